@@ -1,0 +1,31 @@
+//! Times widehit beside its peers. `docs/performance.md` describes the method.
+//!
+//! Usage: `[--csv] [--all] [NAME-PREFIX]`. `--all` lists every contestant, and adds the workloads
+//! that have no target.
+
+mod kernels;
+mod race;
+#[path = "../../../tests/support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use race::Report;
+
+fn main() -> ExitCode {
+    let mut report = Report::default();
+    for argument in std::env::args().skip(1) {
+        match argument.as_str() {
+            "--csv" => report.csv = true,
+            "--all" => report.all = true,
+            flag if flag.starts_with('-') => {
+                eprintln!("unknown flag {flag}; usage: [--csv] [--all] [NAME-PREFIX]");
+                return ExitCode::FAILURE;
+            }
+            _ => report.prefix = argument,
+        }
+    }
+    report.header();
+    kernels::run(&report);
+    ExitCode::SUCCESS
+}

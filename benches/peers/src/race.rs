@@ -1,0 +1,95 @@
+//! Interleaved timing, and the report.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+const ROUNDS: usize = 25;
+const SLICE: Duration = Duration::from_millis(4);
+/// Slow workloads stop after three rounds and this long.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+/// A named piece of work that returns a count of what it found.
+pub struct Entry<'a> {
+    name: String,
+    work: Box<dyn FnMut() -> usize + 'a>,
+}
+
+pub fn entry<'a>(name: impl ToString, work: impl FnMut() -> usize + 'a) -> Entry<'a> {
+    Entry { name: name.to_string(), work: Box::new(work) }
+}
+
+/// Nanoseconds an item for each entry. Ours is first, and our other forms start with `widehit`.
+pub struct Times(Vec<(String, f64)>);
+
+impl Times {
+    fn fastest_peer(&self) -> &(String, f64) {
+        let peers = self.0[1..].iter().filter(|(name, _)| !name.starts_with("widehit"));
+        peers.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a race has a peer")
+    }
+
+    pub fn ratio(&self) -> f64 {
+        self.fastest_peer().1 / self.0[0].1
+    }
+}
+
+/// Checks that the counts agree within `slack`, then takes each entry's best round.
+pub fn race(items: usize, slack: usize, mut entries: Vec<Entry>) -> Times {
+    let expected = (entries[0].work)();
+    for Entry { name, work } in &mut entries[1..] {
+        let found = work();
+        assert!(found.abs_diff(expected) <= slack, "{name} found {found}, and widehit {expected}");
+    }
+    let mut best = vec![f64::INFINITY; entries.len()];
+    let began = Instant::now();
+    for _ in (0..ROUNDS).take_while(|&round| round < 3 || began.elapsed() < PATIENCE) {
+        for (entry, best) in entries.iter_mut().zip(&mut best) {
+            let (start, mut calls) = (Instant::now(), 0);
+            while start.elapsed() < SLICE {
+                black_box((entry.work)());
+                calls += 1;
+            }
+            *best = best.min(start.elapsed().as_nanos() as f64 / (calls * items) as f64);
+        }
+    }
+    Times(entries.into_iter().map(|entry| entry.name).zip(best).collect())
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub csv: bool,
+    pub all: bool,
+    pub prefix: String,
+}
+
+impl Report {
+    pub fn header(&self) {
+        if self.csv {
+            println!("workload,ours_ns,peer,peer_ns,ratio");
+        } else {
+            println!("{:<26} {:>13}  {:<22} {:>13} {:>7}", "workload", "ours, ns", "peer", "ns", "ratio");
+        }
+    }
+
+    pub fn row(&self, workload: &str, times: impl FnOnce() -> Times) {
+        if !workload.starts_with(&self.prefix) {
+            return;
+        }
+        let times = times();
+        let (ours, (peer, theirs), ratio) = (times.0[0].1, times.fastest_peer(), times.ratio());
+        if self.csv {
+            println!("{workload},{ours:.3},{peer},{theirs:.3},{ratio:.2}");
+            return;
+        }
+        println!("{workload:<26} {ours:>13.2}  {peer:<22} {theirs:>13.2} {ratio:>7.2}");
+        for (name, time) in times.0[1..].iter().filter(|entry| self.all && entry.0 != *peer) {
+            println!("{:<41} {name:<22} {time:>13.2}", "");
+        }
+    }
+
+    /// A row that only `--all` or its own prefix asks for.
+    pub fn extra(&self, workload: &str, times: impl FnOnce() -> Times) {
+        if self.all || !self.prefix.is_empty() {
+            self.row(workload, times);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! One shape against many.
+
+use core::ops::ControlFlow;
+
+use super::hits::Bits;
+use super::scan::store;
+use super::{Batch, Hits, Soa, Storage};
+use crate::error::{Collector, Error, prefix};
+use crate::kernel::Intersects;
+use crate::lanes::{Lanes, dispatch};
+use crate::shape::Shape;
+
+impl<S: Shape, C: Storage<S>> Soa<S, C> {
+    /// Sets a bit for each shape that `query` touches.
+    ///
+    /// # Errors
+    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
+    pub fn overlaps<'w>(
+        &self,
+        query: &impl Intersects<S>,
+        words: &'w mut [u64],
+    ) -> Result<Hits<'w>, Error> {
+        let words = prefix(words, Hits::words_for(self.len()))?;
+        let _ = self.view().scan(query, store(words));
+        Ok(Hits::new(words, self.len()))
+    }
+
+    /// Lists the indices of the shapes that `query` touches, in rising order.
+    ///
+    /// # Errors
+    /// If `indices` cannot hold them all. The error says how many there are.
+    pub fn indices<'i>(
+        &self,
+        query: &impl Intersects<S>,
+        indices: &'i mut [u32],
+    ) -> Result<&'i mut [u32], Error> {
+        let mut found = Collector::new(indices);
+        let _ = self.view().scan::<_, ()>(query, |base, word| {
+            Bits(word).for_each(|bit| found.push((base + bit) as u32));
+            ControlFlow::Continue(())
+        });
+        found.finish()
+    }
+
+    /// Whether `query` touches any shape. It stops soon after the first.
+    #[inline]
+    pub fn any(&self, query: &impl Intersects<S>) -> bool {
+        self.first(query).is_some()
+    }
+
+    /// The lowest index among the shapes that `query` touches.
+    pub fn first(&self, query: &impl Intersects<S>) -> Option<usize> {
+        let found = self.view().scan(query, |base, word| match Bits(word).next() {
+            Some(bit) => ControlFlow::Break(base + bit),
+            None => ControlFlow::Continue(()),
+        });
+        found.break_value()
+    }
+
+    /// The number of shapes that `query` touches.
+    pub fn count(&self, query: &impl Intersects<S>) -> usize {
+        let mut count = 0;
+        let _ = self.view().scan::<_, ()>(query, |_, word| {
+            count += word.count_ones() as usize;
+            ControlFlow::Continue(())
+        });
+        count
+    }
+}
+
+impl<S: Shape> Batch<'_, S> {
+    #[inline(always)]
+    pub(super) fn scan<Q: Intersects<S>, B>(
+        &self,
+        query: &Q,
+        sink: impl FnMut(usize, u64) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(query, sink))
+    }
+
+    #[inline(always)]
+    fn scan_in<L: Lanes, Q: Intersects<S>, B>(
+        &self,
+        query: &Q,
+        sink: impl FnMut(usize, u64) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let Some(shapes) = self.reader::<L>() else { return ControlFlow::Continue(()) };
+        let query = query.wide::<L>();
+        shapes.scan(
+            #[inline(always)]
+            |start| Q::overlap(&query, &shapes.load(start)),
+            sink,
+        )
+    }
+}

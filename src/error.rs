@@ -1,0 +1,132 @@
+use core::fmt;
+
+/// Why a call on a batch or a tree was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Error {
+    /// A column is not as long as the first one.
+    ColumnLength {
+        /// The position of the odd column.
+        column: usize,
+        /// The length of the first column.
+        expected: usize,
+        /// The length of the odd column.
+        found: usize,
+    },
+    /// Two inputs that go together item by item differ in length.
+    LengthMismatch {
+        /// The length of the batch or tree that was called.
+        expected: usize,
+        /// The length of the argument.
+        found: usize,
+    },
+    /// An output buffer or a tree's storage is too short.
+    BufferTooSmall {
+        /// The number of elements that the call needs.
+        needed: usize,
+        /// The number that it was given.
+        found: usize,
+    },
+    /// A batch of fixed capacity has no room for more.
+    Full {
+        /// The number of shapes that it can hold.
+        capacity: usize,
+    },
+    /// An index, or the end of a range, lies past the end.
+    IndexOutOfRange {
+        /// The index that was given.
+        index: usize,
+        /// The number of items.
+        len: usize,
+    },
+    /// A range starts after it ends.
+    BackwardRange {
+        /// The start that was given.
+        start: usize,
+        /// The end that was given.
+        end: usize,
+    },
+    /// There are more items than the structure can number.
+    TooMany {
+        /// The number that was given.
+        count: usize,
+        /// The limit.
+        max: usize,
+    },
+}
+
+impl Error {
+    #[inline]
+    pub(crate) fn check_len(expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::LengthMismatch { expected, found }) }
+    }
+
+    #[inline]
+    pub(crate) fn check_index(index: usize, len: usize) -> Result<(), Self> {
+        if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
+    }
+
+    #[inline]
+    pub(crate) fn check_count(count: usize, max: usize) -> Result<(), Self> {
+        if count <= max { Ok(()) } else { Err(Self::TooMany { count, max }) }
+    }
+}
+
+/// The first `needed` elements of an output buffer.
+#[inline]
+pub(crate) fn prefix<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T], Error> {
+    let found = buffer.len();
+    buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed, found })
+}
+
+/// Fills an output buffer, and counts on past its end so that the error can say what is needed.
+pub(crate) struct Collector<'a, T> {
+    buffer: &'a mut [T],
+    count: usize,
+}
+
+impl<'a, T> Collector<'a, T> {
+    #[inline]
+    pub(crate) fn new(buffer: &'a mut [T]) -> Self {
+        Self { buffer, count: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, item: T) {
+        if let Some(slot) = self.buffer.get_mut(self.count) {
+            *slot = item;
+        }
+        self.count = self.count.saturating_add(1);
+    }
+
+    #[inline]
+    pub(crate) fn finish(self) -> Result<&'a mut [T], Error> {
+        prefix(self.buffer, self.count)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::ColumnLength { column, expected, found } => {
+                write!(f, "column {column} has {found} values, but column 0 has {expected}")
+            }
+            Self::LengthMismatch { expected, found } => {
+                write!(f, "expected {expected} items, found {found}")
+            }
+            Self::BufferTooSmall { needed, found } => {
+                write!(f, "the buffer has room for {found} elements, but {needed} are needed")
+            }
+            Self::Full { capacity } => write!(f, "the batch is full: its capacity is {capacity}"),
+            Self::IndexOutOfRange { index, len } => {
+                write!(f, "index {index} is out of range for {len} items")
+            }
+            Self::BackwardRange { start, end } => {
+                write!(f, "the range starts at {start} but ends at {end}")
+            }
+            Self::TooMany { count, max } => write!(f, "{count} items exceed the limit of {max}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

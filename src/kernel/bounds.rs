@@ -1,0 +1,49 @@
+//! The AABB around each shape, rounded outward.
+
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::ROUNDOFF;
+use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Twin, WideAabb};
+
+/// Marks the shapes that have a bounding AABB. This trait is sealed.
+pub trait Bounded: Shape + Bounds {}
+
+pub trait Bounds: Layout {
+    /// The bounds in each lane; [`Aabb::EMPTY`] for an empty shape.
+    fn bounds<L: Lanes>(shape: &Self::Wide<L>) -> WideAabb<L>;
+}
+
+macro_rules! bounds {
+    ($($name:ident: $shape:ty => $bounds:expr;)*) => {$(
+        impl Bounded for $shape {}
+
+        impl Bounds for $shape {
+            #[inline(always)]
+            fn bounds<L: Lanes>($name: &Self::Wide<L>) -> WideAabb<L> {
+                $bounds.or_empty($name.is_valid())
+            }
+        }
+
+        impl $shape {
+            /// The AABB around this shape, rounded outward.
+            #[inline]
+            pub fn aabb(&self) -> Aabb {
+                Aabb::from_wide(Self::bounds::<f32>(&self.wide()))
+            }
+        }
+    )*};
+}
+
+bounds! {
+    point: Vec3 => WideAabb::point(*point);
+    aabb: Aabb => aabb;
+    sphere: Sphere => WideAabb::point(sphere.center).grown(Wide3::all(sphere.radius));
+    // Three roundings make the reach, and one more scales it.
+    obb: Obb => WideAabb::point(obb.center).grown(nan_as_endless(obb.reach().scale(1.0 + 6.0 * ROUNDOFF)));
+}
+
+/// An infinite half extent times a zero in its axis is NaN; such a box may reach anywhere.
+#[inline(always)]
+fn nan_as_endless<L: Lanes>(reach: Wide3<L>) -> Wide3<L> {
+    reach.min(Wide3::all(L::splat(f32::INFINITY)))
+}

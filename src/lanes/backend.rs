@@ -1,0 +1,183 @@
+use core::fmt;
+
+#[cfg(target_feature = "sse2")]
+use super::avx::Avx;
+
+/// The name of this target's four-lane back end.
+const FOUR: Option<&str> = if cfg!(target_feature = "sse2") {
+    Some("sse2")
+} else if cfg!(all(target_arch = "aarch64", target_feature = "neon")) {
+    Some("neon")
+} else if cfg!(target_feature = "simd128") {
+    Some("simd128")
+} else {
+    None
+};
+
+/// An instruction set that this processor has, and that queries can run on.
+///
+/// Every back end gives the same bits, so the choice matters only for speed. Queries use
+/// [`Backend::best`] unless a `with_backend` method names another.
+///
+/// ```
+/// use widehit::{ArrayBatch, Backend, Sphere};
+///
+/// let balls = ArrayBatch::<Sphere, 64>::new();
+/// for backend in Backend::available() {
+///     assert!(!balls.with_backend(backend).any(&Sphere::new([0.0; 3], 1.0)));
+/// }
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Backend(pub(crate) Kind);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Scalar,
+    Four,
+    #[cfg(target_feature = "sse2")]
+    Avx(Avx),
+}
+
+impl Backend {
+    /// One lane of plain `f32`, which every target has.
+    pub const SCALAR: Self = Self(Kind::Scalar);
+
+    /// The widest back end of this processor.
+    #[inline]
+    pub fn best() -> Self {
+        #[cfg(target_feature = "sse2")]
+        if let Some(avx) = Avx::detect() {
+            return Self(Kind::Avx(avx));
+        }
+        if FOUR.is_some() { Self(Kind::Four) } else { Self::SCALAR }
+    }
+
+    /// The back ends of this processor, from the narrowest to the widest.
+    pub fn available() -> impl Iterator<Item = Self> + Clone {
+        [1, 4, 8].into_iter().filter_map(|lanes| {
+            Some(Self::best().narrowed(lanes)).filter(|backend| backend.lanes() == lanes)
+        })
+    }
+
+    /// The back end with this [`name`](Self::name), if this processor has it.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::available().find(|backend| backend.name().eq_ignore_ascii_case(name))
+    }
+
+    /// One of `scalar`, `sse2`, `avx`, `neon` and `simd128`.
+    pub fn name(self) -> &'static str {
+        match (self.lanes(), FOUR) {
+            (8, _) => "avx",
+            (4, Some(name)) => name,
+            _ => "scalar",
+        }
+    }
+
+    /// The number of shapes tested at once.
+    #[inline]
+    pub fn lanes(self) -> usize {
+        match self.0 {
+            Kind::Scalar => 1,
+            Kind::Four => 4,
+            #[cfg(target_feature = "sse2")]
+            Kind::Avx(_) => 8,
+        }
+    }
+
+    /// The widest back end, up to this one, that `len` shapes can fill.
+    #[inline]
+    pub(crate) fn narrowed(self, len: usize) -> Self {
+        if len >= self.lanes() {
+            self
+        } else if len >= 4 {
+            Self(Kind::Four)
+        } else {
+            Self::SCALAR
+        }
+    }
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self::best()
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// `dispatch!(backend, L => work)` evaluates `work` with `L` as the back end's lane type.
+#[cfg(target_feature = "sse2")]
+macro_rules! dispatch {
+    ($backend:expr, $lanes:ident => $work:expr) => {
+        match $backend.0 {
+            $crate::lanes::Kind::Avx(avx) => avx.run(
+                #[inline(always)]
+                || {
+                    type $lanes = $crate::lanes::avx::F32x8;
+                    $work
+                },
+            ),
+            // Out of line, so that the AVX path does not pay for their registers and stack.
+            $crate::lanes::Kind::Four => $crate::lanes::Kind::outlined(
+                #[inline(always)]
+                || {
+                    type $lanes = $crate::lanes::four::F32x4;
+                    $work
+                },
+            ),
+            $crate::lanes::Kind::Scalar => $crate::lanes::Kind::outlined(
+                #[inline(always)]
+                || {
+                    type $lanes = f32;
+                    $work
+                },
+            ),
+        }
+    };
+}
+
+#[cfg(target_feature = "sse2")]
+impl Kind {
+    #[inline(never)]
+    pub(crate) fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+#[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]
+macro_rules! dispatch {
+    ($backend:expr, $lanes:ident => $work:expr) => {
+        if $backend.0 == $crate::lanes::Kind::Four {
+            type $lanes = $crate::lanes::four::F32x4;
+            $work
+        } else {
+            type $lanes = f32;
+            $work
+        }
+    };
+}
+
+#[cfg(not(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    target_feature = "simd128"
+)))]
+macro_rules! dispatch {
+    ($backend:expr, $lanes:ident => $work:expr) => {{
+        let _: $crate::lanes::Kind = $backend.0;
+        type $lanes = f32;
+        $work
+    }};
+}
+
+pub(crate) use dispatch;

@@ -1,0 +1,157 @@
+//! Borrowed columns of one length, so that a group of lanes needs one bounds check and not one
+//! for each column.
+
+use core::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Lanes, MAX_WIDTH};
+
+/// The start of a column.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer(*const f32);
+
+// SAFETY: a `Pointer` is read only through `Columns`, where it stands for a `&[f32]`.
+unsafe impl Send for Pointer {}
+// SAFETY: as above.
+unsafe impl Sync for Pointer {}
+
+/// An array with a pointer for each column.
+pub trait Row: Copy + Send + Sync + Unpin + 'static {
+    const LEN: usize;
+    fn from_fn(pointer: impl FnMut(usize) -> Pointer) -> Self;
+    fn get(&self, column: usize) -> Pointer;
+}
+
+impl<const N: usize> Row for [Pointer; N] {
+    const LEN: usize = N;
+
+    #[inline(always)]
+    fn from_fn(pointer: impl FnMut(usize) -> Pointer) -> Self {
+        core::array::from_fn(pointer)
+    }
+
+    #[inline(always)]
+    fn get(&self, column: usize) -> Pointer {
+        self[column]
+    }
+}
+
+/// Invariant: every pointer starts `len` values that are borrowed for `'a`.
+#[derive(Clone, Copy, Debug)]
+pub struct Columns<'a, R> {
+    starts: R,
+    len: usize,
+    borrow: PhantomData<&'a [f32]>,
+}
+
+impl<'a, R: Row> Columns<'a, R> {
+    /// The columns that `column` gives, as far as the shortest reaches.
+    #[inline(always)]
+    pub(crate) fn new(column: impl Fn(usize) -> &'a [f32]) -> Self {
+        let mut len = usize::MAX;
+        let starts = R::from_fn(|index| {
+            let values = column(index);
+            len = len.min(values.len());
+            Pointer(values.as_ptr())
+        });
+        Self { starts, len, borrow: PhantomData }
+    }
+
+    /// Columns of `len` values that start `stride` apart; empty if `values` is too short for that.
+    #[inline(always)]
+    pub(crate) fn strided(values: &'a [f32], stride: usize, len: usize) -> Self {
+        let fits = len <= stride && stride <= values.len() / R::LEN;
+        let (stride, len) = if fits { (stride, len) } else { (0, 0) };
+        let starts = R::from_fn(|index| Pointer(values.as_ptr().wrapping_add(index * stride)));
+        Self { starts, len, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn column(&self, column: usize) -> &'a [f32] {
+        // SAFETY: this is the invariant of the type.
+        unsafe { core::slice::from_raw_parts(self.starts.get(column).0, self.len) }
+    }
+
+    /// The `len` rows from `start` on, if there are that many.
+    #[inline(always)]
+    pub(crate) fn slice(&self, start: usize, len: usize) -> Option<Self> {
+        (len <= self.len.checked_sub(start)?).then(|| {
+            let starts = R::from_fn(|index| Pointer(self.starts.get(index).0.wrapping_add(start)));
+            Self { starts, len, borrow: PhantomData }
+        })
+    }
+
+    /// A reader of whole registers, if there are enough rows to fill one.
+    #[inline(always)]
+    pub(crate) fn groups<L: Lanes>(&self) -> Option<Groups<'a, R, L>> {
+        let last = self.len.checked_sub(L::WIDTH)?;
+        Some(Groups { columns: *self, last, lanes: PhantomData })
+    }
+}
+
+/// Invariant: `last + L::WIDTH` is the length of the columns.
+#[derive(Clone, Copy, Debug)]
+pub struct Groups<'a, R, L> {
+    columns: Columns<'a, R>,
+    last: usize,
+    lanes: PhantomData<L>,
+}
+
+impl<R: Row, L: Lanes> Groups<'_, R, L> {
+    /// The first row of the group that covers `start`.
+    ///
+    /// This is how a last partial group is handled: it moves back until it is whole, and repeats
+    /// rows that came before. A row's answer does not depend on its lane, so they repeat too.
+    #[inline(always)]
+    pub(crate) fn first_row(&self, start: usize) -> usize {
+        start.min(self.last)
+    }
+
+    /// One column of the group that covers `start`.
+    #[inline(always)]
+    pub(crate) fn load(&self, column: usize, start: usize) -> L {
+        // SAFETY: the first row is at most `last`, so `L::WIDTH` values follow it in the column,
+        // and `L::Array` is that many `f32`.
+        L::from_array(unsafe {
+            self.columns.starts.get(column).0.add(self.first_row(start)).cast::<L::Array>().read()
+        })
+    }
+
+    /// One column of any rows. Those out of range read the last row.
+    #[inline(always)]
+    pub(crate) fn gather(&self, column: usize, rows: &[usize; MAX_WIDTH]) -> L {
+        let start = self.columns.starts.get(column).0;
+        let end = self.last + (L::WIDTH - 1);
+        L::from_fn(
+            // SAFETY: `end` is the last row of the column.
+            #[inline(always)]
+            |lane| unsafe { start.add(rows[lane].min(end)).read() },
+        )
+    }
+}
+
+/// Room for `N` values of `T` and 16 more, as one run of memory.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Padded<T, const N: usize>([T; N], [T; 16]);
+
+// SAFETY: both fields are arrays of a `Zeroable` type.
+unsafe impl<T: Pod, const N: usize> Zeroable for Padded<T, N> {}
+// SAFETY: two arrays of one `Pod` type leave no padding in a `repr(C)` struct.
+unsafe impl<T: Pod, const N: usize> Pod for Padded<T, N> {}
+
+/// 32 aligned bytes: the unit in which you give a tree or a level its memory.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Chunk(pub(crate) [f32; MAX_WIDTH]);
+
+impl Chunk {
+    /// A chunk to fill new storage with.
+    pub const ZERO: Self = Self([0.0; MAX_WIDTH]);
+}

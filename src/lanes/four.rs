@@ -1,0 +1,97 @@
+//! Four lanes through `wide`: SSE2, NEON or wasm simd128.
+
+use wide::f32x4;
+
+use super::{Lanes, Mask};
+
+#[derive(Clone, Copy, Debug)]
+pub struct F32x4(f32x4);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mask4(f32x4);
+
+operators! { F32x4:
+    Add add |a, b| a + b;
+    Sub sub |a, b| a - b;
+    Mul mul |a, b| a * b;
+    Div div |a, b| a / b;
+    Neg neg |a| a ^ f32x4::splat(-0.0);
+}
+
+operators! { Mask4:
+    BitAnd bitand |a, b| a & b;
+    BitOr bitor |a, b| a | b;
+    Not not |a| !a;
+}
+
+impl Lanes for F32x4 {
+    const WIDTH: usize = 4;
+    type Mask = Mask4;
+    type Array = [f32; 4];
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self(f32x4::splat(value))
+    }
+
+    #[inline(always)]
+    fn from_array(values: [f32; 4]) -> Self {
+        Self(f32x4::from_array(values))
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [f32; 4] {
+        self.0.to_array()
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    // Only SSE's own minimum and maximum have the trait's meaning.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        if cfg!(target_feature = "sse2") {
+            Self(self.0.fast_min(other.0))
+        } else {
+            Self::select(self.lt(other), self, other)
+        }
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        if cfg!(target_feature = "sse2") {
+            Self(self.0.fast_max(other.0))
+        } else {
+            Self::select(self.gt(other), self, other)
+        }
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> Mask4 {
+        Mask4(self.0.simd_lt(other.0))
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> Mask4 {
+        Mask4(self.0.simd_le(other.0))
+    }
+
+    #[inline(always)]
+    fn select(mask: Mask4, yes: Self, no: Self) -> Self {
+        Self(mask.0.select(yes.0, no.0))
+    }
+}
+
+impl Mask for Mask4 {
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.to_bitmask()
+    }
+}

@@ -1,0 +1,146 @@
+//! The lane trait, its back ends and dispatch. The only home of `unsafe` and target conditions.
+//!
+//! Every operation is one correctly rounded IEEE 754 operation, or exact, so all back ends give
+//! the same bits. There is no fused multiply-add, reciprocal estimate or horizontal sum.
+//!
+//! Code that is generic over [`Lanes`] must be `#[inline(always)]`, closures included: a function
+//! left out of line is compiled without AVX, and calls each intrinsic instead of containing it.
+
+#![allow(unsafe_code)]
+
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+/// Implements operator traits on a register wrapper.
+#[allow(unused_macros, reason = "targets without SIMD have no wrapper")]
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident |$a:ident $(, $b:ident)?| $body:expr;)*) => {$(
+        impl core::ops::$trait for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self $(, $type($b): Self)?) -> Self {
+                let $a = self.0;
+                Self($body)
+            }
+        }
+    )*};
+}
+
+#[cfg(target_feature = "sse2")]
+pub(crate) mod avx;
+mod backend;
+mod columns;
+#[cfg(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    target_feature = "simd128"
+))]
+pub(crate) mod four;
+mod scalar;
+mod vector;
+
+pub use backend::Backend;
+pub(crate) use backend::{Kind, dispatch};
+pub use columns::Chunk;
+pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
+pub(crate) use vector::Wide3;
+
+/// The lanes of the widest back end.
+pub(crate) const MAX_WIDTH: usize = 8;
+
+/// A register of `f32` values.
+pub trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// The number of lanes: a divisor of [`MAX_WIDTH`].
+    const WIDTH: usize;
+    /// The result of a comparison.
+    type Mask: Mask;
+    /// The lanes as `[f32; WIDTH]`.
+    type Array: Copy + Default + AsRef<[f32]> + AsMut<[f32]>;
+
+    fn splat(value: f32) -> Self;
+    fn from_array(values: Self::Array) -> Self;
+    fn to_array(self) -> Self::Array;
+
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    /// `if self < other { self } else { other }`: a tie or a NaN gives `other`.
+    fn min(self, other: Self) -> Self;
+    /// `if self > other { self } else { other }`: a tie or a NaN gives `other`.
+    fn max(self, other: Self) -> Self;
+
+    fn lt(self, other: Self) -> Self::Mask;
+    fn le(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    #[inline(always)]
+    fn gt(self, other: Self) -> Self::Mask {
+        other.lt(self)
+    }
+
+    #[inline(always)]
+    fn ge(self, other: Self) -> Self::Mask {
+        other.le(self)
+    }
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn scale(self, factor: f32) -> Self {
+        self * Self::splat(factor)
+    }
+
+    #[inline(always)]
+    fn squared(self) -> Self {
+        self * self
+    }
+
+    /// The lanes that are not NaN.
+    #[inline(always)]
+    fn is_number(self) -> Self::Mask {
+        self.le(self)
+    }
+
+    /// The sum, rounded toward positive infinity by at most two units in the last place.
+    #[inline(always)]
+    fn add_up(self, other: Self) -> Self {
+        let sum = self + other;
+        // Taking away the larger term is exact (Dekker), so one of these sees a sum that fell short.
+        let short = (sum - self).lt(other) | (sum - other).lt(self);
+        Self::select(short, sum + sum.abs().scale(f32::EPSILON), sum)
+    }
+
+    /// The difference, rounded toward negative infinity.
+    #[inline(always)]
+    fn sub_down(self, other: Self) -> Self {
+        Self::zero() - other.add_up(-self)
+    }
+
+    #[inline(always)]
+    fn from_fn(mut lane: impl FnMut(usize) -> f32) -> Self {
+        let mut values = Self::Array::default();
+        for index in 0..Self::WIDTH {
+            values.as_mut()[index] = lane(index);
+        }
+        Self::from_array(values)
+    }
+}
+
+/// A truth value for each lane.
+pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// Lane `i` as bit `i`.
+    fn bits(self) -> u32;
+
+    #[inline(always)]
+    fn none(self) -> bool {
+        self.bits() == 0
+    }
+}

@@ -1,0 +1,67 @@
+//! One lane: the fallback, and the shapes' own methods.
+
+use super::{Lanes, Mask};
+use crate::math;
+
+impl Lanes for f32 {
+    const WIDTH: usize = 1;
+    type Mask = bool;
+    type Array = [f32; 1];
+
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn from_array([value]: [f32; 1]) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [f32; 1] {
+        [self]
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        f32::abs(self)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        math::sqrt(self)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        math::min(self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        math::max(self, other)
+    }
+
+    #[inline(always)]
+    fn lt(self, other: Self) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn le(self, other: Self) -> bool {
+        self <= other
+    }
+
+    #[inline(always)]
+    fn select(mask: bool, yes: Self, no: Self) -> Self {
+        if mask { yes } else { no }
+    }
+}
+
+impl Mask for bool {
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        u32::from(self)
+    }
+}

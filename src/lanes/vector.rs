@@ -1,0 +1,153 @@
+use core::ops::{Add, Mul, Neg, Sub};
+
+use super::Lanes;
+use crate::math::Vec3;
+
+/// A vector in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Wide3<L> {
+    pub x: L,
+    pub y: L,
+    pub z: L,
+}
+
+/// Defines methods that apply a lane operation to each coordinate.
+macro_rules! per_axis {
+    ($($visibility:vis fn $method:ident($($other:ident)?);)*) => {$(
+        #[inline(always)]
+        $visibility fn $method(self $(, $other: Self)?) -> Self {
+            Self {
+                x: self.x.$method($($other.x)?),
+                y: self.y.$method($($other.y)?),
+                z: self.z.$method($($other.z)?),
+            }
+        }
+    )*};
+}
+
+impl<L: Lanes> Wide3<L> {
+    #[inline(always)]
+    pub(crate) fn new(x: L, y: L, z: L) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The same value on each axis.
+    #[inline(always)]
+    pub(crate) fn all(value: L) -> Self {
+        Self::new(value, value, value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn splat(vector: Vec3) -> Self {
+        Self::new(L::splat(vector.x), L::splat(vector.y), L::splat(vector.z))
+    }
+
+    /// The vector in three columns from `first` on.
+    #[inline(always)]
+    pub(crate) fn read(column: &impl Fn(usize) -> L, first: usize) -> Self {
+        Self::new(column(first), column(first + 1), column(first + 2))
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, column: &mut impl FnMut(usize, L), first: usize) {
+        column(first, self.x);
+        column(first + 1, self.y);
+        column(first + 2, self.z);
+    }
+
+    per_axis! {
+        pub(crate) fn abs();
+        pub(crate) fn min(other);
+        pub(crate) fn max(other);
+        pub(crate) fn add_up(other);
+        pub(crate) fn sub_down(other);
+    }
+
+    #[inline(always)]
+    pub(crate) fn scale(self, factor: f32) -> Self {
+        self * L::splat(factor)
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(self) -> L {
+        self.x + self.y + self.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn dot(self, other: Self) -> L {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn length_squared(self) -> L {
+        self.dot(self)
+    }
+
+    /// The coordinates of this vector along three axes.
+    #[inline(always)]
+    pub(crate) fn along(self, axes: &[Self; 3]) -> Self {
+        Self::new(self.dot(axes[0]), self.dot(axes[1]), self.dot(axes[2]))
+    }
+
+    /// The sum of three vectors, weighted by this one's coordinates.
+    #[inline(always)]
+    pub(crate) fn combine(self, axes: &[Self; 3]) -> Self {
+        axes[0] * self.x + axes[1] * self.y + axes[2] * self.z
+    }
+
+    /// Where this vector is at most `other` on every axis.
+    #[inline(always)]
+    pub(crate) fn le(self, other: Self) -> L::Mask {
+        self.x.le(other.x) & self.y.le(other.y) & self.z.le(other.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_number(self) -> L::Mask {
+        self.le(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self::new(
+            L::select(mask, yes.x, no.x),
+            L::select(mask, yes.y, no.y),
+            L::select(mask, yes.z, no.z),
+        )
+    }
+
+    /// The same vector with its axes renamed: y, z, x.
+    #[inline(always)]
+    pub(crate) fn rotated(self) -> Self {
+        Self::new(self.y, self.z, self.x)
+    }
+}
+
+impl<L: Lanes> Add for Wide3<L> {
+    type Output = Self;
+    per_axis!(fn add(other););
+}
+
+impl<L: Lanes> Sub for Wide3<L> {
+    type Output = Self;
+    per_axis!(fn sub(other););
+}
+
+impl<L: Lanes> Neg for Wide3<L> {
+    type Output = Self;
+    per_axis!(fn neg(););
+}
+
+impl<L: Lanes> Mul<L> for Wide3<L> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: L) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
+
+impl From<Wide3<f32>> for Vec3 {
+    #[inline(always)]
+    fn from(vector: Wide3<f32>) -> Self {
+        Self::new(vector.x, vector.y, vector.z)
+    }
+}

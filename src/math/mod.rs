@@ -1,0 +1,28 @@
+//! Vectors, rotations and tolerances. The only user of `libm`.
+
+mod double;
+mod rotation;
+pub(crate) mod tolerance;
+mod vec3;
+
+pub(crate) use double::DVec3;
+pub(crate) use rotation::{axes_from_quat, orthonormalize};
+pub use vec3::Vec3;
+
+/// The smaller value, or `b` on a tie or a NaN. `f32::min` leaves the sign of zero to the target.
+#[inline(always)]
+pub(crate) fn min<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// The larger value, or `b` on a tie or a NaN.
+#[inline(always)]
+pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}
+
+/// The correctly rounded square root, and so the same as every processor's instruction.
+#[inline]
+pub(crate) fn sqrt(value: f32) -> f32 {
+    libm::sqrtf(value)
+}

@@ -1,0 +1,84 @@
+use core::f32::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Twin};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+
+/// A solid ball. Its columns are centre x, y, z and radius.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sphere {
+    /// The centre.
+    pub center: Vec3,
+    /// The radius. Zero makes a point, and less an empty sphere.
+    pub radius: f32,
+}
+
+impl Sphere {
+    /// The sphere that meets nothing.
+    pub const EMPTY: Self = Self { center: Vec3::ZERO, radius: -1.0 };
+
+    /// A sphere from its centre and radius.
+    #[inline]
+    pub fn new(center: impl Into<Vec3>, radius: f32) -> Self {
+        Self { center: center.into(), radius }
+    }
+
+    /// Whether it has a NaN or a negative radius.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+
+    /// The volume; zero if empty.
+    pub fn volume(&self) -> f32 {
+        if self.is_empty() { 0.0 } else { self.surface_area() * self.radius / 3.0 }
+    }
+
+    /// The area of the surface; zero if empty.
+    pub fn surface_area(&self) -> f32 {
+        if self.is_empty() { 0.0 } else { 4.0 * PI * self.radius * self.radius }
+    }
+}
+
+impl Default for Sphere {
+    /// The empty sphere.
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideSphere<L> {
+    pub center: Wide3<L>,
+    pub radius: L,
+}
+
+shape!(Sphere, WideSphere, 4);
+
+impl<L: Lanes> WideSphere<L> {
+    #[inline(always)]
+    pub(crate) fn point(center: Wide3<L>) -> Self {
+        Self { center, radius: L::zero() }
+    }
+}
+
+impl<L: Lanes> Twin<L> for WideSphere<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        Self { center: Wide3::read(&column, 0), radius: column(3) }
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        self.center.write(&mut column, 0);
+        column(3, self.radius);
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        self.center.is_number() & self.radius.ge(L::zero())
+    }
+}

@@ -1,0 +1,56 @@
+//! Oracles and seeded scenes, shared by the tests, the benchmarks and the fuzz targets.
+
+#![allow(dead_code, clippy::needless_range_loop, reason = "each user needs only a part")]
+
+pub mod data;
+pub mod oracle;
+pub mod rng;
+pub mod scenes;
+pub mod touching;
+pub mod vector;
+
+/// A number of rounds for a property test, times `WIDEHIT_ROUNDS` if that is set.
+pub fn rounds(base: usize) -> usize {
+    let factor: f64 = std::env::var("WIDEHIT_ROUNDS").map_or(1.0, |text| text.parse().unwrap());
+    ((base as f64 * factor) as usize).max(1)
+}
+
+/// Calls a generic function with each of the nine ordered pairs of volumes.
+#[macro_export]
+macro_rules! each_volume_pair {
+    ($check:ident($($argument:expr),*)) => {{
+        use widehit::{Aabb, Obb, Sphere};
+        $check::<Sphere, Sphere>($($argument),*);
+        $check::<Sphere, Aabb>($($argument),*);
+        $check::<Sphere, Obb>($($argument),*);
+        $check::<Aabb, Sphere>($($argument),*);
+        $check::<Aabb, Aabb>($($argument),*);
+        $check::<Aabb, Obb>($($argument),*);
+        $check::<Obb, Sphere>($($argument),*);
+        $check::<Obb, Aabb>($($argument),*);
+        $check::<Obb, Obb>($($argument),*);
+    }};
+}
+
+/// FNV-1a over 64-bit values, the same on either byte order.
+#[derive(Clone, Copy)]
+pub struct Hash(pub u64);
+
+impl Default for Hash {
+    fn default() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+}
+
+impl Hash {
+    pub fn add(&mut self, value: u64) {
+        for byte in value.to_le_bytes() {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+
+    pub fn add_floats(&mut self, value: &impl bytemuck::Pod) {
+        let floats: &[f32] = bytemuck::cast_slice(std::slice::from_ref(value));
+        floats.iter().for_each(|float| self.add(float.to_bits().into()));
+    }
+}

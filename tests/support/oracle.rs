@@ -1,0 +1,221 @@
+//! Distances in `f64`, by search. The kernels use separating axes; nothing here does.
+
+use std::fmt::Debug;
+
+use widehit::{Aabb, Obb, Sphere, TOLERANCE, Vec3};
+
+use super::vector::{ORIGIN, UNIT, V, v};
+
+/// A convex core, grown by a radius.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    pub core: Core,
+    pub radius: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Core {
+    Segment([V; 2]),
+    Triangle([V; 3]),
+    /// The axes are taken as they are, skew included.
+    Block { center: V, half: V, axes: [V; 3] },
+}
+
+/// A shape whose stored values the oracle can read.
+pub trait Exact: Copy + Debug {
+    /// Whether the contract measures its tolerance by coordinates, and not by size.
+    const BY_COORDINATES: bool = false;
+    fn body(&self) -> Body;
+}
+
+impl Exact for Vec3 {
+    fn body(&self) -> Body {
+        Sphere::new(*self, 0.0).body()
+    }
+}
+
+impl Exact for Sphere {
+    fn body(&self) -> Body {
+        Body { core: Core::Segment([v(self.center); 2]), radius: self.radius.into() }
+    }
+}
+
+impl Exact for Aabb {
+    fn body(&self) -> Body {
+        let (center, half) = ((v(self.max) + v(self.min)) * 0.5, (v(self.max) - v(self.min)) * 0.5);
+        Body { core: Core::Block { center, half, axes: UNIT }, radius: 0.0 }
+    }
+}
+
+impl Exact for Obb {
+    fn body(&self) -> Body {
+        let (center, half, axes) = (v(self.center), v(self.half_extents), self.axes.map(v));
+        Body { core: Core::Block { center, half, axes }, radius: 0.0 }
+    }
+}
+
+/// The least value of a convex function on 0..=1 and where it is, by golden-section search.
+pub fn minimize(function: impl Fn(f64) -> f64) -> (f64, f64) {
+    const RATIO: f64 = 0.618_033_988_749_894_9;
+    let (mut low, mut high) = (0.0, 1.0);
+    let sample = |t: f64| (function(t), t);
+    let (mut left, mut right) = (sample(1.0 - RATIO), sample(RATIO));
+    for _ in 0..72 {
+        if left.0 <= right.0 {
+            high = right.1;
+            (left, right) = (sample(high - RATIO * (high - low)), left);
+        } else {
+            low = left.1;
+            (left, right) = (right, sample(low + RATIO * (high - low)));
+        }
+    }
+    [sample(0.0), left, right, sample(1.0)].into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+/// The coordinates of `offset` along three axes, by Cramer's rule.
+pub fn solve([a, b, c]: [V; 3], offset: V) -> V {
+    V([b.cross(c), c.cross(a), a.cross(b)].map(|face| offset.dot(face) / a.dot(b.cross(c))))
+}
+
+impl Core {
+    pub fn vertices(&self) -> Vec<V> {
+        match *self {
+            Core::Segment(ends) => ends.into(),
+            Core::Triangle(corners) => corners.into(),
+            Core::Block { center, half, axes } => (0..8)
+                .map(|corner| {
+                    let side = |i: usize| if corner >> i & 1 == 1 { half.0[i] } else { -half.0[i] };
+                    (0..3).fold(center, |point, i| point + axes[i] * side(i))
+                })
+                .collect(),
+        }
+    }
+
+    pub fn edges(&self) -> Vec<[V; 2]> {
+        match *self {
+            Core::Segment(ends) => vec![ends],
+            Core::Triangle([a, b, c]) => vec![[a, b], [b, c], [c, a]],
+            Core::Block { .. } => {
+                let corners = self.vertices();
+                let links = (0..8).flat_map(|i| [1, 2, 4].map(|bit| (i, i ^ bit)));
+                links.filter(|(i, j)| i < j).map(|(i, j)| [corners[i], corners[j]]).collect()
+            }
+        }
+    }
+
+    pub fn distance_to_point(&self, point: V) -> f64 {
+        match *self {
+            Core::Segment([a, b]) => {
+                let along = if a == b { 0.0 } else { (point - a).dot(b - a) / (b - a).dot(b - a) };
+                (point - a - (b - a) * along.clamp(0.0, 1.0)).length()
+            }
+            Core::Triangle([a, b, c]) => {
+                let rim = [[a, b], [b, c], [c, a]].map(|e| Core::Segment(e).distance_to_point(point));
+                let V([s, t, _]) = solve([b - a, c - a, (b - a).cross(c - a)], point - a);
+                let face = (point - a - (b - a) * s - (c - a) * t).length();
+                let inside = s >= 0.0 && t >= 0.0 && s + t <= 1.0;
+                rim.into_iter().fold(if inside { face } else { f64::INFINITY }, f64::min)
+            }
+            Core::Block { center, half, axes } => {
+                let local = solve(axes, point - center);
+                let excess = |i: usize| local.0[i] - local.0[i].clamp(-half.0[i], half.0[i]);
+                (axes[0] * excess(0) + axes[1] * excess(1) + axes[2] * excess(2)).length()
+            }
+        }
+    }
+
+    fn distance_to_edges(&self, other: &Core) -> f64 {
+        let along = |[a, b]: [V; 2]| minimize(|t| self.distance_to_point(a + (b - a) * t)).0;
+        other.edges().into_iter().map(along).fold(f64::INFINITY, f64::min)
+    }
+}
+
+impl Body {
+    pub fn moved(&self, offset: V) -> Body {
+        let core = match self.core {
+            Core::Segment(ends) => Core::Segment(ends.map(|end| end + offset)),
+            Core::Triangle(corners) => Core::Triangle(corners.map(|corner| corner + offset)),
+            Core::Block { center, half, axes } => Core::Block { center: center + offset, half, axes },
+        };
+        Body { core, radius: self.radius }
+    }
+
+    /// The distance between two bodies; zero or less if they touch.
+    ///
+    /// Of the closest points of two polytopes, one can be taken on an edge.
+    pub fn gap(&self, other: &Body) -> f64 {
+        let shift = -self.core.vertices()[0];
+        let (a, b) = (self.moved(shift).core, other.moved(shift).core);
+        let cores = match (a, b) {
+            (Core::Segment(ends), core) | (core, Core::Segment(ends)) if ends[0] == ends[1] => {
+                core.distance_to_point(ends[0])
+            }
+            _ => {
+                // Where an edge pierces something flat, the search ends near zero and not at it.
+                let found = a.distance_to_edges(&b).min(b.distance_to_edges(&a));
+                if found < (self.size() + other.size()) * 2e-15 { 0.0 } else { found }
+            }
+        };
+        cores - self.radius - other.radius
+    }
+
+    /// The distance of a point from the surface; negative inside a block or a radius.
+    pub fn signed_distance(&self, point: V) -> f64 {
+        let outside = self.core.distance_to_point(point);
+        match self.core {
+            Core::Block { center, half, axes } if outside == 0.0 => {
+                let local = solve(axes, point - center);
+                (0..3).map(|i| local.0[i].abs() - half.0[i]).fold(f64::MIN, f64::max)
+            }
+            _ => outside - self.radius,
+        }
+    }
+
+    /// How far `inner` sticks out of this body; zero or less if it does not.
+    pub fn excess(&self, inner: &Body) -> f64 {
+        let reach = inner.core.vertices().into_iter().map(|point| self.signed_distance(point));
+        reach.fold(f64::MIN, f64::max) + inner.radius
+    }
+
+    /// The diameter.
+    pub fn size(&self) -> f64 {
+        let corners = self.core.vertices();
+        let span = corners.iter().map(|&corner| (corner - corners[0]).length()).fold(0.0, f64::max);
+        span + 2.0 * self.radius
+    }
+
+    pub fn largest_coordinate(&self) -> f64 {
+        self.core.vertices().into_iter().map(V::largest).fold(0.0, f64::max) + self.radius
+    }
+
+    pub fn middle(&self) -> V {
+        let corners = self.core.vertices();
+        corners.iter().fold(ORIGIN, |sum, &corner| sum + corner) * (1.0 / corners.len() as f64)
+    }
+}
+
+/// The length that the contract's tolerance is a fraction of.
+pub fn scale<A: Exact, B: Exact>(a: &A, b: &B) -> f64 {
+    if A::BY_COORDINATES || B::BY_COORDINATES {
+        a.body().largest_coordinate().max(b.body().largest_coordinate())
+    } else {
+        a.body().size() + b.body().size()
+    }
+}
+
+/// Checks that an answer errs only one way, given the exact `gap` that makes it true at zero.
+/// Returns the gap that it bridged, as a fraction of `scale`.
+#[track_caller]
+pub fn judge(answer: bool, gap: f64, scale: f64, case: &dyn Debug) -> f64 {
+    assert!(answer || gap > 0.0, "missed, with a gap of {gap:e}: {case:?}");
+    if !answer || gap <= 0.0 {
+        return 0.0;
+    }
+    assert!(gap <= scale * f64::from(TOLERANCE), "false hit at {:e}: {case:?}", gap / scale);
+    gap / scale
+}
+
+#[track_caller]
+pub fn judge_overlap<A: Exact, B: Exact>(a: &A, b: &B, answer: bool) -> f64 {
+    judge(answer, a.body().gap(&b.body()), scale(a, b), &(a, b))
+}
