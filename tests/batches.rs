@@ -5,7 +5,9 @@ mod support;
 use support::rng::Rng;
 use support::scenes::{DENSE, Sample, fields, spoiled, uniform};
 use support::touching::near_touching;
-use widehit::{Aabb, ArrayBatch, Backend, Batch, Error, Hits, Intersects, Obb, Sphere, Vec3, VecBatch};
+use widehit::{
+    Aabb, ArrayBatch, Backend, Batch, Error, Hits, Intersects, Obb, Sphere, Vec3, VecBatch,
+};
 
 /// A batch of one runs the shapes' own method.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
@@ -23,7 +25,10 @@ fn ones(len: usize, hit: impl Fn(usize) -> bool) -> Vec<usize> {
 #[track_caller]
 fn assert_hits(hits: Hits, expected: &[usize], len: usize) {
     assert_eq!(hits.ones().collect::<Vec<_>>(), expected);
-    assert_eq!((hits.count(), hits.any(), hits.tested()), (expected.len(), !expected.is_empty(), len));
+    assert_eq!(
+        (hits.count(), hits.any(), hits.tested()),
+        (expected.len(), !expected.is_empty(), len)
+    );
     assert_eq!(ones(len + 70, |index| hits.contains(index)), expected);
     assert_eq!(hits.words().len(), len.div_ceil(64));
 }
@@ -33,20 +38,26 @@ fn every_query_matches_the_one_pair_call() {
     fn check<A: Sample + Intersects<B>, B: Sample>() {
         let mut rng = Rng(10);
         for len in lengths() {
-            let (mut a, mut b) = (spoiled::<A>(&mut rng, len, 3.0), spoiled::<B>(&mut rng, len, 3.0));
+            let (mut a, mut b) =
+                (spoiled::<A>(&mut rng, len, 3.0), spoiled::<B>(&mut rng, len, 3.0));
             for index in (0..len).step_by(3) {
                 (a[index], b[index]) = near_touching(&mut rng);
             }
             let (batch_a, batch_b) = (VecBatch::from(&a[..]), VecBatch::from(&b[..]));
             for backend in Backend::available() {
-                let (view_a, view_b) = (batch_a.with_backend(backend), batch_b.with_backend(backend));
+                let (view_a, view_b) =
+                    (batch_a.with_backend(backend), batch_b.with_backend(backend));
                 a.iter().take(12).for_each(|query| one_against_many(query, &b, view_b));
                 many_against_many(&mut rng, (&a, view_a), (&b, view_b));
             }
         }
     }
 
-    fn one_against_many<A: Sample + Intersects<B>, B: Sample>(query: &A, shapes: &[B], batch: Batch<B>) {
+    fn one_against_many<A: Sample + Intersects<B>, B: Sample>(
+        query: &A,
+        shapes: &[B],
+        batch: Batch<B>,
+    ) {
         let expected = ones(shapes.len(), |index| touches(query, &shapes[index]));
         assert_hits(batch.overlaps(query, &mut [!0; 5]).unwrap(), &expected, shapes.len());
         let mut indices = vec![0; expected.len()];
@@ -71,7 +82,8 @@ fn every_query_matches_the_one_pair_call() {
         assert_eq!(batch_a.any_pair(&few), !expected.is_empty());
 
         for other in [batch_b, few].iter().filter(|other| !other.is_empty()) {
-            let mut pairs: Vec<_> = (0..len).map(|_| [rng.below(len) as u32, rng.below(other.len()) as u32]).collect();
+            let mut pairs: Vec<_> =
+                (0..len).map(|_| [rng.below(len) as u32, rng.below(other.len()) as u32]).collect();
             let mut expected = pairs.clone();
             expected.retain(|&[i, j]| touches(&a[i as usize], &b[j as usize]));
             assert_eq!(batch_a.filter_pairs(other, &mut pairs).unwrap(), expected);
@@ -112,7 +124,8 @@ fn a_lone_hit_is_found_in_every_position_of_unaligned_columns() {
 #[test]
 fn storage_behaves_like_a_vec() {
     let mut rng = Rng(12);
-    let (mut model, mut heap, mut inline) = (Vec::new(), VecBatch::new(), ArrayBatch::<Obb, 300>::new());
+    let (mut model, mut heap, mut inline) =
+        (Vec::new(), VecBatch::new(), ArrayBatch::<Obb, 300>::new());
     for shape in uniform::<Obb>(&mut rng, 600, DENSE) {
         let index = rng.below(model.len().max(1));
         match rng.below(if model.is_empty() { 1 } else { 8 }) {
@@ -146,7 +159,8 @@ fn storage_behaves_like_a_vec() {
 #[test]
 fn owned_columns_are_aligned_and_staggered() {
     fn check(batch: Batch<Obb>) {
-        let mut offsets: Vec<_> = (0..15).map(|k| batch.column(k).unwrap().as_ptr().addr() % 4096).collect();
+        let mut offsets: Vec<_> =
+            (0..15).map(|k| batch.column(k).unwrap().as_ptr().addr() % 4096).collect();
         assert!(offsets.iter().all(|offset| offset % 32 == 0));
         offsets.sort_unstable();
         offsets.dedup();

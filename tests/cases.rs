@@ -18,7 +18,11 @@ fn numbers<const N: usize>(value: &Value) -> [f32; N] {
 }
 
 fn aabb(value: &Value) -> Aabb {
-    if value.is_null() { Aabb::EMPTY } else { Aabb::new(numbers(&value["min"]), numbers(&value["max"])) }
+    if value.is_null() {
+        Aabb::EMPTY
+    } else {
+        Aabb::new(numbers(&value["min"]), numbers(&value["max"]))
+    }
 }
 
 fn obb(value: &Value) -> Obb {
@@ -30,7 +34,12 @@ fn copies<S: Shape>(shape: S) -> VecBatch<S> {
     [shape; 11].into_iter().collect()
 }
 
-fn assert_overlap<A: Shape + Intersects<B>, B: Shape>(backend: Backend, a: A, b: B, expect: &Value) {
+fn assert_overlap<A: Shape + Intersects<B>, B: Shape>(
+    backend: Backend,
+    a: A,
+    b: B,
+    expect: &Value,
+) {
     let expected = if expect["overlap"].as_bool().unwrap() { 11 } else { 0 };
     assert_eq!(copies(b).with_backend(backend).count(&a), expected);
 }
@@ -45,7 +54,8 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
         }
         "pairs" => {
             let boxes = VecBatch::from_iter(list(&input["boxes"], aabb));
-            let later = |(i, query)| boxes.with_backend(backend).slice(i + 1..).unwrap().count(&query);
+            let later =
+                |(i, query)| boxes.with_backend(backend).slice(i + 1..).unwrap().count(&query);
             assert_eq!(boxes.iter().enumerate().map(later).sum::<usize>(), expect["count"]);
         }
         _ => panic!("unknown op {op}"),
@@ -55,7 +65,9 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
 #[test]
 fn cases() {
     let text = match std::env::var("WIDEHIT_CASES") {
-        Ok(path) => std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}")),
+        Ok(path) => {
+            std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
+        }
         Err(_) => include_str!("data/cases.json").to_owned(),
     };
     let cases: Vec<Value> = serde_json::from_str(&text).unwrap();

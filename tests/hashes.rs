@@ -31,7 +31,8 @@ fn the_expected_back_end_runs() {
 fn overlaps() {
     fn add<A: Sample + Intersects<B>, B: Sample>(backend: Backend, hash: &mut Hash) {
         let mut rng = Rng(20);
-        let (a, b): (VecBatch<A>, VecBatch<B>) = (0..2_001).map(|_| near_touching::<A, B>(&mut rng)).unzip();
+        let (a, b): (VecBatch<A>, VecBatch<B>) =
+            (0..2_001).map(|_| near_touching::<A, B>(&mut rng)).unzip();
         let mut words = [0; 32];
         a.with_backend(backend).overlaps_pairwise(&b, &mut words).unwrap();
         words.into_iter().for_each(|word| hash.add(word));

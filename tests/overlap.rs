@@ -48,7 +48,9 @@ fn random_pairs_match_the_oracle() {
     fn check<A: Sample + Intersects<B>, B: Sample>() {
         let mut rng = Rng(2);
         let count = rounds(1_000);
-        for (a, b) in uniform::<A>(&mut rng, count, 2.5).iter().zip(&uniform::<B>(&mut rng, count, 2.5)) {
+        for (a, b) in
+            uniform::<A>(&mut rng, count, 2.5).iter().zip(&uniform::<B>(&mut rng, count, 2.5))
+        {
             judge_overlap(a, b, touches(a, b));
         }
     }
@@ -112,7 +114,11 @@ fn scaling_by_a_power_of_two_changes_no_answer() {
         for _ in 0..rounds(3_000) {
             let (a, b) = near_touching::<A, B>(&mut rng);
             let factor = rng.power(-6, 6);
-            assert_eq!(touches(&a, &b), touches(&scaled(&a, factor), &scaled(&b, factor)), "{a:?} {b:?}");
+            assert_eq!(
+                touches(&a, &b),
+                touches(&scaled(&a, factor), &scaled(&b, factor)),
+                "{a:?} {b:?}"
+            );
         }
     }
     each_pair!(check);
@@ -138,7 +144,8 @@ fn empty_shapes_meet_nothing() {
 
 #[test]
 fn aabbs_are_exact_even_when_infinite() {
-    let ends = [f32::NEG_INFINITY, -f32::MAX, -1.0, -0.0, 0.0, 1e-45, 1.0, 1.000_000_1, f32::INFINITY];
+    let ends =
+        [f32::NEG_INFINITY, -f32::MAX, -1.0, -0.0, 0.0, 1e-45, 1.0, 1.000_000_1, f32::INFINITY];
     let spans: Vec<_> = ends.iter().flat_map(|&low| ends.map(|high| (low, high))).collect();
     for axis in 0..3 {
         let slab = |(low, high): (f32, f32)| {
@@ -148,7 +155,8 @@ fn aabbs_are_exact_even_when_infinite() {
         };
         for &a in &spans {
             for &b in &spans {
-                let shared = ends.iter().any(|x| (a.0..=a.1).contains(x) && (b.0..=b.1).contains(x));
+                let shared =
+                    ends.iter().any(|x| (a.0..=a.1).contains(x) && (b.0..=b.1).contains(x));
                 assert_eq!(slab(a).intersects(&slab(b)), shared, "{a:?} {b:?}");
             }
         }
@@ -164,7 +172,10 @@ fn an_endless_floor_is_as_sharp_as_a_small_one() {
         for (lift, touching) in [(-1e-4, true), (1e-4, false)] {
             let obb = Obb { center: obb.center + Vec3::Y * (lift - lowest), ..obb };
             assert_eq!(floor.intersects(&obb), touching);
-            assert_eq!(floor.intersects(&Sphere::new([obb.center.x, 1.0 + lift, 0.0], 1.0)), touching);
+            assert_eq!(
+                floor.intersects(&Sphere::new([obb.center.x, 1.0 + lift, 0.0], 1.0)),
+                touching
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Batches with a fixed capacity and no heap.
 
-use super::owned::{Write, stride};
+use super::owned::Write;
 use super::{MAX_LEN, Read, Soa, Storage, StorageMut};
 use crate::Error;
 use crate::lanes::{Columns, Padded};
@@ -18,6 +18,14 @@ pub type ArrayBatch<S, const N: usize> = Soa<S, Inline<S, N>>;
 pub struct Inline<S, const N: usize> {
     values: Padded<S, N>,
     len: usize,
+}
+
+/// The distance between columns that hold `capacity` values: at most 15 more.
+///
+/// An odd number of 32-byte registers keeps every column aligned, and never starts two of them a
+/// multiple of 4 KiB apart, where they would evict each other from the cache.
+const fn stride(capacity: usize) -> usize {
+    (capacity.div_ceil(8) | 1) * 8
 }
 
 impl<S: Shape, const N: usize> Storage<S> for Inline<S, N> {}
@@ -74,7 +82,10 @@ impl<S: Shape, const N: usize> ArrayBatch<S, N> {
     /// If they do not all fit.
     pub fn extend(&mut self, shapes: impl IntoIterator<Item = S>) -> Result<(), Error> {
         let len = self.len();
-        shapes.into_iter().try_for_each(|shape| self.push(shape)).inspect_err(|_| self.truncate(len))
+        shapes
+            .into_iter()
+            .try_for_each(|shape| self.push(shape))
+            .inspect_err(|_| self.truncate(len))
     }
 }
 

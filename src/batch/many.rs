@@ -1,7 +1,6 @@
 //! One batch against another.
 
 use super::hits::Bits;
-use super::scan::store;
 use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Error, prefix};
 use crate::kernel::Intersects;
@@ -102,10 +101,10 @@ fn pairwise<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
     words: &mut [u64],
 ) {
     let (Some(a), Some(b)) = (a.reader::<L>(), b.reader::<L>()) else { return };
-    let _ = a.scan(
+    a.fill(
+        words,
         #[inline(always)]
         |start| S::overlap(&a.load(start), &b.load(start)),
-        store(words),
     );
 }
 
@@ -116,7 +115,8 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
     words: &mut [u64],
 ) {
     let Some(a) = a.reader::<L>() else { return };
-    let _ = a.scan(
+    a.fill(
+        words,
         #[inline(always)]
         |start| {
             let group = a.load(start);
@@ -129,7 +129,6 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
             }
             hit
         },
-        store(words),
     );
 }
 

@@ -87,6 +87,10 @@ impl<S: Shape> Batch<'_, S> {
         let Some(shapes) = self.reader::<L>() else { return ControlFlow::Continue(()) };
         let query = query.wide::<L>();
         shapes.scan(
+            Some(
+                #[inline(always)]
+                |start| Q::screen(&query, &shapes.load(start)),
+            ),
             #[inline(always)]
             |start| Q::overlap(&query, &shapes.load(start)),
             sink,

@@ -1,4 +1,4 @@
-//! What inline and heap batches share: editing, and the spacing of their columns.
+//! What inline and heap batches share: editing.
 
 use super::{Soa, Storage};
 use crate::Error;
@@ -12,14 +12,6 @@ pub trait Write {
     fn values_mut(&mut self) -> (&mut [f32], usize);
     /// Sets the length. Rows that it adds hold stale values.
     fn set_len(&mut self, len: usize) -> Result<(), Error>;
-}
-
-/// The distance between columns that hold `capacity` values: at most 15 more.
-///
-/// An odd number of 32-byte registers keeps every column aligned, and never starts two of them a
-/// multiple of 4 KiB apart, where they would evict each other from the cache.
-pub(super) const fn stride(capacity: usize) -> usize {
-    (capacity.div_ceil(8) | 1) * 8
 }
 
 impl<S: Shape, C: StorageMut<S>> Soa<S, C> {

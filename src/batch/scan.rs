@@ -42,37 +42,56 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
 
     /// Gives `sink` a word of `test`'s answers for every 64 shapes, with the index of the first.
     ///
-    /// `test` gets a start to [`load`](Self::load) from, in this batch or one as long.
+    /// `test` gets a start to [`load`](Self::load) from, in this batch or one as long. So does
+    /// `screen`, if there is one: a cheaper test that passes all that `test` passes. While hits are
+    /// rare it runs first, without a branch, and `test` sees only the groups that it leaves.
     #[inline(always)]
     pub(crate) fn scan<B>(
         &self,
+        screen: Option<impl Fn(usize) -> L::Mask>,
         test: impl Fn(usize) -> L::Mask,
         mut sink: impl FnMut(usize, u64) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let len = self.1;
-        let mut base = 0;
+        let (len, last) = (self.1, self.0.first_row(usize::MAX));
+        let (mut base, mut word) = (0, 0_u64);
         while base < len {
-            let mut word = 0;
-            if L::WIDTH > 1 && len - base >= 64 {
-                // A constant count unrolls, with constant shifts.
-                for group in 0..64 / L::WIDTH {
-                    let offset = group * L::WIDTH;
-                    word |= u64::from(test(base + offset).bits()) << offset;
+            let rare = word & word.wrapping_sub(1) == 0;
+            let mut pending = u64::MAX >> (64 - (len - base).min(64));
+            word = 0;
+            // Phrased so that the compiler sees that no group of a whole word has to move back.
+            if L::WIDTH > 1 && base < last && last - base >= 64 - L::WIDTH {
+                match &screen {
+                    Some(screen) if rare => pending = whole_word::<L>(base, screen),
+                    _ => (word, pending) = (whole_word::<L>(base, &test), 0),
                 }
-            } else {
-                let mut offset = 0;
-                while offset < (len - base).min(64) {
-                    let start = base + offset;
-                    let repeated = start - self.0.first_row(start);
-                    word |= u64::from(test(start).bits() >> repeated) << offset;
-                    offset += L::WIDTH;
-                }
+            }
+            while pending != 0 {
+                let offset = pending.trailing_zeros() as usize / L::WIDTH * L::WIDTH;
+                let start = base + offset;
+                let repeated = start - self.0.first_row(start);
+                word |= u64::from(test(start).bits() >> repeated) << offset;
+                pending &= u64::MAX << L::WIDTH << offset;
             }
             sink(base, word)?;
             base += 64;
         }
         ControlFlow::Continue(())
     }
+
+    /// [`scan`](Self::scan) without a screen, storing every word.
+    #[inline(always)]
+    pub(crate) fn fill(&self, words: &mut [u64], test: impl Fn(usize) -> L::Mask) {
+        let _ = self.scan(None::<fn(usize) -> L::Mask>, test, store(words));
+    }
+}
+
+#[inline(always)]
+fn whole_word<L: Lanes>(base: usize, test: &impl Fn(usize) -> L::Mask) -> u64 {
+    let mut word = 0;
+    for offset in (0..64).step_by(L::WIDTH) {
+        word |= u64::from(test(base + offset).bits()) << offset;
+    }
+    word
 }
 
 /// A sink for [`Reader::scan`] that stores every word.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::owned::{Write, stride};
+use super::owned::Write;
 use super::{MAX_LEN, Read, Soa, Storage, StorageMut};
 use crate::Error;
 use crate::lanes::{Chunk, Columns, MAX_WIDTH};
@@ -19,6 +19,14 @@ pub struct Heap<S> {
     capacity: usize,
     len: usize,
     shape: PhantomData<S>,
+}
+
+/// The distance between columns that hold `capacity` values.
+///
+/// An odd multiple of 256 bytes spreads sixteen columns evenly over the cache's sets. Columns only
+/// one line apart, modulo 4 KiB, made dense OBB scans 40% slower.
+const fn stride(capacity: usize) -> usize {
+    (capacity.div_ceil(64) | 1) * 64
 }
 
 impl<S: Shape> Heap<S> {

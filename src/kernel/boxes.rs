@@ -6,9 +6,9 @@
 //! projected directly on each edge axis. Every error then shrinks with the length of the axis, so
 //! a short axis is as trustworthy as a long one.
 
-use super::spheres::{gap_to_aabb, may_meet};
+use super::spheres::gap_to_aabb;
 use crate::lanes::{Lanes, Wide3};
-use crate::math::tolerance::{FRAME, UNDERFLOW};
+use crate::math::tolerance::{FRAME, GENEROUS, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideObb};
 
 /// Exact: the boxes meet where their common part is not empty.
@@ -19,9 +19,14 @@ pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {
 }
 
 #[inline(always)]
-pub(super) fn aabb_obb<L: Lanes>(aabb: &WideAabb<L>, obb: &WideObb<L>) -> L::Mask {
+pub(super) fn aabb_near_obb<L: Lanes>(aabb: &WideAabb<L>, obb: &WideObb<L>) -> L::Mask {
     let radius_squared = obb.half_extents.length_squared();
-    let near = gap_to_aabb(obb.center, aabb).length_squared().le(radius_squared.scale(1.001));
+    gap_to_aabb(obb.center, aabb).length_squared().le(radius_squared.scale(GENEROUS))
+}
+
+#[inline(always)]
+pub(super) fn aabb_obb<L: Lanes>(aabb: &WideAabb<L>, obb: &WideObb<L>) -> L::Mask {
+    let near = aabb_near_obb(aabb, obb);
     stop_if_none!(near);
 
     // Only the part of the AABB within the OBB's reach matters, and that part is finite.
@@ -34,13 +39,16 @@ pub(super) fn aabb_obb<L: Lanes>(aabb: &WideAabb<L>, obb: &WideObb<L>) -> L::Mas
     centered_box_obb((high - low).scale(0.5), &other, near)
 }
 
+/// Bounding spheres, by (a + b)² ≤ 2 (a² + b²): no root, and tight for boxes of similar size.
+#[inline(always)]
+pub(super) fn obb_near_obb<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>) -> L::Mask {
+    let radii = a.half_extents.length_squared() + b.half_extents.length_squared();
+    (b.center - a.center).length_squared().le(radii.scale(2.0 * GENEROUS))
+}
+
 #[inline(always)]
 pub(super) fn obb_obb<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>) -> L::Mask {
-    let near = may_meet(
-        b.center - a.center,
-        a.half_extents.length_squared(),
-        b.half_extents.length_squared(),
-    );
+    let near = obb_near_obb(a, b);
     stop_if_none!(near);
     centered_box_obb(a.half_extents, &b.in_frame_of(a), near & a.has_size() & b.has_size())
 }

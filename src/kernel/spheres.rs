@@ -4,32 +4,49 @@
 //! their distance from the origin. A NaN reaches the last comparison and fails it.
 
 use crate::lanes::{Lanes, Wide3};
-use crate::math::tolerance::{FRAME, ROUNDING};
+use crate::math::tolerance::{FRAME, GENEROUS, ROUNDING};
 use crate::shape::{Twin, WideAabb, WideObb, WideSphere};
 
 #[inline(always)]
+pub(super) fn near_sphere<L: Lanes>(a: &WideSphere<L>, b: &WideSphere<L>) -> L::Mask {
+    within(a.center - b.center, a.radius + b.radius)
+}
+
+#[inline(always)]
 pub(super) fn sphere_sphere<L: Lanes>(a: &WideSphere<L>, b: &WideSphere<L>) -> L::Mask {
-    let near = within(a.center - b.center, (a.radius + b.radius).squared());
-    near & a.radius.ge(L::zero()) & b.radius.ge(L::zero())
+    near_sphere(a, b) & a.radius.min(b.radius).ge(L::zero())
 }
 
 /// Arvo's test, from "A Simple Method for Box-Sphere Intersection Testing" (Graphics Gems, 1990).
 #[inline(always)]
+pub(super) fn near_aabb<L: Lanes>(sphere: &WideSphere<L>, aabb: &WideAabb<L>) -> L::Mask {
+    within(gap_to_aabb(sphere.center, aabb), sphere.radius)
+}
+
+#[inline(always)]
 pub(super) fn sphere_aabb<L: Lanes>(sphere: &WideSphere<L>, aabb: &WideAabb<L>) -> L::Mask {
-    within(gap_to_aabb(sphere.center, aabb), sphere.radius.squared())
-        & aabb.is_valid()
-        & sphere.is_valid()
+    // Folding the sphere's validity into its radius takes the check out of a batch's loop.
+    let radius = L::select(sphere.is_valid(), sphere.radius, L::splat(f32::NAN));
+    near_aabb(&WideSphere { radius, ..*sphere }, aabb) & aabb.is_valid()
+}
+
+/// The sum of the half extents is a loose radius, but the tolerance needs it anyway.
+#[inline(always)]
+pub(super) fn near_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
+    let sizes = sphere.radius + obb.half_extents.sum();
+    (sphere.center - obb.center).length_squared().le(sizes.squared().scale(GENEROUS))
 }
 
 #[inline(always)]
 pub(super) fn sphere_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
-    let half = obb.half_extents;
-    let near = may_meet(sphere.center - obb.center, sphere.radius.squared(), half.length_squared());
+    let near = near_obb(sphere, obb);
     stop_if_none!(near);
 
+    let half = obb.half_extents;
     let gap = Wide3::all(L::zero()).max(obb.local(sphere.center).abs() - half);
     let reach = sphere.radius + (sphere.radius + half.sum()).scale(FRAME);
-    near & gap.length_squared().le(reach.squared()) & obb.has_size() & sphere.radius.ge(L::zero())
+    let smallest = sphere.radius.min(half.x).min(half.y.min(half.z));
+    near & gap.length_squared().le(reach.squared()) & smallest.ge(L::zero())
 }
 
 /// The distance from a point to a box along each axis; zero between the faces.
@@ -38,17 +55,8 @@ pub(super) fn gap_to_aabb<L: Lanes>(point: Wide3<L>, aabb: &WideAabb<L>) -> Wide
     point.max(aabb.min) - point.min(aabb.max)
 }
 
-/// Where `offset` may be no longer than a radius, given squared.
+/// Where `offset` may be no longer than `radius`.
 #[inline(always)]
-pub(super) fn within<L: Lanes>(offset: Wide3<L>, radius_squared: L) -> L::Mask {
-    offset.length_squared().le(radius_squared.scale(1.0 + ROUNDING))
-}
-
-/// A cheap bound on whether two balls meet, from their squared radii.
-///
-/// (a + b)² ≤ 2 (a² + b²) needs no root, and is tight for shapes of similar size. The excess over
-/// 2 covers rounding and skewed axes many times.
-#[inline(always)]
-pub(super) fn may_meet<L: Lanes>(offset: Wide3<L>, a_squared: L, b_squared: L) -> L::Mask {
-    offset.length_squared().le((a_squared + b_squared).scale(2.001))
+pub(super) fn within<L: Lanes>(offset: Wide3<L>, radius: L) -> L::Mask {
+    offset.length_squared().le(radius.squared().scale(1.0 + ROUNDING))
 }

@@ -9,9 +9,9 @@ use core::arch::x86_64::*;
 
 use super::{Lanes, Mask};
 
-cpufeatures::new!(cpuid, "avx");
+cpufeatures::new!(cpuid, "avx", "popcnt");
 
-/// Proof that the processor and the operating system support AVX.
+/// Proof that the processor and the operating system support AVX, and POPCNT, which is older.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Avx(());
 
@@ -24,7 +24,7 @@ impl Avx {
     /// Runs `work`, which must be `#[inline(always)]`, compiled for AVX.
     #[inline(always)]
     pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx")]
+        #[target_feature(enable = "avx,popcnt")]
         fn enter<R>(work: impl FnOnce() -> R) -> R {
             work()
         }

@@ -134,7 +134,9 @@ impl<L: Lanes> Sub for Wide3<L> {
 
 impl<L: Lanes> Neg for Wide3<L> {
     type Output = Self;
-    per_axis!(fn neg(););
+    per_axis!(
+        fn neg();
+    );
 }
 
 impl<L: Lanes> Mul<L> for Wide3<L> {

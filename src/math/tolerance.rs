@@ -26,3 +26,6 @@ pub(crate) const FRAME: f32 = 64.0 * ROUNDOFF;
 /// A gap along an unnormalised axis counts only above this. Below it products have underflowed,
 /// and their errors are no longer relative.
 pub(crate) const UNDERFLOW: f32 = f32::MIN_POSITIVE;
+
+/// The factor on a cheap bound that a full test follows, where tightness does not matter.
+pub(crate) const GENEROUS: f32 = 1.001;

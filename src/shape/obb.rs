@@ -42,7 +42,11 @@ impl Obb {
         half_extents: impl Into<Vec3>,
         axes: [impl Into<Vec3>; 3],
     ) -> Self {
-        Self::oriented(center.into(), half_extents.into(), math::orthonormalize(axes.map(Into::into)))
+        Self::oriented(
+            center.into(),
+            half_extents.into(),
+            math::orthonormalize(axes.map(Into::into)),
+        )
     }
 
     /// A box turned by the quaternion `[x, y, z, w]`, which need not have unit length.

@@ -14,6 +14,7 @@ pub fn text(name: &str) -> String {
 }
 
 pub fn boxes(name: &str) -> Vec<Aabb> {
-    let values: Vec<f32> = text(name).split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let values: Vec<f32> =
+        text(name).split_whitespace().map(|word| word.parse().unwrap()).collect();
     bytemuck::cast_slice(&values).to_vec()
 }

@@ -18,7 +18,11 @@ pub enum Core {
     Segment([V; 2]),
     Triangle([V; 3]),
     /// The axes are taken as they are, skew included.
-    Block { center: V, half: V, axes: [V; 3] },
+    Block {
+        center: V,
+        half: V,
+        axes: [V; 3],
+    },
 }
 
 /// A shape whose stored values the oracle can read.
@@ -110,7 +114,8 @@ impl Core {
                 (point - a - (b - a) * along.clamp(0.0, 1.0)).length()
             }
             Core::Triangle([a, b, c]) => {
-                let rim = [[a, b], [b, c], [c, a]].map(|e| Core::Segment(e).distance_to_point(point));
+                let rim =
+                    [[a, b], [b, c], [c, a]].map(|e| Core::Segment(e).distance_to_point(point));
                 let V([s, t, _]) = solve([b - a, c - a, (b - a).cross(c - a)], point - a);
                 let face = (point - a - (b - a) * s - (c - a) * t).length();
                 let inside = s >= 0.0 && t >= 0.0 && s + t <= 1.0;
@@ -135,7 +140,9 @@ impl Body {
         let core = match self.core {
             Core::Segment(ends) => Core::Segment(ends.map(|end| end + offset)),
             Core::Triangle(corners) => Core::Triangle(corners.map(|corner| corner + offset)),
-            Core::Block { center, half, axes } => Core::Block { center: center + offset, half, axes },
+            Core::Block { center, half, axes } => {
+                Core::Block { center: center + offset, half, axes }
+            }
         };
         Body { core, radius: self.radius }
     }

@@ -13,6 +13,15 @@ pub trait Sample: Shape + Exact {
     /// The columns that are lengths, and so change with scale: the first so many.
     const LENGTHS: usize = size_of::<Self>() / 4;
 
+    /// Whether the contract calls it empty.
+    fn is_hollow(&self) -> bool {
+        fields(self).iter().any(|field| field.is_nan()) || self.is_inverted()
+    }
+
+    fn is_inverted(&self) -> bool {
+        false
+    }
+
     /// The same shape, made empty without a NaN if it can be.
     fn inverted(&self, _axis: usize) -> Self {
         with_field(self, 0, f32::NAN)
@@ -30,6 +39,10 @@ impl Sample for Sphere {
         Sphere::new(center, half.x)
     }
 
+    fn is_inverted(&self) -> bool {
+        self.radius < 0.0
+    }
+
     fn inverted(&self, axis: usize) -> Self {
         Sphere::new(self.center, [-1e-30, -self.radius - 1e-3, f32::NEG_INFINITY][axis])
     }
@@ -38,6 +51,10 @@ impl Sample for Sphere {
 impl Sample for Aabb {
     fn placed(center: Vec3, half: Vec3, _: [f32; 4]) -> Self {
         Aabb::new(center - half, center + half)
+    }
+
+    fn is_inverted(&self) -> bool {
+        (0..3).any(|axis| self.min.to_array()[axis] > self.max.to_array()[axis])
     }
 
     fn inverted(&self, axis: usize) -> Self {
@@ -50,6 +67,10 @@ impl Sample for Obb {
 
     fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
         Obb::from_quat(center, half, rotation)
+    }
+
+    fn is_inverted(&self) -> bool {
+        self.half_extents.to_array().iter().any(|&half| half < 0.0)
     }
 
     fn inverted(&self, axis: usize) -> Self {

@@ -41,10 +41,9 @@ impl<Q: Sample + Intersects<S>, S: Sample> Scene<Q, S> {
 
     fn bulk(&self, backend: Backend) -> Entry<'_> {
         let batch = VecBatch::from(&self.shapes[..]);
-        let mut words = [0; Hits::words_for(SHAPES)];
         entry(format!("widehit {backend}"), move || {
             let batch = black_box(&batch).with_backend(backend);
-            self.queries.iter().map(|q| batch.overlaps(q, &mut words).unwrap().count()).sum()
+            self.queries.iter().map(|query| batch.count(query)).sum()
         })
     }
 
@@ -106,7 +105,8 @@ fn any_row<Q: Sample + Intersects<Obb>, W: wreck::ColliderQuery<wreck::NoPcl>>(
         let mut collider = wreck::Collider::<wreck::NoPcl>::new();
         collider.add_vec(scene.shapes.iter().map(wreck_obb).collect());
         let queries: Vec<W> = scene.queries.iter().map(convert).collect();
-        let theirs = || queries.iter().filter(|&query| black_box(&collider).collides(query)).count();
+        let theirs =
+            || queries.iter().filter(|&query| black_box(&collider).collides(query)).count();
         against(|on| scene.any(on), vec![entry("wreck Collider", theirs)])
     });
 }
@@ -149,9 +149,8 @@ fn wreck_obb(obb: &Obb) -> wreck::Cuboid {
     wreck::Cuboid::new(vector(obb.center), obb.axes.map(vector), obb.half_extents.to_array())
 }
 
-/// 1,048,576 AABBs, against a loop that only reads their columns.
-fn streaming() -> Times {
-    const COUNT: usize = 1 << 20;
+/// AABBs, against a loop that only reads their columns.
+fn streaming<const COUNT: usize>() -> Times {
     let batch = VecBatch::<Aabb>::from_iter(uniform(&mut Rng(3), COUNT, SPARSE));
     let (query, mut words) = (Aabb::new([-9.0; 3], [-8.0; 3]), vec![0; Hits::words_for(COUNT)]);
     let ours = entry("widehit", || usize::from(batch.overlaps(&query, &mut words).unwrap().any()));
@@ -199,5 +198,6 @@ pub fn run(report: &Report) {
     });
     any_row(report, "sphere-obb/any", wreck_sphere);
     any_row(report, "obb-obb/any", wreck_obb);
-    report.extra("stream/aabb", streaming);
+    report.extra("stream/4096", streaming::<SHAPES>);
+    report.extra("stream/1048576", streaming::<{ 1 << 20 }>);
 }

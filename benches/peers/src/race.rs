@@ -66,7 +66,10 @@ impl Report {
         if self.csv {
             println!("workload,ours_ns,peer,peer_ns,ratio");
         } else {
-            println!("{:<26} {:>13}  {:<22} {:>13} {:>7}", "workload", "ours, ns", "peer", "ns", "ratio");
+            println!(
+                "{:<26} {:>13}  {:<22} {:>13} {:>7}",
+                "workload", "ours, ns", "peer", "ns", "ratio"
+            );
         }
     }
 
