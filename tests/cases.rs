@@ -3,7 +3,7 @@
 //! `WIDEHIT_CASES` names another file to run in place of `data/cases.json`.
 
 use serde_json::Value;
-use widehit::{Aabb, Backend, Intersects, Obb, Shape, VecBatch};
+use widehit::{Aabb, Backend, Intersects, Obb, Shape, VecBatch, VecTree};
 
 fn number(value: &Value) -> f32 {
     value.as_str().map_or_else(|| value.as_f64().unwrap() as f32, |text| text.parse().unwrap())
@@ -54,9 +54,17 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
         }
         "pairs" => {
             let boxes = VecBatch::from_iter(list(&input["boxes"], aabb));
-            let later =
-                |(i, query)| boxes.with_backend(backend).slice(i + 1..).unwrap().count(&query);
-            assert_eq!(boxes.iter().enumerate().map(later).sum::<usize>(), expect["count"]);
+            let (mut tree, mut found) = (VecTree::new(), Vec::new());
+            tree.rebuild(&boxes.with_backend(backend)).unwrap();
+            tree.pairs().with_backend(backend).for_each(|a, b| found.push([a, b]));
+            found.sort_unstable();
+            let all = (0..boxes.len()).flat_map(|a| (a + 1..boxes.len()).map(move |b| [a, b]));
+            let expected: Vec<[usize; 2]> = match &expect["pairs"] {
+                pairs if pairs == "all" => all.collect(),
+                pairs => serde_json::from_value(pairs.clone()).unwrap(),
+            };
+            assert_eq!(found, expected);
+            assert_eq!(found.len(), expect["count"]);
         }
         _ => panic!("unknown op {op}"),
     }

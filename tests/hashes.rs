@@ -4,9 +4,9 @@ mod support;
 
 use support::Hash;
 use support::rng::Rng;
-use support::scenes::{DENSE, Sample, spoiled};
+use support::scenes::{DENSE, Sample, awkward, spoiled};
 use support::touching::near_touching;
-use widehit::{Backend, Intersects, VecBatch};
+use widehit::{Backend, Intersects, Obb, Shapes, Sphere, VecBatch, VecTree};
 
 #[track_caller]
 fn pin(expected: u64, scene: impl Fn(Backend, &mut Hash)) {
@@ -44,4 +44,22 @@ fn overlaps() {
         }
     }
     pin(0x3238ab71cf481fd4, |backend, hash| each_volume_pair!(add(backend, hash)));
+}
+
+#[test]
+fn pairs_in_order() {
+    pin(0x5985130bee733e61, |backend, hash| {
+        let mut rng = Rng(21);
+        let spheres = VecBatch::<Sphere>::from_iter(spoiled(&mut rng, 700, 25.0));
+        let aabbs = VecBatch::from_iter(awkward("uneven", 2_000));
+        let obbs = VecBatch::<Obb>::from_iter(spoiled(&mut rng, 700, 25.0));
+        let (shapes, mut tree) = (Shapes::new(&spheres, &aabbs, &obbs), VecTree::new());
+        tree.rebuild(&shapes.with_backend(backend)).unwrap();
+        let pairs = tree.pairs().with_backend(backend);
+        for pairs in [pairs.clone(), pairs.touching(&shapes).unwrap()] {
+            pairs.for_each(|a, b| hash.add((a as u64) << 32 | b as u64));
+        }
+        let query = tree.query(&Sphere::new([9.0; 3], 6.0));
+        query.with_backend(backend).for_each(|index| hash.add(index as u64));
+    });
 }

@@ -6,7 +6,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use widehit::{Aabb, Backend, Intersects, Obb, Shape, Sphere, Vec3, VecBatch};
+use widehit::{Aabb, Backend, Obb, Shapes, Sphere, Vec3, VecBatch, VecTree};
 
 #[derive(Default)]
 struct Scene {
@@ -15,40 +15,20 @@ struct Scene {
     obbs: VecBatch<Obb>,
 }
 
-fn within<S: Shape + Intersects<S>>(shapes: &VecBatch<S>, backend: Backend) -> usize {
-    let shapes = shapes.with_backend(backend);
-    let later =
-        |(index, shape): (usize, S)| shapes.slice(index + 1..).map_or(0, |rest| rest.count(&shape));
-    shapes.iter().enumerate().map(later).sum()
-}
-
-fn between<A: Shape + Intersects<B>, B: Shape>(
-    a: &VecBatch<A>,
-    b: &VecBatch<B>,
-    backend: Backend,
-) -> usize {
-    a.iter().map(|shape| b.with_backend(backend).count(&shape)).sum()
-}
-
+/// The whole job. An engine would keep the tree, and `refit` it until it `should_rebuild`.
 fn count_pairs(scene: &Scene, backend: Backend) -> Result<usize, widehit::Error> {
-    let Scene { spheres, aabbs, obbs } = scene;
-    Ok(within(spheres, backend)
-        + within(aabbs, backend)
-        + within(obbs, backend)
-        + between(spheres, aabbs, backend)
-        + between(spheres, obbs, backend)
-        + between(aabbs, obbs, backend))
+    let shapes = Shapes::new(&scene.spheres, &scene.aabbs, &scene.obbs);
+    let mut tree = VecTree::new();
+    tree.rebuild(&shapes.with_backend(backend))?;
+    Ok(tree.pairs().with_backend(backend).touching(&shapes)?.count())
 }
 
 fn generate(count: usize) -> Scene {
-    let mut state: u64 = 1;
-    let mut random = |low: f32, high: f32| -> f32 {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        low + (high - low) * (state >> 40) as f32 / (1 << 24) as f32
-    };
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut random = |low: f32, high: f32| -> f32 { low + (high - low) * rng.f32() };
     let mut scene = Scene::default();
     for index in 0..count {
-        let center = Vec3::from([(); 3].map(|()| random(-30.0, 30.0)));
+        let center = Vec3::from([(); 3].map(|()| random(-45.0, 45.0)));
         let half = Vec3::from([(); 3].map(|()| random(0.2, 1.0)));
         match index % 3 {
             0 => scene.spheres.push(Sphere::new(center, half.x)),
@@ -61,7 +41,7 @@ fn generate(count: usize) -> Scene {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let scene: Scene = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
-        [] => generate(30_000),
+        [] => generate(100_000),
         [path] if path != "--help" => {
             let named = |cause: String| format!("{}: {cause}", path.display());
             let bytes: Vec<u8> = std::fs::read(path).map_err(|error| named(error.to_string()))?;

@@ -99,6 +99,14 @@ impl FusedIterator for Ones<'_> {}
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bits(pub u64);
 
+impl Bits {
+    /// The positions below `end`.
+    #[inline(always)]
+    pub(crate) fn below(end: usize) -> Self {
+        Self(if end < 64 { (1 << end) - 1 } else { u64::MAX })
+    }
+}
+
 impl Iterator for Bits {
     type Item = usize;
 

@@ -47,7 +47,17 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
             Error::check_index(i as usize, a.len())?;
             Error::check_index(j as usize, b.len())?;
         }
-        let kept = a.keep_touching(&b, candidates);
+        let mut kept = 0;
+        for start in (0..candidates.len()).step_by(64) {
+            let rest = candidates.get(start..).unwrap_or_default();
+            for position in Bits(a.touching(&b, [0, 0], rest, Bits::below(rest.len()))) {
+                let pair = candidates.get(start + position).copied();
+                if let (Some(pair), Some(slot)) = (pair, candidates.get_mut(kept)) {
+                    *slot = pair;
+                }
+                kept += 1;
+            }
+        }
         prefix(candidates, kept)
     }
 
@@ -84,13 +94,21 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 }
 
 impl<S: Shape> Batch<'_, S> {
-    /// Moves the pairs that touch to the front, and counts them. Indices must be in range.
-    pub(crate) fn keep_touching<T: Shape>(&self, other: &Batch<T>, pairs: &mut [[u32; 2]]) -> usize
+    /// Of the pairs at the `chosen` positions, a bit for each that touches.
+    ///
+    /// The indices of the two batches count from `starts`, and must be in range.
+    #[inline(never)]
+    pub(super) fn touching<T: Shape>(
+        &self,
+        other: &Batch<T>,
+        starts: [usize; 2],
+        pairs: &[[u32; 2]],
+        chosen: Bits,
+    ) -> u64
     where
         S: Intersects<T>,
     {
-        let backend = self.fitting_backend().narrowed(other.len());
-        dispatch!(backend, L => gathered::<L, S, T>(self, other, pairs))
+        dispatch!(self.backend(), L => gathered::<L, S, T>(self, other, starts, pairs, chosen))
     }
 }
 
@@ -136,25 +154,28 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
 fn gathered<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
     a: &Batch<S>,
     b: &Batch<T>,
-    pairs: &mut [[u32; 2]],
-) -> usize {
-    let (Some(a), Some(b)) = (a.reader::<L>(), b.reader::<L>()) else { return 0 };
-    let mut kept = 0;
-    for start in (0..pairs.len()).step_by(L::WIDTH) {
-        let (mut rows_a, mut rows_b, mut live) = ([0; MAX_WIDTH], [0; MAX_WIDTH], 0);
+    starts: [usize; 2],
+    pairs: &[[u32; 2]],
+    mut chosen: Bits,
+) -> u64 {
+    let (Some(a), Some(b)) = (a.reader::<f32>(), b.reader::<f32>()) else { return 0 };
+    let mut touching = 0;
+    while let Some(first) = chosen.next() {
+        // Lanes that are left over repeat the first pair.
+        let (mut positions, mut rows) = ([first; MAX_WIDTH], [[0; MAX_WIDTH]; 2]);
         for lane in 0..L::WIDTH {
-            if let Some(&[i, j]) = pairs.get(start + lane) {
-                (rows_a[lane], rows_b[lane]) = (i as usize, j as usize);
-                live |= 1 << lane;
+            if lane > 0 {
+                positions[lane] = chosen.next().unwrap_or(first);
+            }
+            let pair = pairs.get(positions[lane]).copied().unwrap_or_default();
+            for side in 0..2 {
+                rows[side][lane] = (pair[side] as usize).wrapping_sub(starts[side]);
             }
         }
-        let touching = S::overlap(&a.gather(&rows_a), &b.gather(&rows_b)).bits() & live;
-        for lane in Bits(touching.into()) {
-            if let Some(slot) = pairs.get_mut(kept) {
-                *slot = [rows_a[lane % MAX_WIDTH] as u32, rows_b[lane % MAX_WIDTH] as u32];
-            }
-            kept += 1;
+        let hits = S::overlap::<L>(&a.gather(&rows[0]), &b.gather(&rows[1])).bits();
+        for lane in 0..L::WIDTH {
+            touching |= u64::from(hits >> lane & 1) << positions[lane];
         }
     }
-    kept
+    touching
 }

@@ -1,8 +1,10 @@
 //! Columns of shapes, and the loops that feed them to the kernels.
 
+mod bounds;
 mod hits;
 mod inline;
 mod many;
+mod mixed;
 mod one;
 mod owned;
 mod scan;
@@ -13,8 +15,10 @@ mod view;
 use core::fmt;
 use core::marker::PhantomData;
 
+pub(crate) use hits::Bits;
 pub use hits::{Hits, Ones};
 pub use inline::{ArrayBatch, Inline};
+pub use mixed::{ShapeId, Shapes};
 pub use owned::StorageMut;
 #[cfg(feature = "alloc")]
 pub use vec::{Heap, VecBatch};

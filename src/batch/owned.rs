@@ -2,7 +2,8 @@
 
 use super::{Soa, Storage};
 use crate::Error;
-use crate::shape::Shape;
+use crate::lanes::Lanes;
+use crate::shape::{Shape, Twin};
 
 /// Storage that a batch owns and can change. This trait is sealed.
 pub trait StorageMut<S: Shape>: Storage<S> + Write {}
@@ -64,6 +65,16 @@ impl<S: Shape, C: StorageMut<S>> Soa<S, C> {
         values.get_mut(column * stride..)?.get_mut(..len)
     }
 
+    /// Sets the length, for a caller that goes on to store every row.
+    pub(super) fn writer(&mut self, len: usize) -> Result<Writer<'_>, Error> {
+        self.storage.set_len(len).map_err(|error| match error {
+            Error::Full { capacity } => Error::BufferTooSmall { needed: len, found: capacity },
+            other => other,
+        })?;
+        let (values, stride) = self.storage.values_mut();
+        Ok(Writer { values, stride })
+    }
+
     #[inline]
     pub(super) fn try_push(&mut self, shape: &S) -> Result<(), Error> {
         let index = self.len();
@@ -75,10 +86,22 @@ impl<S: Shape, C: StorageMut<S>> Soa<S, C> {
     #[inline]
     fn write(&mut self, index: usize, shape: &S) {
         let (values, stride) = self.storage.values_mut();
-        for (column, &field) in shape.fields().iter().enumerate() {
-            if let Some(value) = values.get_mut(column * stride + index) {
-                *value = field;
-            }
-        }
+        Writer { values, stride }.store(index, &shape.wide::<f32>());
+    }
+}
+
+/// The columns of an owned batch, to be written a group at a time.
+pub(super) struct Writer<'a> {
+    values: &'a mut [f32],
+    stride: usize,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(super) fn store<L: Lanes>(&mut self, first: usize, shapes: &impl Twin<L>) {
+        shapes.write(
+            #[inline(always)]
+            |column, values| values.store(self.values, column * self.stride + first),
+        );
     }
 }

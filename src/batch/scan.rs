@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use super::{Batch, Read};
+use super::{Batch, Bits, Read};
 use crate::lanes::{Backend, Groups, Lanes, MAX_WIDTH, Mask};
 use crate::shape::{Shape, Twin};
 
@@ -23,6 +23,12 @@ impl<S: Shape> Batch<'_, S> {
 }
 
 impl<S: Shape, L: Lanes> Reader<'_, S, L> {
+    /// The first row of each group. The last group may overlap the one before.
+    #[inline(always)]
+    pub(crate) fn groups(&self) -> impl Iterator<Item = usize> {
+        (0..self.1).step_by(L::WIDTH).map(|start| self.0.first_row(start))
+    }
+
     /// The group of shapes that covers `start`.
     #[inline(always)]
     pub(crate) fn load(&self, start: usize) -> S::Wide<L> {
@@ -33,7 +39,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
     }
 
     #[inline(always)]
-    pub(crate) fn gather(&self, rows: &[usize; MAX_WIDTH]) -> S::Wide<L> {
+    pub(crate) fn gather<G: Lanes>(&self, rows: &[usize; MAX_WIDTH]) -> S::Wide<G> {
         Twin::read(
             #[inline(always)]
             |column| self.0.gather(column, rows),
@@ -56,7 +62,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         let (mut base, mut word) = (0, 0_u64);
         while base < len {
             let rare = word & word.wrapping_sub(1) == 0;
-            let mut pending = u64::MAX >> (64 - (len - base).min(64));
+            let mut pending = Bits::below(len - base).0;
             word = 0;
             // Phrased so that the compiler sees that no group of a whole word has to move back.
             if L::WIDTH > 1 && base < last && last - base >= 64 - L::WIDTH {

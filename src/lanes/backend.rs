@@ -14,6 +14,8 @@ const FOUR: Option<&str> = if cfg!(target_feature = "sse2") {
     None
 };
 
+pub(super) const HAS_SIMD: bool = FOUR.is_some();
+
 /// An instruction set that this processor has, and that queries can run on.
 ///
 /// Every back end gives the same bits, so the choice matters only for speed. Queries use
@@ -49,7 +51,7 @@ impl Backend {
         if let Some(avx) = Avx::detect() {
             return Self(Kind::Avx(avx));
         }
-        if FOUR.is_some() { Self(Kind::Four) } else { Self::SCALAR }
+        if HAS_SIMD { Self(Kind::Four) } else { Self::SCALAR }
     }
 
     /// The back ends of this processor, from the narrowest to the widest.

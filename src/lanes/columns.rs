@@ -125,10 +125,10 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
 
     /// One column of any rows. Those out of range read the last row.
     #[inline(always)]
-    pub(crate) fn gather(&self, column: usize, rows: &[usize; MAX_WIDTH]) -> L {
+    pub(crate) fn gather<G: Lanes>(&self, column: usize, rows: &[usize; MAX_WIDTH]) -> G {
         let start = self.columns.starts.get(column).0;
         let end = self.last + (L::WIDTH - 1);
-        L::from_fn(
+        G::from_fn(
             // SAFETY: `end` is the last row of the column.
             #[inline(always)]
             |lane| unsafe { start.add(rows[lane].min(end)).read() },

@@ -58,6 +58,9 @@ pub trait Lanes:
 {
     /// The number of lanes: a divisor of [`MAX_WIDTH`].
     const WIDTH: usize;
+    /// Whether a branch that skips a few operations pays: true on the small in-order processors
+    /// that have no SIMD, and false on those where a mispredicted branch costs dozens.
+    const SHORT_CIRCUIT: bool = !backend::HAS_SIMD;
     /// The result of a comparison.
     type Mask: Mask;
     /// The lanes as `[f32; WIDTH]`.
@@ -122,6 +125,14 @@ pub trait Lanes:
     #[inline(always)]
     fn sub_down(self, other: Self) -> Self {
         Self::zero() - other.add_up(-self)
+    }
+
+    /// Writes the lanes from `first` on, if they fit.
+    #[inline(always)]
+    fn store(self, values: &mut [f32], first: usize) {
+        if let Some(slots) = values.get_mut(first..).and_then(|rest| rest.get_mut(..Self::WIDTH)) {
+            slots.copy_from_slice(self.to_array().as_ref());
+        }
     }
 
     #[inline(always)]

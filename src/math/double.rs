@@ -33,30 +33,30 @@ impl DVec3 {
 
     #[inline]
     pub(crate) fn round(self) -> Vec3 {
-        Vec3::from(self.0.map(|value| value as f32))
+        Vec3::new(self.0[0] as f32, self.0[1] as f32, self.0[2] as f32)
     }
 }
 
 impl From<Vec3> for DVec3 {
     #[inline]
     fn from(vector: Vec3) -> Self {
-        Self(vector.to_array().map(f64::from))
+        Self([vector.x.into(), vector.y.into(), vector.z.into()])
     }
 }
 
 impl Add for DVec3 {
     type Output = Self;
     #[inline]
-    fn add(self, other: Self) -> Self {
-        Self([0, 1, 2].map(|axis| self.0[axis] + other.0[axis]))
+    fn add(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
     }
 }
 
 impl Sub for DVec3 {
     type Output = Self;
     #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self([0, 1, 2].map(|axis| self.0[axis] - other.0[axis]))
+    fn sub(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
     }
 }
 
@@ -64,6 +64,6 @@ impl Mul<f64> for DVec3 {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        Self(self.0.map(|value| value * factor))
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
     }
 }

@@ -5,8 +5,13 @@ use std::path::PathBuf;
 use widehit::Aabb;
 
 pub fn path(name: &str) -> PathBuf {
-    let folder = std::env::var_os("WIDEHIT_DATA").expect("WIDEHIT_DATA names no data folder");
-    PathBuf::from(folder).join(name)
+    folder().expect("WIDEHIT_DATA names no data folder").join(name)
+}
+
+/// The folder that `WIDEHIT_DATA` names, or else `../shared/data` if that exists.
+pub fn folder() -> Option<PathBuf> {
+    let beside = Some(PathBuf::from("../shared/data")).filter(|folder| folder.is_dir());
+    std::env::var_os("WIDEHIT_DATA").map(PathBuf::from).or(beside)
 }
 
 pub fn text(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, clippy::needless_range_loop, reason = "each user needs only a part")]
 
+pub mod brute;
 pub mod data;
 pub mod oracle;
 pub mod rng;

@@ -128,3 +128,77 @@ pub fn spoiled<S: Sample>(rng: &mut Rng, count: usize, side: f32) -> Vec<S> {
     }
     shapes
 }
+
+/// The scene of Pierre Terdiman's "Box pruning revisited": 10,000 boxes make 11,811 pairs.
+pub fn pruning() -> Vec<Aabb> {
+    let mut state = 42_u32;
+    let mut draw = |mask: u32| {
+        state = state.wrapping_mul(214_013).wrapping_add(2_531_011);
+        (state >> 16 & mask) as f32
+    };
+    let mut aabb = || {
+        let center = Vec3::from([(); 3].map(|()| draw(4095) - 2048.0));
+        Aabb::placed(center, [(); 3].map(|()| draw(127)).into(), [0.0; 4])
+    };
+    (0..10_000).map(|_| aabb()).collect()
+}
+
+/// The side of a cube in which `count` boxes are as dense as in [`pruning`].
+fn pruning_side(count: usize) -> f32 {
+    // A search and not a cube root, which differs between processors.
+    let volume = count as u64 * 4096_u64.pow(3) / 10_000;
+    (1_u64..).find(|side| side.pow(3) >= volume).unwrap() as f32
+}
+
+/// Any number of boxes with the sizes and density of [`pruning`].
+pub fn pruning_like(count: usize) -> Vec<Aabb> {
+    let (mut rng, side) = (Rng(42), pruning_side(count));
+    (0..count)
+        .map(|_| Aabb::placed(rng.vector(0.0, side), rng.vector(0.0, 127.0), [0.0; 4]))
+        .collect()
+}
+
+/// Every box moved by up to `step` along each axis.
+pub fn jiggled(rng: &mut Rng, boxes: &[Aabb], step: f32) -> Vec<Aabb> {
+    let mut moved = |aabb: &Aabb| {
+        let offset = rng.vector(-step, step);
+        if aabb.is_empty() { *aabb } else { Aabb::new(aabb.min + offset, aabb.max + offset) }
+    };
+    boxes.iter().map(&mut moved).collect()
+}
+
+pub const AWKWARD: [&str; 11] = [
+    "line", "diagonal", "plane", "clusters", "huge", "endless", "outlier", "scales", "hollow",
+    "rods", "uneven",
+];
+
+/// Scenes with few pairs that defeat a plain grid or a plain sort.
+pub fn awkward(name: &str, count: usize) -> Vec<Aabb> {
+    let mut rng = Rng(43);
+    let (mut boxes, side) = (pruning_like(count), pruning_side(count));
+    let at = |center: Vec3, half: Vec3| Aabb::placed(center, half, [0.0; 4]);
+    let hubs: Vec<Vec3> = (0..32).map(|_| rng.vector(0.0, side * 100.0)).collect();
+    for (index, aabb) in boxes.iter_mut().enumerate() {
+        let (center, half) = (aabb.center(), aabb.half_extents());
+        let along = rng.range(0.0, count as f32 * 120.0);
+        let across =
+            Vec3::new(rng.range(0.0, 1.0), 0.0, rng.range(0.0, 1.0)) * (count as f32).sqrt();
+        let rare = index % count.div_ceil(20) == 3;
+        *aabb = match name {
+            "line" => at(Vec3::X * along, half),
+            "diagonal" => at(Vec3::splat(along), half),
+            "plane" => at(across * 170.0, half),
+            "huge" | "uneven" if rare => {
+                at(rng.pick(&[center, hubs[index % 32]]), Vec3::splat(side / 5.0))
+            }
+            "endless" if index % count.div_ceil(2) == 1 => Aabb::new(center, [f32::INFINITY; 3]),
+            "outlier" | "uneven" if index == count / 2 => at(Vec3::splat(1e9), half),
+            "clusters" | "uneven" => at(rng.pick(&hubs) + center * 0.31, half),
+            "scales" if rare => at(rng.vector(-1.0, 1.0) * rng.power(20, 120), half),
+            "hollow" if rng.one_in(2) => rng.pick(&empty_forms(aabb)),
+            "rods" => at(center, Vec3::new(half.x * 16.0, half.y / 4.0, half.z / 4.0)),
+            _ => *aabb,
+        };
+    }
+    boxes
+}

@@ -4,6 +4,7 @@
 //! that have no target.
 
 mod kernels;
+mod pairs;
 mod race;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
@@ -27,5 +28,6 @@ fn main() -> ExitCode {
     }
     report.header();
     kernels::run(&report);
+    pairs::run(&report);
     ExitCode::SUCCESS
 }

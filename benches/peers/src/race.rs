@@ -89,6 +89,14 @@ impl Report {
         }
     }
 
+    /// A row that reads other people's files.
+    pub fn row_with_data(&self, workload: &str, times: impl FnOnce() -> Times) {
+        match crate::support::data::folder() {
+            Some(_) => self.row(workload, times),
+            None => eprintln!("{workload}: skipped, since WIDEHIT_DATA names no data folder"),
+        }
+    }
+
     /// A row that only `--all` or its own prefix asks for.
     pub fn extra(&self, workload: &str, times: impl FnOnce() -> Times) {
         if self.all || !self.prefix.is_empty() {

@@ -1,0 +1,92 @@
+//! The bounds of a batch's shapes, computed in lanes.
+
+use super::{Batch, Soa, Storage, StorageMut};
+use crate::Error;
+use crate::kernel::Bounded;
+use crate::lanes::{Lanes, Wide3, dispatch};
+use crate::math::Vec3;
+use crate::shape::{Aabb, Layout, Twin, WideAabb};
+
+impl<S: Bounded, C: Storage<S>> Soa<S, C> {
+    /// Replaces the contents of `out` with each shape's AABB, grown by `margin` on every side.
+    ///
+    /// A margin that is negative or NaN counts as zero.
+    ///
+    /// # Errors
+    /// If `out` cannot hold them.
+    pub fn aabbs_into(
+        &self,
+        margin: f32,
+        out: &mut Soa<Aabb, impl StorageMut<Aabb>>,
+    ) -> Result<(), Error> {
+        let (shapes, mut out) = (self.view(), out.writer(self.len())?);
+        dispatch!(shapes.fitting_backend(), L => if let Some(shapes) = shapes.reader::<L>() {
+            for first in shapes.groups() {
+                out.store(first, &padded(S::bounds(&shapes.load(first)), margin));
+            }
+        });
+        Ok(())
+    }
+
+    /// Like [`aabbs_into`](Self::aabbs_into), around all that each shape passes through while it
+    /// moves at its velocity for `time`. A NaN in a velocity counts as zero.
+    ///
+    /// # Errors
+    /// If there is not one velocity for each shape, or `out` cannot hold the result.
+    pub fn swept_aabbs_into(
+        &self,
+        velocities: &Soa<Vec3, impl Storage<Vec3>>,
+        time: f32,
+        margin: f32,
+        out: &mut Soa<Aabb, impl StorageMut<Aabb>>,
+    ) -> Result<(), Error> {
+        Error::check_len(self.len(), velocities.len())?;
+        let (shapes, velocities, mut out) =
+            (self.view(), velocities.view(), out.writer(self.len())?);
+        dispatch!(shapes.fitting_backend(), L => {
+            if let (Some(shapes), Some(velocities)) = (shapes.reader::<L>(), velocities.reader::<L>()) {
+                for first in shapes.groups() {
+                    let bounds = swept(S::bounds(&shapes.load(first)), velocities.load(first), time);
+                    out.store(first, &padded(bounds, margin));
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+impl<S: Bounded> Batch<'_, S> {
+    /// Visits each shape's index and AABB. Some near the end may come twice.
+    #[inline(always)]
+    pub(crate) fn for_each_aabb(&self, mut visit: impl FnMut(usize, Aabb)) {
+        dispatch!(self.fitting_backend(), L => if let Some(shapes) = self.reader::<L>() {
+            for first in shapes.groups() {
+                let mut columns = [<L as Lanes>::Array::default(); 6];
+                S::bounds(&shapes.load(first)).write(
+                    #[inline(always)]
+                    |column, values| columns[column] = values.to_array(),
+                );
+                for lane in 0..L::WIDTH {
+                    visit(first + lane, Aabb::from_fields(|column| columns[column][lane]));
+                }
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn padded<L: Lanes>(bounds: WideAabb<L>, margin: f32) -> WideAabb<L> {
+    bounds.grown(Wide3::all(L::splat(margin).max(L::zero()))).or_empty(bounds.is_valid())
+}
+
+#[inline(always)]
+fn swept<L: Lanes>(bounds: WideAabb<L>, velocity: Wide3<L>, time: f32) -> WideAabb<L> {
+    // The second factor rounds the product away from zero.
+    let (step, still) =
+        (velocity.scale(time).scale(1.0 + 2.0 * f32::EPSILON), Wide3::all(L::zero()));
+    WideAabb {
+        min: bounds.min.sub_down((-step).max(still)),
+        max: bounds.max.add_up(step.max(still)),
+    }
+    .or_empty(bounds.is_valid())
+}

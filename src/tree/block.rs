@@ -1,0 +1,123 @@
+//! Eight bounds, a column for each field.
+//!
+//! An empty bound, and a lane that holds none, is all NaN: it fails every comparison, even with an
+//! infinite box, and merging ignores it. So tests between blocks need no check of validity.
+
+use bytemuck::Pod;
+
+use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask};
+use crate::math;
+use crate::shape::{Aabb, Layout, Twin};
+
+/// The bounds in a block, whatever the back end.
+pub(super) const FAN: usize = MAX_WIDTH;
+
+/// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
+pub trait Bound: Layout {
+    /// A chunk for each field.
+    type Columns: Pod + AsRef<[Chunk]> + AsMut<[Chunk]>;
+    const SLABS: usize = Self::FIELDS / 2;
+}
+
+impl Bound for Aabb {
+    type Columns = [Chunk; 6];
+}
+
+pub(super) trait Block<B: Bound> {
+    fn bound(&self, lane: usize) -> B;
+    /// Stores a bound that is valid, or empty on its first slab.
+    fn set_bound(&mut self, lane: usize, bound: &B);
+    fn clear(&mut self);
+    /// The bound around all eight.
+    fn merged(&self) -> B;
+    /// The lanes that `test` passes.
+    fn test<L: Lanes>(&self, test: impl Fn(&B::Wide<L>) -> L::Mask) -> u8;
+    /// The lanes that meet `bound`.
+    fn meeting<L: Lanes>(&self, bound: &B) -> u8;
+}
+
+#[inline(always)]
+fn load<L: Lanes>(chunk: &Chunk, first: usize) -> L {
+    let mut values = L::Array::default();
+    values.as_mut().copy_from_slice(&chunk.0[first..first + L::WIDTH]);
+    L::from_array(values)
+}
+
+impl<B: Bound> Block<B> for B::Columns {
+    #[inline(always)]
+    fn bound(&self, lane: usize) -> B {
+        B::from_fields(
+            #[inline(always)]
+            |field| self.as_ref()[field].0[lane % FAN],
+        )
+    }
+
+    #[inline(always)]
+    fn set_bound(&mut self, lane: usize, bound: &B) {
+        let fields = bound.fields();
+        if fields[0] <= fields[B::SLABS] {
+            for field in 0..B::FIELDS {
+                self.as_mut()[field].0[lane % FAN] = fields[field];
+            }
+        } else {
+            self.as_mut().iter_mut().for_each(|column| column.0[lane % FAN] = f32::NAN);
+        }
+    }
+
+    fn clear(&mut self) {
+        self.as_mut().fill(Chunk([f32::NAN; FAN]));
+    }
+
+    #[inline(always)]
+    fn merged(&self) -> B {
+        /// Halving twice keeps the chain short, and `start` absorbs NaN.
+        #[inline(always)]
+        fn fold(values: &[f32; FAN], start: f32, pick: impl Fn(f32, f32) -> f32) -> f32 {
+            let mut half = [start; 4];
+            for i in 0..4 {
+                half[i] = pick(values[i], pick(values[i + 4], start));
+            }
+            pick(pick(half[0], half[2]), pick(half[1], half[3]))
+        }
+        B::from_fields(
+            #[inline(always)]
+            |field| match &self.as_ref()[field].0 {
+                lows if field < B::SLABS => fold(lows, f32::INFINITY, math::min),
+                highs => fold(highs, f32::NEG_INFINITY, math::max),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn test<L: Lanes>(&self, test: impl Fn(&B::Wide<L>) -> L::Mask) -> u8 {
+        let mut bits = 0;
+        for first in (0..FAN).step_by(L::WIDTH) {
+            let bounds = Twin::read(
+                #[inline(always)]
+                |field| load(&self.as_ref()[field], first),
+            );
+            bits |= test(&bounds).bits() << first;
+        }
+        bits as u8
+    }
+
+    #[inline(always)]
+    fn meeting<L: Lanes>(&self, bound: &B) -> u8 {
+        let (columns, fields) = (self.as_ref(), bound.fields());
+        let mut bits = 0;
+        for first in (0..FAN).step_by(L::WIDTH) {
+            let mut meet = !L::zero().lt(L::zero());
+            for low in 0..B::SLABS {
+                let high = low + B::SLABS;
+                meet = meet
+                    & (load::<L>(&columns[low], first).le(L::splat(fields[high]))
+                        & L::splat(fields[low]).le(load(&columns[high], first)));
+                if L::SHORT_CIRCUIT && meet.none() {
+                    break;
+                }
+            }
+            bits |= meet.bits() << first;
+        }
+        bits as u8
+    }
+}

@@ -1,0 +1,73 @@
+//! Positions along the three-dimensional Hilbert curve, two levels a lookup.
+//!
+//! The state machine is from Chris Hamilton, "Compact Hilbert Indices" (2006): a state is the
+//! corner at which the curve enters a cube, and the axis along which it leaves.
+
+/// The most bits of a coordinate.
+pub(super) const MAX_BITS: u32 = 10;
+
+const STATES: usize = 8 * 3;
+
+/// For a state and two bits of each coordinate: the next state, then six bits of the position.
+static STEPS: [u16; STATES * 64] = {
+    let mut steps = [0; STATES * 64];
+    let mut index = 0;
+    while index < steps.len() {
+        let (state, high) = step(index / 64, octant(index >> 1));
+        let (state, low) = step(state, octant(index));
+        steps[index] = (state << 6 | high << 3 | low) as u16;
+        index += 1;
+    }
+    steps
+};
+
+/// Bits 0, 2 and 4, packed.
+const fn octant(bits: usize) -> usize {
+    bits & 1 | bits >> 1 & 2 | bits >> 2 & 4
+}
+
+const fn rotate_right(bits: usize, by: usize) -> usize {
+    (bits | bits << 3) >> (by % 3) & 7
+}
+
+/// The state inside an octant, and the octant's rank along the curve.
+const fn step(state: usize, octant: usize) -> (usize, usize) {
+    const ENTRY: [usize; 8] = [0, 0, 0, 3, 3, 6, 6, 5];
+    const TURN: [usize; 8] = [0, 1, 1, 2, 2, 1, 1, 0];
+    let (entry, axis) = (state % 8, state / 8);
+    let gray = rotate_right(octant ^ entry, axis + 1);
+    let rank = gray ^ gray >> 1 ^ gray >> 2;
+    let entry = entry ^ rotate_right(ENTRY[rank], 2 - axis);
+    (entry + 8 * ((axis + TURN[rank] + 1) % 3), rank)
+}
+
+/// A cell's coordinates in one word.
+#[inline(always)]
+pub(super) fn pack([x, y, z]: [u32; 3]) -> u32 {
+    x | y << MAX_BITS | z << (2 * MAX_BITS)
+}
+
+/// The position of a [`pack`]ed cell in a grid of `bits` bits a side, which must be even.
+#[inline(always)]
+pub(super) fn position(cell: u32, mut bits: u32) -> u32 {
+    let (mut state, mut position) = (0, 0);
+    while bits >= 2 {
+        bits -= 2;
+        // The product moves the three pairs of bits next to each other.
+        let digits = (cell >> bits & pack([3; 3])).wrapping_mul(1 << 16 | 1 << 8 | 1) >> 16 & 63;
+        let next = STEPS.get((state | digits) as usize).map_or(0, |&next| u32::from(next));
+        (state, position) = (next & !63, position << 6 | next & 63);
+    }
+    position
+}
+
+#[test]
+fn the_curve_visits_every_cell_by_single_steps() {
+    let mut cells = [[99; 3]; 4096];
+    for index in 0..4096 {
+        let cell = [index & 15, index >> 4 & 15, index >> 8];
+        cells[position(pack(cell), 4) as usize] = cell;
+    }
+    let distance = |pair: &[[u32; 3]]| (0..3).map(|i| pair[0][i].abs_diff(pair[1][i])).sum::<u32>();
+    assert!(cells.windows(2).all(|pair| distance(pair) == 1));
+}

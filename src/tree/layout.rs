@@ -1,0 +1,127 @@
+//! Where everything lies in a hierarchy's memory. It all follows from the count.
+//!
+//! Level 0 holds the sorted bounds, eight to a block. Lane `i % 8` of block `i / 8` on the next
+//! level is the bound of block `i`, and so on up to a single block.
+
+use bytemuck::Pod;
+
+use super::Layers;
+use super::block::{Bound, FAN};
+use super::sort::Item;
+use crate::lanes::Chunk;
+
+pub(super) const MAX_LEVELS: usize = 9;
+/// Pair finding takes its work from the blocks of level 1, and their bounds from level 2.
+const MIN_LEVELS: usize = 3;
+pub(super) const MAX_LEN: usize = FAN.pow(MAX_LEVELS as u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    pub len: usize,
+    pub levels: usize,
+    /// The first block of each level, and then the total.
+    starts: [u32; MAX_LEVELS + 1],
+}
+
+impl Plan {
+    /// No levels and no memory.
+    pub(super) const EMPTY: Self = Self { len: 0, levels: 0, starts: [0; MAX_LEVELS + 1] };
+
+    /// `len` is at most [`MAX_LEN`].
+    pub(super) const fn new(len: usize) -> Self {
+        let (mut plan, mut below, mut level) = (Self { len, ..Self::EMPTY }, len, 0);
+        while level < MAX_LEVELS {
+            let exists = below > 1 || level < MIN_LEVELS && len > 0;
+            below = if exists { below.div_ceil(FAN) } else { 0 };
+            plan.levels += exists as usize;
+            plan.starts[level + 1] = plan.starts[level] + below as u32;
+            level += 1;
+        }
+        plan
+    }
+
+    #[inline(always)]
+    pub(super) fn start(&self, level: usize) -> usize {
+        self.starts[level.min(MAX_LEVELS)] as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn blocks_on(&self, level: usize) -> usize {
+        self.start(level + 1) - self.start(level)
+    }
+
+    /// The chunks of each section, in the order of the fields of [`Sections`].
+    const fn sections<B: Bound>(&self) -> [usize; 7] {
+        let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_LEVELS] as usize);
+        [
+            blocks * B::FIELDS,
+            blocks * 2,
+            leaves,
+            leaves,
+            leaves.div_ceil(FAN),
+            2 * leaves,
+            2 * leaves,
+        ]
+    }
+
+    pub(super) const fn chunks<B: Bound>(&self) -> usize {
+        let [a, b, c, d, e, f, g] = self.sections::<B>();
+        a + b + c + d + e + f + g
+    }
+}
+
+/// A hierarchy's memory, to build in.
+pub(super) struct Sections<'a, B: Bound> {
+    pub blocks: &'a mut [B::Columns],
+    pub layers: &'a mut [[Layers; FAN]],
+    /// The caller's index of the bound in each lane of level 0.
+    pub index_of_slot: &'a mut [u32],
+    pub slot_of_index: &'a mut [u32],
+    /// The summed sides of each leaf block when it was built.
+    pub girths: &'a mut [f32],
+    pub items: &'a mut [Item],
+    pub spare: &'a mut [Item],
+}
+
+impl<'a, B: Bound> Sections<'a, B> {
+    pub(super) fn new(plan: &Plan, mut memory: &'a mut [Chunk]) -> Self {
+        fn take<'a, T: Pod>(memory: &mut &'a mut [Chunk], chunks: usize) -> &'a mut [T] {
+            let section = memory.split_off_mut(..chunks).unwrap_or_default();
+            bytemuck::try_cast_slice_mut(section).unwrap_or_default()
+        }
+        let chunks = plan.sections::<B>();
+        Self {
+            blocks: take(&mut memory, chunks[0]),
+            layers: take(&mut memory, chunks[1]),
+            index_of_slot: take(&mut memory, chunks[2]),
+            slot_of_index: take(&mut memory, chunks[3]),
+            girths: take(&mut memory, chunks[4]),
+            items: take(&mut memory, chunks[5]),
+            spare: take(&mut memory, chunks[6]),
+        }
+    }
+}
+
+/// The sections that queries read.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a, B: Bound> {
+    pub plan: &'a Plan,
+    pub blocks: &'a [B::Columns],
+    /// Empty if every shape has [`Layers::ALL`].
+    pub layers: &'a [[Layers; FAN]],
+    pub index_of_slot: &'a [u32],
+}
+
+impl<'a, B: Bound> View<'a, B> {
+    #[inline]
+    pub(super) fn new(plan: &'a Plan, mut memory: &'a [Chunk], layered: bool) -> Self {
+        fn take<'a, T: Pod>(memory: &mut &'a [Chunk], chunks: usize) -> &'a [T] {
+            let section = memory.split_off(..chunks).unwrap_or_default();
+            bytemuck::try_cast_slice(section).unwrap_or_default()
+        }
+        let chunks = plan.sections::<B>();
+        let (blocks, layers) = (take(&mut memory, chunks[0]), take(&mut memory, chunks[1]));
+        let index_of_slot = take(&mut memory, chunks[2]);
+        Self { plan, blocks, layers: if layered { layers } else { &[] }, index_of_slot }
+    }
+}

@@ -1,0 +1,51 @@
+use crate::Error;
+use crate::error::prefix;
+use crate::lanes::Chunk;
+
+/// Where a tree keeps its data: `&mut [Chunk]`, `[Chunk; N]`, or with `alloc` a `Vec<Chunk>` that
+/// grows as needed. This trait is sealed.
+pub trait Memory: Provide {}
+
+pub trait Provide {
+    fn chunks(&self) -> &[Chunk];
+    fn chunks_mut(&mut self) -> &mut [Chunk];
+
+    /// Makes sure that there are `needed` chunks.
+    fn provide(&mut self, needed: usize) -> Result<(), Error> {
+        prefix(self.chunks_mut(), needed).map(drop)
+    }
+}
+
+macro_rules! memory {
+    ([$($generics:tt)*] $memory:ty { $($methods:tt)* }) => {
+        impl<$($generics)*> Memory for $memory {}
+
+        impl<$($generics)*> Provide for $memory {
+            #[inline]
+            fn chunks(&self) -> &[Chunk] {
+                self
+            }
+
+            #[inline]
+            fn chunks_mut(&mut self) -> &mut [Chunk] {
+                self
+            }
+
+            $($methods)*
+        }
+    };
+}
+
+memory!([] &mut [Chunk] {});
+memory!([const N: usize] [Chunk; N] {});
+#[cfg(feature = "alloc")]
+memory!([] alloc::vec::Vec<Chunk> {
+    fn provide(&mut self, needed: usize) -> Result<(), Error> {
+        if needed > self.len() {
+            // Exact, to keep to the stated bytes a shape. Nothing in it outlives a rebuild.
+            *self = alloc::vec::Vec::new();
+            *self = alloc::vec![Chunk::ZERO; needed];
+        }
+        Ok(())
+    }
+});

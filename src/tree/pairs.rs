@@ -1,0 +1,128 @@
+use core::fmt;
+use core::ops::{ControlFlow, Range};
+
+use super::block::Bound;
+use super::search::Search;
+use crate::batch::{Bits, Shapes};
+use crate::error::{Collector, Error};
+use crate::lanes::Backend;
+use crate::shape::Aabb;
+
+/// The overlapping pairs of a tree, or between two. Nothing runs until you ask for them.
+///
+/// Each pair comes once, by your own indices: the lower first within one tree, and this tree's first
+/// between two. The order of the pairs is the same on every back end, but may change between releases.
+#[derive(Clone)]
+#[must_use = "this only describes a search"]
+pub struct Pairs<'a, B: Bound = Aabb> {
+    search: Search<'a, B>,
+    units: Range<usize>,
+    backend: Backend,
+    exact: Option<Exact<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Exact<'a> {
+    shapes: [&'a Shapes<'a>; 2],
+    /// A pointer, so that programs which never ask for exact pairs do not link the nine kernels.
+    test: fn(&Shapes<'a>, &Shapes<'a>, &[[u32; 2]], Backend) -> u64,
+}
+
+impl<'a> Pairs<'a> {
+    /// Keeps the pairs whose shapes really touch, and not only their bounds.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
+    pub fn touching(self, shapes: &'a Shapes<'a>) -> Result<Self, Error> {
+        self.touching_between(shapes, shapes)
+    }
+
+    /// Like [`touching`](Self::touching), for [`Tree::pairs_with`](crate::Tree::pairs_with).
+    ///
+    /// # Errors
+    /// If either set of shapes is not as long as its tree.
+    pub fn touching_between(
+        self,
+        mine: &'a Shapes<'a>,
+        theirs: &'a Shapes<'a>,
+    ) -> Result<Self, Error> {
+        let [first, second] = self.search.lens();
+        Error::check_len(first, mine.len())?;
+        Error::check_len(second, theirs.len())?;
+        Ok(Self { exact: Some(Exact { shapes: [mine, theirs], test: Shapes::touching }), ..self })
+    }
+}
+
+impl<'a, B: Bound> Pairs<'a, B> {
+    pub(super) fn new(search: Search<'a, B>) -> Self {
+        Self { units: 0..search.units(), search, backend: Backend::best(), exact: None }
+    }
+
+    /// Searches on `backend`.
+    pub fn with_backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Splits the search into `count` independent parts for a job system; at least one.
+    ///
+    /// The parts in order give exactly the pairs of the whole, in the same order. Some parts may
+    /// take longer than others, so make several for each thread.
+    pub fn split(self, count: usize) -> impl ExactSizeIterator<Item = Self> + Clone {
+        let (start, len, count) = (self.units.start, self.units.len(), count.max(1));
+        let cut = move |part: usize| start + part * (len / count) + part.min(len % count);
+        (0..count).map(move |part| Self { units: cut(part)..cut(part + 1), ..self.clone() })
+    }
+
+    /// Calls `visit` with each pair until it breaks.
+    pub fn try_for_each<T>(
+        &self,
+        mut visit: impl FnMut(usize, usize) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let mut result = ControlFlow::Continue(());
+        let _ = self.search.run(self.backend, self.units.clone(), &mut |pairs| {
+            let kept = self.exact.map_or(Bits::below(pairs.len()), |exact| {
+                Bits((exact.test)(exact.shapes[0], exact.shapes[1], pairs, self.backend))
+            });
+            let mut kept = kept.filter_map(|position| pairs.get(position));
+            result = kept.try_for_each(|&[a, b]| visit(a as usize, b as usize));
+            if result.is_break() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        result
+    }
+
+    /// Calls `visit` with each pair.
+    pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
+        let _ = self.try_for_each::<()>(|a, b| {
+            visit(a, b);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Writes the pairs to the front of `buffer`, and returns that part.
+    ///
+    /// # Errors
+    /// If they do not all fit. The error says how many there are.
+    pub fn fill<'b>(&self, buffer: &'b mut [[u32; 2]]) -> Result<&'b mut [[u32; 2]], Error> {
+        let mut found = Collector::new(buffer);
+        self.for_each(|a, b| found.push([a as u32, b as u32]));
+        found.finish()
+    }
+
+    /// The number of pairs.
+    pub fn count(&self) -> usize {
+        let mut count = 0_usize;
+        self.for_each(|_, _| count = count.saturating_add(1));
+        count
+    }
+
+    /// Whether there is any pair.
+    pub fn any(&self) -> bool {
+        self.try_for_each(|_, _| ControlFlow::Break(())).is_break()
+    }
+}
+
+impl<B: Bound> fmt::Debug for Pairs<'_, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pairs").field("backend", &self.backend).finish_non_exhaustive()
+    }
+}

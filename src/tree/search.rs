@@ -1,0 +1,270 @@
+//! Finds the pairs of bounds that meet.
+//!
+//! The unit of work is a *home*: a block of level 1, with its 64 bounds. Three stages follow.
+//!
+//! 1. Descend to the leaf blocks that meet the home's bound.
+//! 2. Test each one's eight bounds against the home's eight leaves, into a 64-bit mask.
+//! 3. For each bit, test that bound against that leaf's eight.
+//!
+//! Few of these tests are predictable, so stages hand over through short lists that they append to
+//! without a branch. Lists keep their order, so the result does not depend on their size.
+
+use core::ops::{ControlFlow, Range};
+
+use super::block::{Block, Bound, FAN};
+use super::layout::View;
+use crate::batch::Bits;
+use crate::lanes::{Backend, Lanes, dispatch};
+
+/// Takes up to 64 pairs of indices at a time.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
+
+/// Beyond this ratio of counts, a descent for each of the few beats a visit to each home.
+const LOPSIDED: usize = 64;
+
+struct List<T, const N: usize> {
+    items: [T; N],
+    len: usize,
+}
+
+impl<T: Copy + Default, const N: usize> List<T, N> {
+    fn new() -> Self {
+        Self { items: [T::default(); N], len: 0 }
+    }
+
+    /// Appends `item` if `keep`, and tells whether the list is now full.
+    #[inline(always)]
+    fn push_if(&mut self, keep: bool, item: T) -> bool {
+        self.items[self.len % N] = item;
+        self.len += usize::from(keep);
+        self.len == N
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> &[T] {
+        &self.items[..core::mem::take(&mut self.len).min(N)]
+    }
+}
+
+/// A search within one hierarchy, or between two.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a, B: Bound> {
+    /// The larger hierarchy.
+    home: View<'a, B>,
+    away: View<'a, B>,
+    order: Order,
+}
+
+/// Which index of a pair goes first.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    /// The lower: there is only one hierarchy.
+    Lower,
+    Home,
+    Away,
+}
+
+impl<'a, B: Bound> Search<'a, B> {
+    pub(super) fn within(view: View<'a, B>) -> Self {
+        Self { home: view, away: view, order: Order::Lower }
+    }
+
+    pub(super) fn between(first: View<'a, B>, second: View<'a, B>) -> Self {
+        if first.plan.len >= second.plan.len {
+            Self { home: first, away: second, order: Order::Home }
+        } else {
+            Self { home: second, away: first, order: Order::Away }
+        }
+    }
+
+    /// The counts of the two hierarchies, in the order of their indices in a pair.
+    pub(super) fn lens(&self) -> [usize; 2] {
+        let (home, away) = (self.home.plan.len, self.away.plan.len);
+        if self.order == Order::Away { [away, home] } else { [home, away] }
+    }
+
+    fn is_lopsided(&self) -> bool {
+        self.away.plan.len < self.home.plan.len / LOPSIDED
+    }
+
+    /// The number of independent units of work.
+    pub(super) fn units(&self) -> usize {
+        if self.is_lopsided() { self.away.plan.len } else { self.home.plan.blocks_on(1) }
+    }
+
+    #[inline(never)]
+    pub(super) fn run(&self, backend: Backend, units: Range<usize>, sink: Sink) -> ControlFlow<()> {
+        let mut output = Output { search: self, rows: List::new(), sink };
+        if self.home.layers.is_empty() && self.away.layers.is_empty() {
+            dispatch!(backend, L => self.run_in::<L>(units, false, &mut output))?;
+        } else {
+            dispatch!(backend, L => self.run_in::<L>(units, true, &mut output))?;
+        }
+        output.flush()
+    }
+
+    #[inline(always)]
+    fn run_in<L: Lanes>(
+        &self,
+        units: Range<usize>,
+        layered: bool,
+        output: &mut Output<B>,
+    ) -> ControlFlow<()> {
+        let mut leaves = List::new();
+        for unit in units {
+            if self.is_lopsided() {
+                self.one_bound::<L>(unit, layered, output)?;
+            } else {
+                self.one_home::<L>(unit, layered, &mut leaves, output)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn one_bound<L: Lanes>(
+        &self,
+        slot: usize,
+        layered: bool,
+        output: &mut Output<B>,
+    ) -> ControlFlow<()> {
+        let Some((bound, layers)) = self.away.lane(0, slot) else {
+            return ControlFlow::Continue(());
+        };
+        self.home.descend(
+            1,
+            0,
+            layered.then_some(layers),
+            #[inline(always)]
+            |block| block.meeting::<L>(&bound),
+            #[inline(always)]
+            |leaf| self.test_row::<L>(slot, leaf, layered, output),
+        )
+    }
+
+    #[inline(always)]
+    fn one_home<L: Lanes>(
+        &self,
+        home: usize,
+        layered: bool,
+        leaves: &mut List<(u32, u64), 32>,
+        output: &mut Output<B>,
+    ) -> ControlFlow<()> {
+        let (Some((bound, layers)), Some(own)) =
+            (self.home.lane(2, home), self.home.block(1, home))
+        else {
+            return ControlFlow::Continue(());
+        };
+        let (first, alone) = (home * FAN, self.order == Order::Lower);
+        self.away.descend(
+            1,
+            if alone { first } else { 0 },
+            layered.then_some(layers),
+            #[inline(always)]
+            |block| block.meeting::<L>(&bound),
+            #[inline(always)]
+            |leaf| {
+                let Some(block) = self.away.block(0, leaf) else {
+                    return ControlFlow::Continue(());
+                };
+                let mut mask = 0;
+                for lane in 0..FAN {
+                    mask |= u64::from(block.meeting::<L>(&Block::<B>::bound(own, lane)))
+                        << (FAN * lane);
+                }
+                if alone {
+                    // A pair is found from the side of its earlier slot.
+                    mask &= Bits::below((leaf - first + 1).min(FAN) * FAN).0;
+                }
+                if leaves.push_if(mask != 0, (leaf as u32, mask)) {
+                    self.test_rows::<L>(first, leaves.take(), layered, output)?;
+                }
+                ControlFlow::Continue(())
+            },
+        )?;
+        self.test_rows::<L>(first, leaves.take(), layered, output)
+    }
+
+    #[inline(always)]
+    fn test_rows<L: Lanes>(
+        &self,
+        first: usize,
+        leaves: &[(u32, u64)],
+        layered: bool,
+        output: &mut Output<B>,
+    ) -> ControlFlow<()> {
+        for &(leaf, mask) in leaves {
+            for bit in Bits(mask) {
+                self.test_row::<L>(
+                    leaf as usize * FAN + bit % FAN,
+                    first + bit / FAN,
+                    layered,
+                    output,
+                )?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Tests the bound in a slot of `away` against a leaf block of `home`.
+    #[inline(always)]
+    fn test_row<L: Lanes>(
+        &self,
+        slot: usize,
+        leaf: usize,
+        layered: bool,
+        output: &mut Output<B>,
+    ) -> ControlFlow<()> {
+        let (Some(away), Some(home)) =
+            (self.away.blocks.get(slot / FAN), self.home.blocks.get(leaf))
+        else {
+            return ControlFlow::Continue(());
+        };
+        let mut lanes = home.meeting::<L>(&Block::<B>::bound(away, slot));
+        if self.order == Order::Lower {
+            lanes &= ((1_u32 << (slot - leaf * FAN).min(FAN)) - 1) as u8;
+        }
+        if layered {
+            lanes &= self.home.admitted(0, leaf, self.away.lane(0, slot).map(|(_, layers)| layers));
+        }
+        let row = [slot as u32, (leaf as u32) << 8 | u32::from(lanes)];
+        if output.rows.push_if(lanes != 0, row) {
+            output.flush()
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+/// Turns rows of hits into pairs of the caller's indices.
+struct Output<'a, B: Bound> {
+    search: &'a Search<'a, B>,
+    /// A slot of `away`; then a leaf of `home`, above a byte of its lanes.
+    rows: List<[u32; 2], 64>,
+    sink: Sink<'a>,
+}
+
+impl<B: Bound> Output<'_, B> {
+    #[inline(never)]
+    fn flush(&mut self) -> ControlFlow<()> {
+        let Search { home, away, order } = *self.search;
+        let index =
+            |view: &View<B>, slot: u32| view.index_of_slot.get(slot as usize).copied().unwrap_or(0);
+        let mut pairs = List::<[u32; 2], 64>::new();
+        let len = self.rows.take().len();
+        let mut next = 0;
+        // One loop over all lanes of all rows, since the count in a row is unpredictable.
+        while next < len {
+            let [slot, row] = &mut self.rows.items[next % 64];
+            let a = index(&home, (*row >> 8) * FAN as u32 + row.trailing_zeros());
+            let b = index(&away, *slot);
+            *row &= *row - 1;
+            next += usize::from(*row as u8 == 0);
+            let swap = (order == Order::Away) | (order == Order::Lower) & (b < a);
+            if pairs.push_if(true, core::hint::select_unpredictable(swap, [b, a], [a, b])) {
+                (self.sink)(pairs.take())?;
+            }
+        }
+        (self.sink)(pairs.take())
+    }
+}
