@@ -1,6 +1,6 @@
 use core::fmt;
 
-/// Why a call on a batch or a tree was refused.
+/// Why a call on a batch, a fit or a tree was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
@@ -45,6 +45,11 @@ pub enum Error {
         start: usize,
         /// The end that was given.
         end: usize,
+    },
+    /// A point, or a corner of a triangle, is infinite or NaN.
+    NonFinite {
+        /// The index of the first such point or triangle.
+        index: usize,
     },
     /// There are more items than the structure can number.
     TooMany {
@@ -123,6 +128,9 @@ impl fmt::Display for Error {
             }
             Self::BackwardRange { start, end } => {
                 write!(f, "the range starts at {start} but ends at {end}")
+            }
+            Self::NonFinite { index } => {
+                write!(f, "item {index} has an infinite or NaN coordinate")
             }
             Self::TooMany { count, max } => write!(f, "{count} items exceed the limit of {max}"),
         }

@@ -18,6 +18,8 @@ mod kernel;
 
 mod batch;
 
+mod fit;
+
 mod tree;
 
 #[cfg(feature = "alloc")]
@@ -28,7 +30,7 @@ pub use kernel::{Bounded, Intersects};
 pub use lanes::{Backend, Chunk};
 pub use math::Vec3;
 pub use math::tolerance::TOLERANCE;
-pub use shape::{Aabb, Obb, Shape, Sphere};
+pub use shape::{Aabb, Obb, Shape, Sphere, Triangle};
 
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;

@@ -1,11 +1,13 @@
 //! Vectors, rotations and tolerances. The only user of `libm`.
 
 mod double;
+mod eigen;
 mod rotation;
 pub(crate) mod tolerance;
 mod vec3;
 
 pub(crate) use double::DVec3;
+pub(crate) use eigen::Eigen;
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
 pub use vec3::Vec3;
 

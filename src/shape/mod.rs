@@ -24,6 +24,7 @@ mod aabb;
 mod obb;
 mod point;
 mod sphere;
+mod triangle;
 
 pub use aabb::Aabb;
 pub(crate) use aabb::WideAabb;
@@ -31,6 +32,8 @@ pub use obb::Obb;
 pub(crate) use obb::WideObb;
 pub use sphere::Sphere;
 pub(crate) use sphere::WideSphere;
+pub use triangle::Triangle;
+pub(crate) use triangle::WideTriangle;
 
 /// A shape that a batch can hold. This trait is sealed.
 ///

@@ -23,3 +23,20 @@ pub fn boxes(name: &str) -> Vec<Aabb> {
         text(name).split_whitespace().map(|word| word.parse().unwrap()).collect();
     bytemuck::cast_slice(&values).to_vec()
 }
+
+/// The vertices and triangles of an OBJ file that has only positive indices and convex faces.
+pub fn mesh(name: &str) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for line in text(name).lines() {
+        match &line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["v", x, y, z, ..] => vertices.push([x, y, z].map(|word| word.parse().unwrap())),
+            ["f", first, rest @ ..] => {
+                let index =
+                    |word: &str| word.split('/').next().unwrap().parse::<u32>().unwrap() - 1;
+                triangles.extend(rest.windows(2).map(|edge| [first, edge[0], edge[1]].map(index)));
+            }
+            _ => {}
+        }
+    }
+    (vertices, triangles)
+}

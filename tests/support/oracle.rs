@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use widehit::{Aabb, Obb, Sphere, TOLERANCE, Vec3};
+use widehit::{Aabb, Obb, Sphere, TOLERANCE, Triangle, Vec3};
 
 use super::vector::{ORIGIN, UNIT, V, v};
 
@@ -55,6 +55,14 @@ impl Exact for Obb {
     fn body(&self) -> Body {
         let (center, half, axes) = (v(self.center), v(self.half_extents), self.axes.map(v));
         Body { core: Core::Block { center, half, axes }, radius: 0.0 }
+    }
+}
+
+impl Exact for Triangle {
+    const BY_COORDINATES: bool = true;
+
+    fn body(&self) -> Body {
+        Body { core: Core::Triangle(self.corners().map(v)), radius: 0.0 }
     }
 }
 

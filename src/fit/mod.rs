@@ -1,0 +1,1 @@
+//! Volumes around points and triangles.

@@ -1,0 +1,51 @@
+//! Eigenvectors of symmetric 3x3 matrices, by cyclic Jacobi rotations.
+//!
+//! Rotations keep the vectors orthonormal whatever the eigenvalues, equal ones included.
+
+use super::DVec3;
+
+/// Convergence is quadratic: six sweeps reach `f64`'s precision.
+const MAX_SWEEPS: usize = 12;
+
+pub(crate) struct Eigen {
+    /// The matrix in the frame of `vectors`: diagonal but for rounding.
+    matrix: [[f64; 3]; 3],
+    pub vectors: [DVec3; 3],
+}
+
+impl Eigen {
+    pub(crate) fn of_symmetric(mut matrix: [[f64; 3]; 3]) -> Self {
+        let mut vectors = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(DVec3);
+        for _ in 0..MAX_SWEEPS {
+            for (p, q, r) in [(0, 1, 2), (0, 2, 1), (1, 2, 0)] {
+                let coupling = matrix[p][q];
+                if coupling.abs() <= f64::EPSILON * (matrix[p][p].abs() + matrix[q][q].abs()) {
+                    continue;
+                }
+                // The smaller of the two angles that clear the entry.
+                let cot = (matrix[q][q] - matrix[p][p]) / (2.0 * coupling);
+                let tan = 1.0_f64.copysign(cot) / (cot.abs() + libm::sqrt(cot * cot + 1.0));
+                let cos = 1.0 / libm::sqrt(tan * tan + 1.0);
+                let sin = tan * cos;
+
+                matrix[p][p] -= tan * coupling;
+                matrix[q][q] += tan * coupling;
+                let (rp, rq) = (matrix[r][p], matrix[r][q]);
+                for (i, j, value) in
+                    [(p, q, 0.0), (r, p, cos * rp - sin * rq), (r, q, sin * rp + cos * rq)]
+                {
+                    (matrix[i][j], matrix[j][i]) = (value, value);
+                }
+                let (u, v) = (vectors[p], vectors[q]);
+                (vectors[p], vectors[q]) = (u * cos - v * sin, u * sin + v * cos);
+            }
+        }
+        Self { matrix, vectors }
+    }
+
+    /// The largest eigenvalue, from above by Gershgorin's discs. NaN if the matrix was not finite.
+    pub(crate) fn largest_value(&self) -> f64 {
+        let [a, b, c] = self.matrix.map(|row| row[0].abs() + row[1].abs() + row[2].abs());
+        if (a + b + c).is_nan() { f64::NAN } else { super::max(super::max(a, b), c) }
+    }
+}

@@ -1,0 +1,89 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Twin};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::{DVec3, Vec3};
+
+/// A filled triangle with two sides. Its columns are x, y, z of each corner in turn.
+///
+/// One without area is a segment or a point, and is tested as such.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Triangle {
+    /// The first corner.
+    pub a: Vec3,
+    /// The second corner.
+    pub b: Vec3,
+    /// The third corner.
+    pub c: Vec3,
+}
+
+impl Triangle {
+    /// A triangle from its corners, counter-clockwise when seen from the front.
+    #[inline]
+    pub fn new(a: impl Into<Vec3>, b: impl Into<Vec3>, c: impl Into<Vec3>) -> Self {
+        Self { a: a.into(), b: b.into(), c: c.into() }
+    }
+
+    /// The corners in order.
+    #[inline]
+    pub fn corners(&self) -> [Vec3; 3] {
+        [self.a, self.b, self.c]
+    }
+
+    /// Whether it has a NaN, and so meets nothing.
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+
+    /// The unit normal of the front, or `None` if there is no area.
+    pub fn normal(&self) -> Option<Vec3> {
+        self.doubled_area().normalized().map(DVec3::round)
+    }
+
+    /// The area; zero if empty.
+    pub fn area(&self) -> f32 {
+        if self.is_empty() { 0.0 } else { (self.doubled_area().length() / 2.0) as f32 }
+    }
+
+    /// The normal, as long as twice the area.
+    pub(crate) fn doubled_area(&self) -> DVec3 {
+        let origin = DVec3::from(self.a);
+        (DVec3::from(self.b) - origin).cross(DVec3::from(self.c) - origin)
+    }
+}
+
+impl<P: Into<Vec3>> From<[P; 3]> for Triangle {
+    #[inline]
+    fn from([a, b, c]: [P; 3]) -> Self {
+        Self::new(a, b, c)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideTriangle<L> {
+    pub a: Wide3<L>,
+    pub b: Wide3<L>,
+    pub c: Wide3<L>,
+}
+
+shape!(Triangle, WideTriangle, 9);
+
+impl<L: Lanes> Twin<L> for WideTriangle<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        Self { a: Wide3::read(&column, 0), b: Wide3::read(&column, 3), c: Wide3::read(&column, 6) }
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        self.a.write(&mut column, 0);
+        self.b.write(&mut column, 3);
+        self.c.write(&mut column, 6);
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        self.a.is_number() & self.b.is_number() & self.c.is_number()
+    }
+}
