@@ -8,7 +8,8 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, uniform};
-use widehit::{Backend, Hits, Intersects, VecBatch};
+use widehit::traits::Intersects;
+use widehit::{Backend, Hits, VecBatch};
 
 const SHAPES: usize = 4096;
 

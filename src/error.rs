@@ -46,6 +46,15 @@ pub enum Error {
         /// The end that was given.
         end: usize,
     },
+    /// A triangle of a mesh names a vertex that is not there.
+    BadVertexIndex {
+        /// The position of the triangle.
+        triangle: usize,
+        /// The index that it holds.
+        index: usize,
+        /// The number of vertices.
+        len: usize,
+    },
     /// A point, or a corner of a triangle, is infinite or NaN.
     NonFinite {
         /// The index of the first such point or triangle.
@@ -128,6 +137,9 @@ impl fmt::Display for Error {
             }
             Self::BackwardRange { start, end } => {
                 write!(f, "the range starts at {start} but ends at {end}")
+            }
+            Self::BadVertexIndex { triangle, index, len } => {
+                write!(f, "triangle {triangle} names vertex {index}, but there are only {len}")
             }
             Self::NonFinite { index } => {
                 write!(f, "item {index} has an infinite or NaN coordinate")

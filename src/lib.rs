@@ -26,15 +26,24 @@ mod tree;
 pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, Iter, Ones, ShapeId, Shapes, Soa};
 pub use error::Error;
-pub use kernel::{Bounded, Intersects};
+pub use kernel::{Containment, RayHit, Side};
 pub use lanes::{Backend, Chunk};
-pub use math::Vec3;
 pub use math::tolerance::TOLERANCE;
-pub use shape::{Aabb, Obb, Shape, Sphere, Triangle};
-
+pub use math::{Affine, Vec3};
+pub use shape::{
+    Aabb, Capsule, DepthRange, Dop, Dop14, Dop18, Dop26, Frustum, Mesh, Obb, Plane, Ray, Sphere,
+    Triangle,
+};
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;
-pub use tree::{ArrayTree, Layers, Pairs, Query, Source, Tree};
+pub use tree::{ArrayTree, DopTree, Layers, Pairs, Query, Tree};
+
+/// Sealed traits that say which shapes a call accepts. Only generic code needs these names.
+pub mod traits {
+    pub use crate::kernel::{Bounded, Contains, Intersects, Probe, Target, Transform, Volume};
+    pub use crate::shape::Shape;
+    pub use crate::tree::Source;
+}
 
 /// Where batches and trees keep their data. Only generic code needs these names.
 pub mod storage {

@@ -5,9 +5,8 @@ mod support;
 use support::rng::Rng;
 use support::scenes::{DENSE, Sample, fields, spoiled, uniform};
 use support::touching::near_touching;
-use widehit::{
-    Aabb, ArrayBatch, Backend, Batch, Error, Hits, Intersects, Obb, Sphere, Vec3, VecBatch,
-};
+use widehit::traits::Intersects;
+use widehit::{Aabb, ArrayBatch, Backend, Batch, Error, Hits, Obb, Sphere, Vec3, VecBatch};
 
 /// A batch of one runs the shapes' own method.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {

@@ -3,7 +3,8 @@
 //! `WIDEHIT_CASES` names another file to run in place of `data/cases.json`.
 
 use serde_json::Value;
-use widehit::{Aabb, Backend, Intersects, Obb, Shape, VecBatch, VecTree};
+use widehit::traits::{Intersects, Shape};
+use widehit::{Aabb, Backend, Obb, VecBatch, VecTree};
 
 fn number(value: &Value) -> f32 {
     value.as_str().map_or_else(|| value.as_f64().unwrap() as f32, |text| text.parse().unwrap())

@@ -6,7 +6,8 @@ use support::Hash;
 use support::rng::Rng;
 use support::scenes::{DENSE, Sample, awkward, spoiled};
 use support::touching::near_touching;
-use widehit::{Backend, Intersects, Obb, Shapes, Sphere, VecBatch, VecTree};
+use widehit::traits::Intersects;
+use widehit::{Backend, Obb, Shapes, Sphere, VecBatch, VecTree};
 
 #[track_caller]
 fn pin(expected: u64, scene: impl Fn(Backend, &mut Hash)) {

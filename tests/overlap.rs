@@ -7,7 +7,8 @@ use support::rng::Rng;
 use support::rounds;
 use support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
 use support::touching::near_touching;
-use widehit::{Aabb, Batch, Intersects, Obb, Sphere, Vec3, VecBatch};
+use widehit::traits::Intersects;
+use widehit::{Aabb, Batch, Obb, Sphere, Vec3, VecBatch};
 
 /// `a.intersects(b)` for any two types.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {

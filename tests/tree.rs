@@ -8,9 +8,10 @@ use support::oracle::{Exact, judge_overlap};
 use support::rng::Rng;
 use support::scenes::{AWKWARD, Sample, awkward, jiggled, pruning, pruning_like, spoiled, uniform};
 use support::{brute, data};
+use widehit::traits::Intersects;
 use widehit::{
-    Aabb, ArrayBatch, ArrayTree, Backend, Chunk, Error, Intersects, Layers, Obb, Pairs, ShapeId,
-    Shapes, Sphere, Tree, Vec3, VecBatch, VecTree,
+    Aabb, ArrayBatch, ArrayTree, Backend, Chunk, Error, Layers, Obb, Pairs, ShapeId, Shapes,
+    Sphere, Tree, Vec3, VecBatch, VecTree,
 };
 
 fn tree_of(boxes: &[Aabb]) -> VecTree {

@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use widehit::{Backend, Intersects, VecBatch};
+use widehit::traits::Intersects;
+use widehit::{Backend, VecBatch};
 use widehit_fuzz::support::oracle::judge_overlap;
 use widehit_fuzz::support::scenes::Sample;
 use widehit_fuzz::{Input, each_volume_pair, in_range};

@@ -61,14 +61,11 @@ impl<S: Bounded> Batch<'_, S> {
     pub(crate) fn for_each_aabb(&self, mut visit: impl FnMut(usize, Aabb)) {
         dispatch!(self.fitting_backend(), L => if let Some(shapes) = self.reader::<L>() {
             for first in shapes.groups() {
-                let mut columns = [<L as Lanes>::Array::default(); 6];
-                S::bounds(&shapes.load(first)).write(
+                Aabb::for_each_lane::<L>(
+                    &S::bounds(&shapes.load(first)),
                     #[inline(always)]
-                    |column, values| columns[column] = values.to_array(),
+                    |lane, aabb| visit(first + lane, aabb),
                 );
-                for lane in 0..L::WIDTH {
-                    visit(first + lane, Aabb::from_fields(|column| columns[column][lane]));
-                }
             }
         });
     }

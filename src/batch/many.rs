@@ -138,7 +138,7 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
         #[inline(always)]
         |start| {
             let group = a.load(start);
-            let mut hit = L::zero().lt(L::zero());
+            let mut hit = !L::everywhere();
             for shape in b {
                 hit = hit | S::overlap(&group, &shape.wide());
                 if (!hit).none() {

@@ -4,6 +4,7 @@ mod bounds;
 mod hits;
 mod inline;
 mod many;
+mod measure;
 mod mixed;
 mod one;
 mod owned;

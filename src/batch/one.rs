@@ -87,7 +87,7 @@ impl<S: Shape> Batch<'_, S> {
         let Some(shapes) = self.reader::<L>() else { return ControlFlow::Continue(()) };
         let query = query.wide::<L>();
         shapes.scan(
-            Some(
+            Q::SCREENED.then_some(
                 #[inline(always)]
                 |start| Q::screen(&query, &shapes.load(start)),
             ),

@@ -84,6 +84,22 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         ControlFlow::Continue(())
     }
 
+    /// The first index with the least finite value among the lanes that `test` passes.
+    #[inline(always)]
+    pub(crate) fn least(&self, test: impl Fn(&S::Wide<L>) -> (L::Mask, L)) -> Option<(usize, f32)> {
+        let (mut index, mut least) = (None, f32::INFINITY);
+        for first in self.groups() {
+            let (passed, values) = test(&self.load(first));
+            for lane in Bits((passed & values.lt(L::splat(least))).bits().into()) {
+                let value = values.lane(lane);
+                if value < least {
+                    (index, least) = (Some(first + lane), value);
+                }
+            }
+        }
+        Some((index?, least))
+    }
+
     /// [`scan`](Self::scan) without a screen, storing every word.
     #[inline(always)]
     pub(crate) fn fill(&self, words: &mut [u64], test: impl Fn(usize) -> L::Mask) {

@@ -3,7 +3,7 @@
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
-use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Twin, WideAabb};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb};
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
 pub trait Bounded: Shape + Bounds {}
@@ -38,6 +38,9 @@ bounds! {
     point: Vec3 => WideAabb::point(*point);
     aabb: Aabb => aabb;
     sphere: Sphere => WideAabb::point(sphere.center).grown(Wide3::all(sphere.radius));
+    triangle: Triangle => triangle.bounds();
+    capsule: Capsule => WideAabb { min: capsule.a.min(capsule.b), max: capsule.a.max(capsule.b) }
+        .grown(Wide3::all(capsule.radius));
     // Three roundings make the reach, and one more scales it.
     obb: Obb => WideAabb::point(obb.center).grown(nan_as_endless(obb.reach().scale(1.0 + 6.0 * ROUNDOFF)));
 }

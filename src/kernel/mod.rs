@@ -12,10 +12,65 @@ macro_rules! stop_if_none {
     };
 }
 
+/// Pairs two shapes with a test, and maybe its screen. `or_swapped` gives both orders the same one.
+macro_rules! pairs {
+    ($(
+        ($a:ident: $first:ty, $b:ident: $second:ty) $($both:ident)?
+            => $test:expr, $arguments:tt $(, after $screen:path)?;
+    )*) => {$(
+        pairs!(@one $first, $second, $a, $b, $test, $arguments $(, $screen)?);
+        pairs!(@swapped $($both)? [$second, $first, $b, $a, $test, $arguments $(, $screen)?]);
+    )*};
+    (@swapped [$($pair:tt)*]) => {};
+    (@swapped or_swapped [$($pair:tt)*]) => { pairs!(@one $($pair)*); };
+    (@one $first:ty, $second:ty, $a:ident, $b:ident, $test:expr, $arguments:tt $(, $screen:path)?) => {
+        impl Intersects<$second> for $first {}
+
+        impl Overlap<$second> for $first {
+            $(
+                const SCREENED: bool = true;
+
+                #[inline(always)]
+                fn screen<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
+                    $screen $arguments
+                }
+            )?
+
+            #[inline(always)]
+            fn overlap<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
+                $test $arguments
+            }
+        }
+    };
+}
+
 mod bounds;
 mod boxes;
+mod cast;
+mod contain;
+mod dops;
+mod facet;
+mod frusta;
 mod overlap;
+mod planes;
+mod ray_triangle;
+mod rays;
 mod spheres;
+mod transform;
+mod triangles;
+mod volume;
 
 pub use bounds::Bounded;
+pub(crate) use cast::Cast;
+pub use cast::{RayHit, Target};
+pub(crate) use contain::classify;
+pub use contain::{Containment, Contains};
+pub(crate) use dops::triangle_dop;
+pub(crate) use frusta::{Culling, cull};
 pub use overlap::Intersects;
+pub use planes::Side;
+pub(crate) use planes::sides;
+pub(crate) use transform::Map;
+pub use transform::Transform;
+pub use volume::{Probe, Volume};
+pub(crate) use volume::{clearance, closest_point};

@@ -2,60 +2,47 @@
 
 use super::boxes::{aabb_aabb, aabb_near_obb, aabb_obb, obb_near_obb, obb_obb};
 use super::spheres::{near_aabb, near_obb, near_sphere, sphere_aabb, sphere_obb, sphere_sphere};
+use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_triangle};
 use crate::lanes::Lanes;
 use crate::math::Vec3;
-use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, WideAabb, WideSphere};
+use crate::shape::{
+    Aabb, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb, WideSphere,
+};
 
 /// Marks the pairs of shapes that `intersects` and the batch queries accept. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against `{Other}`")]
 pub trait Intersects<Other: Shape>: Overlap<Other> {}
 
 pub trait Overlap<Other: Layout>: Layout {
-    /// A cheap first part of the test. It is a factor of `overlap`, so it passes all that does.
-    fn screen<L: Lanes>(a: &Self::Wide<L>, b: &Other::Wide<L>) -> L::Mask;
+    /// Whether `screen` is cheaper than `overlap`.
+    const SCREENED: bool = false;
+
+    /// A cheap part of the test. It is a factor of `overlap`, and so passes all that does.
+    #[inline(always)]
+    fn screen<L: Lanes>(_: &Self::Wide<L>, _: &Other::Wide<L>) -> L::Mask {
+        L::everywhere()
+    }
 
     /// The lanes in which the two shapes touch.
     fn overlap<L: Lanes>(a: &Self::Wide<L>, b: &Other::Wide<L>) -> L::Mask;
 }
 
-/// Pairs two shapes with a screen and a test. Two types get the same ones in both orders.
-macro_rules! pairs {
-    ($(
-        ($a:ident: $first:ty, $b:ident: $second:ty) $($both:ident)?
-            => $screen:path, $test:path, $arguments:tt;
-    )*) => {$(
-        pairs!(@one $first, $second, $a, $b, $screen, $test, $arguments);
-        pairs!(@swapped $($both)? [$second, $first, $b, $a, $screen, $test, $arguments]);
-    )*};
-    (@swapped [$($pair:tt)*]) => {};
-    (@swapped or_swapped [$($pair:tt)*]) => { pairs!(@one $($pair)*); };
-    (@one $first:ty, $second:ty, $a:ident, $b:ident, $screen:path, $test:path, $arguments:tt) => {
-        impl Intersects<$second> for $first {}
-
-        impl Overlap<$second> for $first {
-            #[inline(always)]
-            fn screen<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
-                $screen $arguments
-            }
-
-            #[inline(always)]
-            fn overlap<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
-                $test $arguments
-            }
-        }
-    };
-}
-
 pairs! {
-    (a: Sphere, b: Sphere) => near_sphere, sphere_sphere, (a, b);
-    (a: Aabb, b: Aabb) => aabb_aabb, aabb_aabb, (a, b);
-    (a: Obb, b: Obb) => obb_near_obb, obb_obb, (a, b);
-    (a: Sphere, b: Aabb) or_swapped => near_aabb, sphere_aabb, (a, b);
-    (a: Sphere, b: Obb) or_swapped => near_obb, sphere_obb, (a, b);
-    (a: Aabb, b: Obb) or_swapped => aabb_near_obb, aabb_obb, (a, b);
-    (a: Vec3, b: Sphere) or_swapped => near_sphere, sphere_sphere, (&WideSphere::point(*a), b);
-    (a: Vec3, b: Aabb) or_swapped => aabb_aabb, aabb_aabb, (&WideAabb::point(*a), b);
-    (a: Vec3, b: Obb) or_swapped => near_obb, sphere_obb, (&WideSphere::point(*a), b);
+    (a: Sphere, b: Sphere) => sphere_sphere, (a, b), after near_sphere;
+    (a: Aabb, b: Aabb) => aabb_aabb, (a, b);
+    (a: Obb, b: Obb) => obb_obb, (a, b), after obb_near_obb;
+    (a: Sphere, b: Aabb) or_swapped => sphere_aabb, (a, b), after near_aabb;
+    (a: Sphere, b: Obb) or_swapped => sphere_obb, (a, b), after near_obb;
+    (a: Aabb, b: Obb) or_swapped => aabb_obb, (a, b), after aabb_near_obb;
+
+    (a: Vec3, b: Sphere) or_swapped => sphere_sphere, (&WideSphere::point(*a), b);
+    (a: Vec3, b: Aabb) or_swapped => aabb_aabb, (&WideAabb::point(*a), b);
+    (a: Vec3, b: Obb) or_swapped => sphere_obb, (&WideSphere::point(*a), b), after near_obb;
+
+    (a: Sphere, b: Triangle) or_swapped => sphere_triangle, (a, b);
+    (a: Aabb, b: Triangle) or_swapped => aabb_triangle, (a, b);
+    (a: Obb, b: Triangle) or_swapped => obb_triangle, (a, b);
+    (a: Capsule, b: Triangle) or_swapped => capsule_triangle, (a, b);
 }
 
 macro_rules! methods {
@@ -75,4 +62,4 @@ macro_rules! methods {
     )*};
 }
 
-methods!(Vec3, Sphere, Aabb, Obb);
+methods!(Vec3, Sphere, Aabb, Obb, Capsule, Triangle, Plane, Ray, Frustum);

@@ -106,6 +106,23 @@ pub trait Lanes:
         self * self
     }
 
+    /// One over this, by a true division.
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        Self::splat(1.0) / self
+    }
+
+    /// Clamps to 0..=1, and turns NaN into zero.
+    #[inline(always)]
+    fn saturate(self) -> Self {
+        self.max(Self::zero()).min(Self::splat(1.0))
+    }
+
+    #[inline(always)]
+    fn everywhere() -> Self::Mask {
+        Self::zero().le(Self::zero())
+    }
+
     /// The lanes that are not NaN.
     #[inline(always)]
     fn is_number(self) -> Self::Mask {
@@ -125,6 +142,11 @@ pub trait Lanes:
     #[inline(always)]
     fn sub_down(self, other: Self) -> Self {
         Self::zero() - other.add_up(-self)
+    }
+
+    #[inline(always)]
+    fn lane(self, lane: usize) -> f32 {
+        self.to_array().as_ref()[lane % Self::WIDTH]
     }
 
     /// Writes the lanes from `first` on, if they fit.

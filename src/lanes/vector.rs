@@ -83,6 +83,44 @@ impl<L: Lanes> Wide3<L> {
         self.dot(self)
     }
 
+    #[inline(always)]
+    pub(crate) fn length(self) -> L {
+        self.length_squared().sqrt()
+    }
+
+    /// The unit vector, however short or long this one is; NaN if it is zero.
+    #[inline(always)]
+    pub(crate) fn unit(self) -> Self {
+        let scaled = self * self.max_abs().inverse();
+        scaled * scaled.length().inverse()
+    }
+
+    /// The product on each axis.
+    #[inline(always)]
+    pub(crate) fn times(self, other: Self) -> Self {
+        Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn cross(self, other: Self) -> Self {
+        (self.times(other.rotated()) - self.rotated().times(other)).rotated()
+    }
+
+    #[inline(always)]
+    pub(crate) fn min_element(self) -> L {
+        self.x.min(self.y).min(self.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn max_element(self) -> L {
+        self.x.max(self.y).max(self.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn max_abs(self) -> L {
+        self.abs().max_element()
+    }
+
     /// The coordinates of this vector along three axes.
     #[inline(always)]
     pub(crate) fn along(self, axes: &[Self; 3]) -> Self {

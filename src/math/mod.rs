@@ -1,11 +1,13 @@
 //! Vectors, rotations and tolerances. The only user of `libm`.
 
+mod affine;
 mod double;
 mod eigen;
 mod rotation;
 pub(crate) mod tolerance;
 mod vec3;
 
+pub use affine::Affine;
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
@@ -27,4 +29,11 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
 #[inline]
 pub(crate) fn sqrt(value: f32) -> f32 {
     libm::sqrtf(value)
+}
+
+/// The least `f32` that is not below `value`.
+#[inline]
+pub(crate) fn round_up(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) < value { nearest.next_up() } else { nearest }
 }

@@ -117,6 +117,16 @@ impl<L: Lanes> WideAabb<L> {
         Self { min: point, max: point }
     }
 
+    #[inline(always)]
+    pub(crate) fn center(&self) -> Wide3<L> {
+        (self.min + self.max).scale(0.5)
+    }
+
+    #[inline(always)]
+    pub(crate) fn half_extents(&self) -> Wide3<L> {
+        (self.max - self.min).scale(0.5)
+    }
+
     /// This box where `valid`, and [`Aabb::EMPTY`] elsewhere.
     #[inline(always)]
     pub(crate) fn or_empty(self, valid: L::Mask) -> Self {

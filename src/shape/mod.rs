@@ -4,7 +4,7 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use crate::lanes::{Lanes, Row};
+use crate::lanes::{Lanes, MAX_WIDTH, Row};
 
 /// Makes a struct of `f32` fields a [`Shape`].
 macro_rules! shape {
@@ -17,19 +17,43 @@ macro_rules! shape {
             type Row = [$crate::lanes::Pointer; $columns];
             type Wide<L: Lanes> = $wide<L>;
         }
+
+        impl $shape {
+            /// Whether each field is within `tolerance` of the other's, or both are empty.
+            pub fn abs_diff_eq(&self, other: &Self, tolerance: f32) -> bool {
+                $crate::shape::Layout::is_near(self, other, tolerance)
+            }
+        }
     };
 }
 
 mod aabb;
+mod capsule;
+mod dop;
+mod frustum;
+mod mesh;
 mod obb;
+mod plane;
 mod point;
+mod ray;
 mod sphere;
 mod triangle;
 
 pub use aabb::Aabb;
 pub(crate) use aabb::WideAabb;
+pub use capsule::Capsule;
+pub(crate) use capsule::WideCapsule;
+pub(crate) use dop::WideDop;
+pub use dop::{Dop, Dop14, Dop18, Dop26};
+pub(crate) use frustum::WideFrustum;
+pub use frustum::{DepthRange, Frustum};
+pub use mesh::Mesh;
 pub use obb::Obb;
 pub(crate) use obb::WideObb;
+pub use plane::Plane;
+pub(crate) use plane::WidePlane;
+pub use ray::Ray;
+pub(crate) use ray::WideRay;
 pub use sphere::Sphere;
 pub(crate) use sphere::WideSphere;
 pub use triangle::Triangle;
@@ -75,6 +99,40 @@ pub trait Layout: Pod {
             #[inline(always)]
             |column| L::splat(self.fields()[column]),
         )
+    }
+
+    fn is_near(&self, other: &Self, tolerance: f32) -> bool {
+        let near = |(a, b): (&f32, &f32)| a == b || (a - b).abs() <= tolerance;
+        match (self.wide::<f32>().is_valid(), other.wide::<f32>().is_valid()) {
+            (true, true) => self.fields().iter().zip(other.fields()).all(near),
+            (mine, theirs) => mine == theirs,
+        }
+    }
+
+    /// The shape that `shape` gives for each lane. One that it lacks is NaN, and so empty.
+    #[inline(always)]
+    fn gather<L: Lanes>(shape: impl Fn(usize) -> Option<Self>) -> Self::Wide<L> {
+        let mut shapes = [Self::from_fields(|_| f32::NAN); MAX_WIDTH];
+        for lane in 0..L::WIDTH {
+            shapes[lane] = shape(lane).unwrap_or(shapes[lane]);
+        }
+        Twin::read(
+            #[inline(always)]
+            |column| L::from_fn(|lane| shapes[lane].fields()[column]),
+        )
+    }
+
+    #[inline(always)]
+    fn for_each_lane<L: Lanes>(wide: &Self::Wide<L>, mut visit: impl FnMut(usize, Self)) {
+        let mut memory = [Self::zeroed(); MAX_WIDTH];
+        let columns: &mut [f32] = bytemuck::must_cast_slice_mut(&mut memory);
+        wide.write(
+            #[inline(always)]
+            |column, values| values.store(columns, column * MAX_WIDTH),
+        );
+        for lane in 0..L::WIDTH {
+            visit(lane, Self::from_fields(|column| columns[column * MAX_WIDTH + lane]));
+        }
     }
 
     /// The shape in a single lane.

@@ -1,7 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::aabb::{box_area, box_volume};
-use super::{Layout, Twin};
+use super::{Layout, Twin, WideAabb};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{self, Vec3, tolerance};
 
@@ -120,6 +120,12 @@ impl<L: Lanes> WideObb<L> {
     #[inline(always)]
     pub(crate) fn has_size(&self) -> L::Mask {
         Wide3::all(L::zero()).le(self.half_extents)
+    }
+
+    /// This box in its own frame.
+    #[inline(always)]
+    pub(crate) fn own_bounds(&self) -> WideAabb<L> {
+        WideAabb { min: -self.half_extents, max: self.half_extents }
     }
 
     /// The same box, seen from the centre of `frame` along its axes.

@@ -1,6 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 
-use super::{Layout, Twin};
+use super::{Layout, Plane, Twin, WideAabb};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{DVec3, Vec3};
 
@@ -41,6 +41,12 @@ impl Triangle {
         self.doubled_area().normalized().map(DVec3::round)
     }
 
+    /// The plane that it lies in, facing the same way; empty if there is no area.
+    pub fn plane(&self) -> Plane {
+        let normal = self.doubled_area();
+        Plane::normalized(normal, normal.dot(self.a.into()))
+    }
+
     /// The area; zero if empty.
     pub fn area(&self) -> f32 {
         if self.is_empty() { 0.0 } else { (self.doubled_area().length() / 2.0) as f32 }
@@ -68,6 +74,31 @@ pub struct WideTriangle<L> {
 }
 
 shape!(Triangle, WideTriangle, 9);
+
+impl<L: Lanes> WideTriangle<L> {
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
+        Self { a: self.a - origin, b: self.b - origin, c: self.c - origin }
+    }
+
+    /// The dot product of each corner with `axis`.
+    #[inline(always)]
+    pub(crate) fn dots(&self, axis: Wide3<L>) -> Wide3<L> {
+        axis.along(&[self.a, self.b, self.c])
+    }
+
+    /// The bounds, where it is not empty.
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> WideAabb<L> {
+        WideAabb { min: self.a.min(self.b).min(self.c), max: self.a.max(self.b).max(self.c) }
+    }
+
+    /// The largest coordinate of any corner.
+    #[inline(always)]
+    pub(crate) fn max_abs(&self) -> L {
+        self.a.abs().max(self.b.abs()).max(self.c.abs()).max_element()
+    }
+}
 
 impl<L: Lanes> Twin<L> for WideTriangle<L> {
     #[inline(always)]

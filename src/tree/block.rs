@@ -30,8 +30,8 @@ pub(super) trait Block<B: Bound> {
     fn clear(&mut self);
     /// The bound around all eight.
     fn merged(&self) -> B;
-    /// The lanes that `test` passes.
-    fn test<L: Lanes>(&self, test: impl Fn(&B::Wide<L>) -> L::Mask) -> u8;
+    /// The lanes that `test` passes. It gets a group of them, and the number of the first.
+    fn test<L: Lanes>(&self, test: impl FnMut(usize, &B::Wide<L>) -> L::Mask) -> u8;
     /// The lanes that meet `bound`.
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
@@ -89,14 +89,14 @@ impl<B: Bound> Block<B> for B::Columns {
     }
 
     #[inline(always)]
-    fn test<L: Lanes>(&self, test: impl Fn(&B::Wide<L>) -> L::Mask) -> u8 {
+    fn test<L: Lanes>(&self, mut test: impl FnMut(usize, &B::Wide<L>) -> L::Mask) -> u8 {
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
             let bounds = Twin::read(
                 #[inline(always)]
                 |field| load(&self.as_ref()[field], first),
             );
-            bits |= test(&bounds).bits() << first;
+            bits |= test(first, &bounds).bits() << first;
         }
         bits as u8
     }
@@ -106,7 +106,7 @@ impl<B: Bound> Block<B> for B::Columns {
         let (columns, fields) = (self.as_ref(), bound.fields());
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
-            let mut meet = !L::zero().lt(L::zero());
+            let mut meet = L::everywhere();
             for low in 0..B::SLABS {
                 let high = low + B::SLABS;
                 meet = meet

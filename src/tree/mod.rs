@@ -1,7 +1,9 @@
 //! The broad phase: an implicit eight-wide hierarchy, its pairs and its queries.
 
 mod block;
+mod cast;
 mod descend;
+mod dop;
 mod hierarchy;
 mod hilbert;
 mod layers;
@@ -15,6 +17,7 @@ mod source;
 
 use core::fmt;
 
+pub use dop::DopTree;
 use hierarchy::Hierarchy;
 pub use layers::Layers;
 use layout::Plan;
@@ -25,9 +28,9 @@ use search::Search;
 pub use source::Source;
 
 use crate::Error;
-use crate::kernel::Intersects;
+use crate::kernel::{Culling, Intersects};
 use crate::lanes::Chunk;
-use crate::shape::Aabb;
+use crate::shape::{Aabb, Frustum};
 
 /// A hierarchy over the AABBs of many shapes, to find the pairs among them.
 ///
@@ -189,7 +192,15 @@ impl<M: Memory> Tree<M> {
         Pairs::new(Search::between(self.0.view(), other.0.view()))
     }
 
-    /// The shapes whose AABBs `shape` touches.
+    /// The shapes whose AABBs the frustum [`keeps`](Frustum::keeps).
+    pub fn cull(
+        &self,
+        frustum: &Frustum,
+    ) -> Query<'_, impl Intersects<Aabb> + fmt::Debug + use<M>> {
+        self.query(&Culling(*frustum))
+    }
+
+    /// The shapes whose AABBs `shape` touches. A ray can also find [the nearest](Query::nearest).
     pub fn query<Q: Intersects<Aabb>>(&self, shape: &Q) -> Query<'_, Q> {
         Query::new(self.0.view(), *shape)
     }

@@ -15,10 +15,10 @@ use crate::shape::Aabb;
 #[derive(Clone, Copy)]
 #[must_use = "this only describes a search"]
 pub struct Query<'a, Q> {
-    view: View<'a, Aabb>,
-    shape: Q,
-    layers: Option<Layers>,
-    backend: Backend,
+    pub(super) view: View<'a, Aabb>,
+    pub(super) shape: Q,
+    pub(super) layers: Option<Layers>,
+    pub(super) backend: Backend,
 }
 
 impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
@@ -53,7 +53,7 @@ impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
                 Block::<Aabb>::test::<L>(
                     block,
                     #[inline(always)]
-                    |bounds| Q::overlap(&shape, bounds),
+                    |_, bounds| Q::overlap(&shape, bounds),
                 )
             },
             |slot| match self.view.index_of_slot.get(slot) {

@@ -1,6 +1,7 @@
 //! Seeded shapes and scenes.
 
-use widehit::{Aabb, Obb, Shape, Sphere, Vec3};
+use widehit::traits::Shape;
+use widehit::{Aabb, Obb, Sphere, Vec3};
 
 use super::oracle::Exact;
 use super::rng::Rng;

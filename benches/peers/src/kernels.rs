@@ -7,7 +7,8 @@ use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::{Pose, Rotation};
 use parry3d::query::PointQuery;
 use parry3d::query::details::intersection_test_cuboid_cuboid;
-use widehit::{Aabb, Backend, Hits, Intersects, Obb, Shape, Sphere, VecBatch};
+use widehit::traits::{Intersects, Shape};
+use widehit::{Aabb, Backend, Hits, Obb, Sphere, VecBatch};
 use wreck::Collides;
 
 use crate::race::{Entry, Report, Times, entry, race};

@@ -1,0 +1,142 @@
+//! Whether a volume holds the whole of another shape.
+
+use super::overlap::Intersects;
+use super::spheres::within;
+use crate::lanes::{Lanes, Mask, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::{FRAME, ROUNDING};
+use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere};
+
+/// How a shape lies in a volume.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Containment {
+    /// They share no point, as when either is empty.
+    #[default]
+    Disjoint,
+    /// They touch, and part of the shape is outside.
+    Intersects,
+    /// The whole shape is in the volume, or on its surface.
+    Contains,
+}
+
+impl Containment {
+    #[inline(always)]
+    pub(crate) fn new(touches: bool, holds: bool) -> Self {
+        match (touches, holds) {
+            (false, _) => Self::Disjoint,
+            (true, false) => Self::Intersects,
+            (true, true) => Self::Contains,
+        }
+    }
+}
+
+/// Marks the pairs of shapes that `contains` and `classify` accept. This trait is sealed.
+#[diagnostic::on_unimplemented(message = "widehit cannot tell whether `{Self}` contains `{Inner}`")]
+pub trait Contains<Inner: Shape>: Intersects<Inner> + Hold<Inner> {}
+
+pub trait Hold<Inner: Layout>: Layout {
+    /// The lanes in which `outer` holds `inner`, given that neither is empty.
+    fn hold<L: Lanes>(outer: &Self::Wide<L>, inner: &Inner::Wide<L>) -> L::Mask;
+}
+
+/// The lanes that touch, and those of them that are held.
+#[inline(always)]
+pub(crate) fn classify<L: Lanes, O: Contains<I>, I: Shape>(
+    outer: &O::Wide<L>,
+    inner: &I::Wide<L>,
+) -> [L::Mask; 2] {
+    let touches = O::overlap(outer, inner);
+    if touches.none() { [touches; 2] } else { [touches, touches & O::hold(outer, inner)] }
+}
+
+macro_rules! containers {
+    ($($shape:ty { $($inner:ty => |$a:ident, $b:ident| $test:expr;)* })*) => {$(
+        containers!(@one $shape, Vec3, _outer, _point, L::everywhere());
+        containers!(@one $shape, Triangle, outer, triangle, {
+            use super::overlap::Overlap;
+            <Self as Overlap<Vec3>>::overlap(outer, &triangle.a)
+                & <Self as Overlap<Vec3>>::overlap(outer, &triangle.b)
+                & <Self as Overlap<Vec3>>::overlap(outer, &triangle.c)
+        });
+        $(containers!(@one $shape, $inner, $a, $b, $test);)*
+
+        impl $shape {
+            /// Whether the whole of `inner` is in this volume or on its surface. False if it is empty.
+            ///
+            /// It never misses, and may say yes if `inner` sticks out by less than
+            /// [`TOLERANCE`](crate::TOLERANCE).
+            #[inline]
+            pub fn contains<Inner: Shape>(&self, inner: &Inner) -> bool
+            where
+                Self: Contains<Inner>,
+            {
+                self.classify(inner) == Containment::Contains
+            }
+
+            /// Whether `inner` is outside this volume, partly in it, or wholly in it.
+            #[inline]
+            pub fn classify<Inner: Shape>(&self, inner: &Inner) -> Containment
+            where
+                Self: Contains<Inner>,
+            {
+                let [touches, holds] = classify::<f32, Self, Inner>(&self.wide(), &inner.wide());
+                Containment::new(touches, holds)
+            }
+        }
+    )*};
+    (@one $shape:ty, $inner:ty, $a:ident, $b:ident, $test:expr) => {
+        impl Contains<$inner> for $shape {}
+
+        impl Hold<$inner> for $shape {
+            #[inline(always)]
+            fn hold<L: Lanes>($a: &Self::Wide<L>, $b: &<$inner as Layout>::Wide<L>) -> L::Mask {
+                $test
+            }
+        }
+    };
+}
+
+containers! {
+    Sphere {
+        Sphere => |outer, inner| {
+            let room = outer.radius.scale(1.0 + ROUNDING) - inner.radius;
+            room.ge(L::zero()) & within(inner.center - outer.center, room)
+        };
+        Aabb => |sphere, aabb| within((sphere.center - aabb.min).max(aabb.max - sphere.center), sphere.radius);
+        Obb => |sphere, obb| sphere_holds_obb(sphere, obb);
+    }
+    Aabb {
+        Sphere => |aabb, sphere| aabb_holds(aabb, sphere.center, Wide3::all(sphere.radius));
+        Aabb => |outer, inner| outer.min.le(inner.min) & inner.max.le(outer.max);
+        Obb => |aabb, obb| aabb_holds(aabb, obb.center, obb.reach().scale(1.0 - ROUNDING));
+    }
+    Obb {
+        Sphere => |obb, sphere| obb_holds(obb, obb.local(sphere.center), Wide3::all(sphere.radius));
+        Aabb => |obb, aabb| {
+            let center = ((aabb.min - obb.center) + (aabb.max - obb.center)).scale(0.5);
+            let [x, y, z] = obb.axes;
+            obb_holds(obb, center.along(&obb.axes), aabb.half_extents().along(&[x.abs(), y.abs(), z.abs()]))
+        };
+        Obb => |outer, inner| {
+            let inner = inner.in_frame_of(outer);
+            obb_holds(outer, inner.center, inner.reach())
+        };
+    }
+}
+
+#[inline(always)]
+fn sphere_holds_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
+    within(obb.local(sphere.center).abs() + obb.half_extents, sphere.radius.scale(1.0 + FRAME))
+}
+
+/// Rounding keeps order, so these differences need no slack.
+#[inline(always)]
+fn aabb_holds<L: Lanes>(aabb: &WideAabb<L>, center: Wide3<L>, reach: Wide3<L>) -> L::Mask {
+    reach.le((center - aabb.min).min(aabb.max - center))
+}
+
+/// `center` and `reach` are in the box's frame.
+#[inline(always)]
+fn obb_holds<L: Lanes>(obb: &WideObb<L>, center: Wide3<L>, reach: Wide3<L>) -> L::Mask {
+    (center.abs() + reach).le(obb.half_extents + Wide3::all(obb.half_extents.sum().scale(FRAME)))
+}

@@ -1,0 +1,158 @@
+//! Volumes against a frustum: a conservative cull, and an exact test for boxes.
+//!
+//! The cull looks for one plane with the volume wholly behind it. The exact test looks for such a
+//! plane among sums of two or three: any sum with positive weights also has the frustum in front,
+//! and those parallel to an edge or face of the box complete the separating axes. This needs no
+//! corners, so it serves infinite frusta too.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::contain::Containment;
+use super::overlap::{Intersects, Overlap};
+use super::volume::{Solid, Volume};
+use crate::lanes::{Lanes, Mask, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::UNDERFLOW;
+use crate::shape::{
+    Aabb, Frustum, Layout, Obb, Sphere, Twin, WideAabb, WideFrustum, WideObb, WideSphere,
+};
+
+/// The lanes that no single plane rejects, and those of them that are in front of all six.
+#[inline(always)]
+pub(crate) fn cull<L: Lanes, V: Solid>(
+    frustum: &WideFrustum<L>,
+    volume: &V::Wide<L>,
+) -> [L::Mask; 2] {
+    let (center, slack) = V::center_and_slack(volume);
+    let (mut top, mut bottom) = (L::splat(f32::INFINITY), L::splat(f32::INFINITY));
+    for plane in &frustum.planes {
+        let (height, reach) = (plane.height(center), V::reach(volume, plane.normal));
+        (top, bottom) = ((height + reach).min(top), (height - reach).min(bottom));
+    }
+    // An infinite box has an infinite slack: it is kept, and never inside.
+    let kept = !top.lt(-slack) & volume.is_valid() & frustum.is_valid();
+    [kept, kept & bottom.ge(-slack) & slack.le(L::splat(f32::MAX))]
+}
+
+/// A frustum that touches whatever it does not cull.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Culling(pub(crate) Frustum);
+
+impl Layout for Culling {
+    type Row = <Frustum as Layout>::Row;
+    type Wide<L: Lanes> = WideFrustum<L>;
+}
+
+impl<V: Volume> Intersects<V> for Culling {}
+
+impl<V: Volume> Overlap<V> for Culling {
+    #[inline(always)]
+    fn overlap<L: Lanes>(frustum: &WideFrustum<L>, volume: &V::Wide<L>) -> L::Mask {
+        cull::<L, V>(frustum, volume)[0]
+    }
+}
+
+pairs! {
+    (a: Frustum, b: Vec3) or_swapped => holds_point, (a, b);
+    (a: Frustum, b: Aabb) or_swapped => frustum_aabb, (a, b);
+    (a: Frustum, b: Obb) or_swapped => frustum_obb, (a, b);
+}
+
+#[inline(always)]
+fn holds_point<L: Lanes>(frustum: &WideFrustum<L>, point: &Wide3<L>) -> L::Mask {
+    cull::<L, Sphere>(frustum, &WideSphere::point(*point))[0]
+}
+
+#[inline(always)]
+fn frustum_aabb<L: Lanes>(frustum: &WideFrustum<L>, aabb: &WideAabb<L>) -> L::Mask {
+    let axes = Obb::EMPTY.wide::<L>().axes;
+    let obb = WideObb { center: aabb.center(), half_extents: aabb.half_extents(), axes };
+    frustum_box(frustum, &obb, cull::<L, Aabb>(frustum, aabb))
+}
+
+#[inline(always)]
+fn frustum_obb<L: Lanes>(frustum: &WideFrustum<L>, obb: &WideObb<L>) -> L::Mask {
+    frustum_box(frustum, obb, cull::<L, Obb>(frustum, obb))
+}
+
+/// A plane in a box's frame: its normal, and how far the box's centre may be in front of it.
+#[derive(Clone, Copy)]
+struct Seen<L> {
+    normal: Wide3<L>,
+    height: L,
+}
+
+impl<L: Lanes> Seen<L> {
+    #[inline(always)]
+    fn times(self, weight: L) -> Self {
+        Self { normal: self.normal * weight.abs(), height: self.height * weight.abs() }
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self { normal: self.normal + other.normal, height: self.height + other.height }
+    }
+
+    #[inline(always)]
+    fn rejects(self, half: Wide3<L>) -> L::Mask {
+        (self.height + self.normal.abs().dot(half)).lt(L::splat(-UNDERFLOW))
+    }
+}
+
+#[inline(always)]
+fn frustum_box<L: Lanes>(
+    frustum: &WideFrustum<L>,
+    obb: &WideObb<L>,
+    [kept, inside]: [L::Mask; 2],
+) -> L::Mask {
+    let mut unsure = kept & !inside;
+    if unsure.none() {
+        return kept;
+    }
+    let ((center, slack), mut half) = (Obb::center_and_slack(obb), obb.half_extents);
+    let mut planes = [Seen { normal: center, height: slack }; 6];
+    for (seen, plane) in planes.iter_mut().zip(&frustum.planes) {
+        *seen =
+            Seen { normal: plane.normal.along(&obb.axes), height: plane.height(center) + slack };
+    }
+    for _axis in 0..3 {
+        for i in 0..6 {
+            for j in 0..i {
+                // Weights that cancel x, where the signs allow: the plane is along a box edge.
+                let (a, b) = (planes[i], planes[j]);
+                unsure = unsure & !a.times(b.normal.x).plus(b.times(a.normal.x)).rejects(half);
+                for &c in &planes[..j] {
+                    // Weights that cancel y and z: it is along a box face.
+                    let sum = a
+                        .times(b.normal.cross(c.normal).x)
+                        .plus(b.times(c.normal.cross(a.normal).x));
+                    unsure = unsure & !sum.plus(c.times(a.normal.cross(b.normal).x)).rejects(half);
+                }
+            }
+        }
+        half = half.rotated();
+        for plane in &mut planes {
+            plane.normal = plane.normal.rotated();
+        }
+    }
+    inside | unsure
+}
+
+impl Frustum {
+    /// Whether culling keeps `volume`: no single plane has it wholly behind.
+    ///
+    /// Everything visible is kept, and so are some volumes just outside an edge or corner. For
+    /// boxes, [`intersects`](Self::intersects) is exact and slower.
+    #[inline]
+    pub fn keeps<V: Volume>(&self, volume: &V) -> bool {
+        cull::<f32, V>(&self.wide(), &volume.wide())[0]
+    }
+
+    /// Like [`keeps`](Self::keeps), and tells apart the volumes that are wholly inside.
+    #[inline]
+    pub fn cull_class<V: Volume>(&self, volume: &V) -> Containment {
+        let [kept, inside] = cull::<f32, V>(&self.wide(), &volume.wide());
+        Containment::new(kept, inside)
+    }
+}

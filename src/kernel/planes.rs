@@ -1,0 +1,57 @@
+//! Volumes against a plane.
+
+use super::overlap::{Intersects, Overlap};
+use super::volume::{Solid, Volume};
+use crate::lanes::Lanes;
+use crate::shape::{Aabb, Layout, Obb, Plane, Sphere, Twin, WidePlane};
+
+/// Where a volume lies with respect to a plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// Wholly on the side that the normal points to.
+    Front,
+    /// Wholly on the other side.
+    Back,
+    /// On both sides, or touching the plane.
+    Crossing,
+}
+
+impl Side {
+    /// The side of a volume that reaches the front, the back, both or neither.
+    #[inline(always)]
+    pub(crate) fn new(front: bool, back: bool) -> Option<Self> {
+        [None, Some(Self::Front), Some(Self::Back), Some(Self::Crossing)]
+            [usize::from(front) | usize::from(back) << 1]
+    }
+}
+
+/// The lanes whose volume may reach the front, and those where it may reach the back.
+#[inline(always)]
+pub(crate) fn sides<L: Lanes, V: Solid>(plane: &WidePlane<L>, volume: &V::Wide<L>) -> [L::Mask; 2] {
+    let (center, slack) = V::center_and_slack(volume);
+    let (height, reach) = (plane.height(center), V::reach(volume, plane.normal) + slack);
+    // An infinite box makes these NaN, and counts as crossing.
+    let valid = plane.is_valid() & volume.is_valid();
+    [valid & !height.lt(-reach), valid & !height.gt(reach)]
+}
+
+#[inline(always)]
+fn crosses<L: Lanes, V: Solid>(plane: &WidePlane<L>, volume: &V::Wide<L>) -> L::Mask {
+    let [front, back] = sides::<L, V>(plane, volume);
+    front & back
+}
+
+pairs! {
+    (a: Plane, b: Sphere) or_swapped => crosses::<L, Sphere>, (a, b);
+    (a: Plane, b: Aabb) or_swapped => crosses::<L, Aabb>, (a, b);
+    (a: Plane, b: Obb) or_swapped => crosses::<L, Obb>, (a, b);
+}
+
+impl Plane {
+    /// Which side `volume` is on; `None` if either is empty. Doubt counts as crossing.
+    #[inline]
+    pub fn side<V: Volume>(&self, volume: &V) -> Option<Side> {
+        let [front, back] = sides::<f32, V>(&self.wide(), &volume.wide());
+        Side::new(front, back)
+    }
+}

@@ -1,0 +1,163 @@
+//! What every volume can tell about itself: its extent along a direction, and its nearest point.
+
+use super::spheres::gap_to_aabb;
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::{FRAME, ROUNDING};
+use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere};
+
+/// Marks [`Sphere`], [`Aabb`] and [`Obb`]. This trait is sealed.
+pub trait Volume: Shape + Solid {}
+
+pub trait Solid: Layout {
+    /// The centre, and a length that bounds the rounding of any height or reach.
+    fn center_and_slack<L: Lanes>(volume: &Self::Wide<L>) -> (Wide3<L>, L);
+    /// How far the volume reaches from its centre along a unit direction.
+    fn reach<L: Lanes>(volume: &Self::Wide<L>, direction: Wide3<L>) -> L;
+    /// The distance from the surface, negative inside, and a bound on its error near zero.
+    fn signed_distance<L: Lanes>(volume: &Self::Wide<L>, point: Wide3<L>) -> (L, L);
+    fn closest<L: Lanes>(volume: &Self::Wide<L>, point: Wide3<L>) -> Wide3<L>;
+}
+
+/// Marks [`Sphere`] and the point [`Vec3`], from which clearance is measured. This trait is sealed.
+pub trait Probe: Ball {}
+
+pub trait Ball {
+    fn ball(&self) -> Sphere;
+}
+
+impl Probe for Sphere {}
+
+impl Ball for Sphere {
+    #[inline]
+    fn ball(&self) -> Sphere {
+        *self
+    }
+}
+
+impl Probe for Vec3 {}
+
+impl Ball for Vec3 {
+    #[inline]
+    fn ball(&self) -> Sphere {
+        Sphere::new(*self, 0.0)
+    }
+}
+
+/// Infinite where either is empty, and never positive where they touch.
+#[inline(always)]
+pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::Wide<L>, ball: &WideSphere<L>) -> L {
+    let (distance, error) = V::signed_distance(volume, ball.center);
+    let gap = distance - ball.radius;
+    let gap = L::select(gap.le(error + ball.radius.scale(ROUNDING)), gap.min(L::zero()), gap);
+    L::select(volume.is_valid() & ball.is_valid() & gap.is_number(), gap, L::splat(f32::INFINITY))
+}
+
+/// NaN where either is empty.
+#[inline(always)]
+pub(crate) fn closest_point<L: Lanes, V: Solid>(volume: &V::Wide<L>, point: Wide3<L>) -> Wide3<L> {
+    let valid = volume.is_valid() & point.is_number();
+    Wide3::select(valid, V::closest(volume, point), Wide3::all(L::splat(f32::NAN)))
+}
+
+impl Solid for Sphere {
+    #[inline(always)]
+    fn center_and_slack<L: Lanes>(sphere: &WideSphere<L>) -> (Wide3<L>, L) {
+        (sphere.center, (sphere.center.abs().sum() + sphere.radius).scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(sphere: &WideSphere<L>, _: Wide3<L>) -> L {
+        sphere.radius
+    }
+
+    #[inline(always)]
+    fn signed_distance<L: Lanes>(sphere: &WideSphere<L>, point: Wide3<L>) -> (L, L) {
+        ((point - sphere.center).length() - sphere.radius, sphere.radius.scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(sphere: &WideSphere<L>, point: Wide3<L>) -> Wide3<L> {
+        let offset = point - sphere.center;
+        let distance = offset.length();
+        Wide3::select(
+            distance.le(sphere.radius),
+            point,
+            sphere.center + offset * (sphere.radius / distance),
+        )
+    }
+}
+
+impl Solid for Aabb {
+    #[inline(always)]
+    fn center_and_slack<L: Lanes>(aabb: &WideAabb<L>) -> (Wide3<L>, L) {
+        (aabb.center(), (-aabb.min).max(aabb.max).sum().scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(aabb: &WideAabb<L>, direction: Wide3<L>) -> L {
+        direction.abs().dot(aabb.half_extents())
+    }
+
+    #[inline(always)]
+    fn signed_distance<L: Lanes>(aabb: &WideAabb<L>, point: Wide3<L>) -> (L, L) {
+        let depth = (aabb.min - point).max(point - aabb.max).max_element().min(L::zero());
+        (gap_to_aabb(point, aabb).length() + depth, L::zero())
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(aabb: &WideAabb<L>, point: Wide3<L>) -> Wide3<L> {
+        point.max(aabb.min).min(aabb.max)
+    }
+}
+
+impl Solid for Obb {
+    #[inline(always)]
+    fn center_and_slack<L: Lanes>(obb: &WideObb<L>) -> (Wide3<L>, L) {
+        (obb.center, (obb.center.abs() + obb.half_extents).sum().scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(obb: &WideObb<L>, direction: Wide3<L>) -> L {
+        direction.along(&obb.axes).abs().dot(obb.half_extents)
+    }
+
+    #[inline(always)]
+    fn signed_distance<L: Lanes>(obb: &WideObb<L>, point: Wide3<L>) -> (L, L) {
+        let (distance, _) = Aabb::signed_distance(&obb.own_bounds(), obb.local(point));
+        (distance, (obb.half_extents.sum() + distance.abs()).scale(FRAME))
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(obb: &WideObb<L>, point: Wide3<L>) -> Wide3<L> {
+        let local = obb.local(point);
+        let surface = obb.center + Aabb::closest(&obb.own_bounds(), local).combine(&obb.axes);
+        Wide3::select(local.abs().le(obb.half_extents), point, surface)
+    }
+}
+
+macro_rules! volumes {
+    ($($shape:ty),*) => {$(
+        impl Volume for $shape {}
+
+        impl $shape {
+            /// The gap to a point or a sphere, or minus the depth by which they overlap.
+            ///
+            /// It is never positive if they touch, and is infinite if either is empty.
+            #[inline]
+            pub fn clearance(&self, probe: &impl Probe) -> f32 {
+                clearance::<f32, Self>(&self.wide(), &probe.ball().wide())
+            }
+
+            /// The point of this solid that is nearest to `point`: `point` itself if it is inside,
+            /// and `None` if either is empty.
+            #[inline]
+            pub fn closest_point(&self, point: impl Into<Vec3>) -> Option<Vec3> {
+                let closest = Vec3::from(closest_point::<f32, Self>(&self.wide(), Wide3::splat(point.into())));
+                (!closest.is_nan()).then_some(closest)
+            }
+        }
+    )*};
+}
+
+volumes!(Sphere, Aabb, Obb);

@@ -1,0 +1,56 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::{DVec3, Eigen, Vec3, axes_from_quat, round_up};
+
+/// Any affine map: rotation, mirror, shear and unequal scale, then a translation.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Affine {
+    /// Where the unit vectors x, y and z go: the columns of the matrix.
+    pub axes: [Vec3; 3],
+    /// Where the origin goes.
+    pub translation: Vec3,
+}
+
+impl Affine {
+    /// The map that moves nothing.
+    pub const IDENTITY: Self = Self { axes: [Vec3::X, Vec3::Y, Vec3::Z], translation: Vec3::ZERO };
+
+    /// A map from the rows of a 3x4 matrix that acts on column vectors.
+    pub fn from_rows(rows: [[f32; 4]; 3]) -> Self {
+        let [x, y, z, translation] = [0, 1, 2, 3].map(|column| rows.map(|row| row[column]).into());
+        Self { axes: [x, y, z], translation }
+    }
+
+    /// A translation alone.
+    pub fn from_translation(translation: impl Into<Vec3>) -> Self {
+        Self { translation: translation.into(), ..Self::IDENTITY }
+    }
+
+    /// Scales, turns by the quaternion `[x, y, z, w]` of any length, then translates.
+    ///
+    /// If the quaternion is zero or not finite, the map is NaN and makes every shape empty.
+    pub fn from_scale_rotation_translation(
+        scale: impl Into<Vec3>,
+        rotation: impl Into<[f32; 4]>,
+        translation: impl Into<Vec3>,
+    ) -> Self {
+        let [x, y, z] = axes_from_quat(rotation.into()).unwrap_or([Vec3::splat(f32::NAN); 3]);
+        let scale = scale.into();
+        Self { axes: [x * scale.x, y * scale.y, z * scale.z], translation: translation.into() }
+    }
+
+    /// The most by which any length grows, rounded up: the largest singular value.
+    pub(crate) fn stretch(&self) -> f32 {
+        let axes = self.axes.map(DVec3::from);
+        let squared = Eigen::of_symmetric(axes.map(|a| axes.map(|b| a.dot(b)))).largest_value();
+        round_up(libm::sqrt(squared) * (1.0 + 1e-14))
+    }
+}
+
+impl Default for Affine {
+    /// [`Affine::IDENTITY`].
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}

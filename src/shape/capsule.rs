@@ -1,0 +1,73 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Twin};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+
+/// The points within a radius of a segment. Its columns are x, y, z of each end, and the radius.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Capsule {
+    /// The centre of one cap.
+    pub a: Vec3,
+    /// The centre of the other.
+    pub b: Vec3,
+    /// The radius. Zero makes a segment, and less an empty capsule.
+    pub radius: f32,
+}
+
+impl Capsule {
+    /// The capsule that meets nothing.
+    pub const EMPTY: Self = Self { a: Vec3::ZERO, b: Vec3::ZERO, radius: -1.0 };
+
+    /// A capsule from the centres of its caps and its radius.
+    #[inline]
+    pub fn new(a: impl Into<Vec3>, b: impl Into<Vec3>, radius: f32) -> Self {
+        Self { a: a.into(), b: b.into(), radius }
+    }
+
+    /// Whether it has a NaN or a negative radius.
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+
+    /// The point halfway between the caps.
+    pub fn center(&self) -> Vec3 {
+        self.a * 0.5 + self.b * 0.5
+    }
+}
+
+impl Default for Capsule {
+    /// The empty capsule.
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideCapsule<L> {
+    pub a: Wide3<L>,
+    pub b: Wide3<L>,
+    pub radius: L,
+}
+
+shape!(Capsule, WideCapsule, 7);
+
+impl<L: Lanes> Twin<L> for WideCapsule<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        Self { a: Wide3::read(&column, 0), b: Wide3::read(&column, 3), radius: column(6) }
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        self.a.write(&mut column, 0);
+        self.b.write(&mut column, 3);
+        column(6, self.radius);
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        self.a.is_number() & self.b.is_number() & self.radius.ge(L::zero())
+    }
+}

@@ -1,0 +1,193 @@
+use core::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Shape, Twin};
+use crate::lanes::{Lanes, Pointer, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::ROUNDOFF;
+
+/// A hull with `K` faces in fixed directions, after Klosowski and others (1998). `K` is 14, 18 or 26.
+///
+/// It is the space between a pair of planes for each of its [directions](Self::directions). Its
+/// columns are the lower limit along each of them, and then the upper limits.
+///
+/// Two hulls *intersect* if their limits overlap along every direction. Hulls that are close may
+/// pass without touching, as with any k-DOP.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Dop<const K: usize>([f32; K]);
+
+/// An AABB with its corners cut.
+pub type Dop14 = Dop<14>;
+/// An AABB with its edges cut.
+pub type Dop18 = Dop<18>;
+/// An AABB with its corners and edges cut.
+pub type Dop26 = Dop<26>;
+
+#[rustfmt::skip]
+const DIRECTIONS: [[i8; 3]; 13] = [
+    [1, 0, 0], [0, 1, 0], [0, 0, 1],
+    [1, 1, 0], [1, -1, 0], [1, 0, 1], [1, 0, -1], [0, 1, 1], [0, 1, -1],
+    [1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1],
+];
+
+impl<const K: usize> Dop<K> {
+    const SLABS: usize = {
+        assert!(matches!(K, 14 | 18 | 26), "a Dop has 14, 18 or 26 faces");
+        K / 2
+    };
+
+    /// The hull that meets nothing.
+    pub const EMPTY: Self = {
+        let (mut limits, mut slab) = ([f32::NEG_INFINITY; K], 0);
+        while slab < Self::SLABS {
+            limits[slab] = f32::INFINITY;
+            slab += 1;
+        }
+        Self(limits)
+    };
+
+    #[inline(always)]
+    fn direction(slab: usize) -> [i8; 3] {
+        DIRECTIONS[if K == 14 && slab >= 3 { slab + 6 } else { slab }]
+    }
+
+    /// The directions, whose coordinates are 0, 1 or -1: x, y and z first.
+    pub fn directions() -> impl ExactSizeIterator<Item = Vec3> {
+        (0..Self::SLABS).map(|slab| Self::direction(slab).map(f32::from).into())
+    }
+
+    /// The least dot product of a point of the hull with each direction.
+    pub fn min(&self) -> &[f32] {
+        &self.0[..Self::SLABS]
+    }
+
+    /// The greatest dot product of a point of the hull with each direction.
+    pub fn max(&self) -> &[f32] {
+        &self.0[Self::SLABS..]
+    }
+
+    /// A hull from its lower limits followed by its upper limits.
+    pub const fn from_limits(limits: [f32; K]) -> Self {
+        let _ = Self::SLABS;
+        Self(limits)
+    }
+
+    /// Whether each limit is within `tolerance` of the other's, or both are empty.
+    pub fn abs_diff_eq(&self, other: &Self, tolerance: f32) -> bool {
+        self.is_near(other, tolerance)
+    }
+
+    /// Whether it has a NaN, or `min > max` along some direction.
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+}
+
+impl<const K: usize> Default for Dop<K> {
+    /// The empty hull.
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<const K: usize> fmt::Debug for Dop<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dop").field("min", &self.min()).field("max", &self.max()).finish()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideDop<L, const K: usize>(pub [L; K]);
+
+impl<const K: usize> Shape for Dop<K> {
+    type Columns<'a> = [&'a [f32]; K];
+}
+
+impl<const K: usize> Layout for Dop<K> {
+    type Row = [Pointer; K];
+    type Wide<L: Lanes> = WideDop<L, K>;
+}
+
+impl<L: Lanes, const K: usize> WideDop<L, K> {
+    const SLABS: usize = Dop::<K>::SLABS;
+
+    /// The hull of a point, rounded outward.
+    #[inline(always)]
+    pub(crate) fn point(point: Wide3<L>) -> Self {
+        let slack = point.abs().sum().scale(4.0 * ROUNDOFF);
+        let (mut limits, coordinates) = ([L::zero(); K], [point.x, point.y, point.z]);
+        for slab in 0..Self::SLABS {
+            let mut along = L::zero();
+            for axis in 0..3 {
+                match Dop::<K>::direction(slab)[axis] {
+                    1 => along = along + coordinates[axis],
+                    -1 => along = along - coordinates[axis],
+                    _ => {}
+                }
+            }
+            (limits[slab], limits[slab + Self::SLABS]) =
+                if slab < 3 { (along, along) } else { (along - slack, along + slack) };
+        }
+        Self(limits)
+    }
+
+    /// The hull around both. A NaN in `other` is passed on.
+    #[inline(always)]
+    pub(crate) fn merged(mut self, other: &Self) -> Self {
+        for low in 0..Self::SLABS {
+            let high = low + Self::SLABS;
+            self.0[low] = self.0[low].min(other.0[low]);
+            self.0[high] = self.0[high].max(other.0[high]);
+        }
+        self
+    }
+
+    /// The common part. A NaN in `other` is passed on.
+    #[inline(always)]
+    pub(crate) fn clipped(mut self, other: &Self) -> Self {
+        for low in 0..Self::SLABS {
+            let high = low + Self::SLABS;
+            self.0[low] = self.0[low].max(other.0[low]);
+            self.0[high] = self.0[high].min(other.0[high]);
+        }
+        self
+    }
+
+    /// This hull where `valid`, and [`Dop::EMPTY`] elsewhere.
+    #[inline(always)]
+    pub(crate) fn or_empty(mut self, valid: L::Mask) -> Self {
+        for field in 0..K {
+            self.0[field] = L::select(valid, self.0[field], L::splat(Dop::<K>::EMPTY.0[field]));
+        }
+        self
+    }
+}
+
+impl<L: Lanes, const K: usize> Twin<L> for WideDop<L, K> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        let mut limits = [L::zero(); K];
+        for field in 0..K {
+            limits[field] = column(field);
+        }
+        Self(limits)
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        for field in 0..K {
+            column(field, self.0[field]);
+        }
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        let mut valid = L::everywhere();
+        for low in 0..Self::SLABS {
+            valid = valid & self.0[low].le(self.0[low + Self::SLABS]);
+        }
+        valid
+    }
+}

@@ -1,0 +1,115 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Plane, Twin, WidePlane};
+use crate::lanes::Lanes;
+use crate::math::{DVec3, Vec3};
+
+/// The range of clip-space depth that a projection maps the view to. Either end may be the near one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DepthRange {
+    /// From 0 to 1, as in Direct3D, Vulkan, Metal and WebGPU.
+    ZeroToOne,
+    /// From -1 to 1, as in OpenGL.
+    MinusOneToOne,
+}
+
+/// What a camera sees: the space in front of six planes.
+///
+/// Perspective and orthographic views both work, with reversed or infinite depth too. Its columns are
+/// those of each [plane](Self::planes) in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Frustum {
+    planes: [Plane; 6],
+}
+
+/// Stands for a plane at infinity: everything is far in front of it.
+const UNBOUNDED: Plane = Plane { normal: Vec3::ZERO, offset: -1e30 };
+
+impl Frustum {
+    /// The frustum of a view-projection matrix that acts on column vectors, given by its rows.
+    ///
+    /// A matrix that is not finite gives an empty frustum.
+    // Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes" (2001).
+    pub fn from_rows(rows: [[f32; 4]; 4], depth: DepthRange) -> Self {
+        let [x, y, z, w] = rows;
+        let plane = |row: [f32; 4], sign: f64, w_weight: f64| {
+            let [a, b, c, d] =
+                [0, 1, 2, 3].map(|i| f64::from(w[i]) * w_weight + f64::from(row[i]) * sign);
+            if [a, b, c] == [0.0; 3] && d >= 0.0 {
+                UNBOUNDED
+            } else {
+                Plane::normalized(DVec3([a, b, c]), -d)
+            }
+        };
+        let low_end = if depth == DepthRange::ZeroToOne { 0.0 } else { 1.0 };
+        let sides = [
+            (x, 1.0, 1.0),
+            (x, -1.0, 1.0),
+            (y, 1.0, 1.0),
+            (y, -1.0, 1.0),
+            (z, 1.0, low_end),
+            (z, -1.0, 1.0),
+        ];
+        Self { planes: sides.map(|(row, sign, w_weight)| plane(row, sign, w_weight)) }
+    }
+
+    /// The same from the matrix's columns, as glam's `to_cols_array_2d` gives them.
+    ///
+    /// A DirectXMath or Flax matrix acts on row vectors, so its rows in memory go here too.
+    pub fn from_columns(columns: [[f32; 4]; 4], depth: DepthRange) -> Self {
+        Self::from_rows([0, 1, 2, 3].map(|row| columns.map(|column| column[row])), depth)
+    }
+
+    /// The planes, facing inward: the low and the high end of clip-space x, y and depth.
+    ///
+    /// A plane at infinity has a zero normal.
+    pub fn planes(&self) -> [Plane; 6] {
+        self.planes
+    }
+
+    /// Whether it has a NaN, and so meets nothing.
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideFrustum<L> {
+    pub planes: [WidePlane<L>; 6],
+}
+
+shape!(Frustum, WideFrustum, 24);
+
+impl<L: Lanes> Twin<L> for WideFrustum<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        let mut planes = [Plane::zeroed().wide::<L>(); 6];
+        for index in 0..6 {
+            planes[index] = WidePlane::read(
+                #[inline(always)]
+                |field| column(4 * index + field),
+            );
+        }
+        Self { planes }
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        for index in 0..6 {
+            self.planes[index].write(
+                #[inline(always)]
+                |field, values| column(4 * index + field, values),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        let mut valid = L::everywhere();
+        for plane in &self.planes {
+            valid = valid & plane.is_valid();
+        }
+        valid
+    }
+}

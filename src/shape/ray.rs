@@ -1,0 +1,93 @@
+use bytemuck::{Pod, Zeroable};
+
+use super::{Layout, Twin};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+
+/// The points `origin + direction * distance`, for distances from zero to `max_distance`.
+///
+/// Distances count in lengths of `direction`, which is kept as you give it: with a unit direction
+/// they are in world units. Its columns are origin x, y, z, direction x, y, z and `max_distance`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Where it goes in a distance of one.
+    pub direction: Vec3,
+    /// Where it ends. It may be infinite; a negative one makes the ray empty.
+    pub max_distance: f32,
+}
+
+impl Ray {
+    /// A ray without end.
+    #[inline]
+    pub fn new(origin: impl Into<Vec3>, direction: impl Into<Vec3>) -> Self {
+        Self { origin: origin.into(), direction: direction.into(), max_distance: f32::INFINITY }
+    }
+
+    /// The segment between two points, with distances from zero to one.
+    #[inline]
+    pub fn between(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
+        let from = from.into();
+        Self::new(from, to.into() - from).with_max_distance(1.0)
+    }
+
+    /// The same ray, ending at `max_distance`.
+    #[inline]
+    #[must_use]
+    pub fn with_max_distance(self, max_distance: f32) -> Self {
+        Self { max_distance, ..self }
+    }
+
+    /// The point at `distance`.
+    #[inline]
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// Whether it has a NaN or a negative maximum distance, and so meets nothing.
+    pub fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WideRay<L> {
+    pub origin: Wide3<L>,
+    pub direction: Wide3<L>,
+    pub max_distance: L,
+}
+
+shape!(Ray, WideRay, 7);
+
+impl<L: Lanes> WideRay<L> {
+    /// The maximum distance: finite, so that infinity means a miss, and negative for an empty ray.
+    #[inline(always)]
+    pub(crate) fn end(&self) -> L {
+        L::select(self.is_valid(), self.max_distance.min(L::splat(f32::MAX)), L::splat(-1.0))
+    }
+}
+
+impl<L: Lanes> Twin<L> for WideRay<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        Self {
+            origin: Wide3::read(&column, 0),
+            direction: Wide3::read(&column, 3),
+            max_distance: column(6),
+        }
+    }
+
+    #[inline(always)]
+    fn write(&self, mut column: impl FnMut(usize, L)) {
+        self.origin.write(&mut column, 0);
+        self.direction.write(&mut column, 3);
+        column(6, self.max_distance);
+    }
+
+    #[inline(always)]
+    fn is_valid(&self) -> L::Mask {
+        self.origin.is_number() & self.direction.is_number() & self.max_distance.ge(L::zero())
+    }
+}
