@@ -1,1 +1,59 @@
 //! Volumes around points and triangles.
+//!
+//! A sphere or an OBB is placed in `f64` and rounded to `f32`. Only then is its size measured, and
+//! rounded up, so that the stored values hold every point however well the placing went.
+
+mod aabb;
+mod ball;
+mod calipers;
+mod cloud;
+mod covariance;
+mod frame;
+mod obb;
+mod sample;
+mod search;
+mod sphere;
+
+use crate::error::Error;
+use crate::math::Vec3;
+use crate::shape::Triangle;
+
+/// Covers the rounding of a measurement in `f64`, per unit of its terms' magnitudes: 2^-48.
+///
+/// Any less and a point could lie outside its volume by a rounding error.
+const MEASURING_ERROR: f64 = 16.0 * f64::EPSILON;
+
+/// A point or a triangle.
+pub(crate) trait Input: Copy {
+    fn all_finite(self) -> bool;
+}
+
+impl<P: Copy + Into<Vec3>> Input for P {
+    #[inline]
+    fn all_finite(self) -> bool {
+        self.into().is_finite()
+    }
+}
+
+impl Input for Triangle {
+    #[inline]
+    fn all_finite(self) -> bool {
+        self.corners().into_iter().all(Vec3::is_finite)
+    }
+}
+
+/// Names the first point or triangle that has an infinite or NaN coordinate.
+pub(crate) fn check_finite(items: &[impl Input]) -> Result<(), Error> {
+    let first = items.iter().position(|item| !item.all_finite());
+    first.map_or(Ok(()), |index| Err(Error::NonFinite { index }))
+}
+
+fn corners(triangles: &[Triangle]) -> &[Vec3] {
+    bytemuck::must_cast_slice(triangles)
+}
+
+/// The least `f32` that is at least `value`.
+fn round_up(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) < value { nearest.next_up() } else { nearest }
+}

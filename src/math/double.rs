@@ -7,6 +7,19 @@ use super::Vec3;
 pub(crate) struct DVec3(pub [f64; 3]);
 
 impl DVec3 {
+    pub(crate) const AXES: [Self; 3] =
+        [Self([1.0, 0.0, 0.0]), Self([0.0, 1.0, 0.0]), Self([0.0, 0.0, 1.0])];
+
+    #[inline]
+    pub(crate) fn abs(self) -> Self {
+        Self(self.0.map(f64::abs))
+    }
+
+    #[inline]
+    pub(crate) fn length_squared(self) -> f64 {
+        self.dot(self)
+    }
+
     #[inline]
     pub(crate) fn dot(self, other: Self) -> f64 {
         let (a, b) = (self.0, other.0);

@@ -1,0 +1,71 @@
+//! The best box with one given axis.
+//!
+//! The smallest rectangle around points in a plane has a side along an edge of their convex hull
+//! (Freeman and Shapira). The hull is Andrew's monotone chain.
+
+use super::frame::Frame;
+use super::sample::{CAPACITY, Candidate, Sample};
+use crate::math::{self, DVec3};
+
+type Point = [f64; 2];
+
+/// The best box with an edge along `direction`, or `None` if the sample does not decide one.
+pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Candidate> {
+    let Frame([u, v, axis]) = Frame::about(direction)?;
+    let mut sorted = [[0.0; 2]; CAPACITY];
+    for (count, point) in sample.points().iter().enumerate() {
+        // By insertion, since the library's sort recurses.
+        let point = [point.dot(u), point.dot(v)];
+        let mut slot = count;
+        while slot > 0 && point < sorted[slot - 1] {
+            sorted[slot] = sorted[slot - 1];
+            slot -= 1;
+        }
+        sorted[slot] = point;
+    }
+    let sorted = &sorted[..sample.points().len()];
+    let mut ring = [0; 2 * CAPACITY];
+    let lower = chain(sorted, 0..sorted.len(), &mut ring).saturating_sub(1);
+    let upper = chain(sorted, (0..sorted.len()).rev(), &mut ring[lower..]);
+    let ring = &ring[..lower + upper];
+
+    let (mut side, mut least_area) = (None, f64::INFINITY);
+    for ends in ring.windows(2) {
+        let [x, y] = between(sorted[usize::from(ends[0])], sorted[usize::from(ends[1])]);
+        let Some(DVec3([x, y, _])) = DVec3([x, y, 0.0]).normalized() else { continue };
+        let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+        for [px, py] in ring.iter().map(|&index| sorted[usize::from(index)]) {
+            for (i, height) in [px * x + py * y, py * x - px * y].into_iter().enumerate() {
+                (low[i], high[i]) = (math::min(low[i], height), math::max(high[i], height));
+            }
+        }
+        let [width, depth] = between(low, high).map(|length| length + sample.padding);
+        if width * depth < least_area {
+            (side, least_area) = (Some(u * x + v * y), width * depth);
+        }
+    }
+    side.map(|side| sample.judge(Frame([side, axis.cross(side), axis])))
+}
+
+/// Writes the indices of the points at which a walk in `order` turns left, and counts them.
+fn chain(points: &[Point], order: impl Iterator<Item = usize>, kept: &mut [u8]) -> usize {
+    const { assert!(CAPACITY <= u8::MAX as usize) };
+    let mut len = 0;
+    for index in order {
+        while let [.., before, last] = kept[..len] {
+            let from = points[usize::from(before)];
+            let (a, b) = (between(from, points[usize::from(last)]), between(from, points[index]));
+            if a[0] * b[1] > a[1] * b[0] {
+                break;
+            }
+            len -= 1;
+        }
+        kept[len] = index as u8;
+        len += 1;
+    }
+    len
+}
+
+fn between(from: Point, to: Point) -> Point {
+    [to[0] - from[0], to[1] - from[1]]
+}
