@@ -6,16 +6,15 @@ mod support;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use support::name;
 use support::rng::Rng;
-use support::scenes::{DENSE, SPARSE, Sample, uniform};
-use widehit::traits::Intersects;
-use widehit::{Backend, Hits, VecBatch};
+use support::scenes::{DENSE, SPARSE, Sample, affine, central_frustum, uniform};
+use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
+use widehit::{
+    Aabb, Backend, Capsule, Containment, Dop18, Hits, Obb, Ray, Sphere, Triangle, VecBatch,
+};
 
 const SHAPES: usize = 4096;
-
-fn name<T>() -> String {
-    std::any::type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase()
-}
 
 fn pair<Q: Sample + Intersects<S>, S: Sample>(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group(format!("{}-{}", name::<Q>(), name::<S>()));
@@ -42,7 +41,47 @@ fn pair<Q: Sample + Intersects<S>, S: Sample>(criterion: &mut Criterion) {
 
 fn overlaps(criterion: &mut Criterion) {
     each_volume_pair!(pair(criterion));
+    pair::<Sphere, Triangle>(criterion);
+    pair::<Aabb, Triangle>(criterion);
+    pair::<Obb, Triangle>(criterion);
+    pair::<Capsule, Triangle>(criterion);
+    pair::<Ray, Triangle>(criterion);
 }
 
-criterion_group!(benches, overlaps);
+/// Everything else that a batch of volumes answers.
+fn volume<V: Sample + Volume + Target + Transform + Contains<Sphere>>(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group(name::<V>());
+    group.throughput(Throughput::Elements(SHAPES as u64));
+    let shapes = VecBatch::<V>::from_iter(uniform(&mut Rng(1), SHAPES, SPARSE));
+    let (ball, ray) = (Sphere::new([9.0; 3], 0.1), Ray::new([0.0; 3], [1.0, 0.9, 0.8]));
+    let (frustum, map) = (central_frustum(SPARSE), affine(&mut Rng(2), 1.0));
+    let (mut words, mut classes) =
+        ([0; Hits::words_for(SHAPES)], vec![Containment::Disjoint; SHAPES]);
+    let (mut sides, mut moved) = (vec![None; SHAPES], VecBatch::new());
+    for backend in Backend::available() {
+        let shapes = shapes.with_backend(backend);
+        let mut bench = |name: &str, work: &mut dyn FnMut() -> bool| {
+            group.bench_function(format!("{name}/{backend}"), |bencher| bencher.iter(&mut *work));
+        };
+        bench("cull", &mut || shapes.cull(&frustum, &mut words).is_ok());
+        bench("classify", &mut || shapes.classify(&ball, &mut classes).is_ok());
+        bench("sides", &mut || shapes.sides(&frustum.planes()[0], &mut sides).is_ok());
+        bench("cast", &mut || shapes.cast(&ray).is_some());
+        bench("clearance", &mut || shapes.least_clearance(&ball).is_some());
+        bench("transform", &mut || shapes.transform_into(map, &mut moved).is_ok());
+    }
+}
+
+fn hulls(criterion: &mut Criterion) {
+    let triangles: Vec<Triangle> = uniform(&mut Rng(1), SHAPES, SPARSE);
+    let hulls: VecBatch<Dop18> = triangles.iter().map(|&triangle| triangle.into()).collect();
+    for backend in Backend::available() {
+        let (hulls, query) = (hulls.with_backend(backend), Dop18::from(triangles[0]));
+        criterion.bench_function(&format!("dop18-dop18/{backend}"), |bencher| {
+            bencher.iter(|| hulls.count(&query))
+        });
+    }
+}
+
+criterion_group!(benches, overlaps, volume::<Sphere>, volume::<Aabb>, volume::<Obb>, hulls);
 criterion_main!(benches);

@@ -40,6 +40,7 @@ pub use tree::{ArrayTree, DopTree, Layers, Pairs, Query, Tree};
 
 /// Sealed traits that say which shapes a call accepts. Only generic code needs these names.
 pub mod traits {
+    pub use crate::fit::Merge;
     pub use crate::kernel::{Bounded, Contains, Intersects, Probe, Target, Transform, Volume};
     pub use crate::shape::Shape;
     pub use crate::tree::Source;

@@ -6,7 +6,10 @@ use support::rng::Rng;
 use support::scenes::{DENSE, Sample, fields, spoiled, uniform};
 use support::touching::near_touching;
 use widehit::traits::Intersects;
-use widehit::{Aabb, ArrayBatch, Backend, Batch, Error, Hits, Obb, Sphere, Vec3, VecBatch};
+use widehit::{
+    Aabb, ArrayBatch, Backend, Batch, Capsule, Error, Hits, Obb, Ray, Sphere, Triangle, Vec3,
+    VecBatch,
+};
 
 /// A batch of one runs the shapes' own method.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
@@ -90,6 +93,9 @@ fn every_query_matches_the_one_pair_call() {
     }
 
     each_volume_pair!(check());
+    check::<Ray, Triangle>();
+    check::<Obb, Triangle>();
+    check::<Triangle, Capsule>();
 }
 
 #[test]

@@ -4,10 +4,13 @@ mod support;
 
 use support::Hash;
 use support::rng::Rng;
-use support::scenes::{DENSE, Sample, awkward, spoiled};
+use support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
 use support::touching::near_touching;
-use widehit::traits::Intersects;
-use widehit::{Backend, Obb, Shapes, Sphere, VecBatch, VecTree};
+use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
+use widehit::{
+    Aabb, Backend, Capsule, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray, Shapes, Sphere,
+    Triangle, Vec3, VecBatch, VecTree,
+};
 
 #[track_caller]
 fn pin(expected: u64, scene: impl Fn(Backend, &mut Hash)) {
@@ -44,6 +47,14 @@ fn overlaps() {
             words.into_iter().for_each(|word| hash.add(word));
         }
     }
+    pin(0xafd0ff77f98af514, |backend, hash| {
+        add::<Sphere, Triangle>(backend, hash);
+        add::<Aabb, Triangle>(backend, hash);
+        add::<Obb, Triangle>(backend, hash);
+        add::<Capsule, Triangle>(backend, hash);
+        add::<Ray, Triangle>(backend, hash);
+        add::<Ray, Obb>(backend, hash);
+    });
     pin(0x3238ab71cf481fd4, |backend, hash| each_volume_pair!(add(backend, hash)));
 }
 
@@ -62,5 +73,69 @@ fn pairs_in_order() {
         }
         let query = tree.query(&Sphere::new([9.0; 3], 6.0));
         query.with_backend(backend).for_each(|index| hash.add(index as u64));
+    });
+}
+
+#[test]
+fn measures_and_transforms() {
+    fn add<V: Sample + Volume + Target + Transform + Contains<Obb>>(
+        backend: Backend,
+        hash: &mut Hash,
+    ) {
+        let mut rng = Rng(22);
+        let shapes = VecBatch::<V>::from_iter(uniform(&mut rng, 203, DENSE));
+        let (shapes, mut images) = (shapes.with_backend(backend), VecBatch::new());
+        let mut classes = [Containment::Disjoint; 203];
+        for _ in 0..20 {
+            let (ray, ball) = (
+                Ray::new(rng.vector(-9.0, 0.0), rng.vector(0.5, 1.0)),
+                Sphere::new(rng.vector(0.0, 6.0), 0.1),
+            );
+            if let Some((index, hit)) = shapes.cast(&ray) {
+                hash.add_floats(&[
+                    Vec3::new(index as f32, hit.distance, 0.0),
+                    hit.point,
+                    hit.normal,
+                ]);
+            }
+            shapes
+                .clearances(&ball, &mut [0.0; 203])
+                .unwrap()
+                .iter()
+                .for_each(|gap| hash.add_floats(gap));
+            shapes
+                .classify(&Obb::from(ball), &mut classes)
+                .unwrap()
+                .iter()
+                .for_each(|&class| hash.add(class as u64));
+            let (rows, depth) = camera(&mut rng, ball.center, 5.0);
+            let frustum = Frustum::from_rows(rows, depth);
+            shapes
+                .cull_classes(&frustum, &mut classes)
+                .unwrap()
+                .iter()
+                .for_each(|&class| hash.add(class as u64));
+            shapes.transform_into(affine(&mut rng, 9.0), &mut images).unwrap();
+            images.iter().for_each(|image| hash.add_floats(&image));
+        }
+    }
+    pin(0x36a49e473a561947, |backend, hash| {
+        add::<Sphere>(backend, hash);
+        add::<Aabb>(backend, hash);
+        add::<Obb>(backend, hash);
+    });
+}
+
+#[test]
+fn hulls() {
+    pin(0xc00d655d17ee1334, |backend, hash| {
+        let triangles: Vec<Triangle> = uniform(&mut Rng(23), 500, 9.0);
+        hash.add_floats(&Dop26::from_triangles(&triangles).unwrap());
+        let indices: Vec<_> =
+            (0..500).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+        let mut tree = DopTree::<14, _>::new_in(Vec::new());
+        tree.rebuild(&Mesh::new::<Vec3>(bytemuck::cast_slice(&triangles), &indices).unwrap())
+            .unwrap();
+        tree.pairs().with_backend(backend).for_each(|a, b| hash.add((a as u64) << 32 | b as u64));
     });
 }

@@ -8,7 +8,7 @@ use support::rounds;
 use support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
 use support::touching::near_touching;
 use widehit::traits::Intersects;
-use widehit::{Aabb, Batch, Obb, Sphere, Vec3, VecBatch};
+use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 /// `a.intersects(b)` for any two types.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
@@ -22,6 +22,14 @@ macro_rules! each_pair {
         $check::<Vec3, Aabb>();
         $check::<Vec3, Obb>();
         $check::<Obb, Vec3>();
+        $check::<Sphere, Triangle>();
+        $check::<Triangle, Aabb>();
+        $check::<Obb, Triangle>();
+        $check::<Capsule, Triangle>();
+        $check::<Ray, Sphere>();
+        $check::<Ray, Aabb>();
+        $check::<Obb, Ray>();
+        $check::<Ray, Triangle>();
     };
 }
 
@@ -37,7 +45,7 @@ fn near_touching_pairs_err_one_way() {
             widest = widest.max(judge_overlap(&a, &b, answer));
             hits += usize::from(answer);
         }
-        let name = std::any::type_name::<(A, B)>();
+        let name = format!("{}-{}", support::name::<A>(), support::name::<B>());
         println!("{name}: {hits} of {count} hit, widest gap 2^{:.1}", widest.log2());
         assert!(hits > count / 10 && hits < count, "{name} is not near touching");
     }

@@ -6,12 +6,14 @@ use std::ops::ControlFlow;
 
 use support::oracle::{Exact, judge_overlap};
 use support::rng::Rng;
-use support::scenes::{AWKWARD, Sample, awkward, jiggled, pruning, pruning_like, spoiled, uniform};
+use support::scenes::{
+    AWKWARD, Sample, awkward, camera, jiggled, pruning, pruning_like, spoiled, uniform,
+};
 use support::{brute, data};
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, ArrayBatch, ArrayTree, Backend, Chunk, Error, Layers, Obb, Pairs, ShapeId, Shapes,
-    Sphere, Tree, Vec3, VecBatch, VecTree,
+    Aabb, ArrayBatch, ArrayTree, Backend, Chunk, Error, Frustum, Layers, Obb, Pairs, Ray, ShapeId,
+    Shapes, Sphere, Tree, Vec3, VecBatch, VecTree,
 };
 
 fn tree_of(boxes: &[Aabb]) -> VecTree {
@@ -298,4 +300,34 @@ fn memory_is_bounded_and_errors_give_the_numbers() {
         Err(Error::TooMany { count: column.len(), max: Tree::MAX_LEN })
     );
     assert_eq!(tree.pairs().count(), 190);
+}
+
+#[test]
+fn rays_and_frusta_match_a_scan() {
+    let mut rng = Rng(36);
+    for count in COUNTS {
+        let mut balls = uniform::<Sphere>(&mut rng, count, 12.0);
+        balls.extend_from_within(..count / 3);
+        let (balls, mut boxes, mut tree) =
+            (VecBatch::from_iter(balls), VecBatch::<Aabb>::new(), VecTree::new());
+        balls.aabbs_into(0.0, &mut boxes).unwrap();
+        tree.rebuild(&balls).unwrap();
+        for backend in Backend::available() {
+            let ray = Ray::new(rng.vector(0.0, 6.0), rng.vector(-0.2, 1.0));
+            let query = tree.query(&ray).with_backend(backend);
+            let nearest = query.nearest(|index| Some(ray.cast(&balls.get(index)?)?.distance));
+            assert_eq!(nearest, balls.cast(&ray).map(|(index, hit)| (index, hit.distance)));
+
+            let entry = |(index, aabb)| Some((index, ray.cast::<Aabb>(&aabb)?.distance));
+            let mut expected: Vec<_> = boxes.iter().enumerate().filter_map(entry).collect();
+            expected.sort_by(|a, b| a.1.total_cmp(&b.1));
+            assert_eq!(query.near_to_far().collect::<Vec<_>>(), expected);
+
+            let (rows, depth) = camera(&mut rng, Vec3::splat(6.0), 8.0);
+            let (frustum, mut kept) = (Frustum::from_rows(rows, depth), Vec::new());
+            tree.cull(&frustum).with_backend(backend).for_each(|index| kept.push(index));
+            kept.sort_unstable();
+            assert!(boxes.cull(&frustum, &mut [0; 32]).unwrap().ones().eq(kept));
+        }
+    }
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, prefix};
 use crate::kernel::{
     self, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
 };
-use crate::lanes::{Lanes, Wide3, dispatch};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
 use crate::shape::{Frustum, Layout, Plane, Ray, Shape};
 
@@ -42,7 +42,6 @@ fn store_classes<L: Lanes, T>(
     masks: [L::Mask; 2],
     class: fn(bool, bool) -> T,
 ) {
-    use crate::lanes::Mask;
     let (a, b) = (masks[0].bits(), masks[1].bits());
     for (lane, slot) in out.iter_mut().skip(first).take(L::WIDTH).enumerate() {
         *slot = class(a >> lane & 1 == 1, b >> lane & 1 == 1);

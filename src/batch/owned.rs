@@ -66,7 +66,7 @@ impl<S: Shape, C: StorageMut<S>> Soa<S, C> {
     }
 
     /// Sets the length, for a caller that goes on to store every row.
-    pub(super) fn writer(&mut self, len: usize) -> Result<Writer<'_>, Error> {
+    pub(crate) fn writer(&mut self, len: usize) -> Result<Writer<'_>, Error> {
         self.storage.set_len(len).map_err(|error| match error {
             Error::Full { capacity } => Error::BufferTooSmall { needed: len, found: capacity },
             other => other,
@@ -91,14 +91,14 @@ impl<S: Shape, C: StorageMut<S>> Soa<S, C> {
 }
 
 /// The columns of an owned batch, to be written a group at a time.
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     values: &'a mut [f32],
     stride: usize,
 }
 
 impl Writer<'_> {
     #[inline(always)]
-    pub(super) fn store<L: Lanes>(&mut self, first: usize, shapes: &impl Twin<L>) {
+    pub(crate) fn store<L: Lanes>(&mut self, first: usize, shapes: &impl Twin<L>) {
         shapes.write(
             #[inline(always)]
             |column, values| values.store(self.values, column * self.stride + first),

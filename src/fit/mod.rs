@@ -7,15 +7,20 @@ mod aabb;
 mod ball;
 mod calipers;
 mod cloud;
+mod convert;
 mod covariance;
+mod dop;
 mod frame;
+mod merge;
 mod obb;
 mod sample;
 mod search;
 mod sphere;
 
+pub use merge::Merge;
+
 use crate::error::Error;
-use crate::math::Vec3;
+use crate::math::{Vec3, round_up};
 use crate::shape::Triangle;
 
 /// Covers the rounding of a measurement in `f64`, per unit of its terms' magnitudes: 2^-48.
@@ -52,8 +57,7 @@ fn corners(triangles: &[Triangle]) -> &[Vec3] {
     bytemuck::must_cast_slice(triangles)
 }
 
-/// The least `f32` that is at least `value`.
-fn round_up(value: f64) -> f32 {
-    let nearest = value as f32;
-    if f64::from(nearest) < value { nearest.next_up() } else { nearest }
+/// A length measured in `f64`, as an `f32` that is surely no shorter.
+fn outward(length: f64) -> f32 {
+    round_up(length * (1.0 + MEASURING_ERROR))
 }

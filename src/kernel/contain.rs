@@ -1,6 +1,6 @@
 //! Whether a volume holds the whole of another shape.
 
-use super::overlap::Intersects;
+use super::overlap::{Intersects, Overlap};
 use super::spheres::within;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
@@ -53,7 +53,6 @@ macro_rules! containers {
     ($($shape:ty { $($inner:ty => |$a:ident, $b:ident| $test:expr;)* })*) => {$(
         containers!(@one $shape, Vec3, _outer, _point, L::everywhere());
         containers!(@one $shape, Triangle, outer, triangle, {
-            use super::overlap::Overlap;
             <Self as Overlap<Vec3>>::overlap(outer, &triangle.a)
                 & <Self as Overlap<Vec3>>::overlap(outer, &triangle.b)
                 & <Self as Overlap<Vec3>>::overlap(outer, &triangle.c)

@@ -85,10 +85,7 @@ impl<L: Lanes> Facet<L> {
     /// Its direction is accurate along the face or edge that it leaves, even when it is short.
     #[inline(always)]
     pub(super) fn offset(&self, point: Wide3<L>, axis: Option<Wide3<L>>) -> Wide3<L> {
-        let axis = match axis {
-            Some(axis) => Some(Line::new(axis)),
-            None => None,
-        };
+        let axis = axis.map(Line::new);
         let (mut best, mut least) = (Wide3::all(L::splat(f32::INFINITY)), L::splat(f32::INFINITY));
         for index in 0..3 {
             let offset = edge_offset(&self.edges[index], point - self.corners[index], &axis);

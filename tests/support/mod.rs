@@ -3,6 +3,7 @@
 #![allow(dead_code, clippy::needless_range_loop, reason = "each user needs only a part")]
 
 pub mod brute;
+pub mod checks;
 pub mod data;
 pub mod oracle;
 pub mod rng;
@@ -54,4 +55,9 @@ impl Hash {
         let floats: &[f32] = bytemuck::cast_slice(std::slice::from_ref(value));
         floats.iter().for_each(|float| self.add(float.to_bits().into()));
     }
+}
+
+/// The name of a shape, in lower case.
+pub fn name<T>() -> String {
+    std::any::type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase()
 }

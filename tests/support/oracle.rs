@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use widehit::{Aabb, Obb, Sphere, TOLERANCE, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Obb, Ray, Sphere, TOLERANCE, Triangle, Vec3};
 
 use super::vector::{ORIGIN, UNIT, V, v};
 
@@ -63,6 +63,22 @@ impl Exact for Triangle {
 
     fn body(&self) -> Body {
         Body { core: Core::Triangle(self.corners().map(v)), radius: 0.0 }
+    }
+}
+
+impl Exact for Capsule {
+    fn body(&self) -> Body {
+        Body { core: Core::Segment([v(self.a), v(self.b)]), radius: self.radius.into() }
+    }
+}
+
+/// For rays that end.
+impl Exact for Ray {
+    const BY_COORDINATES: bool = true;
+
+    fn body(&self) -> Body {
+        let end = v(self.origin) + v(self.direction) * self.max_distance.into();
+        Body { core: Core::Segment([v(self.origin), end]), radius: 0.0 }
     }
 }
 
@@ -166,9 +182,10 @@ impl Body {
                 core.distance_to_point(ends[0])
             }
             _ => {
-                // Where an edge pierces something flat, the search ends near zero and not at it.
+                // Where an edge pierces a triangle, the search ends near zero and not at it.
                 let found = a.distance_to_edges(&b).min(b.distance_to_edges(&a));
-                if found < (self.size() + other.size()) * 2e-15 { 0.0 } else { found }
+                let flat = [a, b].iter().any(|core| matches!(core, Core::Triangle(_)));
+                if flat && found < (self.size() + other.size()) * 2e-15 { 0.0 } else { found }
             }
         };
         cores - self.radius - other.radius

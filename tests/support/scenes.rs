@@ -1,7 +1,7 @@
 //! Seeded shapes and scenes.
 
 use widehit::traits::Shape;
-use widehit::{Aabb, Obb, Sphere, Vec3};
+use widehit::{Aabb, Affine, Capsule, DepthRange, Frustum, Obb, Ray, Sphere, Triangle, Vec3};
 
 use super::oracle::Exact;
 use super::rng::Rng;
@@ -77,6 +77,108 @@ impl Sample for Obb {
     fn inverted(&self, axis: usize) -> Self {
         with_field(self, 3 + axis, -1e-30)
     }
+}
+
+impl Sample for Triangle {
+    /// A flat box makes a sliver, a needle, a segment or a point.
+    fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
+        let [x, y, _] = Obb::from_quat(center, half, rotation).axes;
+        let corners = [x * -half.x, x * half.x, x * (half.x - half.z) + y * half.y]
+            .map(|corner| center + corner);
+        let first = (half.x.to_bits() % 3) as usize;
+        [0, 1, 2].map(|index| corners[(first + index) % 3]).into()
+    }
+}
+
+impl Sample for Capsule {
+    fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
+        let axis = Obb::from_quat(center, half, rotation).axes[0] * half.x;
+        Capsule::new(center - axis, center + axis, half.y)
+    }
+
+    fn is_inverted(&self) -> bool {
+        self.radius < 0.0
+    }
+
+    fn inverted(&self, _: usize) -> Self {
+        Capsule { radius: -1e-30, ..*self }
+    }
+}
+
+impl Sample for Ray {
+    const LENGTHS: usize = 6;
+
+    fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
+        let axis = Obb::from_quat(center, half, rotation).axes[0] * half.x;
+        Ray::new(center - axis, axis * 0.75).with_max_distance(3.0)
+    }
+
+    fn is_inverted(&self) -> bool {
+        self.max_distance < 0.0
+    }
+
+    fn inverted(&self, _: usize) -> Self {
+        self.with_max_distance(-1e-30)
+    }
+}
+
+/// Any of: rotation with scale and mirror, shear, and a map that flattens space.
+pub fn affine(rng: &mut Rng, size: f32) -> Affine {
+    let scale =
+        [Vec3::splat(rng.range(-3.0, 3.0)), rng.vector(-3.0, 3.0), Vec3::splat(1.0)][rng.below(3)];
+    let mut map =
+        Affine::from_scale_rotation_translation(scale, rng.quat(), rng.vector(-size, size));
+    match rng.below(8) {
+        0 | 1 => map.axes = [(); 3].map(|()| rng.vector(-2.0, 2.0)),
+        2 => map.axes[2] = map.axes[0] * rng.pick(&[0.0, 1.0]),
+        3 => map.axes = [1.0, 0.0, -2.0].map(|factor| map.axes[0] * factor),
+        _ => {}
+    }
+    map
+}
+
+/// The rows of a view-projection matrix for a camera at `eye`, of any kind of projection.
+pub fn camera(rng: &mut Rng, eye: Vec3, far: f32) -> ([[f32; 4]; 4], DepthRange) {
+    let (near, zoom) = (far / rng.range(4.0, 50.0), rng.range(0.4, 4.0));
+    let [right, up, ahead] = Obb::from_quat(eye, eye, rng.quat()).axes;
+    let row = |axis: Vec3, scale: f32, shift: f32| {
+        [axis.x * scale, axis.y * scale, axis.z * scale, shift - axis.dot(eye) * scale]
+    };
+    let (range, along) = (far - near, row(ahead, 1.0, 0.0));
+    let (z, w, zoom, depth) = match rng.below(5) {
+        0 => (row(ahead, far / range, -far * near / range), along, zoom, DepthRange::ZeroToOne),
+        1 => (
+            row(ahead, (far + near) / range, -2.0 * far * near / range),
+            along,
+            zoom,
+            DepthRange::MinusOneToOne,
+        ),
+        2 => (row(ahead, -near / range, far * near / range), along, zoom, DepthRange::ZeroToOne),
+        3 => (row(ahead, 0.0, near), along, zoom, DepthRange::ZeroToOne),
+        _ => (
+            row(ahead, 1.0 / range, -near / range),
+            [0.0, 0.0, 0.0, 1.0],
+            zoom / far,
+            DepthRange::ZeroToOne,
+        ),
+    };
+    ([row(right, zoom, 0.0), row(up, zoom * 1.5, 0.0), z, w], depth)
+}
+
+/// A camera amid a cube of this side, with a 60 degree view that reaches its walls.
+pub fn central_frustum(side: f32) -> Frustum {
+    let [right, up, ahead] = Obb::from_quat([0.0; 3], [0.0; 3], [0.1, 0.5, 0.2, 0.8]).axes;
+    let row = |axis: Vec3, shift: f32| {
+        [axis.x, axis.y, axis.z, shift - axis.dot(Vec3::splat(side / 2.0))]
+    };
+    let depth = 1.0 / (1.0 - 0.2 / side);
+    let rows = [
+        row(right * 0.974, 0.0),
+        row(up * 1.732, 0.0),
+        row(ahead * depth, -0.1 * depth),
+        row(ahead, 0.0),
+    ];
+    Frustum::from_rows(rows, DepthRange::ZeroToOne)
 }
 
 pub fn fields<S: Shape>(shape: &S) -> Vec<f32> {

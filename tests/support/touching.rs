@@ -82,7 +82,8 @@ pub fn near_touching<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
 
     let (fixed, moving) = (a.body(), B::placed(Vec3::ZERO, half, turn_b).body());
     let normal = contact_normal(rng, &fixed, &moving);
-    let gap = small_gap(rng, fixed.size() + moving.size() + v(center).largest() / 256.0);
+    let weight = if A::BY_COORDINATES || B::BY_COORDINATES { 1.0 } else { 256.0 };
+    let gap = small_gap(rng, fixed.size() + moving.size() + v(center).largest() / weight);
     let offset = support(rng, &fixed, normal) - support(rng, &moving, -normal) + normal * gap;
     (a, B::placed(offset.round(), half, turn_b))
 }

@@ -3,6 +3,7 @@
 //! Usage: `[--csv] [--all] [NAME-PREFIX]`. `--all` lists every contestant, and adds the workloads
 //! that have no target.
 
+mod cull;
 mod kernels;
 mod pairs;
 mod race;
@@ -29,5 +30,6 @@ fn main() -> ExitCode {
     report.header();
     kernels::run(&report);
     pairs::run(&report);
+    cull::run(&report);
     ExitCode::SUCCESS
 }

@@ -1,0 +1,184 @@
+//! The contract for each kind of query, as a check on one input. Tests and fuzz targets share these.
+
+use widehit::traits::{Contains, Intersects, Merge, Target, Transform, Volume};
+use widehit::{
+    Affine, Containment, DepthRange, Frustum, Plane, Ray, Side, Sphere, TOLERANCE, Vec3, VecBatch,
+};
+
+use super::oracle::{Body, Core, judge, judge_overlap, minimize, scale};
+use super::scenes::Sample;
+use super::vector::{V, v};
+
+const SLACK: f64 = TOLERANCE as f64;
+
+fn one<S: Sample>(shape: &S) -> VecBatch<S> {
+    VecBatch::from_iter([*shape])
+}
+
+pub fn class_of<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) -> Containment {
+    one(outer).classify(inner, &mut [Containment::Disjoint]).unwrap()[0]
+}
+
+#[track_caller]
+pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
+    let (class, excess) = (class_of(outer, inner), outer.body().excess(&inner.body()));
+    judge_overlap(outer, inner, class != Containment::Disjoint);
+    judge(class == Containment::Contains, excess, scale(outer, inner), &(outer, inner));
+}
+
+/// For a ray that ends.
+#[track_caller]
+pub fn cast<T: Sample + Target>(ray: &Ray, target: &T) {
+    let hit = ray.cast(target);
+    judge_overlap(ray, target, hit.is_some());
+    let (Some(hit), body, slack) = (hit, target.body(), scale(ray, target) * SLACK) else { return };
+    let (case, direction) = ((ray, target, hit), v(ray.direction));
+    let at = |distance: f64| v(ray.origin) + direction * distance;
+    let distance = f64::from(hit.distance);
+    assert!((0.0..=ray.max_distance).contains(&hit.distance), "{case:?}");
+    assert!(body.signed_distance(at(distance)) <= slack, "off the target: {case:?}");
+    assert!((v(hit.point) - at(distance)).length() <= slack, "{case:?}");
+    assert!(v(hit.normal).dot(direction) <= direction.length() * 1e-6, "{case:?}");
+    assert!((hit.normal.length() - 1.0).abs() < 1e-5 || ray.direction == Vec3::ZERO, "{case:?}");
+    match body.core {
+        Core::Triangle([a, b, c]) => {
+            // Against a face that is more than rounding, the hit is on its plane.
+            let normal = (b - a).cross(c - a);
+            assert!((at(distance) - a).dot(normal).abs() <= slack * normal.length(), "{case:?}");
+        }
+        _ if distance > 0.0 => {
+            let deepest = minimize(|t| body.signed_distance(at(t * distance))).0;
+            assert!(deepest >= -slack, "not the first contact: {case:?}");
+        }
+        _ => {}
+    }
+}
+
+/// The least and the greatest height of a body above a plane.
+fn heights(body: &Body, normal: V, offset: f64) -> [f64; 2] {
+    let heights = body.core.vertices().into_iter().map(|corner| corner.dot(normal) - offset);
+    let radius = body.radius * normal.length();
+    [heights.clone().fold(f64::MAX, f64::min) - radius, heights.fold(f64::MIN, f64::max) + radius]
+}
+
+#[track_caller]
+pub fn side<S: Sample + Volume>(plane: &Plane, volume: &S) {
+    let [low, high] = heights(&volume.body(), v(plane.normal), plane.offset.into());
+    let (side, scale) = (plane.side(volume).unwrap(), volume.body().largest_coordinate());
+    judge(side == Side::Crossing, low.max(-high), scale, &(plane, volume));
+    assert!(side == Side::Crossing || (side == Side::Front) == (low > 0.0));
+}
+
+/// Half-spaces `normal.dot(p) >= offset`, straight from the inequalities of clip space.
+fn clip_space(rows: &[[f32; 4]; 4], depth: DepthRange) -> Vec<(V, f64)> {
+    let row =
+        |index: usize| (V([0, 1, 2].map(|i| rows[index][i].into())), -f64::from(rows[index][3]));
+    let (w, mut spaces) = (row(3), Vec::new());
+    for (normal, offset) in [row(0), row(1), row(2)] {
+        spaces.extend([(w.0 - normal, w.1 - offset), (w.0 + normal, w.1 + offset)]);
+    }
+    if depth == DepthRange::ZeroToOne {
+        spaces[5] = row(2);
+    }
+    spaces.retain(|space| space.0.length() > 0.0);
+    spaces.into_iter().map(|(normal, offset)| (normal.unit(), offset / normal.length())).collect()
+}
+
+/// Whether half-spaces share a point: if so, they share a corner where three planes meet.
+fn feasible(spaces: &[(V, f64)], noise: f64) -> bool {
+    let triples =
+        (0..spaces.len()).flat_map(|i| (0..i).flat_map(move |j| (0..j).map(move |k| [i, j, k])));
+    triples.map(|triple| triple.map(|index| spaces[index])).any(|[a, b, c]| {
+        let sum = b.0.cross(c.0) * a.1 + c.0.cross(a.0) * b.1 + a.0.cross(b.0) * c.1;
+        let corner = sum * (1.0 / a.0.dot(b.0.cross(c.0)));
+        corner.largest() < 1e30 && spaces.iter().all(|space| space.0.dot(corner) >= space.1 - noise)
+    })
+}
+
+#[track_caller]
+pub fn cull<S: Sample + Volume>(rows: &[[f32; 4]; 4], depth: DepthRange, volume: &S) {
+    let (frustum, body) = (Frustum::from_rows(*rows, depth), volume.body());
+    let spans: Vec<_> =
+        clip_space(rows, depth).iter().map(|space| heights(&body, space.0, space.1)).collect();
+    let worst = |end: usize| spans.iter().map(|span| -span[end]).fold(f64::MIN, f64::max);
+    let (class, case) = (frustum.cull_class(volume), (frustum, volume));
+    assert_eq!(frustum.keeps(volume), class != Containment::Disjoint);
+    judge(class != Containment::Disjoint, worst(1), body.largest_coordinate(), &case);
+    judge(class == Containment::Contains, worst(0), body.largest_coordinate(), &case);
+}
+
+#[track_caller]
+pub fn frustum_box<S: Sample>(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &S)
+where
+    Frustum: Intersects<S>,
+{
+    let (frustum, body) = (Frustum::from_rows(*rows, depth), shape.body());
+    let Core::Block { center, half, axes } = body.core else { panic!("not a box") };
+    let (answer, scale) = (frustum.intersects(shape), body.largest_coordinate());
+    let mut spaces = clip_space(rows, depth);
+    for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+        let normal = axes[(axis + 1) % 3].cross(axes[(axis + 2) % 3]).unit() * sign;
+        let grown = if answer { scale * SLACK / 3.0_f64.sqrt() } else { 0.0 };
+        spaces.push((
+            normal,
+            normal.dot(center) - normal.dot(axes[axis]).abs() * half.0[axis] - grown,
+        ));
+    }
+    assert_eq!(feasible(&spaces, scale * 1e-12), answer, "{frustum:?} {shape:?}");
+}
+
+#[track_caller]
+pub fn clearance<S: Sample + Volume + Intersects<Sphere>>(volume: &S, ball: &Sphere) {
+    let (found, body, case) =
+        (one(volume).least_clearance(ball).unwrap().1, volume.body(), (volume, ball));
+    let distance = body.signed_distance(v(ball.center));
+    let exact = distance - f64::from(ball.radius);
+    let slack = (scale(volume, ball) + distance.abs()) * SLACK;
+    assert!(
+        (f64::from(found) - exact).abs() <= slack && (found <= 0.0 || exact > 0.0),
+        "{found} {case:?}"
+    );
+
+    let mut points = VecBatch::new();
+    one(volume).closest_points_into(ball.center, &mut points).unwrap();
+    let (closest, slack) = (v(points.get(0).unwrap()), slack + body.largest_coordinate() * 1e-6);
+    assert!(body.signed_distance(closest) <= slack, "{case:?}");
+    assert!(((closest - v(ball.center)).length() - distance.max(0.0)).abs() <= slack, "{case:?}");
+}
+
+/// Checks that the transformed volume holds the exact image, and returns it.
+#[track_caller]
+pub fn transform<S: Sample + Transform>(volume: &S, map: &Affine, directions: &[V]) -> S {
+    let mut images = VecBatch::new();
+    one(volume).transform_into(*map, &mut images).unwrap();
+    let (image, body) = (images.get(0).unwrap(), volume.body());
+    for corner in body.core.vertices() {
+        for point in directions.iter().map(|&direction| corner + direction * body.radius) {
+            let moved = (0..3).fold(v(map.translation), |sum, i| sum + v(map.axes[i]) * point.0[i]);
+            assert!(image.body().signed_distance(moved) <= 0.0, "{volume:?} {map:?} {image:?}");
+        }
+    }
+    image
+}
+
+/// Checks that the merged volume holds both, and returns it.
+#[track_caller]
+pub fn merge<S: Sample + Merge + Contains<S> + Contains<T>, T: Sample + Into<S>>(
+    a: &S,
+    b: &T,
+) -> S {
+    let mut out = VecBatch::new();
+    one(a).merge_into(&one(b), &mut out).unwrap();
+    let merged = out.get(0).unwrap();
+    // The oracle's own rounding, where a face of the result is exactly a face of a part.
+    let noise = merged.body().largest_coordinate() * 1e-15;
+    for part in [a.body(), b.body()] {
+        assert!(merged.body().excess(&part) <= noise, "{a:?} {b:?} {merged:?}");
+    }
+    assert_eq!(
+        [class_of(&merged, a), class_of(&merged, b)],
+        [Containment::Contains; 2],
+        "{a:?} {b:?}"
+    );
+    merged
+}
