@@ -1,6 +1,6 @@
 use core::fmt;
 
-/// Why a call on a batch, a fit or a tree was refused.
+/// Why a call on a batch, a fit, a tree or a level was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
@@ -58,6 +58,11 @@ pub enum Error {
     /// A point, or a corner of a triangle, is infinite or NaN.
     NonFinite {
         /// The index of the first such point or triangle.
+        index: usize,
+    },
+    /// A vertex of a level has a coordinate beyond 2^30.
+    TooFar {
+        /// The index of the first such vertex.
         index: usize,
     },
     /// There are more items than the structure can number.
@@ -140,6 +145,9 @@ impl fmt::Display for Error {
             }
             Self::BadVertexIndex { triangle, index, len } => {
                 write!(f, "triangle {triangle} names vertex {index}, but there are only {len}")
+            }
+            Self::TooFar { index } => {
+                write!(f, "vertex {index} has a coordinate beyond the limit of 2^30")
             }
             Self::NonFinite { index } => {
                 write!(f, "item {index} has an infinite or NaN coordinate")

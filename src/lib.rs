@@ -22,11 +22,18 @@ mod fit;
 
 mod tree;
 
+mod bsp;
+
+mod walk;
+
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, Iter, Ones, ShapeId, Shapes, Soa};
+#[cfg(feature = "alloc")]
+pub use bsp::{BakeReport, Baked, BspBuilder};
+pub use bsp::{Bsp, Cell, Cells, Face, LoadError, Touching};
 pub use error::Error;
-pub use kernel::{Containment, RayHit, Side};
+pub use kernel::{Containment, Impact, RayHit, Side};
 pub use lanes::{Backend, Chunk};
 pub use math::tolerance::TOLERANCE;
 pub use math::{Affine, Vec3};
@@ -37,11 +44,14 @@ pub use shape::{
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;
 pub use tree::{ArrayTree, DopTree, Layers, Pairs, Query, Tree};
+pub use walk::{Contact, Moved, Walk};
 
 /// Sealed traits that say which shapes a call accepts. Only generic code needs these names.
 pub mod traits {
     pub use crate::fit::Merge;
-    pub use crate::kernel::{Bounded, Contains, Intersects, Probe, Target, Transform, Volume};
+    pub use crate::kernel::{
+        Bounded, Contains, Intersects, Mover, Probe, Target, Transform, Volume,
+    };
     pub use crate::shape::Shape;
     pub use crate::tree::Source;
 }

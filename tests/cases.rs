@@ -8,8 +8,8 @@ use serde_json::Value;
 use support::oracle::Exact;
 use widehit::traits::{Intersects, Shape, Target, Transform};
 use widehit::{
-    Aabb, Affine, Backend, Containment, DepthRange, Frustum, Obb, Ray, Sphere, TOLERANCE, Triangle,
-    Vec3, VecBatch, VecTree,
+    Aabb, Affine, Backend, Baked, Bsp, BspBuilder, Containment, DepthRange, Frustum, Mesh, Obb,
+    Ray, Sphere, TOLERANCE, Triangle, Vec3, VecBatch, VecTree,
 };
 
 fn number(value: &Value) -> f32 {
@@ -94,6 +94,14 @@ fn transformed<S: Transform>(backend: Backend, shape: S, input: &Value) -> S {
         (Affine::from_rows(list(&input["m"], numbers).try_into().unwrap()), VecBatch::new());
     copies(shape).with_backend(backend).transform_into(map, &mut images).unwrap();
     images.get(5).unwrap()
+}
+
+fn level(input: &Value) -> Baked {
+    let triangles =
+        list(&input["mesh"]["tris"], |corners| numbers(corners).map(|index| index as u32));
+    BspBuilder::new(Mesh::new(&list(&input["mesh"]["verts"], point), &triangles).unwrap())
+        .build()
+        .unwrap()
 }
 
 fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
@@ -197,6 +205,26 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
             assert_overlap(backend, frustum, aabb, expect);
             let kept = copies(aabb).with_backend(backend).cull(&frustum, &mut [0]).unwrap().count();
             assert_eq!(kept, if expect["six_plane_test_keeps"] == true { 11 } else { 0 });
+        }
+        "ray_mesh" => {
+            let ray = Ray::new(point(&input["o"]), point(&input["d"]));
+            assert_time(
+                level(input).bsp().with_backend(backend).cast(&ray).map(|(_, hit)| hit.distance),
+                expect,
+            );
+        }
+        "sweep_box" => {
+            let mover =
+                Aabb::from_center_size(point(&input["center"]), point(&input["half"]) * 2.0);
+            let impact =
+                level(input).bsp().with_backend(backend).sweep(&mover, point(&input["delta"]));
+            assert_time(impact.map(|(_, impact)| impact.time), expect);
+        }
+        "point_in_solid" | "bsp_build" => {
+            let baked = level(input);
+            let level = Bsp::from_bytes(baked.as_bytes()).unwrap().with_backend(backend);
+            let solid = list(&input["points"], |at| level.is_solid(point(at)));
+            assert_eq!(solid, list(&expect["inside"], |inside| inside == true));
         }
         _ => panic!("unknown op {op}"),
     }

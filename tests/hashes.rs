@@ -2,14 +2,15 @@
 
 mod support;
 
-use support::Hash;
+use support::level_checks::Walker;
 use support::rng::Rng;
 use support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
 use support::touching::near_touching;
+use support::{Hash, levels};
 use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
 use widehit::{
-    Aabb, Backend, Capsule, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray, Shapes, Sphere,
-    Triangle, Vec3, VecBatch, VecTree,
+    Aabb, Backend, Bsp, Capsule, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray, Shapes,
+    Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
 };
 
 #[track_caller]
@@ -137,5 +138,43 @@ fn hulls() {
         tree.rebuild(&Mesh::new::<Vec3>(bytemuck::cast_slice(&triangles), &indices).unwrap())
             .unwrap();
         tree.pairs().with_backend(backend).for_each(|a, b| hash.add((a as u64) << 32 | b as u64));
+    });
+}
+
+#[test]
+fn levels() {
+    fn add<M: Walker>(level: &Bsp, ray: &Ray, hash: &mut Hash) {
+        let mover = M::standing(ray.origin, Vec3::Y, 0.2, 0.4);
+        if let Some((face, impact)) = level.sweep(&mover, ray.direction * 3.0) {
+            hash.add_floats(&[
+                Vec3::new(face.index as f32, impact.time, impact.depth),
+                impact.normal,
+            ]);
+        }
+        level.query(&mover).for_each(|face| hash.add(face.index as u64));
+        hash.add_floats(
+            &level
+                .walk(
+                    &mover,
+                    ray.direction,
+                    &Walk::new(Vec3::Y).with_max_slope(0.7).with_step_height(0.3),
+                )
+                .offset,
+        );
+    }
+    let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
+    pin(0x0000000000000007, |backend, hash| {
+        let level = baked.bsp().with_backend(backend);
+        for ray in levels::rays(&mut Rng(24), &triangles, 400) {
+            if let Some((face, hit)) = level.cast(&ray) {
+                hash.add_floats(&[Vec3::new(face.index as f32, hit.distance, 0.0), hit.normal]);
+            }
+            hash.add(
+                level.cell_at(ray.origin).id() as u64 * 2 + u64::from(level.is_solid(ray.origin)),
+            );
+            add::<Sphere>(&level, &ray, hash);
+            add::<Aabb>(&level, &ray, hash);
+            add::<Capsule>(&level, &ray, hash);
+        }
     });
 }

@@ -5,7 +5,9 @@ mod support;
 use allocation_counter::measure;
 use support::rng::Rng;
 use support::scenes::uniform;
-use widehit::{Aabb, Chunk, Layers, Obb, Shapes, Sphere, Tree, VecBatch, VecTree};
+use widehit::{
+    Aabb, Bsp, Chunk, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk,
+};
 
 #[test]
 fn building_refitting_and_searching() {
@@ -26,6 +28,21 @@ fn building_refitting_and_searching() {
         assert!(tree.pairs_with(&owner).split(4).all(|part| part.count() > 0));
         assert!(tree.query(&Sphere::new([9.0; 3], 3.0)).count() > 0);
         assert!(obbs.any_pair(&spheres));
+    });
+    assert_eq!(used.count_total, 0);
+}
+
+#[test]
+fn opening_and_querying_a_level() {
+    let (baked, ball) =
+        (support::levels::bake(&support::levels::hall()), Sphere::new([-1.0, 0.5, 0.0], 0.6));
+    let used = measure(|| {
+        let level = Bsp::from_bytes(baked.as_bytes()).unwrap();
+        assert!(
+            level.cast(&Ray::new(ball.center, Vec3::X)).is_some() && level.query(&ball).count() > 0
+        );
+        assert!(level.is_solid(ball.center) && level.cells_near_to_far(ball.center).count() > 1);
+        assert!(level.walk(&ball, Vec3::X, &Walk::new(Vec3::Y)).wall.is_some());
     });
     assert_eq!(used.count_total, 0);
 }

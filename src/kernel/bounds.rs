@@ -13,6 +13,11 @@ pub trait Bounds: Layout {
     fn bounds<L: Lanes>(shape: &Self::Wide<L>) -> WideAabb<L>;
 }
 
+#[inline]
+pub(crate) fn aabb<S: Bounds>(shape: &S) -> Aabb {
+    Aabb::from_wide(S::bounds::<f32>(&shape.wide()))
+}
+
 macro_rules! bounds {
     ($($name:ident: $shape:ty => $bounds:expr;)*) => {$(
         impl Bounded for $shape {}
@@ -28,7 +33,7 @@ macro_rules! bounds {
             /// The AABB around this shape, rounded outward.
             #[inline]
             pub fn aabb(&self) -> Aabb {
-                Aabb::from_wide(Self::bounds::<f32>(&self.wide()))
+                aabb(self)
             }
         }
     )*};

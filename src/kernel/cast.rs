@@ -1,6 +1,6 @@
 //! Which test serves which target of a ray, and the point and normal of a hit.
 
-use super::facet::face_normal;
+use super::facet::rough_normal;
 use super::overlap::{Intersects, Overlap};
 use super::ray_triangle::Aim;
 use super::rays::{Interval, aabb_slabs, obb_slabs, ray_aabb, ray_obb, ray_plane, ray_sphere};
@@ -80,7 +80,7 @@ targets! {
     Aabb => ray_aabb, |aabb, ray, _| entry_face(aabb_slabs(&ray, &aabb));
     Obb => ray_obb, |obb, ray, _| entry_face(obb_slabs(&ray, &obb)).combine(&obb.axes);
     Plane => ray_plane, |plane, _ray, _| plane.normal;
-    Triangle => ray_triangle, |triangle, _ray, _| face_normal(&triangle);
+    Triangle => ray_triangle, |triangle, _ray, _| rough_normal(&triangle);
 }
 
 #[inline(always)]
@@ -93,7 +93,7 @@ fn ray_triangle<L: Lanes>(
     ray: &WideRay<L>,
     triangle: &<Triangle as Layout>::Wide<L>,
 ) -> (L::Mask, L) {
-    Aim::new(ray).cast(triangle)
+    Aim::new(ray).cast(triangle, L::everywhere())
 }
 
 /// The axis of the slab that is entered last; zero if the ray starts within them all.

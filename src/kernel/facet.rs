@@ -5,6 +5,7 @@
 //! triangle. One without area has no face, and its edges answer for it.
 
 use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
 use crate::shape::WideTriangle;
 
@@ -55,6 +56,13 @@ pub(crate) fn face_normal<L: Lanes>(triangle: &WideTriangle<L>) -> Wide3<L> {
     base.direction.cross(rise(&base, triangle.c - triangle.a)).unit()
 }
 
+/// A normal of the front, of any length. It is noise for a triangle as thin as its rounding.
+#[inline(always)]
+pub(crate) fn rough_normal<L: Lanes>(triangle: &WideTriangle<L>) -> Wide3<L> {
+    let (base, side) = (triangle.b - triangle.a, triangle.c - triangle.a);
+    base.cross(side - base * (side.dot(base) / base.length_squared()))
+}
+
 /// A triangle prepared for several queries.
 pub(super) struct Facet<L> {
     corners: [Wide3<L>; 3],
@@ -63,7 +71,7 @@ pub(super) struct Facet<L> {
     rise: Line<L>,
     /// Where along the first edge that starts.
     foot: L,
-    pub normal: Wide3<L>,
+    normal: Wide3<L>,
 }
 
 impl<L: Lanes> Facet<L> {
@@ -75,9 +83,18 @@ impl<L: Lanes> Facet<L> {
         Self { corners: [a, b, c], edges, rise, foot: edges[0].measure(c - a), normal }
     }
 
+    /// For a segment from the origin that touches the triangle: the normal of the side that most of it
+    /// is on, and how far the rest reaches beyond the plane.
     #[inline(always)]
-    pub(super) fn height(&self, point: Wide3<L>) -> L {
-        self.normal.dot(point - self.corners[0])
+    pub(super) fn way_out(&self, axis: Wide3<L>) -> (Wide3<L>, L) {
+        // Without a face, any direction across the edge will do.
+        let side = self.edges[0].direction.cross(Wide3::splat(Vec3::new(0.31, 0.83, 0.47))).unit();
+        let side = Wide3::select(side.is_number(), side, Wide3::splat(Vec3::Y));
+        let normal = Wide3::select(self.normal.is_number(), self.normal, side);
+        let start = -normal.dot(self.corners[0]);
+        let end = start + normal.dot(axis);
+        let behind = (start + end).lt(L::zero());
+        (Wide3::select(behind, -normal, normal), L::select(behind, start.max(end), -start.min(end)))
     }
 
     /// The shortest vector from the triangle to `point`, or to the segment from there along `axis`.

@@ -6,12 +6,12 @@
 //! Those are clipped against a thin shell around the triangle. No exact hit is lost, so no ray slips
 //! between triangles, at a T-junction either.
 
-use super::facet::face_normal;
+use super::facet::rough_normal;
 use super::rays::Interval;
 use super::triangles::{AXES, Shadow};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::tolerance::ROUNDING;
-use crate::shape::{Twin, WideRay, WideTriangle};
+use crate::shape::{WideRay, WideTriangle};
 
 /// A ray prepared for many triangles.
 #[derive(Clone, Copy)]
@@ -21,6 +21,19 @@ pub(crate) struct Aim<L> {
     end: L,
     /// Two vectors at right angles to the ray, with no coordinate above one.
     across: [Wide3<L>; 2],
+}
+
+/// How a ray meets the planes of some triangles.
+pub(crate) struct Crossing<L: Lanes> {
+    /// Clearly through the inside.
+    pub hit: L::Mask,
+    pub unsure: L::Mask,
+    distance: L,
+    /// The speed along the normal: positive from the back to the front.
+    pub closing: L,
+    /// The same without its sign, for a normal of at most unit length.
+    steepness: L,
+    slack: L,
 }
 
 impl<L: Lanes> Aim<L> {
@@ -45,38 +58,56 @@ impl<L: Lanes> Aim<L> {
         Self { origin: ray.origin, direction: d, end: ray.end(), across }
     }
 
+    /// Sorts the `live` lanes; `None` if all are clear misses.
     #[inline(always)]
-    pub(crate) fn cast(&self, triangle: &WideTriangle<L>) -> (L::Mask, L) {
+    pub(crate) fn cross(&self, triangle: &WideTriangle<L>, live: L::Mask) -> Option<Crossing<L>> {
         let local = triangle.relative_to(self.origin);
         let slack = local.max_abs().scale(ROUNDING);
         let (x, y) = (local.dots(self.across[0]), local.dots(self.across[1]));
         let (run_x, run_y) = (x.rotated() - x, y.rotated() - y);
         let sides = x.times(run_y) - y.times(run_x);
         let doubt = (run_x.abs() + run_y.abs()) * slack;
-        let near = (-doubt).le(sides) | sides.le(doubt);
+        let near = live & ((-doubt).le(sides) | sides.le(doubt));
         if near.none() {
-            return (near, self.end);
+            return None;
         }
 
-        let normal = face_normal(&local);
+        let normal = rough_normal(&local);
         let (height, closing) = (normal.dot(local.a), normal.dot(self.direction));
-        let distance = height / closing;
-        let leeway = slack.scale(2.0) / closing.abs();
-        let within = (doubt - sides).max_element().lt(L::zero())
-            | (doubt + sides).max_element().lt(L::zero());
+        let (distance, steepness) = (height / closing, closing.abs() / normal.abs().sum());
+        let leeway = (slack + slack) / steepness;
+        let within = near
+            & ((doubt - sides).max_element().lt(L::zero())
+                | (doubt + sides).max_element().lt(L::zero()));
         let hit = within & distance.ge(leeway) & (distance + leeway).le(self.end);
         let missed =
             within & ((distance + leeway).lt(L::zero()) | (distance - leeway).gt(self.end));
         let beside = x.min_element().max(y.min_element()).gt(slack)
             | x.max_element().min(y.max_element()).lt(-slack);
-        let unsure = near & !(hit | missed | beside) & triangle.is_valid();
+        Some(Crossing {
+            hit,
+            unsure: near & !(hit | missed | beside),
+            distance,
+            closing,
+            steepness,
+            slack,
+        })
+    }
+
+    /// The `live` lanes that are hit, and their distances.
+    #[inline(always)]
+    pub(crate) fn cast(&self, triangle: &WideTriangle<L>, live: L::Mask) -> (L::Mask, L) {
+        let Some(Crossing { hit, unsure, distance, steepness, slack, .. }) =
+            self.cross(triangle, live)
+        else {
+            return (!L::everywhere(), self.end);
+        };
         if unsure.none() {
             return (hit, distance);
         }
-
-        let shell = self.clip(&local, slack, unsure);
+        let shell = self.clip(&triangle.relative_to(self.origin), slack, unsure);
         // Along the plane its crossing means nothing, and the shell's entry is the first contact.
-        let crosses = closing.abs().gt(self.direction.max_abs().scale(ROUNDING));
+        let crosses = steepness.gt(self.direction.max_abs().scale(ROUNDING));
         let clamped = L::select(crosses, distance.min(shell.exit), shell.enter)
             .max(shell.enter)
             .min(self.end);

@@ -111,6 +111,8 @@ pub(super) struct Shadow<L> {
     pub axis: Wide3<L>,
     pub low: L,
     pub high: L,
+    /// Half the length of the box's shadow.
+    pub reach: L,
 }
 
 impl<L: Lanes> Shadow<L> {
@@ -137,6 +139,6 @@ impl<L: Lanes> Shadow<L> {
             }
         };
         let (a, b, c, reach) = (axis.dot(a), axis.dot(b), axis.dot(c), axis.abs().dot(half));
-        Self { axis, low: a.min(b).min(c) - reach, high: a.max(b).max(c) + reach }
+        Self { axis, low: a.min(b).min(c) - reach, high: a.max(b).max(c) + reach, reach }
     }
 }

@@ -36,12 +36,14 @@ mod columns;
 ))]
 pub(crate) mod four;
 mod scalar;
+mod stack;
 mod vector;
 
 pub use backend::Backend;
 pub(crate) use backend::{Kind, dispatch};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
+pub(crate) use stack::Stack;
 pub(crate) use vector::Wide3;
 
 /// The lanes of the widest back end.
@@ -147,6 +149,22 @@ pub trait Lanes:
     #[inline(always)]
     fn lane(self, lane: usize) -> f32 {
         self.to_array().as_ref()[lane % Self::WIDTH]
+    }
+
+    /// The first `count` lanes.
+    #[inline(always)]
+    fn first(count: usize) -> Self::Mask {
+        Self::from_fn(|lane| lane as f32).lt(Self::splat(count.min(MAX_WIDTH) as u8 as f32))
+    }
+
+    /// The lanes from `first` on; zero if they are not all there.
+    #[inline(always)]
+    fn load(values: &[f32], first: usize) -> Self {
+        let mut lanes = Self::Array::default();
+        if let Some(values) = values.get(first..first + Self::WIDTH) {
+            lanes.as_mut().copy_from_slice(values);
+        }
+        Self::from_array(lanes)
     }
 
     /// Writes the lanes from `first` on, if they fit.

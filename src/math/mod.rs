@@ -37,3 +37,8 @@ pub(crate) fn round_up(value: f64) -> f32 {
     let nearest = value as f32;
     if f64::from(nearest) < value { nearest.next_up() } else { nearest }
 }
+
+/// In software, and so the same everywhere.
+pub(crate) fn cos(radians: f32) -> f32 {
+    libm::cosf(radians)
+}

@@ -29,3 +29,26 @@ pub(crate) const UNDERFLOW: f32 = f32::MIN_POSITIVE;
 
 /// The factor on a cheap bound that a full test follows, where tightness does not matter.
 pub(crate) const GENEROUS: f32 = 1.001;
+
+/// How far a triangle may stand out of a BSP cell that it is not listed beyond, per unit of the
+/// level's largest coordinate: 2^-21. It holds a triangle within its own rounded plane.
+pub(crate) const PLANE_THICKNESS: f32 = 8.0 * ROUNDOFF;
+
+/// How thick traversal takes a BSP plane to be, per unit of the coordinates involved: 2^-18.
+///
+/// It covers the builder's thickness, the traversal's own rounding, and the shell in which a ray hits
+/// a triangle. Stored levels rely on it.
+pub(crate) const PLANE_SLACK: f32 = 64.0 * ROUNDOFF;
+
+/// The depth to which a sweep may sink unblocked has two parts. This one covers the rounding of a
+/// position, per unit of its largest coordinate: 2^-21.
+pub(crate) const SLOP_OF_POSITION: f32 = 8.0 * ROUNDOFF;
+
+/// This one covers the test, which works relative to the mover, per unit of the distances: 2^-19.
+pub(crate) const SLOP_OF_REACH: f32 = 32.0 * ROUNDOFF;
+
+/// A sweep starts inside beyond this many slops. One that was not blocked ends at most 1.25 deep.
+pub(crate) const INSIDE_SLOPS: f32 = 2.0;
+
+/// The walker's thinnest skin. It must exceed [`INSIDE_SLOPS`], or the mover itself could touch.
+pub(crate) const SKIN_SLOPS: f32 = 4.0;

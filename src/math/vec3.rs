@@ -68,10 +68,12 @@ impl Vec3 {
     }
 
     /// The unit vector in this direction, or `None` for a zero or non-finite vector.
+    #[inline]
     pub fn normalized(self) -> Option<Self> {
         // Dividing by the largest coordinate first keeps the squares in range.
-        let scaled = self / self.max_abs();
-        scaled.is_finite().then(|| scaled / scaled.length())
+        let is_in_range = (1e-30..1e30).contains(&self.dot(self));
+        let scaled = if is_in_range { self } else { self / self.max_abs() };
+        (is_in_range || scaled.is_finite()).then(|| scaled / scaled.length())
     }
 
     /// Whether no coordinate is infinite or NaN.

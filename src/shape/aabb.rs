@@ -76,6 +76,12 @@ impl Aabb {
         box_area(self.size())
     }
 
+    /// The largest magnitude of a coordinate, if it is not empty.
+    #[inline]
+    pub(crate) fn max_abs(&self) -> f32 {
+        self.max.max(-self.min).max_abs()
+    }
+
     /// The corners. Bits 0, 1 and 2 of the index choose `max` on x, y and z.
     pub fn corners(&self) -> [Vec3; 8] {
         let ends = [self.min, self.max];

@@ -36,13 +36,6 @@ pub(super) trait Block<B: Bound> {
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
 
-#[inline(always)]
-fn load<L: Lanes>(chunk: &Chunk, first: usize) -> L {
-    let mut values = L::Array::default();
-    values.as_mut().copy_from_slice(&chunk.0[first..first + L::WIDTH]);
-    L::from_array(values)
-}
-
 impl<B: Bound> Block<B> for B::Columns {
     #[inline(always)]
     fn bound(&self, lane: usize) -> B {
@@ -94,7 +87,7 @@ impl<B: Bound> Block<B> for B::Columns {
         for first in (0..FAN).step_by(L::WIDTH) {
             let bounds = Twin::read(
                 #[inline(always)]
-                |field| load(&self.as_ref()[field], first),
+                |field| L::load(&self.as_ref()[field].0, first),
             );
             bits |= test(first, &bounds).bits() << first;
         }
@@ -110,8 +103,8 @@ impl<B: Bound> Block<B> for B::Columns {
             for low in 0..B::SLABS {
                 let high = low + B::SLABS;
                 meet = meet
-                    & (load::<L>(&columns[low], first).le(L::splat(fields[high]))
-                        & L::splat(fields[low]).le(load(&columns[high], first)));
+                    & (L::load(&columns[low].0, first).le(L::splat(fields[high]))
+                        & L::splat(fields[low]).le(L::load(&columns[high].0, first)));
                 if L::SHORT_CIRCUIT && meet.none() {
                     break;
                 }

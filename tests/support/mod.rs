@@ -5,9 +5,12 @@
 pub mod brute;
 pub mod checks;
 pub mod data;
+pub mod level_checks;
+pub mod levels;
 pub mod oracle;
 pub mod rng;
 pub mod scenes;
+pub mod stored;
 pub mod touching;
 pub mod vector;
 

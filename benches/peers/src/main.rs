@@ -5,6 +5,7 @@
 
 mod cull;
 mod kernels;
+mod levels;
 mod pairs;
 mod race;
 #[path = "../../../tests/support/mod.rs"]
@@ -31,5 +32,6 @@ fn main() -> ExitCode {
     kernels::run(&report);
     pairs::run(&report);
     cull::run(&report);
+    levels::run(&report);
     ExitCode::SUCCESS
 }

@@ -1,0 +1,235 @@
+//! Baking a level: a work list of regions, split until a leaf is cheaper.
+
+mod choose;
+mod polygon;
+mod region;
+mod write;
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use choose::Chooser;
+use polygon::Polyhedron;
+use region::Region;
+use write::Parts;
+
+use super::Bsp;
+use super::format::{MAX_COORDINATE, MAX_DEPTH, Node};
+use crate::Error;
+use crate::fit::check_finite;
+use crate::math::tolerance::PLANE_THICKNESS;
+use crate::math::{DVec3, Vec3};
+use crate::shape::{Aabb, Mesh, Triangle};
+
+/// The most references for each triangle. It bounds the size of any level, and the time to bake it.
+const REFERENCES: usize = 12;
+
+/// Bakes a [`Bsp`] from any triangles: open or closed, with T-junctions, duplicates and slivers.
+///
+/// The same input gives the same bytes on every machine. A later release may bake it differently,
+/// and still reads the old bytes.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "call `build` to bake the level"]
+pub struct BspBuilder<'a> {
+    mesh: Mesh<'a>,
+    tags: Option<&'a [u32]>,
+    solid_outside: bool,
+    general_planes: bool,
+}
+
+/// A baked level that owns its bytes.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Baked {
+    words: Vec<u32>,
+    report: BakeReport,
+}
+
+/// What a bake made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BakeReport {
+    /// The triangles that were kept.
+    pub triangles: usize,
+    /// The triangles with a repeated corner, which no query meets. They keep their indices.
+    pub skipped: usize,
+    /// The nodes, cells included.
+    pub nodes: usize,
+    /// The splitting planes above the deepest cell.
+    pub depth: usize,
+    /// The length of the stored level.
+    pub bytes: usize,
+}
+
+/// A region that waits for its node.
+struct Task {
+    region: Region,
+    node: usize,
+    depth: usize,
+    /// The references that its leaves may hold in all.
+    budget: f64,
+}
+
+impl<'a> BspBuilder<'a> {
+    /// The most triangles in a level: 2^24.
+    pub const MAX_TRIANGLES: usize = 1 << 24;
+
+    /// A builder for the triangles of `mesh`.
+    pub fn new(mesh: Mesh<'a>) -> Self {
+        Self { mesh, tags: None, solid_outside: false, general_planes: true }
+    }
+
+    /// Gives each triangle a tag, which hits report and [`Bsp::ignoring`] masks.
+    pub fn tags(self, tags: &'a [u32]) -> Self {
+        Self { tags: Some(tags), ..self }
+    }
+
+    /// Marks a sealed level that is seen from inside, for [`Bsp::is_solid`]. Off by default.
+    pub fn solid_outside(self, solid_outside: bool) -> Self {
+        Self { solid_outside, ..self }
+    }
+
+    /// Whether the triangles' own planes may split, besides planes across the axes. On by default.
+    pub fn general_planes(self, general_planes: bool) -> Self {
+        Self { general_planes, ..self }
+    }
+
+    /// Bakes the level.
+    ///
+    /// # Errors
+    /// If a vertex is not finite or lies beyond 2^30, there are more than
+    /// [`MAX_TRIANGLES`](Self::MAX_TRIANGLES), or there is not one tag for each triangle.
+    pub fn build(&self) -> Result<Baked, Error> {
+        self.build_with_progress(|_| {})
+    }
+
+    /// Bakes the level, and now and then tells `progress` how much is done, from 0 to 1.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build).
+    pub fn build_with_progress(&self, mut progress: impl FnMut(f32)) -> Result<Baked, Error> {
+        self.bake(&mut progress)
+    }
+
+    fn bake(&self, progress: &mut dyn FnMut(f32)) -> Result<Baked, Error> {
+        let mesh = self.mesh;
+        Error::check_count(mesh.len(), Self::MAX_TRIANGLES)?;
+        Error::check_len(mesh.len(), self.tags.map_or(mesh.len(), <[u32]>::len))?;
+        check_finite(mesh.vertices)?;
+        if let Some(index) =
+            mesh.vertices.iter().position(|vertex| vertex.max_abs() > MAX_COORDINATE)
+        {
+            return Err(Error::TooFar { index });
+        }
+
+        let bounds =
+            mesh.iter().map(Aabb::from).reduce(|a, b| a.merge(&b)).unwrap_or(Vec3::ZERO.aabb());
+        let thickness = f64::from(bounds.max_abs()) * f64::from(PLANE_THICKNESS);
+        // The margin gives a flat level's cells some area on every side.
+        let mut root = Region::new(
+            Polyhedron::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0),
+            mesh.len(),
+        );
+        for (Triangle { a, b, c }, index) in mesh.iter().zip(0..) {
+            // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
+            if a != b && b != c && c != a {
+                root.push(index, |corners| corners.extend([a, b, c].map(DVec3::from)));
+            }
+        }
+
+        let triangles = root.pieces.len();
+        let (parts, depth) = partition(
+            root,
+            &Chooser { mesh, thickness, general_planes: self.general_planes },
+            progress,
+        );
+        let words =
+            write::write(&mesh, self.tags.unwrap_or_default(), self.solid_outside, &bounds, &parts);
+        progress(1.0);
+        let (skipped, nodes) = (mesh.len() - triangles, parts.nodes.len());
+        Ok(Baked {
+            report: BakeReport { triangles, skipped, nodes, depth, bytes: 4 * words.len() },
+            words,
+        })
+    }
+}
+
+/// Depth first and behind first, which is the order that the format demands. Also returns the depth.
+fn partition(root: Region, chooser: &Chooser, progress: &mut dyn FnMut(f32)) -> (Parts, usize) {
+    let unset = Node { value: 0, kind: Node::LEAF, link: 0 };
+    let (mut parts, mut deepest) = (Parts { nodes: alloc::vec![unset], ..Parts::default() }, 0);
+    let total = (REFERENCES * root.pieces.len()) as f64;
+    let (mut tasks, mut done, mut reported) =
+        (alloc::vec![Task { region: root, node: 0, depth: 0, budget: total }], 0.0, 0.0);
+
+    while let Some(Task { region, node, depth, budget }) = tasks.pop() {
+        let split = if depth < MAX_DEPTH { chooser.split(&region) } else { None };
+        let halves = split.map(|split| (split.plane, region.divide(&split, chooser.thickness)));
+        let pieces = halves
+            .as_ref()
+            .map_or(0, |(_, [behind, front])| behind.pieces.len() + front.pieces.len())
+            as f64;
+        let Some((plane, halves)) =
+            halves.filter(|_| pieces <= budget && parts.nodes.len() < 1 << 28)
+        else {
+            parts.nodes[node] = Node {
+                value: parts.references.len() as u32,
+                link: region.pieces.len() as u32,
+                ..unset
+            };
+            parts.references.extend(region.pieces.iter().map(|piece| piece.triangle));
+            (deepest, done) = (deepest.max(depth), done + budget);
+            if done - reported > total / 200.0 {
+                reported = done;
+                progress((done / total * 0.99) as f32);
+            }
+            continue;
+        };
+
+        let link = parts.nodes.len();
+        parts.nodes.extend([unset; 2]);
+        parts.nodes[node] = match [Vec3::X, Vec3::Y, Vec3::Z]
+            .iter()
+            .position(|&axis| axis == plane.normal)
+        {
+            Some(kind) => Node { value: plane.offset.to_bits(), kind, link: link as u32 },
+            None => {
+                parts.planes.push(plane);
+                Node { value: parts.planes.len() as u32 - 1, kind: Node::PLANE, link: link as u32 }
+            }
+        };
+        for (side, region) in halves.into_iter().enumerate().rev() {
+            let budget = budget * region.pieces.len() as f64 / pieces;
+            tasks.push(Task { region, node: link + side, depth: depth + 1, budget });
+        }
+    }
+    (parts, deepest)
+}
+
+impl Baked {
+    /// The bytes to store, aligned for [`Bsp::from_bytes`].
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::must_cast_slice(&self.words)
+    }
+
+    /// Opens the level. This skips the checks of [`Bsp::from_bytes`], and costs next to nothing.
+    pub fn bsp(&self) -> Bsp<'_> {
+        Bsp::trusted(self.as_bytes(), self.report.depth as u8)
+    }
+
+    /// What the bake made.
+    pub fn report(&self) -> BakeReport {
+        self.report
+    }
+}
+
+impl AsRef<[u8]> for Baked {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl fmt::Debug for Baked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Baked").field(&self.report).finish()
+    }
+}

@@ -1,0 +1,150 @@
+//! The convex cells of a level, and their order from a viewpoint.
+
+use core::fmt;
+use core::iter::FusedIterator;
+
+use super::format::{MAX_DEPTH, Node};
+use super::{Bsp, Face};
+use crate::math::tolerance::PLANE_SLACK;
+use crate::math::{self, Vec3};
+use crate::shape::{Aabb, Frustum};
+
+/// A convex region of a level: a leaf of its tree.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    level: &'a Bsp<'a>,
+    index: u32,
+    bounds: Aabb,
+}
+
+impl<'a> Cell<'a> {
+    /// A number that is this cell's alone, and is below [`Bsp::node_count`].
+    pub fn id(&self) -> usize {
+        self.index as usize
+    }
+
+    /// An AABB around the part of the cell that is within the level's AABB.
+    pub fn aabb(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The triangles that reach into the cell, by rising index. Each may be in other cells too.
+    pub fn faces(&self) -> impl Iterator<Item = Face> + Clone + use<'a> {
+        let level = self.level;
+        level
+            .node(self.index)
+            .map_or(0..0, Node::references)
+            .filter_map(|reference| level.face(reference))
+    }
+}
+
+impl PartialEq for Cell<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index && core::ptr::eq(self.level.nodes, other.level.nodes)
+    }
+}
+
+impl fmt::Debug for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cell").field("id", &self.index).field("aabb", &self.bounds).finish()
+    }
+}
+
+/// The cells of a level in order from a viewpoint, those without triangles included.
+///
+/// From near to far, no cell hides part of one that came before it.
+#[derive(Clone, Debug)]
+#[must_use = "iterators do nothing until they are consumed"]
+pub struct Cells<'a> {
+    level: &'a Bsp<'a>,
+    viewpoint: Vec3,
+    far_first: bool,
+    frustum: Option<&'a Frustum>,
+    waiting: [(u32, Aabb); MAX_DEPTH + 1],
+    len: usize,
+}
+
+impl Bsp<'_> {
+    /// The cell that holds `point`. The outermost cells reach to infinity, and a point on a plane
+    /// belongs in front of it.
+    pub fn cell_at(&self, point: impl Into<Vec3>) -> Cell<'_> {
+        let (point, mut index, mut bounds) = (point.into(), 0, self.bounds);
+        while let Some([near, _]) = self.children(index, &bounds, point) {
+            (index, bounds) = near;
+        }
+        Cell { level: self, index, bounds }
+    }
+
+    /// The cells from the one that holds `viewpoint` outward.
+    pub fn cells_near_to_far(&self, viewpoint: impl Into<Vec3>) -> Cells<'_> {
+        let waiting = [(0, self.bounds); MAX_DEPTH + 1];
+        Cells {
+            level: self,
+            viewpoint: viewpoint.into(),
+            far_first: false,
+            frustum: None,
+            waiting,
+            len: 1,
+        }
+    }
+
+    /// The reverse of [`cells_near_to_far`](Self::cells_near_to_far), as a painter needs it.
+    pub fn cells_far_to_near(&self, viewpoint: impl Into<Vec3>) -> Cells<'_> {
+        Cells { far_first: true, ..self.cells_near_to_far(viewpoint) }
+    }
+
+    /// The child on the side of `point` and then the other, with their bounds; `None` for a leaf.
+    pub(super) fn children(
+        &self,
+        index: u32,
+        bounds: &Aabb,
+        point: Vec3,
+    ) -> Option<[(u32, Aabb); 2]> {
+        let node = self.node(index).filter(|node| node.kind != Node::LEAF)?;
+        let plane = self.plane(node)?;
+        let (mut max, mut min) = (bounds.max.to_array(), bounds.min.to_array());
+        let mut height = plane.signed_distance(point);
+        if let (Some(max), Some(min)) = (max.get_mut(node.kind), min.get_mut(node.kind)) {
+            let position = math::min(math::max(plane.offset, *min), *max);
+            (*max, *min) = (position, position);
+            // Zero times another coordinate, if that is infinite, is NaN.
+            height = point.to_array()[node.kind] - plane.offset;
+        }
+        let (behind, front) =
+            ((node.link, Aabb::new(bounds.min, max)), (node.link + 1, Aabb::new(min, bounds.max)));
+        Some(if height < 0.0 { [behind, front] } else { [front, behind] })
+    }
+}
+
+impl<'a> Cells<'a> {
+    /// Skips the cells whose AABBs the frustum culls.
+    pub fn within(self, frustum: &'a Frustum) -> Self {
+        Self { frustum: Some(frustum), ..self }
+    }
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = Cell<'a>;
+
+    fn next(&mut self) -> Option<Cell<'a>> {
+        // A cell's triangles may stand this far out of it.
+        let slack = Vec3::splat(self.level.bounds.max_abs() * PLANE_SLACK);
+        loop {
+            self.len = self.len.checked_sub(1)?;
+            let (index, bounds) = *self.waiting.get(self.len)?;
+            if self.frustum.is_some_and(|frustum| {
+                !frustum.keeps(&Aabb::new(bounds.min - slack, bounds.max + slack))
+            }) {
+                continue;
+            }
+            let Some([near, far]) = self.level.children(index, &bounds, self.viewpoint) else {
+                return Some(Cell { level: self.level, index, bounds });
+            };
+            let slots = self.waiting.get_mut(self.len..)?.first_chunk_mut()?;
+            *slots = if self.far_first { [near, far] } else { [far, near] };
+            self.len += 2;
+        }
+    }
+}
+
+impl FusedIterator for Cells<'_> {}

@@ -1,0 +1,136 @@
+//! The stored layout, as `docs/bsp-format.md` specifies it. Every word is little-endian.
+
+use crate::math::Vec3;
+use crate::shape::Plane;
+
+pub(super) const MAGIC: u32 = u32::from_le_bytes(*b"WBSP");
+pub(super) const VERSION: u32 = 1;
+
+/// The words of the header.
+pub(super) mod header {
+    pub const MAGIC: usize = 0;
+    pub const VERSION: usize = 1;
+    /// The CRC-32 of all that follows it.
+    pub const CHECKSUM: usize = 2;
+    pub const FLAGS: usize = 3;
+    pub const VERTICES: usize = 4;
+    pub const TRIANGLES: usize = 5;
+    pub const PLANES: usize = 6;
+    pub const NODES: usize = 7;
+    pub const REFERENCES: usize = 8;
+    /// Six floats: the lowest corner, then the highest.
+    pub const BOUNDS: usize = 9;
+    pub const WORDS: usize = 15;
+}
+
+pub(super) const TAGGED: u32 = 1;
+pub(super) const SOLID_OUTSIDE: u32 = 2;
+
+/// The most splitting planes above a leaf, and so the size of every traversal stack.
+pub(super) const MAX_DEPTH: usize = 40;
+/// The largest magnitude of a coordinate: 2^30.
+pub(super) const MAX_COORDINATE: f32 = 1_073_741_824.0;
+
+/// Whether indices into this many items take 32 bits and not 16.
+pub(super) const fn is_wide(items: u64) -> bool {
+    items > 1 << 16
+}
+
+#[inline(always)]
+pub(super) fn float(word: u32) -> f32 {
+    f32::from_bits(u32::from_le(word))
+}
+
+#[inline(always)]
+pub(super) fn vector([x, y, z]: [u32; 3]) -> Vec3 {
+    Vec3::new(float(x), float(y), float(z))
+}
+
+#[inline(always)]
+pub(super) fn plane([x, y, z, offset]: [u32; 4]) -> Plane {
+    Plane { normal: vector([x, y, z]), offset: float(offset) }
+}
+
+/// A value, then a kind in the low three bits of a link.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    /// The position of an axis plane, the index of a general one, or a leaf's first reference.
+    pub value: u32,
+    /// 0, 1 or 2 for a plane across that axis, [`Node::PLANE`] or [`Node::LEAF`].
+    pub kind: usize,
+    /// The child behind the plane, which the child in front follows; or a leaf's number of references.
+    pub link: u32,
+}
+
+impl Node {
+    pub(super) const PLANE: usize = 3;
+    pub(super) const LEAF: usize = 4;
+
+    #[inline(always)]
+    pub(super) fn decode([value, link]: [u32; 2]) -> Self {
+        let link = u32::from_le(link);
+        Self { value: u32::from_le(value), kind: link as usize & 7, link: link >> 3 }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn encode(self) -> [u32; 2] {
+        [self.value, self.link << 3 | self.kind as u32]
+    }
+
+    /// The positions of a leaf's references.
+    #[inline(always)]
+    pub(super) fn references(self) -> core::ops::Range<usize> {
+        self.value as usize..self.value as usize + self.link as usize
+    }
+}
+
+/// A section of 16-bit or 32-bit indices.
+#[derive(Clone, Copy)]
+pub(super) enum Indices<'a> {
+    Narrow(&'a [u16]),
+    Wide(&'a [u32]),
+}
+
+impl Indices<'_> {
+    #[inline(always)]
+    pub(super) fn get(&self, position: usize) -> Option<usize> {
+        Some(match self {
+            Self::Narrow(indices) => u16::from_le(*indices.get(position)?).into(),
+            Self::Wide(indices) => u32::from_le(*indices.get(position)?) as usize,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn triple(&self, position: usize) -> Option<[usize; 3]> {
+        Some(match self {
+            Self::Narrow(indices) => {
+                let &[a, b, c] = indices.as_chunks().0.get(position)?;
+                [u16::from_le(a).into(), u16::from_le(b).into(), u16::from_le(c).into()]
+            }
+            Self::Wide(indices) => {
+                let &[a, b, c] = indices.as_chunks().0.get(position)?;
+                [u32::from_le(a) as usize, u32::from_le(b) as usize, u32::from_le(c) as usize]
+            }
+        })
+    }
+}
+
+/// CRC-32 as in zlib and PNG, four bits a step to keep the table out of the way in flash.
+pub(super) fn checksum(bytes: &[u8]) -> u32 {
+    const TABLE: [u32; 16] = {
+        let (mut table, mut step) = ([0; 16], 0);
+        while step < 64 {
+            let value = if step % 4 == 0 { step as u32 / 4 } else { table[step / 4] };
+            table[step / 4] = value >> 1 ^ ((value & 1) * 0xedb8_8320);
+            step += 1;
+        }
+        table
+    };
+    let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
+    !bytes.iter().fold(!0, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+}
+
+#[test]
+fn the_checksum_has_the_standard_check_value() {
+    assert_eq!(checksum(b"123456789"), 0xcbf4_3926);
+}

@@ -1,0 +1,156 @@
+//! Static triangle worlds: one flat array, queried in place.
+
+#[cfg(feature = "alloc")]
+mod build;
+mod cells;
+mod error;
+mod forks;
+mod format;
+mod leaves;
+mod load;
+mod overlap;
+mod rays;
+mod solid;
+mod sweeps;
+mod traverse;
+mod unpack;
+
+use core::fmt;
+
+#[cfg(feature = "alloc")]
+pub use build::{BakeReport, Baked, BspBuilder};
+pub use cells::{Cell, Cells};
+pub use error::LoadError;
+use format::{Indices, Node};
+pub use overlap::Touching;
+use unpack::Unpacked;
+
+use crate::lanes::Backend;
+use crate::shape::{Aabb, Triangle};
+
+/// A level's triangles in a binary space partition, borrowed from flash, a mapped file or memory.
+///
+/// Bake one with `BspBuilder` or the `widehit` command, and open it with
+/// [`from_bytes`](Self::from_bytes). Triangles keep the indices that you gave them, and have two sides.
+/// No query allocates, panics or recurses.
+///
+/// ```
+/// use widehit::{BspBuilder, Mesh, Ray};
+///
+/// let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// let level = baked.bsp();
+///
+/// let (triangle, hit) = level.cast(&Ray::new([0.0, 2.0, 0.0], [0.0, -1.0, 0.0])).unwrap();
+/// assert_eq!((triangle.index, hit.distance), (0, 2.0));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Bsp<'a> {
+    nodes: &'a [[u32; 2]],
+    planes: &'a [[u32; 4]],
+    vertices: &'a [[u32; 3]],
+    /// Empty if every tag is zero.
+    tags: &'a [u32],
+    corners: Indices<'a>,
+    references: Indices<'a>,
+    unpacked: Unpacked<'a>,
+    triangle_count: usize,
+    reference_count: usize,
+    bounds: Aabb,
+    depth: u8,
+    solid_outside: bool,
+    ignored: u32,
+    backend: Backend,
+}
+
+/// A triangle of a level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Face {
+    /// Its position among the triangles that the level was built from.
+    pub index: usize,
+    /// The tag that it was given, or zero.
+    pub tag: u32,
+}
+
+impl Bsp<'_> {
+    /// The most splitting planes above a cell.
+    pub const MAX_DEPTH: usize = format::MAX_DEPTH;
+
+    /// The same level, to run queries on `backend`.
+    #[must_use]
+    pub fn with_backend(&self, backend: Backend) -> Self {
+        Self { backend, ..*self }
+    }
+
+    /// The same level without the triangles whose tag shares a bit with `mask`, for every query.
+    ///
+    /// With `level.ignoring(FENCE)`, bullets pass what stops players. It costs nothing to make.
+    #[must_use]
+    pub fn ignoring(&self, mask: u32) -> Self {
+        Self { ignored: self.ignored | mask, ..*self }
+    }
+
+    /// The AABB around every triangle; a point at the origin if there is none.
+    pub fn aabb(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The number of triangles that the level was built from, skipped ones included.
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_count
+    }
+
+    /// The number of nodes, cells included.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The number of splitting planes above the deepest cell.
+    pub fn depth(&self) -> usize {
+        self.depth.into()
+    }
+
+    /// Whether it was baked as a sealed level, with solid all around it.
+    pub fn is_solid_outside(&self) -> bool {
+        self.solid_outside
+    }
+
+    /// The triangle with this index, if there is one.
+    #[inline(always)]
+    pub fn triangle(&self, index: usize) -> Option<Triangle> {
+        let [a, b, c] = self.corners.triple(index).filter(|_| index < self.triangle_count)?;
+        let [a, b, c] = [self.vertices.get(a)?, self.vertices.get(b)?, self.vertices.get(c)?];
+        Some(Triangle::new(format::vector(*a), format::vector(*b), format::vector(*c)))
+    }
+
+    /// The tag of the triangle with this index, if there is one.
+    #[inline]
+    pub fn tag(&self, index: usize) -> Option<u32> {
+        (index < self.triangle_count)
+            .then(|| self.tags.get(index).map_or(0, |&tag| u32::from_le(tag)))
+    }
+
+    #[inline(always)]
+    fn node(&self, index: u32) -> Option<Node> {
+        self.nodes.get(index as usize).map(|&words| Node::decode(words))
+    }
+
+    /// The triangle of a reference, unless it is ignored.
+    #[inline(always)]
+    fn face(&self, reference: usize) -> Option<Face> {
+        let index = self.references.get(reference)?;
+        self.tag(index).filter(|tag| tag & self.ignored == 0).map(|tag| Face { index, tag })
+    }
+}
+
+impl fmt::Debug for Bsp<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bsp")
+            .field("triangles", &self.triangle_count)
+            .field("nodes", &self.nodes.len())
+            .field("bounds", &self.bounds)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,35 @@
+use core::mem::MaybeUninit;
+
+/// A stack with a fixed capacity that costs nothing to make, where clearing an array would cost as
+/// much as a short traversal.
+///
+/// Invariant: the first `len` items are initialised.
+pub(crate) struct Stack<'a, T> {
+    items: &'a mut [MaybeUninit<T>],
+    len: usize,
+}
+
+impl<'a, T: Copy> Stack<'a, T> {
+    /// The items live apart from the length, so that the length can stay in a register.
+    #[inline(always)]
+    pub(crate) fn new(items: &'a mut [MaybeUninit<T>]) -> Self {
+        Self { items, len: 0 }
+    }
+
+    /// Pushes `item` if `keep`, without a branch on it. Callers size the stack so that it never fills.
+    #[inline(always)]
+    pub(crate) fn push_if(&mut self, keep: bool, item: T) {
+        debug_assert!(!keep || self.len < self.items.len());
+        if let Some(slot) = self.items.get_mut(self.len) {
+            slot.write(item);
+            self.len += usize::from(keep);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: the item was among the first `len`, which are in bounds and initialised.
+        Some(unsafe { self.items.get_unchecked(self.len).assume_init() })
+    }
+}

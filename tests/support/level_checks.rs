@@ -1,0 +1,197 @@
+//! A level's queries against brute force over its triangles. Tests and fuzz targets share these.
+
+use widehit::traits::{Bounded, Intersects, Mover};
+use widehit::{Aabb, Backend, Bsp, Capsule, Chunk, Impact, Ray, Sphere, Triangle, Vec3, VecBatch};
+
+use super::oracle::{Body, Core, Exact, judge_overlap, minimize, solve};
+use super::scenes::Sample;
+use super::vector::{V, v};
+
+/// A mover that tests can place and shrink.
+pub trait Walker: Sample + Mover + Intersects<Triangle> + Into<Aabb> {
+    /// A mover this wide each way from its centre, and this high along `up`.
+    fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self;
+    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact>;
+}
+
+impl Walker for Sphere {
+    fn standing(center: Vec3, _: Vec3, radius: f32, _: f32) -> Self {
+        Sphere::new(center, radius)
+    }
+
+    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
+        self.sweep(motion, triangle)
+    }
+}
+
+impl Walker for Capsule {
+    fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self {
+        Capsule::new(
+            center - up * (half_height - radius),
+            center + up * (half_height - radius),
+            radius,
+        )
+    }
+
+    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
+        self.sweep(motion, triangle)
+    }
+}
+
+impl Walker for Aabb {
+    fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self {
+        let half =
+            Vec3::splat(radius) + Vec3::from(up.to_array().map(f32::abs)) * (half_height - radius);
+        Aabb::new(center - half, center + half)
+    }
+
+    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
+        self.sweep(motion, triangle)
+    }
+}
+
+/// The body with its surface moved in by `depth`.
+pub fn shrunk(body: &Body, depth: f64) -> Body {
+    match body.core {
+        Core::Block { center, half, axes } => Body {
+            core: Core::Block { center, half: V(half.0.map(|half| (half - depth).max(0.0))), axes },
+            radius: 0.0,
+        },
+        core => Body { core, radius: (body.radius - depth).max(0.0) },
+    }
+}
+
+/// The least gap to a triangle while a body moves by `motion`.
+pub fn closest_pass(body: &Body, motion: V, triangle: &Triangle) -> f64 {
+    // In the body's frame the triangle sweeps out a prism. Its surface is these triangles.
+    let [a, b, c] = triangle.corners().map(v);
+    let walls = [[a, b], [b, c], [c, a]]
+        .into_iter()
+        .flat_map(|[p, q]| [[p, q, q - motion], [p, q - motion, p - motion]]);
+    let surface = walls.chain([[a, b, c], [a - motion, b - motion, c - motion]]);
+    let middle = body.middle();
+    let through = minimize(|t| triangle.body().core.distance_to_point(middle + motion * t)).0
+        - body.size() * 1e-9;
+    surface
+        .map(|face| body.gap(&Body { core: Core::Triangle(face), radius: 0.0 }))
+        .fold(through, f64::min)
+}
+
+/// A sweep against one triangle. The mover must be many slops thick.
+#[track_caller]
+pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
+    let (body, impact) = (mover.body(), mover.against(motion, triangle));
+    let reach = triangle
+        .corners()
+        .map(|corner| (v(corner) - body.middle()).largest())
+        .into_iter()
+        .fold(0.0, f64::max);
+    let slop = body.largest_coordinate() / 2_097_152.0 + (reach + 2.0 * body.size()) / 524_288.0;
+    let (case, gap_at) = ((mover, motion, triangle, impact), |body: Body, t: f64| {
+        body.moved(v(motion) * t).gap(&triangle.body())
+    });
+    let Some(impact) = impact else {
+        assert!(
+            closest_pass(&shrunk(&body, 2.5 * slop), v(motion), triangle) > 0.0,
+            "tunnelled: {case:?}"
+        );
+        return;
+    };
+    assert!(
+        (impact.normal.length() - 1.0).abs() < 1e-5 && (0.0..=1.0).contains(&impact.time),
+        "{case:?}"
+    );
+    assert!(gap_at(body, impact.time.into()) <= 2.0 * slop, "stopped in the air: {case:?}");
+    if impact.starts_inside() {
+        let out = shrunk(&body, slop).moved(v(impact.normal) * f64::from(impact.depth));
+        assert!(gap_at(body, 0.0) <= 0.0 && gap_at(out, 0.0) > 0.0, "not a way out: {case:?}");
+    } else {
+        assert!(impact.normal.dot(motion) < 0.0, "{case:?}");
+        let (deep, shallow) = (shrunk(&body, 2.5 * slop), shrunk(&body, slop / 32.0));
+        assert!(
+            closest_pass(&deep, v(motion) * impact.time.into(), triangle) > 0.0,
+            "stopped late: {case:?}"
+        );
+        assert!(
+            closest_pass(&shallow, v(motion), triangle) <= 0.0,
+            "stopped without sinking: {case:?}"
+        );
+    }
+}
+
+/// The level in place and unpacked, on every back end.
+pub fn forms<'a>(level: &Bsp<'a>, memory: &'a mut Vec<Chunk>) -> Vec<Bsp<'a>> {
+    memory.resize(level.unpacked_chunks(), Chunk::ZERO);
+    let both = [*level, level.unpack(memory).unwrap()];
+    Backend::available().flat_map(|backend| both.map(|level| level.with_backend(backend))).collect()
+}
+
+/// The answer that every form gives.
+#[track_caller]
+pub fn agreed<T: PartialEq + std::fmt::Debug>(forms: &[Bsp], query: impl Fn(&Bsp) -> T) -> T {
+    let answer = query(&forms[0]);
+    forms[1..].iter().for_each(|form| assert_eq!(query(form), answer));
+    answer
+}
+
+fn kept(level: &Bsp) -> impl Iterator<Item = (usize, Triangle)> {
+    let all = (0..level.triangle_count()).map(|index| (index, level.triangle(index).unwrap()));
+    all.filter(|(_, Triangle { a, b, c })| a != b && b != c && c != a)
+}
+
+#[track_caller]
+pub fn cast(forms: &[Bsp], ray: &Ray) {
+    let found = agreed(forms, |level| level.cast(ray)).map(|(face, hit)| (face.index, hit));
+    let hits = kept(&forms[0]).filter_map(|(index, triangle)| Some((index, ray.cast(&triangle)?)));
+    assert_eq!(found, hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance)), "{ray:?}");
+
+    // And in f64: nothing is clearly crossed before that.
+    let end = found.map_or(ray.max_distance, |found| found.1.distance).into();
+    for (index, triangle) in kept(&forms[0]) {
+        let [a, b, c] = triangle.corners().map(v);
+        let V([s, t, distance]) = solve([b - a, c - a, -v(ray.direction)], v(ray.origin) - a);
+        let steepness = (b - a).cross(c - a).unit().dot(v(ray.direction)).abs();
+        let slack =
+            (triangle.body().largest_coordinate() + v(ray.origin).largest()) * 1e-5 / steepness;
+        assert!(
+            !(s > 1e-9
+                && t > 1e-9
+                && s + t < 1.0
+                && (slack..end).contains(&(distance + slack))
+                && distance > 0.0),
+            "{ray:?} passed {index}"
+        );
+    }
+}
+
+#[track_caller]
+pub fn query<S: Sample + Bounded + Intersects<Triangle>>(forms: &[Bsp], shape: &S) {
+    let mut found = agreed(forms, |level| {
+        let mut faces = Vec::new();
+        level.query(shape).for_each(|face| faces.push(face.index));
+        assert_eq!(level.query(shape).any(), !faces.is_empty());
+        faces
+    });
+    found.sort_unstable();
+    assert!(found.is_sorted_by(|a, b| a < b), "{shape:?} met a triangle twice");
+    let triangles: VecBatch<Triangle> =
+        (0..forms[0].triangle_count()).flat_map(|index| forms[0].triangle(index)).collect();
+    let mut words = vec![0; triangles.len() / 64 + 1];
+    let hits = triangles.overlaps(shape, &mut words).unwrap();
+    assert!(found.iter().all(|&index| hits.contains(index)));
+    for (index, triangle) in kept(&forms[0]).filter(|(index, _)| hits.contains(*index)) {
+        if found.binary_search(&index).is_err() {
+            judge_overlap(shape, &triangle, false);
+        }
+    }
+}
+
+#[track_caller]
+pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
+    let found = agreed(forms, |level| level.sweep(mover, motion))
+        .map(|(face, impact)| (face.index, impact));
+    let impacts = kept(&forms[0])
+        .filter_map(|(index, triangle)| Some((index, mover.against(motion, &triangle)?)));
+    let first = impacts.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
+    assert_eq!(found, first, "{mover:?} {motion:?}");
+}

@@ -1,0 +1,90 @@
+//! Levels, and queries placed in them.
+
+use widehit::{Aabb, Affine, Baked, BspBuilder, Mesh, Ray, Triangle, Vec3};
+
+use super::rng::Rng;
+
+pub fn bake_with(
+    triangles: &[Triangle],
+    options: impl FnOnce(BspBuilder) -> BspBuilder,
+    tags: &[u32],
+) -> Baked {
+    let indices: Vec<_> = (0..triangles.len() as u32)
+        .map(|index| [0, 1, 2].map(|corner| 3 * index + corner))
+        .collect();
+    let builder = options(BspBuilder::new(
+        Mesh::new::<Vec3>(bytemuck::cast_slice(triangles), &indices).unwrap(),
+    ));
+    if tags.is_empty() { builder } else { builder.tags(tags) }.build().unwrap()
+}
+
+pub fn bake(triangles: &[Triangle]) -> Baked {
+    bake_with(triangles, |builder| builder, &[])
+}
+
+pub fn shared(name: &str) -> Vec<Triangle> {
+    let (vertices, indices) = super::data::mesh(name);
+    Mesh::new(&vertices, &indices).unwrap().iter().collect()
+}
+
+/// The twelve triangles of a box with these corners, facing out.
+pub fn hexahedron(corners: [Vec3; 8]) -> Vec<Triangle> {
+    let quads =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let halves = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    halves.map(|half| half.map(|corner| corners[corner]).into()).collect()
+}
+
+pub fn block(min: [f32; 3], max: [f32; 3]) -> Vec<Triangle> {
+    hexahedron(Aabb::new(min, max).corners())
+}
+
+pub fn inside_out(triangles: &[Triangle]) -> Vec<Triangle> {
+    triangles.iter().map(|triangle| Triangle::new(triangle.a, triangle.c, triangle.b)).collect()
+}
+
+pub fn mapped(triangles: &[Triangle], map: Affine) -> Vec<Triangle> {
+    triangles.iter().map(|triangle| triangle.transform(map)).collect()
+}
+
+/// A ramp that rises along x from `x` for 4 units, 3 wide around `z`.
+pub fn ramp(x: f32, z: f32, rise: f32) -> Vec<Triangle> {
+    let mut corners = Aabb::new([x, -1.0, z - 1.5], [x + 4.0, rise, z + 1.5]).corners();
+    (corners[2].y, corners[6].y) = (0.0, 0.0);
+    hexahedron(corners)
+}
+
+/// A sealed hall with y up. From x = 0 there rise: stairs of 0.25 around z = 0, a gentle ramp
+/// around z = 4, a steep one around z = 8, and a wall of 0.6 around z = -4. Rubble lies at x < -6.
+pub fn hall() -> Vec<Triangle> {
+    let mut level = inside_out(&block([-14.0, 0.0, -12.0], [12.0, 9.0, 12.0]));
+    for step in 0..8_u8 {
+        level.extend(block(
+            [f32::from(step) * 0.5, -1.0, -1.5],
+            [6.0, f32::from(step + 1) * 0.25, 1.5],
+        ));
+    }
+    level.extend(
+        [ramp(0.0, 4.0, 2.0), ramp(0.0, 8.0, 6.0), block([0.0, -1.0, -5.5], [4.0, 0.6, -2.5])]
+            .concat(),
+    );
+    let mut rng = Rng(60);
+    for _ in 0..24 {
+        let center = [rng.range(-13.0, -8.0), rng.range(0.0, 1.0), rng.range(-11.0, 11.0)];
+        level.extend(hexahedron(
+            widehit::Obb::from_quat(center, rng.vector(0.2, 1.2), rng.quat()).corners(),
+        ));
+    }
+    level
+}
+
+/// Points 1% of the level's diagonal in front of random triangles, with random unit directions.
+pub fn rays(rng: &mut Rng, triangles: &[Triangle], count: usize) -> Vec<Ray> {
+    let lift = Aabb::from_triangles(triangles).unwrap().size().length() / 100.0;
+    let ray = || {
+        let triangle = rng.pick(triangles);
+        let center = (triangle.a + triangle.b + triangle.c) / 3.0;
+        Some(Ray::new(center + triangle.normal()? * lift, rng.direction().round()))
+    };
+    std::iter::repeat_with(ray).flatten().take(count).collect()
+}
