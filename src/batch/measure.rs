@@ -154,7 +154,7 @@ impl<S: Target, C: Storage<S>> Soa<S, C> {
                 |targets| S::cast(&ray, targets),
             )
         }, None)?;
-        Some((index, RayHit::new(ray, &self.get(index)?, distance)))
+        Some((index, RayHit::on(ray, &self.get(index)?, distance)))
     }
 }
 

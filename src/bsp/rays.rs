@@ -16,8 +16,8 @@ impl Bsp<'_> {
     ///
     /// No ray slips between triangles that share an edge or a vertex.
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
-        let (face, distance) = self.trace(ray, false)?;
-        Some((face, RayHit::new(ray, &self.triangle(face.index)?, distance)))
+        let (face, distance, normal) = self.trace(ray, false)?;
+        Some((face, RayHit::new(ray, distance, normal)))
     }
 
     /// [`cast`](Self::cast)s each ray, writes the results to the front of `out`, and returns that part.
@@ -40,14 +40,14 @@ impl Bsp<'_> {
     }
 
     #[inline(never)]
-    fn trace(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32)> {
+    fn trace(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32, Vec3)> {
         dispatch!(self.backend, L => self.trace_in::<L>(ray, any_will_do))
     }
 
     #[inline(always)]
-    fn trace_in<L: Lanes>(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32)> {
+    fn trace_in<L: Lanes>(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32, Vec3)> {
         let (path, aim) = (Path::new(self, ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
-        let (mut nearest, mut least) = (None::<Face>, path.end);
+        let (mut nearest, mut least, mut normal) = (None::<Face>, path.end, Vec3::ZERO);
         let _ = self.traverse_nearest::<L, _>(
             &path,
             #[inline(always)]
@@ -56,13 +56,13 @@ impl Bsp<'_> {
                     leaf,
                     #[inline(always)]
                     |first, triangles, live| {
-                        let (hit, distances) = aim.cast(triangles, live);
+                        let (hit, distances, normals) = aim.cast(triangles, live);
                         for lane in Bits((hit & distances.le(L::splat(least))).bits().into()) {
                             let (face, distance) = (self.face(first + lane), distances.lane(lane));
                             if face.is_some()
                                 && (nearest.is_none() || (distance, face) < (least, nearest))
                             {
-                                (nearest, least) = (face, distance);
+                                (nearest, least, normal) = (face, distance, normals.lane(lane));
                             }
                         }
                         ControlFlow::Continue(())
@@ -75,6 +75,6 @@ impl Bsp<'_> {
                 }
             },
         );
-        Some((nearest?, least))
+        Some((nearest?, least, normal))
     }
 }

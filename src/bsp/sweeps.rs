@@ -89,7 +89,6 @@ impl<M: Mover> Search<'_, M> {
             path,
             #[inline(always)]
             |leaf| {
-                // Fixed for the leaf, so that every width of lanes passes the same triangles.
                 let latest = L::splat(self.motion.latest);
                 level.groups::<L, ()>(
                     leaf,
@@ -139,13 +138,9 @@ impl<M: Mover> Search<'_, M> {
             );
             let blocked = self.mover.sweep(&self.motion, &triangles, L::first(len - first));
             for lane in Bits(blocked.lanes.bits().into()) {
-                let (time, Wide3 { x, y, z }) = (blocked.time.lane(lane), blocked.normal);
+                let time = blocked.time.lane(lane);
                 if self.first.is_none_or(|first| (time, index(lane)) < (first.0, first.1)) {
-                    self.first = Some((
-                        time,
-                        index(lane),
-                        Vec3::new(x.lane(lane), y.lane(lane), z.lane(lane)),
-                    ));
+                    self.first = Some((time, index(lane), blocked.normal.lane(lane)));
                 }
             }
         }

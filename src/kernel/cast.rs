@@ -5,7 +5,7 @@ use super::overlap::{Intersects, Overlap};
 use super::ray_triangle::Aim;
 use super::rays::{Interval, aabb_slabs, obb_slabs, ray_aabb, ray_obb, ray_plane, ray_sphere};
 use crate::lanes::{Lanes, Wide3};
-use crate::math::Vec3;
+use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
 
 /// Where a ray first touches a shape.
@@ -23,10 +23,16 @@ pub struct RayHit {
 }
 
 impl RayHit {
-    pub(crate) fn new<T: Cast>(ray: &Ray, target: &T, distance: f32) -> Self {
-        let surface = Vec3::from(target.normal(ray, distance)).normalized();
-        let normal = surface.or_else(|| ray.direction.normalized()).unwrap_or(Vec3::ZERO);
-        let facing = if normal.dot(ray.direction) > 0.0 { -normal } else { normal };
+    pub(crate) fn on<T: Cast>(ray: &Ray, target: &T, distance: f32) -> Self {
+        Self::new(ray, distance, target.normal(ray, distance).into())
+    }
+
+    /// `normal` has either sign and any length.
+    #[inline]
+    pub(crate) fn new(ray: &Ray, distance: f32, normal: Vec3) -> Self {
+        let normal =
+            normal.normalized().or_else(|| ray.direction.normalized()).unwrap_or(Vec3::ZERO);
+        let facing = normal * 1.0_f32.copysign(math::min(-normal.dot(ray.direction), 0.0));
         // Adding zero turns -0.0 into 0.0.
         Self { distance: distance + 0.0, point: ray.at(distance), normal: facing + Vec3::ZERO }
     }
@@ -48,7 +54,7 @@ impl Ray {
     #[inline]
     pub fn cast<T: Target>(&self, target: &T) -> Option<RayHit> {
         let (hit, distance) = T::cast::<f32>(&self.wide(), &target.wide());
-        hit.then(|| RayHit::new(self, target, distance))
+        hit.then(|| RayHit::on(self, target, distance))
     }
 }
 
@@ -80,7 +86,7 @@ targets! {
     Aabb => ray_aabb, |aabb, ray, _| entry_face(aabb_slabs(&ray, &aabb));
     Obb => ray_obb, |obb, ray, _| entry_face(obb_slabs(&ray, &obb)).combine(&obb.axes);
     Plane => ray_plane, |plane, _ray, _| plane.normal;
-    Triangle => ray_triangle, |triangle, _ray, _| rough_normal(&triangle);
+    Triangle => ray_triangle, |triangle, ray, _| rough_normal(&triangle.relative_to(ray.origin));
 }
 
 #[inline(always)]
@@ -93,7 +99,8 @@ fn ray_triangle<L: Lanes>(
     ray: &WideRay<L>,
     triangle: &<Triangle as Layout>::Wide<L>,
 ) -> (L::Mask, L) {
-    Aim::new(ray).cast(triangle, L::everywhere())
+    let (hit, distance, _) = Aim::new(ray).cast(triangle, L::everywhere());
+    (hit, distance)
 }
 
 /// The axis of the slab that is entered last; zero if the ray starts within them all.

@@ -29,6 +29,7 @@ pub(crate) struct Crossing<L: Lanes> {
     pub hit: L::Mask,
     pub unsure: L::Mask,
     distance: L,
+    normal: Wide3<L>,
     /// The speed along the normal: positive from the back to the front.
     pub closing: L,
     /// The same without its sign, for a normal of at most unit length.
@@ -88,22 +89,23 @@ impl<L: Lanes> Aim<L> {
             hit,
             unsure: near & !(hit | missed | beside),
             distance,
+            normal,
             closing,
             steepness,
             slack,
         })
     }
 
-    /// The `live` lanes that are hit, and their distances.
+    /// The `live` lanes that are hit, their distances, and their normals, of any length.
     #[inline(always)]
-    pub(crate) fn cast(&self, triangle: &WideTriangle<L>, live: L::Mask) -> (L::Mask, L) {
-        let Some(Crossing { hit, unsure, distance, steepness, slack, .. }) =
+    pub(crate) fn cast(&self, triangle: &WideTriangle<L>, live: L::Mask) -> (L::Mask, L, Wide3<L>) {
+        let Some(Crossing { hit, unsure, distance, normal, steepness, slack, .. }) =
             self.cross(triangle, live)
         else {
-            return (!L::everywhere(), self.end);
+            return (!L::everywhere(), self.end, self.direction);
         };
         if unsure.none() {
-            return (hit, distance);
+            return (hit, distance, normal);
         }
         let shell = self.clip(&triangle.relative_to(self.origin), slack, unsure);
         // Along the plane its crossing means nothing, and the shell's entry is the first contact.
@@ -111,7 +113,7 @@ impl<L: Lanes> Aim<L> {
         let clamped = L::select(crosses, distance.min(shell.exit), shell.enter)
             .max(shell.enter)
             .min(self.end);
-        (hit | unsure & shell.is_open(), L::select(hit, distance, clamped))
+        (hit | unsure & shell.is_open(), L::select(hit, distance, clamped), normal)
     }
 
     /// When the ray is within `slack` of the triangle along every separating axis.

@@ -5,7 +5,7 @@
 
 use super::facet::{Facet, face_normal};
 use crate::lanes::{Lanes, Mask, Wide3};
-use crate::math::tolerance::{FRAME, ROUNDING};
+use crate::math::tolerance::{FRAME, ROUNDING, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WideSphere, WideTriangle};
 
 #[inline(always)]
@@ -135,7 +135,14 @@ impl<L: Lanes> Shadow<L> {
                     1 => Wide3::new(edge.z, zero, -edge.x),
                     _ => Wide3::new(-edge.y, edge.x, zero),
                 };
-                across.unit()
+                // An edge this near to the axis is far below the tolerance, and its square inexact.
+                let squared = across.length_squared();
+                across
+                    * L::select(
+                        squared.gt(L::splat(UNDERFLOW / ROUNDING)),
+                        squared.sqrt().inverse(),
+                        L::splat(f32::NAN),
+                    )
             }
         };
         let (a, b, c, reach) = (axis.dot(a), axis.dot(b), axis.dot(c), axis.abs().dot(half));

@@ -153,6 +153,11 @@ impl<L: Lanes> Wide3<L> {
         )
     }
 
+    #[inline(always)]
+    pub(crate) fn lane(self, lane: usize) -> Vec3 {
+        Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
+    }
+
     /// The same vector with its axes renamed: y, z, x.
     #[inline(always)]
     pub(crate) fn rotated(self) -> Self {

@@ -12,7 +12,7 @@ use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Mesh, Plane};
 
 /// Costs, in steps across an axis plane.
-const GENERAL_STEP: f64 = 2.0;
+const GENERAL_STEP: f64 = 8.0;
 const GROUP: f64 = 2.5;
 /// What each triangle adds, for gathering and for processors with one lane.
 const TRIANGLE: f64 = 0.15;

@@ -1,0 +1,76 @@
+//! Walks a character through a level, turning at walls.
+//!
+//! Usage: `walk [LEVEL.obj [y|z [HEIGHT]]]`: the up axis, and the character's height in level units.
+
+use std::error::Error;
+use std::io::BufRead;
+
+use widehit::{Baked, Bsp, BspBuilder, Capsule, Mesh, Ray, Vec3, Walk};
+
+const TICK: f32 = 1.0 / 60.0;
+
+fn bake(mut obj: impl BufRead) -> Result<Baked, Box<dyn Error>> {
+    let options = tobj::LoadOptions {
+        triangulate: true,
+        ignore_points: true,
+        ignore_lines: true,
+        ..Default::default()
+    };
+    let (models, _) = tobj::load_obj_buf(&mut obj, &options, |_| Ok(Default::default()))?;
+    let (mut vertices, mut triangles): (Vec<[f32; 3]>, Vec<[u32; 3]>) = Default::default();
+    for mesh in models.iter().map(|model| &model.mesh) {
+        let first = vertices.len() as u32;
+        triangles.extend(
+            mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|index| first + index)),
+        );
+        vertices.extend(mesh.positions.as_chunks().0);
+    }
+    Ok(BspBuilder::new(Mesh::new(&vertices, &triangles)?).build()?)
+}
+
+/// The middle of the largest floor triangle that has room above it.
+fn spawn(level: &Bsp, up: Vec3, height: f32) -> Option<Vec3> {
+    let triangles = (0..level.triangle_count()).filter_map(|index| level.triangle(index));
+    let floors =
+        triangles.filter(|triangle| triangle.normal().is_some_and(|normal| normal.dot(up) > 0.9));
+    let spots = floors
+        .map(|floor| (floor.area(), (floor.a + floor.b + floor.c) / 3.0 + up * (0.1 * height)));
+    let open = spots
+        .filter(|&(_, feet)| level.cast(&Ray::new(feet, up).with_max_distance(height)).is_none());
+    open.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, feet)| feet)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let baked: Baked = match arguments.first() {
+        Some(path) => bake(&std::fs::read(path).map_err(|error| format!("{path}: {error}"))?[..])?,
+        None => bake(&include_bytes!("courtyard.obj")[..])?,
+    };
+    let up: Vec3 = match arguments.get(1).map(String::as_str) {
+        None | Some("y") => Vec3::Y,
+        Some("z") => Vec3::Z,
+        Some(other) => return Err(format!("the up axis is y or z, not {other}").into()),
+    };
+    let height: f32 = arguments.get(2).map_or(Ok(1.8), |text| text.parse())?;
+    println!("{:?}", baked.report());
+
+    let (level, radius) = (baked.bsp(), 0.2 * height);
+    let walk = Walk::new(up).with_step_height(0.25 * height);
+    let mut feet: Vec3 =
+        spawn(&level, up, height).ok_or("the level has no floor with room to stand")?;
+    let (mut heading, mut falling): (Vec3, f32) = (up.cross(Vec3::X), 0.0);
+    for tick in 0..1200_u32 {
+        let body = Capsule::new(feet + up * radius, feet + up * (height - radius), radius);
+        let moved = level.walk(&body, (heading * (2.0 * height) - up * falling) * TICK, &walk);
+        feet += moved.offset;
+        falling = if moved.ground.is_some() { 0.0 } else { falling + 5.5 * height * TICK };
+        if moved.wall.is_some_and(|wall| wall.normal.dot(heading) < -0.7) {
+            heading = up.cross(heading) * 0.8 - heading * 0.6;
+        }
+        if tick % 60 == 0 {
+            let state: &str = if moved.ground.is_some() { "on the ground" } else { "in the air" };
+            println!("{:2} s: {feet:6.2?} {state}", tick / 60);
+        }
+    }
+    Ok(())
+}
