@@ -26,6 +26,8 @@ mod bsp;
 
 mod walk;
 
+mod interop;
+
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, Iter, Ones, ShapeId, Shapes, Soa};

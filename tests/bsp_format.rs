@@ -37,7 +37,7 @@ fn version_1_stays_readable() {
 fn every_machine_bakes_the_same_bytes() {
     let (baked, mut hash) = (bake(&hall()), Hash::default());
     baked.as_bytes().iter().for_each(|&byte| hash.add(byte.into()));
-    assert_eq!(hash.0, 0x0000000000000006, "{:#018x}", hash.0);
+    assert_eq!(hash.0, 0xbe77c1b661a2e926, "{:#018x}", hash.0);
     let (level, report) = (Bsp::from_bytes(baked.as_bytes()).unwrap(), baked.report());
     assert_eq!(
         (report.depth, report.nodes, report.bytes),
@@ -47,8 +47,8 @@ fn every_machine_bakes_the_same_bytes() {
 
 #[test]
 fn damage_gets_its_own_error() {
-    let baked = bake(&hall());
-    let (good, len) = (words(baked.as_bytes()), baked.as_bytes().len());
+    let bytes: &[u8] = include_bsp!("data/version-1.bsp");
+    let (good, len) = (words(bytes), bytes.len());
     let changed = |at: usize, change: &dyn Fn(u32) -> u32| {
         let mut words = good.clone();
         words[at] = change(u32::from_le(words[at])).to_le();
@@ -58,7 +58,10 @@ fn damage_gets_its_own_error() {
     assert_eq!(changed(0, &|_| 0), LoadError::NotBsp);
     assert_eq!(changed(0, &u32::swap_bytes), LoadError::WrongEndian);
     assert_eq!(changed(1, &|_| 2), LoadError::UnknownVersion { found: 2 });
-    assert_eq!(changed(3, &|_| 4), LoadError::Invalid { item: "header word", index: 3 });
+    assert_eq!(
+        changed(3, &|flags| flags | 4),
+        LoadError::Invalid { item: "header word", index: 3 }
+    );
     assert!(matches!(changed(5, &|_| u32::MAX), LoadError::Truncated { .. }));
     assert_eq!(
         changed(9, &|_| f32::NAN.to_bits()),
@@ -66,7 +69,7 @@ fn damage_gets_its_own_error() {
     );
     assert_eq!(changed(16, &|link| link & 7), LoadError::NotATree { node: 0 });
     assert_eq!(changed(16, &|link| link | 7), LoadError::Invalid { item: "node", index: 0 });
-    let planes = 15 + 2 * baked.report().nodes;
+    let planes = 15 + 2 * u32::from_le(good[7]) as usize;
     assert_eq!(
         changed(planes, &|_| 2.0_f32.to_bits()),
         LoadError::Invalid { item: "plane", index: 0 }
@@ -77,7 +80,10 @@ fn damage_gets_its_own_error() {
         LoadError::Invalid { item: "vertex", index: 1 }
     );
     let corners = vertices + 3 * u32::from_le(good[4]) as usize;
-    assert_eq!(changed(corners, &|_| 0xffff), LoadError::Invalid { item: "triangle", index: 0 });
+    assert_eq!(
+        changed(corners + 72, &|_| 0xffff),
+        LoadError::Invalid { item: "triangle", index: 0 }
+    );
     assert!(matches!(
         changed(good.len() - 1, &|_| !0),
         LoadError::Invalid { item: "reference", .. }
@@ -86,10 +92,10 @@ fn damage_gets_its_own_error() {
     let mut flipped = good.clone();
     flipped[40] ^= 1;
     assert!(matches!(open(&flipped), Err(LoadError::Checksum { .. })));
-    assert!((0..len).all(|cut| matches!(
-        Bsp::from_bytes(&baked.as_bytes()[..cut]),
-        Err(LoadError::Truncated { .. })
-    )));
+    assert!(
+        (0..len)
+            .all(|cut| matches!(Bsp::from_bytes(&bytes[..cut]), Err(LoadError::Truncated { .. })))
+    );
     let longer = [&good[..], &[0]].concat();
     assert_eq!(
         open(&longer).unwrap_err(),
@@ -97,7 +103,7 @@ fn damage_gets_its_own_error() {
     );
     let mut shifted = longer;
     let shifted = &mut bytemuck::cast_slice_mut(&mut shifted)[1..=len];
-    shifted.copy_from_slice(baked.as_bytes());
+    shifted.copy_from_slice(bytes);
     assert_eq!(Bsp::from_bytes(shifted).unwrap_err(), LoadError::Misaligned);
 }
 

@@ -48,7 +48,7 @@ fn overlaps() {
             words.into_iter().for_each(|word| hash.add(word));
         }
     }
-    pin(0xafd0ff77f98af514, |backend, hash| {
+    pin(0xa295e3c1d18d0e38, |backend, hash| {
         add::<Sphere, Triangle>(backend, hash);
         add::<Aabb, Triangle>(backend, hash);
         add::<Obb, Triangle>(backend, hash);
@@ -120,7 +120,7 @@ fn measures_and_transforms() {
             images.iter().for_each(|image| hash.add_floats(&image));
         }
     }
-    pin(0x36a49e473a561947, |backend, hash| {
+    pin(0xed281b5a7799e118, |backend, hash| {
         add::<Sphere>(backend, hash);
         add::<Aabb>(backend, hash);
         add::<Obb>(backend, hash);
@@ -163,7 +163,7 @@ fn levels() {
         );
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x0000000000000007, |backend, hash| {
+    pin(0x1372c9e445dd6eab, |backend, hash| {
         let level = baked.bsp().with_backend(backend);
         for ray in levels::rays(&mut Rng(24), &triangles, 400) {
             if let Some((face, hit)) = level.cast(&ray) {

@@ -4,6 +4,7 @@ use super::{DVec3, Eigen, Vec3, axes_from_quat, round_up};
 
 /// Any affine map: rotation, mirror, shear and unequal scale, then a translation.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Affine {
     /// Where the unit vectors x, y and z go: the columns of the matrix.

@@ -8,6 +8,7 @@ use crate::math::Vec3;
 ///
 /// Bounds may be infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Aabb {
     /// The lowest corner.

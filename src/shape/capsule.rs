@@ -6,6 +6,7 @@ use crate::math::Vec3;
 
 /// The points within a radius of a segment. Its columns are x, y, z of each end, and the radius.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Capsule {
     /// The centre of one cap.
@@ -13,6 +14,7 @@ pub struct Capsule {
     /// The centre of the other.
     pub b: Vec3,
     /// The radius. Zero makes a segment, and less an empty capsule.
+    #[cfg_attr(feature = "serde", serde(with = "super::serde::float"))]
     pub radius: f32,
 }
 

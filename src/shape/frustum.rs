@@ -18,6 +18,7 @@ pub enum DepthRange {
 /// Perspective and orthographic views both work, with reversed or infinite depth too. Its columns are
 /// those of each [plane](Self::planes) in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Frustum {
     planes: [Plane; 6],

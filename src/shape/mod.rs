@@ -36,6 +36,8 @@ mod obb;
 mod plane;
 mod point;
 mod ray;
+#[cfg(feature = "serde")]
+mod serde;
 mod sphere;
 mod triangle;
 

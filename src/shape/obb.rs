@@ -9,6 +9,7 @@ use crate::math::{self, Vec3, tolerance};
 ///
 /// Its columns are centre x, y, z, the three half extents, and x, y, z of each axis in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Obb {
     /// The centre.

@@ -6,11 +6,13 @@ use crate::math::{DVec3, Vec3};
 
 /// The points `p` with `normal.dot(p) == offset`. Its columns are normal x, y, z and offset.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Plane {
     /// The direction of the front, of unit length.
     pub normal: Vec3,
     /// The distance of the plane from the origin, along the normal.
+    #[cfg_attr(feature = "serde", serde(with = "super::serde::float"))]
     pub offset: f32,
 }
 

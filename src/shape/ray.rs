@@ -9,6 +9,7 @@ use crate::math::Vec3;
 /// Distances count in lengths of `direction`, which is kept as you give it: with a unit direction
 /// they are in world units. Its columns are origin x, y, z, direction x, y, z and `max_distance`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Ray {
     /// Where it starts.
@@ -16,6 +17,7 @@ pub struct Ray {
     /// Where it goes in a distance of one.
     pub direction: Vec3,
     /// Where it ends. It may be infinite; a negative one makes the ray empty.
+    #[cfg_attr(feature = "serde", serde(with = "super::serde::float"))]
     pub max_distance: f32,
 }
 

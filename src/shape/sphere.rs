@@ -8,11 +8,13 @@ use crate::math::Vec3;
 
 /// A solid ball. Its columns are centre x, y, z and radius.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Sphere {
     /// The centre.
     pub center: Vec3,
     /// The radius. Zero makes a point, and less an empty sphere.
+    #[cfg_attr(feature = "serde", serde(with = "super::serde::float"))]
     pub radius: f32,
 }
 

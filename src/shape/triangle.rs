@@ -8,6 +8,7 @@ use crate::math::{DVec3, Vec3};
 ///
 /// One without area is a segment or a point, and is tested as such.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Triangle {
     /// The first corner.

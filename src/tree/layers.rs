@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 ///
 /// Two shapes make a pair only if each is in a layer that the other's filter has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Layers {
     /// The layers that the shape is in.

@@ -111,9 +111,10 @@ impl<'a, M: Mover> Walker<'a, M> {
             return None;
         }
         let inward = (up * normal.dot(up) - normal).normalized()?;
-        let above = self.body.support(-normal) + at + (inward + up * 2.0) * self.skin;
-        let (face, hit) =
-            self.level.cast(&Ray::new(above, -up).with_max_distance(4.0 * self.skin))?;
+        // A grazing contact's normal, and so its point, is a little off.
+        let probe = self.skin + self.walk.step_height / 32.0;
+        let above = self.body.support(-normal) + at + (inward + up * 2.0) * probe;
+        let (face, hit) = self.level.cast(&Ray::new(above, -up).with_max_distance(4.0 * probe))?;
         self.is_walkable(hit.normal).then_some(Contact { face, normal: hit.normal })
     }
 

@@ -1,0 +1,145 @@
+//! Every query, on inputs that the compiler cannot see. It is only linked, never run: the library's
+//! panic handler makes the link fail if any of them can panic.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box as opaque;
+
+use widehit::traits::{Bounded, Contains, Intersects, Mover, Shape, Target, Transform, Volume};
+use widehit::*;
+use widehit_firmware as _;
+
+fn any<S: Shape>() -> S {
+    opaque(S::zeroed())
+}
+
+fn batch<S: Shape>() -> Batch<'static, S> {
+    opaque(Batch::default())
+}
+
+fn buffer<T>() -> &'static mut [T] {
+    opaque(&mut [])
+}
+
+fn pair<Q: Shape + Intersects<S>, S: Shape>() {
+    let (query, queries, shapes) = (any::<Q>(), batch::<Q>(), batch::<S>());
+    opaque((
+        shapes.overlaps(&query, buffer()).map(|hits| hits.ones().count()).ok(),
+        shapes.indices(&query, buffer()).ok(),
+    ));
+    opaque((
+        shapes.any(&query),
+        shapes.first(&query),
+        shapes.count(&query),
+        queries.any_pair(&shapes),
+    ));
+    opaque((
+        queries.overlaps_pairwise(&shapes, buffer()).ok(),
+        queries.overlaps_any(&shapes, buffer()).ok(),
+    ));
+    opaque((queries.filter_pairs(&shapes, buffer()).ok(), shapes.slice(opaque(1)..opaque(2)).ok()));
+}
+
+fn contain<O: Shape + Contains<I>, I: Shape>() {
+    opaque((
+        batch::<O>().classify(&any::<I>(), buffer()).ok(),
+        batch::<I>().classify_in(&any::<O>(), buffer()).ok(),
+    ));
+}
+
+fn volume<V>(level: &Bsp)
+where
+    V: Volume + Target + Transform + Bounded,
+    V: Contains<Sphere> + Contains<Aabb> + Contains<Obb> + Contains<Triangle> + Contains<Vec3>,
+{
+    let (shapes, out) = (batch::<V>(), &mut opaque(ArrayBatch::<V, 4>::new()));
+    pair::<V, Obb>();
+    contain::<V, Sphere>();
+    contain::<V, Aabb>();
+    contain::<V, Obb>();
+    contain::<V, Triangle>();
+    contain::<V, Vec3>();
+    opaque((
+        shapes.cull(&any(), buffer()).ok(),
+        shapes.cull_classes(&any(), buffer()).ok(),
+        shapes.cast(&any()),
+    ));
+    opaque((
+        shapes.sides(&any(), buffer()).ok(),
+        shapes.clearances(&any::<Sphere>(), buffer()).ok(),
+    ));
+    opaque((
+        shapes.least_clearance(&any::<Vec3>()),
+        shapes.transform_into(opaque(Affine::IDENTITY), out).ok(),
+    ));
+    opaque(
+        shapes.closest_points_into(any::<Vec3>(), &mut opaque(ArrayBatch::<Vec3, 4>::new())).ok(),
+    );
+    opaque(
+        shapes.swept_aabbs_into(&batch(), 1.0, 0.0, &mut opaque(ArrayBatch::<Aabb, 4>::new())).ok(),
+    );
+    opaque((
+        out,
+        level.query(&any::<V>()).fill(buffer()).ok(),
+        level.overlaps(&shapes, buffer()).ok(),
+    ));
+}
+
+fn mover<M: Mover>(level: &Bsp) {
+    opaque((
+        level.sweep(&any::<M>(), any::<Vec3>()),
+        level.walk(&any::<M>(), any::<Vec3>(), &opaque(Walk::new(Vec3::Y))),
+    ));
+}
+
+fn trees() -> Option<()> {
+    let (spheres, aabbs, obbs) = (batch(), batch(), batch());
+    let shapes = Shapes::new(&spheres, &aabbs, &obbs);
+    let (mut tree, other) = (opaque(Tree::new_in(buffer())), opaque(Tree::new_in(buffer())));
+    tree.rebuild_layered(&shapes, buffer()).ok()?;
+    opaque(&mut tree).refit(&shapes).ok()?;
+    opaque(tree.pairs().touching(&shapes).ok()?.fill(buffer()).ok());
+    opaque(tree.pairs_with(&other).split(opaque(3)).map(|part| part.count()).max());
+    opaque((
+        tree.query(&any::<Obb>()).with_layers(opaque(Layers::ALL)).count(),
+        tree.cull(&any()).any(),
+    ));
+    opaque((
+        tree.query(&any::<Ray>()).nearest(|_| opaque(None)),
+        tree.query(&any::<Ray>()).near_to_far().count(),
+    ));
+
+    let mut hulls = opaque(DopTree::<18, _>::new_in(buffer()));
+    hulls.refit(&Mesh::new::<Vec3>(buffer(), buffer()).ok()?).ok()?;
+    opaque(hulls.pairs().count());
+    Some(())
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    loop {
+        pair::<Capsule, Triangle>();
+        pair::<Frustum, Aabb>();
+        pair::<Frustum, Obb>();
+        pair::<Vec3, Dop26>();
+        opaque((trees(), batch::<Triangle>().cast(&any()), batch::<Plane>().cast(&any())));
+        let Ok(level) = Bsp::from_bytes(buffer()) else { continue };
+        let (level, point, frustum) = (opaque(level), any::<Vec3>(), any());
+        volume::<Sphere>(&level);
+        volume::<Aabb>(&level);
+        volume::<Obb>(&level);
+        mover::<Sphere>(&level);
+        mover::<Aabb>(&level);
+        mover::<Capsule>(&level);
+        opaque((
+            level.cast_many(buffer(), buffer()).ok(),
+            level.line_of_sight(point, any::<Vec3>()),
+            level.is_solid(point),
+        ));
+        opaque((
+            level.cell_at(point).faces().count(),
+            level.cells_far_to_near(point).within(&frustum).count(),
+        ));
+    }
+}
