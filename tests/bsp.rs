@@ -313,3 +313,13 @@ fn tags_let_bullets_pass() {
         (0..70_u8).map(|x| Sphere::new([f32::from(x) - 62.0, 0.0, 0.0], 0.1)).collect();
     assert!(level.overlaps(&balls, &mut [!0; 2]).unwrap().ones().eq([64, 65, 68, 69]));
 }
+
+#[test]
+fn a_collapsed_triangle_still_has_a_way_out() {
+    let (a, b) = (Vec3::ZERO, Vec3::Y * 0.5);
+    for corners in [[a, a, b], [a, b, a], [b, a, a], [a, a, a]] {
+        checks::sweep_pair(&Sphere::new(a, 0.5), Vec3::Y, &corners.into());
+        checks::sweep_pair(&Capsule::new(-b, b, 0.5), Vec3::Y, &corners.into());
+        checks::sweep_pair(&Aabb::new([-0.5; 3], [0.5; 3]), Vec3::Y, &corners.into());
+    }
+}

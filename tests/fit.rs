@@ -300,7 +300,7 @@ fn fits_have_the_same_bits_on_every_processor() {
         hash.add_floats(&spheres(&points));
         hash.add_floats(&obbs(&points));
     }
-    assert_eq!(hash.0, 0xa6ab_f6ec_0aa3_cff5, "{:#x}", hash.0);
+    assert_eq!(hash.0, 0x066b_5dd8_b71c_a280, "{:#x}", hash.0);
 }
 
 fn hulls() -> Vec<Vec<Vec3>> {

@@ -163,7 +163,7 @@ fn levels() {
         );
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x1372c9e445dd6eab, |backend, hash| {
+    pin(0xd30bb49abe0eb8e9, |backend, hash| {
         let level = baked.bsp().with_backend(backend);
         for ray in levels::rays(&mut Rng(24), &triangles, 400) {
             if let Some((face, hit)) = level.cast(&ray) {

@@ -71,7 +71,14 @@ fn stairs_slopes_and_walls_with_any_up_axis() {
             assert!((height - rise).abs() < if z == 4.0 { 0.5 } else { 0.01 }, "{case:?}");
             assert!(end.ground.is_some() && end.wall.is_some() == (rise == 0.0), "{case:?}");
             // On the way back it keeps to the ground without any gravity.
-            assert!((0..steps).all(|_| hero.step(ahead * -speed).ground.is_some()), "{case:?}");
+            for _ in 0..steps {
+                let moved = hero.step(ahead * -speed);
+                assert!(
+                    moved.ground.is_some(),
+                    "{moved:?} at {:?} after {case:?}",
+                    (hero.center.dot(ahead), hero.center.dot(up))
+                );
+            }
             assert!((hero.center - floor).dot(up).abs() < 0.01, "{case:?}");
         }
     }
@@ -180,9 +187,9 @@ fn wander<M: Walker>(triangles: &[Triangle], up: Vec3, unit: f32, steps: usize) 
         });
 
         // Wherever its own shape has room to go, with some to spare, it does go.
-        let back = across * -0.5;
+        let back = across.normalized().unwrap_or(up) * (-0.1 * unit);
         let ahead =
-            M::standing(hero.center + back + up * (0.02 * unit), up, 0.41 * unit, 0.91 * unit);
+            M::standing(hero.center + back + up * (0.011 * unit), up, 0.41 * unit, 0.91 * unit);
         if moved.wall.is_some() && !level.query(&ahead).any() && level.sweep(&shape, back).is_none()
         {
             let retreat = level.walk(&shape, back, &Walk::new(up));

@@ -88,7 +88,13 @@ impl<L: Lanes> Facet<L> {
     #[inline(always)]
     pub(super) fn way_out(&self, axis: Wide3<L>) -> (Wide3<L>, L) {
         // Without a face, any direction across the edge will do.
-        let side = self.edges[0].direction.cross(Wide3::splat(Vec3::new(0.31, 0.83, 0.47))).unit();
+        let [first, _, last] = self.edges;
+        let edge = Wide3::select(
+            first.direction.max_abs().gt(last.direction.max_abs()),
+            first.direction,
+            last.direction,
+        );
+        let side = edge.cross(Wide3::splat(Vec3::new(0.31, 0.83, 0.47))).unit();
         let side = Wide3::select(side.is_number(), side, Wide3::splat(Vec3::Y));
         let normal = Wide3::select(self.normal.is_number(), self.normal, side);
         let start = -normal.dot(self.corners[0]);

@@ -17,7 +17,8 @@ impl Eigen {
     pub(crate) fn of_symmetric(mut matrix: [[f64; 3]; 3]) -> Self {
         let mut vectors = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(DVec3);
         for _ in 0..MAX_SWEEPS {
-            for (p, q, r) in [(0, 1, 2), (0, 2, 1), (1, 2, 0)] {
+            for p in 0..3 {
+                let (q, r) = ((p + 1) % 3, (p + 2) % 3);
                 let coupling = matrix[p][q];
                 if coupling.abs() <= f64::EPSILON * (matrix[p][p].abs() + matrix[q][q].abs()) {
                     continue;
@@ -31,11 +32,9 @@ impl Eigen {
                 matrix[p][p] -= tan * coupling;
                 matrix[q][q] += tan * coupling;
                 let (rp, rq) = (matrix[r][p], matrix[r][q]);
-                for (i, j, value) in
-                    [(p, q, 0.0), (r, p, cos * rp - sin * rq), (r, q, sin * rp + cos * rq)]
-                {
-                    (matrix[i][j], matrix[j][i]) = (value, value);
-                }
+                (matrix[r][p], matrix[r][q], matrix[p][q]) =
+                    (cos * rp - sin * rq, sin * rp + cos * rq, 0.0);
+                (matrix[p][r], matrix[q][r], matrix[q][p]) = (matrix[r][p], matrix[r][q], 0.0);
                 let (u, v) = (vectors[p], vectors[q]);
                 (vectors[p], vectors[q]) = (u * cos - v * sin, u * sin + v * cos);
             }

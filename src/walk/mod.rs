@@ -9,6 +9,7 @@ use slide::{Slide, Walker};
 
 use crate::bsp::{Bsp, Face};
 use crate::kernel::Mover;
+use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Vec3};
 
 /// How a character walks.
@@ -117,6 +118,8 @@ impl<M: Mover> Walker<'_, M> {
     fn step(&self, motion: Vec3) -> Moved {
         let (up, step_height) = (self.walk.up, self.walk.step_height);
         let (rise, across) = (motion.dot(up), motion - up * motion.dot(up));
+        // A level motion has a rounding error along a slanted up axis, and that is no jump.
+        let rise = if rise > motion.max_abs() * TOLERANCE { rise } else { math::min(rise, 0.0) };
         let (start, stuck) = self.recover();
         let was_grounded =
             rise <= 0.0 && step_height > 0.0 && self.land(start, self.skin).is_some();

@@ -1,0 +1,78 @@
+//! Runs one workload, for `.ci/counts` to count its instructions. With no argument, lists them.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::hint::black_box;
+
+use support::level_checks::Walker;
+use support::levels::{bake, hall, rays};
+use support::rng::Rng;
+use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
+use widehit::traits::Intersects;
+use widehit::{Aabb, Bsp, Capsule, Chunk, Obb, Ray, Sphere, Vec3, VecBatch, VecTree, Walk};
+
+/// Callgrind counts only inside this.
+#[inline(never)]
+fn counted(work: &mut dyn FnMut() -> usize) {
+    black_box(black_box(work)());
+}
+
+fn scan<Q: Sample + Intersects<S>, S: Sample>(count: usize, side: f32) {
+    let shapes = VecBatch::<S>::from_iter(uniform(&mut Rng(1), count, side));
+    let queries: Vec<Q> = uniform(&mut Rng(2), 16, side);
+    counted(&mut || queries.iter().map(|query| shapes.count(query)).sum());
+}
+
+fn tree(work: fn(&mut VecTree, &VecBatch<Aabb>) -> usize) {
+    let (boxes, mut tree) = (VecBatch::from_iter(pruning()), VecTree::new());
+    tree.rebuild(&boxes).unwrap();
+    counted(&mut || work(&mut tree, &boxes));
+}
+
+fn level(unpack: bool, query: fn(&Bsp, &Ray) -> bool) {
+    let (baked, rays) = (bake(&hall()), rays(&mut Rng(1), &hall(), 1000));
+    let mut memory: Vec<Chunk> = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+    let level: Bsp = if unpack { baked.bsp().unpack(&mut memory).unwrap() } else { baked.bsp() };
+    counted(&mut || rays.iter().filter(|ray| query(&level, ray)).count());
+}
+
+fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
+    level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
+}
+
+const WORKLOADS: [(&str, fn()); 16] = [
+    ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
+    ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
+    ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
+    ("sphere-obb", || scan::<Sphere, Obb>(4096, DENSE)),
+    ("obb-obb-sparse", || scan::<Obb, Obb>(4096, SPARSE)),
+    ("obb-obb-dense", || scan::<Obb, Obb>(4096, DENSE)),
+    ("cull", || {
+        let (boxes, frustum) = (VecBatch::from_iter(pruning()), central_frustum(2000.0));
+        counted(&mut || boxes.cull(&frustum, &mut [0; 157]).unwrap().count());
+    }),
+    ("tree-build", || tree(|tree, boxes| tree.rebuild(boxes).map_or(0, |()| 1))),
+    ("tree-refit", || tree(|tree, boxes| tree.refit(boxes).map_or(0, |()| 1))),
+    ("tree-pairs", || tree(|tree, _| tree.pairs().count())),
+    ("ray-in-place", || level(false, |level, ray| black_box(level.cast(ray)).is_some())),
+    ("ray-unpacked", || level(true, |level, ray| black_box(level.cast(ray)).is_some())),
+    ("sweep-sphere", || level(true, sweep::<Sphere>)),
+    ("sweep-capsule", || level(true, sweep::<Capsule>)),
+    ("sweep-box", || level(true, sweep::<Aabb>)),
+    ("walk", || {
+        level(false, |level, ray| {
+            let body = Capsule::standing(ray.origin, Vec3::Y, 0.2, 0.4);
+            level.walk(&body, ray.direction, &Walk::new(Vec3::Y).with_step_height(0.3)).stuck
+        });
+    }),
+];
+
+fn main() {
+    match std::env::args().nth(1) {
+        Some(name) => {
+            WORKLOADS.iter().find(|workload| workload.0 == name).expect("no such workload").1()
+        }
+        None => WORKLOADS.iter().for_each(|workload| println!("{}", workload.0)),
+    }
+}
