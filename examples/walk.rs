@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::io::BufRead;
 
-use widehit::{Baked, Bsp, BspBuilder, Capsule, Mesh, Ray, Vec3, Walk};
+use widehit::{Baked, Bsp, BspBuilder, Capsule, Mesh, Ray, Triangle, Vec3, Walk};
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -17,15 +17,13 @@ fn bake(mut obj: impl BufRead) -> Result<Baked, Box<dyn Error>> {
         ..Default::default()
     };
     let (models, _) = tobj::load_obj_buf(&mut obj, &options, |_| Ok(Default::default()))?;
-    let (mut vertices, mut triangles): (Vec<[f32; 3]>, Vec<[u32; 3]>) = Default::default();
-    for mesh in models.iter().map(|model| &model.mesh) {
-        let first = vertices.len() as u32;
+    let mut triangles: Vec<Triangle> = Vec::new();
+    for tobj::Model { mesh, .. } in &models {
         triangles.extend(
-            mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|index| first + index)),
+            Mesh::new::<[f32; 3]>(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0)?.iter(),
         );
-        vertices.extend(mesh.positions.as_chunks().0);
     }
-    Ok(BspBuilder::new(Mesh::new(&vertices, &triangles)?).build()?)
+    Ok(BspBuilder::new(Mesh::from_triangles(&triangles)).build()?)
 }
 
 /// The middle of the largest floor triangle that has room above it.

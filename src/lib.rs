@@ -1,5 +1,35 @@
-//! A `no_std` SIMD collision kernel.
-
+//! A `no_std` SIMD collision kernel. It needs no heap, never misses a collision, and gives the same
+//! bits on every processor.
+//!
+//! ```
+//! use widehit::{Aabb, ArrayBatch, Ray, Sphere};
+//!
+//! let mut crates = ArrayBatch::<Aabb, 64>::new();
+//! crates.push(Aabb::new([2.0, 0.0, -1.0], [4.0, 2.0, 1.0]))?;
+//! crates.push(Aabb::new([0.0, 0.0, -1.0], [1.0, 1.0, 1.0]))?;
+//!
+//! assert_eq!(crates.first(&Sphere::new([0.0, 1.4, 0.0], 0.5)), Some(1));
+//! let (index, hit) = crates.cast(&Ray::new([9.0, 1.0, 0.0], [-1.0, 0.0, 0.0])).unwrap();
+//! assert_eq!((index, hit.distance), (0, 5.0));
+//! # Ok::<(), widehit::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Ray`], [`Frustum`] |
+//! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
+//! | find the pairs among moving shapes | [`Tree`] |
+//! | shoot, sweep and walk through a level | [`Bsp`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `alloc` (default) | `VecBatch`, `VecTree` and `BspBuilder` |
+//! | `glam`, `mint` | conversions for vectors and affine maps |
+//! | `serde` | serialisation of shapes |
+//!
+#![doc = include_str!("../docs/contract.md")]
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -33,7 +63,7 @@ pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, Iter, Ones, ShapeId, Shapes, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
-pub use bsp::{Bsp, Cell, Cells, Face, LoadError, Touching};
+pub use bsp::{Bsp, Cell, Cells, Face, Faces, LoadError};
 pub use error::Error;
 pub use kernel::{Containment, Impact, RayHit, Side};
 pub use lanes::{Backend, Chunk};
@@ -65,3 +95,11 @@ pub mod storage {
     pub use crate::batch::{Borrowed, Inline, Storage, StorageMut};
     pub use crate::tree::Memory;
 }
+
+/// Compiles and runs the code in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/broad-phase.md")]
+#[doc = include_str!("../docs/bsp.md")]
+#[doc = include_str!("../docs/embedded.md")]
+struct Manual;

@@ -192,9 +192,8 @@ fn a_bake_reports_progress_and_names_bad_input() {
     assert_eq!(build(&vertices, &[1]), Err(Error::NonFinite { index: 1 }));
 
     let (level, mut seen) = (hall(), Vec::new());
-    let indices: Vec<_> =
-        (0..level.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
-    let mesh = Mesh::new::<Vec3>(bytemuck::cast_slice(&level), &indices).unwrap();
-    BspBuilder::new(mesh).build_with_progress(|done| seen.push(done)).unwrap();
+    BspBuilder::new(Mesh::from_triangles(&level))
+        .build_with_progress(|done| seen.push(done))
+        .unwrap();
     assert!(seen.len() > 10 && seen.is_sorted() && seen.last() == Some(&1.0));
 }

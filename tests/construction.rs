@@ -150,12 +150,8 @@ fn hulls<const K: usize>() {
     );
     assert!(Dop::<K>::from_triangles(&[]).unwrap().is_empty());
 
-    let indices: Vec<_> =
-        (0..150).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     let frames = [(); 3].map(|()| spoiled::<Triangle>(&mut rng, 150, 5.0));
-    let meshes = frames
-        .each_ref()
-        .map(|frame| Mesh::new::<Vec3>(bytemuck::cast_slice(frame), &indices).unwrap());
+    let meshes = frames.each_ref().map(|frame| Mesh::from_triangles(frame));
     let (mut moving, mut fixed) =
         (DopTree::<K, _>::new_in(Vec::new()), DopTree::<K, _>::new_in(Vec::new()));
     moving.rebuild(&meshes[0]).unwrap();

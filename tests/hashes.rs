@@ -132,11 +132,8 @@ fn hulls() {
     pin(0xc00d655d17ee1334, |backend, hash| {
         let triangles: Vec<Triangle> = uniform(&mut Rng(23), 500, 9.0);
         hash.add_floats(&Dop26::from_triangles(&triangles).unwrap());
-        let indices: Vec<_> =
-            (0..500).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
         let mut tree = DopTree::<14, _>::new_in(Vec::new());
-        tree.rebuild(&Mesh::new::<Vec3>(bytemuck::cast_slice(&triangles), &indices).unwrap())
-            .unwrap();
+        tree.rebuild(&Mesh::from_triangles(&triangles)).unwrap();
         tree.pairs().with_backend(backend).for_each(|a, b| hash.add((a as u64) << 32 | b as u64));
     });
 }

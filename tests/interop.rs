@@ -28,6 +28,7 @@ fn glam_and_mint_types_go_straight_in() {
         ),
         obb
     );
+    assert_eq!(widehit::Mesh::new(&[at], &[[0; 3]]).unwrap().get(0), Some([at; 3].into()));
     assert_eq!(Aabb::from_points(&[at, -at]), Ok(Aabb::new(-at, at)));
 }
 

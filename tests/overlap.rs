@@ -2,11 +2,12 @@
 
 mod support;
 
-use support::oracle::judge_overlap;
+use support::checks::heights;
+use support::oracle::{judge_overlap, scale};
 use support::rng::Rng;
 use support::rounds;
 use support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
-use support::touching::near_touching;
+use support::touching::{near_touching, near_touching_at};
 use widehit::traits::Intersects;
 use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
 
@@ -40,9 +41,19 @@ fn near_touching_pairs_err_one_way() {
         let mut rng = Rng(1);
         let (count, mut hits, mut widest) = (rounds(10_000), 0, 0.0_f64);
         for _ in 0..count {
-            let (a, b) = near_touching::<A, B>(&mut rng);
-            let answer = touches(&a, &b);
-            widest = widest.max(judge_overlap(&a, &b, answer));
+            let ((a, b), point, normal) = near_touching_at::<A, B>(&mut rng);
+            let (answer, first, second) = (touches(&a, &b), a.body(), b.body());
+            // The search is slow. A point near both proves most hits, and a plane between most misses.
+            let is_proven = match answer {
+                true => {
+                    first.signed_distance(point).max(0.0) + second.signed_distance(point)
+                        <= widest * scale(&a, &b)
+                }
+                false => heights(&first, normal, 0.0)[1] < heights(&second, normal, 0.0)[0],
+            };
+            if !is_proven {
+                widest = widest.max(judge_overlap(&a, &b, answer));
+            }
             hits += usize::from(answer);
         }
         let name = format!("{}-{}", support::name::<A>(), support::name::<B>());

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use widehit::{BspBuilder, Mesh};
+use widehit::{BspBuilder, Mesh, Triangle};
 
 const LEVEL: &str = "../courtyard.obj";
 /// The tag that `src/lib.rs` lets bullets pass.
@@ -13,17 +13,14 @@ const FENCE: u32 = 1;
 fn main() -> Result<(), Box<dyn Error>> {
     let (models, _) =
         tobj::load_obj(LEVEL, &tobj::LoadOptions { triangulate: true, ..Default::default() })?;
-    let (mut vertices, mut triangles, mut tags): (Vec<[f32; 3]>, Vec<[u32; 3]>, Vec<u32>) =
-        Default::default();
+    let (mut triangles, mut tags): (Vec<Triangle>, Vec<u32>) = Default::default();
     for tobj::Model { mesh, name } in &models {
-        let first = vertices.len() as u32;
         triangles.extend(
-            mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|index| first + index)),
+            Mesh::new::<[f32; 3]>(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0)?.iter(),
         );
-        vertices.extend(mesh.positions.as_chunks().0);
         tags.resize(triangles.len(), if name == "fence" { FENCE } else { 0 });
     }
-    let baked = BspBuilder::new(Mesh::new(&vertices, &triangles)?).tags(&tags).build()?;
+    let baked = BspBuilder::new(Mesh::from_triangles(&triangles)).tags(&tags).build()?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("level.bsp"), baked)?;
 
     if env::var("CARGO_CFG_TARGET_OS")? == "none" {

@@ -22,7 +22,7 @@ pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
 pub use error::LoadError;
 use format::{Indices, Node};
-pub use overlap::Touching;
+pub use overlap::Faces;
 use unpack::Unpacked;
 
 use crate::lanes::Backend;

@@ -15,15 +15,15 @@ use crate::shape::Triangle;
 /// Each comes once, in an order that is the same on every back end.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "this only describes a search"]
-pub struct Touching<'a, S> {
+pub struct Faces<'a, S> {
     level: &'a Bsp<'a>,
     shape: S,
 }
 
 impl Bsp<'_> {
     /// The triangles that a sphere, AABB, OBB or capsule touches.
-    pub fn query<S: Bounded + Intersects<Triangle>>(&self, shape: &S) -> Touching<'_, S> {
-        Touching { level: self, shape: *shape }
+    pub fn query<S: Bounded + Intersects<Triangle>>(&self, shape: &S) -> Faces<'_, S> {
+        Faces { level: self, shape: *shape }
     }
 
     /// Sets a bit for each shape of a batch that touches the level.
@@ -46,7 +46,7 @@ impl Bsp<'_> {
     }
 }
 
-impl<S: Bounded + Intersects<Triangle>> Touching<'_, S> {
+impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
     /// Calls `visit` with each triangle until it breaks.
     pub fn try_for_each<T>(&self, mut visit: impl FnMut(Face) -> ControlFlow<T>) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());

@@ -4,11 +4,12 @@ use super::Triangle;
 use crate::Error;
 use crate::math::Vec3;
 
-/// Borrowed vertices, and triangles that index them.
+/// Borrowed triangles: vertices and indices, or a plain list.
 #[derive(Clone, Copy, Debug)]
 pub struct Mesh<'a> {
     pub(crate) vertices: &'a [Vec3],
-    pub(crate) indices: &'a [[u32; 3]],
+    /// `None` if every three vertices are a triangle.
+    indices: Option<&'a [[u32; 3]]>,
 }
 
 impl<'a> Mesh<'a> {
@@ -27,26 +28,44 @@ impl<'a> Mesh<'a> {
             Some((position, &index)) => {
                 Err(Error::BadVertexIndex { triangle: position / 3, index: index as usize, len })
             }
-            None => Ok(Self { vertices: bytemuck::must_cast_slice(vertices), indices: triangles }),
+            None => {
+                Ok(Self { vertices: bytemuck::must_cast_slice(vertices), indices: Some(triangles) })
+            }
         }
+    }
+
+    /// Borrows a list of triangles without a copy. Vertex `3 * i` is the first corner of triangle `i`.
+    pub fn from_triangles(triangles: &'a [Triangle]) -> Self {
+        Self { vertices: bytemuck::must_cast_slice(triangles), indices: None }
     }
 
     /// The number of triangles.
     pub fn len(&self) -> usize {
-        self.indices.len()
+        self.indices.map_or(self.vertices.len() / 3, <[_]>::len)
     }
 
     /// Whether there is no triangle.
     pub fn is_empty(&self) -> bool {
-        self.indices.is_empty()
+        self.len() == 0
     }
 
     /// The triangle at `index`, if there is one.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Triangle> {
-        let [a, b, c] = *self.indices.get(index)?;
-        let vertex = |index: u32| self.vertices.get(index as usize).copied();
+        let [a, b, c] = self.corners(index)?;
+        let vertex = |index: usize| self.vertices.get(index).copied();
         Some(Triangle::new(vertex(a)?, vertex(b)?, vertex(c)?))
+    }
+
+    /// The indices of a triangle's vertices.
+    #[inline]
+    pub(crate) fn corners(&self, index: usize) -> Option<[usize; 3]> {
+        match self.indices {
+            Some(indices) => {
+                indices.get(index).map(|&[a, b, c]| [a as usize, b as usize, c as usize])
+            }
+            None => (index < self.len()).then(|| [3 * index, 3 * index + 1, 3 * index + 2]),
+        }
     }
 
     /// The triangles in order, by value.

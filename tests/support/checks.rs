@@ -55,7 +55,7 @@ pub fn cast<T: Sample + Target>(ray: &Ray, target: &T) {
 }
 
 /// The least and the greatest height of a body above a plane.
-fn heights(body: &Body, normal: V, offset: f64) -> [f64; 2] {
+pub fn heights(body: &Body, normal: V, offset: f64) -> [f64; 2] {
     let heights = body.core.vertices().into_iter().map(|corner| corner.dot(normal) - offset);
     let radius = body.radius * normal.length();
     [heights.clone().fold(f64::MAX, f64::min) - radius, heights.fold(f64::MIN, f64::max) + radius]

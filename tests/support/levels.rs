@@ -9,12 +9,7 @@ pub fn bake_with(
     options: impl FnOnce(BspBuilder) -> BspBuilder,
     tags: &[u32],
 ) -> Baked {
-    let indices: Vec<_> = (0..triangles.len() as u32)
-        .map(|index| [0, 1, 2].map(|corner| 3 * index + corner))
-        .collect();
-    let builder = options(BspBuilder::new(
-        Mesh::new::<Vec3>(bytemuck::cast_slice(triangles), &indices).unwrap(),
-    ));
+    let builder = options(BspBuilder::new(Mesh::from_triangles(triangles)));
     if tags.is_empty() { builder } else { builder.tags(tags) }.build().unwrap()
 }
 

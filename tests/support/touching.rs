@@ -74,6 +74,11 @@ pub fn size_and_position(rng: &mut Rng) -> (f32, Vec3) {
 }
 
 pub fn near_touching<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
+    near_touching_at(rng).0
+}
+
+/// Also gives the point of the first shape where they meet, and the normal there.
+pub fn near_touching_at<A: Sample, B: Sample>(rng: &mut Rng) -> ((A, B), V, V) {
     let (size, center) = size_and_position(rng);
     let [turn_a, turn_b] = awkward_rotations(rng);
     let a = A::placed(center, awkward_half(rng, size), turn_a);
@@ -84,6 +89,7 @@ pub fn near_touching<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
     let normal = contact_normal(rng, &fixed, &moving);
     let weight = if A::BY_COORDINATES || B::BY_COORDINATES { 1.0 } else { 256.0 };
     let gap = small_gap(rng, fixed.size() + moving.size() + v(center).largest() / weight);
-    let offset = support(rng, &fixed, normal) - support(rng, &moving, -normal) + normal * gap;
-    (a, B::placed(offset.round(), half, turn_b))
+    let point = support(rng, &fixed, normal);
+    let offset = point - support(rng, &moving, -normal) + normal * gap;
+    ((a, B::placed(offset.round(), half, turn_b)), point, normal)
 }

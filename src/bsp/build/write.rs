@@ -28,13 +28,14 @@ fn weld(mesh: &Mesh) -> (Vec<[u32; 3]>, Vec<u32>) {
         equal.iter().for_each(|vertex| twin[vertex.1] = equal[0].1);
     }
     let (mut vertices, mut renamed) = (Vec::new(), alloc::vec![None; order.len()]);
-    let rename = |&corner: &u32| {
-        *renamed[twin[corner as usize]].get_or_insert_with(|| {
-            vertices.push(bits(mesh.vertices[corner as usize]));
+    let rename = |corner: usize| {
+        *renamed[twin[corner]].get_or_insert_with(|| {
+            vertices.push(bits(mesh.vertices[corner]));
             vertices.len() as u32 - 1
         })
     };
-    let corners = mesh.indices.as_flattened().iter().map(rename).collect();
+    let corners =
+        (0..mesh.len()).filter_map(|index| mesh.corners(index)).flatten().map(rename).collect();
     (vertices, corners)
 }
 
