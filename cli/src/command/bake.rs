@@ -1,0 +1,125 @@
+//! `widehit bake`: from a mesh file to a level.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use widehit::{BakeReport, Baked, BspBuilder, Error, Mesh};
+use widehit_cli::{Model, Tags};
+
+use crate::{files, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An OBJ, STL, glTF or GLB file
+    mesh: PathBuf,
+    /// Where to write the level
+    #[arg(short, long, value_name = "LEVEL.bsp")]
+    output: PathBuf,
+    /// Give a material this tag, in place of a bit of its own; may be repeated
+    #[arg(long = "tag", value_name = "NAME=MASK", value_parser = parse_tag)]
+    tags: Vec<(String, u32)>,
+    /// Mark a sealed level that is seen from inside, with solid all around it
+    #[arg(long)]
+    solid_outside: bool,
+}
+
+fn parse_tag(text: &str) -> Result<(String, u32)> {
+    let (name, mask) = text.rsplit_once('=').context("expected NAME=MASK, as in fence=0x4")?;
+    Ok((name.to_owned(), super::parse_mask(mask)?))
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let path = &arguments.mesh;
+    files::check_output(path, &arguments.output)?;
+    let mut model = files::read_mesh(path)?;
+    model.weld();
+    let (baked, tags) = bake(&model, arguments).with_context(|| path.display().to_string())?;
+    files::replace(&arguments.output, baked.as_bytes())?;
+    warn_of_open_edges(path, &model);
+    warn_of_crowded_tags(path, &model, &tags);
+    print_report(&baked.report(), &model, &tags)
+}
+
+fn bake(model: &Model, arguments: &Arguments) -> Result<(Baked, Tags)> {
+    ensure!(!model.triangles.is_empty(), "no triangles; points and lines cannot be baked");
+    let tags = model.tags(&arguments.tags)?;
+    let baked = BspBuilder::new(Mesh::new(&model.vertices, &model.triangles)?)
+        .tags(&tags.of_triangles)
+        .solid_outside(arguments.solid_outside)
+        .build_with_progress(progress())
+        .map_err(|error| match error {
+            // After welding, the index would mean nothing to the user.
+            Error::TooFar { index } => {
+                anyhow!("the vertex {:?} lies beyond the limit of 2^30", model.vertices[index])
+            }
+            other => other.into(),
+        })?;
+    ensure!(baked.report().triangles > 0, "no triangles but those with a repeated corner");
+    Ok((baked, tags))
+}
+
+/// Silent for a short build. A terminal gets one line that changes, and a log a line now and then.
+fn progress() -> impl FnMut(f32) {
+    let terminal = io::stderr().is_terminal();
+    let pause = Duration::from_millis(if terminal { 250 } else { 2000 });
+    let (mut last, mut shown) = (Instant::now(), false);
+    move |done| {
+        let finished = done >= 1.0;
+        if if finished { shown } else { last.elapsed() >= pause } {
+            let end = if terminal && !finished { '\r' } else { '\n' };
+            output::note(&format!("baking {:3.0}%{end}", 100.0 * done));
+            (last, shown) = (Instant::now(), true);
+        }
+    }
+}
+
+/// An edge is open if only one triangle has it.
+fn warn_of_open_edges(path: &Path, model: &Model) {
+    let kept = model.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a);
+    let mut edges: Vec<_> = kept
+        .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]])
+        .map(|[a, b]| [a.min(b), a.max(b)])
+        .collect();
+    edges.sort_unstable();
+    let mut open = edges.chunk_by(|a, b| a == b).filter(|uses| uses.len() == 1);
+    if let Some(first) = open.next() {
+        let ([from, to], count) =
+            (first[0].map(|end| model.vertices[end as usize]), 1 + open.count());
+        let warning = format!(
+            "{count} open edges, such as {from:?} to {to:?}; unless they are T-junctions, the \
+             surface has holes, and inside and outside are uncertain near them"
+        );
+        output::warn(path, &warning);
+    }
+}
+
+fn warn_of_crowded_tags(path: &Path, model: &Model, tags: &Tags) {
+    if let Some(&first) = tags.crowded.first() {
+        let warning = format!(
+            "a tag has 32 bits, too few for {} materials: {} of them, from {:?} on, share the tag \
+             {:#010x}; choose those that matter with --tag NAME=MASK",
+            model.materials.len(),
+            tags.crowded.len(),
+            model.materials[first],
+            tags.of_materials[first],
+        );
+        output::warn(path, &warning);
+    }
+}
+
+fn print_report(report: &BakeReport, model: &Model, tags: &Tags) -> Result<()> {
+    output::field("triangles", report.triangles)?;
+    output::field("skipped", report.skipped)?;
+    output::field("nodes", report.nodes)?;
+    output::field("depth", report.depth)?;
+    output::field("bytes", report.bytes)?;
+    if !model.materials.is_empty() && model.triangle_materials.contains(&None) {
+        output::field("tag", "0x00000000  (no material)")?;
+    }
+    for (name, tag) in model.materials.iter().zip(&tags.of_materials) {
+        output::field("tag", format_args!("{tag:#010x}  {}", name.replace(char::is_control, "?")))?;
+    }
+    Ok(())
+}

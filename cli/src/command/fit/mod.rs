@@ -1,0 +1,101 @@
+//! `widehit fit`: the bounding volumes of a mesh, side by side.
+
+mod clip;
+mod volumes;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, json};
+use widehit::{Aabb, Dop14, Dop18, Dop26, Obb, Sphere};
+use widehit_cli::Model;
+
+use crate::{files, output};
+use volumes::Fit;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An OBJ, STL, glTF or GLB file; it needs only points
+    mesh: PathBuf,
+    /// Print JSON
+    #[arg(long, conflicts_with = "rust")]
+    json: bool,
+    /// Print Rust constants
+    #[arg(long)]
+    rust: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let mut model = files::read_mesh(&arguments.mesh)?;
+    if !model.triangles.is_empty() {
+        // Formats repeat vertices differently, which would move the centroid and the covariance.
+        model.weld();
+    }
+    let fits = fit_all(&model).with_context(|| arguments.mesh.display().to_string())?;
+    if arguments.json {
+        print_json(fits, model.vertices.len())
+    } else if arguments.rust {
+        print_rust(&fits)
+    } else {
+        print_table(fits)
+    }
+}
+
+fn fit_all(model: &Model) -> Result<Vec<Fit>> {
+    let points = &model.vertices;
+    ensure!(!points.is_empty(), "no triangles and no points");
+    // Farther out, a fitted volume may not be finite.
+    ensure!(
+        points.as_flattened().iter().all(|x| x.abs() <= 1e18),
+        "a vertex lies beyond the limit of 1e18"
+    );
+    Ok(vec![
+        Fit::aabb("aabb", Aabb::from_points(points)?),
+        Fit::sphere("sphere", Sphere::from_points_minimal(points)?),
+        Fit::sphere("sphere_fast", Sphere::from_points(points)?),
+        Fit::sphere("sphere_centroid", Sphere::from_points_centroid(points)?),
+        Fit::obb("obb", Obb::from_points(points)?),
+        Fit::obb("obb_covariance", Obb::from_points_covariance(points)?),
+        Fit::dop("dop14", Dop14::from_points(points)?),
+        Fit::dop("dop18", Dop18::from_points(points)?),
+        Fit::dop("dop26", Dop26::from_points(points)?),
+    ])
+}
+
+fn print_json(fits: Vec<Fit>, points: usize) -> Result<()> {
+    let mut all = Map::from_iter([("points".to_owned(), json!(points))]);
+    for mut fit in fits {
+        fit.fields["volume"] = json!(fit.volume);
+        all.insert(fit.name.to_owned(), fit.fields);
+    }
+    output::json(&all)
+}
+
+fn print_rust(fits: &[Fit]) -> Result<()> {
+    output::line("use widehit::{Aabb, Dop, Obb, Sphere, Vec3};")?;
+    fits.iter().try_for_each(|Fit { name, volume, rust_type, rust_value, .. }| {
+        let (name, volume) = (name.to_uppercase(), rounded(*volume));
+        output::line(format_args!(
+            "\n/// Volume {volume}.\npub const {name}: {rust_type} = {rust_value};"
+        ))
+    })
+}
+
+fn print_table(mut fits: Vec<Fit>) -> Result<()> {
+    fits.sort_by(|a, b| a.volume.total_cmp(&b.volume));
+    let least = fits.first().map_or(0.0, |fit| fit.volume);
+    output::line(format_args!("{:<16}{:>16}{:>10}", "shape", "volume", "x least"))?;
+    fits.iter().try_for_each(|Fit { name, volume, .. }| {
+        let ratio = if least > 0.0 { format!("{:.2}", volume / least) } else { "-".to_owned() };
+        output::line(format_args!("{name:<16} {:>15} {ratio:>9}", rounded(*volume)))
+    })
+}
+
+/// Six significant digits.
+fn rounded(value: f64) -> String {
+    let scientific = format!("{value:.5e}");
+    match scientific.parse::<f64>() {
+        Ok(value) if value == 0.0 || (1e-4..1e12).contains(&value) => value.to_string(),
+        _ => scientific,
+    }
+}

@@ -1,0 +1,85 @@
+//! Each kind of volume as JSON and as Rust. `{:?}` prints a float that reads back to the same bits.
+
+use std::f64::consts::PI;
+
+use serde_json::{Value, json};
+use widehit::{Aabb, Dop, Obb, Sphere, Vec3};
+
+use super::clip;
+
+pub struct Fit {
+    pub name: &'static str,
+    /// In `f64`, because the cube of an `f32` may not fit in one.
+    pub volume: f64,
+    pub fields: Value,
+    pub rust_type: String,
+    pub rust_value: String,
+}
+
+impl Fit {
+    pub fn aabb(name: &'static str, aabb: Aabb) -> Self {
+        let Aabb { min, max } = aabb;
+        Self {
+            name,
+            volume: product(aabb.size()),
+            fields: json!({ "min": min.to_array(), "max": max.to_array() }),
+            rust_type: "Aabb".to_owned(),
+            rust_value: format!("Aabb {{\n    min: {},\n    max: {},\n}}", rust(min), rust(max)),
+        }
+    }
+
+    pub fn sphere(name: &'static str, Sphere { center, radius }: Sphere) -> Self {
+        Self {
+            name,
+            volume: 4.0 / 3.0 * PI * f64::from(radius).powi(3),
+            fields: json!({ "center": center.to_array(), "radius": radius }),
+            rust_type: "Sphere".to_owned(),
+            rust_value: format!(
+                "Sphere {{\n    center: {},\n    radius: {radius:?},\n}}",
+                rust(center)
+            ),
+        }
+    }
+
+    pub fn obb(name: &'static str, Obb { center, half_extents, axes }: Obb) -> Self {
+        Self {
+            name,
+            volume: 8.0 * product(half_extents),
+            fields: json!({
+                "center": center.to_array(),
+                "half_extents": half_extents.to_array(),
+                "axes": axes.map(Vec3::to_array),
+            }),
+            rust_type: "Obb".to_owned(),
+            rust_value: format!(
+                "Obb {{\n    center: {},\n    half_extents: {},\n    axes: [\n        {},\n    ],\n}}",
+                rust(center),
+                rust(half_extents),
+                axes.map(rust).join(",\n        "),
+            ),
+        }
+    }
+
+    pub fn dop<const K: usize>(name: &'static str, dop: Dop<K>) -> Self {
+        let row = |limits: &[f32]| limits.iter().map(|x| format!(" {x:?},")).collect::<String>();
+        Self {
+            name,
+            volume: clip::volume(&dop),
+            fields: json!({ "min": dop.min(), "max": dop.max() }),
+            rust_type: format!("Dop<{K}>"),
+            rust_value: format!(
+                "Dop::from_limits([\n   {}\n   {}\n])",
+                row(dop.min()),
+                row(dop.max())
+            ),
+        }
+    }
+}
+
+fn product(size: Vec3) -> f64 {
+    size.to_array().into_iter().map(f64::from).product()
+}
+
+fn rust(Vec3 { x, y, z }: Vec3) -> String {
+    format!("Vec3::new({x:?}, {y:?}, {z:?})")
+}

@@ -1,0 +1,14 @@
+//! The mesh readers of the `widehit` command.
+//!
+//! This is not a stable API. It is a library only so that tests and fuzz targets can call it.
+
+#![doc(hidden)]
+
+mod model;
+mod read;
+mod tags;
+pub mod text;
+
+pub use model::Model;
+pub use read::{from_bytes, read, read_file};
+pub use tags::Tags;

@@ -1,0 +1,46 @@
+//! Printing that survives a closed pipe, where `println!` panics.
+
+use std::fmt;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// The reader of standard output has had enough, as `head` does. That is no failure.
+#[derive(Debug)]
+pub struct ReaderLeft;
+
+impl fmt::Display for ReaderLeft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("standard output was closed")
+    }
+}
+
+impl std::error::Error for ReaderLeft {}
+
+/// Writes a line to standard output, and flushes it.
+pub fn line(text: impl fmt::Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(ReaderLeft.into()),
+        result => result.context("standard output"),
+    }
+}
+
+pub fn field(name: &str, value: impl fmt::Display) -> Result<()> {
+    line(format_args!("{name:<14}{value}"))
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    line(serde_json::to_string_pretty(value)?)
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+pub fn note(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn warn(path: &Path, warning: &str) {
+    note(&format!("warning: {}: {warning}\n", path.display()));
+}

@@ -1,0 +1,73 @@
+//! glTF 2.0 and its binary container, GLB.
+//!
+//! Only the parts that place triangles are parsed, so a missing or odd texture does no harm.
+
+mod accessor;
+mod buffer;
+mod document;
+mod scene;
+mod transform;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::Model;
+use accessor::Accessors;
+use document::{Document, Preamble};
+
+pub(super) fn read_binary(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
+    let word = |at: usize| {
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).context("truncated GLB header")?;
+        anyhow::Ok(u32::from_le_bytes(*word) as usize)
+    };
+    let (version, length, held) = (word(4)?, word(8)?, bytes.len());
+    ensure!(version == 2, "GLB version {version} is not supported; export glTF 2.0");
+    ensure!(
+        length <= held,
+        "truncated: the header claims {length} bytes, but the file holds {held}"
+    );
+
+    let (mut json, mut binary, mut at) = (None, None, 12);
+    while at + 8 <= length {
+        let size = word(at)?;
+        let chunk = bytes[at + 8..length].get(..size).with_context(|| {
+            format!("truncated: a chunk claims {size} bytes, but {} are left", length - at - 8)
+        })?;
+        match &bytes[at + 4..at + 8] {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(chunk)),
+            _ => {}
+        }
+        at += 8 + size;
+    }
+    let json = crate::text::decode(json.context("the GLB has no JSON chunk")?)?;
+    read_json(json.trim_end_matches(['\0', '\n']), binary, path)
+}
+
+pub(super) fn read_json(json: &str, binary: Option<&[u8]>, path: Option<&Path>) -> Result<Model> {
+    let explain = |error: serde_json::Error| {
+        anyhow!("{} glTF: {error}", if error.is_eof() { "truncated" } else { "invalid" })
+    };
+    check_support(&serde_json::from_str(json).map_err(explain)?)?;
+    let document: Document = serde_json::from_str(json).map_err(explain)?;
+    scene::flatten(&document, Accessors::new(&document, binary, path))
+}
+
+fn check_support(preamble: &Preamble) -> Result<()> {
+    let version = &preamble.asset.version;
+    ensure!(version.starts_with('2'), "glTF version {version} is not supported; export glTF 2.0");
+    for name in &preamble.extensions_required {
+        let is_about = |topics: &[&str]| topics.iter().any(|topic| name.contains(topic));
+        if is_about(&["draco", "meshopt"]) {
+            let kind = if is_about(&["draco"]) { "Draco" } else { "meshopt" };
+            bail!("{kind} compression ({name}) is not supported; export without compression");
+        }
+        ensure!(
+            is_about(&["_material", "_texture", "_light", "_technique"])
+                || matches!(&**name, "KHR_mesh_quantization" | "EXT_mesh_gpu_instancing"),
+            "the required extension {name} is not supported"
+        );
+    }
+    Ok(())
+}
