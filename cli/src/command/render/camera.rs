@@ -1,9 +1,10 @@
 //! A pinhole camera, and where to put one when the user does not say.
 
 use anyhow::{Context, Result};
-use widehit::{Bsp, Ray, Triangle, Vec3};
+use widehit::{Ray, Triangle, Vec3};
 
 use super::Arguments;
+use super::survey::Survey;
 
 pub struct Camera {
     eye: Vec3,
@@ -19,12 +20,12 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn new(level: &Bsp, arguments: &Arguments) -> Result<Self> {
-        let up = arguments.up.unwrap_or_else(|| guess_up(level));
-        let target = arguments.target.unwrap_or(level.aabb().center());
+    pub fn new(survey: &Survey, arguments: &Arguments) -> Result<Self> {
+        let up = arguments.up.unwrap_or_else(|| survey.up());
+        let target = arguments.target.unwrap_or(survey.bounds.center());
         let forward = match arguments.eye {
             Some(eye) => (target - eye).normalized().context("--eye and --target must differ")?,
-            None => overview_direction(level, up),
+            None => overview_direction(survey, up),
         };
         let right = forward.cross(up).normalized().unwrap_or_else(|| perpendicular(up));
         let fov = arguments.fov.unwrap_or(if arguments.eye.is_some() { 60.0 } else { 30.0 });
@@ -35,19 +36,19 @@ impl Camera {
         let mut camera =
             Self { eye, forward, right, top: right.cross(forward), up, pitch, half_size };
         if arguments.eye.is_none() {
-            camera.back_away(level, arguments.target.is_none());
+            camera.back_away(survey, arguments.target.is_none());
         }
         Ok(camera)
     }
 
-    /// Moves back until every triangle is in view, and sideways too if it may centre them.
-    fn back_away(&mut self, level: &Bsp, centre: bool) {
+    /// Moves back until the subject is in view, and sideways too if it may centre them.
+    fn back_away(&mut self, survey: &Survey, centre: bool) {
         let (mut distance, mut shift) = (0.0_f32, Vec3::ZERO);
         for (axis, half) in [self.right, self.top].into_iter().zip(self.half_size) {
             let slope = 0.94 * half * self.pitch;
             let [high, low] = [axis, -axis].map(|side| {
                 let normal = side - self.forward * slope;
-                let corners = triangles(level).flat_map(|triangle| triangle.corners());
+                let corners = survey.subject.iter().flat_map(Triangle::corners);
                 corners.map(|corner| normal.dot(corner - self.eye)).reduce(f32::max).unwrap_or(1.0)
             });
             let offset = if centre { (high - low) / 2.0 } else { 0.0 };
@@ -67,24 +68,11 @@ impl Camera {
     }
 }
 
-fn triangles(level: &Bsp) -> impl Iterator<Item = Triangle> {
-    (0..level.triangle_count()).filter_map(|index| level.triangle(index))
-}
-
-/// Levels have more floor than wall in any one direction, and are wider than they are high.
-fn guess_up(level: &Bsp) -> Vec3 {
-    let area_facing = |axis: Vec3| {
-        let area = |Triangle { a, b, c }: Triangle| f64::from((b - a).cross(c - a).dot(axis).abs());
-        triangles(level).map(area).sum::<f64>()
-    };
-    if area_facing(Vec3::Z) > area_facing(Vec3::Y) { Vec3::Z } else { Vec3::Y }
-}
-
 /// Down at the long side of the level, a little from the right.
-fn overview_direction(level: &Bsp, up: Vec3) -> Vec3 {
+fn overview_direction(survey: &Survey, up: Vec3) -> Vec3 {
     let first = perpendicular(up);
     let second = up.cross(first);
-    let size = level.aabb().size();
+    let size = survey.bounds.size();
     let (wide, deep) = if size.dot(first).abs() >= size.dot(second).abs() {
         (first, second)
     } else {

@@ -2,6 +2,7 @@
 
 mod camera;
 mod shade;
+mod survey;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -15,6 +16,7 @@ use widehit_cli::text::{number, numbers};
 use crate::files::{self, LevelFile};
 use camera::Camera;
 use shade::Shader;
+use survey::Survey;
 
 const MAX_SIDE: usize = 16384;
 
@@ -78,8 +80,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut memory = vec![Chunk::zeroed(); packed.unpacked_chunks()];
     let level = packed.unpack(&mut memory)?.ignoring(arguments.ignore);
 
-    let camera = Camera::new(&level, arguments)?;
-    let shader = Shader::new(level, &camera, arguments.eye.is_none());
+    let survey = Survey::new(&level);
+    let camera = Camera::new(&survey, arguments)?;
+    let shader = Shader::new(level, &survey, &camera, arguments.eye.is_none());
     let pixels = draw(&camera, &shader, arguments.size);
     files::replace(&arguments.output, &encode(&pixels, arguments.size)?)
 }

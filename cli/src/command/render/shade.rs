@@ -1,8 +1,9 @@
 //! The colour of a pixel: a tint for each tag, a sun that casts shadows, and ambient occlusion.
 
-use widehit::{Bsp, Face, Ray, RayHit, Vec3};
+use widehit::{Bsp, Face, Ray, RayHit, Sphere, Vec3};
 
 use super::camera::{Camera, perpendicular};
+use super::survey::Survey;
 
 /// Points of a pixel on a rotated grid, which smooths nearly level edges best.
 const SAMPLES: [(f32, f32); 4] = [(0.375, 0.125), (0.875, 0.375), (0.625, 0.875), (0.125, 0.625)];
@@ -21,6 +22,7 @@ pub struct Shader<'a> {
     sun: Vec3,
     /// Whether the backs of faces are clear, which opens a sealed level like a doll's house.
     cutaway: bool,
+    enclosed: bool,
     /// How far a ray starts from a surface, so as not to hit it again.
     gap: f32,
     /// How near a surface must be to darken another.
@@ -28,12 +30,20 @@ pub struct Shader<'a> {
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(level: Bsp<'a>, camera: &Camera, cutaway: bool) -> Self {
+    pub fn new(level: Bsp<'a>, survey: &Survey, camera: &Camera, cutaway: bool) -> Self {
         let (bounds, up, right) = (level.aabb(), camera.up, camera.right);
         let size = bounds.size().length();
         let sun = (up * 1.1 - right * 0.75 + right.cross(up) * 0.35).normalized().unwrap_or(up);
         let gap = 2e-5 * size + 5e-7 * bounds.center().length();
-        Self { level, up, sun, cutaway, gap, reach: size / 20.0 }
+        Self {
+            level,
+            up,
+            sun,
+            cutaway,
+            gap,
+            enclosed: survey.enclosed,
+            reach: survey.bounds.size().length() / 20.0,
+        }
     }
 
     /// `ray` gives the ray through a point of the pixel.
@@ -51,10 +61,10 @@ impl<'a> Shader<'a> {
     fn visible(&self, ray: Ray) -> Option<(Face, RayHit)> {
         let mut hits = self.layers(ray);
         let first = hits.next()?;
-        if !self.cutaway || self.looks_along(first.0, -ray.direction) {
+        if !self.cutaway || self.is_opaque(&first, -ray.direction) {
             return Some(first);
         }
-        hits.find(|&(face, _)| self.looks_along(face, -ray.direction)).or(Some(first))
+        hits.find(|layer| self.is_opaque(layer, -ray.direction)).or(Some(first))
     }
 
     fn colour(&self, face: Face, hit: &RayHit, sample: usize) -> Vec3 {
@@ -64,7 +74,7 @@ impl<'a> Shader<'a> {
         let lit = incidence > 0.0
             && !self
                 .layers(Ray::new(start, self.sun))
-                .any(|(face, _)| self.looks_along(face, self.sun));
+                .any(|layer| self.is_opaque(&layer, self.sun));
         // The term across the sun keeps walls in the shade apart.
         let fill =
             0.75 + 0.25 * hit.normal.dot(self.up) + 0.2 * hit.normal.dot(self.up.cross(self.sun));
@@ -100,9 +110,22 @@ impl<'a> Shader<'a> {
         .take(MAX_LAYERS)
     }
 
-    fn looks_along(&self, face: Face, direction: Vec3) -> bool {
-        let normal = self.level.triangle(face.index).and_then(|triangle| triangle.normal());
-        normal.is_some_and(|normal| normal.dot(direction) > 0.0)
+    /// Whether a face stops the sight or the light that comes from the side `towards`.
+    fn is_opaque(&self, (face, hit): &(Face, RayHit), towards: Vec3) -> bool {
+        let normal = |face: Face| self.level.triangle(face.index)?.normal();
+        let Some(own) = normal(*face) else { return false };
+        let is_front = own.dot(towards) > 0.0;
+        // Of faces back to back, rounding picks the one that a ray hits, so both must act alike.
+        // In a sealed level they are sky or water, and in an open one a thin wall.
+        let is_doubled = || {
+            let spot = Sphere::new(hit.point, self.gap);
+            let mut doubled = false;
+            self.level.query(&spot).for_each(|other| {
+                doubled |= normal(other).is_some_and(|other| other.dot(own) < -0.999)
+            });
+            doubled
+        };
+        if self.enclosed { is_front && !is_doubled() } else { is_front || is_doubled() }
     }
 }
 

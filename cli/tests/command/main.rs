@@ -1,0 +1,11 @@
+//! Runs the binary on files that the tests write.
+
+mod bake;
+mod cast;
+mod data;
+mod fit;
+mod gltf;
+mod obj;
+mod render;
+mod stl;
+mod support;
