@@ -20,12 +20,16 @@ impl Survey {
             |&Triangle { a, b, c }: &Triangle| f64::from((a - middle).dot((b - a).cross(c - a)));
         let enclosed = level.is_solid_outside() || subject.iter().map(cone).sum::<f64>() < 0.0;
 
-        // A sky box has few triangles, and can be many times as large as what it holds.
-        if let Some(core) = dense_core(&subject).filter(|_| enclosed) {
-            let (radius, whole) = (core.size().length(), level.aabb().size().length());
-            if radius > 0.0 && radius < 0.6 * whole {
-                let near = |corner: &Vec3| (*corner - core.center()).length() <= 0.7 * radius;
-                subject.retain(|triangle| triangle.corners().iter().all(near));
+        // A sky box has large triangles, and can be many times the size of what it holds.
+        let is_inner = |core: &Aabb| {
+            (0.1..0.6).contains(&(core.size().length() / level.aabb().size().length()))
+        };
+        if enclosed && let Some(core) = detailed_core(&subject).filter(is_inner) {
+            let room = Aabb::from_center_size(core.center(), core.size() * 1.5);
+            let inside = |triangle: &&Triangle| room.merge(&Aabb::from(**triangle)) == room;
+            let inner: Vec<_> = subject.iter().filter(inside).copied().collect();
+            if 2 * inner.len() > subject.len() {
+                subject = inner;
             }
         }
         let bounds = Aabb::from_triangles(&subject).ok().filter(|bounds| !bounds.is_empty());
@@ -43,8 +47,13 @@ impl Survey {
     }
 }
 
-/// The box that leaves out a twentieth of the corners on each side.
-fn dense_core(triangles: &[Triangle]) -> Option<Aabb> {
+/// The box around the smaller half of the triangles, but for a twentieth of their corners on each side.
+fn detailed_core(triangles: &[Triangle]) -> Option<Aabb> {
+    let span = |triangle: &Triangle| Aabb::from(*triangle).size().length();
+    let mut triangles = triangles.to_vec();
+    triangles.sort_by(|a, b| span(a).total_cmp(&span(b)));
+    triangles.truncate(triangles.len() / 2);
+
     let (mut min, mut max) = ([0.0; 3], [0.0; 3]);
     for axis in 0..3 {
         let corners = triangles.iter().flat_map(Triangle::corners);

@@ -8,18 +8,20 @@ use anyhow::{Context, Result, bail, ensure};
 use super::buffer;
 use super::document::{Document, item};
 
+type Decode = fn(&[u8]) -> f64;
+
 /// How one number is stored.
 #[derive(Clone, Copy)]
 struct Component {
     size: usize,
-    decode: fn(&[u8]) -> f64,
+    decode: Decode,
     /// What stands for one in a normalized accessor.
     unit: f64,
 }
 
 impl Component {
     fn new(code: u32) -> Result<Self> {
-        let (size, decode, unit): (usize, fn(&[u8]) -> f64, f64) = match code {
+        let (size, decode, unit): (usize, Decode, f64) = match code {
             5120 => (1, |b| (b[0] as i8).into(), 127.0),
             5121 => (1, |b| b[0].into(), 255.0),
             5122 => (2, |b| i16::from_le_bytes([b[0], b[1]]).into(), 32767.0),
