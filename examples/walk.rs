@@ -28,7 +28,7 @@ fn bake(mut obj: impl BufRead) -> Result<Baked, Box<dyn Error>> {
 
 /// The middle of the largest floor triangle that has room above it.
 fn spawn(level: &Bsp, up: Vec3, height: f32) -> Option<Vec3> {
-    let triangles = (0..level.triangle_count()).filter_map(|index| level.triangle(index));
+    let triangles = level.triangles().map(|(_, triangle)| triangle);
     let floors =
         triangles.filter(|triangle| triangle.normal().is_some_and(|normal| normal.dot(up) > 0.9));
     let spots = floors

@@ -7,7 +7,7 @@ use support::rng::Rng;
 use support::scenes::uniform;
 use support::stored::{exercise, reseal, words};
 use support::{Hash, rounds};
-use widehit::{Bsp, BspBuilder, Error, LoadError, Mesh, Ray, Triangle, Vec3, include_bsp};
+use widehit::{Baked, Bsp, BspBuilder, Error, LoadError, Mesh, Ray, Triangle, Vec3, include_bsp};
 
 fn open(words: &[u32]) -> Result<Bsp<'_>, LoadError> {
     Bsp::from_bytes(bytemuck::cast_slice(words))
@@ -166,6 +166,7 @@ fn any_soup_bakes_to_a_valid_level() {
             (baked.report().skipped, level.query(&level.aabb()).count()),
             (skipped, soup.len() - skipped)
         );
+        assert_eq!(Baked::from_bytes(&[&[0], baked.as_bytes()].concat()[1..]).as_ref(), Ok(&baked));
         assert!(baked.report().bytes <= 200 + 400 * soup.len());
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use widehit::{Bsp, LoadError};
+use widehit::{Baked, LoadError};
 use widehit_cli::Model;
 
 use crate::output;
@@ -17,31 +17,13 @@ pub fn read_mesh(path: &Path) -> Result<Model> {
     Ok(model)
 }
 
-/// The bytes of a level, held in words because a [`Bsp`] needs them aligned.
-pub struct LevelFile {
-    path: PathBuf,
-    words: Vec<u32>,
-    pub bytes: usize,
-}
-
-impl LevelFile {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = widehit_cli::read_file(path).with_context(|| path.display().to_string())?;
-        let mut words = vec![0; bytes.len().div_ceil(4)];
-        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(&bytes);
-        Ok(Self { path: path.to_owned(), words, bytes: bytes.len() })
-    }
-
-    pub fn open(&self) -> Result<Bsp<'_>> {
-        Bsp::from_bytes(&bytemuck::cast_slice(&self.words)[..self.bytes]).map_err(|error| {
-            let hint = if error == LoadError::NotBsp {
-                "; `widehit bake` makes one from a mesh"
-            } else {
-                ""
-            };
-            anyhow!("{}: {error}{hint}", self.path.display())
-        })
-    }
+pub fn read_level(path: &Path) -> Result<Baked> {
+    let bytes = widehit_cli::read_file(path).with_context(|| path.display().to_string())?;
+    Baked::from_bytes(&bytes).map_err(|error| {
+        let hint =
+            if error == LoadError::NotBsp { "; `widehit bake` makes one from a mesh" } else { "" };
+        anyhow!("{}: {error}{hint}", path.display())
+    })
 }
 
 /// Refuses, before any long work, an output that cannot be written or would destroy the input.

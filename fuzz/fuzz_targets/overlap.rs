@@ -1,9 +1,9 @@
-//! The back ends against each other, and against the oracle.
+//! The back ends against each other, and against the oracle; and storage against a `Vec`.
 
 #![no_main]
 
 use widehit::traits::Intersects;
-use widehit::{Backend, VecBatch};
+use widehit::{ArrayBatch, Backend, Batch, Vec3, VecBatch};
 use widehit_fuzz::support::oracle::judge_overlap;
 use widehit_fuzz::support::scenes::Sample;
 use widehit_fuzz::{Input, each_volume_pair, in_range};
@@ -43,8 +43,47 @@ fn check<Q: Sample + Intersects<S>, S: Sample>(skip: &mut u8, input: &mut Input)
     }
 }
 
+/// Owned batches against a `Vec`, and views of them.
+fn storage(input: &mut Input) {
+    let (mut model, mut heap, mut inline) =
+        (Vec::new(), VecBatch::new(), ArrayBatch::<Vec3, 20>::new());
+    while !input.0.is_empty() {
+        let (index, point) = (usize::from(input.byte() % 24), Vec3::splat(input.byte().into()));
+        match input.byte() % 8 {
+            0 => {
+                let removed: Option<Vec3> = (index < model.len()).then(|| model.swap_remove(index));
+                assert_eq!(
+                    [heap.swap_remove(index).ok(), inline.swap_remove(index).ok()],
+                    [removed; 2]
+                );
+            }
+            1 => {
+                let set: Option<()> = model.get_mut(index).map(|slot| *slot = point);
+                assert_eq!([heap.set(index, point).ok(), inline.set(index, point).ok()], [set; 2]);
+            }
+            2 => assert_eq!([heap.pop(), inline.pop()], [model.pop(); 2]),
+            3 => assert_eq!(
+                heap.slice(index..).ok().map(|rest| rest.iter().collect::<Vec<_>>()).as_deref(),
+                model.get(index..)
+            ),
+            _ if inline.extend([point; 2]).is_ok() => {
+                heap.extend([point; 2]);
+                model.extend([point; 2]);
+            }
+            _ => assert!(model.len() > 18),
+        }
+        let borrowed =
+            Batch::<Vec3>::from_columns([0, 1, 2].map(|column| heap.column(column).unwrap()))
+                .unwrap();
+        assert!(inline == borrowed && borrowed.chunks(index).flatten().eq(model.iter().copied()));
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut input = Input(bytes);
-    let mut skip: u8 = input.byte() % 9;
+    let mut skip: u8 = input.byte() % 10;
+    if skip == 9 {
+        return storage(&mut input);
+    }
     each_volume_pair!(check(&mut skip, &mut input));
 });

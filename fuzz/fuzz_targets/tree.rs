@@ -2,8 +2,11 @@
 
 #![no_main]
 
-use widehit::{Aabb, Backend, Layers, Obb, Pairs, Shapes, Sphere, VecBatch, VecTree};
+use widehit::{
+    Aabb, Backend, Containment, Layers, Obb, Pairs, Ray, Shapes, Sphere, VecBatch, VecTree,
+};
 use widehit_fuzz::support::brute;
+use widehit_fuzz::support::scenes::central_frustum;
 use widehit_fuzz::{Input, in_range};
 
 fn sorted(pairs: Pairs, parts: usize) -> Vec<[usize; 2]> {
@@ -42,6 +45,31 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(tree.looseness() >= 1.0);
     assert_eq!(sorted(tree.pairs(), parts), brute::pairs(&boxes));
     assert_eq!(tree.query(&ball).count(), batch.count(&ball));
+
+    let ray = Ray::new(ball.center, obb.center);
+    if in_range(&ray) && boxes.iter().all(in_range) {
+        let first = batch.cast(&ray).map(|(index, hit)| (index, hit.distance));
+        assert_eq!(tree.query(&ray).near_to_far().next(), first);
+        assert_eq!(
+            tree.query(&ray).nearest(|index| Some(ray.cast(&boxes[index])?.distance)),
+            first
+        );
+        let frustum = central_frustum(8.0);
+        let (mut classes, mut words) = (vec![Containment::Disjoint; boxes.len()], [0; 5]);
+        batch.cull_classes(&frustum, &mut classes).unwrap();
+        assert!(boxes.iter().map(|aabb| frustum.cull_class(aabb)).eq(classes));
+        assert!(tree.cull(&frustum).count() <= batch.cull(&frustum, &mut words).unwrap().count());
+        let plane = frustum.planes()[0];
+        assert_eq!(
+            batch.sides(&plane, &mut [None; 300]).unwrap(),
+            boxes.iter().map(|aabb| plane.side(aabb)).collect::<Vec<_>>()
+        );
+        assert_eq!(
+            batch.clearances(&ball, &mut [0.0; 300]).unwrap(),
+            boxes.iter().map(|aabb| aabb.clearance(&ball)).collect::<Vec<_>>()
+        );
+        assert_eq!(batch.aabb(), batch.merged());
+    }
 
     let (spheres, obbs, none) =
         (VecBatch::from_iter([ball]), VecBatch::from_iter([obb]), VecBatch::new());

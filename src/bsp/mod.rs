@@ -125,6 +125,14 @@ impl Bsp<'_> {
         Some(Triangle::new(format::vector(*a), format::vector(*b), format::vector(*c)))
     }
 
+    /// The triangles that queries can meet: all but the skipped and the ignored ones.
+    pub fn triangles(&self) -> impl Iterator<Item = (Face, Triangle)> + Clone {
+        let kept = |index| {
+            Some((self.face_of(index)?, self.triangle(index).filter(|t| !t.repeats_a_corner())?))
+        };
+        (0..self.triangle_count).filter_map(kept)
+    }
+
     /// The tag of the triangle with this index, if there is one.
     #[inline]
     pub fn tag(&self, index: usize) -> Option<u32> {
@@ -140,7 +148,11 @@ impl Bsp<'_> {
     /// The triangle of a reference, unless it is ignored.
     #[inline(always)]
     fn face(&self, reference: usize) -> Option<Face> {
-        let index = self.references.get(reference)?;
+        self.face_of(self.references.get(reference)?)
+    }
+
+    #[inline(always)]
+    fn face_of(&self, index: usize) -> Option<Face> {
         self.tag(index).filter(|tag| tag & self.ignored == 0).map(|tag| Face { index, tag })
     }
 }

@@ -53,6 +53,10 @@ impl Triangle {
         if self.is_empty() { 0.0 } else { (self.doubled_area().length() / 2.0) as f32 }
     }
 
+    pub(crate) fn repeats_a_corner(&self) -> bool {
+        self.a == self.b || self.b == self.c || self.c == self.a
+    }
+
     /// The normal, as long as twice the area.
     pub(crate) fn doubled_area(&self) -> DVec3 {
         let origin = DVec3::from(self.a);

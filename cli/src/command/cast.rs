@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use widehit::Ray;
 use widehit_cli::text::{Lines, numbers, words};
 
-use crate::files::LevelFile;
+use crate::files;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -20,8 +20,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let file = LevelFile::read(&arguments.level)?;
-    let level = file.open()?.ignoring(arguments.ignore);
+    let file = files::read_level(&arguments.level)?;
+    let level = file.bsp().ignoring(arguments.ignore);
     for (text, line) in Lines::new(io::stdin().lock()).zip(1_u64..) {
         let ray = text.and_then(|text| parse_ray(&text));
         let Some(ray) = ray.with_context(|| format!("standard input: line {line}"))? else {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use widehit::{Bsp, Triangle};
+use widehit::{BakeReport, Baked};
 
-use crate::files::LevelFile;
+use crate::files;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -39,8 +39,8 @@ struct TagUse {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let file = LevelFile::read(&arguments.level)?;
-    let description = describe(&file.open()?, file.bytes);
+    let file = files::read_level(&arguments.level)?;
+    let description = describe(&file);
     if arguments.json {
         return output::json(&description);
     }
@@ -57,18 +57,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     })
 }
 
-fn describe(level: &Bsp, bytes: usize) -> Description {
-    let is_kept = |Triangle { a, b, c }: Triangle| a != b && b != c && c != a;
+fn describe(baked: &Baked) -> Description {
+    let (level, BakeReport { triangles, skipped, nodes, depth, bytes, .. }) =
+        (baked.bsp(), baked.report());
     let mut uses = BTreeMap::new();
-    for index in (0..level.triangle_count()).filter(|&at| level.triangle(at).is_some_and(is_kept)) {
-        *uses.entry(level.tag(index).unwrap_or(0)).or_insert(0) += 1;
-    }
-    let triangles = uses.values().sum();
+    level.triangles().for_each(|(face, _)| *uses.entry(face.tag).or_insert(0) += 1);
     Description {
         triangles,
-        skipped: level.triangle_count() - triangles,
-        nodes: level.node_count(),
-        depth: level.depth(),
+        skipped,
+        nodes,
+        depth,
         bytes,
         min: level.aabb().min.into(),
         max: level.aabb().max.into(),

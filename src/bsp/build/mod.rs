@@ -13,13 +13,13 @@ use polygon::Polyhedron;
 use region::Region;
 use write::Parts;
 
-use super::Bsp;
 use super::format::{MAX_COORDINATE, MAX_DEPTH, Node};
+use super::{Bsp, LoadError};
 use crate::Error;
 use crate::fit::check_finite;
 use crate::math::tolerance::PLANE_THICKNESS;
 use crate::math::{DVec3, Vec3};
-use crate::shape::{Aabb, Mesh, Triangle};
+use crate::shape::{Aabb, Mesh};
 
 /// The most references for each triangle. It bounds the size of any level, and the time to bake it.
 const REFERENCES: usize = 12;
@@ -129,11 +129,11 @@ impl<'a> BspBuilder<'a> {
             Polyhedron::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0),
             mesh.len(),
         );
-        for (Triangle { a, b, c }, index) in mesh.iter().zip(0..) {
-            // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
-            if a != b && b != c && c != a {
-                root.push(index, |corners| corners.extend([a, b, c].map(DVec3::from)));
-            }
+        // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
+        for (triangle, index) in
+            mesh.iter().zip(0..).filter(|(triangle, _)| !triangle.repeats_a_corner())
+        {
+            root.push(index, |corners| corners.extend(triangle.corners().map(DVec3::from)));
         }
 
         let triangles = root.pieces.len();
@@ -206,6 +206,24 @@ fn partition(root: Region, chooser: &Chooser, progress: &mut dyn FnMut(f32)) -> 
 }
 
 impl Baked {
+    /// Copies and checks a stored level, such as a file's contents, wherever its bytes lie.
+    ///
+    /// # Errors
+    /// As for [`Bsp::from_bytes`], but for alignment.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        let mut words = alloc::vec![0_u32; bytes.len().div_ceil(4)];
+        let copy = &mut bytemuck::must_cast_slice_mut(&mut words)[..bytes.len()];
+        copy.copy_from_slice(bytes);
+        let level = Bsp::from_bytes(copy)?;
+        let (triangles, nodes, depth) =
+            (level.triangles().count(), level.node_count(), level.depth());
+        let skipped = level.triangle_count() - triangles;
+        Ok(Self {
+            report: BakeReport { triangles, skipped, nodes, depth, bytes: bytes.len() },
+            words,
+        })
+    }
+
     /// The bytes to store, aligned for [`Bsp::from_bytes`].
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::must_cast_slice(&self.words)

@@ -9,11 +9,10 @@ use std::sync::Mutex;
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use bytemuck::Zeroable;
 use widehit::{Chunk, Vec3};
 use widehit_cli::text::{number, numbers};
 
-use crate::files::{self, LevelFile};
+use crate::files;
 use camera::Camera;
 use shade::Shader;
 use survey::Survey;
@@ -75,9 +74,9 @@ fn parse_size(text: &str) -> Result<[usize; 2]> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     files::check_output(&arguments.level, &arguments.output)?;
-    let file = LevelFile::read(&arguments.level)?;
-    let packed = file.open()?;
-    let mut memory = vec![Chunk::zeroed(); packed.unpacked_chunks()];
+    let file = files::read_level(&arguments.level)?;
+    let packed = file.bsp();
+    let mut memory = vec![Chunk::ZERO; packed.unpacked_chunks()];
     let level = packed.unpack(&mut memory)?.ignoring(arguments.ignore);
 
     let survey = Survey::new(&level);
