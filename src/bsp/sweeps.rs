@@ -15,7 +15,7 @@ use crate::math::{self, Vec3};
 use crate::shape::{Layout, Ray, Triangle};
 
 /// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
-const MEMORY: usize = 32;
+const MEMORY: usize = 64;
 
 struct Search<'a, M> {
     level: &'a Bsp<'a>,
@@ -83,12 +83,15 @@ impl<M: Mover> Search<'_, M> {
     #[inline(always)]
     fn screen<L: Lanes>(&mut self, path: &Path) {
         let (level, direction) = (self.level, Wide3::<L>::splat(path.direction));
-        let (front, back) =
-            (Wide3::splat(path.origin + path.reach), Wide3::splat(path.origin - path.reach));
         let _ = level.traverse_nearest::<L, _>(
             path,
             #[inline(always)]
             |leaf| {
+                // After a start inside, only deeper contacts matter, and a smaller shape meets those.
+                let depth = self.first.map_or(0.0, |first| math::max(-first.0, 0.0));
+                let reach = path.reach - Vec3::splat(math::min(depth, self.mover.thickness()));
+                let (front, back) =
+                    (Wide3::splat(path.origin + reach), Wide3::splat(path.origin - reach));
                 let latest = L::splat(self.motion.latest);
                 level.groups::<L, ()>(
                     leaf,

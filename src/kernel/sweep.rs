@@ -74,6 +74,8 @@ pub trait Sweep: Layout {
     ) -> Blocked<L>;
     fn moved(&self, offset: Vec3) -> Self;
     fn inflated(&self, skin: f32) -> Self;
+    /// How far the surface can move in before the shape changes its kind.
+    fn thickness(&self) -> f32;
     /// The point that lies farthest along a unit direction.
     fn support(&self, direction: Vec3) -> Vec3;
 }
@@ -202,6 +204,10 @@ impl Sweep for Sphere {
         Self::new(self.center, self.radius + skin)
     }
 
+    fn thickness(&self) -> f32 {
+        self.radius
+    }
+
     fn support(&self, direction: Vec3) -> Vec3 {
         self.center + direction * self.radius
     }
@@ -231,6 +237,10 @@ impl Sweep for Capsule {
         Self { radius: self.radius + skin, ..*self }
     }
 
+    fn thickness(&self) -> f32 {
+        self.radius
+    }
+
     fn support(&self, direction: Vec3) -> Vec3 {
         (if (self.b - self.a).dot(direction) > 0.0 { self.b } else { self.a })
             + direction * self.radius
@@ -254,6 +264,10 @@ impl Sweep for Aabb {
 
     fn inflated(&self, skin: f32) -> Self {
         Self::new(self.min - Vec3::splat(skin), self.max + Vec3::splat(skin))
+    }
+
+    fn thickness(&self) -> f32 {
+        Wide3::<f32>::splat(self.half_extents()).min_element()
     }
 
     fn support(&self, direction: Vec3) -> Vec3 {
