@@ -12,7 +12,7 @@ fn main() -> Result<(), Error> {
     // At the origin, looking down -z, with reversed and infinite depth.
     let view_projection: [[f32; 4]; 4] =
         [[2.0, 0.0, 0.0, 0.0], [0.0, 3.0, 0.0, 0.0], [0.0, 0.0, 0.0, 0.1], [0.0, 0.0, -1.0, 0.0]];
-    let frustum = Frustum::from_rows(view_projection, DepthRange::ZeroToOne);
+    let frustum = Frustum::from_row_major(view_projection, DepthRange::ZeroToOne);
 
     let mut words: Vec<u64> = vec![0; Hits::words_for(boxes.len())];
     println!("kept by culling: {}", boxes.cull(&frustum, &mut words)?.count());

@@ -60,7 +60,7 @@ mod interop;
 
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
-pub use batch::{ArrayBatch, Batch, Hits, Iter, Ones, ShapeId, Shapes, Soa};
+pub use batch::{ArrayBatch, Batch, Hits, ShapeId, Shapes, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
 pub use bsp::{Bsp, Cell, Cells, Face, Faces, LoadError};
@@ -88,6 +88,11 @@ pub mod traits {
     pub use crate::tree::Source;
 }
 
+/// Iterators over a batch and over its hits.
+pub mod iter {
+    pub use crate::batch::{Iter, Ones};
+}
+
 /// Where batches and trees keep their data. Only generic code needs these names.
 pub mod storage {
     #[cfg(feature = "alloc")]
@@ -101,5 +106,6 @@ pub mod storage {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/broad-phase.md")]
 #[doc = include_str!("../docs/bsp.md")]
+#[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/embedded.md")]
 struct Manual;

@@ -155,7 +155,7 @@ fn seams_never_stop_a_slide() {
 
 fn check_watertight(triangles: &[Triangle], sealed: bool, count: usize) {
     let (baked, mut rng) =
-        (bake_with(triangles, |builder| builder.solid_outside(sealed), &[]), Rng(65));
+        (bake_with(triangles, |builder| builder.with_solid_outside(sealed), &[]), Rng(65));
     let level = baked.bsp();
     let facing_in = if sealed { triangles.to_vec() } else { inside_out(triangles) };
     let mut eyes: Vec<_> =
@@ -201,7 +201,7 @@ fn solid_follows_the_winding_number() {
     let baked = [
         bake(&pile),
         bake(&inside_out(&pile)),
-        bake_with(&sealed, |builder| builder.solid_outside(true), &[]),
+        bake_with(&sealed, |builder| builder.with_solid_outside(true), &[]),
     ];
     for _ in 0..rounds(2_000) {
         let point = rng.vector(-2.0, 6.0);
@@ -254,7 +254,7 @@ fn cells_along_any_ray_come_in_order_and_list_what_it_hits() {
             assert!((0..30).map(rank).is_sorted());
 
             let (rows, depth) = camera(&mut rng, ray.origin, size / 2.0);
-            let frustum = Frustum::from_rows(rows, depth);
+            let frustum = Frustum::from_row_major(rows, depth);
             let seen: Vec<_> = level
                 .cells_near_to_far(ray.origin)
                 .within(&frustum)

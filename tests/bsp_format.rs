@@ -174,7 +174,7 @@ fn any_soup_bakes_to_a_valid_level() {
 #[test]
 fn large_levels_use_wide_indices() {
     let soup: Vec<Triangle> = uniform(&mut Rng(72), 65_537, 400.0);
-    let baked = bake_with(&soup, |builder| builder.general_planes(false), &[]);
+    let baked = bake_with(&soup, |builder| builder.with_general_planes(false), &[]);
     let level = Bsp::from_bytes(baked.as_bytes()).unwrap();
     assert_eq!(level.triangle(65_536), soup.last().copied());
     assert!(level.query(&soup[65_536].aabb()).fill(&mut [0; 9]).unwrap().contains(&65_536));
@@ -184,7 +184,7 @@ fn large_levels_use_wide_indices() {
 fn a_bake_reports_progress_and_names_bad_input() {
     let mut vertices = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let build = |vertices: &[[f32; 3]], tags: &[u32]| {
-        BspBuilder::new(Mesh::new(vertices, &[[0, 1, 2]])?).tags(tags).build()
+        BspBuilder::new(Mesh::new(vertices, &[[0, 1, 2]])?).with_tags(tags).build()
     };
     assert_eq!(build(&vertices, &[1, 2]), Err(Error::LengthMismatch { expected: 1, found: 2 }));
     vertices[2][1] = 3e9;

@@ -199,7 +199,7 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
                 DepthRange::MinusOneToOne
             };
             let (frustum, aabb) = (
-                Frustum::from_rows(list(&input["m"], numbers).try_into().unwrap(), depth),
+                Frustum::from_row_major(list(&input["m"], numbers).try_into().unwrap(), depth),
                 aabb(&input["box"]),
             );
             assert_overlap(backend, frustum, aabb, expect);

@@ -206,3 +206,23 @@ fn shapes_print_and_compare_readably() {
         (3.0, Some(Vec3::Z), 2.0)
     );
 }
+
+#[test]
+fn endless_volumes_still_meet_and_hold_what_they_did() {
+    let unit = Obb::from_quat([0.0; 3], [1.0; 3], [0.1, 0.2, 0.3, 0.9]);
+    for far in [1e30, f32::MAX, f32::INFINITY] {
+        let (ground, sky) = (Aabb::new([-far; 3], [far, 0.5, far]), Sphere::new([0.0; 3], far));
+        for endless in
+            [ground.into(), sky.into(), unit.merge(&ground), unit.merge(&sky).merge(&ground)]
+        {
+            assert!(
+                Obb::intersects(&endless, &unit) && endless.intersects(&unit.aabb()),
+                "{endless:?}"
+            );
+        }
+        assert!(
+            unit.merge(&ground).contains(&unit)
+                && Sphere::from(unit).merge(&ground).contains(&unit)
+        );
+    }
+}

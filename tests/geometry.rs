@@ -155,7 +155,7 @@ fn planes_culling_and_clearance_err_one_way() {
             let (size, eye) = size_and_position(&mut rng);
             let (rows, depth) = camera(&mut rng, eye, size);
             let (frustum, start) =
-                (Frustum::from_rows(rows, depth), middle_of_view(&rows, eye, size));
+                (Frustum::from_row_major(rows, depth), middle_of_view(&rows, eye, size));
             let plane = Plane::from_point_normal(eye, rng.direction().round());
             for volume in at_the_boundary::<S>(&mut rng, eye, size, size * 9.0, |v| {
                 plane.side(v) == Some(Side::Crossing)
@@ -196,7 +196,7 @@ fn boxes_against_a_frustum_are_exact() {
             let (size, eye) = size_and_position(&mut rng);
             let (rows, depth) = camera(&mut rng, eye, size);
             let (frustum, start) =
-                (Frustum::from_rows(rows, depth), middle_of_view(&rows, eye, size));
+                (Frustum::from_row_major(rows, depth), middle_of_view(&rows, eye, size));
             let [inside, outside] =
                 at_the_boundary::<S>(&mut rng, start, size, size * 9.0, |shape| {
                     frustum.intersects(shape)
@@ -215,11 +215,14 @@ fn boxes_against_a_frustum_are_exact() {
 fn a_frustum_reads_rows_or_columns_and_survives_bad_ones() {
     let (rows, depth) = camera(&mut Rng(46), Vec3::X, 9.0);
     let columns = [0, 1, 2, 3].map(|column| rows.map(|row| row[column]));
-    assert_eq!(Frustum::from_rows(rows, depth), Frustum::from_columns(columns, depth));
-    assert!(Frustum::from_rows(rows, depth).intersects(&middle_of_view(&rows, Vec3::X, 9.0)));
+    assert_eq!(Frustum::from_row_major(rows, depth), Frustum::from_column_major(columns, depth));
+    assert!(Frustum::from_row_major(rows, depth).intersects(&middle_of_view(&rows, Vec3::X, 9.0)));
     let everything = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
-    assert_eq!(Frustum::from_rows(rows, depth).cull_class(&everything), Containment::Intersects);
-    let broken = Frustum::from_rows([[f32::NAN; 4]; 4], DepthRange::ZeroToOne);
+    assert_eq!(
+        Frustum::from_row_major(rows, depth).cull_class(&everything),
+        Containment::Intersects
+    );
+    let broken = Frustum::from_row_major([[f32::NAN; 4]; 4], DepthRange::ZeroToOne);
     assert!(broken.is_empty() && !broken.keeps(&everything) && !broken.intersects(&everything));
 }
 
@@ -235,7 +238,7 @@ fn batches_give_what_one_volume_gives() {
                 let batch = batch.with_backend(backend);
                 let (ball, ray) = (Sphere::new(rng.vector(0.0, DENSE), 0.2), Ray::new([-1.0; 3], rng.vector(0.5, 1.0)));
                 let ((rows, depth), room) = (camera(&mut rng, ball.center, 4.0), Obb::from_quat([2.0; 3], [2.0; 3], rng.quat()));
-                let (frustum, plane) = (Frustum::from_rows(rows, depth), Plane::new([1.0; 3], 6.0));
+                let (frustum, plane) = (Frustum::from_row_major(rows, depth), Plane::new([1.0; 3], 6.0));
 
                 let mut classes = [Containment::Contains; 200];
                 let each = |class: &dyn Fn(&$volume) -> Containment| shapes.iter().map(class).collect::<Vec<_>>();

@@ -110,7 +110,7 @@ fn measures_and_transforms() {
                 .iter()
                 .for_each(|&class| hash.add(class as u64));
             let (rows, depth) = camera(&mut rng, ball.center, 5.0);
-            let frustum = Frustum::from_rows(rows, depth);
+            let frustum = Frustum::from_row_major(rows, depth);
             shapes
                 .cull_classes(&frustum, &mut classes)
                 .unwrap()
@@ -160,7 +160,7 @@ fn levels() {
         );
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0xd30bb49abe0eb8e9, |backend, hash| {
+    pin(0x2c324c04b60d7f64, |backend, hash| {
         let level = baked.bsp().with_backend(backend);
         for ray in levels::rays(&mut Rng(24), &triangles, 400) {
             if let Some((face, hit)) = level.cast(&ray) {

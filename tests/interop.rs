@@ -59,7 +59,7 @@ fn serialised_shapes_keep_their_form() {
         Affine::IDENTITY => r#"{"axes":[[1.0,0.0,0.0],[0.0,1.0,0.0],[0.0,0.0,1.0]],"translation":[0.0,0.0,0.0]}"#;
         Layers::new(1, 2) => r#"{"membership":1,"filter":2}"#;
     }
-    let frustum = Frustum::from_rows(identity, DepthRange::ZeroToOne);
+    let frustum = Frustum::from_row_major(identity, DepthRange::ZeroToOne);
     let text = serde_json::to_string(&frustum).unwrap();
     assert!(text.starts_with(r#"{"planes":[{"normal":[1.0,0.0,0.0],"offset":-1.0},"#));
     same(&frustum, serde_json::from_str(&text).unwrap());

@@ -160,6 +160,7 @@ fn exact_pairs_of_mixed_shapes() {
             ShapeId::Sphere(i) => spheres.get(i).unwrap().body(),
             ShapeId::Aabb(i) => aabbs.get(i).unwrap().body(),
             ShapeId::Obb(i) => obbs.get(i).unwrap().body(),
+            other => panic!("{other:?}"),
         };
         let touch = |&[a, b]: &[usize; 2]| {
             let (a, b) = (body(a), body(b));
@@ -324,7 +325,7 @@ fn rays_and_frusta_match_a_scan() {
             assert_eq!(query.near_to_far().collect::<Vec<_>>(), expected);
 
             let (rows, depth) = camera(&mut rng, Vec3::splat(6.0), 8.0);
-            let (frustum, mut kept) = (Frustum::from_rows(rows, depth), Vec::new());
+            let (frustum, mut kept) = (Frustum::from_row_major(rows, depth), Vec::new());
             tree.cull(&frustum).with_backend(backend).for_each(|index| kept.push(index));
             kept.sort_unstable();
             assert!(boxes.cull(&frustum, &mut [0; 32]).unwrap().ones().eq(kept));

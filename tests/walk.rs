@@ -226,3 +226,29 @@ fn random_steps_on_the_shared_levels() {
         ));
     }
 }
+
+#[test]
+fn speed_changes_neither_what_is_climbed_nor_what_blocks() {
+    fn check<M: Walker>() {
+        let floor = block([-9.0, -1.0, -9.0], [40.0, 0.0, 9.0]);
+        let stair = |step: u8| {
+            block([f32::from(step) * 0.25, 0.0, -9.0], [40.0, f32::from(step + 1) * 0.2, 9.0])
+        };
+        let stairs = bake(&[floor.clone(), (0..10).flat_map(stair).collect()].concat());
+        let ledge = bake(&[floor, block([0.0, 0.0, -9.0], [40.0, 0.48, 9.0])].concat());
+        let mut rng = Rng(81);
+        for (level, rise) in [(stairs.bsp(), 2.0), (ledge.bsp(), 0.0)].repeat(rounds(40)) {
+            let (speed, start) = (rng.range(0.05, 2.5), Vec3::new(rng.range(-3.0, -1.0), 1.0, 0.0));
+            let mut hero = Character::<M>::new(level, start, Vec3::Y, 1.0);
+            hero.go(Vec3::ZERO, 10);
+            let floor = hero.center.y;
+            hero.go(Vec3::X * speed, (15.0 / speed) as usize);
+            assert!(
+                (hero.center.y - floor - rise).abs() < 0.01,
+                "{speed} {start:?} {:?}",
+                hero.center
+            );
+        }
+    }
+    each_mover!(check());
+}

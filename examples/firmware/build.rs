@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         );
         tags.resize(triangles.len(), if name == "fence" { FENCE } else { 0 });
     }
-    let baked = BspBuilder::new(Mesh::from_triangles(&triangles)).tags(&tags).build()?;
+    let baked = BspBuilder::new(Mesh::from_triangles(&triangles)).with_tags(&tags).build()?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("level.bsp"), baked)?;
 
     if env::var("CARGO_CFG_TARGET_OS")? == "none" {

@@ -38,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .collect();
 
     let (baked, mut memory) =
-        (bake_with(&soup, |builder| builder.solid_outside(choice & 64 != 0), &[]), Vec::new());
+        (bake_with(&soup, |builder| builder.with_solid_outside(choice & 64 != 0), &[]), Vec::new());
     let level = Bsp::from_bytes(baked.as_bytes()).unwrap();
     assert_eq!(level.query(&level.aabb()).count(), baked.report().triangles);
     if !(soup.iter().all(in_range) && in_range(&point) && in_range(&motion)) {

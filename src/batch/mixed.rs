@@ -18,6 +18,7 @@ pub struct Shapes<'a> {
 
 /// The batch that a shape of [`Shapes`] came from, and its index there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum ShapeId {
     /// An index into the spheres.
     Sphere(usize),

@@ -35,6 +35,8 @@ impl Bsp<'_> {
     }
 
     /// Whether no triangle touches the segment between two points, its ends included.
+    ///
+    /// A segment with a NaN is empty, and nothing touches it.
     pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
         self.trace(&Ray::between(from, to), true).is_none()
     }

@@ -1,9 +1,9 @@
 //! One volume around another. Each rounds outward, and empty stays empty.
 
-use super::outward;
+use super::{ENDLESS, outward};
 use crate::lanes::Wide3;
 use crate::math::tolerance::AXIS_ERROR;
-use crate::math::{DVec3, Vec3};
+use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle};
 
 macro_rules! conversions {
@@ -37,17 +37,26 @@ conversions! {
     };
 
     Vec3 => Obb, |point| Obb { center: point, half_extents: Vec3::ZERO, ..Obb::EMPTY };
-    Sphere => Obb, |sphere| Obb { center: sphere.center, half_extents: Vec3::splat(sphere.radius), ..Obb::EMPTY };
+    Sphere => Obb, |sphere| Obb { center: sphere.center, half_extents: Vec3::splat(sphere.radius).min(ENDLESS), ..Obb::EMPTY };
     Aabb => Obb, |aabb| {
         let (center, half_extents) = centered(&aabb);
         Obb { center, half_extents, ..Obb::EMPTY }
     };
 }
 
-/// A centre, and half extents that reach both corners from it.
+/// A centre, and half extents that reach both corners from it, or reach [`ENDLESS`].
 fn centered(aabb: &Aabb) -> (Vec3, Vec3) {
-    let center =
-        Vec3::from(aabb.center().to_array().map(|at| if at.is_finite() { at } else { 0.0 }));
+    let (min, max) = (aabb.min.to_array(), aabb.max.to_array());
+    let center = Vec3::from([0, 1, 2].map(|axis| {
+        let (low, high) =
+            (min[axis].clamp(-f32::MAX, f32::MAX), max[axis].clamp(-f32::MAX, f32::MAX));
+        // What is cut from an endless box is far from the origin.
+        if high - low < ENDLESS.x {
+            low * 0.5 + high * 0.5
+        } else {
+            math::min(math::max(0.0, low), high)
+        }
+    }));
     let [min, middle, max] = [aabb.min, center, aabb.max].map(Wide3::<f32>::splat);
-    (center, max.add_up(-middle).max(middle.add_up(-min)).into())
+    (center, Vec3::from(max.add_up(-middle).max(middle.add_up(-min))).min(ENDLESS))
 }

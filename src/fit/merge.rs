@@ -1,6 +1,6 @@
 //! One volume around two, or around a batch. Empty is the identity.
 
-use super::outward;
+use super::{ENDLESS, outward};
 use crate::Error;
 use crate::batch::{Soa, Storage, StorageMut};
 use crate::kernel::Bounded;
@@ -56,8 +56,9 @@ impl Obb {
                 let slack = (obb.center.max_abs() + obb.half_extents.max_abs()) * ROUNDING;
                 Self { half_extents: obb.half_extents + Vec3::splat(slack), ..obb }.corners()
             });
-            Self::from_points(corners.as_flattened())
-                .unwrap_or(Self { half_extents: Vec3::splat(f32::INFINITY), ..Self::EMPTY })
+            let fit = Self::from_points(corners.as_flattened()).ok();
+            fit.filter(|fit| fit.half_extents.max_abs() < ENDLESS.x)
+                .unwrap_or(Self { half_extents: ENDLESS, ..Self::EMPTY })
         })
     }
 }

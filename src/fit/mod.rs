@@ -28,6 +28,10 @@ use crate::shape::Triangle;
 /// Any less and a point could lie outside its volume by a rounding error.
 const MEASURING_ERROR: f64 = 16.0 * f64::EPSILON;
 
+/// The half extents that stand for infinite ones in an OBB, where infinity times a zero in an axis
+/// would be NaN. They leave room for the sums in a test.
+const ENDLESS: Vec3 = Vec3::splat(1e37);
+
 /// A point or a triangle.
 pub(crate) trait Input: Copy {
     fn all_finite(self) -> bool;

@@ -1,11 +1,13 @@
 //! Which test serves which target of a ray, and the point and normal of a hit.
 
+use core::hint::select_unpredictable;
+
 use super::facet::rough_normal;
 use super::overlap::{Intersects, Overlap};
 use super::ray_triangle::Aim;
 use super::rays::{Interval, aabb_slabs, obb_slabs, ray_aabb, ray_obb, ray_plane, ray_sphere};
 use crate::lanes::{Lanes, Wide3};
-use crate::math::{self, Vec3};
+use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
 
 /// Where a ray first touches a shape.
@@ -18,7 +20,8 @@ pub struct RayHit {
     pub point: Vec3,
     /// The unit normal of the surface, on the side that the ray comes from.
     ///
-    /// Inside a volume, and on a triangle without area, it points back along the ray.
+    /// Inside a volume, and on a triangle without area, it points back along the ray, and is zero if
+    /// the ray has no direction.
     pub normal: Vec3,
 }
 
@@ -32,7 +35,7 @@ impl RayHit {
     pub(crate) fn new(ray: &Ray, distance: f32, normal: Vec3) -> Self {
         let normal =
             normal.normalized().or_else(|| ray.direction.normalized()).unwrap_or(Vec3::ZERO);
-        let facing = normal * 1.0_f32.copysign(math::min(-normal.dot(ray.direction), 0.0));
+        let facing = normal * select_unpredictable(normal.dot(ray.direction) > 0.0, -1.0, 1.0);
         // Adding zero turns -0.0 into 0.0.
         Self { distance: distance + 0.0, point: ray.at(distance), normal: facing + Vec3::ZERO }
     }

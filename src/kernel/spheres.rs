@@ -40,7 +40,10 @@ pub(super) fn near_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L:
 #[inline(always)]
 pub(super) fn sphere_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
     let near = near_obb(sphere, obb);
-    stop_if_none!(near);
+    // For one pair on a fast processor, a mispredicted branch costs more than the rest.
+    if L::WIDTH > 1 || L::SHORT_CIRCUIT {
+        stop_if_none!(near);
+    }
 
     let half = obb.half_extents;
     let gap = Wide3::all(L::zero()).max(obb.local(sphere.center).abs() - half);

@@ -32,7 +32,7 @@ impl Frustum {
     ///
     /// A matrix that is not finite gives an empty frustum.
     // Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes" (2001).
-    pub fn from_rows(rows: [[f32; 4]; 4], depth: DepthRange) -> Self {
+    pub fn from_row_major(rows: [[f32; 4]; 4], depth: DepthRange) -> Self {
         let [x, y, z, w] = rows;
         let plane = |row: [f32; 4], sign: f64, w_weight: f64| {
             let [a, b, c, d] =
@@ -58,8 +58,8 @@ impl Frustum {
     /// The same from the matrix's columns, as glam's `to_cols_array_2d` gives them.
     ///
     /// A DirectXMath or Flax matrix acts on row vectors, so its rows in memory go here too.
-    pub fn from_columns(columns: [[f32; 4]; 4], depth: DepthRange) -> Self {
-        Self::from_rows([0, 1, 2, 3].map(|row| columns.map(|column| column[row])), depth)
+    pub fn from_column_major(columns: [[f32; 4]; 4], depth: DepthRange) -> Self {
+        Self::from_row_major([0, 1, 2, 3].map(|row| columns.map(|column| column[row])), depth)
     }
 
     /// The planes, facing inward: the low and the high end of clip-space x, y and depth.

@@ -5,12 +5,15 @@
 
 mod slide;
 
-use slide::{Slide, Walker};
+use slide::{Slid, Slide, Walker};
 
 use crate::bsp::{Bsp, Face};
 use crate::kernel::Mover;
 use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Vec3};
+
+/// The most strides in a step. Beyond eight radii a frame, a round mover may stall on stairs.
+const MAX_STRIDES: u8 = 16;
 
 /// How a character walks.
 ///
@@ -127,13 +130,16 @@ impl<M: Mover> Walker<'_, M> {
         let risen = self.slide(start, up * math::max(rise, 0.0), Slide::Free);
         let mut moved = self.slide(risen.offset, across, Slide::Across);
         if was_grounded && moved.obstacle.is_some() {
-            moved = self.climb(start, across, moved.offset).unwrap_or(moved);
+            moved = self.stride(start, across);
         }
 
         let fallen = self.slide(moved.offset, up * math::min(rise, 0.0), Slide::Down);
         let (mut offset, mut ground) = (fallen.offset, fallen.ground);
         if ground.is_none() && rise <= 0.0 {
-            let reach = if was_grounded { step_height + 2.0 * self.skin } else { self.skin };
+            // A slope's crest throws a fast mover upward, and that comes off too.
+            let thrown = math::max((offset - start).dot(up), 0.0);
+            let reach =
+                if was_grounded { step_height + thrown + 2.0 * self.skin } else { self.skin };
             if let Some((landed, contact)) = self.land(offset, reach) {
                 (offset, ground) = (landed, Some(contact));
             }
@@ -141,8 +147,26 @@ impl<M: Mover> Walker<'_, M> {
         Moved { offset, ground, wall: moved.obstacle, ceiling: risen.obstacle, stuck }
     }
 
+    /// The move across in strides so short that each meets one stair at most.
+    fn stride(&self, start: Vec3, across: Vec3) -> Slid {
+        let strides = (1..MAX_STRIDES)
+            .find(|&count| across.length() <= f32::from(count) * self.thickness() / 2.0)
+            .unwrap_or(MAX_STRIDES);
+        let (stride, mut moved) =
+            (across / f32::from(strides), Slid { offset: start, ground: None, obstacle: None });
+        for _ in 0..strides {
+            let plain = self.slide(moved.offset, stride, Slide::Across);
+            let next = plain
+                .obstacle
+                .and_then(|_| self.climb(moved.offset, stride, plain.offset))
+                .unwrap_or(plain);
+            moved = Slid { obstacle: next.obstacle.or(moved.obstacle), ..next };
+        }
+        moved
+    }
+
     /// The move across from a step higher, if it gets farther than `plain` and ends on a stair.
-    fn climb(&self, start: Vec3, across: Vec3, plain: Vec3) -> Option<slide::Slid> {
+    fn climb(&self, start: Vec3, across: Vec3, plain: Vec3) -> Option<Slid> {
         let (up, height) = (self.walk.up, self.walk.step_height + self.skin);
         let lift = height * self.sweep(start, up * height).map_or(1.0, |(_, impact)| impact.time);
         let over = self.slide(start + up * lift, across, Slide::Across);
@@ -151,15 +175,14 @@ impl<M: Mover> Walker<'_, M> {
         }
         let (offset, ground) = match self.sweep(over.offset, up * -lift) {
             // It cleared something low, and comes down beyond it.
-            None => return Some(slide::Slid { offset: over.offset - up * lift, ..over }),
+            None => return Some(Slid { offset: over.offset - up * lift, ..over }),
             Some((face, impact)) => {
                 (over.offset - up * (lift * impact.time), Contact { face, normal: impact.normal })
             }
         };
         // A round mover may hang on a ledge that is higher than its lowest point.
         let gained = (offset - start).dot(up) + self.height_of(ground.normal);
-        let is_low =
-            gained <= height || self.is_walkable(ground.normal) && self.slopes_like(ground);
-        (is_low && self.footing(offset, ground).is_some()).then_some(slide::Slid { offset, ..over })
+        (gained <= height && self.footing(offset, ground).is_some())
+            .then_some(Slid { offset, ..over })
     }
 }

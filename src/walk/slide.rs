@@ -87,11 +87,8 @@ impl<'a, M: Mover> Walker<'a, M> {
         normal.dot(self.walk.up) >= self.walk.min_up
     }
 
-    /// Whether a contact is on a triangle's face, and not on its edge.
-    pub(super) fn slopes_like(&self, contact: Contact) -> bool {
-        let Some(triangle) = self.level.triangle(contact.face.index) else { return false };
-        let normal = (triangle.b - triangle.a).cross(triangle.c - triangle.a).normalized();
-        normal.is_some_and(|normal| normal.dot(contact.normal).abs() > 0.9999)
+    pub(super) fn thickness(&self) -> f32 {
+        self.body.thickness()
     }
 
     /// How far above the mover's lowest point a contact with this normal is.

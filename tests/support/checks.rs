@@ -97,7 +97,7 @@ fn feasible(spaces: &[(V, f64)], noise: f64) -> bool {
 
 #[track_caller]
 pub fn cull<S: Sample + Volume>(rows: &[[f32; 4]; 4], depth: DepthRange, volume: &S) {
-    let (frustum, body) = (Frustum::from_rows(*rows, depth), volume.body());
+    let (frustum, body) = (Frustum::from_row_major(*rows, depth), volume.body());
     let spans: Vec<_> =
         clip_space(rows, depth).iter().map(|space| heights(&body, space.0, space.1)).collect();
     let worst = |end: usize| spans.iter().map(|span| -span[end]).fold(f64::MIN, f64::max);
@@ -112,7 +112,7 @@ pub fn frustum_box<S: Sample>(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &S
 where
     Frustum: Intersects<S>,
 {
-    let (frustum, body) = (Frustum::from_rows(*rows, depth), shape.body());
+    let (frustum, body) = (Frustum::from_row_major(*rows, depth), shape.body());
     let Core::Block { center, half, axes } = body.core else { panic!("not a box") };
     let (answer, scale) = (frustum.intersects(shape), body.largest_coordinate());
     let mut spaces = clip_space(rows, depth);

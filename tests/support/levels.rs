@@ -10,7 +10,7 @@ pub fn bake_with(
     tags: &[u32],
 ) -> Baked {
     let builder = options(BspBuilder::new(Mesh::from_triangles(triangles)));
-    if tags.is_empty() { builder } else { builder.tags(tags) }.build().unwrap()
+    if tags.is_empty() { builder } else { builder.with_tags(tags) }.build().unwrap()
 }
 
 pub fn bake(triangles: &[Triangle]) -> Baked {

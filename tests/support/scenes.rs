@@ -178,7 +178,7 @@ pub fn central_frustum(side: f32) -> Frustum {
         row(ahead * depth, -0.1 * depth),
         row(ahead, 0.0),
     ];
-    Frustum::from_rows(rows, DepthRange::ZeroToOne)
+    Frustum::from_row_major(rows, DepthRange::ZeroToOne)
 }
 
 pub fn fields<S: Shape>(shape: &S) -> Vec<f32> {

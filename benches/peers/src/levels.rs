@@ -148,8 +148,8 @@ fn turned(name: &str) -> Times {
         Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [0.0; 3]),
     );
     let rays = rays(&mut Rng(1), &triangles, RAYS);
-    let [general, axes] =
-        [true, false].map(|on| bake_with(&triangles, |builder| builder.general_planes(on), &[]));
+    let [general, axes] = [true, false]
+        .map(|on| bake_with(&triangles, |builder| builder.with_general_planes(on), &[]));
     let entries = [("widehit", general.bsp()), ("axis planes only", axes.bsp())];
     let rays = &rays;
     race(RAYS, 0, entries.map(|(name, level)| entry(name, move || hits(&level, rays))).into())

@@ -46,8 +46,8 @@ fn bake(model: &Model, arguments: &Arguments) -> Result<(Baked, Tags)> {
     ensure!(!model.triangles.is_empty(), "no triangles; points and lines cannot be baked");
     let tags = model.tags(&arguments.tags)?;
     let baked = BspBuilder::new(Mesh::new(&model.vertices, &model.triangles)?)
-        .tags(&tags.of_triangles)
-        .solid_outside(arguments.solid_outside)
+        .with_tags(&tags.of_triangles)
+        .with_solid_outside(arguments.solid_outside)
         .build_with_progress(progress())
         .map_err(|error| match error {
             // After welding, the index would mean nothing to the user.

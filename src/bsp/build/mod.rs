@@ -79,17 +79,17 @@ impl<'a> BspBuilder<'a> {
     }
 
     /// Gives each triangle a tag, which hits report and [`Bsp::ignoring`] masks.
-    pub fn tags(self, tags: &'a [u32]) -> Self {
+    pub fn with_tags(self, tags: &'a [u32]) -> Self {
         Self { tags: Some(tags), ..self }
     }
 
     /// Marks a sealed level that is seen from inside, for [`Bsp::is_solid`]. Off by default.
-    pub fn solid_outside(self, solid_outside: bool) -> Self {
+    pub fn with_solid_outside(self, solid_outside: bool) -> Self {
         Self { solid_outside, ..self }
     }
 
     /// Whether the triangles' own planes may split, besides planes across the axes. On by default.
-    pub fn general_planes(self, general_planes: bool) -> Self {
+    pub fn with_general_planes(self, general_planes: bool) -> Self {
         Self { general_planes, ..self }
     }
 
