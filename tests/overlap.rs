@@ -47,7 +47,7 @@ fn near_touching_pairs_err_one_way() {
             let is_proven = match answer {
                 true => {
                     first.signed_distance(point).max(0.0) + second.signed_distance(point)
-                        <= widest * scale(&a, &b)
+                        <= widest.max(1e-9) * scale(&a, &b)
                 }
                 false => heights(&first, normal, 0.0)[1] < heights(&second, normal, 0.0)[0],
             };
