@@ -30,14 +30,13 @@ fn main() -> Result<(), Error> {
     let mut tree = VecTree::new();
     tree.rebuild(&boxes)?;
 
-    let alone = || -> List { collect(&tree.pairs()) };
-    let together = || -> Vec<List> {
-        let parts: Vec<Pairs> = tree.pairs().split(8 * rayon::current_num_threads()).collect();
-        parts.par_iter().map(collect).collect()
-    };
-    assert_eq!(together().concat(), alone(), "the parts in order are the whole");
+    let parts: Vec<Pairs> = tree.pairs().split(8 * rayon::current_num_threads()).collect();
+    let lists: Vec<List> = parts.par_iter().map(collect).collect();
+    assert_eq!(lists.concat(), collect(&tree.pairs()), "the parts in order are the whole");
 
-    println!("pairs: {}", alone().len());
+    let alone = || -> usize { tree.pairs().count() };
+    let together = || -> usize { parts.par_iter().map(Pairs::count).sum() };
+    println!("pairs: {}", alone());
     println!("1 thread: {:.1?}", best_time(alone));
     println!("{} threads: {:.1?}", rayon::current_num_threads(), best_time(together));
     Ok(())

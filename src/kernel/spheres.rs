@@ -4,7 +4,7 @@
 //! their distance from the origin. A NaN reaches the last comparison and fails it.
 
 use crate::lanes::{Lanes, Wide3};
-use crate::math::tolerance::{FRAME, GENEROUS, ROUNDING};
+use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{Twin, WideAabb, WideObb, WideSphere};
 
 #[inline(always)]
@@ -25,16 +25,20 @@ pub(super) fn near_aabb<L: Lanes>(sphere: &WideSphere<L>, aabb: &WideAabb<L>) ->
 
 #[inline(always)]
 pub(super) fn sphere_aabb<L: Lanes>(sphere: &WideSphere<L>, aabb: &WideAabb<L>) -> L::Mask {
-    // Folding the sphere's validity into its radius takes the check out of a batch's loop.
-    let radius = L::select(sphere.is_valid(), sphere.radius, L::splat(f32::NAN));
-    near_aabb(&WideSphere { radius, ..*sphere }, aabb) & aabb.is_valid()
+    near_aabb(&WideSphere { radius: radius_or_nan(sphere), ..*sphere }, aabb) & aabb.is_valid()
+}
+
+/// Folding a query's validity into its radius takes the check out of a batch's loop.
+#[inline(always)]
+fn radius_or_nan<L: Lanes>(sphere: &WideSphere<L>) -> L {
+    L::select(sphere.is_valid(), sphere.radius, L::splat(f32::NAN))
 }
 
 /// The sum of the half extents is a loose radius, but the tolerance needs it anyway.
 #[inline(always)]
 pub(super) fn near_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
-    let sizes = sphere.radius + obb.half_extents.sum();
-    (sphere.center - obb.center).length_squared().le(sizes.squared().scale(GENEROUS))
+    let sizes = radius_or_nan(sphere) + obb.half_extents.sum();
+    (sphere.center - obb.center).length_squared().le((sizes + sizes.scale(FRAME)).squared())
 }
 
 #[inline(always)]
@@ -47,9 +51,8 @@ pub(super) fn sphere_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> 
 
     let half = obb.half_extents;
     let gap = Wide3::all(L::zero()).max(obb.local(sphere.center).abs() - half);
-    let reach = sphere.radius + (sphere.radius + half.sum()).scale(FRAME);
-    let smallest = sphere.radius.min(half.x).min(half.y.min(half.z));
-    near & gap.length_squared().le(reach.squared()) & smallest.ge(L::zero())
+    let reach = sphere.radius + (radius_or_nan(sphere) + half.sum()).scale(FRAME);
+    near & gap.length_squared().le(reach.squared()) & half.min_element().ge(L::zero())
 }
 
 /// The distance from a point to a box along each axis; zero between the faces.
