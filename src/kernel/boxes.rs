@@ -11,6 +11,12 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, GENEROUS, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideObb};
 
+/// Comparisons alone, which an inverted box may pass. NEON takes two instructions for a minimum.
+#[inline(always)]
+pub(super) fn aabb_near_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {
+    a.min.le(b.max) & b.min.le(a.max)
+}
+
 /// Exact: the boxes meet where their common part is not empty.
 #[inline(always)]
 pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {

@@ -1,6 +1,6 @@
 //! Which test serves which pair of shapes.
 
-use super::boxes::{aabb_aabb, aabb_near_obb, aabb_obb, obb_near_obb, obb_obb};
+use super::boxes::{aabb_aabb, aabb_near_aabb, aabb_near_obb, aabb_obb, obb_near_obb, obb_obb};
 use super::spheres::{near_aabb, near_obb, near_sphere, sphere_aabb, sphere_obb, sphere_sphere};
 use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_triangle};
 use crate::lanes::Lanes;
@@ -17,7 +17,7 @@ pub trait Overlap<Other: Layout>: Layout {
     /// Whether `screen` is cheaper than `overlap`.
     const SCREENED: bool = false;
 
-    /// A cheap part of the test. It is a factor of `overlap`, and so passes all that does.
+    /// A cheap part of the test. It passes every lane that `overlap` passes, whatever the values.
     #[inline(always)]
     fn screen<L: Lanes>(_: &Self::Wide<L>, _: &Other::Wide<L>) -> L::Mask {
         L::everywhere()
@@ -29,7 +29,7 @@ pub trait Overlap<Other: Layout>: Layout {
 
 pairs! {
     (a: Sphere, b: Sphere) => sphere_sphere, (a, b), after near_sphere;
-    (a: Aabb, b: Aabb) => aabb_aabb, (a, b);
+    (a: Aabb, b: Aabb) => aabb_aabb, (a, b), after aabb_near_aabb;
     (a: Obb, b: Obb) => obb_obb, (a, b), after obb_near_obb;
     (a: Sphere, b: Aabb) or_swapped => sphere_aabb, (a, b), after near_aabb;
     (a: Sphere, b: Obb) or_swapped => sphere_obb, (a, b), after near_obb;
