@@ -46,3 +46,23 @@ fn opening_and_querying_a_level() {
     });
     assert_eq!(used.count_total, 0);
 }
+
+#[test]
+fn queries_fit_in_the_stated_stack() {
+    let (baked, ball) =
+        (support::levels::bake(&support::levels::hall()), Sphere::new([-1.0, 0.5, 0.0], 0.6));
+    let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+    let level = baked.bsp().unpack(&mut memory).unwrap();
+    let (obbs, mut tree) =
+        (VecBatch::<Obb>::from_iter(uniform(&mut Rng(1), 1_000, 20.0)), VecTree::new());
+    let work = || {
+        tree.rebuild(&obbs).unwrap();
+        tree.pairs().touching(&Shapes::from(&obbs)).unwrap().any()
+            && level
+                .walk(&ball, Vec3::X, &Walk::new(Vec3::Y).with_step_height(0.3))
+                .ground
+                .is_some()
+    };
+    let thread = std::thread::Builder::new().stack_size(32 * 1024);
+    assert!(std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap()));
+}
