@@ -155,3 +155,17 @@ impl Chunk {
     /// A chunk to fill new storage with.
     pub const ZERO: Self = Self([0.0; MAX_WIDTH]);
 }
+
+#[test]
+fn columns_never_reach_past_their_memory() {
+    let values = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+    let strided = |stride, len| Columns::<[Pointer; 2]>::strided(&values, stride, len);
+    assert_eq!([strided(3, 3).len(), strided(4, 1).len(), strided(3, 4).len()], [3, 0, 0]);
+    assert_eq!(strided(3, 3).slice(1, 2).map(|part| part.column(1)), Some(&values[4..6]));
+    assert!(strided(3, 3).slice(2, 2).is_none() && strided(3, 3).slice(4, 0).is_none());
+    assert_eq!(Columns::<[Pointer; 2]>::new(|column| &values[column * 5..]).len(), 2);
+
+    let columns = strided(3, 3);
+    let groups = columns.groups::<f32>().unwrap();
+    assert_eq!([groups.load(1, 9), groups.gather(1, &[9; MAX_WIDTH])], [5.0; 2]);
+}
