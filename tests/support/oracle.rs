@@ -185,10 +185,24 @@ impl Body {
                 // Where an edge pierces a triangle, the search ends near zero and not at it.
                 let found = a.distance_to_edges(&b).min(b.distance_to_edges(&a));
                 let flat = [a, b].iter().any(|core| matches!(core, Core::Triangle(_)));
-                if flat && found < (self.size() + other.size()) * 2e-15 { 0.0 } else { found }
+                let is_noise = flat && found < (self.size() + other.size()) * 2e-15;
+                let is_apart = is_noise && (self.is_beside(other) || other.is_beside(self));
+                if is_apart {
+                    found.max(f64::MIN_POSITIVE)
+                } else if is_noise {
+                    0.0
+                } else {
+                    found
+                }
             }
         };
         cores - self.radius - other.radius
+    }
+
+    /// Whether this core lies wholly below the other on some axis, however narrowly.
+    fn is_beside(&self, other: &Body) -> bool {
+        let (mine, theirs) = (self.core.vertices(), other.core.vertices());
+        (0..3).any(|axis| mine.iter().all(|a| theirs.iter().all(|b| a.0[axis] < b.0[axis])))
     }
 
     /// The distance of a point from the surface; negative inside a block or a radius.
