@@ -323,3 +323,15 @@ fn a_collapsed_triangle_still_has_a_way_out() {
         checks::sweep_pair(&Aabb::new([-0.5; 3], [0.5; 3]), Vec3::Y, &corners.into());
     }
 }
+
+#[test]
+fn an_axis_that_all_but_touches_a_corner_is_out_in_two_pushes() {
+    let low = -0.023_437_5;
+    let triangle = Triangle::new([low; 3], [low, low, -3.0], [7.748_604e-6, 0.5, 0.0]);
+    let mut at = Vec3::Z * 7.748_604e-6;
+    let push = |at: Vec3| Capsule::standing(at, Vec3::Y, 0.5, 1.0).sweep(Vec3::ZERO, &triangle);
+    for _ in 0..2 {
+        at += push(at).map_or(Vec3::ZERO, |impact| impact.normal * impact.depth);
+    }
+    assert!(push(at).is_none() && at.length() < 0.51);
+}

@@ -22,6 +22,8 @@ pub struct Impact {
     /// The unit normal of the contact, toward the shape.
     pub normal: Vec3,
     /// How far the shape must move along the normal to get out, if it starts inside; else zero.
+    ///
+    /// If a sphere's centre or a capsule's axis all but touches an edge, a second push may be needed.
     pub depth: f32,
 }
 

@@ -103,7 +103,12 @@ pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
     );
     assert!(gap_at(body, impact.time.into()) <= 2.0 * slop, "stopped in the air: {case:?}");
     if impact.starts_inside() {
-        let out = shrunk(&body, slop).moved(v(impact.normal) * f64::from(impact.depth));
+        // The direction from a triangle to a core that nearly touches it is only known so well.
+        let core =
+            if body.radius > 0.0 { (gap_at(body, 0.0) + body.radius).max(slop) } else { reach };
+        let blur = slop * (1.0 + (reach + body.size()) / core / 4.0);
+        let out = shrunk(&body, blur.min(body.size() / 8.0))
+            .moved(v(impact.normal) * f64::from(impact.depth));
         assert!(gap_at(body, 0.0) <= 0.0 && gap_at(out, 0.0) > 0.0, "not a way out: {case:?}");
     } else {
         assert!(impact.normal.dot(motion) < 0.0, "{case:?}");
