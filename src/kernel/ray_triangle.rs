@@ -121,9 +121,9 @@ impl<L: Lanes> Aim<L> {
     fn clip(&self, local: &WideTriangle<L>, slack: L, wanted: L::Mask) -> Interval<L> {
         let mut shell = Interval { enter: L::zero(), exit: self.end };
         for index in 0..AXES {
-            let Shadow { axis, low, high, .. } = Shadow::new(index, Wide3::all(L::zero()), local);
-            shell = Interval::slab(low - slack, high + slack, axis.dot(self.direction).inverse())
-                .within(shell);
+            let Shadow { low, high, speed, .. } =
+                Shadow::new(index, Wide3::all(L::zero()), local, self.direction);
+            shell = Interval::slab(low - slack, high + slack, speed.inverse()).within(shell);
             if (wanted & shell.is_open()).none() {
                 break;
             }

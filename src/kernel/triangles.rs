@@ -90,7 +90,7 @@ fn centered_box_triangle<L: Lanes>(
     mut near: L::Mask,
 ) -> L::Mask {
     for index in BOX_AXES..AXES {
-        let Shadow { low, high, .. } = Shadow::new(index, half, triangle);
+        let Shadow { low, high, .. } = Shadow::new(index, half, triangle, Wide3::all(L::zero()));
         near = near & !(low.gt(slack) | high.lt(-slack));
         if near.none() {
             break;
@@ -105,7 +105,7 @@ const BOX_AXES: usize = 3;
 
 /// Where along one axis the centre of a box may be for their shadows to overlap.
 ///
-/// All is NaN for an axis that does not exist, as between parallel edges.
+/// The limits are NaN for an axis that does not exist, as between parallel edges.
 pub(super) struct Shadow<L> {
     /// Of unit length.
     pub axis: Wide3<L>,
@@ -113,39 +113,73 @@ pub(super) struct Shadow<L> {
     pub high: L,
     /// Half the length of the box's shadow.
     pub reach: L,
+    /// The part of a motion along the axis.
+    pub speed: L,
 }
 
 impl<L: Lanes> Shadow<L> {
     #[inline(always)]
-    pub(super) fn new(index: usize, half: Wide3<L>, triangle: &WideTriangle<L>) -> Self {
-        let (&WideTriangle { a, b, c }, zero, one) = (triangle, L::zero(), L::splat(1.0));
-        let axis = match index {
-            0 => Wide3::new(one, zero, zero),
-            1 => Wide3::new(zero, one, zero),
-            2 => Wide3::new(zero, zero, one),
-            3 => face_normal(triangle),
-            _ => {
-                let edge = match index {
-                    4..7 => b - a,
-                    7..10 => c - b,
-                    _ => a - c,
-                };
-                let across = match index % 3 {
-                    0 => Wide3::new(zero, -edge.z, edge.y),
-                    1 => Wide3::new(edge.z, zero, -edge.x),
-                    _ => Wide3::new(-edge.y, edge.x, zero),
-                };
-                // An edge this near to the axis is far below the tolerance, and its square inexact.
-                let squared = across.length_squared();
-                across
-                    * L::select(
-                        squared.gt(L::splat(UNDERFLOW / ROUNDING)),
-                        squared.sqrt().inverse(),
-                        L::splat(f32::NAN),
-                    )
+    pub(super) fn new(
+        index: usize,
+        half: Wide3<L>,
+        triangle: &WideTriangle<L>,
+        motion: Wide3<L>,
+    ) -> Self {
+        let (&WideTriangle { a, b, c }, zero) = (triangle, L::zero());
+        // Each kind of axis leaves out the products with its zeros.
+        if index < BOX_AXES {
+            let axis = Wide3::starting_at(index, [L::splat(1.0), zero, zero]);
+            return Self::along(
+                axis,
+                half.on(index),
+                triangle,
+                motion,
+                #[inline(always)]
+                |vector| vector.on(index),
+            );
+        }
+        let edge = match index {
+            BOX_AXES => {
+                let normal = face_normal(triangle);
+                return Self::along(
+                    normal,
+                    normal.abs().dot(half),
+                    triangle,
+                    motion,
+                    #[inline(always)]
+                    |vector| normal.dot(vector),
+                );
             }
+            4..7 => b - a,
+            7..10 => c - b,
+            _ => a - c,
         };
-        let (a, b, c, reach) = (axis.dot(a), axis.dot(b), axis.dot(c), axis.abs().dot(half));
-        Self { axis, low: a.min(b).min(c) - reach, high: a.max(b).max(c) + reach, reach }
+        let (next, last) = (index + 1, index + 2);
+        // An edge this near to the axis is far below the tolerance, and its square inexact.
+        let squared = edge.on(next).squared() + edge.on(last).squared();
+        let exists = squared.gt(L::splat(UNDERFLOW / ROUNDING));
+        let inverse = L::select(exists, squared, L::splat(f32::NAN)).sqrt().inverse();
+        let (u, v) = (-edge.on(last) * inverse, edge.on(next) * inverse);
+        Self::along(
+            Wide3::starting_at(index, [zero, u, v]),
+            u.abs() * half.on(next) + v.abs() * half.on(last),
+            triangle,
+            motion,
+            #[inline(always)]
+            |vector| u * vector.on(next) + v * vector.on(last),
+        )
+    }
+
+    #[inline(always)]
+    fn along(
+        axis: Wide3<L>,
+        reach: L,
+        triangle: &WideTriangle<L>,
+        motion: Wide3<L>,
+        project: impl Fn(Wide3<L>) -> L,
+    ) -> Self {
+        let corners = Wide3::new(project(triangle.a), project(triangle.b), project(triangle.c));
+        let (low, high) = (corners.min_element() - reach, corners.max_element() + reach);
+        Self { axis, low, high, reach, speed: project(motion) }
     }
 }

@@ -158,6 +158,19 @@ impl<L: Lanes> Wide3<L> {
         Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
     }
 
+    /// The coordinate on an axis, counted modulo three.
+    #[inline(always)]
+    pub(crate) fn on(self, axis: usize) -> L {
+        [self.x, self.y, self.z][axis % 3]
+    }
+
+    /// The vector with these coordinates on `first`, and on the two axes that follow it.
+    #[inline(always)]
+    pub(crate) fn starting_at(first: usize, coordinates: [L; 3]) -> Self {
+        let on = |axis: usize| coordinates[(axis + 3 - first % 3) % 3];
+        Self::new(on(0), on(1), on(2))
+    }
+
     /// The same vector with its axes renamed: y, z, x.
     #[inline(always)]
     pub(crate) fn rotated(self) -> Self {

@@ -1,0 +1,61 @@
+//! A moving sphere or capsule against a triangle.
+
+use super::{Blocked, Motion, slop};
+use crate::kernel::facet::Facet;
+use crate::lanes::{Lanes, Mask, Wide3};
+use crate::math::Vec3;
+use crate::shape::WideTriangle;
+
+/// A grazing contact halves its distance each step, and the slop is over 2^-19 of the distance.
+const MAX_STEPS: usize = 24;
+
+/// Conservative advancement (Mirtich, 1996). Distance is convex in time, so a Newton step toward
+/// contact never passes it, and reaches a face in one.
+#[inline(always)]
+pub(super) fn sweep_rounded<L: Lanes>(
+    (start, axis, radius): (Vec3, Option<Wide3<L>>, f32),
+    motion: &Motion,
+    triangle: &WideTriangle<L>,
+    mut active: L::Mask,
+) -> Blocked<L> {
+    let (local, zero, delta) =
+        (triangle.relative_to(Wide3::splat(start)), L::zero(), Wide3::splat(motion.delta));
+    let span = axis.unwrap_or(Wide3::all(zero));
+    let slop = slop(L::splat(start.max_abs()), local.max_abs() + span.max_abs() + L::splat(radius));
+    let (radius, facet) = (L::splat(radius).max(slop + slop), Facet::new(&local));
+    let mut blocked = Blocked { lanes: !L::everywhere(), time: zero, normal: delta };
+    let mut time = zero;
+    for step in 0..MAX_STEPS {
+        let offset = facet.offset(delta * time, axis);
+        let distance = offset.length();
+        let (mut normal, mut gap) = (offset * distance.inverse(), distance - radius);
+        if step == 0 {
+            let pierced = active & distance.le(slop);
+            if !pierced.none() {
+                let (out, further) = facet.way_out(span);
+                (normal, gap) = (
+                    Wide3::select(pierced, out, normal),
+                    L::select(pierced, -radius - further, gap),
+                );
+            }
+            let inside = active & gap.lt(slop.scale(-motion.inside_slops));
+            blocked = Blocked { lanes: inside, time: L::select(inside, gap, zero), normal };
+            active = active & !inside;
+        }
+        let closing = -normal.dot(delta);
+        active = active & closing.gt(zero);
+        blocked.normal = Wide3::select(active, normal, blocked.normal);
+        blocked.lanes = blocked.lanes | active & gap.le(-slop);
+        active = active & gap.gt(-slop);
+
+        let inverse = closing.inverse();
+        blocked.time = L::select(active & gap.gt(zero), time + gap * inverse, blocked.time);
+        // Aiming a little past the slop gets there in finitely many steps.
+        time = L::select(active, time + (gap + slop.scale(1.25)) * inverse, time);
+        active = active & time.le(L::splat(1.0)) & blocked.time.le(L::splat(motion.latest));
+        if active.none() {
+            break;
+        }
+    }
+    Blocked { lanes: blocked.lanes | active, ..blocked }
+}
