@@ -4,7 +4,6 @@
 mod build;
 mod cells;
 mod error;
-mod forks;
 mod format;
 mod leaves;
 mod load;

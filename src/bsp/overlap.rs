@@ -7,7 +7,7 @@ use super::{Bsp, Face};
 use crate::batch::{Bits, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
 use crate::kernel::{self, Bounded, Intersects};
-use crate::lanes::{Lanes, Mask, dispatch};
+use crate::lanes::{Mask, dispatch};
 use crate::shape::Triangle;
 
 /// The triangles of a level that a shape touches. Nothing runs until you ask for them.
@@ -50,7 +50,7 @@ impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
     /// Calls `visit` with each triangle until it breaks.
     pub fn try_for_each<T>(&self, mut visit: impl FnMut(Face) -> ControlFlow<T>) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
-        self.search(&mut |path, reference, face| {
+        self.search(true, &mut |path, reference, face| {
             if self.level.is_first(path, reference) {
                 result = visit(face);
             }
@@ -86,45 +86,34 @@ impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
 
     /// Whether there is any triangle.
     pub fn any(&self) -> bool {
-        self.search(&mut |_, _, _| true)
+        self.search(false, &mut |_, _, _| true)
     }
 
-    /// Offers `stop` every reference to a triangle that is touched, and tells whether it took one.
+    /// Offers `stop` each triangle that is touched, and tells whether it took one. Only a search
+    /// `in_order` gives it a reference that means something.
     #[inline(never)]
-    fn search(&self, stop: &mut dyn FnMut(&Path, usize, Face) -> bool) -> bool {
+    fn search(&self, in_order: bool, stop: &mut dyn FnMut(&Path, usize, Face) -> bool) -> bool {
         let path = Path::at_rest(self.level, &kernel::aabb(&self.shape));
-        dispatch!(self.level.backend, L => self.search_in::<L>(&path, stop)).is_break()
-    }
-
-    #[inline(always)]
-    fn search_in<L: Lanes>(
-        &self,
-        path: &Path,
-        stop: &mut dyn FnMut(&Path, usize, Face) -> bool,
-    ) -> ControlFlow<()> {
-        let shape = self.shape.wide::<L>();
-        self.level.traverse(
-            path,
-            #[inline(always)]
-            |leaf| {
-                self.level.groups::<L, ()>(
-                    leaf,
-                    #[inline(always)]
-                    |first, triangles, live| {
-                        for lane in Bits((S::overlap(&shape, triangles) & live).bits().into()) {
-                            if self
-                                .level
-                                .face(first + lane)
-                                .is_some_and(|face| stop(path, first + lane, face))
-                            {
-                                return ControlFlow::Break(());
-                            }
+        let level = if in_order {
+            &Bsp { unpacked: Default::default(), ..*self.level }
+        } else {
+            self.level
+        };
+        let found = dispatch!(level.backend, L => {
+            let shape = self.shape.wide::<L>();
+            level.groups::<L, ()>(
+                &path,
+                #[inline(always)]
+                |group| {
+                    for lane in Bits((S::overlap(&shape, &group.triangles) & group.live).bits().into()) {
+                        if level.face_in(group, lane).is_some_and(|face| stop(&path, group.first + lane, face)) {
+                            return ControlFlow::Break(());
                         }
-                        ControlFlow::Continue(())
-                    },
-                )?;
-                ControlFlow::Continue(f32::MAX)
-            },
-        )
+                    }
+                    ControlFlow::Continue(f32::MAX)
+                },
+            )
+        });
+        found.is_break()
     }
 }

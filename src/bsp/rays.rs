@@ -50,26 +50,18 @@ impl Bsp<'_> {
     fn trace_in<L: Lanes>(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32, Vec3)> {
         let (path, aim) = (Path::new(self, ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
         let (mut nearest, mut least, mut normal) = (None::<Face>, path.end, Vec3::ZERO);
-        let _ = self.traverse_nearest::<L, _>(
+        let _ = self.groups::<L, ()>(
             &path,
             #[inline(always)]
-            |leaf| {
-                self.groups::<L, ()>(
-                    leaf,
-                    #[inline(always)]
-                    |first, triangles, live| {
-                        let (hit, distances, normals) = aim.cast(triangles, live);
-                        for lane in Bits((hit & distances.le(L::splat(least))).bits().into()) {
-                            let (face, distance) = (self.face(first + lane), distances.lane(lane));
-                            if face.is_some()
-                                && (nearest.is_none() || (distance, face) < (least, nearest))
-                            {
-                                (nearest, least, normal) = (face, distance, normals.lane(lane));
-                            }
-                        }
-                        ControlFlow::Continue(())
-                    },
-                )?;
+            |group| {
+                let (hit, distances, normals) = aim.cast(&group.triangles, group.live);
+                for lane in Bits((hit & distances.le(L::splat(least))).bits().into()) {
+                    let (face, distance) = (self.face_in(group, lane), distances.lane(lane));
+                    if face.is_some() && (nearest.is_none() || (distance, face) < (least, nearest))
+                    {
+                        (nearest, least, normal) = (face, distance, normals.lane(lane));
+                    }
+                }
                 if any_will_do && nearest.is_some() {
                     ControlFlow::Break(())
                 } else {

@@ -59,28 +59,20 @@ impl Bsp<'_> {
     fn winding<L: Lanes>(&self, ray: &Ray) -> (i32, bool) {
         let (path, aim) = (Path::new(self, ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
         let (mut winding, mut sure) = (0, true);
-        let _ = self.traverse(
+        let _ = self.groups_in_order::<L, ()>(
             &path,
             #[inline(always)]
-            |leaf| {
-                self.groups::<L, ()>(
-                    leaf,
-                    #[inline(always)]
-                    |first, triangles, live| {
-                        let Some(crossing) = aim.cross(triangles, live) else {
-                            return ControlFlow::Continue(());
-                        };
-                        sure &= crossing.unsure.none();
-                        for lane in Bits(crossing.hit.bits().into()) {
-                            if self.face(first + lane).is_some()
-                                && self.is_first(&path, first + lane)
-                            {
-                                winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
-                            }
+            |group| {
+                if let Some(crossing) = aim.cross(&group.triangles, group.live) {
+                    sure &= crossing.unsure.none();
+                    for lane in Bits(crossing.hit.bits().into()) {
+                        if self.face_in(group, lane).is_some()
+                            && self.is_first(&path, group.first + lane)
+                        {
+                            winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
                         }
-                        ControlFlow::Continue(())
-                    },
-                )?;
+                    }
+                }
                 ControlFlow::Continue(f32::MAX)
             },
         );

@@ -1,6 +1,6 @@
 //! Moving shapes through a level.
 //!
-//! The full test is dear, and a fat path meets the same triangles in many leaves. So leaves are only
+//! The full test is dear, and a fat path can meet a triangle in many leaves. So leaves are only
 //! screened by bounds, and what passes for the first time waits until it fills the lanes.
 
 use core::ops::ControlFlow;
@@ -12,17 +12,22 @@ use crate::kernel::{self, Impact, Motion, Mover, slabs, slop, through};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
-use crate::shape::{Layout, Ray, Triangle};
+use crate::shape::{Layout, Ray, Triangle, Twin};
 
 /// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
 const MEMORY: usize = 64;
+
+/// The columns of up to eight triangles.
+type Corners = [[f32; MAX_WIDTH]; Triangle::FIELDS];
 
 struct Search<'a, M> {
     level: &'a Bsp<'a>,
     mover: &'a M,
     motion: Motion,
     seen: [u32; MEMORY],
+    /// The indices and the corners of the `len` triangles that wait for the full test.
     waiting: [u32; MAX_WIDTH],
+    corners: Corners,
     len: usize,
     /// The time, the triangle and the normal.
     first: Option<(f32, u32, Vec3)>,
@@ -66,6 +71,7 @@ impl Bsp<'_> {
             motion,
             seen: [u32::MAX; MEMORY],
             waiting: [0; MAX_WIDTH],
+            corners: Corners::default(),
             len: 0,
             first: None,
         };
@@ -83,39 +89,38 @@ impl<M: Mover> Search<'_, M> {
     #[inline(always)]
     fn screen<L: Lanes>(&mut self, path: &Path) {
         let (level, direction) = (self.level, Wide3::<L>::splat(path.direction));
-        let _ = level.traverse_nearest::<L, _>(
+        let thickness = self.mover.thickness();
+        let _ = level.groups::<L, ()>(
             path,
             #[inline(always)]
-            |leaf| {
+            |group| {
                 // After a start inside, only deeper contacts matter, and a smaller shape meets those.
                 let depth = self.first.map_or(0.0, |first| math::max(-first.0, 0.0));
-                let reach = path.reach - Vec3::splat(math::min(depth, self.mover.thickness()));
+                let reach = path.reach - Vec3::splat(math::min(depth, thickness));
                 let (front, back) =
                     (Wide3::splat(path.origin + reach), Wide3::splat(path.origin - reach));
-                let latest = L::splat(self.motion.latest);
-                level.groups::<L, ()>(
-                    leaf,
+                let (bounds, latest) = (group.triangles.bounds(), L::splat(self.motion.latest));
+                let near = through(slabs(bounds.min - front, bounds.max - back, direction), latest);
+                let mut corners = Corners::default();
+                group.triangles.write(
                     #[inline(always)]
-                    |first, triangles, live| {
-                        let bounds = triangles.bounds();
-                        let near = through(
-                            slabs(bounds.min - front, bounds.max - back, direction),
-                            latest,
-                        );
-                        for lane in Bits((near.is_open() & live).bits().into()) {
-                            self.offer(first + lane);
-                        }
-                        ControlFlow::Continue(())
-                    },
-                )?;
+                    |column, values| values.store(&mut corners[column], 0),
+                );
+                for lane in Bits((near.is_open() & group.live).bits().into()) {
+                    if let Some(face) = level.face_in(group, lane) {
+                        self.offer(face.index, &corners, lane);
+                    }
+                }
                 ControlFlow::Continue(self.motion.latest)
             },
         );
     }
 
     #[inline(always)]
-    fn offer(&mut self, reference: usize) {
-        let Some(Face { index, .. }) = self.level.face(reference) else { return };
+    fn offer(&mut self, index: usize, corners: &Corners, lane: usize) {
+        for (waiting, column) in self.corners.iter_mut().zip(corners) {
+            waiting[self.len % MAX_WIDTH] = column[lane % MAX_WIDTH];
+        }
         let is_new =
             core::mem::replace(&mut self.seen[index % MEMORY], index as u32) != index as u32;
         self.waiting[self.len % MAX_WIDTH] = index as u32;
@@ -134,10 +139,10 @@ impl<M: Mover> Search<'_, M> {
     fn test_in<L: Lanes>(&mut self) {
         let len = core::mem::take(&mut self.len);
         for first in (0..len).step_by(L::WIDTH) {
-            let index = |lane: usize| self.waiting[(first + lane).min(len - 1) % MAX_WIDTH];
-            let triangles = Triangle::gather::<L>(
+            let index = |lane: usize| self.waiting[(first + lane) % MAX_WIDTH];
+            let triangles = Twin::read(
                 #[inline(always)]
-                |lane| self.level.triangle(index(lane) as usize),
+                |column| L::load(&self.corners[column], first),
             );
             let blocked = self.mover.sweep(&self.motion, &triangles, L::first(len - first));
             for lane in Bits(blocked.lanes.bits().into()) {
