@@ -61,7 +61,7 @@ fn overlaps() {
 
 #[test]
 fn pairs_in_order() {
-    pin(0x5985130bee733e61, |backend, hash| {
+    pin(0xf4e6be18cf9aba79, |backend, hash| {
         let mut rng = Rng(21);
         let spheres = VecBatch::<Sphere>::from_iter(spoiled(&mut rng, 700, 25.0));
         let aabbs = VecBatch::from_iter(awkward("uneven", 2_000));

@@ -12,8 +12,8 @@ use crate::shape::Aabb;
 
 /// Passes within passes. Each can set one scale of outliers aside, or zoom in a thousandfold.
 const MAX_DEPTH: usize = 12;
-/// A run this short fits in a block, in any order.
-const SETTLED: usize = 8;
+/// A run this short fits in two blocks, and another pass over it would cost more than it saves.
+const SETTLED: usize = 16;
 /// Below this length insertion beats clearing a histogram.
 const SHORT: usize = 40;
 const SAMPLES: usize = 32;
