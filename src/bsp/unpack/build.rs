@@ -155,3 +155,44 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     }
     Some(cut)
 }
+
+#[test]
+fn forks_stay_within_their_count_and_depth() {
+    extern crate std;
+
+    // Alike, which no plane divides; in a row; and ever farther apart, which makes chains.
+    let scenes: [fn(u32) -> Vec3; 3] = [
+        |_| Vec3::X,
+        |index| Vec3::X * index as f32,
+        |index| {
+            [Vec3::X, Vec3::Y, Vec3::Z][index as usize % 3]
+                * f32::from_bits((157 - index / 3 % 90) << 23)
+        },
+    ];
+    for (scene, len) in scenes
+        .into_iter()
+        .flat_map(|scene| [0, 1, 8, 9, 16, 72, 270, 9_000].map(|len| (scene, len)))
+    {
+        let item = |index| Item { bounds: Aabb::new(scene(index), scene(index) * 1.5), index };
+        let mut items: std::vec::Vec<Item> = (0..len).map(item).collect();
+        let mut forks = std::vec![Fork::zeroed(); most_forks(items.len())];
+        let forks = build(&mut items, &mut forks).unwrap();
+
+        let (mut waiting, mut found) = (std::vec![(0, 1)], std::vec![]);
+        while let Some((fork, depth)) = waiting.pop() {
+            assert!(depth <= MAX_DEPTH);
+            let fork: &Fork = &forks[fork];
+            for lane in (0..FAN).filter(|&lane| fork.bounds[0].0[lane].is_finite()) {
+                match fork.children[lane].map(|word| word as usize) {
+                    [child, 0] => waiting.push((child, depth + 1)),
+                    [first, len] => {
+                        found.extend(items[first..][..len].iter().map(|item| item.index))
+                    }
+                }
+                assert!(fork.children[lane][1] as usize <= FAN);
+            }
+        }
+        found.sort_unstable();
+        assert!(found.into_iter().eq(0..len));
+    }
+}

@@ -47,7 +47,7 @@ impl<'a> Bsp<'a> {
         [forks * (size_of::<Fork>() / size_of::<Chunk>()), rows * Triangle::FIELDS + 1, rows]
     }
 
-    /// The chunks that [`unpack`](Self::unpack) needs: 77 bytes a triangle.
+    /// The chunks that [`unpack`](Self::unpack) needs: 77 bytes a triangle, and 1 KiB at most besides.
     pub fn unpacked_chunks(&self) -> usize {
         self.unpacked_sections().into_iter().fold(0, usize::saturating_add)
     }
