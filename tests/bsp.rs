@@ -89,6 +89,19 @@ fn shared_levels_match_brute_force_and_are_small() {
     }
 }
 
+/// Such a shape's tolerance is wider than the level's own, and must not depend on the tree.
+#[test]
+fn a_shape_far_larger_than_the_level_meets_what_the_pair_test_accepts() {
+    let (baked, mut memory) = (bake(&hall()), Vec::new());
+    let forms = forms(&baked.bsp(), &mut memory);
+    let top = baked.bsp().aabb().max.y;
+    for step in -40..10 {
+        let center = Vec3::Y * (1e5 + top + step as f32 / 8.0);
+        checks::query(&forms, &Sphere::new(center, 1e5));
+        checks::query(&forms, &Obb::from_quat(center, [1e5; 3], [0.0, 0.0, 0.0, 1.0]));
+    }
+}
+
 #[test]
 fn sweeps_block_on_penetration_alone() {
     fn check<M: Walker>() {

@@ -9,10 +9,10 @@ use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::Bsp;
-use super::format::{self, MAX_DEPTH, Node};
+use super::format::{self, MAX_COORDINATE, MAX_DEPTH, Node};
 use crate::kernel::{Interval, slabs, through};
 use crate::lanes::{Stack, Wide3};
-use crate::math::tolerance::PLANE_SLACK;
+use crate::math::tolerance::{PLANE_SLACK, TOLERANCE};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Plane, Ray, Triangle};
 
@@ -71,8 +71,14 @@ impl Path {
     }
 
     /// The path of a volume that stays within `aabb`, which may be empty or infinite.
+    ///
+    /// It takes in the volume's tolerance, so that false hits too are the same through every tree.
     pub(super) fn at_rest(level: &Bsp, aabb: &Aabb) -> Self {
-        let part = Aabb::new(level.bounds.min.max(aabb.min), level.bounds.max.min(aabb.max));
+        // Only an AABB is valid so far out, and its tolerance is of the triangle alone.
+        let own = if aabb.max_abs() <= MAX_COORDINATE { aabb.max_abs() } else { 0.0 };
+        let margin = Vec3::splat((own + level.bounds.max_abs()) * TOLERANCE);
+        let (min, max) = (aabb.min - margin, aabb.max + margin);
+        let part = Aabb::new(level.bounds.min.max(min), level.bounds.max.min(max));
         let end = if part.is_empty() { -1.0 } else { 1.0 };
         Self::new(
             level,

@@ -3,7 +3,7 @@
 use widehit::traits::{Bounded, Intersects, Mover};
 use widehit::{Aabb, Backend, Bsp, Capsule, Chunk, Impact, Ray, Sphere, Triangle, Vec3, VecBatch};
 
-use super::oracle::{Body, Core, Exact, judge_overlap, minimize, solve};
+use super::oracle::{Body, Core, Exact, minimize, solve};
 use super::scenes::Sample;
 use super::vector::{V, v};
 
@@ -178,17 +178,11 @@ pub fn query<S: Sample + Bounded + Intersects<Triangle>>(forms: &[Bsp], shape: &
         faces
     });
     found.sort_unstable();
-    assert!(found.is_sorted_by(|a, b| a < b), "{shape:?} met a triangle twice");
-    let triangles: VecBatch<Triangle> =
-        (0..forms[0].triangle_count()).flat_map(|index| forms[0].triangle(index)).collect();
+    let triangles: VecBatch<Triangle> = kept(&forms[0]).map(|(_, triangle)| triangle).collect();
     let mut words = vec![0; triangles.len() / 64 + 1];
     let hits = triangles.overlaps(shape, &mut words).unwrap();
-    assert!(found.iter().all(|&index| hits.contains(index)));
-    for (index, triangle) in kept(&forms[0]).filter(|(index, _)| hits.contains(*index)) {
-        if found.binary_search(&index).is_err() {
-            judge_overlap(shape, &triangle, false);
-        }
-    }
+    let accepted = kept(&forms[0]).enumerate().filter(|(position, _)| hits.contains(*position));
+    assert_eq!(found, accepted.map(|(_, (index, _))| index).collect::<Vec<_>>(), "{shape:?}");
 }
 
 #[track_caller]

@@ -22,7 +22,8 @@ pub fn exercise(level: &Bsp, point: Vec3, motion: Vec3) -> bool {
     for (face, _) in [level.cast(&ray), unpacked.cast(&ray)].into_iter().flatten() {
         assert!(ray.intersects(&level.triangle(face.index).unwrap()));
     }
-    assert_eq!(level.is_solid(point), unpacked.is_solid(point));
+    assert_eq!(unpacked.query(&level.aabb()).any(), level.triangles().next().is_some());
+    assert!(level.is_solid(point) || !level.query(&Sphere::new(point, 0.0)).any());
     assert_eq!(level.cells_far_to_near(point).count(), level.node_count() / 2 + 1);
     assert!(level.cell_at(point).faces().all(|face| level.tag(face.index) == Some(face.tag)));
     assert!(level.query(&Aabb::from_corners(point, motion)).count() <= level.triangle_count());
