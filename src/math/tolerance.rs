@@ -32,6 +32,7 @@ pub(crate) const GENEROUS: f32 = 1.001;
 
 /// How far a triangle may stand out of a BSP cell that it is not listed beyond, per unit of the
 /// level's largest coordinate: 2^-21. It holds a triangle within its own rounded plane.
+#[cfg(feature = "alloc")]
 pub(crate) const PLANE_THICKNESS: f32 = 8.0 * ROUNDOFF;
 
 /// How thick traversal takes a BSP plane to be, per unit of the coordinates involved: 2^-18.
