@@ -49,7 +49,7 @@ fn storage(input: &mut Input) {
         (Vec::new(), VecBatch::new(), ArrayBatch::<Vec3, 20>::new());
     while !input.0.is_empty() {
         let (index, point) = (usize::from(input.byte() % 24), Vec3::splat(input.byte().into()));
-        match input.byte() % 8 {
+        match input.byte() % 12 {
             0 => {
                 let removed: Option<Vec3> = (index < model.len()).then(|| model.swap_remove(index));
                 assert_eq!(
@@ -66,6 +66,22 @@ fn storage(input: &mut Input) {
                 heap.slice(index..).ok().map(|rest| rest.iter().collect::<Vec<_>>()).as_deref(),
                 model.get(index..)
             ),
+            4 => {
+                model.truncate(index);
+                heap.truncate(index);
+                inline.truncate(index);
+                heap.reserve(9 * index);
+                assert!(heap.capacity() >= model.len() + 9 * index);
+            }
+            5 => {
+                model.iter_mut().for_each(|stored| stored.y = point.y);
+                heap.column_mut(1).unwrap().fill(point.y);
+                inline.column_mut(1).unwrap().fill(point.y);
+            }
+            6 if index == 0 => {
+                (model, heap) = (Vec::new(), VecBatch::with_capacity(point.x as usize));
+                inline.clear();
+            }
             _ if inline.extend([point; 2]).is_ok() => {
                 heap.extend([point; 2]);
                 model.extend([point; 2]);

@@ -3,7 +3,7 @@
 #![no_main]
 
 use widehit::{
-    Aabb, Backend, Containment, Layers, Obb, Pairs, Ray, Shapes, Sphere, VecBatch, VecTree,
+    Aabb, Backend, Chunk, Layers, Obb, Pairs, Ray, ShapeId, Shapes, Sphere, Tree, VecBatch, VecTree,
 };
 use widehit_fuzz::support::brute;
 use widehit_fuzz::support::scenes::central_frustum;
@@ -38,7 +38,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     expected.retain(|&[a, b]| layers[a].interacts_with(layers[b]));
     assert_eq!(sorted(tree.pairs(), parts), expected);
 
+    let mut memory: Vec<Chunk> = vec![Chunk::ZERO; Tree::chunks_for(boxes.len())];
+    let mut lent = Tree::build(&batch, &mut memory).unwrap();
+    lent.set_layers(&layers).unwrap();
+    assert_eq!(lent.pairs().fill(&mut vec![[0; 2]; expected.len()]).unwrap().len(), expected.len());
+    assert_eq!(lent.pairs().any(), !expected.is_empty());
+    let (own, mut indices) = (Layers::new(parts as u32, !(copies as u32)), [0; 300]);
+    let found = lent.query(&ball.aabb()).with_layers(own).fill(&mut indices).unwrap();
+    found.sort_unstable();
+    let meets = |&i: &usize| own.interacts_with(layers[i]) && brute::meet(&ball.aabb(), &boxes[i]);
+    assert!(found.iter().map(|&index| index as usize).eq((0..boxes.len()).filter(meets)));
+
     tree.rebuild(&batch).unwrap();
+    assert!(!tree.should_rebuild());
     boxes.reverse();
     let batch = VecBatch::from(&boxes[..]);
     tree.refit(&batch).unwrap();
@@ -55,18 +67,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             first
         );
         let frustum = central_frustum(8.0);
-        let (mut classes, mut words) = (vec![Containment::Disjoint; boxes.len()], [0; 5]);
-        batch.cull_classes(&frustum, &mut classes).unwrap();
-        assert!(boxes.iter().map(|aabb| frustum.cull_class(aabb)).eq(classes));
+        let mut words = [0; 5];
         assert!(tree.cull(&frustum).count() <= batch.cull(&frustum, &mut words).unwrap().count());
         let plane = frustum.planes()[0];
         assert_eq!(
             batch.sides(&plane, &mut [None; 300]).unwrap(),
             boxes.iter().map(|aabb| plane.side(aabb)).collect::<Vec<_>>()
-        );
-        assert_eq!(
-            batch.clearances(&ball, &mut [0.0; 300]).unwrap(),
-            boxes.iter().map(|aabb| aabb.clearance(&ball)).collect::<Vec<_>>()
         );
         assert_eq!(batch.aabb(), batch.merged());
     }
@@ -75,6 +81,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (VecBatch::from_iter([ball]), VecBatch::from_iter([obb]), VecBatch::new());
     let (movers, fixed, mut other) =
         (Shapes::new(&spheres, &none, &obbs), Shapes::from(&batch), VecTree::new());
+    assert_eq!([1, 2].map(|index| movers.id(index)), [Some(ShapeId::Obb(0)), None]);
     other.rebuild(&movers).unwrap();
     let candidates = brute::pairs_between(&[ball.aabb(), obb.aabb()], &boxes);
     assert_eq!(sorted(other.pairs_with(&tree), parts), candidates);
