@@ -7,7 +7,9 @@ use support::oracle::Exact;
 use support::rng::Rng;
 use support::rounds;
 use support::scenes::{DENSE, Sample, camera, empty_forms, spoiled, uniform};
-use support::touching::{awkward_half, awkward_rotations, near_touching, size_and_position};
+use support::touching::{
+    awkward_half, awkward_rotations, near_touching, size_and_position, small_gap,
+};
 use support::vector::v;
 use widehit::traits::{Contains, Intersects, Target, Volume};
 use widehit::{
@@ -145,6 +147,28 @@ fn rays_against_planes_err_one_way() {
             ));
         }
     }
+}
+
+#[test]
+fn rays_that_graze_a_plane_hit_it_within_their_length() {
+    let (mut rng, mut hits) = (Rng(47), 0);
+    for _ in 0..rounds(3_000) {
+        let (size, point) = size_and_position(&mut rng);
+        let normal = rng.direction();
+        let plane = Plane::from_point_normal(point, normal.round());
+        let along = normal.cross(rng.direction()) * size.into();
+        let [lift, climb] = [(); 2].map(|()| normal * small_gap(&mut rng, size.into()));
+        let ray =
+            Ray::new((v(point) + lift).round(), (along + climb).round()).with_max_distance(64.0);
+
+        let ends = ray.body().core.vertices();
+        let [a, b] = [0, 1].map(|end| ends[end].dot(v(plane.normal)) - f64::from(plane.offset));
+        let (hit, scale) = (ray.cast(&plane), ray.body().largest_coordinate());
+        support::oracle::judge(hit.is_some(), a.min(b).max(-a.max(b)), scale, &(ray, plane));
+        assert!(hit.is_none_or(|hit| (0.0..=64.0).contains(&hit.distance)), "{ray:?} {plane:?}");
+        hits += usize::from(hit.is_some());
+    }
+    assert!(hits > rounds(3_000) / 4);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use support::touching::near_touching;
 use support::{Hash, levels};
 use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
 use widehit::{
-    Aabb, Backend, Bsp, Capsule, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray, Shapes,
-    Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
+    Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray,
+    Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
 };
 
 #[track_caller]
@@ -160,8 +160,8 @@ fn levels() {
         );
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x2c324c04b60d7f64, |backend, hash| {
-        let level = baked.bsp().with_backend(backend);
+    let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+    let scene = |level: Bsp, hash: &mut Hash| {
         for ray in levels::rays(&mut Rng(24), &triangles, 400) {
             if let Some((face, hit)) = level.cast(&ray) {
                 hash.add_floats(&[Vec3::new(face.index as f32, hit.distance, 0.0), hit.normal]);
@@ -173,5 +173,8 @@ fn levels() {
             add::<Aabb>(&level, &ray, hash);
             add::<Capsule>(&level, &ray, hash);
         }
-    });
+    };
+    for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
+        pin(0x2c324c04b60d7f64, |backend, hash| scene(level.with_backend(backend), hash));
+    }
 }
