@@ -1,6 +1,6 @@
 //! Each overlap kernel on each back end.
 
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
 
 use std::hint::black_box;

@@ -1,6 +1,6 @@
 //! Each fit, on clouds from the size of a merge to that of a scan.
 
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
 
 use std::hint::black_box;

@@ -1,6 +1,6 @@
 //! The broad phase and a level's queries, on each back end.
 
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
