@@ -7,7 +7,7 @@ use support::rng::Rng;
 use support::rounds;
 use support::scenes::{DENSE, Sample, affine, empty_forms, fields, spoiled, uniform};
 use support::touching::near_touching;
-use support::vector::{V, v};
+use support::vector::{UNIT, V, v};
 use widehit::traits::{Contains, Merge, Transform};
 use widehit::{
     Aabb, Affine, Backend, Containment, Dop, DopTree, Error, Mesh, Obb, Sphere, Triangle, Vec3,
@@ -96,6 +96,22 @@ fn transforms_enclose_the_exact_image() {
         };
         (0..9).all(|k| error(k) <= Obb::AXIS_TOLERANCE.into())
     });
+}
+
+#[test]
+fn transforms_enclose_where_products_underflow() {
+    let mut rng = Rng(58);
+    for _ in 0..rounds(1_000) {
+        let tiny = rng.range(1.0, 2.0) * rng.power(-75, -35) * rng.power(-74, -35);
+        let axes = [Vec3::X * rng.range(-2.0, 2.0), Vec3::ZERO, Vec3::ZERO];
+        let flatten = Affine { axes, translation: Vec3::ZERO };
+        let needle = Obb::from_quat([0.0, 0.0, 1.0], [0.0, 11.625, 0.0], [0.0, 0.0, tiny, 1.0]);
+        checks::transform(&needle, &flatten, &UNIT);
+        checks::transform(&Sphere::new([tiny, 1.0, 0.0], 0.0), &flatten, &UNIT);
+        checks::transform(&Aabb::new([tiny, 0.0, 0.0], [tiny, 1.0, 1.0]), &flatten, &UNIT);
+    }
+    let raised = Aabb::new([0.0; 3], [1.0; 3]).transform(Affine::from_translation(Vec3::Y));
+    assert_eq!([raised.min.x, raised.min.z], [0.0; 2]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Shapes under an affine map. Volumes grow by a bound on the rounding, so they hold the exact image.
 
 use crate::lanes::{Lanes, Wide3};
-use crate::math::tolerance::{FRAME, ROUNDOFF};
+use crate::math::tolerance::{FRAME, ROUNDOFF, UNDERFLOW};
 use crate::math::{Affine, Vec3};
 use crate::shape::{
     Aabb, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb, WideObb, WideSphere, WideTriangle,
@@ -46,15 +46,34 @@ impl<L: Lanes> Map<L> {
     #[inline(always)]
     fn error(&self, point: Wide3<L>) -> L {
         let [x, y, z] = self.axes;
-        (point.abs().combine(&[x.abs(), y.abs(), z.abs()]) + self.translation.abs())
-            .length()
-            .scale(SLACK)
+        let terms = point.abs().combine(&[x.abs(), y.abs(), z.abs()]) + self.translation.abs();
+        // A map that flattens can leave terms so small that they, or their squares, underflow.
+        (terms.length_squared() + L::splat(UNDERFLOW)).sqrt().scale(SLACK)
+    }
+
+    /// Where a product with one of the box's bounds may underflow, and so lose more than [`SLACK`].
+    #[inline(always)]
+    fn underflows(&self, aabb: &WideAabb<L>) -> L::Mask {
+        let [x, y, z] = self.axes;
+        let entry = least_nonzero(x).min(least_nonzero(y)).min(least_nonzero(z));
+        (entry * least_nonzero(aabb.min).min(least_nonzero(aabb.max))).lt(L::splat(UNDERFLOW))
     }
 
     #[inline(always)]
     fn is_valid(&self) -> L::Mask {
         self.point(Wide3::all(L::splat(1.0))).is_number()
     }
+}
+
+/// The least magnitude among the coordinates, with zeros counting as one.
+#[inline(always)]
+fn least_nonzero<L: Lanes>(vector: Wide3<L>) -> L {
+    let (Wide3 { x, y, z }, zero, one) = (vector.abs(), L::zero(), L::splat(1.0));
+    L::select(x.gt(zero), x, one).min(L::select(y.gt(zero), y, one)).min(L::select(
+        z.gt(zero),
+        z,
+        one,
+    ))
 }
 
 #[inline(always)]
@@ -69,7 +88,9 @@ fn sphere_image<L: Lanes>(sphere: &WideSphere<L>, map: &Map<L>) -> WideSphere<L>
 #[inline(always)]
 fn aabb_image<L: Lanes>(aabb: &WideAabb<L>, map: &Map<L>) -> WideAabb<L> {
     let mut image = WideAabb::point(map.translation);
-    let mut terms = WideAabb::point(map.translation.abs());
+    // Only where it is needed, so that a bound of zero stays zero.
+    let floor = L::select(map.underflows(aabb), L::splat(UNDERFLOW), L::zero());
+    let mut terms = WideAabb::point(map.translation.abs() + Wide3::all(floor));
     let (mut min, mut max) = (aabb.min, aabb.max);
     for axis in map.axes {
         let (a, b) = (product(axis, min.x), product(axis, max.x));

@@ -23,8 +23,8 @@ pub(crate) const AXIS_ERROR: f32 = 16.0 * ROUNDOFF;
 /// It covers [`AXIS_ERROR`] in two frames, and a dozen roundings.
 pub(crate) const FRAME: f32 = 64.0 * ROUNDOFF;
 
-/// A gap along an unnormalised axis counts only above this. Below it products have underflowed,
-/// and their errors are no longer relative.
+/// Below this, products have underflowed and their errors are no longer relative. A gap along an
+/// unnormalised axis counts only above it, and transforms allow for it.
 pub(crate) const UNDERFLOW: f32 = f32::MIN_POSITIVE;
 
 /// The factor on a cheap bound that a full test follows, where tightness does not matter.
