@@ -39,6 +39,7 @@ fn every_machine_bakes_the_same_bytes() {
     baked.as_bytes().iter().for_each(|&byte| hash.add(byte.into()));
     assert_eq!(hash.0, 0xbe77c1b661a2e926, "{:#018x}", hash.0);
     let (level, report) = (Bsp::from_bytes(baked.as_bytes()).unwrap(), baked.report());
+    assert!(!level.is_solid_outside());
     assert_eq!(
         (report.depth, report.nodes, report.bytes),
         (level.depth(), level.node_count(), baked.as_bytes().len())
@@ -95,6 +96,10 @@ fn damage_gets_its_own_error() {
     assert!(
         (0..len)
             .all(|cut| matches!(Bsp::from_bytes(&bytes[..cut]), Err(LoadError::Truncated { .. })))
+    );
+    assert_eq!(
+        Bsp::from_bytes(&bytes[..9]).unwrap_err(),
+        LoadError::Truncated { expected: 60, found: 9 }
     );
     let longer = [&good[..], &[0]].concat();
     assert_eq!(
