@@ -138,6 +138,10 @@ pub fn clearance<S: Sample + Volume + Intersects<Sphere>>(volume: &S, ball: &Sph
         (f64::from(found) - exact).abs() <= slack && (found <= 0.0 || exact > 0.0),
         "{found} {case:?}"
     );
+    assert_eq!(
+        one(volume).least_clearance(&ball.center),
+        one(volume).least_clearance(&Sphere::new(ball.center, 0.0))
+    );
 
     let mut points = VecBatch::new();
     one(volume).closest_points_into(ball.center, &mut points).unwrap();
