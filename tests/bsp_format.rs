@@ -40,6 +40,7 @@ fn every_machine_bakes_the_same_bytes() {
     assert_eq!(hash.0, 0xbe77c1b661a2e926, "{:#018x}", hash.0);
     let (level, report) = (Bsp::from_bytes(baked.as_bytes()).unwrap(), baked.report());
     assert!(!level.is_solid_outside());
+    assert_eq!(baked.bsp().depth(), level.depth());
     assert_eq!(
         (report.depth, report.nodes, report.bytes),
         (level.depth(), level.node_count(), baked.as_bytes().len())
