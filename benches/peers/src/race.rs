@@ -3,10 +3,11 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 25;
+/// How long an entry runs in one round.
 const SLICE: Duration = Duration::from_millis(4);
-/// Slow workloads stop after three rounds and this long.
-const PATIENCE: Duration = Duration::from_secs(8);
+/// A shared host slows a core for seconds at a time, and a race must outlast that.
+const RACE: Duration = Duration::from_secs(8);
+const FEWEST_ROUNDS: usize = 3;
 
 /// A named piece of work that returns a count of what it found.
 pub struct Entry<'a> {
@@ -41,7 +42,7 @@ pub fn race(items: usize, slack: usize, mut entries: Vec<Entry>) -> Times {
     }
     let mut best = vec![f64::INFINITY; entries.len()];
     let began = Instant::now();
-    for _ in (0..ROUNDS).take_while(|&round| round < 3 || began.elapsed() < PATIENCE) {
+    for _ in (0..).take_while(|&round| round < FEWEST_ROUNDS || began.elapsed() < RACE) {
         for (entry, best) in entries.iter_mut().zip(&mut best) {
             let (start, mut calls) = (Instant::now(), 0);
             while start.elapsed() < SLICE {
