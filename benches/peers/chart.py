@@ -28,12 +28,14 @@ def draw(rows: list[dict[str, str]]) -> list[str]:
         parts.append(f'<text x="{x:.0f}" y="{bottom + 16}" text-anchor="middle">{ratio}</text>')
     for index, row in enumerate(rows):
         y: int = 40 + ROW * index
-        end: float = position(float(row["ratio"]))
+        # The CSV's own ratio is rounded already.
+        gain: float = float(row["peer_ns"]) / float(row["ours_ns"])
+        end: float = position(gain)
         parts += [
             f'<text x="{LEFT - 8}" y="{y + 11}" text-anchor="end">{row["workload"]}</text>',
             f'<path d="M{LEFT} {y + 7}H{end:.0f}" stroke="#2a6f97" stroke-width="14"/>',
             f'<text x="{max(end, LEFT) + 6:.0f}" y="{y + 11}">'
-            f'{float(row["ratio"]):.1f} ({row["peer"].split()[0]})</text>',
+            f'{gain:.1f} ({row["peer"].split()[0]})</text>',
         ]
     return parts + ["</svg>"]
 
