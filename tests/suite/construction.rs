@@ -1,18 +1,17 @@
 //! Conversions, merges, transforms and k-DOPs enclose their input, and stay tight.
 
-mod support;
-
-use support::checks::{self, class_of};
-use support::rng::Rng;
-use support::rounds;
-use support::scenes::{DENSE, Sample, affine, empty_forms, fields, spoiled, uniform};
-use support::touching::near_touching;
-use support::vector::{UNIT, V, v};
 use widehit::traits::{Contains, Merge, Transform};
 use widehit::{
     Aabb, Affine, Backend, Containment, Dop, DopTree, Error, Mesh, Obb, Sphere, Triangle, Vec3,
     VecBatch,
 };
+
+use crate::support::checks::{self, class_of};
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::scenes::{DENSE, Sample, affine, empty_forms, fields, spoiled, uniform};
+use crate::support::touching::near_touching;
+use crate::support::vector::{UNIT, V, v};
 
 #[test]
 fn conversions_and_merges_enclose() {

@@ -1,14 +1,13 @@
 //! Collide-and-slide.
 
-mod support;
-
-use support::level_checks::{Walker, shrunk};
-use support::levels::{self, bake, block, hall, mapped};
-use support::oracle::Exact;
-use support::rng::Rng;
-use support::rounds;
-use support::vector::v;
 use widehit::{Aabb, Affine, Bsp, Capsule, Moved, Obb, Ray, Sphere, Triangle, Vec3, Walk};
+
+use crate::support::level_checks::{Walker, shrunk};
+use crate::support::levels::{self, bake, block, hall, mapped};
+use crate::support::oracle::Exact;
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::vector::v;
 
 macro_rules! each_mover {
     ($check:ident($($argument:expr),*)) => {
@@ -67,7 +66,7 @@ fn stairs_slopes_and_walls_with_any_up_axis() {
             let (floor, steps) = (hero.center, (distance / speed) as usize);
             let end = hero.go(ahead * speed, steps);
             let height = (hero.center - floor).dot(up);
-            let case = (support::name::<M>(), z, speed, height, end);
+            let case = (crate::support::name::<M>(), z, speed, height, end);
             assert!((height - rise).abs() < if z == 4.0 { 0.5 } else { 0.01 }, "{case:?}");
             assert!(end.ground.is_some() && end.wall.is_some() == (rise == 0.0), "{case:?}");
             // On the way back it keeps to the ground without any gravity.
@@ -166,7 +165,7 @@ fn wander<M: Walker>(triangles: &[Triangle], up: Vec3, unit: f32, steps: usize) 
         }
         let before = hero.center;
         let moved = hero.step(across - up * falling);
-        let case = (support::name::<M>(), step, before, across, falling, moved);
+        let case = (crate::support::name::<M>(), step, before, across, falling, moved);
         falling = match moved.ground {
             Some(_) if rng.one_in(50) => -0.15 * unit,
             Some(_) => 0.01 * unit,

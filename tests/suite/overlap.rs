@@ -1,15 +1,14 @@
 //! The numerical contract, for `intersects` on one pair.
 
-mod support;
-
-use support::checks::heights;
-use support::oracle::{judge_overlap, scale};
-use support::rng::Rng;
-use support::rounds;
-use support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
-use support::touching::{near_touching, near_touching_at};
 use widehit::traits::Intersects;
 use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
+
+use crate::support::checks::heights;
+use crate::support::oracle::{judge_overlap, scale};
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
+use crate::support::touching::{near_touching, near_touching_at};
 
 /// `a.intersects(b)` for any two types.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
@@ -56,7 +55,7 @@ fn near_touching_pairs_err_one_way() {
             }
             hits += usize::from(answer);
         }
-        let name = format!("{}-{}", support::name::<A>(), support::name::<B>());
+        let name = format!("{}-{}", crate::support::name::<A>(), crate::support::name::<B>());
         println!("{name}: {hits} of {count} hit, widest gap 2^{:.1}", widest.log2());
         assert!(hits > count / 10 && hits < count, "{name} is not near touching");
     }
@@ -102,7 +101,7 @@ fn axes_skewed_to_the_published_bound_never_miss() {
 }
 
 fn axis_error(axes: &[Vec3; 3]) -> f64 {
-    let axes = axes.map(support::vector::v);
+    let axes = axes.map(crate::support::vector::v);
     let errors = (0..9).map(|k| axes[k / 3].dot(axes[k % 3]) - f64::from(k / 3 == k % 3));
     errors.map(f64::abs).fold(0.0, f64::max)
 }
@@ -202,7 +201,7 @@ fn an_endless_floor_is_as_sharp_as_a_small_one() {
 
 #[test]
 fn bounds_enclose_and_are_tight() {
-    fn check(body: support::oracle::Body, bounds: Aabb) {
+    fn check(body: crate::support::oracle::Body, bounds: Aabb) {
         for axis in 0..3 {
             let along = body.core.vertices().into_iter().map(|corner| corner.0[axis]);
             let low = along.clone().fold(f64::MAX, f64::min) - body.radius;
@@ -213,7 +212,7 @@ fn bounds_enclose_and_are_tight() {
             assert!(slack.contains(&below) && slack.contains(&above), "{body:?} {bounds:?}");
         }
     }
-    use support::oracle::Exact;
+    use crate::support::oracle::Exact;
     let mut rng = Rng(8);
     for _ in 0..rounds(10_000) {
         let (sphere, obb) = near_touching::<Sphere, Obb>(&mut rng);

@@ -1,21 +1,20 @@
 //! Containment, rays, planes, frusta and clearance against the oracles.
 
-mod support;
-
-use support::checks::{self, class_of};
-use support::oracle::Exact;
-use support::rng::Rng;
-use support::rounds;
-use support::scenes::{DENSE, Sample, camera, empty_forms, spoiled, uniform};
-use support::touching::{
-    awkward_half, awkward_rotations, near_touching, size_and_position, small_gap,
-};
-use support::vector::v;
 use widehit::traits::{Contains, Intersects, Target, Volume};
 use widehit::{
     Aabb, Backend, Containment, DepthRange, Frustum, Obb, Plane, Ray, Side, Sphere, Triangle, Vec3,
     VecBatch,
 };
+
+use crate::support::checks::{self, class_of};
+use crate::support::oracle::Exact;
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::scenes::{DENSE, Sample, camera, empty_forms, spoiled, uniform};
+use crate::support::touching::{
+    awkward_half, awkward_rotations, near_touching, size_and_position, small_gap,
+};
+use crate::support::vector::v;
 
 /// The two shapes on either side of where `test` changes its mind, on a walk from `start`.
 fn at_the_boundary<S: Sample>(
@@ -141,7 +140,12 @@ fn rays_against_planes_err_one_way() {
             let ends = ray.body().core.vertices();
             let [a, b] = [0, 1].map(|end| ends[end].dot(v(plane.normal)) - f64::from(plane.offset));
             let (hit, scale) = (ray.cast(&plane), ray.body().largest_coordinate());
-            support::oracle::judge(hit.is_some(), a.min(b).max(-a.max(b)), scale, &(ray, plane));
+            crate::support::oracle::judge(
+                hit.is_some(),
+                a.min(b).max(-a.max(b)),
+                scale,
+                &(ray, plane),
+            );
             assert!(hit.is_none_or(
                 |hit| f64::from(plane.signed_distance(hit.point)).abs() <= scale * 1e-5
             ));
@@ -164,7 +168,7 @@ fn rays_that_graze_a_plane_hit_it_within_their_length() {
         let ends = ray.body().core.vertices();
         let [a, b] = [0, 1].map(|end| ends[end].dot(v(plane.normal)) - f64::from(plane.offset));
         let (hit, scale) = (ray.cast(&plane), ray.body().largest_coordinate());
-        support::oracle::judge(hit.is_some(), a.min(b).max(-a.max(b)), scale, &(ray, plane));
+        crate::support::oracle::judge(hit.is_some(), a.min(b).max(-a.max(b)), scale, &(ray, plane));
         assert!(hit.is_none_or(|hit| (0.0..=64.0).contains(&hit.distance)), "{ray:?} {plane:?}");
         hits += usize::from(hit.is_some());
     }

@@ -1,13 +1,12 @@
 //! Baking, and opening bytes that may be damaged.
 
-mod support;
-
-use support::levels::{bake, bake_with, block, hall, ramp};
-use support::rng::Rng;
-use support::scenes::uniform;
-use support::stored::{exercise, reseal, words};
-use support::{Hash, rounds};
 use widehit::{Baked, Bsp, BspBuilder, Error, LoadError, Mesh, Ray, Triangle, Vec3, include_bsp};
+
+use crate::support::levels::{bake, bake_with, block, hall, ramp};
+use crate::support::rng::Rng;
+use crate::support::scenes::uniform;
+use crate::support::stored::{exercise, reseal, words};
+use crate::support::{Hash, rounds};
 
 fn open(words: &[u32]) -> Result<Bsp<'_>, LoadError> {
     Bsp::from_bytes(bytemuck::cast_slice(words))
@@ -16,7 +15,7 @@ fn open(words: &[u32]) -> Result<Bsp<'_>, LoadError> {
 /// A room, a ramp and four tilted slabs, tagged by index plus one, as the first release baked them.
 #[test]
 fn version_1_stays_readable() {
-    let level = Bsp::from_bytes(include_bsp!("data/version-1.bsp")).unwrap();
+    let level = Bsp::from_bytes(include_bsp!("../data/version-1.bsp")).unwrap();
     assert_eq!((level.triangle_count(), level.is_solid_outside()), (72, true));
     assert_eq!(level.triangle(12), Some(ramp(0.0, 0.0, 2.0)[0]));
     let (face, hit) = level.cast(&Ray::new([2.0, 3.0, 0.5], -Vec3::Y)).unwrap();
@@ -49,7 +48,7 @@ fn every_machine_bakes_the_same_bytes() {
 
 #[test]
 fn damage_gets_its_own_error() {
-    let bytes: &[u8] = include_bsp!("data/version-1.bsp");
+    let bytes: &[u8] = include_bsp!("../data/version-1.bsp");
     let (good, len) = (words(bytes), bytes.len());
     let changed = |at: usize, change: &dyn Fn(u32) -> u32| {
         let mut words = good.clone();
@@ -135,7 +134,7 @@ fn the_deepest_tree_works_and_a_deeper_one_is_refused() {
 
 #[test]
 fn whatever_is_accepted_can_be_queried() {
-    let (good, mut rng, mut accepted) = (words(include_bsp!("data/version-1.bsp")), Rng(70), 0);
+    let (good, mut rng, mut accepted) = (words(include_bsp!("../data/version-1.bsp")), Rng(70), 0);
     for _ in 0..rounds(3_000) {
         let (mut words, at) = (good.clone(), 3 + rng.below(good.len() - 3));
         words[at] ^= 1 << rng.below(32);

@@ -2,15 +2,14 @@
 //!
 //! `WIDEHIT_CASES` names another file to run in place of `data/cases.json`.
 
-mod support;
-
 use serde_json::Value;
-use support::oracle::Exact;
 use widehit::traits::{Intersects, Shape, Target, Transform};
 use widehit::{
     Aabb, Affine, Backend, Baked, Bsp, BspBuilder, Containment, DepthRange, Frustum, Mesh, Obb,
     Ray, Sphere, TOLERANCE, Triangle, Vec3, VecBatch, VecTree,
 };
+
+use crate::support::oracle::Exact;
 
 fn number(value: &Value) -> f32 {
     value.as_str().map_or_else(|| value.as_f64().unwrap() as f32, |text| text.parse().unwrap())
@@ -236,7 +235,7 @@ fn cases() {
         Ok(path) => {
             std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
         }
-        Err(_) => include_str!("data/cases.json").to_owned(),
+        Err(_) => include_str!("../data/cases.json").to_owned(),
     };
     let cases: Vec<Value> = serde_json::from_str(&text).unwrap();
     assert!(!cases.is_empty());

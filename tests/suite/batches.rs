@@ -1,15 +1,14 @@
 //! Batches give what the one-pair call gives, in every lane and on every back end.
 
-mod support;
-
-use support::rng::Rng;
-use support::scenes::{DENSE, Sample, fields, spoiled, uniform};
-use support::touching::near_touching;
 use widehit::traits::Intersects;
 use widehit::{
     Aabb, ArrayBatch, Backend, Batch, Capsule, Error, Hits, Obb, Ray, Sphere, Triangle, Vec3,
     VecBatch,
 };
+
+use crate::support::rng::Rng;
+use crate::support::scenes::{DENSE, Sample, fields, spoiled, uniform};
+use crate::support::touching::near_touching;
 
 /// A batch of one runs the shapes' own method.
 fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {

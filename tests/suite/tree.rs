@@ -1,20 +1,19 @@
 //! The broad phase against brute force.
 
-mod support;
-
 use std::ops::ControlFlow;
 
-use support::oracle::{Exact, judge_overlap};
-use support::rng::Rng;
-use support::scenes::{
-    AWKWARD, Sample, awkward, camera, jiggled, pruning, pruning_like, spoiled, uniform,
-};
-use support::{brute, data};
 use widehit::traits::Intersects;
 use widehit::{
     Aabb, ArrayBatch, ArrayTree, Backend, Chunk, Error, Frustum, Layers, Obb, Pairs, Ray, ShapeId,
     Shapes, Sphere, Tree, Vec3, VecBatch, VecTree,
 };
+
+use crate::support::oracle::{Exact, judge_overlap};
+use crate::support::rng::Rng;
+use crate::support::scenes::{
+    AWKWARD, Sample, awkward, camera, jiggled, pruning, pruning_like, spoiled, uniform,
+};
+use crate::support::{brute, data};
 
 fn tree_of(boxes: &[Aabb]) -> VecTree {
     let mut tree = VecTree::new();

@@ -1,12 +1,11 @@
 //! Fitted volumes hold their input exactly, and are as tight as they claim.
 
-mod support;
-
-use support::oracle::{Exact, solve};
-use support::rng::Rng;
-use support::vector::{ORIGIN, V, v};
-use support::{Hash, data, rounds};
 use widehit::{Aabb, Error, Obb, Sphere, Triangle, Vec3};
+
+use crate::support::oracle::{Exact, solve};
+use crate::support::rng::Rng;
+use crate::support::vector::{ORIGIN, V, v};
+use crate::support::{Hash, data, rounds};
 
 const KINDS: [&str; 9] =
     ["solid", "repeated", "line", "plane", "circle", "sphere", "grid", "outlier", "needle"];
@@ -287,8 +286,14 @@ fn scaling_by_a_power_of_two_scales_the_result() {
     for kind in KINDS.repeat(rounds(10)) {
         let (points, factor) = (cloud(&mut rng, kind, 50), rng.power(-20, 24));
         let grown: Vec<Vec3> = points.iter().map(|&point| point * factor).collect();
-        assert_eq!(spheres(&grown), spheres(&points).map(|s| support::scenes::scaled(&s, factor)));
-        assert_eq!(obbs(&grown), obbs(&points).map(|obb| support::scenes::scaled(&obb, factor)));
+        assert_eq!(
+            spheres(&grown),
+            spheres(&points).map(|s| crate::support::scenes::scaled(&s, factor))
+        );
+        assert_eq!(
+            obbs(&grown),
+            obbs(&points).map(|obb| crate::support::scenes::scaled(&obb, factor))
+        );
     }
 }
 

@@ -1,17 +1,16 @@
 //! One pinned hash for each scene, demanded from every back end and processor.
 
-mod support;
-
-use support::level_checks::Walker;
-use support::rng::Rng;
-use support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
-use support::touching::near_touching;
-use support::{Hash, levels};
 use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
 use widehit::{
     Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray,
     Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
 };
+
+use crate::support::level_checks::Walker;
+use crate::support::rng::Rng;
+use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
+use crate::support::touching::near_touching;
+use crate::support::{Hash, levels};
 
 #[track_caller]
 fn pin(expected: u64, scene: impl Fn(Backend, &mut Hash)) {

@@ -1,18 +1,17 @@
 //! A level's queries against brute force.
 
-mod support;
+use widehit::{Aabb, Affine, Capsule, Cell, Frustum, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
 
-use support::level_checks::{self as checks, Walker, agreed, forms};
-use support::levels::{self, bake, bake_with, block, hall, inside_out, mapped};
-use support::oracle::Exact;
-use support::rng::Rng;
-use support::rounds;
-use support::scenes::{Sample, camera, uniform};
-use support::touching::{
+use crate::support::level_checks::{self as checks, Walker, agreed, forms};
+use crate::support::levels::{self, bake, bake_with, block, hall, inside_out, mapped};
+use crate::support::oracle::Exact;
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::scenes::{Sample, camera, uniform};
+use crate::support::touching::{
     awkward_half, awkward_rotations, contact_normal, size_and_position, small_gap, support,
 };
-use support::vector::v;
-use widehit::{Aabb, Affine, Capsule, Cell, Frustum, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
+use crate::support::vector::v;
 
 fn turned(triangles: &[Triangle], scale: f32, offset: f32) -> Vec<Triangle> {
     mapped(

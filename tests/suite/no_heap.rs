@@ -1,13 +1,12 @@
 //! Queries, and trees in the caller's memory, allocate nothing.
 
-mod support;
-
 use allocation_counter::measure;
-use support::rng::Rng;
-use support::scenes::uniform;
 use widehit::{
     Aabb, Bsp, Chunk, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk,
 };
+
+use crate::support::rng::Rng;
+use crate::support::scenes::uniform;
 
 #[test]
 fn building_refitting_and_searching() {
@@ -34,8 +33,10 @@ fn building_refitting_and_searching() {
 
 #[test]
 fn opening_and_querying_a_level() {
-    let (baked, ball) =
-        (support::levels::bake(&support::levels::hall()), Sphere::new([-1.0, 0.5, 0.0], 0.6));
+    let (baked, ball) = (
+        crate::support::levels::bake(&crate::support::levels::hall()),
+        Sphere::new([-1.0, 0.5, 0.0], 0.6),
+    );
     let used = measure(|| {
         let level = Bsp::from_bytes(baked.as_bytes()).unwrap();
         assert!(
@@ -49,8 +50,10 @@ fn opening_and_querying_a_level() {
 
 #[test]
 fn queries_fit_in_the_stated_stack() {
-    let (baked, ball) =
-        (support::levels::bake(&support::levels::hall()), Sphere::new([-1.0, 0.5, 0.0], 0.6));
+    let (baked, ball) = (
+        crate::support::levels::bake(&crate::support::levels::hall()),
+        Sphere::new([-1.0, 0.5, 0.0], 0.6),
+    );
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     let level = baked.bsp().unpack(&mut memory).unwrap();
     let (obbs, mut tree) =

@@ -1,0 +1,18 @@
+//! The library's tests. They are one program, so that the kernels are compiled for them only once.
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod batches;
+mod bsp;
+mod bsp_format;
+mod cases;
+mod construction;
+mod fit;
+mod geometry;
+mod hashes;
+mod no_heap;
+mod overlap;
+mod tree;
+mod walk;
