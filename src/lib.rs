@@ -26,7 +26,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `alloc` (default) | `VecBatch`, `VecTree` and `BspBuilder` |
-//! | `glam`, `mint` | conversions for vectors and affine maps |
+//! | `glam` (0.34), `glam-033`, `mint` | their points, rotations and maps wherever ours are taken |
 //! | `serde` | serialisation of shapes |
 //!
 #![doc = include_str!("../docs/contract.md")]
@@ -78,13 +78,25 @@ pub use tree::VecTree;
 pub use tree::{ArrayTree, DopTree, Layers, Pairs, Query, Tree};
 pub use walk::{Contact, Moved, Walk};
 
-/// Sealed traits that say which shapes a call accepts. Only generic code needs these names.
+/// Traits that say which shapes a call accepts, and that let generic code make the call.
+///
+/// ```
+/// use widehit::traits::{Bounded, Intersects};
+/// use widehit::{Aabb, Sphere};
+///
+/// fn bounds_if_hit<S: Bounded + Intersects<Sphere>>(shape: &S, blast: &Sphere) -> Option<Aabb> {
+///     shape.intersects(blast).then(|| shape.aabb())
+/// }
+///
+/// let ball = Sphere::new([0.0; 3], 1.0);
+/// assert_eq!(bounds_if_hit(&ball, &ball), Some(Aabb::new([-1.0; 3], [1.0; 3])));
+/// ```
 pub mod traits {
     pub use crate::fit::Merge;
     pub use crate::kernel::{
         Bounded, Contains, Intersects, Mover, Probe, Target, Transform, Volume,
     };
-    pub use crate::shape::Shape;
+    pub use crate::shape::{AsShape, Shape};
     pub use crate::tree::Source;
 }
 

@@ -33,7 +33,7 @@ impl<S: Shape, const N: usize> StorageMut<S> for Inline<S, N> {}
 
 impl<S: Shape, const N: usize> Read<S> for Inline<S, N> {
     #[inline(always)]
-    fn columns(&self) -> Columns<'_, S::Row> {
+    fn columns(&self) -> Columns<'_, S::ColumnStarts> {
         let values = bytemuck::must_cast_slice(core::slice::from_ref(&self.values));
         Columns::strided(values, stride(N), self.len)
     }

@@ -3,11 +3,11 @@
 use super::{Hits, Soa, Storage, StorageMut};
 use crate::error::{Error, prefix};
 use crate::kernel::{
-    self, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
+    self, Ball, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
 };
 use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
-use crate::shape::{Frustum, Layout, Plane, Ray, Shape};
+use crate::shape::{AsShape, Frustum, Layout, Plane, Ray, Shape};
 
 /// Evaluates `$work` on the batch's back end with a reader of it; `$none` if it is empty.
 macro_rules! read {
@@ -52,17 +52,18 @@ fn store_classes<L: Lanes, T>(
 /// shorter than the batch.
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// How `inner` lies in each volume: `volume.classify(inner)`.
-    pub fn classify<'o, I: Shape>(
+    pub fn classify<'o, I: AsShape>(
         &self,
         inner: &I,
         out: &'o mut [Containment],
     ) -> Result<&'o mut [Containment], Error>
     where
-        S: Contains<I>,
+        S: Contains<I::Shape>,
     {
-        classes!(self, out, Containment::new, |L, inner, shapes| kernel::classify::<L, S, I>(
-            &shapes, &inner
-        ))
+        let inner = inner.as_shape();
+        classes!(self, out, Containment::new, |L, inner, shapes| {
+            kernel::classify::<L, S, I::Shape>(&shapes, &inner)
+        })
     }
 
     /// How each shape lies in `outer`: `outer.classify(&shape)`.
@@ -113,7 +114,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
         probe: &impl Probe,
         out: &'o mut [f32],
     ) -> Result<&'o mut [f32], Error> {
-        let (out, ball) = (prefix(out, self.len())?, probe.ball());
+        let (out, ball) = (prefix(out, self.len())?, probe.as_shape().ball());
         read!(self, L, shapes => for first in shapes.groups() {
             kernel::clearance::<L, S>(&shapes.load(first), &ball.wide()).store(out, first);
         }, ());
@@ -123,7 +124,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// The index of the volume with the least `clearance` from a point or a sphere, and that
     /// clearance. Ties go to the lowest index; `None` if every volume is empty.
     pub fn least_clearance(&self, probe: &impl Probe) -> Option<(usize, f32)> {
-        let ball = probe.ball();
+        let ball = probe.as_shape().ball();
         read!(self, L, shapes => shapes.least(
             #[inline(always)]
             |volumes| (L::everywhere(), kernel::clearance::<L, S>(volumes, &ball.wide())),

@@ -62,8 +62,8 @@ pub struct Soa<S, C> {
 /// Where a batch keeps its columns. This trait is sealed.
 pub trait Storage<S: Shape>: Read<S> {}
 
-pub trait Read<S: Shape> {
-    fn columns(&self) -> Columns<'_, S::Row>;
+pub(crate) trait Read<S: Shape> {
+    fn columns(&self) -> Columns<'_, S::ColumnStarts>;
 
     #[inline]
     fn backend(&self) -> Backend {

@@ -8,7 +8,7 @@ use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
 use crate::kernel::Intersects;
 use crate::lanes::{Lanes, dispatch};
-use crate::shape::Shape;
+use crate::shape::{AsShape, Shape};
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each shape that `query` touches.
@@ -17,11 +17,11 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
     pub fn overlaps<'w>(
         &self,
-        query: &impl Intersects<S>,
+        query: &impl AsShape<Shape: Intersects<S>>,
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        let _ = self.view().scan(query, store(words));
+        let _ = self.view().scan(&query.as_shape(), store(words));
         Ok(Hits::new(words, self.len()))
     }
 
@@ -31,11 +31,11 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// If `indices` cannot hold them all. The error says how many there are.
     pub fn indices<'i>(
         &self,
-        query: &impl Intersects<S>,
+        query: &impl AsShape<Shape: Intersects<S>>,
         indices: &'i mut [u32],
     ) -> Result<&'i mut [u32], Error> {
         let mut found = Collector::new(indices);
-        let _ = self.view().scan::<_, ()>(query, |base, word| {
+        let _ = self.view().scan::<_, ()>(&query.as_shape(), |base, word| {
             Bits(word).for_each(|bit| found.push((base + bit) as u32));
             ControlFlow::Continue(())
         });
@@ -44,13 +44,13 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 
     /// Whether `query` touches any shape. It stops soon after the first.
     #[inline]
-    pub fn any(&self, query: &impl Intersects<S>) -> bool {
+    pub fn any(&self, query: &impl AsShape<Shape: Intersects<S>>) -> bool {
         self.first(query).is_some()
     }
 
     /// The lowest index among the shapes that `query` touches.
-    pub fn first(&self, query: &impl Intersects<S>) -> Option<usize> {
-        let found = self.view().scan(query, |base, word| match Bits(word).next() {
+    pub fn first(&self, query: &impl AsShape<Shape: Intersects<S>>) -> Option<usize> {
+        let found = self.view().scan(&query.as_shape(), |base, word| match Bits(word).next() {
             Some(bit) => ControlFlow::Break(base + bit),
             None => ControlFlow::Continue(()),
         });
@@ -58,9 +58,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The number of shapes that `query` touches.
-    pub fn count(&self, query: &impl Intersects<S>) -> usize {
+    pub fn count(&self, query: &impl AsShape<Shape: Intersects<S>>) -> usize {
         let mut count = 0;
-        let _ = self.view().scan::<_, ()>(query, |_, word| {
+        let _ = self.view().scan::<_, ()>(&query.as_shape(), |_, word| {
             count += word.count_ones() as usize;
             ControlFlow::Continue(())
         });
@@ -75,7 +75,7 @@ impl<S: Shape> Batch<'_, S> {
         query: &Q,
         sink: impl FnMut(usize, u64) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(query, sink))
+        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(&query.as_shape(), sink))
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::shape::{Shape, Twin};
 /// Storage that a batch owns and can change. This trait is sealed.
 pub trait StorageMut<S: Shape>: Storage<S> + Write {}
 
-pub trait Write {
+pub(crate) trait Write {
     /// All columns as one slice, and the distance between their starts.
     fn values_mut(&mut self) -> (&mut [f32], usize);
     /// Sets the length. Rows that it adds hold stale values.

@@ -7,7 +7,7 @@ use crate::lanes::{Backend, Groups, Lanes, MAX_WIDTH, Mask};
 use crate::shape::{Shape, Twin};
 
 /// The shapes of a batch, a register at a time.
-pub(crate) struct Reader<'a, S: Shape, L>(Groups<'a, S::Row, L>, usize);
+pub(crate) struct Reader<'a, S: Shape, L>(Groups<'a, S::ColumnStarts, L>, usize);
 
 impl<S: Shape> Batch<'_, S> {
     /// The back end on which [`reader`](Self::reader) succeeds unless the batch is empty.
@@ -31,7 +31,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
 
     /// The group of shapes that covers `start`.
     #[inline(always)]
-    pub(crate) fn load(&self, start: usize) -> S::Wide<L> {
+    pub(crate) fn load(&self, start: usize) -> S::WideTwin<L> {
         Twin::read(
             #[inline(always)]
             |column| self.0.load(column, start),
@@ -39,7 +39,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
     }
 
     #[inline(always)]
-    pub(crate) fn gather<G: Lanes>(&self, rows: &[usize; MAX_WIDTH]) -> S::Wide<G> {
+    pub(crate) fn gather<G: Lanes>(&self, rows: &[usize; MAX_WIDTH]) -> S::WideTwin<G> {
         Twin::read(
             #[inline(always)]
             |column| self.0.gather(column, rows),
@@ -86,7 +86,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
 
     /// The first index with the least finite value among the lanes that `test` passes.
     #[inline(always)]
-    pub(crate) fn least(&self, test: impl Fn(&S::Wide<L>) -> (L::Mask, L)) -> Option<(usize, f32)> {
+    pub(crate) fn least(&self, test: impl Fn(&S::WideTwin<L>) -> (L::Mask, L)) -> Option<(usize, f32)> {
         let (mut index, mut least) = (None, f32::INFINITY);
         for first in self.groups() {
             let (passed, values) = test(&self.load(first));

@@ -50,7 +50,7 @@ impl<S: Shape> StorageMut<S> for Heap<S> {}
 
 impl<S: Shape> Read<S> for Heap<S> {
     #[inline(always)]
-    fn columns(&self) -> Columns<'_, S::Row> {
+    fn columns(&self) -> Columns<'_, S::ColumnStarts> {
         Columns::strided(bytemuck::must_cast_slice(&self.chunks), self.capacity, self.len)
     }
 }

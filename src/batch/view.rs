@@ -15,7 +15,7 @@ pub type Batch<'a, S> = Soa<S, Borrowed<'a, S>>;
 #[derive(Clone, Copy)]
 #[allow(missing_debug_implementations, reason = "seen only inside a batch")]
 pub struct Borrowed<'a, S: Shape> {
-    columns: Columns<'a, S::Row>,
+    columns: Columns<'a, S::ColumnStarts>,
     backend: Backend,
 }
 
@@ -23,7 +23,7 @@ impl<S: Shape> Storage<S> for Borrowed<'_, S> {}
 
 impl<S: Shape> Read<S> for Borrowed<'_, S> {
     #[inline(always)]
-    fn columns(&self) -> Columns<'_, S::Row> {
+    fn columns(&self) -> Columns<'_, S::ColumnStarts> {
         self.columns
     }
 
@@ -61,7 +61,7 @@ impl<'a, S: Shape> Batch<'a, S> {
     }
 
     #[inline(always)]
-    fn borrow(columns: Columns<'a, S::Row>, backend: Backend) -> Self {
+    fn borrow(columns: Columns<'a, S::ColumnStarts>, backend: Backend) -> Self {
         Self::with_storage(Borrowed { columns, backend })
     }
 }

@@ -6,7 +6,7 @@ use super::traverse::Path;
 use super::{Bsp, Face};
 use crate::batch::{Bits, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
-use crate::kernel::{self, Bounded, Intersects};
+use crate::kernel::{Bounded, Intersects};
 use crate::lanes::{Mask, dispatch};
 use crate::shape::Triangle;
 
@@ -93,7 +93,7 @@ impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
     /// `in_order` gives it a reference that means something.
     #[inline(never)]
     fn search(&self, in_order: bool, stop: &mut dyn FnMut(&Path, usize, Face) -> bool) -> bool {
-        let path = Path::at_rest(self.level, &kernel::aabb(&self.shape));
+        let path = Path::at_rest(self.level, &self.shape.aabb());
         let level = if in_order {
             &Bsp { unpacked: Default::default(), ..*self.level }
         } else {

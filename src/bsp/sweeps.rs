@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use super::traverse::Path;
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::kernel::{self, Impact, Motion, Mover, slabs, slop, through};
+use crate::kernel::{Impact, Motion, Mover, slabs, slop, through};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
@@ -50,7 +50,7 @@ impl Bsp<'_> {
 
     /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
     pub fn slop<M: Mover>(&self, mover: &M) -> f32 {
-        let own = kernel::aabb(mover);
+        let own = mover.aabb();
         let apart = (self.bounds.max - own.min).max(own.max - self.bounds.min).max_abs();
         let bound = slop(own.max_abs(), apart + 2.0 * own.size().max_abs());
         if own.is_empty() { 0.0 } else { bound }
@@ -58,7 +58,7 @@ impl Bsp<'_> {
 
     #[inline(never)]
     pub(crate) fn sweep_by<M: Mover>(&self, mover: &M, motion: Motion) -> Option<(Face, Impact)> {
-        let own = kernel::aabb(mover);
+        let own = mover.aabb();
         if own.is_empty() || !motion.delta.is_finite() {
             return None;
         }
@@ -144,7 +144,7 @@ impl<M: Mover> Search<'_, M> {
                 #[inline(always)]
                 |column| L::load(&self.corners[column], first),
             );
-            let blocked = self.mover.sweep(&self.motion, &triangles, L::first(len - first));
+            let blocked = self.mover.sweep_lanes(&self.motion, &triangles, L::first(len - first));
             for lane in Bits(blocked.lanes.bits().into()) {
                 let time = blocked.time.lane(lane);
                 if self.first.is_none_or(|first| (time, index(lane)) < (first.0, first.1)) {

@@ -79,7 +79,7 @@ fn merge_unless_empty<S: Default + Copy>(
 /// Marks the volumes that have a `merge` method. This trait is sealed.
 pub trait Merge: Shape + Default + Join {}
 
-pub trait Join {
+pub(crate) trait Join {
     fn join(&self, other: &Self) -> Self;
 }
 

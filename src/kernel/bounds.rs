@@ -6,16 +6,17 @@ use crate::math::tolerance::ROUNDOFF;
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb};
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
-pub trait Bounded: Shape + Bounds {}
-
-pub trait Bounds: Layout {
-    /// The bounds in each lane; [`Aabb::EMPTY`] for an empty shape.
-    fn bounds<L: Lanes>(shape: &Self::Wide<L>) -> WideAabb<L>;
+pub trait Bounded: Shape + Bounds {
+    /// The AABB around this shape, rounded outward.
+    #[inline]
+    fn aabb(&self) -> Aabb {
+        Aabb::from_wide(Self::bounds::<f32>(&self.wide()))
+    }
 }
 
-#[inline]
-pub(crate) fn aabb<S: Bounds>(shape: &S) -> Aabb {
-    Aabb::from_wide(S::bounds::<f32>(&shape.wide()))
+pub(crate) trait Bounds: Layout {
+    /// The bounds in each lane; [`Aabb::EMPTY`] for an empty shape.
+    fn bounds<L: Lanes>(shape: &Self::WideTwin<L>) -> WideAabb<L>;
 }
 
 macro_rules! bounds {
@@ -24,7 +25,7 @@ macro_rules! bounds {
 
         impl Bounds for $shape {
             #[inline(always)]
-            fn bounds<L: Lanes>($name: &Self::Wide<L>) -> WideAabb<L> {
+            fn bounds<L: Lanes>($name: &Self::WideTwin<L>) -> WideAabb<L> {
                 $bounds.or_empty($name.is_valid())
             }
         }
@@ -33,7 +34,7 @@ macro_rules! bounds {
             /// The AABB around this shape, rounded outward.
             #[inline]
             pub fn aabb(&self) -> Aabb {
-                aabb(self)
+                Bounded::aabb(self)
             }
         }
     )*};

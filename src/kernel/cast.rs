@@ -45,9 +45,9 @@ impl RayHit {
 #[diagnostic::on_unimplemented(message = "widehit cannot cast a ray at `{Self}`")]
 pub trait Target: Shape + Cast {}
 
-pub trait Cast: Layout {
+pub(crate) trait Cast: Layout {
     /// The lanes that are hit, and their distances.
-    fn cast<L: Lanes>(ray: &WideRay<L>, target: &Self::Wide<L>) -> (L::Mask, L);
+    fn cast<L: Lanes>(ray: &WideRay<L>, target: &Self::WideTwin<L>) -> (L::Mask, L);
     /// A normal of either sign and any length; zero or NaN if there is none.
     fn normal(&self, ray: &Ray, distance: f32) -> Wide3<f32>;
 }
@@ -67,7 +67,7 @@ macro_rules! targets {
 
         impl Cast for $shape {
             #[inline(always)]
-            fn cast<L: Lanes>(ray: &WideRay<L>, target: &Self::Wide<L>) -> (L::Mask, L) {
+            fn cast<L: Lanes>(ray: &WideRay<L>, target: &Self::WideTwin<L>) -> (L::Mask, L) {
                 $test(ray, target)
             }
 
@@ -93,14 +93,14 @@ targets! {
 }
 
 #[inline(always)]
-fn hits<L: Lanes, T: Cast>(ray: &WideRay<L>, target: &T::Wide<L>) -> L::Mask {
+fn hits<L: Lanes, T: Cast>(ray: &WideRay<L>, target: &T::WideTwin<L>) -> L::Mask {
     T::cast(ray, target).0
 }
 
 #[inline(always)]
 fn ray_triangle<L: Lanes>(
     ray: &WideRay<L>,
-    triangle: &<Triangle as Layout>::Wide<L>,
+    triangle: &<Triangle as Layout>::WideTwin<L>,
 ) -> (L::Mask, L) {
     let (hit, distance, _) = Aim::new(ray).cast(triangle, L::everywhere());
     (hit, distance)

@@ -5,7 +5,7 @@ use super::spheres::within;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
-use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere};
+use crate::shape::{Aabb, AsShape, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere};
 
 /// How a shape lies in a volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,18 +32,31 @@ impl Containment {
 
 /// Marks the pairs of shapes that `contains` and `classify` accept. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit cannot tell whether `{Self}` contains `{Inner}`")]
-pub trait Contains<Inner: Shape>: Intersects<Inner> + Hold<Inner> {}
+pub trait Contains<Inner: Shape>: Intersects<Inner> + Hold<Inner> {
+    /// Whether the whole of `inner` is in this volume, as for [`Sphere::contains`].
+    #[inline]
+    fn contains(&self, inner: &Inner) -> bool {
+        self.classify(inner) == Containment::Contains
+    }
 
-pub trait Hold<Inner: Layout>: Layout {
+    /// Whether `inner` is outside this volume, partly in it, or wholly in it.
+    #[inline]
+    fn classify(&self, inner: &Inner) -> Containment {
+        let [touches, holds] = classify::<f32, Self, Inner>(&self.wide(), &inner.wide());
+        Containment::new(touches, holds)
+    }
+}
+
+pub(crate) trait Hold<Inner: Layout>: Layout {
     /// The lanes in which `outer` holds `inner`, given that neither is empty.
-    fn hold<L: Lanes>(outer: &Self::Wide<L>, inner: &Inner::Wide<L>) -> L::Mask;
+    fn hold<L: Lanes>(outer: &Self::WideTwin<L>, inner: &Inner::WideTwin<L>) -> L::Mask;
 }
 
 /// The lanes that touch, and those of them that are held.
 #[inline(always)]
 pub(crate) fn classify<L: Lanes, O: Contains<I>, I: Shape>(
-    outer: &O::Wide<L>,
-    inner: &I::Wide<L>,
+    outer: &O::WideTwin<L>,
+    inner: &I::WideTwin<L>,
 ) -> [L::Mask; 2] {
     let touches = O::overlap(outer, inner);
     if touches.none() { [touches; 2] } else { [touches, touches & O::hold(outer, inner)] }
@@ -65,21 +78,20 @@ macro_rules! containers {
             /// It never misses, and may say yes if `inner` sticks out by less than
             /// [`TOLERANCE`](crate::TOLERANCE).
             #[inline]
-            pub fn contains<Inner: Shape>(&self, inner: &Inner) -> bool
+            pub fn contains<Inner: AsShape>(&self, inner: &Inner) -> bool
             where
-                Self: Contains<Inner>,
+                Self: Contains<Inner::Shape>,
             {
-                self.classify(inner) == Containment::Contains
+                Contains::contains(self, &inner.as_shape())
             }
 
             /// Whether `inner` is outside this volume, partly in it, or wholly in it.
             #[inline]
-            pub fn classify<Inner: Shape>(&self, inner: &Inner) -> Containment
+            pub fn classify<Inner: AsShape>(&self, inner: &Inner) -> Containment
             where
-                Self: Contains<Inner>,
+                Self: Contains<Inner::Shape>,
             {
-                let [touches, holds] = classify::<f32, Self, Inner>(&self.wide(), &inner.wide());
-                Containment::new(touches, holds)
+                Contains::classify(self, &inner.as_shape())
             }
         }
     )*};
@@ -88,7 +100,7 @@ macro_rules! containers {
 
         impl Hold<$inner> for $shape {
             #[inline(always)]
-            fn hold<L: Lanes>($a: &Self::Wide<L>, $b: &<$inner as Layout>::Wide<L>) -> L::Mask {
+            fn hold<L: Lanes>($a: &Self::WideTwin<L>, $b: &<$inner as Layout>::WideTwin<L>) -> L::Mask {
                 $test
             }
         }

@@ -3,7 +3,7 @@
 use super::overlap::{Intersects, Overlap};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Dop, Layout, Shape, Triangle, Twin, WideDop, WideTriangle};
+use crate::shape::{Aabb, AsShape, Dop, Layout, Triangle, Twin, WideDop, WideTriangle};
 
 impl<const K: usize> Intersects<Self> for Dop<K> {}
 
@@ -57,14 +57,16 @@ impl<const K: usize> From<Triangle> for Dop<K> {
 impl<const K: usize> Dop<K> {
     /// Whether this hull overlaps another along every direction, or holds a point.
     #[inline]
-    pub fn intersects<Other: Shape>(&self, other: &Other) -> bool
+    pub fn intersects<Other: AsShape>(&self, other: &Other) -> bool
     where
-        Self: Intersects<Other>,
+        Self: Intersects<Other::Shape>,
     {
-        Self::overlap::<f32>(&self.wide(), &other.wide())
+        Intersects::intersects(self, &other.as_shape())
     }
 
     /// Whether `point` is in the hull or on it, within [`TOLERANCE`](crate::TOLERANCE) of its coordinates.
+    ///
+    /// [`intersects`](Self::intersects) is the same test, and takes a point of any type.
     #[inline]
     pub fn contains(&self, point: &Vec3) -> bool {
         self.intersects(point)

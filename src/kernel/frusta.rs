@@ -14,14 +14,14 @@ use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
-    Aabb, Frustum, Layout, Obb, Sphere, Twin, WideAabb, WideFrustum, WideObb, WideSphere,
+    Aabb, Frustum, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideFrustum, WideObb, WideSphere,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
 #[inline(always)]
 pub(crate) fn cull<L: Lanes, V: Solid>(
     frustum: &WideFrustum<L>,
-    volume: &V::Wide<L>,
+    volume: &V::WideTwin<L>,
 ) -> [L::Mask; 2] {
     let (center, slack) = V::center_and_slack(volume);
     let (mut top, mut bottom) = (L::splat(f32::INFINITY), L::splat(f32::INFINITY));
@@ -35,20 +35,24 @@ pub(crate) fn cull<L: Lanes, V: Solid>(
 }
 
 /// A frustum that touches whatever it does not cull.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Culling(pub(crate) Frustum);
 
+impl Shape for Culling {
+    type Columns<'a> = <Frustum as Shape>::Columns<'a>;
+}
+
 impl Layout for Culling {
-    type Row = <Frustum as Layout>::Row;
-    type Wide<L: Lanes> = WideFrustum<L>;
+    type ColumnStarts = <Frustum as Layout>::ColumnStarts;
+    type WideTwin<L: Lanes> = WideFrustum<L>;
 }
 
 impl<V: Volume> Intersects<V> for Culling {}
 
 impl<V: Volume> Overlap<V> for Culling {
     #[inline(always)]
-    fn overlap<L: Lanes>(frustum: &WideFrustum<L>, volume: &V::Wide<L>) -> L::Mask {
+    fn overlap<L: Lanes>(frustum: &WideFrustum<L>, volume: &V::WideTwin<L>) -> L::Mask {
         cull::<L, V>(frustum, volume)[0]
     }
 }

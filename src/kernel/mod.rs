@@ -31,13 +31,13 @@ macro_rules! pairs {
                 const SCREENED: bool = true;
 
                 #[inline(always)]
-                fn screen<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
+                fn screen<L: Lanes>($a: &Self::WideTwin<L>, $b: &<$second as Layout>::WideTwin<L>) -> L::Mask {
                     $screen $arguments
                 }
             )?
 
             #[inline(always)]
-            fn overlap<L: Lanes>($a: &Self::Wide<L>, $b: &<$second as Layout>::Wide<L>) -> L::Mask {
+            fn overlap<L: Lanes>($a: &Self::WideTwin<L>, $b: &<$second as Layout>::WideTwin<L>) -> L::Mask {
                 $test $arguments
             }
         }
@@ -62,7 +62,6 @@ mod triangles;
 mod volume;
 
 pub use bounds::Bounded;
-pub(crate) use bounds::aabb;
 pub(crate) use cast::Cast;
 pub use cast::{RayHit, Target};
 pub(crate) use contain::classify;
@@ -79,4 +78,4 @@ pub(crate) use sweep::{Motion, slop};
 pub(crate) use transform::Map;
 pub use transform::Transform;
 pub use volume::{Probe, Volume};
-pub(crate) use volume::{clearance, closest_point};
+pub(crate) use volume::{Ball, clearance, closest_point};

@@ -6,25 +6,31 @@ use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_tri
 use crate::lanes::Lanes;
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb, WideSphere,
+    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb, WideSphere,
 };
 
 /// Marks the pairs of shapes that `intersects` and the batch queries accept. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against `{Other}`")]
-pub trait Intersects<Other: Shape>: Overlap<Other> {}
+pub trait Intersects<Other: Shape>: Shape + Overlap<Other> {
+    /// Whether the two shapes share a point, as for [`Sphere::intersects`].
+    #[inline]
+    fn intersects(&self, other: &Other) -> bool {
+        Self::overlap::<f32>(&self.wide(), &other.wide())
+    }
+}
 
-pub trait Overlap<Other: Layout>: Layout {
+pub(crate) trait Overlap<Other: Layout>: Layout {
     /// Whether `screen` is cheaper than `overlap`.
     const SCREENED: bool = false;
 
     /// A cheap part of the test. It passes every lane that `overlap` passes, whatever the values.
     #[inline(always)]
-    fn screen<L: Lanes>(_: &Self::Wide<L>, _: &Other::Wide<L>) -> L::Mask {
+    fn screen<L: Lanes>(_: &Self::WideTwin<L>, _: &Other::WideTwin<L>) -> L::Mask {
         L::everywhere()
     }
 
     /// The lanes in which the two shapes touch.
-    fn overlap<L: Lanes>(a: &Self::Wide<L>, b: &Other::Wide<L>) -> L::Mask;
+    fn overlap<L: Lanes>(a: &Self::WideTwin<L>, b: &Other::WideTwin<L>) -> L::Mask;
 }
 
 pairs! {
@@ -52,11 +58,11 @@ macro_rules! methods {
             ///
             /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
             #[inline]
-            pub fn intersects<Other: Shape>(&self, other: &Other) -> bool
+            pub fn intersects<Other: AsShape>(&self, other: &Other) -> bool
             where
-                Self: Intersects<Other>,
+                Self: Intersects<Other::Shape>,
             {
-                Self::overlap::<f32>(&self.wide(), &other.wide())
+                Intersects::intersects(self, &other.as_shape())
             }
         }
     )*};

@@ -8,12 +8,22 @@ use crate::shape::{
 };
 
 /// Marks the shapes that `transform` accepts. This trait is sealed.
-pub trait Transform: Shape + Image {}
+pub trait Transform: Shape + Image {
+    /// This shape under an affine map. Each shape's own `transform` says how it is rounded.
+    #[must_use]
+    fn transform(&self, map: impl Into<Affine>) -> Self {
+        image(self, &map.into())
+    }
+}
 
-pub trait Image: Layout {
+fn image<S: Image>(shape: &S, map: &Affine) -> S {
+    S::from_wide(S::image::<f32>(&shape.wide(), &Map::new::<S>(map)))
+}
+
+pub(crate) trait Image: Layout {
     /// Whether `image` reads [`Map::stretch`], which takes an eigen-solver.
     const STRETCHES: bool;
-    fn image<L: Lanes>(shape: &Self::Wide<L>, map: &Map<L>) -> Self::Wide<L>;
+    fn image<L: Lanes>(shape: &Self::WideTwin<L>, map: &Map<L>) -> Self::WideTwin<L>;
 }
 
 /// Bounds the rounding of a mapped coordinate, per unit of its terms.
@@ -161,7 +171,7 @@ fn or_else<L: Lanes>(vector: Wide3<L>, fallback: Wide3<L>) -> Wide3<L> {
 }
 
 #[inline(always)]
-fn or_empty<L: Lanes, S: Layout>(valid: L::Mask, shape: &S::Wide<L>, empty: &S) -> S::Wide<L> {
+fn or_empty<L: Lanes, S: Layout>(valid: L::Mask, shape: &S::WideTwin<L>, empty: &S) -> S::WideTwin<L> {
     let mut fields = [L::zero(); Obb::FIELDS];
     shape.write(
         #[inline(always)]
@@ -183,7 +193,7 @@ macro_rules! transforms {
             const STRETCHES: bool = $stretches;
 
             #[inline(always)]
-            fn image<L: Lanes>($wide: &Self::Wide<L>, $map: &Map<L>) -> Self::Wide<L> {
+            fn image<L: Lanes>($wide: &Self::WideTwin<L>, $map: &Map<L>) -> Self::WideTwin<L> {
                 $image
             }
         }
@@ -192,7 +202,7 @@ macro_rules! transforms {
             $(#[$doc])*
             #[must_use]
             pub fn transform(&self, map: impl Into<Affine>) -> Self {
-                Self::from_wide(Self::image::<f32>(&self.wide(), &Map::new::<Self>(&map.into())))
+                Transform::transform(self, map)
             }
         }
     )*};

@@ -4,29 +4,50 @@ use super::spheres::gap_to_aabb;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
-use crate::shape::{Aabb, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere};
+use crate::shape::{Aabb, AsShape, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere};
 
 /// Marks [`Sphere`], [`Aabb`] and [`Obb`]. This trait is sealed.
-pub trait Volume: Shape + Solid {}
+pub trait Volume: Shape + Solid {
+    /// The gap to a point or a sphere, as for [`Sphere::clearance`].
+    #[inline]
+    fn clearance(&self, probe: &impl Probe) -> f32 {
+        clearance::<f32, Self>(&self.wide(), &probe.as_shape().ball().wide())
+    }
 
-pub trait Solid: Layout {
-    /// The centre, and a length that bounds the rounding of any height or reach.
-    fn center_and_slack<L: Lanes>(volume: &Self::Wide<L>) -> (Wide3<L>, L);
-    /// How far the volume reaches from its centre along a unit direction.
-    fn reach<L: Lanes>(volume: &Self::Wide<L>, direction: Wide3<L>) -> L;
-    /// The distance from the surface, negative inside, and a bound on its error near zero.
-    fn signed_distance<L: Lanes>(volume: &Self::Wide<L>, point: Wide3<L>) -> (L, L);
-    fn closest<L: Lanes>(volume: &Self::Wide<L>, point: Wide3<L>) -> Wide3<L>;
+    /// The nearest point of this solid, as for [`Sphere::closest_point`].
+    #[inline]
+    fn closest_point(&self, point: impl Into<Vec3>) -> Option<Vec3> {
+        let closest: Vec3 =
+            closest_point::<f32, Self>(&self.wide(), Wide3::splat(point.into())).into();
+        (!closest.is_nan()).then_some(closest)
+    }
+
+    /// The volume; zero if empty.
+    fn volume(&self) -> f32;
+
+    /// The area of the surface; zero if empty.
+    fn surface_area(&self) -> f32;
 }
 
-/// Marks [`Sphere`] and the point [`Vec3`], from which clearance is measured. This trait is sealed.
-pub trait Probe: Ball {}
+pub(crate) trait Solid: Layout {
+    /// The centre, and a length that bounds the rounding of any height or reach.
+    fn center_and_slack<L: Lanes>(volume: &Self::WideTwin<L>) -> (Wide3<L>, L);
+    /// How far the volume reaches from its centre along a unit direction.
+    fn reach<L: Lanes>(volume: &Self::WideTwin<L>, direction: Wide3<L>) -> L;
+    /// The distance from the surface, negative inside, and a bound on its error near zero.
+    fn signed_distance<L: Lanes>(volume: &Self::WideTwin<L>, point: Wide3<L>) -> (L, L);
+    fn closest<L: Lanes>(volume: &Self::WideTwin<L>, point: Wide3<L>) -> Wide3<L>;
+}
 
-pub trait Ball {
+/// Marks spheres and points, from which clearance is measured. This trait is sealed.
+#[diagnostic::on_unimplemented(message = "widehit cannot measure clearance from `{Self}`")]
+pub trait Probe: AsShape<Shape: Ball> {}
+
+pub(crate) trait Ball {
     fn ball(&self) -> Sphere;
 }
 
-impl Probe for Sphere {}
+impl<P: AsShape<Shape: Ball>> Probe for P {}
 
 impl Ball for Sphere {
     #[inline]
@@ -34,8 +55,6 @@ impl Ball for Sphere {
         *self
     }
 }
-
-impl Probe for Vec3 {}
 
 impl Ball for Vec3 {
     #[inline]
@@ -46,7 +65,7 @@ impl Ball for Vec3 {
 
 /// Infinite where either is empty, and never positive where they touch.
 #[inline(always)]
-pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::Wide<L>, ball: &WideSphere<L>) -> L {
+pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, ball: &WideSphere<L>) -> L {
     let (distance, error) = V::signed_distance(volume, ball.center);
     let gap = distance - ball.radius;
     let gap = L::select(gap.le(error + ball.radius.scale(ROUNDING)), gap.min(L::zero()), gap);
@@ -55,7 +74,7 @@ pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::Wide<L>, ball: &WideSphe
 
 /// NaN where either is empty.
 #[inline(always)]
-pub(crate) fn closest_point<L: Lanes, V: Solid>(volume: &V::Wide<L>, point: Wide3<L>) -> Wide3<L> {
+pub(crate) fn closest_point<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, point: Wide3<L>) -> Wide3<L> {
     let valid = volume.is_valid() & point.is_number();
     Wide3::select(valid, V::closest(volume, point), Wide3::all(L::splat(f32::NAN)))
 }
@@ -138,7 +157,15 @@ impl Solid for Obb {
 
 macro_rules! volumes {
     ($($shape:ty),*) => {$(
-        impl Volume for $shape {}
+        impl Volume for $shape {
+            fn volume(&self) -> f32 {
+                <$shape>::volume(self)
+            }
+
+            fn surface_area(&self) -> f32 {
+                <$shape>::surface_area(self)
+            }
+        }
 
         impl $shape {
             /// The gap to a point or a sphere, or minus the depth by which they overlap.
@@ -146,15 +173,14 @@ macro_rules! volumes {
             /// It is never positive if they touch, and is infinite if either is empty.
             #[inline]
             pub fn clearance(&self, probe: &impl Probe) -> f32 {
-                clearance::<f32, Self>(&self.wide(), &probe.ball().wide())
+                Volume::clearance(self, probe)
             }
 
             /// The point of this solid that is nearest to `point`: `point` itself if it is inside,
             /// and `None` if either is empty.
             #[inline]
             pub fn closest_point(&self, point: impl Into<Vec3>) -> Option<Vec3> {
-                let closest = Vec3::from(closest_point::<f32, Self>(&self.wide(), Wide3::splat(point.into())));
-                (!closest.is_nan()).then_some(closest)
+                Volume::closest_point(self, point)
             }
         }
     )*};

@@ -17,7 +17,7 @@ unsafe impl Send for Pointer {}
 unsafe impl Sync for Pointer {}
 
 /// An array with a pointer for each column.
-pub trait Row: Copy + Send + Sync + Unpin + 'static {
+pub(crate) trait Row: Copy + Send + Sync + Unpin + 'static {
     const LEN: usize;
     fn from_fn(pointer: impl FnMut(usize) -> Pointer) -> Self;
     fn get(&self, column: usize) -> Pointer;

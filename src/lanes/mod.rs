@@ -50,7 +50,7 @@ pub(crate) use vector::Wide3;
 pub(crate) const MAX_WIDTH: usize = 8;
 
 /// A register of `f32` values.
-pub trait Lanes:
+pub(crate) trait Lanes:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -186,7 +186,7 @@ pub trait Lanes:
 }
 
 /// A truth value for each lane.
-pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+pub(crate) trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
     /// Lane `i` as bit `i`.
     fn bits(self) -> u32;
 

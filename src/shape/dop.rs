@@ -76,7 +76,7 @@ impl<const K: usize> Dop<K> {
 
     /// Whether each limit is within `tolerance` of the other's, or both are empty.
     pub fn abs_diff_eq(&self, other: &Self, tolerance: f32) -> bool {
-        self.is_near(other, tolerance)
+        Shape::abs_diff_eq(self, other, tolerance)
     }
 
     /// Whether it has a NaN, or `min > max` along some direction.
@@ -106,8 +106,8 @@ impl<const K: usize> Shape for Dop<K> {
 }
 
 impl<const K: usize> Layout for Dop<K> {
-    type Row = [Pointer; K];
-    type Wide<L: Lanes> = WideDop<L, K>;
+    type ColumnStarts = [Pointer; K];
+    type WideTwin<L: Lanes> = WideDop<L, K>;
 }
 
 impl<L: Lanes, const K: usize> WideDop<L, K> {

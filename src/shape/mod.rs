@@ -14,14 +14,14 @@ macro_rules! shape {
         }
 
         impl $crate::shape::Layout for $shape {
-            type Row = [$crate::lanes::Pointer; $columns];
-            type Wide<L: Lanes> = $wide<L>;
+            type ColumnStarts = [$crate::lanes::Pointer; $columns];
+            type WideTwin<L: Lanes> = $wide<L>;
         }
 
         impl $shape {
             /// Whether each field is within `tolerance` of the other's, or both are empty.
             pub fn abs_diff_eq(&self, other: &Self, tolerance: f32) -> bool {
-                $crate::shape::Layout::is_near(self, other, tolerance)
+                $crate::shape::Shape::abs_diff_eq(self, other, tolerance)
             }
         }
     };
@@ -64,20 +64,62 @@ pub(crate) use triangle::WideTriangle;
 /// A shape that a batch can hold. This trait is sealed.
 ///
 /// A batch has a column for each `f32` in the shape, in the order of the shape's fields.
-pub trait Shape: Layout + Debug + PartialEq + Send + Sync {
+pub trait Shape: Layout + Pod + Debug + PartialEq + Send + Sync {
     /// One slice for each column: `[&'a [f32]; N]`.
     type Columns<'a>: AsRef<[&'a [f32]]>;
+
+    /// Whether it has a NaN or a negative size, and so meets nothing.
+    #[inline]
+    fn is_empty(&self) -> bool {
+        !self.wide::<f32>().is_valid()
+    }
+
+    /// Whether each field is within `tolerance` of the other's, or both are empty.
+    fn abs_diff_eq(&self, other: &Self, tolerance: f32) -> bool {
+        let near = |(a, b): (&f32, &f32)| a == b || (a - b).abs() <= tolerance;
+        match (self.is_empty(), other.is_empty()) {
+            (false, false) => self.fields().iter().zip(other.fields()).all(near),
+            (mine, theirs) => mine == theirs,
+        }
+    }
+}
+
+/// What a query takes in place of a shape: the shape itself, or a point as an array, a tuple, or a
+/// vector of glam or mint. You may implement it for your own types.
+///
+/// ```
+/// let room = widehit::Aabb::new([0.0; 3], [4.0; 3]);
+/// assert!(room.contains(&[1.0, 2.0, 3.0]));
+/// ```
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a shape nor a point")]
+pub trait AsShape {
+    /// The shape that it stands for.
+    type Shape: Shape;
+
+    /// That shape.
+    fn as_shape(&self) -> Self::Shape;
+}
+
+impl<S: Shape> AsShape for S {
+    type Shape = S;
+
+    #[inline(always)]
+    fn as_shape(&self) -> S {
+        *self
+    }
 }
 
 /// How a shape lies in columns and in lanes.
-pub trait Layout: Pod {
+///
+/// Even a private associated type clashes with a user's of the same name, so these have long ones.
+pub(crate) trait Layout: Pod {
     /// A pointer for each column.
-    type Row: Row;
+    type ColumnStarts: Row;
     /// The wide twin.
-    type Wide<L: Lanes>: Twin<L>;
+    type WideTwin<L: Lanes>: Twin<L>;
 
     /// The number of columns.
-    const FIELDS: usize = <Self::Row as Row>::LEN;
+    const FIELDS: usize = <Self::ColumnStarts as Row>::LEN;
 
     #[inline(always)]
     fn fields(&self) -> &[f32] {
@@ -96,24 +138,16 @@ pub trait Layout: Pod {
 
     /// This shape in every lane.
     #[inline(always)]
-    fn wide<L: Lanes>(&self) -> Self::Wide<L> {
+    fn wide<L: Lanes>(&self) -> Self::WideTwin<L> {
         Twin::read(
             #[inline(always)]
             |column| L::splat(self.fields()[column]),
         )
     }
 
-    fn is_near(&self, other: &Self, tolerance: f32) -> bool {
-        let near = |(a, b): (&f32, &f32)| a == b || (a - b).abs() <= tolerance;
-        match (self.wide::<f32>().is_valid(), other.wide::<f32>().is_valid()) {
-            (true, true) => self.fields().iter().zip(other.fields()).all(near),
-            (mine, theirs) => mine == theirs,
-        }
-    }
-
     /// The shape that `shape` gives for each lane. One that it lacks is NaN, and so empty.
     #[inline(always)]
-    fn gather<L: Lanes>(shape: impl Fn(usize) -> Option<Self>) -> Self::Wide<L> {
+    fn gather<L: Lanes>(shape: impl Fn(usize) -> Option<Self>) -> Self::WideTwin<L> {
         let mut shapes = [Self::from_fields(|_| f32::NAN); MAX_WIDTH];
         for lane in 0..L::WIDTH {
             shapes[lane] = shape(lane).unwrap_or(shapes[lane]);
@@ -125,7 +159,7 @@ pub trait Layout: Pod {
     }
 
     #[inline(always)]
-    fn for_each_lane<L: Lanes>(wide: &Self::Wide<L>, mut visit: impl FnMut(usize, Self)) {
+    fn for_each_lane<L: Lanes>(wide: &Self::WideTwin<L>, mut visit: impl FnMut(usize, Self)) {
         let mut memory = [Self::zeroed(); MAX_WIDTH];
         let columns: &mut [f32] = bytemuck::must_cast_slice_mut(&mut memory);
         wide.write(
@@ -139,7 +173,7 @@ pub trait Layout: Pod {
 
     /// The shape in a single lane.
     #[inline(always)]
-    fn from_wide(wide: Self::Wide<f32>) -> Self {
+    fn from_wide(wide: Self::WideTwin<f32>) -> Self {
         let mut shape = [Self::zeroed()];
         let fields: &mut [f32] = bytemuck::must_cast_slice_mut(&mut shape);
         wide.write(|column, value| fields[column] = value);
@@ -148,7 +182,7 @@ pub trait Layout: Pod {
 }
 
 /// A shape in each lane.
-pub trait Twin<L: Lanes>: Copy {
+pub(crate) trait Twin<L: Lanes>: Copy {
     fn read(column: impl Fn(usize) -> L) -> Self;
     fn write(&self, column: impl FnMut(usize, L));
     /// The lanes whose shape is not empty.

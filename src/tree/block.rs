@@ -13,7 +13,7 @@ use crate::shape::{Aabb, Layout, Twin};
 pub(super) const FAN: usize = MAX_WIDTH;
 
 /// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
-pub trait Bound: Layout {
+pub(crate) trait Bound: Layout {
     /// A chunk for each field.
     type Columns: Pod + AsRef<[Chunk]> + AsMut<[Chunk]>;
     const SLABS: usize = Self::FIELDS / 2;
@@ -31,7 +31,7 @@ pub(super) trait Block<B: Bound> {
     /// The bound around all eight.
     fn merged(&self) -> B;
     /// The lanes that `test` passes. It gets a group of them, and the number of the first.
-    fn test<L: Lanes>(&self, test: impl FnMut(usize, &B::Wide<L>) -> L::Mask) -> u8;
+    fn test<L: Lanes>(&self, test: impl FnMut(usize, &B::WideTwin<L>) -> L::Mask) -> u8;
     /// The lanes that meet `bound`.
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
@@ -82,7 +82,7 @@ impl<B: Bound> Block<B> for B::Columns {
     }
 
     #[inline(always)]
-    fn test<L: Lanes>(&self, mut test: impl FnMut(usize, &B::Wide<L>) -> L::Mask) -> u8 {
+    fn test<L: Lanes>(&self, mut test: impl FnMut(usize, &B::WideTwin<L>) -> L::Mask) -> u8 {
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
             let bounds = Twin::read(

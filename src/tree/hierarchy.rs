@@ -12,7 +12,7 @@ use crate::math;
 use crate::shape::Aabb;
 
 /// Something that has a bound for each index.
-pub trait Leaves<B> {
+pub(crate) trait Leaves<B> {
     fn count(&self) -> usize;
     /// Visits every index at least once.
     fn for_each(&self, visit: impl FnMut(usize, B));

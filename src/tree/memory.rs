@@ -6,7 +6,7 @@ use crate::lanes::Chunk;
 /// grows as needed. This trait is sealed.
 pub trait Memory: Provide {}
 
-pub trait Provide {
+pub(crate) trait Provide {
     fn chunks(&self) -> &[Chunk];
     fn chunks_mut(&mut self) -> &mut [Chunk];
 

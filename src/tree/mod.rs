@@ -30,7 +30,7 @@ pub use source::Source;
 use crate::Error;
 use crate::kernel::{Culling, Intersects};
 use crate::lanes::Chunk;
-use crate::shape::{Aabb, Frustum};
+use crate::shape::{Aabb, AsShape, Frustum};
 
 /// A hierarchy over the AABBs of many shapes, to find the pairs among them.
 ///
@@ -201,8 +201,8 @@ impl<M: Memory> Tree<M> {
     }
 
     /// The shapes whose AABBs `shape` touches. A ray can also find [the nearest](Query::nearest).
-    pub fn query<Q: Intersects<Aabb>>(&self, shape: &Q) -> Query<'_, Q> {
-        Query::new(self.0.view(), *shape)
+    pub fn query<Q: AsShape<Shape: Intersects<Aabb>>>(&self, shape: &Q) -> Query<'_, Q::Shape> {
+        Query::new(self.0.view(), shape.as_shape())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Contact, Walk};
 use crate::bsp::{Bsp, Face};
-use crate::kernel::{self, Impact, Motion, Mover};
+use crate::kernel::{Impact, Motion, Mover};
 use crate::math::tolerance::SKIN_SLOPS;
 use crate::math::{self, Vec3};
 use crate::shape::Ray;
@@ -73,7 +73,7 @@ impl<'a, M: Mover> Walker<'a, M> {
             }
             // Out of one triangle must not mean through another.
             let push = deepest.normal * (deepest.depth + self.nudge);
-            let center = kernel::aabb(&self.body).center();
+            let center = self.body.aabb().center();
             let blocked = self.level.cast(&Ray::new(center + offset, push).with_max_distance(1.0));
             offset += push
                 * blocked

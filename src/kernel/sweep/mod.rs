@@ -14,7 +14,7 @@ use super::bounds::Bounded;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
-use crate::shape::{Aabb, Capsule, Layout, Sphere, Triangle, Twin, WideTriangle};
+use crate::shape::{Aabb, Capsule, Layout, Sphere, Triangle, WideTriangle};
 
 /// Where a moving shape is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +45,19 @@ impl Impact {
 
 /// Marks the shapes that can be swept and walked: [`Sphere`], [`Aabb`] and [`Capsule`]. This trait is
 /// sealed.
-pub trait Mover: Bounded + Sweep {}
+pub trait Mover: Bounded + Sweep {
+    /// Where this shape is stopped by `triangle`, as for [`Sphere::sweep`].
+    #[inline]
+    fn sweep(&self, motion: impl Into<Vec3>, triangle: &Triangle) -> Option<Impact> {
+        sweep(self, motion.into(), triangle)
+    }
+}
+
+fn sweep(mover: &impl Mover, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
+    let live = !mover.is_empty() && !triangle.is_empty() && motion.is_finite();
+    let blocked = mover.sweep_lanes::<f32>(&Motion::new(motion), &triangle.wide(), live);
+    blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
@@ -69,9 +81,9 @@ pub struct Blocked<L: Lanes> {
     pub normal: Wide3<L>,
 }
 
-pub trait Sweep: Layout {
+pub(crate) trait Sweep: Layout {
     /// Tests the `live` lanes. Neither shape is empty there.
-    fn sweep<L: Lanes>(
+    fn sweep_lanes<L: Lanes>(
         &self,
         motion: &Motion,
         triangle: &WideTriangle<L>,
@@ -92,7 +104,7 @@ pub(crate) fn slop<L: Lanes>(coordinate: L, reach: L) -> L {
 
 impl Sweep for Sphere {
     #[inline(always)]
-    fn sweep<L: Lanes>(
+    fn sweep_lanes<L: Lanes>(
         &self,
         motion: &Motion,
         triangle: &WideTriangle<L>,
@@ -120,7 +132,7 @@ impl Sweep for Sphere {
 
 impl Sweep for Capsule {
     #[inline(always)]
-    fn sweep<L: Lanes>(
+    fn sweep_lanes<L: Lanes>(
         &self,
         motion: &Motion,
         triangle: &WideTriangle<L>,
@@ -154,7 +166,7 @@ impl Sweep for Capsule {
 
 impl Sweep for Aabb {
     #[inline(always)]
-    fn sweep<L: Lanes>(
+    fn sweep_lanes<L: Lanes>(
         &self,
         motion: &Motion,
         triangle: &WideTriangle<L>,
@@ -195,10 +207,7 @@ macro_rules! movers {
             ///
             /// [`Bsp::sweep`](crate::Bsp::sweep) says what stops a shape.
             pub fn sweep(&self, motion: impl Into<Vec3>, triangle: &Triangle) -> Option<Impact> {
-                let (motion, triangle) = (Motion::new(motion.into()), triangle.wide::<f32>());
-                let live = !self.is_empty() && triangle.is_valid() && motion.delta.is_finite();
-                let blocked = Sweep::sweep::<f32>(self, &motion, &triangle, live);
-                blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
+                Mover::sweep(self, motion, triangle)
             }
         }
     )*};
