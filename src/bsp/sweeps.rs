@@ -12,7 +12,7 @@ use crate::kernel::{Impact, Motion, Mover, slabs, slop, through};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
-use crate::shape::{Layout, Ray, Triangle, Twin};
+use crate::shape::{Aabb, Layout, Ray, Triangle, Twin};
 
 /// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
 const MEMORY: usize = 64;
@@ -51,9 +51,13 @@ impl Bsp<'_> {
     /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
     pub fn slop<M: Mover>(&self, mover: &M) -> f32 {
         let own = mover.aabb();
+        if own.is_empty() { 0.0 } else { self.slop_within(&own) }
+    }
+
+    #[inline]
+    fn slop_within(&self, own: &Aabb) -> f32 {
         let apart = (self.bounds.max - own.min).max(own.max - self.bounds.min).max_abs();
-        let bound = slop(own.max_abs(), apart + 2.0 * own.size().max_abs());
-        if own.is_empty() { 0.0 } else { bound }
+        slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
     }
 
     #[inline(never)]
@@ -62,7 +66,7 @@ impl Bsp<'_> {
         if own.is_empty() || !motion.delta.is_finite() {
             return None;
         }
-        let half = own.half_extents() + Vec3::splat(INSIDE_SLOPS * self.slop(mover));
+        let half = own.half_extents() + Vec3::splat(INSIDE_SLOPS * self.slop_within(&own));
         let path =
             Path::new(self, &Ray::new(own.center(), motion.delta).with_max_distance(1.0), half);
         let mut search = Search {

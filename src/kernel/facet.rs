@@ -1,10 +1,19 @@
 //! The closest approach of a point or a segment to a triangle.
 //!
-//! The triangle's frame comes from Gram-Schmidt and not from a cross product of its edges. That is
+//! The face and each edge propose a direction, and the one with the widest gap along it wins. Taking
+//! the nearest feature instead would fail at ties: within 2^-12 of the distance from where two
+//! features meet, their squared distances round to the same value, and the wrong one's normal can
+//! lean that far into the triangle. A gap along a direction is that of a separating plane, so it never
+//! exceeds the true distance, and it shrinks at once if the direction leans.
+//!
+//! A segment is nearest at one of its ends, or else as near as its whole line. Seen along itself the
+//! line is a point, so all three are the problem of a point, and parallel edges need no special case.
+//!
+//! The triangle's normal comes from Gram-Schmidt and not from a cross product of its edges. That is
 //! backward stable: the answer is exact for corners that moved by a rounding error, however thin the
 //! triangle. One without area has no face, and its edges answer for it.
 
-use crate::lanes::{Lanes, Wide3};
+use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
 use crate::shape::WideTriangle;
@@ -38,6 +47,15 @@ impl<L: Lanes> Line<L> {
     fn reject(&self, vector: Wide3<L>) -> Wide3<L> {
         vector - self.direction * self.measure(vector)
     }
+
+    /// The shortest vector to `point` from the ray that starts at the origin and runs along the edge.
+    #[inline(always)]
+    fn offset_from_ray(&self, point: Wide3<L>) -> Wide3<L> {
+        let along = self.measure(point).max(L::zero());
+        let offset = point - self.direction * along;
+        // The second pass removes what rounding left along the edge.
+        offset - self.direction * self.measure(offset).max(-along)
+    }
 }
 
 /// The part of `side` across `base`; zero where that is only rounding.
@@ -63,24 +81,53 @@ pub(crate) fn rough_normal<L: Lanes>(triangle: &WideTriangle<L>) -> Wide3<L> {
     base.cross(side - base * (side.dot(base) / base.length_squared()))
 }
 
+/// A vector from a triangle toward another shape, as long as the gap between them along it.
+#[derive(Clone, Copy)]
+pub(super) struct Gap<L> {
+    pub offset: Wide3<L>,
+    pub squared: L,
+}
+
+impl<L: Lanes> Gap<L> {
+    /// The gap along `offset`, of which only a part is clear if its product with the vector between
+    /// two other points, `limit`, is less than its own square.
+    #[inline(always)]
+    fn along(offset: Wide3<L>, squared: L, limit: L) -> Self {
+        let clear = (limit / squared).saturate();
+        Self { offset: offset * clear, squared: squared * clear.squared() }
+    }
+
+    /// The wider of the two in the `lanes`. A tie or a NaN keeps this one.
+    #[inline(always)]
+    fn or_wider(self, other: Self, lanes: L::Mask) -> Self {
+        let wider = lanes & other.squared.gt(self.squared);
+        Self {
+            offset: Wide3::select(wider, other.offset, self.offset),
+            squared: L::select(wider, other.squared, self.squared),
+        }
+    }
+}
+
 /// A triangle prepared for several queries.
 pub(super) struct Facet<L> {
     corners: [Wide3<L>; 3],
     edges: [Line<L>; 3],
-    /// From the first edge to the third corner, at right angles.
-    rise: Line<L>,
-    /// Where along the first edge that starts.
-    foot: L,
+    /// Of unit length, or zero if there is no face.
     normal: Wide3<L>,
 }
 
 impl<L: Lanes> Facet<L> {
     #[inline(always)]
-    pub(super) fn new(&WideTriangle { a, b, c }: &WideTriangle<L>) -> Self {
+    pub(super) fn new(triangle: &WideTriangle<L>) -> Self {
+        let (normal, outline) = (face_normal(triangle), Self::outline(triangle));
+        Self { normal: Wide3::select(normal.x.is_number(), normal, outline.normal), ..outline }
+    }
+
+    /// The edges alone.
+    #[inline(always)]
+    fn outline(&WideTriangle { a, b, c }: &WideTriangle<L>) -> Self {
         let edges = [Line::new(b - a), Line::new(c - b), Line::new(a - c)];
-        let rise = Line::new(rise(&edges[0], c - a));
-        let normal = edges[0].direction.cross(rise.direction).unit();
-        Self { corners: [a, b, c], edges, rise, foot: edges[0].measure(c - a), normal }
+        Self { corners: [a, b, c], edges, normal: Wide3::all(L::zero()) }
     }
 
     /// For a segment from the origin that touches the triangle: the normal of the side that most of it
@@ -96,55 +143,67 @@ impl<L: Lanes> Facet<L> {
         );
         let side = edge.cross(Wide3::splat(Vec3::new(0.31, 0.83, 0.47))).unit();
         let side = Wide3::select(side.is_number(), side, Wide3::splat(Vec3::Y));
-        let normal = Wide3::select(self.normal.is_number(), self.normal, side);
+        let normal = Wide3::select(self.normal.max_abs().gt(L::zero()), self.normal, side);
         let start = -normal.dot(self.corners[0]);
         let end = start + normal.dot(axis);
         let behind = (start + end).lt(L::zero());
         (Wide3::select(behind, -normal, normal), L::select(behind, start.max(end), -start.min(end)))
     }
 
-    /// The shortest vector from the triangle to `point`, or to the segment from there along `axis`.
-    ///
-    /// Its direction is accurate along the face or edge that it leaves, even when it is short.
     #[inline(always)]
-    pub(super) fn offset(&self, point: Wide3<L>, axis: Option<Wide3<L>>) -> Wide3<L> {
-        let axis = axis.map(Line::new);
-        let (mut best, mut least) = (Wide3::all(L::splat(f32::INFINITY)), L::splat(f32::INFINITY));
+    fn height(&self, point: Wide3<L>) -> L {
+        self.normal.dot(point - self.corners[0])
+    }
+
+    /// The gap to `point`, or to the segment from there along `axis`.
+    ///
+    /// A segment can take three tries, and each finds a lower bound. `matters` gets the bound so far,
+    /// and tells the lanes in which a better one could change the caller's answer.
+    #[inline(always)]
+    pub(super) fn gap(
+        &self,
+        point: Wide3<L>,
+        axis: Option<Wide3<L>>,
+        matters: impl Fn(&Gap<L>) -> L::Mask,
+    ) -> Gap<L> {
+        let Some(axis) = axis else { return self.gap_to_point(point) };
+        let zero = L::zero();
+        let (mut best, mut open) =
+            (Gap { offset: Wide3::all(zero), squared: zero }, L::everywhere());
+        // The end that is nearer to the plane is more often the answer.
+        let mut far_end = self.height(point + axis).abs().lt(self.height(point).abs());
+        for _end in 0..2 {
+            let end = Wide3::select(far_end, point + axis, point);
+            let Gap { offset, squared } = self.gap_to_point(end);
+            let rise = offset.dot(Wide3::select(far_end, -axis, axis));
+            best = best.or_wider(Gap::along(offset, squared, squared + rise), open);
+            // An end is the answer unless the rest of the segment dips toward the triangle.
+            let noise = (offset.max_abs() * axis.max_abs()).scale(4.0 * ROUNDOFF);
+            open = open & rise.lt(-noise) & matters(&best);
+            if open.none() {
+                return best;
+            }
+            far_end = !far_end;
+        }
+
+        let (line, [a, b, c]) = (Line::new(axis), self.corners);
+        let seen = WideTriangle { a: line.reject(a), b: line.reject(b), c: line.reject(c) };
+        // The last pass removes what rounding left along the axis.
+        let offset = line.reject(Self::outline(&seen).gap_to_point(line.reject(point)).offset);
+        best.or_wider(Gap { offset, squared: offset.length_squared() }, open)
+    }
+
+    #[inline(always)]
+    fn gap_to_point(&self, point: Wide3<L>) -> Gap<L> {
+        let height = self.height(point);
+        let mut best = Gap { offset: self.normal * height, squared: height.squared() };
         for index in 0..3 {
-            let offset = edge_offset(&self.edges[index], point - self.corners[index], &axis);
-            let squared = offset.length_squared();
-            (best, least) = (Wide3::select(squared.lt(least), offset, best), squared.min(least));
+            // An edge answers for its first corner. The next edge does for its second.
+            let offset = self.edges[index].offset_from_ray(point - self.corners[index]);
+            let opposite = offset.dot(point - self.corners[(index + 2) % 3]);
+            let gap = Gap::along(offset, offset.length_squared(), opposite);
+            best = best.or_wider(gap, L::everywhere());
         }
-
-        // Of a segment, only the point nearest to the plane can be nearer to the face than to an edge.
-        let mut from = point - self.corners[0];
-        if let Some(axis) = axis {
-            let along = -self.normal.dot(from) / self.normal.dot(axis.direction);
-            from = from + axis.direction * along.saturate();
-        }
-        let along = self.edges[0].measure(from);
-        let up = self.rise.measure(from - self.edges[0].direction * along);
-        let along = along - self.foot * up;
-        let face = self.normal * self.normal.dot(from);
-        let over = along.ge(L::zero()) & up.ge(L::zero()) & (along + up).le(L::splat(1.0));
-        Wide3::select(
-            over & face.x.is_number() & self.rise.inverse_squared.gt(L::zero()),
-            face,
-            best,
-        )
+        best
     }
-}
-
-/// The shortest vector from an edge at the origin to `point`, or to the segment along `axis`.
-#[inline(always)]
-fn edge_offset<L: Lanes>(edge: &Line<L>, mut point: Wide3<L>, axis: &Option<Line<L>>) -> Wide3<L> {
-    if let Some(axis) = axis {
-        // Seen along its axis the segment is a point, so nearly parallel pairs need no special case.
-        let seen = axis.reject(edge.direction);
-        let along = (axis.reject(point).dot(seen) / seen.length_squared()).saturate();
-        point = point + axis.direction * axis.measure(edge.direction * along - point).saturate();
-    }
-    let along = edge.measure(point);
-    let offset = point - edge.direction * along.saturate();
-    Wide3::select(along.gt(L::zero()) & along.lt(L::splat(1.0)), edge.reject(offset), offset)
 }

@@ -45,8 +45,13 @@ fn rounded_triangle<L: Lanes>(
     let (bounds, margin) = (local.bounds(), Wide3::all(reach));
     let near = bounds.min.le(end.max(origin) + margin) & (end.min(origin) - margin).le(bounds.max);
     stop_if_none!(near);
-    let offset = Facet::new(&local).offset(origin, axis);
-    near & offset.length_squared().le(reach.squared()) & valid & triangle.is_valid()
+    let gap = Facet::new(&local).gap(
+        origin,
+        axis,
+        #[inline(always)]
+        |gap| near & gap.squared.le(reach.squared()),
+    );
+    near & gap.squared.le(reach.squared()) & valid & triangle.is_valid()
 }
 
 #[inline(always)]

@@ -49,6 +49,7 @@ impl Ray {
     }
 
     /// Whether it has a NaN or a negative maximum distance, and so meets nothing.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         !self.wide::<f32>().is_valid()
     }

@@ -1,7 +1,7 @@
 //! A level's queries against brute force over its triangles. Tests and fuzz targets share these.
 
 use widehit::traits::{Bounded, Intersects, Mover};
-use widehit::{Aabb, Backend, Bsp, Capsule, Chunk, Impact, Ray, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{Aabb, Backend, Bsp, Capsule, Chunk, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 use super::oracle::{Body, Core, Exact, minimize, solve};
 use super::scenes::Sample;
@@ -11,16 +11,11 @@ use super::vector::{V, v};
 pub trait Walker: Sample + Mover + Intersects<Triangle> + Into<Aabb> {
     /// A mover this wide each way from its centre, and this high along `up`.
     fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self;
-    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact>;
 }
 
 impl Walker for Sphere {
     fn standing(center: Vec3, _: Vec3, radius: f32, _: f32) -> Self {
         Sphere::new(center, radius)
-    }
-
-    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
-        self.sweep(motion, triangle)
     }
 }
 
@@ -32,10 +27,6 @@ impl Walker for Capsule {
             radius,
         )
     }
-
-    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
-        self.sweep(motion, triangle)
-    }
 }
 
 impl Walker for Aabb {
@@ -43,10 +34,6 @@ impl Walker for Aabb {
         let half =
             Vec3::splat(radius) + Vec3::from(up.to_array().map(f32::abs)) * (half_height - radius);
         Aabb::new(center - half, center + half)
-    }
-
-    fn against(&self, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
-        self.sweep(motion, triangle)
     }
 }
 
@@ -80,7 +67,7 @@ pub fn closest_pass(body: &Body, motion: V, triangle: &Triangle) -> f64 {
 /// A sweep against one triangle. The mover must be many slops thick.
 #[track_caller]
 pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
-    let (body, impact) = (mover.body(), mover.against(motion, triangle));
+    let (body, impact) = (mover.body(), mover.sweep(motion, triangle));
     let reach = triangle
         .corners()
         .map(|corner| (v(corner) - body.middle()).largest())
@@ -103,24 +90,19 @@ pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
     );
     assert!(gap_at(body, impact.time.into()) <= 2.0 * slop, "stopped in the air: {case:?}");
     if impact.starts_inside() {
-        // The direction from a triangle to a core that nearly touches it is only known so well.
-        let core =
-            if body.radius > 0.0 { (gap_at(body, 0.0) + body.radius).max(slop) } else { reach };
-        let blur = slop * (1.0 + (reach + body.size()) / core / 4.0);
-        let out = shrunk(&body, blur.min(body.size() / 8.0))
+        let out = shrunk(&body, slop.min(body.size() / 8.0))
             .moved(v(impact.normal) * f64::from(impact.depth));
         assert!(gap_at(body, 0.0) <= 0.0 && gap_at(out, 0.0) > 0.0, "not a way out: {case:?}");
     } else {
         assert!(impact.normal.dot(motion) < 0.0, "{case:?}");
-        let (deep, shallow) = (shrunk(&body, 2.5 * slop), shrunk(&body, slop / 32.0));
+        let (deep, shallow) = (shrunk(&body, 2.5 * slop), shrunk(&body, slop / 16.0));
         assert!(
             closest_pass(&deep, v(motion) * impact.time.into(), triangle) > 0.0,
             "stopped late: {case:?}"
         );
-        assert!(
-            closest_pass(&shallow, v(motion), triangle) <= 0.0,
-            "stopped without sinking: {case:?}"
-        );
+        // Where an edge pierces a sliver, the oracle's search ends near zero and not at it.
+        let gap = closest_pass(&shallow, v(motion), triangle);
+        assert!(gap <= slop * 1e-6, "stopped without sinking: {case:?}");
     }
 }
 
@@ -190,7 +172,7 @@ pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
     let found = agreed(forms, |level| level.sweep(mover, motion))
         .map(|(face, impact)| (face.index, impact));
     let impacts = kept(&forms[0])
-        .filter_map(|(index, triangle)| Some((index, mover.against(motion, &triangle)?)));
+        .filter_map(|(index, triangle)| Some((index, mover.sweep(motion, &triangle)?)));
     let first = impacts.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
     assert_eq!(found, first, "{mover:?} {motion:?}");
 }

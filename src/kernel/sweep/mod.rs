@@ -25,13 +25,12 @@ pub struct Impact {
     /// The unit normal of the contact, toward the shape.
     pub normal: Vec3,
     /// How far the shape must move along the normal to get out, if it starts inside; else zero.
-    ///
-    /// If a sphere's centre or a capsule's axis all but touches an edge, a second push may be needed.
     pub depth: f32,
 }
 
 impl Impact {
     /// Kernels give a start inside as a negative time, so that the deepest comes first.
+    #[inline]
     pub(crate) fn new(time: f32, normal: Vec3) -> Self {
         let (time, depth) = if time < 0.0 { (0.0, -time) } else { (time + 0.0, 0.0) };
         Self { time, normal: normal + Vec3::ZERO, depth }

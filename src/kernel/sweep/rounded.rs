@@ -1,7 +1,7 @@
 //! A moving sphere or capsule against a triangle.
 
 use super::{Blocked, Motion, slop};
-use crate::kernel::facet::Facet;
+use crate::kernel::facet::{Facet, Gap};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::shape::WideTriangle;
@@ -26,8 +26,17 @@ pub(super) fn sweep_rounded<L: Lanes>(
     let mut blocked = Blocked { lanes: !L::everywhere(), time: zero, normal: delta };
     let mut time = zero;
     for step in 0..MAX_STEPS {
-        let offset = facet.offset(delta * time, axis);
-        let distance = offset.length();
+        // A gap that stays open to the end of the motion need not be the widest.
+        let Gap { offset, squared } = facet.gap(
+            delta * time,
+            axis,
+            #[inline(always)]
+            |gap| {
+                let change = gap.offset.dot(delta).min(zero) * (L::splat(1.0) - time);
+                active & (gap.squared + change).le(gap.squared.sqrt() * (radius + slop))
+            },
+        );
+        let distance = squared.sqrt();
         let (mut normal, mut gap) = (offset * distance.inverse(), distance - radius);
         if step == 0 {
             let pierced = active & distance.le(slop);
