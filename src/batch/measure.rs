@@ -83,7 +83,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each volume that the frustum [`keeps`](Frustum::keeps).
     ///
-    /// This is conservative. For boxes, [`overlaps`](Self::overlaps) with a frustum is exact.
+    /// This is conservative. [`overlaps`](Self::overlaps) with a frustum is exact.
     pub fn cull<'w>(&self, frustum: &Frustum, words: &'w mut [u64]) -> Result<Hits<'w>, Error> {
         self.overlaps(&Culling(*frustum), words)
     }

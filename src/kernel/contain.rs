@@ -5,7 +5,9 @@ use super::spheres::within;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
-use crate::shape::{Aabb, AsShape, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere};
+use crate::shape::{
+    Aabb, AsShape, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere,
+};
 
 /// How a shape lies in a volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,9 +1,10 @@
-//! Volumes against a frustum: a conservative cull, and an exact test for boxes.
+//! Volumes against a frustum: a conservative cull, and exact tests.
 //!
-//! The cull looks for one plane with the volume wholly behind it. The exact test looks for such a
-//! plane among sums of two or three: any sum with positive weights also has the frustum in front,
-//! and those parallel to an edge or face of the box complete the separating axes. This needs no
-//! corners, so it serves infinite frusta too.
+//! The cull looks for one plane with the volume wholly behind it. An exact test looks for such a
+//! plane among sums of two or three: any sum with positive weights also has the frustum in front.
+//! For a box, the sums that are parallel to its edges and faces complete the separating axes. For a
+//! sphere, the sums through each edge and corner of the frustum that face its centre do. This needs
+//! no corners, so it serves infinite frusta too.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -59,6 +60,7 @@ impl<V: Volume> Overlap<V> for Culling {
 
 pairs! {
     (a: Frustum, b: Vec3) or_swapped => holds_point, (a, b);
+    (a: Frustum, b: Sphere) or_swapped => frustum_sphere, (a, b);
     (a: Frustum, b: Aabb) or_swapped => frustum_aabb, (a, b);
     (a: Frustum, b: Obb) or_swapped => frustum_obb, (a, b);
 }
@@ -80,14 +82,14 @@ fn frustum_obb<L: Lanes>(frustum: &WideFrustum<L>, obb: &WideObb<L>) -> L::Mask 
     frustum_box(frustum, obb, cull::<L, Obb>(frustum, obb))
 }
 
-/// A plane in a box's frame: its normal, and how far the box's centre may be in front of it.
+/// A plane in a volume's frame: its normal, and how far the centre may be in front of it.
 #[derive(Clone, Copy)]
-struct Seen<L> {
+struct LocalPlane<L> {
     normal: Wide3<L>,
     height: L,
 }
 
-impl<L: Lanes> Seen<L> {
+impl<L: Lanes> LocalPlane<L> {
     #[inline(always)]
     fn times(self, weight: L) -> Self {
         Self { normal: self.normal * weight.abs(), height: self.height * weight.abs() }
@@ -102,6 +104,45 @@ impl<L: Lanes> Seen<L> {
     fn rejects(self, half: Wide3<L>) -> L::Mask {
         (self.height + self.normal.abs().dot(half)).lt(L::splat(-UNDERFLOW))
     }
+
+    #[inline(always)]
+    fn rejects_ball(self, radius: L) -> L::Mask {
+        let length = (self.normal.length_squared() + L::splat(UNDERFLOW)).sqrt();
+        (self.height + length * radius).lt(L::splat(-UNDERFLOW))
+    }
+}
+
+/// The point of an edge or corner that is nearest to the centre is a weighted sum of the normals
+/// there. Those are the weights to try. Rounding can make them a little worse, but never unsound.
+#[inline(always)]
+fn frustum_sphere<L: Lanes>(frustum: &WideFrustum<L>, sphere: &WideSphere<L>) -> L::Mask {
+    let [kept, inside] = cull::<L, Sphere>(frustum, sphere);
+    let mut unsure = kept & !inside;
+    if unsure.none() {
+        return kept;
+    }
+    let (center, slack) = Sphere::center_and_slack(sphere);
+    let mut planes = [LocalPlane { normal: center, height: slack }; 6];
+    for (local, plane) in planes.iter_mut().zip(&frustum.planes) {
+        *local = LocalPlane { normal: plane.normal, height: plane.height(center) + slack };
+    }
+    for i in 0..6 {
+        for j in 0..i {
+            let (a, b) = (planes[i], planes[j]);
+            let (cosine, ab) = (a.normal.dot(b.normal), a.normal.cross(b.normal));
+            let edge =
+                a.times(a.height - cosine * b.height).plus(b.times(b.height - cosine * a.height));
+            unsure = unsure & !edge.rejects_ball(sphere.radius);
+            for &c in &planes[..j] {
+                let faces = [b.normal.cross(c.normal), c.normal.cross(a.normal), ab];
+                let weights =
+                    Wide3::new(a.height, b.height, c.height).combine(&faces).along(&faces);
+                let corner = a.times(weights.x).plus(b.times(weights.y)).plus(c.times(weights.z));
+                unsure = unsure & !corner.rejects_ball(sphere.radius);
+            }
+        }
+    }
+    inside | unsure
 }
 
 #[inline(always)]
@@ -115,10 +156,12 @@ fn frustum_box<L: Lanes>(
         return kept;
     }
     let ((center, slack), mut half) = (Obb::center_and_slack(obb), obb.half_extents);
-    let mut planes = [Seen { normal: center, height: slack }; 6];
-    for (seen, plane) in planes.iter_mut().zip(&frustum.planes) {
-        *seen =
-            Seen { normal: plane.normal.along(&obb.axes), height: plane.height(center) + slack };
+    let mut planes = [LocalPlane { normal: center, height: slack }; 6];
+    for (local, plane) in planes.iter_mut().zip(&frustum.planes) {
+        *local = LocalPlane {
+            normal: plane.normal.along(&obb.axes),
+            height: plane.height(center) + slack,
+        };
     }
     for _axis in 0..3 {
         for i in 0..6 {
@@ -146,8 +189,8 @@ fn frustum_box<L: Lanes>(
 impl Frustum {
     /// Whether culling keeps `volume`: no single plane has it wholly behind.
     ///
-    /// Everything visible is kept, and so are some volumes just outside an edge or corner. For
-    /// boxes, [`intersects`](Self::intersects) is exact and slower.
+    /// Everything visible is kept, and so are some volumes just outside an edge or corner.
+    /// [`intersects`](Self::intersects) is exact and slower.
     #[inline]
     pub fn keeps<V: Volume>(&self, volume: &V) -> bool {
         cull::<f32, V>(&self.wide(), &volume.wide())[0]

@@ -77,5 +77,5 @@ pub use sweep::{Impact, Mover};
 pub(crate) use sweep::{Motion, slop};
 pub(crate) use transform::Map;
 pub use transform::Transform;
-pub use volume::{Probe, Volume};
 pub(crate) use volume::{Ball, clearance, closest_point};
+pub use volume::{Probe, Volume};

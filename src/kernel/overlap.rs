@@ -1,12 +1,15 @@
 //! Which test serves which pair of shapes.
 
 use super::boxes::{aabb_aabb, aabb_near_aabb, aabb_near_obb, aabb_obb, obb_near_obb, obb_obb};
-use super::spheres::{near_aabb, near_obb, near_sphere, sphere_aabb, sphere_obb, sphere_sphere};
+use super::spheres::{
+    near_aabb, near_obb, near_sphere, point_capsule, sphere_aabb, sphere_obb, sphere_sphere,
+};
 use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_triangle};
 use crate::lanes::Lanes;
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb, WideSphere,
+    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb,
+    WideSphere,
 };
 
 /// Marks the pairs of shapes that `intersects` and the batch queries accept. This trait is sealed.
@@ -44,6 +47,7 @@ pairs! {
     (a: Vec3, b: Sphere) or_swapped => sphere_sphere, (&WideSphere::point(*a), b);
     (a: Vec3, b: Aabb) or_swapped => aabb_aabb, (&WideAabb::point(*a), b);
     (a: Vec3, b: Obb) or_swapped => sphere_obb, (&WideSphere::point(*a), b), after near_obb;
+    (a: Vec3, b: Capsule) or_swapped => point_capsule, (a, b);
 
     (a: Sphere, b: Triangle) or_swapped => sphere_triangle, (a, b);
     (a: Aabb, b: Triangle) or_swapped => aabb_triangle, (a, b);

@@ -27,7 +27,10 @@ impl Side {
 
 /// The lanes whose volume may reach the front, and those where it may reach the back.
 #[inline(always)]
-pub(crate) fn sides<L: Lanes, V: Solid>(plane: &WidePlane<L>, volume: &V::WideTwin<L>) -> [L::Mask; 2] {
+pub(crate) fn sides<L: Lanes, V: Solid>(
+    plane: &WidePlane<L>,
+    volume: &V::WideTwin<L>,
+) -> [L::Mask; 2] {
     let (center, slack) = V::center_and_slack(volume);
     let (height, reach) = (plane.height(center), V::reach(volume, plane.normal) + slack);
     // An infinite box makes these NaN, and counts as crossing.

@@ -5,7 +5,7 @@
 
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, ROUNDING};
-use crate::shape::{Twin, WideAabb, WideObb, WideSphere};
+use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WideSphere};
 
 #[inline(always)]
 pub(super) fn near_sphere<L: Lanes>(a: &WideSphere<L>, b: &WideSphere<L>) -> L::Mask {
@@ -53,6 +53,14 @@ pub(super) fn sphere_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> 
     let gap = Wide3::all(L::zero()).max(obb.local(sphere.center).abs() - half);
     let reach = sphere.radius + (radius_or_nan(sphere) + half.sum()).scale(FRAME);
     near & gap.length_squared().le(reach.squared()) & half.min_element().ge(L::zero())
+}
+
+#[inline(always)]
+pub(super) fn point_capsule<L: Lanes>(point: &Wide3<L>, capsule: &WideCapsule<L>) -> L::Mask {
+    let (offset, axis) = (*point - capsule.a, capsule.b - capsule.a);
+    let along = (offset.dot(axis) / axis.length_squared()).saturate();
+    within(offset - axis * along, capsule.radius + axis.max_abs().scale(ROUNDING))
+        & capsule.is_valid()
 }
 
 /// The distance from a point to a box along each axis; zero between the faces.

@@ -4,7 +4,8 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, ROUNDOFF, UNDERFLOW};
 use crate::math::{Affine, Vec3};
 use crate::shape::{
-    Aabb, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb, WideObb, WideSphere, WideTriangle,
+    Aabb, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, Twin, WideAabb,
+    WideCapsule, WideObb, WidePlane, WideRay, WideSphere, WideTriangle,
 };
 
 /// Marks the shapes that `transform` accepts. This trait is sealed.
@@ -21,9 +22,17 @@ fn image<S: Image>(shape: &S, map: &Affine) -> S {
 }
 
 pub(crate) trait Image: Layout {
-    /// Whether `image` reads [`Map::stretch`], which takes an eigen-solver.
-    const STRETCHES: bool;
+    /// What `image` reads of a [`Map`] besides the matrix.
+    const NEEDS: Needs;
     fn image<L: Lanes>(shape: &Self::WideTwin<L>, map: &Map<L>) -> Self::WideTwin<L>;
+}
+
+/// The parts of a [`Map`] that are dear to compute.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Needs {
+    Nothing,
+    Stretch,
+    Inverse,
 }
 
 /// Bounds the rounding of a mapped coordinate, per unit of its terms.
@@ -34,17 +43,28 @@ pub struct Map<L> {
     axes: [Wide3<L>; 3],
     translation: Wide3<L>,
     stretch: L,
+    /// The columns of the inverse matrix; NaN if there is none.
+    inverse: [Wide3<L>; 3],
 }
 
 impl<L: Lanes> Map<L> {
     #[inline(always)]
     pub(crate) fn new<S: Image>(map: &Affine) -> Self {
+        let inverse = if S::NEEDS == Needs::Inverse { map.inverse() } else { None };
         let [x, y, z] = map.axes;
+        let [u, v, w] = inverse.map_or([Vec3::splat(f32::NAN); 3], |inverse| inverse.axes);
         Self {
             axes: [Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)],
             translation: Wide3::splat(map.translation),
-            stretch: L::splat(if S::STRETCHES { map.stretch() } else { 0.0 }),
+            stretch: L::splat(if S::NEEDS == Needs::Stretch { map.stretch() } else { 0.0 }),
+            inverse: [Wide3::splat(u), Wide3::splat(v), Wide3::splat(w)],
         }
+    }
+
+    /// A radius that holds the image of a ball, about a centre that is off by `error`.
+    #[inline(always)]
+    fn radius(&self, radius: L, error: L) -> L {
+        (radius * self.stretch + error).scale(1.0 + 4.0 * ROUNDOFF)
     }
 
     #[inline(always)]
@@ -88,10 +108,27 @@ fn least_nonzero<L: Lanes>(vector: Wide3<L>) -> L {
 
 #[inline(always)]
 fn sphere_image<L: Lanes>(sphere: &WideSphere<L>, map: &Map<L>) -> WideSphere<L> {
-    let radius =
-        (sphere.radius * map.stretch + map.error(sphere.center)).scale(1.0 + 4.0 * ROUNDOFF);
+    let radius = map.radius(sphere.radius, map.error(sphere.center));
     let image = WideSphere { center: map.point(sphere.center), radius };
     or_empty::<L, Sphere>(sphere.is_valid() & image.is_valid(), &image, &Sphere::EMPTY)
+}
+
+#[inline(always)]
+fn capsule_image<L: Lanes>(capsule: &WideCapsule<L>, map: &Map<L>) -> WideCapsule<L> {
+    let radius = map.radius(capsule.radius, map.error(capsule.a.abs().max(capsule.b.abs())));
+    let image = WideCapsule { a: map.point(capsule.a), b: map.point(capsule.b), radius };
+    or_empty::<L, Capsule>(capsule.is_valid() & image.is_valid(), &image, &Capsule::EMPTY)
+}
+
+/// A normal goes by the transposed inverse, which keeps the front in front under a mirror too.
+#[inline(always)]
+fn plane_image<L: Lanes>(plane: &WidePlane<L>, map: &Map<L>) -> WidePlane<L> {
+    let normal = plane.normal.along(&map.inverse);
+    let length = normal.length();
+    // A frustum's plane at infinity has a zero normal, and stays where it is.
+    let length = L::select(length.le(L::zero()), L::splat(1.0), length);
+    let normal = Wide3::new(normal.x / length, normal.y / length, normal.z / length);
+    WidePlane { normal, offset: plane.offset / length + normal.dot(map.translation) }
 }
 
 /// Arvo, "Transforming Axis-Aligned Bounding Boxes" (Graphics Gems, 1990).
@@ -171,7 +208,11 @@ fn or_else<L: Lanes>(vector: Wide3<L>, fallback: Wide3<L>) -> Wide3<L> {
 }
 
 #[inline(always)]
-fn or_empty<L: Lanes, S: Layout>(valid: L::Mask, shape: &S::WideTwin<L>, empty: &S) -> S::WideTwin<L> {
+fn or_empty<L: Lanes, S: Layout>(
+    valid: L::Mask,
+    shape: &S::WideTwin<L>,
+    empty: &S,
+) -> S::WideTwin<L> {
     let mut fields = [L::zero(); Obb::FIELDS];
     shape.write(
         #[inline(always)]
@@ -186,11 +227,11 @@ fn or_empty<L: Lanes, S: Layout>(valid: L::Mask, shape: &S::WideTwin<L>, empty: 
 }
 
 macro_rules! transforms {
-    ($($(#[$doc:meta])* $shape:ty, $stretches:literal => |$wide:ident, $map:ident| $image:expr;)*) => {$(
+    ($($(#[$doc:meta])* $shape:ty, $needs:ident => |$wide:ident, $map:ident| $image:expr;)*) => {$(
         impl Transform for $shape {}
 
         impl Image for $shape {
-            const STRETCHES: bool = $stretches;
+            const NEEDS: Needs = Needs::$needs;
 
             #[inline(always)]
             fn image<L: Lanes>($wide: &Self::WideTwin<L>, $map: &Map<L>) -> Self::WideTwin<L> {
@@ -210,17 +251,37 @@ macro_rules! transforms {
 
 transforms! {
     /// The image of this point, rounded to nearest.
-    Vec3, false => |point, map| map.point(*point);
+    Vec3, Nothing => |point, map| map.point(*point);
     /// The images of the corners, rounded to nearest. A mirror turns the front to the other side.
-    Triangle, false => |triangle, map| {
+    Triangle, Nothing => |triangle, map| {
         WideTriangle { a: map.point(triangle.a), b: map.point(triangle.b), c: map.point(triangle.c) }
     };
     /// The smallest sphere around the image, rounded outward: its radius grows by the map's largest
     /// stretch, under shear too. Empty stays empty.
-    Sphere, true => |sphere, map| sphere_image(sphere, map);
+    Sphere, Stretch => |sphere, map| sphere_image(sphere, map);
     /// The AABB around the image, rounded outward. Empty stays empty.
-    Aabb, false => |aabb, map| aabb_image(aabb, map);
+    Aabb, Nothing => |aabb, map| aabb_image(aabb, map);
     /// An OBB around the image, rounded outward; the image itself unless the map slants the box.
     /// Empty stays empty.
-    Obb, false => |obb, map| obb_image(obb, map);
+    Obb, Nothing => |obb, map| obb_image(obb, map);
+    /// A capsule around the image, rounded outward: its radius grows by the map's largest stretch.
+    /// Empty stays empty.
+    Capsule, Stretch => |capsule, map| capsule_image(capsule, map);
+    /// The image, rounded to nearest. The direction is mapped and not normalised, so a distance along
+    /// the image means the same point as along this ray.
+    Ray, Nothing => |ray, map| {
+        WideRay { origin: map.point(ray.origin), direction: ray.direction.combine(&map.axes), ..*ray }
+    };
+    /// The image, rounded to nearest, with the same points in front. It is empty if the map has no
+    /// [inverse](Affine::inverse).
+    Plane, Inverse => |plane, map| plane_image(plane, map);
+    /// The frustum of the images of the planes. It is empty if the map has no
+    /// [inverse](Affine::inverse).
+    Frustum, Inverse => |frustum, map| {
+        let mut image = *frustum;
+        for plane in &mut image.planes {
+            *plane = plane_image(plane, map);
+        }
+        image
+    };
 }

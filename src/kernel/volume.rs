@@ -4,7 +4,9 @@ use super::spheres::gap_to_aabb;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
-use crate::shape::{Aabb, AsShape, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere};
+use crate::shape::{
+    Aabb, AsShape, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere,
+};
 
 /// Marks [`Sphere`], [`Aabb`] and [`Obb`]. This trait is sealed.
 pub trait Volume: Shape + Solid {
@@ -74,7 +76,10 @@ pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, ball: &Wide
 
 /// NaN where either is empty.
 #[inline(always)]
-pub(crate) fn closest_point<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, point: Wide3<L>) -> Wide3<L> {
+pub(crate) fn closest_point<L: Lanes, V: Solid>(
+    volume: &V::WideTwin<L>,
+    point: Wide3<L>,
+) -> Wide3<L> {
     let valid = volume.is_valid() & point.is_number();
     Wide3::select(valid, V::closest(volume, point), Wide3::all(L::splat(f32::NAN)))
 }

@@ -1,3 +1,5 @@
+use core::ops::Mul;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::{DVec3, Eigen, Vec3, axes_from_quat, round_up};
@@ -41,11 +43,49 @@ impl Affine {
         Self { axes: [x * scale.x, y * scale.y, z * scale.z], translation: translation.into() }
     }
 
+    /// The map that undoes this one; `None` if this one flattens space, or either is not finite.
+    ///
+    /// ```
+    /// use widehit::{Affine, Vec3};
+    ///
+    /// let double = Affine::from_scale_rotation_translation([2.0; 3], [0.0, 0.0, 0.0, 1.0], [0.0; 3]);
+    /// let to_world = Affine::from_translation(Vec3::X) * double; // doubles, then moves
+    /// let to_local = to_world.inverse().unwrap();
+    /// assert_eq!(Vec3::new(5.0, 2.0, 0.0).transform(to_local), Vec3::new(2.0, 1.0, 0.0));
+    /// ```
+    #[must_use]
+    pub fn inverse(&self) -> Option<Self> {
+        let back = DVec3::from(-self.translation);
+        let rows = DVec3::inverse_rows(self.axes.map(DVec3::from)).map(|row @ DVec3([x, y, z])| {
+            // Adding zero turns -0.0 into 0.0.
+            [x, y, z, row.dot(back)].map(|entry| entry as f32 + 0.0)
+        });
+        rows.as_flattened().iter().all(|entry| entry.is_finite()).then(|| Self::from_rows(rows))
+    }
+
+    fn direction(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
+        self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
+    }
+
+    fn point(&self, point: Vec3) -> Vec3 {
+        self.direction(point) + self.translation
+    }
+
     /// The most by which any length grows, rounded up: the largest singular value.
     pub(crate) fn stretch(&self) -> f32 {
         let axes = self.axes.map(DVec3::from);
         let squared = Eigen::of_symmetric(axes.map(|a| axes.map(|b| a.dot(b)))).largest_value();
         round_up(libm::sqrt(squared) * (1.0 + 1e-14))
+    }
+}
+
+impl Mul for Affine {
+    type Output = Self;
+
+    /// The map that applies `first`, and then this one.
+    fn mul(self, first: Self) -> Self {
+        let axes = first.axes.map(|axis| self.direction(axis));
+        Self { axes, translation: self.point(first.translation) }
     }
 }
 

@@ -44,6 +44,16 @@ impl DVec3 {
         length.is_normal().then(|| self * (1.0 / length))
     }
 
+    /// The rows of the inverse of the matrix with these columns; not finite if it has none.
+    pub(crate) fn inverse_rows([a, b, c]: [Self; 3]) -> [Self; 3] {
+        let faces = [b.cross(c), c.cross(a), a.cross(b)];
+        let determinant = a.dot(faces[0]);
+        // The determinant of dependent columns is a rounding error, and need not be zero.
+        let noise = a.abs().dot(faces[0].abs()) * (8.0 * f64::EPSILON);
+        let scale = if determinant.abs() > noise { 1.0 / determinant } else { f64::NAN };
+        faces.map(|face| face * scale)
+    }
+
     #[inline]
     pub(crate) fn round(self) -> Vec3 {
         Vec3::new(self.0[0] as f32, self.0[1] as f32, self.0[2] as f32)

@@ -3,6 +3,7 @@
 mod affine;
 mod double;
 mod eigen;
+mod polygon;
 mod rotation;
 pub(crate) mod tolerance;
 mod vec3;
@@ -10,6 +11,7 @@ mod vec3;
 pub use affine::Affine;
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
+pub(crate) use polygon::{HalfSpace, clipped_area};
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
 pub use vec3::Vec3;
 

@@ -97,6 +97,12 @@ impl Vec3 {
         self.zip(other, super::max)
     }
 
+    /// The product on each axis.
+    #[inline]
+    pub(crate) fn times(self, other: Self) -> Self {
+        self.zip(other, f32::mul)
+    }
+
     #[inline]
     pub(crate) fn max_abs(self) -> f32 {
         super::max(super::max(self.x.abs(), self.y.abs()), self.z.abs())

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Layout, Shape, Twin};
 use crate::lanes::{Lanes, Pointer, Wide3};
-use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
+use crate::math::{self, DVec3, HalfSpace, Vec3};
 
 /// A hull with `K` faces in fixed directions, after Klosowski and others (1998). `K` is 14, 18 or 26.
 ///
@@ -82,6 +82,42 @@ impl<const K: usize> Dop<K> {
     /// Whether it has a NaN, or `min > max` along some direction.
     pub fn is_empty(&self) -> bool {
         !self.wide::<f32>().is_valid()
+    }
+
+    /// The volume; zero if empty, and infinite if its AABB is endless.
+    ///
+    /// ```
+    /// use widehit::{Dop14, Vec3};
+    ///
+    /// let octahedron = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z];
+    /// assert!((Dop14::from_points(&octahedron)?.volume() - 4.0 / 3.0).abs() < 1e-5);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    // Each face is what the other planes leave of its own, and is the base of a pyramid.
+    pub fn volume(&self) -> f32 {
+        let corner = |limits: &[f32]| DVec3([0, 1, 2].map(|axis| limits[axis].into()));
+        let (min, max) = (corner(self.min()), corner(self.max()));
+        let size = max - min;
+        if self.is_empty() || !size.0.iter().all(|&length| length > 0.0) {
+            return 0.0;
+        } else if size.length().is_infinite() {
+            return f32::INFINITY;
+        }
+        // About the middle, a hull far from the origin keeps its digits.
+        let sides: [HalfSpace; K] = core::array::from_fn(|face| {
+            let sign = if face < Self::SLABS { -1.0 } else { 1.0 };
+            let normal = DVec3(Self::direction(face % Self::SLABS).map(f64::from)) * sign;
+            let offset = f64::from(self.0[face]) * sign - normal.dot(min + size * 0.5);
+            // A plane beyond the AABB cuts nothing, and may be at infinity.
+            let offset = (offset / normal.length()).clamp(-size.length(), size.length());
+            HalfSpace { normal: normal * (1.0 / normal.length()), offset }
+        });
+        let pyramid = |face: usize| {
+            let square = sides[face].square(DVec3::default(), 2.0 * size.length());
+            let others = (0..K).filter(|&other| other != face).map(|other| &sides[other]);
+            math::clipped_area(square, others) * sides[face].offset / 3.0
+        };
+        math::max((0..K).map(pyramid).sum(), 0.0) as f32
     }
 }
 

@@ -2,7 +2,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Layout, Plane, Twin, WidePlane};
 use crate::lanes::Lanes;
-use crate::math::{DVec3, Vec3};
+use crate::math::tolerance::{ROUNDING, TOLERANCE};
+use crate::math::{self, DVec3, Vec3};
 
 /// The range of clip-space depth that a projection maps the view to. Either end may be the near one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +27,18 @@ pub struct Frustum {
 
 /// Stands for a plane at infinity: everything is far in front of it.
 const UNBOUNDED: Plane = Plane { normal: Vec3::ZERO, offset: -1e30 };
+
+/// A plane whose fields may have been written by hand, in the form that the tests rely on.
+fn sound(&plane: &Plane) -> Plane {
+    let Plane { normal, offset } = plane;
+    if offset == f32::NEG_INFINITY && !plane.is_empty() || normal == Vec3::ZERO && offset <= 0.0 {
+        UNBOUNDED
+    } else if (normal.dot(normal) - 1.0).abs() <= ROUNDING / 2.0 {
+        plane
+    } else {
+        Plane::new(normal, offset)
+    }
+}
 
 impl Frustum {
     /// The frustum of a view-projection matrix that acts on column vectors, given by its rows.
@@ -62,7 +75,47 @@ impl Frustum {
         Self::from_row_major([0, 1, 2, 3].map(|row| columns.map(|column| column[row])), depth)
     }
 
-    /// The planes, facing inward: the low and the high end of clip-space x, y and depth.
+    /// The space in front of up to six planes. The places that are left get planes at infinity.
+    ///
+    /// Only [`corners`](Self::corners) cares about their order.
+    ///
+    /// ```
+    /// use widehit::{DepthRange, Frustum, Sphere};
+    ///
+    /// let light = [[0.1, 0.0, 0.0, 0.0], [0.0, 0.1, 0.0, 0.0], [0.0, 0.0, 0.1, 0.0], [0.0, 0.0, 0.0, 1.0]];
+    /// let cascade = Frustum::from_row_major(light, DepthRange::ZeroToOne);
+    ///
+    /// // What lies between the light and a shadow cascade casts into it. With reversed depth, the
+    /// // near plane is the last.
+    /// let [left, right, bottom, top, _near, far] = cascade.planes();
+    /// let casters = Frustum::from_planes([left, right, bottom, top, far]);
+    /// let cloud = Sphere::new([0.0, 0.0, -500.0], 1.0);
+    /// assert!(casters.keeps(&cloud) && !cascade.keeps(&cloud));
+    /// ```
+    pub fn from_planes<const N: usize>(planes: [Plane; N]) -> Self {
+        const { assert!(N <= 6, "a frustum has at most six planes") };
+        Self { planes: core::array::from_fn(|side| planes.get(side).map_or(UNBOUNDED, sound)) }
+    }
+
+    /// The corners, rounded to nearest. Bits 0, 1 and 2 of the index choose the second of the first,
+    /// the middle and the last two [planes](Self::planes).
+    ///
+    /// `None` if it is empty or endless, or if its planes are not in opposite pairs.
+    pub fn corners(&self) -> Option<[Vec3; 8]> {
+        let corners: [Vec3; 8] = core::array::from_fn(|corner| {
+            let planes = [0, 1, 2].map(|pair| self.planes[2 * pair + (corner >> pair & 1)]);
+            let [a, b, c] = DVec3::inverse_rows(planes.map(|plane| plane.normal.into()));
+            let [x, y, z] = planes.map(|plane| f64::from(plane.offset));
+            (a * x + b * y + c * z).round()
+        });
+        let slack = corners.iter().fold(0.0, |most, at| math::max(at.max_abs(), most)) * TOLERANCE;
+        let is_inside = |at: &Vec3| {
+            at.is_finite() && self.planes.iter().all(|plane| plane.signed_distance(*at) >= -slack)
+        };
+        corners.iter().all(is_inside).then_some(corners)
+    }
+
+    /// The planes, facing inward: from a matrix, the low and the high end of clip-space x, y and depth.
     ///
     /// A plane at infinity has a zero normal.
     pub fn planes(&self) -> [Plane; 6] {

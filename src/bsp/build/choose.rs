@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::polygon::HalfSpace;
+use super::polyhedron;
 use super::region::{Piece, Region, Split};
 use crate::lanes::MAX_WIDTH;
 use crate::math::{self, DVec3, Vec3};
@@ -71,7 +71,7 @@ impl Chooser<'_> {
 
         let (mut best, mut least) = (None, leaf_cost(region.pieces.len()));
         for (plane, step) in across.chain(general) {
-            let spaces = HalfSpace::sides(&plane);
+            let spaces = polyhedron::sides(&plane);
             let (mut sides, mut flat) = ([0; 2], [0; 2]);
             for piece in &region.pieces {
                 let [behind, front] = region.reaches(piece, &spaces[0], self.thickness);

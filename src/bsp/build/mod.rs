@@ -1,7 +1,7 @@
 //! Baking a level: a work list of regions, split until a leaf is cheaper.
 
 mod choose;
-mod polygon;
+mod polyhedron;
 mod region;
 mod write;
 
@@ -9,14 +9,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use choose::Chooser;
-use polygon::Polyhedron;
+use polyhedron::Polyhedron;
 use region::Region;
 use write::Parts;
 
 use super::format::{MAX_COORDINATE, MAX_DEPTH, Node};
 use super::{Bsp, LoadError};
 use crate::Error;
-use crate::fit::check_finite;
 use crate::math::tolerance::PLANE_THICKNESS;
 use crate::math::{DVec3, Vec3};
 use crate::shape::{Aabb, Mesh};
@@ -114,10 +113,10 @@ impl<'a> BspBuilder<'a> {
         let mesh = self.mesh;
         Error::check_count(mesh.len(), Self::MAX_TRIANGLES)?;
         Error::check_len(mesh.len(), self.tags.map_or(mesh.len(), <[u32]>::len))?;
-        check_finite(mesh.vertices)?;
-        if let Some(index) =
-            mesh.vertices.iter().position(|vertex| vertex.max_abs() > MAX_COORDINATE)
-        {
+        if let Some(index) = mesh.vertices().position(|vertex| !vertex.is_finite()) {
+            return Err(Error::NonFinite { index });
+        }
+        if let Some(index) = mesh.vertices().position(|vertex| vertex.max_abs() > MAX_COORDINATE) {
             return Err(Error::TooFar { index });
         }
 

@@ -4,8 +4,8 @@
 
 use alloc::vec::Vec;
 
-use super::polygon::{HalfSpace, Polyhedron, bounds_of};
-use crate::math::{self, DVec3};
+use super::polyhedron::{Polyhedron, bounds_of, sides};
+use crate::math::{self, DVec3, HalfSpace};
 use crate::shape::Plane;
 
 pub(super) struct Piece {
@@ -70,7 +70,7 @@ impl Region {
 
     /// The regions behind and in front. Every point of a piece ends up within `thickness` of its side.
     pub(super) fn divide(&self, split: &Split, thickness: f64) -> [Self; 2] {
-        let spaces = HalfSpace::sides(&split.plane);
+        let spaces = sides(&split.plane);
         let mut halves =
             spaces.map(|space| Self::new(self.cell.clipped(&space), self.pieces.len() * 5 / 8));
         for piece in &self.pieces {

@@ -20,8 +20,7 @@ fn bits(vector: Vec3) -> [u32; 3] {
 
 /// The distinct positions in order of first use, and each corner's index among them.
 fn weld(mesh: &Mesh) -> (Vec<[u32; 3]>, Vec<u32>) {
-    let mut order: Vec<([u32; 3], usize)> =
-        mesh.vertices.iter().map(|&vertex| bits(vertex)).zip(0..).collect();
+    let mut order: Vec<([u32; 3], usize)> = mesh.vertices().map(bits).zip(0..).collect();
     order.sort_unstable();
     let mut twin = alloc::vec![0; order.len()];
     for equal in order.chunk_by(|a, b| a.0 == b.0) {
@@ -30,7 +29,7 @@ fn weld(mesh: &Mesh) -> (Vec<[u32; 3]>, Vec<u32>) {
     let (mut vertices, mut renamed) = (Vec::new(), alloc::vec![None; order.len()]);
     let rename = |corner: usize| {
         *renamed[twin[corner]].get_or_insert_with(|| {
-            vertices.push(bits(mesh.vertices[corner]));
+            vertices.extend(mesh.vertex(corner).map(bits));
             vertices.len() as u32 - 1
         })
     };
