@@ -7,7 +7,7 @@ use crate::math::{DVec3, Vec3};
 /// The points converted for each dynamic call.
 const BLOCK: usize = 32;
 
-trait Blocks {
+pub(super) trait Blocks {
     fn for_each_block(&self, visit: &mut dyn FnMut(&[Vec3]));
 }
 
@@ -26,11 +26,16 @@ impl<P: Copy + Into<Vec3>> Blocks for &[P] {
 pub(super) struct Cloud<'a> {
     points: &'a dyn Blocks,
     pub len: usize,
-    /// The first point. Sums are taken relative to it, to stay precise far from the origin.
+    /// One of the points. Sums are taken relative to it, to stay precise far from the origin.
     pub anchor: DVec3,
 }
 
-impl Cloud<'_> {
+impl<'a> Cloud<'a> {
+    /// A cloud of `len` finite points, of which `anchor` is one.
+    pub(super) fn new(points: &'a dyn Blocks, len: usize, anchor: Vec3) -> Self {
+        Self { points, len, anchor: anchor.into() }
+    }
+
     /// Checks the points, and fits a volume if there are any. The default volume is the empty one.
     pub(super) fn fit<V: Default>(
         points: &[impl Copy + Into<Vec3>],
@@ -38,7 +43,7 @@ impl Cloud<'_> {
     ) -> Result<V, Error> {
         check_finite(points)?;
         let Some(&first) = points.first() else { return Ok(V::default()) };
-        Ok(method(Cloud { points: &points, len: points.len(), anchor: first.into().into() }))
+        Ok(method(Cloud::new(&points, points.len(), first.into())))
     }
 
     /// Folds the points in order.

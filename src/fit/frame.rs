@@ -35,13 +35,11 @@ impl Frame {
     pub(super) fn enclose(self, cloud: Cloud<'_>) -> Obb {
         let axes = self.0.map(DVec3::round);
         // Rounded axes are skewed: a point's coordinates come from their inverse, not from them.
-        let [a, b, c] = axes.map(DVec3::from);
-        let faces = [b.cross(c), c.cross(a), a.cross(b)];
-        let inverse = faces.map(|face| face * (1.0 / a.dot(faces[0])));
+        let inverse = DVec3::inverse_rows(axes.map(DVec3::from));
 
         let extremes = cloud.extremes(&inverse);
         let middle = [0, 1, 2].map(|i| (extremes[i][0] + extremes[i][1]).dot(inverse[i]) * 0.5);
-        let center = (cloud.anchor + Self([a, b, c]).to_world(DVec3(middle))).round();
+        let center = (cloud.anchor + Self(axes.map(DVec3::from)).to_world(DVec3(middle))).round();
         // The centre can lie beyond every point, and so beyond the range of `f32`.
         let center = center.min(Vec3::splat(f32::MAX)).max(Vec3::splat(f32::MIN));
 

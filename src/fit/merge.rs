@@ -1,10 +1,9 @@
 //! One volume around two, or around a batch. Empty is the identity.
 
-use super::{ENDLESS, outward};
+use super::{boxes, outward};
 use crate::Error;
 use crate::batch::{Soa, Storage, StorageMut};
 use crate::kernel::Bounded;
-use crate::math::tolerance::ROUNDING;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Aabb, Dop, Obb, Shape, Sphere};
 
@@ -24,84 +23,91 @@ impl Sphere {
     /// A box counts as the sphere around it.
     #[must_use]
     pub fn merge(&self, other: &(impl Copy + Into<Self>)) -> Self {
-        merge_unless_empty([*self, (*other).into()], Self::is_empty, |[a, b]| {
-            let reach = |center: Vec3, ball: &Self| {
-                (DVec3::from(ball.center) - center.into()).length() + f64::from(ball.radius)
-            };
-            let (small, large) = if a.radius < b.radius { (a, b) } else { (b, a) };
-            let radius = f64::from(large.radius);
-            if small.center == large.center || outward(reach(large.center, &small)) <= large.radius
-            {
-                return large;
-            }
-            let toward = DVec3::from(small.center) - large.center.into();
-            let shift = (reach(large.center, &small) - radius) / 2.0 / toward.length();
-            let center = (DVec3::from(large.center) + toward * shift).round();
-            let merged =
-                Self::new(center, outward(math::max(reach(center, &a), reach(center, &b))));
-            if merged.is_empty() { Self::new(Vec3::ZERO, f32::INFINITY) } else { merged }
-        })
+        let (a, b): (Self, Self) = (*self, (*other).into());
+        let (small, large) = match (a.is_empty(), b.is_empty()) {
+            (true, true) => return Self::EMPTY,
+            (true, false) => return b,
+            (false, true) => return a,
+            _ if a.radius < b.radius => (a, b),
+            _ => (b, a),
+        };
+        let reach = |center: Vec3, ball: &Self| {
+            (DVec3::from(ball.center) - center.into()).length() + f64::from(ball.radius)
+        };
+        if small.center == large.center || outward(reach(large.center, &small)) <= large.radius {
+            return large;
+        }
+        let toward = DVec3::from(small.center) - large.center.into();
+        let shift = (reach(large.center, &small) - f64::from(large.radius)) / 2.0 / toward.length();
+        let center = (DVec3::from(large.center) + toward * shift).round();
+        let merged = Self::new(center, outward(math::max(reach(center, &a), reach(center, &b))));
+        if merged.is_empty() { Self::new(Vec3::ZERO, f32::INFINITY) } else { merged }
     }
 }
 
 impl Obb {
     /// A tight OBB around this one and another volume or a point.
     ///
-    /// It fits a box to the corners of both, which costs far more than any test.
+    /// If one holds the other, it is that one. Otherwise it is fitted to the corners of both, which
+    /// costs far more than any test.
     #[must_use]
     pub fn merge(&self, other: &(impl Copy + Into<Self>)) -> Self {
-        merge_unless_empty([*self, (*other).into()], Self::is_empty, |boxes| {
-            // Grown so that the rounded corners still enclose the exact ones.
-            let corners = boxes.map(|obb| {
-                let slack = (obb.center.max_abs() + obb.half_extents.max_abs()) * ROUNDING;
-                Self { half_extents: obb.half_extents + Vec3::splat(slack), ..obb }.corners()
-            });
-            let fit = Self::from_points(corners.as_flattened()).ok();
-            fit.filter(|fit| fit.half_extents.max_abs() < ENDLESS.x)
-                .unwrap_or(Self { half_extents: ENDLESS, ..Self::EMPTY })
-        })
-    }
-}
-
-fn merge_unless_empty<S: Default + Copy>(
-    pair: [S; 2],
-    is_empty: fn(&S) -> bool,
-    merge: impl Fn([S; 2]) -> S,
-) -> S {
-    match pair.each_ref().map(is_empty) {
-        [true, true] => S::default(),
-        [true, false] => pair[1],
-        [false, true] => pair[0],
-        [false, false] => merge(pair),
+        let pair = [*self, (*other).into()];
+        boxes::around(&|visit| pair.iter().for_each(visit))
     }
 }
 
 /// Marks the volumes that have a `merge` method. This trait is sealed.
-pub trait Merge: Shape + Default + Join {}
+pub trait Merge: Shape + Default + Enclose {
+    /// A volume around this one and another shape. Each volume's own `merge` says how tight it is.
+    #[must_use]
+    fn merge(&self, other: &(impl Copy + Into<Self>)) -> Self;
+}
 
-pub(crate) trait Join {
-    fn join(&self, other: &Self) -> Self;
+pub(crate) trait Enclose: Sized {
+    /// One volume around many.
+    fn enclose(shapes: impl Iterator<Item = Self> + Clone) -> Self;
 }
 
 macro_rules! merges {
-    ($([$($generics:tt)*] $shape:ty),*) => {$(
-        impl<$($generics)*> Merge for $shape {}
-
-        impl<$($generics)*> Join for $shape {
+    ($([$($generics:tt)*] $shape:ty => |$shapes:ident| $around:expr;)*) => {$(
+        impl<$($generics)*> Merge for $shape {
             #[inline]
-            fn join(&self, other: &Self) -> Self {
-                self.merge(other)
+            fn merge(&self, other: &(impl Copy + Into<Self>)) -> Self {
+                <$shape>::merge(self, other)
+            }
+        }
+
+        impl<$($generics)*> Enclose for $shape {
+            fn enclose($shapes: impl Iterator<Item = Self> + Clone) -> Self {
+                $around
             }
         }
     )*};
 }
 
-merges!([] Sphere, [] Aabb, [] Obb, [const K: usize] Dop<K>);
+merges! {
+    [] Aabb => |aabbs| in_turn(aabbs);
+    [const K: usize] Dop<K> => |dops| in_turn(dops);
+    [] Obb => |obbs| boxes::around(&|visit| obbs.clone().for_each(|obb| visit(&obb)));
+    [] Sphere => |spheres| {
+        // Each merge takes in some empty space, and in a bad order that adds up.
+        let boxed = Self::from(in_turn(spheres.clone().map(Aabb::from)));
+        let merged = in_turn(spheres);
+        if boxed.radius < merged.radius { boxed } else { merged }
+    };
+}
+
+fn in_turn<S: Merge>(shapes: impl Iterator<Item = S>) -> S {
+    shapes.fold(S::default(), |merged, shape| merged.merge(&shape))
+}
 
 impl<S: Merge, C: Storage<S>> Soa<S, C> {
-    /// One volume around the whole batch: each shape merged in turn.
+    /// One volume around the whole batch.
+    ///
+    /// A sphere or an OBB is never larger than the one around the batch's [AABB](Self::aabb).
     pub fn merged(&self) -> S {
-        self.iter().fold(S::default(), |merged, shape| merged.join(&shape))
+        S::enclose(self.iter())
     }
 
     /// Replaces the contents of `out` with shape `i` merged with shape `i` of `other`, such as where
@@ -117,7 +123,7 @@ impl<S: Merge, C: Storage<S>> Soa<S, C> {
         Error::check_len(self.len(), other.len())?;
         let mut out = out.writer(self.len())?;
         for (index, (a, b)) in self.iter().zip(other).enumerate() {
-            out.store(index, &a.join(&b.into()).wide::<f32>());
+            out.store(index, &a.merge(&b).wide::<f32>());
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 mod aabb;
 mod ball;
+mod boxes;
 mod calipers;
 mod cloud;
 mod convert;
@@ -33,7 +34,7 @@ const MEASURING_ERROR: f64 = 16.0 * f64::EPSILON;
 const ENDLESS: Vec3 = Vec3::splat(1e37);
 
 /// A point or a triangle.
-pub(crate) trait Input: Copy {
+trait Input: Copy {
     fn all_finite(self) -> bool;
 }
 
@@ -52,7 +53,7 @@ impl Input for Triangle {
 }
 
 /// Names the first point or triangle that has an infinite or NaN coordinate.
-pub(crate) fn check_finite(items: &[impl Input]) -> Result<(), Error> {
+fn check_finite(items: &[impl Input]) -> Result<(), Error> {
     let first = items.iter().position(|item| !item.all_finite());
     first.map_or(Ok(()), |index| Err(Error::NonFinite { index }))
 }

@@ -59,7 +59,8 @@ impl Obb {
     }
 }
 
-fn tight(cloud: Cloud<'_>, bounds: Aabb) -> Obb {
+/// `bounds` holds whatever the cloud stands for.
+pub(super) fn tight(cloud: Cloud<'_>, bounds: Aabb) -> Obb {
     // Rounding the points, the centre and the axes makes a flat box about this thick.
     let largest = math::max(bounds.min.max_abs(), bounds.max.max_abs());
     let grain = f64::from(largest) * f64::from(2.0 * f32::EPSILON);
