@@ -10,7 +10,7 @@ use super::{Memory, Pairs};
 use crate::Error;
 use crate::kernel::triangle_dop;
 use crate::lanes::{Backend, Chunk, Lanes, dispatch};
-use crate::shape::{Dop, Layout, Mesh, Triangle};
+use crate::shape::{Aabb, Dop, Layout, Mesh, Triangle};
 
 impl<const K: usize> Bound for Dop<K> {
     type Columns = [Chunk; K];
@@ -19,6 +19,10 @@ impl<const K: usize> Bound for Dop<K> {
 impl<const K: usize> Leaves<Dop<K>> for Mesh<'_> {
     fn count(&self) -> usize {
         self.len()
+    }
+
+    fn aabb_at(&self, index: usize) -> Option<Aabb> {
+        self.get(index).map(Aabb::from)
     }
 
     fn for_each(&self, mut visit: impl FnMut(usize, Dop<K>)) {

@@ -4,16 +4,19 @@ use core::marker::PhantomData;
 
 use super::Layers;
 use super::block::{Block, Bound, FAN};
+use super::grid::{Boxes, Spot};
 use super::layout::{MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
-use super::sort::{Spot, sort};
+use super::sort::sort;
 use crate::Error;
-use crate::math;
+use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
 /// Something that has a bound for each index.
 pub(crate) trait Leaves<B> {
     fn count(&self) -> usize;
+    /// The AABB of one, if there is one.
+    fn aabb_at(&self, index: usize) -> Option<Aabb>;
     /// Visits every index at least once.
     fn for_each(&self, visit: impl FnMut(usize, B));
 }
@@ -52,7 +55,7 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
     /// On an error nothing has changed.
     pub(super) fn rebuild(
         &mut self,
-        leaves: &impl Leaves<B>,
+        leaves: &(impl Leaves<B> + ?Sized),
         layers: Option<&[Layers]>,
     ) -> Result<(), Error> {
         let len = leaves.count();
@@ -64,14 +67,14 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
 
         let mut sections = self.sections();
         sections.locate(leaves);
-        sections.sort(len, layers);
+        sections.sort(len, layers, &|index| leaves.aabb_at(index).unwrap_or_default().size());
         sections.blank_unused_lanes(&plan);
         sections.scatter(leaves);
         self.looseness = sections.merge_upward(&plan, true);
         layers.map_or(Ok(()), |layers| self.set_layers(layers))
     }
 
-    pub(super) fn refit(&mut self, leaves: &impl Leaves<B>) -> Result<(), Error> {
+    pub(super) fn refit(&mut self, leaves: &(impl Leaves<B> + ?Sized)) -> Result<(), Error> {
         Error::check_len(self.len(), leaves.count())?;
         let plan = self.plan;
         let mut sections = self.sections();
@@ -103,7 +106,7 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
 impl<B: Bound> Sections<'_, B> {
     /// Notes where each bound is, in the memory of the blocks, which are not in use yet.
     #[inline(never)]
-    fn locate(&mut self, leaves: &impl Leaves<B>) {
+    fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let spots: &mut [Spot] = bytemuck::try_cast_slice_mut(self.blocks).unwrap_or_default();
         leaves.for_each(
             #[inline(always)]
@@ -125,7 +128,7 @@ impl<B: Bound> Sections<'_, B> {
 
     /// Reads the leaves in their own order, which streams, and writes each to its slot.
     #[inline(never)]
-    fn scatter(&mut self, leaves: &impl Leaves<B>) {
+    fn scatter(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let (blocks, slot_of_index) = (&mut *self.blocks, &*self.slot_of_index);
         leaves.for_each(
             #[inline(always)]
@@ -141,7 +144,7 @@ impl<B: Bound> Sections<'_, B> {
 
     /// Chooses a slot for each bound.
     #[inline(never)]
-    fn sort(&mut self, len: usize, layers: Option<&[Layers]>) {
+    fn sort(&mut self, len: usize, layers: Option<&[Layers]>, size: &dyn Fn(usize) -> Vec3) {
         // Shapes that ignore their own kind go first, and fill whole blocks that skip each other.
         let aloof = |index: &u32| {
             let own = layers.and_then(|layers| layers.get(*index as usize));
@@ -155,7 +158,7 @@ impl<B: Bound> Sections<'_, B> {
         let spots: &[Spot] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
         for class in [0..split, split..len] {
             if let Some(items) = self.items.get_mut(class) {
-                sort(items, self.spare, self.index_of_slot, spots);
+                sort(items, self.spare, self.index_of_slot, Boxes { spots, size });
             }
         }
         for ((slot, item), stored) in

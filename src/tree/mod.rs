@@ -4,6 +4,7 @@ mod block;
 mod cast;
 mod descend;
 mod dop;
+mod grid;
 mod hierarchy;
 mod hilbert;
 mod layers;
@@ -81,7 +82,7 @@ impl<'a> Tree<&'a mut [Chunk]> {
     ///
     /// # Errors
     /// As for [`rebuild`](Self::rebuild).
-    pub fn build(shapes: &impl Source, memory: &'a mut [Chunk]) -> Result<Self, Error> {
+    pub fn build(shapes: &(impl Source + ?Sized), memory: &'a mut [Chunk]) -> Result<Self, Error> {
         let mut tree = Self::new_in(memory);
         tree.rebuild(shapes)?;
         Ok(tree)
@@ -137,7 +138,7 @@ impl<M: Memory> Tree<M> {
     /// # Errors
     /// If there are more than [`Tree::MAX_LEN`] shapes, or fixed memory is shorter than
     /// [`Tree::chunks_for`] them. The tree is then unchanged.
-    pub fn rebuild(&mut self, shapes: &impl Source) -> Result<(), Error> {
+    pub fn rebuild(&mut self, shapes: &(impl Source + ?Sized)) -> Result<(), Error> {
         self.0.rebuild(shapes, None)
     }
 
@@ -148,7 +149,7 @@ impl<M: Memory> Tree<M> {
     /// As for [`rebuild`](Self::rebuild), or if `layers` is not as long as `shapes`.
     pub fn rebuild_layered(
         &mut self,
-        shapes: &impl Source,
+        shapes: &(impl Source + ?Sized),
         layers: &[Layers],
     ) -> Result<(), Error> {
         self.0.rebuild(shapes, Some(layers))
@@ -160,7 +161,7 @@ impl<M: Memory> Tree<M> {
     ///
     /// # Errors
     /// If the number of shapes has changed.
-    pub fn refit(&mut self, shapes: &impl Source) -> Result<(), Error> {
+    pub fn refit(&mut self, shapes: &(impl Source + ?Sized)) -> Result<(), Error> {
         self.0.refit(shapes)
     }
 

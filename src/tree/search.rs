@@ -95,10 +95,14 @@ impl<'a, B: Bound> Search<'a, B> {
     #[inline(never)]
     pub(super) fn run(&self, backend: Backend, units: Range<usize>, sink: Sink) -> ControlFlow<()> {
         let mut output = Output { search: self, rows: List::new(), sink };
-        if self.home.layers.is_empty() && self.away.layers.is_empty() {
-            dispatch!(backend, L => self.run_in::<L>(units, false, &mut output))?;
-        } else {
+        let layered = !self.home.layers.is_empty() || !self.away.layers.is_empty();
+        // A copy of the search for each case is not worth a small processor's flash.
+        if f32::SHORT_CIRCUIT {
+            self.run_in::<f32>(units, layered, &mut output)?;
+        } else if layered {
             dispatch!(backend, L => self.run_in::<L>(units, true, &mut output))?;
+        } else {
+            dispatch!(backend, L => self.run_in::<L>(units, false, &mut output))?;
         }
         output.flush()
     }
@@ -221,6 +225,9 @@ impl<'a, B: Bound> Search<'a, B> {
             return ControlFlow::Continue(());
         };
         let mut lanes = home.meeting::<L>(&Block::<B>::bound(away, slot));
+        if L::SHORT_CIRCUIT && lanes == 0 {
+            return ControlFlow::Continue(());
+        }
         if self.order == Order::Lower {
             lanes &= ((1_u32 << (slot - leaf * FAN).min(FAN)) - 1) as u8;
         }

@@ -1,10 +1,20 @@
 use super::hierarchy::Leaves;
-use crate::batch::{Shapes, Soa, Storage};
+use crate::batch::{ShapeId, Shapes, Soa, Storage};
 use crate::kernel::Bounded;
 use crate::shape::Aabb;
 
-/// What a tree can be built over: a batch of any shape that has an AABB, or [`Shapes`]. This trait
-/// is sealed.
+/// What a tree can be built over: [`Shapes`], or a batch, slice, array or `Vec` of any shape that has
+/// an AABB. This trait is sealed.
+///
+/// ```
+/// use widehit::{Aabb, VecTree};
+///
+/// let boxes: &[Aabb] = &[Aabb::new([0.0; 3], [2.0; 3]), Aabb::new([1.0; 3], [3.0; 3])];
+/// let mut tree = VecTree::new();
+/// tree.rebuild(boxes)?;
+/// assert_eq!(tree.pairs().count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub trait Source: Leaves<Aabb> {}
 
 impl<S: Bounded, C: Storage<S>> Source for Soa<S, C> {}
@@ -12,6 +22,10 @@ impl<S: Bounded, C: Storage<S>> Source for Soa<S, C> {}
 impl<S: Bounded, C: Storage<S>> Leaves<Aabb> for Soa<S, C> {
     fn count(&self) -> usize {
         self.len()
+    }
+
+    fn aabb_at(&self, index: usize) -> Option<Aabb> {
+        Some(self.get(index)?.aabb())
     }
 
     #[inline]
@@ -27,6 +41,14 @@ impl Leaves<Aabb> for Shapes<'_> {
         self.len()
     }
 
+    fn aabb_at(&self, index: usize) -> Option<Aabb> {
+        match self.id(index)? {
+            ShapeId::Sphere(index) => self.spheres.aabb_at(index),
+            ShapeId::Aabb(index) => self.aabbs.aabb_at(index),
+            ShapeId::Obb(index) => self.obbs.aabb_at(index),
+        }
+    }
+
     #[inline]
     fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
         let [_, aabbs, obbs] = self.starts();
@@ -35,3 +57,28 @@ impl Leaves<Aabb> for Shapes<'_> {
         self.obbs.for_each_aabb(|index, aabb| visit(obbs + index, aabb));
     }
 }
+
+macro_rules! slices {
+    ($([$($generics:tt)*] $slice:ty),*) => {$(
+        impl<S: Bounded, $($generics)*> Source for $slice {}
+
+        impl<S: Bounded, $($generics)*> Leaves<Aabb> for $slice {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn aabb_at(&self, index: usize) -> Option<Aabb> {
+                self.get(index).map(S::aabb)
+            }
+
+            #[inline]
+            fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
+                self.iter().enumerate().for_each(|(index, shape)| visit(index, shape.aabb()));
+            }
+        }
+    )*};
+}
+
+slices!([] [S], [] &[S], [const N: usize] [S; N]);
+#[cfg(feature = "alloc")]
+slices!([] alloc::vec::Vec<S>);

@@ -1,0 +1,176 @@
+//! The grid that a pass of the sort lays over a run of boxes.
+//!
+//! Its cells are cubes, a few for each box. But where a box lies within its own length says little
+//! about what it meets. So among boxes that are longer than a cell, the cells are stretched to match,
+//! and a stack of wide plates is sorted by height.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::hilbert;
+use super::sort::{Item, insertion_sort};
+use crate::math::tolerance::ROUNDING;
+use crate::math::{self, Vec3};
+use crate::shape::Aabb;
+
+const SAMPLES: usize = 32;
+/// A box is a misfit beyond this many typical sizes, or this many spans of the sample.
+const MISFIT_SIZE: f32 = 4.0;
+const MISFIT_DISTANCE: f32 = 2.0;
+
+/// Any box is a misfit beyond this, so that no difference of two centres overflows.
+const FARTHEST: Vec3 = Vec3::splat(1e38);
+/// Cells are stretched if a typical box spans more than this many, in a run longer than two samples.
+const LONG: f32 = 4.0;
+/// The most times that a cell is quartered, which spans the sizes that the contract allows.
+const MAX_QUARTERINGS: usize = 24;
+
+/// In place of a cell. One more marks an empty box, which goes last.
+pub(super) const MISFIT: u32 = 1 << (3 * hilbert::MAX_BITS);
+
+/// What the sort needs to know of a box.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Spot {
+    /// Not finite if the box is empty or endless.
+    center: Vec3,
+    /// The longest side.
+    size: f32,
+}
+
+impl Spot {
+    #[inline(always)]
+    pub(super) fn new(aabb: &Aabb) -> Self {
+        let size = aabb.max - aabb.min;
+        Self { center: aabb.min + size * 0.5, size: math::max(math::max(size.x, size.y), size.z) }
+    }
+}
+
+/// The boxes to sort, by index.
+#[derive(Clone, Copy)]
+pub(super) struct Boxes<'a> {
+    pub spots: &'a [Spot],
+    /// The sides of a box. Few are asked for, so they are not stored.
+    pub size: &'a dyn Fn(usize) -> Vec3,
+}
+
+impl Boxes<'_> {
+    #[inline(always)]
+    pub(super) fn spot(&self, item: &Item) -> Spot {
+        self.spots.get(item[1] as usize).copied().unwrap_or_default()
+    }
+}
+
+pub(super) struct Grid {
+    /// Where the centres of all but misfits lie.
+    region: Aabb,
+    largest: f32,
+    pub bits: u32,
+    cells_per_unit: Vec3,
+}
+
+impl Grid {
+    pub(super) fn over(items: &[Item], boxes: Boxes) -> Self {
+        let (mut low, mut high) = (Aabb::EMPTY.min, Aabb::EMPTY.max);
+        for item in items {
+            let center = boxes.spot(item).center;
+            (low, high) = (center.min(low), center.max(high));
+        }
+        let (core, typical) = core_and_typical_size(items, boxes);
+        let reach = Vec3::splat(core.size().max_abs() * MISFIT_DISTANCE);
+        let near = Aabb::new((core.min - reach).max(-FARTHEST), (core.max + reach).min(FARTHEST));
+        let region = Aabb::new(low.max(near.min), high.min(near.max));
+
+        let (mut bits, mut cells_per_unit) = resolution(region.size(), items.len(), Vec3::ZERO);
+        let largest = MISFIT_SIZE * math::max(1.0 / cells_per_unit.x, typical);
+        if typical * cells_per_unit.x > LONG && items.len() > 2 * SAMPLES {
+            let least = common_size(items, boxes).min(Vec3::splat(typical)) * 0.5;
+            (bits, cells_per_unit) = resolution(region.size(), items.len(), least);
+        }
+        Self { region, largest, bits, cells_per_unit }
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, &Spot { center, size }: &Spot) -> u32 {
+        // Adding 2^23 leaves the nearest integer in the low bits.
+        let cell = (center - self.region.min).times(self.cells_per_unit) + Vec3::splat(8_388_608.0);
+        let low = |value: f32| value.to_bits() & ((1 << hilbert::MAX_BITS) - 1);
+        let (min, max) = (self.region.min, self.region.max);
+        let inside = (min.x..=max.x).contains(&center.x)
+            && (min.y..=max.y).contains(&center.y)
+            && (min.z..=max.z).contains(&center.z);
+        if inside && size <= self.largest {
+            hilbert::pack([low(cell.x), low(cell.y), low(cell.z)])
+        } else {
+            MISFIT | u32::from(size < 0.0)
+        }
+    }
+}
+
+/// The bits of a coordinate, and the cells in a unit along each axis, that give `len` boxes in a
+/// region of this `size` four cells each, unless the cells would be shorter than `least`.
+#[inline(never)]
+fn resolution(size: Vec3, len: usize, least: Vec3) -> (u32, Vec3) {
+    let (mut side, mut per_unit, mut bits) = (size.max_abs(), Vec3::ZERO, 2);
+    for _ in 0..MAX_QUARTERINGS {
+        side = math::max(side / 4.0, 1e-30);
+        let cell = least.max(Vec3::splat(side));
+        per_unit = Vec3::new(1.0 / cell.x, 1.0 / cell.y, 1.0 / cell.z);
+        let cells = size.times(per_unit).max(Vec3::splat(1.0));
+        if cells.max_abs() > (1 << bits) as f32 * (1.0 + ROUNDING) {
+            bits += 2;
+        }
+        // Flat and thin scenes fill few cells, and need a finer grid.
+        if bits == hilbert::MAX_BITS || cells.x * cells.y * cells.z >= 4.0 * len as f32 {
+            break;
+        }
+    }
+    // Coordinates are rounded to nearest, and the last must fit its bits.
+    (bits, per_unit * (1.0 - 1.0 / (1 << bits) as f32))
+}
+
+/// A few items that stand for all.
+fn sample(items: &[Item]) -> impl Iterator<Item = &Item> {
+    (0..items.len().min(SAMPLES) as u32).filter_map(|step| {
+        // Steps of the golden ratio do not fall in with patterns in the input.
+        let spread = (u64::from(step.wrapping_mul(0x9e37_79b9)) * items.len() as u64) >> 32;
+        items.get(if items.len() <= SAMPLES { step as usize } else { spread as usize })
+    })
+}
+
+/// The bounds of a sample's centres, less the outermost, and the geometric mean of its sizes.
+fn core_and_typical_size(items: &[Item], boxes: Boxes) -> (Aabb, f32) {
+    let (mut outer, mut inner) = (Aabb::EMPTY, Aabb::EMPTY);
+    let (mut found, mut log_sizes) = (0, 0);
+    for Spot { center, size } in sample(items).map(|item| boxes.spot(item)) {
+        if center.is_finite() {
+            inner = Aabb::new(
+                center.max(outer.min).min(inner.min),
+                center.min(outer.max).max(inner.max),
+            );
+            outer = Aabb::new(center.min(outer.min), center.max(outer.max));
+            // The bits of a float are close to its logarithm.
+            log_sizes += size.to_bits() / SAMPLES as u32;
+            found += 1;
+        }
+    }
+    match found {
+        // Nothing is known, so nothing is a misfit for its size or distance.
+        0..4 => (Aabb::new([-f32::MAX; 3], [f32::MAX; 3]), f32::MAX),
+        _ => (inner, f32::from_bits(log_sizes / found * SAMPLES as u32)),
+    }
+}
+
+/// On each axis, the length that three boxes in four do not exceed.
+fn common_size(items: &[Item], boxes: Boxes) -> Vec3 {
+    let mut size = [0.0; 3];
+    for axis in 0..3 {
+        // Lengths are ordered like their bits.
+        let mut lengths = [[0; 2]; SAMPLES];
+        for (length, item) in lengths.iter_mut().zip(sample(items)) {
+            length[0] = (boxes.size)(item[1] as usize).to_array()[axis].to_bits();
+        }
+        insertion_sort(&mut lengths);
+        size[axis] = f32::from_bits(lengths[SAMPLES * 3 / 4][0]);
+    }
+    size.into()
+}
