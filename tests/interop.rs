@@ -1,35 +1,86 @@
 //! The optional features.
 
-#![cfg(all(feature = "glam", feature = "mint", feature = "serde"))]
-
 use widehit::{
-    Aabb, Affine, Capsule, DepthRange, Dop14, Frustum, Layers, Obb, Plane, Ray, Sphere, Triangle,
-    Vec3,
+    Aabb, Affine, Capsule, Containment, DepthRange, Dop14, Frustum, Layers, Mesh, Obb, Plane, Ray,
+    Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
-#[test]
-fn glam_and_mint_types_go_straight_in() {
-    let (turn, at) = (glam::Quat::from_xyzw(0.0, 0.6, 0.0, 0.8), glam::Vec3::new(1.0, 2.0, 3.0));
-    let map = glam::Affine3A::from_scale_rotation_translation(glam::Vec3::splat(2.0), turn, at);
-    let expected = Vec3::from(map.transform_point3(at));
-    let through_mint = Affine::from(mint::ColumnMatrix3x4::from(Affine::from(map)));
-    for map in [map.into(), glam::Mat4::from(map).into(), through_mint] {
-        assert!(Vec3::from(at).transform(map).abs_diff_eq(&expected, 1e-5));
-    }
-    assert_eq!(glam::Affine3A::from(through_mint), map);
+/// Passes a point at (1, 2, 3) to every kind of call that takes one.
+macro_rules! check_point {
+    ($point:expr) => {{
+        let (point, ours) = ($point, Vec3::new(1.0, 2.0, 3.0));
+        let (ball, room) = (Sphere::new(point, 1.0), Aabb::new([0.0; 3], [4.0; 3]));
+        assert_eq!(Aabb::from_points(&[point]), Ok(Aabb::new(ours, ours)));
+        assert!(ball.intersects(&point) && room.contains(&point));
+        assert!(
+            Frustum::from_planes([]).intersects(&point) && Dop14::from(point).intersects(&point)
+        );
+        assert_eq!((ball.clearance(&point), ball.closest_point(point)), (-1.0, Some(ours)));
+        assert_eq!((ball.merge(&point), Aabb::EMPTY.merge(&point)), (ball, ours.aabb()));
 
-    let obb = Obb::from_quat(at, glam::Vec3A::ONE, turn);
-    assert!(obb.axes[0].abs_diff_eq(&(turn * glam::Vec3::X).into(), 1e-6));
+        let (rooms, mut tree) = (VecBatch::from_iter([room]), VecTree::new());
+        tree.rebuild(&rooms).unwrap();
+        assert_eq!((rooms.first(&point), tree.query(&point).count()), (Some(0), 1));
+        assert_eq!(rooms.least_clearance(&point), Some((0, -1.0)));
+        let classes = &mut [Containment::Disjoint];
+        assert_eq!(rooms.classify(&point, classes).unwrap(), [Containment::Contains]);
+    }};
+}
+
+macro_rules! check_glam {
+    ($glam:ident) => {{
+        use $glam::{Affine3, Affine3A, Mat4, Quat, Vec3A, vec3};
+
+        let (turn, at) = (Quat::from_xyzw(0.0, 0.6, 0.0, 0.8), vec3(1.0, 2.0, 3.0));
+        check_point!(at);
+        check_point!(Vec3A::from(at));
+        let map = Affine3A::from_scale_rotation_translation(vec3(2.0, 2.0, 2.0), turn, at);
+        let (ours, expected) = (Affine::from(map), Vec3::from(map.transform_point3(at)));
+        assert!(Vec3::from(at).transform(map).abs_diff_eq(&expected, 1e-5));
+        assert_eq!([Mat4::from(map).into(), Affine3::from(map).into()], [ours; 2]);
+        assert_eq!(
+            (map, Affine3::from(map), Mat4::from(map)),
+            (ours.into(), ours.into(), ours.into())
+        );
+        assert!(Vec3::from(at).transform(turn).abs_diff_eq(&(turn * at).into(), 1e-5));
+
+        let obb = Obb::from_quat(at, Vec3A::ONE, turn);
+        assert!(obb.axes[0].abs_diff_eq(&(turn * vec3(1.0, 0.0, 0.0)).into(), 1e-6));
+        assert_eq!(Mesh::new(&[at], &[[0; 3]]).unwrap().get(0), Some([at; 3].into()));
+        let padded = [Vec3A::ZERO, at.into()];
+        assert_eq!(Mesh::new(&padded, &[[1; 3]]).unwrap().get(0), Some([at; 3].into()));
+    }};
+}
+
+#[test]
+fn both_releases_of_glam_go_straight_in() {
+    check_glam!(glam);
+    check_glam!(glam_033);
+}
+
+#[test]
+fn mint_types_go_straight_in() {
+    check_point!(mint::Point3::from([1.0, 2.0, 3.0]));
+    check_point!(mint::Vector3::from([1.0, 2.0, 3.0]));
+    let turn = [0.0, 0.6, 0.0, 0.8];
+    let map = Affine::from_scale_rotation_translation([2.0; 3], turn, Vec3::X);
+    assert_eq!(Affine::from(mint::ColumnMatrix3x4::from(map)), map);
     assert_eq!(
-        Obb::from_quat(
-            mint::Point3::from(obb.center),
-            [1.0; 3],
-            mint::Quaternion::from(turn.to_array())
-        ),
-        obb
+        Obb::from_quat(Vec3::X, [1.0; 3], mint::Quaternion::from(turn)),
+        Obb::from_quat(Vec3::X, [1.0; 3], turn)
     );
-    assert_eq!(widehit::Mesh::new(&[at], &[[0; 3]]).unwrap().get(0), Some([at; 3].into()));
-    assert_eq!(Aabb::from_points(&[at, -at]), Ok(Aabb::new(-at, at)));
+}
+
+/// `.ci/run` also runs these tests with the real `serde_json/arbitrary_precision`.
+#[test]
+fn numbers_of_arbitrary_precision_are_numbers() {
+    let read = |number: &str| serde_json::from_str::<Vec3>(&format!("[1, {number}, 3]")).ok();
+    let expected = Some(Vec3::new(1.0, 0.1, 3.0));
+    assert_eq!(read(r#"{"$serde_json::private::Number": "1e-1"}"#), expected);
+    assert_eq!(read("0.1000000000000000000000000000000000000001"), expected);
+    assert_eq!([read(r#"{"y": "0.1"}"#), read(r#""0.1""#), read("{}")], [None; 3]);
+    let tree = serde_json::json!([1, 0.1, 3]);
+    assert_eq!(serde_json::from_value(tree).ok(), expected);
 }
 
 /// These texts are what the first release wrote. They must always open.

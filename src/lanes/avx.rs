@@ -2,11 +2,7 @@
 //!
 //! `wide` picks its instructions at compile time, so these wrap `core::arch` directly.
 
-#[cfg(target_arch = "x86")]
-use core::arch::x86::*;
-#[cfg(target_arch = "x86_64")]
-use core::arch::x86_64::*;
-
+use super::x86::*;
 use super::{Lanes, Mask};
 
 cpufeatures::new!(cpuid, "avx", "popcnt");

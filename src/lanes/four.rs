@@ -24,6 +24,25 @@ operators! { Mask4:
     Not not |a| !a;
 }
 
+/// Intel specifies that a tie or a NaN gives the second operand, as the trait does. `wide` leaves that
+/// open, so this calls the instruction itself.
+#[cfg(target_feature = "sse2")]
+macro_rules! pick {
+    ($instruction:ident, $wins:ident, $a:ident, $b:ident) => {{
+        use bytemuck::cast;
+        // SAFETY: it touches no memory, and the target has SSE2.
+        Self(cast(unsafe { super::x86::$instruction(cast($a.0), cast($b.0)) }))
+    }};
+}
+
+/// The minimum and maximum of NEON and wasm pass a NaN on, so these compare and select.
+#[cfg(not(target_feature = "sse2"))]
+macro_rules! pick {
+    ($instruction:ident, $wins:ident, $a:ident, $b:ident) => {
+        Self::select($a.$wins($b), $a, $b)
+    };
+}
+
 impl Lanes for F32x4 {
     const WIDTH: usize = 4;
     type Mask = Mask4;
@@ -54,23 +73,14 @@ impl Lanes for F32x4 {
         Self(self.0.sqrt())
     }
 
-    // Only SSE's own minimum and maximum have the trait's meaning.
     #[inline(always)]
     fn min(self, other: Self) -> Self {
-        if cfg!(target_feature = "sse2") {
-            Self(self.0.fast_min(other.0))
-        } else {
-            Self::select(self.lt(other), self, other)
-        }
+        pick!(_mm_min_ps, lt, self, other)
     }
 
     #[inline(always)]
     fn max(self, other: Self) -> Self {
-        if cfg!(target_feature = "sse2") {
-            Self(self.0.fast_max(other.0))
-        } else {
-            Self::select(self.gt(other), self, other)
-        }
+        pick!(_mm_max_ps, gt, self, other)
     }
 
     #[inline(always)]

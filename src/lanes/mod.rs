@@ -8,6 +8,10 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(all(target_arch = "x86", target_feature = "sse2"))]
+use core::arch::x86;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use core::arch::x86_64 as x86;
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// Implements operator traits on a register wrapper.
@@ -186,12 +190,29 @@ pub(crate) trait Lanes:
 }
 
 /// A truth value for each lane.
-pub(crate) trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+pub(crate) trait Mask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
     /// Lane `i` as bit `i`.
     fn bits(self) -> u32;
 
     #[inline(always)]
     fn none(self) -> bool {
         self.bits() == 0
+    }
+}
+
+#[test]
+fn a_tie_or_a_nan_gives_the_second_argument() {
+    use core::hint::black_box;
+
+    for backend in Backend::available() {
+        for (a, b) in [(0.0, -0.0), (-0.0, 0.0), (f32::NAN, 1.0), (1.0, f32::NAN)] {
+            let picked = dispatch!(backend, L => {
+                let (a, b) = (L::splat(black_box(a)), L::splat(black_box(b)));
+                [Lanes::min(a, b).lane(0), Lanes::max(a, b).lane(L::WIDTH - 1)]
+            });
+            assert_eq!(picked.map(f32::to_bits), [b.to_bits(); 2], "{a} and {b} on {backend}");
+        }
     }
 }

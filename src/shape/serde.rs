@@ -6,7 +6,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::de::{self, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -51,7 +51,7 @@ impl<'de> Deserialize<'de> for Float {
     }
 }
 
-impl Visitor<'_> for Float {
+impl<'de> Visitor<'de> for Float {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -77,6 +77,41 @@ impl Visitor<'_> for Float {
             "nan" => Ok(Self(f32::NAN)),
             _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
         }
+    }
+
+    /// If any crate turns on its `arbitrary_precision`, `serde_json` gives a number as a map from a
+    /// marker to the digits.
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+        let is_marker = Text(|key: &str| key == "$serde_json::private::Number");
+        let number = match map.next_key_seed(is_marker)? {
+            Some(true) => map.next_value_seed(Text(|digits: &str| digits.parse::<f64>().ok()))?,
+            _ => None,
+        };
+        let number = number.ok_or_else(|| de::Error::invalid_type(de::Unexpected::Map, &self))?;
+        self.visit_f64(number)
+    }
+}
+
+/// Hands a string to a function, and so needs no heap.
+struct Text<T>(fn(&str) -> T);
+
+impl<'de, T> DeserializeSeed<'de> for Text<T> {
+    type Value = T;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<T> Visitor<'_> for Text<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<T, E> {
+        Ok(self.0(text))
     }
 }
 
