@@ -60,6 +60,12 @@ cargo_emulated() {
   cargo_for "$arch-unknown-linux-gnu" "${@:3}"
 }
 
+# Builds benches/counts.rs, and prints the path of the program.
+build_counts() {
+  cargo build -q --release --bench counts --message-format=json-render-diagnostics |
+    sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
+}
+
 need_cargo_fuzz() {
   need g++ g++
   PATH=$CROSS_CACHE/tools/bin:$PATH

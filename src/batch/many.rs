@@ -23,8 +23,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     {
         Error::check_len(self.len(), other.len())?;
         let words = prefix(words, Hits::words_for(self.len()))?;
-        let (a, b) = (self.view(), other.view());
-        dispatch!(a.fitting_backend(), L => pairwise::<L, S, T>(&a, &b, words));
+        self.view().pairwise(&other.view(), words);
         Ok(Hits::new(words, self.len()))
     }
 
@@ -87,13 +86,29 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         S: Intersects<T>,
     {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        let (a, b) = (self.view(), other.view());
-        dispatch!(a.fitting_backend(), L => against_all::<L, S, T>(&a, &b, words));
+        self.view().against_all(&other.view(), words);
         Ok(Hits::new(words, self.len()))
     }
 }
 
+/// These are compiled once for each pair of shapes, whatever their storage.
 impl<S: Shape> Batch<'_, S> {
+    #[inline]
+    fn pairwise<T: Shape>(&self, other: &Batch<T>, words: &mut [u64])
+    where
+        S: Intersects<T>,
+    {
+        dispatch!(self.fitting_backend(), L => pairwise::<L, S, T>(self, other, words));
+    }
+
+    #[inline]
+    fn against_all<T: Shape>(&self, other: &Batch<T>, words: &mut [u64])
+    where
+        S: Intersects<T>,
+    {
+        dispatch!(self.fitting_backend(), L => against_all::<L, S, T>(self, other, words));
+    }
+
     /// Of the pairs at the `chosen` positions, a bit for each that touches.
     ///
     /// The indices of the two batches count from `starts`, and must be in range.

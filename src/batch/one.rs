@@ -15,13 +15,14 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     ///
     /// # Errors
     /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
+    #[inline]
     pub fn overlaps<'w>(
         &self,
         query: &impl AsShape<Shape: Intersects<S>>,
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        let _ = self.view().scan(&query.as_shape(), store(words));
+        self.view().scan_words(&query.as_shape(), words);
         Ok(Hits::new(words, self.len()))
     }
 
@@ -34,11 +35,15 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         query: &impl AsShape<Shape: Intersects<S>>,
         indices: &'i mut [u32],
     ) -> Result<&'i mut [u32], Error> {
-        let mut found = Collector::new(indices);
-        let _ = self.view().scan::<_, ()>(&query.as_shape(), |base, word| {
-            Bits(word).for_each(|bit| found.push((base + bit) as u32));
-            ControlFlow::Continue(())
-        });
+        let (query, mut found, mut words) = (query.as_shape(), Collector::new(indices), [0; 16]);
+        let len = 64 * words.len();
+        for (part, shapes) in self.chunks(len).enumerate() {
+            shapes.scan_words(&query, &mut words);
+            let used = words.get(..Hits::words_for(shapes.len())).unwrap_or_default();
+            Hits::new(used, shapes.len())
+                .ones()
+                .for_each(|bit| found.push((part * len + bit) as u32));
+        }
         found.finish()
     }
 
@@ -49,33 +54,51 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The lowest index among the shapes that `query` touches.
+    #[inline]
     pub fn first(&self, query: &impl AsShape<Shape: Intersects<S>>) -> Option<usize> {
-        let found = self.view().scan(&query.as_shape(), |base, word| match Bits(word).next() {
+        self.view().scan_first(&query.as_shape())
+    }
+
+    /// The number of shapes that `query` touches.
+    #[inline]
+    pub fn count(&self, query: &impl AsShape<Shape: Intersects<S>>) -> usize {
+        self.view().scan_count(&query.as_shape())
+    }
+}
+
+/// These are compiled once for each pair of shapes, whatever their storage.
+impl<S: Shape> Batch<'_, S> {
+    #[inline]
+    fn scan_words(&self, query: &impl Intersects<S>, words: &mut [u64]) {
+        let _ = self.scan(query, store(words));
+    }
+
+    #[inline]
+    fn scan_first(&self, query: &impl Intersects<S>) -> Option<usize> {
+        let found = self.scan(query, |base, word| match Bits(word).next() {
             Some(bit) => ControlFlow::Break(base + bit),
             None => ControlFlow::Continue(()),
         });
         found.break_value()
     }
 
-    /// The number of shapes that `query` touches.
-    pub fn count(&self, query: &impl AsShape<Shape: Intersects<S>>) -> usize {
+    #[inline]
+    fn scan_count(&self, query: &impl Intersects<S>) -> usize {
         let mut count = 0;
-        let _ = self.view().scan::<_, ()>(&query.as_shape(), |_, word| {
+        let _ = self.scan::<_, ()>(query, |_, word| {
             count += word.count_ones() as usize;
             ControlFlow::Continue(())
         });
         count
     }
-}
 
-impl<S: Shape> Batch<'_, S> {
     #[inline(always)]
-    pub(super) fn scan<Q: Intersects<S>, B>(
+    fn scan<Q: Intersects<S>, B>(
         &self,
         query: &Q,
         sink: impl FnMut(usize, u64) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(&query.as_shape(), sink))
+        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(query, sink))
     }
 
     #[inline(always)]

@@ -86,7 +86,10 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
 
     /// The first index with the least finite value among the lanes that `test` passes.
     #[inline(always)]
-    pub(crate) fn least(&self, test: impl Fn(&S::WideTwin<L>) -> (L::Mask, L)) -> Option<(usize, f32)> {
+    pub(crate) fn least(
+        &self,
+        test: impl Fn(&S::WideTwin<L>) -> (L::Mask, L),
+    ) -> Option<(usize, f32)> {
         let (mut index, mut least) = (None, f32::INFINITY);
         for first in self.groups() {
             let (passed, values) = test(&self.load(first));

@@ -10,23 +10,29 @@ pub struct V(pub [f64; 3]);
 pub const ORIGIN: V = V([0.0; 3]);
 pub const UNIT: [V; 3] = [V([1.0, 0.0, 0.0]), V([0.0, 1.0, 0.0]), V([0.0, 0.0, 1.0])];
 
+#[inline(always)]
 pub fn v(vector: Vec3) -> V {
-    V(vector.to_array().map(f64::from))
+    V([vector.x.into(), vector.y.into(), vector.z.into()])
 }
 
 impl V {
+    #[inline(always)]
     pub fn dot(self, other: V) -> f64 {
-        (0..3).map(|i| self.0[i] * other.0[i]).sum()
+        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
     }
 
+    #[inline(always)]
     pub fn cross(self, other: V) -> V {
-        V([(1, 2), (2, 0), (0, 1)].map(|(i, j)| self.0[i] * other.0[j] - self.0[j] * other.0[i]))
+        let minor = |i: usize, j: usize| self.0[i] * other.0[j] - self.0[j] * other.0[i];
+        V([minor(1, 2), minor(2, 0), minor(0, 1)])
     }
 
+    #[inline(always)]
     pub fn length(self) -> f64 {
         self.dot(self).sqrt()
     }
 
+    #[inline(always)]
     pub fn unit(self) -> V {
         self * (1.0 / self.length())
     }
@@ -42,6 +48,7 @@ impl V {
 
 impl Add for V {
     type Output = V;
+    #[inline(always)]
     fn add(self, other: V) -> V {
         V([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
     }
@@ -49,6 +56,7 @@ impl Add for V {
 
 impl Sub for V {
     type Output = V;
+    #[inline(always)]
     fn sub(self, other: V) -> V {
         self + -other
     }
@@ -56,6 +64,7 @@ impl Sub for V {
 
 impl Neg for V {
     type Output = V;
+    #[inline(always)]
     fn neg(self) -> V {
         self * -1.0
     }
@@ -63,6 +72,7 @@ impl Neg for V {
 
 impl Mul<f64> for V {
     type Output = V;
+    #[inline(always)]
     fn mul(self, factor: f64) -> V {
         V([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
     }
