@@ -108,7 +108,7 @@ where
     let ((rows, depth), shape) =
         (camera(&mut Rng(input.byte().into()), Vec3::ZERO, 8.0), input.shape::<S>());
     if usable(&shape) {
-        checks::frustum_box(&rows, depth, &shape);
+        checks::frustum(&rows, depth, &shape);
     }
 }
 
@@ -140,6 +140,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         0 => volume::<Sphere>(input),
         1 => volume::<Aabb>(input),
         2 => volume::<Obb>(input),
+        3 if input.byte() < 128 => frustum::<Sphere>(input),
         3 => frustum::<Aabb>(input),
         4 => frustum::<Obb>(input),
         5 => hulls(input),

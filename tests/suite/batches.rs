@@ -10,11 +10,6 @@ use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, fields, spoiled, uniform};
 use crate::support::touching::near_touching;
 
-/// A batch of one runs the shapes' own method.
-fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
-    VecBatch::from_iter([*b]).any(a)
-}
-
 fn lengths() -> impl Iterator<Item = usize> {
     (0..=18).chain(61..=73).chain([127, 128, 129, 200])
 }
@@ -59,7 +54,7 @@ fn every_query_matches_the_one_pair_call() {
         shapes: &[B],
         batch: Batch<B>,
     ) {
-        let expected = ones(shapes.len(), |index| touches(query, &shapes[index]));
+        let expected = ones(shapes.len(), |index| query.intersects(&shapes[index]));
         assert_hits(batch.overlaps(query, &mut [!0; 5]).unwrap(), &expected, shapes.len());
         let mut indices = vec![0; expected.len()];
         let listed = batch.indices(query, &mut indices).unwrap();
@@ -74,11 +69,11 @@ fn every_query_matches_the_one_pair_call() {
         (b, batch_b): (&[B], Batch<B>),
     ) {
         let len = a.len();
-        let expected = ones(len, |index| touches(&a[index], &b[index]));
+        let expected = ones(len, |index| a[index].intersects(&b[index]));
         assert_hits(batch_a.overlaps_pairwise(&batch_b, &mut [!0; 5]).unwrap(), &expected, len);
 
         let few = batch_b.slice(..rng.below(len.min(10) + 1)).unwrap();
-        let expected = ones(len, |index| few.iter().any(|other| touches(&a[index], &other)));
+        let expected = ones(len, |index| few.iter().any(|other| a[index].intersects(&other)));
         assert_hits(batch_a.overlaps_any(&few, &mut [!0; 5]).unwrap(), &expected, len);
         assert_eq!(batch_a.any_pair(&few), !expected.is_empty());
 
@@ -86,7 +81,7 @@ fn every_query_matches_the_one_pair_call() {
             let mut pairs: Vec<_> =
                 (0..len).map(|_| [rng.below(len) as u32, rng.below(other.len()) as u32]).collect();
             let mut expected = pairs.clone();
-            expected.retain(|&[i, j]| touches(&a[i as usize], &b[j as usize]));
+            expected.retain(|&[i, j]| a[i as usize].intersects(&b[j as usize]));
             assert_eq!(batch_a.filter_pairs(other, &mut pairs).unwrap(), expected);
         }
     }
@@ -102,9 +97,9 @@ fn a_batch_of_one_is_the_shapes_own_method() {
     let mut rng = Rng(11);
     for _ in 0..2_000 {
         let (a, b) = near_touching::<Obb, Obb>(&mut rng);
-        assert_eq!(touches(&a, &b), a.intersects(&b));
+        assert_eq!(VecBatch::from_iter([b]).any(&a), a.intersects(&b));
         let (a, b) = near_touching::<Aabb, Obb>(&mut rng);
-        assert_eq!([touches(&a, &b); 2], [a.intersects(&b), b.intersects(&a)]);
+        assert_eq!([VecBatch::from_iter([b]).any(&a); 2], [a.intersects(&b), b.intersects(&a)]);
     }
 }
 

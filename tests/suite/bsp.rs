@@ -6,12 +6,10 @@ use crate::support::level_checks::{self as checks, Walker, agreed, forms};
 use crate::support::levels::{self, bake, bake_with, block, hall, inside_out, mapped};
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::scenes::{Sample, camera, uniform};
-use crate::support::touching::{
-    awkward_half, awkward_rotations, contact_normal, size_and_position, small_gap, support,
-};
-use crate::support::vector::v;
+use crate::support::touching::awkward_half;
+use crate::support::vector::{V, v};
+use crate::support::{data, rounds};
 
 fn turned(triangles: &[Triangle], scale: f32, offset: f32) -> Vec<Triangle> {
     mapped(
@@ -77,7 +75,7 @@ const SHARED: [&str; 4] =
 #[ignore = "needs WIDEHIT_DATA"]
 fn shared_levels_match_brute_force_and_are_small() {
     for name in SHARED {
-        let triangles = levels::shared(name);
+        let triangles = data::triangles(name);
         check_queries(&triangles, rounds(100));
         let report = bake_with(&triangles, |builder| builder, &vec![1; triangles.len()]).report();
         println!(
@@ -99,39 +97,6 @@ fn a_shape_far_larger_than_the_level_meets_what_the_pair_test_accepts() {
         checks::query(&forms, &Sphere::new(center, 1e5));
         checks::query(&forms, &Obb::from_quat(center, [1e5; 3], [0.0, 0.0, 0.0, 1.0]));
     }
-}
-
-#[test]
-fn sweeps_block_on_penetration_alone() {
-    fn check<M: Walker>() {
-        let mut rng = Rng(63);
-        for _ in 0..rounds(500) {
-            let ((size, center), [turn, own_turn]) =
-                (size_and_position(&mut rng), awkward_rotations(&mut rng));
-            let triangle = Triangle::placed(center, awkward_half(&mut rng, size), turn);
-            let half = rng.vector(0.05, 1.0) * size;
-            let (fixed, moving) = (triangle.body(), M::placed(Vec3::ZERO, half, own_turn).body());
-            let normal = contact_normal(&mut rng, &fixed, &moving);
-            let touch = support(&mut rng, &fixed, normal) - support(&mut rng, &moving, -normal);
-            // Head on, grazing, or sliding; from afar, or from the contact itself.
-            let sideways = normal.cross(rng.direction()).unit() * f64::from(size);
-            let (push, gap) = (
-                f64::from(size),
-                small_gap(&mut rng, fixed.largest_coordinate() + f64::from(size)),
-            );
-            let motion = sideways * rng.pick(&[0.0, 3.0])
-                + normal * rng.pick(&[0.0, -push, push, gap * 8.0]);
-            let start = touch + normal * gap - motion * rng.pick(&[0.0, 0.5, 1.0]);
-            checks::sweep_pair(
-                &M::placed(start.round(), half, own_turn),
-                motion.round(),
-                &triangle,
-            );
-        }
-    }
-    check::<Sphere>();
-    check::<Aabb>();
-    check::<Capsule>();
 }
 
 #[test]
@@ -165,6 +130,15 @@ fn seams_never_stop_a_slide() {
     check::<Capsule>();
 }
 
+/// The turns that a surface makes about a point, by the solid angles of Van Oosterom and Strackee.
+fn winding(triangles: &[Triangle], point: V) -> f64 {
+    let half_angle = |triangle: &Triangle| {
+        let [a, b, c] = triangle.corners().map(|corner| (v(corner) - point).unit());
+        a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+    };
+    triangles.iter().map(half_angle).sum::<f64>() / std::f64::consts::TAU
+}
+
 fn check_watertight(triangles: &[Triangle], sealed: bool, count: usize) {
     let (baked, mut rng) =
         (bake_with(triangles, |builder| builder.with_solid_outside(sealed), &[]), Rng(65));
@@ -179,7 +153,13 @@ fn check_watertight(triangles: &[Triangle], sealed: bool, count: usize) {
         let (a, b, along) = (rng.pick(&corners), rng.pick(&corners), rng.range(0.0, 1.0));
         let ray =
             Ray::between(rng.pick(&eyes), a + (b - a) * along).with_max_distance(f32::INFINITY);
-        assert!(level.cast(&ray).is_some(), "{ray:?} escaped");
+        let (_, hit) = level.cast(&ray).unwrap_or_else(|| panic!("{ray:?} escaped"));
+        // It may pass beside an edge at a silhouette, but it must not come out on the other side.
+        if hit.distance > 1.01 {
+            let beyond = v(ray.origin) + v(ray.direction) * f64::from(0.5 + hit.distance / 2.0);
+            let change = winding(triangles, beyond) - winding(triangles, v(ray.origin));
+            assert!(change.abs() < 0.5, "{ray:?} slipped through");
+        }
     }
 }
 
@@ -199,7 +179,7 @@ fn no_ray_escapes_through_an_edge_or_a_t_junction() {
 #[ignore = "needs WIDEHIT_DATA"]
 fn no_ray_escapes_the_shared_meshes() {
     for (name, sealed) in [("meshes/spot.obj", false), (SHARED[0], true), (SHARED[1], true)] {
-        check_watertight(&levels::shared(name), sealed, rounds(50_000));
+        check_watertight(&data::triangles(name), sealed, rounds(50_000));
     }
 }
 
@@ -226,6 +206,59 @@ fn solid_follows_the_winding_number() {
         );
     }
     assert!(baked[0].bsp().is_solid(pile[3].a) && !baked[2].bsp().is_solid([f32::NAN; 3]));
+}
+
+#[test]
+fn a_height_field_has_air_above_and_solid_below() {
+    const SIDE: u8 = 12;
+    let mut rng = Rng(73);
+    for relief in [0.0, 0.5, 3.0, 12.0] {
+        let heights = [(); 256].map(|()| rng.range(0.0, relief));
+        let at = |x: u8, z: u8| Vec3::new(x.into(), heights[usize::from(x * 16 + z)], z.into());
+        let field: Vec<_> = (0..SIDE * SIDE)
+            .map(|cell| (cell % SIDE, cell / SIDE))
+            .flat_map(|(x, z)| {
+                let [a, b, c, d] = [at(x, z), at(x, z + 1), at(x + 1, z), at(x + 1, z + 1)];
+                [Triangle::new(a, b, c), Triangle::new(c, b, d)]
+            })
+            .collect();
+        let rock = Aabb::new([4.0, -0.5, 4.0], [6.0, relief + 2.0, 6.0]);
+        let rocky = [&field[..], &levels::hexahedron(rock.corners())].concat();
+        // With y up, z up, and x down.
+        for turn in [[0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]] {
+            let map = Affine::from_scale_rotation_translation([1.0; 3], turn, [0.0; 3]);
+            let [bare, rocky] = [&field, &rocky].map(|level| bake(&mapped(level, map)));
+            for _ in 0..rounds(100) {
+                let Triangle { a, b, c } = rng.pick(&field);
+                let ground = a + (b - a) * rng.range(0.01, 0.49) + (c - a) * rng.range(0.01, 0.49);
+                for (lift, is_below) in [(1.0, false), (-1.0, true), (0.05, false), (-0.05, true)] {
+                    let point = ground + Vec3::Y * lift;
+                    let solid =
+                        [&bare, &rocky].map(|level| level.bsp().is_solid(point.transform(map)));
+                    let expected = [is_below, is_below || rock.contains(&point)];
+                    assert_eq!(solid, expected, "{point:?} with relief {relief}, by {turn:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_hole_misleads_only_near_itself() {
+    let mut rng = Rng(74);
+    let (cube, room) = (Aabb::new([-1.0; 3], [1.0; 3]), Aabb::new([-1.0, -3.0, -3.0], [3.0; 3]));
+    // Half of the face at x = -1 is missing.
+    let holed = &levels::hexahedron(cube.corners())[1..];
+    let part = bake(holed);
+    let sealed = bake_with(&inside_out(holed), |builder| builder.with_solid_outside(true), &[]);
+    for _ in 0..rounds(2_000) {
+        let point = rng.vector(-3.0, 3.0);
+        if room.contains(&point) || (winding(holed, v(point))).abs() < 0.01 {
+            let inside = cube.contains(&point);
+            let solid = [&part, &sealed].map(|level| level.bsp().is_solid(point));
+            assert_eq!(solid, [inside, !inside], "{point:?}");
+        }
+    }
 }
 
 #[test]
@@ -324,26 +357,4 @@ fn tags_let_bullets_pass() {
     let balls: VecBatch<_> =
         (0..70_u8).map(|x| Sphere::new([f32::from(x) - 62.0, 0.0, 0.0], 0.1)).collect();
     assert!(level.overlaps(&balls, &mut [!0; 2]).unwrap().ones().eq([64, 65, 68, 69]));
-}
-
-#[test]
-fn a_collapsed_triangle_still_has_a_way_out() {
-    let (a, b) = (Vec3::ZERO, Vec3::Y * 0.5);
-    for corners in [[a, a, b], [a, b, a], [b, a, a], [a, a, a]] {
-        checks::sweep_pair(&Sphere::new(a, 0.5), Vec3::Y, &corners.into());
-        checks::sweep_pair(&Capsule::new(-b, b, 0.5), Vec3::Y, &corners.into());
-        checks::sweep_pair(&Aabb::new([-0.5; 3], [0.5; 3]), Vec3::Y, &corners.into());
-    }
-}
-
-#[test]
-fn an_axis_that_all_but_touches_a_corner_is_out_in_two_pushes() {
-    let low = -0.023_437_5;
-    let triangle = Triangle::new([low; 3], [low, low, -3.0], [7.748_604e-6, 0.5, 0.0]);
-    let mut at = Vec3::Z * 7.748_604e-6;
-    let push = |at: Vec3| Capsule::standing(at, Vec3::Y, 0.5, 1.0).sweep(Vec3::ZERO, &triangle);
-    for _ in 0..2 {
-        at += push(at).map_or(Vec3::ZERO, |impact| impact.normal * impact.depth);
-    }
-    assert!(push(at).is_none() && at.length() < 0.51);
 }

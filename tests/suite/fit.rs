@@ -330,7 +330,7 @@ fn real_clouds_are_held_and_their_fast_spheres_are_tight() {
         worst = worst.max(fast.radius / minimal.radius);
     }
     println!("fast sphere over minimal: at most {worst}");
-    assert!(worst <= 1.05);
+    assert!(worst <= 1.03);
 }
 
 #[test]
@@ -352,10 +352,10 @@ fn real_clouds_get_boxes_near_the_best_flush_with_a_face() {
 #[ignore = "needs WIDEHIT_DATA"]
 fn real_meshes_have_their_known_minimal_spheres() {
     for (name, radius) in [("meshes/spot.obj", 1.03074), ("meshes/newt.obj", 2.25431)] {
-        let points: Vec<Vec3> = data::mesh(name).0.into_iter().map(Vec3::from).collect();
+        let points: Vec<Vec3> = data::triangles(name).iter().flat_map(Triangle::corners).collect();
         assert_all_hold(&points);
         let [fast, minimal, _] = spheres(&points);
         println!("{name}: minimal {}, fast {}", minimal.radius, fast.radius);
-        assert!((minimal.radius - radius).abs() < 1e-5 && fast.radius <= radius * 1.05);
+        assert!((minimal.radius - radius).abs() < 1e-5 && fast.radius <= radius * 1.03);
     }
 }

@@ -1,12 +1,12 @@
 //! Containment, rays, planes, frusta and clearance against the oracles.
 
-use widehit::traits::{Contains, Intersects, Target, Volume};
+use widehit::traits::{Contains, Intersects, Shape, Target, Volume};
 use widehit::{
     Aabb, Backend, Containment, DepthRange, Frustum, Obb, Plane, Ray, Side, Sphere, Triangle, Vec3,
     VecBatch,
 };
 
-use crate::support::checks::{self, class_of};
+use crate::support::checks;
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
 use crate::support::rounds;
@@ -43,14 +43,14 @@ fn containment_errs_one_way() {
             let (size, center) = size_and_position(&mut rng);
             let outer =
                 O::placed(center, rng.vector(0.5, 1.0) * size, awkward_rotations(&mut rng)[0]);
-            let holds = |inner: &I| class_of(&outer, inner) == Containment::Contains;
+            let holds = |inner: &I| outer.classify(inner) == Containment::Contains;
             for inner in at_the_boundary(&mut rng, center, size / 3.0, size * 2.0, holds) {
                 checks::containment(&outer, &inner);
                 held += usize::from(holds(&inner));
                 assert!(
                     empty_forms(&inner)
                         .iter()
-                        .all(|inner| class_of(&outer, inner) == Containment::Disjoint)
+                        .all(|inner| outer.classify(inner) == Containment::Disjoint)
                 );
             }
             let (outer, inner) = near_touching::<O, I>(&mut rng);
@@ -214,7 +214,7 @@ fn middle_of_view(rows: &[[f32; 4]; 4], eye: Vec3, far: f32) -> Vec3 {
 }
 
 #[test]
-fn boxes_against_a_frustum_are_exact() {
+fn volumes_against_a_frustum_are_exact() {
     fn check<S: Sample + Volume>()
     where
         Frustum: Intersects<S>,
@@ -229,12 +229,13 @@ fn boxes_against_a_frustum_are_exact() {
                 at_the_boundary::<S>(&mut rng, start, size, size * 9.0, |shape| {
                     frustum.intersects(shape)
                 });
-            checks::frustum_box(&rows, depth, &inside);
-            checks::frustum_box(&rows, depth, &outside);
+            checks::frustum(&rows, depth, &inside);
+            checks::frustum(&rows, depth, &outside);
             sharper += usize::from(frustum.keeps(&outside) && !frustum.intersects(&outside));
         }
         assert!(sharper >= rounds(1_000) / 20);
     }
+    check::<Sphere>();
     check::<Aabb>();
     check::<Obb>();
 }
@@ -252,6 +253,53 @@ fn a_frustum_reads_rows_or_columns_and_survives_bad_ones() {
     );
     let broken = Frustum::from_row_major([[f32::NAN; 4]; 4], DepthRange::ZeroToOne);
     assert!(broken.is_empty() && !broken.keeps(&everything) && !broken.intersects(&everything));
+}
+
+#[test]
+fn a_frustum_gives_its_planes_back_and_can_lose_some() {
+    let mut rng = Rng(48);
+    for _ in 0..rounds(300) {
+        let (size, eye) = size_and_position(&mut rng);
+        let (rows, depth) = camera(&mut rng, eye, size);
+        let frustum = Frustum::from_row_major(rows, depth);
+        assert_eq!(Frustum::from_planes(frustum.planes()), frustum);
+
+        let [left, right, bottom, top, near, far] = frustum.planes();
+        let (open, ball) = (
+            Frustum::from_planes([left, right, bottom, top, far]),
+            Sphere::new(eye + rng.vector(-size, size), size / 4.0),
+        );
+        let reaches = |plane: Plane| plane.side(&ball) != Some(Side::Back);
+        assert_eq!(open.keeps(&ball), [left, right, bottom, top, far].into_iter().all(reaches));
+        assert_eq!(frustum.keeps(&ball), open.keeps(&ball) && reaches(near));
+        assert_eq!(open.corners(), None);
+    }
+    let (long, endless) = (Vec3::X * 4.0, f32::NEG_INFINITY);
+    let by_hand = [Plane { normal: long, offset: 8.0 }, Plane { normal: Vec3::Y, offset: endless }];
+    assert_eq!(Frustum::from_planes(by_hand), Frustum::from_planes([Plane::new(Vec3::X, 2.0)]));
+    assert!(Frustum::from_planes([Plane::new(Vec3::ZERO, 0.0)]).is_empty());
+    assert!(Frustum::from_planes([]).intersects(&Vec3::splat(1e9)));
+}
+
+#[test]
+fn a_frustums_corners_are_those_of_clip_space() {
+    let mut rng = Rng(49);
+    for _ in 0..rounds(300) {
+        let (size, eye) = (rng.power(-18, 14), rng.vector(-1.0, 1.0));
+        let (rows, depth) = camera(&mut rng, eye * size, size);
+        let frustum = Frustum::from_row_major(rows, depth);
+        let is_endless = rows[2][..3] == [0.0; 3];
+        assert_eq!(frustum.corners().is_none(), is_endless, "{frustum:?}");
+        for (index, corner) in frustum.corners().into_iter().flatten().enumerate() {
+            let [x, y, z, w] =
+                rows.map(|[a, b, c, d]| v(corner).dot(v([a, b, c].into())) + f64::from(d));
+            let low = [-1.0, -1.0, if depth == DepthRange::ZeroToOne { 0.0 } else { -1.0 }];
+            for (axis, clip) in [x / w, y / w, z / w].into_iter().enumerate() {
+                let expected = if index >> axis & 1 == 1 { 1.0 } else { low[axis] };
+                assert!((clip - expected).abs() < 1e-3, "{frustum:?}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -275,6 +323,8 @@ fn batches_give_what_one_volume_gives() {
                 assert_eq!(batch.cull_classes(&frustum, &mut classes).unwrap(), each(&|shape| frustum.cull_class(shape)));
                 let kept = (0..shapes.len()).filter(|&index| frustum.keeps(&shapes[index]));
                 assert!(batch.cull(&frustum, &mut [0; 2]).unwrap().ones().eq(kept));
+                let touching = (0..shapes.len()).filter(|&index| frustum.intersects(&shapes[index]));
+                assert!(batch.overlaps(&frustum, &mut [0; 2]).unwrap().ones().eq(touching));
                 let sides: Vec<_> = shapes.iter().map(|shape| plane.side(shape)).collect();
                 assert_eq!(batch.sides(&plane, &mut [None; 200]).unwrap(), sides);
                 assert!(shapes.iter().zip(&sides).all(|(shape, side)| shape.is_empty() == side.is_none()));
@@ -285,6 +335,14 @@ fn batches_give_what_one_volume_gives() {
                 assert_eq!(batch.least_clearance(&ball), least.min_by(|a, b| a.1.total_cmp(&b.1)));
                 let hits = shapes.iter().enumerate().filter_map(|(index, shape)| Some((index, ray.cast(shape)?)));
                 assert_eq!(batch.cast(&ray), hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance)));
+                assert_eq!(batch.least_clearance(&ball.center), batch.least_clearance(&Sphere::new(ball.center, 0.0)));
+                let (mut points, mut merged) = (VecBatch::new(), VecBatch::new());
+                batch.closest_points_into(ball.center, &mut points).unwrap();
+                let points = points.iter().map(|point| (!point.is_empty()).then_some(point));
+                assert!(points.eq(shapes.iter().map(|shape| shape.closest_point(ball.center))));
+                let few = batch.slice(..len.min(9)).unwrap();
+                few.merge_into(&VecBatch::from_iter(vec![ball; few.len()]), &mut merged).unwrap();
+                assert!(merged.iter().eq(few.iter().map(|shape| shape.merge(&ball))));
                 assert!(shapes.iter().all(|shape| !shape.is_empty() || shape.closest_point(ball.center).is_none()));
             }
         })*};

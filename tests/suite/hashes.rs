@@ -47,7 +47,7 @@ fn overlaps() {
             words.into_iter().for_each(|word| hash.add(word));
         }
     }
-    pin(0xa295e3c1d18d0e38, |backend, hash| {
+    pin(0xd92bb54df7be3cc4, |backend, hash| {
         add::<Sphere, Triangle>(backend, hash);
         add::<Aabb, Triangle>(backend, hash);
         add::<Obb, Triangle>(backend, hash);
@@ -55,12 +55,24 @@ fn overlaps() {
         add::<Ray, Triangle>(backend, hash);
         add::<Ray, Obb>(backend, hash);
     });
+    pin(0x5693337f3717e796, |backend, hash| {
+        add::<Vec3, Capsule>(backend, hash);
+        let mut rng = Rng(25);
+        let (balls, mut words) =
+            (VecBatch::<Sphere>::from_iter(spoiled(&mut rng, 1_003, 9.0)), [0; 16]);
+        for _ in 0..24 {
+            let (rows, depth) = camera(&mut rng, Vec3::splat(4.0), 4.0);
+            let frustum = Frustum::from_row_major(rows, depth).transform(affine(&mut rng, 1.0));
+            balls.with_backend(backend).overlaps(&frustum, &mut words).unwrap();
+            words.into_iter().for_each(|word| hash.add(word));
+        }
+    });
     pin(0x3238ab71cf481fd4, |backend, hash| each_volume_pair!(add(backend, hash)));
 }
 
 #[test]
 fn pairs_in_order() {
-    pin(0xf4e6be18cf9aba79, |backend, hash| {
+    pin(0xa9aadbb8ac18961d, |backend, hash| {
         let mut rng = Rng(21);
         let spheres = VecBatch::<Sphere>::from_iter(spoiled(&mut rng, 700, 25.0));
         let aabbs = VecBatch::from_iter(awkward("uneven", 2_000));
@@ -174,6 +186,6 @@ fn levels() {
         }
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x2c324c04b60d7f64, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0xa00cb6af28e8601a, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }

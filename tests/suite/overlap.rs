@@ -1,19 +1,14 @@
 //! The numerical contract, for `intersects` on one pair.
 
 use widehit::traits::Intersects;
-use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3};
 
 use crate::support::checks::heights;
-use crate::support::oracle::{judge_overlap, scale};
+use crate::support::oracle::{TOLERANCE, judge_overlap, scale};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
 use crate::support::touching::{near_touching, near_touching_at};
-
-/// `a.intersects(b)` for any two types.
-fn touches<A: Sample + Intersects<B>, B: Sample>(a: &A, b: &B) -> bool {
-    VecBatch::from_iter([*b]).any(a)
-}
 
 macro_rules! each_pair {
     ($check:ident) => {
@@ -22,6 +17,7 @@ macro_rules! each_pair {
         $check::<Vec3, Aabb>();
         $check::<Vec3, Obb>();
         $check::<Obb, Vec3>();
+        $check::<Capsule, Vec3>();
         $check::<Sphere, Triangle>();
         $check::<Triangle, Aabb>();
         $check::<Obb, Triangle>();
@@ -33,6 +29,12 @@ macro_rules! each_pair {
     };
 }
 
+#[test]
+fn the_published_tolerances_are_the_contracts() {
+    assert_eq!(f64::from(widehit::TOLERANCE), TOLERANCE);
+    assert_eq!(Obb::AXIS_TOLERANCE, 1.0 / 1_048_576.0);
+}
+
 /// Run with `--nocapture` to see the widest false hit of each kernel.
 #[test]
 fn near_touching_pairs_err_one_way() {
@@ -41,7 +43,7 @@ fn near_touching_pairs_err_one_way() {
         let (count, mut hits, mut widest) = (rounds(10_000), 0, 0.0_f64);
         for _ in 0..count {
             let ((a, b), point, normal) = near_touching_at::<A, B>(&mut rng);
-            let (answer, first, second) = (touches(&a, &b), a.body(), b.body());
+            let (answer, first, second) = (a.intersects(&b), a.body(), b.body());
             // The search is slow. A point near both proves most hits, and a plane between most misses.
             let is_proven = match answer {
                 true => {
@@ -70,7 +72,7 @@ fn random_pairs_match_the_oracle() {
         for (a, b) in
             uniform::<A>(&mut rng, count, 2.5).iter().zip(&uniform::<B>(&mut rng, count, 2.5))
         {
-            judge_overlap(a, b, touches(a, b));
+            judge_overlap(a, b, a.intersects(b));
         }
     }
     each_pair!(check);
@@ -134,8 +136,8 @@ fn scaling_by_a_power_of_two_changes_no_answer() {
             let (a, b) = near_touching::<A, B>(&mut rng);
             let factor = rng.power(-6, 6);
             assert_eq!(
-                touches(&a, &b),
-                touches(&scaled(&a, factor), &scaled(&b, factor)),
+                a.intersects(&b),
+                scaled(&a, factor).intersects(&scaled(&b, factor)),
                 "{a:?} {b:?}"
             );
         }
@@ -149,9 +151,12 @@ fn empty_shapes_meet_nothing() {
         for size in [0.0, 1.0, 1e6, f32::INFINITY] {
             let a = A::placed(Vec3::ZERO, Vec3::splat(size), [0.1, 0.2, 0.3, 0.9]);
             let b = B::placed(Vec3::ZERO, Vec3::splat(1.0), [0.0, 0.0, 0.0, 1.0]);
-            assert!(touches(&a, &b) || size.is_infinite());
-            assert!(empty_forms(&b).iter().all(|b| !touches(&a, b)), "{a:?}");
-            assert!(size.is_infinite() || empty_forms(&a).iter().all(|a| !touches(a, &b)), "{a:?}");
+            assert!(a.intersects(&b) || size.is_infinite());
+            assert!(empty_forms(&b).iter().all(|b| !a.intersects(b)), "{a:?}");
+            assert!(
+                size.is_infinite() || empty_forms(&a).iter().all(|a| !a.intersects(&b)),
+                "{a:?}"
+            );
         }
     }
     each_pair!(check);

@@ -17,7 +17,7 @@ use crate::support::{brute, data};
 
 fn tree_of(boxes: &[Aabb]) -> VecTree {
     let mut tree = VecTree::new();
-    tree.rebuild(&VecBatch::from(boxes)).unwrap();
+    tree.rebuild(boxes).unwrap();
     tree
 }
 
@@ -68,6 +68,51 @@ fn awkward_scenes_match_brute_force() {
         boxes[17] = everything;
         assert_eq!(agreed(tree_of(&boxes).pairs()), brute::pairs(&boxes));
     }
+}
+
+/// A search must look into every two blocks that meet, so their number stands for its time.
+#[test]
+fn stacks_of_wide_plates_make_blocks_that_keep_apart() {
+    let mut rng = Rng(37);
+    let mut stack = |count: usize, axis: usize, spread: f32, shift: f32| -> Vec<Aabb> {
+        let mut plate = |index: usize| {
+            let mut center = (rng.vector(-spread, spread) + Vec3::splat(shift)).to_array();
+            let mut size = [4_000.0; 3];
+            (center[axis], size[axis]) = (index as f32 / count as f32, 0.2 / count as f32);
+            Aabb::from_center_size(center, size)
+        };
+        // Multiplying by a prime shuffles them.
+        (0..count).map(|index| plate(index * 7_919 % count)).collect()
+    };
+    let everything = Aabb::new([f32::MIN; 3], [f32::MAX; 3]);
+    for count in [2_000, 20_000] {
+        for plates in [
+            stack(count, 1, 1e3, 0.0),
+            stack(count, 0, 1e3, 0.0),
+            stack(count, 2, 2e4, 0.0),
+            [stack(count / 2, 1, 1e3, 0.0), stack(count / 2, 2, 1e3, 1e4)].concat(),
+        ] {
+            let (tree, mut sorted) = (tree_of(&plates), Vec::new());
+            tree.query(&everything).for_each(|index| sorted.push(plates[index]));
+            let around = |block: &[Aabb]| block.iter().fold(Aabb::EMPTY, |all, one| all.merge(one));
+            let blocks: Vec<_> = sorted.chunks(8).map(around).collect();
+            let meeting = tree_of(&blocks).pairs().count();
+            assert!(!tree.pairs().any() && meeting < 20 * blocks.len(), "{count}: {meeting}");
+        }
+    }
+}
+
+#[test]
+fn slices_arrays_and_vecs_make_the_tree_that_a_batch_does() {
+    let obbs: [Obb; 300] = spoiled(&mut Rng(38), 300, 12.0).try_into().unwrap();
+    let (mut tree, slice) = (VecTree::new(), &obbs[..]);
+    tree.rebuild(&VecBatch::from(slice)).unwrap();
+    let expected = listed(tree.pairs());
+    tree.rebuild(&obbs).unwrap();
+    assert_eq!(listed(tree.pairs()), expected);
+    tree.refit(&Vec::from(obbs)).unwrap();
+    assert_eq!(listed(tree.pairs()), expected);
+    assert_eq!(tree.refit(&&slice[1..]), Err(Error::LengthMismatch { expected: 300, found: 299 }));
 }
 
 #[test]

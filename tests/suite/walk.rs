@@ -6,8 +6,8 @@ use crate::support::level_checks::{Walker, shrunk};
 use crate::support::levels::{self, bake, block, hall, mapped};
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::vector::v;
+use crate::support::{data, rounds};
 
 macro_rules! each_mover {
     ($check:ident($($argument:expr),*)) => {
@@ -218,7 +218,7 @@ fn random_steps_on_the_shared_levels() {
         ("nav_test", Vec3::Y, 1.0),
     ] {
         each_mover!(wander(
-            &levels::shared(&format!("levels/{name}.obj")),
+            &data::triangles(&format!("levels/{name}.obj")),
             up,
             unit,
             rounds(10_000)

@@ -1,27 +1,15 @@
 //! The contract for each kind of query, as a check on one input. Tests and fuzz targets share these.
 
 use widehit::traits::{Contains, Intersects, Merge, Target, Transform, Volume};
-use widehit::{
-    Affine, Containment, DepthRange, Frustum, Plane, Ray, Side, Sphere, TOLERANCE, Vec3, VecBatch,
-};
+use widehit::{Affine, Containment, DepthRange, Frustum, Plane, Ray, Side, Sphere, Vec3};
 
-use super::oracle::{Body, Core, judge, judge_overlap, minimize, scale};
+use super::oracle::{Body, Core, TOLERANCE, judge, judge_overlap, minimize, scale};
 use super::scenes::Sample;
 use super::vector::{V, v};
 
-const SLACK: f64 = TOLERANCE as f64;
-
-fn one<S: Sample>(shape: &S) -> VecBatch<S> {
-    VecBatch::from_iter([*shape])
-}
-
-pub fn class_of<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) -> Containment {
-    one(outer).classify(inner, &mut [Containment::Disjoint]).unwrap()[0]
-}
-
 #[track_caller]
 pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
-    let (class, excess) = (class_of(outer, inner), outer.body().excess(&inner.body()));
+    let (class, excess) = (outer.classify(inner), outer.body().excess(&inner.body()));
     judge_overlap(outer, inner, class != Containment::Disjoint);
     judge(class == Containment::Contains, excess, scale(outer, inner), &(outer, inner));
 }
@@ -31,7 +19,9 @@ pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
 pub fn cast<T: Sample + Target>(ray: &Ray, target: &T) {
     let hit = ray.cast(target);
     judge_overlap(ray, target, hit.is_some());
-    let (Some(hit), body, slack) = (hit, target.body(), scale(ray, target) * SLACK) else { return };
+    let (Some(hit), body, slack) = (hit, target.body(), scale(ray, target) * TOLERANCE) else {
+        return;
+    };
     let (case, direction) = ((ray, target, hit), v(ray.direction));
     let at = |distance: f64| v(ray.origin) + direction * distance;
     let distance = f64::from(hit.distance);
@@ -108,17 +98,21 @@ pub fn cull<S: Sample + Volume>(rows: &[[f32; 4]; 4], depth: DepthRange, volume:
 }
 
 #[track_caller]
-pub fn frustum_box<S: Sample>(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &S)
+pub fn frustum<S: Sample>(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &S)
 where
     Frustum: Intersects<S>,
 {
     let (frustum, body) = (Frustum::from_row_major(*rows, depth), shape.body());
-    let Core::Block { center, half, axes } = body.core else { panic!("not a box") };
     let (answer, scale) = (frustum.intersects(shape), body.largest_coordinate());
     let mut spaces = clip_space(rows, depth);
+    let Core::Block { center, half, axes } = body.core else {
+        let gap = distance_to(&spaces, body.middle(), scale * 1e-12) - body.radius;
+        judge(answer, gap, scale, &(frustum, shape));
+        return;
+    };
     for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
         let normal = axes[(axis + 1) % 3].cross(axes[(axis + 2) % 3]).unit() * sign;
-        let grown = if answer { scale * SLACK / 3.0_f64.sqrt() } else { 0.0 };
+        let grown = if answer { scale * TOLERANCE / 3.0_f64.sqrt() } else { 0.0 };
         spaces.push((
             normal,
             normal.dot(center) - normal.dot(axes[axis]).abs() * half.0[axis] - grown,
@@ -127,38 +121,56 @@ where
     assert_eq!(feasible(&spaces, scale * 1e-12), answer, "{frustum:?} {shape:?}");
 }
 
+/// The distance from a point to the space that half-spaces share: to the nearest of its feet on their
+/// planes, lines and corners that lies in them all.
+fn distance_to(spaces: &[(V, f64)], point: V, noise: f64) -> f64 {
+    let subsets = (0..1_u32 << spaces.len()).filter(|subset| subset.count_ones() <= 3);
+    let feet = subsets.map(|subset| {
+        // Each step stays in the planes so far.
+        let (mut foot, mut fixed) = (point, Vec::<V>::new());
+        for (normal, offset) in
+            (0..spaces.len()).filter(|i| subset >> i & 1 == 1).map(|i| spaces[i])
+        {
+            let free = fixed.iter().fold(normal, |free, &axis| free - axis * free.dot(axis)).unit();
+            foot = foot + free * ((offset - normal.dot(foot)) / normal.dot(free));
+            fixed.push(free);
+        }
+        foot
+    });
+    let inside =
+        feet.filter(|&foot| spaces.iter().all(|space| space.0.dot(foot) >= space.1 - noise));
+    inside.map(|foot| (foot - point).length()).fold(f64::INFINITY, f64::min)
+}
+
 #[track_caller]
 pub fn clearance<S: Sample + Volume + Intersects<Sphere>>(volume: &S, ball: &Sphere) {
-    let (found, body, case) =
-        (one(volume).least_clearance(ball).unwrap().1, volume.body(), (volume, ball));
+    let (found, body, case) = (volume.clearance(ball), volume.body(), (volume, ball));
     let distance = body.signed_distance(v(ball.center));
     let exact = distance - f64::from(ball.radius);
-    let slack = (scale(volume, ball) + distance.abs()) * SLACK;
+    let slack = (scale(volume, ball) + distance.abs()) * TOLERANCE;
     assert!(
         (f64::from(found) - exact).abs() <= slack && (found <= 0.0 || exact > 0.0),
         "{found} {case:?}"
     );
-    assert_eq!(
-        one(volume).least_clearance(&ball.center),
-        one(volume).least_clearance(&Sphere::new(ball.center, 0.0))
-    );
+    assert_eq!(volume.clearance(&ball.center), volume.clearance(&Sphere::new(ball.center, 0.0)));
 
-    let mut points = VecBatch::new();
-    one(volume).closest_points_into(ball.center, &mut points).unwrap();
-    let (closest, slack) = (v(points.get(0).unwrap()), slack + body.largest_coordinate() * 1e-6);
+    let closest = v(volume.closest_point(ball.center).unwrap());
+    let slack = slack + body.largest_coordinate() * 1e-6;
     assert!(body.signed_distance(closest) <= slack, "{case:?}");
     assert!(((closest - v(ball.center)).length() - distance.max(0.0)).abs() <= slack, "{case:?}");
+}
+
+pub fn image(map: &Affine, point: V) -> V {
+    (0..3).fold(v(map.translation), |sum, i| sum + v(map.axes[i]) * point.0[i])
 }
 
 /// Checks that the transformed volume holds the exact image, and returns it.
 #[track_caller]
 pub fn transform<S: Sample + Transform>(volume: &S, map: &Affine, directions: &[V]) -> S {
-    let mut images = VecBatch::new();
-    one(volume).transform_into(*map, &mut images).unwrap();
-    let (image, body) = (images.get(0).unwrap(), volume.body());
+    let (image, body) = (volume.transform(*map), volume.body());
     for corner in body.core.vertices() {
         for point in directions.iter().map(|&direction| corner + direction * body.radius) {
-            let moved = (0..3).fold(v(map.translation), |sum, i| sum + v(map.axes[i]) * point.0[i]);
+            let moved = self::image(map, point);
             assert!(image.body().signed_distance(moved) <= 0.0, "{volume:?} {map:?} {image:?}");
         }
     }
@@ -171,18 +183,12 @@ pub fn merge<S: Sample + Merge + Contains<S> + Contains<T>, T: Sample + Into<S>>
     a: &S,
     b: &T,
 ) -> S {
-    let mut out = VecBatch::new();
-    one(a).merge_into(&one(b), &mut out).unwrap();
-    let merged = out.get(0).unwrap();
+    let merged = a.merge(b);
     // The oracle's own rounding, where a face of the result is exactly a face of a part.
     let noise = merged.body().largest_coordinate() * 1e-15;
     for part in [a.body(), b.body()] {
         assert!(merged.body().excess(&part) <= noise, "{a:?} {b:?} {merged:?}");
     }
-    assert_eq!(
-        [class_of(&merged, a), class_of(&merged, b)],
-        [Containment::Contains; 2],
-        "{a:?} {b:?}"
-    );
+    assert_eq!([merged.classify(a), merged.classify(b)], [Containment::Contains; 2], "{a:?} {b:?}");
     merged
 }

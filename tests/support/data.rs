@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use widehit::Aabb;
+use widehit::{Aabb, Mesh, Triangle};
 
 pub fn path(name: &str) -> PathBuf {
     folder().expect("WIDEHIT_DATA names no data folder").join(name)
@@ -24,19 +24,12 @@ pub fn boxes(name: &str) -> Vec<Aabb> {
     bytemuck::cast_slice(&values).to_vec()
 }
 
-/// The vertices and triangles of an OBJ file that has only positive indices and convex faces.
-pub fn mesh(name: &str) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-    for line in text(name).lines() {
-        match &line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["v", x, y, z, ..] => vertices.push([x, y, z].map(|word| word.parse().unwrap())),
-            ["f", first, rest @ ..] => {
-                let index =
-                    |word: &str| word.split('/').next().unwrap().parse::<u32>().unwrap() - 1;
-                triangles.extend(rest.windows(2).map(|edge| [first, edge[0], edge[1]].map(index)));
-            }
-            _ => {}
-        }
-    }
-    (vertices, triangles)
+/// The triangles of an OBJ file, in its order.
+pub fn triangles(name: &str) -> Vec<Triangle> {
+    let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
+    let (models, _) = tobj::load_obj(path(name), &options).unwrap();
+    let meshes = models.iter().map(|tobj::Model { mesh, .. }| {
+        Mesh::new::<[f32; 3]>(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0).unwrap()
+    });
+    meshes.flat_map(|mesh| mesh.iter()).collect()
 }

@@ -17,11 +17,6 @@ pub fn bake(triangles: &[Triangle]) -> Baked {
     bake_with(triangles, |builder| builder, &[])
 }
 
-pub fn shared(name: &str) -> Vec<Triangle> {
-    let (vertices, indices) = super::data::mesh(name);
-    Mesh::new(&vertices, &indices).unwrap().iter().collect()
-}
-
 /// The twelve triangles of a box with these corners, facing out.
 pub fn hexahedron(corners: [Vec3; 8]) -> Vec<Triangle> {
     let quads =

@@ -2,9 +2,12 @@
 
 use std::fmt::Debug;
 
-use widehit::{Aabb, Capsule, Obb, Ray, Sphere, TOLERANCE, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Obb, Ray, Sphere, Triangle, Vec3};
 
 use super::vector::{ORIGIN, UNIT, V, v};
+
+/// The contract's figure, written out so that the library cannot widen it.
+pub const TOLERANCE: f64 = 1.0 / 65_536.0;
 
 /// A convex core, grown by a radius.
 #[derive(Clone, Copy, Debug)]
@@ -101,8 +104,10 @@ pub fn minimize(function: impl Fn(f64) -> f64) -> (f64, f64) {
 }
 
 /// The coordinates of `offset` along three axes, by Cramer's rule.
+#[inline(always)]
 pub fn solve([a, b, c]: [V; 3], offset: V) -> V {
-    V([b.cross(c), c.cross(a), a.cross(b)].map(|face| offset.dot(face) / a.dot(b.cross(c))))
+    let along = |face: V| offset.dot(face) / a.dot(b.cross(c));
+    V([along(b.cross(c)), along(c.cross(a)), along(a.cross(b))])
 }
 
 impl Core {
@@ -132,18 +137,17 @@ impl Core {
     }
 
     pub fn distance_to_point(&self, point: V) -> f64 {
+        let to_segment = |a: V, b: V| {
+            let along = if a == b { 0.0 } else { (point - a).dot(b - a) / (b - a).dot(b - a) };
+            (point - a - (b - a) * along.clamp(0.0, 1.0)).length()
+        };
         match *self {
-            Core::Segment([a, b]) => {
-                let along = if a == b { 0.0 } else { (point - a).dot(b - a) / (b - a).dot(b - a) };
-                (point - a - (b - a) * along.clamp(0.0, 1.0)).length()
-            }
+            Core::Segment([a, b]) => to_segment(a, b),
             Core::Triangle([a, b, c]) => {
-                let rim =
-                    [[a, b], [b, c], [c, a]].map(|e| Core::Segment(e).distance_to_point(point));
+                let rim = to_segment(a, b).min(to_segment(b, c)).min(to_segment(c, a));
                 let V([s, t, _]) = solve([b - a, c - a, (b - a).cross(c - a)], point - a);
                 let face = (point - a - (b - a) * s - (c - a) * t).length();
-                let inside = s >= 0.0 && t >= 0.0 && s + t <= 1.0;
-                rim.into_iter().fold(if inside { face } else { f64::INFINITY }, f64::min)
+                if s >= 0.0 && t >= 0.0 && s + t <= 1.0 { face.min(rim) } else { rim }
             }
             Core::Block { center, half, axes } => {
                 let local = solve(axes, point - center);
@@ -257,7 +261,7 @@ pub fn judge(answer: bool, gap: f64, scale: f64, case: &dyn Debug) -> f64 {
     if !answer || gap <= 0.0 {
         return 0.0;
     }
-    assert!(gap <= scale * f64::from(TOLERANCE), "false hit at {:e}: {case:?}", gap / scale);
+    assert!(gap <= scale * TOLERANCE, "false hit at {:e}: {case:?}", gap / scale);
     gap / scale
 }
 

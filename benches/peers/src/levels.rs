@@ -11,8 +11,9 @@ use parry3d::shape::{SharedShape, TriMesh};
 use widehit::{Aabb, Affine, Bsp, Capsule, Chunk, Ray, Sphere, Triangle, Vec3};
 
 use crate::race::{Entry, Report, Times, entry, race};
+use crate::support::data;
 use crate::support::level_checks::Walker;
-use crate::support::levels::{bake, bake_with, mapped, rays, shared};
+use crate::support::levels::{bake, bake_with, mapped, rays};
 use crate::support::rng::Rng;
 
 const LEVELS: [&str; 2] = ["levels/lqdm13_a3.obj", "levels/dungeon.obj"];
@@ -20,7 +21,7 @@ const RAYS: usize = 20_000;
 const SWEEPS: usize = 2_000;
 
 fn worse(times: impl Fn(&[Triangle]) -> Times) -> Times {
-    let [a, b] = LEVELS.map(|name| times(&shared(name)));
+    let [a, b] = LEVELS.map(|name| times(&data::triangles(name)));
     if a.ratio() < b.ratio() { a } else { b }
 }
 
@@ -144,7 +145,7 @@ fn sweep<M: Walker>(
 /// Rays in place through a turned level, with and without the triangles' own planes.
 fn turned(name: &str) -> Times {
     let triangles = mapped(
-        &shared(name),
+        &data::triangles(name),
         Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [0.0; 3]),
     );
     let rays = rays(&mut Rng(1), &triangles, RAYS);
