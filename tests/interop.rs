@@ -37,7 +37,7 @@ macro_rules! check_glam {
         let map = Affine3A::from_scale_rotation_translation(vec3(2.0, 2.0, 2.0), turn, at);
         let (ours, expected) = (Affine::from(map), Vec3::from(map.transform_point3(at)));
         assert!(Vec3::from(at).transform(map).abs_diff_eq(&expected, 1e-5));
-        assert_eq!([Mat4::from(map).into(), Affine3::from(map).into()], [ours; 2]);
+        assert_eq!([Affine::from(Mat4::from(map)), Affine3::from(map).into()], [ours; 2]);
         assert_eq!(
             (map, Affine3::from(map), Mat4::from(map)),
             (ours.into(), ours.into(), ours.into())
