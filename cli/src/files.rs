@@ -1,10 +1,8 @@
-//! The files that commands read and write.
+//! The files that commands read.
 
-use std::fs;
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use widehit::{Baked, LoadError};
 use widehit_cli::Model;
 
@@ -24,44 +22,4 @@ pub fn read_level(path: &Path) -> Result<Baked> {
             if error == LoadError::NotBsp { "; `widehit bake` makes one from a mesh" } else { "" };
         anyhow!("{}: {error}{hint}", path.display())
     })
-}
-
-/// Refuses, before any long work, an output that cannot be written or would destroy the input.
-pub fn check_output(input: &Path, output: &Path) -> Result<()> {
-    let name = output.display();
-    ensure!(!output.is_dir(), "{name}: the output is a folder");
-    ensure!(folder(output).is_dir(), "{name}: its folder does not exist");
-    if let (Ok(input), Ok(output)) = (input.canonicalize(), output.canonicalize()) {
-        ensure!(input != output, "{name}: the output would replace the input");
-    }
-    Ok(())
-}
-
-/// Replaces the file only once the new one is whole.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    // A rename would replace a link, rather than the file behind it.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    write_and_rename(&target, bytes).with_context(|| format!("{}: cannot write", path.display()))
-}
-
-fn write_and_rename(path: &Path, bytes: &[u8]) -> Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // Pipes and devices must stay what they are.
-        return Ok(fs::write(path, bytes)?);
-    }
-    // Created by hand, since a temporary file is otherwise private to its owner.
-    let mut file =
-        tempfile::Builder::new().make_in(folder(path), |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -1,12 +1,14 @@
 //! The `widehit` command.
 
 mod command;
+mod destination;
 mod files;
 mod output;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use widehit_cli::text::printable;
 
 use command::{bake, cast, fit, info, render};
 
@@ -26,8 +28,16 @@ enum Command {
     Render(render::Arguments),
 }
 
+fn parse() -> Command {
+    Command::try_parse().unwrap_or_else(|error| {
+        // The message quotes arguments, and a pattern may have put any file's name among them.
+        let escaped = std::env::args_os().map(|argument| printable(&argument.to_string_lossy()));
+        Command::try_parse_from(escaped).err().unwrap_or(error).exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let result = match parse() {
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Cast(arguments) => cast::run(&arguments),
@@ -36,7 +46,7 @@ fn main() -> ExitCode {
     };
     match result {
         Err(error) if !error.is::<output::ReaderLeft>() => {
-            output::note(&format!("error: {error:#}\n"));
+            output::error(&error);
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -1,11 +1,13 @@
 //! What every reader makes.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use widehit::BspBuilder;
 
-const MAX_VERTICES: usize = 3 * BspBuilder::MAX_TRIANGLES;
+const MAX_TRIANGLES: usize = BspBuilder::MAX_TRIANGLES;
+const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 
 /// The geometry of a mesh file, in file order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,10 +21,22 @@ pub struct Model {
     pub materials: Vec<String>,
     /// What the file holds and the model does not.
     pub warnings: Vec<String>,
+    /// The other files that hold part of it.
+    pub companions: Vec<PathBuf>,
     material_positions: HashMap<String, u32>,
 }
 
 impl Model {
+    /// Lets a reader that knows its counts refuse them before it does any work.
+    pub(crate) fn check_size(triangles: u64, vertices: u64) -> Result<()> {
+        let limits =
+            [(triangles, MAX_TRIANGLES, "triangles"), (vertices, MAX_VERTICES, "vertices")];
+        for (count, limit, what) in limits {
+            ensure!(count <= limit as u64, "{count} {what} exceed the limit of {limit}");
+        }
+        Ok(())
+    }
+
     pub(crate) fn push_vertex(&mut self, vertex: [f32; 3]) -> Result<u32> {
         ensure!(vertex.iter().all(|x| x.is_finite()), "the vertex {vertex:?} is not finite");
         ensure!(self.vertices.len() < MAX_VERTICES, "more than {MAX_VERTICES} vertices");
@@ -35,8 +49,7 @@ impl Model {
         corners: [u32; 3],
         material: Option<&str>,
     ) -> Result<()> {
-        let limit = BspBuilder::MAX_TRIANGLES;
-        ensure!(self.triangles.len() < limit, "more than {limit} triangles");
+        ensure!(self.triangles.len() < MAX_TRIANGLES, "more than {MAX_TRIANGLES} triangles");
         let material = material.map(|name| self.material_position(name));
         self.triangles.push(corners);
         self.triangle_materials.push(material);
@@ -60,8 +73,21 @@ impl Model {
         }
     }
 
+    /// Exporters hide a part by scaling it to a point. Its triangles must keep their indices, but not
+    /// widen any bounds, so they move to a corner of one that shows.
+    fn gather_collapsed(&mut self) {
+        let is_point = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| self.vertices[corner as usize]);
+            a == b && b == c
+        };
+        if let Some(&[shown, ..]) = self.triangles.iter().find(|corners| !is_point(corners)) {
+            self.triangles.iter_mut().filter(|it| is_point(it)).for_each(|it| *it = [shown; 3]);
+        }
+    }
+
     /// Joins vertices at the same position, and drops those of no triangle.
     pub fn weld(&mut self) {
+        self.gather_collapsed();
         let (mut welded, mut positions) = (Vec::new(), HashMap::new());
         for corner in self.triangles.as_flattened_mut() {
             // Adding zero turns -0 into 0.

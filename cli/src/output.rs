@@ -1,4 +1,6 @@
 //! Printing that survives a closed pipe, where `println!` panics.
+//!
+//! Reports, warnings and errors quote files and their names, so each is escaped here as a whole.
 
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
@@ -6,6 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use widehit_cli::text::printable;
 
 /// The reader of standard output has had enough, as `head` does. That is no failure.
 #[derive(Debug)]
@@ -19,17 +22,26 @@ impl fmt::Display for ReaderLeft {
 
 impl std::error::Error for ReaderLeft {}
 
-/// Writes a line to standard output, and flushes it.
-pub fn line(text: impl fmt::Display) -> Result<()> {
+/// Writes to standard output, and flushes it.
+pub fn bytes(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
-    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(ReaderLeft.into()),
         result => result.context("standard output"),
     }
 }
 
+pub fn line(text: impl fmt::Display) -> Result<()> {
+    bytes(format!("{text}\n").as_bytes())
+}
+
+/// A line of a report.
+pub fn row(name: &str, value: impl fmt::Display) -> String {
+    printable(&format!("{name:<14}{value}"))
+}
+
 pub fn field(name: &str, value: impl fmt::Display) -> Result<()> {
-    line(format_args!("{name:<14}{value}"))
+    line(row(name, value))
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -42,5 +54,9 @@ pub fn note(text: &str) {
 }
 
 pub fn warn(path: &Path, warning: &str) {
-    note(&format!("warning: {}: {warning}\n", path.display()));
+    note(&format!("warning: {}\n", printable(&format!("{}: {warning}", path.display()))));
+}
+
+pub fn error(error: &anyhow::Error) {
+    note(&format!("error: {}\n", printable(&format!("{error:#}"))));
 }

@@ -1,84 +1,53 @@
 //! Text as editors and exporters save it: encodings, line ends and numbers.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, BufReader};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use encoding_rs::mem::decode_latin1;
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// The longest line that is read; it keeps a stream without line ends from filling memory.
 const MAX_LINE: usize = 1 << 28;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    /// UTF-8, or Latin-1 where a line is not valid as that.
-    Bytes,
-    Utf16Little,
-    Utf16Big,
-}
-
-impl Encoding {
-    fn detect(start: &[u8]) -> Self {
-        match start {
-            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Self::Utf16Little,
-            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Self::Utf16Big,
-            _ => Self::Bytes,
-        }
-    }
-}
-
 /// Lines that end in LF, CRLF or CR. It never waits for input beyond the end of a line.
 pub struct Lines<R> {
-    input: R,
-    encoding: Option<Encoding>,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     after_return: bool,
-    units: Vec<u16>,
 }
 
 impl<R: BufRead> Lines<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, encoding: None, after_return: false, units: Vec::new() }
-    }
-
-    fn byte(&mut self) -> io::Result<Option<u8>> {
-        let byte = self.input.fill_buf()?.first().copied();
-        self.input.consume(byte.is_some().into());
-        Ok(byte)
-    }
-
-    fn unit(&mut self, encoding: Encoding) -> Result<Option<u16>> {
-        let Some(first) = self.byte()? else { return Ok(None) };
-        if encoding == Encoding::Bytes {
-            return Ok(Some(first.into()));
-        }
-        let second = self.byte()?.context("truncated in the middle of a UTF-16 character")?;
-        let unit = u16::from_le_bytes([first, second]);
-        Ok(Some(if encoding == Encoding::Utf16Big { unit.swap_bytes() } else { unit }))
+    pub fn new(mut input: R) -> io::Result<Self> {
+        // The decoder goes by the byte-order mark, which the manual does not demand of UTF-16.
+        let unmarked = match input.fill_buf()? {
+            [1..=0x7F, 0, ..] => Some(UTF_16LE),
+            [0, 1..=0x7F, ..] => Some(UTF_16BE),
+            _ => None,
+        };
+        let text =
+            DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).build(input);
+        Ok(Self { input: BufReader::new(text), after_return: false })
     }
 
     fn line(&mut self) -> Result<Option<String>> {
-        let encoding = match self.encoding {
-            Some(encoding) => encoding,
-            None => *self.encoding.insert(Encoding::detect(self.input.fill_buf()?)),
-        };
-        self.units.clear();
+        let mut line = Vec::new();
         loop {
-            let unit = self.unit(encoding)?;
-            let after_return = std::mem::replace(&mut self.after_return, unit == Some(0x0D));
-            match unit {
-                None if self.units.is_empty() => return Ok(None),
-                Some(0x0A) if after_return => {}
-                None | Some(0x0A | 0x0D) => break,
-                Some(unit) => self.units.push(unit),
+            let byte = self.input.fill_buf()?.first().copied();
+            self.input.consume(byte.is_some().into());
+            let after_return = std::mem::replace(&mut self.after_return, byte == Some(b'\r'));
+            match byte {
+                None if line.is_empty() => return Ok(None),
+                Some(b'\n') if after_return => {}
+                None | Some(b'\n' | b'\r') => break,
+                Some(byte) => line.push(byte),
             }
-            ensure!(self.units.len() <= MAX_LINE, "a line is longer than {MAX_LINE} characters");
+            ensure!(line.len() <= MAX_LINE, "a line is longer than the limit of 256 MiB");
         }
-        // Latin-1 is the first 256 units of UTF-16.
-        let utf8 = (encoding == Encoding::Bytes)
-            .then(|| String::from_utf8(self.units.iter().map(|&unit| unit as u8).collect()).ok());
-        let line = utf8.flatten().unwrap_or_else(|| String::from_utf16_lossy(&self.units));
-        // Joined files have a byte-order mark on any line; before Latin-1 it reads as three letters.
-        // Old DOS programs end a file with Ctrl-Z.
-        let line = line.trim_start_matches("ï»¿").trim_start_matches('\u{FEFF}');
-        Ok(Some(line.trim_end_matches('\u{1A}').to_owned()))
+        // Joined files have a byte-order mark on any line. Old DOS programs end a file with Ctrl-Z.
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
+        // Materials whose names differ in one Latin-1 letter must not share a tag.
+        let line = str::from_utf8(line).map_or_else(|_| decode_latin1(line), Into::into);
+        Ok(Some(line.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}').to_owned()))
     }
 }
 
@@ -93,16 +62,45 @@ impl<R: BufRead> Iterator for Lines<R> {
 /// The whole text, with LF after every line.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     let mut text = String::with_capacity(bytes.len());
-    for line in Lines::new(bytes) {
+    for line in Lines::new(bytes)? {
         text += &line?;
         text.push('\n');
     }
     Ok(text)
 }
 
-/// The words before any `#`.
+/// The words before a comment. A `#` starts one, except in a number as old Windows programs print it.
 pub fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split_once('#').map_or(line, |(before, _)| before).split_whitespace()
+    let is_comment = |&(at, _): &(usize, &str)| {
+        !(line[..at].ends_with("1.")
+            && line[at + 1..].starts_with(|c: char| c.is_ascii_uppercase()))
+    };
+    line[..line.match_indices('#').find(is_comment).map_or(line.len(), |(at, _)| at)]
+        .split_whitespace()
+}
+
+/// Whether a word is a number, or one of the ways in which C libraries print infinity and NaN.
+pub(crate) fn is_numeric(word: &str) -> bool {
+    let head = word.split_once(['#', '(']).map_or(word, |(head, _)| head);
+    head.parse::<f32>().is_ok()
+}
+
+/// Whether a word that looks like a comment is what a spreadsheet puts in a cell that has failed.
+pub fn is_failed_cell(word: &str) -> bool {
+    word.strip_prefix('#').is_some_and(|code| {
+        let is_code = code.ends_with(['!', '?']) || code.starts_with("N/") || code == "NV";
+        is_code && !code.contains(char::is_lowercase)
+    })
+}
+
+/// The same text, with whatever could steer a terminal or start a line written as an escape.
+pub fn printable(text: &str) -> String {
+    const KEPT: [char; 3] = ['\\', '\'', '"'];
+    let escaped = |part: &str| {
+        let head = part.trim_end_matches(KEPT);
+        format!("{}{}", head.escape_debug(), &part[head.len()..])
+    };
+    text.split_inclusive(KEPT).map(escaped).collect()
 }
 
 /// A word in quotes, short enough for a message.
@@ -117,14 +115,14 @@ pub(crate) fn quoted(word: &str) -> String {
 pub fn number(word: &str) -> Result<f32> {
     match word.parse::<f32>() {
         Ok(value) if value.is_finite() => Ok(value),
-        Ok(_) => bail!("{} is not a finite 32-bit number", quoted(word)),
-        Err(_) if !word.ends_with(',') && word.replacen(',', ".", 1).parse::<f32>().is_ok() => {
+        _ if is_numeric(word) => bail!("{} is not a finite 32-bit number", quoted(word)),
+        _ if !word.ends_with(',') && word.replacen(',', ".", 1).parse::<f32>().is_ok() => {
             bail!("{} has a decimal comma; write numbers with a decimal point", quoted(word))
         }
-        Err(_) if word.contains([',', ';']) => {
+        _ if word.contains([',', ';']) => {
             bail!("{} is not a number; separate numbers with spaces", quoted(word))
         }
-        Err(_) => bail!("{} is not a number", quoted(word)),
+        _ => bail!("{} is not a number", quoted(word)),
     }
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use widehit::{BakeReport, Baked, BspBuilder, Error, Mesh};
 use widehit_cli::{Model, Tags};
 
+use crate::destination::Destination;
 use crate::{files, output};
 
 #[derive(clap::Args)]
@@ -32,14 +33,20 @@ fn parse_tag(text: &str) -> Result<(String, u32)> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
-    files::check_output(path, &arguments.output)?;
+    let destination = Destination::open(&arguments.output, path)?;
     let mut model = files::read_mesh(path)?;
+    destination.spare(&model.companions)?;
     model.weld();
     let (baked, tags) = bake(&model, arguments).with_context(|| path.display().to_string())?;
-    files::replace(&arguments.output, baked.as_bytes())?;
+    destination.write(baked.as_bytes())?;
     warn_of_open_edges(path, &model);
     warn_of_crowded_tags(path, &model, &tags);
-    print_report(&baked.report(), &model, &tags)
+    let report = report(&baked.report(), &model, &tags);
+    if destination.is_stdout() {
+        output::note(&format!("{report}\n"));
+        return Ok(());
+    }
+    output::line(report)
 }
 
 fn bake(model: &Model, arguments: &Arguments) -> Result<(Baked, Tags)> {
@@ -109,17 +116,19 @@ fn warn_of_crowded_tags(path: &Path, model: &Model, tags: &Tags) {
     }
 }
 
-fn print_report(report: &BakeReport, model: &Model, tags: &Tags) -> Result<()> {
-    output::field("triangles", report.triangles)?;
-    output::field("skipped", report.skipped)?;
-    output::field("nodes", report.nodes)?;
-    output::field("depth", report.depth)?;
-    output::field("bytes", report.bytes)?;
+fn report(report: &BakeReport, model: &Model, tags: &Tags) -> String {
+    let mut rows = vec![
+        output::row("triangles", report.triangles),
+        output::row("skipped", report.skipped),
+        output::row("nodes", report.nodes),
+        output::row("depth", report.depth),
+        output::row("bytes", report.bytes),
+    ];
     if !model.materials.is_empty() && model.triangle_materials.contains(&None) {
-        output::field("tag", "0x00000000  (no material)")?;
+        rows.push(output::row("tag", "0x00000000  (no material)"));
     }
     for (name, tag) in model.materials.iter().zip(&tags.of_materials) {
-        output::field("tag", format_args!("{tag:#010x}  {}", name.replace(char::is_control, "?")))?;
+        rows.push(output::row("tag", format_args!("{tag:#010x}  {name}")));
     }
-    Ok(())
+    rows.join("\n")
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use widehit::Ray;
-use widehit_cli::text::{Lines, numbers, words};
+use widehit_cli::text::{Lines, is_failed_cell, numbers, words};
 
 use crate::files;
 use crate::output;
@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let file = files::read_level(&arguments.level)?;
     let level = file.bsp().ignoring(arguments.ignore);
-    for (text, line) in Lines::new(io::stdin().lock()).zip(1_u64..) {
+    for (text, line) in Lines::new(io::stdin().lock()).context("standard input")?.zip(1_u64..) {
         let ray = text.and_then(|text| parse_ray(&text));
         let Some(ray) = ray.with_context(|| format!("standard input: line {line}"))? else {
             continue;
@@ -40,6 +40,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// `None` for a blank line or a comment.
 fn parse_ray(text: &str) -> Result<Option<Ray>> {
+    if let Some(cell) = text.split([' ', '\t', ',', ';']).find(|cell| !cell.is_empty()) {
+        ensure!(!is_failed_cell(cell), "{cell:?} is a spreadsheet's error, and not a number");
+    }
     if words(text).next().is_none() {
         return Ok(None);
     }

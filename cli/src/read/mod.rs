@@ -1,5 +1,6 @@
 //! Opening a mesh file, and telling its format.
 
+mod foreign;
 mod gltf;
 mod obj;
 mod polygon;
@@ -9,32 +10,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::{Model, text};
 
 const MAX_FILE_BYTES: u64 = 1 << 32;
 
-/// How files that people mistake for a readable mesh begin.
-const FOREIGN: [(&[u8], &str); 10] = [
-    (b"\x1F\x8B", "gzip compression is not supported; unpack the file first"),
-    (b"PK\x03\x04", "zip compression is not supported; unpack it, or export OBJ, STL or glTF"),
-    (
-        b"\x28\xB5\x2F\xFD",
-        "zstd compression is not supported; unpack it, or export OBJ, STL or glTF",
-    ),
-    (b"\xFD7zXZ", "xz compression is not supported; unpack the file first"),
-    (b"DRACO", "Draco compression is not supported; export without compression"),
-    (b"BLENDER", "this is a Blender project; export it as OBJ, STL or glTF"),
-    (b"Kaydara FBX", "FBX is not supported; export OBJ, STL or glTF"),
-    (b"ply\n", "PLY is not supported; export OBJ, STL or glTF"),
-    (b"ply\r", "PLY is not supported; export OBJ, STL or glTF"),
-    (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"),
-];
-
 /// Reads an OBJ, STL, glTF or GLB file. Errors name the file.
 pub fn read(path: &Path) -> Result<Model> {
-    read_file(path)
+    read_checked(path, stl::check_size)
         .and_then(|bytes| parse(&bytes, Some(path)))
         .with_context(|| path.display().to_string())
 }
@@ -46,13 +30,19 @@ pub fn from_bytes(bytes: &[u8]) -> Result<Model> {
 
 /// The bytes of a file or a pipe, unless there are too many.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    read_checked(path, |_, _| Ok(()))
+}
+
+/// `check` gets the first bytes and the length, before the rest is read.
+fn read_checked(path: &Path, check: fn(&[u8], u64) -> Result<()>) -> Result<Vec<u8>> {
     const TOO_LARGE: &str = "the file is larger than the limit of 4 GiB";
     let (file, mut bytes) = (File::open(path)?, Vec::new());
-    ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, TOO_LARGE);
-    ensure!(
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES,
-        TOO_LARGE
-    );
+    let length = file.metadata()?.len();
+    ensure!(length <= MAX_FILE_BYTES, TOO_LARGE);
+    (&file).take(stl::HEADER as u64).read_to_end(&mut bytes)?;
+    check(&bytes, length)?;
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, TOO_LARGE);
     Ok(bytes)
 }
 
@@ -67,8 +57,8 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
     if bytes.starts_with(b"glTF") {
         return gltf::read_binary(bytes, path);
     }
-    if let Some((_, cause)) = FOREIGN.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        bail!(*cause);
+    if let Some(cause) = foreign::by_start(bytes) {
+        bail!(cause);
     }
 
     let text = match text::decode(bytes) {
@@ -79,7 +69,7 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
     };
     let text = text.trim_end_matches(['\0', '\n']);
     let first = text.lines().flat_map(text::words).next().unwrap_or_default().to_ascii_lowercase();
-    if first.starts_with('{') {
+    let model = if first.starts_with('{') {
         gltf::read_json(text, None, path)
     } else if first.starts_with("solid") || first == "facet" {
         stl::read_text(text)
@@ -92,5 +82,12 @@ fn parse(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
                 None => error,
             }
         })
-    }
+    };
+    model.map_err(|error| match foreign::by_text(text) {
+        Some(cause) => anyhow!(cause),
+        None if text.ends_with(char::REPLACEMENT_CHARACTER) => {
+            error.context("truncated in the middle of a character")
+        }
+        None => error,
+    })
 }

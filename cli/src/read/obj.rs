@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::polygon;
 use crate::Model;
-use crate::text::{number, quoted, words};
+use crate::text::{is_numeric, number, quoted, words};
 
-/// The most corners of a face. Cutting a concave one can take quadratic time.
+/// The most corners of a face.
 const MAX_CORNERS: usize = 1 << 20;
 
 /// Statements that add no surface.
@@ -57,14 +57,15 @@ impl Reader {
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword.to_ascii_lowercase().as_str() {
             "v" => {
-                // A weight or a colour may follow.
-                let values = words.map(number).collect::<Result<Vec<_>>>()?;
+                let values = words.by_ref().take(3).map(number).collect::<Result<Vec<_>>>()?;
                 let Some(&vertex) = values.first_chunk() else {
                     bail!(
                         "a vertex needs 3 coordinates, found {}; is the file truncated?",
                         values.len()
                     );
                 };
+                // A weight or a colour may follow, and need not be finite.
+                words.find(|word| !is_numeric(word)).map(number).transpose()?;
                 self.model.push_vertex(vertex)?;
             }
             "f" | "fo" => self.face(words, line)?,

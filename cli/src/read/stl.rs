@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::Model;
-use crate::text::{numbers, quoted, words};
+use crate::text::{is_numeric, numbers, quoted, words};
 
-const HEADER: usize = 84;
+pub(super) const HEADER: usize = 84;
 const FACET: usize = 50;
 
 fn claimed_triangles(bytes: &[u8]) -> Option<u64> {
@@ -19,6 +19,12 @@ fn length_for(triangles: u64) -> u64 {
 /// The length is the only sure sign: many binary files start with "solid" too.
 pub(super) fn is_whole_binary(bytes: &[u8]) -> bool {
     claimed_triangles(bytes).map(length_for) == Some(bytes.len() as u64)
+}
+
+/// Refuses a binary STL with too many triangles by its `start` and its `length` alone.
+pub(super) fn check_size(start: &[u8], length: u64) -> Result<()> {
+    let whole = claimed_triangles(start).filter(|&claimed| length_for(claimed) == length);
+    Model::check_size(whole.unwrap_or(0), 0)
 }
 
 /// Whether bytes that are not text may be a binary STL of the wrong length.
@@ -40,6 +46,7 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Model> {
         held == claimed,
         "the header claims {claimed} triangles, but the file has bytes for {held}"
     );
+    Model::check_size(claimed, 0)?;
 
     let mut model = Model::default();
     for (index, facet) in facets.iter().enumerate() {
@@ -52,6 +59,7 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Model> {
 }
 
 fn push_facet(model: &mut Model, [a, b, c]: [[f32; 3]; 3]) -> Result<()> {
+    Model::check_size(model.triangles.len() as u64 + 1, 0)?;
     let corners = [model.push_vertex(a)?, model.push_vertex(b)?, model.push_vertex(c)?];
     model.push_triangle(corners, None)
 }
@@ -81,9 +89,17 @@ pub(super) fn read_text(text: &str) -> Result<Model> {
 impl TextReader {
     /// Line ends mean nothing in STL, except that they end the name of a solid.
     fn statement(&mut self, statement: &str) -> Result<()> {
-        let mut words = words(statement);
+        let mut words = words(statement).peekable();
         while let Some(keyword) = words.next() {
-            match (keyword.to_ascii_lowercase().as_str(), &mut self.facet) {
+            let mut lower = keyword.to_ascii_lowercase();
+            if lower == "end" {
+                // Some programs write "end solid" and "end facet".
+                lower += &words.next().unwrap_or_default().to_ascii_lowercase();
+            }
+            match (lower.as_str(), &mut self.facet) {
+                ("color" | "colour", _) => {
+                    while words.next_if(|word| is_numeric(word)).is_some() {}
+                }
                 ("facet", None) => (self.in_solid, self.facet) = (true, Some(Vec::new())),
                 ("normal", Some(_)) => drop(words.nth(2)),
                 ("outer" | "loop" | "endloop", Some(_)) => {}

@@ -14,7 +14,8 @@ fn level() -> Folder {
 
 #[test]
 fn each_ray_gets_a_line() {
-    let (folder, rays) = (level(), "# down\n1 1 4 0 0 -2\n\n1 1 4 0 0 1 # up\n");
+    let (folder, rays) =
+        (level(), "# down\n#1 1 4 0 0 1\n#careful!\n1 1 4 0 0 -2\n\n1 1 4 0 0 1 # up\n");
     for bytes in spellings(rays) {
         assert_eq!(folder.cast("level.bsp", bytes).succeeded().out, "1.5 1\nmiss\n");
     }
@@ -30,6 +31,11 @@ fn bad_rays_are_refused_with_the_line() {
         ("1,5 0 0 0 0 1", "decimal comma"),
         ("nan 0 0 0 0 1", "finite"),
         ("1 1 1 0 0 0", "zero"),
+        ("1 1 4 0 0 -1.#IND00", "finite"),
+        ("#DIV/0! 1 4 0 0 -1", "spreadsheet"),
+        (" #N/A\t1\t4\t0\t0\t-1", "spreadsheet"),
+        ("#NAME?,1,4,0,0,-1", "spreadsheet"),
+        ("1 1 #WERT! 0 0 -1", "found 2"),
     ] {
         folder.cast("level.bsp", format!("\r\n{ray}")).failed_with(&["line 2", cause]);
     }
@@ -38,12 +44,14 @@ fn bad_rays_are_refused_with_the_line() {
 #[test]
 fn it_answers_before_the_input_ends() {
     let folder = level();
-    let mut command = folder.command("cast level.bsp");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    writeln!(child.stdin.as_mut().unwrap(), "1 1 4 0 0 -1").unwrap();
-    let answer = BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
-    assert_eq!(answer.unwrap().unwrap(), "3 1");
-    assert!(child.wait().unwrap().success());
+    for ray in spellings("1 1 4 0 0 -1\n").into_iter().filter(|ray| !ray.ends_with(b"1")) {
+        let mut command = folder.command("cast level.bsp");
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdin.as_mut().unwrap().write_all(&ray).unwrap();
+        let answer = BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
+        assert_eq!(answer.unwrap().unwrap(), "3 1");
+        assert!(child.wait().unwrap().success());
+    }
 }
 
 #[test]

@@ -31,6 +31,8 @@ fn hulls_cut_corners_off_a_point_cloud() {
     assert_near(&fits["dop14"]["volume"], 4.0 / 3.0);
     assert_near(&fits["dop18"]["volume"], 2.0);
     assert_near(&fits["dop26"]["volume"], 4.0 / 3.0);
+    let vast = fit("v 1e17 0 0\nv -1e17 0 0\nv 0 1e17 0\nv 0 -1e17 0\nv 0 0 1e17\nv 0 0 -1e17");
+    assert_near(&(vast["dop14"]["volume"].as_f64().unwrap() / 1e51).into(), 4.0 / 3.0);
     assert_near(&fit("v 1 2 3")["dop26"]["volume"], 0.0);
 }
 

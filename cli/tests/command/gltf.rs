@@ -6,13 +6,13 @@ use widehit::{Triangle, Vec3};
 use crate::support::{Folder, assert_refused, baked, spellings};
 
 /// The corners of a unit square in the order of a strip, and then the indices of a fan.
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     let floats = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
     floats.into_iter().flat_map(f32::to_le_bytes).chain([0, 1, 3, 2]).collect()
 }
 
 /// The square, facing +z, with the values at some JSON pointers set.
-fn square(changes: &[(&str, Value)]) -> String {
+pub fn square(changes: &[(&str, Value)]) -> String {
     let uri = format!("data:application/octet-stream;base64,{}", STANDARD.encode(buffer()));
     let mut document = json!({
         "asset": { "version": "2.0" },
@@ -115,6 +115,9 @@ fn bad_files_are_refused() {
         ("/nodes/0/children", json!([0]), "cycle"),
         ("/nodes", json!([{ "children": [1] }, { "children": [0] }]), "cycle"),
         ("/nodes/0/mesh", json!(7), "no mesh 7"),
+        ("/nodes/0/mesh", json!(0.5), "0.5 is not a count or an index"),
+        ("/nodes/0/skin", json!(0), "no skin 0"),
+        ("/extensionsRequired", json!(["CESIUM_RTC"]), "CESIUM_RTC is not supported"),
         ("/nodes/0/rotation", json!([0, 0, 0, 0]), "not finite"),
         ("/accessors/0/count", json!(u32::MAX), "claims 4294967295 elements"),
         ("/bufferViews/0/byteOffset", json!(u32::MAX), "claims more"),
@@ -126,6 +129,67 @@ fn bad_files_are_refused() {
     }
     assert_refused("cut.gltf", &square(&[])[..200], "truncated");
     assert_refused("cut.glb", &glb()[..200], "truncated");
+}
+
+#[test]
+fn an_accessor_without_data_is_blamed_on_draco_only_if_that_is_used() {
+    let bare = ("/accessors/0/bufferView", Value::Null);
+    assert_eq!(triangles(std::slice::from_ref(&bare)), [[Vec3::ZERO; 3].into(); 2]);
+    let draco = ("/extensionsUsed", json!(["KHR_draco_mesh_compression"]));
+    assert_refused("draco.gltf", square(&[bare.clone(), draco]), "Draco");
+    let vast = ("/accessors/0/count", json!(1 << 20));
+    assert_refused("vast.gltf", square(&[bare, vast]), "far more than the file holds");
+}
+
+#[test]
+fn a_newer_version_is_warned_of() {
+    for (least, is_warned) in [("2.0", false), ("2.1", true), ("2.10", true)] {
+        let baked = Folder::new().bake("new.gltf", square(&[("/asset/minVersion", json!(least))]));
+        assert_eq!(baked.succeeded().err.contains(&format!("needs glTF {least}")), is_warned);
+    }
+}
+
+/// The square's buffer is followed by `len` zeros, which view 2 holds.
+fn padded(len: usize, changes: &[(&str, Value)]) -> String {
+    let mut document: Value = serde_json::from_str(&square(changes)).unwrap();
+    let uri = format!("data:;base64,{}", STANDARD.encode([buffer(), vec![0; len]].concat()));
+    document["buffers"][0] = json!({ "uri": uri, "byteLength": 52 + len });
+    let view = json!({ "buffer": 0, "byteOffset": 52, "byteLength": len });
+    document["bufferViews"].as_array_mut().unwrap().push(view);
+    document.to_string()
+}
+
+/// The allocations stand for the time: a reader that decodes the accessor anew makes room for it anew.
+#[test]
+fn primitives_that_share_an_accessor_take_only_their_part_of_it() {
+    let allocated = |primitives: usize| {
+        let primitive = json!({ "attributes": { "POSITION": 0 }, "indices": 1, "mode": 6 });
+        let changes = [
+            ("/meshes/0/primitives", vec![primitive; primitives].into()),
+            ("/accessors/0/bufferView", json!(2)),
+            ("/accessors/0/count", json!(10_000)),
+        ];
+        let text = padded(120_000, &changes);
+        let read = || widehit_cli::from_bytes(text.as_bytes()).unwrap().triangles.len();
+        allocation_counter::measure(|| assert_eq!(read(), 2 * primitives)).bytes_total
+    };
+    assert!(allocated(200) < 2 * allocated(1));
+}
+
+#[test]
+fn copies_that_multiply_past_the_limit_are_refused_before_any_is_made() {
+    let many = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
+    let changes = [
+        ("/nodes", vec![json!({ "mesh": 0, "extensions": many }); 5].into()),
+        ("/scenes", json!([])),
+        ("/accessors/0/bufferView", json!(2)),
+        ("/accessors/0/count", json!(2_002)),
+    ];
+    let (text, cause) = (padded(24_024, &changes), "20020000 triangles exceed the limit");
+    let refuse = || {
+        assert!(widehit_cli::from_bytes(text.as_bytes()).unwrap_err().to_string().contains(cause))
+    };
+    assert!(allocation_counter::measure(refuse).bytes_max < 1 << 20);
 }
 
 #[test]

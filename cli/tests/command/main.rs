@@ -3,6 +3,8 @@
 mod bake;
 mod cast;
 mod data;
+mod destination;
+mod exporters;
 mod fit;
 mod gltf;
 mod obj;

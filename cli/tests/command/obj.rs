@@ -41,6 +41,38 @@ fn concave_faces_keep_their_area_and_winding_from_any_first_corner() {
     }
 }
 
+/// Each is too long for ear clipping. The second has a hole, and a bridge to it that is walked twice.
+#[test]
+fn long_concave_faces_keep_their_area_and_winding() {
+    const TEETH: i32 = 5_000;
+    let comb = (0..TEETH).flat_map(|x| [(2 * x, 10), (2 * x + 1, 1_010)]);
+    let comb: Vec<_> = comb.chain([(2 * TEETH, 10), (2 * TEETH, 0), (0, 0)]).collect();
+    let holed = [&comb[..], &[(2, 2), (6, 2), (6, 6), (2, 6), (2, 2), (0, 0)]].concat();
+    let crossed = [&comb[..], &[(9, 2_000)]].concat();
+    for (outline, area) in [(comb, 5_100_000.0), (holed, 5_099_984.0), (crossed, 0.0)] {
+        let vertices: String = outline.iter().map(|(x, y)| format!("v {x} {y} 5\n")).collect();
+        let face: String = (1..=outline.len()).map(|corner| format!(" {corner}")).collect();
+        let model = widehit_cli::from_bytes(format!("{vertices}f{face}").as_bytes()).unwrap();
+        assert_eq!(model.warnings.is_empty(), area > 0.0, "{:?}", model.warnings);
+        let triangles = model.triangles.iter().filter(|_| area > 0.0);
+        let triangles =
+            triangles.map(|it| Triangle::from(it.map(|at| model.vertices[at as usize])));
+        assert!(triangles.clone().all(|triangle| triangle.normal() == Some(-Vec3::Z)));
+        assert_eq!(triangles.map(|triangle| f64::from(triangle.area())).sum::<f64>(), area);
+    }
+}
+
+#[test]
+fn latin_1_names_keep_their_own_tags() {
+    let folder = Folder::new();
+    folder.write(
+        "two.obj",
+        [CORNERS.as_bytes(), b"usemtl caf\xE9\nf 1 2 3\nusemtl caf\xE8\nf 3 2 1"].concat(),
+    );
+    let report = folder.run("bake two.obj -o level.bsp --tag café=8").succeeded().out;
+    assert!(report.contains("0x00000008  café") && report.contains("0x00000001  cafè"), "{report}");
+}
+
 #[test]
 fn what_is_skipped_or_guessed_is_said() {
     let bow_tie = "v 0 0 0\nv 2 2 0\nv 2 0 0\nv 0 1 0\nf 1 2 3 4\nextra 1\n";

@@ -1,4 +1,6 @@
-use crate::support::{assert_refused, baked, spellings};
+use std::fs::File;
+
+use crate::support::{Folder, assert_refused, baked, spellings};
 
 const TEXT: &str = "solid my part\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1.5 0 0\n\
     vertex 0 1 0\nendloop\nendfacet\nendsolid my part\n";
@@ -33,6 +35,20 @@ fn bad_files_are_refused() {
     for end in ["endsolid", "loop\nendfacet", " 1 0\nendloop"] {
         assert_refused("cut.stl", &TEXT[..TEXT.find(end).unwrap()], "truncated");
     }
+}
+
+#[test]
+fn too_many_triangles_are_refused_by_the_header() {
+    let folder = Folder::new();
+    folder.write("vast.stl", binary("", 17_000_000));
+    // The rest is a hole, which takes no room on the disk.
+    let file = File::options().write(true).open(folder.path("vast.stl")).unwrap();
+    file.set_len(84 + 50 * 17_000_000).unwrap();
+    let refuse = || {
+        let error = widehit_cli::read(&folder.path("vast.stl")).unwrap_err();
+        assert!(format!("{error:#}").contains("17000000 triangles exceed the limit"));
+    };
+    assert!(allocation_counter::measure(refuse).bytes_max < 1 << 20);
 }
 
 #[test]

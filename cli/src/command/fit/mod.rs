@@ -1,6 +1,5 @@
 //! `widehit fit`: the bounding volumes of a mesh, side by side.
 
-mod clip;
 mod volumes;
 
 use std::path::PathBuf;

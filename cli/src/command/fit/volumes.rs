@@ -5,8 +5,6 @@ use std::f64::consts::PI;
 use serde_json::{Value, json};
 use widehit::{Aabb, Dop, Obb, Sphere, Vec3};
 
-use super::clip;
-
 pub struct Fit {
     pub name: &'static str,
     /// In `f64`, because the cube of an `f32` may not fit in one.
@@ -64,7 +62,7 @@ impl Fit {
         let row = |limits: &[f32]| limits.iter().map(|x| format!(" {x:?},")).collect::<String>();
         Self {
             name,
-            volume: clip::volume(&dop),
+            volume: dop_volume(&dop),
             fields: json!({ "min": dop.min(), "max": dop.max() }),
             rust_type: format!("Dop<{K}>"),
             rust_value: format!(
@@ -74,6 +72,17 @@ impl Fit {
             ),
         }
     }
+}
+
+/// Measures a copy of about unit size, since the hull's own volume may not fit in an `f32`.
+fn dop_volume<const K: usize>(dop: &Dop<K>) -> f64 {
+    let size = product(dop.aabb().size()).cbrt();
+    // Scaling by a power of two is exact.
+    let scale = if size > 0.0 { size.log2().round().exp2() } else { 1.0 };
+    let limits = [dop.min(), dop.max()].concat();
+    let unit =
+        Dop::<K>::from_limits(std::array::from_fn(|at| (f64::from(limits[at]) / scale) as f32));
+    f64::from(unit.volume()) * scale.powi(3)
 }
 
 fn product(size: Vec3) -> f64 {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use widehit::{Chunk, Vec3};
 use widehit_cli::text::{number, numbers};
 
+use crate::destination::Destination;
 use crate::files;
 use camera::Camera;
 use shade::Shader;
@@ -73,7 +74,7 @@ fn parse_size(text: &str) -> Result<[usize; 2]> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    files::check_output(&arguments.level, &arguments.output)?;
+    let destination = Destination::open(&arguments.output, &arguments.level)?;
     let file = files::read_level(&arguments.level)?;
     let packed = file.bsp();
     let mut memory = vec![Chunk::ZERO; packed.unpacked_chunks()];
@@ -83,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let camera = Camera::new(&survey, arguments)?;
     let shader = Shader::new(level, &survey, &camera, arguments.eye.is_none());
     let pixels = draw(&camera, &shader, arguments.size);
-    files::replace(&arguments.output, &encode(&pixels, arguments.size)?)
+    destination.write(&encode(&pixels, arguments.size)?)
 }
 
 /// Threads take rows as they finish; the picture does not depend on which takes which.

@@ -4,51 +4,68 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde_json::Value;
+
+/// An index, a count or a code. JSON has only one kind of number, so it may be written as `3.0`.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Whole(pub usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = number as usize;
+        if whole as f64 == number {
+            Ok(Self(whole))
+        } else {
+            Err(format!("{number} is not a count or an index"))
+        }
+    }
+}
 
 /// Follows one of the file's indices.
-pub(super) fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+pub(super) fn item<'a, T>(items: &'a [T], Whole(index): Whole, kind: &str) -> Result<&'a T> {
     items.get(index).with_context(|| format!("there is no {kind} {index}"))
 }
 
-/// What says whether the rest can be read.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// What says whether the rest can be read. It is loose enough to fit glTF 1 too.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Preamble {
-    pub asset: Asset,
-    #[serde(default)]
+    pub asset: Value,
+    /// An object in glTF 1, and an array since.
+    pub scenes: Value,
     pub extensions_required: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Asset {
-    pub version: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
-    pub scene: Option<usize>,
+    pub scene: Option<Whole>,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
     pub materials: Vec<Material>,
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
+    pub extensions_used: Vec<String>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Scene {
     #[serde(default)]
-    pub nodes: Vec<usize>,
+    pub nodes: Vec<Whole>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
-    pub children: Vec<usize>,
-    pub mesh: Option<usize>,
-    pub skin: Option<usize>,
+    pub children: Vec<Whole>,
+    pub mesh: Option<Whole>,
+    pub skin: Option<Whole>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
@@ -65,7 +82,7 @@ pub(super) struct NodeExtensions {
 
 #[derive(Deserialize)]
 pub(super) struct Instancing {
-    pub attributes: BTreeMap<String, usize>,
+    pub attributes: BTreeMap<String, Whole>,
 }
 
 #[derive(Deserialize)]
@@ -77,10 +94,17 @@ pub(super) struct Mesh {
 
 #[derive(Deserialize)]
 pub(super) struct Primitive {
-    pub attributes: BTreeMap<String, usize>,
-    pub indices: Option<usize>,
-    pub material: Option<usize>,
-    pub mode: Option<u32>,
+    pub attributes: BTreeMap<String, Whole>,
+    pub indices: Option<Whole>,
+    pub material: Option<Whole>,
+    pub mode: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub joints: Vec<Whole>,
+    pub inverse_bind_matrices: Option<Whole>,
 }
 
 #[derive(Deserialize)]
@@ -91,13 +115,13 @@ pub(super) struct Material {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
-    pub buffer_view: Option<usize>,
+    pub buffer_view: Option<Whole>,
     #[serde(default)]
-    pub byte_offset: usize,
-    pub component_type: u32,
+    pub byte_offset: Whole,
+    pub component_type: Whole,
     #[serde(default)]
     pub normalized: bool,
-    pub count: usize,
+    pub count: Whole,
     #[serde(rename = "type")]
     pub shape: String,
     pub sparse: Option<Sparse>,
@@ -105,7 +129,7 @@ pub(super) struct Accessor {
 
 #[derive(Deserialize)]
 pub(super) struct Sparse {
-    pub count: usize,
+    pub count: Whole,
     pub indices: SparsePart,
     pub values: SparsePart,
 }
@@ -113,25 +137,25 @@ pub(super) struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SparsePart {
-    pub buffer_view: usize,
+    pub buffer_view: Whole,
     #[serde(default)]
-    pub byte_offset: usize,
-    pub component_type: Option<u32>,
+    pub byte_offset: Whole,
+    pub component_type: Option<Whole>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct View {
-    pub buffer: usize,
+    pub buffer: Whole,
     #[serde(default)]
-    pub byte_offset: usize,
-    pub byte_length: usize,
-    pub byte_stride: Option<usize>,
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Option<Whole>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Buffer {
     pub uri: Option<String>,
-    pub byte_length: usize,
+    pub byte_length: Whole,
 }

@@ -5,16 +5,28 @@
 mod accessor;
 mod buffer;
 mod document;
+mod primitive;
 mod scene;
+mod skin;
 mod transform;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::Value;
 
 use crate::Model;
 use accessor::Accessors;
+use buffer::Buffers;
 use document::{Document, Preamble};
+
+/// Parts of the names of extensions that move no triangle.
+#[rustfmt::skip]
+const HARMLESS: [&str; 16] = [
+    "_material", "_texture", "_light", "_technique", "_image", "_animation", "_audio", "_interactivity",
+    "_node_visibility", "_node_selectability", "_node_hoverability", "_xmp", "_metadata", "_features",
+    "_outline", "_webgl",
+];
 
 pub(super) fn read_binary(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
     let word = |at: usize| {
@@ -22,7 +34,7 @@ pub(super) fn read_binary(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
         anyhow::Ok(u32::from_le_bytes(*word) as usize)
     };
     let (version, length, held) = (word(4)?, word(8)?, bytes.len());
-    ensure!(version == 2, "GLB version {version} is not supported; export glTF 2.0");
+    ensure!(version == 2, "glTF version {version} is not supported; export glTF 2.0");
     ensure!(
         length <= held,
         "truncated: the header claims {length} bytes, but the file holds {held}"
@@ -49,13 +61,25 @@ pub(super) fn read_json(json: &str, binary: Option<&[u8]>, path: Option<&Path>) 
     let explain = |error: serde_json::Error| {
         anyhow!("{} glTF: {error}", if error.is_eof() { "truncated" } else { "invalid" })
     };
-    check_support(&serde_json::from_str(json).map_err(explain)?)?;
+    let warning = check_support(&serde_json::from_str(json).map_err(explain)?)?;
     let document: Document = serde_json::from_str(json).map_err(explain)?;
-    scene::flatten(&document, Accessors::new(&document, binary, path))
+    let buffers = Buffers::new(&document.buffers, binary, path);
+    let accessors = Accessors::new(&document, &buffers);
+    let mut model = scene::flatten(&document, &accessors)?;
+    model.warnings.extend(warning);
+    model.companions = buffers.files();
+    Ok(model)
 }
 
-fn check_support(preamble: &Preamble) -> Result<()> {
-    let version = &preamble.asset.version;
+/// Refuses what cannot be read, and gives a warning for what perhaps cannot.
+fn check_support(preamble: &Preamble) -> Result<Option<String>> {
+    let text = |field: &str| match &preamble.asset[field] {
+        Value::String(text) => Some(text.clone()),
+        other => other.as_f64().map(|number| number.to_string()),
+    };
+    // The first release of the format did not demand a version.
+    let version = text("version").or(preamble.scenes.is_object().then(|| "1".to_owned()));
+    let version = version.context("JSON that is not glTF: it has no asset.version")?;
     ensure!(version.starts_with('2'), "glTF version {version} is not supported; export glTF 2.0");
     for name in &preamble.extensions_required {
         let is_about = |topics: &[&str]| topics.iter().any(|topic| name.contains(topic));
@@ -64,10 +88,13 @@ fn check_support(preamble: &Preamble) -> Result<()> {
             bail!("{kind} compression ({name}) is not supported; export without compression");
         }
         ensure!(
-            is_about(&["_material", "_texture", "_light", "_technique"])
+            is_about(&HARMLESS)
                 || matches!(&**name, "KHR_mesh_quantization" | "EXT_mesh_gpu_instancing"),
             "the required extension {name} is not supported"
         );
     }
-    Ok(())
+    let newer = text("minVersion").filter(|least| !least.parse::<f64>().is_ok_and(|it| it <= 2.0));
+    Ok(newer.map(|least| {
+        format!("it needs glTF {least}, and was read as 2.0, so parts may be missing")
+    }))
 }

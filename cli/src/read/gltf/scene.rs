@@ -1,182 +1,206 @@
 //! From a hierarchy of nodes to triangles in world space.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result, bail, ensure};
-use widehit::BspBuilder;
 
-use super::accessor::{Accessors, to_index};
-use super::document::{Document, Node, Primitive, item};
+use super::accessor::{Accessors, Elements};
+use super::document::{Document, Mesh, Node, Primitive, Whole, item};
+use super::primitive::Geometry;
+use super::skin::Rig;
 use super::transform::Transform;
 use crate::Model;
 
-/// A primitive in its mesh's space.
-#[derive(Default)]
-struct Part {
-    points: Vec<[f64; 3]>,
-    triangles: Vec<[u32; 3]>,
-    material: Option<String>,
-}
-
 struct Flattener<'a> {
     document: &'a Document,
-    accessors: Accessors<'a>,
+    accessors: &'a Accessors<'a>,
+    /// The world transform of every node. Joints need not be in the scene.
+    worlds: Vec<Transform>,
     model: Model,
 }
 
-/// Depth first, in the order of the file.
-pub(super) fn flatten<'a>(document: &'a Document, accessors: Accessors<'a>) -> Result<Model> {
-    let mut flattener = Flattener { document, accessors, model: Model::default() };
-    let roots = flattener.roots()?;
-    let mut waiting: Vec<_> =
-        roots.into_iter().rev().map(|root| (root, Transform::IDENTITY)).collect();
-    let mut seen = vec![false; document.nodes.len()];
-    while let Some((index, parent)) = waiting.pop() {
-        let node = item(&document.nodes, index, "node")?;
-        ensure!(!std::mem::replace(&mut seen[index], true), "the scene holds node {index} twice");
-        let world = parent.after(&Transform::of(node));
-        flattener.node(node, world).with_context(|| format!("node {index}"))?;
-        waiting.extend(node.children.iter().rev().map(|&child| (child, world)));
+pub(super) fn flatten<'a>(document: &'a Document, accessors: &'a Accessors<'a>) -> Result<Model> {
+    let (roots, worlds) = hierarchy(&document.nodes)?;
+    let mut flattener = Flattener { document, accessors, worlds, model: Model::default() };
+    let nodes = flattener.nodes_with_meshes(roots)?;
+    flattener.check_size(&nodes)?;
+    for (index, mesh) in nodes {
+        flattener.place(index, mesh).with_context(|| format!("node {index}"))?;
     }
     Ok(flattener.model)
 }
 
-/// The nodes without a parent, once it is certain that all the nodes form trees.
-fn tree_roots(nodes: &[Node]) -> Result<Vec<usize>> {
+/// The nodes without a parent and each node's world transform, if all the nodes form trees.
+fn hierarchy(nodes: &[Node]) -> Result<(Vec<Whole>, Vec<Transform>)> {
     let mut has_parent = vec![false; nodes.len()];
     for &child in nodes.iter().flat_map(|node| &node.children) {
         item(nodes, child, "node")?;
-        let had_parent = std::mem::replace(&mut has_parent[child], true);
-        ensure!(!had_parent, "node {child} has two parents, or is part of a cycle");
+        let had_parent = std::mem::replace(&mut has_parent[child.0], true);
+        ensure!(!had_parent, "node {} has two parents, or is part of a cycle", child.0);
     }
-    let roots: Vec<_> = (0..nodes.len()).filter(|&node| !has_parent[node]).collect();
-    let (mut waiting, mut reached) = (roots.clone(), vec![false; nodes.len()]);
-    while let Some(node) = waiting.pop() {
-        reached[node] = true;
-        waiting.extend(&nodes[node].children);
+    let roots: Vec<_> = (0..nodes.len()).filter(|&node| !has_parent[node]).map(Whole).collect();
+    let mut waiting: Vec<_> = roots.iter().map(|&root| (root, Transform::IDENTITY)).collect();
+    let mut worlds = vec![None; nodes.len()];
+    while let Some((Whole(index), parent)) = waiting.pop() {
+        let world = *worlds[index].insert(parent.after(&Transform::of(&nodes[index])));
+        waiting.extend(nodes[index].children.iter().map(|&child| (child, world)));
     }
-    match reached.iter().position(|reached| !reached) {
+    match worlds.iter().position(Option::is_none) {
         Some(node) => bail!("the ancestors of node {node} form a cycle"),
-        None => Ok(roots),
+        None => Ok((roots, worlds.into_iter().flatten().collect())),
     }
 }
 
-impl Flattener<'_> {
-    fn roots(&mut self) -> Result<Vec<usize>> {
+impl<'a> Flattener<'a> {
+    /// Those of the default scene, depth first, in the order of the file.
+    fn nodes_with_meshes(&mut self, roots: Vec<Whole>) -> Result<Vec<(usize, Whole)>> {
         let Document { scene, scenes, nodes, .. } = self.document;
-        let (all, scene) = (tree_roots(nodes)?, scene.unwrap_or(0));
+        let scene = scene.unwrap_or_default();
         if scenes.len() > 1 {
-            self.model.warn(&format!("of {} scenes, only scene {scene} was read", scenes.len()));
+            self.model.warn(&format!(
+                "of {} scenes, only scene {} was read",
+                scenes.len(),
+                scene.0
+            ));
         }
-        Ok(if scenes.is_empty() { all } else { item(scenes, scene, "scene")?.nodes.clone() })
+        let mut waiting =
+            if scenes.is_empty() { roots } else { item(scenes, scene, "scene")?.nodes.clone() };
+        waiting.reverse();
+        let (mut seen, mut found) = (vec![false; nodes.len()], Vec::new());
+        while let Some(next @ Whole(index)) = waiting.pop() {
+            let node = item(nodes, next, "node")?;
+            ensure!(
+                !std::mem::replace(&mut seen[index], true),
+                "the scene holds node {index} twice"
+            );
+            found.extend(node.mesh.map(|mesh| (index, mesh)));
+            waiting.extend(node.children.iter().rev());
+        }
+        Ok(found)
     }
 
-    fn node(&mut self, node: &Node, mut world: Transform) -> Result<()> {
-        let Some(index) = node.mesh else { return Ok(()) };
-        let mesh = item(&self.document.meshes, index, "mesh")?;
-        if node.skin.is_some() {
-            // The format says that a skinned mesh ignores the transform of its node.
-            world = Transform::IDENTITY;
-            self.model.warn("skinned meshes were read in their bind pose");
+    /// Nodes and instances multiply a mesh, so a small file can ask for far more than the limits.
+    fn check_size(&self, nodes: &[(usize, Whole)]) -> Result<()> {
+        let (mut sizes, mut total) = (vec![None; self.document.meshes.len()], [0_u64; 2]);
+        for &(index, mesh) in nodes {
+            let mut add = || {
+                let whole = item(&self.document.meshes, mesh, "mesh")?;
+                let size = match &mut sizes[mesh.0] {
+                    Some(size) => *size,
+                    unknown => *unknown
+                        .insert(self.size(whole).with_context(|| format!("mesh {}", mesh.0))?),
+                };
+                let copies =
+                    Instances::open(&self.document.nodes[index], self.accessors)?.len as u64;
+                total = [0, 1].map(|at| total[at].saturating_add(size[at].saturating_mul(copies)));
+                anyhow::Ok(())
+            };
+            add().with_context(|| format!("node {index}"))?;
         }
+        Model::check_size(total[0], total[1])
+    }
+
+    fn size(&self, mesh: &Mesh) -> Result<[u64; 2]> {
+        mesh.primitives.iter().try_fold([0; 2], |total, primitive| {
+            let size = Geometry::open(primitive, self.accessors)?.map_or([0; 2], |it| it.size());
+            Ok([0, 1].map(|at| total[at] + size[at] as u64))
+        })
+    }
+
+    fn place(&mut self, index: usize, Whole(mesh_index): Whole) -> Result<()> {
+        let (node, mesh) = (&self.document.nodes[index], &self.document.meshes[mesh_index]);
         if node.weights.as_ref().unwrap_or(&mesh.weights).iter().any(|&weight| weight != 0.0) {
             self.model.warn("morph targets were not applied");
         }
-        let instances = self.instances(node)?;
+        // The format says that a skinned mesh ignores the transform of its node.
+        let world = if node.skin.is_some() { Transform::IDENTITY } else { self.worlds[index] };
+        let instances = Instances::open(node, self.accessors)?;
         for primitive in &mesh.primitives {
-            let part = self.part(primitive).with_context(|| format!("mesh {index}"))?;
-            let limit = BspBuilder::MAX_TRIANGLES;
-            let added = part.triangles.len().saturating_mul(instances.len());
-            ensure!(added <= limit, "its instances make more than {limit} triangles");
-            for instance in &instances {
-                self.place(&part, &world.after(instance))?;
+            self.place_primitive(primitive, node.skin, &world, &instances)
+                .with_context(|| format!("mesh {mesh_index}"))?;
+        }
+        Ok(())
+    }
+
+    fn place_primitive(
+        &mut self,
+        primitive: &Primitive,
+        skin: Option<Whole>,
+        world: &Transform,
+        instances: &Instances,
+    ) -> Result<()> {
+        let Some(geometry) = Geometry::open(primitive, self.accessors)? else { return Ok(()) };
+        let (part, material) = (geometry.read()?, self.material(primitive)?);
+        let rig = skin.map(|skin| {
+            let (skin, vertices) =
+                (item(&self.document.skins, skin, "skin")?, geometry.positions.len());
+            Rig::open(skin, &self.worlds, primitive, vertices, self.accessors)
+        });
+        // Each point, and whether its joints mirror it.
+        let (rig, mut posed) = (rig.transpose()?, Vec::new());
+        for &vertex in &part.vertices {
+            let point = geometry.positions.get(vertex);
+            let pose = rig.as_ref().map(|rig| rig.transform(vertex)).transpose()?;
+            posed.push(pose.map_or((point, false), |pose| (pose.point(point), pose.mirrors())));
+        }
+
+        for instance in (0..instances.len).take_while(|_| !posed.is_empty()) {
+            let world = world.after(&instances.get(instance));
+            let (first, mirrored) = (self.model.vertices.len() as u32, world.mirrors());
+            for &(point, _) in &posed {
+                self.model.push_vertex(world.point(point).map(|value| value as f32))?;
+            }
+            for &[a, b, c] in &part.triangles {
+                // A mirror would turn the mesh inside out.
+                let corners = if mirrored != posed[a as usize].1 { [a, c, b] } else { [a, b, c] };
+                self.model
+                    .push_triangle(corners.map(|corner| first + corner), material.as_deref())?;
             }
         }
         Ok(())
     }
 
-    fn instances(&mut self, node: &Node) -> Result<Vec<Transform>> {
-        let Some(instancing) = &node.extensions.instancing else {
-            return Ok(vec![Transform::IDENTITY]);
-        };
-        let accessor = |name: &str| instancing.attributes.get(name).copied();
-        let moves = accessor("TRANSLATION").map_or(Ok(Vec::new()), |at| self.accessors.read(at))?;
-        let turns = accessor("ROTATION").map_or(Ok(Vec::new()), |at| self.accessors.read(at))?;
-        let scales = accessor("SCALE").map_or(Ok(Vec::new()), |at| self.accessors.read(at))?;
-        let counts = [moves.len(), turns.len(), scales.len()];
-        let count = counts.into_iter().fold(1, usize::max);
-        ensure!(
-            counts.iter().all(|&len| len == 0 || len == count),
-            "its instance attributes differ in length"
-        );
-        let instance = |at: usize| {
-            Transform::from_parts(
-                moves.get(at).copied(),
-                turns.get(at).copied(),
-                scales.get(at).copied(),
-            )
-        };
-        Ok((0..count).map(instance).collect())
-    }
-
-    fn part(&mut self, primitive: &Primitive) -> Result<Part> {
-        let mut part = Part::default();
-        let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(part) };
-        let positions = self.accessors.read::<3>(positions)?;
-        let corners: Vec<u32> = match primitive.indices {
-            // Primitives may share their positions, so each takes only those that it uses.
-            Some(indices) => {
-                let (mut corners, mut renumbered) = (Vec::new(), HashMap::new());
-                for [index] in self.accessors.read(indices)? {
-                    let index = to_index(index, positions.len())?;
-                    corners.push(*renumbered.entry(index).or_insert_with(|| {
-                        part.points.push(positions[index]);
-                        part.points.len() as u32 - 1
-                    }));
-                }
-                corners
-            }
-            None => {
-                part.points = positions;
-                (0..part.points.len() as u32).collect()
-            }
-        };
-        part.triangles = assemble(primitive.mode.unwrap_or(4), &corners)?;
-        if let Some(index) = primitive.material {
-            let name = item(&self.document.materials, index, "material")?.name.clone();
-            let name = name.filter(|name| !name.is_empty());
-            part.material = Some(name.unwrap_or_else(|| format!("material{index}")));
-        }
-        Ok(part)
-    }
-
-    fn place(&mut self, part: &Part, world: &Transform) -> Result<()> {
-        let (first, mirrored) = (self.model.vertices.len() as u32, world.mirrors());
-        for &point in &part.points {
-            self.model.push_vertex(world.point(point).map(|value| value as f32))?;
-        }
-        for &[a, b, c] in &part.triangles {
-            // A mirror would turn the mesh inside out.
-            let corners = if mirrored { [a, c, b] } else { [a, b, c] };
-            self.model
-                .push_triangle(corners.map(|corner| first + corner), part.material.as_deref())?;
-        }
-        Ok(())
+    fn material(&self, primitive: &Primitive) -> Result<Option<String>> {
+        let Some(index) = primitive.material else { return Ok(None) };
+        let name = item(&self.document.materials, index, "material")?.name.clone();
+        Ok(name.filter(|name| !name.is_empty()).or_else(|| Some(format!("material{}", index.0))))
     }
 }
 
-fn assemble(mode: u32, corners: &[u32]) -> Result<Vec<[u32; 3]>> {
-    let runs = corners.windows(3);
-    Ok(match mode {
-        // Points and lines.
-        0..=3 => Vec::new(),
-        4 => {
-            let (triangles, rest) = corners.as_chunks();
-            ensure!(rest.is_empty(), "{} corners do not make whole triangles", corners.len());
-            triangles.to_vec()
+/// The copies that `EXT_mesh_gpu_instancing` makes of a node's mesh; without it, the one.
+struct Instances<'a> {
+    len: usize,
+    moves: Option<Elements<'a, 3>>,
+    turns: Option<Elements<'a, 4>>,
+    scales: Option<Elements<'a, 3>>,
+}
+
+impl<'a> Instances<'a> {
+    fn open(node: &Node, accessors: &'a Accessors) -> Result<Self> {
+        fn open<'a, const N: usize>(
+            node: &Node,
+            name: &str,
+            accessors: &'a Accessors,
+        ) -> Result<Option<Elements<'a, N>>> {
+            let index =
+                node.extensions.instancing.as_ref().and_then(|all| all.attributes.get(name));
+            let elements = index.map(|&index| accessors.open(index)).transpose()?;
+            Ok(elements.filter(|elements| elements.len() > 0))
         }
-        5 => runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect(),
-        6 => runs.map(|run| [run[1], run[2], corners[0]]).collect(),
-        _ => bail!("unknown primitive mode {mode}"),
-    })
+        let moves = open(node, "TRANSLATION", accessors)?;
+        let (turns, scales) = (open(node, "ROTATION", accessors)?, open(node, "SCALE", accessors)?);
+        let lens = [moves.map(Elements::len), turns.map(Elements::len), scales.map(Elements::len)];
+        let len = lens.into_iter().flatten().max().unwrap_or(1);
+        ensure!(
+            lens.into_iter().flatten().all(|other| other == len),
+            "its instance attributes differ in length"
+        );
+        Ok(Self { len, moves, turns, scales })
+    }
+
+    fn get(&self, at: usize) -> Transform {
+        Transform::from_parts(
+            self.moves.map(|moves| moves.get(at)),
+            self.turns.map(|turns| turns.get(at)),
+            self.scales.map(|scales| scales.get(at)),
+        )
+    }
 }

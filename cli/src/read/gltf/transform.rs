@@ -13,9 +13,23 @@ impl Transform {
 
     pub fn of(node: &Node) -> Self {
         match node.matrix {
-            Some(matrix) => Self(from_fn(|column| from_fn(|row| matrix[4 * column + row]))),
+            Some(matrix) => Self::from_matrix(matrix),
             None => Self::from_parts(node.translation, node.rotation, node.scale),
         }
+    }
+
+    pub fn from_matrix(columns: [f64; 16]) -> Self {
+        Self(from_fn(|column| from_fn(|row| columns[4 * column + row])))
+    }
+
+    /// The weighted mean of some transforms; `None` if they have no weight.
+    pub fn blend(parts: &[(f64, Self)]) -> Option<Self> {
+        // Files round their weights; dividing by the sum keeps that from moving the mesh.
+        let total: f64 = parts.iter().map(|(weight, _)| weight).sum();
+        let entry = |column: usize, row: usize| {
+            parts.iter().map(|(weight, part)| weight * part.0[column][row]).sum::<f64>() / total
+        };
+        (total != 0.0).then(|| Self(from_fn(|column| from_fn(|row| entry(column, row)))))
     }
 
     pub fn from_parts(

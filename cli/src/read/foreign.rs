@@ -1,0 +1,46 @@
+//! Names the formats that people mistake for a readable mesh.
+
+/// How such files begin.
+const STARTS: &[(&[u8], &str)] = &[
+    (b"\x1F\x8B", "gzip compression is not supported; unpack the file first"),
+    (b"PK\x03\x04", "zip compression is not supported; unpack it, or export OBJ, STL or glTF"),
+    (
+        b"\x28\xB5\x2F\xFD",
+        "zstd compression is not supported; unpack it, or export OBJ, STL or glTF",
+    ),
+    (b"\xFD7zXZ", "xz compression is not supported; unpack the file first"),
+    (b"DRACO", "Draco compression is not supported; export without compression"),
+    (b"BLENDER", "this is a Blender project; export it as OBJ, STL or glTF"),
+    (b"Kaydara FBX", "FBX is not supported; export OBJ, STL or glTF"),
+    (b"PXR-USDC", "USD is not supported; export OBJ, STL or glTF"),
+    (b"WBSP", "this is a baked level, and not a mesh"),
+    (b"ply\n", "PLY is not supported; export OBJ, STL or glTF"),
+    (b"ply\r", "PLY is not supported; export OBJ, STL or glTF"),
+    (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"),
+];
+
+/// What stands near the start of a text format. The first match counts.
+const MARKS: &[(&str, &str)] = &[
+    ("<COLLADA", "COLLADA"),
+    ("<X3D", "X3D"),
+    ("<?xml", "XML"),
+    ("; FBX", "FBX"),
+    ("FBXHeaderExtension", "FBX"),
+    ("versioninfo\n{", "Hammer's .vmf"),
+    ("\"classname\" \"", "Quake's .map"),
+    ("#usda", "USD"),
+    ("#VRML", "VRML"),
+    ("ISO-10303-21", "STEP"),
+];
+
+/// Why a file that begins with these bytes cannot be read, if that is sure.
+pub(super) fn by_start(bytes: &[u8]) -> Option<&'static str> {
+    STARTS.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, cause)| cause)
+}
+
+/// The likely reason that no reader took this text.
+pub(super) fn by_text(text: &str) -> Option<String> {
+    let head: String = text.chars().take(4096).collect();
+    let (_, format) = MARKS.iter().find(|(mark, _)| head.contains(mark))?;
+    Some(format!("{format} is not supported; export OBJ, STL or glTF"))
+}
