@@ -1,9 +1,15 @@
 //! Reads a text file with one box a line: min x y z, then max x y z.
 
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use widehit::{Aabb, VecBatch};
 
 pub fn parse(bytes: &[u8]) -> Result<VecBatch<Aabb>, String> {
-    let text: String = decode(bytes);
+    // UTF-8, or UTF-16 with a byte-order mark. Stray bytes matter only outside comments.
+    let (mut decoder, mut utf8) = (DecodeReaderBytesBuilder::new().build(bytes), Vec::new());
+    decoder.read_to_end(&mut utf8).map_err(|error| error.to_string())?;
+    let text = String::from_utf8_lossy(&utf8);
     let mut boxes: VecBatch<Aabb> = VecBatch::new();
     for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
         let aabb = parse_line(line).map_err(|cause| format!("line {}: {cause}", index + 1))?;
@@ -12,23 +18,18 @@ pub fn parse(bytes: &[u8]) -> Result<VecBatch<Aabb>, String> {
     Ok(boxes)
 }
 
-/// UTF-8, or UTF-16 with a byte-order mark. Stray bytes matter only outside comments.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| -> String {
-        let units: Vec<u16> = rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units)
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
+/// A spreadsheet's `#DIV/0!` or `#N/A` is no comment, and must not make its box vanish.
+fn starts_comment(word: &str) -> bool {
+    word.starts_with('#') && !word.ends_with(['!', '?']) && word != "#N/A"
 }
 
 fn parse_line(line: &str) -> Result<Option<Aabb>, String> {
-    let data: &str = line.split('#').next().and_then(|rest| rest.split("//").next()).unwrap_or("");
+    let data: &str = line.split("//").next().unwrap_or("");
     let words = data.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty());
-    let numbers: Vec<f32> = words.map(parse_number).collect::<Result<_, _>>()?;
+    let numbers: Vec<f32> = words
+        .take_while(|word| !starts_comment(word))
+        .map(parse_number)
+        .collect::<Result<_, _>>()?;
     match numbers[..] {
         [] => Ok(None),
         [x0, y0, z0, x1, y1, z1] => Ok(Some(Aabb::new([x0, y0, z0], [x1, y1, z1]))),
@@ -56,5 +57,8 @@ fn files_as_people_save_them() {
 #[test]
 fn errors_name_the_line() {
     assert_eq!(parse(b"\n0 0 0 1 x 1").unwrap_err(), "line 2: \"x\" is not a number");
+    for row in ["#DIV/0!,0,0,1,1,1", "#N/A 0 0 1 1 1", "0 0 0 1 1 -1.#IND00"] {
+        assert!(parse(row.as_bytes()).unwrap_err().ends_with("is not a number"), "{row}");
+    }
     assert!(parse(b"\r\n\r\n0,5 0 0 1 1 1").unwrap_err().starts_with("line 3: expected 6 numbers"));
 }

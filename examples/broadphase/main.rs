@@ -3,6 +3,8 @@
 mod box_file;
 
 use std::error::Error;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -39,25 +41,29 @@ fn generate(count: usize) -> Scene {
     scene
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
-    let scene: Scene = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+fn run(arguments: &[OsString], out: &mut impl Write) -> Result<(), Box<dyn Error>> {
+    let scene: Scene = match arguments {
         [] => generate(100_000),
         [path] if path != "--help" => {
-            let named = |cause: String| format!("{}: {cause}", path.display());
+            let named = |cause: String| format!("{path:?}: {cause}");
             let bytes: Vec<u8> = std::fs::read(path).map_err(|error| named(error.to_string()))?;
             Scene { aabbs: box_file::parse(&bytes).map_err(named)?, ..Scene::default() }
         }
         _ => return Err("usage: broadphase [BOXES.txt], a box a line: min x y z, max x y z".into()),
     };
-    println!(
+    writeln!(
+        out,
         "shapes: {} spheres, {} AABBs, {} OBBs",
         scene.spheres.len(),
         scene.aabbs.len(),
         scene.obbs.len()
-    );
+    )?;
     let empty: usize = scene.aabbs.iter().filter(Aabb::is_empty).count();
     if empty > 0 {
-        eprintln!("warning: {empty} boxes have a NaN or min > max, and touch nothing");
+        writeln!(
+            io::stderr(),
+            "warning: {empty} boxes have a NaN or min > max, and touch nothing"
+        )?;
     }
 
     let timed = |backend: Backend| -> Result<(usize, f64), widehit::Error> {
@@ -67,18 +73,30 @@ fn run() -> Result<(), Box<dyn Error>> {
     let (scalar_pairs, scalar_time) = timed(Backend::SCALAR)?;
     let (pairs, time) = timed(Backend::best())?;
     assert_eq!(pairs, scalar_pairs, "every back end gives the same answer");
-    println!("pairs: {pairs}");
-    println!("back end: {}", Backend::best());
-    println!("time: {time:.2} ms (scalar: {scalar_time:.2} ms)");
+    writeln!(out, "pairs: {pairs}")?;
+    writeln!(out, "back end: {}", Backend::best())?;
+    writeln!(out, "time: {time:.2} ms (scalar: {scalar_time:.2} ms)")?;
     Ok(())
 }
 
+fn status(result: Result<(), Box<dyn Error>>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // A reader such as `head` has had enough, and that is no failure.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error}");
+    ExitCode::FAILURE
+}
+
 fn main() -> ExitCode {
-    run().map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    status(run(&arguments, &mut io::stdout()))
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let mut closed = io::pipe().unwrap().1;
+    assert_eq!(status(run(&[], &mut closed)), ExitCode::SUCCESS);
 }
