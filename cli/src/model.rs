@@ -75,7 +75,7 @@ impl Model {
 
     /// Exporters hide a part by scaling it to a point. Its triangles must keep their indices, but not
     /// widen any bounds, so they move to a corner of one that shows.
-    fn gather_collapsed(&mut self) {
+    pub(crate) fn gather_collapsed(&mut self) {
         let is_point = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|corner| self.vertices[corner as usize]);
             a == b && b == c
@@ -87,7 +87,6 @@ impl Model {
 
     /// Joins vertices at the same position, and drops those of no triangle.
     pub fn weld(&mut self) {
-        self.gather_collapsed();
         let (mut welded, mut positions) = (Vec::new(), HashMap::new());
         for corner in self.triangles.as_flattened_mut() {
             // Adding zero turns -0 into 0.

@@ -66,6 +66,7 @@ pub(super) fn read_json(json: &str, binary: Option<&[u8]>, path: Option<&Path>) 
     let buffers = Buffers::new(&document.buffers, binary, path);
     let accessors = Accessors::new(&document, &buffers);
     let mut model = scene::flatten(&document, &accessors)?;
+    model.gather_collapsed();
     model.warnings.extend(warning);
     model.companions = buffers.files();
     Ok(model)
