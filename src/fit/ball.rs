@@ -55,9 +55,9 @@ impl Ball {
     /// The ball through `pivot` and the chosen support points, if its centre lies among them.
     fn through(&self, pivot: DVec3, subset: u32) -> Option<Self> {
         let (mut support, mut edges, mut count) = ([pivot; 4], [DVec3::default(); 3], 0);
-        for index in (0..self.len).filter(|index| subset >> index & 1 == 1) {
-            support[count] = self.support[index];
-            edges[count] = self.support[index] - pivot;
+        for (_, &point) in (0..).zip(&self.support).filter(|(bit, _)| subset >> bit & 1 == 1) {
+            *edges.get_mut(count)? = point - pivot;
+            support[count] = point;
             count += 1;
         }
         let weights = circumcenter_weights(edges, count);

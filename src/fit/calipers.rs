@@ -15,26 +15,26 @@ pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Candidate>
     let mut sorted = [[0.0; 2]; CAPACITY];
     for (count, point) in sample.points().iter().enumerate() {
         // By insertion, since the library's sort recurses.
-        let point = [point.dot(u), point.dot(v)];
-        let mut slot = count;
-        while slot > 0 && point < sorted[slot - 1] {
-            sorted[slot] = sorted[slot - 1];
-            slot -= 1;
+        let (point, mut slot) = ([point.dot(u), point.dot(v)], count);
+        while let Some([before, gap]) = sorted.get_mut(..=slot)?.last_chunk_mut()
+            && point < *before
+        {
+            (*gap, slot) = (*before, slot - 1);
         }
-        sorted[slot] = point;
+        *sorted.get_mut(slot)? = point;
     }
-    let sorted = &sorted[..sample.points().len()];
+    let sorted = sorted.get(..sample.points().len())?;
     let mut ring = [0; 2 * CAPACITY];
-    let lower = chain(sorted, 0..sorted.len(), &mut ring).saturating_sub(1);
-    let upper = chain(sorted, (0..sorted.len()).rev(), &mut ring[lower..]);
-    let ring = &ring[..lower + upper];
+    let lower = chain(sorted, 0..sorted.len(), &mut ring)?.saturating_sub(1);
+    let upper = chain(sorted, (0..sorted.len()).rev(), ring.get_mut(lower..)?)?;
+    let ring = ring.get(..lower + upper)?.iter().filter_map(|&at| sorted.get(usize::from(at)));
 
     let (mut side, mut least_area) = (None, f64::INFINITY);
-    for ends in ring.windows(2) {
-        let [x, y] = between(sorted[usize::from(ends[0])], sorted[usize::from(ends[1])]);
+    for (&from, &to) in ring.clone().zip(ring.clone().skip(1)) {
+        let [x, y] = between(from, to);
         let Some(DVec3([x, y, _])) = DVec3([x, y, 0.0]).normalized() else { continue };
         let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
-        for [px, py] in ring.iter().map(|&index| sorted[usize::from(index)]) {
+        for [px, py] in ring.clone() {
             for (i, height) in [px * x + py * y, py * x - px * y].into_iter().enumerate() {
                 (low[i], high[i]) = (math::min(low[i], height), math::max(high[i], height));
             }
@@ -48,22 +48,22 @@ pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Candidate>
 }
 
 /// Writes the indices of the points at which a walk in `order` turns left, and counts them.
-fn chain(points: &[Point], order: impl Iterator<Item = usize>, kept: &mut [u8]) -> usize {
+fn chain(points: &[Point], order: impl Iterator<Item = usize>, kept: &mut [u8]) -> Option<usize> {
     const { assert!(CAPACITY <= u8::MAX as usize) };
-    let mut len = 0;
+    let (mut len, point) = (0, |index: usize| points.get(index).copied());
     for index in order {
-        while let [.., before, last] = kept[..len] {
-            let from = points[usize::from(before)];
-            let (a, b) = (between(from, points[usize::from(last)]), between(from, points[index]));
+        while let [.., before, last] = *kept.get(..len)? {
+            let from = point(before.into())?;
+            let (a, b) = (between(from, point(last.into())?), between(from, point(index)?));
             if a[0] * b[1] > a[1] * b[0] {
                 break;
             }
             len -= 1;
         }
-        kept[len] = index as u8;
+        *kept.get_mut(len)? = index as u8;
         len += 1;
     }
-    len
+    Some(len)
 }
 
 fn between(from: Point, to: Point) -> Point {

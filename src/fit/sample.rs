@@ -34,7 +34,7 @@ impl Sample {
     }
 
     pub(super) fn points(&self) -> &[DVec3] {
-        &self.points[..self.len]
+        &self.points[..self.len.min(CAPACITY)]
     }
 
     /// Adds a point, if it is new and there is room.

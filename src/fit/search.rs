@@ -112,9 +112,9 @@ fn ditetrahedron_axes(sample: &Sample) -> impl Iterator<Item = DVec3> {
 fn spun(sample: &Sample, mut best: Candidate) -> Candidate {
     for _ in 0..MAX_SWEEPS {
         let before = best;
-        for index in 0..3 {
+        for first in before.frame.0 {
             // A turn moves its axis to the end, so go by nearness to the sweep's first frame.
-            let nearness = |axis: DVec3| axis.dot(before.frame.0[index]).abs();
+            let nearness = |axis: DVec3| axis.dot(first).abs();
             let nearer = |a, b| if nearness(b) > nearness(a) { b } else { a };
             let [x, y, z] = best.frame.0;
             best.improve(best_about(sample, nearer(nearer(x, y), z)).unwrap_or(best));

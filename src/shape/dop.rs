@@ -109,15 +109,16 @@ impl<const K: usize> Dop<K> {
             let normal = DVec3(Self::direction(face % Self::SLABS).map(f64::from)) * sign;
             let offset = f64::from(self.0[face]) * sign - normal.dot(min + size * 0.5);
             // A plane beyond the AABB cuts nothing, and may be at infinity.
-            let offset = (offset / normal.length()).clamp(-size.length(), size.length());
+            let offset = math::min(offset / normal.length(), size.length());
+            let offset = math::max(offset, -size.length());
             HalfSpace { normal: normal * (1.0 / normal.length()), offset }
         });
-        let pyramid = |face: usize| {
-            let square = sides[face].square(DVec3::default(), 2.0 * size.length());
-            let others = (0..K).filter(|&other| other != face).map(|other| &sides[other]);
-            math::clipped_area(square, others) * sides[face].offset / 3.0
+        let pyramid = |(face, side): (usize, &HalfSpace)| {
+            let square = side.square(DVec3::default(), 2.0 * size.length());
+            let others = sides.iter().take(face).chain(sides.iter().skip(face + 1));
+            math::clipped_area(square, others) * side.offset / 3.0
         };
-        math::max((0..K).map(pyramid).sum(), 0.0) as f32
+        math::max(sides.iter().enumerate().map(pyramid).sum(), 0.0) as f32
     }
 }
 

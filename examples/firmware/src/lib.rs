@@ -148,7 +148,7 @@ impl Default for Game {
 }
 
 /// Refers to a symbol that does not exist, so an image with any path to a panic fails to link.
-#[cfg(all(target_os = "none", not(debug_assertions)))]
+#[cfg(any(feature = "no-panic", all(target_os = "none", not(debug_assertions))))]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe extern "C" {

@@ -120,14 +120,15 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     let centers = items.iter().map(Item::doubled_center);
     let span = centers.fold(Aabb::EMPTY, |span, at| Aabb::new(at.min(span.min), at.max(span.max)));
     let scales = span.size().to_array().map(|size| BINS as f32 / size);
-    let bins_of = |item: &Item| -> [usize; 3] {
+    let bin_of = |item: &Item, axis: usize| -> usize {
         let offset = (item.doubled_center() - span.min).to_array();
-        core::array::from_fn(|axis| ((offset[axis] * scales[axis]) as usize).min(BINS - 1))
+        ((offset[axis % 3] * scales[axis % 3]) as usize).min(BINS - 1)
     };
     let mut bins = [[Cluster::default(); BINS]; 3];
     for item in &*items {
-        for (bins, bin) in bins.iter_mut().zip(bins_of(item)) {
-            bins[bin] = bins[bin].and(Cluster { bounds: item.bounds, len: 1 });
+        for axis in 0..3 {
+            let bin = &mut bins[axis][bin_of(item, axis)];
+            *bin = bin.and(Cluster { bounds: item.bounds, len: 1 });
         }
     }
 
@@ -148,8 +149,9 @@ fn partition(items: &mut [Item]) -> Option<usize> {
 
     let ((axis, bin), mut cut) = (best?, 0);
     for next in 0..items.len() {
-        if bins_of(&items[next])[axis] < bin {
-            items.swap(cut, next);
+        if bin_of(&items[next], axis) < bin {
+            // The cut never passes `next`, which the compiler cannot see.
+            items.swap(cut.min(next), next);
             cut += 1;
         }
     }

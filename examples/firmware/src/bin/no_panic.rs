@@ -1,5 +1,7 @@
 //! Every query, on inputs that the compiler cannot see. It is only linked, never run: the library's
 //! panic handler makes the link fail if any of them can panic.
+//!
+//! It is linked for the board, which is scalar, and for Linux, which brings in the lanes.
 
 #![no_std]
 #![no_main]
@@ -110,21 +112,46 @@ fn trees() -> Option<()> {
         tree.query(&any::<Ray>()).near_to_far().count(),
     ));
 
+    opaque(&mut tree).rebuild(buffer::<Aabb>()).ok()?;
     let mut hulls = opaque(DopTree::<18, _>::new_in(buffer()));
     hulls.refit(&Mesh::new::<Vec3>(buffer(), buffer()).ok()?).ok()?;
     opaque(hulls.pairs().count());
     Some(())
 }
 
-#[cortex_m_rt::entry]
+fn maps() {
+    let map: Affine = opaque(Affine::IDENTITY);
+    let frustum = Frustum::from_planes([any::<Plane>(); 5]).transform(map);
+    opaque(((map * opaque(map)).inverse(), frustum.corners(), any::<Dop26>().volume()));
+    opaque((any::<Ray>().transform(map), any::<Capsule>().transform(map)));
+}
+
+fn fits() {
+    opaque((batch::<Sphere>().merged(), batch::<Obb>().merged()));
+    opaque((Obb::from_points(buffer::<Vec3>()).ok(), Sphere::from_points(buffer::<Vec3>()).ok()));
+}
+
+// The C library has `memcpy`, and the code that calls `main`.
+#[cfg(target_os = "linux")]
+#[link(name = "c")]
+unsafe extern "C" {}
+
+#[cfg_attr(target_os = "none", cortex_m_rt::entry)]
+// SAFETY: nothing else in the program is named `main`.
+#[cfg_attr(target_os = "linux", unsafe(no_mangle))]
 fn main() -> ! {
     loop {
+        maps();
+        fits();
+        pair::<Frustum, Sphere>();
+        pair::<Vec3, Capsule>();
         pair::<Capsule, Triangle>();
         pair::<Frustum, Aabb>();
         pair::<Frustum, Obb>();
         pair::<Vec3, Dop26>();
         opaque((trees(), batch::<Triangle>().cast(&any()), batch::<Plane>().cast(&any())));
         let Ok(level) = Bsp::from_bytes(buffer()) else { continue };
+        let level: Bsp = level.unpack(buffer()).unwrap_or(level);
         let (level, point, frustum) = (opaque(level), any::<Vec3>(), any());
         volume::<Sphere>(&level);
         volume::<Aabb>(&level);
