@@ -124,6 +124,14 @@ fn constructors(input: &mut Input) {
     for unit in planes.map(|plane| plane.normal).chain(triangle.normal()).chain(a.normalized()) {
         assert!((v(unit).length() - 1.0).abs() < 1e-6, "{triangle:?} {unit:?}");
     }
+    let (map, sides) = (Affine { axes: [a, b, c], translation: half }, [a, b, c, -a, -b, -c]);
+    let frustum = Frustum::from_planes(sides.map(|normal| Plane::new(normal, -rotation[0])));
+    for corners in [frustum, frustum.transform(map)].iter().filter_map(Frustum::corners) {
+        assert!(corners.iter().flat_map(|at| at.to_array()).all(f32::is_finite), "{frustum:?}");
+    }
+    if let Some(inverse) = map.inverse() {
+        assert!(inverse.axes.iter().flat_map(|at| at.to_array()).all(f32::is_finite), "{map:?}");
+    }
     if !in_range(&triangle) {
         return;
     }
@@ -140,6 +148,7 @@ fn constructors(input: &mut Input) {
         coarse
     );
     assert!(fine.aabb().contains(&triangle));
+    assert!((0.0..=fine.aabb().volume() * 1.001).contains(&fine.volume()), "{triangle:?}");
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
