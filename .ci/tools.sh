@@ -19,18 +19,29 @@ need() {
     -o DPkg::Lock::Timeout=120 --no-install-recommends "${@:2}" >&2
 }
 
-need_conda_rust() {
-  [[ -e $CROSS_PREFIX/.complete ]] && return
+# need_conda PREFIX PACKAGE...
+need_conda() {
+  [[ -e $1/.complete ]] && return
   if ! command -v micromamba >/dev/null; then
-    echo "no Rust for $1: run 'rustup target add $1', or install micromamba" >&2
+    echo "no ${*:2}: add the target or toolchain with rustup, or install micromamba" >&2
     return 1
   fi
-  rm -rf "$CROSS_PREFIX"
-  MAMBA_ROOT_PREFIX=$CROSS_CACHE/mamba micromamba create -y -q -p "$CROSS_PREFIX" \
-    --override-channels -c conda-forge "rust=$CROSS_RUST" "rust-src=$CROSS_RUST" \
-    "rust-std-aarch64-unknown-linux-gnu=$CROSS_RUST" \
-    "rust-std-wasm32-unknown-unknown=$CROSS_RUST" >&2
-  touch "$CROSS_PREFIX/.complete"
+  rm -rf "$1"
+  MAMBA_ROOT_PREFIX=$CROSS_CACHE/mamba micromamba create -y -q -p "$1" \
+    --override-channels -c conda-forge "${@:2}" >&2
+  touch "$1/.complete"
+}
+
+# cargo_oldest ARGUMENT...: runs the Rust that `rust-version` names.
+cargo_oldest() {
+  local -r version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  local -x CARGO_TARGET_DIR=$PWD/target/oldest
+  if rustup toolchain list 2>/dev/null | grep "^$version-" >/dev/null; then
+    cargo "+$version" "$@"
+    return
+  fi
+  need_conda "$CROSS_CACHE/rust-$version" "rust=$version"
+  PATH=$CROSS_CACHE/rust-$version/bin:$PATH cargo "$@"
 }
 
 # cargo_for TARGET SUBCOMMAND ARGUMENT...: builds into target/cross.
@@ -41,7 +52,8 @@ cargo_for() {
     cargo "$2" --target "$target" "${@:3}"
     return
   fi
-  need_conda_rust "$target"
+  need_conda "$CROSS_PREFIX" \
+    rust{,-src,-std-aarch64-unknown-linux-gnu,-std-wasm32-unknown-unknown}=$CROSS_RUST
   local -a library=()
   if [[ ! -d $CROSS_PREFIX/lib/rustlib/$target ]]; then
     local -x RUSTC_BOOTSTRAP=1

@@ -1,0 +1,39 @@
+//! What must not compile. `.ci/api` checks that each marked line gets an error with those words.
+
+use widehit::traits::{Bounded, Intersects, Mover, Shape};
+use widehit::{Aabb, Capsule, Dop14, Dop26, Frustum, Obb, Plane, Ray, Sphere, Triangle, VecBatch};
+
+fn pairs(capsule: Capsule, ray: Ray, triangle: Triangle, frustum: Frustum, obb: Obb) {
+    capsule.intersects(&ray); // error: widehit cannot test
+    triangle.intersects(&triangle); // error: widehit cannot test
+    frustum.intersects(&frustum); // error: widehit cannot test
+    obb.intersects(&capsule); // error: widehit cannot test
+    triangle.plane().intersects(&frustum); // error: widehit cannot test
+    ray.intersects(&ray); // error: widehit cannot test
+    ray.origin.intersects(&ray); // error: widehit cannot test
+}
+
+fn hulls(coarse: Dop14, fine: Dop26) {
+    coarse.intersects(&fine); // error: widehit cannot test
+}
+
+fn batches(capsules: VecBatch<Capsule>, ray: Ray) {
+    capsules.any(&ray); // error: widehit cannot test
+}
+
+fn containment(aabb: Aabb, plane: Plane) {
+    aabb.contains(&plane); // error: widehit cannot tell
+}
+
+fn hidden<M: Mover + Shape>(mover: M) {
+    mover.inflated(1.0); // error: is private
+    let _ = M::FIELDS; // error: is private
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Blob;
+
+impl Bounded for Blob {} // error: the trait bound
+impl Intersects<Sphere> for Blob {} // error: the trait bound
+
+fn main() {}
