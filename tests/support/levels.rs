@@ -78,3 +78,14 @@ pub fn rays(rng: &mut Rng, triangles: &[Triangle], count: usize) -> Vec<Ray> {
     };
     std::iter::repeat_with(ray).flatten().take(count).collect()
 }
+
+/// The rays of a picture, row by row, that is 90 degrees wide around the unit direction of `eye`.
+pub fn view(eye: &Ray, [width, height]: [u16; 2]) -> Vec<Ray> {
+    let right = eye.direction.cross(Vec3::Y).normalized().unwrap_or(Vec3::X);
+    let (top, half) = (right.cross(eye.direction), f32::from(width) / 2.0);
+    let ray = |x: u16, y: u16| {
+        let (x, y) = (f32::from(x) + 0.5 - half, f32::from(height) / 2.0 - f32::from(y) - 0.5);
+        Ray::new(eye.origin, (eye.direction * half + right * x + top * y).normalized().unwrap())
+    };
+    (0..height).flat_map(|y| (0..width).map(move |x| ray(x, y))).collect()
+}

@@ -6,8 +6,13 @@
 mod cull;
 mod kernels;
 mod levels;
+mod movers;
+#[cfg(feature = "native-peers")]
+mod native;
 mod pairs;
+mod queries;
 mod race;
+mod rays;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
 
@@ -32,6 +37,8 @@ fn main() -> ExitCode {
     kernels::run(&report);
     pairs::run(&report);
     cull::run(&report);
-    levels::run(&report);
+    queries::run(&report);
+    rays::run(&report);
+    movers::run(&report);
     ExitCode::SUCCESS
 }

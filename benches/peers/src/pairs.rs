@@ -11,7 +11,7 @@ use crate::support::data;
 use crate::support::rng::Rng;
 use crate::support::scenes::{AWKWARD, awkward, jiggled, pruning, pruning_like};
 
-const STRATEGIES: [BvhBuildStrategy; 2] = [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc];
+pub const STRATEGIES: [BvhBuildStrategy; 2] = [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc];
 
 /// Both sides hand every pair to a callback.
 fn our_pairs(tree: &VecTree, backend: Backend) -> usize {
@@ -40,9 +40,12 @@ fn cold(boxes: &[Aabb]) -> Times {
         Backend::available().map(|on| our_cold(&format!("widehit {on}"), boxes, on)).collect();
     entries.reverse();
     for strategy in STRATEGIES {
-        let (theirs, mut workspace) = (&theirs, BvhWorkspace::default());
+        // A tree that is rebuilt keeps its memory, as ours does. It already holds the boxes, too.
+        let (mut bvh, mut workspace) =
+            (Bvh::from_leaves(strategy, &theirs), BvhWorkspace::default());
         entries.push(entry(format!("parry {strategy:?}"), move || {
-            their_pairs(&Bvh::from_leaves(strategy, black_box(theirs)), &mut workspace)
+            bvh.rebuild(&mut workspace, strategy);
+            their_pairs(&bvh, &mut workspace)
         }));
     }
     race(1, 0, entries)

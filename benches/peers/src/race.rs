@@ -68,7 +68,7 @@ impl Report {
             println!("workload,ours_ns,peer,peer_ns,ratio");
         } else {
             println!(
-                "{:<26} {:>13}  {:<22} {:>13} {:>7}",
+                "{:<28} {:>13}  {:<27} {:>13} {:>7}",
                 "workload", "ours, ns", "peer", "ns", "ratio"
             );
         }
@@ -84,9 +84,9 @@ impl Report {
             println!("{workload},{ours:.3},{peer},{theirs:.3},{ratio:.2}");
             return;
         }
-        println!("{workload:<26} {ours:>13.2}  {peer:<22} {theirs:>13.2} {ratio:>7.2}");
+        println!("{workload:<28} {ours:>13.2}  {peer:<27} {theirs:>13.2} {ratio:>7.2}");
         for (name, time) in times.0[1..].iter().filter(|entry| self.all && entry.0 != *peer) {
-            println!("{:<41} {name:<22} {time:>13.2}", "");
+            println!("{:<43} {name:<27} {time:>13.2}", "");
         }
     }
 

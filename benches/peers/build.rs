@@ -1,0 +1,25 @@
+//! Compiles the calls to Embree, and links its library.
+
+fn main() {
+    #[cfg(feature = "native-peers")]
+    {
+        use std::env::var;
+
+        println!("cargo::rerun-if-changed=src/native/embree.c");
+        println!("cargo::rerun-if-env-changed=EMBREE_DIR");
+        let prefix: String =
+            var("EMBREE_DIR").expect("set EMBREE_DIR to the prefix of Embree 4, or run .ci/peers");
+        cc::Build::new()
+            .file("src/native/embree.c")
+            .include(format!("{prefix}/include"))
+            .compile("embree_calls");
+        println!("cargo::rustc-link-search={prefix}/lib");
+        println!("cargo::rustc-link-lib=embree4");
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{prefix}/lib");
+        if !var("CFLAGS").is_ok_and(|flags| flags.contains("-march=native")) {
+            println!(
+                "cargo::warning=Box3D is at its best with CFLAGS='-O3 -march=native -DNDEBUG'"
+            );
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Shapes in real levels: the faces that they touch, and their sweeps.
+
+use parry3d::math::{Pose, Vector};
+use parry3d::query::{ShapeCastOptions, cast_shapes, intersection_test};
+use parry3d::shape::{Shape, SharedShape};
+use widehit::{Aabb, Bsp, Capsule, Ray, Sphere, Triangle, Vec3};
+
+use crate::levels::{against, diagonal, parry_mesh, row};
+#[cfg(feature = "native-peers")]
+use crate::native::box3d;
+use crate::race::{Report, Times, entry};
+use crate::support::level_checks::Walker;
+use crate::support::levels::rays;
+use crate::support::rng::Rng;
+
+/// Each takes hundreds of branches, so these are already too many to learn.
+const MOVERS: usize = 10_000;
+
+/// The movers' radius, and each one's start and motion.
+fn paths(triangles: &[Triangle]) -> (f32, Vec<Ray>) {
+    let (diagonal, starts) = (diagonal(triangles), rays(&mut Rng(2), triangles, MOVERS));
+    let path = |ray: &Ray| Ray::new(ray.origin, ray.direction * (diagonal * 0.05));
+    (diagonal * 0.005, starts.iter().map(path).collect())
+}
+
+fn pose(path: &Ray) -> Pose {
+    Pose::from_translation(path.origin.to_array().into())
+}
+
+/// `height` is the half height in radii, and `core` the points that Box3D rounds, for a radius of one.
+fn sweep<M: Walker>(
+    triangles: &[Triangle],
+    parry_shape: fn(f32) -> SharedShape,
+    height: f32,
+    #[allow(unused_variables)] (core, rounding): (&[Vec3], f32),
+) -> Times {
+    let (radius, paths) = paths(triangles);
+    let movers: Vec<M> = paths
+        .iter()
+        .map(|path| M::standing(path.origin, Vec3::Y, radius, radius * height))
+        .collect();
+    let (mesh, shape) = (parry_mesh(triangles), parry_shape(radius));
+    let hits = |path: &&Ray| -> bool {
+        let (motion, still) = (path.direction.to_array().into(), Vector::ZERO);
+        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+        cast_shapes(&pose(path), motion, &*shape, &Pose::IDENTITY, still, &mesh, options)
+            .unwrap()
+            .is_some()
+    };
+    let peers = vec![
+        entry("parry", || paths.iter().filter(hits).count()),
+        #[cfg(feature = "native-peers")]
+        box3d::sweep(
+            triangles,
+            &core.iter().map(|&point| point * radius).collect::<Vec<_>>(),
+            rounding * radius,
+            &paths,
+        ),
+    ];
+    let ours = |level: &Bsp| -> usize {
+        let sweeps = movers.iter().zip(&paths);
+        sweeps.filter_map(|(mover, path)| level.sweep(mover, path.direction)).count()
+    };
+    against(triangles, MOVERS, ours, peers)
+}
+
+fn faces(triangles: &[Triangle]) -> Times {
+    let (radius, paths) = paths(triangles);
+    let standing = |path: &Ray| Capsule::standing(path.origin, Vec3::Y, radius, 2.0 * radius);
+    let capsules: Vec<Capsule> = paths.iter().map(standing).collect();
+    let (mesh, shape) = (parry_mesh(triangles), parry3d::shape::Capsule::new_y(radius, radius));
+    let touched = |path: &Ray| -> usize {
+        let (pose, bounds) = (pose(path), shape.compute_aabb(&pose(path)));
+        let touches = |&index: &u32| -> bool {
+            intersection_test(&Pose::IDENTITY, &mesh.triangle(index), &pose, &shape)
+                .unwrap()
+                .intersecting
+        };
+        mesh.bvh().intersect_aabb(&bounds).filter(touches).count()
+    };
+    let peers = vec![
+        entry("parry", || paths.iter().map(touched).sum()),
+        #[cfg(feature = "native-peers")]
+        box3d::faces(triangles, &capsules),
+    ];
+    let (capsules, mut found) = (&capsules, vec![0; triangles.len()]);
+    let ours = move |level: &Bsp| -> usize {
+        capsules.iter().map(|capsule| level.query(capsule).fill(&mut found).unwrap().len()).sum()
+    };
+    against(triangles, MOVERS, ours, peers)
+}
+
+pub fn run(report: &Report) {
+    row(report, "bsp/faces", faces);
+    row(report, "bsp/sweep-sphere", |level| {
+        sweep::<Sphere>(level, SharedShape::ball, 1.0, (&[Vec3::ZERO], 1.0))
+    });
+    row(report, "bsp/sweep-capsule", |level| {
+        sweep::<Capsule>(level, |r| SharedShape::capsule_y(r, r), 2.0, (&[-Vec3::Y, Vec3::Y], 1.0))
+    });
+    row(report, "bsp/sweep-box", |level| {
+        let corners: [Vec3; 8] = Aabb::new([-1.0; 3], [1.0; 3]).corners();
+        sweep::<Aabb>(level, |r| SharedShape::cuboid(r, r, r), 1.0, (&corners, 0.0))
+    });
+}

@@ -1,0 +1,4 @@
+//! The peers in C and C++. What they allocate lives until the program ends.
+
+pub mod box3d;
+pub mod embree;
