@@ -1,13 +1,14 @@
 //! Queries that give more than a bit for each shape.
 
-use super::{Hits, Soa, Storage, StorageMut};
+use super::{Batch, Hits, Soa, Storage, StorageMut};
 use crate::error::{Error, prefix};
 use crate::kernel::{
     self, Ball, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
 };
 use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
-use crate::shape::{AsShape, Frustum, Layout, Plane, Ray, Shape};
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, AsShape, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle};
 
 /// Evaluates `$work` on the batch's back end with a reader of it; `$none` if it is empty.
 macro_rules! read {
@@ -148,15 +149,23 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
 impl<S: Target, C: Storage<S>> Soa<S, C> {
     /// The index of the first shape that `ray` touches, and the hit. Ties go to the lowest index.
     pub fn cast(&self, ray: &Ray) -> Option<(usize, RayHit)> {
-        let (index, distance) = read!(self, L, shapes => {
-            let ray = ray.wide::<L>();
-            shapes.least(
-                #[inline(always)]
-                |targets| S::cast(&ray, targets),
-            )
-        }, None)?;
-        Some((index, RayHit::on(ray, &self.get(index)?, distance)))
+        let cast = precompiled!(
+            cast::<S> as fn(&Batch<S>, &Ray) -> Option<(usize, RayHit)>,
+            for [Aabb] [Sphere] [Obb] [Triangle] [Plane]
+        );
+        cast(&self.view(), ray)
     }
+}
+
+fn cast<S: Target>(batch: &Batch<S>, ray: &Ray) -> Option<(usize, RayHit)> {
+    let (index, distance) = read!(batch, L, shapes => {
+        let ray = ray.wide::<L>();
+        shapes.least(
+            #[inline(always)]
+            |targets| S::cast(&ray, targets),
+        )
+    }, None)?;
+    Some((index, RayHit::on(ray, &batch.get(index)?, distance)))
 }
 
 impl<S: Transform, C: Storage<S>> Soa<S, C> {

@@ -2,13 +2,14 @@
 
 use core::ops::ControlFlow;
 
-use super::hits::Bits;
 use super::scan::store;
 use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
-use crate::kernel::Intersects;
+use crate::kernel::{Culling, Intersects};
 use crate::lanes::{Lanes, dispatch};
-use crate::shape::{AsShape, Shape};
+use crate::math::Vec3;
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, AsShape, Capsule, Obb, Ray, Shape, Sphere, Triangle};
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each shape that `query` touches.
@@ -22,7 +23,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        self.view().scan_words(&query.as_shape(), words);
+        self.view().scan(&query.as_shape(), words, false);
         Ok(Hits::new(words, self.len()))
     }
 
@@ -38,7 +39,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         let (query, mut found, mut words) = (query.as_shape(), Collector::new(indices), [0; 16]);
         let len = 64 * words.len();
         for (part, shapes) in self.chunks(len).enumerate() {
-            shapes.scan_words(&query, &mut words);
+            shapes.scan(&query, &mut words, false);
             let used = words.get(..Hits::words_for(shapes.len())).unwrap_or_default();
             Hits::new(used, shapes.len())
                 .ones()
@@ -56,67 +57,71 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// The lowest index among the shapes that `query` touches.
     #[inline]
     pub fn first(&self, query: &impl AsShape<Shape: Intersects<S>>) -> Option<usize> {
-        self.view().scan_first(&query.as_shape())
+        Some(self.view().scan(&query.as_shape(), &mut [], true)).filter(|&index| index != NO_HIT)
     }
 
     /// The number of shapes that `query` touches.
     #[inline]
     pub fn count(&self, query: &impl AsShape<Shape: Intersects<S>>) -> usize {
-        self.view().scan_count(&query.as_shape())
+        self.view().scan(&query.as_shape(), &mut [], false)
     }
 }
 
-/// These are compiled once for each pair of shapes, whatever their storage.
+const NO_HIT: usize = usize::MAX;
+
 impl<S: Shape> Batch<'_, S> {
+    /// Fills as many `words` as there are, and returns the number of hits. With `first_only` it returns
+    /// the index of the first instead, or [`NO_HIT`].
     #[inline]
-    fn scan_words(&self, query: &impl Intersects<S>, words: &mut [u64]) {
-        let _ = self.scan(query, store(words));
+    fn scan<Q: Intersects<S>>(&self, query: &Q, words: &mut [u64], first_only: bool) -> usize {
+        let scan = precompiled!(
+            scan::<Q, S> as fn(&Batch<S>, &Q, &mut [u64], bool) -> usize,
+            for [Sphere, Aabb] [Aabb, Aabb] [Obb, Aabb]
+                [Sphere, Sphere] [Aabb, Sphere] [Obb, Sphere]
+                [Sphere, Obb] [Aabb, Obb] [Obb, Obb]
+                [Culling, Sphere] [Culling, Aabb] [Culling, Obb]
+                [Vec3, Sphere] [Vec3, Aabb] [Vec3, Obb] [Sphere, Vec3] [Aabb, Vec3] [Obb, Vec3]
+                [Ray, Sphere] [Ray, Aabb] [Ray, Obb]
+                [Sphere, Triangle] [Aabb, Triangle] [Obb, Triangle] [Capsule, Triangle]
+        );
+        scan(self, query, words, first_only)
     }
+}
 
-    #[inline]
-    fn scan_first(&self, query: &impl Intersects<S>) -> Option<usize> {
-        let found = self.scan(query, |base, word| match Bits(word).next() {
-            Some(bit) => ControlFlow::Break(base + bit),
-            None => ControlFlow::Continue(()),
-        });
-        found.break_value()
-    }
+fn scan<Q: Intersects<S>, S: Shape>(
+    batch: &Batch<S>,
+    query: &Q,
+    words: &mut [u64],
+    first_only: bool,
+) -> usize {
+    dispatch!(batch.fitting_backend(), L => scan_in::<L, Q, S>(batch, query, words, first_only))
+}
 
-    #[inline]
-    fn scan_count(&self, query: &impl Intersects<S>) -> usize {
-        let mut count = 0;
-        let _ = self.scan::<_, ()>(query, |_, word| {
-            count += word.count_ones() as usize;
-            ControlFlow::Continue(())
-        });
-        count
-    }
-
-    #[inline(always)]
-    fn scan<Q: Intersects<S>, B>(
-        &self,
-        query: &Q,
-        sink: impl FnMut(usize, u64) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        dispatch!(self.fitting_backend(), L => self.scan_in::<L, Q, B>(query, sink))
-    }
-
-    #[inline(always)]
-    fn scan_in<L: Lanes, Q: Intersects<S>, B>(
-        &self,
-        query: &Q,
-        sink: impl FnMut(usize, u64) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let Some(shapes) = self.reader::<L>() else { return ControlFlow::Continue(()) };
-        let query = query.wide::<L>();
-        shapes.scan(
-            Q::SCREENED.then_some(
-                #[inline(always)]
-                |start| Q::screen(&query, &shapes.load(start)),
-            ),
+#[inline(always)]
+fn scan_in<L: Lanes, Q: Intersects<S>, S: Shape>(
+    batch: &Batch<S>,
+    query: &Q,
+    words: &mut [u64],
+    first_only: bool,
+) -> usize {
+    let (query, mut store, mut count) = (query.wide::<L>(), store(words), 0);
+    let Some(shapes) = batch.reader::<L>() else { return if first_only { NO_HIT } else { 0 } };
+    let first = shapes.scan(
+        Q::SCREENED.then_some(
             #[inline(always)]
-            |start| Q::overlap(&query, &shapes.load(start)),
-            sink,
-        )
-    }
+            |start| Q::screen(&query, &shapes.load(start)),
+        ),
+        #[inline(always)]
+        |start| Q::overlap(&query, &shapes.load(start)),
+        #[inline(always)]
+        |base, word| {
+            if first_only && word != 0 {
+                return ControlFlow::Break(base + word.trailing_zeros() as usize);
+            }
+            count += word.count_ones() as usize;
+            let _ = store(base, word);
+            ControlFlow::Continue(())
+        },
+    );
+    first.break_value().unwrap_or(if first_only { NO_HIT } else { count })
 }

@@ -11,6 +11,8 @@ use crate::bsp::{Bsp, Face};
 use crate::kernel::Mover;
 use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Vec3};
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Capsule, Sphere};
 
 /// The most strides in a step. Beyond eight radii a frame, a round mover may stall on stairs.
 const MAX_STRIDES: u8 = 16;
@@ -109,11 +111,23 @@ impl Bsp<'_> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
-        let motion = motion.into();
-        match Walker::new(self, mover, walk) {
-            Some(walker) if motion.is_finite() => walker.step(motion),
-            _ => Moved::default(),
-        }
+        self.walk_by(mover, motion.into(), walk)
+    }
+
+    #[inline]
+    fn walk_by<M: Mover>(&self, mover: &M, motion: Vec3, walk: &Walk) -> Moved {
+        let step = precompiled!(
+            step::<M> as fn(&Bsp, &M, Vec3, &Walk) -> Moved,
+            for [Capsule] [Sphere] [Aabb]
+        );
+        step(self, mover, motion, walk)
+    }
+}
+
+fn step<M: Mover>(level: &Bsp, mover: &M, motion: Vec3, walk: &Walk) -> Moved {
+    match Walker::new(level, mover, walk) {
+        Some(walker) if motion.is_finite() => walker.step(motion),
+        _ => Moved::default(),
     }
 }
 

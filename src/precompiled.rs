@@ -1,0 +1,29 @@
+//! Compiles hot loops once, here.
+//!
+//! Generic code is compiled in the crate that calls it, with that crate's settings, and lane code is
+//! hundreds of times slower without optimisation. A `static` is compiled in the crate that defines it.
+//! So a call looks for its types among statics that point at instances of the loop. An optimising
+//! caller folds the search away, and the linker drops the instances that nobody calls.
+
+/// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
+/// `search::<S>`. For the listed types it points into this crate.
+macro_rules! precompiled {
+    ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
+        use core::any::{Any, TypeId};
+
+        type Pointer<$($generic),*> = $pointer;
+        let wanted = TypeId::of::<Pointer<$($generic),*>>();
+        let instance: &dyn Any = $(if wanted == TypeId::of::<Pointer<$($known),*>>() {
+            static INSTANCE: Pointer<$($known),*> = $function::<$($known),*>;
+            &INSTANCE
+        } else)* {
+            &()
+        };
+        match instance.downcast_ref::<Pointer<$($generic),*>>() {
+            Some(&instance) => instance,
+            None => $function::<$($generic),*>,
+        }
+    }};
+}
+
+pub(crate) use precompiled;
