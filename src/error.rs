@@ -124,6 +124,41 @@ impl<'a, T> Collector<'a, T> {
     }
 }
 
+/// Gives a search that has `try_for_each` its other ways to collect. `$stored` is how a buffer holds an item.
+macro_rules! collectors {
+    ($items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }) => {
+        #[doc = concat!("Calls `visit` with each of the ", $items, ".")]
+        pub fn for_each(&self, mut visit: impl FnMut($($type),*)) {
+            let _ = self.try_for_each::<()>(|$($name),*| {
+                visit($($name),*);
+                ControlFlow::Continue(())
+            });
+        }
+
+        #[doc = concat!("Writes the ", $items, ", by index, to the front of `buffer`, and returns that part.")]
+        ///
+        /// # Errors
+        /// If they do not all fit. The error says how many there are.
+        pub fn fill<'b>(
+            &self,
+            buffer: &'b mut [$stored],
+        ) -> Result<&'b mut [$stored], $crate::Error> {
+            let mut found = $crate::error::Collector::new(buffer);
+            self.for_each(|$($name),*| found.push($store));
+            found.finish()
+        }
+
+        #[doc = concat!("The number of ", $items, ".")]
+        pub fn count(&self) -> usize {
+            let mut count = 0_usize;
+            self.for_each(|$(_: $type),*| count = count.saturating_add(1));
+            count
+        }
+    };
+}
+
+pub(crate) use collectors;
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

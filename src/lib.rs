@@ -38,6 +38,8 @@ extern crate alloc;
 // Each module imports only from those above it.
 mod error;
 
+mod instruction;
+
 mod precompiled;
 
 mod math;

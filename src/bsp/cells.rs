@@ -68,7 +68,7 @@ impl Bsp<'_> {
     /// The cell that holds `point`. The outermost cells reach to infinity, and a point on a plane
     /// belongs in front of it.
     pub fn cell_at(&self, point: impl Into<Vec3>) -> Cell<'_> {
-        let (point, mut index, mut bounds) = (point.into(), 0, self.bounds);
+        let (point, mut index, mut bounds) = (point.into(), self.root, self.bounds);
         while let Some([near, _]) = self.children(index, &bounds, point) {
             (index, bounds) = near;
         }
@@ -77,7 +77,7 @@ impl Bsp<'_> {
 
     /// The cells from the one that holds `viewpoint` outward.
     pub fn cells_near_to_far(&self, viewpoint: impl Into<Vec3>) -> Cells<'_> {
-        let waiting = [(0, self.bounds); MAX_DEPTH + 1];
+        let waiting = [(self.root, self.bounds); MAX_DEPTH + 1];
         Cells {
             level: self,
             viewpoint: viewpoint.into(),

@@ -1,5 +1,7 @@
 //! The stored layout, as `docs/bsp-format.md` specifies it. Every word is little-endian.
 
+use core::ops::Range;
+
 use crate::math::Vec3;
 use crate::shape::Plane;
 
@@ -30,6 +32,11 @@ pub(super) const SOLID_OUTSIDE: u32 = 2;
 pub(super) const MAX_DEPTH: usize = 40;
 /// The largest magnitude of a coordinate: 2^30.
 pub(super) const MAX_COORDINATE: f32 = 1_073_741_824.0;
+
+/// The position of a root that sets far triangles apart, per unit of the others' largest coordinate: 2^64.
+pub(super) const FAR_PLANE: f32 = 18_446_744_073_709_551_616.0;
+/// This keeps such a root beyond every coordinate: 2^-32.
+pub(super) const LEAST_NEAR_SCALE: f32 = 1.0 / 4_294_967_296.0;
 
 /// Whether indices into this many items take 32 bits and not 16.
 pub(super) const fn is_wide(items: u64) -> bool {
@@ -77,9 +84,16 @@ impl Node {
         [self.value, self.link << 3 | self.kind as u32]
     }
 
+    /// If this root only sets far triangles apart, the largest coordinate of the others.
+    #[inline]
+    pub(super) fn near_scale(self) -> Option<f32> {
+        let position = f32::from_bits(self.value);
+        (self.kind == 0 && position >= FAR_PLANE * LEAST_NEAR_SCALE).then(|| position / FAR_PLANE)
+    }
+
     /// The positions of a leaf's references.
     #[inline(always)]
-    pub(super) fn references(self) -> core::ops::Range<usize> {
+    pub(super) fn references(self) -> Range<usize> {
         self.value as usize..self.value as usize + self.link as usize
     }
 }
@@ -100,6 +114,28 @@ impl Indices<'_> {
         })
     }
 
+    /// The first position whose index fails `check`, in a range that lies within the section.
+    #[inline(always)]
+    pub(super) fn first_failing(
+        &self,
+        range: Range<usize>,
+        mut check: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        let end = range.end;
+        // Counting what is left spares the loop a second counter.
+        let left = match self {
+            Self::Narrow(all) => {
+                let mut rest = all.get(range).unwrap_or_default().iter();
+                rest.find(|&&index| !check(u16::from_le(index).into())).map(|_| rest.len())
+            }
+            Self::Wide(all) => {
+                let mut rest = all.get(range).unwrap_or_default().iter();
+                rest.find(|&&index| !check(u32::from_le(index) as usize)).map(|_| rest.len())
+            }
+        };
+        Some(end - 1 - left?)
+    }
+
     #[inline(always)]
     pub(super) fn triple(&self, position: usize) -> Option<[usize; 3]> {
         Some(match self {
@@ -115,22 +151,23 @@ impl Indices<'_> {
     }
 }
 
-/// CRC-32 as in zlib and PNG, four bits a step to keep the table out of the way in flash.
-pub(super) fn checksum(bytes: &[u8]) -> u32 {
-    const TABLE: [u32; 16] = {
-        let (mut table, mut step) = ([0; 16], 0);
-        while step < 64 {
-            let value = if step % 4 == 0 { step as u32 / 4 } else { table[step / 4] };
-            table[step / 4] = value >> 1 ^ ((value & 1) * 0xedb8_8320);
+/// CRC-32 as in zlib and PNG, of the bytes of `words`. It takes a word at a time, through a table of
+/// 1 KiB: a larger one would save nothing on a small processor.
+pub(super) fn checksum(words: &[u32]) -> u32 {
+    static TABLE: [u32; 256] = {
+        let (mut table, mut step) = ([0; 256], 0);
+        while step < 8 * 256 {
+            let value = if step % 8 == 0 { step as u32 / 8 } else { table[step / 8] };
+            table[step / 8] = value >> 1 ^ ((value & 1) * 0xedb8_8320);
             step += 1;
         }
         table
     };
-    let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize & 15];
-    !bytes.iter().fold(!0, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+    let byte = |crc: u32| crc >> 8 ^ TABLE[crc as usize & 255];
+    !words.iter().fold(!0, |crc, &word| byte(byte(byte(byte(crc ^ u32::from_le(word))))))
 }
 
 #[test]
-fn the_checksum_has_the_standard_check_value() {
-    assert_eq!(checksum(b"123456789"), 0xcbf4_3926);
+fn the_checksum_is_that_of_zlib() {
+    assert_eq!(checksum(&bytemuck::cast::<_, [u32; 2]>(*b"12345678")), 0x9ae0_daaf);
 }

@@ -3,19 +3,90 @@
 use core::ops::ControlFlow;
 
 use super::format::Indices;
-use super::traverse::Path;
+use super::path::{Path, padded};
 use super::{Bsp, Face};
-use crate::lanes::Lanes;
-use crate::shape::{Layout, Triangle, WideTriangle};
+use crate::kernel::{Aim, Sighted};
+use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::shape::{Layout, Triangle, Twin, WideAabb, WideTriangle};
+use crate::tree::{Track, crossing};
 
 /// Some triangles of one leaf.
 pub(super) struct Group<'a, L: Lanes> {
-    pub triangles: WideTriangle<L>,
+    pub source: Source<'a, L>,
     /// The lanes that hold one.
     pub live: L::Mask,
     /// The position of the first lane's triangle among the `indices`.
     pub first: usize,
     pub indices: Indices<'a>,
+}
+
+/// The values that can be read from the start of an unpacked leaf. The spare column saves bounds checks.
+pub(super) const LEAF_WINDOW: usize = (Triangle::FIELDS + 1) * MAX_WIDTH;
+
+pub(super) enum Source<'a, L> {
+    /// Gathered from the stored level.
+    Registers(WideTriangle<L>),
+    /// Columns of an unpacked leaf, and the distance between them.
+    Columns(&'a [f32; LEAF_WINDOW], usize),
+}
+
+impl<L: Lanes> Group<'_, L> {
+    #[inline(always)]
+    pub(super) fn triangles(&self) -> WideTriangle<L> {
+        match self.source {
+            Source::Registers(triangles) => triangles,
+            Source::Columns(columns, len) => Twin::read(
+                #[inline(always)]
+                |column| L::load(columns, column * len),
+            ),
+        }
+    }
+
+    /// The triangles as a ray sees them whose view has these `axes`.
+    #[inline(always)]
+    pub(super) fn sighted(&self, aim: &Aim<L>, axes: [usize; 3]) -> Sighted<L> {
+        let view = match self.source {
+            // One lane can be indexed, which is cheaper than selecting.
+            Source::Registers(_) if L::WIDTH == 1 => {
+                let corners = self.corners();
+                Twin::read(
+                    #[inline(always)]
+                    |column| L::from_array(corners[(column / 3 * 3 + axes[column % 3]).min(8)]),
+                )
+            }
+            Source::Registers(triangles) => aim.view(&triangles),
+            Source::Columns(columns, len) => Twin::read(
+                #[inline(always)]
+                |column| L::load(columns, (column / 3 * 3 + axes[column % 3]) * len),
+            ),
+        };
+        aim.sight(&self.triangles(), &view)
+    }
+
+    /// The lanes in which a box meets a triangle's bounds by the time `end`, and when.
+    #[inline(always)]
+    pub(super) fn near(&self, tracks: &[Track; 3], end: L) -> (L::Mask, L) {
+        let WideAabb { min, max } = padded(self.triangles().bounds());
+        let columns = [min.x, min.y, min.z, max.x, max.y, max.z];
+        let during = crossing(
+            tracks,
+            #[inline(always)]
+            |column| columns[column],
+            end,
+        );
+        (during.enter.le(during.exit) & self.live, during.enter)
+    }
+
+    /// The triangles' columns, to pick single lanes from.
+    #[inline(always)]
+    pub(super) fn corners(&self) -> [L::Array; Triangle::FIELDS] {
+        let mut corners = [L::Array::default(); Triangle::FIELDS];
+        self.triangles().write(
+            #[inline(always)]
+            |column, values| corners[column] = values.to_array(),
+        );
+        corners
+    }
 }
 
 impl Bsp<'_> {
@@ -32,43 +103,38 @@ impl Bsp<'_> {
     pub(super) fn groups_in_order<L: Lanes, T>(
         &self,
         path: &Path,
-        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, f32>,
+        slacks: f32,
+        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
     ) -> ControlFlow<T> {
         self.traverse(
             path,
+            &self.padded_bounds(),
+            slacks,
             #[inline(always)]
             |leaf| {
-                let (mut first, end, mut latest) =
-                    (leaf.references().start, leaf.references().end, f32::MAX);
+                let (references, indices, mut latest) = (leaf.references(), self.references, None);
+                let (mut first, end) = (references.start, references.end);
                 while first < end {
-                    let triangles = Triangle::gather::<L>(
-                        #[inline(always)]
-                        |lane| {
-                            self.triangle(
-                                self.references.get(first + lane).filter(|_| first + lane < end)?,
-                            )
-                        },
-                    );
-                    let (live, indices) = (L::first(end - first), self.references);
-                    latest = visit(&Group { triangles, live, first, indices })?;
+                    let triangles = if L::WIDTH == 1 {
+                        let Some(index) = indices.get(first) else { break };
+                        let Some(triangle) = self.triangle(index) else { break };
+                        triangle.wide()
+                    } else {
+                        Triangle::gather::<L>(
+                            #[inline(always)]
+                            |lane| {
+                                self.triangle(
+                                    indices.get(first + lane).filter(|_| first + lane < end)?,
+                                )
+                            },
+                        )
+                    };
+                    let (source, live) = (Source::Registers(triangles), L::first(end - first));
+                    latest = visit(&Group { source, live, first, indices })?.or(latest);
                     first += L::WIDTH;
                 }
                 ControlFlow::Continue(latest)
             },
         )
-    }
-
-    /// The same in any order, and so through the unpacked copy if there is one.
-    #[inline(always)]
-    pub(super) fn groups<L: Lanes, T>(
-        &self,
-        path: &Path,
-        visit: impl FnMut(&Group<L>) -> ControlFlow<T, f32>,
-    ) -> ControlFlow<T> {
-        if !L::SHORT_CIRCUIT && self.unpacked.exists() {
-            self.unpacked.traverse(path, visit)
-        } else {
-            self.groups_in_order(path, visit)
-        }
     }
 }

@@ -3,6 +3,7 @@
 use super::format::{self, Indices, MAX_COORDINATE, MAX_DEPTH, Node, header};
 use super::{Bsp, LoadError};
 use crate::lanes::Backend;
+use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
 use crate::shape::Aabb;
 
@@ -29,7 +30,8 @@ impl<'a> Bsp<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, LoadError> {
         let head = read_header(bytes)?;
         let level = Self::cut(bytes, &head)?;
-        let computed = format::checksum(bytes.get(4 * header::FLAGS..).unwrap_or_default());
+        let words: &[u32] = bytemuck::try_cast_slice(bytes).unwrap_or_default();
+        let computed = format::checksum(words.get(header::FLAGS..).unwrap_or_default());
         if computed != head[header::CHECKSUM] {
             return Err(LoadError::Checksum { stored: head[header::CHECKSUM], computed });
         }
@@ -81,8 +83,12 @@ impl<'a> Bsp<'a> {
         };
         let corner = |first: usize| [0, 1, 2].map(|axis| f32::from_bits(head[first + axis]));
         let bounds = Aabb::new(corner(header::BOUNDS), corner(header::BOUNDS + 3));
+        let nodes = nodes.as_chunks().0;
+        let near_scale = nodes.first().and_then(|&root| Node::decode(root).near_scale());
         Ok(Self {
-            nodes: nodes.as_chunks().0,
+            nodes,
+            root: near_scale.is_some().into(),
+            near_scale: near_scale.unwrap_or(bounds.max_abs()),
             planes: planes.as_chunks().0,
             vertices: points.as_chunks().0,
             tags,
@@ -99,23 +105,29 @@ impl<'a> Bsp<'a> {
         })
     }
 
+    #[inline(never)]
     fn check_geometry(&self) -> Result<(), LoadError> {
         let limit = Aabb::new([-MAX_COORDINATE; 3], [MAX_COORDINATE; 3]);
         require(limit.contains(&self.bounds), "header word", header::BOUNDS)?;
-        for (index, &vertex) in self.vertices.iter().enumerate() {
-            require(self.bounds.intersects(&format::vector(vertex)), "vertex", index)?;
-        }
+        let Aabb { min, max } = self.bounds;
+        let is_outside = |&vertex: &[u32; 3]| {
+            let Vec3 { x, y, z } = format::vector(vertex);
+            !(min.x <= x && x <= max.x && min.y <= y && y <= max.y && min.z <= z && z <= max.z)
+        };
+        refuse("vertex", self.vertices.iter().position(is_outside))?;
         for (index, &plane) in self.planes.iter().enumerate() {
             let plane = format::plane(plane);
             let is_unit = (plane.normal.dot(plane.normal) - 1.0).abs() <= ROUNDING;
             require(is_unit && plane.offset.is_finite(), "plane", index)?;
         }
-        (0..self.triangle_count)
-            .try_for_each(|index| require(self.triangle(index).is_some(), "triangle", index))
+        let exists = |vertex: usize| vertex < self.vertices.len();
+        let corner = self.corners.first_failing(0..3 * self.triangle_count, exists);
+        refuse("triangle", corner.map(|corner| corner / 3))
     }
 
     /// Nodes and references lie in the order of this walk, so each must be the next unused one. That
     /// rules out cycles and sharing without any memory. Returns the depth.
+    #[inline(never)]
     fn check_tree(&self) -> Result<u8, LoadError> {
         let (mut waiting, mut len) = ([(0_u32, 0_u8); MAX_DEPTH], 0);
         let (mut index, mut depth, mut deepest) = (0, 0, 0);
@@ -153,18 +165,24 @@ impl<'a> Bsp<'a> {
 
     /// A leaf lists triangles that exist, in rising order.
     fn check_leaf(&self, leaf: Node) -> Result<(), LoadError> {
-        let mut least = 0;
-        for position in leaf.references() {
-            let triangle = self.references.get(position).unwrap_or(usize::MAX);
-            require((least..self.triangle_count).contains(&triangle), "reference", position)?;
-            least = triangle + 1;
+        if leaf.link == 0 {
+            return Ok(());
         }
-        Ok(())
+        let mut least = 0;
+        let rises = |triangle: usize| {
+            triangle < self.triangle_count
+                && core::mem::replace(&mut least, triangle + 1) <= triangle
+        };
+        refuse("reference", self.references.first_failing(leaf.references(), rises))
     }
 }
 
+fn refuse(item: &'static str, fault: Option<usize>) -> Result<(), LoadError> {
+    fault.map_or(Ok(()), |index| Err(LoadError::Invalid { item, index }))
+}
+
 fn require(holds: bool, item: &'static str, index: usize) -> Result<(), LoadError> {
-    if holds { Ok(()) } else { Err(LoadError::Invalid { item, index }) }
+    refuse(item, (!holds).then_some(index))
 }
 
 fn read_header(bytes: &[u8]) -> Result<[u32; header::WORDS], LoadError> {

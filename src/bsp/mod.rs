@@ -2,12 +2,15 @@
 
 #[cfg(feature = "alloc")]
 mod build;
+mod candidates;
 mod cells;
 mod error;
 mod format;
 mod leaves;
 mod load;
 mod overlap;
+mod packet;
+mod path;
 mod rays;
 mod solid;
 mod sweeps;
@@ -57,6 +60,10 @@ pub struct Bsp<'a> {
     triangle_count: usize,
     reference_count: usize,
     bounds: Aabb,
+    /// The node that has every triangle below it: 1 if far triangles have a second tree, and else 0.
+    root: u32,
+    /// The largest coordinate of the triangles that are not far.
+    near_scale: f32,
     depth: u8,
     solid_outside: bool,
     ignored: u32,
@@ -148,6 +155,11 @@ impl Bsp<'_> {
     #[inline(always)]
     fn face(&self, reference: usize) -> Option<Face> {
         self.face_of(self.references.get(reference)?)
+    }
+
+    #[inline(always)]
+    fn ignores(&self, index: usize) -> bool {
+        self.ignored != 0 && self.face_of(index).is_none()
     }
 
     #[inline(always)]

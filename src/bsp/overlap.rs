@@ -1,18 +1,32 @@
 //! The triangles that a shape at rest touches.
+//!
+//! Their order must not depend on which tree is searched, and there is no heap to sort in. So a short
+//! answer is gathered on the stack, through either tree, and sorted. A long one is listed in the order
+//! of the stored tree. There a triangle can lie in several leaves, and is reported by the one that holds
+//! a chosen point of it: the reference point method of Dittrich and Seeger (2000).
 
+use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use super::traverse::Path;
+use super::candidates::{Candidates, Interest, Order};
+use super::path::Path;
 use super::{Bsp, Face};
-use crate::batch::{Bits, Hits, Soa, Storage};
-use crate::error::{Collector, Error, prefix};
+use crate::batch::{Batch, Bits, Hits, Soa, Storage};
+use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Intersects};
-use crate::lanes::{Mask, dispatch};
-use crate::shape::Triangle;
+use crate::lanes::{Mask, Stack, dispatch};
+use crate::math::tolerance::TRIANGLE_SLACK;
+use crate::math::{Vec3, middle_within};
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere, Triangle};
+
+/// The most triangles in an answer that is sorted.
+const SORTED: usize = 256;
 
 /// The triangles of a level that a shape touches. Nothing runs until you ask for them.
 ///
-/// Each comes once, in an order that is the same on every back end.
+/// Each comes once, in an order that is the same on every back end, in place or unpacked. It may change
+/// between releases.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "this only describes a search"]
 pub struct Faces<'a, S> {
@@ -36,13 +50,20 @@ impl Bsp<'_> {
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(shapes.len()))?;
-        let mut touches = shapes.iter().map(|shape| self.query(&shape).any());
-        for word in &mut *words {
-            *word = (0..64)
-                .zip(&mut touches)
-                .fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
-        }
+        precompiled!(mark::<S> as fn(&Bsp, &Batch<S>, &mut [u64]), for [Sphere] [Aabb] [Obb] [Capsule])(
+            self,
+            &shapes.view(),
+            words,
+        );
         Ok(Hits::new(words, shapes.len()))
+    }
+}
+
+fn mark<S: Bounded + Intersects<Triangle>>(level: &Bsp, shapes: &Batch<S>, words: &mut [u64]) {
+    let mut touches = shapes.iter().map(|shape| level.query(&shape).any());
+    for word in words {
+        let bits = (0..64).zip(&mut touches);
+        *word = bits.fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
     }
 }
 
@@ -50,70 +71,129 @@ impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
     /// Calls `visit` with each triangle until it breaks.
     pub fn try_for_each<T>(&self, mut visit: impl FnMut(Face) -> ControlFlow<T>) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
-        self.search(true, &mut |path, reference, face| {
-            if self.level.is_first(path, reference) {
-                result = visit(face);
-            }
+        self.search(Some(&mut |face| {
+            result = visit(face);
             result.is_break()
-        });
+        }));
         result
     }
 
-    /// Calls `visit` with each triangle.
-    pub fn for_each(&self, mut visit: impl FnMut(Face)) {
-        let _ = self.try_for_each::<()>(|face| {
-            visit(face);
-            ControlFlow::Continue(())
-        });
-    }
-
-    /// Writes the triangles' indices to the front of `buffer`, and returns that part.
-    ///
-    /// # Errors
-    /// If they do not all fit. The error says how many there are.
-    pub fn fill<'b>(&self, buffer: &'b mut [u32]) -> Result<&'b mut [u32], Error> {
-        let mut found = Collector::new(buffer);
-        self.for_each(|face| found.push(face.index as u32));
-        found.finish()
-    }
-
-    /// The number of triangles.
-    pub fn count(&self) -> usize {
-        let mut count = 0;
-        self.for_each(|_| count += 1);
-        count
-    }
+    collectors!("triangles", |face: Face| -> u32 { face.index as u32 });
 
     /// Whether there is any triangle.
     pub fn any(&self) -> bool {
-        self.search(false, &mut |_, _, _| true)
+        self.search(None)
     }
 
-    /// Offers `stop` each triangle that is touched, and tells whether it took one. Only a search
-    /// `in_order` gives it a reference that means something.
-    #[inline(never)]
-    fn search(&self, in_order: bool, stop: &mut dyn FnMut(&Path, usize, Face) -> bool) -> bool {
-        let path = Path::at_rest(self.level, &self.shape.aabb());
-        let level = if in_order {
-            &Bsp { unpacked: Default::default(), ..*self.level }
-        } else {
-            self.level
-        };
-        let found = dispatch!(level.backend, L => {
-            let shape = self.shape.wide::<L>();
-            level.groups::<L, ()>(
-                &path,
-                #[inline(always)]
-                |group| {
-                    for lane in Bits((S::overlap(&shape, &group.triangles) & group.live).bits().into()) {
-                        if level.face_in(group, lane).is_some_and(|face| stop(&path, group.first + lane, face)) {
-                            return ControlFlow::Break(());
-                        }
-                    }
-                    ControlFlow::Continue(f32::MAX)
-                },
-            )
-        });
-        found.is_break()
+    #[inline]
+    fn search(&self, stop: Option<Stop>) -> bool {
+        precompiled!(search::<S> as fn(&Faces<S>, Option<Stop>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
+            self, stop,
+        )
     }
+}
+
+/// Takes each triangle in turn, and tells whether that was enough.
+type Stop<'a> = &'a mut dyn FnMut(Face) -> bool;
+/// The positions of the candidates that a shape touches.
+type Touched<'a> = &'a dyn Fn(&Candidates) -> Bits;
+
+/// Tells whether it stopped early. Without a `stop`, any triangle is enough.
+#[inline(never)]
+fn search<S: Bounded + Intersects<Triangle>>(faces: &Faces<S>, stop: Option<Stop>) -> bool {
+    let (level, path) = (faces.level, Path::at_rest(faces.level, &faces.shape.aabb()));
+    let touched = |candidates: &Candidates| {
+        let mut touched = 0;
+        dispatch!(level.backend, L => candidates.for_each_group::<L>(
+            #[inline(always)]
+            |triangles, live, first| {
+                touched |= (S::overlap(&faces.shape.wide(), triangles) & live).bits() << first;
+            },
+        ));
+        Bits(touched.into())
+    };
+    match stop {
+        Some(stop) => level.list(&path, &touched, stop),
+        None => level.each_touched(&path, Order::Any, &touched, |_, _| true),
+    }
+}
+
+impl Bsp<'_> {
+    /// Offers `stop` the index and the reference of each touched triangle, and tells whether it took one.
+    #[inline(always)]
+    fn each_touched(
+        &self,
+        path: &Path,
+        order: Order,
+        touched: Touched,
+        mut stop: impl FnMut(u32, u32) -> bool,
+    ) -> bool {
+        let test = &mut |candidates: &Candidates| {
+            if touched(candidates).any(|at| stop(candidates.index(at), candidates.reference(at))) {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(Interest { latest: path.end, inset: 0.0 })
+        };
+        self.candidates(path, order, test).is_break()
+    }
+
+    #[inline(never)]
+    fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
+        let mut offer = |index: u32| self.face_of(index as usize).is_some_and(&mut *stop);
+        // In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
+        const ROOM: usize = SORTED + SORTED / 4;
+        let mut memory = [MaybeUninit::uninit(); ROOM];
+        let mut found = Stack::<u32>::new(&mut memory);
+        let is_long = self.each_touched(path, Order::Any, touched, |index, _| {
+            found.push_if(true, index);
+            found.len() == ROOM && sort_distinct(&mut found) > SORTED
+        });
+        if !is_long && sort_distinct(&mut found) <= SORTED {
+            return found.items().iter().any(|&index| offer(index));
+        }
+        self.each_touched(path, Order::Stored, touched, |index, reference| {
+            self.reports(path, index, reference) && offer(index)
+        })
+    }
+
+    /// Whether this is the reference by which a search along `path` reports a triangle that it touches.
+    fn reports(&self, path: &Path, index: u32, reference: u32) -> bool {
+        let Some(triangle) = self.triangle(index as usize) else { return false };
+        // With one slack to reach the triangle and one around the point, the first search covers this one.
+        let near = path.grown(triangle.aabb().max_abs() * TRIANGLE_SLACK).aabb();
+        let point = middle_within(triangle.corners(), [near.min, near.max]);
+        let point = Path::new(&Ray::new(point, Vec3::ZERO), Vec3::ZERO);
+        self.is_first(&point, &self.padded_bounds(), reference as usize)
+    }
+}
+
+/// Sorts the indices, drops the repeats, and returns how many are left.
+///
+/// This is Shell's sort, with Ciura's gaps. The one in `core` is kilobytes long, and can panic.
+#[inline(never)]
+fn sort_distinct(found: &mut Stack<u32>) -> usize {
+    let items = found.items();
+    for gap in [23, 10, 4, 1] {
+        // A wide gap only pays in a long list.
+        if gap > 1 && items.len() < 8 * gap {
+            continue;
+        }
+        for end in gap..items.len() {
+            let (item, mut hole) = (items[end], end);
+            while let Some([before, .., slot]) = items.get_mut(hole.wrapping_sub(gap)..=hole) {
+                if *before <= item {
+                    break;
+                }
+                (*slot, *before, hole) = (*before, item, hole - gap);
+            }
+        }
+    }
+    let (mut len, mut last) = (0, None);
+    for next in 0..items.len() {
+        let item = items[next];
+        items[len.min(next)] = item;
+        len += usize::from(last.replace(item) != Some(item));
+    }
+    found.truncate(len);
+    len
 }

@@ -1,11 +1,11 @@
-//! Rays through a level.
+//! Single rays through a level.
 
 use core::ops::ControlFlow;
 
-use super::traverse::Path;
+use super::leaves::Group;
+use super::path::Path;
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::error::{Error, prefix};
 use crate::kernel::{Aim, RayHit};
 use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::Vec3;
@@ -16,59 +16,124 @@ impl Bsp<'_> {
     ///
     /// No ray slips between triangles that share an edge or a vertex.
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
-        let (face, distance, normal) = self.trace(ray, false)?;
-        Some((face, RayHit::new(ray, distance, normal)))
-    }
-
-    /// [`cast`](Self::cast)s each ray, writes the results to the front of `out`, and returns that part.
-    ///
-    /// # Errors
-    /// If `out` is shorter than `rays`.
-    pub fn cast_many<'o>(
-        &self,
-        rays: &[Ray],
-        out: &'o mut [Option<(Face, RayHit)>],
-    ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
-        let out = prefix(out, rays.len())?;
-        out.iter_mut().zip(rays).for_each(|(result, ray)| *result = self.cast(ray));
-        Ok(out)
+        if self.unpacked.is_used() {
+            dispatch!(self.backend, L => Search::<L>::new(self, ray).nearest_unpacked(ray))
+        } else {
+            self.cast_in_place(ray, false)
+        }
     }
 
     /// Whether no triangle touches the segment between two points, its ends included.
     ///
     /// A segment with a NaN is empty, and nothing touches it.
     pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.trace(&Ray::between(from, to), true).is_none()
+        self.is_clear(&Ray::between(from, to))
     }
 
     #[inline(never)]
-    fn trace(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32, Vec3)> {
-        dispatch!(self.backend, L => self.trace_in::<L>(ray, any_will_do))
+    pub(super) fn is_clear(&self, ray: &Ray) -> bool {
+        if self.unpacked.is_used() {
+            dispatch!(self.backend, L => Search::<L>::new(self, ray).is_clear_unpacked())
+        } else {
+            self.cast_in_place(ray, true).is_none()
+        }
+    }
+
+    /// One search serves both kinds of ray, to spare a small processor's flash.
+    #[inline(never)]
+    fn cast_in_place(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, RayHit)> {
+        dispatch!(self.backend, L => Search::<L>::new(self, ray).in_place(ray, any_will_do))
+    }
+}
+
+/// One ray, and its nearest hit so far.
+struct Search<'a, L: Lanes> {
+    level: &'a Bsp<'a>,
+    path: Path,
+    aim: Aim<L>,
+    axes: [usize; 3],
+    /// [`NO_HIT`] at first.
+    index: usize,
+    distance: f32,
+    normal: Vec3,
+}
+
+const NO_HIT: usize = usize::MAX;
+
+impl<'a, L: Lanes> Search<'a, L> {
+    #[inline(always)]
+    fn new(level: &'a Bsp, ray: &Ray) -> Self {
+        let path = Path::new(ray, Vec3::ZERO);
+        let aim = Aim::until(&ray.wide(), L::splat(path.end));
+        let (axes, distance) = (aim.axes(), path.end);
+        Self { level, path, aim, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
     }
 
     #[inline(always)]
-    fn trace_in<L: Lanes>(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, f32, Vec3)> {
-        let (path, aim) = (Path::new(self, ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
-        let (mut nearest, mut least, mut normal) = (None::<Face>, path.end, Vec3::ZERO);
-        let _ = self.groups::<L, ()>(
+    fn nearest_unpacked(mut self, ray: &Ray) -> Option<(Face, RayHit)> {
+        let Self { level, path, .. } = self;
+        let _ = level.unpacked.along::<L, ()>(
             &path,
             #[inline(always)]
+            |group| ControlFlow::Continue(self.offer(group)),
+        );
+        self.hit(ray)
+    }
+
+    /// Any hit ends this search, so it does not pay to put the blocks in order.
+    #[inline(always)]
+    fn is_clear_unpacked(&self) -> bool {
+        let found = self.level.unpacked.all_along::<L, ()>(
+            &self.path,
+            #[inline(always)]
             |group| {
-                let (hit, distances, normals) = aim.cast(&group.triangles, group.live);
-                for lane in Bits((hit & distances.le(L::splat(least))).bits().into()) {
-                    let (face, distance) = (self.face_in(group, lane), distances.lane(lane));
-                    if face.is_some() && (nearest.is_none() || (distance, face) < (least, nearest))
-                    {
-                        (nearest, least, normal) = (face, distance, normals.lane(lane));
-                    }
+                let hits = self.aim.cast(&group.sighted(&self.aim, self.axes), group.live);
+                let Some((hit, _)) = hits else { return ControlFlow::Continue(None) };
+                let mut lanes = Bits(hit.bits().into());
+                if lanes.any(|lane| {
+                    self.level.ignored == 0 || self.level.face_in(group, lane).is_some()
+                }) {
+                    return ControlFlow::Break(());
                 }
-                if any_will_do && nearest.is_some() {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(least)
-                }
+                ControlFlow::Continue(None)
             },
         );
-        Some((nearest?, least, normal))
+        found.is_continue()
+    }
+
+    #[inline(always)]
+    fn in_place(mut self, ray: &Ray, any_will_do: bool) -> Option<(Face, RayHit)> {
+        let Self { level, path, .. } = self;
+        let _ = level.groups_in_order::<L, ()>(
+            &path,
+            1.0,
+            #[inline(always)]
+            |group| match self.offer(group) {
+                _ if any_will_do && self.index != NO_HIT => ControlFlow::Break(()),
+                latest => ControlFlow::Continue(latest),
+            },
+        );
+        self.hit(ray)
+    }
+
+    /// Returns the distance beyond which nothing matters any more, unless all are clear misses.
+    #[inline(always)]
+    fn offer(&mut self, group: &Group<L>) -> Option<f32> {
+        let triangles = group.sighted(&self.aim, self.axes);
+        let (hit, distances) = self.aim.cast(&triangles, group.live)?;
+        for lane in Bits((hit & distances.le(L::splat(self.distance))).bits().into()) {
+            let (distance, index) = (distances.lane(lane), group.indices.get(group.first + lane)?);
+            let wins_tie = (distance == self.distance) & (index < self.index);
+            if ((distance < self.distance) | wins_tie) && !self.level.ignores(index) {
+                (self.index, self.distance) = (index, distance);
+                self.normal = triangles.normal.lane(lane);
+            }
+        }
+        Some(self.distance)
+    }
+
+    #[inline(always)]
+    fn hit(&self, ray: &Ray) -> Option<(Face, RayHit)> {
+        Some((self.level.face_of(self.index)?, RayHit::new(ray, self.distance, self.normal)))
     }
 }

@@ -12,13 +12,13 @@
 use core::ops::ControlFlow;
 
 use super::Bsp;
-use super::traverse::Path;
+use super::path::{Path, padded};
 use crate::batch::Bits;
 use crate::kernel::Aim;
 use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::Vec3;
 use crate::math::tolerance::PLANE_SLACK;
-use crate::shape::{Layout, Ray, Sphere, Triangle};
+use crate::shape::{Aabb, Layout, Ray, Sphere, Triangle};
 
 /// How far a ray leans from its axis: little, so that it meets a height field above any point, and
 /// more if that grazes an edge.
@@ -89,23 +89,26 @@ impl Bsp<'_> {
 
     #[inline(always)]
     fn winding<L: Lanes>(&self, ray: &Ray) -> (i32, bool) {
-        let (path, aim) = (Path::new(self, ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
+        let (path, aim) = (Path::new(ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
         let (mut winding, mut sure) = (0, true);
         let _ = self.groups_in_order::<L, ()>(
             &path,
+            1.0,
             #[inline(always)]
             |group| {
-                if let Some(crossing) = aim.cross(&group.triangles, group.live) {
+                if let Some(crossing) = aim.cross(&group.sighted(&aim, aim.axes()), group.live) {
                     sure &= crossing.unsure.none();
                     for lane in Bits(crossing.hit.bits().into()) {
-                        if self.face_in(group, lane).is_some()
-                            && self.is_first(&path, group.first + lane)
+                        if let Some(face) = self.face_in(group, lane)
+                            && let Some(triangle) = self.triangle(face.index)
+                            && let bounds = Aabb::from_wide(padded(triangle.aabb().wide()))
+                            && self.is_first(&path, &bounds, group.first + lane)
                         {
                             winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
                         }
                     }
                 }
-                ControlFlow::Continue(f32::MAX)
+                ControlFlow::Continue(None)
             },
         );
         (winding, sure)

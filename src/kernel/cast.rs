@@ -1,7 +1,5 @@
 //! Which test serves which target of a ray, and the point and normal of a hit.
 
-use core::hint::select_unpredictable;
-
 use super::facet::rough_normal;
 use super::overlap::{Intersects, Overlap};
 use super::ray_triangle::Aim;
@@ -26,18 +24,56 @@ pub struct RayHit {
 }
 
 impl RayHit {
+    #[inline]
     pub(crate) fn on<T: Cast>(ray: &Ray, target: &T, distance: f32) -> Self {
         Self::new(ray, distance, target.normal(ray, distance).into())
     }
 
     /// `normal` has either sign and any length.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(ray: &Ray, distance: f32, normal: Vec3) -> Self {
-        let normal =
-            normal.normalized().or_else(|| ray.direction.normalized()).unwrap_or(Vec3::ZERO);
-        let facing = normal * select_unpredictable(normal.dot(ray.direction) > 0.0, -1.0, 1.0);
+        let (mut unit, is_plain) = Wide3::<f32>::splat(normal).normalized();
+        if !is_plain {
+            unit = Wide3::splat(odd_normal(ray, normal.x, normal.y, normal.z));
+        }
+        let WideRayHit { distance, point, normal } = WideRayHit::new(&ray.wide(), distance, unit);
+        Self { distance, point: point.into(), normal: normal.into() }
+    }
+}
+
+/// The unit normal for one that is zero, NaN, or too long or too short to square.
+#[cold]
+#[inline]
+fn odd_normal(ray: &Ray, x: f32, y: f32, z: f32) -> Vec3 {
+    Vec3::new(x, y, z).normalized().or_else(|| ray.direction.normalized()).unwrap_or(Vec3::ZERO)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct WideRayHit<L> {
+    distance: L,
+    point: Wide3<L>,
+    normal: Wide3<L>,
+}
+
+impl<L: Lanes> WideRayHit<L> {
+    /// `unit` has either sign.
+    #[inline(always)]
+    pub(crate) fn new(ray: &WideRay<L>, distance: L, unit: Wide3<L>) -> Self {
+        let (zero, point) = (L::zero(), ray.origin + ray.direction * distance);
+        let sign = L::select(unit.dot(ray.direction).gt(zero), L::splat(-1.0), L::splat(1.0));
         // Adding zero turns -0.0 into 0.0.
-        Self { distance: distance + 0.0, point: ray.at(distance), normal: facing + Vec3::ZERO }
+        Self { distance: distance + zero, point, normal: unit * sign + Wide3::all(zero) }
+    }
+
+    /// Each lane's hit, with that lane of `extra`.
+    #[inline(always)]
+    pub(crate) fn rows(self, extra: L) -> impl Iterator<Item = (RayHit, f32)> {
+        let Self { distance, point, normal } = self;
+        let rows =
+            L::rows_of([distance, point.x, point.y, point.z, normal.x, normal.y, normal.z, extra]);
+        rows.into_iter().map(|[distance, x, y, z, u, v, w, extra]| {
+            (RayHit { distance, point: Vec3::new(x, y, z), normal: Vec3::new(u, v, w) }, extra)
+        })
     }
 }
 
@@ -102,11 +138,13 @@ fn ray_triangle<L: Lanes>(
     ray: &WideRay<L>,
     triangle: &<Triangle as Layout>::WideTwin<L>,
 ) -> (L::Mask, L) {
-    let (hit, distance, _) = Aim::new(ray).cast(triangle, L::everywhere());
-    (hit, distance)
+    let aim = Aim::new(ray);
+    let missed = (!L::everywhere(), ray.max_distance);
+    aim.cast(&aim.sight(triangle, &aim.view(triangle)), L::everywhere()).unwrap_or(missed)
 }
 
 /// The axis of the slab that is entered last; zero if the ray starts within them all.
+#[inline]
 fn entry_face(slabs: [Interval<f32>; 3]) -> Wide3<f32> {
     let (mut face, mut latest) = (Vec3::ZERO, -f32::MIN_POSITIVE);
     for (slab, axis) in slabs.into_iter().zip([Vec3::X, Vec3::Y, Vec3::Z]) {

@@ -44,6 +44,7 @@ macro_rules! pairs {
     };
 }
 
+mod beam;
 mod bounds;
 mod boxes;
 mod cast;
@@ -61,8 +62,9 @@ mod transform;
 mod triangles;
 mod volume;
 
+pub(crate) use beam::{Beam, Edges};
 pub use bounds::Bounded;
-pub(crate) use cast::Cast;
+pub(crate) use cast::{Cast, WideRayHit};
 pub use cast::{RayHit, Target};
 pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};
@@ -71,8 +73,8 @@ pub(crate) use frusta::{Culling, cull};
 pub use overlap::Intersects;
 pub use planes::Side;
 pub(crate) use planes::sides;
-pub(crate) use ray_triangle::Aim;
-pub(crate) use rays::{Interval, slabs, through};
+pub(crate) use ray_triangle::{Aim, Sighted};
+pub(crate) use rays::Interval;
 pub use sweep::{Impact, Mover};
 pub(crate) use sweep::{Motion, slop};
 pub(crate) use transform::Map;

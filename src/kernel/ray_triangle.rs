@@ -9,18 +9,68 @@
 use super::facet::rough_normal;
 use super::rays::Interval;
 use super::triangles::{AXES, Shadow};
-use crate::lanes::{Lanes, Mask, Wide3};
+use crate::instruction::rarely;
+use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, Wide3};
 use crate::math::tolerance::ROUNDING;
-use crate::shape::{WideRay, WideTriangle};
+use crate::shape::{Twin, WideRay, WideTriangle};
 
 /// A ray prepared for many triangles.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim<L> {
+pub(crate) struct Aim<L: Lanes> {
     origin: Wide3<L>,
     direction: Wide3<L>,
     end: L,
-    /// Two vectors at right angles to the ray, with no coordinate above one.
-    across: [Wide3<L>; 2],
+    /// Whether x, or else y, is the *leading* axis: the one along which the ray moves fastest.
+    leads: [L::Mask; 2],
+    /// The origin in the ray's view, whose axes are renamed so that the leading one is last.
+    pub(super) origin_in_view: Wide3<L>,
+    /// What projects the view along the ray. Neither is above one.
+    pub(super) shear: [L; 2],
+}
+
+/// All of the test that is the same for rays with one origin and one leading axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighted<L> {
+    /// The triangle relative to the origin: in the view, and as it is.
+    pub(super) view: WideTriangle<L>,
+    local: WideTriangle<L>,
+    slack: L,
+    /// Of any length.
+    pub normal: Wide3<L>,
+    /// The plane's offset from the origin, in lengths of the normal.
+    height: L,
+    /// The normal's summed coordinates, which is at least its length.
+    weight: L,
+}
+
+impl<L: Lanes> Sighted<L> {
+    #[inline(always)]
+    pub(crate) fn columns(&self) -> [Chunk; 24] {
+        let mut columns = [Chunk::ZERO; 24];
+        let Self { view, local, slack, normal, height, weight } = *self;
+        let rest = Wide3::new(slack, height, weight);
+        let vectors = [view.a, view.b, view.c, local.a, local.b, local.c, normal, rest];
+        for (vector, columns) in vectors.iter().zip(columns.as_chunks_mut::<3>().0) {
+            for axis in 0..3 {
+                vector.on(axis).store(&mut columns[axis].0, 0);
+            }
+        }
+        columns
+    }
+
+    /// One lane of those columns, in every lane.
+    #[inline(always)]
+    pub(crate) fn splat(columns: &[Chunk; 24], lane: usize) -> Self {
+        let column = core::convert::identity(
+            #[inline(always)]
+            |column: usize| L::splat(columns[column].0[lane % MAX_WIDTH]),
+        );
+        let [a, b, c] =
+            [Wide3::read(&column, 9), Wide3::read(&column, 12), Wide3::read(&column, 15)];
+        let (view, local, normal) =
+            (Twin::read(&column), WideTriangle { a, b, c }, Wide3::read(&column, 18));
+        Self { view, local, normal, slack: column(21), height: column(22), weight: column(23) }
+    }
 }
 
 /// How a ray meets the planes of some triangles.
@@ -29,42 +79,84 @@ pub(crate) struct Crossing<L: Lanes> {
     pub hit: L::Mask,
     pub unsure: L::Mask,
     distance: L,
-    normal: Wide3<L>,
     /// The speed along the normal: positive from the back to the front.
     pub closing: L,
     /// The same without its sign, for a normal of at most unit length.
     steepness: L,
-    slack: L,
 }
 
 impl<L: Lanes> Aim<L> {
     #[inline(always)]
     pub(crate) fn new(ray: &WideRay<L>) -> Self {
-        let (d, size, zero, one) = (ray.direction, ray.direction.abs(), L::zero(), L::splat(1.0));
+        Self::until(ray, ray.end())
+    }
+
+    /// For a caller that knows the ray's `end` already.
+    #[inline(always)]
+    pub(crate) fn until(&WideRay { origin, direction, .. }: &WideRay<L>, end: L) -> Self {
+        let size = direction.abs();
         let x_leads = size.x.gt(size.y) & size.x.gt(size.z);
-        let y_leads = !x_leads & size.y.gt(size.z);
-        let lead = L::select(x_leads, d.x, L::select(y_leads, d.y, d.z));
+        let leads = [x_leads, !x_leads & size.y.gt(size.z)];
+        let Wide3 { x, y, z: lead } = in_view(leads, direction);
         // A ray without a direction is a point, and any view of it will do.
-        let lead = -L::select(lead.abs().gt(zero), lead, one);
-        let (x, y, z) = (d.x / lead, d.y / lead, d.z / lead);
-        let views = [
-            [Wide3::new(y, one, zero), Wide3::new(zero, z, one), Wide3::new(one, zero, x)],
-            [Wide3::new(z, zero, one), Wide3::new(one, x, zero), Wide3::new(zero, one, y)],
-        ];
-        let mut across = [d; 2];
-        for side in 0..2 {
-            let [by_x, by_y, by_z] = views[side];
-            across[side] = Wide3::select(x_leads, by_x, Wide3::select(y_leads, by_y, by_z));
+        let lead = -L::select(lead.abs().gt(L::zero()), lead, L::splat(1.0));
+        let (origin_in_view, shear) = (in_view(leads, origin), [x / lead, y / lead]);
+        Self { origin, direction, end, leads, origin_in_view, shear }
+    }
+
+    /// The ray, up to its end.
+    #[inline(always)]
+    pub(crate) fn ray(&self) -> WideRay<L> {
+        WideRay { origin: self.origin, direction: self.direction, max_distance: self.end }
+    }
+
+    /// The lanes with this leading axis.
+    #[inline(always)]
+    pub(crate) fn leads_on(&self, axis: usize) -> L::Mask {
+        self.leads.get(axis).copied().unwrap_or(!(self.leads[0] | self.leads[1]))
+    }
+
+    /// The axes of the first lane's view.
+    #[inline(always)]
+    pub(crate) fn axes(&self) -> [usize; 3] {
+        let (x_leads, y_leads) = (self.leads[0].bits() & 1, self.leads[1].bits() & 1);
+        // Two bits for each of x, y, z, x, y.
+        let axes = 0b01_00_10_01_00 >> (2 * x_leads + 4 * y_leads);
+        [axes & 3, axes >> 2 & 3, axes >> 4 & 3]
+    }
+
+    /// A triangle in each lane's view. Where the lanes share their [`axes`](Self::axes), loading its
+    /// columns in that order gives the same for nothing.
+    #[inline(always)]
+    pub(crate) fn view(&self, &WideTriangle { a, b, c }: &WideTriangle<L>) -> WideTriangle<L> {
+        let leads = self.leads;
+        WideTriangle { a: in_view(leads, a), b: in_view(leads, b), c: in_view(leads, c) }
+    }
+
+    /// A triangle from the ray's origin, given its [`view`](Self::view) too.
+    #[inline(always)]
+    pub(crate) fn sight(&self, triangle: &WideTriangle<L>, view: &WideTriangle<L>) -> Sighted<L> {
+        let (local, view) =
+            (triangle.relative_to(self.origin), view.relative_to(self.origin_in_view));
+        let (slack, normal) = (view.max_abs().scale(ROUNDING), rough_normal(&local));
+        Sighted {
+            view,
+            slack,
+            local,
+            normal,
+            height: normal.dot(local.a),
+            weight: normal.abs().sum(),
         }
-        Self { origin: ray.origin, direction: d, end: ray.end(), across }
     }
 
     /// Sorts the `live` lanes; `None` if all are clear misses.
     #[inline(always)]
-    pub(crate) fn cross(&self, triangle: &WideTriangle<L>, live: L::Mask) -> Option<Crossing<L>> {
-        let local = triangle.relative_to(self.origin);
-        let slack = local.max_abs().scale(ROUNDING);
-        let (x, y) = (local.dots(self.across[0]), local.dots(self.across[1]));
+    pub(crate) fn cross(&self, triangle: &Sighted<L>, live: L::Mask) -> Option<Crossing<L>> {
+        let &Sighted { view: WideTriangle { a, b, c }, slack, normal, height, weight, .. } =
+            triangle;
+        let depth = Wide3::new(a.z, b.z, c.z);
+        let x = Wide3::new(a.x, b.x, c.x) + depth * self.shear[0];
+        let y = Wide3::new(a.y, b.y, c.y) + depth * self.shear[1];
         let (run_x, run_y) = (x.rotated() - x, y.rotated() - y);
         let sides = x.times(run_y) - y.times(run_x);
         let doubt = (run_x.abs() + run_y.abs()) * slack;
@@ -73,9 +165,8 @@ impl<L: Lanes> Aim<L> {
             return None;
         }
 
-        let normal = rough_normal(&local);
-        let (height, closing) = (normal.dot(local.a), normal.dot(self.direction));
-        let (distance, steepness) = (height / closing, closing.abs() / normal.abs().sum());
+        let closing = normal.dot(self.direction);
+        let (distance, steepness) = (height / closing, closing.abs() / weight);
         let leeway = (slack + slack) / steepness;
         let within = near
             & ((doubt - sides).max_element().lt(L::zero())
@@ -89,31 +180,28 @@ impl<L: Lanes> Aim<L> {
             hit,
             unsure: near & !(hit | missed | beside),
             distance,
-            normal,
             closing,
             steepness,
-            slack,
         })
     }
 
-    /// The `live` lanes that are hit, their distances, and their normals, of any length.
+    /// The `live` lanes that are hit, and their distances; `None` if all are clear misses.
     #[inline(always)]
-    pub(crate) fn cast(&self, triangle: &WideTriangle<L>, live: L::Mask) -> (L::Mask, L, Wide3<L>) {
-        let Some(Crossing { hit, unsure, distance, normal, steepness, slack, .. }) =
-            self.cross(triangle, live)
-        else {
-            return (!L::everywhere(), self.end, self.direction);
-        };
+    pub(crate) fn cast(&self, triangle: &Sighted<L>, live: L::Mask) -> Option<(L::Mask, L)> {
+        let Crossing { hit, unsure, distance, steepness, .. } = self.cross(triangle, live)?;
         if unsure.none() {
-            return (hit, distance, normal);
+            return Some((hit, distance));
         }
-        let shell = self.clip(&triangle.relative_to(self.origin), slack, unsure);
+        rarely();
+        // A shell of infinite thickness would hold every ray.
+        let unsure = unsure & triangle.slack.lt(L::splat(f32::INFINITY));
+        let shell = self.clip(&triangle.local, triangle.slack, unsure);
         // Along the plane its crossing means nothing, and the shell's entry is the first contact.
         let crosses = steepness.gt(self.direction.max_abs().scale(ROUNDING));
         let clamped = L::select(crosses, distance.min(shell.exit), shell.enter)
             .max(shell.enter)
             .min(self.end);
-        (hit | unsure & shell.is_open(), L::select(hit, distance, clamped), normal)
+        Some((hit | unsure & shell.is_open(), L::select(hit, distance, clamped)))
     }
 
     /// When the ray is within `slack` of the triangle along every separating axis.
@@ -130,4 +218,11 @@ impl<L: Lanes> Aim<L> {
         }
         shell
     }
+}
+
+/// A vector with its axes renamed so that the leading one is last.
+#[inline(always)]
+fn in_view<L: Lanes>([x_leads, y_leads]: [L::Mask; 2], vector: Wide3<L>) -> Wide3<L> {
+    let (x_last, y_last) = (vector.rotated(), vector.rotated().rotated());
+    Wide3::select(x_leads, x_last, Wide3::select(y_leads, y_last, vector))
 }

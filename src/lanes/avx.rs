@@ -2,8 +2,10 @@
 //!
 //! `wide` picks its instructions at compile time, so these wrap `core::arch` directly.
 
-use super::x86::*;
-use super::{Lanes, Mask};
+use core::arch::asm;
+
+use super::{LANE_BITS, Lanes, Mask};
+use crate::instruction::x86::*;
 
 cpufeatures::new!(cpuid, "avx", "popcnt");
 
@@ -110,13 +112,115 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn select(mask: Mask8, yes: Self, no: Self) -> Self {
-        Self(avx!(_mm256_blendv_ps(no.0, yes.0, mask.0)))
+        Self(avx!(blend(no.0, yes.0, mask.0)))
+    }
+
+    #[inline(always)]
+    fn least(self) -> Self {
+        let halves = self.min(Self(avx!(_mm256_permute2f128_ps::<1>(self.0, self.0))));
+        let pairs = halves.min(Self(avx!(_mm256_permute_ps::<0b01_00_11_10>(halves.0))));
+        pairs.min(Self(avx!(_mm256_permute_ps::<0b10_11_00_01>(pairs.0))))
+    }
+
+    #[inline(always)]
+    fn columns_of<const N: usize>(rows: &[[f32; N]]) -> [Self; N] {
+        let mut columns = [Self::zero(); N];
+        let Some(rows) = rows.first_chunk::<8>() else { return columns };
+        for first in [0, N - 4] {
+            let mut quads = [Self::zero().0; 4];
+            for lane in 0..4 {
+                let mut halves = [0.0; 8];
+                halves[..4].copy_from_slice(&rows[lane][first..][..4]);
+                halves[4..].copy_from_slice(&rows[lane + 4][first..][..4]);
+                quads[lane] = Self::from_array(halves).0;
+            }
+            let quads = transpose(quads);
+            for column in 0..4 {
+                columns[first + column] = Self(quads[column]);
+            }
+        }
+        columns
+    }
+
+    #[inline(always)]
+    fn rows_of(columns: [Self; 8]) -> [[f32; 8]; 8] {
+        let mut rows = [[0.0; 8]; 8];
+        for first in [0, 4] {
+            let quads = &columns[first..];
+            let quads = transpose([quads[0].0, quads[1].0, quads[2].0, quads[3].0]);
+            for lane in 0..4 {
+                let halves = Self(quads[lane]).to_array();
+                rows[lane][first..][..4].copy_from_slice(&halves[..4]);
+                rows[lane + 4][first..][..4].copy_from_slice(&halves[4..]);
+            }
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn numbered(self, _: usize) -> Self {
+        let [low, numbers]: [__m256; 2] =
+            bytemuck::cast([[LANE_BITS; 8], [0, 1, 2, 3, 4, 5, 6, 7]]);
+        Self(avx!(_mm256_or_ps(_mm256_andnot_ps(low, self.0), numbers)))
     }
 }
 
 impl Mask for Mask8 {
     #[inline(always)]
     fn bits(self) -> u32 {
-        avx!(_mm256_movemask_ps(self.0)) as u32
+        avx!(movemask(self.0))
     }
+}
+
+// The compiler turns the intrinsics for these two into vectors of single bits. Without AVX2 it then
+// packs and unpacks those through half a dozen instructions, just where a branch waits for them.
+
+#[inline]
+#[target_feature(enable = "avx")]
+fn movemask(mask: __m256) -> u32 {
+    let bits: u32;
+    // SAFETY: it only reads one register and writes another, with a bit for each of eight lanes.
+    unsafe {
+        asm!(
+            "vmovmskps {bits:e}, {mask}",
+            bits = lateout(reg) bits,
+            mask = in(ymm_reg) mask,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+        core::hint::assert_unchecked(bits < 1 << 8);
+    }
+    bits
+}
+
+#[inline]
+#[target_feature(enable = "avx")]
+fn blend(no: __m256, yes: __m256, mask: __m256) -> __m256 {
+    let chosen: __m256;
+    // SAFETY: it only reads three registers and writes one.
+    unsafe {
+        asm!(
+            "vblendvps {chosen}, {no}, {yes}, {mask}",
+            chosen = lateout(ymm_reg) chosen,
+            no = in(ymm_reg) no,
+            yes = in(ymm_reg) yes,
+            mask = in(ymm_reg) mask,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    chosen
+}
+
+/// Transposes the low halves, and the high ones.
+#[inline(always)]
+fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
+    avx!({
+        let (ab, cd) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+        let (high_ab, high_cd) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+        [
+            _mm256_shuffle_ps::<0b01_00_01_00>(ab, cd),
+            _mm256_shuffle_ps::<0b11_10_11_10>(ab, cd),
+            _mm256_shuffle_ps::<0b01_00_01_00>(high_ab, high_cd),
+            _mm256_shuffle_ps::<0b11_10_11_10>(high_ab, high_cd),
+        ]
+    })
 }

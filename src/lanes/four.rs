@@ -2,7 +2,7 @@
 
 use wide::f32x4;
 
-use super::{Lanes, Mask};
+use super::{LANE_BITS, Lanes, Mask};
 
 #[derive(Clone, Copy, Debug)]
 pub struct F32x4(f32x4);
@@ -31,7 +31,7 @@ macro_rules! pick {
     ($instruction:ident, $wins:ident, $a:ident, $b:ident) => {{
         use bytemuck::cast;
         // SAFETY: it touches no memory, and the target has SSE2.
-        Self(cast(unsafe { super::x86::$instruction(cast($a.0), cast($b.0)) }))
+        Self(cast(unsafe { crate::instruction::x86::$instruction(cast($a.0), cast($b.0)) }))
     }};
 }
 
@@ -96,6 +96,21 @@ impl Lanes for F32x4 {
     #[inline(always)]
     fn select(mask: Mask4, yes: Self, no: Self) -> Self {
         Self(mask.0.select(yes.0, no.0))
+    }
+
+    #[inline(always)]
+    fn least(self) -> Self {
+        let [a, b, c, d] = self.to_array();
+        let halves = self.min(Self::from_array([c, d, a, b]));
+        let [a, b, c, d] = halves.to_array();
+        halves.min(Self::from_array([b, a, d, c]))
+    }
+
+    #[inline(always)]
+    fn numbered(self, first: usize) -> Self {
+        let first = first as u32;
+        let numbers: f32x4 = bytemuck::cast([first, first + 1, first + 2, first + 3]);
+        Self(self.0 & bytemuck::cast::<_, f32x4>([!LANE_BITS; 4]) | numbers)
     }
 }
 

@@ -8,10 +8,6 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(all(target_arch = "x86", target_feature = "sse2"))]
-use core::arch::x86;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-use core::arch::x86_64 as x86;
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// Implements operator traits on a register wrapper.
@@ -53,6 +49,9 @@ pub(crate) use vector::Wide3;
 /// The lanes of the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;
 
+/// The bits that hold the number of a lane.
+const LANE_BITS: u32 = MAX_WIDTH as u32 - 1;
+
 /// A register of `f32` values.
 pub(crate) trait Lanes:
     Copy
@@ -86,6 +85,42 @@ pub(crate) trait Lanes:
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    /// The least lane, in every lane. None may be NaN, and the sign of a zero is left open.
+    fn least(self) -> Self;
+    /// Puts each lane's number, counted from `first`, in its lowest three bits.
+    fn numbered(self, first: usize) -> Self;
+
+    /// As for [`least`](Self::least).
+    #[inline(always)]
+    fn greatest(self) -> Self {
+        -(-self).least()
+    }
+
+    /// The columns of a row for each lane. A row has four to eight values.
+    #[inline(always)]
+    fn columns_of<const N: usize>(rows: &[[f32; N]]) -> [Self; N] {
+        let mut columns = [Self::zero(); N];
+        for column in 0..N {
+            columns[column] = Self::from_fn(
+                #[inline(always)]
+                |lane| rows.get(lane).map_or(0.0, |row| row[column]),
+            );
+        }
+        columns
+    }
+
+    /// The reverse: a row for each lane.
+    #[inline(always)]
+    fn rows_of(columns: [Self; 8]) -> [[f32; 8]; MAX_WIDTH] {
+        let mut rows = [[0.0; 8]; MAX_WIDTH];
+        for lane in 0..Self::WIDTH {
+            for column in 0..8 {
+                rows[lane][column] = columns[column].lane(lane);
+            }
+        }
+        rows
+    }
 
     #[inline(always)]
     fn gt(self, other: Self) -> Self::Mask {

@@ -1,6 +1,6 @@
 //! One lane: the fallback, and the shapes' own methods.
 
-use super::{Lanes, Mask};
+use super::{LANE_BITS, Lanes, Mask};
 use crate::math;
 
 impl Lanes for f32 {
@@ -56,6 +56,16 @@ impl Lanes for f32 {
     #[inline(always)]
     fn select(mask: bool, yes: Self, no: Self) -> Self {
         if mask { yes } else { no }
+    }
+
+    #[inline(always)]
+    fn least(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn numbered(self, first: usize) -> Self {
+        f32::from_bits(self.to_bits() & !LANE_BITS | first as u32)
     }
 }
 

@@ -26,6 +26,35 @@ impl<'a, T: Copy> Stack<'a, T> {
         }
     }
 
+    /// Pushes the first `count` of `items`, without a branch on it. There must be room for them all.
+    #[inline(always)]
+    pub(crate) fn push_first<const N: usize>(&mut self, count: usize, items: [T; N]) {
+        debug_assert!(self.len + N <= self.items.len());
+        if let Some(slots) = self.items.get_mut(self.len..).and_then(<[_]>::first_chunk_mut::<N>) {
+            for index in 0..N {
+                slots[index].write(items[index]);
+            }
+            self.len += count.min(N);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// The items, from the bottom up.
+    #[inline(always)]
+    pub(crate) fn items(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` items are in bounds and initialised, and have the layout of `T`.
+        unsafe { core::slice::from_raw_parts_mut(self.items.as_mut_ptr().cast(), self.len) }
+    }
+
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;

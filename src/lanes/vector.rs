@@ -2,6 +2,7 @@ use core::ops::{Add, Mul, Neg, Sub};
 
 use super::Lanes;
 use crate::math::Vec3;
+use crate::math::tolerance::SQUARES;
 
 /// A vector in each lane.
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +94,14 @@ impl<L: Lanes> Wide3<L> {
     pub(crate) fn unit(self) -> Self {
         let scaled = self * self.max_abs().inverse();
         scaled * scaled.length().inverse()
+    }
+
+    /// The unit vector, and the lanes in which that is what [`Vec3::normalized`] gives.
+    #[inline(always)]
+    pub(crate) fn normalized(self) -> (Self, L::Mask) {
+        let (squared, length) = (self.length_squared(), self.length());
+        let is_in_range = squared.ge(L::splat(SQUARES.start)) & squared.lt(L::splat(SQUARES.end));
+        (Self::new(self.x / length, self.y / length, self.z / length), is_in_range)
     }
 
     /// The product on each axis.

@@ -11,9 +11,11 @@ mod vec3;
 pub use affine::Affine;
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
-pub(crate) use polygon::{HalfSpace, clipped_area};
+pub(crate) use polygon::{HalfSpace, clipped_area, middle_within};
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
 pub use vec3::Vec3;
+
+pub(crate) use crate::instruction::sqrt;
 
 /// The smaller value, or `b` on a tie or a NaN. `f32::min` leaves the sign of zero to the target.
 #[inline(always)]
@@ -25,12 +27,6 @@ pub(crate) fn min<T: PartialOrd>(a: T, b: T) -> T {
 #[inline(always)]
 pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
-}
-
-/// The correctly rounded square root, and so the same as every processor's instruction.
-#[inline]
-pub(crate) fn sqrt(value: f32) -> f32 {
-    libm::sqrtf(value)
 }
 
 /// The least `f32` that is not below `value`.

@@ -27,6 +27,9 @@ pub(crate) const FRAME: f32 = 64.0 * ROUNDOFF;
 /// unnormalised axis counts only above it, and transforms allow for it.
 pub(crate) const UNDERFLOW: f32 = f32::MIN_POSITIVE;
 
+/// The squared lengths that have neither overflowed nor lost digits to underflow.
+pub(crate) const SQUARES: core::ops::Range<f32> = 1e-30..1e30;
+
 /// The factor on a cheap bound that a full test follows, where tightness does not matter.
 pub(crate) const GENEROUS: f32 = 1.001;
 
@@ -35,11 +38,15 @@ pub(crate) const GENEROUS: f32 = 1.001;
 #[cfg(feature = "alloc")]
 pub(crate) const PLANE_THICKNESS: f32 = 8.0 * ROUNDOFF;
 
-/// How thick traversal takes a BSP plane to be, per unit of the coordinates involved: 2^-18.
+/// How much a path through a level is widened, per unit of its own coordinates: 2^-18.
 ///
-/// It covers the builder's thickness, the traversal's own rounding, and the shell in which a ray hits
-/// a triangle. Stored levels rely on it.
+/// It covers the traversal's rounding, and its share of the shell in which a ray hits a triangle.
 pub(crate) const PLANE_SLACK: f32 = 64.0 * ROUNDOFF;
+
+/// How far from a triangle a test may still accept it, per unit of the triangle's largest coordinate:
+/// 2^-17. A sweep's two slops take half. The rest covers the builder's thickness and rounding, and
+/// stored levels rely on it.
+pub(crate) const TRIANGLE_SLACK: f32 = 128.0 * ROUNDOFF;
 
 /// The depth to which a sweep may sink unblocked has two parts. This one covers the rounding of a
 /// position, per unit of its largest coordinate: 2^-21.

@@ -71,7 +71,7 @@ impl Vec3 {
     #[inline]
     pub fn normalized(self) -> Option<Self> {
         // Dividing by the largest coordinate first keeps the squares in range.
-        let is_in_range = (1e-30..1e30).contains(&self.dot(self));
+        let is_in_range = super::tolerance::SQUARES.contains(&self.dot(self));
         let scaled = if is_in_range { self } else { self / self.max_abs() };
         (is_in_range || scaled.is_finite()).then(|| scaled / scaled.length())
     }

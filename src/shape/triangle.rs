@@ -86,12 +86,6 @@ impl<L: Lanes> WideTriangle<L> {
         Self { a: self.a - origin, b: self.b - origin, c: self.c - origin }
     }
 
-    /// The dot product of each corner with `axis`.
-    #[inline(always)]
-    pub(crate) fn dots(&self, axis: Wide3<L>) -> Wide3<L> {
-        axis.along(&[self.a, self.b, self.c])
-    }
-
     /// The bounds, where it is not empty.
     #[inline(always)]
     pub(crate) fn bounds(&self) -> WideAabb<L> {

@@ -10,7 +10,7 @@ use crate::math;
 use crate::shape::{Aabb, Layout, Twin};
 
 /// The bounds in a block, whatever the back end.
-pub(super) const FAN: usize = MAX_WIDTH;
+pub(crate) const FAN: usize = MAX_WIDTH;
 
 /// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
 pub(crate) trait Bound: Layout {
@@ -23,15 +23,15 @@ impl Bound for Aabb {
     type Columns = [Chunk; 6];
 }
 
-pub(super) trait Block<B: Bound> {
+pub(crate) trait Block<B: Bound> {
     fn bound(&self, lane: usize) -> B;
     /// Stores a bound that is valid, or empty on its first slab.
     fn set_bound(&mut self, lane: usize, bound: &B);
     fn clear(&mut self);
     /// The bound around all eight.
     fn merged(&self) -> B;
-    /// The lanes that `test` passes. It gets a group of them, and the number of the first.
-    fn test<L: Lanes>(&self, test: impl FnMut(usize, &B::WideTwin<L>) -> L::Mask) -> u8;
+    /// The lanes that `test` passes, a group at a time.
+    fn test<L: Lanes>(&self, test: impl Fn(&B::WideTwin<L>) -> L::Mask) -> u8;
     /// The lanes that meet `bound`.
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
@@ -82,14 +82,14 @@ impl<B: Bound> Block<B> for B::Columns {
     }
 
     #[inline(always)]
-    fn test<L: Lanes>(&self, mut test: impl FnMut(usize, &B::WideTwin<L>) -> L::Mask) -> u8 {
+    fn test<L: Lanes>(&self, test: impl Fn(&B::WideTwin<L>) -> L::Mask) -> u8 {
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
             let bounds = Twin::read(
                 #[inline(always)]
                 |field| L::load(&self.as_ref()[field].0, first),
             );
-            bits |= test(first, &bounds).bits() << first;
+            bits |= test(&bounds).bits() << first;
         }
         bits as u8
     }

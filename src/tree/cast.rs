@@ -1,20 +1,17 @@
 //! Rays through the tree, nearest branch first.
 
-use super::block::{Block, FAN};
+use core::ops::ControlFlow;
+
 use super::layout::MAX_LEVELS;
+use super::nodes::{DownTo, position};
 use super::query::Query;
-use crate::batch::Bits;
+use super::slabs::{Track, crossing_block};
+use super::walk::{nearest_first, room_for};
 use crate::kernel::Cast;
 use crate::lanes::{Lanes, dispatch};
+use crate::math;
 use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
-
-/// The lanes of a block that the ray has yet to visit, and where it enters them.
-#[derive(Clone, Copy, Default)]
-struct Crossed {
-    lanes: u8,
-    entries: [f32; FAN],
-}
 
 impl Query<'_, Ray> {
     /// The index and distance of the ray's first hit. Ties go to the lowest index.
@@ -43,60 +40,74 @@ impl Query<'_, Ray> {
     pub fn near_to_far(self) -> impl Iterator<Item = (usize, f32)> {
         let mut last: Option<(usize, f32)> = None;
         core::iter::from_fn(move || {
-            let is_later = |index, entry| last.is_none_or(|last| (entry, index) > (last.1, last.0));
-            last = Some(self.least(&mut |index, entry| is_later(index, entry).then_some(entry))?);
+            last = Some(self.least(&mut |index, slot| {
+                let entry = self.entry(slot)?;
+                last.is_none_or(|last| (entry, index) > (last.1, last.0)).then_some(entry)
+            })?);
             last
         })
     }
 
+    /// Where the ray enters the AABB in a slot.
+    fn entry(&self, slot: usize) -> Option<f32> {
+        let (hit, entry) =
+            Aabb::cast::<f32>(&self.shape.wide(), &self.view.lane(0, slot)?.0.wide());
+        hit.then_some(entry + 0.0)
+    }
+
+    /// `test` gets an index and its slot.
     #[inline(never)]
-    fn least(&self, test: &mut dyn FnMut(usize, f32) -> Option<f32>) -> Option<(usize, f32)> {
-        dispatch!(self.backend, L => self.least_in::<L>(test))
+    fn least(&self, test: &mut dyn FnMut(usize, usize) -> Option<f32>) -> Option<(usize, f32)> {
+        match self.layers {
+            None => dispatch!(self.backend, L => self.least_in::<L>(None, test)),
+            layers => dispatch!(self.backend, L => self.least_in::<L>(layers, test)),
+        }
     }
 
     #[inline(always)]
     fn least_in<L: Lanes>(
         &self,
-        test: &mut dyn FnMut(usize, f32) -> Option<f32>,
+        layers: Option<super::Layers>,
+        test: &mut dyn FnMut(usize, usize) -> Option<f32>,
     ) -> Option<(usize, f32)> {
-        let (ray, top) = (self.shape.wide::<L>(), self.view.plan.levels.checked_sub(1)?);
-        let mut path = [Crossed::default(); MAX_LEVELS];
-        let (mut level, mut index, mut entering) = (top, 0, true);
+        let (view, Ray { origin, direction, .. }) = (&self.view, self.shape);
+        let end = Some(self.shape.wide::<f32>().end()).filter(|&end| end >= 0.0)?;
+        let tracks = [
+            Track::new(origin.x, 0.0, direction.x),
+            Track::new(origin.y, 0.0, direction.y),
+            Track::new(origin.z, 0.0, direction.z),
+        ];
         let mut best = (usize::MAX, f32::INFINITY);
-        while let Some(crossed) = path.get_mut(level).filter(|_| level <= top) {
-            if core::mem::take(&mut entering) {
-                let lanes = Block::<Aabb>::test::<L>(
-                    self.view.block(level, index)?,
-                    #[inline(always)]
-                    |first, bounds| {
-                        let (hit, entry) = Aabb::cast(&ray, bounds);
-                        entry.store(&mut crossed.entries, first);
-                        hit
-                    },
-                );
-                crossed.lanes = lanes & self.view.admitted(level, index, self.layers);
-            }
-            let entry = |lane: usize| crossed.entries[lane % FAN];
-            let next =
-                Bits(crossed.lanes.into()).reduce(|a, b| if entry(b) < entry(a) { b } else { a });
-            // A shape's own test may round to a little before its box.
-            match next.filter(|&lane| entry(lane) <= best.1 * GENEROUS) {
-                None => (level, index) = (level + 1, index / FAN),
-                Some(lane) if level > 0 => {
-                    crossed.lanes &= !(1 << lane);
-                    (level, index, entering) = (level - 1, index * FAN + lane, true);
+        let _ = nearest_first::<{ 4 * MAX_LEVELS }, { room_for(MAX_LEVELS) }, L, _, ()>(
+            &DownTo::<0, Aabb>(view),
+            // A ray seldom stops before it has crossed a third of a leaf block.
+            Some(math::min(view.leaf_girth / 9.0 / direction.max_abs(), f32::MAX)),
+            f32::INFINITY,
+            #[inline(always)]
+            |node, block, first, bound| {
+                let (during, mut filled) =
+                    crossing_block::<L>(&tracks, block, first, bound.min(L::splat(end)));
+                if layers.is_some() {
+                    let admitted = view.admitted(position(node), layers) >> first;
+                    filled =
+                        filled & L::from_fn(|lane| f32::from(admitted >> lane & 1)).gt(L::zero());
                 }
-                Some(lane) => {
-                    let shape = *self.view.index_of_slot.get(index * FAN + lane)? as usize;
-                    if let Some(distance) = test(shape, entry(lane) + 0.0)
-                        && (distance, shape) < (best.1, best.0)
-                    {
-                        best = (shape, distance);
-                    }
-                    crossed.lanes &= !(1 << lane);
+                (during.is_open() & filled, during.enter)
+            },
+            #[inline(always)]
+            |leaf| {
+                let slot = position(leaf);
+                if let Some(&index) = view.index_of_slot.get(slot)
+                    && let Some(distance) = test(index as usize, slot)
+                    && (distance, index as usize) < (best.1, best.0)
+                {
+                    best = (index as usize, distance);
+                    // A shape's own test may round to a little before its box.
+                    return ControlFlow::Continue(Some(distance * GENEROUS));
                 }
-            }
-        }
+                ControlFlow::Continue(None)
+            },
+        );
         (best.0 != usize::MAX).then_some(best)
     }
 }

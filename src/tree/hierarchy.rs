@@ -9,16 +9,53 @@ use super::layout::{MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
 use super::sort::sort;
 use crate::Error;
+use crate::lanes::Chunk;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
 /// Something that has a bound for each index.
-pub(crate) trait Leaves<B> {
+pub(crate) trait Leaves<B: Bound> {
     fn count(&self) -> usize;
     /// The AABB of one, if there is one.
     fn aabb_at(&self, index: usize) -> Option<Aabb>;
     /// Visits every index at least once.
     fn for_each(&self, visit: impl FnMut(usize, B));
+
+    /// Runs [`fit`]. Common sources do it through an instance that is compiled in this crate.
+    fn fit(&self, job: Job) -> Spread {
+        fit(self, job)
+    }
+}
+
+/// A rebuild or a refit, whatever the memory and the bounds.
+pub(crate) struct Job<'a> {
+    plan: &'a Plan,
+    memory: &'a mut [Chunk],
+    /// Whether to choose the slots anew.
+    is_fresh: bool,
+    layers: Option<&'a [Layers]>,
+}
+
+/// How large the leaf blocks are.
+#[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    /// Their mean growth in area since they were built.
+    looseness: f32,
+    /// The summed sides of a typical one.
+    girth: f32,
+}
+
+#[inline]
+pub(super) fn fit<B: Bound>(leaves: &(impl Leaves<B> + ?Sized), job: Job) -> Spread {
+    let (plan, mut sections) = (job.plan, Sections::<B>::new(job.plan, job.memory));
+    if job.is_fresh {
+        sections.locate(leaves);
+        let size = |index| leaves.aabb_at(index).unwrap_or_default().size();
+        sections.sort(plan.len, job.layers, &size);
+        sections.blank_unused_lanes(plan);
+    }
+    sections.scatter(leaves);
+    sections.merge_upward(plan, job.is_fresh)
 }
 
 #[derive(Clone)]
@@ -26,13 +63,14 @@ pub(super) struct Hierarchy<B, M> {
     memory: M,
     plan: Plan,
     layered: bool,
-    looseness: f32,
+    spread: Spread,
     bound: PhantomData<B>,
 }
 
 impl<B: Bound, M: Memory> Hierarchy<B, M> {
     pub(super) const fn new(memory: M) -> Self {
-        Self { memory, plan: Plan::EMPTY, layered: false, looseness: 0.0, bound: PhantomData }
+        let spread = Spread { looseness: 0.0, girth: 0.0 };
+        Self { memory, plan: Plan::EMPTY, layered: false, spread, bound: PhantomData }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -40,16 +78,12 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
     }
 
     pub(super) fn looseness(&self) -> f32 {
-        math::max(self.looseness, 1.0)
+        math::max(self.spread.looseness, 1.0)
     }
 
     #[inline]
     pub(super) fn view(&self) -> View<'_, B> {
-        View::new(&self.plan, self.memory.chunks(), self.layered)
-    }
-
-    fn sections(&mut self) -> Sections<'_, B> {
-        Sections::new(&self.plan, self.memory.chunks_mut())
+        View::new(&self.plan, self.memory.chunks(), self.layered, self.spread.girth)
     }
 
     /// On an error nothing has changed.
@@ -64,42 +98,43 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
         let plan = Plan::new(len);
         self.memory.provide(plan.chunks::<B>())?;
         (self.plan, self.layered) = (plan, false);
-
-        let mut sections = self.sections();
-        sections.locate(leaves);
-        sections.sort(len, layers, &|index| leaves.aabb_at(index).unwrap_or_default().size());
-        sections.blank_unused_lanes(&plan);
-        sections.scatter(leaves);
-        self.looseness = sections.merge_upward(&plan, true);
+        let memory = self.memory.chunks_mut();
+        self.spread = leaves.fit(Job { plan: &self.plan, memory, is_fresh: true, layers });
         layers.map_or(Ok(()), |layers| self.set_layers(layers))
     }
 
     pub(super) fn refit(&mut self, leaves: &(impl Leaves<B> + ?Sized)) -> Result<(), Error> {
         Error::check_len(self.len(), leaves.count())?;
-        let plan = self.plan;
-        let mut sections = self.sections();
-        sections.scatter(leaves);
-        self.looseness = sections.merge_upward(&plan, false);
+        let memory = self.memory.chunks_mut();
+        self.spread = leaves.fit(Job { plan: &self.plan, memory, is_fresh: false, layers: None });
         Ok(())
     }
 
     pub(super) fn set_layers(&mut self, layers: &[Layers]) -> Result<(), Error> {
         Error::check_len(self.len(), layers.len())?;
         self.layered = true;
-        let plan = self.plan;
-        let sections = self.sections();
-        let lanes = sections.layers.as_flattened_mut();
-        lanes.fill(Layers::NONE);
-        for (&slot, &own) in sections.slot_of_index.iter().zip(layers) {
-            let mut lane = slot as usize;
-            for level in 0..plan.levels {
-                if let Some(merged) = lanes.get_mut(plan.start(level) * FAN + lane) {
-                    *merged = *merged | own;
-                }
-                lane /= FAN;
-            }
-        }
+        let sections = Sections::<B>::new(&self.plan, self.memory.chunks_mut());
+        merge_layers(
+            &self.plan,
+            sections.slot_of_index,
+            layers,
+            sections.layers.as_flattened_mut(),
+        );
         Ok(())
+    }
+}
+
+/// Gives each lane the layers of all the shapes below it.
+fn merge_layers(plan: &Plan, slot_of_index: &[u32], layers: &[Layers], lanes: &mut [Layers]) {
+    lanes.fill(Layers::NONE);
+    for (&slot, &own) in slot_of_index.iter().zip(layers) {
+        let mut lane = slot as usize;
+        for level in 0..plan.levels {
+            if let Some(merged) = lanes.get_mut(plan.start(level) * FAN + lane) {
+                *merged = *merged | own;
+            }
+            lane /= FAN;
+        }
     }
 }
 
@@ -171,14 +206,15 @@ impl<B: Bound> Sections<'_, B> {
         }
     }
 
-    /// Fills each level from the one below, and returns the mean growth in area of the leaf blocks.
+    /// Fills each level from the one below.
     #[inline(never)]
-    fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> f32 {
+    fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> Spread {
         /// One block cannot cost more than this many: it would already span the scene.
         const MAX_GROWTH: f32 = 256.0;
         /// Growth is summed in fixed point, where millions of terms lose nothing.
         const UNIT: f32 = 1024.0;
-        let mut growth = 0_u64;
+        // The bits of a float are nearly its logarithm, so their mean is not swayed by one huge block.
+        let (mut growth, mut girths) = (0_u64, 0_u64);
         for level in 1..plan.levels {
             let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(level)) else {
                 break;
@@ -192,13 +228,16 @@ impl<B: Bound> Sections<'_, B> {
                 if let (1, Some(built)) = (level, self.girths.get_mut(index)) {
                     let size = aabb_of(&bound).size();
                     let girth = size.x + size.y + size.z;
+                    girths += u64::from(girth.abs().to_bits());
                     *built = if fresh { girth } else { *built };
                     let ratio = if girth == *built { 1.0 } else { girth / *built };
                     growth += u64::from((math::min(ratio * ratio, MAX_GROWTH) * UNIT) as u32);
                 }
             }
         }
-        growth as f32 / UNIT / plan.blocks_on(0).max(1) as f32
+        let blocks = plan.blocks_on(0).max(1) as f32;
+        let girth = f32::from_bits((girths as f32 / blocks) as u32);
+        Spread { looseness: growth as f32 / UNIT / blocks, girth }
     }
 }
 

@@ -7,25 +7,33 @@ use bytemuck::Pod;
 
 use super::Layers;
 use super::block::{Bound, FAN};
+use super::nodes::node;
 use super::sort::Item;
 use crate::lanes::Chunk;
 
 pub(super) const MAX_LEVELS: usize = 9;
 /// Pair finding takes its work from the blocks of level 1, and their bounds from level 2.
 const MIN_LEVELS: usize = 3;
+/// Testing this many blocks side by side is faster than waiting for the test of their parent.
+const FEW_ROOTS: usize = 4;
 pub(super) const MAX_LEN: usize = FAN.pow(MAX_LEVELS as u32);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub len: usize,
     pub levels: usize,
     /// The first block of each level, and then the total.
     starts: [u32; MAX_LEVELS + 1],
+    /// For each height, what to add to eight times a node to get its first child.
+    pub descents: [u32; 16],
+    /// Where walks start: at the lowest level above the leaves that has only a few blocks.
+    pub roots: (u32, u8),
 }
 
 impl Plan {
     /// No levels and no memory.
-    pub(super) const EMPTY: Self = Self { len: 0, levels: 0, starts: [0; MAX_LEVELS + 1] };
+    pub(super) const EMPTY: Self =
+        Self { len: 0, levels: 0, starts: [0; MAX_LEVELS + 1], descents: [0; 16], roots: (0, 0) };
 
     /// `len` is at most [`MAX_LEN`].
     pub(super) const fn new(len: usize) -> Self {
@@ -35,6 +43,13 @@ impl Plan {
             below = if exists { below.div_ceil(FAN) } else { 0 };
             plan.levels += exists as usize;
             plan.starts[level + 1] = plan.starts[level] + below as u32;
+            let first_child = node(level, if level == 0 { 0 } else { plan.starts[level - 1] });
+            let first_block = node(level + 1, plan.starts[level]);
+            plan.descents[level + 1] =
+                first_child.wrapping_sub(first_block.wrapping_mul(FAN as u32));
+            if exists && level > 0 && below <= FEW_ROOTS && plan.roots.0 == 0 {
+                plan.roots = (first_block, (1 << below) - 2);
+            }
             level += 1;
         }
         plan
@@ -110,11 +125,18 @@ pub(super) struct View<'a, B: Bound> {
     /// Empty if every shape has [`Layers::ALL`].
     pub layers: &'a [[Layers; FAN]],
     pub index_of_slot: &'a [u32],
+    /// The summed sides of a typical leaf block.
+    pub leaf_girth: f32,
 }
 
 impl<'a, B: Bound> View<'a, B> {
     #[inline]
-    pub(super) fn new(plan: &'a Plan, mut memory: &'a [Chunk], layered: bool) -> Self {
+    pub(super) fn new(
+        plan: &'a Plan,
+        mut memory: &'a [Chunk],
+        layered: bool,
+        leaf_girth: f32,
+    ) -> Self {
         fn take<'a, T: Pod>(memory: &mut &'a [Chunk], chunks: usize) -> &'a [T] {
             let section = memory.split_off(..chunks).unwrap_or_default();
             bytemuck::try_cast_slice(section).unwrap_or_default()
@@ -122,6 +144,6 @@ impl<'a, B: Bound> View<'a, B> {
         let chunks = plan.sections::<B>();
         let (blocks, layers) = (take(&mut memory, chunks[0]), take(&mut memory, chunks[1]));
         let index_of_slot = take(&mut memory, chunks[2]);
-        Self { plan, blocks, layers: if layered { layers } else { &[] }, index_of_slot }
+        Self { plan, blocks, layers: if layered { layers } else { &[] }, index_of_slot, leaf_girth }
     }
 }

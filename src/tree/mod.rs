@@ -2,7 +2,6 @@
 
 mod block;
 mod cast;
-mod descend;
 mod dop;
 mod grid;
 mod hierarchy;
@@ -10,14 +9,18 @@ mod hilbert;
 mod layers;
 mod layout;
 mod memory;
+mod nodes;
 mod pairs;
 mod query;
 mod search;
+mod slabs;
 mod sort;
 mod source;
+mod walk;
 
 use core::fmt;
 
+pub(crate) use block::{Block, FAN};
 pub use dop::DopTree;
 use hierarchy::Hierarchy;
 pub use layers::Layers;
@@ -26,7 +29,9 @@ pub use memory::Memory;
 pub use pairs::Pairs;
 pub use query::Query;
 use search::Search;
+pub(crate) use slabs::{Track, crossing, crossing_block};
 pub use source::Source;
+pub(crate) use walk::{Nodes, all_touching, nearest_first, room_for};
 
 use crate::Error;
 use crate::kernel::{Culling, Intersects};

@@ -4,7 +4,7 @@ use core::ops::{ControlFlow, Range};
 use super::block::Bound;
 use super::search::Search;
 use crate::batch::{Bits, Shapes};
-use crate::error::{Collector, Error};
+use crate::error::{Error, collectors};
 use crate::lanes::Backend;
 use crate::shape::Aabb;
 
@@ -80,40 +80,27 @@ impl<'a, B: Bound> Pairs<'a, B> {
     ) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
         let _ = self.search.run(self.backend, self.units.clone(), &mut |pairs| {
-            let kept = self.exact.map_or(Bits::below(pairs.len()), |exact| {
-                Bits((exact.test)(exact.shapes[0], exact.shapes[1], pairs, self.backend))
-            });
-            let mut kept = kept.filter_map(|position| pairs.get(position));
-            result = kept.try_for_each(|&[a, b]| visit(a as usize, b as usize));
+            let mut kept = match self.exact {
+                Some(Exact { shapes: [mine, theirs], test }) => {
+                    test(mine, theirs, pairs, self.backend)
+                }
+                None => Bits::below(pairs.len()).0,
+            };
+            // This loop is compiled in the caller's crate, where iterators may not be optimised.
+            while let position = kept.trailing_zeros() as usize
+                && kept != 0
+                && position < pairs.len()
+                && let ControlFlow::Continue(()) = result
+            {
+                let [a, b] = pairs[position];
+                (result, kept) = (visit(a as usize, b as usize), kept & (kept - 1));
+            }
             if result.is_break() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         result
     }
 
-    /// Calls `visit` with each pair.
-    pub fn for_each(&self, mut visit: impl FnMut(usize, usize)) {
-        let _ = self.try_for_each::<()>(|a, b| {
-            visit(a, b);
-            ControlFlow::Continue(())
-        });
-    }
-
-    /// Writes the pairs to the front of `buffer`, and returns that part.
-    ///
-    /// # Errors
-    /// If they do not all fit. The error says how many there are.
-    pub fn fill<'b>(&self, buffer: &'b mut [[u32; 2]]) -> Result<&'b mut [[u32; 2]], Error> {
-        let mut found = Collector::new(buffer);
-        self.for_each(|a, b| found.push([a as u32, b as u32]));
-        found.finish()
-    }
-
-    /// The number of pairs.
-    pub fn count(&self) -> usize {
-        let mut count = 0_usize;
-        self.for_each(|_, _| count = count.saturating_add(1));
-        count
-    }
+    collectors!("pairs", |a: usize, b: usize| -> [u32; 2] { [a as u32, b as u32] });
 
     /// Whether there is any pair.
     pub fn any(&self) -> bool {

@@ -1,13 +1,16 @@
+use core::any::Any;
 use core::fmt;
 use core::ops::ControlFlow;
 
 use super::Layers;
 use super::block::Block;
 use super::layout::View;
-use crate::error::{Collector, Error};
-use crate::kernel::Intersects;
-use crate::lanes::{Backend, Lanes, dispatch};
-use crate::shape::Aabb;
+use crate::error::collectors;
+use crate::kernel::{Culling, Intersects};
+use crate::lanes::{Backend, Chunk, Lanes, dispatch};
+use crate::math::Vec3;
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Obb, Ray, Sphere};
 
 /// The shapes of a tree whose AABBs a query touches. Nothing runs until you ask for them.
 ///
@@ -37,61 +40,75 @@ impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
     }
 
     /// Calls `visit` with each index until it breaks.
-    pub fn try_for_each<T>(&self, visit: impl FnMut(usize) -> ControlFlow<T>) -> ControlFlow<T> {
-        dispatch!(self.backend, L => self.run::<L, T>(visit))
-    }
-
-    #[inline(always)]
-    fn run<L: Lanes, T>(&self, mut visit: impl FnMut(usize) -> ControlFlow<T>) -> ControlFlow<T> {
-        let shape = self.shape.wide::<L>();
-        self.view.descend(
-            0,
-            0,
-            self.layers,
-            #[inline(always)]
-            |block| {
-                Block::<Aabb>::test::<L>(
-                    block,
-                    #[inline(always)]
-                    |_, bounds| Q::overlap(&shape, bounds),
-                )
-            },
-            |slot| match self.view.index_of_slot.get(slot) {
-                Some(&index) => visit(index as usize),
-                None => ControlFlow::Continue(()),
-            },
-        )
-    }
-
-    /// Calls `visit` with each index.
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        let _ = self.try_for_each::<()>(|index| {
-            visit(index);
-            ControlFlow::Continue(())
+    pub fn try_for_each<T>(
+        &self,
+        mut visit: impl FnMut(usize) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let search = precompiled!(
+            search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool),
+            for [Aabb] [Sphere] [Obb] [Vec3] [Ray] [Culling]
+        );
+        let mut result = ControlFlow::Continue(());
+        search(self, &mut |index| {
+            result = visit(index);
+            result.is_break()
         });
+        result
     }
 
-    /// Writes the indices to the front of `buffer`, and returns that part.
-    ///
-    /// # Errors
-    /// If they do not all fit. The error says how many there are.
-    pub fn fill<'b>(&self, buffer: &'b mut [u32]) -> Result<&'b mut [u32], Error> {
-        let mut found = Collector::new(buffer);
-        self.for_each(|index| found.push(index as u32));
-        found.finish()
-    }
-
-    /// The number of shapes.
-    pub fn count(&self) -> usize {
-        let mut count = 0;
-        self.for_each(|_| count += 1);
-        count
-    }
+    collectors!("shapes", |index: usize| -> u32 { index as u32 });
 
     /// Whether there is any shape.
     pub fn any(&self) -> bool {
         self.try_for_each(|_| ControlFlow::Break(())).is_break()
     }
+}
+
+/// Offers `stop` each index until it takes one.
+#[inline(never)]
+fn search<Q: Intersects<Aabb>>(query: &Query<Q>, stop: &mut dyn FnMut(usize) -> bool) {
+    let _ = match (&query.shape as &dyn Any).downcast_ref::<Aabb>() {
+        // The commonest query has a loop of its own. No bound in a block is inside out, so
+        // comparisons are enough.
+        Some(aabb) if query.layers.is_none() && !f32::SHORT_CIRCUIT && !aabb.is_empty() => {
+            dispatch!(query.backend, L => indices(
+                &query.view,
+                None,
+                #[inline(always)]
+                |block| block.meeting::<L>(aabb),
+                stop,
+            ))
+        }
+        _ => dispatch!(query.backend, L => {
+            let shape = query.shape.wide::<L>();
+            indices(
+                &query.view,
+                query.layers,
+                #[inline(always)]
+                |block| Block::<Aabb>::test::<L>(block, #[inline(always)] |bounds| Q::overlap(&shape, bounds)),
+                stop,
+            )
+        }),
+    };
+}
+
+#[inline(always)]
+fn indices(
+    view: &View<Aabb>,
+    layers: Option<Layers>,
+    test: impl Fn(&[Chunk; 6]) -> u8,
+    stop: &mut dyn FnMut(usize) -> bool,
+) -> ControlFlow<()> {
+    view.all_touching::<0, ()>(
+        layers,
+        #[inline(always)]
+        |_, block| test(block),
+        #[inline(always)]
+        |slot| match view.index_of_slot.get(slot) {
+            Some(&index) if stop(index as usize) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        },
+    )
 }
 
 impl<Q: fmt::Debug> fmt::Debug for Query<'_, Q> {

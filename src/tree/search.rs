@@ -15,6 +15,8 @@ use super::block::{Block, Bound, FAN};
 use super::layout::View;
 use crate::batch::Bits;
 use crate::lanes::{Backend, Lanes, dispatch};
+use crate::precompiled::precompiled;
+use crate::shape::Aabb;
 
 /// Takes up to 64 pairs of indices at a time.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
@@ -92,19 +94,13 @@ impl<'a, B: Bound> Search<'a, B> {
         if self.is_lopsided() { self.away.plan.len } else { self.home.plan.blocks_on(1) }
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn run(&self, backend: Backend, units: Range<usize>, sink: Sink) -> ControlFlow<()> {
-        let mut output = Output { search: self, rows: List::new(), sink };
-        let layered = !self.home.layers.is_empty() || !self.away.layers.is_empty();
-        // A copy of the search for each case is not worth a small processor's flash.
-        if f32::SHORT_CIRCUIT {
-            self.run_in::<f32>(units, layered, &mut output)?;
-        } else if layered {
-            dispatch!(backend, L => self.run_in::<L>(units, true, &mut output))?;
-        } else {
-            dispatch!(backend, L => self.run_in::<L>(units, false, &mut output))?;
-        }
-        output.flush()
+        let run = precompiled!(
+            run::<B> as fn(&Search<B>, Backend, Range<usize>, Sink) -> ControlFlow<()>,
+            for [Aabb]
+        );
+        run(self, backend, units, sink)
     }
 
     #[inline(always)]
@@ -135,12 +131,10 @@ impl<'a, B: Bound> Search<'a, B> {
         let Some((bound, layers)) = self.away.lane(0, slot) else {
             return ControlFlow::Continue(());
         };
-        self.home.descend(
-            1,
-            0,
+        self.home.all_touching::<1, ()>(
             layered.then_some(layers),
             #[inline(always)]
-            |block| block.meeting::<L>(&bound),
+            |_, block| block.meeting::<L>(&bound),
             #[inline(always)]
             |leaf| self.test_row::<L>(slot, leaf, layered, output),
         )
@@ -160,12 +154,11 @@ impl<'a, B: Bound> Search<'a, B> {
             return ControlFlow::Continue(());
         };
         let (first, alone) = (home * FAN, self.order == Order::Lower);
-        self.away.descend(
-            1,
-            if alone { first } else { 0 },
+        let from = if alone { first } else { 0 };
+        self.away.all_touching::<1, ()>(
             layered.then_some(layers),
             #[inline(always)]
-            |block| block.meeting::<L>(&bound),
+            |node, block| block.meeting::<L>(&bound) & self.away.lanes_from(from, node),
             #[inline(always)]
             |leaf| {
                 let Some(block) = self.away.block(0, leaf) else {
@@ -232,7 +225,7 @@ impl<'a, B: Bound> Search<'a, B> {
             lanes &= ((1_u32 << (slot - leaf * FAN).min(FAN)) - 1) as u8;
         }
         if layered {
-            lanes &= self.home.admitted(0, leaf, self.away.lane(0, slot).map(|(_, layers)| layers));
+            lanes &= self.home.admitted(leaf, self.away.lane(0, slot).map(|(_, layers)| layers));
         }
         let row = [slot as u32, (leaf as u32) << 8 | u32::from(lanes)];
         if output.rows.push_if(lanes != 0, row) {
@@ -241,6 +234,26 @@ impl<'a, B: Bound> Search<'a, B> {
             ControlFlow::Continue(())
         }
     }
+}
+
+#[inline(never)]
+fn run<B: Bound>(
+    search: &Search<B>,
+    backend: Backend,
+    units: Range<usize>,
+    sink: Sink,
+) -> ControlFlow<()> {
+    let mut output = Output { search, rows: List::new(), sink };
+    let layered = !search.home.layers.is_empty() || !search.away.layers.is_empty();
+    // A copy of the search for each case is not worth a small processor's flash.
+    if f32::SHORT_CIRCUIT {
+        search.run_in::<f32>(units, layered, &mut output)?;
+    } else if layered {
+        dispatch!(backend, L => search.run_in::<L>(units, true, &mut output))?;
+    } else {
+        dispatch!(backend, L => search.run_in::<L>(units, false, &mut output))?;
+    }
+    output.flush()
 }
 
 /// Turns rows of hits into pairs of the caller's indices.

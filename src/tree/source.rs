@@ -1,7 +1,9 @@
-use super::hierarchy::Leaves;
-use crate::batch::{ShapeId, Shapes, Soa, Storage};
+use super::hierarchy::{Job, Leaves, Spread, fit};
+use crate::batch::{Batch, ShapeId, Shapes, Soa, Storage};
 use crate::kernel::Bounded;
-use crate::shape::Aabb;
+use crate::math::Vec3;
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle};
 
 /// What a tree can be built over: [`Shapes`], or a batch, slice, array or `Vec` of any shape that has
 /// an AABB. This trait is sealed.
@@ -32,6 +34,18 @@ impl<S: Bounded, C: Storage<S>> Leaves<Aabb> for Soa<S, C> {
     fn for_each(&self, visit: impl FnMut(usize, Aabb)) {
         self.view().for_each_aabb(visit);
     }
+
+    #[inline]
+    fn fit(&self, job: Job) -> Spread {
+        fn fit_batch<S: Bounded>(batch: &Batch<S>, job: Job) -> Spread {
+            fit(batch, job)
+        }
+        let fit = precompiled!(
+            fit_batch::<S> as fn(&Batch<S>, Job) -> Spread,
+            for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
+        );
+        fit(&self.view(), job)
+    }
 }
 
 impl Source for Shapes<'_> {}
@@ -56,6 +70,22 @@ impl Leaves<Aabb> for Shapes<'_> {
         self.aabbs.for_each_aabb(|index, aabb| visit(aabbs + index, aabb));
         self.obbs.for_each_aabb(|index, aabb| visit(obbs + index, aabb));
     }
+
+    fn fit(&self, job: Job) -> Spread {
+        fit(self, job)
+    }
+}
+
+#[inline]
+fn fit_slice<S: Bounded>(shapes: &[S], job: Job) -> Spread {
+    fn fit_here<S: Bounded>(shapes: &[S], job: Job) -> Spread {
+        fit(shapes, job)
+    }
+    let fit = precompiled!(
+        fit_here::<S> as fn(&[S], Job) -> Spread,
+        for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
+    );
+    fit(shapes, job)
 }
 
 macro_rules! slices {
@@ -74,6 +104,11 @@ macro_rules! slices {
             #[inline]
             fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
                 self.iter().enumerate().for_each(|(index, shape)| visit(index, shape.aabb()));
+            }
+
+            #[inline]
+            fn fit(&self, job: Job) -> Spread {
+                fit_slice(self, job)
             }
         }
     )*};

@@ -186,6 +186,6 @@ fn levels() {
         }
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0xa00cb6af28e8601a, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0x21fe131a2045044e, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }

@@ -16,9 +16,10 @@ const MOVERS: usize = 256;
 const FENCE: u32 = 1;
 const TICK: f32 = 1.0 / 30.0;
 
-/// The parts of a frame, for whoever measures them.
+/// Opening the level, and the parts of a frame, for whoever measures them.
 #[derive(Clone, Copy)]
 pub enum Part {
+    Open,
     Walk,
     Rays,
     Move,
@@ -59,7 +60,6 @@ impl Game {
 
     /// Plays every frame, and calls `done` after each part of one. `None` if anything was refused.
     pub fn play(&mut self, done: &mut dyn FnMut(Part)) -> Option<u32> {
-        let level = Bsp::from_bytes(LEVEL).ok()?;
         (self.feet, self.heading) = (Vec3::new(-4.0, 0.5, 3.0), -Vec3::Z);
         for velocity in &mut self.velocities {
             let mut random =
@@ -70,6 +70,8 @@ impl Game {
             *velocity = Vec3::new(random(), random(), random()) * 2.0;
         }
         done(Part::Move);
+        let level = Bsp::from_bytes(LEVEL).ok()?;
+        done(Part::Open);
         for _ in 0..FRAMES {
             self.walk(&level);
             done(Part::Walk);

@@ -13,15 +13,21 @@ use polyhedron::Polyhedron;
 use region::Region;
 use write::Parts;
 
-use super::format::{MAX_COORDINATE, MAX_DEPTH, Node};
+use super::format::{FAR_PLANE, LEAST_NEAR_SCALE, MAX_COORDINATE, MAX_DEPTH, Node};
 use super::{Bsp, LoadError};
 use crate::Error;
 use crate::math::tolerance::PLANE_THICKNESS;
-use crate::math::{DVec3, Vec3};
-use crate::shape::{Aabb, Mesh};
+use crate::math::{self, DVec3, Vec3};
+use crate::shape::{Aabb, Mesh, Triangle};
 
 /// The most references for each triangle. It bounds the size of any level, and the time to bake it.
 const REFERENCES: usize = 12;
+
+/// A triangle is *far* if its coordinates are this many times the median's: a sky box, or an ocean. The
+/// slack that it needs would blur the whole tree, so far triangles get a second one for queries.
+const FAR: f32 = 32.0;
+
+const UNSET: Node = Node { value: 0, kind: Node::LEAF, link: 0 };
 
 /// Bakes a [`Bsp`] from any triangles: open or closed, with T-junctions, duplicates and slivers.
 ///
@@ -66,6 +72,17 @@ struct Task {
     depth: usize,
     /// The references that its leaves may hold in all.
     budget: f64,
+    /// How far a triangle may stand out of a cell.
+    thickness: f64,
+}
+
+impl Task {
+    /// The first task of a tree whose planes need only be as exact as coordinates of this scale.
+    fn root(region: Region, scale: f32) -> Self {
+        let budget = (REFERENCES * region.pieces.len()) as f64;
+        let thickness = f64::from(scale) * f64::from(PLANE_THICKNESS);
+        Self { region, node: 0, depth: 0, budget, thickness }
+    }
 }
 
 impl<'a> BspBuilder<'a> {
@@ -122,25 +139,33 @@ impl<'a> BspBuilder<'a> {
 
         let bounds =
             mesh.iter().map(Aabb::from).reduce(|a, b| a.merge(&b)).unwrap_or(Vec3::ZERO.aabb());
-        let thickness = f64::from(bounds.max_abs()) * f64::from(PLANE_THICKNESS);
-        // The margin gives a flat level's cells some area on every side.
-        let mut root = Region::new(
-            Polyhedron::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0),
-            mesh.len(),
-        );
-        // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
-        for (triangle, index) in
-            mesh.iter().zip(0..).filter(|(triangle, _)| !triangle.repeats_a_corner())
-        {
-            root.push(index, |corners| corners.extend(triangle.corners().map(DVec3::from)));
+        let (near_scale, mut parts) = (near_scale(&mesh, &bounds), Parts::default());
+        let region = |least_scale: f32| {
+            // The margin gives a flat level's cells some area on every side.
+            let cell = Polyhedron::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0);
+            let mut region = Region::new(cell, mesh.len());
+            // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
+            for (triangle, index) in mesh.iter().zip(0..) {
+                if !triangle.repeats_a_corner() && scale(&triangle) > least_scale {
+                    region
+                        .push(index, |corners| corners.extend(triangle.corners().map(DVec3::from)));
+                }
+            }
+            region
+        };
+        let all = region(-1.0);
+        let triangles = all.pieces.len();
+        let mut roots = alloc::vec![Task::root(all, near_scale)];
+        parts.nodes.push(UNSET);
+        if near_scale < bounds.max_abs() {
+            let value = (near_scale * FAR_PLANE).to_bits();
+            parts.nodes = alloc::vec![Node { value, kind: 0, link: 1 }, UNSET, UNSET];
+            roots.insert(0, Task::root(region(near_scale), bounds.max_abs()));
+            for (root, node) in roots.iter_mut().zip([2, 1]) {
+                (root.node, root.depth) = (node, 1);
+            }
         }
-
-        let triangles = root.pieces.len();
-        let (parts, depth) = partition(
-            root,
-            &Chooser { mesh, thickness, general_planes: self.general_planes },
-            progress,
-        );
+        let depth = self.partition(roots, &mut parts, progress);
         let words =
             write::write(&mesh, self.tags.unwrap_or_default(), self.solid_outside, &bounds, &parts);
         progress(1.0);
@@ -152,56 +177,80 @@ impl<'a> BspBuilder<'a> {
     }
 }
 
-/// Depth first and behind first, which is the order that the format demands. Also returns the depth.
-fn partition(root: Region, chooser: &Chooser, progress: &mut dyn FnMut(f32)) -> (Parts, usize) {
-    let unset = Node { value: 0, kind: Node::LEAF, link: 0 };
-    let (mut parts, mut deepest) = (Parts { nodes: alloc::vec![unset], ..Parts::default() }, 0);
-    let total = (REFERENCES * root.pieces.len()) as f64;
-    let (mut tasks, mut done, mut reported) =
-        (alloc::vec![Task { region: root, node: 0, depth: 0, budget: total }], 0.0, 0.0);
+impl BspBuilder<'_> {
+    /// Depth first and behind first, which is the order that the format demands. Returns the depth.
+    fn partition(
+        &self,
+        mut tasks: Vec<Task>,
+        parts: &mut Parts,
+        progress: &mut dyn FnMut(f32),
+    ) -> usize {
+        let total: f64 = tasks.iter().map(|task| task.budget).sum();
+        let (mut deepest, mut done, mut reported) = (0, 0.0, 0.0);
 
-    while let Some(Task { region, node, depth, budget }) = tasks.pop() {
-        let split = if depth < MAX_DEPTH { chooser.split(&region) } else { None };
-        let halves = split.map(|split| (split.plane, region.divide(&split, chooser.thickness)));
-        let pieces = halves
-            .as_ref()
-            .map_or(0, |(_, [behind, front])| behind.pieces.len() + front.pieces.len())
-            as f64;
-        let Some((plane, halves)) =
-            halves.filter(|_| pieces <= budget && parts.nodes.len() < 1 << 28)
-        else {
-            parts.nodes[node] = Node {
-                value: parts.references.len() as u32,
-                link: region.pieces.len() as u32,
-                ..unset
+        while let Some(Task { region, node, depth, budget, thickness }) = tasks.pop() {
+            let chooser =
+                Chooser { mesh: self.mesh, thickness, general_planes: self.general_planes };
+            let split = if depth < MAX_DEPTH { chooser.split(&region) } else { None };
+            let halves = split.map(|split| (split.plane, region.divide(&split, thickness)));
+            let pieces = halves
+                .as_ref()
+                .map_or(0, |(_, [behind, front])| behind.pieces.len() + front.pieces.len())
+                as f64;
+            let Some((plane, halves)) =
+                halves.filter(|_| pieces <= budget && parts.nodes.len() < 1 << 28)
+            else {
+                parts.nodes[node] = Node {
+                    value: parts.references.len() as u32,
+                    link: region.pieces.len() as u32,
+                    ..UNSET
+                };
+                parts.references.extend(region.pieces.iter().map(|piece| piece.triangle));
+                (deepest, done) = (deepest.max(depth), done + budget);
+                if done - reported > total / 200.0 {
+                    reported = done;
+                    progress((done / total * 0.99) as f32);
+                }
+                continue;
             };
-            parts.references.extend(region.pieces.iter().map(|piece| piece.triangle));
-            (deepest, done) = (deepest.max(depth), done + budget);
-            if done - reported > total / 200.0 {
-                reported = done;
-                progress((done / total * 0.99) as f32);
-            }
-            continue;
-        };
 
-        let link = parts.nodes.len();
-        parts.nodes.extend([unset; 2]);
-        parts.nodes[node] = match [Vec3::X, Vec3::Y, Vec3::Z]
-            .iter()
-            .position(|&axis| axis == plane.normal)
-        {
-            Some(kind) => Node { value: plane.offset.to_bits(), kind, link: link as u32 },
-            None => {
-                parts.planes.push(plane);
-                Node { value: parts.planes.len() as u32 - 1, kind: Node::PLANE, link: link as u32 }
+            let link = parts.nodes.len();
+            parts.nodes.extend([UNSET; 2]);
+            parts.nodes[node] =
+                match [Vec3::X, Vec3::Y, Vec3::Z].iter().position(|&axis| axis == plane.normal) {
+                    Some(kind) => Node { value: plane.offset.to_bits(), kind, link: link as u32 },
+                    None => {
+                        parts.planes.push(plane);
+                        Node {
+                            value: parts.planes.len() as u32 - 1,
+                            kind: Node::PLANE,
+                            link: link as u32,
+                        }
+                    }
+                };
+            for (side, region) in halves.into_iter().enumerate().rev() {
+                let budget = budget * region.pieces.len() as f64 / pieces;
+                tasks.push(Task { region, node: link + side, depth: depth + 1, budget, thickness });
             }
-        };
-        for (side, region) in halves.into_iter().enumerate().rev() {
-            let budget = budget * region.pieces.len() as f64 / pieces;
-            tasks.push(Task { region, node: link + side, depth: depth + 1, budget });
         }
+        deepest
     }
-    (parts, deepest)
+}
+
+/// The largest coordinate of a triangle. Its slack in a query is in proportion.
+fn scale(triangle: &Triangle) -> f32 {
+    triangle.aabb().max_abs()
+}
+
+/// The largest scale of the triangles that are not far, or that of the whole level if none is.
+fn near_scale(mesh: &Mesh, bounds: &Aabb) -> f32 {
+    let mut scales: Vec<f32> = mesh.iter().map(|triangle| scale(&triangle)).collect();
+    scales.sort_unstable_by(f32::total_cmp);
+    let Some(median) = scales.get(scales.len().saturating_sub(1) / 2) else {
+        return bounds.max_abs();
+    };
+    let near = scales.partition_point(|&scale| scale <= FAR * median);
+    math::min(math::max(scales[near - 1], LEAST_NEAR_SCALE), bounds.max_abs())
 }
 
 impl Baked {

@@ -78,7 +78,6 @@ pub(super) fn write(
     push_indices(&mut words, &parts.references, mesh.len());
 
     words.iter_mut().for_each(|word| *word = word.to_le());
-    words[header::CHECKSUM] =
-        format::checksum(bytemuck::must_cast_slice(&words[header::FLAGS..])).to_le();
+    words[header::CHECKSUM] = format::checksum(&words[header::FLAGS..]).to_le();
     words
 }

@@ -1,14 +1,15 @@
 //! Builds the forks from the top down, with no memory but theirs.
 //!
 //! Splits are chosen by the surface-area heuristic over bins, as in Wald, "On fast Construction of
-//! SAH-based Bounding Volume Hierarchies" (2007).
+//! SAH-based Bounding Volume Hierarchies" (2007). A fork splits its children until it has eight. The
+//! weights below are those with which rays made the fewest steps through five levels and meshes.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{FAN, Fork};
-use crate::lanes::Chunk;
-use crate::math::Vec3;
-use crate::shape::{Aabb, Layout};
+use super::{FORK_CHUNKS, Fork, LEAF};
+use crate::math::{max, min, sqrt};
+use crate::shape::Aabb;
+use crate::tree::{Block, FAN};
 
 /// From this depth on, runs are only halved, so that no level can make a longer chain.
 const CAREFUL_DEPTH: u32 = 16;
@@ -16,6 +17,8 @@ const CAREFUL_DEPTH: u32 = 16;
 pub(super) const MAX_DEPTH: usize = CAREFUL_DEPTH as usize + 10;
 
 const BINS: usize = 32;
+/// Items are binned by their centre on each axis, and by their size. That sets a huge one apart.
+const KEYS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -25,8 +28,9 @@ pub(super) struct Item {
 }
 
 impl Item {
-    fn doubled_center(&self) -> Vec3 {
-        self.bounds.min + self.bounds.max
+    fn keys(&self) -> [f32; KEYS] {
+        let Aabb { min, max } = self.bounds;
+        [min.x + max.x, min.y + max.y, min.z + max.z, (max - min).max_abs()]
     }
 }
 
@@ -54,9 +58,15 @@ impl Cluster {
         size.x * size.y + size.y * size.z + size.z * size.x
     }
 
-    /// A leaf costs nearly the same however full it is.
+    /// A leaf costs nearly the same however full it is, and a ray meets only some of many leaves.
     fn cost(&self) -> f32 {
-        self.area() * (self.len.div_ceil(FAN) as f32 + 0.1 * self.len as f32)
+        let root = sqrt(self.len.div_ceil(FAN) as f32 + 0.1 * self.len as f32);
+        self.area() * root * sqrt(root)
+    }
+
+    /// How much a split of this one matters.
+    fn urgency(&self) -> f32 {
+        self.area() * sqrt(self.len as f32)
     }
 }
 
@@ -71,24 +81,23 @@ pub(super) fn most_forks(triangles: usize) -> usize {
 pub(super) fn build<'f>(items: &mut [Item], forks: &'f mut [Fork]) -> Option<&'f [Fork]> {
     let waiting = |run: [usize; 2], depth: u32| {
         let mut fork = Fork::zeroed();
-        (fork.children[0], fork.children[1][0]) = (run.map(|row| row as u32), depth);
+        fork.children[..3].copy_from_slice(&[run[0] as u32, run[1] as u32, depth]);
         fork
     };
     *forks.first_mut()? = waiting([0, items.len()], 0);
     let (mut next, mut used) = (0, 1);
     while next < used {
-        let [[start, len], [depth, _], ..] = forks.get(next)?.children;
+        let [start, len, depth, ..] = forks.get(next)?.children;
         let run = items.get_mut(start as usize..)?.get_mut(..len as usize)?;
-        let mut fork = Fork { bounds: [Chunk::ZERO; 6], children: [[0; 2]; FAN] };
+        let mut fork = Fork::zeroed();
         for (lane, (offset, child)) in divide(run, depth < CAREFUL_DEPTH)?.into_iter().enumerate() {
             let first = start as usize + offset;
-            for (column, &field) in fork.bounds.iter_mut().zip(child.bounds.fields()) {
-                column.0[lane] = field;
-            }
-            fork.children[lane] = [first as u32, child.len as u32];
+            fork.bounds.set_bound(lane, &child.bounds);
             if child.len > FAN {
                 *forks.get_mut(used)? = waiting([first, child.len], depth + 1);
-                (fork.children[lane], used) = ([used as u32, 0], used + 1);
+                (fork.children[lane], used) = ((used * FORK_CHUNKS) as u32, used + 1);
+            } else if child.len > 0 {
+                fork.children[lane] = LEAF | (first * FAN + child.len - 1) as u32;
             }
         }
         *forks.get_mut(next)? = fork;
@@ -101,55 +110,73 @@ pub(super) fn build<'f>(items: &mut [Item], forks: &'f mut [Fork]) -> Option<&'f
 fn divide(items: &mut [Item], careful: bool) -> Option<[(usize, Cluster); FAN]> {
     let mut children = [(0, Cluster::default()); FAN];
     children[0].1 = Cluster::of(items);
-    for free in 1..FAN {
-        let urgency = |child: &Cluster| if careful { child.area() } else { child.len as f32 };
-        let large = children.iter_mut().filter(|child| child.1.len > FAN);
-        let next = large.reduce(|a, b| if urgency(&b.1) > urgency(&a.1) { b } else { a });
-        let Some((start, child)) = next else { break };
-        let run = items.get_mut(*start..)?.get_mut(..child.len)?;
+    let (mut used, mut is_final) = (1, [false; FAN]);
+    while used < FAN {
+        // What is too long for a leaf goes first. Lanes that are left over cut leaves in two.
+        let urgency = |lane: usize| {
+            let child: &Cluster = &children[lane % FAN].1;
+            (child.len > FAN, if careful { child.urgency() } else { child.len as f32 })
+        };
+        let open = (0..used).filter(|&lane| !is_final[lane % FAN]);
+        let Some(lane) = open.reduce(|a, b| if urgency(b) > urgency(a) { b } else { a }) else {
+            break;
+        };
+        let (start, whole) = children[lane % FAN];
+        let run = items.get_mut(start..)?.get_mut(..whole.len)?;
         let cut = if careful { partition(run) } else { None }.unwrap_or(run.len() / 2);
         let (first, second) = run.split_at_checked(cut)?;
-        *child = Cluster::of(first);
-        children[free] = (*start + cut, Cluster::of(second));
+        let (first, second) = (Cluster::of(first), Cluster::of(second));
+        if whole.len > FAN || cut > 0 && first.area() + second.area() < 1.2 * whole.area() {
+            (children[lane % FAN].1, children[used]) = (first, (start + cut, second));
+            used += 1;
+        } else {
+            is_final[lane % FAN] = true;
+        }
     }
     Some(children)
 }
 
 /// Moves one side of the cheapest split to the front, and returns its length.
 fn partition(items: &mut [Item]) -> Option<usize> {
-    let centers = items.iter().map(Item::doubled_center);
-    let span = centers.fold(Aabb::EMPTY, |span, at| Aabb::new(at.min(span.min), at.max(span.max)));
-    let scales = span.size().to_array().map(|size| BINS as f32 / size);
-    let bin_of = |item: &Item, axis: usize| -> usize {
-        let offset = (item.doubled_center() - span.min).to_array();
-        ((offset[axis % 3] * scales[axis % 3]) as usize).min(BINS - 1)
+    let (mut lows, mut highs) = ([f32::INFINITY; KEYS], [f32::NEG_INFINITY; KEYS]);
+    for keys in items.iter().map(Item::keys) {
+        for key in 0..KEYS {
+            (lows[key], highs[key]) = (min(keys[key], lows[key]), max(keys[key], highs[key]));
+        }
+    }
+    // More bins than this only cost time.
+    let count = (2 * items.len()).clamp(2, BINS);
+    let scales: [f32; KEYS] = core::array::from_fn(|key| count as f32 / (highs[key] - lows[key]));
+    let bin_of = |item: &Item, key: usize| -> usize {
+        let key = key % KEYS;
+        (((item.keys()[key] - lows[key]) * scales[key]) as usize).min(count - 1) % BINS
     };
-    let mut bins = [[Cluster::default(); BINS]; 3];
+    let mut bins = [[Cluster::default(); BINS]; KEYS];
     for item in &*items {
-        for axis in 0..3 {
-            let bin = &mut bins[axis][bin_of(item, axis)];
+        for key in 0..KEYS {
+            let bin = &mut bins[key][bin_of(item, key)];
             *bin = bin.and(Cluster { bounds: item.bounds, len: 1 });
         }
     }
 
     let (mut best, mut least) = (None, f32::INFINITY);
-    for (axis, bins) in bins.iter().enumerate() {
+    for (key, bins) in bins.iter().enumerate() {
         let (mut below, mut from) = (Cluster::default(), *bins);
-        for bin in (1..BINS).rev() {
-            from[bin - 1] = from[bin - 1].and(from[bin]);
+        for bin in (1..count).rev() {
+            from[(bin - 1) % BINS] = from[(bin - 1) % BINS].and(from[bin % BINS]);
         }
-        for bin in 1..BINS {
-            below = below.and(bins[bin - 1]);
-            let cost = below.cost() + from[bin].cost();
-            if below.len > 0 && from[bin].len > 0 && cost < least {
-                (best, least) = (Some((axis, bin)), cost);
+        for bin in (1..count).filter(|bin| bins[(bin - 1) % BINS].len > 0) {
+            below = below.and(bins[(bin - 1) % BINS]);
+            let cost = below.cost() + from[bin % BINS].cost();
+            if from[bin % BINS].len > 0 && cost < least {
+                (best, least) = (Some((key, bin)), cost);
             }
         }
     }
 
-    let ((axis, bin), mut cut) = (best?, 0);
+    let ((key, bin), mut cut) = (best?, 0);
     for next in 0..items.len() {
-        if bin_of(&items[next], axis) < bin {
+        if bin_of(&items[next], key) < bin {
             // The cut never passes `next`, which the compiler cannot see.
             items.swap(cut.min(next), next);
             cut += 1;
@@ -161,6 +188,7 @@ fn partition(items: &mut [Item]) -> Option<usize> {
 #[test]
 fn forks_stay_within_their_count_and_depth() {
     extern crate std;
+    use crate::math::Vec3;
 
     // Alike, which no plane divides; in a row; and ever farther apart, which makes chains.
     let scenes: [fn(u32) -> Vec3; 3] = [
@@ -185,13 +213,13 @@ fn forks_stay_within_their_count_and_depth() {
             assert!(depth <= MAX_DEPTH);
             let fork: &Fork = &forks[fork];
             for lane in (0..FAN).filter(|&lane| fork.bounds[0].0[lane].is_finite()) {
-                match fork.children[lane].map(|word| word as usize) {
-                    [child, 0] => waiting.push((child, depth + 1)),
-                    [first, len] => {
+                match fork.children[lane] {
+                    child @ ..LEAF => waiting.push((child as usize / FORK_CHUNKS, depth + 1)),
+                    leaf => {
+                        let (first, len) = super::rows(leaf);
                         found.extend(items[first..][..len].iter().map(|item| item.index))
                     }
                 }
-                assert!(fork.children[lane][1] as usize <= FAN);
             }
         }
         found.sort_unstable();

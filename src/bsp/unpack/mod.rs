@@ -5,33 +5,48 @@
 //! a search whose result does not depend on their order may use whichever there is.
 
 mod build;
-mod traverse;
+
+use core::ops::ControlFlow;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Bsp;
+use super::format::Indices;
+use super::leaves::{Group, LEAF_WINDOW, Source};
+use super::path::{Path, padded};
 use crate::error::{Error, prefix};
-use crate::lanes::{Chunk, Lanes, MAX_WIDTH};
-use crate::shape::{Layout, Triangle};
-use build::Item;
+use crate::instruction::prefetch;
+use crate::lanes::{Chunk, Lanes, Mask};
+use crate::shape::{Aabb, Layout, Triangle};
+use crate::tree::{FAN, Nodes, all_touching, crossing_block, nearest_first, room_for};
+use build::{Item, MAX_DEPTH};
 
-/// The most children of a fork, and triangles of a leaf.
-const FAN: usize = MAX_WIDTH;
-
-/// Lanes that hold no child have an empty box.
+/// A block of the tree, and the node below each lane.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Fork {
-    /// The columns of an AABB.
     bounds: [Chunk; 6],
-    /// A leaf's first row and number of rows, or a fork's index and zero.
-    children: [[u32; 2]; FAN],
+    children: [u32; FAN],
+}
+
+const FORK_CHUNKS: usize = size_of::<Fork>() / size_of::<Chunk>();
+
+/// The node of a fork is the position of its first chunk. That of a leaf has this bit, its first row,
+/// and in the low three bits its last row, counted from there.
+const LEAF: u32 = 1 << 31;
+/// The most rows that a node can name. A larger level stays in place.
+const MAX_ROWS: usize = LEAF as usize / FAN;
+
+/// The first row of a leaf, and its number of rows.
+#[inline(always)]
+fn rows(leaf: u32) -> (usize, usize) {
+    ((leaf - LEAF) as usize / FAN, leaf as usize % FAN + 1)
 }
 
 /// All is empty for a level that is queried in place.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Unpacked<'a> {
-    forks: &'a [Fork],
+    forks: &'a [Chunk],
     /// For each leaf, nine columns as long as the leaf, with no padding. A load runs on into the next
     /// column, and those lanes are not live.
     columns: &'a [f32],
@@ -39,12 +54,116 @@ pub(super) struct Unpacked<'a> {
     indices: &'a [u32],
 }
 
+impl Nodes for Unpacked<'_> {
+    type Block = [Chunk; 6];
+
+    #[inline(always)]
+    fn roots(&self) -> (u32, u8) {
+        (0, 0)
+    }
+
+    #[inline(always)]
+    fn is_leaf(&self, node: u32) -> bool {
+        node >= LEAF
+    }
+
+    #[inline(always)]
+    fn block(&self, node: u32) -> Option<(&[Chunk; 6], u32)> {
+        let [bounds @ .., children] =
+            self.forks.get(node as usize..)?.first_chunk::<FORK_CHUNKS>()?;
+        prefetch(children);
+        Some((bounds, (node + 6) * FAN as u32))
+    }
+
+    /// A link is the position of a child among the words of the forks.
+    #[inline(always)]
+    fn follow(&self, link: u32) -> u32 {
+        let words: &[u32] = bytemuck::must_cast_slice(self.forks);
+        words.get(link as usize).copied().unwrap_or(LEAF - 1)
+    }
+}
+
+impl Unpacked<'_> {
+    /// Without SIMD the stored tree is faster.
+    #[inline(always)]
+    pub(super) fn is_used(&self) -> bool {
+        !f32::SHORT_CIRCUIT && !self.forks.is_empty()
+    }
+
+    #[inline(always)]
+    fn groups<L: Lanes, T>(
+        &self,
+        leaf: u32,
+        visit: &mut impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+    ) -> ControlFlow<T, Option<f32>> {
+        let ((first, len), mut latest) = (rows(leaf), None);
+        prefetch(self.indices.as_ptr().wrapping_add(first));
+        for row in (0..FAN).step_by(L::WIDTH) {
+            let rest = self.columns.get(first * Triangle::FIELDS + row..);
+            if let Some(columns) = rest.and_then(<[f32]>::first_chunk)
+                && row < len
+            {
+                let (source, indices) =
+                    (Source::Columns(columns, len), Indices::Wide(self.indices));
+                let live = L::first(len - row);
+                latest = visit(&Group { source, live, first: first + row, indices })?.or(latest);
+            }
+        }
+        ControlFlow::Continue(latest)
+    }
+
+    /// Visits the leaves that `path` meets, roughly from near to far.
+    #[inline(always)]
+    pub(super) fn along<L: Lanes, T>(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+    ) -> ControlFlow<T> {
+        nearest_first::<MAX_DEPTH, 0, L, _, T>(
+            self,
+            None,
+            path.end,
+            #[inline(always)]
+            |_, block, first, latest| {
+                let (during, filled) = crossing_block::<L>(&path.axes, block, first, latest);
+                (during.enter.le(during.exit) & filled, during.enter)
+            },
+            #[inline(always)]
+            |leaf| self.groups(leaf, &mut visit),
+        )
+    }
+
+    /// The same in any order, and to the path's end. That is faster where no hit cuts the path short.
+    #[inline(always)]
+    pub(super) fn all_along<L: Lanes, T>(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+    ) -> ControlFlow<T> {
+        all_touching::<MAX_DEPTH, { room_for(MAX_DEPTH) }, _, T>(
+            self,
+            #[inline(always)]
+            |_, block, _| {
+                let mut lanes = 0;
+                for first in (0..FAN).step_by(L::WIDTH) {
+                    let (during, filled) =
+                        crossing_block::<L>(&path.axes, block, first, L::splat(path.end));
+                    lanes |= (during.enter.le(during.exit) & filled).bits() << first;
+                }
+                lanes as u8
+            },
+            #[inline(always)]
+            |leaf| self.groups(leaf, &mut visit).map_continue(drop),
+        )
+    }
+}
+
 impl<'a> Bsp<'a> {
     /// The chunks for the forks, the columns and the indices.
     fn unpacked_sections(&self) -> [usize; 3] {
-        let rows = self.triangle_count.div_ceil(MAX_WIDTH);
+        let rows = self.triangle_count.div_ceil(FAN);
         let forks = build::most_forks(self.triangle_count);
-        [forks * (size_of::<Fork>() / size_of::<Chunk>()), rows * Triangle::FIELDS + 1, rows]
+        [forks * FORK_CHUNKS, rows * Triangle::FIELDS + LEAF_WINDOW / FAN, rows]
     }
 
     /// The chunks that [`unpack`](Self::unpack) needs: 77 bytes a triangle, and 1 KiB at most besides.
@@ -72,14 +191,16 @@ impl<'a> Bsp<'a> {
         let items: &mut [Item] = bytemuck::must_cast_slice_mut(items);
         let mut len = 0;
         for (item, (face, triangle)) in items.iter_mut().zip(self.triangles()) {
-            (*item, len) = (Item { bounds: triangle.aabb(), index: face.index as u32 }, len + 1);
+            let bounds = Aabb::from_wide(padded(triangle.aabb().wide()));
+            (*item, len) = (Item { bounds, index: face.index as u32 }, len + 1);
         }
         let items = prefix(items, len)?;
-        let forks = build::build(items, forks).unwrap_or_default();
+        let forks = if len <= MAX_ROWS { build::build(items, forks) } else { None };
+        let forks = forks.unwrap_or_default();
         indices.iter_mut().zip(items).for_each(|(index, item)| *index = item.index);
 
-        for &[first, len] in forks.iter().flat_map(|fork| &fork.children) {
-            let (first, len) = (first as usize, len as usize);
+        for &leaf in forks.iter().flat_map(|fork| &fork.children).filter(|&&node| node >= LEAF) {
+            let (first, len) = rows(leaf);
             let leaf = indices.iter().skip(first).take(len);
             for (row, triangle) in
                 leaf.filter_map(|&index| self.triangle(index as usize)).enumerate()
@@ -89,6 +210,7 @@ impl<'a> Bsp<'a> {
                 }
             }
         }
+        let forks = bytemuck::must_cast_slice(forks);
         Ok(Self { unpacked: Unpacked { forks, columns, indices }, ..*self })
     }
 }

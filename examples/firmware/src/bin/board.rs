@@ -72,7 +72,7 @@ fn main() -> ! {
     clock.set_reload(TICKS);
     clock.enable_counter();
 
-    let (mut parts, mut frames) = ([Tally::default(); 6], Tally::default());
+    let (mut parts, mut frames) = ([Tally::default(); 7], Tally::default());
     let (mut last, mut frame, mut hash): (Option<u32>, u32, Option<u32>) = (None, 0, None);
     let stack: u32 = peak_stack(|| {
         hash = GAME.play(&mut |part: Part| {
@@ -80,7 +80,9 @@ fn main() -> ! {
             let Some(before) = last.replace(now) else { return };
             let instructions: u32 = (before.wrapping_sub(now) & TICKS) * INSTRUCTIONS_A_TICK;
             parts[part as usize].add(instructions);
-            frame += instructions;
+            if !matches!(part, Part::Open) {
+                frame += instructions;
+            }
             if matches!(part, Part::Pairs) {
                 frames.add(core::mem::take(&mut frame));
             }
@@ -91,7 +93,7 @@ fn main() -> ! {
     report("level", " bytes", LEVEL.len() as u32);
     report("static", " bytes", size_of::<Game>() as u32);
     report("stack", " bytes", stack);
-    let names = ["walk", "rays", "move", "rebuild", "refit", "pairs", "frame"];
+    let names = ["open", "walk", "rays", "move", "rebuild", "refit", "pairs", "frame"];
     for (name, tally) in names.into_iter().zip(parts.into_iter().chain([frames])) {
         report(name, " mean", tally.total / tally.calls.max(1));
         report(name, " most", tally.most);

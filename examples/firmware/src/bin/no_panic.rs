@@ -162,6 +162,7 @@ fn main() -> ! {
         opaque((
             level.cast_many(buffer(), buffer()).ok(),
             level.line_of_sight(point, any::<Vec3>()),
+            level.lines_of_sight(buffer(), buffer()).ok(),
             level.is_solid(point),
         ));
         opaque((

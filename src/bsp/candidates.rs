@@ -1,0 +1,152 @@
+//! The triangles near a path, gathered until they fill the lanes.
+//!
+//! The full test of a volume is dear, and most triangles of a leaf are nowhere near it. So leaves are
+//! only screened by bounds, and what passes waits for company. This part is the same for every shape.
+
+use core::ops::ControlFlow;
+
+use super::Bsp;
+use super::leaves::Group;
+use super::path::Path;
+use crate::batch::Bits;
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
+use crate::math::Vec3;
+use crate::shape::{Layout, Triangle, Twin, WideTriangle};
+use crate::tree::Track;
+
+/// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
+const MEMORY: usize = 64;
+
+/// The triangles that are tested together. Without SIMD none waits.
+const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { MAX_WIDTH };
+
+/// The slacks by which planes are thickened for [`Order::Stored`].
+pub(super) const STORED_SLACKS: f32 = 4.0;
+
+/// Up to eight triangles that wait for the full test.
+#[derive(Default)]
+pub(super) struct Candidates {
+    corners: [[f32; ROOM]; Triangle::FIELDS],
+    indices: [u32; ROOM],
+    references: [u32; ROOM],
+    len: usize,
+}
+
+impl Candidates {
+    #[inline(always)]
+    pub(super) fn index(&self, position: usize) -> u32 {
+        self.indices[position % ROOM]
+    }
+
+    /// Where it is listed, in [`Order::Stored`].
+    #[inline(always)]
+    pub(super) fn reference(&self, position: usize) -> u32 {
+        self.references[position % ROOM]
+    }
+
+    /// Gives `test` each group of triangles, its live lanes, and the position of its first lane.
+    #[inline(always)]
+    pub(super) fn for_each_group<L: Lanes>(
+        &self,
+        mut test: impl FnMut(&WideTriangle<L>, L::Mask, usize),
+    ) {
+        for first in (0..self.len.min(ROOM)).step_by(L::WIDTH) {
+            let triangles = Twin::read(
+                #[inline(always)]
+                |column| L::load(&self.corners[column], first),
+            );
+            test(&triangles, L::first(self.len - first), first);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    /// Through the fastest tree. A triangle comes at least once.
+    Any,
+    /// Through the stored tree, and once for every leaf that lists it.
+    Stored,
+}
+
+/// What is still of interest after a test.
+#[derive(Clone, Copy)]
+pub(super) struct Interest {
+    /// Nothing after this time,
+    pub latest: f32,
+    /// and nothing that the path's box misses when it is smaller by this much on every side.
+    pub inset: f32,
+}
+
+pub(super) type Test<'a> = &'a mut dyn FnMut(&Candidates) -> ControlFlow<(), Interest>;
+
+struct Screen<'a> {
+    level: &'a Bsp<'a>,
+    path: &'a Path,
+    /// The part of the path that is still of interest.
+    axes: [Track; 3],
+    latest: f32,
+    skips_repeats: bool,
+    seen: [u32; MEMORY],
+    waiting: Candidates,
+}
+
+impl Bsp<'_> {
+    /// Gives `test` the triangles whose bounds `path` meets, until it breaks.
+    #[inline(never)]
+    pub(super) fn candidates(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
+        let mut screen = Screen {
+            level: self,
+            path,
+            axes: path.axes,
+            latest: path.end,
+            skips_repeats: order == Order::Any,
+            seen: [u32::MAX; MEMORY],
+            waiting: Candidates::default(),
+        };
+        // The three walks share one body, so each names it.
+        macro_rules! walk {
+            ($($walk:ident).+($($argument:expr),*)) => {
+                dispatch!(self.backend, L => self.$($walk).+::<L, ()>(
+                    $($argument,)*
+                    #[inline(always)]
+                    |group| screen.offer(group, test),
+                ))
+            };
+        }
+        if order == Order::Stored || !self.unpacked.is_used() {
+            walk!(groups_in_order(path, if order == Order::Stored { STORED_SLACKS } else { 1.0 }))?;
+        } else if path.direction == Vec3::ZERO {
+            walk!(unpacked.all_along(path))?;
+        } else {
+            walk!(unpacked.along(path))?;
+        }
+        if screen.waiting.len > 0 {
+            test(&screen.waiting)?;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Screen<'_> {
+    #[inline(always)]
+    fn offer<L: Lanes>(&mut self, group: &Group<L>, test: Test) -> ControlFlow<(), Option<f32>> {
+        let ((near, _), corners) = (group.near(&self.axes, L::splat(self.latest)), group.corners());
+        for lane in Bits(near.bits().into()) {
+            let Some(face) = self.level.face_in(group, lane) else { continue };
+            let (waiting, index) = (&mut self.waiting, face.index as u32);
+            let slot = waiting.len % ROOM;
+            for (waiting, column) in waiting.corners.iter_mut().zip(&corners) {
+                waiting[slot] = column.as_ref()[lane % L::WIDTH];
+            }
+            (waiting.indices[slot], waiting.references[slot]) =
+                (index, (group.first + lane) as u32);
+            let is_repeat = core::mem::replace(&mut self.seen[face.index % MEMORY], index) == index;
+            waiting.len += usize::from(!(is_repeat & self.skips_repeats));
+            if waiting.len == ROOM {
+                let Interest { latest, inset } = test(waiting)?;
+                (self.latest, self.axes, waiting.len) = (latest, self.path.grown(-inset).axes, 0);
+            }
+        }
+        ControlFlow::Continue(Some(self.latest))
+    }
+}

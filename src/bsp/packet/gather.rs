@@ -1,0 +1,135 @@
+//! Finding the rays that run together, and the fat ray that holds them.
+
+use super::BUNDLES;
+use super::search::Bundle;
+use crate::bsp::path::Path;
+use crate::kernel::{Aim, Beam};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::PLANE_SLACK;
+use crate::shape::{Layout, Ray, Twin, WideAabb, WideRay};
+use crate::tree::Track;
+
+/// No sum or product of a packet's coordinates overflows below this: 2^40.
+const MAX_COORDINATE: f32 = 1_099_511_627_776.0;
+
+/// The first ray of a packet, in every lane.
+pub(super) struct Leader<L: Lanes> {
+    ray: WideRay<L>,
+    pub aim: Aim<L>,
+    pub axes: [usize; 3],
+    /// One for each axis that it moves along, and minus one for each that it moves against.
+    signs: Wide3<L>,
+    /// How far another ray's origin may be from this one's, and its direction.
+    room: L,
+    turn: L,
+}
+
+impl<L: Lanes> Leader<L> {
+    #[inline(always)]
+    pub(super) fn new(first: &Ray, room: f32) -> Self {
+        let (ray, Vec3 { x, y, z }) = (first.wide::<L>(), first.direction);
+        let signs =
+            Wide3::splat(Vec3::new(1_f32.copysign(x), 1_f32.copysign(y), 1_f32.copysign(z)));
+        let (aim, speed) = (Aim::until(&ray, L::zero()), ray.direction.max_abs());
+        let is_tame = speed.max(ray.origin.max_abs()).le(L::splat(MAX_COORDINATE));
+        let room = L::select(is_tame, L::splat(room), L::splat(-1.0));
+        Self { ray, aim, axes: aim.axes(), signs, room, turn: speed.scale(0.5) }
+    }
+
+    /// The lanes whose rays can follow this one. None of them is empty.
+    #[inline(always)]
+    pub(super) fn admits(&self, rays: &WideRay<L>) -> L::Mask {
+        (rays.origin - self.ray.origin).abs().le(Wide3::all(self.room))
+            & (rays.direction - self.ray.direction).abs().le(Wide3::all(self.turn))
+            & Wide3::all(L::zero()).le(rays.direction.times(self.signs))
+            & rays.max_distance.ge(L::zero())
+            & Aim::until(rays, L::zero()).leads_on(self.axes[2])
+    }
+}
+
+/// What a packet's bundles have in common.
+pub(super) struct Packet<L: Lanes> {
+    pub leader: Leader<L>,
+    /// The number of rays. The last bundle repeats one in the lanes that it has over.
+    pub len: usize,
+    /// How far apart their origins are at most, on any axis.
+    pub spread: f32,
+    /// The fat ray.
+    pub path: Path,
+}
+
+impl<L: Lanes> Packet<L> {
+    /// Pushes the bundles of as many of the first rays as can follow the very first.
+    #[inline(always)]
+    pub(super) fn gather(rays: &[Ray], room: f32, bundles: &mut Stack<Bundle<L>>) -> Option<Self> {
+        let first = rays.first()?;
+        let leader = Leader::<L>::new(first, room);
+        let mut origins = WideAabb::point(leader.ray.origin);
+        let mut speeds = WideAabb::point(leader.ray.direction.abs());
+        let (mut len, mut end, mut is_scattered) = (0, L::zero(), false);
+        for rays in rays.chunks(L::WIDTH).take(BUNDLES) {
+            let mut wide = load::<L>(rays);
+            let count = (leader.admits(&wide).bits().trailing_ones() as usize).min(rays.len());
+            if count < L::WIDTH {
+                let Some(rays) = rays.get(..count).filter(|_| count > 0) else { break };
+                wide = load(rays);
+            }
+            let has_moved = !(wide.origin - leader.ray.origin).max_abs().gt(L::zero()).none();
+            if has_moved {
+                (origins, is_scattered) = (including(origins, wide.origin), true);
+            }
+            let aim = Aim::until(&wide, wide.max_distance.min(L::splat(f32::MAX)));
+            (speeds, end) =
+                (including(speeds, wide.direction.abs()), end.max(aim.ray().max_distance));
+            bundles.push_if(true, Bundle::new(aim, Beam::new(&aim, &leader.aim, has_moved)));
+            len += count;
+            if count < L::WIDTH {
+                break;
+            }
+        }
+
+        let [low, high] = if is_scattered { extremes(origins) } else { [first.origin; 2] };
+        let ([slowest, fastest], spread) = (extremes(speeds), (high - low).max_abs());
+        let slack = (first.origin.max_abs() + spread) * PLANE_SLACK;
+        let track = |axis: usize| {
+            let [low, high, slowest, fastest, speed] =
+                [low, high, slowest, fastest, first.direction]
+                    .map(|vector| vector.to_array()[axis]);
+            let (backward, sign) = (speed.is_sign_negative(), 1_f32.copysign(speed));
+            let (low, high) = (low - slack, high + slack);
+            let (front, back) = if backward { (low, high) } else { (high, low) };
+            Track { front, back, front_pace: sign / fastest, back_pace: sign / slowest, backward }
+        };
+        let path = Path::of_many([track(0), track(1), track(2)], end.greatest().lane(0));
+        Some(Self { leader, len, spread, path })
+    }
+}
+
+/// A ray for each lane. If there are too few, the first comes again.
+#[inline(always)]
+fn load<L: Lanes>(rays: &[Ray]) -> WideRay<L> {
+    let spare: [Ray; MAX_WIDTH];
+    let mut whole = rays;
+    if let Some(first) = rays.first().filter(|_| rays.len() < L::WIDTH) {
+        spare = core::array::from_fn(|lane| *rays.get(lane).unwrap_or(first));
+        whole = &spare;
+    }
+    let columns = L::columns_of::<{ Ray::FIELDS }>(bytemuck::must_cast_slice(whole));
+    Twin::read(
+        #[inline(always)]
+        |column| columns[column],
+    )
+}
+
+#[inline(always)]
+fn including<L: Lanes>(bounds: WideAabb<L>, point: Wide3<L>) -> WideAabb<L> {
+    WideAabb { min: bounds.min.min(point), max: bounds.max.max(point) }
+}
+
+/// The corners of the box around all lanes.
+#[inline(always)]
+fn extremes<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> [Vec3; 2] {
+    let low = Wide3::new(min.x.least(), min.y.least(), min.z.least());
+    [low.lane(0), Wide3::new(max.x.greatest(), max.y.greatest(), max.z.greatest()).lane(0)]
+}

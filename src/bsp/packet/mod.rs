@@ -1,0 +1,154 @@
+//! Many rays at once. Those that run together are cast as a packet.
+//!
+//! The method follows Boulos, Wald and Shirley, "Geometric and Arithmetic Culling Methods for Entire
+//! Ray Packets" (2006). A packet is up to eight *bundles*, and a bundle has a ray in each lane.
+//!
+//! 1. Gather rays for as long as they start near the first and head nearly the same way.
+//! 2. Walk the tree once, with one fat ray that holds them all.
+//! 3. At a leaf, each bundle screens all the triangles at once.
+//! 4. Each triangle that is left meets the bundle in the test of a single ray, so the bits are the same.
+//!
+//! Among triangles that are smaller than the gaps between its rays, a packet does more work than they
+//! would alone. So it has a budget, and after a failure the next try comes twice as late.
+
+mod gather;
+mod search;
+
+use core::mem::MaybeUninit;
+
+use super::{Bsp, Face};
+use crate::error::{Error, prefix};
+use crate::kernel::RayHit;
+use crate::lanes::{Lanes, Stack, dispatch};
+use crate::math;
+use crate::shape::{Layout, Ray};
+use gather::{Leader, Packet};
+use search::MAX_TRIANGLES;
+
+/// The most bundles in a packet. Their triangles make a mask of 64 bits.
+const BUNDLES: usize = 8;
+/// Fewer rays than this are faster alone.
+const FEWEST: usize = 3;
+/// The most rays that are cast alone before a packet is tried again.
+const MAX_PATIENCE: usize = 1024;
+
+/// Where the results go, from the first ray that has none yet.
+enum Answers<'a> {
+    Nearest(&'a mut [Option<(Face, RayHit)>]),
+    Clear(&'a mut [bool]),
+}
+
+impl Bsp<'_> {
+    /// [`cast`](Self::cast)s each ray, writes the results to the front of `out`, and returns that part.
+    ///
+    /// Neighbours in the slice that run together, as a camera's or a lidar's do, are found and cast as
+    /// packets. That is several times faster, and gives the same bits.
+    ///
+    /// # Errors
+    /// If `out` is shorter than `rays`.
+    pub fn cast_many<'o>(
+        &self,
+        rays: &[Ray],
+        out: &'o mut [Option<(Face, RayHit)>],
+    ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
+        let out = prefix(out, rays.len())?;
+        self.answer(rays, Answers::Nearest(out));
+        Ok(out)
+    }
+
+    /// Writes to the front of `clear` whether no triangle touches each ray, and returns that part.
+    ///
+    /// For [`Ray::between`] two points, this is their [`line_of_sight`](Self::line_of_sight). Rays that
+    /// run together gain as in [`cast_many`](Self::cast_many).
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Ray};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// let guard = [0.0, 2.0, 0.0];
+    /// let glances = [[3.0, 1.0, 0.0], [3.0, -1.0, 0.0]].map(|thief| Ray::between(guard, thief));
+    /// assert_eq!(level.lines_of_sight(&glances, &mut [false; 2])?, [true, false]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `clear` is shorter than `rays`.
+    pub fn lines_of_sight<'o>(
+        &self,
+        rays: &[Ray],
+        clear: &'o mut [bool],
+    ) -> Result<&'o mut [bool], Error> {
+        let clear = prefix(clear, rays.len())?;
+        self.answer(rays, Answers::Clear(clear));
+        Ok(clear)
+    }
+
+    fn answer(&self, mut rays: &[Ray], mut answers: Answers) {
+        // The origins of a packet lie within a sixteenth of the level, far triangles aside.
+        let room = math::min(self.bounds.size().max_abs(), 2.0 * self.near_scale) / 16.0;
+        let has_packets = self.backend.lanes() > 1 && self.triangle_count <= MAX_TRIANGLES;
+        let mut patience = 1;
+        while let Some(first) = rays.first() {
+            let is_promising = |last: &Ray| Leader::<f32>::new(first, room).admits(&last.wide());
+            let packed = match rays.get(FEWEST - 1) {
+                Some(last) if !f32::SHORT_CIRCUIT && has_packets && is_promising(last) => {
+                    dispatch!(self.backend, L => self.packet::<L>(rays, room, &mut answers))
+                }
+                _ => Err(0),
+            };
+            let (Ok(len) | Err(len)) = packed;
+            let len = if packed.is_ok() { len } else { patience.max(len).min(rays.len()) };
+            patience = if packed.is_ok() { 1 } else { (2 * len).min(MAX_PATIENCE) };
+
+            let Some(done) = rays.split_off(..len) else { return };
+            let alone = if packed.is_ok() { &[] } else { done };
+            match &mut answers {
+                Answers::Nearest(out) => {
+                    let out = out.split_off_mut(..len).unwrap_or_default();
+                    out.iter_mut().zip(alone).for_each(|(out, ray)| *out = self.cast(ray));
+                }
+                Answers::Clear(out) => {
+                    let out = out.split_off_mut(..len).unwrap_or_default();
+                    out.iter_mut().zip(alone).for_each(|(out, ray)| *out = self.is_clear(ray));
+                }
+            }
+        }
+    }
+
+    /// Answers as many of the first rays as run together, and returns their number. It is an error, with
+    /// that number, if they are better cast alone.
+    #[inline(always)]
+    fn packet<L: Lanes>(
+        &self,
+        rays: &[Ray],
+        room: f32,
+        answers: &mut Answers,
+    ) -> Result<usize, usize> {
+        let mut memory = [MaybeUninit::uninit(); BUNDLES];
+        let mut bundles = Stack::new(&mut memory);
+        let gathered =
+            if L::WIDTH > 1 { Packet::<L>::gather(rays, room, &mut bundles) } else { None };
+        let packet = gathered.ok_or(0_usize)?;
+        if packet.len < FEWEST || self.search(&packet, bundles.items(), rays, answers).is_break() {
+            return Err(packet.len);
+        }
+        let bundles = bundles.items().iter();
+        match answers {
+            Answers::Nearest(out) => {
+                let out = out.get_mut(..packet.len).unwrap_or_default();
+                for (bundle, out) in bundles.zip(out.chunks_mut(L::WIDTH)) {
+                    bundle.write_hits(self, out);
+                }
+            }
+            Answers::Clear(out) => {
+                let out = out.get_mut(..packet.len).unwrap_or_default();
+                for (bundle, out) in bundles.zip(out.chunks_mut(L::WIDTH)) {
+                    let hits = bundle.hits();
+                    out.iter_mut().zip(0..).for_each(|(out, lane)| *out = hits >> lane & 1 == 0);
+                }
+            }
+        }
+        Ok(packet.len)
+    }
+}

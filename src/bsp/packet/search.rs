@@ -1,0 +1,213 @@
+//! A packet's way through a level.
+
+use core::ops::ControlFlow;
+
+use super::Answers;
+use super::gather::Packet;
+use crate::batch::Bits;
+use crate::bsp::leaves::Group;
+use crate::bsp::{Bsp, Face};
+use crate::instruction::prefetch;
+use crate::kernel::{Aim, Beam, Edges, RayHit, Sighted, WideRayHit};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3};
+use crate::shape::{Ray, Twin};
+
+/// A lane holds a triangle's index as the float with these bits added, which orders as the index does.
+const INDEX_BIAS: u32 = f32::MIN_POSITIVE.to_bits();
+/// Up to this many, those floats are finite.
+pub(super) const MAX_TRIANGLES: usize = 1 << 30;
+
+/// What a ray costs alone and what a leaf costs, in tests of a bundle against a triangle.
+const RAY_COST: usize = 10;
+const LEAF_COST: usize = 3;
+
+/// A ray in each lane, and their nearest hits so far.
+#[derive(Clone, Copy)]
+pub(super) struct Bundle<L: Lanes> {
+    aim: Aim<L>,
+    beam: Beam<L>,
+    distance: L,
+    /// No less than any of the distances.
+    latest: L,
+    /// Infinite where there is no hit.
+    index: L,
+    normal: Wide3<L>,
+}
+
+impl<L: Lanes> Bundle<L> {
+    #[inline(always)]
+    pub(super) fn new(aim: Aim<L>, beam: Beam<L>) -> Self {
+        let (distance, none) = (aim.ray().max_distance, L::splat(f32::INFINITY));
+        let normal = Wide3::all(L::splat(1.0));
+        Self { aim, beam, distance, latest: none, index: none, normal }
+    }
+
+    /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
+    #[inline(always)]
+    fn offer(&mut self, triangle: &Sighted<L>, index: usize, cap: L) {
+        let Some((hit, distance)) = self.aim.cast(triangle, L::everywhere()) else { return };
+        let index = L::splat(f32::from_bits(index as u32 + INDEX_BIAS));
+        let wins_tie = distance.le(self.distance) & index.lt(self.index);
+        let is_nearer = hit & (distance.lt(self.distance) | wins_tie);
+        self.distance = L::select(is_nearer, distance.min(cap), self.distance);
+        self.index = L::select(is_nearer, index, self.index);
+        self.normal = Wide3::select(is_nearer, triangle.normal, self.normal);
+        self.latest = self.distance.greatest();
+    }
+
+    /// The lanes that have a hit.
+    #[inline(always)]
+    pub(super) fn hits(&self) -> u32 {
+        self.index.lt(L::splat(f32::INFINITY)).bits()
+    }
+
+    #[inline(always)]
+    pub(super) fn write_hits(&self, level: &Bsp, out: &mut [Option<(Face, RayHit)>]) {
+        let ((unit, is_plain), rays) = (self.normal.normalized(), self.aim.ray());
+        let rows = WideRayHit::new(&rays, self.distance, unit).rows(self.index);
+        for (out, (hit, index)) in out.iter_mut().zip(rows) {
+            // Infinity is past the last triangle.
+            let index = index.to_bits().wrapping_sub(INDEX_BIAS) as usize;
+            *out = level.tag(index).map(|tag| (Face { index, tag }, hit));
+        }
+        for lane in Bits((!is_plain).bits().into()) {
+            if let Some(Some((_, hit))) = out.get_mut(lane) {
+                let ray = Ray::new(rays.origin.lane(lane), rays.direction.lane(lane));
+                *hit = RayHit::new(&ray, self.distance.lane(lane), self.normal.lane(lane));
+            }
+        }
+    }
+}
+
+struct Search<'a, L: Lanes> {
+    level: &'a Bsp<'a>,
+    packet: &'a Packet<L>,
+    bundles: &'a mut [Bundle<L>],
+    /// The greatest distance of any ray.
+    latest: L,
+    cap: L,
+    /// The work that it may still do.
+    budget: usize,
+    /// The memory of the answers and of the next rays, to fetch a little at a time.
+    ahead: [*const u8; 2],
+    fetched: usize,
+}
+
+impl Bsp<'_> {
+    /// Finds the bundles' hits. It breaks if that is dearer than casting the rays alone.
+    #[inline(always)]
+    pub(super) fn search<L: Lanes>(
+        &self,
+        packet: &Packet<L>,
+        bundles: &mut [Bundle<L>],
+        rays: &[Ray],
+        answers: &Answers,
+    ) -> ControlFlow<()> {
+        let (path, next) = (&packet.path, rays.as_ptr().wrapping_add(packet.len).cast());
+        let (cap, out) = match answers {
+            Answers::Nearest(out) => (f32::INFINITY, out.as_ptr().cast()),
+            Answers::Clear(_) => (-1.0, next),
+        };
+        let mut search = Search {
+            level: self,
+            packet,
+            bundles,
+            latest: L::splat(path.end),
+            cap: L::splat(cap),
+            budget: RAY_COST * packet.len,
+            ahead: [out, next],
+            fetched: 0,
+        };
+        if !self.unpacked.is_used() {
+            self.groups_in_order(
+                path,
+                1.0,
+                #[inline(always)]
+                |group| search.offer(group, true),
+            )
+        } else if packet.spread > 0.0 {
+            self.unpacked.along(
+                path,
+                #[inline(always)]
+                |group| search.offer(group, true),
+            )
+        } else {
+            self.unpacked.along(
+                path,
+                #[inline(always)]
+                |group| search.offer(group, false),
+            )
+        }
+    }
+}
+
+impl<L: Lanes> Search<'_, L> {
+    /// Unless the rays may be `scattered`, they share an origin, and so half of the test.
+    #[inline(always)]
+    fn offer(&mut self, group: &Group<L>, scattered: bool) -> ControlFlow<(), Option<f32>> {
+        let Packet { leader, path, spread, .. } = self.packet;
+        let (live, entries) = group.near(&path.axes, self.latest);
+        if live.none() {
+            return self.spend(1).map_continue(|()| None);
+        }
+
+        let sighted = group.sighted(&leader.aim, leader.axes);
+        let (edges, mut pairs) = (Edges::new(&sighted, L::splat(*spread)), 0_u64);
+        for (position, bundle) in self.bundles.iter().enumerate() {
+            let lanes = edges.may_meet(&bundle.beam, scattered) & entries.le(bundle.latest);
+            pairs |= u64::from((lanes & live).bits()) << (MAX_WIDTH * position);
+        }
+        self.spend(LEAF_COST + pairs.count_ones() as usize)?;
+        if pairs == 0 {
+            return ControlFlow::Continue(None);
+        }
+
+        let (corners, table) = (group.corners(), sighted.columns());
+        for pair in Bits(pairs) {
+            self.fetch_ahead();
+            let lane = pair % MAX_WIDTH;
+            let index = group.indices.get(group.first + lane);
+            if let Some(index) = index.filter(|&index| !self.level.ignores(index))
+                && let Some(bundle) = self.bundles.get_mut(pair / MAX_WIDTH)
+            {
+                let triangle = if scattered {
+                    let triangle = Twin::read(
+                        #[inline(always)]
+                        |column| L::splat(corners[column].as_ref()[lane % L::WIDTH]),
+                    );
+                    bundle.aim.sight(&triangle, &bundle.aim.view(&triangle))
+                } else {
+                    Sighted::splat(&table, lane)
+                };
+                bundle.offer(&triangle, index, self.cap);
+            }
+        }
+        let mut latest = L::splat(-1.0);
+        for bundle in &*self.bundles {
+            latest = latest.max(bundle.distance);
+        }
+        self.latest = latest.greatest();
+        ControlFlow::Continue(Some(self.latest.lane(0)))
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, work: usize) -> ControlFlow<()> {
+        let Some(rest) = self.budget.checked_sub(work) else { return ControlFlow::Break(()) };
+        self.budget = rest;
+        ControlFlow::Continue(())
+    }
+
+    /// Rays and answers stream from far caches. Asking for them all at once would stall.
+    #[inline(always)]
+    fn fetch_ahead(&mut self) {
+        const LINE: usize = 64;
+        if self.fetched < self.packet.len * size_of::<Ray>() {
+            let [out, next] = self.ahead;
+            // An answer is twice as long as a ray.
+            prefetch(out.wrapping_add(2 * self.fetched));
+            prefetch(out.wrapping_add(2 * self.fetched + LINE));
+            prefetch(next.wrapping_add(self.fetched));
+            self.fetched += LINE;
+        }
+    }
+}

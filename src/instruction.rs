@@ -1,0 +1,57 @@
+//! Single instructions that portable `no_std` Rust does not offer. With `lanes`, the only home of
+//! `unsafe` and target conditions.
+
+#![allow(unsafe_code)]
+
+#[cfg(all(target_arch = "x86", target_feature = "sse2"))]
+pub(crate) use core::arch::x86;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) use core::arch::x86_64 as x86;
+
+/// The correctly rounded square root, and so the same bits in hardware as in software.
+///
+/// `libm` has this instruction too, but as assembly in the old encoding, which stalls amid AVX.
+#[cfg(target_feature = "sse2")]
+#[inline(always)]
+pub(crate) fn sqrt(value: f32) -> f32 {
+    // SAFETY: these touch no memory, and the target has SSE2.
+    unsafe { x86::_mm_cvtss_f32(x86::_mm_sqrt_ss(x86::_mm_set_ss(value))) }
+}
+
+/// The same on a Cortex-M4F and its kin, where `libm` computes it in integers.
+#[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+#[inline(always)]
+pub(crate) fn sqrt(mut value: f32) -> f32 {
+    // SAFETY: it touches only the registers that it names, and a hard-float target has the unit.
+    unsafe {
+        // Rust has operands in floating-point registers only for units with double precision.
+        core::arch::asm!(
+            "vmov s14, {0}",
+            "vsqrt.f32 s14, s14",
+            "vmov {0}, s14",
+            inout(reg) value,
+            out("s14") _,
+            options(pure, nomem, nostack),
+        );
+    }
+    value
+}
+
+#[cfg(not(any(target_feature = "sse2", all(target_arch = "arm", target_abi = "eabihf"))))]
+pub(crate) use libm::sqrtf as sqrt;
+
+/// Asks for the cache line at an address, which need not be valid. Elsewhere than on x86 it does nothing.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: it is a hint, and cannot fault.
+    #[cfg(target_feature = "sse2")]
+    unsafe {
+        x86::_mm_prefetch::<{ x86::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
+
+/// Marks a branch as rare, so that the compiler keeps its registers for the other.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely() {}

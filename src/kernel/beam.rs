@@ -1,0 +1,105 @@
+//! A screen for the rays in a register against the triangles in another, all pairs at once.
+//!
+//! An edge function of the ray test is linear in the ray's Plücker coordinates. So the ranges of those
+//! over the lanes bound it for every ray, and a triangle is out if one edge has them all on its outside.
+//! The screen passes every triangle that the test could accept for some ray.
+
+use super::ray_triangle::{Aim, Sighted};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::tolerance::{ROUNDING, UNDERFLOW};
+use crate::shape::WideTriangle;
+
+/// The values of a register, as the same middle and half range in every lane.
+#[derive(Clone, Copy)]
+struct Range<L> {
+    middle: L,
+    half: L,
+}
+
+impl<L: Lanes> Range<L> {
+    #[inline(always)]
+    fn of(values: L) -> Self {
+        let (least, greatest) = (values.least().scale(0.5), values.greatest().scale(0.5));
+        Self { middle: greatest + least, half: greatest - least }
+    }
+
+    /// Adds this range, times a factor for each edge, to the ranges of the edge functions.
+    #[inline(always)]
+    fn add_to(
+        self,
+        (middles, halves): (Wide3<L>, Wide3<L>),
+        factors: Wide3<L>,
+    ) -> (Wide3<L>, Wide3<L>) {
+        (middles + factors * self.middle, halves + factors.abs() * self.half)
+    }
+}
+
+/// The Plücker coordinates of some rays, in the view of a leader that has the same leading axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Beam<L> {
+    shear: [Range<L>; 2],
+    /// About the leader's origin.
+    moment: [Range<L>; 3],
+}
+
+impl<L: Lanes> Beam<L> {
+    /// Unless the rays are `scattered`, they start where the leader does.
+    #[inline(always)]
+    pub(crate) fn new(rays: &Aim<L>, leader: &Aim<L>, scattered: bool) -> Self {
+        let [x, y] = rays.shear;
+        let mut moment = [Range { middle: L::zero(), half: L::zero() }; 3];
+        if scattered {
+            let offset = rays.origin_in_view - leader.origin_in_view;
+            let (u, v) = (offset.x + offset.z * x, offset.y + offset.z * y);
+            moment = [Range::of(v), Range::of(-u), Range::of(v * x - u * y)];
+        }
+        Self { shear: [Range::of(x), Range::of(y)], moment }
+    }
+}
+
+/// What the edge functions of some triangles are made of. A vector's axes stand for the three edges.
+pub(crate) struct Edges<L> {
+    /// The functions of a ray from the leader's origin along the leading axis.
+    sides: Wide3<L>,
+    per_shear: [Wide3<L>; 2],
+    per_moment: [Wide3<L>; 3],
+    doubt: Wide3<L>,
+}
+
+impl<L: Lanes> Edges<L> {
+    /// The rays start within `spread` of the leader on every axis.
+    #[inline(always)]
+    pub(crate) fn new(triangles: &Sighted<L>, spread: L) -> Self {
+        let view @ WideTriangle { a, b, c } = triangles.view;
+        let (x, y, z) =
+            (Wide3::new(a.x, b.x, c.x), Wide3::new(a.y, b.y, c.y), Wide3::new(a.z, b.z, c.z));
+        let (run_x, run_y, run_z) = (x.rotated() - x, y.rotated() - y, z.rotated() - z);
+        // A ray that hits passes within two slacks of the triangle, and within four once that is
+        // projected. An edge function changes by at most four times its edge's longest side for each.
+        // Twice that covers the rounding here.
+        let slack = (view.max_abs() + spread).scale(ROUNDING);
+        let longest = run_x.abs().max(run_y.abs()).max(run_z.abs());
+        Self {
+            sides: x.times(run_y) - y.times(run_x),
+            per_shear: [z.times(run_y) - y.times(run_z), x.times(run_z) - z.times(run_x)],
+            per_moment: [run_x, run_y, run_z],
+            doubt: longest * slack.scale(32.0) + Wide3::all(L::splat(UNDERFLOW)),
+        }
+    }
+
+    /// The triangles that some ray of the beam may hit.
+    #[inline(always)]
+    pub(crate) fn may_meet(&self, beam: &Beam<L>, scattered: bool) -> L::Mask {
+        let mut sum = (self.sides, self.doubt);
+        for side in 0..2 {
+            sum = beam.shear[side].add_to(sum, self.per_shear[side]);
+        }
+        if scattered {
+            for axis in 0..3 {
+                sum = beam.moment[axis].add_to(sum, self.per_moment[axis]);
+            }
+        }
+        let (sides, doubt) = sum;
+        (doubt + sides).min_element().max((doubt - sides).min_element()).ge(L::zero())
+    }
+}

@@ -1,0 +1,109 @@
+//! The blocks of a hierarchy, as the walks see them.
+//!
+//! A node is its height above a position. At height zero that is a slot, and at any other the index of
+//! a block. The tree is implicit, so a link is the node that it leads to.
+
+use core::ops::ControlFlow;
+
+use super::Layers;
+use super::block::{Block, Bound, FAN};
+use super::layout::{MAX_LEVELS, View};
+use super::walk::{Nodes, all_touching, room_for};
+
+const POSITION_BITS: u32 = 28;
+
+#[inline(always)]
+pub(super) const fn node(height: usize, position: u32) -> u32 {
+    (height as u32) << POSITION_BITS | position
+}
+
+#[inline(always)]
+pub(super) fn height(node: u32) -> usize {
+    (node >> POSITION_BITS) as usize
+}
+
+#[inline(always)]
+pub(super) fn position(node: u32) -> usize {
+    (node % (1 << POSITION_BITS)) as usize
+}
+
+/// A hierarchy down to a height, at which its nodes count as leaves.
+pub(super) struct DownTo<'a, const HEIGHT: usize, B: Bound>(pub &'a View<'a, B>);
+
+impl<const HEIGHT: usize, B: Bound> Nodes for DownTo<'_, HEIGHT, B> {
+    type Block = B::Columns;
+
+    #[inline(always)]
+    fn roots(&self) -> (u32, u8) {
+        self.0.plan.roots
+    }
+
+    #[inline(always)]
+    fn is_leaf(&self, node: u32) -> bool {
+        height(node) == HEIGHT
+    }
+
+    #[inline(always)]
+    fn block(&self, node: u32) -> Option<(&B::Columns, u32)> {
+        let first = node.wrapping_mul(FAN as u32).wrapping_add(self.0.plan.descents[height(node)]);
+        Some((self.0.blocks.get(position(node))?, first))
+    }
+
+    #[inline(always)]
+    fn follow(&self, link: u32) -> u32 {
+        link
+    }
+}
+
+impl<'a, B: Bound> View<'a, B> {
+    #[inline(always)]
+    pub(super) fn block(&self, level: usize, index: usize) -> Option<&'a B::Columns> {
+        self.blocks.get(self.plan.start(level) + index)
+    }
+
+    /// The bound and layers in a lane of `level`, counting lanes from the level's start.
+    #[inline(always)]
+    pub(super) fn lane(&self, level: usize, lane: usize) -> Option<(B, Layers)> {
+        let block = self.plan.start(level) + lane / FAN;
+        let layers = self.layers.get(block).map_or(Layers::ALL, |layers| layers[lane % FAN]);
+        Some((self.blocks.get(block)?.bound(lane), layers))
+    }
+
+    /// The lanes of a block that interact with `layers`, or all if there are none to go by.
+    #[inline(always)]
+    pub(super) fn admitted(&self, block: usize, layers: Option<Layers>) -> u8 {
+        let Some(layers) = layers else { return u8::MAX };
+        match self.layers.get(block) {
+            Some(block) => layers.among(block),
+            None if layers.interacts_with(Layers::ALL) => u8::MAX,
+            None => 0,
+        }
+    }
+
+    /// The lanes of a node's block that have the leaf block `from` below them, or later ones.
+    #[inline(always)]
+    pub(super) fn lanes_from(&self, from: usize, node: u32) -> u8 {
+        let level = height(node).saturating_sub(1);
+        let first = position(node).wrapping_sub(self.plan.start(level)).wrapping_mul(FAN);
+        (0xff_u32 << (from >> (3 * level.saturating_sub(1)).min(24)).saturating_sub(first).min(FAN))
+            as u8
+    }
+
+    /// Visits, in rising order, the positions at `HEIGHT` that pass `test` and `layers` along with all
+    /// their ancestors.
+    #[inline(always)]
+    pub(super) fn all_touching<const HEIGHT: usize, T>(
+        &self,
+        layers: Option<Layers>,
+        test: impl Fn(u32, &B::Columns) -> u8,
+        mut visit: impl FnMut(usize) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        all_touching::<MAX_LEVELS, { room_for(MAX_LEVELS) }, _, T>(
+            &DownTo::<HEIGHT, B>(self),
+            #[inline(always)]
+            |node, block, _| test(node, block) & self.admitted(position(node), layers),
+            #[inline(always)]
+            |leaf| visit(position(leaf)),
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! The slab test of a moving box against a block (Kay and Kajiya, 1986).
+//!
+//! The direction is the same in every lane, so its signs choose which columns to load, and no lane has
+//! to sort its two times.
+
+use crate::kernel::Interval;
+use crate::lanes::{Chunk, Lanes};
+
+/// A moving box as one axis sees it. A ray is a box of no size.
+#[derive(Clone, Copy)]
+pub(crate) struct Track {
+    /// Where the box's front and its back start.
+    pub front: f32,
+    pub back: f32,
+    /// The inverses of their speeds. They differ if the box stands for rays that spread.
+    pub front_pace: f32,
+    pub back_pace: f32,
+    /// Whether it moves against the axis.
+    pub backward: bool,
+}
+
+impl Track {
+    #[inline(always)]
+    pub(crate) fn new(center: f32, reach: f32, speed: f32) -> Self {
+        let (reach, pace) = (reach.copysign(speed), 1.0 / speed);
+        Self {
+            front: center + reach,
+            back: center - reach,
+            front_pace: pace,
+            back_pace: pace,
+            backward: speed.is_sign_negative(),
+        }
+    }
+
+    /// From when the front reaches `near` until the back leaves `far`.
+    ///
+    /// A box at rest on one of them gets 0 × ∞, and [`Interval::within`] passes over that NaN.
+    #[inline(always)]
+    pub(crate) fn between<L: Lanes>(&self, near: L, far: L) -> Interval<L> {
+        let enter = (near - L::splat(self.front)).scale(self.front_pace);
+        Interval { enter, exit: (far - L::splat(self.back)).scale(self.back_pace) }
+    }
+
+    #[inline(always)]
+    fn across<L: Lanes>(&self, axis: usize, column: &impl Fn(usize) -> L) -> Interval<L> {
+        let near = 3 * usize::from(self.backward);
+        self.between(column(axis + near), column(axis + 3 - near))
+    }
+}
+
+/// When a box meets the bounds with these six columns, up to the time `end`.
+#[inline(always)]
+pub(crate) fn crossing<L: Lanes>(
+    [x, y, z]: &[Track; 3],
+    column: impl Fn(usize) -> L,
+    end: L,
+) -> Interval<L> {
+    let during = x.across(0, &column).within(Interval { enter: L::zero(), exit: end });
+    z.across(2, &column).within(y.across(1, &column).within(during))
+}
+
+/// The same for a group of a block's lanes. Also tells which of them hold a bound.
+#[inline(always)]
+pub(crate) fn crossing_block<L: Lanes>(
+    tracks: &[Track; 3],
+    block: &[Chunk; 6],
+    first: usize,
+    end: L,
+) -> (Interval<L>, L::Mask) {
+    let during = crossing(
+        tracks,
+        #[inline(always)]
+        |column| L::load(&block[column].0, first),
+        end,
+    );
+    (during, L::load(&block[0].0, first).is_number())
+}

@@ -1,0 +1,231 @@
+//! The two walks that serve every eight-wide tree. Neither recurses, and both are written for
+//! processors on which a mispredicted branch costs as much as testing a block.
+
+use core::hint::select_unpredictable;
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+
+use super::block::FAN;
+use crate::instruction::rarely;
+use crate::lanes::{Chunk, Lanes, Mask, Stack};
+use crate::math::tolerance::ROUNDING;
+
+/// How the blocks of a tree hang together.
+///
+/// A *node* names a block or a leaf. A *link* names one lane of a block, and leads to a node.
+pub(crate) trait Nodes {
+    type Block;
+
+    /// The node to start at. Where testing their parent would only delay them, the walk starts at
+    /// several: the lanes say which links from this one on lead to the others.
+    fn roots(&self) -> (u32, u8);
+    fn is_leaf(&self, node: u32) -> bool;
+    /// A node's block, and the link of its first lane. The other lanes' links follow that one.
+    fn block(&self, node: u32) -> Option<(&Self::Block, u32)>;
+    fn follow(&self, link: u32) -> u32;
+}
+
+/// The links that [`all_touching`] gathers before it goes deeper.
+const BREADTH: usize = if f32::SHORT_CIRCUIT { 0 } else { 64 };
+
+/// The room that [`all_touching`] needs in a tree with this many levels of blocks.
+pub(crate) const fn room_for(depth: usize) -> usize {
+    BREADTH + FAN * (depth + 1)
+}
+
+/// Visits each leaf whose lane `test` passes, as it does those of all its ancestors. Leaves that are
+/// equally deep come in the order of their links.
+///
+/// Depth first, each test would wait for the one before, and end in a branch that cannot be predicted.
+/// So this goes level by level: it tests a whole run of blocks, and appends the lanes that pass as the
+/// next run. If that one grows long, the rest of the run waits. So the memory is bounded as in a
+/// depth-first search, and the order is the same.
+#[inline(always)]
+pub(crate) fn all_touching<const DEPTH: usize, const ROOM: usize, N: Nodes, T>(
+    nodes: &N,
+    mut test: impl FnMut(u32, &N::Block, u32) -> u8,
+    mut visit: impl FnMut(u32) -> ControlFlow<T>,
+) -> ControlFlow<T> {
+    let mut memory = ([MaybeUninit::uninit(); ROOM], [MaybeUninit::uninit(); DEPTH]);
+    let (mut links, mut waiting) = (Stack::new(&mut memory.0), Stack::new(&mut memory.1));
+    let (mut node, others) = nodes.roots();
+    push_lanes(&mut links, node, others);
+    let (mut next, mut end) = (0, links.len());
+    loop {
+        if nodes.is_leaf(node) {
+            visit(node)?;
+        } else if let Some((block, first)) = nodes.block(node) {
+            push_lanes(&mut links, first, test(node, block, first));
+        }
+        if links.len() > BREADTH && links.len() > end {
+            waiting.push_if(next < end, (next as u16, end as u16));
+            next = end;
+        }
+        end = select_unpredictable(next == end, links.len(), end);
+        if next == end {
+            let Some(run) = waiting.pop() else { return ControlFlow::Continue(()) };
+            (next, end) = (run.0.into(), run.1.into());
+            links.truncate(end);
+        }
+        let Some(&link) = links.items().get(next) else { return ControlFlow::Continue(()) };
+        (node, next) = (nodes.follow(link), next + 1);
+    }
+}
+
+/// Pushes `first` plus the number of each lane that is set.
+#[inline(always)]
+fn push_lanes(links: &mut Stack<u32>, first: u32, lanes: u8) {
+    /// Most blocks have no more lanes than this that pass, so the loop is predictable.
+    const AT_ONCE: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 };
+    let mut lanes = u32::from(lanes);
+    loop {
+        let (count, mut some) = (lanes.count_ones() as usize, [0; AT_ONCE]);
+        for link in &mut some {
+            *link = first + lanes.trailing_zeros();
+            lanes &= lanes.wrapping_sub(1);
+        }
+        links.push_first(count, some);
+        if lanes == 0 {
+            return;
+        }
+    }
+}
+
+/// When each lane of a block is reached, with the lane's number in the low bits; infinite if never.
+///
+/// So the least of them says both when and which, and a block's children wait as one register.
+#[derive(Clone, Copy)]
+struct Keys(Chunk);
+
+impl Keys {
+    /// The keys of the lanes that `reach` gives for each group, and those lanes.
+    #[inline(always)]
+    fn new<L: Lanes>(mut reach: impl FnMut(usize) -> (L::Mask, L)) -> (Self, u32) {
+        let (mut keys, mut lanes) = (Chunk::ZERO, 0);
+        for first in (0..FAN).step_by(L::WIDTH) {
+            let (reached, when) = reach(first);
+            // Subnormal keys would all be equal where they are flushed to zero.
+            let key = when.max(L::splat(f32::MIN_POSITIVE)).numbered(first);
+            L::select(reached, key, L::splat(f32::INFINITY)).store(&mut keys.0, first);
+            lanes |= reached.bits() << first;
+        }
+        (Self(keys), lanes)
+    }
+
+    /// A finite time by which the keys of all lanes that are reached by `bound` have come.
+    #[inline(always)]
+    fn limit<L: Lanes>(bound: f32) -> L {
+        (L::splat(bound).scale(1.0 + 2.0 * ROUNDING) + L::splat(2.0 * f32::MIN_POSITIVE))
+            .min(L::splat(f32::MAX))
+    }
+
+    #[inline(always)]
+    fn within<L: Lanes>(&self, limit: L) -> u32 {
+        let mut lanes = 0;
+        for first in (0..FAN).step_by(L::WIDTH) {
+            lanes |= L::load(&self.0.0, first).le(limit).bits() << first;
+        }
+        lanes
+    }
+
+    /// Takes out the nearest lane.
+    #[inline(always)]
+    fn take<L: Lanes>(&mut self) -> u32 {
+        let mut least = L::load(&self.0.0, 0);
+        for first in (L::WIDTH..FAN).step_by(L::WIDTH) {
+            least = least.min(L::load(&self.0.0, first));
+        }
+        let least = least.least();
+        for first in (0..FAN).step_by(L::WIDTH) {
+            let keys = L::load(&self.0.0, first);
+            L::select(keys.le(least), L::splat(f32::INFINITY), keys).store(&mut self.0.0, first);
+        }
+        least.lane(0).to_bits() % FAN as u32
+    }
+}
+
+/// Visits the leaves that are reached by `bound`, roughly from near to far.
+///
+/// `reach` gets a node, its block, the first of a group of lanes, and the bound. It tells which of them
+/// are reached by then, and when: a finite time or distance that is not negative. So the walk serves
+/// rays, sweeps and distances alike. `visit` gives the new bound.
+///
+/// A step takes the nearest lane of a block, and the others wait on a stack. In a loose tree most steps
+/// would go to the blocks around the start, which no bound can rule out. So those are opened first,
+/// all together.
+#[inline(always)]
+pub(crate) fn nearest_first<const DEPTH: usize, const ROOM: usize, L: Lanes, N: Nodes, T>(
+    nodes: &N,
+    horizon: Option<f32>,
+    bound: f32,
+    reach: impl Fn(u32, &N::Block, usize, L) -> (L::Mask, L),
+    mut visit: impl FnMut(u32) -> ControlFlow<T, Option<f32>>,
+) -> ControlFlow<T> {
+    let mut memory = [MaybeUninit::uninit(); DEPTH];
+    let mut waiting = Stack::<(Keys, u32)>::new(&mut memory);
+    let mut limit = Keys::limit::<L>(bound);
+    if let Some(horizon) = horizon {
+        // Each block that is opened may have to wait, and the descents need `DEPTH` places more.
+        let mut room = DEPTH as u32 - 10 - nodes.roots().1.count_ones();
+        let _ = all_touching::<DEPTH, ROOM, N, ()>(
+            nodes,
+            #[inline(always)]
+            |node, block, links| {
+                let has_blocks = !nodes.is_leaf(nodes.follow(links));
+                let (start, mut around) = (L::splat(if has_blocks { horizon } else { -1.0 }), 0);
+                let (mut keys, mut lanes) = Keys::new::<L>(
+                    #[inline(always)]
+                    |first| {
+                        let (reached, when) = reach(node, block, first, limit);
+                        around |= (reached & when.le(start)).bits() << first;
+                        (reached & when.gt(start), when)
+                    },
+                );
+                if around.count_ones() > room {
+                    rarely();
+                    (keys, lanes) = Keys::new::<L>(
+                        #[inline(always)]
+                        |first| reach(node, block, first, limit),
+                    );
+                    around = 0;
+                }
+                waiting.push_if(lanes != 0, (keys, links));
+                room -= around.count_ones();
+                around as u8
+            },
+            |_| ControlFlow::Continue(()),
+        );
+    }
+
+    let mut node = horizon.is_none().then(|| nodes.roots().0);
+    loop {
+        let (mut keys, mut links, mut lanes) = (Keys(Chunk::ZERO), 0, 0);
+        if let Some(node) = node {
+            let Some((block, first_link)) = nodes.block(node) else {
+                return ControlFlow::Continue(());
+            };
+            links = first_link;
+            (keys, lanes) = Keys::new::<L>(
+                #[inline(always)]
+                |first| reach(node, block, first, limit),
+            );
+        }
+        node = loop {
+            while lanes == 0 {
+                let Some(rest) = waiting.pop() else { return ControlFlow::Continue(()) };
+                (keys, links) = rest;
+                lanes = keys.within(limit);
+            }
+            let node = nodes.follow(links + keys.take::<L>());
+            if !nodes.is_leaf(node) {
+                waiting.push_if(lanes & (lanes - 1) != 0, (keys, links));
+                break Some(node);
+            }
+            lanes &= lanes - 1;
+            if let Some(bound) = visit(node)? {
+                limit = Keys::limit(bound);
+                lanes = keys.within(limit);
+            }
+        };
+    }
+}
