@@ -65,15 +65,18 @@ impl<L: Lanes> WideRayHit<L> {
         Self { distance: distance + zero, point, normal: unit * sign + Wide3::all(zero) }
     }
 
-    /// Each lane's hit, with that lane of `extra`.
+    /// Gives `write` each of the `slots` with its lane's hit, and with that lane of `extra`.
     #[inline(always)]
-    pub(crate) fn rows(self, extra: L) -> impl Iterator<Item = (RayHit, f32)> {
+    pub(crate) fn scatter<T>(self, extra: L, slots: &mut [T], write: impl Fn(&mut T, RayHit, f32)) {
         let Self { distance, point, normal } = self;
         let rows =
             L::rows_of([distance, point.x, point.y, point.z, normal.x, normal.y, normal.z, extra]);
-        rows.into_iter().map(|[distance, x, y, z, u, v, w, extra]| {
-            (RayHit { distance, point: Vec3::new(x, y, z), normal: Vec3::new(u, v, w) }, extra)
-        })
+        // Left to itself, the compiler picks every value out of its register.
+        let rows = core::hint::black_box(&rows);
+        for (slot, &[distance, x, y, z, u, v, w, extra]) in slots.iter_mut().zip(rows) {
+            let (point, normal) = (Vec3::new(x, y, z), Vec3::new(u, v, w));
+            write(slot, RayHit { distance, point, normal }, extra);
+        }
     }
 }
 

@@ -2,16 +2,20 @@
 
 use core::ops::ControlFlow;
 
-use super::layout::MAX_LEVELS;
+use super::Layers;
+use super::layout::{FEW_ROOTS, MAX_LEVELS};
 use super::nodes::{DownTo, position};
 use super::query::Query;
 use super::slabs::{Track, crossing_block};
-use super::walk::{nearest_first, room_for};
+use super::walk::{links_for, nearest_first};
 use crate::kernel::Cast;
 use crate::lanes::{Lanes, dispatch};
 use crate::math;
 use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
+
+/// The blocks that can wait. Opening many at once gains nothing without SIMD.
+const PLACES: usize = MAX_LEVELS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
 
 impl Query<'_, Ray> {
     /// The index and distance of the ray's first hit. Ties go to the lowest index.
@@ -59,7 +63,10 @@ impl Query<'_, Ray> {
     #[inline(never)]
     fn least(&self, test: &mut dyn FnMut(usize, usize) -> Option<f32>) -> Option<(usize, f32)> {
         match self.layers {
-            None => dispatch!(self.backend, L => self.least_in::<L>(None, test)),
+            // A second copy is not worth a small processor's flash.
+            None if !f32::SHORT_CIRCUIT => {
+                dispatch!(self.backend, L => self.least_in::<L>(None, test))
+            }
             layers => dispatch!(self.backend, L => self.least_in::<L>(layers, test)),
         }
     }
@@ -67,7 +74,7 @@ impl Query<'_, Ray> {
     #[inline(always)]
     fn least_in<L: Lanes>(
         &self,
-        layers: Option<super::Layers>,
+        layers: Option<Layers>,
         test: &mut dyn FnMut(usize, usize) -> Option<f32>,
     ) -> Option<(usize, f32)> {
         let (view, Ray { origin, direction, .. }) = (&self.view, self.shape);
@@ -78,7 +85,7 @@ impl Query<'_, Ray> {
             Track::new(origin.z, 0.0, direction.z),
         ];
         let mut best = (usize::MAX, f32::INFINITY);
-        let _ = nearest_first::<{ 4 * MAX_LEVELS }, { room_for(MAX_LEVELS) }, L, _, ()>(
+        let _ = nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<0, Aabb>(view),
             // A ray seldom stops before it has crossed a third of a leaf block.
             Some(math::min(view.leaf_girth / 9.0 / direction.max_abs(), f32::MAX)),
@@ -89,8 +96,8 @@ impl Query<'_, Ray> {
                     crossing_block::<L>(&tracks, block, first, bound.min(L::splat(end)));
                 if layers.is_some() {
                     let admitted = view.admitted(position(node), layers) >> first;
-                    filled =
-                        filled & L::from_fn(|lane| f32::from(admitted >> lane & 1)).gt(L::zero());
+                    let admitted = L::from_fn(|lane| f32::from(admitted >> lane & 1));
+                    filled = filled & admitted.gt(L::zero());
                 }
                 (during.is_open() & filled, during.enter)
             },

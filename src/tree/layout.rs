@@ -15,7 +15,7 @@ pub(super) const MAX_LEVELS: usize = 9;
 /// Pair finding takes its work from the blocks of level 1, and their bounds from level 2.
 const MIN_LEVELS: usize = 3;
 /// Testing this many blocks side by side is faster than waiting for the test of their parent.
-const FEW_ROOTS: usize = 4;
+pub(super) const FEW_ROOTS: usize = 4;
 pub(super) const MAX_LEN: usize = FAN.pow(MAX_LEVELS as u32);
 
 #[derive(Clone, Copy, Debug)]

@@ -31,7 +31,7 @@ pub use query::Query;
 use search::Search;
 pub(crate) use slabs::{Track, crossing, crossing_block};
 pub use source::Source;
-pub(crate) use walk::{Nodes, all_touching, nearest_first, room_for};
+pub(crate) use walk::{Nodes, all_touching, links_for, nearest_first};
 
 use crate::Error;
 use crate::kernel::{Culling, Intersects};

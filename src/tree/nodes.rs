@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use super::Layers;
 use super::block::{Block, Bound, FAN};
 use super::layout::{MAX_LEVELS, View};
-use super::walk::{Nodes, all_touching, room_for};
+use super::walk::{Nodes, all_touching, links_for};
 
 const POSITION_BITS: u32 = 28;
 
@@ -32,6 +32,7 @@ pub(super) struct DownTo<'a, const HEIGHT: usize, B: Bound>(pub &'a View<'a, B>)
 
 impl<const HEIGHT: usize, B: Bound> Nodes for DownTo<'_, HEIGHT, B> {
     type Block = B::Columns;
+    const DEPTH: usize = MAX_LEVELS;
 
     #[inline(always)]
     fn roots(&self) -> (u32, u8) {
@@ -85,8 +86,9 @@ impl<'a, B: Bound> View<'a, B> {
     pub(super) fn lanes_from(&self, from: usize, node: u32) -> u8 {
         let level = height(node).saturating_sub(1);
         let first = position(node).wrapping_sub(self.plan.start(level)).wrapping_mul(FAN);
-        (0xff_u32 << (from >> (3 * level.saturating_sub(1)).min(24)).saturating_sub(first).min(FAN))
-            as u8
+        // A lane of level 1 stands for one leaf block, and each level above for eight times as many.
+        let lane = from >> (3 * level.saturating_sub(1)).min(24);
+        (0xff_u32 << lane.saturating_sub(first).min(FAN)) as u8
     }
 
     /// Visits, in rising order, the positions at `HEIGHT` that pass `test` and `layers` along with all
@@ -98,7 +100,7 @@ impl<'a, B: Bound> View<'a, B> {
         test: impl Fn(u32, &B::Columns) -> u8,
         mut visit: impl FnMut(usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        all_touching::<MAX_LEVELS, { room_for(MAX_LEVELS) }, _, T>(
+        all_touching::<MAX_LEVELS, { links_for(MAX_LEVELS) }, _, T>(
             &DownTo::<HEIGHT, B>(self),
             #[inline(always)]
             |node, block, _| test(node, block) & self.admitted(position(node), layers),

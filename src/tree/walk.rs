@@ -15,6 +15,8 @@ use crate::math::tolerance::ROUNDING;
 /// A *node* names a block or a leaf. A *link* names one lane of a block, and leads to a node.
 pub(crate) trait Nodes {
     type Block;
+    /// The most blocks on the way from a root to a leaf.
+    const DEPTH: usize;
 
     /// The node to start at. Where testing their parent would only delay them, the walk starts at
     /// several: the lanes say which links from this one on lead to the others.
@@ -28,8 +30,8 @@ pub(crate) trait Nodes {
 /// The links that [`all_touching`] gathers before it goes deeper.
 const BREADTH: usize = if f32::SHORT_CIRCUIT { 0 } else { 64 };
 
-/// The room that [`all_touching`] needs in a tree with this many levels of blocks.
-pub(crate) const fn room_for(depth: usize) -> usize {
+/// The `LINKS` that [`all_touching`] needs in a tree of this depth.
+pub(crate) const fn links_for(depth: usize) -> usize {
     BREADTH + FAN * (depth + 1)
 }
 
@@ -40,16 +42,19 @@ pub(crate) const fn room_for(depth: usize) -> usize {
 /// So this goes level by level: it tests a whole run of blocks, and appends the lanes that pass as the
 /// next run. If that one grows long, the rest of the run waits. So the memory is bounded as in a
 /// depth-first search, and the order is the same.
+///
+/// `test` gets a node, its block and its first link. `PLACES` is at least the depth.
 #[inline(always)]
-pub(crate) fn all_touching<const DEPTH: usize, const ROOM: usize, N: Nodes, T>(
+pub(crate) fn all_touching<const PLACES: usize, const LINKS: usize, N: Nodes, T>(
     nodes: &N,
     mut test: impl FnMut(u32, &N::Block, u32) -> u8,
     mut visit: impl FnMut(u32) -> ControlFlow<T>,
 ) -> ControlFlow<T> {
-    let mut memory = ([MaybeUninit::uninit(); ROOM], [MaybeUninit::uninit(); DEPTH]);
+    let mut memory = ([MaybeUninit::uninit(); LINKS], [MaybeUninit::uninit(); PLACES]);
     let (mut links, mut waiting) = (Stack::new(&mut memory.0), Stack::new(&mut memory.1));
     let (mut node, others) = nodes.roots();
     push_lanes(&mut links, node, others);
+    // What is left of the run that is being read. The next run lies beyond it.
     let (mut next, mut end) = (0, links.len());
     loop {
         if nodes.is_leaf(node) {
@@ -119,6 +124,7 @@ impl Keys {
             .min(L::splat(f32::MAX))
     }
 
+    /// The lanes that are reached by `limit`.
     #[inline(always)]
     fn within<L: Lanes>(&self, limit: L) -> u32 {
         let mut lanes = 0;
@@ -148,26 +154,27 @@ impl Keys {
 ///
 /// `reach` gets a node, its block, the first of a group of lanes, and the bound. It tells which of them
 /// are reached by then, and when: a finite time or distance that is not negative. So the walk serves
-/// rays, sweeps and distances alike. `visit` gives the new bound.
+/// rays, sweeps and distances alike. `visit` gives a new bound, if it has found a nearer one.
 ///
-/// A step takes the nearest lane of a block, and the others wait on a stack. In a loose tree most steps
-/// would go to the blocks around the start, which no bound can rule out. So those are opened first,
-/// all together.
+/// A step takes the nearest lane of a block, and the others wait in one of the `PLACES`. Where blocks
+/// overlap much, most steps would go to those around the start, which no bound rules out. So the blocks
+/// that are reached by a `horizon` are opened first, all together, as far as there are places to spare.
+/// A tree with several roots needs a horizon, and one with leaves at different depths cannot have one.
 #[inline(always)]
-pub(crate) fn nearest_first<const DEPTH: usize, const ROOM: usize, L: Lanes, N: Nodes, T>(
+pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N: Nodes, T>(
     nodes: &N,
     horizon: Option<f32>,
     bound: f32,
     reach: impl Fn(u32, &N::Block, usize, L) -> (L::Mask, L),
     mut visit: impl FnMut(u32) -> ControlFlow<T, Option<f32>>,
 ) -> ControlFlow<T> {
-    let mut memory = [MaybeUninit::uninit(); DEPTH];
+    let mut memory = [MaybeUninit::uninit(); PLACES];
     let mut waiting = Stack::<(Keys, u32)>::new(&mut memory);
     let mut limit = Keys::limit::<L>(bound);
     if let Some(horizon) = horizon {
-        // Each block that is opened may have to wait, and the descents need `DEPTH` places more.
-        let mut room = DEPTH as u32 - 10 - nodes.roots().1.count_ones();
-        let _ = all_touching::<DEPTH, ROOM, N, ()>(
+        // Each block that is opened here may have to wait, and a descent needs its own places.
+        let mut room = (PLACES - N::DEPTH) as u32 - 1 - nodes.roots().1.count_ones();
+        let _ = all_touching::<PLACES, LINKS, N, ()>(
             nodes,
             #[inline(always)]
             |node, block, links| {
@@ -221,6 +228,7 @@ pub(crate) fn nearest_first<const DEPTH: usize, const ROOM: usize, L: Lanes, N: 
                 waiting.push_if(lanes & (lanes - 1) != 0, (keys, links));
                 break Some(node);
             }
+            // Only the number of lanes matters here.
             lanes &= lanes - 1;
             if let Some(bound) = visit(node)? {
                 limit = Keys::limit(bound);

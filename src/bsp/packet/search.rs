@@ -64,12 +64,11 @@ impl<L: Lanes> Bundle<L> {
     #[inline(always)]
     pub(super) fn write_hits(&self, level: &Bsp, out: &mut [Option<(Face, RayHit)>]) {
         let ((unit, is_plain), rays) = (self.normal.normalized(), self.aim.ray());
-        let rows = WideRayHit::new(&rays, self.distance, unit).rows(self.index);
-        for (out, (hit, index)) in out.iter_mut().zip(rows) {
+        WideRayHit::new(&rays, self.distance, unit).scatter(self.index, out, |out, hit, index| {
             // Infinity is past the last triangle.
             let index = index.to_bits().wrapping_sub(INDEX_BIAS) as usize;
             *out = level.tag(index).map(|tag| (Face { index, tag }, hit));
-        }
+        });
         for lane in Bits((!is_plain).bits().into()) {
             if let Some(Some((_, hit))) = out.get_mut(lane) {
                 let ray = Ray::new(rays.origin.lane(lane), rays.direction.lane(lane));

@@ -18,7 +18,7 @@ use crate::error::{Error, prefix};
 use crate::instruction::prefetch;
 use crate::lanes::{Chunk, Lanes, Mask};
 use crate::shape::{Aabb, Layout, Triangle};
-use crate::tree::{FAN, Nodes, all_touching, crossing_block, nearest_first, room_for};
+use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
 use build::{Item, MAX_DEPTH};
 
 /// A block of the tree, and the node below each lane.
@@ -56,6 +56,7 @@ pub(super) struct Unpacked<'a> {
 
 impl Nodes for Unpacked<'_> {
     type Block = [Chunk; 6];
+    const DEPTH: usize = MAX_DEPTH;
 
     #[inline(always)]
     fn roots(&self) -> (u32, u8) {
@@ -140,7 +141,7 @@ impl Unpacked<'_> {
         path: &Path,
         mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
     ) -> ControlFlow<T> {
-        all_touching::<MAX_DEPTH, { room_for(MAX_DEPTH) }, _, T>(
+        all_touching::<MAX_DEPTH, { links_for(MAX_DEPTH) }, _, T>(
             self,
             #[inline(always)]
             |_, block, _| {
