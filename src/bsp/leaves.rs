@@ -55,10 +55,13 @@ impl<L: Lanes> Group<'_, L> {
                 )
             }
             Source::Registers(triangles) => aim.view(&triangles),
-            Source::Columns(columns, len) => Twin::read(
-                #[inline(always)]
-                |column| L::load(columns, (column / 3 * 3 + axes[column % 3]) * len),
-            ),
+            Source::Columns(columns, len) => {
+                let starts = [axes[0] * len, axes[1] * len, axes[2] * len];
+                Twin::read(
+                    #[inline(always)]
+                    |column| L::load(&columns[starts[column % 3]..], column / 3 * 3 * len),
+                )
+            }
         };
         aim.sight(&self.triangles(), &view)
     }

@@ -25,6 +25,10 @@ pub(crate) trait Nodes {
     /// A node's block, and the link of its first lane. The other lanes' links follow that one.
     fn block(&self, node: u32) -> Option<(&Self::Block, u32)>;
     fn follow(&self, link: u32) -> u32;
+
+    /// Asks for the memory behind a link that may be followed next.
+    #[inline(always)]
+    fn fetch(&self, _link: u32) {}
 }
 
 /// The links that [`all_touching`] gathers before it goes deeper.
@@ -216,6 +220,8 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
                 #[inline(always)]
                 |first| reach(node, block, first, limit),
             );
+            // The first lane is known sooner than the nearest, and is often the same.
+            nodes.fetch(links + (lanes | 1 << (FAN - 1)).trailing_zeros());
         }
         node = loop {
             while lanes == 0 {

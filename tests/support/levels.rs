@@ -89,3 +89,14 @@ pub fn view(eye: &Ray, [width, height]: [u16; 2]) -> Vec<Ray> {
     };
     (0..height).flat_map(|y| (0..width).map(move |x| ray(x, y))).collect()
 }
+
+/// A disc of radius 10, cut into slivers that all meet at the origin.
+pub fn fan(count: u32) -> Vec<Triangle> {
+    // A rational form of the circle gives the same corners on every processor.
+    let rim = |index: u32| {
+        let along = 4.0 * (index % count) as f32 / count as f32;
+        let (slope, side) = if along < 2.0 { (along - 1.0, 10.0) } else { (along - 3.0, -10.0) };
+        Vec3::new(1.0 - slope * slope, 0.0, 2.0 * slope) * (side / (1.0 + slope * slope))
+    };
+    (0..count).map(|index| Triangle::new(Vec3::ZERO, rim(index), rim(index + 1))).collect()
+}

@@ -37,13 +37,13 @@ pub fn row(report: &Report, workload: &str, times: impl Fn(&[Triangle]) -> Times
 pub fn against(
     triangles: &[Triangle],
     items: usize,
-    mut ours: impl FnMut(&Bsp) -> usize + Clone,
+    ours: impl FnMut(&Bsp) -> usize + Clone,
     peers: Vec<Entry>,
 ) -> Times {
     let baked = bake(triangles);
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     let (in_place, unpacked) = (baked.bsp(), baked.bsp().unpack(&mut memory).unwrap());
-    let slack: usize = ours(&unpacked).max(items) / 200;
+    let slack: usize = ours.clone()(&unpacked).max(items) / 200;
     let forms = [("widehit", unpacked, ours.clone()), ("widehit in place", in_place, ours)];
     let ours = forms.map(|(name, level, mut ours)| entry(name, move || ours(&level)));
     race(items, slack, ours.into_iter().chain(peers).collect())

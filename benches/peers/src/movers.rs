@@ -3,14 +3,14 @@
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{ShapeCastOptions, cast_shapes, intersection_test};
 use parry3d::shape::{Shape, SharedShape};
-use widehit::{Aabb, Bsp, Capsule, Ray, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Bsp, Capsule, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 use crate::levels::{against, diagonal, parry_mesh, row};
 #[cfg(feature = "native-peers")]
 use crate::native::box3d;
-use crate::race::{Report, Times, entry};
+use crate::race::{Report, Times, entry, race};
 use crate::support::level_checks::Walker;
-use crate::support::levels::rays;
+use crate::support::levels::{self, rays};
 use crate::support::rng::Rng;
 
 /// Each takes hundreds of branches, so these are already too many to learn.
@@ -90,7 +90,22 @@ fn faces(triangles: &[Triangle]) -> Times {
     against(triangles, MOVERS, ours, peers)
 }
 
+/// Slivers around one point, all of which a ball touches. Time is for one triangle.
+fn fan(count: u32) -> Times {
+    let triangles: Vec<Triangle> = levels::fan(count);
+    let (baked, batch) = (levels::bake(&triangles), VecBatch::from(&triangles[..]));
+    let (ball, mut words) = (Sphere::new([0.0; 3], 20.0), vec![0; triangles.len() / 64 + 1]);
+    let entries = vec![
+        entry("widehit", || baked.bsp().query(&ball).count()),
+        entry("brute force", || batch.overlaps(&ball, &mut words).unwrap().count()),
+    ];
+    race(triangles.len(), 0, entries)
+}
+
 pub fn run(report: &Report) {
+    for count in [3_000, 30_000, 300_000] {
+        report.extra(&format!("fan/{count}"), || fan(count));
+    }
     row(report, "bsp/faces", faces);
     row(report, "bsp/sweep-sphere", |level| {
         sweep::<Sphere>(level, SharedShape::ball, 1.0, (&[Vec3::ZERO], 1.0))

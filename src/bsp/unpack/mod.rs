@@ -6,6 +6,7 @@
 
 mod build;
 
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
 use bytemuck::{Pod, Zeroable};
@@ -40,7 +41,7 @@ const MAX_ROWS: usize = LEAF as usize / FAN;
 /// The first row of a leaf, and its number of rows.
 #[inline(always)]
 fn rows(leaf: u32) -> (usize, usize) {
-    ((leaf - LEAF) as usize / FAN, leaf as usize % FAN + 1)
+    ((leaf % LEAF) as usize / FAN, leaf as usize % FAN + 1)
 }
 
 /// All is empty for a level that is queried in place.
@@ -81,6 +82,16 @@ impl Nodes for Unpacked<'_> {
     fn follow(&self, link: u32) -> u32 {
         let words: &[u32] = bytemuck::must_cast_slice(self.forks);
         words.get(link as usize).copied().unwrap_or(LEAF - 1)
+    }
+
+    #[inline(always)]
+    fn fetch(&self, link: u32) {
+        let node = self.follow(link);
+        let leaf = self.columns.as_ptr().wrapping_add(rows(node).0 * Triangle::FIELDS);
+        let fork = self.forks.as_ptr().wrapping_add(node as usize).cast();
+        let start = select_unpredictable(self.is_leaf(node), leaf, fork);
+        // Four cache lines hold a fork, and most of a leaf.
+        (0..4).for_each(|line| prefetch(start.wrapping_byte_add(64 * line)));
     }
 }
 
