@@ -93,9 +93,7 @@ fn draw(camera: &Camera, shader: &Shader, [width, height]: [usize; 2]) -> Vec<[u
     let rows = Mutex::new(pixels.chunks_mut(width).enumerate());
     let work = || {
         while let Some((y, row)) = rows.lock().ok().and_then(|mut rows| rows.next()) {
-            for (x, pixel) in row.iter_mut().enumerate() {
-                *pixel = shader.pixel(|dx, dy| camera.ray(x as f32 + dx, y as f32 + dy));
-            }
+            shader.row(row, |x, dy| camera.ray(x, y as f32 + dy));
         }
     };
     thread::scope(|scope| {

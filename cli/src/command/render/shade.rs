@@ -1,4 +1,4 @@
-//! The colour of a pixel: a tint for each tag, a sun that casts shadows, and ambient occlusion.
+//! The colours of a row of pixels: a tint for each tag, a sun that casts shadows, and ambient occlusion.
 
 use widehit::{Bsp, Face, Ray, RayHit, Sphere, Vec3};
 
@@ -15,6 +15,8 @@ const MAX_LAYERS: usize = 64;
 const BACKGROUND: Vec3 = Vec3::new(0.022, 0.028, 0.042);
 const SUNLIGHT: Vec3 = Vec3::new(0.78, 0.68, 0.52);
 const SKYLIGHT: Vec3 = Vec3::new(0.36, 0.42, 0.54);
+
+type Hit = (Face, RayHit);
 
 pub struct Shader<'a> {
     level: Bsp<'a>,
@@ -46,72 +48,116 @@ impl<'a> Shader<'a> {
         }
     }
 
-    /// `ray` gives the ray through a point of the pixel.
-    pub fn pixel(&self, ray: impl Fn(f32, f32) -> Ray) -> [u8; 3] {
-        let mut sum = Vec3::ZERO;
+    /// `ray` gives the ray through a point of the row, in pixels from its top left.
+    ///
+    /// Neighbouring pixels' rays run together, so each kind is cast for the whole row at once.
+    pub fn row(&self, pixels: &mut [[u8; 3]], ray: impl Fn(f32, f32) -> Ray) {
+        let mut sums = vec![Vec3::ZERO; pixels.len()];
         for (sample, (x, y)) in SAMPLES.into_iter().enumerate() {
-            sum += self
-                .visible(ray(x, y))
-                .map_or(BACKGROUND, |(face, hit)| self.colour(face, &hit, sample));
+            let rays: Vec<Ray> = (0..pixels.len()).map(|pixel| ray(pixel as f32 + x, y)).collect();
+            let firsts = self.cast(&rays).into_iter().zip(rays);
+            let seen: Vec<Option<Hit>> =
+                firsts.map(|(first, ray)| Some(self.visible(ray, first?))).collect();
+            let hits: Vec<Hit> = seen.iter().flatten().copied().collect();
+            let lights = self.sunlight(&hits).into_iter().zip(self.openness(&hits, sample));
+            let mut colours =
+                hits.iter().zip(lights).map(|(hit, (sun, sky))| self.colour(hit, sun, sky));
+            for (sum, hit) in sums.iter_mut().zip(seen) {
+                *sum += hit.and_then(|_| colours.next()).unwrap_or(BACKGROUND);
+            }
         }
-        (sum / SAMPLES.len() as f32).to_array().map(|linear| (255.0 * linear.powf(1.0 / 2.2)) as u8)
+        for (pixel, sum) in pixels.iter_mut().zip(sums) {
+            let linear = (sum / SAMPLES.len() as f32).to_array();
+            *pixel = linear.map(|linear| (255.0 * linear.powf(1.0 / 2.2)) as u8);
+        }
+    }
+
+    fn cast(&self, rays: &[Ray]) -> Vec<Option<Hit>> {
+        let mut hits = vec![None; rays.len()];
+        self.level.cast_many(rays, &mut hits).expect("there is room for every ray");
+        hits
     }
 
     /// A back face with nothing behind it is still drawn, since it still collides.
-    fn visible(&self, ray: Ray) -> Option<(Face, RayHit)> {
-        let mut hits = self.layers(ray);
-        let first = hits.next()?;
-        if !self.cutaway || self.is_opaque(&first, -ray.direction) {
-            return Some(first);
-        }
-        hits.find(|layer| self.is_opaque(layer, -ray.direction)).or(Some(first))
+    fn visible(&self, ray: Ray, first: Hit) -> Hit {
+        let is_opaque = |layer: &Hit| !self.cutaway || self.is_opaque(layer, -ray.direction);
+        self.layers(ray, first).find(is_opaque).unwrap_or(first)
     }
 
-    fn colour(&self, face: Face, hit: &RayHit, sample: usize) -> Vec3 {
-        let start = hit.point + hit.normal * self.gap;
-        let incidence = hit.normal.dot(self.sun);
+    fn lifted(&self, hit: &RayHit) -> Vec3 {
+        hit.point + hit.normal * self.gap
+    }
+
+    /// How much of the sun falls on each hit.
+    fn sunlight(&self, hits: &[Hit]) -> Vec<f32> {
+        let incidences = hits.iter().map(|(_, hit)| hit.normal.dot(self.sun));
+        // A ray from a surface that faces away is empty, and costs nothing.
+        let ray = |((_, hit), incidence): (&Hit, f32)| -> Ray {
+            let end = if incidence > 0.0 { f32::INFINITY } else { -1.0 };
+            Ray::new(self.lifted(hit), self.sun).with_max_distance(end)
+        };
+        let rays: Vec<Ray> = hits.iter().zip(incidences.clone()).map(ray).collect();
         // Light passes through the backs of faces, or a sealed level would have none.
-        let lit = incidence > 0.0
-            && !self
-                .layers(Ray::new(start, self.sun))
-                .any(|layer| self.is_opaque(&layer, self.sun));
+        let is_shaded = |(first, ray): (Option<Hit>, Ray)| -> bool {
+            first.is_some_and(|first| {
+                self.layers(ray, first).any(|layer| self.is_opaque(&layer, self.sun))
+            })
+        };
+        let shaded = self.cast(&rays).into_iter().zip(rays).map(is_shaded);
+        shaded
+            .zip(incidences)
+            .map(|(shaded, incidence)| if shaded { 0.0 } else { incidence.max(0.0) })
+            .collect()
+    }
+
+    fn colour(&self, (face, hit): &Hit, sunlight: f32, openness: f32) -> Vec3 {
         // The term across the sun keeps walls in the shade apart.
         let fill =
             0.75 + 0.25 * hit.normal.dot(self.up) + 0.2 * hit.normal.dot(self.up.cross(self.sun));
-        let light = SUNLIGHT * if lit { incidence } else { 0.0 }
-            + SKYLIGHT * (fill * self.openness(start, hit.normal, sample));
+        let light = SUNLIGHT * sunlight + SKYLIGHT * (fill * openness);
         let [red, green, blue] = tint(face.tag);
         Vec3::new(light.x * red, light.y * green, light.z * blue)
     }
 
     /// From 0 in a crack to 1 in the open. Every pixel uses one spiral of rays, so there is no noise.
-    fn openness(&self, start: Vec3, normal: Vec3, sample: usize) -> f32 {
-        let across = perpendicular(normal);
-        let along = normal.cross(across);
-        let open = |turn: usize| {
+    fn openness(&self, hits: &[Hit], sample: usize) -> Vec<f32> {
+        let mut sums = vec![0.0; hits.len()];
+        for turn in 0..SKY_RAYS_A_SAMPLE {
             let step = (turn * SAMPLES.len() + sample) as f32;
             let spread = (step + 0.5) / (SKY_RAYS_A_SAMPLE * SAMPLES.len()) as f32;
             let (sin, cos) = (step * GOLDEN_ANGLE).sin_cos();
-            let direction =
-                (across * cos + along * sin) * spread.sqrt() + normal * (1.0 - spread).sqrt();
-            let hit = self.level.cast(&Ray::new(start, direction).with_max_distance(self.reach));
-            hit.map_or(1.0, |(_, hit)| 0.15 + 0.85 * hit.distance / self.reach)
-        };
-        (0..SKY_RAYS_A_SAMPLE).map(open).sum::<f32>() / SKY_RAYS_A_SAMPLE as f32
+            let ray = |(_, hit): &Hit| -> Ray {
+                let across = perpendicular(hit.normal);
+                let outward = across * cos + hit.normal.cross(across) * sin;
+                let direction = outward * spread.sqrt() + hit.normal * (1.0 - spread).sqrt();
+                Ray::new(self.lifted(hit), direction).with_max_distance(self.reach)
+            };
+            let rays: Vec<Ray> = hits.iter().map(ray).collect();
+            for (sum, hit) in sums.iter_mut().zip(self.cast(&rays)) {
+                *sum += hit.map_or(1.0, |(_, hit)| 0.15 + 0.85 * hit.distance / self.reach);
+            }
+        }
+        sums.into_iter().map(|sum| sum / SKY_RAYS_A_SAMPLE as f32).collect()
     }
 
-    /// The faces along a ray, nearest first.
-    fn layers(&self, mut ray: Ray) -> impl Iterator<Item = (Face, RayHit)> {
-        std::iter::from_fn(move || {
-            let (face, hit) = self.level.cast(&ray)?;
-            ray.origin = hit.point + ray.direction * self.gap;
-            Some((face, hit))
-        })
-        .take(MAX_LAYERS)
+    /// The faces along a ray, from its `first` on.
+    fn layers(&self, ray: Ray, first: Hit) -> impl Iterator<Item = Hit> {
+        let mut last: Option<Hit> = None;
+        let next = move || -> Option<Hit> {
+            last = match last {
+                None => Some(first),
+                Some((_, hit)) => {
+                    let origin = hit.point + ray.direction * self.gap;
+                    Some(self.level.cast(&Ray { origin, ..ray })?)
+                }
+            };
+            last
+        };
+        std::iter::from_fn(next).take(MAX_LAYERS)
     }
 
     /// Whether a face stops the sight or the light that comes from the side `towards`.
-    fn is_opaque(&self, (face, hit): &(Face, RayHit), towards: Vec3) -> bool {
+    fn is_opaque(&self, (face, hit): &Hit, towards: Vec3) -> bool {
         let normal = |face: Face| self.level.triangle(face.index)?.normal();
         let Some(own) = normal(*face) else { return false };
         let is_front = own.dot(towards) > 0.0;
