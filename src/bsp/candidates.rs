@@ -33,6 +33,16 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
+    /// Fills the first free place, which stays free until `len` grows.
+    #[inline(always)]
+    fn set_next(&mut self, index: u32, reference: u32, corners: impl Fn(usize) -> f32) {
+        let next = self.len % ROOM;
+        (self.indices[next], self.references[next]) = (index, reference);
+        for column in 0..Triangle::FIELDS {
+            self.corners[column][next] = corners(column);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn index(&self, position: usize) -> u32 {
         self.indices[position % ROOM]
@@ -66,6 +76,8 @@ pub(super) enum Order {
     Any,
     /// Through the stored tree, and once for every leaf that lists it.
     Stored,
+    /// Every triangle of the level, near the path or not, by rising index.
+    Index,
 }
 
 /// What is still of interest after a test.
@@ -92,8 +104,17 @@ struct Screen<'a> {
 
 impl Bsp<'_> {
     /// Gives `test` the triangles whose bounds `path` meets, until it breaks.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn candidates(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
+        if order == Order::Index {
+            self.all_candidates(test)
+        } else {
+            self.screen(path, order, test)
+        }
+    }
+
+    #[inline(never)]
+    fn screen(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
         let mut screen = Screen {
             level: self,
             path,
@@ -125,6 +146,20 @@ impl Bsp<'_> {
         }
         ControlFlow::Continue(())
     }
+
+    #[inline(never)]
+    fn all_candidates(&self, test: Test) -> ControlFlow<()> {
+        let mut waiting = Candidates::default();
+        for (face, triangle) in self.triangles() {
+            waiting.set_next(face.index as u32, 0, |column| triangle.fields()[column]);
+            waiting.len += 1;
+            if waiting.len == ROOM {
+                test(&waiting)?;
+                waiting.len = 0;
+            }
+        }
+        test(&waiting).map_continue(drop)
+    }
 }
 
 impl Screen<'_> {
@@ -134,12 +169,12 @@ impl Screen<'_> {
         for lane in Bits(near.bits().into()) {
             let Some(face) = self.level.face_in(group, lane) else { continue };
             let (waiting, index) = (&mut self.waiting, face.index as u32);
-            let slot = waiting.len % ROOM;
-            for (waiting, column) in waiting.corners.iter_mut().zip(&corners) {
-                waiting[slot] = column.as_ref()[lane % L::WIDTH];
-            }
-            (waiting.indices[slot], waiting.references[slot]) =
-                (index, (group.first + lane) as u32);
+            waiting.set_next(
+                index,
+                (group.first + lane) as u32,
+                #[inline(always)]
+                |column| corners[column].as_ref()[lane % L::WIDTH],
+            );
             let is_repeat = core::mem::replace(&mut self.seen[face.index % MEMORY], index) == index;
             waiting.len += usize::from(!(is_repeat & self.skips_repeats));
             if waiting.len == ROOM {

@@ -1,9 +1,13 @@
 //! The triangles that a shape at rest touches.
 //!
-//! Their order must not depend on which tree is searched, and there is no heap to sort in. So a short
-//! answer is gathered on the stack, through either tree, and sorted. A long one is listed in the order
-//! of the stored tree. There a triangle can lie in several leaves, and is reported by the one that holds
-//! a chosen point of it: the reference point method of Dittrich and Seeger (2000).
+//! Their order must not depend on which tree is searched, and there is no heap to sort in. So there are
+//! three ways, each linear in what the search meets.
+//!
+//! - A short answer is gathered on the stack, through either tree, and sorted.
+//! - If the search meets much of the level, every triangle is tested in turn.
+//! - Otherwise they come in the order of the stored tree. There a triangle can lie in several leaves, and
+//!   is reported by the one that holds a chosen point of it. This is the reference point method of
+//!   spatial joins.
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
@@ -22,6 +26,8 @@ use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere, Triangle};
 
 /// The most triangles in an answer that is sorted.
 const SORTED: usize = 256;
+/// Choosing among a triangle's references costs as much for each as testing this many triangles.
+const DENSE: usize = 8;
 
 /// The triangles of a level that a shape touches. Nothing runs until you ask for them.
 ///
@@ -151,9 +157,22 @@ impl Bsp<'_> {
         if !is_long && sort_distinct(&mut found) <= SORTED {
             return found.items().iter().any(|&index| offer(index));
         }
+        if self.references_near(path) >= self.triangle_count / DENSE {
+            return self.each_touched(path, Order::Index, touched, |index, _| offer(index));
+        }
         self.each_touched(path, Order::Stored, touched, |index, reference| {
             self.reports(path, index, reference) && offer(index)
         })
+    }
+
+    /// The number of references in the stored leaves that `path` meets.
+    fn references_near(&self, path: &Path) -> usize {
+        let mut count = 0;
+        let _ = self.traverse::<()>(path, &self.padded_bounds(), 1.0, |leaf| {
+            count += leaf.references().len();
+            ControlFlow::Continue(None)
+        });
+        count
     }
 
     /// Whether this is the reference by which a search along `path` reports a triangle that it touches.
