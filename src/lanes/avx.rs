@@ -72,7 +72,8 @@ impl Lanes for F32x8 {
 
     #[inline(always)]
     fn from_array(values: [f32; 8]) -> Self {
-        Self(bytemuck::cast(values))
+        // SAFETY: both types are eight floats. A checked cast goes through memory in a debugging build.
+        Self(unsafe { core::mem::transmute::<[f32; 8], __m256>(values) })
     }
 
     #[inline(always)]
@@ -187,6 +188,7 @@ fn movemask(mask: __m256) -> u32 {
             mask = in(ymm_reg) mask,
             options(pure, nomem, nostack, preserves_flags),
         );
+        #[cfg(not(debug_assertions))]
         core::hint::assert_unchecked(bits < 1 << 8);
     }
     bits

@@ -27,8 +27,13 @@ impl<const N: usize> Row for [Pointer; N] {
     const LEN: usize = N;
 
     #[inline(always)]
-    fn from_fn(pointer: impl FnMut(usize) -> Pointer) -> Self {
-        core::array::from_fn(pointer)
+    fn from_fn(mut pointer: impl FnMut(usize) -> Pointer) -> Self {
+        // Every batch call runs this in the caller's crate, where iterators may not be optimised.
+        let (mut row, mut column) = ([Pointer(core::ptr::null()); N], 0);
+        while column < N {
+            (row[column], column) = (pointer(column), column + 1);
+        }
+        row
     }
 
     #[inline(always)]
@@ -116,11 +121,11 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
     /// One column of the group that covers `start`.
     #[inline(always)]
     pub(crate) fn load(&self, column: usize, start: usize) -> L {
+        // With debug assertions on, `add` and `read` would check each load through memory.
+        let first = self.columns.starts.get(column).0.wrapping_add(self.first_row(start));
         // SAFETY: the first row is at most `last`, so `L::WIDTH` values follow it in the column,
         // and `L::Array` is that many `f32`.
-        L::from_array(unsafe {
-            self.columns.starts.get(column).0.add(self.first_row(start)).cast::<L::Array>().read()
-        })
+        L::from_array(unsafe { *first.cast::<L::Array>() })
     }
 
     /// One column of any rows. Those out of range read the last row.
