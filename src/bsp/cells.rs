@@ -20,7 +20,7 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     /// A number that is this cell's alone, and is below [`Bsp::node_count`].
     pub fn id(&self) -> usize {
-        self.index as usize
+        self.index.saturating_sub(2 * self.level.root) as usize
     }
 
     /// An AABB around the part of the cell that is within the level's AABB.
@@ -46,7 +46,7 @@ impl PartialEq for Cell<'_> {
 
 impl fmt::Debug for Cell<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cell").field("id", &self.index).field("aabb", &self.bounds).finish()
+        f.debug_struct("Cell").field("id", &self.id()).field("aabb", &self.bounds).finish()
     }
 }
 

@@ -133,7 +133,7 @@ impl Indices<'_> {
                 rest.find(|&&index| !check(u32::from_le(index) as usize)).map(|_| rest.len())
             }
         };
-        Some(end - 1 - left?)
+        left.map(|left| end - 1 - left)
     }
 
     #[inline(always)]

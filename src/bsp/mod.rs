@@ -110,7 +110,12 @@ impl Bsp<'_> {
 
     /// The number of nodes, cells included.
     pub fn node_count(&self) -> usize {
-        self.nodes.len()
+        // The tree of far triangles has no cells. Its root is the third node, and the rest come last.
+        match self.node(2).filter(|_| self.root == 1) {
+            None => self.nodes.len(),
+            Some(far) if far.kind == Node::LEAF => self.nodes.len() - 2,
+            Some(far) => far.link as usize - 2,
+        }
     }
 
     /// The number of splitting planes above the deepest cell.
@@ -172,7 +177,7 @@ impl fmt::Debug for Bsp<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Bsp")
             .field("triangles", &self.triangle_count)
-            .field("nodes", &self.nodes.len())
+            .field("nodes", &self.node_count())
             .field("bounds", &self.bounds)
             .finish_non_exhaustive()
     }

@@ -169,7 +169,8 @@ impl<'a> BspBuilder<'a> {
         let words =
             write::write(&mesh, self.tags.unwrap_or_default(), self.solid_outside, &bounds, &parts);
         progress(1.0);
-        let (skipped, nodes) = (mesh.len() - triangles, parts.nodes.len());
+        let nodes = Bsp::trusted(bytemuck::must_cast_slice(&words), 0).node_count();
+        let skipped = mesh.len() - triangles;
         Ok(Baked {
             report: BakeReport { triangles, skipped, nodes, depth, bytes: 4 * words.len() },
             words,
