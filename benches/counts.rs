@@ -6,11 +6,13 @@ mod support;
 use std::hint::black_box;
 
 use support::level_checks::Walker;
-use support::levels::{bake, hall, rays};
+use support::levels::{bake, hall, rays, view};
 use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
 use widehit::traits::Intersects;
-use widehit::{Aabb, Bsp, Capsule, Chunk, Obb, Ray, Sphere, Vec3, VecBatch, VecTree, Walk};
+use widehit::{
+    Aabb, Bsp, Capsule, Chunk, Obb, Ray, Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
+};
 
 /// Callgrind counts only inside this.
 #[inline(never)]
@@ -41,7 +43,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 16] = [
+const WORKLOADS: [(&str, fn()); 22] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -55,8 +57,37 @@ const WORKLOADS: [(&str, fn()); 16] = [
     ("tree-build", || tree(|tree, boxes| tree.rebuild(boxes).map_or(0, |()| 1))),
     ("tree-refit", || tree(|tree, boxes| tree.refit(boxes).map_or(0, |()| 1))),
     ("tree-pairs", || tree(|tree, _| tree.pairs().count())),
+    ("tree-query", || {
+        tree(|tree, boxes| boxes.iter().take(1000).map(|aabb| tree.query(&aabb).count()).sum());
+    }),
+    ("tree-ray", || {
+        tree(|tree, boxes| {
+            let cast =
+                |ray: Ray| tree.query(&ray).nearest(|at| Some(ray.cast(&boxes.get(at)?)?.distance));
+            boxes
+                .iter()
+                .take(1000)
+                .filter_map(|aabb| cast(Ray::new(aabb.max * 0.9, aabb.min)))
+                .count()
+        });
+    }),
     ("ray-in-place", || level(false, |level, ray| black_box(level.cast(ray)).is_some())),
     ("ray-unpacked", || level(true, |level, ray| black_box(level.cast(ray)).is_some())),
+    ("ray-any", || level(true, |level, ray| level.line_of_sight(ray.origin, ray.at(3.0)))),
+    ("ray-with-a-star", || {
+        let star = Triangle::new([1e7; 3], [1e7, 2e7, 1e7], [1e7, 1e7, 2e7]);
+        let (baked, rays) =
+            (bake(&[hall(), vec![star]].concat()), rays(&mut Rng(1), &hall(), 1000));
+        let level: Bsp = baked.bsp();
+        counted(&mut || rays.iter().filter(|ray| black_box(level.cast(ray)).is_some()).count());
+    }),
+    ("ray-camera", || {
+        let (baked, rays) = (bake(&hall()), view(&Ray::new([-5.0, 2.0, 0.3], Vec3::X), [256, 16]));
+        let mut memory: Vec<Chunk> = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+        let (level, mut hits) = (baked.bsp().unpack(&mut memory).unwrap(), vec![None; rays.len()]);
+        counted(&mut || level.cast_many(&rays, &mut hits).map_or(0, |hits| hits.len()));
+    }),
+    ("faces", || level(true, |level, ray| level.query(&Sphere::new(ray.origin, 1.0)).count() > 2)),
     ("sweep-sphere", || level(true, sweep::<Sphere>)),
     ("sweep-capsule", || level(true, sweep::<Capsule>)),
     ("sweep-box", || level(true, sweep::<Aabb>)),

@@ -85,7 +85,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .with_max_slope(f32::from(options % 8) / 4.0)
         .with_skin(f32::from(options >> 6) / 64.0);
     match choice % 7 {
-        0 => checks::cast(&forms, &Ray::new(point, motion).with_max_distance(16.0)),
+        0 => {
+            checks::cast(&forms, &Ray::new(point, motion).with_max_distance(16.0));
+            // The run goes from one eye, or side by side, in steps along `up`.
+            let step: Vec3 = up.normalized().unwrap_or(Vec3::ZERO) / f32::from(1 + options / 2);
+            let ray = |count: u8| -> Ray {
+                let offset: Vec3 = step * f32::from(count);
+                match options % 2 {
+                    0 => Ray::new(point, motion + offset * motion.length()),
+                    _ => Ray::new(point + offset, motion),
+                }
+            };
+            checks::cast_many(&forms, &(0..20).map(ray).collect::<Vec<Ray>>());
+        }
         1 => checks::query(
             &forms,
             &Obb::from_quat(point, [0.0, 1.0, 2.0], [motion.x, motion.y, motion.z, 1.0]),

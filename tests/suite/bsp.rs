@@ -3,36 +3,14 @@
 use widehit::{Aabb, Affine, Capsule, Cell, Frustum, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 use crate::support::level_checks::{self as checks, Walker, agreed, forms};
-use crate::support::levels::{self, bake, bake_with, block, hall, inside_out, mapped};
+use crate::support::levels::{
+    self, awkward_levels, bake, bake_with, block, hall, inside_out, mapped,
+};
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
 use crate::support::scenes::{Sample, camera, uniform};
-use crate::support::touching::awkward_half;
 use crate::support::vector::{V, v};
 use crate::support::{data, rounds};
-
-fn turned(triangles: &[Triangle], scale: f32, offset: f32) -> Vec<Triangle> {
-    mapped(
-        triangles,
-        Affine::from_scale_rotation_translation([scale; 3], [0.3, 0.5, 0.1, 0.8], [offset; 3]),
-    )
-}
-
-/// Upright, slanted, tiny, huge and far away; and a soup with slivers and duplicates.
-fn awkward_levels() -> Vec<Vec<Triangle>> {
-    let mut rng = Rng(61);
-    let mut soup: Vec<_> = (0..300)
-        .map(|_| Triangle::placed(rng.vector(0.0, 9.0), awkward_half(&mut rng, 3.0), rng.quat()))
-        .collect();
-    soup.extend_from_within(..40);
-    vec![
-        hall(),
-        turned(&hall(), 1e-4, 0.0),
-        turned(&hall(), 1e5, 0.0),
-        turned(&hall(), 1.0, 2e3),
-        soup,
-    ]
-}
 
 fn check_queries(triangles: &[Triangle], count: usize) {
     let (baked, mut memory, mut rng) = (bake(triangles), Vec::new(), Rng(62));

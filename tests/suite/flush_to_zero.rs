@@ -11,7 +11,7 @@ use widehit::traits::{Intersects, Transform};
 use widehit::{Aabb, Affine, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
 
 use crate::support::level_checks::{Walker, forms};
-use crate::support::levels::{bake, hall, mapped, rays};
+use crate::support::levels::{bake, hall, mapped, rays, view};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::scenes::{Sample, affine, uniform};
@@ -100,6 +100,10 @@ fn trees_and_levels_of_every_size() {
         for ray in rays(&mut rng, &triangles, rounds(300)) {
             let level = &rng.pick(&forms);
             same_either_way(ray, || (level.cast(&ray), level.is_solid(ray.origin)));
+            let row = view(&ray, [200, 1]);
+            same_either_way(ray, || {
+                level.cast_many(&row[90..110], &mut [None; 20]).unwrap().to_vec()
+            });
             same_either_way(ray, || moves::<Sphere>(level, &ray, unit));
             same_either_way(ray, || moves::<Aabb>(level, &ray, unit));
             same_either_way(ray, || moves::<Capsule>(level, &ray, unit));

@@ -185,7 +185,22 @@ fn levels() {
             add::<Capsule>(&level, &ray, hash);
         }
     };
+    let pictures = |level: Bsp, hash: &mut Hash| {
+        let mut hits = [None; 400];
+        for eye in levels::rays(&mut Rng(26), &triangles, 8) {
+            for (face, hit) in
+                level.cast_many(&levels::view(&eye, [100, 4]), &mut hits).unwrap().iter().flatten()
+            {
+                hash.add_floats(&[
+                    Vec3::new(face.index as f32, hit.distance, 0.0),
+                    hit.point,
+                    hit.normal,
+                ]);
+            }
+        }
+    };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
+        pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
         pin(0x21fe131a2045044e, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }

@@ -42,6 +42,8 @@ fn opening_and_querying_a_level() {
         assert!(
             level.cast(&Ray::new(ball.center, Vec3::X)).is_some() && level.query(&ball).count() > 0
         );
+        let rays = [Ray::new(ball.center, Vec3::X); 9];
+        assert!(level.cast_many(&rays, &mut [None; 9]).unwrap()[8].is_some());
         assert!(level.is_solid(ball.center) && level.cells_near_to_far(ball.center).count() > 1);
         assert!(level.walk(&ball, Vec3::X, &Walk::new(Vec3::Y)).wall.is_some());
     });
@@ -60,7 +62,11 @@ fn queries_fit_in_the_stated_stack() {
         (VecBatch::<Obb>::from_iter(uniform(&mut Rng(1), 1_000, 20.0)), VecTree::new());
     let work = || {
         tree.rebuild(&obbs).unwrap();
+        let ray = Ray::new(ball.center, Vec3::X);
         tree.pairs().touching(&Shapes::from(&obbs)).unwrap().any()
+            && tree.query(&Ray::new(Vec3::ZERO, [1.0; 3])).nearest(|_| Some(1.0)).is_some()
+            && level.cast_many(&[ray; 9], &mut [None; 9]).unwrap()[8].is_some()
+            && level.query(&level.aabb()).count() > 300
             && level
                 .walk(&ball, Vec3::X, &Walk::new(Vec3::Y).with_step_height(0.3))
                 .ground

@@ -376,3 +376,38 @@ fn rays_and_frusta_match_a_scan() {
         }
     }
 }
+
+/// More blocks hold the start than can be opened at once, and more lanes pass than fit in one run.
+#[test]
+fn crowded_queries_keep_their_order_and_their_nearest() {
+    let mut rng = Rng(37);
+    for (count, side) in [(300, 1.0), (5_000, 1.0), (5_000, 6.0), (40_000, 12.0)] {
+        let (boxes, layers) =
+            (uniform::<Aabb>(&mut rng, count, side), random_layers(&mut rng, count));
+        let (mut tree, mut order) = (VecTree::new(), Vec::new());
+        tree.rebuild_layered(&boxes, &layers).unwrap();
+        tree.query(&Aabb::new([-99.0; 3], [99.0; 3])).for_each(|index| order.push(index));
+        assert_eq!(order.len(), count);
+        for backend in Backend::available() {
+            let (query, own) =
+                (Aabb::from_center_size(rng.vector(0.0, side), [2.0; 3]), rng.pick(&layers));
+            let mut found = Vec::new();
+            tree.query(&query).with_backend(backend).for_each(|index| found.push(index));
+            assert!(order.iter().filter(|&&index| query.intersects(&boxes[index])).eq(&found));
+
+            let ray = Ray::new(query.center(), rng.pick(&[Vec3::X, Vec3::new(0.3, -1.0, 0.6)]));
+            let to_core = |index: usize| {
+                let core = Aabb::from_center_size(boxes[index].center(), boxes[index].size() / 4.0);
+                Some(ray.cast(&core)?.distance)
+            };
+            for layer in [None, Some(own)] {
+                let query = tree.query(&ray).with_backend(backend);
+                let nearest = layer.map_or(query, |own| query.with_layers(own)).nearest(to_core);
+                let kept =
+                    (0..count).filter(|&index| layer.is_none_or(|own| allowed(own, layers[index])));
+                let hits = kept.filter_map(|index| Some((index, to_core(index)?)));
+                assert_eq!(nearest, hits.min_by(|a, b| a.1.total_cmp(&b.1)));
+            }
+        }
+    }
+}

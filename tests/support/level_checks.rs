@@ -1,7 +1,9 @@
 //! A level's queries against brute force over its triangles. Tests and fuzz targets share these.
 
 use widehit::traits::{Bounded, Intersects, Mover};
-use widehit::{Aabb, Backend, Bsp, Capsule, Chunk, Ray, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{
+    Aabb, Backend, Bsp, Capsule, Chunk, Face, Ray, RayHit, Sphere, Triangle, Vec3, VecBatch,
+};
 
 use super::oracle::{Body, Core, Exact, minimize, solve};
 use super::scenes::Sample;
@@ -148,6 +150,28 @@ pub fn cast(forms: &[Bsp], ray: &Ray) {
                 && distance > 0.0),
             "{ray:?} passed {index}"
         );
+    }
+}
+
+/// Every form gives the bits of a single ray in place, for the rays together and for each alone.
+#[track_caller]
+pub fn cast_many(forms: &[Bsp], rays: &[Ray]) {
+    let bits = |hit: Option<(Face, RayHit)>| {
+        hit.map(|(face, RayHit { distance, point, normal, .. })| {
+            (face, distance.to_bits(), bytemuck::cast::<_, [u32; 6]>([point, normal]))
+        })
+    };
+    let expected: Vec<_> = rays.iter().map(|ray| bits(forms[0].cast(ray))).collect();
+    let (mut hits, mut clear) = (vec![None; rays.len()], vec![false; rays.len()]);
+    for (form, level) in forms.iter().enumerate() {
+        level.cast_many(rays, &mut hits).unwrap();
+        level.lines_of_sight(rays, &mut clear).unwrap();
+        for (at, ray) in rays.iter().enumerate() {
+            let alone = level.lines_of_sight(&[*ray], &mut [false]).unwrap()[0];
+            let found = ([hits[at], level.cast(ray)].map(bits), [clear[at], alone]);
+            let wanted = ([expected[at]; 2], [expected[at].is_none(); 2]);
+            assert_eq!(found, wanted, "ray {at} in form {form}: {ray:?}");
+        }
     }
 }
 

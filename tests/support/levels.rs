@@ -3,6 +3,8 @@
 use widehit::{Aabb, Affine, Baked, BspBuilder, Mesh, Ray, Triangle, Vec3};
 
 use super::rng::Rng;
+use super::scenes::Sample;
+use super::touching::awkward_half;
 
 pub fn bake_with(
     triangles: &[Triangle],
@@ -99,4 +101,39 @@ pub fn fan(count: u32) -> Vec<Triangle> {
         Vec3::new(1.0 - slope * slope, 0.0, 2.0 * slope) * (side / (1.0 + slope * slope))
     };
     (0..count).map(|index| Triangle::new(Vec3::ZERO, rim(index), rim(index + 1))).collect()
+}
+
+pub fn turned(triangles: &[Triangle], scale: f32, offset: f32) -> Vec<Triangle> {
+    mapped(
+        triangles,
+        Affine::from_scale_rotation_translation([scale; 3], [0.3, 0.5, 0.1, 0.8], [offset; 3]),
+    )
+}
+
+/// Upright, slanted, tiny, huge and far away; and a soup with slivers and duplicates.
+pub fn awkward_levels() -> Vec<Vec<Triangle>> {
+    let mut rng = Rng(61);
+    let mut soup: Vec<_> = (0..300)
+        .map(|_| Triangle::placed(rng.vector(0.0, 9.0), awkward_half(&mut rng, 3.0), rng.quat()))
+        .collect();
+    soup.extend_from_within(..40);
+    vec![
+        hall(),
+        turned(&hall(), 1e-4, 0.0),
+        turned(&hall(), 1e5, 0.0),
+        turned(&hall(), 1.0, 2e3),
+        soup,
+    ]
+}
+
+/// Bumpy ground of unit squares, with `side` of them each way.
+pub fn terrain(side: u16) -> Vec<Triangle> {
+    let at = |x: u16, z: u16| {
+        Vec3::new(x.into(), Rng(u64::from(x) << 16 | u64::from(z)).range(0.0, 1.0), z.into())
+    };
+    let square = |(x, z): (u16, u16)| {
+        let [a, b, c, d] = [at(x, z), at(x, z + 1), at(x + 1, z), at(x + 1, z + 1)];
+        [Triangle::new(a, b, c), Triangle::new(c, b, d)]
+    };
+    (0..side).flat_map(|x| (0..side).map(move |z| (x, z))).flat_map(square).collect()
 }

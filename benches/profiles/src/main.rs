@@ -10,9 +10,7 @@ use support::level_checks::Walker;
 use support::levels::{bake, hall, rays};
 use support::rng::Rng;
 use support::scenes::{SPARSE, pruning, uniform};
-use widehit::{
-    Aabb, Bsp, Capsule, Chunk, Obb, Ray, Shapes, Sphere, Vec3, VecBatch, VecTree, Walk,
-};
+use widehit::{Aabb, Bsp, Capsule, Chunk, Obb, Ray, Shapes, Sphere, Vec3, VecBatch, VecTree, Walk};
 
 /// Times `call` on each of the inputs.
 fn time<T, R>(name: &str, inputs: &[T], mut call: impl FnMut(&T) -> R) {
