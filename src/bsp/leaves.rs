@@ -101,7 +101,7 @@ impl Bsp<'_> {
 
     /// Visits the stored leaves that `path` meets, in the order in which it enters them.
     ///
-    /// `visit` returns the time after which nothing is of interest any more.
+    /// `slacks` and what `visit` returns are as for [`traverse`](Self::traverse).
     #[inline(always)]
     pub(super) fn groups_in_order<L: Lanes, T>(
         &self,

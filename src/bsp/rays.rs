@@ -17,9 +17,9 @@ impl Bsp<'_> {
     /// No ray slips between triangles that share an edge or a vertex.
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
         if self.unpacked.is_used() {
-            dispatch!(self.backend, L => Search::<L>::new(self, ray).nearest_unpacked(ray))
+            dispatch!(self.backend, L => finish(ray, Search::<L>::new(self, ray).nearest_unpacked()))
         } else {
-            self.cast_in_place(ray, false)
+            finish(ray, self.cast_in_place(ray, false))
         }
     }
 
@@ -41,9 +41,18 @@ impl Bsp<'_> {
 
     /// One search serves both kinds of ray, to spare a small processor's flash.
     #[inline(never)]
-    fn cast_in_place(&self, ray: &Ray, any_will_do: bool) -> Option<(Face, RayHit)> {
-        dispatch!(self.backend, L => Search::<L>::new(self, ray).in_place(ray, any_will_do))
+    fn cast_in_place(&self, ray: &Ray, any_will_do: bool) -> Option<Found> {
+        dispatch!(self.backend, L => Search::<L>::new(self, ray).in_place(any_will_do))
     }
+}
+
+/// A triangle, its distance, and a normal of either sign and any length.
+type Found = (Face, f32, Vec3);
+
+#[inline(always)]
+fn finish(ray: &Ray, found: Option<Found>) -> Option<(Face, RayHit)> {
+    let (face, distance, normal) = found?;
+    Some((face, RayHit::new(ray, distance, normal)))
 }
 
 /// One ray, and its nearest hit so far.
@@ -70,14 +79,14 @@ impl<'a, L: Lanes> Search<'a, L> {
     }
 
     #[inline(always)]
-    fn nearest_unpacked(mut self, ray: &Ray) -> Option<(Face, RayHit)> {
+    fn nearest_unpacked(mut self) -> Option<Found> {
         let Self { level, path, .. } = self;
         let _ = level.unpacked.along::<L, ()>(
             &path,
             #[inline(always)]
             |group| ControlFlow::Continue(self.offer(group)),
         );
-        self.hit(ray)
+        self.found()
     }
 
     /// Any hit ends this search, so it does not pay to put the blocks in order.
@@ -102,7 +111,7 @@ impl<'a, L: Lanes> Search<'a, L> {
     }
 
     #[inline(always)]
-    fn in_place(mut self, ray: &Ray, any_will_do: bool) -> Option<(Face, RayHit)> {
+    fn in_place(mut self, any_will_do: bool) -> Option<Found> {
         let Self { level, path, .. } = self;
         let _ = level.groups_in_order::<L, ()>(
             &path,
@@ -113,7 +122,7 @@ impl<'a, L: Lanes> Search<'a, L> {
                 latest => ControlFlow::Continue(latest),
             },
         );
-        self.hit(ray)
+        self.found()
     }
 
     /// Returns the distance beyond which nothing matters any more, unless all are clear misses.
@@ -133,7 +142,7 @@ impl<'a, L: Lanes> Search<'a, L> {
     }
 
     #[inline(always)]
-    fn hit(&self, ray: &Ray) -> Option<(Face, RayHit)> {
-        Some((self.level.face_of(self.index)?, RayHit::new(ray, self.distance, self.normal)))
+    fn found(&self) -> Option<Found> {
+        Some((self.level.face_of(self.index)?, self.distance, self.normal))
     }
 }

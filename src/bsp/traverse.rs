@@ -2,6 +2,9 @@
 //!
 //! Each plane is made as thick as the path's box, plus a slack for rounding here and in the builder. So
 //! a triangle that only touches a plane is stored on one side, and still never missed.
+//!
+//! That slack grows with the triangles' coordinates. If a few are far larger than the rest, they have a
+//! second tree with thick planes, and the planes of the main tree stay thin.
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
@@ -35,7 +38,7 @@ impl Bsp<'_> {
     /// Visits the leaves with triangles that `path` meets while it is in `bounds`, by the time at which
     /// it enters them. Planes get `slacks` times the slack that a search needs.
     ///
-    /// `visit` returns the time after which nothing is of interest any more.
+    /// `visit` may return a time after which nothing is of interest any more.
     #[inline(always)]
     pub(super) fn traverse<T>(
         &self,

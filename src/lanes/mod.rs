@@ -1,4 +1,5 @@
-//! The lane trait, its back ends and dispatch. The only home of `unsafe` and target conditions.
+//! The lane trait, its back ends and dispatch. With `instruction`, the only home of `unsafe` and target
+//! conditions.
 //!
 //! Every operation is one correctly rounded IEEE 754 operation, or exact, so all back ends give
 //! the same bits. There is no fused multiply-add, reciprocal estimate or horizontal sum.

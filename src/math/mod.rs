@@ -1,4 +1,4 @@
-//! Vectors, rotations and tolerances. The only user of `libm`.
+//! Vectors, rotations and tolerances.
 
 mod affine;
 mod double;

@@ -178,15 +178,15 @@ impl<'a> Bsp<'a> {
         [forks * FORK_CHUNKS, rows * Triangle::FIELDS + LEAF_WINDOW / FAN, rows]
     }
 
-    /// The chunks that [`unpack`](Self::unpack) needs: 77 bytes a triangle, and 1 KiB at most besides.
+    /// The chunks that [`unpack`](Self::unpack) needs: 72 bytes a triangle, and 1 KiB at most besides.
     pub fn unpacked_chunks(&self) -> usize {
         self.unpacked_sections().into_iter().fold(0, usize::saturating_add)
     }
 
     /// The same level, with a copy in `memory` that is laid out for lanes.
     ///
-    /// Every query gives the same answer. Rays, sweeps and tests for any overlap give it much sooner,
-    /// on a processor with SIMD.
+    /// Every query gives the same answer. Rays, sweeps and searches for faces give it much sooner, on a
+    /// processor with SIMD.
     ///
     /// # Errors
     /// If `memory` is shorter than [`unpacked_chunks`](Self::unpacked_chunks).
