@@ -70,7 +70,7 @@ pub(crate) trait Lanes:
     /// The result of a comparison.
     type Mask: Mask;
     /// The lanes as `[f32; WIDTH]`.
-    type Array: Copy + Default + AsRef<[f32]> + AsMut<[f32]>;
+    type Array: Copy + Default + AsRef<[f32]> + AsMut<[f32]> + for<'a> TryFrom<&'a [f32]>;
 
     fn splat(value: f32) -> Self;
     fn from_array(values: Self::Array) -> Self;
@@ -200,11 +200,11 @@ pub(crate) trait Lanes:
     /// The lanes from `first` on; zero if they are not all there.
     #[inline(always)]
     fn load(values: &[f32], first: usize) -> Self {
-        let mut lanes = Self::Array::default();
-        if let Some(values) = values.get(first..first + Self::WIDTH) {
-            lanes.as_mut().copy_from_slice(values);
-        }
-        Self::from_array(lanes)
+        // With debug assertions on, `copy_from_slice` would send every load through the stack.
+        Self::from_array(match values.get(first..first + Self::WIDTH).map(Self::Array::try_from) {
+            Some(Ok(lanes)) => lanes,
+            _ => Self::Array::default(),
+        })
     }
 
     /// Writes the lanes from `first` on, if they fit.
