@@ -35,7 +35,7 @@ def draw(rows: list[dict[str, str]]) -> list[str]:
             f'<text x="{LEFT - 8}" y="{y + 11}" text-anchor="end">{row["workload"]}</text>',
             f'<path d="M{LEFT} {y + 7}H{end:.0f}" stroke="#2a6f97" stroke-width="14"/>',
             f'<text x="{max(end, LEFT) + 6:.0f}" y="{y + 11}">'
-            f'{gain:.1f} ({row["peer"].split()[0]})</text>',
+            f'{gain:.{2 if gain < 2 else 1}f} ({row["peer"].split()[0]})</text>',
         ]
     return parts + ["</svg>"]
 
