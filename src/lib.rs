@@ -35,10 +35,8 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-// Each module imports only from those above it.
+// Each module imports only from those above it, but `math` takes its square root from `lanes`.
 mod error;
-
-mod instruction;
 
 mod precompiled;
 

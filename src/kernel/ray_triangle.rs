@@ -9,8 +9,7 @@
 use super::facet::rough_normal;
 use super::rays::Interval;
 use super::triangles::{AXES, Shadow};
-use crate::instruction::rarely;
-use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, Wide3};
+use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, Wide3, rarely};
 use crate::math::tolerance::ROUNDING;
 use crate::shape::{Twin, WideRay, WideTriangle};
 

@@ -4,8 +4,8 @@
 
 use core::arch::asm;
 
+use super::instruction::x86::*;
 use super::{LANE_BITS, Lanes, Mask};
-use crate::instruction::x86::*;
 
 cpufeatures::new!(cpuid, "avx", "popcnt");
 

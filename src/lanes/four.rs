@@ -31,7 +31,7 @@ macro_rules! pick {
     ($instruction:ident, $wins:ident, $a:ident, $b:ident) => {{
         use bytemuck::cast;
         // SAFETY: it touches no memory, and the target has SSE2.
-        Self(cast(unsafe { crate::instruction::x86::$instruction(cast($a.0), cast($b.0)) }))
+        Self(cast(unsafe { super::instruction::x86::$instruction(cast($a.0), cast($b.0)) }))
     }};
 }
 

@@ -1,5 +1,4 @@
-//! The lane trait, its back ends and dispatch. With `instruction`, the only home of `unsafe` and target
-//! conditions.
+//! The lane trait, its back ends and dispatch. The only home of `unsafe` and target conditions.
 //!
 //! Every operation is one correctly rounded IEEE 754 operation, or exact, so all back ends give
 //! the same bits. There is no fused multiply-add, reciprocal estimate or horizontal sum.
@@ -36,6 +35,7 @@ mod columns;
     target_feature = "simd128"
 ))]
 pub(crate) mod four;
+mod instruction;
 mod scalar;
 mod stack;
 mod vector;
@@ -44,6 +44,7 @@ pub use backend::Backend;
 pub(crate) use backend::{Kind, dispatch};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
+pub(crate) use instruction::{prefetch, rarely, sqrt};
 pub(crate) use stack::Stack;
 pub(crate) use vector::Wide3;
 

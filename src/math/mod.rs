@@ -15,7 +15,7 @@ pub(crate) use polygon::{HalfSpace, clipped_area, middle_within};
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
 pub use vec3::Vec3;
 
-pub(crate) use crate::instruction::sqrt;
+pub(crate) use crate::lanes::sqrt;
 
 /// The smaller value, or `b` on a tie or a NaN. `f32::min` leaves the sign of zero to the target.
 #[inline(always)]

@@ -6,8 +6,7 @@ use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::block::FAN;
-use crate::instruction::rarely;
-use crate::lanes::{Chunk, Lanes, Mask, Stack};
+use crate::lanes::{Chunk, Lanes, Mask, Stack, rarely};
 use crate::math::tolerance::ROUNDING;
 
 /// How the blocks of a tree hang together.

@@ -7,9 +7,8 @@ use super::gather::Packet;
 use crate::batch::Bits;
 use crate::bsp::leaves::Group;
 use crate::bsp::{Bsp, Face};
-use crate::instruction::prefetch;
 use crate::kernel::{Aim, Beam, Edges, RayHit, Sighted, WideRayHit};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, prefetch};
 use crate::shape::{Ray, Twin};
 
 /// A lane holds a triangle's index as the float with these bits added, which orders as the index does.

@@ -1,12 +1,11 @@
-//! Single instructions that portable `no_std` Rust does not offer. With `lanes`, the only home of
-//! `unsafe` and target conditions.
-
-#![allow(unsafe_code)]
+//! Single instructions that portable `no_std` Rust does not offer.
+//!
+//! This imports nothing from the crate, so `math` can take its square root from here.
 
 #[cfg(all(target_arch = "x86", target_feature = "sse2"))]
-pub(crate) use core::arch::x86;
+pub(super) use core::arch::x86;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use core::arch::x86_64 as x86;
+pub(super) use core::arch::x86_64 as x86;
 
 /// The correctly rounded square root, and so the same bits in hardware as in software.
 ///
