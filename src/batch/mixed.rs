@@ -14,7 +14,12 @@ pub struct Shapes<'a> {
     pub(crate) spheres: Batch<'a, Sphere>,
     pub(crate) aabbs: Batch<'a, Aabb>,
     pub(crate) obbs: Batch<'a, Obb>,
+    /// The test among these shapes alone. A program with one kind of shape links one kernel.
+    pub(crate) own_test: Option<PairTest>,
 }
+
+/// Gives a bit for each of up to 64 pairs that touches.
+pub(crate) type PairTest = fn(&Shapes, &Shapes, &[[u32; 2]], Backend) -> u64;
 
 /// The batch that a shape of [`Shapes`] came from, and its index there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,13 +34,16 @@ pub enum ShapeId {
 }
 
 impl<'a> Shapes<'a> {
+    pub(crate) const MIXED_TEST: PairTest = touching_mixed;
+
     /// Borrows three batches. `&Batch::default()` stands for one that you do not have.
     pub fn new(
         spheres: &'a Soa<Sphere, impl Storage<Sphere>>,
         aabbs: &'a Soa<Aabb, impl Storage<Aabb>>,
         obbs: &'a Soa<Obb, impl Storage<Obb>>,
     ) -> Self {
-        Self { spheres: spheres.view(), aabbs: aabbs.view(), obbs: obbs.view() }
+        let own_test: Option<PairTest> = Some(Shapes::MIXED_TEST);
+        Self { spheres: spheres.view(), aabbs: aabbs.view(), obbs: obbs.view(), own_test }
     }
 
     /// The same shapes, to be processed on `backend`.
@@ -44,6 +52,7 @@ impl<'a> Shapes<'a> {
             spheres: self.spheres.with_backend(backend),
             aabbs: self.aabbs.with_backend(backend),
             obbs: self.obbs.with_backend(backend),
+            own_test: self.own_test,
         }
     }
 
@@ -77,8 +86,8 @@ impl<'a> Shapes<'a> {
         usize::from(index >= aabbs) + usize::from(index >= obbs)
     }
 
-    /// A bit for each of up to 64 pairs that touches. Each combination of kinds fills its own lanes.
-    pub(crate) fn touching(&self, other: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+    /// Each combination of kinds fills its own lanes.
+    fn touching(&self, other: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
         let mut kinds = [[0_u64; 3]; 3];
         for (position, &[a, b]) in pairs.iter().take(64).enumerate() {
             kinds[self.kind(a as usize)][other.kind(b as usize)] |= 1 << position;
@@ -106,11 +115,19 @@ impl<'a> Shapes<'a> {
     }
 }
 
+fn touching_mixed(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+    mine.touching(theirs, pairs, backend)
+}
+
 macro_rules! from_batch {
     ($($field:ident: $shape:ty),*) => {$(
         impl<'a, C: Storage<$shape>> From<&'a Soa<$shape, C>> for Shapes<'a> {
             fn from(batch: &'a Soa<$shape, C>) -> Self {
-                Self { $field: batch.view(), ..Self::default() }
+                fn test(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+                    let all = Bits::below(pairs.len());
+                    mine.$field.with_backend(backend).touching(&theirs.$field, [0; 2], pairs, all)
+                }
+                Self { $field: batch.view(), own_test: Some(test), ..Self::default() }
             }
         }
     )*};

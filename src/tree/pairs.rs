@@ -3,7 +3,7 @@ use core::ops::{ControlFlow, Range};
 
 use super::block::Bound;
 use super::search::Search;
-use crate::batch::{Bits, Shapes};
+use crate::batch::{Bits, PairTest, Shapes};
 use crate::error::{Error, collectors};
 use crate::lanes::Backend;
 use crate::shape::Aabb;
@@ -25,7 +25,7 @@ pub struct Pairs<'a, B: Bound = Aabb> {
 struct Exact<'a> {
     shapes: [&'a Shapes<'a>; 2],
     /// A pointer, so that programs which never ask for exact pairs do not link the nine kernels.
-    test: fn(&Shapes<'a>, &Shapes<'a>, &[[u32; 2]], Backend) -> u64,
+    test: PairTest,
 }
 
 impl<'a> Pairs<'a> {
@@ -34,7 +34,7 @@ impl<'a> Pairs<'a> {
     /// # Errors
     /// If `shapes` is not as long as the tree.
     pub fn touching(self, shapes: &'a Shapes<'a>) -> Result<Self, Error> {
-        self.touching_between(shapes, shapes)
+        self.tested([shapes; 2], shapes.own_test)
     }
 
     /// Like [`touching`](Self::touching), for [`Tree::pairs_with`](crate::Tree::pairs_with).
@@ -46,10 +46,15 @@ impl<'a> Pairs<'a> {
         mine: &'a Shapes<'a>,
         theirs: &'a Shapes<'a>,
     ) -> Result<Self, Error> {
+        self.tested([mine, theirs], Some(Shapes::MIXED_TEST))
+    }
+
+    /// Only an empty set of shapes has no `test`.
+    fn tested(self, shapes: [&'a Shapes<'a>; 2], test: Option<PairTest>) -> Result<Self, Error> {
         let [first, second] = self.search.lens();
-        Error::check_len(first, mine.len())?;
-        Error::check_len(second, theirs.len())?;
-        Ok(Self { exact: Some(Exact { shapes: [mine, theirs], test: Shapes::touching }), ..self })
+        Error::check_len(first, shapes[0].len())?;
+        Error::check_len(second, shapes[1].len())?;
+        Ok(Self { exact: test.map(|test| Exact { shapes, test }), ..self })
     }
 }
 
