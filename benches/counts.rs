@@ -91,6 +91,18 @@ const WORKLOADS: [(&str, fn()); 22] = [
     ("sweep-sphere", || level(true, sweep::<Sphere>)),
     ("sweep-capsule", || level(true, sweep::<Capsule>)),
     ("sweep-box", || level(true, sweep::<Aabb>)),
+    ("walk-flat", || {
+        let baked = bake(&hall());
+        let (level, walk) = (baked.bsp(), Walk::new(Vec3::Y).with_step_height(0.4));
+        let mut center = Vec3::new(-3.0, 0.9, -10.0);
+        let mut step = || -> bool {
+            let body = Capsule::standing(center, Vec3::Y, 0.3, 0.9);
+            let moved = level.walk(&body, [0.0, -0.003, 0.02], &walk);
+            center += moved.offset;
+            moved.ground.is_some()
+        };
+        counted(&mut || (0..1000).filter(|_| step()).count());
+    }),
     ("walk", || {
         level(false, |level, ray| {
             let body = Capsule::standing(ray.origin, Vec3::Y, 0.2, 0.4);

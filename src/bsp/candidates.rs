@@ -8,6 +8,7 @@ use core::ops::ControlFlow;
 use super::Bsp;
 use super::leaves::Group;
 use super::path::Path;
+use super::traverse::Rough;
 use crate::batch::Bits;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::math::Vec3;
@@ -15,7 +16,8 @@ use crate::shape::{Layout, Triangle, Twin, WideTriangle};
 use crate::tree::Track;
 
 /// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
-const MEMORY: usize = 64;
+/// Without SIMD the stack is short.
+const MEMORY: usize = if f32::SHORT_CIRCUIT { 16 } else { 64 };
 
 /// The triangles that are tested together. Without SIMD none waits.
 const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { MAX_WIDTH };
@@ -126,8 +128,8 @@ impl Bsp<'_> {
         };
         // The three walks share one body, so each names it.
         macro_rules! walk {
-            ($($walk:ident).+($($argument:expr),*)) => {
-                dispatch!(self.backend, L => self.$($walk).+::<L, ()>(
+            ($($walk:ident).+ $(::<$times:ty>)? ($($argument:expr),*)) => {
+                dispatch!(self.backend, L => self.$($walk).+::<L, $($times,)? ()>(
                     $($argument,)*
                     #[inline(always)]
                     |group| screen.offer(group, test),
@@ -135,7 +137,8 @@ impl Bsp<'_> {
             };
         }
         if order == Order::Stored || !self.unpacked.is_used() {
-            walk!(groups_in_order(path, if order == Order::Stored { STORED_SLACKS } else { 1.0 }))?;
+            let slacks = if order == Order::Stored { STORED_SLACKS } else { 1.0 };
+            walk!(groups_in_order::<Rough>(path, slacks))?;
         } else if path.direction == Vec3::ZERO {
             walk!(unpacked.all_along(path))?;
         } else {

@@ -4,6 +4,7 @@ use core::ops::ControlFlow;
 
 use super::format::Indices;
 use super::path::{Path, padded};
+use super::traverse::Waiting;
 use super::{Bsp, Face};
 use crate::kernel::{Aim, Sighted};
 use crate::lanes::{Lanes, MAX_WIDTH};
@@ -103,13 +104,13 @@ impl Bsp<'_> {
     ///
     /// `slacks` and what `visit` returns are as for [`traverse`](Self::traverse).
     #[inline(always)]
-    pub(super) fn groups_in_order<L: Lanes, T>(
+    pub(super) fn groups_in_order<L: Lanes, W: Waiting, T>(
         &self,
         path: &Path,
         slacks: f32,
         mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
     ) -> ControlFlow<T> {
-        self.traverse(
+        self.traverse::<W, T>(
             path,
             &self.padded_bounds(),
             slacks,

@@ -25,6 +25,7 @@ pub use cells::{Cell, Cells};
 pub use error::LoadError;
 use format::{Indices, Node};
 pub use overlap::Faces;
+pub(crate) use sweeps::Survey;
 use unpack::Unpacked;
 
 use crate::lanes::Backend;

@@ -14,6 +14,7 @@ use core::ops::ControlFlow;
 
 use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
+use super::traverse::Exact;
 use super::{Bsp, Face};
 use crate::batch::{Batch, Bits, Hits, Soa, Storage};
 use crate::error::{Error, collectors, prefix};
@@ -168,7 +169,7 @@ impl Bsp<'_> {
     /// The number of references in the stored leaves that `path` meets.
     fn references_near(&self, path: &Path) -> usize {
         let mut count = 0;
-        let _ = self.traverse::<()>(path, &self.padded_bounds(), 1.0, |leaf| {
+        let _ = self.traverse::<Exact, ()>(path, &self.padded_bounds(), 1.0, |leaf| {
             count += leaf.references().len();
             ControlFlow::Continue(None)
         });

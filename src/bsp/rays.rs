@@ -4,6 +4,7 @@ use core::ops::ControlFlow;
 
 use super::leaves::Group;
 use super::path::Path;
+use super::traverse::Exact;
 use super::{Bsp, Face};
 use crate::batch::Bits;
 use crate::kernel::{Aim, RayHit};
@@ -113,7 +114,7 @@ impl<'a, L: Lanes> Search<'a, L> {
     #[inline(always)]
     fn in_place(mut self, any_will_do: bool) -> Option<Found> {
         let Self { level, path, .. } = self;
-        let _ = level.groups_in_order::<L, ()>(
+        let _ = level.groups_in_order::<L, Exact, ()>(
             &path,
             1.0,
             #[inline(always)]

@@ -13,6 +13,7 @@ use core::ops::ControlFlow;
 
 use super::Bsp;
 use super::path::{Path, padded};
+use super::traverse::Exact;
 use crate::batch::Bits;
 use crate::kernel::Aim;
 use crate::lanes::{Lanes, Mask, dispatch};
@@ -91,7 +92,7 @@ impl Bsp<'_> {
     fn winding<L: Lanes>(&self, ray: &Ray) -> (i32, bool) {
         let (path, aim) = (Path::new(ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
         let (mut winding, mut sure) = (0, true);
-        let _ = self.groups_in_order::<L, ()>(
+        let _ = self.groups_in_order::<L, Exact, ()>(
             &path,
             1.0,
             #[inline(always)]

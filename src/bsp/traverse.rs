@@ -19,6 +19,41 @@ use crate::math::tolerance::TRIANGLE_SLACK;
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Plane};
 
+/// How the times are kept at which a path enters and leaves a node that waits. Neither is negative.
+pub(super) trait Waiting: Copy {
+    fn new(enter: f32, exit: f32) -> Self;
+    fn get(self) -> [f32; 2];
+}
+
+pub(super) type Exact = [f32; 2];
+/// The upper halves of the times, rounded outward. It spares the stack under a sweep's large kernel.
+/// Zero and one, the times of a shape at rest, stay exact.
+pub(super) type Rough = [u16; 2];
+
+impl Waiting for Exact {
+    #[inline(always)]
+    fn new(enter: f32, exit: f32) -> Self {
+        [enter, exit]
+    }
+
+    #[inline(always)]
+    fn get(self) -> [f32; 2] {
+        self
+    }
+}
+
+impl Waiting for Rough {
+    #[inline(always)]
+    fn new(enter: f32, exit: f32) -> Self {
+        [(enter.to_bits() >> 16) as u16, (exit.to_bits().wrapping_add(0xffff) >> 16) as u16]
+    }
+
+    #[inline(always)]
+    fn get(self) -> [f32; 2] {
+        [f32::from_bits(u32::from(self[0]) << 16), f32::from_bits(u32::from(self[1]) << 16)]
+    }
+}
+
 impl Bsp<'_> {
     /// The splitting plane of a node that is no leaf.
     #[inline(always)]
@@ -40,7 +75,7 @@ impl Bsp<'_> {
     ///
     /// `visit` may return a time after which nothing is of interest any more.
     #[inline(always)]
-    pub(super) fn traverse<T>(
+    pub(super) fn traverse<W: Waiting, T>(
         &self,
         path: &Path,
         bounds: &Aabb,
@@ -48,7 +83,7 @@ impl Bsp<'_> {
         mut visit: impl FnMut(Node) -> ControlFlow<T, Option<f32>>,
     ) -> ControlFlow<T> {
         let mut memory = [MaybeUninit::uninit(); MAX_DEPTH];
-        let mut waiting = Stack::<(u32, f32, f32)>::new(&mut memory);
+        let mut waiting = Stack::<(u32, W)>::new(&mut memory);
         let mut during = Interval { enter: 0.0, exit: path.end };
         let (min, max) = (bounds.min.to_array(), bounds.max.to_array());
         for (axis, track) in path.axes.iter().enumerate() {
@@ -88,12 +123,13 @@ impl Bsp<'_> {
                     let (go_near, go_far) = (enter <= leaves, arrives <= exit);
                     let backward = u32::from(track.backward);
                     let (near, far) = (node.link + backward, node.link + (backward ^ 1));
-                    waiting.push_if(go_near & go_far, (far, arrives, exit));
+                    waiting.push_if(go_near & go_far, (far, W::new(arrives, exit)));
                     index = select_unpredictable(go_near, near, far);
                     (enter, exit) = select_unpredictable(go_near, (enter, leaves), (arrives, exit));
                 }
-                let Some(next) = waiting.pop() else { break };
-                (index, enter, exit) = (next.0, next.1, math::min(latest, next.2));
+                let Some((next, times)) = waiting.pop() else { break };
+                let [from, until] = times.get();
+                (index, enter, exit) = (next, from, math::min(latest, until));
             }
             if root == self.root {
                 return ControlFlow::Continue(());
@@ -109,10 +145,11 @@ impl Bsp<'_> {
     #[inline(never)]
     pub(super) fn is_first(&self, path: &Path, bounds: &Aabb, reference: usize) -> bool {
         let Some(triangle) = self.references.get(reference) else { return false };
-        let first = self.traverse(path, bounds, 1.0, |leaf| match self.find(leaf, triangle) {
-            Some(found) => ControlFlow::Break(found),
-            None => ControlFlow::Continue(None),
-        });
+        let first =
+            self.traverse::<Exact, _>(path, bounds, 1.0, |leaf| match self.find(leaf, triangle) {
+                Some(found) => ControlFlow::Break(found),
+                None => ControlFlow::Continue(None),
+            });
         first == ControlFlow::Break(reference)
     }
 

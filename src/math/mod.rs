@@ -36,7 +36,12 @@ pub(crate) fn round_up(value: f64) -> f32 {
     if f64::from(nearest) < value { nearest.next_up() } else { nearest }
 }
 
-/// In software, and so the same everywhere.
-pub(crate) fn cos(radians: f32) -> f32 {
-    libm::cosf(radians)
+/// The cosine of an angle of at most 1.6 radians, within 2e-7. This is Taylor's series.
+pub(crate) const fn cos(radians: f32) -> f32 {
+    let (mut sum, mut order) = (1.0, 14.0);
+    while order > 0.0 {
+        sum = 1.0 - sum * radians * radians / (order * (order - 1.0));
+        order -= 2.0;
+    }
+    sum
 }

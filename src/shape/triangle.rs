@@ -57,6 +57,17 @@ impl Triangle {
         self.a == self.b || self.b == self.c || self.c == self.a
     }
 
+    /// Whether `point` lies over or under its inside, and at least `margin` from its edges.
+    #[inline]
+    pub(crate) fn spans(&self, point: Vec3, margin: f32) -> bool {
+        let (a, b, c) = (self.a - point, self.b - point, self.c - point);
+        let normal = (b - a).cross(c - a);
+        // No edge is longer than the other two together.
+        let least = margin * normal.length() * ((b - a).length() + (c - a).length());
+        let (across_a, across_b) = (normal.cross(a), normal.cross(b));
+        across_a.dot(b) > least && across_b.dot(c) > least && -across_a.dot(c) > least
+    }
+
     /// The normal, as long as twice the area.
     pub(crate) fn doubled_area(&self) -> DVec3 {
         let origin = DVec3::from(self.a);

@@ -3,9 +3,10 @@
 use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
 use widehit::{
     Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray,
-    Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
+    Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
+use crate::support::hero::{Hero, WALK};
 use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
@@ -160,15 +161,6 @@ fn levels() {
             ]);
         }
         level.query(&mover).for_each(|face| hash.add(face.index as u64));
-        hash.add_floats(
-            &level
-                .walk(
-                    &mover,
-                    ray.direction,
-                    &Walk::new(Vec3::Y).with_max_slope(0.7).with_step_height(0.3),
-                )
-                .offset,
-        );
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
@@ -201,6 +193,38 @@ fn levels() {
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
         pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
-        pin(0x21fe131a2045044e, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0x2f939cc47e5c7b80, |backend, hash| scene(level.with_backend(backend), hash));
+    }
+}
+
+#[test]
+fn walks() {
+    fn add<M: Walker>(level: Bsp, ray: &Ray, hash: &mut Hash) {
+        let walk = WALK
+            .with_max_slope(0.7)
+            .with_constant_speed(ray.direction.x > 0.0)
+            .with_flat_foot(ray.direction.z > 0.0);
+        let mut hero = Hero::<M>::new(level, walk, 30.0, ray.origin);
+        hero.velocity = ray.direction * 5.0;
+        for _ in 0..25 {
+            let moved = hero.run(ray.direction.cross(Vec3::Y) * 6.0);
+            hash.add_floats(&[moved.offset, hero.velocity, Vec3::splat(moved.stepped)]);
+            for contact in [moved.ground, moved.slope, moved.wall, moved.ceiling].iter().flatten() {
+                hash.add_floats(&[
+                    contact.normal,
+                    contact.point,
+                    Vec3::splat(contact.face.index as f32),
+                ]);
+            }
+        }
+    }
+    let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
+    let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+    for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
+        pin(0x8f1c43899e620619, |backend, hash| {
+            for ray in levels::rays(&mut Rng(27), &triangles, 60) {
+                each_mover!(add(level.with_backend(backend), &ray, hash));
+            }
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! Collide-and-slide.
 
-use widehit::{Aabb, Affine, Bsp, Capsule, Moved, Obb, Ray, Sphere, Triangle, Vec3, Walk};
+use widehit::{Affine, Bsp, Capsule, Moved, Obb, Ray, Sphere, Triangle, Vec3, Walk};
 
 use crate::support::level_checks::{Walker, shrunk};
 use crate::support::levels::{self, bake, block, hall, mapped};
@@ -8,14 +8,6 @@ use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
 use crate::support::vector::v;
 use crate::support::{data, rounds};
-
-macro_rules! each_mover {
-    ($check:ident($($argument:expr),*)) => {
-        $check::<Sphere>($($argument),*);
-        $check::<Capsule>($($argument),*);
-        $check::<Aabb>($($argument),*);
-    };
-}
 
 /// A character 0.8 wide and up to 1.8 high, in metres, in a level with this many units a metre.
 struct Character<'a, M> {
@@ -211,12 +203,7 @@ fn random_steps_never_pass_through_or_stick() {
 #[test]
 #[ignore = "needs WIDEHIT_DATA"]
 fn random_steps_on_the_shared_levels() {
-    for (name, up, unit) in [
-        ("lqdm13_a3", Vec3::Z, 40.0),
-        ("lqdm4_a6", Vec3::Z, 40.0),
-        ("dungeon", Vec3::Y, 1.0),
-        ("nav_test", Vec3::Y, 1.0),
-    ] {
+    for (name, up, unit) in data::WALKED_LEVELS {
         each_mover!(wander(
             &data::triangles(&format!("levels/{name}.obj")),
             up,

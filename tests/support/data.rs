@@ -33,3 +33,11 @@ pub fn triangles(name: &str) -> Vec<Triangle> {
     });
     meshes.flat_map(|mesh| mesh.iter()).collect()
 }
+
+/// The levels that characters walk in, with their up axis and their units in a metre.
+pub const WALKED_LEVELS: [(&str, widehit::Vec3, f32); 4] = [
+    ("lqdm13_a3", widehit::Vec3::Z, 40.0),
+    ("lqdm4_a6", widehit::Vec3::Z, 40.0),
+    ("dungeon", widehit::Vec3::Y, 1.0),
+    ("nav_test", widehit::Vec3::Y, 1.0),
+];

@@ -5,6 +5,7 @@
 pub mod brute;
 pub mod checks;
 pub mod data;
+pub mod hero;
 pub mod level_checks;
 pub mod levels;
 pub mod oracle;
@@ -34,6 +35,16 @@ macro_rules! each_volume_pair {
         $check::<Obb, Sphere>($($argument),*);
         $check::<Obb, Aabb>($($argument),*);
         $check::<Obb, Obb>($($argument),*);
+    }};
+}
+
+/// Calls a generic function with each mover.
+#[macro_export]
+macro_rules! each_mover {
+    ($check:ident($($argument:expr),*)) => {{
+        $check::<widehit::Sphere>($($argument),*);
+        $check::<widehit::Capsule>($($argument),*);
+        $check::<widehit::Aabb>($($argument),*);
     }};
 }
 

@@ -6,6 +6,7 @@ use super::Answers;
 use super::gather::Packet;
 use crate::batch::Bits;
 use crate::bsp::leaves::Group;
+use crate::bsp::traverse::Exact;
 use crate::bsp::{Bsp, Face};
 use crate::kernel::{Aim, Beam, Edges, RayHit, Sighted, WideRayHit};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, prefetch};
@@ -117,7 +118,7 @@ impl Bsp<'_> {
             fetched: 0,
         };
         if !self.unpacked.is_used() {
-            self.groups_in_order(
+            self.groups_in_order::<_, Exact, _>(
                 path,
                 1.0,
                 #[inline(always)]

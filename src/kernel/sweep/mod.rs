@@ -5,9 +5,11 @@
 //! that is the surface's, where the first touch might be an edge's.
 
 mod aabb;
+mod body;
 mod rounded;
 
 use aabb::sweep_box;
+use body::Body;
 use rounded::sweep_rounded;
 
 use super::bounds::Bounded;
@@ -63,13 +65,15 @@ pub struct Motion {
     pub delta: Vec3,
     /// A start deeper than this many slops is a hit whatever the direction.
     pub inside_slops: f32,
-    /// Hits after this time are of no interest.
+    /// Hits up to this time are of no interest. A start inside has a negative one.
+    pub earliest: f32,
+    /// Nor are hits after this time.
     pub latest: f32,
 }
 
 impl Motion {
     pub(crate) fn new(delta: Vec3) -> Self {
-        Self { delta, inside_slops: INSIDE_SLOPS, latest: 1.0 }
+        Self { delta, inside_slops: INSIDE_SLOPS, earliest: f32::NEG_INFINITY, latest: 1.0 }
     }
 }
 
@@ -80,7 +84,7 @@ pub struct Blocked<L: Lanes> {
     pub normal: Wide3<L>,
 }
 
-pub(crate) trait Sweep: Layout {
+pub(crate) trait Sweep: Body {
     /// Tests the `live` lanes. Neither shape is empty there.
     fn sweep_lanes<L: Lanes>(
         &self,
@@ -88,12 +92,6 @@ pub(crate) trait Sweep: Layout {
         triangle: &WideTriangle<L>,
         live: L::Mask,
     ) -> Blocked<L>;
-    fn moved(&self, offset: Vec3) -> Self;
-    fn inflated(&self, skin: f32) -> Self;
-    /// How far the surface can move in before the shape changes its kind.
-    fn thickness(&self) -> f32;
-    /// The point that lies farthest along a unit direction.
-    fn support(&self, direction: Vec3) -> Vec3;
 }
 
 #[inline(always)]
@@ -110,22 +108,6 @@ impl Sweep for Sphere {
         live: L::Mask,
     ) -> Blocked<L> {
         sweep_rounded((self.center, None, self.radius), motion, triangle, live)
-    }
-
-    fn moved(&self, offset: Vec3) -> Self {
-        Self::new(self.center + offset, self.radius)
-    }
-
-    fn inflated(&self, skin: f32) -> Self {
-        Self::new(self.center, self.radius + skin)
-    }
-
-    fn thickness(&self) -> f32 {
-        self.radius
-    }
-
-    fn support(&self, direction: Vec3) -> Vec3 {
-        self.center + direction * self.radius
     }
 }
 
@@ -144,23 +126,6 @@ impl Sweep for Capsule {
             live,
         )
     }
-
-    fn moved(&self, offset: Vec3) -> Self {
-        Self::new(self.a + offset, self.b + offset, self.radius)
-    }
-
-    fn inflated(&self, skin: f32) -> Self {
-        Self { radius: self.radius + skin, ..*self }
-    }
-
-    fn thickness(&self) -> f32 {
-        self.radius
-    }
-
-    fn support(&self, direction: Vec3) -> Vec3 {
-        (if (self.b - self.a).dot(direction) > 0.0 { self.b } else { self.a })
-            + direction * self.radius
-    }
 }
 
 impl Sweep for Aabb {
@@ -172,28 +137,6 @@ impl Sweep for Aabb {
         live: L::Mask,
     ) -> Blocked<L> {
         sweep_box(self, motion, triangle, live)
-    }
-
-    fn moved(&self, offset: Vec3) -> Self {
-        Self::new(self.min + offset, self.max + offset)
-    }
-
-    fn inflated(&self, skin: f32) -> Self {
-        Self::new(self.min - Vec3::splat(skin), self.max + Vec3::splat(skin))
-    }
-
-    fn thickness(&self) -> f32 {
-        Wide3::<f32>::splat(self.half_extents()).min_element()
-    }
-
-    fn support(&self, direction: Vec3) -> Vec3 {
-        let end = |along: f32, min: f32, max: f32| if along > 0.0 { max } else { min };
-        let (min, max) = (self.min, self.max);
-        Vec3::new(
-            end(direction.x, min.x, max.x),
-            end(direction.y, min.y, max.y),
-            end(direction.z, min.z, max.z),
-        )
     }
 }
 

@@ -1,0 +1,149 @@
+//! What a walker needs to know about a mover's shape.
+
+use crate::lanes::Wide3;
+use crate::math::{self, Vec3, middle_within};
+use crate::shape::{Aabb, Capsule, Layout, Sphere, Triangle};
+
+pub(crate) trait Body: Layout {
+    /// Whether it can rest on an edge with its lowest point below that edge.
+    const IS_ROUND: bool = true;
+
+    fn moved(&self, offset: Vec3) -> Self;
+    fn inflated(&self, skin: f32) -> Self;
+    /// How far the surface can move in before the shape changes its kind.
+    fn thickness(&self) -> f32;
+    /// The point that lies farthest along a unit direction.
+    fn support(&self, direction: Vec3) -> Vec3;
+    /// A short part of the shape that has the same underside.
+    fn foot(&self, up: Vec3) -> Self;
+    /// Where it touches `triangle`, which is within `slack` of it and pushes along `normal`.
+    fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3;
+}
+
+impl Body for Sphere {
+    fn moved(&self, offset: Vec3) -> Self {
+        Self::new(self.center + offset, self.radius)
+    }
+
+    fn inflated(&self, skin: f32) -> Self {
+        Self::new(self.center, self.radius + skin)
+    }
+
+    fn thickness(&self) -> f32 {
+        self.radius
+    }
+
+    fn support(&self, direction: Vec3) -> Vec3 {
+        self.center + direction * self.radius
+    }
+
+    fn foot(&self, _: Vec3) -> Self {
+        *self
+    }
+
+    fn touch_point(&self, _: &Triangle, normal: Vec3, _: f32) -> Vec3 {
+        self.support(-normal)
+    }
+}
+
+impl Body for Capsule {
+    fn moved(&self, offset: Vec3) -> Self {
+        Self::new(self.a + offset, self.b + offset, self.radius)
+    }
+
+    fn inflated(&self, skin: f32) -> Self {
+        Self { radius: self.radius + skin, ..*self }
+    }
+
+    fn thickness(&self) -> f32 {
+        self.radius
+    }
+
+    fn support(&self, direction: Vec3) -> Vec3 {
+        (if (self.b - self.a).dot(direction) > 0.0 { self.b } else { self.a })
+            + direction * self.radius
+    }
+
+    /// An upright capsule becomes its lower ball, and one that lies flat stays whole.
+    fn foot(&self, up: Vec3) -> Self {
+        let axis = self.b - self.a;
+        let rise = axis.dot(up);
+        let cut = axis * math::max(rise * rise / axis.dot(axis), 0.0);
+        if rise > 0.0 {
+            Self { b: self.b - cut, ..*self }
+        } else {
+            Self { a: self.a + cut, ..*self }
+        }
+    }
+
+    fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
+        let axis = self.b - self.a;
+        if axis.dot(normal).abs() > slack || axis.max_abs() <= slack {
+            return self.support(-normal);
+        }
+        // The side touches along a line. The edges cross that line, or pass behind it.
+        let (start, sideways) = (self.a - normal * self.radius, normal.cross(axis));
+        let (mut nearest, mut span) = ((f32::INFINITY, Vec3::ZERO), (0.0, 0.0));
+        let mut from = triangle.c - start;
+        for corner in &triangle.corners() {
+            let edge = *corner - start - from;
+            let fraction = math::min(math::max(-from.dot(sideways) / edge.dot(sideways), 0.0), 1.0);
+            let crossing = from + edge * fraction;
+            let along = crossing.dot(axis) / axis.dot(axis);
+            let aside = crossing - axis * along;
+            let miss = aside.max_abs();
+            if miss < nearest.0 - slack {
+                (nearest, span) = ((miss, aside), (along, along));
+            } else if miss <= nearest.0 + slack {
+                span = (math::min(span.0, along), math::max(span.1, along));
+            }
+            from += edge;
+        }
+        start + nearest.1 + axis * math::min(math::max(span.0, 0.5), span.1)
+    }
+}
+
+impl Body for Aabb {
+    const IS_ROUND: bool = false;
+
+    fn moved(&self, offset: Vec3) -> Self {
+        Self::new(self.min + offset, self.max + offset)
+    }
+
+    fn inflated(&self, skin: f32) -> Self {
+        Self::new(self.min - Vec3::splat(skin), self.max + Vec3::splat(skin))
+    }
+
+    fn thickness(&self) -> f32 {
+        Wide3::<f32>::splat(self.half_extents()).min_element()
+    }
+
+    fn support(&self, direction: Vec3) -> Vec3 {
+        let end = |along: f32, min: f32, max: f32| if along > 0.0 { max } else { min };
+        let (min, max) = (self.min, self.max);
+        Vec3::new(
+            end(direction.x, min.x, max.x),
+            end(direction.y, min.y, max.y),
+            end(direction.z, min.z, max.z),
+        )
+    }
+
+    /// An upright box becomes a plate.
+    fn foot(&self, up: Vec3) -> Self {
+        let cut = |side: Vec3| self.size().times(side.times(side)) * (63.0 / 64.0);
+        Self::new(self.min + cut(up.min(Vec3::ZERO)), self.max - cut(up.max(Vec3::ZERO)))
+    }
+
+    fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
+        // The middle of the face, edge or corner that is foremost is often on the triangle.
+        let middle = (self.support(-normal) + (self.min + self.max - self.support(normal))) / 2.0;
+        let is_flush =
+            triangle.corners().iter().all(|&corner| normal.dot(middle - corner).abs() <= slack);
+        if is_flush && triangle.spans(middle, 0.0) {
+            return middle;
+        }
+        let near = self.inflated(slack);
+        let middle = middle_within(triangle.corners(), [near.min, near.max]);
+        if middle.is_finite() { middle } else { self.support(-normal) }
+    }
+}

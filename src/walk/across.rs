@@ -1,0 +1,160 @@
+//! The level part of a motion: along the ground, over stairs and along walls.
+
+use super::Moved;
+use super::glide::MAX_SLIDES;
+use super::slide::Slide;
+use super::surroundings::Surroundings;
+use super::walker::{Place, Touch, Walker};
+use crate::kernel::Mover;
+use crate::math::tolerance::SKIN_SLOPS;
+use crate::math::{self, Vec3};
+
+/// The most strides in a step. Beyond eight radii a frame they get longer than half a radius.
+const MAX_STRIDES: u8 = 16;
+
+impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
+    /// Moves by the level vector `across`, and keeps to the ground if it starts there.
+    #[inline(always)]
+    pub(super) fn advance(&self, place: &mut Place<S::Part>, across: Vec3, moved: &mut Moved) {
+        let (start, first_floor) = (place.at, self.ground(place));
+        let needed = (2.0 * across.length() / self.radius) as u8;
+        let (mut floor, mut strides, mut taken) = (first_floor, 1, u8::from(across == Vec3::ZERO));
+        while taken < strides {
+            let before = place.at;
+            let mut is_smooth = self.cross(place, across / f32::from(strides), floor, moved);
+            if floor.is_some() {
+                // What stairs and slopes have lifted it by comes off too, so no crest launches it.
+                let lifted = math::max(self.height(place.at - before), 0.0);
+                self.settle(place, self.walk.snap_distance() + lifted, f32::MAX);
+                floor = self.ground(place);
+                is_smooth &= floor.is_some();
+            }
+            taken += 1;
+            if !is_smooth && strides == 1 && needed > 0 && first_floor.is_some() {
+                (strides, taken) = (needed.min(MAX_STRIDES - 1) + 1, 0);
+                (place.at, floor) = (start, first_floor);
+                (moved.wall, moved.walls) = (None, [Vec3::ZERO; 2]);
+            }
+        }
+        if let (Some(first), Some(last)) = (first_floor, floor) {
+            moved.stepped = self.stepped(place.at - start, first, last);
+        }
+    }
+
+    /// Moves by `across` and reports the ground, if it meets nothing and stays on the same face.
+    ///
+    /// Most steps are like this, and it spares them a sweep.
+    #[inline(never)]
+    pub(super) fn stay_on_face(
+        &self,
+        place: &mut Place<S::Part>,
+        across: Vec3,
+        moved: &mut Moved,
+    ) -> bool {
+        let Some(ground) = place.touch.as_ref().filter(|touch| {
+            !touch.is_edge && touch.facing == touch.normal && self.is_walkable(touch.normal)
+        }) else {
+            return false;
+        };
+        let mut delta = across;
+        if ground.normal != self.walk.up {
+            let mut slide = Slide::new(across, true);
+            self.follow_floor(&mut slide, ground.normal);
+            delta = self.steer(&slide);
+            let gap = self.height(delta) - self.rise(ground.normal, delta);
+            if gap > 2.0 * self.skin {
+                return false;
+            }
+            delta -= self.walk.up * gap;
+        }
+        self.report(ground, &mut moved.ground);
+        if let Some(contact) = &mut moved.ground
+            && self.world.spans(ground.part, contact.point + delta, SKIN_SLOPS * self.slop)
+            && (self.clears_all(place.at, delta)
+                || self.sweep(place.at, delta, &mut None).is_none())
+        {
+            (contact.point, moved.offset) = (contact.point + delta, place.at + delta);
+            return true;
+        }
+        moved.ground = None;
+        false
+    }
+
+    /// The part of a run's rise that is not between those of its first and its last ground.
+    #[inline(never)]
+    fn stepped(&self, run: Vec3, first: Vec3, last: Vec3) -> f32 {
+        let (rise, first, last) = (self.height(run), self.rise(first, run), self.rise(last, run));
+        let sloped = math::min(math::max(rise, math::min(first, last)), math::max(first, last));
+        if (rise - sloped).abs() > self.slop { rise - sloped } else { 0.0 }
+    }
+
+    /// Moves by the level vector `wish`, from ground with the normal `floor`, or through the air.
+    /// Returns whether it went without a stair, and within its slides.
+    #[inline(always)]
+    fn cross(
+        &self,
+        place: &mut Place<S::Part>,
+        wish: Vec3,
+        floor: Option<Vec3>,
+        moved: &mut Moved,
+    ) -> bool {
+        let (mut slide, mut is_smooth) = (Slide::new(wish, floor.is_some()), true);
+        if let Some(floor) = floor {
+            self.follow_floor(&mut slide, floor);
+        }
+        for count in 0..MAX_SLIDES {
+            let delta = self.steer(&slide);
+            let is_clear = count == 0 && self.clears_all(place.at, delta);
+            let time = if is_clear { None } else { self.sweep(place.at, delta, &mut place.touch) };
+            let (Some(time), Some(touch)) = (time, &place.touch) else {
+                place.at += delta;
+                break;
+            };
+            (place.at, slide.wish) = (touch.at, slide.wish * (1.0 - time));
+            let is_repeat = slide.has_just_met(touch.normal);
+            if slide.is_grounded
+                && let Some(lifted) = self.lift_over(touch, is_repeat)
+            {
+                self.leave_floor(&mut slide, touch.normal);
+                (place.at, is_smooth) = (lifted, false);
+            } else {
+                self.deflect(&mut slide, touch, moved);
+            }
+            is_smooth &= count + 1 < MAX_SLIDES;
+        }
+        place.touch = None;
+        is_smooth
+    }
+
+    /// Where the body is with its sole as high as the crest, if it touches a low obstacle.
+    ///
+    /// It goes no higher, so that it fits under whatever leaves room for it.
+    #[inline(never)]
+    fn lift_over(&self, touch: &Touch<S::Part>, is_repeat: bool) -> Option<Vec3> {
+        let mut probe = Place { at: touch.at, touch: Some(*touch) };
+        // A box is caught by the least unevenness at a seam, so it steps even without a step height.
+        let may_step = !is_repeat && (!M::IS_ROUND || self.walk.step_height > 0.0);
+        let crest = if self.is_walkable(touch.normal) {
+            // Along the tangent of an edge it would fly higher than the tread. A face that blocks it twice
+            // is one that it has sunk into.
+            if !is_repeat {
+                self.find_tread(probe.touch.as_mut()?)?;
+            }
+            None
+        } else if may_step && self.base(&mut probe, touch, 0.0) {
+            Some(self.crest(touch, &mut probe)?)
+        } else {
+            return None;
+        };
+        self.lift(&mut probe, touch, crest).then_some(probe.at)
+    }
+
+    /// Lifts `probe` from `touch` to the `crest`, or else to the point of contact. Tells whether it rose.
+    #[inline(never)]
+    fn lift(&self, probe: &mut Place<S::Part>, touch: &Touch<S::Part>, crest: Option<f32>) -> bool {
+        let crest = crest.unwrap_or_else(|| self.height(self.point(touch.at, touch.normal)));
+        let lift = crest + self.slop / 2.0 - self.height(self.point(touch.at, self.walk.up));
+        self.hop(probe, touch.at, lift, Vec3::ZERO);
+        self.height(probe.at - touch.at) > self.slop / 4.0
+    }
+}

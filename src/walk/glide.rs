@@ -1,0 +1,90 @@
+//! Plain collide-and-slide, for rising, falling and probing.
+
+use super::planes::Planes;
+use super::surroundings::Surroundings;
+use super::walker::{Place, Walker, direction};
+use crate::kernel::Mover;
+use crate::math::{self, Vec3};
+
+/// No surface opposes a slide as squarely as this.
+pub(super) const NEVER: f32 = 2.0;
+/// No tread is below this.
+pub(super) const NO_TREADS: f32 = f32::MIN;
+/// Sweeps in one slide. What is left of the motion after them is dropped.
+pub(super) const MAX_SLIDES: usize = 10;
+
+impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
+    /// Moves the body by `wish`, sliding along what it meets, and notes the last surface.
+    ///
+    /// It ends early on a surface whose normal opposes it with a cosine of `squarely`. The edge of a
+    /// tread that is lower than `treads_below` counts as that tread.
+    #[inline(never)]
+    pub(super) fn glide(
+        &self,
+        place: &mut Place<S::Part>,
+        wish: Vec3,
+        squarely: f32,
+        treads_below: f32,
+    ) {
+        let (mut planes, mut last) = (Planes::<3>::new(), Vec3::ZERO);
+        let (heading, mut delta) = (direction(wish), wish);
+        let mut left = wish.dot(heading);
+        place.touch = None;
+        for _ in 0..MAX_SLIDES {
+            let Some(time) = self.sweep(place.at, delta, &mut place.touch) else {
+                place.at += delta;
+                break;
+            };
+            let Some(touch) = &mut place.touch else { break };
+            // Surfaces hold the body together only while it touches them all.
+            if time * delta.max_abs() > self.skin {
+                (planes, last) = (Planes::new(), Vec3::ZERO);
+            }
+            let is_repeat = is_alike(core::mem::replace(&mut last, touch.normal), touch.normal);
+            (place.at, left) = (touch.at, left * (1.0 - time));
+            planes.push(touch.normal, 0.0);
+            let free = planes.clip(heading, self.leeway());
+            if self.height(self.point(touch.at, touch.normal)) < treads_below {
+                self.find_tread(touch);
+            }
+            if !self.is_walkable(touch.facing) {
+                touch.facing = self.reaction(heading, free).unwrap_or(touch.facing);
+            }
+            if -touch.facing.dot(heading) >= squarely {
+                break;
+            }
+            delta = free * left;
+            if is_repeat {
+                delta = self.leaning(delta, touch.normal);
+            }
+        }
+    }
+
+    /// The direction in which steep faces hold back a vertical `heading`, if they leave only the `free`
+    /// part of it, along a gentle crease.
+    ///
+    /// A crease may be half as steep as the slope limit. At the full limit, the corner between two banks
+    /// that are too steep would be a way up.
+    #[inline(never)]
+    pub(super) fn reaction(&self, heading: Vec3, free: Vec3) -> Option<Vec3> {
+        (2.0 * free.dot(free) <= 1.0 - self.walk.min_up).then(|| direction(free - heading))
+    }
+
+    /// The angle by which a slide may go into a surface. Within a radius it sinks far less than a slop.
+    pub(super) fn leeway(&self) -> f32 {
+        self.slop / (8.0 * self.radius)
+    }
+
+    /// `delta`, turned a little away from a surface that has blocked the body twice in one place.
+    ///
+    /// That comes of rounding, or of a graze: the normal is the one a slop deep, a little farther on.
+    #[inline(never)]
+    pub(super) fn leaning(&self, delta: Vec3, normal: Vec3) -> Vec3 {
+        delta + normal * (math::sqrt(self.slop / self.radius) * delta.max_abs())
+    }
+}
+
+/// Whether two unit normals are within 2.5 degrees.
+pub(super) fn is_alike(first: Vec3, second: Vec3) -> bool {
+    first.dot(second) > 0.999
+}

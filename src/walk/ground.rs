@@ -1,0 +1,172 @@
+//! What the body can stand on.
+//!
+//! Ground is a surface within the slope limit, steep faces that hold the body up together, or any part of
+//! an obstacle that is low enough to [step over](super::stairs).
+
+use super::surroundings::Surroundings;
+use super::walker::{Place, Touch, Walker, direction};
+use crate::kernel::Mover;
+use crate::math::{self, Vec3};
+
+/// Glides down to a base. Each leaves a curved surface on a tangent, and the next falls back onto it.
+const MAX_GLIDES: usize = 8;
+
+enum Dropped {
+    /// It is on the ground or in the air.
+    Done,
+    /// It has not moved, and would touch a steep surface with this much of its reach left.
+    Steep {
+        spare: f32,
+    },
+    Inside,
+}
+
+impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
+    /// The normal of the ground, if there is any.
+    #[inline(never)]
+    pub(super) fn ground(&self, place: &Place<S::Part>) -> Option<Vec3> {
+        place.touch.as_ref().map(|touch| touch.facing).filter(|&facing| self.is_walkable(facing))
+    }
+
+    /// Drops onto ground that is within `reach`. Otherwise it stays, and notes what is below.
+    ///
+    /// It fails if the body starts more than so many slops deep in something.
+    #[inline(never)]
+    pub(super) fn settle(&self, place: &mut Place<S::Part>, reach: f32, inside_slops: f32) -> bool {
+        let (spare, steep) = match (self.drop(place, reach, inside_slops), &mut place.touch) {
+            (Dropped::Steep { spare }, Some(steep)) => (spare, steep),
+            (dropped, _) => return !matches!(dropped, Dropped::Inside),
+        };
+        let mut probe = Place { at: steep.at, touch: None };
+        let is_held = self.base(&mut probe, steep, spare)
+            && (self.slip(steep, &probe, spare, false)
+                || self.crest(steep, &mut probe).is_some()
+                || (self.base(&mut probe, steep, spare) && self.slip(steep, &probe, spare, true)));
+        if !is_held {
+            steep.facing = steep.normal;
+            return true;
+        }
+        place.at = steep.at;
+        // A low obstacle without a tread counts as level.
+        if !self.is_walkable(steep.facing) {
+            steep.facing = self.walk.up;
+        }
+        true
+    }
+
+    /// Settles, unless the surface below is steep.
+    #[inline(never)]
+    fn drop(&self, place: &mut Place<S::Part>, reach: f32, inside_slops: f32) -> Dropped {
+        let Place { at, touch: below } = place;
+        let (up, is_flat) = (self.walk.up, M::IS_ROUND && self.walk.flat_foot);
+        let reach = reach + 2.0 * self.skin;
+        let beyond = self.radius * if is_flat { 1.0 } else { 1.0 / 16.0 };
+        *below = None;
+        let time = self.sweep_unless_inside(*at, up * -(reach + beyond), below, inside_slops);
+        if time.is_some_and(|time| time < 0.0) {
+            return Dropped::Inside;
+        }
+        let Some(touch) = below else { return Dropped::Done };
+        let (tread, dropped) = (self.find_tread(touch), self.height(*at - touch.at));
+
+        // A flat foot rests on the plane of the tread, if the ground ends at its edge.
+        if is_flat && let Some(tread) = tread {
+            let apart = tread - self.point(touch.at, touch.facing);
+            let sunk = self.height(apart) - self.rise(touch.facing, apart);
+            let dropped = dropped - math::max(sunk, 0.0);
+            if (-self.skin..=reach).contains(&dropped) && self.beside(touch, 1.0).is_none() {
+                *at -= up * math::max(dropped, 0.0);
+                return Dropped::Done;
+            }
+        }
+        // Over a steep surface, a gap of a slop is a long drop.
+        if (dropped - reach) * self.height(touch.normal) > 2.0 * self.slop {
+            *below = None;
+        } else if self.is_walkable(touch.normal) {
+            *at = touch.at;
+        } else {
+            return Dropped::Steep { spare: reach - dropped };
+        }
+        Dropped::Done
+    }
+
+    /// Makes `steep` the ground that `probe` is on, if that is in the same place. If the body `must` get
+    /// off, or only grazes `steep`, it may also slip a little aside, and down by `reach`.
+    #[inline(never)]
+    fn slip(
+        &self,
+        steep: &mut Touch<S::Part>,
+        probe: &Place<S::Part>,
+        reach: f32,
+        must: bool,
+    ) -> bool {
+        let Some(base) = &probe.touch else { return false };
+        let (aside, down) =
+            (self.level(base.at - steep.at).max_abs(), self.height(steep.at - base.at));
+        let lean = self.height(steep.normal);
+        let may_slip = (must || lean * lean < self.leeway())
+            && (self.is_walkable(base.normal) || !base.is_edge);
+        if aside <= self.skin && down <= self.skin {
+            *steep = Touch { at: steep.at, ..*base };
+        } else if may_slip && aside <= self.radius / 2.0 && down <= reach {
+            *steep = *base;
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Slides `probe` down from `steep`, and tells whether it finds ground within a step, or `reach`.
+    #[inline(never)]
+    pub(super) fn base(
+        &self,
+        probe: &mut Place<S::Part>,
+        steep: &Touch<S::Part>,
+        reach: f32,
+    ) -> bool {
+        probe.at = steep.at;
+        let depth = math::max(self.walk.step_height + self.radius, reach);
+        let lowest = self.height(probe.at) - depth;
+        let below = self.height(self.point(probe.at, steep.normal)) - self.radius / 32.0;
+        // A slide leaves an edge on a tangent, so the first is short, or it would overshoot a tread.
+        let (mut fall, mut glides) = (self.radius * 0.75, 0);
+        loop {
+            self.glide(probe, self.walk.up * -fall, self.walk.min_up, below);
+            (fall, glides) = (2.0 * depth, glides + 1);
+            let is_found = self.ground(probe).is_some();
+            if is_found || glides == MAX_GLIDES || self.height(probe.at) < lowest {
+                return is_found;
+            }
+        }
+    }
+
+    /// If a round body touches the edge of a walkable surface, makes `touch` face as that does, and
+    /// returns a point of it.
+    #[inline(never)]
+    pub(super) fn find_tread(&self, touch: &mut Touch<S::Part>) -> Option<Vec3> {
+        // Beside an edge, sweeps may name either it or the face. A flat foot must not jump between them.
+        let is_near_edge =
+            touch.is_edge || (self.walk.flat_foot && !self.is_walkable(touch.normal));
+        if !(M::IS_ROUND && is_near_edge) {
+            return None;
+        }
+        let (part, point, normal) = self.beside(touch, -1.0)?;
+        // Beyond a ridge the ground falls away, and the ridge itself is what the body stands on.
+        if self.height(normal) < self.height(touch.normal) - self.leeway() {
+            return None;
+        }
+        (touch.part, touch.facing) = (part, normal);
+        Some(point)
+    }
+
+    /// The walkable surface just beside an edge: toward the body if `side` is 1, and away if it is -1.
+    #[inline(never)]
+    fn beside(&self, touch: &Touch<S::Part>, side: f32) -> Option<(S::Part, Vec3, Vec3)> {
+        // The ray starts over the edge, which is in the open. A grazing contact's point is a little off.
+        let probe = 4.0 * self.slop + self.radius / 32.0;
+        let (above, aside) = (self.walk.up * (2.0 * probe), direction(self.level(touch.normal)));
+        let origin = self.point(touch.at, touch.normal) + above + aside * self.slop;
+        let hit = self.world.cast(origin, (aside * (side * probe) - above) * 2.5);
+        hit.filter(|&(_, _, normal)| self.is_walkable(normal))
+    }
+}
