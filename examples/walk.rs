@@ -56,12 +56,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let walk = Walk::new(up).with_step_height(0.25 * height);
     let mut feet: Vec3 =
         spawn(&level, up, height).ok_or("the level has no floor with room to stand")?;
-    let (mut heading, mut falling): (Vec3, f32) = (up.cross(Vec3::X), 0.0);
+    let (mut heading, mut velocity): (Vec3, Vec3) = (up.cross(Vec3::X), Vec3::ZERO);
     for tick in 0..1200_u32 {
         let body = Capsule::new(feet + up * radius, feet + up * (height - radius), radius);
-        let moved = level.walk(&body, (heading * (2.0 * height) - up * falling) * TICK, &walk);
-        feet += moved.offset;
-        falling = if moved.ground.is_some() { 0.0 } else { falling + 5.5 * height * TICK };
+        velocity = heading * (2.0 * height) + up * (velocity.dot(up) - 5.5 * height * TICK);
+        let moved = level.walk(&body, velocity * TICK, &walk);
+        (feet, velocity) = (feet + moved.offset, moved.clip(velocity));
         if moved.wall.is_some_and(|wall| wall.normal.dot(heading) < -0.7) {
             heading = up.cross(heading) * 0.8 - heading * 0.6;
         }

@@ -120,6 +120,7 @@ pub mod storage {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/broad-phase.md")]
 #[doc = include_str!("../docs/bsp.md")]
+#[doc = include_str!("../docs/walking.md")]
 #[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/embedded.md")]
 struct Manual;

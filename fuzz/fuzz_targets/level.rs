@@ -17,6 +17,7 @@ fn moving<M: Walker>(forms: &[Bsp], center: Vec3, motion: Vec3, walk: &Walk) {
     if level.slop(&mover) < 1e-3 && motion.length() < 1e3 {
         level.triangle(0).iter().for_each(|triangle| checks::sweep_pair(&mover, motion, triangle));
         let moved = checks::agreed(forms, |level| level.walk(&mover, motion, walk));
+        assert!(moved.offset.is_finite() && moved.clip(motion).is_finite(), "{moved:?}");
         let after = M::standing(center + moved.offset, Vec3::Y, 0.499, 0.999);
         let was_clear: bool = !level.query(&M::standing(center, Vec3::Y, 0.51, 1.01)).any();
         assert!(!was_clear || !level.query(&after).any(), "{mover:?} {motion:?} {moved:?}");
@@ -82,6 +83,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let forms: Vec<Bsp> = checks::forms(&level, &mut memory);
     let walk = Walk::new(up)
         .with_step_height(0.3)
+        .with_snap_distance(f32::from(choice >> 3 & 3) * 0.3)
+        .with_constant_speed(options & 16 != 0)
+        .with_flat_foot(options & 32 != 0)
         .with_max_slope(f32::from(options % 8) / 4.0)
         .with_skin(f32::from(options >> 6) / 64.0);
     match choice % 7 {

@@ -39,8 +39,12 @@ use crate::shape::{Aabb, Capsule, Sphere};
 impl Bsp<'_> {
     /// Moves a sphere, AABB or capsule by `motion`, gravity included, sliding along what it meets.
     ///
-    /// A mover that starts inside triangles is first pushed out to the side that its centre is on. An
-    /// empty mover, or a motion that is not finite, does not move.
+    /// Whatever rises no more than the step height, and leaves room for the mover, is crossed. Whatever
+    /// is higher, and steeper than the slope limit, is not. An upward motion is a jump. Keep the velocity
+    /// that [`Moved::clip`] gives.
+    ///
+    /// A mover that starts inside triangles is first pushed out by the shortest way. An empty mover, or a
+    /// motion that is not finite, does not move.
     ///
     /// ```
     /// # use widehit::{BspBuilder, Capsule, Mesh, Vec3, Walk};

@@ -17,7 +17,7 @@ pub struct Contact {
     pub point: Vec3,
 }
 
-/// The result of a step.
+/// The result of a step; see [`Bsp::walk`](crate::Bsp::walk).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Moved {

@@ -89,10 +89,9 @@ where
 }
 
 fn mover<M: Mover>(level: &Bsp) {
-    opaque((
-        level.sweep(&any::<M>(), any::<Vec3>()),
-        level.walk(&any::<M>(), any::<Vec3>(), &opaque(Walk::new(Vec3::Y))),
-    ));
+    let walk = opaque(Walk::new(any::<Vec3>()).with_max_slope(any()).with_snap_distance(any()));
+    let moved = level.walk(&any::<M>(), any::<Vec3>(), &walk);
+    opaque((level.sweep(&any::<M>(), any::<Vec3>()), moved, moved.clip(any::<Vec3>())));
 }
 
 fn trees() -> Option<()> {
