@@ -2,7 +2,7 @@
 //!
 //! `--nocapture` prints the worst feel on each course.
 
-use widehit::{Affine, Bsp, Triangle, Vec3, Walk};
+use widehit::{Aabb, Affine, Bsp, Capsule, Sphere, Triangle, Vec3, Walk};
 
 use crate::support::hero::{Hero, extruded, paces, run_of};
 use crate::support::level_checks::Walker;
@@ -26,7 +26,11 @@ impl Course {
     fn new(name: impl Into<String>, profile: &[[f32; 2]]) -> Self {
         let end = profile[profile.len() - 1];
         let profile = [&[[-4.0, 0.0], [0.0, 0.0]], profile, &[[end[0] + 4.0, end[1]]]].concat();
-        let triangles = extruded(&profile, 24.0);
+        let mut triangles = extruded(&profile, 24.0);
+        // In most levels the floor goes on beneath what stands on it.
+        if profile.iter().all(|point| point[1] >= 0.0) {
+            triangles.extend(extruded(&[[0.0, 0.0], [end[0] + 4.0, 0.0]], 24.0));
+        }
         Self {
             name: name.into(),
             triangles,
@@ -144,7 +148,7 @@ fn blocked() -> Vec<Course> {
 }
 
 /// How a run felt. Less is better.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Feel {
     /// The time lost or gained, as the metres that it would have covered.
     lost: f32,
@@ -177,7 +181,40 @@ struct Run {
     /// The angle to the x axis, in degrees.
     heading: f32,
     walk: Walk,
+    setting: Setting,
+}
+
+/// How a course lies in its level.
+#[derive(Clone, Copy, Debug)]
+struct Setting {
+    /// Units in a metre.
     unit: f32,
+    /// Degrees about the up axis.
+    turn: f32,
+    offset: f32,
+}
+
+impl Setting {
+    const ALL: [Self; 4] = [
+        Self { unit: 1.0, turn: 0.0, offset: 0.0 },
+        Self { unit: 1.0, turn: 33.0, offset: 17.3 },
+        Self { unit: 32.0, turn: 0.0, offset: 0.0 },
+        Self { unit: 100.0, turn: 200.0, offset: 0.0 },
+    ];
+
+    fn map(&self) -> Affine {
+        let (sin, cos) = (self.turn / 2.0).to_radians().sin_cos();
+        Affine::from_scale_rotation_translation(
+            [self.unit; 3],
+            [0.0, sin, 0.0, cos],
+            [self.offset; 3],
+        )
+    }
+
+    /// A vector of the level, in the course's axes and in metres.
+    fn measure(&self, vector: Vec3) -> Vec3 {
+        self.map().axes.map(|axis| axis.dot(vector) / (self.unit * self.unit)).into()
+    }
 }
 
 impl Run {
@@ -186,9 +223,16 @@ impl Run {
         Vec3::new(cos, 0.0, sin)
     }
 
+    /// The velocity along a heading of the course, in the level's axes.
+    fn velocity(&self, heading: Vec3) -> Vec3 {
+        let [x, _, z] = self.setting.map().axes;
+        (x * heading.x + z * heading.z) * (self.speed / self.setting.unit)
+    }
+
     fn hero<'a, M: Walker>(&self, level: Bsp<'a>, [x, y]: [f32; 2]) -> Hero<'a, M> {
-        let mut hero = Hero::new(level, self.walk, self.rate, Vec3::new(x, y, 0.0) * self.unit);
-        hero.unit = self.unit;
+        let feet = Vec3::new(x, y, 0.0).transform(self.setting.map());
+        let mut hero = Hero::new(level, self.walk, self.rate, feet);
+        hero.unit = self.setting.unit;
         assert!(hero.run(Vec3::ZERO).ground.is_some());
         hero
     }
@@ -198,97 +242,82 @@ impl Run {
         let (mut hero, mut feel) = (self.hero::<M>(level, from), Feel::default());
         let heading = self.heading() * (to[0] - from[0]).signum();
         let (start, distance) = (hero.feet, (to[0] - from[0]) / heading.x);
+        let velocity = self.velocity(heading);
         for frame in 1..=hero.frames(2.5 * distance / self.speed) {
-            let moved = hero.run(heading * self.speed);
+            let moved = hero.run(velocity);
+            let gone = self.setting.measure(hero.feet - start);
             if moved.stuck || moved.ceiling.is_some() || level.query(&hero.body()).any() {
-                return Err(format!("{moved:?} at {:?}", hero.feet));
+                return Err(format!("{moved:?} after {gone:?}"));
             }
             feel.flicker += usize::from(moved.ground.is_none());
-            feel.jitter = feel.jitter.max(-moved.offset.dot(heading) / self.unit);
-            let gone = (hero.feet - start) / self.unit;
+            feel.jitter = feel.jitter.max(-self.setting.measure(moved.offset).dot(heading));
             if gone.x / heading.x >= distance {
                 feel.lost = (frame as f32 * self.speed / self.rate - gone.dot(heading)).abs();
                 feel.drift = gone.dot(heading.cross(Vec3::Y)).abs();
                 let is_down = (gone.y - (to[1] - from[1])).abs() < 1e-3;
-                return if is_down { Ok(feel) } else { Err(format!("ends at {:?}", hero.feet)) };
+                return if is_down { Ok(feel) } else { Err(format!("ends after {gone:?}")) };
             }
         }
-        Err(format!("stopped at {:?}", hero.feet))
+        Err(format!("stopped after {:?}", self.setting.measure(hero.feet - start)))
     }
 
     /// Runs into an obstacle, and goes on pushing.
     fn push<M: Walker>(&self, level: Bsp, highest: f32) -> Result<Feel, String> {
-        let (mut hero, mut feel) =
-            (self.hero::<M>(level, [-self.lead - 1.0, 0.0]), Feel::default());
-        let (velocity, floor) = (self.heading() * self.speed, hero.feet.y);
-        let arrival = hero.frames((self.lead + 1.5) / velocity.x) + 15;
+        let (lead, heading, mut feel) = (self.lead + 2.0, self.heading(), Feel::default());
+        let mut hero = self.hero::<M>(level, [-lead, 0.0]);
+        let (start, arrival) = (hero.feet, hero.frames(lead / (heading.x * self.speed)) + 15);
         for frame in 0..arrival + 20 {
-            let moved = hero.run(velocity);
+            let moved = hero.run(self.velocity(heading));
+            let [gone, offset] =
+                [hero.feet - start, moved.offset].map(|it| self.setting.measure(it));
             feel.flicker += usize::from(moved.ground.is_none());
             if frame >= arrival {
-                feel.jitter = feel.jitter.max(moved.offset.x.hypot(moved.offset.y) / self.unit);
-                feel.drift += (moved.offset.z / self.unit - velocity.z / self.rate).abs();
+                feel.jitter = feel.jitter.max(offset.x.hypot(offset.y));
+                feel.drift += (offset.z - heading.z * self.speed / self.rate).abs();
             }
-            let is_up = hero.feet.y - floor > highest * self.unit || hero.feet.x > 0.2 * self.unit;
-            if is_up || moved.stuck || (frame >= arrival && moved.wall.is_none()) {
-                return Err(format!("{moved:?} at {:?}", hero.feet));
+            let is_over = gone.y > highest || gone.x > lead + 0.2;
+            if is_over || moved.stuck || (frame >= arrival && moved.wall.is_none()) {
+                return Err(format!("{moved:?} after {gone:?}"));
             }
         }
         Ok(feel)
+    }
+
+    fn over<M: Walker>(&self, course: &Course, level: Bsp) -> Result<Feel, String> {
+        let (before, after) = ([-self.lead, 0.0], [course.end[0] + self.lead, course.end[1]]);
+        match course.stops_below {
+            Some(highest) => self.push::<M>(level, highest),
+            None => Ok(self
+                .cross::<M>(level, before, after)?
+                .worst(self.cross::<M>(level, after, before)?)),
+        }
     }
 }
 
 /// Runs each course in every way, and lists the runs that fail or feel worse than `allowed`.
 fn sweep(courses: Vec<Course>, options: fn(Walk) -> Walk, headings: &[f32], allowed: Feel) {
-    fn run<M: Walker>(course: &Course, level: Bsp, run: &Run) -> (String, Result<Feel, String>) {
-        let (before, after) = ([-run.lead, 0.0], [course.end[0] + run.lead, course.end[1]]);
-        let feel = match course.stops_below {
-            Some(highest) => run.push::<M>(level, highest),
-            None => run
-                .cross::<M>(level, before, after)
-                .and_then(|there| Ok(there.worst(run.cross::<M>(level, after, before)?))),
-        };
-        (name::<M>(), feel)
-    }
+    let movers = [Run::over::<Sphere>, Run::over::<Capsule>, Run::over::<Aabb>];
     let (mut rng, mut failures) = (Rng(82), Vec::new());
     for course in &courses {
-        let (mut worst, before) = (Feel::default(), failures.len());
-        let levels = [1.0, 32.0, 100.0].map(|unit| {
-            let scale =
-                Affine::from_scale_rotation_translation([unit; 3], [0.0, 0.0, 0.0, 1.0], [0.0; 3]);
-            (unit, bake(&mapped(&course.triangles, scale)))
-        });
-        for (rate, speed) in paces() {
-            for _ in 0..rounds(1) {
-                let (unit, baked) = &levels[rng.pick(&[0, 0, 1, 2])];
-                let walk = options(
-                    Walk::Y_UP
-                        .with_step_height(course.step_height * unit)
-                        .with_snap_distance(course.snap_distance * unit),
-                );
-                let (lead, heading) = (rng.range(0.5, 0.9), rng.pick(headings));
-                let way = Run { rate, speed, lead, heading, walk, unit: *unit };
-                let runs = [run::<widehit::Sphere>, run::<widehit::Capsule>, run::<widehit::Aabb>];
-                for (mover, feel) in runs.map(|run| run(course, baked.bsp(), &way)) {
-                    match feel {
-                        Ok(feel)
-                            if feel.lost <= allowed.lost
-                                && feel.flicker <= allowed.flicker
-                                && feel.jitter <= allowed.jitter
-                                && feel.drift <= allowed.drift =>
-                        {
-                            worst = worst.worst(feel)
-                        }
-                        _ if failures.len() < before + 3 => failures.push(format!(
-                            "{}: {mover} {rate} {speed} {lead} {heading} {unit} {feel:?}",
-                            course.name
-                        )),
-                        _ => {}
-                    }
+        let levels = Setting::ALL.map(|setting| bake(&mapped(&course.triangles, setting.map())));
+        let (mut worst, mut failure) = (Feel::default(), None);
+        for (rate, speed) in paces().cycle().take(rounds(16)) {
+            let choice = rng.below(levels.len());
+            let (level, setting) = (levels[choice].bsp(), Setting::ALL[choice]);
+            let walk = Walk::Y_UP
+                .with_step_height(course.step_height * setting.unit)
+                .with_snap_distance(course.snap_distance * setting.unit);
+            let (lead, heading) = (rng.range(0.6, 1.0), rng.pick(headings));
+            let run = Run { rate, speed, lead, heading, walk: options(walk), setting };
+            for (mover, over) in ["sphere", "capsule", "box"].into_iter().zip(movers) {
+                match over(&run, course, level) {
+                    Ok(feel) if feel.worst(allowed) == allowed => worst = worst.worst(feel),
+                    bad => failure = Some(format!("{}: {mover} {bad:?} {run:?}", course.name)),
                 }
             }
         }
         println!("{:40} {worst:.4?}", course.name);
+        failures.extend(failure);
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -366,5 +395,5 @@ fn rolling_ground_holds_it_and_never_stops_it() {
     let ground = mapped(&terrain(10), stretch);
     each_mover!(check(bake(&ground).bsp(), Vec3::Y, Affine::IDENTITY));
     let map = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
-    check::<widehit::Capsule>(bake(&mapped(&ground, map)).bsp(), map.axes[1], map);
+    check::<Capsule>(bake(&mapped(&ground, map)).bsp(), map.axes[1], map);
 }
