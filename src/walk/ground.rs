@@ -54,6 +54,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         true
     }
 
+    /// A box that a ledge held by just a slop in the last step may miss it by rounding in this one. So
+    /// this looks again with a wider box, and keeps what it finds if that is ground.
+    pub(super) fn regain_ledge(&self, place: &mut Place<S::Part>) {
+        let wider = Self { body: self.body.inflated(self.slop), ..*self };
+        wider.sweep(place.at, self.walk.up * -self.slop, &mut place.touch);
+        place.touch.take_if(|touch| !self.is_walkable(touch.normal));
+    }
+
     /// Settles, unless the surface below is steep.
     #[inline(never)]
     fn drop(&self, place: &mut Place<S::Part>, reach: f32, inside_slops: f32) -> Dropped {

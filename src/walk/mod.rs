@@ -101,6 +101,9 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
                 self.settle(&mut place, reach, f32::MAX);
             }
         }
+        if looks_down && !M::IS_ROUND && reach > 0.0 && place.touch.is_none() {
+            self.regain_ledge(&mut place);
+        }
         if is_rising {
             self.glide(&mut place, up * rise, NEVER, NO_TREADS);
             if let Some(above) = &place.touch

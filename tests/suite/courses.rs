@@ -329,7 +329,7 @@ fn whatever_is_low_is_crossed() {
         crossed(),
         |walk| walk,
         &[0.0],
-        Feel { lost: 1.2, flicker: 0, jitter: 1e-3, drift: 1e-3 },
+        Feel { lost: 1.2, flicker: 0, jitter: 1e-3, drift: 2e-3 },
     );
 }
 

@@ -221,7 +221,7 @@ fn walks() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x8f1c43899e620619, |backend, hash| {
+        pin(0x2b6ac8196dc73d26, |backend, hash| {
             for ray in levels::rays(&mut Rng(27), &triangles, 60) {
                 each_mover!(add(level.with_backend(backend), &ray, hash));
             }
