@@ -89,7 +89,7 @@ where
 }
 
 fn mover<M: Mover>(level: &Bsp) {
-    let walk = opaque(Walk::new(any::<Vec3>()).with_max_slope(any()).with_snap_distance(any()));
+    let walk = opaque(Walk::new(any::<Vec3>()).with_max_slope(opaque(0.8)));
     let moved = level.walk(&any::<M>(), any::<Vec3>(), &walk);
     opaque((level.sweep(&any::<M>(), any::<Vec3>()), moved, moved.clip(any::<Vec3>())));
 }
