@@ -84,13 +84,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let before = core::mem::replace(&mut slide.last, normal);
         if self.is_walkable(normal) {
             self.follow_floor(slide, normal);
-        } else if slide.is_grounded
-            && let Some(gully) = self.gully(before, normal)
-            && slide.floor.is_none_or(|floor| !is_alike(floor, gully))
-        {
-            slide.planes = Planes::new();
-            self.follow_floor(slide, gully);
         } else {
+            // Along a gully's floor its two walls are parallel, so either one is enough.
+            if slide.is_grounded
+                && let Some(gully) = self.gully(before, normal)
+            {
+                slide.planes = Planes::new();
+                self.follow_floor(slide, gully);
+            }
             // The upright wall stands on the line where this surface meets the plane of the motion.
             let lean = self.height(normal);
             let is_followed =

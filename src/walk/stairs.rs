@@ -69,8 +69,21 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             }
             let drop = self.height(probe.at - start) + self.radius;
             foot.sweep(probe.at, up * -drop, &mut probe.touch)?;
+            if !M::IS_ROUND {
+                foot.prefer_ground(probe);
+            }
         }
         None
+    }
+
+    /// Levels on a grid often have a box touch a tread and a steep face at once. The tread counts.
+    fn prefer_ground(&self, probe: &mut Place<S::Part>) {
+        let Some(steep) = probe.touch.filter(|touch| !self.is_walkable(touch.normal)) else {
+            return;
+        };
+        probe.at = steep.at;
+        self.glide(probe, self.walk.up * -self.slop, self.walk.min_up, NO_TREADS);
+        probe.touch = probe.touch.filter(|touch| self.is_walkable(touch.normal)).or(Some(steep));
     }
 
     /// Moves `probe` from `start`, first up by `lift` and then by the level vector `advance`.

@@ -583,3 +583,18 @@ fn odd_input_moves_it_safely_or_not_at_all() {
     }
     each_mover!(check());
 }
+
+#[test]
+fn a_box_climbs_a_stair_while_it_overlaps_the_slope_beside_it() {
+    // The slope is as high as the first stair just where the second one starts.
+    let slope = extruded(&[[0.0, 0.0], [0.25, 0.375], [1.0, 1.5]], 1.0);
+    let stairs =
+        [block([0.0, 0.0, 1.0], [2.0, 0.375, 3.0]), block([0.25, 0.0, 1.0], [2.0, 2.0, 3.0])];
+    let baked = bake(&[slope, floor(), stairs.concat()].concat());
+    for (rate, speed) in paces() {
+        let mut hero = Hero::<Aabb>::new(baked.bsp(), WALK, rate, [-0.5, 0.0, 1.0]);
+        hero.run_for(Vec3::X * speed, 1.0 / speed);
+        let top = Vec3::new(0.25 - RADIUS, 0.375, 1.0);
+        assert!(hero.feet.abs_diff_eq(&top, 1e-3), "{rate} {speed} {:?}", hero.feet);
+    }
+}
