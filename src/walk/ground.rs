@@ -15,9 +15,8 @@ enum Dropped {
     /// It is on the ground or in the air.
     Done,
     /// It has not moved, and would touch a steep surface with this much of its reach left.
-    Steep {
-        spare: f32,
-    },
+    Steep { spare: f32 },
+    /// It starts inside something.
     Inside,
 }
 
@@ -38,6 +37,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             (dropped, _) => return !matches!(dropped, Dropped::Inside),
         };
         let mut probe = Place { at: steep.at, touch: None };
+        // It stands in a gully or at the foot of the surface, or on a low obstacle, or else it slips off.
         let is_held = self.base(&mut probe, steep, spare)
             && (self.slip(steep, &probe, spare, false)
                 || self.crest(steep, &mut probe).is_some()
@@ -68,6 +68,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let Place { at, touch: below } = place;
         let (up, is_flat) = (self.walk.up, M::IS_ROUND && self.walk.flat_foot);
         let reach = reach + 2.0 * self.skin;
+        // An edge that a flat foot rests on is up to a radius lower for a round one.
         let beyond = self.radius * if is_flat { 1.0 } else { 1.0 / 16.0 };
         *below = None;
         let time = self.sweep_unless_inside(*at, up * -(reach + beyond), below, inside_slops);

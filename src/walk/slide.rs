@@ -15,6 +15,7 @@ use crate::math::{self, Vec3};
 /// A wall that leans over by less than 20 degrees acts as an upright one. This is their sine.
 pub(super) const OVERHANG: f32 = 0.35;
 
+/// A move across that is under way.
 pub(super) struct Slide {
     /// What is left of the level motion.
     pub wish: Vec3,
@@ -61,6 +62,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         slide.is_grounded && self.walk.snap_distance() > 0.0
     }
 
+    /// Takes this ground as the floor. Unless the speed is constant, it also turns the motion as a wall does.
     #[inline(never)]
     pub(super) fn follow_floor(&self, slide: &mut Slide, normal: Vec3) {
         slide.floor = Some(normal);
@@ -100,6 +102,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             let upright = direction(
                 normal - floor * (lean / math::max(self.height(floor), f32::MIN_POSITIVE)),
             );
+            // With no floor in the way, the body can duck under an overhang.
             let ducks = lean < -OVERHANG && slide.floor.is_none();
             normal = if ducks { normal } else { upright };
             slide.planes.push(normal, 0.0);

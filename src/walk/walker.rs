@@ -35,6 +35,7 @@ pub(super) struct Touch<P> {
     pub normal: Vec3,
     /// The normal that counts as the surface's. At first it is the same.
     pub facing: Vec3,
+    /// Whether it is the rim of the part, and not its face.
     pub is_edge: bool,
 }
 
@@ -61,6 +62,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         let region = Aabb::new(own.min - margin, own.max + margin);
         let Survey { slop, summit } = world.survey(&own, &region, walk.up);
         let skin = math::max(walk.skin, SKIN_SLOPS * slop);
+        // The summit speaks only for the region, and a mover that flies has no heights.
         let is_covered = 2.0 * skin <= room && walk.up != Vec3::ZERO;
         let (body, summit) = (mover.inflated(skin), if is_covered { summit } else { f32::MAX });
         let walker = Self { world, walk, body, slop, skin, radius: body.thickness(), summit };
@@ -141,7 +143,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         self.height(run) - normal.dot(run) / self.height(normal)
     }
 
-    /// The point of the body that touches. For a box only its height means anything.
+    /// The point of the body that a surface with this normal touches. A box gives one of its corners.
     #[inline(never)]
     pub(super) fn point(&self, at: Vec3, normal: Vec3) -> Vec3 {
         self.body.support(-normal) + at

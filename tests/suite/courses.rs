@@ -351,6 +351,14 @@ fn a_flat_foot_crosses_the_same() {
 }
 
 #[test]
+fn a_thick_skin_crosses_the_same() {
+    let roomy =
+        crossed().into_iter().filter(|course| !course.name.contains("under 1.99")).collect();
+    let allowed = Feel { lost: 0.01, flicker: 0, jitter: 1e-3, drift: 0.01 };
+    sweep(roomy, |walk| walk.with_constant_speed(true).with_skin(0.02), &[0.0, 45.0], allowed);
+}
+
+#[test]
 fn whatever_is_high_and_steep_is_not() {
     let allowed = Feel { lost: 0.0, flicker: 0, jitter: 2e-4, drift: 0.01 };
     sweep(blocked(), |walk| walk, &[0.0, 30.0, 60.0], allowed);
@@ -395,5 +403,5 @@ fn rolling_ground_holds_it_and_never_stops_it() {
     let ground = mapped(&terrain(10), stretch);
     each_mover!(check(bake(&ground).bsp(), Vec3::Y, Affine::IDENTITY));
     let map = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
-    check::<Capsule>(bake(&mapped(&ground, map)).bsp(), map.axes[1], map);
+    each_mover!(check(bake(&mapped(&ground, map)).bsp(), map.axes[1], map));
 }
