@@ -2,9 +2,11 @@
 
 use std::marker::PhantomData;
 
-use widehit::{Bsp, Moved, Triangle, Vec3, Walk};
+use widehit::{Affine, Bsp, Moved, Triangle, Vec3, Walk};
 
 use super::level_checks::Walker;
+use super::levels::mapped;
+use super::name;
 
 pub const RADIUS: f32 = 0.3;
 pub const GRAVITY: f32 = 9.8;
@@ -87,4 +89,32 @@ pub fn extruded(profile: &[[f32; 2]], half_width: f32) -> Vec<Triangle> {
 /// How far a slope of this many degrees runs while it rises by `height`.
 pub fn run_of(height: f32, degrees: f32) -> f32 {
     height / degrees.to_radians().tan()
+}
+
+pub fn floor() -> Vec<Triangle> {
+    extruded(&[[-20.0, 0.0], [20.0, 0.0]], 20.0)
+}
+
+/// A floor, and from x = 0 a slope up to a plateau.
+pub fn bank(height: f32, degrees: f32) -> Vec<Triangle> {
+    let run = run_of(height, degrees);
+    extruded(&[[-20.0, 0.0], [0.0, 0.0], [run, height], [run + 30.0, height]], 20.0)
+}
+
+/// Jumps at this speed, and returns the greatest height gained and every frame until it lands.
+pub fn jump<M: Walker>(hero: &mut Hero<M>, speed: f32, across: Vec3) -> (f32, Vec<Moved>) {
+    let (floor, mut highest, mut frames) = (hero.feet.y, 0.0_f32, Vec::<Moved>::new());
+    hero.velocity.y = speed;
+    while frames.last().is_none_or(|moved| moved.ground.is_none()) {
+        frames.push(hero.run(across));
+        highest = highest.max(hero.feet.y - floor);
+        assert!(frames.len() < hero.frames(5.0), "{} never lands: {:?}", name::<M>(), hero.feet);
+    }
+    (highest, frames)
+}
+
+pub fn tilted(triangles: &[Triangle], axis: Vec3, degrees: f32) -> Vec<Triangle> {
+    let (sin, cos) = (degrees / 2.0).to_radians().sin_cos();
+    let turn = [axis.x * sin, axis.y * sin, axis.z * sin, cos];
+    mapped(triangles, Affine::from_scale_rotation_translation([1.0; 3], turn, [0.0; 3]))
 }

@@ -1,4 +1,11 @@
-//! Collide-and-slide.
+//! Collide-and-slide. The tests here drive it with a falling speed of their own, and without `clip`.
+
+mod confinement;
+mod courses;
+mod footing;
+mod options;
+mod reports;
+mod roaming;
 
 use widehit::{Affine, Bsp, Capsule, Moved, Obb, Ray, Sphere, Triangle, Vec3, Walk};
 
