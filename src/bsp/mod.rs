@@ -13,6 +13,7 @@ mod packet;
 mod path;
 mod rays;
 mod solid;
+mod survey;
 mod sweeps;
 mod traverse;
 mod unpack;
@@ -25,7 +26,7 @@ pub use cells::{Cell, Cells};
 pub use error::LoadError;
 use format::{Indices, Node};
 pub use overlap::Faces;
-pub(crate) use sweeps::Survey;
+pub(crate) use survey::Survey;
 use unpack::Unpacked;
 
 use crate::lanes::Backend;

@@ -6,24 +6,12 @@ use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::kernel::{Impact, Motion, Mover, Overlap, slop};
-use crate::lanes::{Lanes, Mask, Wide3, dispatch};
+use crate::kernel::{Impact, Motion, Mover, slop};
+use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Layout, Ray, Sphere, Triangle};
-
-/// A triangle is small if no corner is farther from a mover than this many times its size.
-const SMALL: f32 = 4.0;
-
-/// What a walker must know about a region before it sweeps there.
-pub(crate) struct Survey {
-    /// The largest slop of what touches the region.
-    pub slop: f32,
-    /// Nothing there stops a shape that stays above this height. It may be higher than it need be, and
-    /// differ between trees, so it may only spare a sweep.
-    pub summit: f32,
-}
+use crate::shape::{Aabb, Capsule, Ray, Sphere};
 
 impl Bsp<'_> {
     /// The triangle that stops a sphere, AABB or capsule as it moves by `motion`, and when.
@@ -47,34 +35,6 @@ impl Bsp<'_> {
         if own.is_empty() { 0.0 } else { slop_at(&own, apart) }
     }
 
-    /// Surveys the triangles that touch `region`, for a mover with the bounds `own`.
-    #[inline(never)]
-    pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
-        let (center, path) = (own.center(), Path::at_rest(self, region));
-        // Small triangles all count as one size, so that most need no test.
-        let (mut farthest, mut summit) = (SMALL * own.size().max_abs(), f32::MIN);
-        let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
-            dispatch!(self.backend, L => candidates.for_each_group::<L>(
-                #[inline(always)]
-                |triangles, live, _| {
-                    let (local, up) = (triangles.relative_to(Wide3::splat(center)), Wide3::splat(up));
-                    let reach = local.max_abs();
-                    let top = local.a.dot(up).max(local.b.dot(up)).max(local.c.dot(up));
-                    let blocks_below = top - slop(L::splat(center.max_abs()), reach).scale(0.5);
-                    summit = L::select(live, blocks_below, L::splat(summit)).max(L::splat(summit)).greatest().lane(0);
-                    let farther = live & reach.gt(L::splat(farthest));
-                    if !farther.none() {
-                        // Trees differ in their candidates, but not in those that touch.
-                        let touches = <Aabb as Overlap<Triangle>>::overlap(&region.wide(), triangles);
-                        farthest = L::select(farther & touches, reach, L::splat(farthest)).greatest().lane(0);
-                    }
-                },
-            ));
-            ControlFlow::Continue(Interest { latest: path.end, inset: 0.0 })
-        });
-        Survey { slop: slop_at(own, farthest), summit: summit + center.dot(up) }
-    }
-
     #[inline]
     pub(crate) fn sweep_by<M: Mover>(&self, mover: &M, motion: Motion) -> Option<(Face, Impact)> {
         precompiled!(
@@ -86,7 +46,7 @@ impl Bsp<'_> {
 
 /// The slop of a mover with these bounds, against corners that are at most `apart` from it.
 #[inline]
-fn slop_at(own: &Aabb, apart: f32) -> f32 {
+pub(super) fn slop_at(own: &Aabb, apart: f32) -> f32 {
     slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
 }
 

@@ -1,0 +1,60 @@
+//! The size and height of the triangles around a walker.
+
+use core::ops::ControlFlow;
+
+use super::Bsp;
+use super::candidates::{Candidates, Interest, Order};
+use super::path::Path;
+use super::sweeps::slop_at;
+use crate::kernel::{Overlap, slop};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch};
+use crate::math::Vec3;
+use crate::shape::{Aabb, Layout, Triangle};
+
+/// A triangle is small if no corner is farther from a mover than this many times its size.
+const SMALL: f32 = 4.0;
+
+/// What a walker must know about a region before it sweeps there.
+pub(crate) struct Survey {
+    /// The largest slop of what touches the region.
+    pub slop: f32,
+    /// Nothing there stops a shape that stays above this height. It may be higher than it need be, and
+    /// differ between trees, so it may only spare a sweep.
+    pub summit: f32,
+}
+
+impl Bsp<'_> {
+    /// Surveys the triangles that touch `region`, for a mover with the bounds `own`.
+    #[inline(never)]
+    pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
+        let (center, path) = (own.center(), Path::at_rest(self, region));
+        // Small triangles all count as one size, so that most need no test.
+        let (mut farthest, mut summit) = (SMALL * own.size().max_abs(), f32::MIN);
+        let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
+            dispatch!(self.backend, L => candidates.for_each_group::<L>(
+                #[inline(always)]
+                |triangles, live, _| {
+                    let local = triangles.relative_to(Wide3::splat(center));
+                    let (reach, up) = (local.max_abs(), Wide3::splat(up));
+                    let top = local.a.dot(up).max(local.b.dot(up)).max(local.c.dot(up));
+                    let blocks_below = top - slop(L::splat(center.max_abs()), reach).scale(0.5);
+                    summit = greatest(summit, blocks_below, live);
+                    let farther = live & reach.gt(L::splat(farthest));
+                    if !farther.none() {
+                        // Trees differ in their candidates, but not in those that touch.
+                        let touches = <Aabb as Overlap<Triangle>>::overlap(&region.wide(), triangles);
+                        farthest = greatest(farthest, reach, farther & touches);
+                    }
+                },
+            ));
+            ControlFlow::Continue(Interest { latest: path.end, inset: 0.0 })
+        });
+        Survey { slop: slop_at(own, farthest), summit: summit + center.dot(up) }
+    }
+}
+
+/// The greatest of `so_far` and the `values` in these `lanes`.
+#[inline(always)]
+fn greatest<L: Lanes>(so_far: f32, values: L, lanes: L::Mask) -> f32 {
+    L::select(lanes, values.max(L::splat(so_far)), L::splat(so_far)).greatest().lane(0)
+}
