@@ -22,7 +22,7 @@ impl<S: Bounded, C: Storage<S>> Soa<S, C> {
         let (shapes, mut out) = (self.view(), out.writer(self.len())?);
         dispatch!(shapes.fitting_backend(), L => if let Some(shapes) = shapes.reader::<L>() {
             for first in shapes.groups() {
-                out.store(first, &padded(S::bounds(&shapes.load(first)), margin));
+                out.store(first, &S::bounds(&shapes.load(first)).padded(margin));
             }
         });
         Ok(())
@@ -47,7 +47,7 @@ impl<S: Bounded, C: Storage<S>> Soa<S, C> {
             if let (Some(shapes), Some(velocities)) = (shapes.reader::<L>(), velocities.reader::<L>()) {
                 for first in shapes.groups() {
                     let bounds = swept(S::bounds(&shapes.load(first)), velocities.load(first), time);
-                    out.store(first, &padded(bounds, margin));
+                    out.store(first, &bounds.padded(margin));
                 }
             }
         });
@@ -69,11 +69,6 @@ impl<S: Bounded> Batch<'_, S> {
             }
         });
     }
-}
-
-#[inline(always)]
-fn padded<L: Lanes>(bounds: WideAabb<L>, margin: f32) -> WideAabb<L> {
-    bounds.grown(Wide3::all(L::splat(margin).max(L::zero()))).or_empty(bounds.is_valid())
 }
 
 #[inline(always)]

@@ -8,7 +8,9 @@ use crate::kernel::{
 use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, AsShape, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle};
+use crate::shape::{
+    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle,
+};
 
 /// Evaluates `$work` on the batch's back end with a reader of it; `$none` if it is empty.
 macro_rules! read {
@@ -151,7 +153,7 @@ impl<S: Target, C: Storage<S>> Soa<S, C> {
     pub fn cast(&self, ray: &Ray) -> Option<(usize, RayHit)> {
         let cast = precompiled!(
             cast::<S> as fn(&Batch<S>, &Ray) -> Option<(usize, RayHit)>,
-            for [Aabb] [Sphere] [Obb] [Triangle] [Plane]
+            for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Plane]
         );
         cast(&self.view(), ray)
     }

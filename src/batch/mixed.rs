@@ -1,20 +1,35 @@
-//! Spheres, AABBs and OBBs under one numbering.
+//! Batches of several kinds of shape under one numbering.
+//!
+//! The kinds are listed once, in `kinds!`. Code for all of them is written once too, generic over the
+//! kind, and reached through [`with_kind!`]. A program links the tests of the kinds that its constructors
+//! name, because each constructor brings a pointer to its own part of the table.
 
 use super::{Batch, Bits, Soa, Storage};
-use crate::kernel::Intersects;
 use crate::lanes::Backend;
-use crate::shape::{Aabb, Obb, Shape, Sphere};
+use crate::math;
+use crate::shape::{Aabb, Capsule, Obb, Shape, Sphere};
 
-/// A borrowed batch of each volume, numbered as one list: the spheres, the AABBs, then the OBBs.
+/// A borrowed batch of each volume, numbered as one list: the spheres, AABBs, OBBs, then the capsules.
 ///
 /// Build a [`Tree`](crate::Tree) over it, and pass it to [`Pairs::touching`](crate::Pairs::touching).
 /// A single batch converts with `Shapes::from(&batch)`.
+///
+/// ```
+/// use widehit::{Capsule, ShapeId, Shapes, Sphere, VecBatch};
+///
+/// let balls = VecBatch::from_iter([Sphere::new([0.0; 3], 1.0)]);
+/// let people = VecBatch::from_iter([Capsule::new([0.0; 3], [0.0, 1.0, 0.0], 0.3)]);
+/// let shapes = Shapes::from(&balls).with_capsules(&people);
+/// assert_eq!(shapes.id(1), Some(ShapeId::Capsule(0)));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shapes<'a> {
-    pub(crate) spheres: Batch<'a, Sphere>,
-    pub(crate) aabbs: Batch<'a, Aabb>,
-    pub(crate) obbs: Batch<'a, Obb>,
-    /// The test among these shapes alone. A program with one kind of shape links one kernel.
+    spheres: Batch<'a, Sphere>,
+    aabbs: Batch<'a, Aabb>,
+    obbs: Batch<'a, Obb>,
+    capsules: Batch<'a, Capsule>,
+    pub(crate) margin: f32,
+    /// The test among these shapes alone.
     pub(crate) own_test: Option<PairTest>,
 }
 
@@ -31,10 +46,78 @@ pub enum ShapeId {
     Aabb(usize),
     /// An index into the OBBs.
     Obb(usize),
+    /// An index into the capsules.
+    Capsule(usize),
 }
 
+/// A shape that [`Shapes`] can hold.
+pub(crate) trait Kind: Shape {
+    const ID: fn(usize) -> ShapeId;
+    fn batch<'a>(shapes: &Shapes<'a>) -> Batch<'a, Self>;
+}
+
+macro_rules! kinds {
+    ($dollar:tt $($number:literal $field:ident: $shape:ident),*) => {
+        /// The number of kinds.
+        pub(crate) const KINDS: usize = [$($number),*].len();
+
+        /// `with_kind!(number, K => work)` evaluates `work` with `K` as the kind that has this number.
+        macro_rules! with_kind {
+            ($dollar kind:expr, $dollar name:ident => $dollar work:expr) => {
+                match $dollar kind {
+                    $($number => {
+                        type $dollar name = $crate::shape::$shape;
+                        $dollar work
+                    })*
+                    _ => Default::default(),
+                }
+            };
+        }
+
+        impl Shapes<'_> {
+            /// The same shapes, to be processed on `backend`.
+            pub fn with_backend(&self, backend: Backend) -> Shapes<'_> {
+                Shapes { $($field: self.$field.with_backend(backend),)* ..*self }
+            }
+
+            /// The number of the first shape of each kind, and then the number of shapes.
+            #[inline]
+            pub(crate) fn starts(&self) -> [usize; KINDS + 1] {
+                let mut starts = [0_usize; KINDS + 1];
+                $(starts[$number + 1] = starts[$number].saturating_add(self.$field.len());)*
+                starts
+            }
+        }
+
+        $(
+            impl Kind for $shape {
+                const ID: fn(usize) -> ShapeId = ShapeId::$shape;
+
+                #[inline(always)]
+                fn batch<'a>(shapes: &Shapes<'a>) -> Batch<'a, Self> {
+                    shapes.$field
+                }
+            }
+
+            impl<'a, C: Storage<$shape>> From<&'a Soa<$shape, C>> for Shapes<'a> {
+                fn from(batch: &'a Soa<$shape, C>) -> Self {
+                    fn test(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+                        let all = Bits::below(pairs.len());
+                        mine.$field.with_backend(backend).touching(&theirs.$field, [0; 2], pairs, all)
+                    }
+                    Self { $field: batch.view(), own_test: Some(test), ..Self::default() }
+                }
+            }
+        )*
+    };
+}
+
+kinds!($ 0 spheres: Sphere, 1 aabbs: Aabb, 2 obbs: Obb, 3 capsules: Capsule);
+pub(crate) use with_kind;
+
 impl<'a> Shapes<'a> {
-    pub(crate) const MIXED_TEST: PairTest = touching_mixed;
+    /// The test among all kinds.
+    pub(crate) const MIXED_TEST: PairTest = touching_all;
 
     /// Borrows three batches. `&Batch::default()` stands for one that you do not have.
     pub fn new(
@@ -42,23 +125,28 @@ impl<'a> Shapes<'a> {
         aabbs: &'a Soa<Aabb, impl Storage<Aabb>>,
         obbs: &'a Soa<Obb, impl Storage<Obb>>,
     ) -> Self {
-        let own_test: Option<PairTest> = Some(Shapes::MIXED_TEST);
-        Self { spheres: spheres.view(), aabbs: aabbs.view(), obbs: obbs.view(), own_test }
+        let (spheres, aabbs, obbs) = (spheres.view(), aabbs.view(), obbs.view());
+        Self { spheres, aabbs, obbs, own_test: Some(touching_without_capsules), ..Self::default() }
     }
 
-    /// The same shapes, to be processed on `backend`.
-    pub fn with_backend(&self, backend: Backend) -> Shapes<'_> {
-        Shapes {
-            spheres: self.spheres.with_backend(backend),
-            aabbs: self.aabbs.with_backend(backend),
-            obbs: self.obbs.with_backend(backend),
-            own_test: self.own_test,
-        }
+    /// The same shapes with these capsules, in place of any before.
+    #[must_use]
+    pub fn with_capsules(self, capsules: &'a Soa<Capsule, impl Storage<Capsule>>) -> Self {
+        Self { capsules: capsules.view(), own_test: Some(Self::MIXED_TEST), ..self }
     }
 
-    /// The number of shapes of all three kinds.
+    /// The same shapes, of which those within `margin` of each other are in contact.
+    ///
+    /// A tree that is built over them grows each bound by the margin, so that its
+    /// [manifolds](crate::Pairs::manifolds) include those pairs. A negative or NaN margin counts as zero.
+    #[must_use]
+    pub fn with_margin(self, margin: f32) -> Self {
+        Self { margin: math::max(margin, 0.0), ..self }
+    }
+
+    /// The number of shapes of all kinds.
     pub fn len(&self) -> usize {
-        self.starts()[2].saturating_add(self.obbs.len())
+        self.starts()[KINDS]
     }
 
     /// Whether there is no shape.
@@ -68,69 +156,53 @@ impl<'a> Shapes<'a> {
 
     /// Where the shape with this number came from, if there is one.
     pub fn id(&self, index: usize) -> Option<ShapeId> {
-        let [_, aabbs, obbs] = self.starts();
-        (index < self.len()).then(|| match self.kind(index) {
-            0 => ShapeId::Sphere(index),
-            1 => ShapeId::Aabb(index - aabbs),
-            _ => ShapeId::Obb(index - obbs),
-        })
+        let (kind, row) = self.locate(index);
+        with_kind!(kind, K => (index < self.len()).then(|| K::ID(row)))
     }
 
-    /// The number of the first shape of each kind.
-    pub(crate) fn starts(&self) -> [usize; 3] {
-        [0, self.spheres.len(), self.spheres.len().saturating_add(self.aabbs.len())]
-    }
-
-    fn kind(&self, index: usize) -> usize {
-        let [_, aabbs, obbs] = self.starts();
-        usize::from(index >= aabbs) + usize::from(index >= obbs)
-    }
-
-    /// Each combination of kinds fills its own lanes.
-    fn touching(&self, other: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
-        let mut kinds = [[0_u64; 3]; 3];
-        for (position, &[a, b]) in pairs.iter().take(64).enumerate() {
-            kinds[self.kind(a as usize)][other.kind(b as usize)] |= 1 << position;
-        }
-        let (mine, starts) = (self.with_backend(backend), self.starts());
-        other.touching_batch(&mine.spheres, starts[0], pairs, kinds[0])
-            | other.touching_batch(&mine.aabbs, starts[1], pairs, kinds[1])
-            | other.touching_batch(&mine.obbs, starts[2], pairs, kinds[2])
-    }
-
-    fn touching_batch<S>(
-        &self,
-        first: &Batch<S>,
-        start: usize,
-        pairs: &[[u32; 2]],
-        kinds: [u64; 3],
-    ) -> u64
-    where
-        S: Shape + Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb>,
-    {
+    /// The kind of the shape with this number, and its index in that batch. The last kind has no end.
+    #[inline]
+    pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
         let starts = self.starts();
-        first.touching(&self.spheres, [start, starts[0]], pairs, Bits(kinds[0]))
-            | first.touching(&self.aabbs, [start, starts[1]], pairs, Bits(kinds[1]))
-            | first.touching(&self.obbs, [start, starts[2]], pairs, Bits(kinds[2]))
+        let kind = starts[1..KINDS].iter().filter(|&&start| index >= start).count() % KINDS;
+        (kind, index - starts[kind])
     }
 }
 
-fn touching_mixed(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
-    mine.touching(theirs, pairs, backend)
+fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+    touching::<KINDS>(mine, theirs, pairs, backend)
 }
 
-macro_rules! from_batch {
-    ($($field:ident: $shape:ty),*) => {$(
-        impl<'a, C: Storage<$shape>> From<&'a Soa<$shape, C>> for Shapes<'a> {
-            fn from(batch: &'a Soa<$shape, C>) -> Self {
-                fn test(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
-                    let all = Bits::below(pairs.len());
-                    mine.$field.with_backend(backend).touching(&theirs.$field, [0; 2], pairs, all)
-                }
-                Self { $field: batch.view(), own_test: Some(test), ..Self::default() }
-            }
+fn touching_without_capsules(
+    mine: &Shapes,
+    theirs: &Shapes,
+    pairs: &[[u32; 2]],
+    backend: Backend,
+) -> u64 {
+    touching::<3>(mine, theirs, pairs, backend)
+}
+
+/// The test among the first kinds. Each combination of them fills its own lanes.
+#[inline(always)]
+fn touching<const USED: usize>(
+    mine: &Shapes,
+    theirs: &Shapes,
+    pairs: &[[u32; 2]],
+    backend: Backend,
+) -> u64 {
+    let mut table = [[0_u64; KINDS]; KINDS];
+    for (position, &[a, b]) in pairs.iter().take(64).enumerate() {
+        table[mine.locate(a as usize).0][theirs.locate(b as usize).0] |= 1 << position;
+    }
+    let mut touching = 0;
+    for first in 0..USED {
+        for second in (0..USED).filter(|&second| table[first][second] != 0) {
+            let starts = [mine.starts()[first], theirs.starts()[second]];
+            let chosen = Bits(table[first][second]);
+            touching |= with_kind!(first, A => with_kind!(second, B => {
+                A::batch(mine).with_backend(backend).touching(&B::batch(theirs), starts, pairs, chosen)
+            }));
         }
-    )*};
+    }
+    touching
 }
-
-from_batch!(spheres: Sphere, aabbs: Aabb, obbs: Obb);

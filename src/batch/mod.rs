@@ -19,7 +19,7 @@ use core::marker::PhantomData;
 pub(crate) use hits::Bits;
 pub use hits::{Hits, Ones};
 pub use inline::{ArrayBatch, Inline};
-pub(crate) use mixed::PairTest;
+pub(crate) use mixed::{KINDS, Kind, PairTest, with_kind};
 pub use mixed::{ShapeId, Shapes};
 pub use owned::StorageMut;
 #[cfg(feature = "alloc")]

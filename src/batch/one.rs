@@ -82,6 +82,7 @@ impl<S: Shape> Batch<'_, S> {
                 [Culling, Sphere] [Culling, Aabb] [Culling, Obb]
                 [Vec3, Sphere] [Vec3, Aabb] [Vec3, Obb] [Sphere, Vec3] [Aabb, Vec3] [Obb, Vec3]
                 [Ray, Sphere] [Ray, Aabb] [Ray, Obb]
+                [Capsule, Capsule] [Sphere, Capsule] [Capsule, Sphere] [Culling, Capsule]
                 [Sphere, Triangle] [Aabb, Triangle] [Obb, Triangle] [Capsule, Triangle]
         );
         scan(self, query, words, first_only)

@@ -7,6 +7,7 @@ mod aabb;
 mod ball;
 mod boxes;
 mod calipers;
+mod capsule;
 mod cloud;
 mod convert;
 mod covariance;

@@ -1,12 +1,15 @@
 //! Which test serves which target of a ray, and the point and normal of a hit.
 
 use super::facet::rough_normal;
+use super::line::Line;
 use super::overlap::{Intersects, Overlap};
 use super::ray_triangle::Aim;
-use super::rays::{Interval, aabb_slabs, obb_slabs, ray_aabb, ray_obb, ray_plane, ray_sphere};
+use super::rays::{
+    Interval, aabb_slabs, obb_slabs, ray_aabb, ray_capsule, ray_obb, ray_plane, ray_sphere,
+};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
 
 /// Where a ray first touches a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +127,11 @@ macro_rules! targets {
 targets! {
     Sphere => ray_sphere, |sphere, ray, distance| {
         (ray.origin - sphere.center + ray.direction * distance) * f32::from(distance > 0.0)
+    };
+    Capsule => ray_capsule, |capsule, ray, distance| {
+        let (axis, hit) = (Line::new(capsule.axis()), ray.origin - capsule.a + ray.direction * distance);
+        let (fraction, offset) = axis.nearest_to_point(hit);
+        axis.straighten(offset, fraction) * f32::from(distance > 0.0)
     };
     Aabb => ray_aabb, |aabb, ray, _| entry_face(aabb_slabs(&ray, &aabb));
     Obb => ray_obb, |obb, ray, _| entry_face(obb_slabs(&ray, &obb)).combine(&obb.axes);

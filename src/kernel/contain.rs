@@ -1,12 +1,14 @@
 //! Whether a volume holds the whole of another shape.
 
+use super::line::Line;
 use super::overlap::{Intersects, Overlap};
 use super::spheres::within;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
-    Aabb, AsShape, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideObb, WideSphere,
+    Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideCapsule, WideObb,
+    WideSphere,
 };
 
 /// How a shape lies in a volume.
@@ -72,6 +74,10 @@ macro_rules! containers {
                 & <Self as Overlap<Vec3>>::overlap(outer, &triangle.b)
                 & <Self as Overlap<Vec3>>::overlap(outer, &triangle.c)
         });
+        containers!(@one $shape, Capsule, outer, capsule, {
+            let [a, b] = capsule.ends();
+            <Self as Hold<Sphere>>::hold(outer, &a) & <Self as Hold<Sphere>>::hold(outer, &b)
+        });
         $(containers!(@one $shape, $inner, $a, $b, $test);)*
 
         impl $shape {
@@ -135,6 +141,32 @@ containers! {
             obb_holds(outer, inner.center, inner.reach())
         };
     }
+    Capsule {
+        Sphere => |capsule, sphere| capsule_holds(capsule, sphere.center - capsule.a, sphere.radius);
+        Aabb => |capsule, aabb| {
+            let (local, axes) = (aabb.relative_to(capsule.a), Obb::EMPTY.wide::<L>().axes);
+            capsule_holds_box(capsule, &WideObb { center: local.center(), half_extents: local.half_extents(), axes })
+        };
+        Obb => |capsule, obb| capsule_holds_box(capsule, &WideObb { center: obb.center - capsule.a, ..*obb });
+    }
+}
+
+/// `center` is relative to the capsule's start.
+#[inline(always)]
+fn capsule_holds<L: Lanes>(capsule: &WideCapsule<L>, center: Wide3<L>, radius: L) -> L::Mask {
+    let slack = (capsule.radius + capsule.axis().max_abs()).scale(ROUNDING);
+    let room = capsule.radius + slack - radius;
+    room.ge(L::zero()) & within(Line::new(capsule.axis()).nearest_to_point(center).1, room)
+}
+
+/// So is the box.
+#[inline(always)]
+fn capsule_holds_box<L: Lanes>(capsule: &WideCapsule<L>, obb: &WideObb<L>) -> L::Mask {
+    let mut holds = L::everywhere();
+    for corner in 0..8 {
+        holds = holds & capsule_holds(capsule, obb.corner(corner), L::zero());
+    }
+    holds
 }
 
 #[inline(always)]

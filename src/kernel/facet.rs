@@ -13,50 +13,11 @@
 //! backward stable: the answer is exact for corners that moved by a rounding error, however thin the
 //! triangle. One without area has no face, and its edges answer for it.
 
+use super::line::Line;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
 use crate::shape::WideTriangle;
-
-/// An edge, with the division done once.
-#[derive(Clone, Copy)]
-struct Line<L> {
-    direction: Wide3<L>,
-    /// Zero if the edge has no length.
-    inverse_squared: L,
-}
-
-impl<L: Lanes> Line<L> {
-    #[inline(always)]
-    fn new(direction: Wide3<L>) -> Self {
-        let inverse = direction.length_squared().inverse();
-        Self {
-            direction,
-            inverse_squared: L::select(inverse.le(L::splat(f32::MAX)), inverse, L::zero()),
-        }
-    }
-
-    /// How many edges long the part of `vector` along the edge is.
-    #[inline(always)]
-    fn measure(&self, vector: Wide3<L>) -> L {
-        vector.dot(self.direction) * self.inverse_squared
-    }
-
-    /// The part of `vector` across the edge.
-    #[inline(always)]
-    fn reject(&self, vector: Wide3<L>) -> Wide3<L> {
-        vector - self.direction * self.measure(vector)
-    }
-
-    /// The shortest vector to `point` from the ray that starts at the origin and runs along the edge.
-    #[inline(always)]
-    fn offset_from_ray(&self, point: Wide3<L>) -> Wide3<L> {
-        let along = self.measure(point).max(L::zero());
-        let offset = point - self.direction * along;
-        // The second pass removes what rounding left along the edge.
-        offset - self.direction * self.measure(offset).max(-along)
-    }
-}
 
 /// The part of `side` across `base`; zero where that is only rounding.
 #[inline(always)]

@@ -3,19 +3,21 @@
 //! The cull looks for one plane with the volume wholly behind it. An exact test looks for such a
 //! plane among sums of two or three: any sum with positive weights also has the frustum in front.
 //! For a box, the sums that are parallel to its edges and faces complete the separating axes. For a
-//! sphere, the sums through each edge and corner of the frustum that face its centre do. This needs
-//! no corners, so it serves infinite frusta too.
+//! sphere, the sums through each edge and corner of the frustum that face its centre do, and for a
+//! capsule those that face either end or its line. This needs no corners, so it serves infinite frusta too.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::contain::Containment;
+use super::line::Line;
 use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
-    Aabb, Frustum, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideFrustum, WideObb, WideSphere,
+    Aabb, Capsule, Frustum, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideFrustum,
+    WideObb, WideSphere,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
@@ -63,6 +65,7 @@ pairs! {
     (a: Frustum, b: Sphere) or_swapped => frustum_sphere, (a, b);
     (a: Frustum, b: Aabb) or_swapped => frustum_aabb, (a, b);
     (a: Frustum, b: Obb) or_swapped => frustum_obb, (a, b);
+    (a: Frustum, b: Capsule) or_swapped => frustum_capsule, (a, b);
 }
 
 #[inline(always)]
@@ -106,25 +109,60 @@ impl<L: Lanes> LocalPlane<L> {
     }
 
     #[inline(always)]
-    fn rejects_ball(self, radius: L) -> L::Mask {
+    fn sum([a, b, c]: [Self; 3], weights: Wide3<L>) -> Self {
+        a.times(weights.x).plus(b.times(weights.y)).plus(c.times(weights.z))
+    }
+
+    #[inline(always)]
+    fn rejects_rounded(self, axis: Option<Line<L>>, radius: L) -> L::Mask {
+        let top = match axis {
+            Some(axis) => self.height + self.normal.dot(axis.direction).max(L::zero()),
+            None => self.height,
+        };
         let length = (self.normal.length_squared() + L::splat(UNDERFLOW)).sqrt();
-        (self.height + length * radius).lt(L::splat(-UNDERFLOW))
+        (top + length * radius).lt(L::splat(-UNDERFLOW))
     }
 }
 
-/// The point of an edge or corner that is nearest to the centre is a weighted sum of the normals
-/// there. Those are the weights to try. Rounding can make them a little worse, but never unsound.
 #[inline(always)]
 fn frustum_sphere<L: Lanes>(frustum: &WideFrustum<L>, sphere: &WideSphere<L>) -> L::Mask {
-    let [kept, inside] = cull::<L, Sphere>(frustum, sphere);
+    let (center, slack) = Sphere::center_and_slack(sphere);
+    frustum_rounded(
+        frustum,
+        (center, None, sphere.radius),
+        slack,
+        cull::<L, Sphere>(frustum, sphere),
+    )
+}
+
+#[inline(always)]
+fn frustum_capsule<L: Lanes>(frustum: &WideFrustum<L>, capsule: &WideCapsule<L>) -> L::Mask {
+    let [kept, inside] = cull::<L, Capsule>(frustum, capsule);
+    let (slack, mut touches) = (Capsule::center_and_slack(capsule).1, kept);
+    for (start, end) in [(capsule.a, capsule.b), (capsule.b, capsule.a)] {
+        let core = (start, Some(Line::new(end - start)), capsule.radius);
+        touches = frustum_rounded(frustum, core, slack, [touches, inside]);
+    }
+    touches
+}
+
+/// The point of an edge or corner that is nearest to `start` is a weighted sum of the normals there.
+/// Those are the weights to try, and then the ones that are nearest to the line along `axis`. Rounding
+/// can make them a little worse, but never unsound.
+#[inline(always)]
+fn frustum_rounded<L: Lanes>(
+    frustum: &WideFrustum<L>,
+    (start, axis, radius): (Wide3<L>, Option<Line<L>>, L),
+    slack: L,
+    [kept, inside]: [L::Mask; 2],
+) -> L::Mask {
     let mut unsure = kept & !inside;
     if unsure.none() {
         return kept;
     }
-    let (center, slack) = Sphere::center_and_slack(sphere);
-    let mut planes = [LocalPlane { normal: center, height: slack }; 6];
+    let mut planes = [LocalPlane { normal: start, height: slack }; 6];
     for (local, plane) in planes.iter_mut().zip(&frustum.planes) {
-        *local = LocalPlane { normal: plane.normal, height: plane.height(center) + slack };
+        *local = LocalPlane { normal: plane.normal, height: plane.height(start) + slack };
     }
     for i in 0..6 {
         for j in 0..i {
@@ -132,13 +170,21 @@ fn frustum_sphere<L: Lanes>(frustum: &WideFrustum<L>, sphere: &WideSphere<L>) ->
             let (cosine, ab) = (a.normal.dot(b.normal), a.normal.cross(b.normal));
             let edge =
                 a.times(a.height - cosine * b.height).plus(b.times(b.height - cosine * a.height));
-            unsure = unsure & !edge.rejects_ball(sphere.radius);
+            unsure = unsure & !edge.rejects_rounded(axis, radius);
+            if let Some(Line { direction, .. }) = axis {
+                let along = a.times(b.normal.dot(direction)).plus(b.times(a.normal.dot(direction)));
+                unsure = unsure & !along.rejects_rounded(axis, radius);
+            }
             for &c in &planes[..j] {
                 let faces = [b.normal.cross(c.normal), c.normal.cross(a.normal), ab];
-                let weights =
-                    Wide3::new(a.height, b.height, c.height).combine(&faces).along(&faces);
-                let corner = a.times(weights.x).plus(b.times(weights.y)).plus(c.times(weights.z));
-                unsure = unsure & !corner.rejects_ball(sphere.radius);
+                let offset = Wide3::new(a.height, b.height, c.height).combine(&faces);
+                let corner = LocalPlane::sum([a, b, c], offset.along(&faces));
+                unsure = unsure & !corner.rejects_rounded(axis, radius);
+                if let Some(line) = axis {
+                    let across = line.reject(line.reject(offset));
+                    let corner = LocalPlane::sum([a, b, c], across.along(&faces));
+                    unsure = unsure & !corner.rejects_rounded(axis, radius);
+                }
             }
         }
     }

@@ -12,6 +12,14 @@ macro_rules! stop_if_none {
     };
 }
 
+/// A loop that is always unrolled, so that an index which picks an axis or a corner is a constant.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal),*] $body:block) => {$({
+        let $index: usize = $value;
+        $body
+    })*};
+}
+
 /// Pairs two shapes with a test, and maybe its screen. `or_swapped` gives both orders the same one.
 macro_rules! pairs {
     ($(
@@ -47,11 +55,13 @@ macro_rules! pairs {
 mod beam;
 mod bounds;
 mod boxes;
+mod capsules;
 mod cast;
 mod contain;
 mod dops;
 mod facet;
 mod frusta;
+mod line;
 mod overlap;
 mod planes;
 mod ray_triangle;

@@ -1,6 +1,10 @@
 //! Which test serves which pair of shapes.
 
 use super::boxes::{aabb_aabb, aabb_near_aabb, aabb_near_obb, aabb_obb, obb_near_obb, obb_obb};
+use super::capsules::{
+    capsule_aabb, capsule_capsule, capsule_near_aabb, capsule_near_capsule, capsule_near_obb,
+    capsule_obb, capsule_sphere,
+};
 use super::spheres::{
     near_aabb, near_obb, near_sphere, point_capsule, sphere_aabb, sphere_obb, sphere_sphere,
 };
@@ -43,6 +47,10 @@ pairs! {
     (a: Sphere, b: Aabb) or_swapped => sphere_aabb, (a, b), after near_aabb;
     (a: Sphere, b: Obb) or_swapped => sphere_obb, (a, b), after near_obb;
     (a: Aabb, b: Obb) or_swapped => aabb_obb, (a, b), after aabb_near_obb;
+    (a: Capsule, b: Capsule) => capsule_capsule, (a, b), after capsule_near_capsule;
+    (a: Capsule, b: Sphere) or_swapped => capsule_sphere, (a, b);
+    (a: Capsule, b: Aabb) or_swapped => capsule_aabb, (a, b), after capsule_near_aabb;
+    (a: Capsule, b: Obb) or_swapped => capsule_obb, (a, b), after capsule_near_obb;
 
     (a: Vec3, b: Sphere) or_swapped => sphere_sphere, (&WideSphere::point(*a), b);
     (a: Vec3, b: Aabb) or_swapped => aabb_aabb, (&WideAabb::point(*a), b);

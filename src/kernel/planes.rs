@@ -3,7 +3,7 @@
 use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::Lanes;
-use crate::shape::{Aabb, Layout, Obb, Plane, Sphere, Twin, WidePlane};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Plane, Sphere, Twin, WidePlane};
 
 /// Where a volume lies with respect to a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,7 @@ pairs! {
     (a: Plane, b: Sphere) or_swapped => crosses::<L, Sphere>, (a, b);
     (a: Plane, b: Aabb) or_swapped => crosses::<L, Aabb>, (a, b);
     (a: Plane, b: Obb) or_swapped => crosses::<L, Obb>, (a, b);
+    (a: Plane, b: Capsule) or_swapped => crosses::<L, Capsule>, (a, b);
 }
 
 impl Plane {

@@ -1,8 +1,9 @@
 //! Rays against volumes and planes. Each test gives the lanes that are hit, and the distance.
 
+use super::line::Line;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::tolerance::{FRAME, ROUNDING, ROUNDOFF};
-use crate::shape::{Twin, WideAabb, WideObb, WidePlane, WideRay, WideSphere};
+use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WidePlane, WideRay, WideSphere};
 
 /// The distances for which a moving point lies within every slab so far.
 #[derive(Clone, Copy)]
@@ -77,22 +78,50 @@ pub(super) fn ray_obb<L: Lanes>(ray: &WideRay<L>, obb: &WideObb<L>) -> (L::Mask,
     (inside.is_open() & obb.is_valid(), inside.enter.min(ray.end()))
 }
 
+#[inline(always)]
+pub(super) fn ray_sphere<L: Lanes>(ray: &WideRay<L>, sphere: &WideSphere<L>) -> (L::Mask, L) {
+    let center = sphere.center - ray.origin;
+    let slack = (sphere.radius + center.max_abs()).scale(ROUNDING);
+    ray_ball(ray, &WideSphere { center, ..*sphere }, slack)
+}
+
+/// The ball is relative to the ray's origin.
+///
 /// Measures from the point of closest approach, and so never subtracts two large squares: Haines
 /// and others, "Precision Improvements for Ray/Sphere Intersection" (2019).
 #[inline(always)]
-pub(super) fn ray_sphere<L: Lanes>(ray: &WideRay<L>, sphere: &WideSphere<L>) -> (L::Mask, L) {
-    let (center, end) = (sphere.center - ray.origin, ray.end());
-    let inverse_squared = ray.direction.length_squared().inverse();
-    let closest = center.dot(ray.direction) * inverse_squared;
+fn ray_ball<L: Lanes>(ray: &WideRay<L>, ball: &WideSphere<L>, slack: L) -> (L::Mask, L) {
+    let end = ray.end();
+    let closest = ball.center.dot(ray.direction) * ray.direction.length_squared().inverse();
     let nearest = closest.max(L::zero()).min(end);
-    let reach = sphere.radius + (sphere.radius + center.max_abs()).scale(ROUNDING);
-    let near = (center - ray.direction * nearest).length_squared().le(reach.squared());
+    let reach = ball.radius + slack;
+    let near = (ball.center - ray.direction * nearest).length_squared().le(reach.squared());
     if near.none() {
         return (near, end);
     }
-    let depth = sphere.radius.squared() - (center - ray.direction * closest).length_squared();
-    let entry = closest - (depth.max(L::zero()) * inverse_squared).sqrt();
-    (near & sphere.radius.min(end).ge(L::zero()), entry.max(L::zero()).min(nearest))
+    (near & ball.radius.min(end).ge(L::zero()), entry(ray.direction, ball).min(nearest))
+}
+
+/// When a ray from the origin enters a ball, or else comes closest to it; never before zero.
+#[inline(always)]
+fn entry<L: Lanes>(direction: Wide3<L>, ball: &WideSphere<L>) -> L {
+    let inverse_squared = direction.length_squared().inverse();
+    let closest = ball.center.dot(direction) * inverse_squared;
+    let depth = ball.radius.squared() - (ball.center - direction * closest).length_squared();
+    (closest - (depth.max(L::zero()) * inverse_squared).sqrt()).max(L::zero())
+}
+
+/// Seen along its axis, the capsule is a ball. Where the ray enters that, it is level with some point of
+/// the axis, or beyond an end. If it hits the capsule at all, it first hits the ball around that point.
+#[inline(always)]
+pub(super) fn ray_capsule<L: Lanes>(ray: &WideRay<L>, capsule: &WideCapsule<L>) -> (L::Mask, L) {
+    let (start, axis, radius) = (capsule.a - ray.origin, Line::new(capsule.axis()), capsule.radius);
+    let slack = (radius + start.max_abs() + axis.direction.max_abs()).scale(ROUNDING);
+    // The slack makes this early, so that a ray along the side is not put off until it has passed.
+    let seen = WideSphere { center: axis.reject(start), radius: radius + slack };
+    let level = ray.direction * entry(axis.reject(ray.direction), &seen).min(ray.end());
+    let center = start + axis.direction * axis.measure(level - start).saturate();
+    ray_ball(ray, &WideSphere { center, radius }, slack + slack)
 }
 
 #[inline(always)]

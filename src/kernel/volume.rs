@@ -1,14 +1,16 @@
 //! What every volume can tell about itself: its extent along a direction, and its nearest point.
 
+use super::line::Line;
 use super::spheres::gap_to_aabb;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
-    Aabb, AsShape, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideObb, WideSphere,
+    Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideObb,
+    WideSphere,
 };
 
-/// Marks [`Sphere`], [`Aabb`] and [`Obb`]. This trait is sealed.
+/// Marks [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This trait is sealed.
 pub trait Volume: Shape + Solid {
     /// The gap to a point or a sphere, as for [`Sphere::clearance`].
     #[inline]
@@ -131,7 +133,7 @@ impl Solid for Aabb {
 
     #[inline(always)]
     fn closest<L: Lanes>(aabb: &WideAabb<L>, point: Wide3<L>) -> Wide3<L> {
-        point.max(aabb.min).min(aabb.max)
+        aabb.clamp(point)
     }
 }
 
@@ -157,6 +159,34 @@ impl Solid for Obb {
         let local = obb.local(point);
         let surface = obb.center + Aabb::closest(&obb.own_bounds(), local).combine(&obb.axes);
         Wide3::select(local.abs().le(obb.half_extents), point, surface)
+    }
+}
+
+impl Solid for Capsule {
+    #[inline(always)]
+    fn center_and_slack<L: Lanes>(capsule: &WideCapsule<L>) -> (Wide3<L>, L) {
+        let largest = capsule.a.abs().max(capsule.b.abs()).sum() + capsule.radius;
+        ((capsule.a + capsule.b).scale(0.5), largest.scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(capsule: &WideCapsule<L>, direction: Wide3<L>) -> L {
+        direction.dot(capsule.axis()).abs().scale(0.5) + capsule.radius
+    }
+
+    #[inline(always)]
+    fn signed_distance<L: Lanes>(capsule: &WideCapsule<L>, point: Wide3<L>) -> (L, L) {
+        let (_, offset) = Line::new(capsule.axis()).nearest_to_point(point - capsule.a);
+        let size = capsule.radius + capsule.axis().max_abs();
+        (offset.length() - capsule.radius, size.scale(ROUNDING))
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(capsule: &WideCapsule<L>, point: Wide3<L>) -> Wide3<L> {
+        let (fraction, offset) = Line::new(capsule.axis()).nearest_to_point(point - capsule.a);
+        let distance = offset.length();
+        let surface = capsule.axis() * fraction + offset * (capsule.radius / distance);
+        Wide3::select(distance.le(capsule.radius), point, capsule.a + surface)
     }
 }
 
@@ -191,4 +221,4 @@ macro_rules! volumes {
     )*};
 }
 
-volumes!(Sphere, Aabb, Obb);
+volumes!(Sphere, Aabb, Obb, Capsule);

@@ -149,6 +149,23 @@ impl<L: Lanes> WideAabb<L> {
     pub(crate) fn grown(self, reach: Wide3<L>) -> Self {
         Self { min: self.min.sub_down(reach), max: self.max.add_up(reach) }
     }
+
+    /// The same by a margin, of which a negative or NaN one counts as zero. Empty stays empty.
+    #[inline(always)]
+    pub(crate) fn padded(self, margin: f32) -> Self {
+        self.grown(Wide3::all(L::splat(margin).max(L::zero()))).or_empty(self.is_valid())
+    }
+
+    /// The point of this box that is nearest to `point`.
+    #[inline(always)]
+    pub(crate) fn clamp(&self, point: Wide3<L>) -> Wide3<L> {
+        point.max(self.min).min(self.max)
+    }
+
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
+        Self { min: self.min - origin, max: self.max - origin }
+    }
 }
 
 impl<L: Lanes> Twin<L> for WideAabb<L> {

@@ -1,6 +1,8 @@
+use core::f32::consts::PI;
+
 use bytemuck::{Pod, Zeroable};
 
-use super::{Layout, Twin};
+use super::{Layout, Sphere, Twin, WideSphere};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 
@@ -37,6 +39,27 @@ impl Capsule {
     pub fn center(&self) -> Vec3 {
         self.a * 0.5 + self.b * 0.5
     }
+
+    /// The volume; zero if empty.
+    pub fn volume(&self) -> f32 {
+        let tube = if self.side() > 0.0 { self.side() * self.radius / 2.0 } else { 0.0 };
+        tube + self.caps().volume()
+    }
+
+    /// The area of the surface; zero if empty.
+    pub fn surface_area(&self) -> f32 {
+        self.side() + self.caps().surface_area()
+    }
+
+    /// The area between the caps.
+    fn side(&self) -> f32 {
+        let area = 2.0 * PI * self.radius * (self.b - self.a).length();
+        if area > 0.0 { area } else { 0.0 }
+    }
+
+    fn caps(&self) -> Sphere {
+        if self.is_empty() { Sphere::EMPTY } else { Sphere::new(self.a, self.radius) }
+    }
 }
 
 impl Default for Capsule {
@@ -54,6 +77,25 @@ pub struct WideCapsule<L> {
 }
 
 shape!(Capsule, WideCapsule, 7);
+
+impl<L: Lanes> WideCapsule<L> {
+    #[inline(always)]
+    pub(crate) fn axis(&self) -> Wide3<L> {
+        self.b - self.a
+    }
+
+    /// The two spheres of which it is the convex hull.
+    #[inline(always)]
+    pub(crate) fn ends(&self) -> [WideSphere<L>; 2] {
+        let radius = self.radius;
+        [WideSphere { center: self.a, radius }, WideSphere { center: self.b, radius }]
+    }
+
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
+        Self { a: self.a - origin, b: self.b - origin, radius: self.radius }
+    }
+}
 
 impl<L: Lanes> Twin<L> for WideCapsule<L> {
     #[inline(always)]

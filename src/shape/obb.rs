@@ -117,6 +117,17 @@ impl<L: Lanes> WideObb<L> {
         self.half_extents.combine(&[self.axes[0].abs(), self.axes[1].abs(), self.axes[2].abs()])
     }
 
+    /// Bits 0, 1 and 2 of the index choose each axis's far end.
+    #[inline(always)]
+    pub(crate) fn corner(&self, index: usize) -> Wide3<L> {
+        let mut corner = self.center;
+        for axis in 0..3 {
+            let edge = self.axes[axis] * self.half_extents.on(axis);
+            corner = if index >> axis & 1 == 1 { corner + edge } else { corner - edge };
+        }
+        corner
+    }
+
     /// The lanes with no negative or NaN half extent. Most tests meet any other NaN on their own.
     #[inline(always)]
     pub(crate) fn has_size(&self) -> L::Mask {

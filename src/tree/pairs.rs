@@ -24,7 +24,7 @@ pub struct Pairs<'a, B: Bound = Aabb> {
 #[derive(Clone, Copy)]
 struct Exact<'a> {
     shapes: [&'a Shapes<'a>; 2],
-    /// A pointer, so that programs which never ask for exact pairs do not link the nine kernels.
+    /// A pointer, so that programs which never ask for exact pairs do not link their kernels.
     test: PairTest,
 }
 

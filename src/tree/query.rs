@@ -10,7 +10,7 @@ use crate::kernel::{Culling, Intersects};
 use crate::lanes::{Backend, Chunk, Lanes, dispatch};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Obb, Ray, Sphere};
+use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere};
 
 /// The shapes of a tree whose AABBs a query touches. Nothing runs until you ask for them.
 ///
@@ -46,7 +46,7 @@ impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
     ) -> ControlFlow<T> {
         let search = precompiled!(
             search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool),
-            for [Aabb] [Sphere] [Obb] [Vec3] [Ray] [Culling]
+            for [Aabb] [Sphere] [Obb] [Capsule] [Vec3] [Ray] [Culling]
         );
         let mut result = ControlFlow::Continue(());
         search(self, &mut |index| {

@@ -1,9 +1,9 @@
 use super::hierarchy::{Job, Leaves, Spread, fit};
-use crate::batch::{Batch, ShapeId, Shapes, Soa, Storage};
+use crate::batch::{Batch, KINDS, Kind, Shapes, Soa, Storage, with_kind};
 use crate::kernel::Bounded;
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle};
 
 /// What a tree can be built over: [`Shapes`], or a batch, slice, array or `Vec` of any shape that has
 /// an AABB. This trait is sealed.
@@ -56,24 +56,27 @@ impl Leaves<Aabb> for Shapes<'_> {
     }
 
     fn aabb_at(&self, index: usize) -> Option<Aabb> {
-        match self.id(index)? {
-            ShapeId::Sphere(index) => self.spheres.aabb_at(index),
-            ShapeId::Aabb(index) => self.aabbs.aabb_at(index),
-            ShapeId::Obb(index) => self.obbs.aabb_at(index),
-        }
+        let (kind, row) = self.locate(index);
+        with_kind!(kind, K => K::batch(self).aabb_at(row)).map(|aabb| grown(aabb, self.margin))
     }
 
     #[inline]
     fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
-        let [_, aabbs, obbs] = self.starts();
-        self.spheres.for_each_aabb(&mut visit);
-        self.aabbs.for_each_aabb(|index, aabb| visit(aabbs + index, aabb));
-        self.obbs.for_each_aabb(|index, aabb| visit(obbs + index, aabb));
+        for (kind, start) in (0..KINDS).zip(self.starts()) {
+            with_kind!(kind, K => K::batch(self).for_each_aabb(|row, aabb| {
+                visit(start + row, grown(aabb, self.margin));
+            }));
+        }
     }
 
     fn fit(&self, job: Job) -> Spread {
         fit(self, job)
     }
+}
+
+#[inline(always)]
+fn grown(aabb: Aabb, margin: f32) -> Aabb {
+    if margin > 0.0 { Aabb::from_wide(aabb.wide().padded(margin)) } else { aabb }
 }
 
 #[inline]

@@ -1,13 +1,11 @@
 //! What must not compile. `.ci/api` checks that each marked line gets an error with those words.
 
 use widehit::traits::{Bounded, Intersects, Mover, Shape};
-use widehit::{Aabb, Capsule, Dop14, Dop26, Frustum, Obb, Plane, Ray, Sphere, Triangle, VecBatch};
+use widehit::{Aabb, Dop14, Dop26, Frustum, Plane, Ray, Sphere, Triangle, VecBatch};
 
-fn pairs(capsule: Capsule, ray: Ray, triangle: Triangle, frustum: Frustum, obb: Obb) {
-    capsule.intersects(&ray); // error: widehit cannot test
+fn pairs(ray: Ray, triangle: Triangle, frustum: Frustum) {
     triangle.intersects(&triangle); // error: widehit cannot test
     frustum.intersects(&frustum); // error: widehit cannot test
-    obb.intersects(&capsule); // error: widehit cannot test
     triangle.plane().intersects(&frustum); // error: widehit cannot test
     ray.intersects(&ray); // error: widehit cannot test
     ray.origin.intersects(&ray); // error: widehit cannot test
@@ -17,8 +15,8 @@ fn hulls(coarse: Dop14, fine: Dop26) {
     coarse.intersects(&fine); // error: widehit cannot test
 }
 
-fn batches(capsules: VecBatch<Capsule>, ray: Ray) {
-    capsules.any(&ray); // error: widehit cannot test
+fn batches(rays: VecBatch<Ray>, ray: Ray) {
+    rays.any(&ray); // error: widehit cannot test
 }
 
 fn containment(aabb: Aabb, plane: Plane) {

@@ -87,6 +87,7 @@ fn every_query_matches_the_one_pair_call() {
     }
 
     each_volume_pair!(check());
+    check::<widehit::Capsule, widehit::Capsule>();
     check::<Ray, Triangle>();
     check::<Obb, Triangle>();
     check::<Triangle, Capsule>();

@@ -1,6 +1,6 @@
 //! Fitted volumes hold their input exactly, and are as tight as they claim.
 
-use widehit::{Aabb, Error, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Error, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::oracle::{Exact, solve};
 use crate::support::rng::Rng;
@@ -90,6 +90,7 @@ fn assert_all_hold(points: &[Vec3]) {
     assert_eq!(Aabb::from_points(points), Ok(Aabb::new(ends[0], ends[1])));
     assert_eq!(Aabb::from_triangles(&strip(points)), Aabb::from_points(points));
     spheres(points).iter().for_each(|sphere| assert_holds(sphere, points));
+    assert_holds(&Capsule::from_points(points).unwrap(), points);
     for obb in obbs(points) {
         assert_holds(&obb, points);
         for (i, j) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0)] {
@@ -241,6 +242,27 @@ fn turned_cubes_bricks_rectangles_and_segments_are_recovered() {
         let found = sorted_halves(&Obb::from_points(&points).unwrap());
         assert!((0..3).all(|i| found[i] <= f64::from(half[i]) + 0.01), "{found:?} {source:?}");
     }
+}
+
+#[test]
+fn a_capsule_is_recovered_from_its_surface() {
+    let mut rng = Rng(39);
+    for _ in 0..rounds(20) {
+        let (axis, radius) = (rng.direction() * rng.pick(&[0.0, 1.0, 8.0]), 0.5);
+        let exact = Capsule::new((-axis).round(), axis.round(), radius as f32);
+        let mut surface = || {
+            let direction = rng.direction();
+            (axis * direction.dot(axis).signum() + direction * radius).round()
+        };
+        let points: Vec<Vec3> = (0..2_000).map(|_| surface()).collect();
+        let fit = Capsule::from_points(&points).unwrap();
+        assert!(fit.volume() < 1.1 * exact.volume(), "{fit:?} {exact:?}");
+    }
+    assert_eq!(Capsule::from_points(&[[0.0; 3]; 0]), Ok(Capsule::EMPTY));
+    assert_eq!(
+        Capsule::from_points(&[[0.0; 3], [f32::NAN; 3]]),
+        Err(Error::NonFinite { index: 1 })
+    );
 }
 
 #[test]

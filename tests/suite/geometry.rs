@@ -1,9 +1,9 @@
 //! Containment, rays, planes, frusta and clearance against the oracles.
 
-use widehit::traits::{Contains, Intersects, Shape, Target, Volume};
+use widehit::traits::{Contains, Intersects, Merge, Shape, Target, Volume};
 use widehit::{
-    Aabb, Backend, Containment, DepthRange, Frustum, Obb, Plane, Ray, Side, Sphere, Triangle, Vec3,
-    VecBatch,
+    Aabb, Backend, Capsule, Containment, DepthRange, Frustum, Obb, Plane, Ray, Side, Sphere,
+    Triangle, Vec3, VecBatch,
 };
 
 use crate::support::checks;
@@ -59,6 +59,8 @@ fn containment_errs_one_way() {
         assert!(held >= rounds(400) / 2);
     }
     each_volume_pair!(check());
+    each_capsule_pair!(check());
+    check::<Capsule, Triangle>();
     check::<Sphere, Triangle>();
     check::<Aabb, Triangle>();
     check::<Obb, Triangle>();
@@ -73,6 +75,8 @@ fn a_volume_contains_itself() {
             (near_touching::<Sphere, Aabb>(&mut rng), near_touching::<Obb, Vec3>(&mut rng));
         assert!(sphere.contains(&sphere) && aabb.contains(&aabb) && obb.contains(&obb));
         assert!(sphere.aabb().contains(&sphere) && obb.aabb().contains(&obb));
+        let (capsule, _) = near_touching::<Capsule, Vec3>(&mut rng);
+        assert!(capsule.contains(&capsule) && capsule.aabb().contains(&capsule));
     }
 }
 
@@ -89,6 +93,7 @@ fn rays_report_the_first_contact() {
     check::<Sphere>();
     check::<Aabb>();
     check::<Obb>();
+    check::<Capsule>();
     check::<Triangle>();
 }
 
@@ -103,6 +108,8 @@ fn ray_normals_face_the_ray() {
         );
     };
     near(ray.cast(&Sphere::new([0.0; 3], 1.0)), 1.6, [-0.8, 0.6, 0.0]);
+    near(ray.cast(&Capsule::new([0.0, 0.0, -1.0], [0.0, 0.0, 5.0], 1.0)), 1.6, [-0.8, 0.6, 0.0]);
+    near(ray.cast(&Capsule::new([9.0, 0.0, 0.0], [0.0; 3], 1.0)), 1.6, [-0.8, 0.6, 0.0]);
     near(ray.cast(&Aabb::new([-1.0; 3], [1.0; 3])), 1.5, [-1.0, 0.0, 0.0]);
     let turned =
         Obb::from_axes([0.0; 3], [1.0; 3], [[0.8, -0.6, 0.0], [0.6, 0.8, 0.0], [0.0, 0.0, 1.0]]);
@@ -205,6 +212,7 @@ fn planes_culling_and_clearance_err_one_way() {
     check::<Sphere>();
     check::<Aabb>();
     check::<Obb>();
+    check::<Capsule>();
 }
 
 fn middle_of_view(rows: &[[f32; 4]; 4], eye: Vec3, far: f32) -> Vec3 {
@@ -238,6 +246,7 @@ fn volumes_against_a_frustum_are_exact() {
     check::<Sphere>();
     check::<Aabb>();
     check::<Obb>();
+    check::<Capsule>();
 }
 
 #[test]
@@ -336,16 +345,40 @@ fn batches_give_what_one_volume_gives() {
                 let hits = shapes.iter().enumerate().filter_map(|(index, shape)| Some((index, ray.cast(shape)?)));
                 assert_eq!(batch.cast(&ray), hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance)));
                 assert_eq!(batch.least_clearance(&ball.center), batch.least_clearance(&Sphere::new(ball.center, 0.0)));
-                let (mut points, mut merged) = (VecBatch::new(), VecBatch::new());
+                let mut points = VecBatch::new();
                 batch.closest_points_into(ball.center, &mut points).unwrap();
                 let points = points.iter().map(|point| (!point.is_empty()).then_some(point));
                 assert!(points.eq(shapes.iter().map(|shape| shape.closest_point(ball.center))));
-                let few = batch.slice(..len.min(9)).unwrap();
-                few.merge_into(&VecBatch::from_iter(vec![ball; few.len()]), &mut merged).unwrap();
-                assert!(merged.iter().eq(few.iter().map(|shape| shape.merge(&ball))));
                 assert!(shapes.iter().all(|shape| !shape.is_empty() || shape.closest_point(ball.center).is_none()));
             }
         })*};
     }
-    check!(Sphere, Aabb, Obb);
+    check!(Sphere, Aabb, Obb, Capsule);
+}
+
+#[test]
+fn batches_merge_as_one_volume_does() {
+    fn check<S: Sample + Merge + From<Sphere>>() {
+        let mut rng = Rng(47);
+        let (shapes, mut merged) =
+            (VecBatch::from_iter(spoiled::<S>(&mut rng, 40, DENSE)), VecBatch::new());
+        let balls = VecBatch::from_iter(uniform::<Sphere>(&mut rng, 40, DENSE));
+        shapes.merge_into(&balls, &mut merged).unwrap();
+        assert!(
+            merged.iter().eq(shapes.iter().zip(&balls).map(|(shape, ball)| shape.merge(&ball)))
+        );
+    }
+    check::<Sphere>();
+    check::<Aabb>();
+    check::<Obb>();
+}
+
+#[test]
+fn a_capsule_measures_as_a_tube_and_a_ball() {
+    let (capsule, pi) = (Capsule::new([1.0; 3], [1.0, 4.0, 5.0], 3.0), std::f32::consts::PI);
+    assert!((capsule.volume() / pi - 81.0).abs() < 1e-4);
+    assert!((capsule.surface_area() / pi - 66.0).abs() < 1e-4);
+    for empty in empty_forms(&capsule) {
+        assert_eq!([empty.volume(), empty.surface_area()], [0.0; 2]);
+    }
 }

@@ -13,6 +13,11 @@ use crate::support::touching::{near_touching, near_touching_at};
 macro_rules! each_pair {
     ($check:ident) => {
         each_volume_pair!($check());
+        $check::<Capsule, Capsule>();
+        $check::<Sphere, Capsule>();
+        $check::<Capsule, Aabb>();
+        $check::<Obb, Capsule>();
+        $check::<Ray, Capsule>();
         $check::<Vec3, Sphere>();
         $check::<Vec3, Aabb>();
         $check::<Vec3, Obb>();

@@ -106,7 +106,9 @@ where
     let (answer, scale) = (frustum.intersects(shape), body.largest_coordinate());
     let mut spaces = clip_space(rows, depth);
     let Core::Block { center, half, axes } = body.core else {
-        let gap = distance_to(&spaces, body.middle(), scale * 1e-12) - body.radius;
+        let [a, b] = body.core.edges()[0];
+        let along = |t: f64| distance_to(&spaces, a + (b - a) * t, scale * 1e-12);
+        let gap = (if a == b { along(0.0) } else { minimize(along).0 }) - body.radius;
         judge(answer, gap, scale, &(frustum, shape));
         return;
     };

@@ -38,6 +38,21 @@ macro_rules! each_volume_pair {
     }};
 }
 
+/// Calls a generic function with a capsule and each volume, in both orders.
+#[macro_export]
+macro_rules! each_capsule_pair {
+    ($check:ident($($argument:expr),*)) => {{
+        use widehit::{Aabb, Capsule, Obb, Sphere};
+        $check::<Capsule, Capsule>($($argument),*);
+        $check::<Capsule, Sphere>($($argument),*);
+        $check::<Capsule, Aabb>($($argument),*);
+        $check::<Capsule, Obb>($($argument),*);
+        $check::<Sphere, Capsule>($($argument),*);
+        $check::<Aabb, Capsule>($($argument),*);
+        $check::<Obb, Capsule>($($argument),*);
+    }};
+}
+
 /// Calls a generic function with each mover.
 #[macro_export]
 macro_rules! each_mover {
