@@ -85,6 +85,14 @@ impl Error {
         if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
     }
 
+    /// Whether each side of each pair is an index into that many items.
+    pub(crate) fn check_pairs(pairs: &[[u32; 2]], lens: [usize; 2]) -> Result<(), Self> {
+        pairs.iter().try_for_each(|&[first, second]| {
+            Self::check_index(first as usize, lens[0])?;
+            Self::check_index(second as usize, lens[1])
+        })
+    }
+
     #[inline]
     pub(crate) fn check_count(count: usize, max: usize) -> Result<(), Self> {
         if count <= max { Ok(()) } else { Err(Self::TooMany { count, max }) }

@@ -50,6 +50,8 @@ mod kernel;
 
 mod batch;
 
+mod contact;
+
 mod fit;
 
 mod tree;
@@ -65,7 +67,8 @@ pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, ShapeId, Shapes, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
-pub use bsp::{Bsp, Cell, Cells, Face, Faces, LoadError};
+pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError};
+pub use contact::{Manifold, ManifoldPoint, Separation, ShapeHit};
 pub use error::Error;
 pub use kernel::{Containment, Impact, RayHit, Side};
 pub use lanes::{Backend, Chunk};
@@ -77,7 +80,7 @@ pub use shape::{
 };
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;
-pub use tree::{ArrayTree, DopTree, Layers, Pairs, Query, Tree};
+pub use tree::{ArrayTree, DopTree, Layers, PairContacts, Pairs, Query, Touching, Tree};
 pub use walk::{Contact, Moved, Walk};
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.
@@ -94,6 +97,7 @@ pub use walk::{Contact, Moved, Walk};
 /// assert_eq!(bounds_if_hit(&ball, &ball), Some(Aabb::new([-1.0; 3], [1.0; 3])));
 /// ```
 pub mod traits {
+    pub use crate::contact::{Collider, Collides};
     pub use crate::fit::Merge;
     pub use crate::kernel::{
         Bounded, Contains, Intersects, Mover, Probe, Target, Transform, Volume,

@@ -42,10 +42,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         S: Intersects<T>,
     {
         let (a, b) = (self.view(), other.view());
-        for &[i, j] in &*candidates {
-            Error::check_index(i as usize, a.len())?;
-            Error::check_index(j as usize, b.len())?;
-        }
+        Error::check_pairs(candidates, [a.len(), b.len()])?;
         let mut kept = 0;
         for start in (0..candidates.len()).step_by(64) {
             let rest = candidates.get(start..).unwrap_or_default();

@@ -61,6 +61,11 @@ impl<'a, S: Shape> Batch<'a, S> {
     }
 
     #[inline(always)]
+    pub(crate) fn columns(&self) -> Columns<'a, S::ColumnStarts> {
+        self.storage.columns
+    }
+
+    #[inline(always)]
     fn borrow(columns: Columns<'a, S::ColumnStarts>, backend: Backend) -> Self {
         Self::with_storage(Borrowed { columns, backend })
     }

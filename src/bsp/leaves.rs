@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use super::format::Indices;
+use super::format::{Indices, Node};
 use super::path::{Path, padded};
 use super::traverse::Waiting;
 use super::{Bsp, Face};
@@ -115,30 +115,34 @@ impl Bsp<'_> {
             &self.padded_bounds(),
             slacks,
             #[inline(always)]
-            |leaf| {
-                let (references, indices, mut latest) = (leaf.references(), self.references, None);
-                let (mut first, end) = (references.start, references.end);
-                while first < end {
-                    let triangles = if L::WIDTH == 1 {
-                        let Some(index) = indices.get(first) else { break };
-                        let Some(triangle) = self.triangle(index) else { break };
-                        triangle.wide()
-                    } else {
-                        Triangle::gather::<L>(
-                            #[inline(always)]
-                            |lane| {
-                                self.triangle(
-                                    indices.get(first + lane).filter(|_| first + lane < end)?,
-                                )
-                            },
-                        )
-                    };
-                    let (source, live) = (Source::Registers(triangles), L::first(end - first));
-                    latest = visit(&Group { source, live, first, indices })?.or(latest);
-                    first += L::WIDTH;
-                }
-                ControlFlow::Continue(latest)
-            },
+            |leaf| self.groups(leaf, &mut visit),
         )
+    }
+
+    /// Visits the triangles of a stored leaf, and gives the last value that `visit` gave.
+    #[inline(always)]
+    pub(super) fn groups<L: Lanes, T>(
+        &self,
+        leaf: Node,
+        visit: &mut impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+    ) -> ControlFlow<T, Option<f32>> {
+        let (references, indices, mut latest) = (leaf.references(), self.references, None);
+        let (mut first, end) = (references.start, references.end);
+        while first < end {
+            let triangles = if L::WIDTH == 1 {
+                let Some(index) = indices.get(first) else { break };
+                let Some(triangle) = self.triangle(index) else { break };
+                triangle.wide()
+            } else {
+                Triangle::gather::<L>(
+                    #[inline(always)]
+                    |lane| self.triangle(indices.get(first + lane).filter(|_| first + lane < end)?),
+                )
+            };
+            let (source, live) = (Source::Registers(triangles), L::first(end - first));
+            latest = visit(&Group { source, live, first, indices })?.or(latest);
+            first += L::WIDTH;
+        }
+        ControlFlow::Continue(latest)
     }
 }

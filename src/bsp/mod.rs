@@ -4,10 +4,13 @@
 mod build;
 mod candidates;
 mod cells;
+mod contacts;
 mod error;
 mod format;
+mod ghosts;
 mod leaves;
 mod load;
+mod nearest;
 mod overlap;
 mod packet;
 mod path;
@@ -23,6 +26,7 @@ use core::fmt;
 #[cfg(feature = "alloc")]
 pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
+pub use contacts::LevelContacts;
 pub use error::LoadError;
 use format::{Indices, Node};
 pub use overlap::Faces;

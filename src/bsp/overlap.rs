@@ -145,7 +145,7 @@ impl Bsp<'_> {
     }
 
     #[inline(never)]
-    fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
+    pub(super) fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
         let mut offer = |index: u32| self.face_of(index as usize).is_some_and(&mut *stop);
         // In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
         const ROOM: usize = SORTED + SORTED / 4;

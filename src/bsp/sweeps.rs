@@ -11,10 +11,10 @@ use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Ray, Sphere};
+use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere};
 
 impl Bsp<'_> {
-    /// The triangle that stops a sphere, AABB or capsule as it moves by `motion`, and when.
+    /// The triangle that stops a sphere, AABB, OBB or capsule as it moves by `motion`, and when.
     ///
     /// A triangle stops the shape only if it would go in deeper than the slop, so sliding along a
     /// surface, over its seams, and away from it are free. The time is that of first touch. A shape
@@ -39,7 +39,7 @@ impl Bsp<'_> {
     pub(crate) fn sweep_by<M: Mover>(&self, mover: &M, motion: Motion) -> Option<(Face, Impact)> {
         precompiled!(
             first_impact::<M> as fn(&Bsp, &M, Motion) -> Option<(Face, Impact)>,
-            for [Sphere] [Aabb] [Capsule]
+            for [Sphere] [Aabb] [Obb] [Capsule]
         )(self, mover, motion)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
-use crate::math::tolerance::ROUNDOFF;
+use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb};
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
@@ -55,4 +55,12 @@ bounds! {
 #[inline(always)]
 fn nan_as_endless<L: Lanes>(reach: Wide3<L>) -> Wide3<L> {
     reach.min(Wide3::all(L::splat(f32::INFINITY)))
+}
+
+/// A distance that no separation of two shapes in these bounds falls below, if it is positive and errs by
+/// `slack` besides its own part of the tolerance. It is finite, and not negative.
+#[inline(always)]
+pub(crate) fn least_distance<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, slack: L) -> L {
+    let gaps = (b.min - a.max).max(a.min - b.max).max(Wide3::all(L::zero()));
+    (gaps.length().scale(1.0 - TOLERANCE) - slack).max(L::zero()).min(L::splat(f32::MAX))
 }

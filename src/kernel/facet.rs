@@ -71,10 +71,10 @@ impl<L: Lanes> Gap<L> {
 
 /// A triangle prepared for several queries.
 pub(super) struct Facet<L> {
-    corners: [Wide3<L>; 3],
-    edges: [Line<L>; 3],
+    pub corners: [Wide3<L>; 3],
+    pub edges: [Line<L>; 3],
     /// Of unit length, or zero if there is no face.
-    normal: Wide3<L>,
+    pub normal: Wide3<L>,
 }
 
 impl<L: Lanes> Facet<L> {
@@ -109,6 +109,15 @@ impl<L: Lanes> Facet<L> {
         let end = start + normal.dot(axis);
         let behind = (start + end).lt(L::zero());
         (Wide3::select(behind, -normal, normal), L::select(behind, start.max(end), -start.min(end)))
+    }
+
+    /// The point of the face that `point` lies over. Otherwise, or on a sliver, it is still on the triangle.
+    #[inline(always)]
+    pub(super) fn under(&self, point: Wide3<L>) -> Wide3<L> {
+        let ([a, _, c], base) = (self.corners, &self.edges[0]);
+        let up = Line::new(rise(base, c - a)).measure(point - a).saturate();
+        let start = a + (c - a) * up;
+        start + base.direction * base.measure(point - start).max(L::zero()).min(L::splat(1.0) - up)
     }
 
     #[inline(always)]

@@ -57,6 +57,7 @@ mod bounds;
 mod boxes;
 mod capsules;
 mod cast;
+mod contact;
 mod contain;
 mod dops;
 mod facet;
@@ -74,8 +75,12 @@ mod volume;
 
 pub(crate) use beam::{Beam, Edges};
 pub use bounds::Bounded;
+pub(crate) use bounds::least_distance;
 pub(crate) use cast::{Cast, WideRayHit};
 pub use cast::{RayHit, Target};
+pub(crate) use contact::{
+    Core, Pair, Slanted, WideHit, WideManifold, WideSeparation, hit, nearest_on_triangle,
+};
 pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};
 pub(crate) use dops::triangle_dop;

@@ -73,12 +73,7 @@ pub(super) fn aabb_triangle<L: Lanes>(aabb: &WideAabb<L>, triangle: &WideTriangl
 
 #[inline(always)]
 pub(super) fn obb_triangle<L: Lanes>(obb: &WideObb<L>, triangle: &WideTriangle<L>) -> L::Mask {
-    let local = WideTriangle {
-        a: obb.local(triangle.a),
-        b: obb.local(triangle.b),
-        c: obb.local(triangle.c),
-    };
-    let half = obb.half_extents;
+    let (local, half) = (triangle.in_frame_of(obb), obb.half_extents);
     let slack = local.max_abs().scale(ROUNDING) + half.sum().scale(FRAME / 2.0);
     let (bounds, reach) = (local.bounds(), half + Wide3::all(slack));
     let near = bounds.min.le(reach) & (-reach).le(bounds.max);
@@ -102,6 +97,17 @@ fn centered_box_triangle<L: Lanes>(
         }
     }
     near
+}
+
+/// The unit vector across a coordinate axis and `edge`, on the two axes that follow; NaN if they are parallel.
+#[inline(always)]
+pub(super) fn across_axis<L: Lanes>(axis: usize, edge: Wide3<L>) -> [L; 2] {
+    let (next, last) = (edge.on(axis + 1), edge.on(axis + 2));
+    // An edge this near to the axis is far below the tolerance, and its square inexact.
+    let squared = next.squared() + last.squared();
+    let exists = squared.gt(L::splat(UNDERFLOW / ROUNDING));
+    let inverse = L::select(exists, squared, L::splat(f32::NAN)).sqrt().inverse();
+    [-last * inverse, next * inverse]
 }
 
 /// The separating axes of a box and a triangle: the box's, the triangle's, then those of the edges.
@@ -160,11 +166,7 @@ impl<L: Lanes> Shadow<L> {
             _ => a - c,
         };
         let (next, last) = (index + 1, index + 2);
-        // An edge this near to the axis is far below the tolerance, and its square inexact.
-        let squared = edge.on(next).squared() + edge.on(last).squared();
-        let exists = squared.gt(L::splat(UNDERFLOW / ROUNDING));
-        let inverse = L::select(exists, squared, L::splat(f32::NAN)).sqrt().inverse();
-        let (u, v) = (-edge.on(last) * inverse, edge.on(next) * inverse);
+        let [u, v] = across_axis(index, edge);
         Self::along(
             Wide3::starting_at(index, [zero, u, v]),
             u.abs() * half.on(next) + v.abs() * half.on(last),

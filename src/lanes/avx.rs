@@ -117,6 +117,17 @@ impl Lanes for F32x8 {
     }
 
     #[inline(always)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx,popcnt")]
+        fn apart<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: this type is used only under `Avx::run`, which has found both features.
+        unsafe { apart(work) }
+    }
+
+    #[inline(always)]
     fn least(self) -> Self {
         let halves = self.min(Self(avx!(_mm256_permute2f128_ps::<1>(self.0, self.0))));
         let pairs = halves.min(Self(avx!(_mm256_permute_ps::<0b01_00_11_10>(halves.0))));

@@ -130,14 +130,14 @@ macro_rules! dispatch {
                 },
             ),
             // Out of line, so that the AVX path does not pay for their registers and stack.
-            $crate::lanes::Kind::Four => $crate::lanes::Kind::outlined(
+            $crate::lanes::Kind::Four => <f32 as $crate::lanes::Lanes>::outlined(
                 #[inline(always)]
                 || {
                     type $lanes = $crate::lanes::four::F32x4;
                     $work
                 },
             ),
-            $crate::lanes::Kind::Scalar => $crate::lanes::Kind::outlined(
+            $crate::lanes::Kind::Scalar => <f32 as $crate::lanes::Lanes>::outlined(
                 #[inline(always)]
                 || {
                     type $lanes = f32;
@@ -146,14 +146,6 @@ macro_rules! dispatch {
             ),
         }
     };
-}
-
-#[cfg(target_feature = "sse2")]
-impl Kind {
-    #[inline(never)]
-    pub(crate) fn outlined<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
 }
 
 #[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]

@@ -10,6 +10,14 @@
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+/// A closure that is always inlined, in a place where Rust takes no attribute.
+macro_rules! inlined {
+    ($($closure:tt)*) => {{
+        #[inline(always)]
+        $($closure)*
+    }};
+}
+
 /// Implements operator traits on a register wrapper.
 #[allow(unused_macros, reason = "targets without SIMD have no wrapper")]
 macro_rules! operators {
@@ -44,6 +52,7 @@ pub use backend::Backend;
 pub(crate) use backend::{Kind, dispatch};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
+pub(crate) use inlined;
 pub(crate) use instruction::{prefetch, rarely, sqrt};
 pub(crate) use stack::Stack;
 pub(crate) use vector::Wide3;
@@ -92,6 +101,12 @@ pub(crate) trait Lanes:
     fn least(self) -> Self;
     /// Puts each lane's number, counted from `first`, in its lowest three bits.
     fn numbered(self, first: usize) -> Self;
+
+    /// Runs `work`, which must be `#[inline(always)]`, in a function of its own that has these lanes.
+    #[inline(never)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 
     /// As for [`least`](Self::least).
     #[inline(always)]

@@ -104,6 +104,13 @@ impl<L: Lanes> Wide3<L> {
         (Self::new(self.x / length, self.y / length, self.z / length), is_in_range)
     }
 
+    /// Negated on each axis where `other` is negative.
+    #[inline(always)]
+    pub(crate) fn signed_as(self, other: Self) -> Self {
+        let signed = inlined!(|value: L, sign: L| L::select(sign.lt(L::zero()), -value, value));
+        Self::new(signed(self.x, other.x), signed(self.y, other.y), signed(self.z, other.z))
+    }
+
     /// The product on each axis.
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {

@@ -60,3 +60,21 @@ pub(crate) const INSIDE_SLOPS: f32 = 2.0;
 
 /// The walker's thinnest skin. It must exceed [`INSIDE_SLOPS`], or the mover itself could touch.
 pub(crate) const SKIN_SLOPS: f32 = 4.0;
+
+/// The rounding error of a contact, per unit of the extent of the two shapes: 2^-21. A face's normal wins
+/// ties within one grain.
+pub(crate) const GRAIN: f32 = 8.0 * ROUNDOFF;
+
+/// Two lengths of a contact agree if they are this many grains apart. Fewer send boxes down the slow path.
+pub(crate) const AGREEMENT: f32 = 4.0;
+
+/// A manifold's margin grows by this many grains, so that it is never empty for shapes that are within it.
+pub(crate) const MARGIN_GRAINS: f32 = 4.0;
+
+/// A point lies on a face, edge or end if it is within this part of the shape's length of it: 2^-10. Less
+/// lets the ids of a stack of equal boxes flicker, and more merges points that are worth having.
+pub(crate) const FEATURE: f32 = 1.0 / 1024.0;
+
+/// Triangles of a level meet if they are this near, per unit of the largest coordinate of each: 2^-20.
+/// It covers the crack at a T-junction, and the rounding of a contact's point.
+pub(crate) const SEAM: f32 = 16.0 * ROUNDOFF;

@@ -151,6 +151,11 @@ impl<L: Lanes> WideObb<L> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
+        Self { center: self.center - origin, ..*self }
+    }
+
     /// The coordinates of `point` in this box's frame.
     #[inline(always)]
     pub(crate) fn local(&self, point: Wide3<L>) -> Wide3<L> {

@@ -65,6 +65,11 @@ impl<L: Lanes> WideSphere<L> {
     pub(crate) fn point(center: Wide3<L>) -> Self {
         Self { center, radius: L::zero() }
     }
+
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
+        Self { center: self.center - origin, ..*self }
+    }
 }
 
 impl<L: Lanes> Twin<L> for WideSphere<L> {

@@ -1,6 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 
-use super::{Layout, Plane, Twin, WideAabb};
+use super::{Layout, Plane, Twin, WideAabb, WideObb};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{DVec3, Vec3};
 
@@ -95,6 +95,12 @@ impl<L: Lanes> WideTriangle<L> {
     #[inline(always)]
     pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
         Self { a: self.a - origin, b: self.b - origin, c: self.c - origin }
+    }
+
+    /// The same triangle, seen from the centre of `frame` along its axes.
+    #[inline(always)]
+    pub(crate) fn in_frame_of(&self, frame: &WideObb<L>) -> Self {
+        Self { a: frame.local(self.a), b: frame.local(self.b), c: frame.local(self.c) }
     }
 
     /// The bounds, where it is not empty.

@@ -9,7 +9,7 @@ use super::query::Query;
 use super::slabs::{Track, crossing_block};
 use super::walk::{links_for, nearest_first};
 use crate::kernel::Cast;
-use crate::lanes::{Lanes, dispatch};
+use crate::lanes::{Chunk, Lanes, dispatch};
 use crate::math;
 use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
@@ -85,36 +85,62 @@ impl Query<'_, Ray> {
             Track::new(origin.z, 0.0, direction.z),
         ];
         let mut best = (usize::MAX, f32::INFINITY);
+        self.nearest_first::<L>(
+            layers,
+            // A ray seldom stops before it has crossed a third of a leaf block.
+            [math::min(view.leaf_girth / 9.0 / direction.max_abs(), f32::MAX), f32::INFINITY],
+            #[inline(always)]
+            |block, first, bound| {
+                let (during, filled) =
+                    crossing_block::<L>(&tracks, block, first, bound.min(L::splat(end)));
+                (during.is_open() & filled, during.enter)
+            },
+            #[inline(always)]
+            |index, slot| {
+                let distance =
+                    test(index, slot).filter(|&distance| (distance, index) < (best.1, best.0))?;
+                best = (index, distance);
+                // A shape's own test may round to a little before its box.
+                Some(distance * GENEROUS)
+            },
+        );
+        (best.0 != usize::MAX).then_some(best)
+    }
+}
+
+impl<Q> Query<'_, Q> {
+    /// The walk of that name, over the shapes that `layers` admit. `visit` gets an index and its slot.
+    #[inline(always)]
+    pub(super) fn nearest_first<L: Lanes>(
+        &self,
+        layers: Option<Layers>,
+        [horizon, bound]: [f32; 2],
+        reach: impl Fn(&[Chunk; 6], usize, L) -> (L::Mask, L),
+        mut visit: impl FnMut(usize, usize) -> Option<f32>,
+    ) {
+        let view = &self.view;
         let _ = nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<0, Aabb>(view),
-            // A ray seldom stops before it has crossed a third of a leaf block.
-            Some(math::min(view.leaf_girth / 9.0 / direction.max_abs(), f32::MAX)),
-            f32::INFINITY,
+            Some(horizon),
+            bound,
             #[inline(always)]
             |node, block, first, bound| {
-                let (during, mut filled) =
-                    crossing_block::<L>(&tracks, block, first, bound.min(L::splat(end)));
+                let (mut reached, when) = reach(block, first, bound);
                 if layers.is_some() {
                     let admitted = view.admitted(position(node), layers) >> first;
                     let admitted = L::from_fn(|lane| f32::from(admitted >> lane & 1));
-                    filled = filled & admitted.gt(L::zero());
+                    reached = reached & admitted.gt(L::zero());
                 }
-                (during.is_open() & filled, during.enter)
+                (reached, when)
             },
             #[inline(always)]
             |leaf| {
                 let slot = position(leaf);
-                if let Some(&index) = view.index_of_slot.get(slot)
-                    && let Some(distance) = test(index as usize, slot)
-                    && (distance, index as usize) < (best.1, best.0)
-                {
-                    best = (index as usize, distance);
-                    // A shape's own test may round to a little before its box.
-                    return ControlFlow::Continue(Some(distance * GENEROUS));
-                }
-                ControlFlow::Continue(None)
+                ControlFlow::Continue(match view.index_of_slot.get(slot) {
+                    Some(&index) => visit(index as usize, slot),
+                    None => None,
+                })
             },
         );
-        (best.0 != usize::MAX).then_some(best)
     }
 }

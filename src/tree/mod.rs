@@ -2,7 +2,9 @@
 
 mod block;
 mod cast;
+mod contacts;
 mod dop;
+mod exact;
 mod grid;
 mod hierarchy;
 mod hilbert;
@@ -21,7 +23,9 @@ mod walk;
 use core::fmt;
 
 pub(crate) use block::{Block, FAN};
+pub use contacts::PairContacts;
 pub use dop::DopTree;
+pub use exact::Touching;
 use hierarchy::Hierarchy;
 pub use layers::Layers;
 use layout::Plan;

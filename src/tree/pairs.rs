@@ -17,7 +17,7 @@ use crate::shape::Aabb;
 pub struct Pairs<'a, B: Bound = Aabb> {
     search: Search<'a, B>,
     units: Range<usize>,
-    backend: Backend,
+    pub(super) backend: Backend,
     exact: Option<Exact<'a>>,
 }
 
@@ -51,10 +51,15 @@ impl<'a> Pairs<'a> {
 
     /// Only an empty set of shapes has no `test`.
     fn tested(self, shapes: [&'a Shapes<'a>; 2], test: Option<PairTest>) -> Result<Self, Error> {
+        self.check_lens(shapes)?;
+        Ok(Self { exact: test.map(|test| Exact { shapes, test }), ..self })
+    }
+
+    #[inline]
+    pub(super) fn check_lens(&self, shapes: [&Shapes; 2]) -> Result<(), Error> {
         let [first, second] = self.search.lens();
         Error::check_len(first, shapes[0].len())?;
-        Error::check_len(second, shapes[1].len())?;
-        Ok(Self { exact: test.map(|test| Exact { shapes, test }), ..self })
+        Error::check_len(second, shapes[1].len())
     }
 }
 

@@ -5,7 +5,8 @@ use core::ops::ControlFlow;
 use super::Layers;
 use super::block::Block;
 use super::layout::View;
-use crate::error::collectors;
+use crate::batch::Shapes;
+use crate::error::{Error, collectors};
 use crate::kernel::{Culling, Intersects};
 use crate::lanes::{Backend, Chunk, Lanes, dispatch};
 use crate::math::Vec3;
@@ -27,6 +28,10 @@ pub struct Query<'a, Q> {
 impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
     pub(super) fn new(view: View<'a, Aabb>, shape: Q) -> Self {
         Self { view, shape, layers: None, backend: Backend::best() }
+    }
+
+    pub(super) fn check_len(&self, shapes: &Shapes) -> Result<(), Error> {
+        Error::check_len(self.view.plan.len, shapes.len())
     }
 
     /// Searches on `backend`.

@@ -32,6 +32,13 @@ impl Track {
         }
     }
 
+    /// For a box that may be endless.
+    #[inline(always)]
+    pub(crate) fn of_extent(low: f32, high: f32, speed: f32) -> Self {
+        let (front, back) = if speed.is_sign_negative() { (low, high) } else { (high, low) };
+        Self { front, back, ..Self::new(0.0, 0.0, speed) }
+    }
+
     /// From when the front reaches `near` until the back leaves `far`.
     ///
     /// A box at rest on one of them gets 0 × ∞, and [`Interval::within`] passes over that NaN.

@@ -9,6 +9,7 @@ mod bsp;
 mod bsp_format;
 mod cases;
 mod construction;
+mod contacts;
 mod fit;
 mod flush_to_zero;
 mod generic;

@@ -4,6 +4,7 @@
 
 pub mod brute;
 pub mod checks;
+pub mod contact_checks;
 pub mod data;
 pub mod hero;
 pub mod level_checks;

@@ -14,6 +14,15 @@ pub trait Sample: Shape + Exact {
     /// The columns that are lengths, and so change with scale: the first so many.
     const LENGTHS: usize = size_of::<Self>() / 4;
 
+    /// The number of points that its columns start with.
+    const POINTS: usize = Self::LENGTHS / 3;
+
+    fn shifted(&self, offset: Vec3) -> Self {
+        let mut fields = fields(self);
+        (0..3 * Self::POINTS).for_each(|column| fields[column] += offset.to_array()[column % 3]);
+        from_fields(&fields)
+    }
+
     /// Whether the contract calls it empty.
     fn is_hollow(&self) -> bool {
         fields(self).iter().any(|field| field.is_nan()) || self.is_inverted()
@@ -65,6 +74,7 @@ impl Sample for Aabb {
 
 impl Sample for Obb {
     const LENGTHS: usize = 6;
+    const POINTS: usize = 1;
 
     fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
         Obb::from_quat(center, half, rotation)
@@ -107,6 +117,7 @@ impl Sample for Capsule {
 
 impl Sample for Ray {
     const LENGTHS: usize = 6;
+    const POINTS: usize = 1;
 
     fn placed(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
         let axis = Obb::from_quat(center, half, rotation).axes[0] * half.x;

@@ -16,8 +16,9 @@ use super::format::Indices;
 use super::leaves::{Group, LEAF_WINDOW, Source};
 use super::path::{Path, padded};
 use crate::error::{Error, prefix};
-use crate::lanes::{Chunk, Lanes, Mask, prefetch};
-use crate::shape::{Aabb, Layout, Triangle};
+use crate::kernel::least_distance;
+use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch};
+use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
 use build::{Item, MAX_DEPTH};
 
@@ -144,7 +145,31 @@ impl Unpacked<'_> {
         )
     }
 
-    /// The same in any order, and to the path's end. That is faster where no hit cuts the path short.
+    /// Visits the leaves that are within `limit` of `own`, roughly from near to far.
+    #[inline(always)]
+    pub(super) fn around<L: Lanes, T>(
+        &self,
+        own: &Aabb,
+        limit: f32,
+        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+    ) -> ControlFlow<T> {
+        nearest_first::<MAX_DEPTH, 0, L, _, T>(
+            self,
+            None,
+            limit,
+            #[inline(always)]
+            |_, block, first, limit| {
+                let bounds: WideAabb<L> =
+                    Twin::read(inlined!(|column| L::load(&block[column].0, first)));
+                let distance = least_distance(&own.wide(), &bounds, L::zero());
+                (distance.le(limit) & bounds.min.x.is_number(), distance)
+            },
+            #[inline(always)]
+            |leaf| self.groups(leaf, &mut visit),
+        )
+    }
+
+    /// Like [`along`](Self::along) in any order, and to the path's end. That is faster where no hit cuts the path short.
     #[inline(always)]
     pub(super) fn all_along<L: Lanes, T>(
         &self,

@@ -2,7 +2,7 @@
 
 use crate::lanes::Wide3;
 use crate::math::{self, Vec3, middle_within};
-use crate::shape::{Aabb, Capsule, Layout, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle};
 
 pub(crate) trait Body: Layout {
     /// Whether it can rest on an edge with its lowest point below that edge.
@@ -145,5 +145,50 @@ impl Body for Aabb {
         let near = self.inflated(slack);
         let middle = middle_within(triangle.corners(), [near.min, near.max]);
         if middle.is_finite() { middle } else { self.support(-normal) }
+    }
+}
+
+impl Obb {
+    /// The same box in its own frame.
+    fn upright(&self) -> Aabb {
+        Aabb::new(-self.half_extents, self.half_extents)
+    }
+
+    fn to_own(self, vector: Vec3) -> Vec3 {
+        Wide3::splat(vector).along(&self.wide::<f32>().axes).into()
+    }
+
+    fn to_world(self, point: Vec3) -> Vec3 {
+        self.center + Wide3::splat(point).combine(&self.wide::<f32>().axes).into()
+    }
+}
+
+impl Body for Obb {
+    const IS_ROUND: bool = false;
+
+    fn moved(&self, offset: Vec3) -> Self {
+        Self { center: self.center + offset, ..*self }
+    }
+
+    fn inflated(&self, skin: f32) -> Self {
+        Self { half_extents: self.half_extents + Vec3::splat(skin), ..*self }
+    }
+
+    fn thickness(&self) -> f32 {
+        self.upright().thickness()
+    }
+
+    fn support(&self, direction: Vec3) -> Vec3 {
+        self.to_world(self.upright().support(self.to_own(direction)))
+    }
+
+    fn foot(&self, up: Vec3) -> Self {
+        let foot = self.upright().foot(self.to_own(up));
+        Self { center: self.to_world(foot.center()), half_extents: foot.half_extents(), ..*self }
+    }
+
+    fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
+        let triangle = Triangle::from_wide(triangle.wide::<f32>().in_frame_of(&self.wide()));
+        self.to_world(self.upright().touch_point(&triangle, self.to_own(normal), slack))
     }
 }

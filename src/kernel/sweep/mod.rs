@@ -4,19 +4,20 @@
 //! is then stopped where it first touches, and given the normal of the deep contact: across a seam
 //! that is the surface's, where the first touch might be an edge's.
 
-mod aabb;
 mod body;
+mod boxes;
 mod rounded;
 
-use aabb::sweep_box;
 use body::Body;
-use rounded::sweep_rounded;
+use boxes::sweep_aabb;
+pub(super) use boxes::{Clip, sweep_obb};
+pub(super) use rounded::{advance, sweep_rounded};
 
 use super::bounds::Bounded;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
-use crate::shape::{Aabb, Capsule, Layout, Sphere, Triangle, WideTriangle};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideTriangle};
 
 /// Where a moving shape is stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +45,8 @@ impl Impact {
     }
 }
 
-/// Marks the shapes that can be swept and walked: [`Sphere`], [`Aabb`] and [`Capsule`]. This trait is
-/// sealed.
+/// Marks the shapes that can be swept and walked: [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This
+/// trait is sealed.
 pub trait Mover: Bounded + Sweep {
     /// Where this shape is stopped by `triangle`, as for [`Sphere::sweep`].
     #[inline]
@@ -61,8 +62,8 @@ fn sweep(mover: &impl Mover, motion: Vec3, triangle: &Triangle) -> Option<Impact
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Motion {
-    pub delta: Vec3,
+pub struct Motion<D = Vec3> {
+    pub delta: D,
     /// A start deeper than this many slops is a hit whatever the direction.
     pub inside_slops: f32,
     /// Hits up to this time are of no interest. A start inside has a negative one.
@@ -71,9 +72,18 @@ pub struct Motion {
     pub latest: f32,
 }
 
-impl Motion {
-    pub(crate) fn new(delta: Vec3) -> Self {
+impl<D> Motion<D> {
+    #[inline(always)]
+    pub(crate) fn new(delta: D) -> Self {
         Self { delta, inside_slops: INSIDE_SLOPS, earliest: f32::NEG_INFINITY, latest: 1.0 }
+    }
+}
+
+impl Motion {
+    #[inline(always)]
+    fn wide<L: Lanes>(&self) -> Motion<Wide3<L>> {
+        let Self { delta, inside_slops, earliest, latest } = *self;
+        Motion { delta: Wide3::splat(delta), inside_slops, earliest, latest }
     }
 }
 
@@ -107,7 +117,12 @@ impl Sweep for Sphere {
         triangle: &WideTriangle<L>,
         live: L::Mask,
     ) -> Blocked<L> {
-        sweep_rounded((self.center, None, self.radius), motion, triangle, live)
+        sweep_rounded(
+            (Wide3::splat(self.center), None, L::splat(self.radius)),
+            &motion.wide(),
+            triangle,
+            live,
+        )
     }
 }
 
@@ -120,8 +135,8 @@ impl Sweep for Capsule {
         live: L::Mask,
     ) -> Blocked<L> {
         sweep_rounded(
-            (self.a, Some(Wide3::splat(self.b - self.a)), self.radius),
-            motion,
+            (Wide3::splat(self.a), Some(Wide3::splat(self.b - self.a)), L::splat(self.radius)),
+            &motion.wide(),
             triangle,
             live,
         )
@@ -136,7 +151,19 @@ impl Sweep for Aabb {
         triangle: &WideTriangle<L>,
         live: L::Mask,
     ) -> Blocked<L> {
-        sweep_box(self, motion, triangle, live)
+        sweep_aabb(self, &motion.wide(), triangle, live)
+    }
+}
+
+impl Sweep for Obb {
+    #[inline(always)]
+    fn sweep_lanes<L: Lanes>(
+        &self,
+        motion: &Motion,
+        triangle: &WideTriangle<L>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        sweep_obb(&self.wide(), &motion.wide(), triangle, live)
     }
 }
 
@@ -155,4 +182,4 @@ macro_rules! movers {
     )*};
 }
 
-movers!(Sphere, Aabb, Capsule);
+movers!(Sphere, Aabb, Obb, Capsule);

@@ -3,50 +3,68 @@
 use super::{Blocked, Motion, slop};
 use crate::kernel::facet::{Facet, Gap};
 use crate::lanes::{Lanes, Mask, Wide3};
-use crate::math::Vec3;
 use crate::shape::WideTriangle;
 
 /// A grazing contact halves its distance each step, and the slop is over 2^-19 of the distance.
 const MAX_STEPS: usize = 24;
 
+#[inline(always)]
+pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
+    (start, axis, radius): (Wide3<L>, Option<Wide3<L>>, L),
+    motion: &Motion<Wide3<L>>,
+    triangle: &WideTriangle<L>,
+    live: L::Mask,
+) -> Blocked<L> {
+    let (local, zero, delta) = (triangle.relative_to(start), L::zero(), motion.delta);
+    let span = axis.unwrap_or(Wide3::all(zero));
+    let slop = slop(start.max_abs(), local.max_abs() + span.max_abs() + radius);
+    let (radius, facet) = (radius.max(slop + slop), Facet::new(&local));
+    advance(
+        motion,
+        slop,
+        live,
+        #[inline(always)]
+        |time, is_start, active| {
+            // A gap that stays open to the end of the motion need not be the widest.
+            let Gap { offset, squared } = facet.gap(
+                delta * time,
+                axis,
+                #[inline(always)]
+                |gap| {
+                    let change = gap.offset.dot(delta).min(zero) * (L::splat(1.0) - time);
+                    active & (gap.squared + change).le(gap.squared.sqrt() * (radius + slop))
+                },
+            );
+            let distance = squared.sqrt();
+            let (normal, gap) = (offset * distance.inverse(), distance - radius);
+            let pierced = active & distance.le(slop);
+            if !is_start || pierced.none() {
+                return (normal, gap);
+            }
+            let (out, further) = facet.way_out(span);
+            (Wide3::select(pierced, out, normal), L::select(pierced, -radius - further, gap))
+        },
+    )
+}
+
 /// Conservative advancement (Mirtich, 1996). Distance is convex in time, so a Newton step toward
 /// contact never passes it, and reaches a face in one.
+///
+/// `separation` gets a time, whether that is the start, and the lanes that still matter. It gives the
+/// normal toward the mover, and the gap along it.
 #[inline(always)]
-pub(super) fn sweep_rounded<L: Lanes>(
-    (start, axis, radius): (Vec3, Option<Wide3<L>>, f32),
-    motion: &Motion,
-    triangle: &WideTriangle<L>,
+pub(in crate::kernel) fn advance<L: Lanes>(
+    motion: &Motion<Wide3<L>>,
+    slop: L,
     mut active: L::Mask,
+    separation: impl Fn(L, bool, L::Mask) -> (Wide3<L>, L),
 ) -> Blocked<L> {
-    let (local, zero, delta) =
-        (triangle.relative_to(Wide3::splat(start)), L::zero(), Wide3::splat(motion.delta));
-    let span = axis.unwrap_or(Wide3::all(zero));
-    let slop = slop(L::splat(start.max_abs()), local.max_abs() + span.max_abs() + L::splat(radius));
-    let (radius, facet) = (L::splat(radius).max(slop + slop), Facet::new(&local));
+    let (zero, delta) = (L::zero(), motion.delta);
     let mut blocked = Blocked { lanes: !L::everywhere(), time: zero, normal: delta };
     let mut time = zero;
     for step in 0..MAX_STEPS {
-        // A gap that stays open to the end of the motion need not be the widest.
-        let Gap { offset, squared } = facet.gap(
-            delta * time,
-            axis,
-            #[inline(always)]
-            |gap| {
-                let change = gap.offset.dot(delta).min(zero) * (L::splat(1.0) - time);
-                active & (gap.squared + change).le(gap.squared.sqrt() * (radius + slop))
-            },
-        );
-        let distance = squared.sqrt();
-        let (mut normal, mut gap) = (offset * distance.inverse(), distance - radius);
+        let (normal, gap) = separation(time, step == 0, active);
         if step == 0 {
-            let pierced = active & distance.le(slop);
-            if !pierced.none() {
-                let (out, further) = facet.way_out(span);
-                (normal, gap) = (
-                    Wide3::select(pierced, out, normal),
-                    L::select(pierced, -radius - further, gap),
-                );
-            }
             let inside = active & gap.lt(slop.scale(-motion.inside_slops));
             blocked = Blocked { lanes: inside, time: L::select(inside, gap, zero), normal };
             active = active & !inside;

@@ -1,0 +1,194 @@
+//! The triangle that is nearest to a point or a shape.
+//!
+//! Both trees are searched from near to far, and a branch is left out once its bounds are farther than the
+//! best so far. The stored tree has no bounds. There a branch keeps its gap from the query on each axis, as in
+//! Arya and Mount, "Algorithms for Fast Vector Quantization" (1993), and the widest gap from a slanted plane.
+
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+
+use super::contacts::Body;
+use super::format::{MAX_DEPTH, Node};
+use super::leaves::Group;
+use super::path::padded;
+use super::{Bsp, Face};
+use crate::batch::Bits;
+use crate::contact::{Collider, Kernel, Patch, Rows, Separation, Table};
+use crate::kernel::{least_distance, nearest_on_triangle};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
+use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
+use crate::math::{self, Vec3};
+use crate::shape::{Aabb, AsShape, Layout, Triangle, WideAabb};
+
+impl Bsp<'_> {
+    /// The point of the level's triangles that is nearest to `point`, if one is within `max_distance`.
+    ///
+    /// Ties go to the lowest index. [`is_solid`](Self::is_solid) tells which side of them `point` is on.
+    ///
+    /// ```
+    /// use widehit::{BspBuilder, Mesh, Vec3};
+    ///
+    /// let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// let (_, below) = baked.bsp().closest_point([0.0, 2.0, 0.0], f32::INFINITY).unwrap();
+    /// assert_eq!(below, Vec3::ZERO);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn closest_point(&self, point: impl Into<Vec3>, max_distance: f32) -> Option<(Face, Vec3)> {
+        self.closest_to(point.into(), max_distance)
+    }
+
+    /// The level's separation from a point or a volume, if its distance is at most `max_distance`.
+    ///
+    /// The level is the first shape, so the normal points away from it. This is the least separation of any
+    /// triangle, with ties to the lowest index; where they overlap, it is the deepest of the
+    /// [`contacts`](Self::contacts), and so no ghost.
+    pub fn separation<S: AsShape<Shape: Collider>>(
+        &self,
+        shape: &S,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
+        let shape = shape.as_shape();
+        self.separation_from(&Body::new(&shape), S::Shape::LEVEL_SEPARATION_KERNEL, max_distance)
+    }
+
+    #[inline(never)]
+    fn closest_to(&self, point: Vec3, max_distance: f32) -> Option<(Face, Vec3)> {
+        let (mut least, mut nearest) = (max_distance, None::<(Face, Vec3)>);
+        dispatch!(self.backend, L => self.near_to_far::<L>(&point.aabb(), max_distance, inlined!(|group| {
+            let (distances, offsets) = nearest_on_triangle(&group.triangles().relative_to(Wide3::splat(point)));
+            for lane in Bits((group.live & distances.le(L::splat(least))).bits().into()) {
+                let distance = distances.lane(lane);
+                if let Some(face) = self.face_in(group, lane)
+                    && nearest.is_none_or(|(best, _)| (distance, face.index) < (least, best.index))
+                {
+                    (least, nearest) = (distance, Some((face, offsets.lane(lane))));
+                }
+            }
+            least
+        })));
+        nearest.map(|(face, offset)| (face, point + offset + Vec3::ZERO))
+    }
+
+    #[inline(never)]
+    fn separation_from(
+        &self,
+        body: &Body,
+        kernel: Kernel<Separation>,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
+        // A shape that is sunk may be deeper in the surface than in any one triangle.
+        let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
+        dispatch!(self.backend, L => self.near_to_far::<L>(&body.bounds, least, inlined!(|group| {
+            let bounds = padded(group.triangles().bounds());
+            let distances = least_distance(&with_slack(&body.bounds).wide(), &bounds, L::zero());
+            let near = Bits((group.live & distances.le(L::splat(math::max(least, 0.0)))).bits().into());
+            if near.0 != 0 {
+                let (corners, mut found) = (group.corners(), [None; MAX_WIDTH]);
+                let triangles = Rows::Each(Table::of_columns::<Triangle>(|column| corners[column].as_ref()));
+                kernel.run(&[triangles, Rows::One(body.fields), Rows::NONE], f32::INFINITY, self.backend, &mut found[..L::WIDTH]);
+                for lane in near {
+                    if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
+                        && found.distance <= least
+                        && nearest.is_none_or(|(best, _)| (found.distance, face.index) < (least, best.index))
+                    {
+                        (least, nearest) = (found.distance, Some((face, found)));
+                    }
+                }
+            }
+            math::max(least, 0.0)
+        })));
+        let (face, nearest) = nearest?;
+        let deepest = if least < 0.0 { self.deepest_contact(body) } else { None };
+        let other = deepest
+            .filter(|(_, deepest)| (deepest.distance, deepest.normal) != (least, nearest.normal));
+        Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
+    }
+
+    /// Visits the triangles that may be within `limit` of `own`, and takes the new limit that `visit` gives.
+    #[inline(always)]
+    fn near_to_far<L: Lanes>(
+        &self,
+        own: &Aabb,
+        limit: f32,
+        mut visit: impl FnMut(&Group<L>) -> f32,
+    ) {
+        if own.is_empty() || limit.is_nan() || limit < 0.0 {
+            return;
+        }
+        let own = with_slack(own);
+        let mut visit =
+            inlined!(|group: &Group<L>| ControlFlow::<(), _>::Continue(Some(visit(group))));
+        if self.unpacked.is_used() {
+            let _ = self.unpacked.around(&own, limit, visit);
+        } else {
+            self.leaves_around(
+                &own,
+                limit,
+                inlined!(|leaf| self.groups(leaf, &mut visit).continue_value().flatten()),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn leaves_around(
+        &self,
+        own: &Aabb,
+        mut limit: f32,
+        mut visit: impl FnMut(Node) -> Option<f32>,
+    ) {
+        let (own, all): (WideAabb<f32>, WideAabb<f32>) = (own.wide(), self.padded_bounds().wide());
+        let outside = (all.min - own.max).max(own.min - all.max).max(Wide3::all(0.0));
+        // This part is no farther from any triangle, and it is finite.
+        let part = WideAabb { min: all.clamp(own.min), max: all.clamp(own.max) };
+        let is_near = |[x, y, z, slanted]: [f32; 4], limit: f32| {
+            math::max(x * x + y * y + z * z, slanted * slanted) * (1.0 - 2.0 * TOLERANCE)
+                <= limit * limit
+        };
+
+        let mut memory = [MaybeUninit::uninit(); MAX_DEPTH];
+        let mut waiting = Stack::<(u32, [f32; 4])>::new(&mut memory);
+        // Far triangles may have a second tree, with thicker planes.
+        let trees = [(self.root, self.near_scale), (2, self.bounds.max_abs())];
+        for (root, scale) in trees.into_iter().take(1 + self.root as usize) {
+            let slack = scale * TRIANGLE_SLACK;
+            let mut next = Some((root, [outside.x, outside.y, outside.z, 0.0]));
+            while let Some((index, gaps)) = next.take().or_else(|| waiting.pop()) {
+                let Some(node) = self.node(index).filter(|_| is_near(gaps, limit)) else {
+                    continue;
+                };
+                let [low, high] = if node.kind < Node::PLANE {
+                    [own.min, own.max].map(|end| end.on(node.kind) - f32::from_bits(node.value))
+                } else if node.kind == Node::LEAF {
+                    limit = visit(node).unwrap_or(limit);
+                    continue;
+                } else {
+                    let Some(plane) = self.plane(node) else { continue };
+                    let normal = Wide3::splat(plane.normal);
+                    let (middle, reach) = (
+                        normal.dot(part.center()) - plane.offset,
+                        normal.abs().dot(part.half_extents()),
+                    );
+                    [middle - reach, middle + reach]
+                };
+                let mut sides = [(node.link, gaps), (node.link + 1, gaps)];
+                for (side, gap) in sides.iter_mut().zip([low, -high]) {
+                    side.1[node.kind % 4] = math::max(gap - slack, gaps[node.kind % 4]);
+                }
+                let nearer = usize::from(low + high > 0.0);
+                waiting.push_if(is_near(sides[1 - nearer].1, limit), sides[1 - nearer]);
+                next = Some(sides[nearer]);
+            }
+        }
+    }
+}
+
+/// Grows the bounds of a query by its own part of the tolerance. An endless side needs none.
+#[inline(always)]
+pub(super) fn with_slack(own: &Aabb) -> Aabb {
+    let largest = own.fields().iter().fold(0.0, |largest, &value| {
+        if value.is_finite() { math::max(value.abs(), largest) } else { largest }
+    });
+    let slack = Vec3::splat(largest * TOLERANCE);
+    Aabb::new(own.min - slack, own.max + slack)
+}

@@ -1,0 +1,182 @@
+//! Contacts of batches: with one shape, pairwise, and for a list of pairs.
+
+use super::{Answer, Collides, Manifold, Rows, Separation, ShapeHit, Table};
+use crate::batch::{Soa, Storage};
+use crate::error::{Error, prefix};
+use crate::math::Vec3;
+use crate::shape::{AsShape, Layout, Shape};
+
+/// The front of the caller's buffer.
+type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
+
+/// Separations, manifolds and casts. Each call writes what the one-pair call gives to the front of `out`, and
+/// returns that part. It is an error if `out` is too short, if batches that go together row by row differ in
+/// length, or if an index is out of range; nothing is written then.
+///
+/// ```
+/// use widehit::{Capsule, Sphere, VecBatch};
+///
+/// let balls: VecBatch<Sphere> = (0..20).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.25)).collect();
+/// let arm = Capsule::new([2.0, 1.0, 0.0], [5.0, 1.0, 0.0], 0.25);
+/// let mut gaps = [None; 20];
+/// balls.separations(&arm, &mut gaps)?;
+/// assert_eq!(gaps[3].map(|gap| gap.distance), Some(0.5));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+impl<S: Shape, C: Storage<S>> Soa<S, C> {
+    /// `query.separation(&shape)` for each shape.
+    pub fn separations<'o>(
+        &self,
+        query: &impl AsShape<Shape: Collides<S>>,
+        out: &'o mut [Option<Separation>],
+    ) -> Written<'o, Separation> {
+        self.against_one(&query.as_shape(), Rows::NONE, f32::INFINITY, out)
+    }
+
+    /// `query.manifold(&shape, margin)` for each shape.
+    pub fn manifolds<'o>(
+        &self,
+        query: &impl AsShape<Shape: Collides<S>>,
+        margin: f32,
+        out: &'o mut [Option<Manifold>],
+    ) -> Written<'o, Manifold> {
+        self.against_one(&query.as_shape(), Rows::NONE, margin, out)
+    }
+
+    /// `mover.sweep_against(motion, &shape)` for each shape.
+    pub fn sweeps<'o>(
+        &self,
+        mover: &impl AsShape<Shape: Collides<S>>,
+        motion: impl Into<Vec3>,
+        out: &'o mut [Option<ShapeHit>],
+    ) -> Written<'o, ShapeHit> {
+        self.against_one(&mover.as_shape(), Rows::One(motion.into().fields()), 0.0, out)
+    }
+
+    /// The separation of each shape from the one in the same row of `other`.
+    pub fn separations_pairwise<'o, T: Shape>(
+        &self,
+        other: &Soa<T, impl Storage<T>>,
+        out: &'o mut [Option<Separation>],
+    ) -> Written<'o, Separation>
+    where
+        S: Collides<T>,
+    {
+        self.against_many(other, None, Rows::NONE, f32::INFINITY, out)
+    }
+
+    /// The manifold of each shape with the one in the same row of `other`.
+    pub fn manifolds_pairwise<'o, T: Shape>(
+        &self,
+        other: &Soa<T, impl Storage<T>>,
+        margin: f32,
+        out: &'o mut [Option<Manifold>],
+    ) -> Written<'o, Manifold>
+    where
+        S: Collides<T>,
+    {
+        self.against_many(other, None, Rows::NONE, margin, out)
+    }
+
+    /// Moves each shape by the same row of `motions`, against the same row of `targets`.
+    pub fn sweeps_pairwise<'o, T: Shape>(
+        &self,
+        motions: &Soa<Vec3, impl Storage<Vec3>>,
+        targets: &Soa<T, impl Storage<T>>,
+        out: &'o mut [Option<ShapeHit>],
+    ) -> Written<'o, ShapeHit>
+    where
+        S: Collides<T>,
+    {
+        Error::check_len(self.len(), motions.len())?;
+        self.against_many(targets, None, Rows::Each(Table::new(&motions.view())), 0.0, out)
+    }
+
+    /// For each pair `[i, j]`, the separation of shape `i` from shape `j` of `other`.
+    pub fn separations_indexed<'o, T: Shape>(
+        &self,
+        other: &Soa<T, impl Storage<T>>,
+        pairs: &[[u32; 2]],
+        out: &'o mut [Option<Separation>],
+    ) -> Written<'o, Separation>
+    where
+        S: Collides<T>,
+    {
+        self.against_many(other, Some(pairs), Rows::NONE, f32::INFINITY, out)
+    }
+
+    /// For each pair `[i, j]`, the manifold of shape `i` with shape `j` of `other`.
+    pub fn manifolds_indexed<'o, T: Shape>(
+        &self,
+        other: &Soa<T, impl Storage<T>>,
+        pairs: &[[u32; 2]],
+        margin: f32,
+        out: &'o mut [Option<Manifold>],
+    ) -> Written<'o, Manifold>
+    where
+        S: Collides<T>,
+    {
+        self.against_many(other, Some(pairs), Rows::NONE, margin, out)
+    }
+
+    /// For each pair `[i, j]`, moves shape `i` against shape `j` of `targets`.
+    ///
+    /// `motions` has a row for each pair, so that it can be the difference of two shapes' motions.
+    pub fn sweeps_indexed<'o, T: Shape>(
+        &self,
+        motions: &Soa<Vec3, impl Storage<Vec3>>,
+        targets: &Soa<T, impl Storage<T>>,
+        pairs: &[[u32; 2]],
+        out: &'o mut [Option<ShapeHit>],
+    ) -> Written<'o, ShapeHit>
+    where
+        S: Collides<T>,
+    {
+        Error::check_len(pairs.len(), motions.len())?;
+        self.against_many(targets, Some(pairs), Rows::Each(Table::new(&motions.view())), 0.0, out)
+    }
+
+    #[inline]
+    fn against_one<'o, Q: Collides<S>, R: Answer>(
+        &self,
+        query: &Q,
+        vectors: Rows,
+        margin: f32,
+        out: &'o mut [Option<R>],
+    ) -> Written<'o, R> {
+        let (out, shapes) = (prefix(out, self.len())?, Rows::Each(Table::new(&self.view())));
+        R::kernel::<Q, S>().run(
+            &[Rows::One(query.fields()), shapes, vectors],
+            margin,
+            self.backend(),
+            out,
+        );
+        Ok(out)
+    }
+
+    /// Without `pairs`, row goes with row.
+    #[inline]
+    fn against_many<'o, T: Shape, R: Answer>(
+        &self,
+        other: &Soa<T, impl Storage<T>>,
+        pairs: Option<&[[u32; 2]]>,
+        vectors: Rows,
+        margin: f32,
+        out: &'o mut [Option<R>],
+    ) -> Written<'o, R>
+    where
+        S: Collides<T>,
+    {
+        let (mine, theirs) = (Table::new(&self.view()), Table::new(&other.view()));
+        let (len, sources) = if let Some(pairs) = pairs {
+            Error::check_pairs(pairs, [self.len(), other.len()])?;
+            (pairs.len(), [Rows::Listed(mine, pairs, 0), Rows::Listed(theirs, pairs, 1), vectors])
+        } else {
+            Error::check_len(self.len(), other.len())?;
+            (self.len(), [Rows::Each(mine), Rows::Each(theirs), vectors])
+        };
+        let out = prefix(out, len)?;
+        R::kernel::<S, T>().run(&sources, margin, self.backend(), out);
+        Ok(out)
+    }
+}

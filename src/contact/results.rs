@@ -1,0 +1,217 @@
+//! What the calls return, and how it leaves the lanes.
+
+use core::fmt;
+use core::num::NonZeroU32;
+
+use crate::kernel::{Impact, WideHit, WideManifold, WideSeparation};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3};
+use crate::math::Vec3;
+
+/// How far apart two shapes are, and which way. In `a.separation(&b)`, `a` is the first.
+///
+/// ```
+/// use widehit::{Aabb, Capsule, Vec3};
+///
+/// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+/// let person = Capsule::new([0.0, 0.25, 0.0], [0.0, 1.5, 0.0], 0.5);
+/// let gap = floor.separation(&person).unwrap();
+/// assert_eq!((gap.distance, gap.normal), (-0.25, Vec3::Y));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Separation {
+    /// The gap between them, or minus the length of the shortest move that would part them.
+    pub distance: f32,
+    /// The unit direction in which the second shape gets away fastest. Their gap along it is the distance.
+    pub normal: Vec3,
+    /// The point of the first shape that is nearest to the second, or deepest in it.
+    pub point_a: Vec3,
+    /// The same on the second shape.
+    pub point_b: Vec3,
+}
+
+/// The patch in which two shapes touch: a normal, and one to four points that span it.
+///
+/// ```
+/// use widehit::{Aabb, Obb, Vec3};
+///
+/// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+/// let chest = Obb::from_quat([0.0, 0.5, 0.0], [0.5; 3], [0.0, 0.6, 0.0, 0.8]);
+/// let patch = floor.manifold(&chest, 0.02).unwrap();
+/// assert_eq!((patch.normal, patch.points().len()), (Vec3::Y, 4));
+/// ```
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Manifold {
+    /// The unit normal, from the first shape toward the second.
+    pub normal: Vec3,
+    len: NonZeroU32,
+    points: [ManifoldPoint; 4],
+}
+
+/// A point of a [`Manifold`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[repr(C)]
+pub struct ManifoldPoint {
+    /// Where it is on the first shape.
+    pub position: Vec3,
+    /// How far the second shape is from there, along the normal; negative where they overlap.
+    pub distance: f32,
+    /// Stands for the corners, edges or faces that meet here, and stays the same while they do. A solver
+    /// finds the last frame's impulse by it. It differs among the points of a manifold, and means no more.
+    pub id: u32,
+}
+
+impl Manifold {
+    /// The points, with the deepest first.
+    #[inline]
+    pub fn points(&self) -> &[ManifoldPoint] {
+        &self.points[..self.points.len().min(self.len.get() as usize)]
+    }
+
+    /// The distance of the deepest point, which is that of the shapes' [`Separation`].
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.points[0].distance
+    }
+
+    #[inline]
+    pub(crate) fn deepest(&self) -> Separation {
+        let (ManifoldPoint { position, distance, .. }, normal) = (self.points[0], self.normal);
+        Separation { distance, normal, point_a: position, point_b: position + normal * distance }
+    }
+}
+
+impl PartialEq for Manifold {
+    fn eq(&self, other: &Self) -> bool {
+        self.normal == other.normal && self.points() == other.points()
+    }
+}
+
+impl fmt::Debug for Manifold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Manifold")
+            .field("normal", &self.normal)
+            .field("points", &self.points())
+            .finish()
+    }
+}
+
+/// Where a moving shape is stopped by another.
+///
+/// ```
+/// use widehit::{Aabb, Sphere, Vec3};
+///
+/// let door = Aabb::new([3.0, 0.0, -1.0], [3.5, 2.0, 1.0]);
+/// let hit = Sphere::new([0.0, 1.0, 0.0], 1.0).sweep_against([4.0, 0.0, 0.0], &door).unwrap();
+/// assert_eq!((hit.time, hit.normal, hit.point), (0.5, -Vec3::X, Vec3::new(3.0, 1.0, 0.0)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShapeHit {
+    /// The fraction of the motion at which the shape first touches, from 0 to 1.
+    pub time: f32,
+    /// The unit normal of the contact, toward the moving shape.
+    pub normal: Vec3,
+    /// The point of the target that it touches then, or that is deepest in it if it starts inside.
+    pub point: Vec3,
+    /// How far the shape must move along the normal to get out, if it starts inside; else zero.
+    pub depth: f32,
+}
+
+impl ShapeHit {
+    /// Whether the shape was already inside before it moved, by more than twice the slop.
+    pub fn starts_inside(&self) -> bool {
+        self.depth > 0.0
+    }
+}
+
+/// A row of values for each lane. Adding zero gives every zero one sign.
+#[inline(always)]
+fn rows<L: Lanes>(mut columns: [L; 8]) -> [[f32; 8]; MAX_WIDTH] {
+    for column in &mut columns {
+        *column = *column + L::zero();
+    }
+    // Left to itself, the compiler takes the transposition apart and moves each value alone.
+    if L::WIDTH == 1 { L::rows_of(columns) } else { core::hint::black_box(L::rows_of(columns)) }
+}
+
+/// Values past the contract's range may leave a lane without a normal.
+#[inline(always)]
+fn with_normal<L: Lanes>(lanes: L::Mask, normal: Wide3<L>) -> u32 {
+    (lanes & normal.sum().abs().le(L::splat(2.0))).bits()
+}
+
+/// Each of these writes a lane to each slot of `out`, as far as either reaches.
+#[inline(always)]
+pub(super) fn store_separations<L: Lanes>(
+    &WideSeparation { distance, normal: n, on_a: a, on_b: b, .. }: &WideSeparation<L>,
+    lanes: L::Mask,
+    out: &mut [Option<Separation>],
+) {
+    let (lanes, rows) =
+        (with_normal(lanes, n), rows([distance, n.x, n.y, n.z, a.x, a.y, a.z, b.x]));
+    let (ys, zs) = ((b.y + L::zero()).to_array(), (b.z + L::zero()).to_array());
+    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
+        let [distance, nx, ny, nz, ax, ay, az, bx] = rows[lane];
+        let (normal, point_a) = (Vec3::new(nx, ny, nz), Vec3::new(ax, ay, az));
+        let point_b = Vec3::new(bx, ys.as_ref()[lane], zs.as_ref()[lane]);
+        *slot =
+            (lanes >> lane & 1 == 1).then_some(Separation { distance, normal, point_a, point_b });
+    }
+}
+
+#[inline(always)]
+pub(super) fn store_manifolds<L: Lanes>(
+    manifold: &WideManifold<L>,
+    lanes: L::Mask,
+    out: &mut [Option<Manifold>],
+) {
+    let (n, [p, q, r, s]) = (manifold.normal, &manifold.points);
+    let (lanes, mut count) = (with_normal(lanes & p.is_present(), n), L::splat(WHOLE + 1.0));
+    for point in [q, r, s] {
+        count = count + L::select(point.is_present(), L::splat(1.0), L::zero());
+    }
+    let [a, b, c, d] = [p.position, q.position, r.position, s.position];
+    let rows = [
+        rows([n.x, n.y, n.z, count, a.x, a.y, a.z, p.distance]),
+        rows([p.id, b.x, b.y, b.z, q.distance, q.id, c.x, c.y]),
+        rows([c.z, r.distance, r.id, d.x, d.y, d.z, s.distance, s.id]),
+    ];
+    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
+        let row: [f32; 24] = bytemuck::must_cast([rows[0][lane], rows[1][lane], rows[2][lane]]);
+        let point = |at: usize| ManifoldPoint {
+            position: Vec3::new(row[at], row[at + 1], row[at + 2]),
+            distance: row[at + 3],
+            id: row[at + 4].to_bits(),
+        };
+        let len = NonZeroU32::new((row[3].to_bits() & 0b111) * (lanes >> lane & 1));
+        let (normal, points) =
+            (Vec3::new(row[0], row[1], row[2]), [point(4), point(9), point(14), point(19)]);
+        *slot = len.map(|len| Manifold { normal, len, points });
+    }
+}
+
+/// A small whole number that is added to this is the low bits of the sum.
+const WHOLE: f32 = (1 << 23) as f32;
+
+#[inline(always)]
+pub(super) fn store_hits<L: Lanes>(
+    WideHit { blocked, point: p }: &WideHit<L>,
+    out: &mut [Option<ShapeHit>],
+) {
+    let (n, time) = (blocked.normal, blocked.time);
+    let (lanes, rows) =
+        (with_normal(blocked.lanes, n), rows([time, n.x, n.y, n.z, p.x, p.y, p.z, time]));
+    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
+        let [time, nx, ny, nz, x, y, z, _] = rows[lane];
+        let Impact { time, normal, depth } = Impact::new(time, Vec3::new(nx, ny, nz));
+        *slot = (lanes >> lane & 1 == 1).then_some(ShapeHit {
+            time,
+            normal,
+            point: Vec3::new(x, y, z),
+            depth,
+        });
+    }
+}

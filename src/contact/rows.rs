@@ -1,0 +1,143 @@
+//! Lays pairs out as columns of one length, whatever they come from.
+//!
+//! Nothing here knows the type of a shape, so it is compiled once.
+
+use core::ops::Range;
+
+use crate::batch::Batch;
+use crate::lanes::{Backend, Columns, Lanes, MAX_WIDTH, Pointer};
+use crate::shape::{Layout, Obb, Shape};
+
+/// The most columns in a shape.
+const FIELDS: usize = Obb::FIELDS;
+
+/// The rows that are copied at a time. More would spread a call's cost further, and take more stack.
+const BLOCK: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 * MAX_WIDTH };
+
+/// Columns of any shape. Those that it lacks repeat its last.
+pub(super) type AnyColumns<'a> = Columns<'a, [Pointer; FIELDS]>;
+
+/// A batch of any shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a> {
+    columns: AnyColumns<'a>,
+    fields: usize,
+}
+
+impl<'a> Table<'a> {
+    #[inline]
+    pub(crate) fn new<S: Shape>(batch: &Batch<'a, S>) -> Self {
+        let columns = batch.columns();
+        Self::of_columns::<S>(|column| columns.column(column))
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_columns<S: Shape>(column: impl Fn(usize) -> &'a [f32]) -> Self {
+        Self { columns: Columns::new(|index| column(index.min(S::FIELDS - 1))), fields: S::FIELDS }
+    }
+}
+
+/// Where one side of the pairs comes from. Fields that a shape lacks are zero, so a point is a sphere.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows<'a> {
+    /// The fields of the same shape for every pair.
+    One(&'a [f32]),
+    /// A row for each pair.
+    Each(Table<'a>),
+    /// The rows that one side of these pairs names.
+    Listed(Table<'a>, &'a [[u32; 2]], usize),
+    /// The fields of so many values for each pair, one pair after another.
+    Packed(&'a [f32], usize),
+}
+
+impl<'a> Rows<'a> {
+    /// For a question that takes no vector.
+    pub(crate) const NONE: Self = Self::One(&[]);
+
+    /// The rows where they are, if they have the `fields` and can fill the lanes.
+    #[inline]
+    fn in_place(&self, rows: &Range<usize>, fields: usize, lanes: usize) -> Option<AnyColumns<'a>> {
+        match self {
+            Self::Each(table) if table.fields >= fields => {
+                table.columns.slice(rows.start, rows.len().max(lanes))
+            }
+            _ => None,
+        }
+    }
+
+    /// Copies `rows` to the start of each column of `block`, and repeats the last as far as `len`.
+    fn copy(&self, rows: &Range<usize>, len: usize, block: &mut [[f32; BLOCK]]) {
+        let mut indices = [0; BLOCK];
+        for (index, row) in indices.iter_mut().zip(rows.start..).take(len) {
+            let row = row.min(rows.end - 1);
+            *index = match *self {
+                Self::Listed(_, pairs, side) => {
+                    pairs.get(row).map_or(0, |pair| pair[side % 2] as usize)
+                }
+                Self::Packed(_, fields) => row * fields,
+                _ => row,
+            };
+        }
+        for (field, column) in block.iter_mut().enumerate() {
+            let values = match *self {
+                Self::One(_) if rows.start > 0 => return,
+                Self::One(fields) => {
+                    *column = [fields.get(field).copied().unwrap_or(0.0); BLOCK];
+                    continue;
+                }
+                Self::Each(table) | Self::Listed(table, ..) if field < table.fields => {
+                    table.columns.column(field % FIELDS)
+                }
+                Self::Packed(values, _) => values.get(field..).unwrap_or_default(),
+                _ => return,
+            };
+            for (slot, &index) in column.iter_mut().zip(&indices).take(len) {
+                *slot = values.get(index).copied().unwrap_or(f32::NAN);
+            }
+        }
+    }
+}
+
+/// The one row of a shape with these `fields`.
+#[inline]
+pub(super) fn row(fields: &[f32]) -> AnyColumns<'_> {
+    Columns::new(|column| fields.get(column..=column).unwrap_or(&[0.0]))
+}
+
+/// Takes the columns of two shapes and a vector, and the pairs that they stand for.
+type Visit<'a> = &'a mut dyn FnMut([AnyColumns; 3], Range<usize>);
+
+/// Gives `visit` all `len` pairs, some at a time. Columns have the given numbers of `fields`, and are long
+/// enough to fill the lanes of `backend`.
+#[inline(never)]
+pub(super) fn for_each_block(
+    sources: &[Rows; 3],
+    fields: [usize; 3],
+    len: usize,
+    backend: Backend,
+    visit: Visit,
+) {
+    let (lanes, mut memory) = (backend.lanes(), [[0.0; BLOCK]; 2 * FIELDS + 3]);
+    let is_in_place = |side: usize| {
+        fields[side] == 0 || sources[side].in_place(&(0..len), fields[side], lanes).is_some()
+    };
+    let step = if (0..3).all(is_in_place) { len } else { BLOCK };
+    let mut rows = 0..0;
+    while rows.end < len {
+        rows = rows.end..len.min(rows.end.saturating_add(step));
+        let (mut free, mut columns) = (&mut memory[..], [row(&[]); 3]);
+        for side in (0..3).filter(|&side| fields[side] > 0) {
+            let Some((block, rest)) = free.split_at_mut_checked(fields[side]) else { return };
+            free = rest;
+            columns[side] =
+                sources[side].in_place(&rows, fields[side], lanes).unwrap_or_else(|| {
+                    sources[side].copy(&rows, rows.len().max(lanes), block);
+                    let block = &*block;
+                    Columns::new(|column| {
+                        block.get(column).or(block.last()).map_or(&[], |values| values)
+                    })
+                });
+        }
+        visit(columns, rows.clone());
+    }
+}

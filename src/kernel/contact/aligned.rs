@@ -1,0 +1,180 @@
+//! The contacts of an AABB, which may be endless.
+//!
+//! Against a sphere or another AABB it has a kernel of its own. Against the rest, only its part near the
+//! other shape matters. That part is finite, and is treated as an OBB.
+
+use super::pairs::{Core, Pair, Slanted};
+use super::patch::{WideManifold, WidePoint, box_feature};
+use super::round::aabb_aabb;
+use super::{WideSeparation, casts};
+use crate::kernel::bounds::Bounds;
+use crate::kernel::sweep::{Blocked, Motion};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::{ROUNDING, UNDERFLOW};
+use crate::shape::{
+    Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideAabb, WideObb, WideSphere, WideTriangle,
+};
+
+/// The depth that a box which fills all space gives. It is beyond the contract's range, and has a square.
+const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
+
+/// The part of `aabb` that has the same contacts with a shape in `bounds`, while that moves by `travel`.
+///
+/// Its new faces are twice as far from the shape as the way out through an old one.
+#[inline(always)]
+fn part_near<L: Lanes>(aabb: &WideAabb<L>, bounds: &WideAabb<L>, travel: Wide3<L>) -> WideAabb<L> {
+    let depth = (aabb.max - bounds.min).min(bounds.max - aabb.min).min_element();
+    let reach =
+        depth.max(L::zero()).min(L::splat(BOTTOMLESS)) + (bounds.max - bounds.min).max_element();
+    // Even a point that just touches must not lie on a new face.
+    let reach = reach + L::splat(UNDERFLOW / ROUNDING);
+    let near = bounds.grown((Wide3::all(reach) + travel.abs()).scale(2.0));
+    WideAabb { min: aabb.clamp(near.min), max: aabb.clamp(near.max) }
+}
+
+#[inline(always)]
+fn as_obb<L: Lanes>(aabb: &WideAabb<L>) -> WideObb<L> {
+    let axes = [Wide3::splat(Vec3::X), Wide3::splat(Vec3::Y), Wide3::splat(Vec3::Z)];
+    WideObb { center: aabb.center(), half_extents: aabb.half_extents(), axes }
+}
+
+/// An OBB and the other shape, both relative to the point that is given last. There its centre is accurate.
+#[inline(always)]
+fn localized<L: Lanes, B: Core>(
+    a: &WideAabb<L>,
+    b: &B::WideTwin<L>,
+) -> (WideObb<L>, B::WideTwin<L>, Wide3<L>) {
+    let origin = a.clamp(B::anchor(b));
+    let b = B::relative_to(b, origin);
+    (as_obb(&part_near(&a.relative_to(origin), &B::bounds(&b), Wide3::all(L::zero()))), b, origin)
+}
+
+#[inline(always)]
+fn sweep_as_obb<L: Lanes, B: Core>(
+    a: &WideAabb<L>,
+    b: &B::WideTwin<L>,
+    motion: &Motion<Wide3<L>>,
+    live: L::Mask,
+) -> Blocked<L>
+where
+    Obb: Pair<B>,
+{
+    <Obb as Pair<B>>::sweep(&as_obb(&part_near(a, &B::bounds(b), motion.delta)), b, motion, live)
+}
+
+macro_rules! as_obb {
+    ($($shape:ty, |$a:ident, $b:ident, $distance:ident| $mended:expr;)*) => {$(
+        impl Pair<$shape> for Aabb {
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn separation<L: Lanes>($a: &WideAabb<L>, $b: &Wide<$shape, L>) -> WideSeparation<L> {
+                let (obb, other, origin) = localized::<L, $shape>($a, $b);
+                let separation = <Obb as Pair<$shape>>::separation(&obb, &other).moved(origin);
+                let $distance = separation.distance;
+                WideSeparation { distance: $mended, ..separation }
+            }
+
+            #[inline(always)]
+            fn manifold<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, margin: f32) -> WideManifold<L> {
+                let (obb, other, origin) = localized::<L, $shape>(a, b);
+                <Obb as Pair<$shape>>::manifold(&obb, &other, margin).moved(origin)
+            }
+
+            #[inline(always)]
+            fn sweep<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
+                sweep_as_obb::<L, $shape>(a, b, motion, live)
+            }
+        }
+    )*};
+}
+
+type Wide<S, L> = <S as Layout>::WideTwin<L>;
+
+as_obb! {
+    Capsule, |a, b, distance| distance;
+    Obb, |a, b, distance| beyond(&a.relative_to(b.center), &Obb::bounds(&b.relative_to(b.center)), distance);
+    Triangle, |a, b, distance| beyond(a, &b.bounds(), distance);
+}
+
+/// `intersects` compares these bounds first, so a distance must be positive wherever they are apart.
+#[inline(always)]
+fn beyond<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, distance: L) -> L {
+    let gap = (b.min - a.max).max(a.min - b.max).max_element();
+    L::select(gap.gt(L::zero()), gap.max(distance), distance)
+}
+
+impl Slanted for Aabb {
+    #[inline(always)]
+    fn manifold_along<L: Lanes>(
+        aabb: &WideAabb<L>,
+        triangle: &WideTriangle<L>,
+        normal: Wide3<L>,
+        margin: f32,
+    ) -> WideManifold<L> {
+        let (obb, triangle, origin) = localized::<L, Triangle>(aabb, triangle);
+        Obb::manifold_along(&obb, &triangle, normal, margin).moved(origin)
+    }
+}
+
+impl Pair<Sphere> for Aabb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideSphere<L>) -> WideSeparation<L> {
+        aabb_aabb(a, &WideAabb::point(b.center)).rounded(None, b.radius)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideAabb<L>,
+        b: &WideSphere<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        let part = part_near(a, &Sphere::bounds(b), motion.delta);
+        casts::by_steps::<L, Self, Sphere>(&part, b, motion, live)
+    }
+}
+
+impl Pair<Aabb> for Aabb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSeparation<L> {
+        aabb_aabb(a, b)
+    }
+
+    /// The patch is a flat box. Whichever way it is flat, four alternate corners are all of its corners.
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: f32) -> WideManifold<L> {
+        let separation = aabb_aabb(a, b);
+        let WideSeparation { distance, normal, on_a, on_b, grain } = separation;
+        let mut points = [WidePoint::absent(); 4];
+        let mut opposite = on_b;
+        for index in (0..4).rev() {
+            let (mut mine, mut theirs) = ([L::zero(); 3], [L::zero(); 3]);
+            for axis in 0..3 {
+                let is_high = [index & 1, index >> 1, (index ^ index >> 1) & 1][axis] == 1;
+                let end = if is_high { a.max.min(b.max) } else { a.min.max(b.min) }.on(axis);
+                let is_flat =
+                    normal.on(axis).abs().gt(L::zero()) | !end.abs().lt(L::splat(f32::INFINITY));
+                mine[axis] = L::select(is_flat, on_a.on(axis), end);
+                theirs[axis] = L::select(is_flat, on_b.on(axis), end);
+            }
+            let position = Wide3::starting_at(0, mine);
+            opposite = Wide3::starting_at(0, theirs);
+            let id = box_feature(a, position, grain) + box_feature(b, opposite, grain).scale(27.0);
+            points[index] = WidePoint { position, distance, id };
+        }
+        let [first, second, third, fourth] = points;
+        let deepest = WideSeparation { on_a: first.position, on_b: opposite, ..separation };
+        WideManifold::new(&deepest, first.id, [second, third, fourth], margin)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideAabb<L>,
+        b: &WideAabb<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        casts::aabb_aabb(a, b, motion, live)
+    }
+}

@@ -1,0 +1,111 @@
+//! One shape that moves in a line, against another. The rule is that of `sweep`, whose two methods it uses.
+
+use super::boxes::shadow;
+use super::pairs::{Core, Pair};
+use crate::kernel::sweep::{Blocked, Clip, Motion, advance, slop};
+use crate::kernel::triangles::Shadow;
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::shape::{Twin, WideAabb, WideObb};
+
+/// Where a moving shape is stopped.
+pub struct WideHit<L: Lanes> {
+    pub blocked: Blocked<L>,
+    /// On the shape at rest.
+    pub point: Wide3<L>,
+}
+
+/// One of the two moves by `motion`.
+#[inline(always)]
+pub(crate) fn hit<L: Lanes, A: Pair<B>, B: Core>(
+    a: &A::WideTwin<L>,
+    b: &B::WideTwin<L>,
+    motion: Wide3<L>,
+    a_moves: bool,
+) -> WideHit<L> {
+    let live = a.is_valid() & b.is_valid() & motion.abs().le(Wide3::all(L::splat(f32::MAX)));
+    let delta = if a_moves { -motion } else { motion };
+    let blocked = A::sweep(a, b, &Motion::new(delta), live);
+    if blocked.lanes.none() {
+        return WideHit { blocked, point: delta };
+    }
+    let travel = delta * blocked.time.max(L::zero());
+    let [on_a, on_b] = A::touch_points(a, &B::relative_to(b, -travel), &blocked);
+    if !a_moves {
+        return WideHit { blocked, point: on_a };
+    }
+    // `b` is the rounder shape. Its point moves sideways with any error in the normal, and `a`'s does not.
+    let point = Wide3::select(blocked.time.ge(L::zero()), on_a, on_b) - travel;
+    WideHit { blocked: Blocked { normal: -blocked.normal, ..blocked }, point }
+}
+
+/// Shapes that together are thinner than four slops could never sink deep enough to be stopped.
+#[inline(always)]
+fn thickening<L: Lanes>(slop: L, half_thickness: L) -> L {
+    (slop + slop - half_thickness).max(L::zero())
+}
+
+/// Any pair, by Newton's method on its separation.
+#[inline(always)]
+pub(super) fn by_steps<L: Lanes, A: Pair<B>, B: Core>(
+    a: &A::WideTwin<L>,
+    b: &B::WideTwin<L>,
+    motion: &Motion<Wide3<L>>,
+    live: L::Mask,
+) -> Blocked<L> {
+    let origin = B::anchor(b);
+    let (a, b) = (A::relative_to(a, origin), B::relative_to(b, origin));
+    let slop = slop(origin.max_abs(), A::reach(&a) + B::reach(&b));
+    let extra = thickening(slop, A::thickness(&a) + B::thickness(&b));
+    advance(
+        motion,
+        slop,
+        live,
+        inlined!(|time, _, _| {
+            let separation = A::separation(&a, &B::relative_to(&b, -motion.delta * time));
+            (separation.normal, separation.distance - extra)
+        }),
+    )
+}
+
+#[inline(always)]
+pub(super) fn obb_obb<L: Lanes>(
+    a: &WideObb<L>,
+    b: &WideObb<L>,
+    motion: &Motion<Wide3<L>>,
+    live: L::Mask,
+) -> Blocked<L> {
+    let (other, half) = (a.in_frame_of(b), b.half_extents);
+    let motion = Motion { delta: motion.delta.along(&b.axes), ..*motion };
+    let reach = other.center.max_abs() + half.sum() + other.half_extents.sum();
+    let slop = slop(b.center.max_abs(), reach);
+    let half =
+        half + Wide3::all(thickening(slop, half.min_element() + other.half_extents.min_element()));
+    let mut clip = Clip::new(slop, motion.delta);
+    unrolled!(index in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] {
+        clip.narrow(&shadow(index, half, &other, motion.delta), false);
+    });
+    let blocked = clip.finish(&motion, live);
+    Blocked { normal: blocked.normal.combine(&b.axes), ..blocked }
+}
+
+#[inline(always)]
+pub(super) fn aabb_aabb<L: Lanes>(
+    a: &WideAabb<L>,
+    b: &WideAabb<L>,
+    motion: &Motion<Wide3<L>>,
+    live: L::Mask,
+) -> Blocked<L> {
+    // Either may be endless, and only the place where they meet is rounded.
+    let place = b.clamp(a.clamp(Wide3::all(L::zero()))).max_abs();
+    let size = a.half_extents().max_element().min(b.half_extents().max_element());
+    let size = L::select(size.lt(L::splat(f32::INFINITY)), size, L::zero());
+    let (low, high) = (a.min - b.max, a.max - b.min);
+    let slop = slop(place, size + size + low.max(-high).max_element().max(L::zero()));
+    let (mut clip, zero) = (Clip::new(slop, motion.delta), L::zero());
+    unrolled!(index in [0, 1, 2] {
+        let (low, high, speed) = (low.on(index), high.on(index), motion.delta.on(index));
+        let (axis, extra) = (Wide3::starting_at(index, [L::splat(1.0), zero, zero]), thickening(slop, (high - low).scale(0.5)));
+        clip.narrow(&Shadow { axis, low: low - extra, high: high + extra, reach: zero, speed }, false);
+    });
+    clip.finish(motion, live)
+}

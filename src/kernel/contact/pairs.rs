@@ -1,0 +1,364 @@
+//! Which cores serve which pair of shapes, and in what frame.
+//!
+//! Each pair is here in one order. Coordinates are subtracted before anything else, so errors scale with
+//! the shapes and not with their distance from the origin. The large kernels are left out of line, so that
+//! separations, manifolds and casts share one copy.
+
+use super::WideSeparation;
+use super::boxes::box_box;
+use super::casts::{self, by_steps};
+use super::clip::{Clipped, PARALLELOGRAM, Polygon, TRIANGLE};
+use super::lying::Rod;
+use super::patch::{WideManifold, box_feature, triangle_feature};
+use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
+use super::triangles::{box_triangle, triangle_round};
+use crate::kernel::bounds::Bounds;
+use crate::kernel::facet::Facet;
+use crate::kernel::sweep::{Blocked, Motion, sweep_obb, sweep_rounded};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::math::tolerance::GRAIN;
+use crate::shape::{
+    Aabb, Capsule, Obb, Sphere, Triangle, WideAabb, WideCapsule, WideObb, WideSphere, WideTriangle,
+};
+
+/// A shape that has contacts.
+pub(crate) trait Core: Bounds {
+    /// Some point of it.
+    fn anchor<L: Lanes>(shape: &Self::WideTwin<L>) -> Wide3<L>;
+    fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L>;
+    /// A bound on its coordinates.
+    fn reach<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
+    /// The radius of the largest ball in it.
+    fn thickness<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
+}
+
+macro_rules! cores {
+    ($($name:ident: $shape:ty => $anchor:expr, $reach:expr, $thickness:expr;)*) => {$(
+        impl Core for $shape {
+            #[inline(always)]
+            fn anchor<L: Lanes>($name: &Self::WideTwin<L>) -> Wide3<L> {
+                $anchor
+            }
+
+            #[inline(always)]
+            fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L> {
+                shape.relative_to(origin)
+            }
+
+            #[inline(always)]
+            fn reach<L: Lanes>($name: &Self::WideTwin<L>) -> L {
+                $reach
+            }
+
+            #[inline(always)]
+            fn thickness<L: Lanes>(#[allow(unused_variables)] $name: &Self::WideTwin<L>) -> L {
+                $thickness
+            }
+        }
+    )*};
+}
+
+cores! {
+    it: Sphere => it.center, it.center.max_abs() + it.radius, it.radius;
+    it: Capsule => it.a, it.a.abs().max(it.b.abs()).max_element() + it.radius, it.radius;
+    it: Aabb => it.min, it.max.max(-it.min).max_element(), it.half_extents().min_element();
+    it: Obb => it.center, it.center.max_abs() + it.half_extents.sum(), it.half_extents.min_element();
+    it: Triangle => it.a, it.max_abs(), L::zero();
+}
+
+/// The contacts of `a`, of this type, with `b`. Lanes with an empty shape hold anything.
+pub(crate) trait Pair<B: Core>: Core {
+    fn separation<L: Lanes>(a: &Self::WideTwin<L>, b: &B::WideTwin<L>) -> WideSeparation<L>;
+
+    /// Without more, one of the shapes is a sphere, which touches at a point.
+    #[inline(always)]
+    fn manifold<L: Lanes>(
+        a: &Self::WideTwin<L>,
+        b: &B::WideTwin<L>,
+        margin: f32,
+    ) -> WideManifold<L> {
+        WideManifold::single(&Self::separation(a, b), L::zero(), margin)
+    }
+
+    /// Moves `b`, in the `live` lanes. The normal is toward it.
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &Self::WideTwin<L>,
+        b: &B::WideTwin<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        by_steps::<L, Self, B>(a, b, motion, live)
+    }
+
+    /// A point on each of two shapes that a sweep has brought together.
+    #[inline(always)]
+    fn touch_points<L: Lanes>(
+        a: &Self::WideTwin<L>,
+        b: &B::WideTwin<L>,
+        _: &Blocked<L>,
+    ) -> [Wide3<L>; 2] {
+        let WideSeparation { on_a, on_b, .. } = Self::separation(a, b);
+        [on_a, on_b]
+    }
+}
+
+/// A shape whose patch on a triangle can be seen along any direction.
+pub(crate) trait Slanted: Core {
+    /// The manifold of a triangle with the shape, if it must have this normal.
+    fn manifold_along<L: Lanes>(
+        shape: &Self::WideTwin<L>,
+        triangle: &WideTriangle<L>,
+        normal: Wide3<L>,
+        margin: f32,
+    ) -> WideManifold<L>;
+}
+
+/// Defines a function whose body is compiled once for each back end, wherever it is called from.
+macro_rules! outlined {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty $body:block)*) => {$(
+        #[inline(always)]
+        fn $name<L: Lanes>($($argument: $type),*) -> $result {
+            L::outlined(inlined!(|| $body))
+        }
+    )*};
+}
+
+impl Pair<Sphere> for Sphere {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideSphere<L>, b: &WideSphere<L>) -> WideSeparation<L> {
+        point_point(a.center, b.center).rounded(Some(a.radius), b.radius)
+    }
+}
+
+impl Pair<Sphere> for Capsule {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideCapsule<L>, b: &WideSphere<L>) -> WideSeparation<L> {
+        segment_point(a.axis(), b.center - a.a).rounded(Some(a.radius), b.radius).moved(a.a)
+    }
+}
+
+impl Pair<Sphere> for Obb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideObb<L>, b: &WideSphere<L>) -> WideSeparation<L> {
+        let cores = aabb_aabb(&a.own_bounds(), &WideAabb::point(a.local(b.center)));
+        let grain = cores.grain + a.half_extents.sum().scale(GRAIN);
+        WideSeparation { on_b: b.center, grain, ..cores.placed(a) }.rounded(None, b.radius)
+    }
+}
+
+outlined! {
+    fn axes(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        segment_segment(a.axis(), b.a - a.a, b.axis())
+    }
+}
+
+impl Pair<Capsule> for Capsule {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        axes(a, b).rounded(Some(a.radius), b.radius).moved(a.a)
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideCapsule<L>, b: &WideCapsule<L>, margin: f32) -> WideManifold<L> {
+        let cores = axes(a, b);
+        Rod::new(b.a - a.a, b.axis(), b.radius, &cores)
+            .on_capsule(a.axis(), a.radius, cores, margin)
+            .moved(a.a)
+    }
+}
+
+outlined! {
+    fn box_and_axis(a: &WideObb<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        box_segment(a.half_extents, a.local(b.a), b.axis().along(&a.axes))
+    }
+
+    fn capsule_on_box(a: &WideObb<L>, b: &WideCapsule<L>, margin: f32) -> WideManifold<L> {
+        let cores = box_and_axis(a, b);
+        let rod = Rod::new(a.local(b.a), b.axis().along(&a.axes), b.radius, &cores);
+        rod.on_box(a.half_extents, cores, margin).placed(a)
+    }
+}
+
+impl Pair<Capsule> for Obb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideObb<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        box_and_axis(a, b).rounded(None, b.radius).placed(a)
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideObb<L>, b: &WideCapsule<L>, margin: f32) -> WideManifold<L> {
+        capsule_on_box(a, b, margin)
+    }
+}
+
+outlined! {
+    fn box_and_box(half: Wide3<L>, other: &WideObb<L>) -> (WideSeparation<L>, Clipped<L, PARALLELOGRAM>) {
+        box_box(half, other)
+    }
+
+    fn box_on_box(a: &WideObb<L>, b: &WideObb<L>, margin: f32) -> WideManifold<L> {
+        let other = b.in_frame_of(a);
+        let (separation, clipped) = &box_and_box(a.half_extents, &other);
+        let feature = inlined!(|point| box_feature(&b.own_bounds(), other.local(point), separation.grain));
+        clipped.manifold(separation, margin, feature).placed(a)
+    }
+
+    fn box_at_box(a: &WideObb<L>, b: &WideObb<L>, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
+        casts::obb_obb(a, b, motion, live)
+    }
+}
+
+impl Pair<Obb> for Obb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>) -> WideSeparation<L> {
+        box_and_box(a.half_extents, &b.in_frame_of(a)).0.placed(a)
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>, margin: f32) -> WideManifold<L> {
+        box_on_box(a, b, margin)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideObb<L>,
+        b: &WideObb<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        box_at_box(a, b, motion, live)
+    }
+}
+
+outlined! {
+    fn triangle_and_point(a: &WideTriangle<L>, point: Wide3<L>) -> WideSeparation<L> {
+        triangle_round(&a.relative_to(point), None)
+    }
+
+    fn triangle_and_axis(a: &WideTriangle<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        triangle_round(&a.relative_to(b.a), Some(b.axis()))
+    }
+
+    fn capsule_on_triangle(a: &WideTriangle<L>, b: &WideCapsule<L>, cores: &WideSeparation<L>, margin: f32) -> WideManifold<L> {
+        let rod = Rod::new(Wide3::all(L::zero()), b.axis(), b.radius, cores);
+        rod.on_triangle(&a.relative_to(b.a), *cores, margin).moved(b.a)
+    }
+}
+
+impl Pair<Sphere> for Triangle {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideTriangle<L>, b: &WideSphere<L>) -> WideSeparation<L> {
+        triangle_and_point(a, b.center).rounded(None, b.radius).moved(b.center)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideTriangle<L>,
+        b: &WideSphere<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        sweep_rounded((b.center, None, b.radius), motion, a, live)
+    }
+}
+
+impl Pair<Capsule> for Triangle {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideTriangle<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+        triangle_and_axis(a, b).rounded(None, b.radius).moved(b.a)
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideTriangle<L>, b: &WideCapsule<L>, margin: f32) -> WideManifold<L> {
+        capsule_on_triangle(a, b, &triangle_and_axis(a, b), margin)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideTriangle<L>,
+        b: &WideCapsule<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        sweep_rounded((b.a, Some(b.axis()), b.radius), motion, a, live)
+    }
+}
+
+impl Slanted for Capsule {
+    #[inline(always)]
+    fn manifold_along<L: Lanes>(
+        capsule: &WideCapsule<L>,
+        triangle: &WideTriangle<L>,
+        normal: Wide3<L>,
+        margin: f32,
+    ) -> WideManifold<L> {
+        let extent = triangle.relative_to(capsule.a).max_abs() + capsule.axis().max_abs();
+        capsule_on_triangle(triangle, capsule, &WideSeparation::unknown(normal, extent), margin)
+    }
+}
+
+outlined! {
+    fn box_and_triangle(a: &WideObb<L>, b: &WideTriangle<L>) -> WideSeparation<L> {
+        box_triangle(a.half_extents, &b.in_frame_of(a))
+    }
+
+    fn box_on_triangle(a: &WideObb<L>, b: &WideTriangle<L>, separation: &WideSeparation<L>, margin: f32) -> WideManifold<L> {
+        let (triangle, half, mut separation) = (b.in_frame_of(a), a.half_extents, *separation);
+        let clipped = Clipped::<L, TRIANGLE>::new(half, &Polygon::triangle(&triangle), separation.normal, separation.grain);
+        clipped.witness(&mut separation);
+        let facet = Facet::new(&triangle);
+        let feature = inlined!(|point| triangle_feature(&facet, point, half.max_element(), separation.grain));
+        clipped.manifold(&separation, margin, feature).placed(a)
+    }
+
+    fn box_at_triangle(a: &WideObb<L>, b: &WideTriangle<L>, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
+        let blocked = sweep_obb(a, &Motion { delta: -motion.delta, ..*motion }, b, live);
+        Blocked { normal: -blocked.normal, ..blocked }
+    }
+}
+
+impl Pair<Triangle> for Obb {
+    #[inline(always)]
+    fn separation<L: Lanes>(a: &WideObb<L>, b: &WideTriangle<L>) -> WideSeparation<L> {
+        box_and_triangle(a, b).placed(a)
+    }
+
+    #[inline(always)]
+    fn manifold<L: Lanes>(a: &WideObb<L>, b: &WideTriangle<L>, margin: f32) -> WideManifold<L> {
+        let separation = box_and_triangle(a, b);
+        if separation.is_within(margin).none() {
+            return WideManifold::single(&separation, L::zero(), margin);
+        }
+        box_on_triangle(a, b, &separation, margin)
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes>(
+        a: &WideObb<L>,
+        b: &WideTriangle<L>,
+        motion: &Motion<Wide3<L>>,
+        live: L::Mask,
+    ) -> Blocked<L> {
+        box_at_triangle(a, b, motion, live)
+    }
+}
+
+impl Slanted for Obb {
+    #[inline(always)]
+    fn manifold_along<L: Lanes>(
+        obb: &WideObb<L>,
+        triangle: &WideTriangle<L>,
+        normal: Wide3<L>,
+        margin: f32,
+    ) -> WideManifold<L> {
+        let extent = triangle.relative_to(obb.center).max_abs() + obb.half_extents.max_element();
+        box_on_triangle(
+            obb,
+            triangle,
+            &WideSeparation::unknown(-normal.along(&obb.axes), extent),
+            margin,
+        )
+        .swapped()
+    }
+}

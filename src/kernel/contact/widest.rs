@@ -1,0 +1,127 @@
+//! Choosing a normal: of the directions on offer, the one with the widest gap along it.
+//!
+//! The direction between the nearest points would not do. It is noise when they almost coincide, and if
+//! it leans by an angle, the gap along it is off by that angle times the length of the shapes.
+
+use crate::kernel::triangles::Shadow;
+use crate::lanes::{Lanes, Mask, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::SQUARES;
+
+/// The least and the greatest product of a unit axis with a vector from a point of `a` to one of `b`.
+pub(super) type Extent<L> = [L; 2];
+
+/// The extent of two shapes that are symmetric about their centres, and together reach this far from them.
+#[inline(always)]
+pub(super) fn about<L: Lanes>(between_centers: L, reach: L) -> Extent<L> {
+    [between_centers - reach, between_centers + reach]
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Widest<L> {
+    pub gap: L,
+    axis: Wide3<L>,
+    /// Negative if `b` lies against the axis.
+    side: L,
+}
+
+impl<L: Lanes> Widest<L> {
+    #[inline(always)]
+    pub(super) fn none() -> Self {
+        Self { gap: L::splat(f32::NEG_INFINITY), axis: Wide3::splat(Vec3::Y), side: L::zero() }
+    }
+
+    #[inline(always)]
+    fn along(axis: Wide3<L>, [low, high]: Extent<L>) -> Self {
+        Self { gap: low.max(-high), axis, side: low + high }
+    }
+
+    /// From `a` toward `b`.
+    #[inline(always)]
+    pub(super) fn normal(&self) -> Wide3<L> {
+        Wide3::select(self.side.lt(L::zero()), -self.axis, self.axis)
+    }
+
+    /// The motion of `b` that leaves cores which overlap just touching.
+    #[inline(always)]
+    pub(super) fn shift(&self) -> Wide3<L> {
+        self.normal() * (-self.gap).max(L::zero())
+    }
+
+    /// A tie or a NaN keeps what was offered earlier.
+    #[inline(always)]
+    pub(super) fn offer(&mut self, axis: Wide3<L>, extent: Extent<L>) {
+        let other = Self::along(axis, extent);
+        self.take(other.gap.gt(self.gap), &other);
+    }
+
+    #[inline(always)]
+    pub(super) fn offer_shadow(&mut self, shadow: &Shadow<L>) {
+        self.offer(shadow.axis, [shadow.low, shadow.high]);
+    }
+
+    /// Offers a direction of any length, in the `lanes` where it has one.
+    #[inline(always)]
+    pub(super) fn offer_in(
+        &mut self,
+        lanes: L::Mask,
+        direction: Wide3<L>,
+        extent: &impl Fn(Wide3<L>) -> Extent<L>,
+    ) {
+        let squared = direction.length_squared();
+        let lanes = lanes & squared.ge(L::splat(SQUARES.start)) & squared.lt(L::splat(SQUARES.end));
+        let axis = direction * squared.sqrt().inverse();
+        let other = Self::along(axis, extent(axis));
+        self.take(lanes & other.gap.gt(self.gap), &other);
+    }
+
+    #[inline(always)]
+    pub(super) fn offer_direction(
+        &mut self,
+        direction: Wide3<L>,
+        extent: &impl Fn(Wide3<L>) -> Extent<L>,
+    ) {
+        self.offer_in(L::everywhere(), direction, extent);
+    }
+
+    /// Cores that lie along one line propose nothing, or noise. Any direction across that line will do.
+    #[inline(always)]
+    pub(super) fn offer_across<const N: usize>(
+        &mut self,
+        edges: [Wide3<L>; N],
+        grain: L,
+        extent: &impl Fn(Wide3<L>) -> Extent<L>,
+    ) {
+        let lost = self.gap.lt(-grain);
+        if lost.none() {
+            return;
+        }
+        let mut longest = edges[0];
+        for index in 1..N {
+            longest =
+                Wide3::select(edges[index].max_abs().gt(longest.max_abs()), edges[index], longest);
+        }
+        let (Wide3 { x, y, z }, zero) = (longest, L::zero());
+        let across =
+            Wide3::select(x.abs().lt(z.abs()), Wide3::new(zero, z, -y), Wide3::new(-y, x, zero))
+                .unit();
+        self.offer_in(
+            lost,
+            Wide3::select(across.is_number(), across, Wide3::splat(Vec3::Y)),
+            extent,
+        );
+    }
+
+    /// Takes `other` only where it is wider by more than `bias`.
+    #[inline(always)]
+    pub(super) fn merge(&mut self, other: &Self, bias: L) {
+        self.take(other.gap.gt(self.gap + bias), other);
+    }
+
+    #[inline(always)]
+    fn take(&mut self, lanes: L::Mask, other: &Self) {
+        self.gap = L::select(lanes, other.gap, self.gap);
+        self.axis = Wide3::select(lanes, other.axis, self.axis);
+        self.side = L::select(lanes, other.side, self.side);
+    }
+}

@@ -1,0 +1,147 @@
+//! A moving box against a triangle: the motion, clipped by their shadows on every separating axis.
+
+use super::{Blocked, Motion, slop};
+use crate::kernel::rays::Interval;
+use crate::kernel::triangles::{AXES, Shadow};
+use crate::lanes::{Lanes, Mask, Wide3};
+use crate::shape::{Aabb, WideObb, WideTriangle};
+
+/// What the axes so far say.
+pub(in crate::kernel) struct Clip<L: Lanes> {
+    slop: L,
+    /// When the box is deeper than the slop, and the axis that lets it in last.
+    deep: Interval<L>,
+    entry_axis: Wide3<L>,
+    /// When it first touches.
+    touch: L,
+    /// The least overlap at the start, its axis, and whether the way out is against that.
+    depth: L,
+    out_axis: Wide3<L>,
+    out_is_back: L::Mask,
+}
+
+impl<L: Lanes> Clip<L> {
+    #[inline(always)]
+    pub(in crate::kernel) fn new(slop: L, delta: Wide3<L>) -> Self {
+        Self {
+            slop,
+            deep: Interval { enter: L::zero(), exit: L::splat(1.0) },
+            entry_axis: delta,
+            touch: L::zero(),
+            depth: L::splat(f32::INFINITY),
+            out_axis: delta,
+            out_is_back: !L::everywhere(),
+        }
+    }
+
+    /// `is_surface` tells whether the shadow is a triangle's, or a solid's.
+    #[inline(always)]
+    pub(in crate::kernel) fn narrow(
+        &mut self,
+        &Shadow { axis, low, high, reach, speed }: &Shadow<L>,
+        is_surface: bool,
+    ) {
+        let overlap = (-low).min(high);
+        let mut shorter = overlap.lt(self.depth);
+        if is_surface {
+            // Only toward a side that the centre is on: past a floor's far edge is no way out.
+            shorter = shorter & overlap.le(reach + self.slop);
+        }
+        self.depth = L::select(shorter, overlap, self.depth);
+        self.out_axis = Wide3::select(shorter, axis, self.out_axis);
+        self.out_is_back = shorter & (-low).lt(high) | !shorter & self.out_is_back;
+
+        let inverse = speed.inverse();
+        let slab = Interval::slab(low + self.slop, high - self.slop, inverse);
+        self.entry_axis = Wide3::select(slab.enter.gt(self.deep.enter), axis, self.entry_axis);
+        self.deep = slab.within(self.deep);
+        self.touch = Interval::slab(low, high, inverse).enter.max(self.touch);
+    }
+
+    #[inline(always)]
+    fn is_reached(&self, motion: &Motion<Wide3<L>>) -> L::Mask {
+        self.deep.enter.le(self.deep.exit) & self.touch.le(L::splat(motion.latest))
+    }
+
+    #[inline(always)]
+    fn is_inside(&self, motion: &Motion<Wide3<L>>) -> L::Mask {
+        self.depth.gt(self.slop.scale(motion.inside_slops))
+    }
+
+    #[inline(always)]
+    pub(in crate::kernel) fn finish(&self, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
+        let (&Self { entry_axis, out_axis, .. }, delta, zero) = (self, motion.delta, L::zero());
+        let way_out = Wide3::select(self.out_is_back, -out_axis, out_axis);
+        let way_in = Wide3::select(entry_axis.dot(delta).gt(zero), -entry_axis, entry_axis);
+        let normal = Wide3::select(self.deep.enter.gt(zero), way_in, way_out);
+        let (inside, entering) =
+            (self.is_inside(motion), self.is_reached(motion) & normal.dot(delta).lt(zero));
+        Blocked {
+            lanes: live & (inside | entering),
+            time: L::select(inside, -self.depth, self.touch),
+            normal: Wide3::select(inside, way_out, normal),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn sweep_aabb<L: Lanes>(
+    aabb: &Aabb,
+    motion: &Motion<Wide3<L>>,
+    triangle: &WideTriangle<L>,
+    live: L::Mask,
+) -> Blocked<L> {
+    let half = Wide3::splat(aabb.half_extents());
+    let local = triangle.relative_to(Wide3::splat(aabb.min)).relative_to(half);
+    let slop = slop(L::splat(aabb.min.max_abs()), local.max_abs() + half.max_element());
+    sweep_box(half, slop, motion, &local, live)
+}
+
+#[inline(always)]
+pub(in crate::kernel) fn sweep_obb<L: Lanes>(
+    obb: &WideObb<L>,
+    motion: &Motion<Wide3<L>>,
+    triangle: &WideTriangle<L>,
+    live: L::Mask,
+) -> Blocked<L> {
+    // The slop is measured along the world's axes, like the bounds that a level knows it by.
+    let reach = triangle.relative_to(obb.center).max_abs() + obb.reach().max_element();
+    let motion = Motion { delta: motion.delta.along(&obb.axes), ..*motion };
+    let slop = slop(obb.center.max_abs(), reach);
+    let blocked = sweep_box(obb.half_extents, slop, &motion, &triangle.in_frame_of(obb), live);
+    Blocked { normal: blocked.normal.combine(&obb.axes), ..blocked }
+}
+
+/// A box about the origin.
+#[inline(always)]
+fn sweep_box<L: Lanes>(
+    half: Wide3<L>,
+    slop: L,
+    motion: &Motion<Wide3<L>>,
+    local: &WideTriangle<L>,
+    live: L::Mask,
+) -> Blocked<L> {
+    let (half, delta) = (half.max(Wide3::all(slop + slop)), motion.delta);
+    let mut clip = Clip::new(slop, delta);
+    if L::WIDTH == 1 {
+        for index in 0..AXES {
+            clip.narrow(&Shadow::new(index, half, local, delta), true);
+            if (live & (clip.is_reached(motion) | clip.is_inside(motion))).none() {
+                break;
+            }
+        }
+    } else {
+        // Of several lanes, one nearly always gets to the end. Casting all shadows first overlaps
+        // their roots and divisions.
+        macro_rules! shadows {
+            ($($index:literal)*) => { [$(Shadow::new($index, half, local, delta)),*] };
+        }
+        let shadows: [Shadow<L>; AXES] = shadows!(0 1 2 3 4 5 6 7 8 9 10 11 12);
+        for shadow in &shadows {
+            clip.narrow(shadow, true);
+        }
+    }
+
+    clip.depth = clip.depth.min(half.sum());
+    clip.finish(motion, live)
+}
