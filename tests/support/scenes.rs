@@ -1,6 +1,6 @@
 //! Seeded shapes and scenes.
 
-use widehit::traits::Shape;
+use widehit::traits::{Collides, Shape};
 use widehit::{Aabb, Affine, Capsule, DepthRange, Frustum, Obb, Ray, Sphere, Triangle, Vec3};
 
 use super::oracle::Exact;
@@ -227,6 +227,37 @@ pub const DENSE: f32 = 4.0;
 pub fn uniform<S: Sample>(rng: &mut Rng, count: usize, side: f32) -> Vec<S> {
     let mut shape = || S::placed(rng.vector(0.0, side), rng.vector(0.2, 1.0), rng.quat());
     (0..count).map(|_| shape()).collect()
+}
+
+/// What [`Sample::placed`] takes.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub center: Vec3,
+    pub half: Vec3,
+    pub rotation: [f32; 4],
+}
+
+impl Placement {
+    pub fn shape<S: Sample>(&self) -> S {
+        S::placed(self.center, self.half, self.rotation)
+    }
+}
+
+/// Two shapes as in [`uniform`], which lie in a random direction from each other at this signed distance.
+pub fn at_distance<A: Sample + Collides<B>, B: Sample>(
+    rng: &mut Rng,
+    distance: f32,
+) -> [Placement; 2] {
+    let center = rng.vector(0.0, SPARSE);
+    let [a, mut b] =
+        [(); 2].map(|()| Placement { center, half: rng.vector(0.2, 1.0), rotation: rng.quat() });
+    let mut step = rng.direction().round() * 4.0;
+    for _ in 0..20 {
+        let is_near = a.shape::<A>().separation(&b.shape()).unwrap().distance < distance;
+        b.center += if is_near { step } else { -step };
+        step = step * 0.5;
+    }
+    [a, b]
 }
 
 /// A uniform scene in which one shape in eight is empty, infinite, huge or tiny in some field.

@@ -3,6 +3,7 @@
 //! Usage: `[--csv] [--all] [NAME-PREFIX]`. `--all` lists every contestant, and adds the workloads
 //! that have no target.
 
+mod contacts;
 mod cull;
 mod kernels;
 mod levels;
@@ -40,5 +41,6 @@ fn main() -> ExitCode {
     queries::run(&report);
     rays::run(&report);
     movers::run(&report);
+    contacts::run(&report);
     ExitCode::SUCCESS
 }

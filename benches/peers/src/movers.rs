@@ -1,13 +1,17 @@
-//! Shapes in real levels: the faces that they touch, and their sweeps.
+//! Shapes in real levels: the faces that they touch, their contacts, and their sweeps.
 
+use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::{Pose, Vector};
-use parry3d::query::{ShapeCastOptions, cast_shapes, intersection_test};
+use parry3d::query::details::contact_manifold_pfm_pfm;
+use parry3d::query::{
+    ContactManifold, PointQuery, ShapeCastOptions, cast_shapes, intersection_test,
+};
 use parry3d::shape::{Shape, SharedShape};
 use widehit::{Aabb, Bsp, Capsule, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 use crate::levels::{against, diagonal, parry_mesh, row};
 #[cfg(feature = "native-peers")]
-use crate::native::box3d;
+use crate::native::{box3d, box3d_contacts};
 use crate::race::{Report, Times, entry, race};
 use crate::support::level_checks::Walker;
 use crate::support::levels::{self, rays};
@@ -90,6 +94,66 @@ fn faces(triangles: &[Triangle]) -> Times {
     against(triangles, MOVERS, ours, peers)
 }
 
+/// Counts the points that are within a mover's radius of the level.
+fn closest(triangles: &[Triangle]) -> Times {
+    let ((radius, paths), mesh) = (paths(triangles), parry_mesh(triangles));
+    let is_near = |path: &&Ray| -> bool {
+        let point: Vector = path.origin.to_array().into();
+        mesh.project_local_point(point, false).point.distance(point) < radius * 1.5
+    };
+    let peers = vec![entry("parry", || paths.iter().filter(is_near).count())];
+    let ours = |level: &Bsp| -> usize {
+        let distance = |path: &Ray| {
+            (level.closest_point(path.origin, f32::INFINITY).unwrap().1 - path.origin).length()
+        };
+        paths.iter().filter(|path| distance(path) < radius * 1.5).count()
+    };
+    against(triangles, MOVERS, ours, peers)
+}
+
+/// Counts the capsules that have a contact. The margin is the one that Box3D has built in.
+fn contacts(triangles: &[Triangle]) -> Times {
+    const MARGIN: f32 = 0.02;
+    let (radius, paths) = paths(triangles);
+    let standing = |path: &Ray| Capsule::standing(path.origin, Vec3::Y, radius, 2.0 * radius);
+    let capsules: Vec<Capsule> = paths.iter().map(standing).collect();
+    let (mesh, shape) = (parry_mesh(triangles), parry3d::shape::Capsule::new_y(radius, radius));
+    let mut patch = ContactManifold::<(), ()>::new();
+    let mut has_contact = |path: &&Ray| -> bool {
+        let (pose, mut any) = (pose(path), false);
+        for index in mesh.bvh().intersect_aabb(&shape.compute_aabb(&pose).loosened(MARGIN)) {
+            patch.clear();
+            contact_manifold_pfm_pfm(
+                &pose,
+                &mesh.triangle(index),
+                0.0,
+                None,
+                &shape.segment,
+                radius,
+                None,
+                MARGIN,
+                &mut patch,
+            );
+            any |= !patch.points.is_empty();
+        }
+        any
+    };
+    let ours = |level: &Bsp| -> usize {
+        let has_contact = |capsule: &&Capsule| -> bool {
+            let mut points: usize = 0;
+            level.contacts(*capsule, MARGIN).for_each(|_, patch| points += patch.points().len());
+            points > 0
+        };
+        capsules.iter().filter(has_contact).count()
+    };
+    let peers = vec![
+        entry("parry", || paths.iter().filter(&mut has_contact).count()),
+        #[cfg(feature = "native-peers")]
+        box3d_contacts::level_contacts(triangles, &capsules, ours(&levels::bake(triangles).bsp())),
+    ];
+    against(triangles, MOVERS, ours, peers)
+}
+
 /// Slivers around one point, all of which a ball touches. Time is for one triangle.
 fn fan(count: u32) -> Times {
     let triangles: Vec<Triangle> = levels::fan(count);
@@ -107,6 +171,8 @@ pub fn run(report: &Report) {
         report.extra(&format!("fan/{count}"), || fan(count));
     }
     row(report, "bsp/faces", faces);
+    row(report, "bsp/closest", closest);
+    row(report, "bsp/contacts", contacts);
     row(report, "bsp/sweep-sphere", |level| {
         sweep::<Sphere>(level, SharedShape::ball, 1.0, (&[Vec3::ZERO], 1.0))
     });

@@ -19,15 +19,15 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
-fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
+pub fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
     b3Vec3 { x, y, z }
 }
 
-fn bounds(aabb: &Aabb) -> b3AABB {
+pub fn bounds(aabb: &Aabb) -> b3AABB {
     b3AABB { lowerBound: vector(aabb.min), upperBound: vector(aabb.max) }
 }
 
-fn mesh(triangles: &[Triangle]) -> b3Mesh {
+pub fn mesh(triangles: &[Triangle]) -> b3Mesh {
     let mut vertices: Vec<b3Vec3> =
         triangles.iter().flat_map(Triangle::corners).map(vector).collect();
     let mut indices: Vec<i32> = (0..vertices.len() as i32).collect();

@@ -1,4 +1,5 @@
 //! The peers in C and C++. What they allocate lives until the program ends.
 
 pub mod box3d;
+pub mod box3d_contacts;
 pub mod embree;
