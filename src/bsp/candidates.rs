@@ -10,7 +10,6 @@ use super::leaves::Group;
 use super::path::Path;
 use super::traverse::Rough;
 use crate::batch::Bits;
-use crate::contact::Table;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::math::Vec3;
 use crate::shape::{Layout, Triangle, Twin, WideTriangle};
@@ -54,17 +53,6 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.len
-    }
-
-    #[inline(always)]
-    pub(super) fn triangle(&self, position: usize) -> Triangle {
-        Triangle::from_fields(|column| self.corners[column][position % ROOM])
-    }
-
-    /// All its places, the free ones too.
-    #[inline(always)]
-    pub(super) fn table(&self) -> Table<'_> {
-        Table::of_columns::<Triangle>(|column| &self.corners[column])
     }
 
     /// Where it is listed, in [`Order::Stored`].

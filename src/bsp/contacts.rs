@@ -1,25 +1,26 @@
 //! The manifolds of a shape with the triangles around it.
 //!
-//! Ghosts are found by comparing contacts with each other (see `ghosts`), so the contacts are gathered
-//! first, and sorted so that it does not matter which tree found them. If there are too many for that, they
-//! are taken some at a time, in the order of `overlap`.
+//! The triangles near the shape are taken in a fixed order, so that it does not matter which tree found them.
+//! Those within the margin are kept with their separations, and compared with each other (`ghosts`). Only then,
+//! with its normal settled, is each clipped to a manifold.
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use super::candidates::{Candidates, Interest, Order};
-use super::ghosts::{self, Touch};
+use super::candidates::Candidates;
+use super::ghosts::mend;
 use super::nearest::with_slack;
+use super::overlap::ROOM;
 use super::path::Path;
+use super::touches::{TOGETHER, Touch, Touches};
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::contact::{Collider, Kernel, Manifold, Rows, Separation};
-use crate::lanes::{MAX_WIDTH, Stack};
+use crate::contact::{AsVolume, Collider, Manifold, Separation, store_manifolds};
+use crate::kernel::{OnTriangle, WideSeparation};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, AsShape, Layout};
-
-/// The contacts that are compared with each other. It is the same on every processor, as the results must be.
-const TOGETHER: usize = 32;
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle};
 
 /// The contacts of a shape with a level. Nothing runs until you ask for them.
 ///
@@ -67,7 +68,7 @@ impl<S: Collider> LevelContacts<'_, S> {
         mut visit: impl FnMut(Face, &Manifold) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
-        self.level.each_contact(&Body::new(&self.shape), self.margin, &mut |face, manifold| {
+        self.level.each_contact(&self.shape.as_volume(), self.margin, &mut |face, manifold| {
             result = visit(face, manifold);
             result.is_break()
         });
@@ -83,30 +84,14 @@ impl<S: Collider> LevelContacts<'_, S> {
     }
 }
 
-/// A shape of any type, so that what follows is compiled once.
-pub(super) struct Body<'a> {
-    pub fields: &'a [f32],
-    pub bounds: Aabb,
-    manifolds: Kernel<Manifold>,
-    pub slanted: Option<Kernel<Manifold>>,
-}
-
-impl<'a> Body<'a> {
-    #[inline]
-    pub(super) fn new<S: Collider>(shape: &'a S) -> Self {
-        let manifolds = S::LEVEL_MANIFOLD_KERNEL;
-        Self { fields: shape.fields(), bounds: shape.aabb(), manifolds, slanted: S::SLANTED_KERNEL }
-    }
-}
-
 /// Takes each contact in turn, and tells whether that was enough.
 type Stop<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
 impl Bsp<'_> {
     /// Ties go to the lowest index.
-    pub(super) fn deepest_contact(&self, body: &Body) -> Option<(Face, Separation)> {
+    pub(super) fn deepest_contact(&self, shape: &impl OnTriangle) -> Option<(Face, Separation)> {
         let mut deepest: Option<(Face, Separation)> = None;
-        self.each_contact(body, 0.0, &mut |face, manifold| {
+        self.each_contact(shape, 0.0, &mut |face, manifold| {
             if deepest
                 .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
             {
@@ -117,84 +102,145 @@ impl Bsp<'_> {
         deepest
     }
 
-    #[inline(never)]
-    fn each_contact(&self, body: &Body, margin: f32, stop: Stop) {
-        if body.bounds.is_empty() {
-            return;
-        }
-        let (own, reach) = (with_slack(&body.bounds), Vec3::splat(margin));
-        let path = Path::at_rest(self, &Aabb::new(own.min - reach, own.max + reach));
-        let manifolds = |candidates: &Candidates| {
-            let (mut found, triangles) = ([None; MAX_WIDTH], Rows::Each(candidates.table()));
-            let out = found.get_mut(..candidates.len()).unwrap_or_default();
-            body.manifolds.run(
-                &[triangles, Rows::One(body.fields), Rows::NONE],
-                margin,
-                self.backend,
-                out,
-            );
-            found
-        };
+    #[inline]
+    fn each_contact<S: OnTriangle>(&self, shape: &S, margin: f32, stop: Stop) {
+        precompiled!(search::<S> as fn(&Bsp, &S, f32, Stop), for [Sphere] [Aabb] [Obb] [Capsule])(
+            self, shape, margin, stop,
+        );
+    }
+}
 
-        let mut memory = [MaybeUninit::uninit(); TOGETHER];
-        let mut touches = Stack::<Touch>::new(&mut memory);
-        let gathered = self.candidates(&path, Order::Any, &mut |candidates| {
-            for (position, manifold) in manifolds(candidates).iter().enumerate() {
-                let index = candidates.index(position) as usize;
-                if let (Some(manifold), Some(face)) = (manifold, self.face_of(index))
-                    && touches.items().iter().all(|touch| touch.face != face)
-                {
-                    if touches.len() == TOGETHER {
-                        return ControlFlow::Break(());
+#[inline(never)]
+fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
+    let bounds = shape.aabb();
+    if bounds.is_empty() {
+        return;
+    }
+    let (own, reach) = (with_slack(&bounds), Vec3::splat(margin));
+    let path = Path::at_rest(level, &Aabb::new(own.min - reach, own.max + reach));
+    let mut memory = [MaybeUninit::uninit(); ROOM];
+    let mut near = Stack::new(&mut memory);
+    let are_few = level.sort_few(&path, &|candidates| Bits::below(candidates.len()), &mut near);
+    if near.len() == 0 {
+        return;
+    }
+
+    let mut search =
+        Search { level, shape, bounds, margin, stop, touches: Touches::NONE, are_all: true };
+    let is_enough = if are_few {
+        search.offer(near.items())
+    } else {
+        // Only triangles that really touch come in the same order from both trees.
+        let touched = |candidates: &Candidates| {
+            let mut touched = 0;
+            dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, first| {
+                touched |= (S::separation_from(&shape.wide(), triangles).is_within(margin) & live).bits() << first;
+            })));
+            Bits(touched.into())
+        };
+        near.truncate(0);
+        level.list(&path, &touched, &mut |face| {
+            near.push_if(true, face.index as u32);
+            if near.len() < TOGETHER {
+                return false;
+            }
+            let is_enough = search.offer(near.items());
+            near.truncate(0);
+            is_enough
+        }) || search.offer(near.items())
+    };
+    if !is_enough {
+        search.report();
+    }
+}
+
+struct Search<'a, S> {
+    level: &'a Bsp<'a>,
+    shape: &'a S,
+    bounds: Aabb,
+    margin: f32,
+    stop: Stop<'a>,
+    touches: Touches,
+    /// Whether the shape has no other contacts, so far.
+    are_all: bool,
+}
+
+/// Each method tells whether the caller has had enough.
+impl<S: OnTriangle> Search<'_, S> {
+    /// Keeps the triangles with these indices that are within the margin.
+    #[inline(never)]
+    fn offer(&mut self, indices: &[u32]) -> bool {
+        let size =
+            Some(self.bounds.size().max_abs()).filter(|size| size.is_finite()).unwrap_or(0.0);
+        dispatch!(self.level.backend, L => {
+            for group in indices.chunks(L::WIDTH) {
+                let triangles = Triangle::gather::<L>(inlined!(|lane| self.level.triangle(*group.get(lane)? as usize)));
+                let separation = S::separation_from(&self.shape.wide(), &triangles);
+                let lanes = separation.is_within(self.margin) & L::first(group.len());
+                if lanes.none() {
+                    continue;
+                }
+                let columns = Touch::new(&triangles, &separation, size).columns();
+                for lane in Bits(lanes.bits().into()) {
+                    if self.touches.len == TOGETHER {
+                        self.are_all = false;
+                        if self.report() {
+                            return true;
+                        }
                     }
-                    touches
-                        .push_if(true, Touch::new(face, candidates.triangle(position), manifold));
+                    self.touches.push(group.get(lane).copied().unwrap_or(0), &columns, lane);
                 }
             }
-            ControlFlow::Continue(Interest { latest: path.end, inset: 0.0 })
-        });
-        if gathered.is_continue() {
-            ghosts::remove(self, body, margin, touches.items(), true);
-            let mut last = None;
-            // There are few, and they are large, so each turn looks for the next and none is moved.
-            while let Some(next) = touches
-                .items()
-                .iter()
-                .filter(|touch| Some(touch.face) > last)
-                .min_by_key(|touch| touch.face)
-                && !next.report(stop)
-            {
-                last = Some(next.face);
-            }
-            return;
-        }
+            false
+        })
+    }
 
-        touches.truncate(0);
-        let mut flush = |touches: &mut Stack<Touch>| {
-            ghosts::remove(self, body, margin, touches.items(), false);
-            let is_enough = touches.items().iter().any(|touch| touch.report(stop));
-            touches.truncate(0);
-            is_enough
-        };
-        let touched = |candidates: &Candidates| {
-            Bits(
-                manifolds(candidates)
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, found| bits << 1 | u64::from(found.is_some())),
-            )
-        };
-        let is_enough = self.list(&path, &touched, &mut |face| {
-            if let Some(triangle) = self.triangle(face.index)
-                && let Some(manifold) =
-                    body.manifolds.once([triangle.fields(), body.fields, &[]], margin)
-            {
-                touches.push_if(true, Touch::new(face, triangle, &manifold));
-            }
-            touches.len() == TOGETHER && flush(&mut touches)
-        });
-        if !is_enough {
-            flush(&mut touches);
+    /// Reports the contacts that are kept, and forgets them.
+    #[inline(never)]
+    fn report(&mut self) -> bool {
+        if self.touches.len == 0 {
+            return false;
         }
+        let real = self.level.real_contacts(&self.touches, self.are_all);
+        // Triangles that cut through each other can rule out every normal. Any is better than none.
+        let reported =
+            self.clip(real).or_else(|| self.are_all.then(|| self.clip(self.touches.all()))?);
+        self.touches.len = 0;
+        reported == Some(true)
+    }
+
+    /// Gives `None` if it found nothing to report.
+    #[inline(never)]
+    fn clip(&mut self, real: u64) -> Option<bool> {
+        let (touches, mut reported) = (&self.touches, None);
+        dispatch!(self.level.backend, L => {
+            for first in touches.groups::<L>() {
+                let (touch, live) = (touches.group::<L>(first), L::first(touches.len - first));
+                let is_real = L::from_fn(inlined!(|lane| f32::from((real >> first >> lane & 1) as u8))).gt(L::zero());
+                let (mut separation, mut credible) = (touch.separation(), L::splat(f32::NEG_INFINITY));
+                if !(live & !is_real).none() {
+                    let (normal, least) = mend(&touch, touches, real, self.bounds.center());
+                    separation = WideSeparation {
+                        normal: Wide3::select(is_real, touch.normal, normal),
+                        distance: L::select(is_real, touch.distance, L::splat(f32::INFINITY)),
+                        ..separation
+                    };
+                    credible = L::select(is_real, credible, least);
+                }
+                let manifold = S::manifold_from(&self.shape.wide(), &touch.triangle, &separation, self.margin);
+                let (lanes, mut found) = (live & manifold.points[0].distance.ge(credible), [None; MAX_WIDTH]);
+                store_manifolds(&manifold, lanes, &mut found);
+                for lane in Bits((lanes & manifold.points[0].is_present()).bits().into()) {
+                    let face = self.level.face_of(touches.index(first + lane) as usize);
+                    if let (Some(face), Some(manifold)) = (face, &found[lane % MAX_WIDTH]) {
+                        if (self.stop)(face, manifold) {
+                            return Some(true);
+                        }
+                        reported = Some(false);
+                    }
+                }
+            }
+            reported
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Removing ghost contacts, without knowing which triangles are neighbours.
+//! Finding ghost contacts, without knowing which triangles are neighbours.
 //!
 //! A triangle alone may push a shape off one of its edges, although the surface goes on there. Such a normal
 //! is a ghost, and makes a sliding box trip. Engines store the angle at each edge to tell. Here the
@@ -6,223 +6,161 @@
 //!
 //! 1. A contact with an edge or a corner is a ghost if another triangle passes through its point and rises
 //!    above the plane of the contact. On a real convex edge, everything falls away from that plane.
-//! 2. A contact with a face is one too if the triangle only reaches up to the plane of another such contact,
-//!    from below. That is the side of the next block in a floor of blocks, or a ledge seen from above.
-//! 3. A ghost still bears weight. It is clipped again along the normal of a real contact whose plane hides
-//!    it, or else along its own face's normal.
-//!
-//! No step depends on the order of the contacts.
+//! 2. Any contact is one if its triangle only reaches up to the plane of a contact with a face, from below.
+//!    That is the side of the next block in a floor of blocks, or a ledge seen from above.
+//! 3. A ghost still bears weight. It takes the normal of a real contact whose plane hides its triangle, or
+//!    else that of its own face.
 
 use core::ops::ControlFlow;
 
-use super::contacts::Body;
-use super::{Bsp, Face};
-use crate::contact::{Manifold, Rows};
-use crate::kernel::{face_normal, nearest_on_triangle};
-use crate::lanes::{MAX_WIDTH, Wide3};
-use crate::math::tolerance::{FEATURE, SEAM};
+use super::Bsp;
+use super::candidates::{Interest, Order};
+use super::path::Path;
+use super::touches::{Touch, Touches};
+use crate::batch::Bits;
+use crate::kernel::face_normal;
+use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
+use crate::math::tolerance::FEATURE;
 use crate::math::{self, Vec3};
-use crate::shape::{Layout, Sphere, Triangle};
+use crate::shape::{Ray, WideTriangle};
 
 /// A triangle that rises at this slope does so beyond doubt, whatever rounding did to the normal.
 const CLEAR_SLOPE: f32 = 2.0 * FEATURE;
 
-/// A contact with one triangle.
-#[derive(Clone, Copy)]
-pub(super) struct Touch {
-    pub face: Face,
-    triangle: Triangle,
-    manifold: Manifold,
-    /// The normal of the triangle's front; NaN if it has no area.
-    front: Vec3,
-    /// The width of a crack or a step that rounding may leave at its edges.
-    seam: f32,
-    is_on_face: bool,
-    verdict: Verdict,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Real,
-    Ghost,
-    Mended,
-}
-
-impl Touch {
-    pub(super) fn new(face: Face, triangle: Triangle, manifold: &Manifold) -> Self {
-        let (wide, manifold) = (triangle.wide::<f32>(), *manifold);
-        let (front, seam): (Vec3, f32) = (face_normal(&wide).into(), wide.max_abs() * SEAM);
-        let is_on_face = front.cross(manifold.normal).max_abs() <= FEATURE;
-        Self { face, triangle, manifold, front, seam, is_on_face, verdict: Verdict::Real }
+impl<L: Lanes> Touch<L> {
+    /// How far `triangle` reaches above the plane of this contact.
+    #[inline(always)]
+    fn rise_of(&self, triangle: &WideTriangle<L>) -> L {
+        let WideTriangle { a, b, c } = triangle.relative_to(self.point);
+        self.normal.along(&[a, b, c]).max_element()
     }
 
-    /// Offers it to `stop`, unless it is a ghost.
-    pub(super) fn report(&self, stop: &mut dyn FnMut(Face, &Manifold) -> bool) -> bool {
-        self.verdict != Verdict::Ghost && stop(self.face, &self.manifold)
-    }
-
-    fn point(&self) -> Vec3 {
-        self.manifold.deepest().point_a
-    }
-
-    fn is_deeper_than(&self, other: &Self) -> bool {
-        (self.manifold.distance(), self.face) < (other.manifold.distance(), other.face)
-    }
-
-    /// How far `triangle` reaches above the plane of this contact, once that is bent up at `slope`.
-    fn rise_of(&self, triangle: &Triangle, slope: f32) -> f32 {
-        let rise = |corner: Vec3| {
-            let offset = corner - self.point();
-            offset.dot(self.manifold.normal) - offset.max_abs() * slope
-        };
-        math::max(math::max(rise(triangle.a), rise(triangle.b)), rise(triangle.c))
-    }
-
-    /// The first rule.
-    fn is_continued_by(&self, triangle: &Triangle, slope: f32, seam: f32) -> bool {
-        self.rise_of(triangle, slope) > seam
-            && nearest_on_triangle(&triangle.wide::<f32>().relative_to(Wide3::splat(self.point())))
-                .0
-                <= seam
-    }
-
-    fn hides(&self, other: &Self, seam: f32) -> bool {
-        self.rise_of(&other.triangle, FEATURE) <= seam
+    /// The first rule, in the `lanes`, for a neighbour that must rise at this `slope`.
+    #[inline(always)]
+    fn is_continued_by(&self, other: &Self, slope: L, lanes: L::Mask) -> L::Mask {
+        let (around, seam) = (other.triangle.relative_to(self.point), self.seam + other.seam);
+        let lanes = lanes
+            & self.rise_of(&other.triangle).gt(seam + slope * other.size)
+            & other.front.dot(around.a).abs().le(seam);
+        if lanes.none() {
+            return lanes;
+        }
+        // The point is within the three edges. The bounds keep it from the line beyond a sliver's tip.
+        let (WideTriangle { a, b, c }, bounds) = (around, around.bounds());
+        let areas = other.front.along(&[a.cross(b), b.cross(c), c.cross(a)]);
+        lanes
+            & areas.min_element().ge(-seam * other.size)
+            & bounds.min.max(-bounds.max).le(Wide3::all(seam))
     }
 
     /// The second rule.
-    fn is_floor_over(&self, other: &Self, seam: f32) -> bool {
-        self.is_on_face
-            && self.manifold.normal.dot(other.manifold.normal) < 1.0 - FEATURE
-            && self.rise_of(&other.triangle, 0.0).abs() <= seam
-            && other.rise_of(&self.triangle, CLEAR_SLOPE) > seam
+    #[inline(always)]
+    fn is_floor_over(&self, other: &Self) -> L::Mask {
+        let seam = self.seam + other.seam;
+        self.normal.dot(other.normal).lt(L::splat(1.0 - FEATURE))
+            & self.rise_of(&other.triangle).abs().le(seam)
+            & other.rise_of(&self.triangle).gt(seam + self.size.scale(CLEAR_SLOPE))
     }
 }
 
-/// Mends or marks the ghosts among `touches`. Unless those are all of the shape's, it also asks the level.
-#[inline(never)]
-pub(super) fn remove(level: &Bsp, body: &Body, margin: f32, touches: &mut [Touch], are_all: bool) {
-    let size = body.bounds.size().max_abs();
-    let own = if size.is_finite() { size * SEAM } else { 0.0 };
-    let seam = |first: &Touch, second: &Touch| own + first.seam + second.seam;
-
-    mark(touches, |touch, others| {
-        // A normal's own error can make a neighbour seem to rise. Then only one of the two may give way.
-        let is_continued = |other: &Touch| {
-            let slope =
-                if other.is_on_face || other.is_deeper_than(touch) { 0.0 } else { CLEAR_SLOPE };
-            other.face != touch.face
-                && touch.is_continued_by(&other.triangle, slope, seam(touch, other))
-        };
-        !touch.is_on_face
-            && (others.iter().any(is_continued)
-                || !are_all && is_continued_in(level, touch, seam(touch, touch)))
-    });
-    mark(touches, |touch, others| {
-        others.iter().any(|other| {
-            other.verdict == Verdict::Real && other.is_floor_over(touch, seam(touch, other))
-        })
-    });
-
-    let real = touches.iter().filter(|touch| touch.verdict == Verdict::Real);
-    let deepest = real.map(|touch| touch.manifold.distance()).reduce(math::min);
-    let mut next = 0;
-    while let Some(kernel) = body.slanted
-        && next < touches.len()
-    {
-        let (mut triangles, mut normals) =
-            ([[0.0; Triangle::FIELDS]; MAX_WIDTH], [[0.0; 3]; MAX_WIDTH]);
-        let (mut chosen, mut len) = ([(0, 0.0); MAX_WIDTH], 0);
-        while let Some(touch) = touches.get(next)
-            && len < MAX_WIDTH
-        {
-            if touch.verdict == Verdict::Ghost {
-                let (normal, floor) =
-                    match hiding_normal(touch, touches, |other| seam(touch, other)) {
-                        Some(normal) => (normal, f32::NEG_INFINITY),
-                        // A shape that reaches around a far edge of the triangle is not that deep in its face.
-                        None => {
-                            let is_behind =
-                                touch.front.dot(body.bounds.center() - touch.triangle.a) < 0.0;
-                            let depth = deepest
-                                .map(|deepest| math::min(deepest, touch.manifold.distance()));
-                            let floor = depth
-                                .map_or(f32::NEG_INFINITY, |depth| 2.0 * math::min(depth, 0.0));
-                            (
-                                if is_behind { -touch.front } else { touch.front },
-                                floor - seam(touch, touch),
-                            )
-                        }
-                    };
-                (triangles[len], normals[len]) =
-                    (bytemuck::must_cast(touch.triangle), normal.to_array());
-                (chosen[len], len) = ((next, floor), len + 1);
-            }
-            next += 1;
-        }
-        let sources = [
-            Rows::Packed(triangles.as_flattened(), Triangle::FIELDS),
-            Rows::One(body.fields),
-            Rows::Packed(normals.as_flattened(), Vec3::FIELDS),
-        ];
-        let mut found = [None; MAX_WIDTH];
-        if len > 0 {
-            kernel.run(&sources, margin, level.backend, found.get_mut(..len).unwrap_or_default());
-        }
-        for ((index, floor), manifold) in chosen.into_iter().zip(&found) {
-            if let (Some(touch), Some(manifold)) = (touches.get_mut(index), manifold)
-                && manifold.distance() >= floor
-            {
-                (touch.manifold, touch.verdict) = (*manifold, Verdict::Mended);
-            }
-        }
-    }
-
-    // Triangles that cut through each other can rule out every normal. Any is better than none.
-    if are_all
-        && touches.iter().all(|touch| touch.verdict == Verdict::Ghost)
-        && let Some(deepest) = touches
-            .iter_mut()
-            .reduce(|best, touch| if touch.is_deeper_than(best) { touch } else { best })
-    {
-        deepest.verdict = Verdict::Real;
-    }
-}
-
-/// Marks the ghosts among the real contacts, all at once.
+/// The contacts for which `test` holds.
 #[inline(always)]
-fn mark(touches: &mut [Touch], is_ghost: impl Fn(&Touch, &[Touch]) -> bool) {
-    let is_marked = |touch: &Touch| touch.verdict == Verdict::Real && is_ghost(touch, touches);
-    let marks =
-        touches.iter().rev().fold(0_u64, |marks, touch| marks << 1 | u64::from(is_marked(touch)));
-    for (position, touch) in touches.iter_mut().enumerate().take(64) {
-        if marks >> position & 1 == 1 {
-            touch.verdict = Verdict::Ghost;
+fn those<L: Lanes>(touches: &Touches, test: impl Fn(&Touch<L>) -> L::Mask) -> u64 {
+    let mut found = 0;
+    for first in touches.groups::<L>() {
+        found |= u64::from(test(&touches.group(first)).bits()) << first;
+    }
+    found & touches.all()
+}
+
+impl Bsp<'_> {
+    /// The real ones among `touches`. Unless those `are_all` that the shape has, it also asks the level.
+    #[inline(never)]
+    pub(super) fn real_contacts(&self, touches: &Touches, are_all: bool) -> u64 {
+        dispatch!(self.backend, L => self.real_in::<L>(touches, are_all))
+    }
+
+    #[inline(always)]
+    fn real_in<L: Lanes>(&self, touches: &Touches, are_all: bool) -> u64 {
+        let (on_face, mut real) =
+            (those::<L>(touches, inlined!(|touch| touch.is_on_face())), touches.all());
+        for position in Bits(real & !on_face) {
+            let (touch, mut is_ghost) = (touches.one::<L>(position), false);
+            for first in touches.groups::<L>() {
+                // A normal's own error can make a neighbour seem to rise. Then only one of the two may give way.
+                let other = touches.group::<L>(first);
+                let is_earlier = L::first(position.saturating_sub(first));
+                let is_deeper = other.distance.lt(touch.distance)
+                    | is_earlier & other.distance.le(touch.distance);
+                let slope =
+                    L::select(is_deeper | other.is_on_face(), L::zero(), L::splat(CLEAR_SLOPE));
+                let continued = touch.is_continued_by(&other, slope, L::first(touches.len - first));
+                is_ghost = u64::from(continued.bits()) << first & !(1 << position) != 0;
+                if is_ghost {
+                    break;
+                }
+            }
+            if is_ghost || !are_all && self.continues(touches, position) {
+                real &= !(1 << position);
+            }
         }
+        for position in Bits(on_face) {
+            if real >> position & 1 == 1 && real != 1 << position {
+                let floor = touches.one::<L>(position);
+                real &= !those::<L>(touches, inlined!(|other| floor.is_floor_over(other)));
+            }
+        }
+        real
+    }
+
+    /// The first rule, for a neighbour that is not among the contacts at hand.
+    #[inline(never)]
+    fn continues(&self, touches: &Touches, position: usize) -> bool {
+        let Touch { point, seam, .. } = touches.one::<f32>(position);
+        let path =
+            Path::new(&Ray::new(point, Vec3::ZERO).with_max_distance(1.0), Vec3::splat(2.0 * seam));
+        let found = self.candidates(&path, Order::Any, &mut |candidates| {
+            let mut is_continued = false;
+            dispatch!(self.backend, L => candidates.for_each_group::<L>(inlined!(|triangle, live, _| {
+                let (touch, bounds) = (touches.one::<L>(position), triangle.bounds());
+                let (front, size) = (face_normal(triangle), (bounds.max - bounds.min).max_element());
+                let other = Touch { triangle: *triangle, front, size, ..touch };
+                is_continued |= !touch.is_continued_by(&other, L::splat(CLEAR_SLOPE), live).none();
+            })));
+            if is_continued { ControlFlow::Break(()) } else { ControlFlow::Continue(Interest { latest: 1.0, inset: 0.0 }) }
+        });
+        found.is_break()
     }
 }
 
-/// The first rule, for a neighbour that is not among the contacts at hand.
-fn is_continued_in(level: &Bsp, touch: &Touch, seam: f32) -> bool {
-    let neighbours = level.query(&Sphere::new(touch.point(), seam));
-    let found = neighbours.try_for_each(|face| {
-        let triangle = level.triangle(face.index);
-        match triangle.filter(|triangle| touch.rise_of(triangle, CLEAR_SLOPE) > seam) {
-            Some(_) => ControlFlow::Break(()),
-            None => ControlFlow::Continue(()),
-        }
-    });
-    found.is_break()
-}
-
-/// Of the real contacts whose planes hide the ghost's triangle, the normal that is most like its face's.
-fn hiding_normal(ghost: &Touch, touches: &[Touch], seam: impl Fn(&Touch) -> f32) -> Option<Vec3> {
-    let hiding = touches
-        .iter()
-        .filter(|touch| touch.verdict == Verdict::Real && touch.hides(ghost, seam(touch)));
-    let order =
-        |touch: &Touch| (-math::max(touch.manifold.normal.dot(ghost.front).abs(), 0.0), touch.face);
-    hiding
-        .reduce(|best, touch| if order(touch) < order(best) { touch } else { best })
-        .map(|touch| touch.manifold.normal)
+/// The third rule: a normal for each of `ghosts`, and the least distance that is credible along it.
+///
+/// Of the planes that hide a triangle, the one most like its own is taken. The shape has this `center`.
+#[inline(always)]
+pub(super) fn mend<L: Lanes>(
+    ghosts: &Touch<L>,
+    touches: &Touches,
+    real: u64,
+    center: Vec3,
+) -> (Wide3<L>, L) {
+    let is_behind = ghosts.front.dot(Wide3::splat(center) - ghosts.triangle.a).lt(L::zero());
+    let mut normal = Wide3::select(is_behind, -ghosts.front, ghosts.front);
+    let (mut likeness, mut deepest) = (L::splat(-1.0), 0.0);
+    for position in Bits(real) {
+        let touch = touches.one::<L>(position);
+        let hides = touch
+            .rise_of(&ghosts.triangle)
+            .le(touch.seam + ghosts.seam + ghosts.size.scale(FEATURE));
+        let cosine = touch.normal.dot(ghosts.front).abs().max(L::zero());
+        let is_better = hides & cosine.gt(likeness);
+        (normal, likeness) = (
+            Wide3::select(is_better, touch.normal, normal),
+            L::select(is_better, cosine, likeness),
+        );
+        deepest = math::min(touches.one::<f32>(position).distance, deepest);
+    }
+    // A shape that reaches around a far edge of the triangle is not that deep in its face.
+    let credible = ghosts.distance.min(L::splat(deepest)).scale(2.0) - ghosts.seam;
+    let endless = L::splat(f32::NEG_INFINITY);
+    (normal, if real == 0 { endless } else { L::select(likeness.lt(L::zero()), credible, endless) })
 }

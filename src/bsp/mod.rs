@@ -18,6 +18,7 @@ mod rays;
 mod solid;
 mod survey;
 mod sweeps;
+mod touches;
 mod traverse;
 mod unpack;
 

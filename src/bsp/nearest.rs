@@ -7,18 +7,18 @@
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use super::contacts::Body;
 use super::format::{MAX_DEPTH, Node};
 use super::leaves::Group;
 use super::path::padded;
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::contact::{Collider, Kernel, Patch, Rows, Separation, Table};
-use crate::kernel::{least_distance, nearest_on_triangle};
+use crate::contact::{AsVolume, Collider, Separation, store_separations};
+use crate::kernel::{OnTriangle, least_distance, nearest_on_triangle};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, AsShape, Layout, Triangle, WideAabb};
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, WideAabb};
 
 impl Bsp<'_> {
     /// The point of the level's triangles that is nearest to `point`, if one is within `max_distance`.
@@ -48,8 +48,19 @@ impl Bsp<'_> {
         shape: &S,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
-        let shape = shape.as_shape();
-        self.separation_from(&Body::new(&shape), S::Shape::LEVEL_SEPARATION_KERNEL, max_distance)
+        self.separation_from(&shape.as_shape().as_volume(), max_distance)
+    }
+
+    #[inline]
+    fn separation_from<S: OnTriangle>(
+        &self,
+        shape: &S,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
+        precompiled!(
+            separation::<S> as fn(&Bsp, &S, f32) -> Option<(Face, Separation)>,
+            for [Sphere] [Aabb] [Obb] [Capsule]
+        )(self, shape, max_distance)
     }
 
     #[inline(never)]
@@ -68,41 +79,6 @@ impl Bsp<'_> {
             least
         })));
         nearest.map(|(face, offset)| (face, point + offset + Vec3::ZERO))
-    }
-
-    #[inline(never)]
-    fn separation_from(
-        &self,
-        body: &Body,
-        kernel: Kernel<Separation>,
-        max_distance: f32,
-    ) -> Option<(Face, Separation)> {
-        // A shape that is sunk may be deeper in the surface than in any one triangle.
-        let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
-        dispatch!(self.backend, L => self.near_to_far::<L>(&body.bounds, least, inlined!(|group| {
-            let bounds = padded(group.triangles().bounds());
-            let distances = least_distance(&with_slack(&body.bounds).wide(), &bounds, L::zero());
-            let near = Bits((group.live & distances.le(L::splat(math::max(least, 0.0)))).bits().into());
-            if near.0 != 0 {
-                let (corners, mut found) = (group.corners(), [None; MAX_WIDTH]);
-                let triangles = Rows::Each(Table::of_columns::<Triangle>(|column| corners[column].as_ref()));
-                kernel.run(&[triangles, Rows::One(body.fields), Rows::NONE], f32::INFINITY, self.backend, &mut found[..L::WIDTH]);
-                for lane in near {
-                    if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
-                        && found.distance <= least
-                        && nearest.is_none_or(|(best, _)| (found.distance, face.index) < (least, best.index))
-                    {
-                        (least, nearest) = (found.distance, Some((face, found)));
-                    }
-                }
-            }
-            math::max(least, 0.0)
-        })));
-        let (face, nearest) = nearest?;
-        let deepest = if least < 0.0 { self.deepest_contact(body) } else { None };
-        let other = deepest
-            .filter(|(_, deepest)| (deepest.distance, deepest.normal) != (least, nearest.normal));
-        Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
     }
 
     /// Visits the triangles that may be within `limit` of `own`, and takes the new limit that `visit` gives.
@@ -181,6 +157,39 @@ impl Bsp<'_> {
             }
         }
     }
+}
+
+#[inline(never)]
+fn separation<S: OnTriangle>(
+    level: &Bsp,
+    shape: &S,
+    max_distance: f32,
+) -> Option<(Face, Separation)> {
+    // A shape that is sunk may be deeper in the surface than in any one triangle.
+    let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
+    let (bounds, own) = (shape.aabb(), with_slack(&shape.aabb()));
+    dispatch!(level.backend, L => level.near_to_far::<L>(&bounds, least, inlined!(|group| {
+        let distances = least_distance(&own.wide(), &padded(group.triangles().bounds()), L::zero());
+        let near = group.live & distances.le(L::splat(math::max(least, 0.0)));
+        if !near.none() {
+            let (separation, mut found) = (S::separation_from(&shape.wide(), &group.triangles()), [None; MAX_WIDTH]);
+            let near = near & separation.distance.le(L::splat(least));
+            store_separations(&separation, near, &mut found);
+            for lane in Bits(near.bits().into()) {
+                if let (Some(face), Some(found)) = (level.face_in(group, lane), found[lane % MAX_WIDTH])
+                    && nearest.is_none_or(|(best, _)| (found.distance, face) < (least, best))
+                {
+                    (least, nearest) = (found.distance, Some((face, found)));
+                }
+            }
+        }
+        math::max(least, 0.0)
+    })));
+    let (face, nearest) = nearest?;
+    let deepest = if least < 0.0 { level.deepest_contact(shape) } else { None };
+    let other = deepest
+        .filter(|(_, deepest)| (deepest.distance, deepest.normal) != (least, nearest.normal));
+    Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
 }
 
 /// Grows the bounds of a query by its own part of the tolerance. An endless side needs none.

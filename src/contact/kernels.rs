@@ -6,7 +6,7 @@ use super::results::{
     Manifold, Separation, ShapeHit, store_hits, store_manifolds, store_separations,
 };
 use super::rows::{AnyColumns, Rows, for_each_block, row};
-use crate::kernel::{Bounded, Core, Intersects, Pair, Slanted, hit};
+use crate::kernel::{Bounded, Core, Intersects, OnTriangle, Pair, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin};
@@ -45,7 +45,7 @@ pub trait Collider:
     + Collides<Obb>
     + Collides<Capsule>
     + Collides<Triangle>
-    + Patch
+    + AsVolume
 {
 }
 
@@ -55,12 +55,10 @@ pub(crate) trait Kernels<Other> {
     const SWEEP_KERNEL: Kernel<ShapeHit>;
 }
 
-/// A shape's kernels with a level's triangles, which go first.
-pub(crate) trait Patch: Layout {
-    const LEVEL_SEPARATION_KERNEL: Kernel<Separation>;
-    const LEVEL_MANIFOLD_KERNEL: Kernel<Manifold>;
-    /// Gives the manifold along the normal that is passed as the vector. A ball has none.
-    const SLANTED_KERNEL: Option<Kernel<Manifold>> = None;
+pub(crate) trait AsVolume {
+    type OwnVolume: OnTriangle;
+    /// A point becomes a sphere.
+    fn as_volume(&self) -> Self::OwnVolume;
 }
 
 /// The result of one of the questions.
@@ -206,13 +204,6 @@ fn sweeps<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<ShapeHit>]) {
     })));
 }
 
-#[inline(always)]
-fn slanted<A: Slanted>(job: &Job, out: &mut [Option<Manifold>]) {
-    dispatch!(job.backend, L => job.for_each_group::<L, Triangle, A, _>(out, inlined!(|a, b, normal, out| {
-        store_manifolds(&A::manifold_along(b, a, normal, job.margin), L::everywhere(), out);
-    })));
-}
-
 macro_rules! kernel {
     ($loop:ident::<$($shape:ty),*>, $answer:ty, $fields:expr) => {{
         #[inline(never)]
@@ -277,16 +268,25 @@ macro_rules! points {
 points!(Sphere, Capsule, Aabb, Obb, Triangle);
 
 macro_rules! colliders {
-    ($($shape:ty $(: $slanted:ident)?),*) => {$(
+    ($($name:ident: $shape:ty => $volume:ty, $value:expr;)*) => {$(
         impl Collider for $shape {}
 
-        impl Patch for $shape {
-            const LEVEL_SEPARATION_KERNEL: Kernel<Separation> = <Triangle as Kernels<$shape>>::SEPARATION_KERNEL;
-            const LEVEL_MANIFOLD_KERNEL: Kernel<Manifold> = <Triangle as Kernels<$shape>>::MANIFOLD_KERNEL;
-            $(const SLANTED_KERNEL: Option<Kernel<Manifold>> =
-                Some(kernel!($slanted::<$shape>, Manifold, [Triangle::FIELDS, <$shape>::FIELDS, Vec3::FIELDS]));)?
+        impl AsVolume for $shape {
+            type OwnVolume = $volume;
+
+            #[inline]
+            fn as_volume(&self) -> $volume {
+                let $name = *self;
+                $value
+            }
         }
     )*};
 }
 
-colliders!(Vec3, Sphere, Capsule: slanted, Aabb: slanted, Obb: slanted);
+colliders! {
+    point: Vec3 => Sphere, Sphere::new(point, 0.0);
+    sphere: Sphere => Sphere, sphere;
+    capsule: Capsule => Capsule, capsule;
+    aabb: Aabb => Aabb, aabb;
+    obb: Obb => Obb, obb;
+}

@@ -8,9 +8,10 @@ mod kernels;
 mod results;
 mod rows;
 
-pub(crate) use kernels::{Answer, Kernel, Patch};
+pub(crate) use kernels::{Answer, AsVolume, Kernel};
 pub use kernels::{Collider, Collides};
 pub use results::{Manifold, ManifoldPoint, Separation, ShapeHit};
+pub(crate) use results::{store_manifolds, store_separations};
 pub(crate) use rows::{Rows, Table};
 
 use crate::math::Vec3;

@@ -3,8 +3,9 @@
 use core::fmt;
 use core::num::NonZeroU32;
 
-use crate::kernel::{Impact, WideHit, WideManifold, WideSeparation};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3};
+use crate::batch::Bits;
+use crate::kernel::{WideHit, WideManifold, WideSeparation};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
 use crate::math::Vec3;
 
 /// How far apart two shapes are, and which way. In `a.separation(&b)`, `a` is the first.
@@ -143,9 +144,28 @@ fn with_normal<L: Lanes>(lanes: L::Mask, normal: Wide3<L>) -> u32 {
     (lanes & normal.sum().abs().le(L::splat(2.0))).bits()
 }
 
-/// Each of these writes a lane to each slot of `out`, as far as either reaches.
+/// Writes the `result` of each lane to a slot of `out`, as far as either reaches, or `None` outside the `lanes`.
 #[inline(always)]
-pub(super) fn store_separations<L: Lanes>(
+fn store<L: Lanes, R>(lanes: u32, out: &mut [Option<R>], result: impl Fn(usize) -> Option<R>) {
+    // Writing all and then taking some back has no branch that depends on a lane.
+    if let Some(out) = out.get_mut(..L::WIDTH) {
+        for lane in 0..L::WIDTH {
+            out[lane] = result(lane);
+        }
+    } else {
+        for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
+            *slot = result(lane);
+        }
+    }
+    for lane in Bits(u64::from(!lanes) & Bits::below(L::WIDTH).0) {
+        if let Some(slot) = out.get_mut(lane) {
+            *slot = None;
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn store_separations<L: Lanes>(
     &WideSeparation { distance, normal: n, on_a: a, on_b: b, .. }: &WideSeparation<L>,
     lanes: L::Mask,
     out: &mut [Option<Separation>],
@@ -153,17 +173,20 @@ pub(super) fn store_separations<L: Lanes>(
     let (lanes, rows) =
         (with_normal(lanes, n), rows([distance, n.x, n.y, n.z, a.x, a.y, a.z, b.x]));
     let (ys, zs) = ((b.y + L::zero()).to_array(), (b.z + L::zero()).to_array());
-    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
-        let [distance, nx, ny, nz, ax, ay, az, bx] = rows[lane];
-        let (normal, point_a) = (Vec3::new(nx, ny, nz), Vec3::new(ax, ay, az));
-        let point_b = Vec3::new(bx, ys.as_ref()[lane], zs.as_ref()[lane]);
-        *slot =
-            (lanes >> lane & 1 == 1).then_some(Separation { distance, normal, point_a, point_b });
-    }
+    store::<L, _>(
+        lanes,
+        out,
+        inlined!(|lane: usize| {
+            let [distance, nx, ny, nz, ax, ay, az, bx] = rows[lane];
+            let (normal, point_a) = (Vec3::new(nx, ny, nz), Vec3::new(ax, ay, az));
+            let point_b = Vec3::new(bx, ys.as_ref()[lane], zs.as_ref()[lane]);
+            Some(Separation { distance, normal, point_a, point_b })
+        }),
+    );
 }
 
 #[inline(always)]
-pub(super) fn store_manifolds<L: Lanes>(
+pub(crate) fn store_manifolds<L: Lanes>(
     manifold: &WideManifold<L>,
     lanes: L::Mask,
     out: &mut [Option<Manifold>],
@@ -179,18 +202,22 @@ pub(super) fn store_manifolds<L: Lanes>(
         rows([p.id, b.x, b.y, b.z, q.distance, q.id, c.x, c.y]),
         rows([c.z, r.distance, r.id, d.x, d.y, d.z, s.distance, s.id]),
     ];
-    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
-        let row: [f32; 24] = bytemuck::must_cast([rows[0][lane], rows[1][lane], rows[2][lane]]);
-        let point = |at: usize| ManifoldPoint {
-            position: Vec3::new(row[at], row[at + 1], row[at + 2]),
-            distance: row[at + 3],
-            id: row[at + 4].to_bits(),
-        };
-        let len = NonZeroU32::new((row[3].to_bits() & 0b111) * (lanes >> lane & 1));
-        let (normal, points) =
-            (Vec3::new(row[0], row[1], row[2]), [point(4), point(9), point(14), point(19)]);
-        *slot = len.map(|len| Manifold { normal, len, points });
-    }
+    store::<L, _>(
+        lanes,
+        out,
+        inlined!(|lane: usize| {
+            let row: [f32; 24] = bytemuck::must_cast([rows[0][lane], rows[1][lane], rows[2][lane]]);
+            let point = |at: usize| ManifoldPoint {
+                position: Vec3::new(row[at], row[at + 1], row[at + 2]),
+                distance: row[at + 3],
+                id: row[at + 4].to_bits(),
+            };
+            let len = NonZeroU32::new(row[3].to_bits() & 0b111)?;
+            let (normal, points) =
+                (Vec3::new(row[0], row[1], row[2]), [point(4), point(9), point(14), point(19)]);
+            Some(Manifold { normal, len, points })
+        }),
+    );
 }
 
 /// A small whole number that is added to this is the low bits of the sum.
@@ -201,17 +228,17 @@ pub(super) fn store_hits<L: Lanes>(
     WideHit { blocked, point: p }: &WideHit<L>,
     out: &mut [Option<ShapeHit>],
 ) {
-    let (n, time) = (blocked.normal, blocked.time);
+    // A start inside has a negative time.
+    let (n, time, depth) =
+        (blocked.normal, blocked.time.max(L::zero()), (-blocked.time).max(L::zero()));
     let (lanes, rows) =
-        (with_normal(blocked.lanes, n), rows([time, n.x, n.y, n.z, p.x, p.y, p.z, time]));
-    for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
-        let [time, nx, ny, nz, x, y, z, _] = rows[lane];
-        let Impact { time, normal, depth } = Impact::new(time, Vec3::new(nx, ny, nz));
-        *slot = (lanes >> lane & 1 == 1).then_some(ShapeHit {
-            time,
-            normal,
-            point: Vec3::new(x, y, z),
-            depth,
-        });
-    }
+        (with_normal(blocked.lanes, n), rows([time, n.x, n.y, n.z, p.x, p.y, p.z, depth]));
+    store::<L, _>(
+        lanes,
+        out,
+        inlined!(|lane: usize| {
+            let [time, nx, ny, nz, x, y, z, depth] = rows[lane];
+            Some(ShapeHit { time, normal: Vec3::new(nx, ny, nz), point: Vec3::new(x, y, z), depth })
+        }),
+    );
 }

@@ -28,12 +28,10 @@ impl<'a> Table<'a> {
     #[inline]
     pub(crate) fn new<S: Shape>(batch: &Batch<'a, S>) -> Self {
         let columns = batch.columns();
-        Self::of_columns::<S>(|column| columns.column(column))
-    }
-
-    #[inline(always)]
-    pub(crate) fn of_columns<S: Shape>(column: impl Fn(usize) -> &'a [f32]) -> Self {
-        Self { columns: Columns::new(|index| column(index.min(S::FIELDS - 1))), fields: S::FIELDS }
+        Self {
+            columns: Columns::new(|column| columns.column(column.min(S::FIELDS - 1))),
+            fields: S::FIELDS,
+        }
     }
 }
 
@@ -46,8 +44,6 @@ pub(crate) enum Rows<'a> {
     Each(Table<'a>),
     /// The rows that one side of these pairs names.
     Listed(Table<'a>, &'a [[u32; 2]], usize),
-    /// The fields of so many values for each pair, one pair after another.
-    Packed(&'a [f32], usize),
 }
 
 impl<'a> Rows<'a> {
@@ -74,7 +70,6 @@ impl<'a> Rows<'a> {
                 Self::Listed(_, pairs, side) => {
                     pairs.get(row).map_or(0, |pair| pair[side % 2] as usize)
                 }
-                Self::Packed(_, fields) => row * fields,
                 _ => row,
             };
         }
@@ -88,7 +83,6 @@ impl<'a> Rows<'a> {
                 Self::Each(table) | Self::Listed(table, ..) if field < table.fields => {
                     table.columns.column(field % FIELDS)
                 }
-                Self::Packed(values, _) => values.get(field..).unwrap_or_default(),
                 _ => return,
             };
             for (slot, &index) in column.iter_mut().zip(&indices).take(len) {

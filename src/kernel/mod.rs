@@ -79,7 +79,7 @@ pub(crate) use bounds::least_distance;
 pub(crate) use cast::{Cast, WideRayHit};
 pub use cast::{RayHit, Target};
 pub(crate) use contact::{
-    Core, Pair, Slanted, WideHit, WideManifold, WideSeparation, hit, nearest_on_triangle,
+    Core, OnTriangle, Pair, WideHit, WideManifold, WideSeparation, hit, nearest_on_triangle,
 };
 pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};

@@ -3,7 +3,7 @@
 //! Against a sphere or another AABB it has a kernel of its own. Against the rest, only its part near the
 //! other shape matters. That part is finite, and is treated as an OBB.
 
-use super::pairs::{Core, Pair, Slanted};
+use super::pairs::{Core, OnTriangle, Pair};
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
 use super::{WideSeparation, casts};
@@ -104,16 +104,24 @@ fn beyond<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, distance: L) -> L {
     L::select(gap.gt(L::zero()), gap.max(distance), distance)
 }
 
-impl Slanted for Aabb {
+impl OnTriangle for Aabb {
     #[inline(always)]
-    fn manifold_along<L: Lanes>(
-        aabb: &WideAabb<L>,
+    fn separation_from<L: Lanes>(
+        shape: &WideAabb<L>,
         triangle: &WideTriangle<L>,
-        normal: Wide3<L>,
+    ) -> WideSeparation<L> {
+        <Self as Pair<Triangle>>::separation(shape, triangle).swapped()
+    }
+
+    #[inline(always)]
+    fn manifold_from<L: Lanes>(
+        shape: &WideAabb<L>,
+        triangle: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L> {
-        let (obb, triangle, origin) = localized::<L, Triangle>(aabb, triangle);
-        Obb::manifold_along(&obb, &triangle, normal, margin).moved(origin)
+        let (obb, triangle, origin) = localized::<L, Triangle>(shape, triangle);
+        Obb::manifold_from(&obb, &triangle, &separation.moved(-origin), margin).moved(origin)
     }
 }
 

@@ -133,6 +133,21 @@ pub(super) fn box_box<L: Lanes>(
     (separation, clipped)
 }
 
+/// Where a box about the origin touches `other` with this normal, and the lanes in which it does.
+#[inline(always)]
+pub(super) fn touch_along<L: Lanes>(
+    half: Wide3<L>,
+    other: &WideObb<L>,
+    normal: Wide3<L>,
+) -> (WideSeparation<L>, L::Mask) {
+    let ([distance, _], grain) = (extent(half, other, normal), grain(half, other));
+    let mut touch = WideSeparation { distance, normal, on_a: half, on_b: half, grain };
+    let clipped =
+        Clipped::<L, PARALLELOGRAM>::new(half, &Polygon::facing(other, normal), normal, grain);
+    let is_found = clipped.witness(&mut touch) & distance.abs().le(grain.scale(2.0 * AGREEMENT));
+    (touch, is_found)
+}
+
 /// Mends `separation` in the `lanes`.
 #[inline(always)]
 fn by_edges<L: Lanes>(

@@ -62,7 +62,8 @@ impl<L: Lanes> Rod<L> {
             .sqrt());
         // The capsule is a row of balls. The line meets first one that lies a little downhill.
         let over = self.run.measure(aside);
-        let downhill = self.rise * chord(over) * self.run.inverse_squared.sqrt() / self.length;
+        let downhill =
+            self.rise * (chord(over) + self.grain) / (self.run.direction.length() * self.length);
         let first = (over - downhill).saturate();
         (
             height + self.rise * first - chord(first),
@@ -110,8 +111,9 @@ impl<L: Lanes> Rod<L> {
         feature: impl Fn(Wide3<L>) -> L,
     ) -> WideManifold<L> {
         let id = inlined!(|point| self.feature(point) + feature(point).scale(3.0));
-        // One that is nearer to standing than to lying has its deepest point alone.
-        let is_lying = self.rise.squared().lt(self.run.direction.length_squared());
+        // One that is nearer to standing than to lying has its deepest point alone, if that is known.
+        let is_lying =
+            self.rise.squared().lt(self.run.direction.length_squared()) | !separation.is_known();
         let mut points = [WidePoint::absent(); 2];
         for end in 0..2 {
             let ((height, is_near), lift) = (self.height_above(ends[end]), surface(ends[end]));

@@ -23,7 +23,7 @@ mod triangles;
 mod widest;
 
 pub(crate) use casts::{WideHit, hit};
-pub(crate) use pairs::{Core, Pair, Slanted};
+pub(crate) use pairs::{Core, OnTriangle, Pair};
 pub(crate) use patch::WideManifold;
 pub(crate) use triangles::nearest_on_triangle;
 
@@ -63,19 +63,17 @@ impl<L: Lanes> WideSeparation<L> {
         (L::splat(margin) + self.grain.scale(MARGIN_GRAINS)).min(L::splat(f32::MAX))
     }
 
-    /// Only a normal, for shapes that lie within `extent`. A manifold can fill in the rest.
+    /// An infinite distance stands for one that a manifold is to find, along the normal.
     #[inline(always)]
-    fn unknown(normal: Wide3<L>, extent: L) -> Self {
-        let (distance, origin) = (L::splat(f32::INFINITY), Wide3::all(L::zero()));
-        Self { distance, normal, on_a: origin, on_b: origin, grain: extent.scale(GRAIN / 2.0) }
+    fn is_known(&self) -> L::Mask {
+        self.distance.lt(L::splat(f32::INFINITY))
     }
 
     /// The same with the points at another place that is as deep, and has this `distance`.
     #[inline(always)]
     fn at(&self, on_a: Wide3<L>, distance: L) -> Self {
-        let is_known = self.distance.lt(L::splat(f32::INFINITY));
         let on_b = on_a + self.normal * distance;
-        Self { distance: L::select(is_known, self.distance, distance), on_a, on_b, ..*self }
+        Self { distance: L::select(self.is_known(), self.distance, distance), on_a, on_b, ..*self }
     }
 
     /// `other` in the `lanes`.

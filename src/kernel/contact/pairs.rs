@@ -5,14 +5,14 @@
 //! separations, manifolds and casts share one copy.
 
 use super::WideSeparation;
-use super::boxes::box_box;
+use super::boxes::{box_box, touch_along};
 use super::casts::{self, by_steps};
 use super::clip::{Clipped, PARALLELOGRAM, Polygon, TRIANGLE};
 use super::lying::Rod;
 use super::patch::{WideManifold, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
 use super::triangles::{box_triangle, triangle_round};
-use crate::kernel::bounds::Bounds;
+use crate::kernel::bounds::{Bounded, Bounds};
 use crate::kernel::facet::Facet;
 use crate::kernel::sweep::{Blocked, Motion, sweep_obb, sweep_rounded};
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
@@ -103,13 +103,19 @@ pub(crate) trait Pair<B: Core>: Core {
     }
 }
 
-/// A shape whose patch on a triangle can be seen along any direction.
-pub(crate) trait Slanted: Core {
-    /// The manifold of a triangle with the shape, if it must have this normal.
-    fn manifold_along<L: Lanes>(
+/// The contacts of a level's triangle, which goes first, with a volume. They are found in two steps, so
+/// that the level can change the normal between them.
+pub(crate) trait OnTriangle: Core + Bounded {
+    fn separation_from<L: Lanes>(
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,
-        normal: Wide3<L>,
+    ) -> WideSeparation<L>;
+
+    /// Where the distance of `separation` is infinite, only its normal counts.
+    fn manifold_from<L: Lanes>(
+        shape: &Self::WideTwin<L>,
+        triangle: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L>;
 }
@@ -147,10 +153,9 @@ impl Pair<Sphere> for Obb {
     }
 }
 
-outlined! {
-    fn axes(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
-        segment_segment(a.axis(), b.a - a.a, b.axis())
-    }
+#[inline(always)]
+fn axes<L: Lanes>(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
+    segment_segment(a.axis(), b.a - a.a, b.axis())
 }
 
 impl Pair<Capsule> for Capsule {
@@ -204,6 +209,11 @@ outlined! {
         clipped.manifold(separation, margin, feature).placed(a)
     }
 
+    fn box_touches_box(a: &WideObb<L>, b: &WideObb<L>, normal: Wide3<L>) -> (WideSeparation<L>, L::Mask) {
+        let (touch, is_found) = touch_along(a.half_extents, &b.in_frame_of(a), normal.along(&a.axes));
+        (touch.placed(a), is_found)
+    }
+
     fn box_at_box(a: &WideObb<L>, b: &WideObb<L>, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
         casts::obb_obb(a, b, motion, live)
     }
@@ -228,6 +238,22 @@ impl Pair<Obb> for Obb {
         live: L::Mask,
     ) -> Blocked<L> {
         box_at_box(a, b, motion, live)
+    }
+
+    /// The normal is known, so a clip is nearly always enough.
+    #[inline(always)]
+    fn touch_points<L: Lanes>(
+        a: &WideObb<L>,
+        b: &WideObb<L>,
+        blocked: &Blocked<L>,
+    ) -> [Wide3<L>; 2] {
+        let (touch, is_found) = box_touches_box(a, b, blocked.normal);
+        let is_found = is_found & blocked.time.gt(L::zero());
+        if (blocked.lanes & !is_found).none() {
+            return [touch.on_a, touch.on_b];
+        }
+        let touch = <Self as Pair<Self>>::separation(a, b).or_else(is_found, &touch);
+        [touch.on_a, touch.on_b]
     }
 }
 
@@ -285,16 +311,51 @@ impl Pair<Capsule> for Triangle {
     }
 }
 
-impl Slanted for Capsule {
+impl OnTriangle for Sphere {
     #[inline(always)]
-    fn manifold_along<L: Lanes>(
-        capsule: &WideCapsule<L>,
+    fn separation_from<L: Lanes>(
+        shape: &WideSphere<L>,
         triangle: &WideTriangle<L>,
-        normal: Wide3<L>,
+    ) -> WideSeparation<L> {
+        <Triangle as Pair<Self>>::separation(triangle, shape)
+    }
+
+    #[inline(always)]
+    fn manifold_from<L: Lanes>(
+        _: &WideSphere<L>,
+        _: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L> {
-        let extent = triangle.relative_to(capsule.a).max_abs() + capsule.axis().max_abs();
-        capsule_on_triangle(triangle, capsule, &WideSeparation::unknown(normal, extent), margin)
+        WideManifold::single(separation, L::zero(), margin)
+    }
+}
+
+impl OnTriangle for Capsule {
+    #[inline(always)]
+    fn separation_from<L: Lanes>(
+        shape: &WideCapsule<L>,
+        triangle: &WideTriangle<L>,
+    ) -> WideSeparation<L> {
+        <Triangle as Pair<Self>>::separation(triangle, shape)
+    }
+
+    #[inline(always)]
+    fn manifold_from<L: Lanes>(
+        shape: &WideCapsule<L>,
+        triangle: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
+        margin: f32,
+    ) -> WideManifold<L> {
+        let cores = WideSeparation {
+            distance: separation.distance + shape.radius,
+            ..separation.moved(-shape.a)
+        };
+        let mut manifold = capsule_on_triangle(triangle, shape, &cores, margin);
+        // Adding the radius and taking it away again must not change the distance.
+        let deepest = &mut manifold.points[0].distance;
+        *deepest = L::select(separation.is_known(), separation.distance, *deepest);
+        manifold
     }
 }
 
@@ -344,21 +405,31 @@ impl Pair<Triangle> for Obb {
     }
 }
 
-impl Slanted for Obb {
+impl OnTriangle for Obb {
     #[inline(always)]
-    fn manifold_along<L: Lanes>(
-        obb: &WideObb<L>,
+    fn separation_from<L: Lanes>(
+        shape: &WideObb<L>,
         triangle: &WideTriangle<L>,
-        normal: Wide3<L>,
+    ) -> WideSeparation<L> {
+        <Self as Pair<Triangle>>::separation(shape, triangle).swapped()
+    }
+
+    #[inline(always)]
+    fn manifold_from<L: Lanes>(
+        shape: &WideObb<L>,
+        triangle: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L> {
-        let extent = triangle.relative_to(obb.center).max_abs() + obb.half_extents.max_element();
-        box_on_triangle(
-            obb,
-            triangle,
-            &WideSeparation::unknown(-normal.along(&obb.axes), extent),
-            margin,
-        )
-        .swapped()
+        let (on_a, on_b) = (shape.local(separation.on_b), shape.local(separation.on_a));
+        let local = WideSeparation {
+            normal: -separation.normal.along(&shape.axes),
+            on_a,
+            on_b,
+            ..*separation
+        };
+        let mut manifold = box_on_triangle(shape, triangle, &local, margin).swapped();
+        manifold.normal = separation.normal;
+        manifold
     }
 }

@@ -4,7 +4,7 @@ use super::widest::{Extent, Widest, about};
 use super::{WideSeparation, Witness};
 use crate::kernel::line::Line;
 use crate::kernel::triangles::across_axis;
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::Vec3;
 use crate::math::tolerance::{GRAIN, SQUARES};
 use crate::shape::WideAabb;
@@ -74,19 +74,18 @@ pub(super) fn across<L: Lanes>(first: &Line<L>, second: Wide3<L>) -> Wide3<L> {
     (first.direction * first.inverse_squared).cross(first.reject(second))
 }
 
-/// The nearest points of an edge from the origin and one from `start`. It offers the direction between
-/// them twice, rid of any lean into the one edge and into the other.
+/// Offers the direction between the nearest points of an edge from the origin and one from `start`, twice:
+/// rid of any lean into the one edge, and into the other.
 #[inline(always)]
-pub(super) fn edge_edge<L: Lanes>(
+pub(super) fn offer_between<L: Lanes>(
     first: &Line<L>,
     (start, second): (Wide3<L>, &Line<L>),
     widest: &mut Widest<L>,
     extent: &impl Fn(Wide3<L>) -> Extent<L>,
-) -> Witness<L> {
+) {
     let ([mine, theirs], offset) = first.nearest_to_edge(start, second);
     widest.offer_direction(first.straighten(offset, mine), extent);
     widest.offer_direction(second.straighten(-offset, theirs), extent);
-    Witness::new(first.direction * mine, offset)
 }
 
 /// A segment from the origin, and one from `start`.
@@ -101,20 +100,23 @@ pub(super) fn segment_segment<L: Lanes>(
     let extent = inlined!(|normal: Wide3<L>| {
         about(normal.dot(between), (normal.dot(first).abs() + normal.dot(second).abs()).scale(0.5))
     });
-    let (mut widest, mut crossing) = (Widest::none(), Widest::none());
-    let Witness { on_a, offset, squared } =
-        edge_edge(&line, (start, &Line::new(second)), &mut widest, &extent);
-    // The direction between the points wins near ties, so that those stay opposite each other.
-    crossing.offer_direction(across(&line, second), &extent);
-    widest.merge(&crossing, grain);
-    widest.offer_across([first, second], grain, &extent);
-    WideSeparation {
-        distance: squared.sqrt(),
-        normal: widest.normal(),
-        on_a,
-        on_b: on_a + offset,
-        grain,
+    let other = Line::new(second);
+    let ([along, _], offset) = line.nearest_to_edge(start, &other);
+    let (mut widest, distance, on_a) = (Widest::none(), offset.length(), first * along);
+    widest.offer_direction(offset, &extent);
+    // That direction leans too much if the segments are much nearer than they are long.
+    let doubtful = widest.falls_short_of(distance, grain);
+    if !doubtful.none() {
+        widest = L::outlined(inlined!(|| {
+            let mut careful = widest;
+            offer_between(&line, (start, &other), &mut careful, &extent);
+            careful.offer_direction(across(&line, second), &extent);
+            careful.offer_across([first, second], grain, &extent);
+            widest.take(doubtful, &careful);
+            widest
+        }));
     }
+    WideSeparation { distance, normal: widest.normal(), on_a, on_b: on_a + offset, grain }
 }
 
 /// The nearest points of a box about the origin and an edge from `start`. It offers the directions

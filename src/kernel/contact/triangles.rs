@@ -1,12 +1,12 @@
 //! The separation of a triangle from a point, a segment or a box.
 
-use super::round::{across, box_edge, edge_edge};
+use super::round::{across, box_edge, offer_between};
 use super::widest::{Extent, Widest};
 use super::{WideSeparation, Witness};
 use crate::kernel::facet::Facet;
 use crate::kernel::line::Line;
 use crate::kernel::triangles::Shadow;
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::GRAIN;
 use crate::shape::WideTriangle;
 
@@ -75,16 +75,32 @@ pub(super) fn triangle_round<L: Lanes>(
     if axis.is_some() {
         witness = witness.or_nearer(on_face(&facet, start + span));
     }
-    for index in 0..3 {
+    unrolled!(index in [0, 1, 2] {
         let (corner, edge) = (facet.corners[index], &facet.edges[index]);
-        let pair = if axis.is_some() {
-            edge_edge(edge, (start - corner, &line), &mut widest, &extent)
+        let (along, offset) = if axis.is_some() {
+            let ([along, _], offset) = edge.nearest_to_edge(start - corner, &line);
+            (along, offset)
         } else {
-            let (fraction, offset) = edge.nearest_to_point(start - corner);
-            widest.offer_direction(edge.straighten(offset, fraction), &extent);
-            Witness::new(edge.direction * fraction, offset)
+            edge.nearest_to_point(start - corner)
         };
-        witness = witness.or_nearer(Witness { on_a: pair.on_a + corner, ..pair });
+        witness = witness.or_nearer(Witness::new(corner + edge.direction * along, offset));
+    });
+    let mut nearest = Widest::none();
+    nearest.offer_direction(witness.offset, &extent);
+    widest.merge(&nearest, grain.scale(0.25));
+
+    // That direction leans too much if the shapes are much nearer than they are long, or near a tie.
+    let distance = witness.squared.sqrt() + widest.gap.min(zero);
+    let doubtful = widest.falls_short_of(distance, grain);
+    if !doubtful.none() {
+        widest = L::outlined(inlined!(|| {
+            let mut careful = widest;
+            for (corner, edge) in facet.corners.iter().zip(&facet.edges) {
+                offer_between(edge, (start - *corner, &line), &mut careful, &extent);
+            }
+            widest.take(doubtful, &careful);
+            widest
+        }));
     }
     witness.separation(widest.gap, widest.normal(), start, grain)
 }

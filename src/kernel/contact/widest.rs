@@ -118,8 +118,14 @@ impl<L: Lanes> Widest<L> {
         self.take(other.gap.gt(self.gap + bias), other);
     }
 
+    /// The lanes in which the gap is less than a distance between two points can explain by rounding.
     #[inline(always)]
-    fn take(&mut self, lanes: L::Mask, other: &Self) {
+    pub(super) fn falls_short_of(&self, distance: L, grain: L) -> L::Mask {
+        self.gap.lt(distance - (grain + grain))
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&mut self, lanes: L::Mask, other: &Self) {
         self.gap = L::select(lanes, other.gap, self.gap);
         self.axis = Wide3::select(lanes, other.axis, self.axis);
         self.side = L::select(lanes, other.side, self.side);
