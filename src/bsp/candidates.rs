@@ -50,11 +50,6 @@ impl Candidates {
         self.indices[position % ROOM]
     }
 
-    #[inline(always)]
-    pub(super) fn len(&self) -> usize {
-        self.len
-    }
-
     /// Where it is listed, in [`Order::Stored`].
     #[inline(always)]
     pub(super) fn reference(&self, position: usize) -> u32 {

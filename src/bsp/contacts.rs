@@ -3,24 +3,29 @@
 //! The triangles near the shape are taken in a fixed order, so that it does not matter which tree found them.
 //! Those within the margin are kept with their separations, and compared with each other (`ghosts`). Only then,
 //! with its normal settled, is each clipped to a manifold.
+//!
+//! A shape may have more contacts than there is room for. Then a first pass keeps only its floors, and a second
+//! reports the contacts some at a time, each time compared with those floors too.
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use super::candidates::Candidates;
 use super::ghosts::mend;
-use super::nearest::with_slack;
-use super::overlap::ROOM;
-use super::path::Path;
+use super::nearest::slack_of;
 use super::touches::{TOGETHER, Touch, Touches};
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::contact::{AsVolume, Collider, Manifold, Separation, store_manifolds};
+use crate::contact::{Collider, Manifold, Separation, store_manifolds};
 use crate::kernel::{OnTriangle, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
-use crate::math::{self, Vec3};
+use crate::math;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle};
+
+/// The triangles that one search of the level lists. With more, each pass searches again.
+const LISTED: usize = 256;
+/// A margin that takes in any level, and has a square.
+const FARTHEST: f32 = (1_u64 << 32) as f32;
 
 /// The contacts of a shape with a level. Nothing runs until you ask for them.
 ///
@@ -116,42 +121,58 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
     if bounds.is_empty() {
         return;
     }
-    let (own, reach) = (with_slack(&bounds), Vec3::splat(margin));
-    let path = Path::at_rest(level, &Aabb::new(own.min - reach, own.max + reach));
-    let mut memory = [MaybeUninit::uninit(); ROOM];
-    let mut near = Stack::new(&mut memory);
-    let are_few = level.sort_few(&path, &|candidates| Bits::below(candidates.len()), &mut near);
-    if near.len() == 0 {
+    // An overlap test is far cheaper than a separation, and rules out most triangles near the shape.
+    let near = level.query(&shape.inflated(math::min(margin, FARTHEST) + slack_of(&bounds)));
+    let mut memory = [MaybeUninit::uninit(); LISTED];
+    let mut listed = Stack::new(&mut memory);
+    let are_few = near
+        .try_for_each(|face| {
+            if listed.len() == LISTED {
+                return ControlFlow::Break(());
+            }
+            listed.push_if(true, face.index as u32);
+            ControlFlow::Continue(())
+        })
+        .is_continue();
+    if listed.len() == 0 {
         return;
     }
 
     let mut search =
-        Search { level, shape, bounds, margin, stop, touches: Touches::NONE, are_all: true };
-    let is_enough = if are_few {
-        search.offer(near.items())
-    } else {
-        // Only triangles that really touch come in the same order from both trees.
-        let touched = |candidates: &Candidates| {
-            let mut touched = 0;
-            dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, first| {
-                touched |= (S::separation_from(&shape.wide(), triangles).is_within(margin) & live).bits() << first;
-            })));
-            Bits(touched.into())
-        };
-        near.truncate(0);
-        level.list(&path, &touched, &mut |face| {
-            near.push_if(true, face.index as u32);
-            if near.len() < TOGETHER {
-                return false;
+        Search { level, shape, bounds, margin, stop, touches: Touches::NONE, pass: Pass::Only };
+    loop {
+        if !are_few {
+            listed.truncate(0);
+            let rest = near.try_for_each(|face| {
+                listed.push_if(true, face.index as u32);
+                if listed.len() == LISTED {
+                    if search.offer(listed.items()) {
+                        return ControlFlow::Break(());
+                    }
+                    listed.truncate(0);
+                }
+                ControlFlow::Continue(())
+            });
+            if rest.is_break() {
+                return;
             }
-            let is_enough = search.offer(near.items());
-            near.truncate(0);
-            is_enough
-        }) || search.offer(near.items())
-    };
-    if !is_enough {
-        search.report();
+        }
+        if search.offer(listed.items()) || search.make_room() || search.pass != Pass::First {
+            return;
+        }
+        search.pass = Pass::Second { floors: search.touches.len };
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// There has been room for every contact.
+    Only,
+    First,
+    /// So many contacts at the front are left from the first pass.
+    Second {
+        floors: usize,
+    },
 }
 
 struct Search<'a, S> {
@@ -161,8 +182,7 @@ struct Search<'a, S> {
     margin: f32,
     stop: Stop<'a>,
     touches: Touches,
-    /// Whether the shape has no other contacts, so far.
-    are_all: bool,
+    pass: Pass,
 }
 
 /// Each method tells whether the caller has had enough.
@@ -183,8 +203,10 @@ impl<S: OnTriangle> Search<'_, S> {
                 let columns = Touch::new(&triangles, &separation, size).columns();
                 for lane in Bits(lanes.bits().into()) {
                     if self.touches.len == TOGETHER {
-                        self.are_all = false;
-                        if self.report() {
+                        if self.pass == Pass::Only {
+                            self.pass = Pass::First;
+                        }
+                        if self.make_room() {
                             return true;
                         }
                     }
@@ -195,28 +217,41 @@ impl<S: OnTriangle> Search<'_, S> {
         })
     }
 
-    /// Reports the contacts that are kept, and forgets them.
+    /// Forgets all contacts but the floors. Unless this is the first of two passes, it reports them first.
     #[inline(never)]
-    fn report(&mut self) -> bool {
-        if self.touches.len == 0 {
+    fn make_room(&mut self) -> bool {
+        let (are_all, floors) = match self.pass {
+            Pass::Only => (true, 0),
+            Pass::Second { floors } => (false, floors),
+            Pass::First => {
+                self.touches.retain(self.level.floors(&self.touches));
+                return false;
+            }
+        };
+        if self.touches.len == floors {
             return false;
         }
-        let real = self.level.real_contacts(&self.touches, self.are_all);
+        let [real, covered] =
+            self.level.real_contacts(&self.touches, self.bounds.center(), are_all);
+        let all = self.touches.all();
         // Triangles that cut through each other can rule out every normal. Any is better than none.
-        let reported =
-            self.clip(real).or_else(|| self.are_all.then(|| self.clip(self.touches.all()))?);
-        self.touches.len = 0;
+        let reported = self
+            .clip(all & !covered & !Bits::below(floors).0, real)
+            .or_else(|| are_all.then(|| self.clip(all, all))?);
+        self.touches.len = floors;
         reported == Some(true)
     }
 
-    /// Gives `None` if it found nothing to report.
+    /// Reports the `wanted` contacts. It gives `None` if it found nothing to report.
     #[inline(never)]
-    fn clip(&mut self, real: u64) -> Option<bool> {
+    fn clip(&mut self, wanted: u64, real: u64) -> Option<bool> {
         let (touches, mut reported) = (&self.touches, None);
         dispatch!(self.level.backend, L => {
             for first in touches.groups::<L>() {
-                let (touch, live) = (touches.group::<L>(first), L::first(touches.len - first));
-                let is_real = L::from_fn(inlined!(|lane| f32::from((real >> first >> lane & 1) as u8))).gt(L::zero());
+                if wanted >> first & Bits::below(L::WIDTH).0 == 0 {
+                    continue;
+                }
+                let (touch, live, is_real) = (touches.group::<L>(first), mask::<L>(wanted >> first), mask::<L>(real >> first));
                 let (mut separation, mut credible) = (touch.separation(), L::splat(f32::NEG_INFINITY));
                 if !(live & !is_real).none() {
                     let (normal, least) = mend(&touch, touches, real, self.bounds.center());
@@ -243,4 +278,10 @@ impl<S: OnTriangle> Search<'_, S> {
             reported
         })
     }
+}
+
+/// The lanes that have a bit.
+#[inline(always)]
+fn mask<L: Lanes>(bits: u64) -> L::Mask {
+    L::from_fn(inlined!(|lane| f32::from((bits >> lane & 1) as u8))).gt(L::zero())
 }

@@ -4,19 +4,23 @@
 //! is a ghost, and makes a sliding box trip. Engines store the angle at each edge to tell. Here the
 //! triangles that are in contact tell each other, which also works across T-junctions and overlaps:
 //!
-//! 1. A contact with an edge or a corner is a ghost if another triangle passes through its point and rises
+//! 1. A contact with a face is a floor, and the shape lies above its plane. A triangle that stays below that
+//!    plane is hidden, and any other normal from it is a ghost. That settles most: the seams of a flat
+//!    surface, and the side of the next block in a floor of blocks.
+//! 2. A contact with an edge or a corner is a ghost if another triangle passes through its point and rises
 //!    above the plane of the contact. On a real convex edge, everything falls away from that plane.
-//! 2. Any contact is one if its triangle only reaches up to the plane of a contact with a face, from below.
-//!    That is the side of the next block in a floor of blocks, or a ledge seen from above.
 //! 3. A ghost still bears weight. It takes the normal of a real contact whose plane hides its triangle, or
 //!    else that of its own face.
+//!
+//! A corner that is sunk at the seam of two blocks may have no floor but the side of a block. That face is
+//! left out, since the top of the other block covers it.
 
 use core::ops::ControlFlow;
 
 use super::Bsp;
 use super::candidates::{Interest, Order};
 use super::path::Path;
-use super::touches::{Touch, Touches};
+use super::touches::{TOGETHER, Touch, Touches};
 use crate::batch::Bits;
 use crate::kernel::face_normal;
 use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
@@ -35,7 +39,7 @@ impl<L: Lanes> Touch<L> {
         self.normal.along(&[a, b, c]).max_element()
     }
 
-    /// The first rule, in the `lanes`, for a neighbour that must rise at this `slope`.
+    /// The second rule, in the `lanes`, for a neighbour that must rise at this `slope`.
     #[inline(always)]
     fn is_continued_by(&self, other: &Self, slope: L, lanes: L::Mask) -> L::Mask {
         let (around, seam) = (other.triangle.relative_to(self.point), self.seam + other.seam);
@@ -53,13 +57,35 @@ impl<L: Lanes> Touch<L> {
             & bounds.min.max(-bounds.max).le(Wide3::all(seam))
     }
 
-    /// The second rule.
+    /// The first rule: whether the plane of this contact's face hides the triangle of `other`.
     #[inline(always)]
-    fn is_floor_over(&self, other: &Self) -> L::Mask {
-        let seam = self.seam + other.seam;
-        self.normal.dot(other.normal).lt(L::splat(1.0 - FEATURE))
-            & self.rise_of(&other.triangle).abs().le(seam)
-            & other.rise_of(&self.triangle).gt(seam + self.size.scale(CLEAR_SLOPE))
+    fn hides(&self, other: &Self) -> L::Mask {
+        let normal =
+            Wide3::select(self.front.dot(self.normal).lt(L::zero()), -self.front, self.front);
+        Self { normal, ..*self }.rise_of(&other.triangle).le(self.seam + other.seam)
+    }
+
+    /// Whether the triangle is below the plane of `other`, as far as that contact's normal can tell.
+    #[inline(always)]
+    fn is_below(&self, other: &Self) -> L::Mask {
+        other.rise_of(&self.triangle).le(other.seam + self.seam + self.size.scale(FEATURE))
+    }
+
+    /// The normal of the face, on the side where `center` is.
+    #[inline(always)]
+    fn face_toward(&self, center: Vec3) -> Wide3<L> {
+        let is_behind = self.front.dot(Wide3::splat(center) - self.triangle.a).lt(L::zero());
+        Wide3::select(is_behind, -self.front, self.front)
+    }
+
+    /// Whether `other` ends at the plane of this triangle, which goes on in front of it.
+    #[inline(always)]
+    fn covers(&self, other: &Self, center: Vec3) -> L::Mask {
+        let [top, side] = [
+            Self { normal: self.face_toward(center), ..*self },
+            Self { normal: other.face_toward(center), ..*other },
+        ];
+        top.rise_of(&other.triangle).abs().le(self.seam + other.seam) & !self.is_below(&side)
     }
 }
 
@@ -73,18 +99,52 @@ fn those<L: Lanes>(touches: &Touches, test: impl Fn(&Touch<L>) -> L::Mask) -> u6
     found & touches.all()
 }
 
+#[inline(always)]
+fn on_face<L: Lanes>(touches: &Touches) -> u64 {
+    those::<L>(touches, inlined!(|touch| touch.is_on_face()))
+}
+
+/// The first rule. Of the contacts `on_face`, it gives one for each plane that no other hides; and the ghosts
+/// that those hide.
+#[inline(always)]
+fn floors_in<L: Lanes>(touches: &Touches, on_face: u64) -> [u64; 2] {
+    let (mut floors, mut untried, mut ghosts) = (0, on_face, [0; TOGETHER]);
+    while let Some(position) = Bits(untried).next() {
+        let (floor, mut hidden, mut alike) = (touches.one::<L>(position), 0, 0);
+        for first in touches.groups::<L>() {
+            let other = touches.group::<L>(first);
+            hidden |= u64::from(floor.hides(&other).bits()) << first;
+            alike |= u64::from(floor.normal.dot(other.normal).ge(L::splat(1.0 - FEATURE)).bits())
+                << first;
+        }
+        ghosts[position % TOGETHER] = (hidden & !(alike & on_face)) as u32;
+        floors = floors & !hidden | 1 << position;
+        untried &= !(hidden | floors);
+    }
+    [floors, Bits(floors).fold(0, |all, floor| all | u64::from(ghosts[floor % TOGETHER]))]
+}
+
 impl Bsp<'_> {
-    /// The real ones among `touches`. Unless those `are_all` that the shape has, it also asks the level.
+    /// One contact for each plane that may hide others.
     #[inline(never)]
-    pub(super) fn real_contacts(&self, touches: &Touches, are_all: bool) -> u64 {
-        dispatch!(self.backend, L => self.real_in::<L>(touches, are_all))
+    pub(super) fn floors(&self, touches: &Touches) -> u64 {
+        dispatch!(self.backend, L => floors_in::<L>(touches, on_face::<L>(touches))[0])
+    }
+
+    /// The real ones among `touches`, and those on a covered face. The shape has this `center`.
+    ///
+    /// Unless they `are_all` that it has, the level is asked too.
+    #[inline(never)]
+    pub(super) fn real_contacts(&self, touches: &Touches, center: Vec3, are_all: bool) -> [u64; 2] {
+        dispatch!(self.backend, L => self.real_in::<L>(touches, center, are_all))
     }
 
     #[inline(always)]
-    fn real_in<L: Lanes>(&self, touches: &Touches, are_all: bool) -> u64 {
-        let (on_face, mut real) =
-            (those::<L>(touches, inlined!(|touch| touch.is_on_face())), touches.all());
-        for position in Bits(real & !on_face) {
+    fn real_in<L: Lanes>(&self, touches: &Touches, center: Vec3, are_all: bool) -> [u64; 2] {
+        let on_face = on_face::<L>(touches);
+        let visible = touches.all() & !floors_in::<L>(touches, on_face)[1];
+        let (mut real, mut covered) = (visible, 0);
+        for position in Bits(visible & !on_face) {
             let (touch, mut is_ghost) = (touches.one::<L>(position), false);
             for first in touches.groups::<L>() {
                 // A normal's own error can make a neighbour seem to rise. Then only one of the two may give way.
@@ -104,16 +164,20 @@ impl Bsp<'_> {
                 real &= !(1 << position);
             }
         }
-        for position in Bits(on_face) {
-            if real >> position & 1 == 1 && real != 1 << position {
-                let floor = touches.one::<L>(position);
-                real &= !those::<L>(touches, inlined!(|other| floor.is_floor_over(other)));
+        for position in Bits(visible & !real) {
+            let ghost = touches.one::<L>(position);
+            let under = (on_face | !real)
+                & those::<L>(touches, inlined!(|other| ghost.covers(other, center)));
+            if under != 0
+                && real & those::<L>(touches, inlined!(|other| ghost.is_below(other))) == 0
+            {
+                (real, covered) = (real & !under, covered | under);
             }
         }
-        real
+        [real, covered]
     }
 
-    /// The first rule, for a neighbour that is not among the contacts at hand.
+    /// The second rule, for a neighbour that is not among the contacts at hand.
     #[inline(never)]
     fn continues(&self, touches: &Touches, position: usize) -> bool {
         let Touch { point, seam, .. } = touches.one::<f32>(position);
@@ -143,16 +207,12 @@ pub(super) fn mend<L: Lanes>(
     real: u64,
     center: Vec3,
 ) -> (Wide3<L>, L) {
-    let is_behind = ghosts.front.dot(Wide3::splat(center) - ghosts.triangle.a).lt(L::zero());
-    let mut normal = Wide3::select(is_behind, -ghosts.front, ghosts.front);
+    let mut normal = ghosts.face_toward(center);
     let (mut likeness, mut deepest) = (L::splat(-1.0), 0.0);
     for position in Bits(real) {
         let touch = touches.one::<L>(position);
-        let hides = touch
-            .rise_of(&ghosts.triangle)
-            .le(touch.seam + ghosts.seam + ghosts.size.scale(FEATURE));
         let cosine = touch.normal.dot(ghosts.front).abs().max(L::zero());
-        let is_better = hides & cosine.gt(likeness);
+        let is_better = ghosts.is_below(&touch) & cosine.gt(likeness);
         (normal, likeness) = (
             Wide3::select(is_better, touch.normal, normal),
             L::select(is_better, cosine, likeness),

@@ -11,14 +11,13 @@ use super::format::{MAX_DEPTH, Node};
 use super::leaves::Group;
 use super::path::padded;
 use super::{Bsp, Face};
-use crate::batch::Bits;
-use crate::contact::{AsVolume, Collider, Separation, store_separations};
-use crate::kernel::{OnTriangle, least_distance, nearest_on_triangle};
+use crate::batch::{Batch, Bits};
+use crate::contact::{Answer, AsVolume, Collider, Kernel, Rows, Separation, Table};
+use crate::kernel::{Bounded, least_distance, nearest_on_triangle};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
 use crate::math::{self, Vec3};
-use crate::precompiled::precompiled;
-use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, WideAabb};
+use crate::shape::{Aabb, AsShape, Layout, Triangle, WideAabb};
 
 impl Bsp<'_> {
     /// The point of the level's triangles that is nearest to `point`, if one is within `max_distance`.
@@ -48,19 +47,47 @@ impl Bsp<'_> {
         shape: &S,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
-        self.separation_from(&shape.as_shape().as_volume(), max_distance)
+        let (shape, kernel) = (shape.as_shape(), Separation::kernel::<S::Shape, Triangle>());
+        let (face, nearest) =
+            self.nearest_to((shape.fields(), &shape.aabb()), &kernel, max_distance)?;
+        // A shape that is sunk may be deeper in the surface than in any one triangle.
+        let deepest =
+            if nearest.distance < 0.0 { self.deepest_contact(&shape.as_volume()) } else { None };
+        let other = deepest.filter(|(_, deepest)| {
+            (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
+        });
+        Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
     }
 
-    #[inline]
-    fn separation_from<S: OnTriangle>(
+    /// The least separation of any triangle from a shape with these `fields` and `bounds`.
+    #[inline(never)]
+    fn nearest_to(
         &self,
-        shape: &S,
+        (fields, bounds): (&[f32], &Aabb),
+        kernel: &Kernel<Separation>,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
-        precompiled!(
-            separation::<S> as fn(&Bsp, &S, f32) -> Option<(Face, Separation)>,
-            for [Sphere] [Aabb] [Obb] [Capsule]
-        )(self, shape, max_distance)
+        let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
+        let own = with_slack(bounds);
+        dispatch!(self.backend, L => self.near_to_far::<L>(bounds, least, inlined!(|group| {
+            let distances = least_distance(&own.wide(), &padded(group.triangles().bounds()), L::zero());
+            let near = group.live & distances.le(L::splat(math::max(least, 0.0)));
+            if !near.none() {
+                let (corners, mut found) = (group.corners(), [None; MAX_WIDTH]);
+                let triangles = Batch::<Triangle>::from_columns(corners.each_ref().map(AsRef::as_ref));
+                let sources = [Rows::One(fields), Rows::Each(Table::new(&triangles.unwrap_or_default())), Rows::NONE];
+                kernel.run(&sources, f32::INFINITY, self.backend, &mut found[..L::WIDTH]);
+                for lane in Bits(near.bits().into()) {
+                    if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
+                        && nearest.map_or(found.distance <= least, |(best, _)| (found.distance, face) < (least, best))
+                    {
+                        (least, nearest) = (found.distance, Some((face, found.swapped())));
+                    }
+                }
+            }
+            math::max(least, 0.0)
+        })));
+        nearest
     }
 
     #[inline(never)]
@@ -68,13 +95,19 @@ impl Bsp<'_> {
         let (mut least, mut nearest) = (max_distance, None::<(Face, Vec3)>);
         dispatch!(self.backend, L => self.near_to_far::<L>(&point.aabb(), max_distance, inlined!(|group| {
             let (distances, offsets) = nearest_on_triangle(&group.triangles().relative_to(Wide3::splat(point)));
-            for lane in Bits((group.live & distances.le(L::splat(least))).bits().into()) {
-                let distance = distances.lane(lane);
-                if let Some(face) = self.face_in(group, lane)
-                    && nearest.is_none_or(|(best, _)| (distance, face.index) < (least, best.index))
-                {
-                    (least, nearest) = (distance, Some((face, offsets.lane(lane))));
+            // Only the nearest lanes are looked at, unless their triangles are ignored.
+            let mut open = group.live & distances.le(L::splat(least));
+            while !open.none() {
+                let lowest = L::select(open, distances, L::splat(f32::INFINITY)).least();
+                for lane in Bits((open & distances.le(lowest)).bits().into()) {
+                    let distance = lowest.lane(0);
+                    if let Some(face) = self.face_in(group, lane)
+                        && nearest.is_none_or(|(best, _)| (distance, face.index) < (least, best.index))
+                    {
+                        (least, nearest) = (distance, Some((face, offsets.lane(lane))));
+                    }
                 }
+                open = open & distances.gt(lowest) & distances.le(L::splat(least));
             }
             least
         })));
@@ -159,45 +192,17 @@ impl Bsp<'_> {
     }
 }
 
-#[inline(never)]
-fn separation<S: OnTriangle>(
-    level: &Bsp,
-    shape: &S,
-    max_distance: f32,
-) -> Option<(Face, Separation)> {
-    // A shape that is sunk may be deeper in the surface than in any one triangle.
-    let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
-    let (bounds, own) = (shape.aabb(), with_slack(&shape.aabb()));
-    dispatch!(level.backend, L => level.near_to_far::<L>(&bounds, least, inlined!(|group| {
-        let distances = least_distance(&own.wide(), &padded(group.triangles().bounds()), L::zero());
-        let near = group.live & distances.le(L::splat(math::max(least, 0.0)));
-        if !near.none() {
-            let (separation, mut found) = (S::separation_from(&shape.wide(), &group.triangles()), [None; MAX_WIDTH]);
-            let near = near & separation.distance.le(L::splat(least));
-            store_separations(&separation, near, &mut found);
-            for lane in Bits(near.bits().into()) {
-                if let (Some(face), Some(found)) = (level.face_in(group, lane), found[lane % MAX_WIDTH])
-                    && nearest.is_none_or(|(best, _)| (found.distance, face) < (least, best))
-                {
-                    (least, nearest) = (found.distance, Some((face, found)));
-                }
-            }
-        }
-        math::max(least, 0.0)
-    })));
-    let (face, nearest) = nearest?;
-    let deepest = if least < 0.0 { level.deepest_contact(shape) } else { None };
-    let other = deepest
-        .filter(|(_, deepest)| (deepest.distance, deepest.normal) != (least, nearest.normal));
-    Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
-}
-
-/// Grows the bounds of a query by its own part of the tolerance. An endless side needs none.
+/// A query's own part of the tolerance. An endless side needs none.
 #[inline(always)]
-pub(super) fn with_slack(own: &Aabb) -> Aabb {
+pub(super) fn slack_of(own: &Aabb) -> f32 {
     let largest = own.fields().iter().fold(0.0, |largest, &value| {
         if value.is_finite() { math::max(value.abs(), largest) } else { largest }
     });
-    let slack = Vec3::splat(largest * TOLERANCE);
+    largest * TOLERANCE
+}
+
+#[inline(always)]
+fn with_slack(own: &Aabb) -> Aabb {
+    let slack = Vec3::splat(slack_of(own));
     Aabb::new(own.min - slack, own.max + slack)
 }

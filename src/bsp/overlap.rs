@@ -27,8 +27,6 @@ use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere, Triangle};
 
 /// The most triangles in an answer that is sorted.
 const SORTED: usize = 256;
-/// In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
-pub(super) const ROOM: usize = SORTED + SORTED / 4;
 /// Choosing among a triangle's references costs as much for each as testing this many triangles.
 const DENSE: usize = 8;
 
@@ -147,11 +145,17 @@ impl Bsp<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
+    fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
         let mut offer = |index: u32| self.face_of(index as usize).is_some_and(&mut *stop);
+        // In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
+        const ROOM: usize = SORTED + SORTED / 4;
         let mut memory = [MaybeUninit::uninit(); ROOM];
         let mut found = Stack::<u32>::new(&mut memory);
-        if self.sort_few(path, touched, &mut found) {
+        let is_long = self.each_touched(path, Order::Any, touched, |index, _| {
+            found.push_if(true, index);
+            found.len() == ROOM && sort_distinct(&mut found) > SORTED
+        });
+        if !is_long && sort_distinct(&mut found) <= SORTED {
             return found.items().iter().any(|&index| offer(index));
         }
         if self.references_near(path) >= self.triangle_count / DENSE {
@@ -160,16 +164,6 @@ impl Bsp<'_> {
         self.each_touched(path, Order::Stored, touched, |index, reference| {
             self.reports(path, index, reference) && offer(index)
         })
-    }
-
-    /// Leaves the indices of the touched triangles in `found`, rising, and tells whether they were few enough.
-    #[inline(always)]
-    pub(super) fn sort_few(&self, path: &Path, touched: Touched, found: &mut Stack<u32>) -> bool {
-        let is_long = self.each_touched(path, Order::Any, touched, |index, _| {
-            found.push_if(true, index);
-            found.len() == ROOM && sort_distinct(found) > SORTED
-        });
-        !is_long && sort_distinct(found) <= SORTED
     }
 
     /// The number of references in the stored leaves that `path` meets.

@@ -105,6 +105,16 @@ impl Touches {
         (self.indices[next], self.len) = (index, next + 1);
     }
 
+    /// Keeps the first of the `wanted`, as long as half the room stays free.
+    pub(super) fn retain(&mut self, wanted: u64) {
+        self.len = 0;
+        for position in Bits(wanted).take(TOGETHER / 2) {
+            let (from, to) = (position % TOGETHER, self.len % TOGETHER);
+            self.columns.iter_mut().for_each(|column| column[to] = column[from]);
+            (self.indices[to], self.len) = (self.indices[from], to + 1);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn index(&self, position: usize) -> u32 {
         self.indices[position % TOGETHER]

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::num::NonZeroU32;
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::batch::Bits;
 use crate::kernel::{WideHit, WideManifold, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
@@ -31,6 +33,20 @@ pub struct Separation {
     pub point_b: Vec3,
 }
 
+impl Separation {
+    /// The same with the second shape first.
+    #[inline]
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        Self {
+            normal: Vec3::ZERO - self.normal,
+            point_a: self.point_b,
+            point_b: self.point_a,
+            ..self
+        }
+    }
+}
+
 /// The patch in which two shapes touch: a normal, and one to four points that span it.
 ///
 /// ```
@@ -51,7 +67,7 @@ pub struct Manifold {
 }
 
 /// A point of a [`Manifold`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[non_exhaustive]
 #[repr(C)]
 pub struct ManifoldPoint {
@@ -134,8 +150,13 @@ fn rows<L: Lanes>(mut columns: [L; 8]) -> [[f32; 8]; MAX_WIDTH] {
     for column in &mut columns {
         *column = *column + L::zero();
     }
-    // Left to itself, the compiler takes the transposition apart and moves each value alone.
-    if L::WIDTH == 1 { L::rows_of(columns) } else { core::hint::black_box(L::rows_of(columns)) }
+    L::rows_of(columns)
+}
+
+/// Keeps rows in memory. Left to itself, the compiler takes the transposition apart and moves each value alone.
+#[inline(always)]
+fn in_memory<L: Lanes, T>(rows: &T) -> &T {
+    if L::WIDTH == 1 { rows } else { core::hint::black_box(rows) }
 }
 
 /// Values past the contract's range may leave a lane without a normal.
@@ -144,17 +165,17 @@ fn with_normal<L: Lanes>(lanes: L::Mask, normal: Wide3<L>) -> u32 {
     (lanes & normal.sum().abs().le(L::splat(2.0))).bits()
 }
 
-/// Writes the `result` of each lane to a slot of `out`, as far as either reaches, or `None` outside the `lanes`.
+/// Has `write` fill a slot of `out` for each lane, and then empties those outside the `lanes`. That way no
+/// branch depends on a lane.
 #[inline(always)]
-fn store<L: Lanes, R>(lanes: u32, out: &mut [Option<R>], result: impl Fn(usize) -> Option<R>) {
-    // Writing all and then taking some back has no branch that depends on a lane.
+fn store<L: Lanes, R>(lanes: u32, out: &mut [Option<R>], write: impl Fn(usize, &mut Option<R>)) {
     if let Some(out) = out.get_mut(..L::WIDTH) {
         for lane in 0..L::WIDTH {
-            out[lane] = result(lane);
+            write(lane, &mut out[lane]);
         }
     } else {
         for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
-            *slot = result(lane);
+            write(lane, slot);
         }
     }
     for lane in Bits(u64::from(!lanes) & Bits::below(L::WIDTH).0) {
@@ -165,22 +186,23 @@ fn store<L: Lanes, R>(lanes: u32, out: &mut [Option<R>], result: impl Fn(usize) 
 }
 
 #[inline(always)]
-pub(crate) fn store_separations<L: Lanes>(
+pub(super) fn store_separations<L: Lanes>(
     &WideSeparation { distance, normal: n, on_a: a, on_b: b, .. }: &WideSeparation<L>,
     lanes: L::Mask,
     out: &mut [Option<Separation>],
 ) {
     let (lanes, rows) =
         (with_normal(lanes, n), rows([distance, n.x, n.y, n.z, a.x, a.y, a.z, b.x]));
+    let rows = in_memory::<L, _>(&rows);
     let (ys, zs) = ((b.y + L::zero()).to_array(), (b.z + L::zero()).to_array());
     store::<L, _>(
         lanes,
         out,
-        inlined!(|lane: usize| {
+        inlined!(|lane: usize, slot: &mut _| {
             let [distance, nx, ny, nz, ax, ay, az, bx] = rows[lane];
             let (normal, point_a) = (Vec3::new(nx, ny, nz), Vec3::new(ax, ay, az));
             let point_b = Vec3::new(bx, ys.as_ref()[lane], zs.as_ref()[lane]);
-            Some(Separation { distance, normal, point_a, point_b })
+            *slot = Some(Separation { distance, normal, point_a, point_b });
         }),
     );
 }
@@ -202,20 +224,23 @@ pub(crate) fn store_manifolds<L: Lanes>(
         rows([p.id, b.x, b.y, b.z, q.distance, q.id, c.x, c.y]),
         rows([c.z, r.distance, r.id, d.x, d.y, d.z, s.distance, s.id]),
     ];
+    let rows = in_memory::<L, _>(&rows);
     store::<L, _>(
         lanes,
         out,
-        inlined!(|lane: usize| {
-            let row: [f32; 24] = bytemuck::must_cast([rows[0][lane], rows[1][lane], rows[2][lane]]);
-            let point = |at: usize| ManifoldPoint {
-                position: Vec3::new(row[at], row[at + 1], row[at + 2]),
-                distance: row[at + 3],
-                id: row[at + 4].to_bits(),
-            };
-            let len = NonZeroU32::new(row[3].to_bits() & 0b111)?;
-            let (normal, points) =
-                (Vec3::new(row[0], row[1], row[2]), [point(4), point(9), point(14), point(19)]);
-            Some(Manifold { normal, len, points })
+        inlined!(|lane: usize, slot: &mut Option<Manifold>| {
+            let [x, y, z, count, ..] = rows[0][lane];
+            let len = NonZeroU32::new(count.to_bits() & 0b111).unwrap_or(NonZeroU32::MIN);
+            let manifold = slot.insert(Manifold {
+                normal: Vec3::new(x, y, z),
+                len,
+                points: Zeroable::zeroed(),
+            });
+            // Whole runs of values become a few vector moves.
+            let values: &mut [f32; 20] = bytemuck::must_cast_mut(&mut manifold.points);
+            values[..4].copy_from_slice(&rows[0][lane][4..]);
+            values[4..12].copy_from_slice(&rows[1][lane]);
+            values[12..].copy_from_slice(&rows[2][lane]);
         }),
     );
 }
@@ -233,12 +258,18 @@ pub(super) fn store_hits<L: Lanes>(
         (blocked.normal, blocked.time.max(L::zero()), (-blocked.time).max(L::zero()));
     let (lanes, rows) =
         (with_normal(blocked.lanes, n), rows([time, n.x, n.y, n.z, p.x, p.y, p.z, depth]));
+    let rows = in_memory::<L, _>(&rows);
     store::<L, _>(
         lanes,
         out,
-        inlined!(|lane: usize| {
+        inlined!(|lane: usize, slot: &mut _| {
             let [time, nx, ny, nz, x, y, z, depth] = rows[lane];
-            Some(ShapeHit { time, normal: Vec3::new(nx, ny, nz), point: Vec3::new(x, y, z), depth })
+            *slot = Some(ShapeHit {
+                time,
+                normal: Vec3::new(nx, ny, nz),
+                point: Vec3::new(x, y, z),
+                depth,
+            });
         }),
     );
 }

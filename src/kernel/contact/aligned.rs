@@ -44,10 +44,11 @@ fn as_obb<L: Lanes>(aabb: &WideAabb<L>) -> WideObb<L> {
 fn localized<L: Lanes, B: Core>(
     a: &WideAabb<L>,
     b: &B::WideTwin<L>,
+    travel: L,
 ) -> (WideObb<L>, B::WideTwin<L>, Wide3<L>) {
     let origin = a.clamp(B::anchor(b));
     let b = B::relative_to(b, origin);
-    (as_obb(&part_near(&a.relative_to(origin), &B::bounds(&b), Wide3::all(L::zero()))), b, origin)
+    (as_obb(&part_near(&a.relative_to(origin), &B::bounds(&b), Wide3::all(travel))), b, origin)
 }
 
 #[inline(always)]
@@ -69,7 +70,7 @@ macro_rules! as_obb {
             #[inline(always)]
             #[allow(unused_variables)]
             fn separation<L: Lanes>($a: &WideAabb<L>, $b: &Wide<$shape, L>) -> WideSeparation<L> {
-                let (obb, other, origin) = localized::<L, $shape>($a, $b);
+                let (obb, other, origin) = localized::<L, $shape>($a, $b, L::zero());
                 let separation = <Obb as Pair<$shape>>::separation(&obb, &other).moved(origin);
                 let $distance = separation.distance;
                 WideSeparation { distance: $mended, ..separation }
@@ -77,7 +78,7 @@ macro_rules! as_obb {
 
             #[inline(always)]
             fn manifold<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, margin: f32) -> WideManifold<L> {
-                let (obb, other, origin) = localized::<L, $shape>(a, b);
+                let (obb, other, origin) = localized::<L, $shape>(a, b, L::zero());
                 <Obb as Pair<$shape>>::manifold(&obb, &other, margin).moved(origin)
             }
 
@@ -120,7 +121,11 @@ impl OnTriangle for Aabb {
         separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L> {
-        let (obb, triangle, origin) = localized::<L, Triangle>(shape, triangle);
+        // A normal that the level chose may lead the long way out, through any face that there is.
+        let size = (shape.max - shape.min).max_element();
+        let travel =
+            L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
+        let (obb, triangle, origin) = localized::<L, Triangle>(shape, triangle, travel);
         Obb::manifold_from(&obb, &triangle, &separation.moved(-origin), margin).moved(origin)
     }
 }

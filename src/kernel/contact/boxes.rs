@@ -115,19 +115,16 @@ pub(super) fn box_box<L: Lanes>(
     let (distance, normal, on_a) = (widest.gap, widest.normal(), corner.on_a);
     let mut separation =
         WideSeparation { distance, normal, on_a, on_b: on_a + corner.offset, grain };
-    let mut clipped = Clipped::new(half, &Polygon::facing(other, normal), normal, grain);
+    let clipped = Clipped::new(half, &Polygon::facing(other, normal), normal, grain);
     let is_at_corner = corner.squared.le((distance + grain.scale(AGREEMENT)).squared());
     let doubtful =
         !(clipped.witness(&mut separation) | is_at_corner) & grain.lt(L::splat(f32::INFINITY));
     if !doubtful.none() {
-        L::outlined(inlined!(|| {
+        // Returning the results keeps the usual ones out of memory.
+        return L::outlined(inlined!(move || {
             by_edges(half, other, (widest, doubtful), &mut separation);
-            clipped = Clipped::new(
-                half,
-                &Polygon::facing(other, separation.normal),
-                separation.normal,
-                grain,
-            );
+            let normal = separation.normal;
+            (separation, Clipped::new(half, &Polygon::facing(other, normal), normal, grain))
         }));
     }
     (separation, clipped)

@@ -12,9 +12,10 @@ use super::lying::Rod;
 use super::patch::{WideManifold, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
 use super::triangles::{box_triangle, triangle_round};
-use crate::kernel::bounds::{Bounded, Bounds};
+use crate::kernel::bounds::Bounds;
 use crate::kernel::facet::Facet;
 use crate::kernel::sweep::{Blocked, Motion, sweep_obb, sweep_rounded};
+use crate::kernel::{Intersects, Mover};
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::GRAIN;
 use crate::shape::{
@@ -105,7 +106,7 @@ pub(crate) trait Pair<B: Core>: Core {
 
 /// The contacts of a level's triangle, which goes first, with a volume. They are found in two steps, so
 /// that the level can change the normal between them.
-pub(crate) trait OnTriangle: Core + Bounded {
+pub(crate) trait OnTriangle: Core + Mover + Intersects<Triangle> {
     fn separation_from<L: Lanes>(
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,
