@@ -196,7 +196,10 @@ fn touching<const USED: usize>(
     }
     let mut touching = 0;
     for first in 0..USED {
-        for second in (0..USED).filter(|&second| table[first][second] != 0) {
+        for second in 0..USED {
+            if table[first][second] == 0 {
+                continue;
+            }
             let starts = [mine.starts()[first], theirs.starts()[second]];
             let chosen = Bits(table[first][second]);
             touching |= with_kind!(first, A => with_kind!(second, B => {

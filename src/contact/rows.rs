@@ -112,15 +112,18 @@ pub(super) fn for_each_block(
     visit: Visit,
 ) {
     let (lanes, mut memory) = (backend.lanes(), [[0.0; BLOCK]; 2 * FIELDS + 3]);
-    let is_in_place = |side: usize| {
-        fields[side] == 0 || sources[side].in_place(&(0..len), fields[side], lanes).is_some()
+    let is_in_place = |(rows, fields): (&Rows, usize)| {
+        fields == 0 || rows.in_place(&(0..len), fields, lanes).is_some()
     };
-    let step = if (0..3).all(is_in_place) { len } else { BLOCK };
+    let step = if sources.iter().zip(fields).all(is_in_place) { len } else { BLOCK };
     let mut rows = 0..0;
     while rows.end < len {
         rows = rows.end..len.min(rows.end.saturating_add(step));
         let (mut free, mut columns) = (&mut memory[..], [row(&[]); 3]);
-        for side in (0..3).filter(|&side| fields[side] > 0) {
+        for side in 0..3 {
+            if fields[side] == 0 {
+                continue;
+            }
             let Some((block, rest)) = free.split_at_mut_checked(fields[side]) else { return };
             free = rest;
             columns[side] =

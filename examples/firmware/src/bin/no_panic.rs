@@ -8,7 +8,9 @@
 
 use core::hint::black_box as opaque;
 
-use widehit::traits::{Bounded, Contains, Intersects, Mover, Shape, Target, Transform, Volume};
+use widehit::traits::{
+    Bounded, Collider, Collides, Contains, Intersects, Mover, Shape, Target, Transform, Volume,
+};
 use widehit::*;
 use widehit_firmware as _;
 
@@ -54,6 +56,7 @@ fn volume<V>(level: &Bsp)
 where
     V: Volume + Target + Transform + Bounded,
     V: Contains<Sphere> + Contains<Aabb> + Contains<Obb> + Contains<Triangle> + Contains<Vec3>,
+    V: Contains<Capsule>,
 {
     let (shapes, out) = (batch::<V>(), &mut opaque(ArrayBatch::<V, 4>::new()));
     pair::<V, Obb>();
@@ -62,6 +65,7 @@ where
     contain::<V, Obb>();
     contain::<V, Triangle>();
     contain::<V, Vec3>();
+    contain::<V, Capsule>();
     opaque((
         shapes.cull(&any(), buffer()).ok(),
         shapes.cull_classes(&any(), buffer()).ok(),
@@ -94,13 +98,58 @@ fn mover<M: Mover>(level: &Bsp) {
     opaque((level.sweep(&any::<M>(), any::<Vec3>()), moved, moved.clip(any::<Vec3>())));
 }
 
+fn contacts<A: Collides<B>, B: Shape>() {
+    let (a, b, mine, theirs) = (any::<A>(), any::<B>(), batch::<A>(), batch::<B>());
+    let (margin, motion, motions) = (opaque(0.0), any::<Vec3>(), batch::<Vec3>());
+    opaque((
+        a.separation(&b),
+        a.manifold(&b, margin).map(|patch| patch.points().len()),
+        a.sweep_against(motion, &b),
+    ));
+    opaque((
+        theirs.separations(&a, buffer()).ok(),
+        theirs.manifolds(&a, margin, buffer()).ok(),
+        theirs.sweeps(&a, motion, buffer()).ok(),
+    ));
+    opaque((
+        mine.separations_pairwise(&theirs, buffer()).ok(),
+        mine.separations_indexed(&theirs, buffer(), buffer()).ok(),
+    ));
+    opaque((
+        mine.manifolds_pairwise(&theirs, margin, buffer()).ok(),
+        mine.manifolds_indexed(&theirs, buffer(), margin, buffer()).ok(),
+    ));
+    opaque((
+        mine.sweeps_pairwise(&motions, &theirs, buffer()).ok(),
+        mine.sweeps_indexed(&motions, &theirs, buffer(), buffer()).ok(),
+    ));
+}
+
+fn collider<S: Collider>(level: &Bsp) {
+    let (shape, limit, shapes) = (any::<S>(), opaque(0.0), opaque(Shapes::default()));
+    contacts::<S, Triangle>();
+    level.contacts(&shape, limit).for_each(|face, patch| _ = opaque((face, patch)));
+    let tree = opaque(Tree::new_in(buffer()));
+    let query = tree.query(&shape);
+    opaque((level.separation(&shape, limit), query.sweep(any::<Vec3>(), &shapes).ok()));
+    opaque((
+        query.nearest_shape(&shapes, limit).ok(),
+        query.nearest_shapes(&shapes, limit, buffer()).ok(),
+    ));
+}
+
 fn trees() -> Option<()> {
-    let (spheres, aabbs, obbs) = (batch(), batch(), batch());
-    let shapes = Shapes::new(&spheres, &aabbs, &obbs);
+    let (spheres, aabbs, obbs, capsules) = (batch(), batch(), batch(), batch());
+    let shapes =
+        Shapes::new(&spheres, &aabbs, &obbs).with_capsules(&capsules).with_margin(opaque(0.0));
     let (mut tree, other) = (opaque(Tree::new_in(buffer())), opaque(Tree::new_in(buffer())));
     tree.rebuild_layered(&shapes, buffer()).ok()?;
     opaque(&mut tree).refit(&shapes).ok()?;
     opaque(tree.pairs().touching(&shapes).ok()?.fill(buffer()).ok());
+    tree.pairs().separations(&shapes).ok()?.for_each(|a, b, gap| _ = opaque((a, b, gap)));
+    tree.pairs().manifolds(&shapes).ok()?.for_each(|a, b, patch| _ = opaque((a, b, patch)));
+    opaque(tree.query(&any::<Capsule>()).touching(&shapes).ok()?.fill(buffer()).ok());
+    opaque(tree.query(&any::<Ray>()).cast(&shapes).ok());
     opaque(tree.pairs_with(&other).split(opaque(3)).map(|part| part.count()).max());
     opaque((
         tree.query(&any::<Obb>()).with_layers(opaque(Layers::ALL)).count(),
@@ -126,7 +175,11 @@ fn maps() {
 }
 
 fn fits() {
-    opaque((batch::<Sphere>().merged(), batch::<Obb>().merged()));
+    opaque((
+        batch::<Sphere>().merged(),
+        batch::<Obb>().merged(),
+        Capsule::from_points(buffer::<Vec3>()).ok(),
+    ));
     opaque((Obb::from_points(buffer::<Vec3>()).ok(), Sphere::from_points(buffer::<Vec3>()).ok()));
 }
 
@@ -155,6 +208,13 @@ fn main() -> ! {
         volume::<Sphere>(&level);
         volume::<Aabb>(&level);
         volume::<Obb>(&level);
+        volume::<Capsule>(&level);
+        collider::<Vec3>(&level);
+        collider::<Sphere>(&level);
+        collider::<Aabb>(&level);
+        collider::<Obb>(&level);
+        collider::<Capsule>(&level);
+        mover::<Obb>(&level);
         mover::<Sphere>(&level);
         mover::<Aabb>(&level);
         mover::<Capsule>(&level);
@@ -163,6 +223,7 @@ fn main() -> ! {
             level.line_of_sight(point, any::<Vec3>()),
             level.lines_of_sight(buffer(), buffer()).ok(),
             level.is_solid(point),
+            level.closest_point(point, opaque(0.0)),
         ));
         opaque((
             level.cell_at(point).faces().count(),
