@@ -4,9 +4,12 @@
 //! hundreds of times slower without optimisation. A `static` is compiled in the crate that defines it.
 //! So a call looks for its types among statics that point at instances of the loop. An optimising
 //! caller folds the search away, and the linker drops the instances that nobody calls.
+//!
+//! The `compile-on-use` feature turns this off, for programs that would rather build sooner.
 
 /// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
 /// `search::<S>`. For the listed types it points into this crate.
+#[cfg(not(feature = "compile-on-use"))]
 macro_rules! precompiled {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         use core::any::{Any, TypeId};
@@ -23,6 +26,14 @@ macro_rules! precompiled {
             Some(&instance) => instance,
             None => $function::<$($generic),*>,
         }
+    }};
+}
+
+#[cfg(feature = "compile-on-use")]
+macro_rules! precompiled {
+    ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
+        $($(let _: Option<$known>;)*)*
+        $function::<$($generic),*> as $pointer
     }};
 }
 
