@@ -1,35 +1,113 @@
-//! Checks the poses of a robot arm, modelled as spheres, against a shelf of oriented boxes.
+//! Moves a robot arm with capsule links out of a tight spot, by following the gradient of its distance.
+//!
+//! Its obstacles are of the three sorts that a planner meets: boxes, a mesh and a point cloud.
 
-use widehit::{Affine, ArrayBatch, Error, Obb, Sphere};
+use std::error::Error;
 
-fn turn_about_z(angle: f32) -> [f32; 4] {
-    [0.0, 0.0, (angle / 2.0).sin(), (angle / 2.0).cos()]
+use widehit::{
+    ArrayBatch, Baked, BspBuilder, Capsule, Mesh, Obb, Separation, Shapes, Sphere, Vec3, VecBatch,
+    VecTree,
+};
+
+const JOINTS: usize = 4;
+const AXES: [Vec3; JOINTS] = [Vec3::Z, Vec3::Y, Vec3::Y, Vec3::Y];
+const LENGTHS: [f32; JOINTS] = [0.3, 0.4, 0.35, 0.15];
+const RADIUS: f32 = 0.04;
+/// The distance that the arm should keep. Nothing farther away is looked at.
+const SAFE: f32 = 0.05;
+
+/// A link starts at its joint, which turns it and all later links about `axis`.
+#[derive(Clone, Copy)]
+struct Link {
+    shape: Capsule,
+    axis: Vec3,
 }
 
-fn main() -> Result<(), Error> {
-    let mut shelf = ArrayBatch::<Obb, 8>::new();
-    shelf.push(Obb::from_quat([0.7, 0.7, 0.0], [0.3, 0.05, 0.5], turn_about_z(-0.8)))?;
-    shelf.push(Obb::from_quat([-0.2, 1.3, 0.0], [0.4, 0.05, 0.5], turn_about_z(0.1)))?;
+/// Rodrigues' rotation.
+fn turned(vector: Vec3, axis: Vec3, angle: f32) -> Vec3 {
+    let along: Vec3 = axis * axis.dot(vector);
+    along + (vector - along) * angle.cos() + axis.cross(vector) * angle.sin()
+}
 
-    let mut arm = ArrayBatch::<Sphere, 10>::new();
-    arm.extend((1..=10_u8).map(|link| Sphere::new([f32::from(link) * 0.1, 0.0, 0.0], 0.06)))?;
+fn links(angles: [f32; JOINTS]) -> [Link; JOINTS] {
+    let mut end = Vec3::ZERO;
+    std::array::from_fn(|link| {
+        let posed = |vector: Vec3| {
+            (0..=link).rfold(vector, |vector, joint| turned(vector, AXES[joint], angles[joint]))
+        };
+        let start: Vec3 = end;
+        end += posed(Vec3::Z * LENGTHS[link]);
+        Link { shape: Capsule::new(start, end, RADIUS), axis: posed(AXES[link]) }
+    })
+}
 
-    let mut posed = ArrayBatch::<Sphere, 10>::new();
-    for degrees in (0..=120_u8).step_by(15) {
-        let turn: [f32; 4] = turn_about_z(f32::from(degrees).to_radians());
-        arm.transform_into(
-            Affine::from_scale_rotation_translation([1.0; 3], turn, [0.0; 3]),
-            &mut posed,
-        )?;
-        if posed.any_pair(&shelf) {
-            let links: Vec<usize> = posed.overlaps_any(&shelf, &mut [0])?.ones().collect();
-            println!("{degrees:3} degrees: links {links:?} collide");
-        } else {
-            let gaps = posed.iter().filter_map(|link| shelf.least_clearance(&link));
-            if let Some((board, gap)) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)) {
-                println!("{degrees:3} degrees: {gap:.3} m clear of board {board}");
+struct Obstacles {
+    shelf: ArrayBatch<Obb, 2>,
+    hood: Baked,
+    /// Each point of a scan, as a ball as wide as the scanner's noise.
+    cloud: VecBatch<Sphere>,
+    cloud_tree: VecTree,
+}
+
+impl Obstacles {
+    fn new() -> Result<Self, Box<dyn Error>> {
+        let mut shelf = ArrayBatch::new();
+        shelf.push(Obb::from_quat([0.75, 0.0, 0.58], [0.2, 0.4, 0.02], [0.0, 0.05, 0.0, 1.0]))?;
+        shelf.push(Obb::from_quat([0.97, 0.0, 0.8], [0.02, 0.4, 0.3], [0.0, 0.05, 0.0, 1.0]))?;
+
+        let corners: [[f32; 3]; 4] =
+            [[0.2, -0.5, 0.8], [0.2, 0.5, 0.8], [0.9, -0.5, 1.1], [0.9, 0.5, 1.1]];
+        let hood: Baked = BspBuilder::new(Mesh::new(&corners, &[[0, 1, 2], [2, 1, 3]])?).build()?;
+
+        // A pipe stands beside the arm.
+        let on_pipe = |index: u16| {
+            let (around, height) =
+                (turned(Vec3::X * 0.08, Vec3::Z, f32::from(index) * 2.4), f32::from(index) / 2e4);
+            Sphere::new(Vec3::new(0.4, 0.11, height) + around, 0.002)
+        };
+        let (cloud, mut cloud_tree): (VecBatch<Sphere>, VecTree) =
+            ((0..20_000).map(on_pipe).collect(), VecTree::new());
+        cloud_tree.rebuild(&cloud)?;
+        Ok(Self { shelf, hood, cloud, cloud_tree })
+    }
+
+    /// The separation of `link` from each board, from the hood and from the pipe, where it is too near.
+    fn near(&self, link: &Capsule) -> Result<Vec<Separation>, widehit::Error> {
+        let mut near: Vec<Option<Separation>> =
+            self.shelf.separations(link, &mut [None; 2])?.to_vec();
+        let point = self.cloud_tree.query(link).nearest_shape(&Shapes::from(&self.cloud), SAFE)?;
+        near.push(point.map(|(_, gap)| gap));
+        // A level goes first in its results.
+        near.push(self.hood.bsp().separation(link, SAFE).map(|(_, gap)| gap.swapped()));
+        Ok(near.into_iter().flatten().filter(|gap| gap.distance < SAFE).collect())
+    }
+}
+
+/// How the distance of `gap` changes with each angle. The link's point moves about each joint up to its own,
+/// and only its motion along the normal counts.
+fn gradient(links: &[Link], gap: &Separation) -> [f32; JOINTS] {
+    let slope = |link: &Link| -gap.normal.dot(link.axis.cross(gap.point_a - link.shape.a));
+    std::array::from_fn(|joint| links.get(joint).map_or(0.0, slope))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (obstacles, mut angles): (Obstacles, [f32; JOINTS]) =
+        (Obstacles::new()?, [0.0, 0.5, 1.2, 0.3]);
+    for step in 0..50_u8 {
+        let (links, mut least, mut descent) = (links(angles), SAFE, [0.0_f32; JOINTS]);
+        for (index, link) in links.iter().enumerate() {
+            for gap in obstacles.near(&link.shape)? {
+                least = least.min(gap.distance);
+                for (sum, slope) in descent.iter_mut().zip(gradient(&links[..=index], &gap)) {
+                    *sum += (SAFE - gap.distance) * slope;
+                }
             }
         }
+        println!("step {step:2}: angles {angles:6.3?}, distance {:5.1} mm", least * 1e3);
+        if least > 0.9 * SAFE {
+            return Ok(());
+        }
+        angles = std::array::from_fn(|joint| angles[joint] + 2.0 * descent[joint]);
     }
-    Ok(())
+    Err("the arm found no safe pose nearby".into())
 }

@@ -1,0 +1,206 @@
+//! A small rigid-body solver for boxes of one density, to show what the contacts are for.
+//!
+//! It uses sequential impulses, after Catto, "Iterative Dynamics with Temporal Coherence" (2005). Each point
+//! starts from the impulse that its id had in the last step. A point with a gap lets the bodies close just
+//! that gap, so nothing needs to overlap before it is stopped.
+
+use std::collections::BTreeMap;
+
+use widehit::{Bsp, Error, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree};
+
+pub const TICK: f32 = 1.0 / 60.0;
+const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
+/// A little more than two bodies close in on each other in a tick.
+const MARGIN: f32 = 0.2;
+/// An overlap that is left alone, and the part of a deeper one that a tick undoes.
+const SLOP: f32 = 0.002;
+const PUSH: f32 = 0.2;
+const ITERATIONS: usize = 50;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    pub shape: Obb,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+impl Body {
+    pub fn at_rest(shape: Obb) -> Self {
+        Self { shape, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+    }
+
+    /// The changes of velocity and of spin that an `impulse` at `point` makes.
+    fn response(&self, point: Vec3, impulse: Vec3) -> [Vec3; 2] {
+        let Obb { center, half_extents: half, axes } = self.shape;
+        let (mass, torque) = (8.0 * half.x * half.y * half.z, (point - center).cross(impulse));
+        let mut spin = Vec3::ZERO;
+        for (axis, own) in axes.into_iter().zip(half.to_array()) {
+            spin += axis * (3.0 * axis.dot(torque) / (mass * (half.dot(half) - own * own)));
+        }
+        [impulse / mass, spin]
+    }
+
+    fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(point - self.shape.center)
+    }
+
+    fn advance(&mut self) {
+        let [x, y, _] = self.shape.axes.map(|axis| axis + self.spin.cross(axis) * TICK);
+        let (x, z) = (x / x.length(), x.cross(y) / x.cross(y).length());
+        self.shape.axes = [x, z.cross(x), z];
+        self.shape.center += self.velocity * TICK;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Support {
+    Triangle(usize),
+    Body(usize),
+}
+
+/// What holds a body up, the body, and the id of the point.
+type Key = (Support, usize, u32);
+
+struct Contact {
+    key: Key,
+    position: Vec3,
+    /// The normal, and two directions across it.
+    directions: [Vec3; 3],
+    /// The impulse that changes the speed along each direction by one.
+    masses: [f32; 3],
+    impulses: [f32; 3],
+    /// The least speed at which the bodies may part.
+    least_speed: f32,
+}
+
+#[derive(Default)]
+pub struct Solver {
+    pub bodies: Vec<Body>,
+    friction: f32,
+    tree: VecTree,
+    last_impulses: BTreeMap<Key, Vec3>,
+}
+
+impl Solver {
+    pub fn new(bodies: Vec<Body>, friction: f32) -> Self {
+        Self { bodies, friction, ..Self::default() }
+    }
+
+    pub fn step(&mut self, level: &Bsp) -> Result<(), Error> {
+        let mut contacts: Vec<Contact> = self.contacts(level)?;
+        self.bodies.iter_mut().for_each(|body| body.velocity += GRAVITY * TICK);
+        for contact in &contacts {
+            self.apply(contact, contact.total());
+        }
+        for _ in 0..ITERATIONS {
+            contacts.iter_mut().for_each(|contact| self.relax(contact));
+        }
+        self.last_impulses =
+            contacts.iter().map(|contact| (contact.key, contact.total())).collect();
+        self.bodies.iter_mut().for_each(Body::advance);
+        Ok(())
+    }
+
+    /// All the collision work of a step.
+    fn contacts(&mut self, level: &Bsp) -> Result<Vec<Contact>, Error> {
+        let boxes: VecBatch<Obb> = self.bodies.iter().map(|body| body.shape).collect();
+        let shapes = Shapes::from(&boxes).with_margin(MARGIN);
+        self.tree.rebuild(&shapes)?;
+
+        let mut contacts: Vec<Contact> = Vec::new();
+        for (index, shape) in boxes.iter().enumerate() {
+            level.contacts(&shape, MARGIN).for_each(|face, patch| {
+                contacts.extend(self.points(Support::Triangle(face.index), index, patch));
+            });
+        }
+        self.tree.pairs().manifolds(&shapes)?.for_each(|a, b, patch| {
+            contacts.extend(self.points(Support::Body(a), b, patch));
+        });
+        // The solver's result depends on the order, so it gets one that changes little from step to step.
+        contacts.sort_by_key(|contact| contact.key);
+        Ok(contacts)
+    }
+
+    fn points(
+        &self,
+        support: Support,
+        body: usize,
+        patch: &Manifold,
+    ) -> impl Iterator<Item = Contact> {
+        let normal: Vec3 = patch.normal;
+        let across: Vec3 = normal.cross(if normal.x.abs() < 0.7 { Vec3::X } else { Vec3::Y });
+        let directions =
+            [normal, across, normal.cross(across)].map(|direction| direction / direction.length());
+        // Four points cannot hold every corner of a patch. New ones share the load of those that they replace.
+        let earlier = self.last_impulses.range((support, body, 0)..=(support, body, u32::MAX));
+        let (mut unclaimed, mut heirs): (Vec3, usize) = (Vec3::ZERO, patch.points().len());
+        for (&(_, _, id), &impulse) in earlier {
+            if patch.points().iter().any(|point| point.id == id) {
+                heirs -= 1
+            } else {
+                unclaimed += impulse
+            }
+        }
+        patch.points().iter().map(move |point| {
+            let key: Key = (support, body, point.id);
+            let mass = |direction: Vec3| {
+                let speeds = sides(key).map(|(index, _)| {
+                    let [velocity, spin] = self.bodies[index].response(point.position, direction);
+                    Body { velocity, spin, ..self.bodies[index] }
+                        .velocity_at(point.position)
+                        .dot(direction)
+                });
+                1.0 / speeds.sum::<f32>()
+            };
+            let last: Vec3 =
+                self.last_impulses.get(&key).copied().unwrap_or(unclaimed / heirs as f32);
+            let closable: f32 = point.distance.max((PUSH * (point.distance + SLOP)).min(0.0));
+            Contact {
+                key,
+                position: point.position,
+                directions,
+                masses: directions.map(mass),
+                impulses: directions.map(|direction| last.dot(direction)),
+                least_speed: -closable / TICK,
+            }
+        })
+    }
+
+    fn apply(&mut self, contact: &Contact, impulse: Vec3) {
+        for (index, sign) in sides(contact.key) {
+            let body: &mut Body = &mut self.bodies[index];
+            let [velocity, spin] = body.response(contact.position, impulse * sign);
+            (body.velocity, body.spin) = (body.velocity + velocity, body.spin + spin);
+        }
+    }
+
+    fn relax(&mut self, contact: &mut Contact) {
+        for axis in 0..3 {
+            let direction: Vec3 = contact.directions[axis];
+            let speeds = sides(contact.key).map(|(index, sign)| {
+                sign * self.bodies[index].velocity_at(contact.position).dot(direction)
+            });
+            let (before, grip) = (contact.impulses[axis], self.friction * contact.impulses[0]);
+            let (goal, [least, most]) = if axis == 0 {
+                (contact.least_speed, [0.0, f32::MAX])
+            } else {
+                (0.0, [-grip, grip])
+            };
+            let wanted: f32 = before + (goal - speeds.sum::<f32>()) * contact.masses[axis];
+            contact.impulses[axis] = wanted.clamp(least, most);
+            self.apply(contact, direction * (contact.impulses[axis] - before));
+        }
+    }
+}
+
+impl Contact {
+    fn total(&self) -> Vec3 {
+        (0..3).fold(Vec3::ZERO, |sum, axis| sum + self.directions[axis] * self.impulses[axis])
+    }
+}
+
+/// The bodies of a contact, and which way along its normal each is pushed.
+fn sides((support, body, _): Key) -> impl Iterator<Item = (usize, f32)> {
+    let support = if let Support::Body(index) = support { Some((index, -1.0)) } else { None };
+    support.into_iter().chain([(body, 1.0)])
+}
