@@ -5,7 +5,7 @@
 use widehit::{Aabb, Baked, Bsp, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch, Walk};
 use widehit_fuzz::support::level_checks::{self as checks, Walker};
 use widehit_fuzz::support::levels::{bake, bake_with};
-use widehit_fuzz::support::scenes::central_frustum;
+use widehit_fuzz::support::scenes::{Sample, central_frustum};
 use widehit_fuzz::support::stored::exercise;
 use widehit_fuzz::{Input, in_range};
 
@@ -88,7 +88,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .with_flat_foot(options & 32 != 0)
         .with_max_slope(f32::from(options % 8) / 4.0)
         .with_skin(f32::from(options >> 6) / 64.0);
-    match choice % 7 {
+    match choice % 9 {
         0 => {
             checks::cast(&forms, &Ray::new(point, motion).with_max_distance(16.0));
             // The run goes from one eye, or side by side, in steps along `up`.
@@ -110,6 +110,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         3 => moving::<Aabb>(&forms, point, motion, &walk),
         4 => moving::<Capsule>(&forms, point, motion, &walk),
         5 => tagged(&forms, &soup, &Sphere::new(point, 2.0), motion),
+        6 => moving::<Obb>(&forms, point, motion, &walk),
+        7 => {
+            let (half, margin) =
+                (Vec3::from(motion.to_array().map(f32::abs)), f32::from(options >> 6) / 8.0);
+            let rotation: [f32; 4] = [up.x, up.y, up.z, 1.0];
+            checks::closest_point(&forms, point, half.x);
+            match options % 4 {
+                0 => checks::contacts(&forms, &Sphere::placed(point, half, rotation), margin),
+                1 => checks::contacts(&forms, &Capsule::placed(point, half, rotation), margin),
+                2 => checks::contacts(&forms, &Aabb::placed(point, half, rotation), margin),
+                _ => checks::contacts(&forms, &Obb::placed(point, half, rotation), margin),
+            };
+        }
         _ => {
             checks::agreed(&forms, |level| {
                 (level.is_solid(point), level.line_of_sight(point, motion))

@@ -19,6 +19,11 @@ fn batches(rays: VecBatch<Ray>, ray: Ray) {
     rays.any(&ray); // error: widehit cannot test
 }
 
+fn contacts(triangle: Triangle, sphere: Sphere, ray: Ray) {
+    triangle.separation(&triangle); // error: widehit has no contacts
+    sphere.manifold(&ray, 0.0); // error: widehit has no contacts
+}
+
 fn containment(aabb: Aabb, plane: Plane) {
     aabb.contains(&plane); // error: widehit cannot tell
 }

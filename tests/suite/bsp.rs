@@ -105,6 +105,7 @@ fn seams_never_stop_a_slide() {
     }
     check::<Sphere>();
     check::<Aabb>();
+    check::<Obb>();
     check::<Capsule>();
 }
 

@@ -1,6 +1,9 @@
 //! Small inputs of the kinds that break collision libraries, with exact answers.
 //!
-//! `WIDEHIT_CASES` names another file to run in place of `data/cases.json`.
+//! `WIDEHIT_CASES` names another file to run in place of those in `data`.
+
+#[path = "contact_cases.rs"]
+mod contacts;
 
 use serde_json::Value;
 use widehit::traits::{Intersects, Shape, Target, Transform};
@@ -225,19 +228,26 @@ fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
             let solid = list(&input["points"], |at| level.is_solid(point(at)));
             assert_eq!(solid, list(&expect["inside"], |inside| inside == true));
         }
+        "separation" | "manifold" | "shape_cast" | "mesh_contacts" | "hull" => {
+            contacts::run(backend, op, input, expect)
+        }
         _ => panic!("unknown op {op}"),
     }
 }
 
 #[test]
 fn cases() {
-    let text = match std::env::var("WIDEHIT_CASES") {
+    let texts = match std::env::var("WIDEHIT_CASES") {
         Ok(path) => {
-            std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
+            vec![std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))]
         }
-        Err(_) => include_str!("../data/cases.json").to_owned(),
+        Err(_) => vec![
+            include_str!("../data/cases.json").to_owned(),
+            include_str!("../data/contact-cases.json").to_owned(),
+        ],
     };
-    let cases: Vec<Value> = serde_json::from_str(&text).unwrap();
+    let cases: Vec<Value> =
+        texts.iter().flat_map(|text| serde_json::from_str::<Vec<Value>>(text).unwrap()).collect();
     assert!(!cases.is_empty());
     for case in &cases {
         for backend in Backend::available() {

@@ -1,11 +1,12 @@
 //! One pinned hash for each scene, demanded from every back end and processor.
 
-use widehit::traits::{Contains, Intersects, Target, Transform, Volume};
+use widehit::traits::{Collider, Collides, Contains, Intersects, Target, Transform, Volume};
 use widehit::{
-    Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Mesh, Obb, Ray,
-    Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
+    Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Manifold, Mesh, Obb,
+    Ray, Separation, ShapeHit, Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
+use crate::support::contact_checks::hard_pair;
 use crate::support::hero::{Hero, WALK};
 use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
@@ -224,6 +225,128 @@ fn walks() {
         pin(0x2b6ac8196dc73d26, |backend, hash| {
             for ray in levels::rays(&mut Rng(27), &triangles, 60) {
                 each_mover!(add(level.with_backend(backend), &ray, hash));
+            }
+        });
+    }
+}
+
+#[test]
+fn capsules() {
+    fn add<A: Sample + Intersects<B>, B: Sample>(backend: Backend, hash: &mut Hash) {
+        let (mut rng, mut words) = (Rng(28), [0; 16]);
+        let (a, b): (VecBatch<A>, VecBatch<B>) =
+            (0..1_001).map(|_| near_touching::<A, B>(&mut rng)).unzip();
+        a.with_backend(backend).overlaps_pairwise(&b, &mut words).unwrap();
+        words.into_iter().for_each(|word| hash.add(word));
+    }
+    pin(0xa428e6da33b527ae, |backend, hash| each_capsule_pair!(add(backend, hash)));
+}
+
+fn add_separation(gap: Option<Separation>, hash: &mut Hash) {
+    hash.add(gap.is_some().into());
+    gap.inspect(|gap| {
+        hash.add_floats(&[Vec3::splat(gap.distance), gap.normal, gap.point_a, gap.point_b])
+    });
+}
+
+fn add_manifold(patch: &Manifold, hash: &mut Hash) {
+    for point in patch.points() {
+        hash.add_floats(&[Vec3::splat(point.distance), patch.normal, point.position]);
+        hash.add(point.id.into());
+    }
+}
+
+fn add_hit(hit: Option<ShapeHit>, hash: &mut Hash) {
+    hash.add(hit.is_some().into());
+    hit.inspect(|hit| {
+        hash.add_floats(&[Vec3::new(hit.time, hit.depth, 0.0), hit.normal, hit.point])
+    });
+}
+
+#[test]
+fn contacts_of_pairs() {
+    fn add<A: Sample + Collides<B>, B: Sample>(backend: Backend, hash: &mut Hash) {
+        let mut rng = Rng(29);
+        let (mut a, mut b): (VecBatch<A>, VecBatch<B>) =
+            (0..150).map(|_| hard_pair::<A, B>(&mut rng)).unzip();
+        a.extend(uniform::<A>(&mut rng, 51, 2.0));
+        b.extend(uniform::<B>(&mut rng, 51, 2.0));
+        let (a, motions) =
+            (a.with_backend(backend), VecBatch::<Vec3>::from_iter(uniform(&mut rng, 201, 2.0)));
+        a.separations_pairwise(&b, &mut [None; 201])
+            .unwrap()
+            .iter()
+            .for_each(|gap| add_separation(*gap, hash));
+        a.manifolds_pairwise(&b, 0.1, &mut [None; 201])
+            .unwrap()
+            .iter()
+            .flatten()
+            .for_each(|patch| add_manifold(patch, hash));
+        a.sweeps_pairwise(&motions, &b, &mut [None; 201])
+            .unwrap()
+            .iter()
+            .for_each(|hit| add_hit(*hit, hash));
+    }
+    pin(0xd7abad7b08bb46a2, |backend, hash| {
+        each_volume_pair!(add(backend, hash));
+        each_capsule_pair!(add(backend, hash));
+        add::<Sphere, Triangle>(backend, hash);
+        add::<Triangle, Capsule>(backend, hash);
+        add::<Aabb, Triangle>(backend, hash);
+        add::<Triangle, Obb>(backend, hash);
+    });
+}
+
+#[test]
+fn contacts_in_a_tree() {
+    fn batch<S: Sample>(seed: u64) -> VecBatch<S> {
+        uniform(&mut Rng(seed), 90, 12.0).into_iter().collect()
+    }
+    let (spheres, aabbs, obbs, capsules) = (batch(1), batch(2), batch(3), batch(4));
+    let (shapes, mut tree) = (
+        Shapes::new(&spheres, &aabbs, &obbs).with_capsules(&capsules).with_margin(0.1),
+        VecTree::new(),
+    );
+    tree.rebuild(&shapes).unwrap();
+    pin(0x24665234596922c8, |backend, hash| {
+        tree.pairs().with_backend(backend).manifolds(&shapes).unwrap().for_each(|a, b, patch| {
+            hash.add((a as u64) << 32 | b as u64);
+            add_manifold(patch, hash);
+        });
+        for capsule in uniform::<Capsule>(&mut Rng(31), 30, 14.0) {
+            let query = tree.query(&capsule).with_backend(backend);
+            add_hit(query.sweep([3.0, -4.0, 1.0], &shapes).unwrap().map(|(_, hit)| hit), hash);
+            add_separation(query.nearest_shape(&shapes, 1.0).unwrap().map(|(_, gap)| gap), hash);
+        }
+    });
+}
+
+#[test]
+fn contacts_in_a_level() {
+    fn add<M: Walker + Collider>(level: Bsp, ray: &Ray, hash: &mut Hash) {
+        let shape = M::standing(ray.origin, Vec3::Y, 0.5, 0.9);
+        level.contacts(&shape, 0.1).for_each(|face, patch| {
+            hash.add(face.index as u64);
+            add_manifold(patch, hash);
+        });
+        add_separation(level.separation(&shape, 2.0).map(|(_, gap)| gap), hash);
+    }
+    let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
+    let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+    for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
+        pin(0x0f76efe3f98ada6d, |backend, hash| {
+            let level = level.with_backend(backend);
+            for ray in levels::rays(&mut Rng(32), &triangles, 60) {
+                each_mover!(add(level, &ray, hash));
+                add::<Obb>(level, &ray, hash);
+                hash.add_floats(
+                    &level.closest_point(ray.origin + ray.direction, f32::INFINITY).unwrap().1,
+                );
+                let swept =
+                    level.sweep(&Obb::standing(ray.origin, Vec3::Y, 0.2, 0.3), ray.direction * 3.0);
+                swept.inspect(|(_, impact)| {
+                    hash.add_floats(&[Vec3::splat(impact.time), impact.normal])
+                });
             }
         });
     }

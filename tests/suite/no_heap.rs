@@ -1,5 +1,7 @@
 //! Queries, and trees in the caller's memory, allocate nothing.
 
+use std::ops::ControlFlow::Break;
+
 use allocation_counter::measure;
 use widehit::{
     Aabb, Bsp, Chunk, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk,
@@ -27,6 +29,16 @@ fn building_refitting_and_searching() {
         assert!(tree.pairs_with(&owner).split(4).all(|part| part.count() > 0));
         assert!(tree.query(&Sphere::new([9.0; 3], 3.0)).count() > 0);
         assert!(obbs.any_pair(&spheres));
+        assert!(
+            tree.pairs().manifolds(&shapes).unwrap().try_for_each(|_, _, _| Break(())).is_break()
+        );
+        assert!(
+            tree.query(&Vec3::ZERO).nearest_shapes(&shapes, 9.0, &mut [None; 4]).unwrap().len()
+                == 4
+        );
+        assert!(
+            obbs.separations_indexed(&spheres, &[[1, 2]; 9], &mut [None; 9]).unwrap()[8].is_some()
+        );
     });
     assert_eq!(used.count_total, 0);
 }
@@ -46,6 +58,10 @@ fn opening_and_querying_a_level() {
         assert!(level.cast_many(&rays, &mut [None; 9]).unwrap()[8].is_some());
         assert!(level.is_solid(ball.center) && level.cells_near_to_far(ball.center).count() > 1);
         assert!(level.walk(&ball, Vec3::X, &Walk::new(Vec3::Y)).wall.is_some());
+        assert!(
+            level.closest_point(ball.center, 9.0).is_some()
+                && level.separation(&ball, 0.0).is_some()
+        );
     });
     assert_eq!(used.count_total, 0);
 }

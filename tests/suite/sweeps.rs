@@ -1,6 +1,6 @@
 //! A moving shape against one triangle, where rounding decides which features meet.
 
-use widehit::{Aabb, Capsule, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::level_checks::{self as checks, Walker};
 use crate::support::oracle::Exact;
@@ -42,6 +42,7 @@ fn sweeps_block_on_penetration_alone() {
     }
     check::<Sphere>();
     check::<Aabb>();
+    check::<Obb>();
     check::<Capsule>();
 }
 
@@ -103,6 +104,7 @@ fn ties_between_features_neither_tunnel_nor_snag() {
     }
     check::<Sphere>();
     check::<Aabb>();
+    check::<Obb>();
     check::<Capsule>();
 }
 

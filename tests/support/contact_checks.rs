@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use widehit::traits::{Collides, Intersects};
-use widehit::{Manifold, Separation, ShapeHit, Vec3};
+use widehit::{Backend, Manifold, Separation, ShapeHit, Vec3, VecBatch};
 
 use super::oracle::{Body, Exact, TOLERANCE, minimize, scale};
 use super::rng::Rng;
@@ -200,4 +200,33 @@ pub fn cast<A: Sample + Collides<B>, B: Sample>(pair: &(A, B), motion: Vec3) -> 
     let Some(mut judge) = Judge::new(pair) else { return 0.0 };
     judge.cast(pair.0.sweep_against(motion, &pair.1).as_ref(), motion);
     judge.worst
+}
+
+/// Debug text tells the signs of zero apart, and equates NaNs.
+#[track_caller]
+pub fn assert_same<T: Debug + PartialEq>(found: &[T], expected: &[T], case: &dyn Debug) {
+    assert!(
+        found == expected || format!("{found:?}") == format!("{expected:?}"),
+        "{found:?} is not {expected:?} for {case:?}"
+    );
+}
+
+/// Checks that every back end gives the one-pair answers for rows that go together.
+pub fn pairwise<A: Sample + Collides<B>, B: Sample>(pairs: &[(A, B, Vec3)], margin: f32) {
+    let (a, b, motions): (VecBatch<A>, VecBatch<B>, VecBatch<Vec3>) =
+        pairs.iter().copied().collect();
+    let gaps: Vec<_> = pairs.iter().map(|(a, b, _)| a.separation(b)).collect();
+    let patches: Vec<_> = pairs.iter().map(|(a, b, _)| a.manifold(b, margin)).collect();
+    let hits: Vec<_> = pairs.iter().map(|(a, b, motion)| a.sweep_against(*motion, b)).collect();
+    let room = pairs.len() + 1;
+    for backend in Backend::available() {
+        let (a, case) = (a.with_backend(backend), &(backend, pairs));
+        assert_same(a.separations_pairwise(&b, &mut vec![None; room]).unwrap(), &gaps, case);
+        assert_same(
+            a.manifolds_pairwise(&b, margin, &mut vec![None; room]).unwrap(),
+            &patches,
+            case,
+        );
+        assert_same(a.sweeps_pairwise(&motions, &b, &mut vec![None; room]).unwrap(), &hits, case);
+    }
 }

@@ -1,11 +1,12 @@
 //! A level's queries against brute force over its triangles. Tests and fuzz targets share these.
 
-use widehit::traits::{Bounded, Intersects, Mover};
+use widehit::traits::{Bounded, Collider, Collides, Intersects, Mover};
 use widehit::{
-    Aabb, Backend, Bsp, Capsule, Chunk, Face, Ray, RayHit, Sphere, Triangle, Vec3, VecBatch,
+    Aabb, Backend, Bsp, Capsule, Chunk, Face, Manifold, Obb, Ray, RayHit, Sphere, Triangle, Vec3,
+    VecBatch,
 };
 
-use super::oracle::{Body, Core, Exact, minimize, solve};
+use super::oracle::{Body, Core, Exact, TOLERANCE, minimize, solve};
 use super::scenes::Sample;
 use super::vector::{V, v};
 
@@ -36,6 +37,14 @@ impl Walker for Aabb {
         let half =
             Vec3::splat(radius) + Vec3::from(up.to_array().map(f32::abs)) * (half_height - radius);
         Aabb::new(center - half, center + half)
+    }
+}
+
+impl Walker for Obb {
+    /// It is turned about `up`, and fits in the AABB's place.
+    fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self {
+        let upright = Obb::from(Aabb::standing(center, up, 0.7 * radius, half_height));
+        Obb::from_quat(center, upright.half_extents, [0.3 * up.x, 0.3 * up.y, 0.3 * up.z, 1.0])
     }
 }
 
@@ -199,4 +208,79 @@ pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
         .filter_map(|(index, triangle)| Some((index, mover.sweep(motion, &triangle)?)));
     let first = impacts.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
     assert_eq!(found, first, "{mover:?} {motion:?}");
+}
+
+/// The tolerance of a distance in a level, whose points are in the world's coordinates.
+fn tolerance(body: &Body, triangle: &Triangle) -> f64 {
+    (body.largest_coordinate() + triangle.body().largest_coordinate()) * TOLERANCE
+}
+
+#[track_caller]
+pub fn closest_point(forms: &[Bsp], point: Vec3, limit: f32) {
+    let found = agreed(forms, |level| level.closest_point(point, limit));
+    let mut distance = f64::from(limit);
+    if let Some((face, nearest)) = found {
+        let triangle = forms[0].triangle(face.index).unwrap();
+        let slack = tolerance(&point.body(), &triangle);
+        assert!(triangle.body().signed_distance(v(nearest)) <= slack, "{point:?} {found:?}");
+        distance = (v(nearest) - v(point)).length() - slack;
+        assert!(distance <= limit.into(), "{point:?} {found:?}");
+    }
+    for (index, triangle) in kept(&forms[0]) {
+        let other = triangle.body().signed_distance(v(point)) + tolerance(&point.body(), &triangle);
+        assert!(other >= distance, "{point:?} is nearer to {index} than {found:?}");
+    }
+}
+
+/// Checks what holds of contacts and separations in any level, and gives the contacts.
+#[track_caller]
+pub fn contacts<S: Sample + Collider>(
+    forms: &[Bsp],
+    shape: &S,
+    margin: f32,
+) -> Vec<(Face, Manifold)>
+where
+    Triangle: Collides<S>,
+{
+    let found = agreed(forms, |level| {
+        let mut found = Vec::new();
+        level.contacts(shape, margin).for_each(|face, patch| found.push((face, *patch)));
+        found
+    });
+    for (position, (face, patch)) in found.iter().enumerate() {
+        let (triangle, case) =
+            (forms[0].triangle(face.index).unwrap(), (shape, margin, face, patch));
+        let (body, slack) = (shape.body(), tolerance(&shape.body(), &triangle));
+        assert!(found[..position].iter().all(|(other, _)| other != face), "twice: {case:?}");
+        assert!((patch.normal.length() - 1.0).abs() < 1e-5, "{case:?}");
+        for point in patch.points() {
+            let opposite = v(point.position) + v(patch.normal) * point.distance.into();
+            assert!(f64::from(point.distance - margin) <= slack, "too far: {case:?}");
+            assert!(
+                triangle.body().signed_distance(v(point.position)) <= slack,
+                "off the level: {case:?}"
+            );
+            // The deepest point of a real contact is only promised its gap.
+            let stray =
+                if *point == patch.points()[0] { (slack * body.size()).sqrt() } else { 0.0 };
+            assert!(
+                body.signed_distance(opposite).abs() <= slack + stray,
+                "off the shape: {case:?}"
+            );
+        }
+    }
+
+    let gaps = kept(&forms[0])
+        .filter_map(|(index, triangle)| Some((index, Collides::separation(&triangle, shape)?)));
+    let least = gaps.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+    let within = least.filter(|(_, gap)| gap.distance <= margin);
+    assert!(within.is_none() || !found.is_empty(), "no contact: {shape:?} {margin} {within:?}");
+    let nearest =
+        agreed(forms, |level| level.separation(shape, margin)).map(|(face, gap)| (face.index, gap));
+    if least.is_none_or(|(_, gap)| gap.distance >= 0.0) {
+        assert_eq!(nearest, within, "{shape:?} {margin}");
+    } else {
+        assert!(nearest.is_some(), "{shape:?} {least:?}");
+    }
+    found
 }

@@ -137,3 +137,17 @@ pub fn terrain(side: u16) -> Vec<Triangle> {
     };
     (0..side).flat_map(|x| (0..side).map(move |z| (x, z))).flat_map(square).collect()
 }
+
+/// One flat floor from -8 to 8 at y = 0: as squares, as tiles that meet in T-junctions, as blocks with their
+/// sides, and as the slivers of a fan.
+pub fn tiled_floors() -> [Vec<Triangle>; 4] {
+    let tiles = |stagger: f32| {
+        let rows =
+            (-8..8_i8).flat_map(move |x| (-8..8_i8).map(move |z| (f32::from(x), f32::from(z))));
+        rows.map(move |(x, z)| {
+            block([x + stagger * z, -1.0, z], [x + stagger * z + 1.0, 0.0, z + 1.0])
+        })
+    };
+    let tops = |stagger: f32| tiles(stagger).flat_map(|block| [block[6], block[7]]).collect();
+    [tops(0.0), tops(0.375), tiles(0.0).flatten().collect(), fan(48)]
+}

@@ -206,6 +206,11 @@ pub fn with_field<S: Shape>(shape: &S, column: usize, value: f32) -> S {
     from_fields(&fields)
 }
 
+/// What a map does to a direction.
+pub fn linear(Affine { axes: [x, y, z], .. }: Affine, vector: Vec3) -> Vec3 {
+    x * vector.x + y * vector.y + z * vector.z
+}
+
 pub fn scaled<S: Sample>(shape: &S, factor: f32) -> S {
     let mut fields = fields(shape);
     fields[..S::LENGTHS].iter_mut().for_each(|field| *field *= factor);

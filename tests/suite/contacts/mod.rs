@@ -1,20 +1,25 @@
-//! Separations, manifolds and casts of one pair.
+//! Separations, manifolds and casts. This file holds each pair of shapes to the contract.
+
+mod batches;
+mod levels;
+mod patches;
+mod resting;
+mod trees;
 
 use widehit::traits::{Collides, Intersects};
-use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Obb, Sphere, Triangle};
 
 use crate::support::contact_checks::{self, hard_pair};
-use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
-use crate::support::scenes::Sample;
+use crate::support::scenes::{Sample, at_distance, scaled};
 use crate::support::touching::near_touching_at;
 use crate::support::{name, rounds};
 
-/// `.ci/full` makes these a million for each order of each pair.
-const HARD_PAIRS: usize = 1_000;
+/// `.ci/full` makes these a million for each pair of shapes, half of them in each order.
+const HARD_PAIRS: usize = 500;
 
-fn hard_pairs<A: Sample + Collides<B> + Intersects<B>, B: Sample>() {
-    let (mut rng, mut worst) = (Rng(131), 0.0_f64);
+fn hard_pairs<A: Sample + Collides<B> + Intersects<B>, B: Sample>(seed: u64) {
+    let (mut rng, mut worst) = (Rng(seed), 0.0_f64);
     for _ in 0..rounds(HARD_PAIRS) {
         let pair = hard_pair::<A, B>(&mut rng);
         let size = (pair.0.body().size() + pair.1.body().size()) as f32;
@@ -40,6 +45,45 @@ fn hard_casts<A: Sample + Collides<B>, B: Sample>() {
     println!("{} at {}: 2^{:.1}", name::<A>(), name::<B>(), worst.log2());
 }
 
+/// A mover that touches its target is free to leave it, and to move at right angles to the normal.
+fn touching_is_free<A: Sample + Collides<B>, B: Sample>() {
+    let mut rng = Rng(133);
+    for _ in 0..rounds(200) {
+        let [a, b] = at_distance::<A, B>(&mut rng, 0.25);
+        let (a, b): (A, B) = (a.shape(), b.shape());
+        let motion = a.separation(&b).unwrap().normal * 0.5;
+        let hit = a.sweep_against(motion, &b).unwrap();
+        let there = a.shifted(motion * hit.time);
+        let along = hit.normal.cross(rng.direction().round());
+        for motion in [along, along * 3.0 + hit.normal * 0.01, hit.normal] {
+            assert_eq!(there.sweep_against(motion, &b), None, "{there:?} {motion:?} {b:?}");
+        }
+        let again = there.sweep_against(motion, &b).unwrap();
+        assert!(again.time < 1e-3 && !again.starts_inside(), "{again:?}");
+    }
+}
+
+/// No tolerance is a fixed length.
+fn scale_changes_nothing<A: Sample + Collides<B>, B: Sample>() {
+    let mut rng = Rng(134);
+    for _ in 0..rounds(100) {
+        let distance = rng.range(-0.2, 0.2);
+        let [a, b] = at_distance::<A, B>(&mut rng, distance);
+        let (a, b): (A, B) = (a.shape(), b.shape());
+        let motion = rng.vector(-1.0, 1.0);
+        let answers = |factor: f32| {
+            let (a, b) = (scaled(&a, factor), scaled(&b, factor));
+            let (gap, patch) = (a.separation(&b).unwrap(), a.manifold(&b, 0.1 * factor));
+            (
+                (gap.distance / factor, gap.normal, gap.point_a / factor),
+                patch.map(|patch| patch.points().iter().map(|point| point.id).collect::<Vec<_>>()),
+                a.sweep_against(motion * factor, &b).map(|hit| (hit.time, hit.normal)),
+            )
+        };
+        assert_eq!(answers(rng.pick(&[1.0 / 4096.0, 65_536.0])), answers(1.0), "{a:?} {b:?}");
+    }
+}
+
 macro_rules! pair_tests {
     ($($name:ident: $a:ty, $b:ty;)*) => {$(
         mod $name {
@@ -47,16 +91,30 @@ macro_rules! pair_tests {
 
             #[test]
             fn hard_pairs_keep_the_contract() {
-                hard_pairs::<$a, $b>();
-                if name::<$a>() != name::<$b>() {
-                    hard_pairs::<$b, $a>();
-                }
+                hard_pairs::<$a, $b>(130);
+                hard_pairs::<$b, $a>(131);
             }
 
             #[test]
             fn hard_casts_keep_the_contract() {
                 hard_casts::<$a, $b>();
                 hard_casts::<$b, $a>();
+            }
+
+            #[test]
+            fn a_cast_that_only_touches_is_free() {
+                touching_is_free::<$a, $b>();
+                touching_is_free::<$b, $a>();
+            }
+
+            #[test]
+            fn powers_of_two_change_no_bits() {
+                scale_changes_nothing::<$a, $b>();
+            }
+
+            #[test]
+            fn batches_give_the_one_pair_answers() {
+                batches::agree::<$a, $b>();
             }
         }
     )*};
