@@ -16,7 +16,8 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Ray`], [`Frustum`] |
+//! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`], [`Ray`], [`Frustum`] |
+//! | learn how far, which way and when | [`Separation`], [`Manifold`], [`ShapeHit`] |
 //! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
@@ -28,6 +29,7 @@
 //! | `alloc` (default) | `VecBatch`, `VecTree` and `BspBuilder` |
 //! | `glam` (0.34), `glam-033`, `mint` | their points, rotations and maps wherever ours are taken |
 //! | `serde` | serialisation of shapes |
+//! | `compile-on-use` | a shorter build: your crate compiles just the loops that it calls, and must be optimised |
 //!
 #![doc = include_str!("../docs/contract.md")]
 #![no_std]
@@ -123,6 +125,7 @@ pub mod storage {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/broad-phase.md")]
+#[doc = include_str!("../docs/contacts.md")]
 #[doc = include_str!("../docs/bsp.md")]
 #[doc = include_str!("../docs/walking.md")]
 #[doc = include_str!("../docs/shapes.md")]
