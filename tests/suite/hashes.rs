@@ -287,7 +287,7 @@ fn contacts_of_pairs() {
             .iter()
             .for_each(|hit| add_hit(*hit, hash));
     }
-    pin(0xd7abad7b08bb46a2, |backend, hash| {
+    pin(0xc6d17e29b4bee62a, |backend, hash| {
         each_volume_pair!(add(backend, hash));
         each_capsule_pair!(add(backend, hash));
         add::<Sphere, Triangle>(backend, hash);

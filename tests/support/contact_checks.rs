@@ -134,8 +134,9 @@ impl<'a> Judge<'a> {
     #[track_caller]
     pub fn manifold(&mut self, found: Option<&Manifold>, margin: f32) {
         let Some(found) = found else {
+            // The oracle takes a gap as small as its own rounding for a touch.
             return assert!(
-                self.distance > margin.into(),
+                self.distance + self.scale * 1e-11 > margin.into(),
                 "none within {margin:e} for {:?}",
                 self.case
             );

@@ -21,12 +21,11 @@ const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
 
 /// The part of `aabb` that has the same contacts with a shape in `bounds`, while that moves by `travel`.
 ///
-/// Its new faces are twice as far from the shape as the way out through an old one.
+/// Its new faces are twice as far from the shape as the way in or out through an old one.
 #[inline(always)]
 fn part_near<L: Lanes>(aabb: &WideAabb<L>, bounds: &WideAabb<L>, travel: Wide3<L>) -> WideAabb<L> {
     let depth = (aabb.max - bounds.min).min(bounds.max - aabb.min).min_element();
-    let reach =
-        depth.max(L::zero()).min(L::splat(BOTTOMLESS)) + (bounds.max - bounds.min).max_element();
+    let reach = depth.abs().min(L::splat(BOTTOMLESS)) + (bounds.max - bounds.min).max_element();
     // Even a point that just touches must not lie on a new face.
     let reach = reach + L::splat(UNDERFLOW / ROUNDING);
     let near = bounds.grown((Wide3::all(reach) + travel.abs()).scale(2.0));
@@ -39,16 +38,43 @@ fn as_obb<L: Lanes>(aabb: &WideAabb<L>) -> WideObb<L> {
     WideObb { center: aabb.center(), half_extents: aabb.half_extents(), axes }
 }
 
-/// An OBB and the other shape, both relative to the point that is given last. There its centre is accurate.
-#[inline(always)]
-fn localized<L: Lanes, B: Core>(
-    a: &WideAabb<L>,
-    b: &B::WideTwin<L>,
-    travel: L,
-) -> (WideObb<L>, B::WideTwin<L>, Wide3<L>) {
-    let origin = a.clamp(B::anchor(b));
-    let b = B::relative_to(b, origin);
-    (as_obb(&part_near(&a.relative_to(origin), &B::bounds(&b), Wide3::all(travel))), b, origin)
+/// The part of an AABB that is near another shape. Both are relative to a point of that part, so that its
+/// centre is accurate.
+struct Local<L: Lanes, B: Core> {
+    whole: WideAabb<L>,
+    part: WideAabb<L>,
+    other: B::WideTwin<L>,
+    origin: Wide3<L>,
+}
+
+impl<L: Lanes, B: Core> Local<L, B> {
+    #[inline(always)]
+    fn new(aabb: &WideAabb<L>, other: &B::WideTwin<L>, travel: L) -> Self {
+        let origin = aabb.clamp(B::anchor(other));
+        let (whole, other) = (aabb.relative_to(origin), B::relative_to(other, origin));
+        Self {
+            part: part_near(&whole, &B::bounds(&other), Wide3::all(travel)),
+            whole,
+            other,
+            origin,
+        }
+    }
+
+    /// A normal of the part may lean toward a new face by its rounding. Over the whole box that would add up.
+    #[inline(always)]
+    fn straighten(&self, normal: Wide3<L>) -> Wide3<L> {
+        let (Self { whole, part, .. }, zero) = (self, L::zero());
+        let (mut straight, mut leans) = ([zero; 3], !L::everywhere());
+        unrolled!(axis in [0, 1, 2] {
+            let is_cut = normal.on(axis).gt(zero) & part.max.on(axis).lt(whole.max.on(axis))
+                | normal.on(axis).lt(zero) & part.min.on(axis).gt(whole.min.on(axis));
+            (straight[axis], leans) = (L::select(is_cut, zero, normal.on(axis)), leans | is_cut);
+        });
+        // A box that fills all space has only new faces.
+        let straight = Wide3::starting_at(0, straight);
+        let length = straight.length();
+        Wide3::select(leans & length.gt(L::splat(0.5)), straight * length.inverse(), normal)
+    }
 }
 
 #[inline(always)]
@@ -70,16 +96,18 @@ macro_rules! as_obb {
             #[inline(always)]
             #[allow(unused_variables)]
             fn separation<L: Lanes>($a: &WideAabb<L>, $b: &Wide<$shape, L>) -> WideSeparation<L> {
-                let (obb, other, origin) = localized::<L, $shape>($a, $b, L::zero());
-                let separation = <Obb as Pair<$shape>>::separation(&obb, &other).moved(origin);
-                let $distance = separation.distance;
-                WideSeparation { distance: $mended, ..separation }
+                let local = Local::<L, $shape>::new($a, $b, L::zero());
+                let separation = <Obb as Pair<$shape>>::separation(&as_obb(&local.part), &local.other);
+                let ($distance, normal) = (separation.distance, local.straighten(separation.normal));
+                WideSeparation { distance: $mended, normal, ..separation.moved(local.origin) }
             }
 
             #[inline(always)]
             fn manifold<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, margin: f32) -> WideManifold<L> {
-                let (obb, other, origin) = localized::<L, $shape>(a, b, L::zero());
-                <Obb as Pair<$shape>>::manifold(&obb, &other, margin).moved(origin)
+                let local = Local::<L, $shape>::new(a, b, L::zero());
+                let mut manifold = <Obb as Pair<$shape>>::manifold(&as_obb(&local.part), &local.other, margin);
+                manifold.normal = local.straighten(manifold.normal);
+                manifold.moved(local.origin)
             }
 
             #[inline(always)]
@@ -125,8 +153,8 @@ impl OnTriangle for Aabb {
         let size = (shape.max - shape.min).max_element();
         let travel =
             L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
-        let (obb, triangle, origin) = localized::<L, Triangle>(shape, triangle, travel);
-        Obb::manifold_from(&obb, &triangle, &separation.moved(-origin), margin).moved(origin)
+        let Local { part, other, origin, .. } = Local::<L, Triangle>::new(shape, triangle, travel);
+        Obb::manifold_from(&as_obb(&part), &other, &separation.moved(-origin), margin).moved(origin)
     }
 }
 

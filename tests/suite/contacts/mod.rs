@@ -7,7 +7,7 @@ mod resting;
 mod trees;
 
 use widehit::traits::{Collides, Intersects};
-use widehit::{Aabb, Capsule, Obb, Sphere, Triangle};
+use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::contact_checks::{self, hard_pair};
 use crate::support::rng::Rng;
@@ -81,6 +81,19 @@ fn scale_changes_nothing<A: Sample + Collides<B>, B: Sample>() {
             )
         };
         assert_eq!(answers(rng.pick(&[1.0 / 4096.0, 65_536.0])), answers(1.0), "{a:?} {b:?}");
+    }
+}
+
+/// Only the near part of an AABB reaches the kernel, where a normal that leans a little does no harm.
+#[test]
+fn a_normal_holds_over_the_whole_of_a_long_aabb() {
+    let (rod, mut rng) = (Aabb::new([-0.01, -900.0, -0.01], [0.01, 900.0, 0.01]), Rng(150));
+    for _ in 0..rounds(300) {
+        let (center, tilt) =
+            (Vec3::new(0.015, rng.range(-1.0, 1.0), 0.0101), rng.range(-5e-4, 5e-4));
+        let speck = Obb::from_quat(center, Vec3::ZERO, [0.0, -0.01, tilt, 1.0]);
+        assert_eq!(rod.separation(&speck).unwrap().normal.y, 0.0);
+        assert_eq!(speck.manifold(&rod, 1.0).unwrap().normal.y, 0.0);
     }
 }
 

@@ -191,10 +191,9 @@ fn a_margin_admits_what_is_within_it() {
 
 #[test]
 fn an_endless_box_is_a_floor() {
-    fn check<S: Sample>(shape: S, count: usize)
+    fn check<S: Sample + Collides<Aabb>>(shape: S, count: usize)
     where
         Aabb: Collides<S>,
-        S: Collides<Aabb>,
     {
         let floor = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY, 0.0, f32::INFINITY]);
         for height in [-0.25, 0.0, 2.0] {
