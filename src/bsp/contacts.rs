@@ -13,7 +13,7 @@ use core::ops::ControlFlow;
 use super::ghosts::mend;
 use super::nearest::slack_of;
 use super::touches::{TOGETHER, Touch, Touches};
-use super::{Bsp, Face};
+use super::{Bsp, Face, Faces};
 use crate::batch::Bits;
 use crate::contact::{Collider, Manifold, Separation, store_manifolds};
 use crate::kernel::{OnTriangle, WideSeparation};
@@ -125,54 +125,63 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
     let near = level.query(&shape.inflated(math::min(margin, FARTHEST) + slack_of(&bounds)));
     let mut memory = [MaybeUninit::uninit(); LISTED];
     let mut listed = Stack::new(&mut memory);
-    let are_few = near
-        .try_for_each(|face| {
-            if listed.len() == LISTED {
-                return ControlFlow::Break(());
-            }
-            listed.push_if(true, face.index as u32);
-            ControlFlow::Continue(())
-        })
-        .is_continue();
+    let are_few = !list(&near, &mut listed, &mut |_| true);
     if listed.len() == 0 {
         return;
     }
 
+    let (touches, pass) = (Touches::NONE, Pass::Only);
     let mut search =
-        Search { level, shape, bounds, margin, stop, touches: Touches::NONE, pass: Pass::Only };
+        Search { level, shape, bounds, margin, stop, touches, pass, has_reported: false };
     loop {
-        if !are_few {
-            listed.truncate(0);
-            let rest = near.try_for_each(|face| {
-                listed.push_if(true, face.index as u32);
-                if listed.len() == LISTED {
-                    if search.offer(listed.items()) {
-                        return ControlFlow::Break(());
-                    }
-                    listed.truncate(0);
-                }
-                ControlFlow::Continue(())
-            });
-            if rest.is_break() {
-                return;
-            }
-        }
-        if search.offer(listed.items()) || search.make_room() || search.pass != Pass::First {
+        if !are_few && list(&near, &mut listed, &mut |full| search.offer(full))
+            || search.offer(listed.items())
+        {
             return;
         }
-        search.pass = Pass::Second { floors: search.touches.len };
+        let is_clear = search.pass == Pass::Only && search.touches.len == 0;
+        if is_clear || search.make_room() || search.has_reported {
+            return;
+        }
+        (search.pass, search.touches.len) = match search.pass {
+            Pass::First => (Pass::Second { floors: search.touches.len }, search.touches.len),
+            Pass::Only | Pass::Second { .. } => (Pass::Unfiltered, 0),
+            Pass::Unfiltered => return,
+        };
     }
+}
+
+/// Puts the indices of `faces` in `listed`. When that is full it goes to `is_enough`, which may stop the search.
+#[inline(always)]
+fn list<S: OnTriangle>(
+    faces: &Faces<S>,
+    listed: &mut Stack<u32>,
+    is_enough: &mut dyn FnMut(&[u32]) -> bool,
+) -> bool {
+    listed.truncate(0);
+    let result = faces.try_for_each(|face| {
+        if listed.len() == LISTED {
+            if is_enough(listed.items()) {
+                return ControlFlow::Break(());
+            }
+            listed.truncate(0);
+        }
+        listed.push_if(true, face.index as u32);
+        ControlFlow::Continue(())
+    });
+    result.is_break()
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Pass {
     /// There has been room for every contact.
     Only,
+    /// There has not, so this pass only finds the floors.
     First,
     /// So many contacts at the front are left from the first pass.
-    Second {
-        floors: usize,
-    },
+    Second { floors: usize },
+    /// Triangles that cut through each other have ruled out every normal. Any is better than none.
+    Unfiltered,
 }
 
 struct Search<'a, S> {
@@ -183,6 +192,7 @@ struct Search<'a, S> {
     stop: Stop<'a>,
     touches: Touches,
     pass: Pass,
+    has_reported: bool,
 }
 
 /// Each method tells whether the caller has had enough.
@@ -220,32 +230,27 @@ impl<S: OnTriangle> Search<'_, S> {
     /// Forgets all contacts but the floors. Unless this is the first of two passes, it reports them first.
     #[inline(never)]
     fn make_room(&mut self) -> bool {
-        let (are_all, floors) = match self.pass {
-            Pass::Only => (true, 0),
-            Pass::Second { floors } => (false, floors),
+        let (all, center) = (self.touches.all(), self.bounds.center());
+        let (floors, [real, covered]) = match self.pass {
+            Pass::Only => (0, self.level.real_contacts(&self.touches, center, true)),
             Pass::First => {
                 self.touches.retain(self.level.floors(&self.touches));
                 return false;
             }
+            Pass::Second { floors } => {
+                (floors, self.level.real_contacts(&self.touches, center, false))
+            }
+            Pass::Unfiltered => (0, [all, 0]),
         };
-        if self.touches.len == floors {
-            return false;
-        }
-        let [real, covered] =
-            self.level.real_contacts(&self.touches, self.bounds.center(), are_all);
-        let all = self.touches.all();
-        // Triangles that cut through each other can rule out every normal. Any is better than none.
-        let reported = self
-            .clip(all & !covered & !Bits::below(floors).0, real)
-            .or_else(|| are_all.then(|| self.clip(all, all))?);
+        let is_enough = self.report(all & !covered & !Bits::below(floors).0, real);
         self.touches.len = floors;
-        reported == Some(true)
+        is_enough
     }
 
-    /// Reports the `wanted` contacts. It gives `None` if it found nothing to report.
+    /// Clips and reports the `wanted` contacts. Those that are not `real` get another normal first.
     #[inline(never)]
-    fn clip(&mut self, wanted: u64, real: u64) -> Option<bool> {
-        let (touches, mut reported) = (&self.touches, None);
+    fn report(&mut self, wanted: u64, real: u64) -> bool {
+        let touches = &self.touches;
         dispatch!(self.level.backend, L => {
             for first in touches.groups::<L>() {
                 if wanted >> first & Bits::below(L::WIDTH).0 == 0 {
@@ -269,13 +274,13 @@ impl<S: OnTriangle> Search<'_, S> {
                     let face = self.level.face_of(touches.index(first + lane) as usize);
                     if let (Some(face), Some(manifold)) = (face, &found[lane % MAX_WIDTH]) {
                         if (self.stop)(face, manifold) {
-                            return Some(true);
+                            return true;
                         }
-                        reported = Some(false);
+                        self.has_reported = true;
                     }
                 }
             }
-            reported
+            false
         })
     }
 }
