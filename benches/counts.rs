@@ -26,6 +26,12 @@ fn scan<Q: Sample + Intersects<S>, S: Sample>(count: usize, side: f32) {
     counted(&mut || queries.iter().map(|query| shapes.count(query)).sum());
 }
 
+fn pairwise<S: Sample, R: Copy>(work: fn(&VecBatch<S>, &VecBatch<S>, &mut [Option<R>]) -> bool) {
+    let [a, b] = [1, 2].map(|seed| VecBatch::<S>::from_iter(uniform(&mut Rng(seed), 4096, 2.0)));
+    let mut out: Vec<Option<R>> = vec![None; 4096];
+    counted(&mut || work(&a, &b, &mut out).into());
+}
+
 fn tree(work: fn(&mut VecTree, &VecBatch<Aabb>) -> usize) {
     let (boxes, mut tree) = (VecBatch::from_iter(pruning()), VecTree::new());
     tree.rebuild(&boxes).unwrap();
@@ -43,7 +49,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 23] = [
+const WORKLOADS: [(&str, fn()); 28] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -54,6 +60,9 @@ const WORKLOADS: [(&str, fn()); 23] = [
         let (boxes, frustum) = (VecBatch::from_iter(pruning()), central_frustum(2000.0));
         counted(&mut || boxes.cull(&frustum, &mut [0; 157]).unwrap().count());
     }),
+    ("separation", || pairwise::<Capsule, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
+    ("manifold", || pairwise::<Obb, _>(|a, b, out| a.manifolds_pairwise(b, 0.06, out).is_ok())),
+    ("cast", || pairwise::<Obb, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())),
     ("tree-build", || tree(|tree, boxes| tree.rebuild(boxes).map_or(0, |()| 1))),
     ("tree-refit", || tree(|tree, boxes| tree.refit(boxes).map_or(0, |()| 1))),
     ("tree-pairs", || tree(|tree, _| tree.pairs().count())),
@@ -88,6 +97,16 @@ const WORKLOADS: [(&str, fn()); 23] = [
         counted(&mut || level.cast_many(&rays, &mut hits).map_or(0, |hits| hits.len()));
     }),
     ("faces", || level(true, |level, ray| level.query(&Sphere::new(ray.origin, 1.0)).count() > 2)),
+    ("closest", || {
+        level(true, |level, ray| level.closest_point(ray.origin, f32::INFINITY).is_some())
+    }),
+    ("contacts", || {
+        level(true, |level, ray| {
+            let (body, mut any) = (Capsule::standing(ray.origin, Vec3::Y, 0.4, 0.8), false);
+            level.contacts(&body, 0.02).for_each(|_, _| any = true);
+            any
+        })
+    }),
     ("sweep-sphere", || level(true, sweep::<Sphere>)),
     ("sweep-capsule", || level(true, sweep::<Capsule>)),
     ("sweep-box", || level(true, sweep::<Aabb>)),

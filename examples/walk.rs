@@ -2,29 +2,15 @@
 //!
 //! Usage: `walk [LEVEL.obj [y|z [HEIGHT]]]`: the up axis, and the character's height in level units.
 
-use std::error::Error;
-use std::io::BufRead;
+#[path = "common/obj.rs"]
+mod obj;
 
-use widehit::{Baked, Bsp, BspBuilder, Capsule, Mesh, Ray, Triangle, Vec3, Walk};
+use std::error::Error;
+
+use obj::bake;
+use widehit::{Baked, Bsp, Capsule, Ray, Vec3, Walk};
 
 const TICK: f32 = 1.0 / 60.0;
-
-fn bake(mut obj: impl BufRead) -> Result<Baked, Box<dyn Error>> {
-    let options = tobj::LoadOptions {
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let (models, _) = tobj::load_obj_buf(&mut obj, &options, |_| Ok(Default::default()))?;
-    let mut triangles: Vec<Triangle> = Vec::new();
-    for tobj::Model { mesh, .. } in &models {
-        triangles.extend(
-            Mesh::new::<[f32; 3]>(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0)?.iter(),
-        );
-    }
-    Ok(BspBuilder::new(Mesh::from_triangles(&triangles)).build()?)
-}
 
 /// The middle of the largest floor triangle that has room above it.
 fn spawn(level: &Bsp, up: Vec3, height: f32) -> Option<Vec3> {

@@ -1,24 +1,13 @@
 //! Drops crates into the courtyard, where they tumble and come to rest.
 
+#[path = "../common/obj.rs"]
+mod obj;
 mod solver;
 
 use std::error::Error;
 
 use solver::{Body, Solver, TICK};
-use widehit::{Baked, BspBuilder, Mesh, Obb, Triangle, Vec3};
-
-fn courtyard() -> Result<Baked, Box<dyn Error>> {
-    let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
-    let mut obj: &[u8] = include_bytes!("../courtyard.obj");
-    let (models, _) = tobj::load_obj_buf(&mut obj, &options, |_| Ok(Default::default()))?;
-    let mut triangles: Vec<Triangle> = Vec::new();
-    for tobj::Model { mesh, .. } in &models {
-        triangles.extend(
-            Mesh::new::<[f32; 3]>(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0)?.iter(),
-        );
-    }
-    Ok(BspBuilder::new(Mesh::from_triangles(&triangles)).build()?)
-}
+use widehit::{Baked, Bsp, Obb, Vec3};
 
 /// Three layers of sixteen, above the foot of the stairs.
 fn crates() -> Vec<Body> {
@@ -36,8 +25,8 @@ fn crates() -> Vec<Body> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (baked, mut solver) = (courtyard()?, Solver::new(crates(), 0.6));
-    let level = baked.bsp();
+    let baked: Baked = obj::bake(&include_bytes!("../courtyard.obj")[..])?;
+    let (level, mut solver): (Bsp, Solver) = (baked.bsp(), Solver::new(crates(), 0.6));
     for second in 1..=20_u8 {
         for _ in 0..(1.0 / TICK).round() as u32 {
             solver.step(&level)?;

@@ -113,6 +113,7 @@ macro_rules! kinds {
 }
 
 kinds!($ 0 spheres: Sphere, 1 aabbs: Aabb, 2 obbs: Obb, 3 capsules: Capsule);
+#[allow(clippy::single_component_path_imports, reason = "this gives the macro a path")]
 pub(crate) use with_kind;
 
 impl<'a> Shapes<'a> {

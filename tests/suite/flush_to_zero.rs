@@ -7,14 +7,15 @@ use std::arch::asm;
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use widehit::traits::{Intersects, Transform};
+use widehit::traits::{Collides, Intersects, Transform};
 use widehit::{Aabb, Affine, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
 
+use crate::support::contact_checks::hard_pair;
 use crate::support::level_checks::{Walker, forms};
 use crate::support::levels::{bake, hall, mapped, rays, view};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::scenes::{Sample, affine, uniform};
+use crate::support::scenes::{Sample, affine, scaled, uniform};
 use crate::support::touching::near_touching;
 
 /// Turns flushing on or off, for this thread's results and operands alike.
@@ -109,4 +110,23 @@ fn trees_and_levels_of_every_size() {
             same_either_way(ray, || moves::<Capsule>(level, &ray, unit));
         }
     }
+}
+
+#[test]
+fn contacts_of_the_smallest_shapes() {
+    fn check<A: Sample + Collides<B>, B: Sample>() {
+        let mut rng = Rng(149);
+        for _ in 0..rounds(300) {
+            let (a, b) = hard_pair::<A, B>(&mut rng);
+            let factor = 1e-6 / (a.body().size() + b.body().size()).clamp(1e-6, 1e7) as f32;
+            let (a, b, motion) = (scaled(&a, factor), scaled(&b, factor), rng.vector(-1e-6, 1e-6));
+            same_either_way((a, b, motion), || {
+                (a.separation(&b), a.manifold(&b, 1e-7), a.sweep_against(motion, &b))
+            });
+        }
+    }
+    each_volume_pair!(check());
+    each_capsule_pair!(check());
+    check::<Triangle, Capsule>();
+    check::<Obb, Triangle>();
 }
