@@ -28,7 +28,7 @@ use crate::math::tolerance::FEATURE;
 use crate::math::{self, Vec3};
 use crate::shape::{Ray, WideTriangle};
 
-/// A triangle that rises at this slope does so beyond doubt, whatever rounding did to the normal.
+/// More than the angle by which rounding turns a normal.
 const CLEAR_SLOPE: f32 = 2.0 * FEATURE;
 
 impl<L: Lanes> Touch<L> {
@@ -37,6 +37,13 @@ impl<L: Lanes> Touch<L> {
     fn rise_of(&self, triangle: &WideTriangle<L>) -> L {
         let WideTriangle { a, b, c } = triangle.relative_to(self.point);
         self.normal.along(&[a, b, c]).max_element()
+    }
+
+    /// The slope at which a neighbour rises beyond doubt. A normal that leans little from its face makes a
+    /// sliver rise less, and loses little if it is taken for a ghost.
+    #[inline(always)]
+    fn clear_slope(&self) -> L {
+        self.front.cross(self.normal).length().scale(1.0 / 64.0).min(L::splat(CLEAR_SLOPE))
     }
 
     /// The second rule, in the `lanes`, for a neighbour that must rise at this `slope`.
@@ -153,7 +160,7 @@ impl Bsp<'_> {
                 let is_deeper = other.distance.lt(touch.distance)
                     | is_earlier & other.distance.le(touch.distance);
                 let slope =
-                    L::select(is_deeper | other.is_on_face(), L::zero(), L::splat(CLEAR_SLOPE));
+                    L::select(is_deeper | other.is_on_face(), L::zero(), touch.clear_slope());
                 let continued = touch.is_continued_by(&other, slope, L::first(touches.len - first));
                 is_ghost = u64::from(continued.bits()) << first & !(1 << position) != 0;
                 if is_ghost {
@@ -189,7 +196,7 @@ impl Bsp<'_> {
                 let (touch, bounds) = (touches.one::<L>(position), triangle.bounds());
                 let (front, size) = (face_normal(triangle), (bounds.max - bounds.min).max_element());
                 let other = Touch { triangle: *triangle, front, size, ..touch };
-                is_continued |= !touch.is_continued_by(&other, L::splat(CLEAR_SLOPE), live).none();
+                is_continued |= !touch.is_continued_by(&other, touch.clear_slope(), live).none();
             })));
             if is_continued { ControlFlow::Break(()) } else { ControlFlow::Continue(Interest { latest: 1.0, inset: 0.0 }) }
         });

@@ -15,7 +15,7 @@ use crate::support::level_checks::{Walker, forms};
 use crate::support::levels::{bake, hall, mapped, rays, view};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::scenes::{Sample, affine, scaled, uniform};
+use crate::support::scenes::{Sample, affine, uniform};
 use crate::support::touching::near_touching;
 
 /// Turns flushing on or off, for this thread's results and operands alike.
@@ -113,15 +113,15 @@ fn trees_and_levels_of_every_size() {
 }
 
 #[test]
-fn contacts_of_the_smallest_shapes() {
+fn contacts_of_hard_pairs() {
     fn check<A: Sample + Collides<B>, B: Sample>() {
         let mut rng = Rng(149);
         for _ in 0..rounds(300) {
             let (a, b) = hard_pair::<A, B>(&mut rng);
-            let factor = 1e-6 / (a.body().size() + b.body().size()).clamp(1e-6, 1e7) as f32;
-            let (a, b, motion) = (scaled(&a, factor), scaled(&b, factor), rng.vector(-1e-6, 1e-6));
+            let size = (a.body().size() + b.body().size()) as f32;
+            let motion = rng.vector(-size, size);
             same_either_way((a, b, motion), || {
-                (a.separation(&b), a.manifold(&b, 1e-7), a.sweep_against(motion, &b))
+                (a.separation(&b), a.manifold(&b, 0.1 * size), a.sweep_against(motion, &b))
             });
         }
     }

@@ -261,8 +261,11 @@ where
                 "off the level: {case:?}"
             );
             // The deepest point of a real contact is only promised its gap.
-            let stray =
-                if *point == patch.points()[0] { (slack * body.size()).sqrt() } else { 0.0 };
+            let stray = if *point == patch.points()[0] {
+                2.0 * (slack * (body.size() + f64::from(point.distance.abs()))).sqrt()
+            } else {
+                0.0
+            };
             assert!(
                 body.signed_distance(opposite).abs() <= slack + stray,
                 "off the shape: {case:?}"

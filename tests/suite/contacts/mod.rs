@@ -51,7 +51,8 @@ fn touching_is_free<A: Sample + Collides<B>, B: Sample>() {
     for _ in 0..rounds(200) {
         let [a, b] = at_distance::<A, B>(&mut rng, 0.25);
         let (a, b): (A, B) = (a.shape(), b.shape());
-        let motion = a.separation(&b).unwrap().normal * 0.5;
+        let gap = a.separation(&b).unwrap();
+        let motion = gap.normal * (gap.distance + 0.25);
         let hit = a.sweep_against(motion, &b).unwrap();
         let there = a.shifted(motion * hit.time);
         let along = hit.normal.cross(rng.direction().round());
