@@ -131,23 +131,35 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
     }
 
     let (touches, pass) = (Touches::NONE, Pass::Only);
-    let mut search =
-        Search { level, shape, bounds, margin, stop, touches, pass, has_reported: false };
+    let mut search = Search {
+        level,
+        shape,
+        bounds,
+        margin,
+        stop,
+        touches,
+        pass,
+        deepest: None,
+        least_reported: f32::INFINITY,
+    };
     loop {
-        if !are_few && list(&near, &mut listed, &mut |full| search.offer(full))
-            || search.offer(listed.items())
-        {
+        let is_enough = !are_few && list(&near, &mut listed, &mut |full| search.offer(full));
+        if is_enough || search.offer(listed.items()) || search.make_room() {
             return;
         }
-        let is_clear = search.pass == Pass::Only && search.touches.len == 0;
-        if is_clear || search.make_room() || search.has_reported {
-            return;
+        if search.pass != Pass::First {
+            break;
         }
-        (search.pass, search.touches.len) = match search.pass {
-            Pass::First => (Pass::Second { floors: search.touches.len }, search.touches.len),
-            Pass::Only | Pass::Second { .. } => (Pass::Unfiltered, 0),
-            Pass::Unfiltered => return,
-        };
+        search.pass = Pass::Second { floors: search.touches.len };
+    }
+
+    // Triangles that cut through each other can rule out all of their normals. Any is better than none.
+    if let Some((distance, index)) = search.deepest
+        && search.least_reported > distance + 0.5 * distance.abs() + slack_of(&bounds)
+    {
+        (search.pass, search.touches.len) = (Pass::Only, 0);
+        search.offer(&[index]);
+        search.report(1, 1);
     }
 }
 
@@ -180,8 +192,6 @@ enum Pass {
     First,
     /// So many contacts at the front are left from the first pass.
     Second { floors: usize },
-    /// Triangles that cut through each other have ruled out every normal. Any is better than none.
-    Unfiltered,
 }
 
 struct Search<'a, S> {
@@ -192,7 +202,9 @@ struct Search<'a, S> {
     stop: Stop<'a>,
     touches: Touches,
     pass: Pass,
-    has_reported: bool,
+    /// The distance and the index of the deepest triangle, until that is reported.
+    deepest: Option<(f32, u32)>,
+    least_reported: f32,
 }
 
 /// Each method tells whether the caller has had enough.
@@ -220,7 +232,12 @@ impl<S: OnTriangle> Search<'_, S> {
                             return true;
                         }
                     }
-                    self.touches.push(group.get(lane).copied().unwrap_or(0), &columns, lane);
+                    let (distance, index) = (separation.distance.lane(lane), group.get(lane).copied().unwrap_or(0));
+                    let is_new = !matches!(self.pass, Pass::Second { .. });
+                    if is_new && self.deepest.is_none_or(|(least, _)| distance < least) {
+                        self.deepest = Some((distance, index));
+                    }
+                    self.touches.push(index, &columns, lane);
                 }
             }
             false
@@ -230,6 +247,9 @@ impl<S: OnTriangle> Search<'_, S> {
     /// Forgets all contacts but the floors. Unless this is the first of two passes, it reports them first.
     #[inline(never)]
     fn make_room(&mut self) -> bool {
+        if self.touches.len == 0 {
+            return false;
+        }
         let (all, center) = (self.touches.all(), self.bounds.center());
         let (floors, [real, covered]) = match self.pass {
             Pass::Only => (0, self.level.real_contacts(&self.touches, center, true)),
@@ -240,7 +260,6 @@ impl<S: OnTriangle> Search<'_, S> {
             Pass::Second { floors } => {
                 (floors, self.level.real_contacts(&self.touches, center, false))
             }
-            Pass::Unfiltered => (0, [all, 0]),
         };
         let is_enough = self.report(all & !covered & !Bits::below(floors).0, real);
         self.touches.len = floors;
@@ -276,7 +295,8 @@ impl<S: OnTriangle> Search<'_, S> {
                         if (self.stop)(face, manifold) {
                             return true;
                         }
-                        self.has_reported = true;
+                        self.least_reported = math::min(manifold.distance(), self.least_reported);
+                        self.deepest = self.deepest.filter(|&(_, index)| index as usize != face.index);
                     }
                 }
             }

@@ -54,7 +54,8 @@ impl Bsp<'_> {
         let deepest =
             if nearest.distance < 0.0 { self.deepest_contact(&shape.as_volume()) } else { None };
         let other = deepest.filter(|(_, deepest)| {
-            (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
+            deepest.distance < 0.0
+                && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
         });
         Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
     }

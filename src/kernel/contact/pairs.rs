@@ -9,7 +9,7 @@ use super::boxes::{box_box, touch_along};
 use super::casts::{self, by_steps};
 use super::clip::{Clipped, PARALLELOGRAM, Polygon, TRIANGLE};
 use super::lying::Rod;
-use super::patch::{WideManifold, box_feature, triangle_feature};
+use super::patch::{WideManifold, WidePoint, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
 use super::triangles::{box_triangle, triangle_round};
 use crate::kernel::bounds::Bounds;
@@ -389,10 +389,14 @@ impl Pair<Triangle> for Obb {
     #[inline(always)]
     fn manifold<L: Lanes>(a: &WideObb<L>, b: &WideTriangle<L>, margin: f32) -> WideManifold<L> {
         let separation = box_and_triangle(a, b);
-        if separation.is_within(margin).none() {
+        let lanes = separation.is_within(margin);
+        if lanes.none() {
             return WideManifold::single(&separation, L::zero(), margin);
         }
-        box_on_triangle(a, b, &separation, margin)
+        // A distance that overflowed must not pass for one that is yet to be found.
+        let mut manifold = box_on_triangle(a, b, &separation, margin);
+        manifold.points[0] = WidePoint::select(lanes, &manifold.points[0], &WidePoint::absent());
+        manifold
     }
 
     #[inline(always)]

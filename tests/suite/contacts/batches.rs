@@ -80,6 +80,18 @@ fn one_against_many_and_listed_pairs() {
 }
 
 #[test]
+fn a_lane_that_overflows_does_not_follow_its_neighbours() {
+    let (far, rod) = (
+        Vec3::new(7.4101514e28, 27.749702, 27.749702),
+        Aabb::new([0.0, 9.125, 13.875], [27.75, 9.125, 13.875]),
+    );
+    let (needle, tile) =
+        (Triangle::new(far, -far, far), Triangle::new(Vec3::ZERO, Vec3::X, Vec3::Y));
+    let rod = Obb::from_quat(rod.center(), rod.half_extents(), [0.0, 0.0, 7.4101514e28, 1.0]);
+    pairwise(&[(needle, rod, Vec3::X), (tile, rod, Vec3::X)], 99.0);
+}
+
+#[test]
 fn a_point_is_a_sphere_without_a_radius() {
     let mut rng = Rng(137);
     for obb in uniform::<Obb>(&mut rng, 99, 1.0) {

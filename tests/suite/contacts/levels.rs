@@ -188,6 +188,25 @@ fn a_real_edge_and_a_real_corner_keep_their_normals() {
     }
 }
 
+/// Each of the crossing triangles makes another's normal a ghost. A floor that is barely touched is no answer.
+#[test]
+fn a_shape_deep_in_a_tangle_gets_a_deep_contact() {
+    let mut rng = Rng(151);
+    for _ in 0..rounds(200) {
+        let needle = |_| {
+            let (along, width) =
+                (rng.vector(-3.0, 3.0), rng.vector(-1.0, 1.0) * rng.pick(&[0.0, 1.0]));
+            Triangle::new(along, -along, along * 0.5 + width)
+        };
+        let mut tangle = Vec::from_iter((0..3).map(needle));
+        tangle.extend(block([-9.0; 3], [9.0, -1.0, 9.0]));
+        let (baked, mut memory) = (bake(&tangle), Vec::new());
+        let found =
+            checks::contacts(&forms(&baked.bsp(), &mut memory), &Sphere::new([0.0; 3], 1.0), 0.0);
+        assert!(found.iter().any(|(_, patch)| patch.distance() < -0.5), "{tangle:?}: {found:?}");
+    }
+}
+
 #[test]
 fn nothing_is_near_an_empty_shape_or_in_an_empty_level() {
     let (baked, nothing, ball) = (bake(&hall()), bake(&[]), Sphere::new([0.0; 3], 1.0));
