@@ -1,6 +1,6 @@
 use core::fmt;
 
-/// Why a call on a batch, a fit, a tree or a level was refused.
+/// Why a call on a batch, a fit, a hull, a tree or a level was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
@@ -71,6 +71,16 @@ pub enum Error {
         count: usize,
         /// The limit.
         max: usize,
+    },
+    /// The convex hull of some points has more vertices than a hull can hold.
+    TooManyVertices {
+        /// The limit.
+        max: usize,
+    },
+    /// An argument is outside its range.
+    BadArgument {
+        /// What it must be.
+        rule: &'static str,
     },
 }
 
@@ -195,6 +205,10 @@ impl fmt::Display for Error {
             Self::NonFinite { index } => {
                 write!(f, "item {index} has an infinite or NaN coordinate")
             }
+            Self::TooManyVertices { max } => {
+                write!(f, "the hull has more than {max} vertices; build it with a vertex limit")
+            }
+            Self::BadArgument { rule } => f.write_str(rule),
             Self::TooMany { count, max } => write!(f, "{count} items exceed the limit of {max}"),
         }
     }

@@ -56,6 +56,8 @@ mod contact;
 
 mod fit;
 
+mod hull;
+
 mod tree;
 
 mod bsp;
@@ -72,6 +74,9 @@ pub use bsp::{BakeReport, Baked, BspBuilder};
 pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError};
 pub use contact::{Manifold, ManifoldPoint, Separation, ShapeHit};
 pub use error::Error;
+#[cfg(feature = "alloc")]
+pub use hull::BakedHull;
+pub use hull::{Hull, HullLoadError};
 pub use kernel::{Containment, Impact, RayHit, Side};
 pub use lanes::{Backend, Chunk};
 pub use math::tolerance::TOLERANCE;
@@ -101,6 +106,7 @@ pub use walk::{Contact, Moved, Walk};
 pub mod traits {
     pub use crate::contact::{Collider, Collides};
     pub use crate::fit::Merge;
+    pub use crate::hull::Convex;
     pub use crate::kernel::{
         Bounded, Contains, Intersects, Mover, Probe, Target, Transform, Volume,
     };

@@ -151,23 +151,7 @@ impl Indices<'_> {
     }
 }
 
-/// CRC-32 as in zlib and PNG, of the bytes of `words`. It takes a word at a time, through a table of
-/// 1 KiB: a larger one would save nothing on a small processor.
+/// The checksum of `words` as they are stored.
 pub(super) fn checksum(words: &[u32]) -> u32 {
-    static TABLE: [u32; 256] = {
-        let (mut table, mut step) = ([0; 256], 0);
-        while step < 8 * 256 {
-            let value = if step % 8 == 0 { step as u32 / 8 } else { table[step / 8] };
-            table[step / 8] = value >> 1 ^ ((value & 1) * 0xedb8_8320);
-            step += 1;
-        }
-        table
-    };
-    let byte = |crc: u32| crc >> 8 ^ TABLE[crc as usize & 255];
-    !words.iter().fold(!0, |crc, &word| byte(byte(byte(byte(crc ^ u32::from_le(word))))))
-}
-
-#[test]
-fn the_checksum_is_that_of_zlib() {
-    assert_eq!(checksum(&bytemuck::cast::<_, [u32; 2]>(*b"12345678")), 0x9ae0_daaf);
+    crate::math::checksum(words.iter().map(|&word| u32::from_le(word)))
 }

@@ -17,27 +17,46 @@ pub(crate) use rows::{Rows, Table};
 use crate::math::Vec3;
 use crate::shape::{Aabb, AsShape, Capsule, Obb, Sphere, Triangle};
 
+/// What the contacts of a `First` take: a shape that it [`Collides`] with, a point in any form, or a hull.
+#[diagnostic::on_unimplemented(message = "widehit has no contacts between `{First}` and `{Self}`")]
+pub(crate) trait CollidesOrHull<First> {
+    fn separation_after(&self, first: &First) -> Option<Separation>;
+    fn manifold_after(&self, first: &First, margin: f32) -> Option<Manifold>;
+    fn stops(&self, mover: &First, motion: Vec3) -> Option<ShapeHit>;
+}
+
+impl<First: Collides<T::Shape>, T: AsShape> CollidesOrHull<First> for T {
+    #[inline]
+    fn separation_after(&self, first: &First) -> Option<Separation> {
+        first.separation(&self.as_shape())
+    }
+
+    #[inline]
+    fn manifold_after(&self, first: &First, margin: f32) -> Option<Manifold> {
+        first.manifold(&self.as_shape(), margin)
+    }
+
+    #[inline]
+    fn stops(&self, mover: &First, motion: Vec3) -> Option<ShapeHit> {
+        mover.sweep_against(motion, &self.as_shape())
+    }
+}
+
 macro_rules! methods {
     ($($shape:ty),*) => {$(
         impl $shape {
             /// The signed distance to `other`, the normal toward it, and a point on each; `None` if either
-            /// is empty.
+            /// is empty. Here and below, `other` may be a [`Hull`](crate::Hull).
             #[inline]
-            pub fn separation<Other: AsShape>(&self, other: &Other) -> Option<Separation>
-            where
-                Self: Collides<Other::Shape>,
-            {
-                Collides::separation(self, &other.as_shape())
+            pub fn separation<Other: CollidesOrHull<Self>>(&self, other: &Other) -> Option<Separation> {
+                other.separation_after(self)
             }
 
             /// The patch in which it touches `other`, or comes within `margin` of it; `None` if it does
             /// not. A negative or NaN margin counts as zero.
             #[inline]
-            pub fn manifold<Other: AsShape>(&self, other: &Other, margin: f32) -> Option<Manifold>
-            where
-                Self: Collides<Other::Shape>,
-            {
-                Collides::manifold(self, &other.as_shape(), margin)
+            pub fn manifold<Other: CollidesOrHull<Self>>(&self, other: &Other, margin: f32) -> Option<Manifold> {
+                other.manifold_after(self, margin)
             }
 
             /// Where this shape is stopped by `target` when it moves by `motion`.
@@ -45,15 +64,12 @@ macro_rules! methods {
             /// [`Bsp::sweep`](crate::Bsp::sweep) says what stops a shape. If both move, pass this one's
             /// motion minus the target's.
             #[inline]
-            pub fn sweep_against<Other: AsShape>(
+            pub fn sweep_against<Other: CollidesOrHull<Self>>(
                 &self,
                 motion: impl Into<Vec3>,
                 target: &Other,
-            ) -> Option<ShapeHit>
-            where
-                Self: Collides<Other::Shape>,
-            {
-                Collides::sweep_against(self, motion, &target.as_shape())
+            ) -> Option<ShapeHit> {
+                target.stops(self, motion.into())
             }
         }
     )*};

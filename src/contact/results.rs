@@ -273,3 +273,23 @@ pub(super) fn store_hits<L: Lanes>(
         }),
     );
 }
+
+/// Gives a result a constructor from the one lane of a hull's test.
+macro_rules! from_lane {
+    ($($result:ty, |$wide:ident: $type:ty, $out:ident| $store:expr;)*) => {$(
+        impl $result {
+            #[inline(always)]
+            pub(crate) fn from_lane($wide: &$type) -> Option<Self> {
+                let mut $out = [None];
+                $store;
+                $out[0]
+            }
+        }
+    )*};
+}
+
+from_lane! {
+    Separation, |separation: WideSeparation<f32>, out| store_separations(separation, true, &mut out);
+    Manifold, |manifold: WideManifold<f32>, out| store_manifolds(manifold, true, &mut out);
+    ShapeHit, |hit: WideHit<f32>, out| store_hits(hit, &mut out);
+}

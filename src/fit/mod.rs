@@ -35,7 +35,7 @@ const MEASURING_ERROR: f64 = 16.0 * f64::EPSILON;
 const ENDLESS: Vec3 = Vec3::splat(1e37);
 
 /// A point or a triangle.
-trait Input: Copy {
+pub(crate) trait Input: Copy {
     fn all_finite(self) -> bool;
 }
 
@@ -54,7 +54,7 @@ impl Input for Triangle {
 }
 
 /// Names the first point or triangle that has an infinite or NaN coordinate.
-fn check_finite(items: &[impl Input]) -> Result<(), Error> {
+pub(crate) fn check_finite(items: &[impl Input]) -> Result<(), Error> {
     let first = items.iter().position(|item| !item.all_finite());
     first.map_or(Ok(()), |index| Err(Error::NonFinite { index }))
 }

@@ -94,12 +94,26 @@ pub(crate) trait Cast: Layout {
     fn normal(&self, ray: &Ray, distance: f32) -> Wide3<f32>;
 }
 
-impl Ray {
-    /// Where the ray first touches `target`. Volumes are solid, and triangles and planes two-sided.
+/// What [`Ray::cast`] takes.
+#[diagnostic::on_unimplemented(message = "widehit cannot cast a ray at `{Self}`")]
+pub(crate) trait TargetOrHull {
+    fn hit_by(&self, ray: &Ray) -> Option<RayHit>;
+}
+
+impl<T: Target> TargetOrHull for T {
     #[inline]
-    pub fn cast<T: Target>(&self, target: &T) -> Option<RayHit> {
-        let (hit, distance) = T::cast::<f32>(&self.wide(), &target.wide());
-        hit.then(|| RayHit::on(self, target, distance))
+    fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
+        let (hit, distance) = T::cast::<f32>(&ray.wide(), &self.wide());
+        hit.then(|| RayHit::on(ray, self, distance))
+    }
+}
+
+impl Ray {
+    /// Where the ray first touches a [`Target`] or a [`Hull`](crate::Hull). Volumes are solid, and triangles and
+    /// planes two-sided.
+    #[inline]
+    pub fn cast<T: TargetOrHull>(&self, target: &T) -> Option<RayHit> {
+        target.hit_by(self)
     }
 }
 

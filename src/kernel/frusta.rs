@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use super::contain::Containment;
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
+use super::planes::VolumeOrHull;
 use super::volume::{Solid, Volume};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
@@ -233,19 +234,19 @@ fn frustum_box<L: Lanes>(
 }
 
 impl Frustum {
-    /// Whether culling keeps `volume`: no single plane has it wholly behind.
+    /// Whether culling keeps a [`Volume`] or a [`Hull`](crate::Hull): no single plane has it wholly behind.
     ///
     /// Everything visible is kept, and so are some volumes just outside an edge or corner.
     /// [`intersects`](Self::intersects) is exact and slower.
     #[inline]
-    pub fn keeps<V: Volume>(&self, volume: &V) -> bool {
-        cull::<f32, V>(&self.wide(), &volume.wide())[0]
+    pub fn keeps<V: VolumeOrHull>(&self, volume: &V) -> bool {
+        volume.culled_by(self)[0]
     }
 
     /// Like [`keeps`](Self::keeps), and tells apart the volumes that are wholly inside.
     #[inline]
-    pub fn cull_class<V: Volume>(&self, volume: &V) -> Containment {
-        let [kept, inside] = cull::<f32, V>(&self.wide(), &volume.wide());
+    pub fn cull_class<V: VolumeOrHull>(&self, volume: &V) -> Containment {
+        let [kept, inside] = volume.culled_by(self);
         Containment::new(kept, inside)
     }
 }

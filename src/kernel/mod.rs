@@ -76,10 +76,11 @@ mod volume;
 pub(crate) use beam::{Beam, Edges};
 pub use bounds::Bounded;
 pub(crate) use bounds::least_distance;
-pub(crate) use cast::{Cast, WideRayHit};
+pub(crate) use cast::{Cast, TargetOrHull, WideRayHit};
 pub use cast::{RayHit, Target};
 pub(crate) use contact::{
-    Core, OnTriangle, Pair, WideHit, WideManifold, WideSeparation, hit, nearest_on_triangle,
+    Core, OnTriangle, Pair, WideHit, WideManifold, WidePoint, WideSeparation, hit,
+    nearest_on_triangle, part_near,
 };
 pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};
@@ -87,13 +88,13 @@ pub(crate) use dops::triangle_dop;
 pub(crate) use facet::face_normal;
 pub(crate) use frusta::{Culling, cull};
 pub use overlap::Intersects;
-pub(crate) use overlap::Overlap;
+pub(crate) use overlap::{IntersectsOrHull, Overlap};
 pub use planes::Side;
-pub(crate) use planes::sides;
+pub(crate) use planes::{VolumeOrHull, sides};
 pub(crate) use ray_triangle::{Aim, Sighted};
 pub(crate) use rays::Interval;
+pub(crate) use sweep::{Blocked, Motion, advance, slop};
 pub use sweep::{Impact, Mover};
-pub(crate) use sweep::{Motion, slop};
 pub(crate) use transform::Map;
 pub use transform::Transform;
 pub(crate) use volume::{Ball, clearance, closest_point};

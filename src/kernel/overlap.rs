@@ -63,18 +63,28 @@ pairs! {
     (a: Capsule, b: Triangle) or_swapped => capsule_triangle, (a, b);
 }
 
+/// What the `intersects` of a `First` takes: a shape that it [`Intersects`], a point in any form, or a hull.
+#[diagnostic::on_unimplemented(message = "widehit cannot test `{First}` against `{Self}`")]
+pub(crate) trait IntersectsOrHull<First> {
+    fn is_met_by(&self, first: &First) -> bool;
+}
+
+impl<First: Intersects<T::Shape>, T: AsShape> IntersectsOrHull<First> for T {
+    #[inline(always)]
+    fn is_met_by(&self, first: &First) -> bool {
+        first.intersects(&self.as_shape())
+    }
+}
+
 macro_rules! methods {
     ($($shape:ty),*) => {$(
         impl $shape {
-            /// Whether the two shapes share a point. Touching counts.
+            /// Whether it shares a point with another shape or a [`Hull`](crate::Hull). Touching counts.
             ///
             /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
             #[inline]
-            pub fn intersects<Other: AsShape>(&self, other: &Other) -> bool
-            where
-                Self: Intersects<Other::Shape>,
-            {
-                Intersects::intersects(self, &other.as_shape())
+            pub fn intersects<Other: IntersectsOrHull<Self>>(&self, other: &Other) -> bool {
+                other.is_met_by(self)
             }
         }
     )*};

@@ -1,9 +1,10 @@
 //! Volumes against a plane.
 
+use super::frusta::cull;
 use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::Lanes;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Plane, Sphere, Twin, WidePlane};
+use crate::shape::{Aabb, Capsule, Frustum, Layout, Obb, Plane, Sphere, Twin, WidePlane};
 
 /// Where a volume lies with respect to a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,11 +52,32 @@ pairs! {
     (a: Plane, b: Capsule) or_swapped => crosses::<L, Capsule>, (a, b);
 }
 
+/// What a plane and a frustum can place.
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a volume nor a hull")]
+pub(crate) trait VolumeOrHull {
+    /// As for [`sides`].
+    fn sides_of(&self, plane: &Plane) -> [bool; 2];
+    /// As for [`cull`].
+    fn culled_by(&self, frustum: &Frustum) -> [bool; 2];
+}
+
+impl<V: Volume> VolumeOrHull for V {
+    #[inline(always)]
+    fn sides_of(&self, plane: &Plane) -> [bool; 2] {
+        sides::<f32, V>(&plane.wide(), &self.wide())
+    }
+
+    #[inline(always)]
+    fn culled_by(&self, frustum: &Frustum) -> [bool; 2] {
+        cull::<f32, V>(&frustum.wide(), &self.wide())
+    }
+}
+
 impl Plane {
-    /// Which side `volume` is on; `None` if either is empty. Doubt counts as crossing.
+    /// Which side a [`Volume`] or a [`Hull`](crate::Hull) is on; `None` if either is empty. Doubt counts as crossing.
     #[inline]
-    pub fn side<V: Volume>(&self, volume: &V) -> Option<Side> {
-        let [front, back] = sides::<f32, V>(&self.wide(), &volume.wide());
+    pub fn side<V: VolumeOrHull>(&self, volume: &V) -> Option<Side> {
+        let [front, back] = volume.sides_of(self);
         Side::new(front, back)
     }
 }

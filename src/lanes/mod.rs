@@ -223,6 +223,19 @@ pub(crate) trait Lanes:
         })
     }
 
+    /// The same from little-endian bytes, which need no alignment.
+    #[inline(always)]
+    fn load_le(values: &[[u8; 4]; MAX_WIDTH], first: usize) -> Self {
+        let first = first % MAX_WIDTH / Self::WIDTH * Self::WIDTH;
+        if cfg!(target_endian = "big") {
+            return Self::from_fn(|lane| f32::from_le_bytes(values[(first + lane) % MAX_WIDTH]));
+        }
+        // SAFETY: `first` is a multiple of the width below `MAX_WIDTH`, so the lanes are in bounds, and any bits are floats.
+        Self::from_array(unsafe {
+            values.as_ptr().add(first).cast::<Self::Array>().read_unaligned()
+        })
+    }
+
     /// Writes the lanes from `first` on, if they fit.
     #[inline(always)]
     fn store(self, values: &mut [f32], first: usize) {

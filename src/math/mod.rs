@@ -1,6 +1,7 @@
 //! Vectors, rotations and tolerances.
 
 mod affine;
+mod checksum;
 mod double;
 mod eigen;
 mod polygon;
@@ -9,6 +10,7 @@ pub(crate) mod tolerance;
 mod vec3;
 
 pub use affine::Affine;
+pub(crate) use checksum::checksum;
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
 pub(crate) use polygon::{HalfSpace, clipped_area, middle_within};

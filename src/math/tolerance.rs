@@ -78,3 +78,13 @@ pub(crate) const FEATURE: f32 = 1.0 / 1024.0;
 /// Triangles of a level meet if they are this near, per unit of the largest coordinate of each: 2^-20.
 /// It covers the crack at a T-junction, and the rounding of a contact's point.
 pub(crate) const SEAM: f32 = 16.0 * ROUNDOFF;
+
+/// A point is no vertex of a hull if it is this near to the others' hull, and triangles that are this near to one
+/// plane are one face. It is per unit of the cloud's extent: 2^-20. Stored hulls rely on it.
+pub(crate) const HULL_FLATNESS: f32 = 16.0 * ROUNDOFF;
+
+/// How far from a hull the points that it was built from can be, per unit of its reach: 2^-17.
+pub(crate) const HULL_SKIN: f32 = 128.0 * ROUNDOFF;
+
+/// Covers the rounding of a gap between a hull and another shape, per unit of their reaches.
+pub(crate) const HULL_CONTACT: f32 = 40.0 * ROUNDOFF;

@@ -23,7 +23,11 @@ const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
 ///
 /// Its new faces are twice as far from the shape as the way in or out through an old one.
 #[inline(always)]
-fn part_near<L: Lanes>(aabb: &WideAabb<L>, bounds: &WideAabb<L>, travel: Wide3<L>) -> WideAabb<L> {
+pub(crate) fn part_near<L: Lanes>(
+    aabb: &WideAabb<L>,
+    bounds: &WideAabb<L>,
+    travel: Wide3<L>,
+) -> WideAabb<L> {
     let depth = (aabb.max - bounds.min).min(bounds.max - aabb.min).min_element();
     let reach = depth.abs().min(L::splat(BOTTOMLESS)) + (bounds.max - bounds.min).max_element();
     // Even a point that just touches must not lie on a new face.

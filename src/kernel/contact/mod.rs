@@ -22,9 +22,10 @@ mod round;
 mod triangles;
 mod widest;
 
+pub(crate) use aligned::part_near;
 pub(crate) use casts::{WideHit, hit};
 pub(crate) use pairs::{Core, OnTriangle, Pair};
-pub(crate) use patch::WideManifold;
+pub(crate) use patch::{WideManifold, WidePoint};
 pub(crate) use triangles::nearest_on_triangle;
 
 use crate::lanes::{Lanes, Wide3};

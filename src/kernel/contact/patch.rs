@@ -22,7 +22,7 @@ pub struct WidePoint<L> {
 
 impl<L: Lanes> WidePoint<L> {
     #[inline(always)]
-    pub(super) fn absent() -> Self {
+    pub(crate) fn absent() -> Self {
         Self { position: Wide3::all(L::zero()), distance: L::splat(f32::INFINITY), id: L::zero() }
     }
 
@@ -63,7 +63,7 @@ impl<L: Lanes> WideManifold<L> {
 
     /// The deepest point, and those `others` that are within the margin and lie on features of their own.
     #[inline(always)]
-    pub(super) fn new<const N: usize>(
+    pub(crate) fn new<const N: usize>(
         separation: &WideSeparation<L>,
         id: L,
         others: [WidePoint<L>; N],

@@ -11,7 +11,8 @@ mod rounded;
 use body::Body;
 use boxes::sweep_aabb;
 pub(super) use boxes::{Clip, sweep_obb};
-pub(super) use rounded::{advance, sweep_rounded};
+pub(crate) use rounded::advance;
+pub(super) use rounded::sweep_rounded;
 
 use super::bounds::Bounded;
 use crate::lanes::{Lanes, Wide3};

@@ -53,7 +53,7 @@ pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
 /// `separation` gets a time, whether that is the start, and the lanes that still matter. It gives the
 /// normal toward the mover, and the gap along it.
 #[inline(always)]
-pub(in crate::kernel) fn advance<L: Lanes>(
+pub(crate) fn advance<L: Lanes>(
     motion: &Motion<Wide3<L>>,
     slop: L,
     mut active: L::Mask,

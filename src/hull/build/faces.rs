@@ -1,0 +1,128 @@
+//! From triangles to faces: those that are coplanar merge, and sharp edges get bevels.
+
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::quickhull::Surface;
+use crate::hull::format::SHARPEST;
+use crate::math::DVec3;
+
+/// The least cosine between a face and a triangle that joins it. A sliver can lie within the tolerance of a plane
+/// and yet stand across it.
+const ALIKE: f64 = 0.97;
+
+pub(super) struct Face {
+    pub normal: DVec3,
+    pub corners: Vec<Corner>,
+}
+
+pub(super) struct Corner {
+    pub vertex: usize,
+    /// The face across the edge to the next corner.
+    pub neighbor: usize,
+}
+
+impl Face {
+    /// The first of the `neighbors` has the edge from the second vertex to the first.
+    pub(super) fn bevel(normal: DVec3, vertices: [usize; 2], neighbors: [usize; 2]) -> Self {
+        Self {
+            normal,
+            corners: [0, 1]
+                .map(|end| Corner { vertex: vertices[end], neighbor: neighbors[end] })
+                .into(),
+        }
+    }
+}
+
+/// The front and the back of the polygon with the corners in `ring`, and a bevel for the normal of each edge.
+pub(super) fn of_polygon(
+    ring: &[usize],
+    normal: DVec3,
+    rim: impl Iterator<Item = DVec3>,
+) -> Vec<Face> {
+    let len = ring.len();
+    let front = (0..len).map(|index| Corner { vertex: ring[index], neighbor: 2 + index }).collect();
+    let back = (0..len)
+        .rev()
+        .map(|index| Corner { vertex: ring[(index + 1) % len], neighbor: 2 + index })
+        .collect();
+    let mut faces =
+        vec![Face { normal, corners: front }, Face { normal: normal * -1.0, corners: back }];
+    faces.extend(rim.enumerate().map(|(index, normal)| {
+        Face::bevel(normal, [ring[index], ring[(index + 1) % len]], [1, 0])
+    }));
+    faces
+}
+
+/// A facet, and the corner at which one of its edges starts.
+type Side = (usize, usize);
+
+/// The largest triangle that is left gives a face its plane. Its neighbours join while they lie in that plane
+/// and keep the face convex.
+pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
+    let facets = &surface.facets;
+    let start = |(index, side): Side| facets[index].corners[side % 3];
+    let mut seeds: Vec<usize> = surface.live_facets().map(|(index, _)| index).collect();
+    seeds.sort_by(|&a, &b| facets[b].area.total_cmp(&facets[a].area));
+
+    let (mut face_of, mut rings) = (vec![None; facets.len()], Vec::<(DVec3, Vec<Side>)>::new());
+    for seed in seeds {
+        if face_of[seed].is_some() {
+            continue;
+        }
+        face_of[seed] = Some(rings.len());
+        let (normal, mut ring, mut position) =
+            (facets[seed].normal, vec![(seed, 0), (seed, 1), (seed, 2)], 0);
+        while position < ring.len() {
+            let (index, side) = surface.twin(ring[position]);
+            let corner = |step: usize| {
+                surface.points[start(ring[(position + ring.len() + step - 1) % ring.len()])]
+            };
+            let new = surface.points[start((index, side + 2))];
+            let turns_left = |a: DVec3, b: DVec3, c: DVec3| normal.dot((b - a).cross(c - b)) > 0.0;
+            let joins = face_of[index].is_none()
+                && facets[index].normal.dot(normal) >= ALIKE
+                && normal.dot(surface.points[start((seed, 0))] - new) <= tolerance
+                && ring.iter().all(|&known| start(known) != start((index, side + 2)))
+                && turns_left(corner(0), corner(1), new)
+                && turns_left(new, corner(2), corner(3));
+            if joins {
+                face_of[index] = Some(rings.len());
+                ring.splice(
+                    position..=position,
+                    [(index, (side + 1) % 3), (index, (side + 2) % 3)],
+                );
+            } else {
+                position += 1;
+            }
+        }
+        rings.push((normal, ring));
+    }
+
+    let (mut faces, mut bevels, mut bevel_of) =
+        (Vec::new(), Vec::new(), BTreeMap::<Side, usize>::new());
+    for (face, (normal, ring)) in rings.iter().enumerate() {
+        let corner = |&side: &Side| {
+            let twin = surface.twin(side);
+            let mut neighbor = face_of[twin.0].unwrap_or(face);
+            if normal.dot(rings[neighbor].0) < f64::from(SHARPEST) {
+                neighbor = *bevel_of.entry(side.min(twin)).or_insert_with(|| {
+                    // The sum of two normals that are nearly opposite would be noise.
+                    let edge = surface.points[start(twin)] - surface.points[start(side)];
+                    let outward = edge.cross(facets[side.0].normal - facets[twin.0].normal);
+                    bevels.push(Face::bevel(
+                        outward * (1.0 / outward.length()),
+                        [start(side), start(twin)],
+                        [neighbor, face],
+                    ));
+                    rings.len() + bevels.len() - 1
+                });
+            }
+            Corner { vertex: start(side), neighbor }
+        };
+        faces.push(Face { normal: *normal, corners: ring.iter().map(corner).collect() });
+    }
+    faces.append(&mut bevels);
+    faces
+}

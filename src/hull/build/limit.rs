@@ -1,0 +1,93 @@
+//! A hull with few vertices that still holds every point. Two ways are tried, and the smaller result is taken.
+//!
+//! - Stop Quickhull early, and swell what it has. That suits round clouds.
+//! - Start from a large simplex, and cut it by planes that touch the cloud. That keeps flat sides flat.
+
+use alloc::vec::Vec;
+
+use super::polyhedron::Polyhedron;
+use super::{BakedHull, ROUGH_VERTICES};
+use crate::math::{self, DVec3};
+
+/// How far the first simplex is swollen past the cloud, so that the cuts leave nothing of it.
+const ROOM: f64 = 4.0;
+
+/// The height of the highest of `points` along `normal`.
+fn top(points: &[DVec3], normal: DVec3) -> f64 {
+    points.iter().fold(f64::NEG_INFINITY, |top, point| math::max(point.dot(normal), top))
+}
+
+/// The vertices of `inner`, scaled about their mean until they hold `points`, and then by `room`.
+fn swollen(inner: &Polyhedron, points: &[DVec3], room: f64) -> Vec<DVec3> {
+    let sum = inner.vertices.iter().fold(DVec3::default(), |sum, &vertex| sum + vertex);
+    let center = sum * (1.0 / inner.vertices.len() as f64);
+    let needed = |&(normal, _): &(DVec3, f64)| {
+        (top(points, normal) - center.dot(normal))
+            / (top(&inner.vertices, normal) - center.dot(normal))
+    };
+    let factor = inner.planes.iter().map(needed).fold(1.0, math::max) * room;
+    inner.vertices.iter().map(|&vertex| center + (vertex - center) * factor).collect()
+}
+
+/// The part of `solid` that is no higher than `offset` along `normal`.
+fn cut(solid: &Polyhedron, normal: DVec3, offset: f64) -> Polyhedron {
+    let height = |point: DVec3| point.dot(normal) - offset;
+    let mut points: Vec<DVec3> =
+        solid.vertices.iter().copied().filter(|&vertex| height(vertex) <= 0.0).collect();
+    for face in &solid.faces {
+        for (from, to) in face.corners.iter().zip(face.corners.iter().cycle().skip(1)) {
+            let (from, to) = (solid.vertices[from.vertex], solid.vertices[to.vertex]);
+            if height(from) < 0.0 && height(to) > 0.0 {
+                points.push(from + (to - from) * (height(from) / (height(from) - height(to))));
+            }
+        }
+    }
+    Polyhedron::around(&points, ROUGH_VERTICES)
+}
+
+/// The last solid with at most `most` vertices, as the planes of `rough` take off the most volume first.
+fn whittled(points: &[DVec3], rough: &Polyhedron, most: usize) -> Option<Polyhedron> {
+    let mut planes: Vec<(DVec3, f64, f64)> =
+        rough.planes.iter().map(|&(normal, area)| (normal, top(points, normal), area)).collect();
+    let mut solid =
+        Polyhedron::around(&swollen(&Polyhedron::around(points, 4), points, ROOM), ROUGH_VERTICES);
+    let mut best = None;
+    // The count falls again when a side of the simplex is cut away.
+    for _ in 0..most + 8 {
+        let gain = |&(normal, offset, area): &(DVec3, f64, f64)| {
+            (top(&solid.vertices, normal) - offset) * area
+        };
+        let Some((index, _)) =
+            planes.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+        else {
+            break;
+        };
+        let (normal, offset, _) = planes.swap_remove(index);
+        let smaller = cut(&solid, normal, offset);
+        if smaller.vertices.len() > most + 16 || smaller.planes.is_empty() {
+            break;
+        }
+        best = Some(core::mem::replace(&mut solid, smaller))
+            .filter(|last| last.vertices.len() <= most)
+            .or(best);
+    }
+    Some(solid).filter(|last| last.vertices.len() <= most).or(best)
+}
+
+/// `rough` is the hull of `points`, or of most of them.
+pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> BakedHull {
+    // The planes of a flat solid do not bound a cloud that has thickness.
+    let is_as_flat =
+        |solid: &Polyhedron| solid.is_flat() == rough.is_flat() && !solid.planes.is_empty();
+    // Each cut may leave out points within the tolerance, so that solid is swollen too.
+    let bake = |solid: Polyhedron| {
+        BakedHull::new(&Polyhedron::around(&swollen(&solid, points, 1.0), ROUGH_VERTICES))
+    };
+    let round = bake(Polyhedron::around(points, most));
+    let size = |baked: &BakedHull| (baked.hull().volume(), baked.hull().surface_area());
+    whittled(points, rough, most)
+        .filter(is_as_flat)
+        .map(bake)
+        .filter(|flat| size(flat) < size(&round))
+        .unwrap_or(round)
+}

@@ -1,0 +1,212 @@
+//! Building a hull from points, and writing its stored form.
+
+mod faces;
+mod limit;
+mod polyhedron;
+mod quickhull;
+
+use alloc::vec::Vec;
+use core::f64::consts::TAU;
+use core::fmt;
+
+use super::Hull;
+use super::format::{HullLoadError, MAGIC, VERSION, header};
+use super::polytope::block;
+use crate::error::Error;
+use crate::fit::check_finite;
+use crate::lanes::MAX_WIDTH;
+use crate::math::{self, DVec3, Vec3, checksum};
+use polyhedron::Polyhedron;
+
+/// Quickhull stops here. Some of its vertices may prove to be no corners, so this is well above the limit.
+const ROUGH_VERTICES: usize = 4 * Hull::MAX_VERTICES;
+
+/// The greatest coordinate. A hull with few vertices can be many times as large as its points, and must be finite.
+const MAX_COORDINATE: f32 = 1e30;
+
+/// A convex hull that owns its data. [`hull`](Self::hull) lends it to queries, and [`as_bytes`](Self::as_bytes)
+/// gives its stored form.
+///
+/// ```
+/// use widehit::{Aabb, BakedHull, Hull};
+///
+/// let mut points = Aabb::new([0.0; 3], [2.0; 3]).corners().to_vec();
+/// points.extend([[1.0, 1.0, 2.0], [1.0, 1.0, 1.0]].map(widehit::Vec3::from));
+/// let baked = BakedHull::from_points(&points)?;
+///
+/// let cube = Hull::from_bytes(baked.as_bytes()).unwrap();
+/// assert_eq!((cube.vertices().len(), cube.faces().count(), cube.volume()), (8, 6, 8.0));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct BakedHull {
+    bytes: Vec<u8>,
+}
+
+impl BakedHull {
+    /// The convex hull of any points. It may be flat, a segment or a point; without points it is empty.
+    ///
+    /// A point that is within 2^-20 of the cloud's size from the hull of the others makes no vertex, and triangles
+    /// that are as near to one plane make one face. The same points give the same bytes on every processor.
+    ///
+    /// # Errors
+    /// If a point is not finite or lies beyond 1e30, or the hull has more than [`Hull::MAX_VERTICES`].
+    pub fn from_points(points: &[impl Copy + Into<Vec3>]) -> Result<Self, Error> {
+        Self::around(&widened(points)?, None)
+    }
+
+    /// Like [`from_points`](Self::from_points), with at most `max_vertices`. If the true hull has more, this one is
+    /// larger, and still holds every point.
+    ///
+    /// # Errors
+    /// If a point is not finite or lies beyond 1e30, or the limit is not from 4 to [`Hull::MAX_VERTICES`].
+    pub fn from_points_limited(
+        points: &[impl Copy + Into<Vec3>],
+        max_vertices: usize,
+    ) -> Result<Self, Error> {
+        require(
+            (4..=Hull::MAX_VERTICES).contains(&max_vertices),
+            "a hull's vertex limit must be from 4 to 256",
+        )?;
+        Self::around(&widened(points)?, Some(max_vertices))
+    }
+
+    /// A prism about the y axis, centred on the origin, whose corners lie on a cylinder. One is toward x.
+    ///
+    /// # Errors
+    /// If a length is negative or not finite, or there are not 3 to 128 `sides`.
+    pub fn cylinder(radius: f32, height: f32, sides: usize) -> Result<Self, Error> {
+        require(
+            (3..=Hull::MAX_VERTICES / 2).contains(&sides),
+            "a cylinder must have 3 to 128 sides",
+        )?;
+        let mut points = ring(radius, height, sides)?;
+        points.extend(points.clone().into_iter().map(|point| Vec3 { y: height / 2.0, ..point }));
+        Self::from_points(&points)
+    }
+
+    /// A pyramid on the bottom of that [`cylinder`](Self::cylinder), with its tip in the middle of the top.
+    ///
+    /// # Errors
+    /// If a length is negative or not finite, or there are not 3 to 255 `sides`.
+    pub fn cone(radius: f32, height: f32, sides: usize) -> Result<Self, Error> {
+        require((3..Hull::MAX_VERTICES).contains(&sides), "a cone must have 3 to 255 sides")?;
+        let mut points = ring(radius, height, sides)?;
+        points.push(Vec3::new(0.0, height / 2.0, 0.0));
+        Self::from_points(&points)
+    }
+
+    /// Copies and checks a stored hull.
+    ///
+    /// # Errors
+    /// As for [`Hull::from_bytes`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, HullLoadError> {
+        Hull::from_bytes(bytes).map(|_| Self { bytes: bytes.into() })
+    }
+
+    /// The hull, placed as its points were. This checks and copies nothing.
+    pub fn hull(&self) -> Hull<'_> {
+        Hull::sections(&self.bytes).unwrap_or_default()
+    }
+
+    /// The stored form, for [`Hull::from_bytes`].
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    fn around(points: &[DVec3], limit: Option<usize>) -> Result<Self, Error> {
+        let whole = Polyhedron::around(points, ROUGH_VERTICES);
+        if whole.is_whole && whole.vertices.len() <= limit.unwrap_or(Hull::MAX_VERTICES) {
+            return Ok(Self::new(&whole));
+        }
+        let limit = limit.ok_or(Error::TooManyVertices { max: Hull::MAX_VERTICES })?;
+        Ok(limit::enclosing(points, &whole, limit))
+    }
+
+    /// Vertices are stored relative to their mean, so that a small hull far from the origin keeps its digits.
+    fn new(Polyhedron { vertices, faces, .. }: &Polyhedron) -> Self {
+        let sum = vertices.iter().fold(DVec3::default(), |sum, &vertex| sum + vertex);
+        let origin = (sum * (1.0 / vertices.len().max(1) as f64)).round();
+        let vertices: Vec<[f32; 3]> =
+            vertices.iter().map(|&vertex| (vertex - origin.into()).round().to_array()).collect();
+        let stored = || vertices.iter().map(|&vertex| DVec3::from(Vec3::from(vertex)));
+        let plane = |face: &faces::Face| {
+            let normal @ Vec3 { x, y, z } = face.normal.round();
+            [
+                x,
+                y,
+                z,
+                stored().map(|vertex| vertex.dot(normal.into())).fold(f64::MIN, math::max) as f32,
+            ]
+        };
+        let planes: Vec<[f32; 4]> = faces.iter().map(plane).collect();
+        let corners = || faces.iter().flat_map(|face| &face.corners);
+
+        let mut bytes = Vec::from(MAGIC);
+        let counts = [vertices.len(), faces.len(), corners().count()].map(|count| count as u32);
+        let floats =
+            [origin.x, origin.y, origin.z, stored().map(DVec3::length).fold(0.0, math::max) as f32];
+        bytes.extend(
+            [VERSION, 0]
+                .into_iter()
+                .chain(counts)
+                .chain(floats.map(f32::to_bits))
+                .flat_map(u32::to_le_bytes),
+        );
+        bytes.extend(vertices.chunks(MAX_WIDTH).flat_map(block).flatten().flatten());
+        bytes.extend(planes.chunks(MAX_WIDTH).flat_map(block).flatten().flatten());
+        let starts = faces.iter().scan(0, |start, face| {
+            *start += face.corners.len();
+            Some(*start)
+        });
+        let indices =
+            corners().flat_map(|corner| [corner.vertex, corner.neighbor]).chain([0]).chain(starts);
+        bytes.extend(indices.flat_map(|index| (index as u16).to_le_bytes()));
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+
+        let words = bytes.as_chunks_mut::<4>().0;
+        let rest = words[header::CHECKSUM + 1..].iter().map(|&word| u32::from_le_bytes(word));
+        words[header::CHECKSUM] = checksum(rest).to_le_bytes();
+        Self { bytes }
+    }
+}
+
+fn require(is_met: bool, rule: &'static str) -> Result<(), Error> {
+    if is_met { Ok(()) } else { Err(Error::BadArgument { rule }) }
+}
+
+fn widened(points: &[impl Copy + Into<Vec3>]) -> Result<Vec<DVec3>, Error> {
+    check_finite(points)?;
+    let points = points.iter().map(|&point| point.into());
+    require(
+        points.clone().all(|point| point.max_abs() <= MAX_COORDINATE),
+        "a hull's points must lie within 1e30",
+    )?;
+    Ok(points.map(DVec3::from).collect())
+}
+
+/// The bottom corners of a cylinder.
+fn ring(radius: f32, height: f32, sides: usize) -> Result<Vec<Vec3>, Error> {
+    let is_length = |length: f32| (0.0..=f32::MAX).contains(&length);
+    require(
+        is_length(radius) && is_length(height),
+        "a radius and a height must be finite, and not negative",
+    )?;
+    let corner = |side: usize| {
+        let (sine, cosine) = libm::sincos(TAU * side as f64 / sides as f64);
+        (DVec3([cosine, 0.0, sine]) * f64::from(radius)).round() - Vec3::Y * (height / 2.0)
+    };
+    Ok((0..sides).map(corner).collect())
+}
+
+impl AsRef<[u8]> for BakedHull {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl fmt::Debug for BakedHull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BakedHull").field(&self.hull()).finish()
+    }
+}

@@ -1,0 +1,258 @@
+//! A hull against any convex shape: from the world into the frame of their pair, and back.
+//!
+//! Nothing here is generic over shapes, so each test is compiled once for each back end.
+
+use super::Hull;
+use super::convex::{AnyConvex, Body, Scratch, ZERO, near_part};
+use super::distance::Enough;
+use super::pair::Pair;
+use super::polytope::Vector;
+use crate::kernel::{Blocked, Motion, WideHit, WideManifold, WidePoint, WideSeparation, slop};
+use crate::lanes::{Lanes, dispatch};
+use crate::math::tolerance::{FEATURE, GRAIN, HULL_CONTACT, HULL_SKIN, MARGIN_GRAINS};
+use crate::math::{self, Vec3};
+use crate::shape::Layout;
+
+impl Body<'_> {
+    /// A point of the frame in which lengths have this `unit`.
+    #[inline(always)]
+    pub(super) fn to_world(self, point: Vector, unit: f32) -> Vector {
+        self.anchor + (self.offset + (point * unit).combine(&self.axes))
+    }
+
+    #[inline(always)]
+    pub(super) fn to_local(self, point: Vector) -> Vector {
+        (point - self.anchor - self.offset).along(&self.axes)
+    }
+}
+
+impl Hull<'_> {
+    /// Gives `test` the pair, and the body of `other`, unless either is empty. One may move by `travel`.
+    #[inline(always)]
+    fn paired<R>(
+        &self,
+        other: &AnyConvex,
+        travel: Vector,
+        test: impl FnOnce(&Pair, &Body) -> Option<R>,
+    ) -> Option<R> {
+        let (mut scratch, made);
+        let body = if let AnyConvex::Hull(other) = other {
+            &other.body
+        } else {
+            scratch = Scratch::default();
+            made = other.body(&self.body, travel, &mut scratch)?;
+            &made
+        };
+        test(&Pair::new(&self.body, body)?, body)
+    }
+
+    #[inline(never)]
+    pub(crate) fn touches(&self, other: &AnyConvex) -> bool {
+        let found = self.paired(other, ZERO, |pair, _| {
+            let size = pair.reaches[0] + pair.reaches[1] + pair.radius;
+            // Every point of the cloud counts as inside, although building may have left it out.
+            let is_point = matches!(other, AnyConvex::Sphere(_));
+            let far = pair.radius
+                + size * HULL_CONTACT
+                + if is_point { pair.reaches[0] * HULL_SKIN } else { 0.0 };
+            let enough = Enough { near: far + size * HULL_CONTACT / 4.0, far };
+            dispatch!(self.backend, L => pair.nearest::<L>(pair.center, enough))
+        });
+        found.is_some()
+    }
+
+    /// It may give `None` if the shapes are not within `margin`.
+    #[inline(never)]
+    pub(crate) fn separation_within(
+        &self,
+        other: &AnyConvex,
+        margin: f32,
+    ) -> Option<WideSeparation<f32>> {
+        self.paired(other, ZERO, |pair, _| {
+            let cores = dispatch!(self.backend, L => pair.separation::<L>(pair.center, pair.limit(margin) + pair.radius))?;
+            Some(self.placed_separation(pair, &cores, other))
+        })
+    }
+
+    #[inline(never)]
+    pub(crate) fn manifold_within(
+        &self,
+        other: &AnyConvex,
+        margin: f32,
+    ) -> Option<WideManifold<f32>> {
+        self.paired(other, ZERO, |pair, _| {
+            let cores = dispatch!(self.backend, L => pair.separation::<L>(pair.center, pair.limit(margin) + pair.radius))?;
+            Some(self.clipped(pair, &cores, self.placed_separation(pair, &cores, other), margin))
+        })
+    }
+
+    /// The manifold for a separation from a shape without a radius. Where the distance is infinite, only the
+    /// normal counts.
+    #[inline(never)]
+    pub(crate) fn manifold_along(
+        &self,
+        other: &AnyConvex,
+        separation: &WideSeparation<f32>,
+        margin: f32,
+    ) -> Option<WideManifold<f32>> {
+        self.paired(other, ZERO, |pair, _| {
+            let (inverse, normal) = (pair.unit.inverse(), separation.normal.along(&self.body.axes));
+            let (on_a, distance) =
+                (self.body.to_local(separation.on_a) * inverse, separation.distance * inverse);
+            Some(self.clipped(
+                pair,
+                &WideSeparation { distance, normal, on_a, ..*separation },
+                *separation,
+                margin,
+            ))
+        })
+    }
+
+    #[inline(always)]
+    fn placed_separation(
+        &self,
+        pair: &Pair,
+        cores: &WideSeparation<f32>,
+        other: &AnyConvex,
+    ) -> WideSeparation<f32> {
+        let (body, unit) = (self.body, pair.unit);
+        WideSeparation {
+            distance: (cores.distance - pair.radius) * unit,
+            normal: self.straightened(cores.normal.combine(&body.axes), other, ZERO),
+            on_a: body.to_world(cores.on_a, unit),
+            on_b: body.to_world(cores.on_b - cores.normal * pair.radius, unit),
+            grain: (pair.grain + pair.radius * GRAIN) * unit,
+        }
+    }
+
+    /// Only the near part of an AABB is tested. A normal may lean toward a cut by its rounding, and over the
+    /// whole box that would add up.
+    #[inline(always)]
+    fn straightened(&self, normal: Vector, other: &AnyConvex, travel: Vector) -> Vector {
+        let AnyConvex::Aabb(aabb) = other else { return normal };
+        let [part, whole] = near_part(aabb, &self.body, travel);
+        let straight = |axis: usize| {
+            let lean = normal.on(axis);
+            let is_cut = if lean > 0.0 {
+                part.min.on(axis) > whole.min.on(axis)
+            } else {
+                part.max.on(axis) < whole.max.on(axis)
+            };
+            if is_cut && lean.abs() < FEATURE { 0.0 } else { lean }
+        };
+        Vector::new(straight(0), straight(1), straight(2))
+    }
+
+    /// The separation is given twice: of the `cores` in the pair's frame, and of the shapes in the world.
+    #[inline(never)]
+    fn clipped(
+        &self,
+        pair: &Pair,
+        cores: &WideSeparation<f32>,
+        mut separation: WideSeparation<f32>,
+        margin: f32,
+    ) -> WideManifold<f32> {
+        let patch = dispatch!(self.backend, L => pair.patch::<L>(cores, pair.limit(margin)));
+        let mut points = [WidePoint::absent(); 4];
+        for (slot, point) in points.iter_mut().zip(patch.points()) {
+            let [x, y, z] = point.place;
+            let position = self.body.to_world(Vector::new(x, y, z).combine(&patch.axes), pair.unit);
+            *slot =
+                WidePoint { position, distance: point.distance * pair.unit, id: point.id as f32 };
+        }
+        let [deepest, others @ ..] = points;
+        if separation.distance == f32::INFINITY {
+            separation.distance = deepest.distance;
+        }
+        (separation.on_a, separation.on_b) =
+            (deepest.position, deepest.position + separation.normal * separation.distance);
+        WideManifold::new(&separation, deepest.id, others, margin)
+    }
+
+    /// This hull moves if it `is_mover`, and otherwise `other` does.
+    #[inline(never)]
+    pub(crate) fn hit(
+        &self,
+        other: &AnyConvex,
+        motion: &Motion,
+        is_mover: bool,
+    ) -> Option<WideHit<f32>> {
+        let (body, delta) =
+            (self.body, Some(motion.delta).filter(|delta| delta.is_finite())?.wide::<f32>());
+        self.paired(other, delta, |pair, theirs| {
+            let (center, inverse) = (body.anchor + body.offset, pair.unit.inverse());
+            let reach = match other {
+                // A level bounds the slop by the corners of its triangles.
+                AnyConvex::Triangle(triangle) => {
+                    triangle.wide::<f32>().relative_to(center).max_abs()
+                }
+                _ => {
+                    (theirs.anchor + theirs.offset - center).max_abs()
+                        + theirs.reach
+                        + theirs.radius
+                }
+            };
+            let slop = slop(center.max_abs(), reach + body.reach) * inverse;
+            let Motion { inside_slops, earliest, latest, .. } = *motion;
+            let local = (if is_mover { -delta } else { delta } * inverse).along(&body.axes);
+            let motion = Motion { delta: local, inside_slops, earliest, latest };
+            let stop = dispatch!(self.backend, L => pair.sweep::<L>(&motion, slop))?;
+
+            let time = if stop.time < 0.0 { stop.time * pair.unit } else { stop.time };
+            let normal = self.straightened(stop.normal.combine(&body.axes), other, delta);
+            let (normal, point) = if is_mover {
+                (-normal, stop.points[1] - local * math::max(time, 0.0))
+            } else {
+                (normal, stop.points[0])
+            };
+            Some(WideHit {
+                blocked: Blocked { lanes: true, time, normal },
+                point: body.to_world(point, pair.unit),
+            })
+        })
+    }
+
+    /// Whether all of `inner` is in this hull, given that they touch.
+    #[inline(never)]
+    pub(super) fn holds(&self, inner: &AnyConvex) -> bool {
+        let corners = self.paired(inner, ZERO, |pair, _| {
+            let slack = pair.reaches[0] * HULL_SKIN + (pair.reaches[1] + pair.radius) * HULL_CONTACT;
+            Some((0..pair.b.vertex_count).all(|index| {
+                let vertex = pair.vertex_b(index);
+                let height = dispatch!(self.backend, L => pair.a.nearest_plane::<L>(vertex, pair.scales[0]).1) + pair.radius;
+                // Near a sharp corner, a point can be within the slack of every plane and yet far outside.
+                height <= slack && (height < -slack || pair.radius > slack || self.is_near(vertex * pair.unit, slack * pair.unit))
+            }))
+        });
+        corners == Some(true)
+    }
+
+    /// The way from the hull to a `point` of its own frame, if that is no longer than `far`.
+    #[inline(never)]
+    pub(super) fn offset_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<(Vector, f32)> {
+        let own = Body { anchor: ZERO, offset: ZERO, axes: super::convex::AXES, ..self.body };
+        let mut scratch = Scratch::default();
+        let point = AnyConvex::Sphere(crate::shape::Sphere::new(Vec3::from(point), 0.0)).body(
+            &own,
+            ZERO,
+            &mut scratch,
+        )?;
+        let pair = Pair::new(&own, &point)?;
+        let enough = Enough { near: math::max(near / pair.unit, pair.grain), far: far / pair.unit };
+        let found = dispatch!(self.backend, L => pair.nearest::<L>(pair.center, enough))?;
+        let is_near = found.distance <= enough.near + pair.grain;
+        Some(if is_near { (ZERO, 0.0) } else { (found.normal, found.gap * pair.unit) })
+    }
+
+    fn is_near(&self, point: Vector, slack: f32) -> bool {
+        self.offset_to(point, [slack; 2]).is_some()
+    }
+}
+
+impl Pair<'_> {
+    /// A distance of the shapes beyond which they are surely not within `margin`.
+    #[inline(always)]
+    fn limit(&self, margin: f32) -> f32 {
+        margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius * GRAIN)
+    }
+}

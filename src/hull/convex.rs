@@ -1,0 +1,249 @@
+//! Every convex shape as a polytope with a radius, so that one set of tests serves a hull against any of them.
+
+use super::Hull;
+use super::polytope::{Block, Index, Polytope, Vector, block};
+use crate::kernel::{face_normal, part_near};
+use crate::math::Vec3;
+use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle, WideAabb};
+
+/// Marks what a [`Hull`] has contacts with: points, spheres, capsules, AABBs, OBBs, triangles and hulls. This
+/// trait is sealed.
+#[diagnostic::on_unimplemented(message = "widehit has no contacts between a hull and `{Self}`")]
+pub trait Convex: AsConvex {}
+
+pub(crate) trait AsConvex {
+    fn as_any_convex(&self) -> AnyConvex<'_>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum AnyConvex<'a> {
+    Hull(&'a Hull<'a>),
+    Sphere(Sphere),
+    Capsule(Capsule),
+    Aabb(Aabb),
+    Obb(Obb),
+    Triangle(Triangle),
+}
+
+impl Convex for Hull<'_> {}
+
+impl AsConvex for Hull<'_> {
+    #[inline]
+    fn as_any_convex(&self) -> AnyConvex<'_> {
+        AnyConvex::Hull(self)
+    }
+}
+
+/// The shapes other than hulls.
+pub(crate) trait Primitive {
+    fn into_any_convex(self) -> AnyConvex<'static>;
+}
+
+impl<T: AsShape<Shape: Primitive>> Convex for T {}
+
+impl<T: AsShape<Shape: Primitive>> AsConvex for T {
+    #[inline]
+    fn as_any_convex(&self) -> AnyConvex<'_> {
+        self.as_shape().into_any_convex()
+    }
+}
+
+macro_rules! primitives {
+    ($($name:ident: $shape:ty => $any:expr;)*) => {$(
+        impl Primitive for $shape {
+            #[inline]
+            fn into_any_convex(self) -> AnyConvex<'static> {
+                let $name = self;
+                $any
+            }
+        }
+    )*};
+}
+
+primitives! {
+    point: Vec3 => AnyConvex::Sphere(Sphere::new(point, 0.0));
+    sphere: Sphere => AnyConvex::Sphere(sphere);
+    capsule: Capsule => AnyConvex::Capsule(capsule);
+    aabb: Aabb => AnyConvex::Aabb(aabb);
+    obb: Obb => AnyConvex::Obb(obb);
+    triangle: Triangle => AnyConvex::Triangle(triangle);
+}
+
+/// A polytope that is scaled, turned, moved, and then grown by a radius.
+#[derive(Clone, Copy)]
+pub(super) struct Body<'a> {
+    pub polytope: Polytope<'a>,
+    /// The polytope's origin is the exact sum of these two. One `f32` could not place it within the tolerance.
+    pub anchor: Vector,
+    pub offset: Vector,
+    pub axes: [Vector; 3],
+    pub scale: f32,
+    /// No vertex is farther than this from the origin, once scaled. It is NaN if the shape is empty.
+    pub reach: f32,
+    pub radius: f32,
+}
+
+/// Holds the polytope of a shape that is not a hull.
+#[derive(Default)]
+pub(super) struct Scratch {
+    vertices: [Block<3>; 1],
+    planes: [Block<4>; 1],
+}
+
+pub(super) const ZERO: Vector = Vector { x: 0.0, y: 0.0, z: 0.0 };
+pub(super) const AXES: [Vector; 3] =
+    [Vector { x: 1.0, ..ZERO }, Vector { y: 1.0, ..ZERO }, Vector { z: 1.0, ..ZERO }];
+
+/// The starts and the corners of a [`Polytope`].
+type Faces = (&'static [Index], &'static [[Index; 2]]);
+
+macro_rules! faces {
+    ([$($start:literal),*] $($vertex:literal $neighbor:literal),*) => {
+        (&[$([$start, 0]),*], &[$([[$vertex, 0], [$neighbor, 0]]),*])
+    };
+}
+
+const POINT: Faces = (&[], &[]);
+/// Four bevels around the segment.
+const SEGMENT: Faces = faces!([0, 2, 4, 6, 8] 0 1, 1 3, 0 2, 1 0, 0 3, 1 1, 0 0, 1 2);
+/// The front, the back, and a bevel on each edge.
+const TRIANGLE: Faces =
+    faces!([0, 3, 6, 8, 10, 12] 0 2, 1 3, 2 4, 0 4, 2 3, 1 2, 0 1, 1 0, 1 1, 2 0, 2 1, 0 0);
+/// The low and the high face on each axis. Bits 0, 1 and 2 of a vertex choose the high ones.
+const BOX: Faces = faces!([0, 4, 8, 12, 16, 20, 24]
+    0 2, 4 5, 6 3, 2 4, 1 4, 3 3, 7 5, 5 2,
+    0 4, 1 1, 5 5, 4 0, 2 0, 6 5, 7 1, 3 4,
+    0 0, 2 3, 3 1, 1 2, 4 2, 5 1, 7 3, 6 0);
+
+impl Scratch {
+    /// The body with these vertices, whose origin is `offset` from `anchor`. Each normal has a vertex of its face.
+    #[inline(always)]
+    fn body<const V: usize, const F: usize>(
+        &mut self,
+        [anchor, offset]: [Vector; 2],
+        vertices: [Vector; V],
+        normals: [(Vector, Vector); F],
+        (starts, corners): Faces,
+    ) -> Body<'_> {
+        self.vertices = [block(&vertices.map(|Vector { x, y, z }| [x, y, z]))];
+        self.planes = [block(
+            &normals.map(|(normal, vertex)| [normal.x, normal.y, normal.z, normal.dot(vertex)]),
+        )];
+        let planes = if F == 0 { &[][..] } else { &self.planes };
+        let polytope =
+            Polytope { vertices: &self.vertices, planes, starts, corners, vertex_count: V };
+        let squared = vertices
+            .iter()
+            .fold(0.0, |most, vertex| crate::math::max(most, vertex.length_squared()));
+        Body {
+            polytope,
+            anchor,
+            offset,
+            axes: AXES,
+            scale: 1.0,
+            reach: crate::math::sqrt(squared),
+            radius: 0.0,
+        }
+    }
+
+    fn point(&mut self, point: Vector) -> Body<'_> {
+        self.body([point, ZERO], [ZERO], [], POINT)
+    }
+
+    fn segment(&mut self, start: Vector, end: Vector) -> Body<'_> {
+        let half = (end - start).scale(0.5);
+        let along = half.unit();
+        let [u, v] = if along.is_number() { across(along) } else { [AXES[0], AXES[1]] };
+        self.body(
+            [start, half],
+            [-half, half],
+            [(u, half), (v, half), (-u, half), (-v, half)],
+            SEGMENT,
+        )
+    }
+
+    fn triangle(&mut self, triangle: &Triangle) -> Body<'_> {
+        let triangle = triangle.wide::<f32>();
+        let (normal, [a, b, c]) = (face_normal(&triangle), [triangle.a, triangle.b, triangle.c]);
+        let outward = |from: Vector, to: Vector| (to - from).unit().cross(normal).unit();
+        let rim = [outward(a, b), outward(b, c), outward(c, a)];
+        if !(rim[0] + rim[1] + rim[2]).is_number() {
+            let longer = |x: [Vector; 2], y: [Vector; 2]| {
+                if (x[1] - x[0]).max_abs() > (y[1] - y[0]).max_abs() { x } else { y }
+            };
+            let [start, end] = longer(longer([a, b], [b, c]), [c, a]);
+            return self.segment(start, end);
+        }
+        let middle = ((b - a) + (c - a)).scale(1.0 / 3.0);
+        let [p, q, r] = [-middle, b - a - middle, c - a - middle];
+        self.body(
+            [a, middle],
+            [p, q, r],
+            [(normal, p), (-normal, p), (rim[0], p), (rim[1], q), (rim[2], r)],
+            TRIANGLE,
+        )
+    }
+
+    fn cuboid(&mut self, center: [Vector; 2], half: Vector) -> Body<'_> {
+        let side = |index: usize, bit: usize| if index & bit == 0 { -1.0 } else { 1.0 };
+        let corner =
+            |index| half.times(Vector::new(side(index, 1), side(index, 2), side(index, 4)));
+        let [x, y, z] = AXES;
+        let normals = [(-x, -half), (x, half), (-y, -half), (y, half), (-z, -half), (z, half)];
+        self.body::<8, 6>(center, core::array::from_fn(corner), normals, BOX)
+    }
+}
+
+/// Two unit vectors at right angles to a unit `normal` and to each other, without a root: Duff and others,
+/// "Building an Orthonormal Basis, Revisited" (2017).
+#[inline(always)]
+pub(super) fn across(Vector { x, y, z }: Vector) -> [Vector; 2] {
+    let sign = if z < 0.0 { -1.0 } else { 1.0 };
+    let bend = -1.0 / (sign + z);
+    let mixed = x * y * bend;
+    [
+        Vector::new(1.0 + sign * x * x * bend, sign * mixed, -sign * x),
+        Vector::new(mixed, sign + y * y * bend, -y),
+    ]
+}
+
+/// The part of an AABB that matters to `hull` while it moves by `travel`, and the whole, relative to its anchor.
+pub(super) fn near_part(aabb: &Aabb, hull: &Body, travel: Vector) -> [WideAabb<f32>; 2] {
+    let whole = aabb.wide::<f32>().relative_to(hull.anchor);
+    [part_near(&whole, &WideAabb::point(hull.offset).padded(hull.reach), travel), whole]
+}
+
+impl<'a> AnyConvex<'a> {
+    /// `None` if the shape is empty. An AABB may be endless, so it gives only its [`near_part`].
+    #[inline(never)]
+    pub(super) fn body<'s>(
+        &self,
+        hull: &Body,
+        travel: Vector,
+        scratch: &'s mut Scratch,
+    ) -> Option<Body<'s>>
+    where
+        'a: 's,
+    {
+        Some(match *self {
+            Self::Hull(other) => other.body,
+            Self::Sphere(sphere) if !sphere.is_empty() => {
+                Body { radius: sphere.radius, ..scratch.point(sphere.center.wide()) }
+            }
+            Self::Capsule(capsule) if !capsule.is_empty() => Body {
+                radius: capsule.radius,
+                ..scratch.segment(capsule.a.wide(), capsule.b.wide())
+            },
+            Self::Aabb(aabb) if !aabb.is_empty() => {
+                let [part, _] = near_part(&aabb, hull, travel);
+                scratch.cuboid([hull.anchor, part.center()], part.half_extents())
+            }
+            Self::Obb(obb) if !obb.is_empty() => {
+                let obb = obb.wide::<f32>();
+                Body { axes: obb.axes, ..scratch.cuboid([obb.center, ZERO], obb.half_extents) }
+            }
+            Self::Triangle(triangle) if !triangle.is_empty() => scratch.triangle(&triangle),
+            _ => return None,
+        })
+    }
+}

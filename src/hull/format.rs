@@ -1,0 +1,220 @@
+//! The stored form of a hull, and the checks on opening it. `docs/hull-format.md` specifies it.
+
+use core::fmt;
+
+use super::Hull;
+use super::polytope::{Block, Polytope, Vector, number, row};
+use crate::lanes::MAX_WIDTH;
+use crate::math::checksum;
+use crate::math::tolerance::{HULL_FLATNESS, ROUNDING};
+
+pub(super) const MAGIC: [u8; 4] = *b"WHUL";
+pub(super) const VERSION: u32 = 1;
+
+/// The words of the header.
+pub(super) mod header {
+    pub const MAGIC: usize = 0;
+    pub const VERSION: usize = 1;
+    /// The CRC-32 of all that follows it.
+    pub const CHECKSUM: usize = 2;
+    pub const VERTICES: usize = 3;
+    pub const FACES: usize = 4;
+    pub const CORNERS: usize = 5;
+    /// Three floats.
+    pub const ORIGIN: usize = 6;
+    pub const REACH: usize = 9;
+    pub const WORDS: usize = 10;
+}
+
+/// The most faces: two triangles for each vertex, and a bevel on each of its three edges.
+const MAX_FACES: usize = 5 * Hull::MAX_VERTICES;
+const MAX_CORNERS: usize = 12 * Hull::MAX_VERTICES;
+
+/// The least cosine between the normals of two faces that share an edge. Sharper edges have a bevel.
+pub(super) const SHARPEST: f32 = -0.5;
+
+/// Why [`Hull::from_bytes`] refused some bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HullLoadError {
+    /// They do not start with the magic number.
+    NotHull,
+    /// The format is of a version that this release does not know.
+    UnknownVersion {
+        /// The version in the header.
+        found: u32,
+    },
+    /// There are fewer or more bytes than the header describes.
+    Length {
+        /// The length that the header describes.
+        expected: usize,
+        /// The length that was given.
+        found: usize,
+    },
+    /// The contents do not match their checksum.
+    Checksum,
+    /// A value is out of range, or the faces are not the closed surface of the vertices' hull.
+    Invalid {
+        /// The kind of item, such as `"vertex"`.
+        item: &'static str,
+        /// Its position among those of its kind.
+        index: usize,
+    },
+}
+
+impl fmt::Display for HullLoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotHull => f.write_str("not a widehit hull: the magic number is missing"),
+            Self::UnknownVersion { found } => {
+                write!(f, "the hull has version {found}, but this release reads version {VERSION}")
+            }
+            Self::Length { expected, found } => {
+                write!(f, "the hull should have {expected} bytes, but there are {found}")
+            }
+            Self::Checksum => f.write_str("the hull is corrupt: its checksum is wrong"),
+            Self::Invalid { item, index } => write!(f, "the hull's {item} {index} is invalid"),
+        }
+    }
+}
+
+impl core::error::Error for HullLoadError {}
+
+fn check(is_valid: bool, item: &'static str, index: usize) -> Result<(), HullLoadError> {
+    if is_valid { Ok(()) } else { Err(HullLoadError::Invalid { item, index }) }
+}
+
+/// Takes `count` items from the front of `bytes`.
+fn take<'a, T: bytemuck::Pod>(bytes: &mut &'a [u8], count: usize) -> &'a [T] {
+    let front = bytes.split_off(..count * size_of::<T>()).unwrap_or_default();
+    bytemuck::try_cast_slice(front).unwrap_or_default()
+}
+
+impl<'a> Hull<'a> {
+    /// Opens a stored hull where it lies, at any alignment. It is placed as its points were.
+    ///
+    /// This checks the checksum, and that the faces are the closed, convex surface of the vertices. The time grows
+    /// with the vertices times the faces, so open a hull once and [place](Self::placed) it often.
+    ///
+    /// # Errors
+    /// If the bytes are anything but a whole hull of a known version.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
+        let hull = Self::sections(bytes)?;
+        let mut words =
+            bytes.as_chunks().0.iter().skip(header::CHECKSUM).map(|&word| u32::from_le_bytes(word));
+        if words.next() != Some(checksum(words)) {
+            return Err(HullLoadError::Checksum);
+        }
+        hull.check_vertices()?;
+        hull.check_faces()?;
+        Ok(hull)
+    }
+
+    /// Finds the sections, and does not look into them.
+    pub(super) fn sections(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
+        let (words, found) = (bytes.as_chunks::<4>().0, bytes.len());
+        if words.get(header::MAGIC) != Some(&MAGIC) {
+            return Err(HullLoadError::NotHull);
+        }
+        if let Some(&version) =
+            words.get(header::VERSION).filter(|&&word| word != VERSION.to_le_bytes())
+        {
+            return Err(HullLoadError::UnknownVersion { found: u32::from_le_bytes(version) });
+        }
+        let head = words.first_chunk::<{ header::WORDS }>();
+        let head = head.ok_or(HullLoadError::Length { expected: 4 * header::WORDS, found })?;
+        let count = |word: usize, most: usize| {
+            let count = u32::from_le_bytes(head[word]);
+            check(count <= most as u32, "header word", word).map(|()| count as usize)
+        };
+        let vertex_count = count(header::VERTICES, Self::MAX_VERTICES)?;
+        let (faces, corners) =
+            (count(header::FACES, MAX_FACES)?, count(header::CORNERS, MAX_CORNERS)?);
+        let blocks = [vertex_count.div_ceil(MAX_WIDTH), faces.div_ceil(MAX_WIDTH)];
+        let floats = blocks[0] * size_of::<Block<3>>() + blocks[1] * size_of::<Block<4>>();
+        let expected = 4 * (header::WORDS + corners + faces / 2 + 1) + floats;
+        if expected != found {
+            return Err(HullLoadError::Length { expected, found });
+        }
+
+        let rest = &mut bytes.get(4 * header::WORDS..).unwrap_or_default();
+        let (vertices, planes) = (take(rest, blocks[0]), take(rest, blocks[1]));
+        let (corners, starts) = (take(rest, corners), take(rest, faces + 1));
+        let [x, y, z, reach] =
+            [0, 1, 2, 3].map(|index| f32::from_le_bytes(head[header::ORIGIN + index]));
+        Ok(Self::new(
+            Polytope { vertices, planes, starts, corners, vertex_count },
+            Vector::new(x, y, z),
+            reach,
+        ))
+    }
+
+    fn check_vertices(&self) -> Result<(), HullLoadError> {
+        let (polytope, reach) = (self.body.polytope, self.own_reach);
+        check((self.origin.abs().sum()).is_finite(), "header word", header::ORIGIN)?;
+        let mut farthest = 0.0;
+        for index in 0..polytope.vertices.len() * MAX_WIDTH {
+            let vertex = polytope.vertex(index);
+            check(
+                vertex.abs().sum().is_finite()
+                    && is_padded(polytope.vertices, index, polytope.vertex_count),
+                "vertex",
+                index,
+            )?;
+            let length = if vertex.max_abs() > 0.0 { vertex.dot(vertex.unit()) } else { 0.0 };
+            farthest = crate::math::max(farthest, length);
+        }
+        // Tolerances are measured by it.
+        check((reach - farthest).abs() <= farthest * ROUNDING, "header word", header::REACH)
+    }
+
+    fn check_faces(&self) -> Result<(), HullLoadError> {
+        let (polytope, slack) = (self.body.polytope, 8.0 * HULL_FLATNESS * self.own_reach);
+        let Polytope { starts, corners, vertex_count, .. } = polytope;
+        let (faces, mut is_used) = (polytope.face_count(), [false; Self::MAX_VERTICES]);
+        let ends = [starts.first(), starts.last()].map(|start| start.copied().map(number));
+        check(ends == [Some(0), Some(corners.len())], "header word", header::CORNERS)?;
+        for face in 0..polytope.planes.len() * MAX_WIDTH {
+            check(is_padded(polytope.planes, face, faces), "face", face)?;
+        }
+        for face in 0..faces {
+            let (normal, height) = (polytope.plane(face).0, |vertex| {
+                polytope.height(face, polytope.vertex(vertex), 1.0)
+            });
+            let is_support = (0..vertex_count).all(|vertex| height(vertex) <= slack);
+            let is_polygon = (2..=vertex_count).contains(&polytope.corners_of(face).len());
+            check(
+                (normal.length_squared() - 1.0).abs() <= ROUNDING && is_support && is_polygon,
+                "face",
+                face,
+            )?;
+            for edge in polytope.edges_of(face) {
+                let ([from, to], neighbor) = (edge.ends, edge.neighbor);
+                let twins = polytope
+                    .edges_of(neighbor)
+                    .filter(|twin| twin.ends == [to, from] && twin.neighbor == face);
+                let is_joined = neighbor != face && from != to && twins.count() == 1;
+                let is_blunt = normal.dot(polytope.plane(neighbor).0) >= SHARPEST - ROUNDING;
+                check(
+                    from < vertex_count && height(from) >= -slack && is_joined && is_blunt,
+                    "face",
+                    face,
+                )?;
+                is_used[from % Self::MAX_VERTICES] = true;
+            }
+        }
+        if vertex_count < 2 {
+            return Ok(());
+        }
+        if let Some(index) = is_used.iter().take(vertex_count).position(|&is_used| !is_used) {
+            return Err(HullLoadError::Invalid { item: "vertex", index });
+        }
+        // Euler's formula for a sphere.
+        check(2 * (vertex_count + faces) == 4 + corners.len(), "header word", header::FACES)
+    }
+}
+
+/// Whether a row past the last of `len` repeats that one.
+fn is_padded<const N: usize>(blocks: &[Block<N>], index: usize, len: usize) -> bool {
+    index < len || row(blocks, index) == row(blocks, len.wrapping_sub(1))
+}

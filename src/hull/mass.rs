@@ -1,0 +1,69 @@
+//! The volume, the area and the centre of mass, summed in `f64` over a fan of triangles on each face.
+
+use super::Hull;
+use super::polytope::number;
+use super::simplex::Point;
+use crate::math::tolerance::HULL_FLATNESS;
+use crate::math::{DVec3, Vec3};
+
+/// A sum of weights, and of the points that they belong to.
+#[derive(Clone, Copy, Default)]
+struct Moment {
+    weight: f64,
+    sum: DVec3,
+}
+
+impl Moment {
+    fn add(&mut self, weight: f64, point: DVec3) {
+        *self = Self { weight: self.weight + weight, sum: self.sum + point * weight };
+    }
+
+    fn center(self) -> Option<DVec3> {
+        (self.weight > 0.0).then(|| self.sum * (1.0 / self.weight))
+    }
+}
+
+impl Hull<'_> {
+    /// The volume; zero if it is flat or empty.
+    pub fn volume(&self) -> f32 {
+        let scale = f64::from(self.body.scale);
+        if self.is_empty() {
+            0.0
+        } else {
+            (self.moments()[0].weight * scale * scale * scale) as f32
+        }
+    }
+
+    /// The area of the surface; zero if empty. Both sides of a flat hull count.
+    pub fn surface_area(&self) -> f32 {
+        let scale = f64::from(self.body.scale);
+        if self.is_empty() { 0.0 } else { (self.moments()[1].weight * scale * scale) as f32 }
+    }
+
+    /// The centre of mass of the solid, of a flat hull's area, or of a segment; `None` if it is empty.
+    pub fn center_of_mass(&self) -> Option<Vec3> {
+        let center =
+            self.moments().into_iter().find_map(Moment::center).filter(|_| !self.is_empty())?;
+        Some(self.body.to_world(center.narrow(), self.body.scale).into())
+    }
+
+    /// Those of the volume, the surface and the vertices, before scaling.
+    fn moments(&self) -> [Moment; 3] {
+        let (polytope, [mut solid, mut surface, mut corners]) =
+            (self.body.polytope, [Moment::default(); 3]);
+        let vertex = |index| DVec3::widen(polytope.vertex(index));
+        (0..polytope.vertex_count).for_each(|index| corners.add(1.0, vertex(index)));
+        for face in 0..polytope.face_count() {
+            let Some(&[hub, _]) = polytope.corners_of(face).first() else { continue };
+            for edge in polytope.edges_of(face) {
+                let [a, b, c] = [number(hub), edge.ends[0], edge.ends[1]].map(vertex);
+                let doubled_area = (b - a).cross(c - a);
+                solid.add(a.dot(doubled_area) / 6.0, (a + b + c) * 0.25);
+                surface.add(doubled_area.length() / 2.0, (a + b + c) * (1.0 / 3.0));
+            }
+        }
+        // What is left of a flat hull's volume is rounding.
+        let noise = surface.weight * f64::from(self.own_reach * HULL_FLATNESS) / 16.0;
+        [if solid.weight > noise { solid } else { Moment::default() }, surface, corners]
+    }
+}

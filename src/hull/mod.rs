@@ -1,0 +1,173 @@
+//! Convex hulls: building them, and their tests.
+//!
+//! Other shapes fill the lanes with many pairs. A hull fills them with its own vertices or faces, and so is
+//! tested one pair at a time.
+//!
+//! Whatever it meets becomes a polytope too (`convex`), in the hull's frame (`pair`). Then `distance` finds how
+//! far apart the two are, `depth` how far they overlap, `patch` where they touch, and `sweep` when.
+
+#[cfg(feature = "alloc")]
+mod build;
+mod contacts;
+mod convex;
+mod depth;
+mod distance;
+mod format;
+mod mass;
+mod outline;
+mod pair;
+mod patch;
+mod planes;
+mod polytope;
+mod queries;
+mod rays;
+mod simplex;
+mod sweep;
+
+use core::fmt;
+
+#[cfg(feature = "alloc")]
+pub use build::BakedHull;
+pub use convex::Convex;
+use convex::{AXES, Body, ZERO};
+pub(crate) use convex::{AnyConvex, AsConvex, Primitive};
+pub use format::HullLoadError;
+use polytope::{Polytope, Vector, number};
+pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between};
+use simplex::Point;
+
+use crate::lanes::Backend;
+use crate::math::{self, DVec3, Vec3};
+use crate::shape::Layout;
+
+/// A convex hull, borrowed from flash or memory, in some place.
+///
+/// Build one with `BakedHull` or the `widehit` command, and open it with [`from_bytes`](Self::from_bytes). Each
+/// [placed](Self::placed) copy shares the same data. No query allocates, panics or recurses.
+///
+/// ```
+/// use widehit::{BakedHull, Ray, Sphere};
+///
+/// let baked = BakedHull::cylinder(0.5, 1.0, 16)?;
+/// let barrel = baked.hull().placed([4.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 2.0);
+///
+/// let ball = Sphere::new([4.0, 2.0, 0.0], 0.5);
+/// assert!(!ball.intersects(&barrel));
+/// assert!((barrel.separation(&ball).unwrap().distance - 0.5).abs() < 1e-5);
+/// assert_eq!(Ray::new([4.0, 9.0, 0.5], [0.0, -1.0, 0.0]).cast(&barrel).unwrap().distance, 8.0);
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Hull<'a> {
+    body: Body<'a>,
+    /// The polytope's origin among the points that it was built from, and its reach there.
+    origin: Vector,
+    own_reach: f32,
+    backend: Backend,
+}
+
+impl<'a> Hull<'a> {
+    /// The most vertices in a hull.
+    pub const MAX_VERTICES: usize = 256;
+
+    fn new(polytope: Polytope<'a>, origin: Vector, own_reach: f32) -> Self {
+        let reach = if polytope.vertex_count == 0 { f32::NAN } else { own_reach };
+        let body = Body {
+            polytope,
+            anchor: origin,
+            offset: ZERO,
+            axes: AXES,
+            scale: 1.0,
+            reach,
+            radius: 0.0,
+        };
+        Self { body, origin, own_reach, backend: Backend::best() }
+    }
+
+    /// A copy that is scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
+    ///
+    /// That applies to the points as they were built, and replaces any earlier placing. If the scale is negative,
+    /// the quaternion is zero, or anything is not finite, the copy is empty.
+    #[must_use]
+    pub fn placed(
+        &self,
+        position: impl Into<Vec3>,
+        rotation: impl Into<[f32; 4]>,
+        scale: f32,
+    ) -> Self {
+        self.posed(position.into(), math::axes_from_quat(rotation.into()), scale)
+    }
+
+    /// Like [`placed`](Self::placed), with the `axes` that x, y and z turn into. They are made orthonormal as by
+    /// [`Obb::from_axes`](crate::Obb::from_axes), and may mirror the hull.
+    #[must_use]
+    pub fn placed_along(
+        &self,
+        position: impl Into<Vec3>,
+        axes: [impl Into<Vec3>; 3],
+        scale: f32,
+    ) -> Self {
+        self.posed(position.into(), math::orthonormalize(axes.map(Into::into)), scale)
+    }
+
+    fn posed(&self, position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
+        let axes = axes.map_or([Vector::all(f32::NAN); 3], |axes| axes.map(|axis| axis.wide()));
+        let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
+        let center = DVec3::from(position) + (turned(0) + turned(1) + turned(2)) * f64::from(scale);
+        let anchor = center.narrow();
+        let (offset, reach) = ((center - DVec3::widen(anchor)).narrow(), self.own_reach * scale);
+        let is_valid = self.body.polytope.vertex_count > 0
+            && scale >= 0.0
+            && (offset.sum() + reach).is_finite();
+        let reach = if is_valid { reach } else { f32::NAN };
+        Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+    }
+
+    /// The same hull, to be tested on `backend`. Of two hulls, the first one's counts.
+    #[must_use]
+    pub fn with_backend(&self, backend: Backend) -> Self {
+        Self { backend, ..*self }
+    }
+
+    /// Whether it has no vertex or no valid place, and so meets nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.body.reach.is_nan()
+    }
+
+    /// The corners, where they are placed, rounded to nearest.
+    pub fn vertices(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone + use<'a> {
+        let (body, len) =
+            (self.body, if self.is_empty() { 0 } else { self.body.polytope.vertex_count });
+        (0..len).map(move |index| body.to_world(body.polytope.vertex(index), body.scale).into())
+    }
+
+    /// The faces, each as the indices of its [vertices](Self::vertices). Those run counter-clockwise as seen from
+    /// outside, unless the hull is mirrored. A flat hull has two faces, and a segment or a point has none.
+    pub fn faces(
+        &self,
+    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone + use<'a>> + Clone + use<'a>
+    {
+        let (polytope, len) =
+            (self.body.polytope, if self.is_empty() { 0 } else { self.body.polytope.face_count() });
+        let polygons =
+            (0..len).map(move |face| polytope.corners_of(face)).filter(|corners| corners.len() > 2);
+        polygons.map(|corners| corners.iter().map(|&[vertex, _]| number(vertex)))
+    }
+}
+
+impl Default for Hull<'_> {
+    /// The empty hull.
+    fn default() -> Self {
+        Self::new(Polytope::EMPTY, ZERO, 0.0)
+    }
+}
+
+impl fmt::Debug for Hull<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hull")
+            .field("vertices", &self.vertices().len())
+            .field("aabb", &self.aabb())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,103 @@
+//! A hull and another body, in the hull's frame.
+
+use super::convex::Body;
+use super::polytope::{Polytope, Vector};
+use crate::lanes::Lanes;
+use crate::math::tolerance::GRAIN;
+
+/// The hull is `a`, and has no radius.
+///
+/// Lengths are in a unit of the pair's own, a power of two near its extent. So their fourth powers neither
+/// overflow nor underflow, and scaling a scene changes no bit.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    pub a: &'a Polytope<'a>,
+    pub b: &'a Polytope<'a>,
+    pub scales: [f32; 2],
+    pub reaches: [f32; 2],
+    /// The origin, the axes and the radius of `b`.
+    pub center: Vector,
+    pub axes: [Vector; 3],
+    pub radius: f32,
+    /// A length of the order of the rounding errors.
+    pub grain: f32,
+    /// The unit, as a length in the world.
+    pub unit: f32,
+}
+
+/// A point of the Minkowski difference: a vertex of `b` minus one of `a`. The two cores touch where that
+/// difference holds the origin.
+#[derive(Clone, Copy)]
+pub(super) struct Difference<T = Vector> {
+    pub point: T,
+    pub vertices: [u16; 2],
+}
+
+impl<'a> Pair<'a> {
+    /// `None` if either is empty, or too large to measure.
+    #[inline(always)]
+    pub(super) fn new(a: &'a Body<'a>, b: &'a Body<'a>) -> Option<Self> {
+        let center = ((b.anchor - a.anchor) + (b.offset - a.offset)).along(&a.axes);
+        let extent = a.reach + b.reach + center.max_abs();
+        if !(extent + center.sum().abs() + b.radius).lt(1e37) {
+            return None;
+        }
+        // Two points that coincide have no extent of their own.
+        let exponent = (extent + b.radius * GRAIN).to_bits() >> 23 & 0xff;
+        let exponent = if exponent == 0 { 127 } else { exponent };
+        let (unit, inverse) =
+            (f32::from_bits(exponent << 23), f32::from_bits((254 - exponent) << 23));
+        Some(Self {
+            a: &a.polytope,
+            b: &b.polytope,
+            scales: [a.scale * inverse, b.scale * inverse],
+            reaches: [a.reach * inverse, b.reach * inverse],
+            center: center * inverse,
+            axes: [b.axes[0].along(&a.axes), b.axes[1].along(&a.axes), b.axes[2].along(&a.axes)],
+            radius: b.radius * inverse,
+            grain: extent * inverse * GRAIN,
+            unit,
+        })
+    }
+
+    /// The same with `b` moved.
+    #[inline(always)]
+    pub(super) fn shifted(&self, shift: Vector) -> Self {
+        let center = self.center + shift;
+        Self {
+            center,
+            grain: (self.reaches[0] + self.reaches[1] + center.max_abs()) * GRAIN,
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn vertex_a(&self, index: usize) -> Vector {
+        self.a.vertex(index) * self.scales[0]
+    }
+
+    #[inline(always)]
+    pub(super) fn vertex_b(&self, index: usize) -> Vector {
+        let ([x, y, z], scale) = (self.axes, self.scales[1]);
+        self.center + self.b.vertex(index).combine(&[x * scale, y * scale, z * scale])
+    }
+
+    /// A point as `b` sees it.
+    #[inline(always)]
+    pub(super) fn in_frame_of_b(&self, point: Vector) -> Vector {
+        (point - self.center).along(&self.axes)
+    }
+
+    /// The vertex of `b` that is lowest along `direction`.
+    #[inline(always)]
+    pub(super) fn lowest_of_b<L: Lanes>(&self, direction: Vector) -> usize {
+        self.b.support::<L>((-direction).along(&self.axes))
+    }
+
+    /// The difference that is lowest along `direction`. Its height is the gap of the cores.
+    #[inline(always)]
+    pub(super) fn lowest<L: Lanes>(&self, direction: Vector) -> Difference {
+        let (a, b) = (self.a.support::<L>(direction), self.lowest_of_b::<L>(direction));
+        Difference { point: self.vertex_b(b) - self.vertex_a(a), vertices: [a as u16, b as u16] }
+    }
+}

@@ -1,0 +1,22 @@
+//! The checksum of stored levels and hulls.
+
+/// CRC-32 as in zlib and PNG, of the little-endian bytes of `words`. It takes a word at a time, through a table of
+/// 1 KiB: a larger one would save nothing on a small processor.
+pub(crate) fn checksum(words: impl Iterator<Item = u32>) -> u32 {
+    static TABLE: [u32; 256] = {
+        let (mut table, mut step) = ([0; 256], 0);
+        while step < 8 * 256 {
+            let value = if step % 8 == 0 { step as u32 / 8 } else { table[step / 8] };
+            table[step / 8] = value >> 1 ^ ((value & 1) * 0xedb8_8320);
+            step += 1;
+        }
+        table
+    };
+    let byte = |crc: u32| crc >> 8 ^ TABLE[crc as usize & 255];
+    !words.fold(!0, |crc, word| byte(byte(byte(byte(crc ^ word)))))
+}
+
+#[test]
+fn the_checksum_is_that_of_zlib() {
+    assert_eq!(checksum([*b"1234", *b"5678"].into_iter().map(u32::from_le_bytes)), 0x9ae0_daaf);
+}
