@@ -68,7 +68,7 @@ mod interop;
 
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
-pub use batch::{ArrayBatch, Batch, Hits, ShapeId, Shapes, Soa};
+pub use batch::{ArrayBatch, Batch, Hits, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
 pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError};
@@ -87,7 +87,9 @@ pub use shape::{
 };
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;
-pub use tree::{ArrayTree, DopTree, Layers, PairContacts, Pairs, Query, Touching, Tree};
+pub use tree::{
+    ArrayTree, DopTree, Layers, PairContacts, Pairs, Query, ShapeId, Shapes, Touching, Tree,
+};
 pub use walk::{Contact, Moved, Walk};
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.

@@ -110,7 +110,7 @@ impl<S: Shape> Batch<'_, S> {
     ///
     /// The indices of the two batches count from `starts`, and must be in range.
     #[inline(never)]
-    pub(super) fn touching<T: Shape>(
+    pub(crate) fn touching<T: Shape>(
         &self,
         other: &Batch<T>,
         starts: [usize; 2],

@@ -5,7 +5,6 @@ mod hits;
 mod inline;
 mod many;
 mod measure;
-mod mixed;
 mod one;
 mod owned;
 mod scan;
@@ -19,8 +18,6 @@ use core::marker::PhantomData;
 pub(crate) use hits::Bits;
 pub use hits::{Hits, Ones};
 pub use inline::{ArrayBatch, Inline};
-pub(crate) use mixed::{KINDS, Kind, PairTest, with_kind};
-pub use mixed::{ShapeId, Shapes};
 pub use owned::StorageMut;
 #[cfg(feature = "alloc")]
 pub use vec::{Heap, VecBatch};

@@ -10,17 +10,18 @@
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
+use super::colliders::{ColliderOrHull, OnLevel};
 use super::ghosts::mend;
 use super::nearest::slack_of;
+use super::overlap::TouchesLevel;
 use super::touches::{TOGETHER, Touch, Touches};
 use super::{Bsp, Face, Faces};
 use crate::batch::Bits;
-use crate::contact::{Collider, Manifold, Separation, store_manifolds};
-use crate::kernel::{OnTriangle, WideSeparation};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
-use crate::math;
-use crate::precompiled::precompiled;
-use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle};
+use crate::contact::{Manifold, Separation, store_manifolds};
+use crate::kernel::{WideManifold, WideSeparation};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
+use crate::math::{self, Vec3};
+use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
 
 /// The triangles that one search of the level lists. With more, each pass searches again.
 const LISTED: usize = 256;
@@ -51,29 +52,29 @@ pub struct LevelContacts<'a, S> {
 }
 
 impl Bsp<'_> {
-    /// The manifold of each triangle that is within `margin` of a point or a volume. The triangle is the
-    /// first shape, so the points are on the level and the normals point away from it.
+    /// The manifold of each triangle that is within `margin` of a point, a volume or a hull. The triangle
+    /// is the first shape, so the points are on the level and the normals point away from it.
     ///
     /// There are no ghosts: no normal comes from an edge or a corner inside a flat or concave surface,
     /// however it is cut into triangles. Such a triangle takes the surface's normal, or is left out if the
     /// shape does not lie over it. A negative or NaN margin counts as zero.
-    pub fn contacts<S: AsShape<Shape: Collider>>(
+    pub fn contacts<S: ColliderOrHull>(
         &self,
         shape: &S,
         margin: f32,
     ) -> LevelContacts<'_, S::Shape> {
-        LevelContacts { level: self, shape: shape.as_shape(), margin: math::max(margin, 0.0) }
+        LevelContacts { level: self, shape: shape.as_collider(), margin: math::max(margin, 0.0) }
     }
 }
 
-impl<S: Collider> LevelContacts<'_, S> {
+impl<S: OnLevel> LevelContacts<'_, S> {
     /// Calls `visit` with each triangle and its manifold until it breaks.
     pub fn try_for_each<T>(
         &self,
         mut visit: impl FnMut(Face, &Manifold) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
-        self.level.each_contact(&self.shape.as_volume(), self.margin, &mut |face, manifold| {
+        self.shape.each_contact(self.level, self.margin, &mut |face, manifold| {
             result = visit(face, manifold);
             result.is_break()
         });
@@ -90,13 +91,13 @@ impl<S: Collider> LevelContacts<'_, S> {
 }
 
 /// Takes each contact in turn, and tells whether that was enough.
-type Stop<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
+pub(super) type Stop<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
 impl Bsp<'_> {
     /// Ties go to the lowest index.
-    pub(super) fn deepest_contact(&self, shape: &impl OnTriangle) -> Option<(Face, Separation)> {
+    pub(super) fn deepest_contact(&self, shape: &impl OnLevel) -> Option<(Face, Separation)> {
         let mut deepest: Option<(Face, Separation)> = None;
-        self.each_contact(shape, 0.0, &mut |face, manifold| {
+        shape.each_contact(self, 0.0, &mut |face, manifold| {
             if deepest
                 .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
             {
@@ -106,23 +107,28 @@ impl Bsp<'_> {
         });
         deepest
     }
+}
 
-    #[inline]
-    fn each_contact<S: OnTriangle>(&self, shape: &S, margin: f32, stop: Stop) {
-        precompiled!(search::<S> as fn(&Bsp, &S, f32, Stop), for [Sphere] [Aabb] [Obb] [Capsule])(
-            self, shape, margin, stop,
-        );
-    }
+/// A shape whose contacts are searched for.
+pub(super) trait Touching: Sized {
+    /// Its bounds, and a point well inside it.
+    fn bounds_and_center(&self) -> (Aabb, Vec3);
+    /// A shape that holds all within `distance` of this one.
+    fn surroundings(&self, distance: f32) -> impl TouchesLevel;
+    /// [`Search::offer_in`], in the lanes that suit the shape.
+    fn offer(search: &mut Search<Self>, indices: &[u32]) -> bool;
+    /// The same for [`Search::report_in`].
+    fn report(search: &mut Search<Self>, wanted: u64, real: u64) -> bool;
 }
 
 #[inline(never)]
-fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
-    let bounds = shape.aabb();
+pub(super) fn search<S: Touching>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
+    let (bounds, center) = shape.bounds_and_center();
     if bounds.is_empty() {
         return;
     }
     // An overlap test is far cheaper than a separation, and rules out most triangles near the shape.
-    let near = level.query(&shape.inflated(math::min(margin, FARTHEST) + slack_of(&bounds)));
+    let near = level.query(&shape.surroundings(math::min(margin, FARTHEST) + slack_of(&bounds)));
     let mut memory = [MaybeUninit::uninit(); LISTED];
     let mut listed = Stack::new(&mut memory);
     let are_few = !list(&near, &mut listed, &mut |_| true);
@@ -135,6 +141,7 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
         level,
         shape,
         bounds,
+        center,
         margin,
         stop,
         touches,
@@ -143,8 +150,9 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
         least_reported: f32::INFINITY,
     };
     loop {
-        let is_enough = !are_few && list(&near, &mut listed, &mut |full| search.offer(full));
-        if is_enough || search.offer(listed.items()) || search.make_room() {
+        let is_enough =
+            !are_few && list(&near, &mut listed, &mut |full| S::offer(&mut search, full));
+        if is_enough || S::offer(&mut search, listed.items()) || search.make_room() {
             return;
         }
         if search.pass != Pass::First {
@@ -158,14 +166,14 @@ fn search<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
         && search.least_reported > distance + 0.5 * distance.abs() + slack_of(&bounds)
     {
         (search.pass, search.touches.len) = (Pass::Only, 0);
-        search.offer(&[index]);
-        search.report(1, 1);
+        S::offer(&mut search, &[index]);
+        S::report(&mut search, 1, 1);
     }
 }
 
 /// Puts the indices of `faces` in `listed`. When that is full it goes to `is_enough`, which may stop the search.
 #[inline(always)]
-fn list<S: OnTriangle>(
+fn list<S: TouchesLevel>(
     faces: &Faces<S>,
     listed: &mut Stack<u32>,
     is_enough: &mut dyn FnMut(&[u32]) -> bool,
@@ -194,11 +202,12 @@ enum Pass {
     Second { floors: usize },
 }
 
-struct Search<'a, S> {
-    level: &'a Bsp<'a>,
-    shape: &'a S,
+pub(super) struct Search<'a, S> {
+    pub level: &'a Bsp<'a>,
+    pub shape: &'a S,
+    pub margin: f32,
     bounds: Aabb,
-    margin: f32,
+    center: Vec3,
     stop: Stop<'a>,
     touches: Touches,
     pass: Pass,
@@ -208,40 +217,45 @@ struct Search<'a, S> {
 }
 
 /// Each method tells whether the caller has had enough.
-impl<S: OnTriangle> Search<'_, S> {
+impl<S: Touching> Search<'_, S> {
     /// Keeps the triangles with these indices that are within the margin.
-    #[inline(never)]
-    fn offer(&mut self, indices: &[u32]) -> bool {
+    #[inline(always)]
+    pub(super) fn offer_in<L: Lanes>(
+        &mut self,
+        indices: &[u32],
+        separate: impl Fn(&WideTriangle<L>) -> WideSeparation<L>,
+    ) -> bool {
         let size =
             Some(self.bounds.size().max_abs()).filter(|size| size.is_finite()).unwrap_or(0.0);
-        dispatch!(self.level.backend, L => {
-            for group in indices.chunks(L::WIDTH) {
-                let triangles = Triangle::gather::<L>(inlined!(|lane| self.level.triangle(*group.get(lane)? as usize)));
-                let separation = S::separation_from(&self.shape.wide(), &triangles);
-                let lanes = separation.is_within(self.margin) & L::first(group.len());
-                if lanes.none() {
-                    continue;
-                }
-                let columns = Touch::new(&triangles, &separation, size).columns();
-                for lane in Bits(lanes.bits().into()) {
-                    if self.touches.len == TOGETHER {
-                        if self.pass == Pass::Only {
-                            self.pass = Pass::First;
-                        }
-                        if self.make_room() {
-                            return true;
-                        }
-                    }
-                    let (distance, index) = (separation.distance.lane(lane), group.get(lane).copied().unwrap_or(0));
-                    let is_new = !matches!(self.pass, Pass::Second { .. });
-                    if is_new && self.deepest.is_none_or(|(least, _)| distance < least) {
-                        self.deepest = Some((distance, index));
-                    }
-                    self.touches.push(index, &columns, lane);
-                }
+        for group in indices.chunks(L::WIDTH) {
+            let triangles = Triangle::gather::<L>(inlined!(|lane| self
+                .level
+                .triangle(*group.get(lane)? as usize)));
+            let separation = separate(&triangles);
+            let lanes = separation.is_within(self.margin) & L::first(group.len());
+            if lanes.none() {
+                continue;
             }
-            false
-        })
+            let columns = Touch::new(&triangles, &separation, size).columns();
+            for lane in Bits(lanes.bits().into()) {
+                if self.touches.len == TOGETHER {
+                    if self.pass == Pass::Only {
+                        self.pass = Pass::First;
+                    }
+                    if self.make_room() {
+                        return true;
+                    }
+                }
+                let (distance, index) =
+                    (separation.distance.lane(lane), group.get(lane).copied().unwrap_or(0));
+                let is_new = !matches!(self.pass, Pass::Second { .. });
+                if is_new && self.deepest.is_none_or(|(least, _)| distance < least) {
+                    self.deepest = Some((distance, index));
+                }
+                self.touches.push(index, &columns, lane);
+            }
+        }
+        false
     }
 
     /// Forgets all contacts but the floors. Unless this is the first of two passes, it reports them first.
@@ -250,7 +264,7 @@ impl<S: OnTriangle> Search<'_, S> {
         if self.touches.len == 0 {
             return false;
         }
-        let (all, center) = (self.touches.all(), self.bounds.center());
+        let (all, center) = (self.touches.all(), self.center);
         let (floors, [real, covered]) = match self.pass {
             Pass::Only => (0, self.level.real_contacts(&self.touches, center, true)),
             Pass::First => {
@@ -261,47 +275,52 @@ impl<S: OnTriangle> Search<'_, S> {
                 (floors, self.level.real_contacts(&self.touches, center, false))
             }
         };
-        let is_enough = self.report(all & !covered & !Bits::below(floors).0, real);
+        let is_enough = S::report(self, all & !covered & !Bits::below(floors).0, real);
         self.touches.len = floors;
         is_enough
     }
 
     /// Clips and reports the `wanted` contacts. Those that are not `real` get another normal first.
-    #[inline(never)]
-    fn report(&mut self, wanted: u64, real: u64) -> bool {
+    #[inline(always)]
+    pub(super) fn report_in<L: Lanes>(
+        &mut self,
+        wanted: u64,
+        real: u64,
+        clip: impl Fn(&WideTriangle<L>, &WideSeparation<L>) -> WideManifold<L>,
+    ) -> bool {
         let touches = &self.touches;
-        dispatch!(self.level.backend, L => {
-            for first in touches.groups::<L>() {
-                if wanted >> first & Bits::below(L::WIDTH).0 == 0 {
-                    continue;
-                }
-                let (touch, live, is_real) = (touches.group::<L>(first), mask::<L>(wanted >> first), mask::<L>(real >> first));
-                let (mut separation, mut credible) = (touch.separation(), L::splat(f32::NEG_INFINITY));
-                if !(live & !is_real).none() {
-                    let (normal, least) = mend(&touch, touches, real, self.bounds.center());
-                    separation = WideSeparation {
-                        normal: Wide3::select(is_real, touch.normal, normal),
-                        distance: L::select(is_real, touch.distance, L::splat(f32::INFINITY)),
-                        ..separation
-                    };
-                    credible = L::select(is_real, credible, least);
-                }
-                let manifold = S::manifold_from(&self.shape.wide(), &touch.triangle, &separation, self.margin);
-                let (lanes, mut found) = (live & manifold.points[0].distance.ge(credible), [None; MAX_WIDTH]);
-                store_manifolds(&manifold, lanes, &mut found);
-                for lane in Bits((lanes & manifold.points[0].is_present()).bits().into()) {
-                    let face = self.level.face_of(touches.index(first + lane) as usize);
-                    if let (Some(face), Some(manifold)) = (face, &found[lane % MAX_WIDTH]) {
-                        if (self.stop)(face, manifold) {
-                            return true;
-                        }
-                        self.least_reported = math::min(manifold.distance(), self.least_reported);
-                        self.deepest = self.deepest.filter(|&(_, index)| index as usize != face.index);
+        for first in touches.groups::<L>() {
+            if wanted >> first & Bits::below(L::WIDTH).0 == 0 {
+                continue;
+            }
+            let (touch, live, is_real) =
+                (touches.group::<L>(first), mask::<L>(wanted >> first), mask::<L>(real >> first));
+            let (mut separation, mut credible) = (touch.separation(), L::splat(f32::NEG_INFINITY));
+            if !(live & !is_real).none() {
+                let (normal, least) = mend(&touch, touches, real, self.center);
+                separation = WideSeparation {
+                    normal: Wide3::select(is_real, touch.normal, normal),
+                    distance: L::select(is_real, touch.distance, L::splat(f32::INFINITY)),
+                    ..separation
+                };
+                credible = L::select(is_real, credible, least);
+            }
+            let manifold = clip(&touch.triangle, &separation);
+            let (lanes, mut found) =
+                (live & manifold.points[0].distance.ge(credible), [None; MAX_WIDTH]);
+            store_manifolds(&manifold, lanes, &mut found);
+            for lane in Bits((lanes & manifold.points[0].is_present()).bits().into()) {
+                let face = self.level.face_of(touches.index(first + lane) as usize);
+                if let (Some(face), Some(manifold)) = (face, &found[lane % MAX_WIDTH]) {
+                    if (self.stop)(face, manifold) {
+                        return true;
                     }
+                    self.least_reported = math::min(manifold.distance(), self.least_reported);
+                    self.deepest = self.deepest.filter(|&(_, index)| index as usize != face.index);
                 }
             }
-            false
-        })
+        }
+        false
     }
 }
 

@@ -4,10 +4,12 @@
 mod build;
 mod candidates;
 mod cells;
+mod colliders;
 mod contacts;
 mod error;
 mod format;
 mod ghosts;
+mod hulls;
 mod leaves;
 mod load;
 mod nearest;

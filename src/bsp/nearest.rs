@@ -7,17 +7,21 @@
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
+use super::colliders::{ColliderOrHull, OnLevel};
 use super::format::{MAX_DEPTH, Node};
 use super::leaves::Group;
 use super::path::padded;
 use super::{Bsp, Face};
 use crate::batch::{Batch, Bits};
-use crate::contact::{Answer, AsVolume, Collider, Kernel, Rows, Separation, Table};
-use crate::kernel::{Bounded, least_distance, nearest_on_triangle};
+use crate::contact::Separation;
+use crate::kernel::{least_distance, nearest_on_triangle};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, AsShape, Layout, Triangle, WideAabb};
+use crate::shape::{Aabb, Layout, Triangle, WideAabb};
+
+/// Stores a shape's separation from each of some triangles, or at least from those that have a bit.
+type Separations<'a> = &'a dyn Fn(&Batch<Triangle>, Bits, &mut [Option<Separation>]);
 
 impl Bsp<'_> {
     /// The point of the level's triangles that is nearest to `point`, if one is within `max_distance`.
@@ -37,22 +41,20 @@ impl Bsp<'_> {
         self.closest_to(point.into(), max_distance)
     }
 
-    /// The level's separation from a point or a volume, if its distance is at most `max_distance`.
+    /// The level's separation from a point, a volume or a hull, if its distance is at most `max_distance`.
     ///
     /// The level is the first shape, so the normal points away from it. This is the least separation of any
     /// triangle, with ties to the lowest index; where they overlap, it is the deepest of the
     /// [`contacts`](Self::contacts), and so no ghost.
-    pub fn separation<S: AsShape<Shape: Collider>>(
+    pub fn separation<S: ColliderOrHull>(
         &self,
         shape: &S,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
-        let (shape, kernel) = (shape.as_shape(), Separation::kernel::<S::Shape, Triangle>());
-        let (face, nearest) =
-            self.nearest_to((shape.fields(), &shape.aabb()), &kernel, max_distance)?;
+        let shape = shape.as_collider();
+        let (face, nearest) = shape.nearest_triangle(self, max_distance)?;
         // A shape that is sunk may be deeper in the surface than in any one triangle.
-        let deepest =
-            if nearest.distance < 0.0 { self.deepest_contact(&shape.as_volume()) } else { None };
+        let deepest = if nearest.distance < 0.0 { self.deepest_contact(&shape) } else { None };
         let other = deepest.filter(|(_, deepest)| {
             deepest.distance < 0.0
                 && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
@@ -60,12 +62,12 @@ impl Bsp<'_> {
         Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
     }
 
-    /// The least separation of any triangle from a shape with these `fields` and `bounds`.
+    /// The least separation of any triangle from a shape with these `bounds`.
     #[inline(never)]
-    fn nearest_to(
+    pub(super) fn nearest_to(
         &self,
-        (fields, bounds): (&[f32], &Aabb),
-        kernel: &Kernel<Separation>,
+        bounds: &Aabb,
+        separations: Separations,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
         let (mut least, mut nearest) = (math::max(0.0, max_distance), None::<(Face, Separation)>);
@@ -76,9 +78,9 @@ impl Bsp<'_> {
             if !near.none() {
                 let (corners, mut found) = (group.corners(), [None; MAX_WIDTH]);
                 let triangles = Batch::<Triangle>::from_columns(corners.each_ref().map(AsRef::as_ref));
-                let sources = [Rows::One(fields), Rows::Each(Table::new(&triangles.unwrap_or_default())), Rows::NONE];
-                kernel.run(&sources, f32::INFINITY, self.backend, &mut found[..L::WIDTH]);
-                for lane in Bits(near.bits().into()) {
+                let lanes = Bits(near.bits().into());
+                separations(&triangles.unwrap_or_default(), lanes, &mut found[..L::WIDTH]);
+                for lane in lanes {
                     if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
                         && nearest.map_or(found.distance <= least, |(best, _)| (found.distance, face) < (least, best))
                     {

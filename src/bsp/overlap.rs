@@ -42,8 +42,8 @@ pub struct Faces<'a, S> {
 }
 
 impl Bsp<'_> {
-    /// The triangles that a sphere, AABB, OBB or capsule touches.
-    pub fn query<S: Bounded + Intersects<Triangle>>(&self, shape: &S) -> Faces<'_, S> {
+    /// The triangles that a sphere, AABB, OBB, capsule or hull touches.
+    pub fn query<S: TouchesLevel>(&self, shape: &S) -> Faces<'_, S> {
         Faces { level: self, shape: *shape }
     }
 
@@ -74,14 +74,17 @@ fn mark<S: Bounded + Intersects<Triangle>>(level: &Bsp, shapes: &Batch<S>, words
     }
 }
 
-impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
+impl<S: TouchesLevel> Faces<'_, S> {
     /// Calls `visit` with each triangle until it breaks.
     pub fn try_for_each<T>(&self, mut visit: impl FnMut(Face) -> ControlFlow<T>) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
-        self.search(Some(&mut |face| {
-            result = visit(face);
-            result.is_break()
-        }));
+        self.shape.search(
+            self.level,
+            Some(&mut |face| {
+                result = visit(face);
+                result.is_break()
+            }),
+        );
         result
     }
 
@@ -89,43 +92,57 @@ impl<S: Bounded + Intersects<Triangle>> Faces<'_, S> {
 
     /// Whether there is any triangle.
     pub fn any(&self) -> bool {
-        self.search(None)
+        self.shape.search(self.level, None)
     }
+}
 
+/// What [`Bsp::query`] takes.
+#[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against a level")]
+pub(super) trait TouchesLevel: Copy {
+    /// Tells whether it stopped early. Without a `stop`, any triangle is enough.
+    fn search(&self, level: &Bsp, stop: Option<Stop>) -> bool;
+}
+
+impl<S: Bounded + Intersects<Triangle>> TouchesLevel for S {
     #[inline]
-    fn search(&self, stop: Option<Stop>) -> bool {
-        precompiled!(search::<S> as fn(&Faces<S>, Option<Stop>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
-            self, stop,
+    fn search(&self, level: &Bsp, stop: Option<Stop>) -> bool {
+        precompiled!(search::<S> as fn(&Bsp, &S, Option<Stop>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
+            level, self, stop,
         )
     }
 }
 
 /// Takes each triangle in turn, and tells whether that was enough.
-type Stop<'a> = &'a mut dyn FnMut(Face) -> bool;
+pub(super) type Stop<'a> = &'a mut dyn FnMut(Face) -> bool;
 /// The positions of the candidates that a shape touches.
 type Touched<'a> = &'a dyn Fn(&Candidates) -> Bits;
 
-/// Tells whether it stopped early. Without a `stop`, any triangle is enough.
 #[inline(never)]
-fn search<S: Bounded + Intersects<Triangle>>(faces: &Faces<S>, stop: Option<Stop>) -> bool {
-    let (level, path) = (faces.level, Path::at_rest(faces.level, &faces.shape.aabb()));
+fn search<S: Bounded + Intersects<Triangle>>(level: &Bsp, shape: &S, stop: Option<Stop>) -> bool {
     let touched = |candidates: &Candidates| {
         let mut touched = 0;
         dispatch!(level.backend, L => candidates.for_each_group::<L>(
             #[inline(always)]
             |triangles, live, first| {
-                touched |= (S::overlap(&faces.shape.wide(), triangles) & live).bits() << first;
+                touched |= (S::overlap(&shape.wide(), triangles) & live).bits() << first;
             },
         ));
         Bits(touched.into())
     };
-    match stop {
-        Some(stop) => level.list(&path, &touched, stop),
-        None => level.each_touched(&path, Order::Any, &touched, |_, _| true),
-    }
+    level.find_touched(&shape.aabb(), &touched, stop)
 }
 
 impl Bsp<'_> {
+    /// The search for a shape with these `bounds`.
+    #[inline(always)]
+    pub(super) fn find_touched(&self, bounds: &Aabb, touched: Touched, stop: Option<Stop>) -> bool {
+        let path = Path::at_rest(self, bounds);
+        match stop {
+            Some(stop) => self.list(&path, touched, stop),
+            None => self.each_touched(&path, Order::Any, touched, |_, _| true),
+        }
+    }
+
     /// Offers `stop` the index and the reference of each touched triangle, and tells whether it took one.
     #[inline(always)]
     fn each_touched(

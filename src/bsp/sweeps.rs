@@ -7,14 +7,14 @@ use super::path::Path;
 use super::{Bsp, Face};
 use crate::batch::Bits;
 use crate::kernel::{Impact, Motion, Mover, slop};
-use crate::lanes::{Lanes, Mask, dispatch};
+use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere};
 
 impl Bsp<'_> {
-    /// The triangle that stops a sphere, AABB, OBB or capsule as it moves by `motion`, and when.
+    /// The triangle that stops a sphere, AABB, OBB, capsule or hull as it moves by `motion`, and when.
     ///
     /// A triangle stops the shape only if it would go in deeper than the slop, so sliding along a
     /// surface, over its seams, and away from it are free. The time is that of first touch. A shape
@@ -24,13 +24,17 @@ impl Bsp<'_> {
     /// from the triangle's farthest corner; [`slop`](Self::slop) bounds it for a level. A shape thinner
     /// than four slops counts as that thick. Ties go to the lowest index, and a motion that is not
     /// finite meets nothing.
-    pub fn sweep(&self, mover: &impl Mover, motion: impl Into<Vec3>) -> Option<(Face, Impact)> {
-        self.sweep_by(mover, Motion::new(motion.into()))
+    pub fn sweep(
+        &self,
+        mover: &impl MoverOrHull,
+        motion: impl Into<Vec3>,
+    ) -> Option<(Face, Impact)> {
+        mover.first_impact(self, Motion::new(motion.into()))
     }
 
     /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
-    pub fn slop<M: Mover>(&self, mover: &M) -> f32 {
-        let own = mover.aabb();
+    pub fn slop<M: MoverOrHull>(&self, mover: &M) -> f32 {
+        let own = mover.start_bounds();
         let apart = (self.bounds.max - own.min).max(own.max - self.bounds.min).max_abs();
         if own.is_empty() { 0.0 } else { slop_at(&own, apart) }
     }
@@ -44,45 +48,88 @@ impl Bsp<'_> {
     }
 }
 
+/// What [`Bsp::sweep`] takes.
+#[diagnostic::on_unimplemented(message = "widehit cannot sweep `{Self}` through a level")]
+pub(super) trait MoverOrHull {
+    fn start_bounds(&self) -> Aabb;
+    fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
+}
+
+impl<M: Mover> MoverOrHull for M {
+    #[inline]
+    fn start_bounds(&self) -> Aabb {
+        self.aabb()
+    }
+
+    #[inline]
+    fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
+        level.sweep_by(self, motion)
+    }
+}
+
 /// The slop of a mover with these bounds, against corners that are at most `apart` from it.
 #[inline]
 pub(super) fn slop_at(own: &Aabb, apart: f32) -> f32 {
     slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
 }
 
-#[inline(never)]
-fn first_impact<M: Mover>(level: &Bsp, mover: &M, mut motion: Motion) -> Option<(Face, Impact)> {
-    let own = mover.aabb();
-    if own.is_empty() || !motion.delta.is_finite() {
-        return None;
+/// The time, the triangle and the normal of the first impact so far.
+pub(super) struct First(Option<(f32, u32, Vec3)>);
+
+impl First {
+    #[inline(always)]
+    pub(super) fn offer(
+        &mut self,
+        motion: &Motion,
+        time: f32,
+        index: u32,
+        normal: impl FnOnce() -> Vec3,
+    ) {
+        if self.0.is_none_or(|first| (time, index) < (first.0, first.1)) && time > motion.earliest {
+            self.0 = Some((time, index, normal()));
+        }
     }
-    // The rest of a corner's distance is its own coordinate, which the triangle's slack covers.
-    let half = own.half_extents() + Vec3::splat(INSIDE_SLOPS * slop_at(&own, own.max_abs()));
-    let end = motion.latest;
-    let path = Path::new(&Ray::new(own.center(), motion.delta).with_max_distance(end), half);
-    // The time, the triangle and the normal.
-    let mut first: Option<(f32, u32, Vec3)> = None;
-    let _ = level.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
-        dispatch!(level.backend, L => candidates.for_each_group::<L>(
-            #[inline(always)]
-            |triangles, live, start| {
-                let blocked = mover.sweep_lanes(&motion, triangles, live);
-                for lane in Bits(blocked.lanes.bits().into()) {
-                    let time = blocked.time.lane(lane);
-                    let index = candidates.index(start + lane);
-                    let is_first = first.is_none_or(|first| (time, index) < (first.0, first.1));
-                    if is_first && time > motion.earliest {
-                        first = Some((time, index, blocked.normal.lane(lane)));
-                    }
-                }
-            },
-        ));
-        let time = first.map_or(end, |first| first.0);
-        motion.latest = math::max(time, 0.0);
-        // After a start inside, only deeper contacts matter, and a smaller shape meets those.
-        let inset = math::min(math::max(-time, 0.0), mover.thickness());
-        ControlFlow::Continue(Interest { latest: motion.latest, inset })
-    });
-    let (time, index, normal) = first?;
-    Some((level.face_of(index as usize)?, Impact::new(time, normal)))
+}
+
+#[inline(never)]
+fn first_impact<M: Mover>(level: &Bsp, mover: &M, motion: Motion) -> Option<(Face, Impact)> {
+    level.find_impact(&mover.aabb(), mover.thickness(), motion, inlined!(|candidates, motion, first| {
+        dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, start| {
+            let blocked = mover.sweep_lanes(motion, triangles, live);
+            for lane in Bits(blocked.lanes.bits().into()) {
+                let (time, index) = (blocked.time.lane(lane), candidates.index(start + lane));
+                first.offer(motion, time, index, inlined!(|| blocked.normal.lane(lane)));
+            }
+        })));
+    }))
+}
+
+impl Bsp<'_> {
+    /// The search for a mover that has the bounds `own`, and can shrink by `thickness`.
+    #[inline(always)]
+    pub(super) fn find_impact(
+        &self,
+        own: &Aabb,
+        thickness: f32,
+        mut motion: Motion,
+        test: impl Fn(&Candidates, &Motion, &mut First),
+    ) -> Option<(Face, Impact)> {
+        if own.is_empty() || !motion.delta.is_finite() {
+            return None;
+        }
+        // The rest of a corner's distance is its own coordinate, which the triangle's slack covers.
+        let half = own.half_extents() + Vec3::splat(INSIDE_SLOPS * slop_at(own, own.max_abs()));
+        let (end, mut first) = (motion.latest, First(None));
+        let path = Path::new(&Ray::new(own.center(), motion.delta).with_max_distance(end), half);
+        let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
+            test(candidates, &motion, &mut first);
+            let time = first.0.map_or(end, |first| first.0);
+            motion.latest = math::max(time, 0.0);
+            // After a start inside, only deeper contacts matter, and a smaller shape meets those.
+            let inset = math::min(math::max(-time, 0.0), thickness);
+            ControlFlow::Continue(Interest { latest: motion.latest, inset })
+        });
+        let (time, index, normal) = first.0?;
+        Some((self.face_of(index as usize)?, Impact::new(time, normal)))
+    }
 }

@@ -8,7 +8,7 @@ mod kernels;
 mod results;
 mod rows;
 
-pub(crate) use kernels::{Answer, AsVolume, Kernel};
+pub(crate) use kernels::{Answer, Kernel};
 pub use kernels::{Collider, Collides};
 pub(crate) use results::store_manifolds;
 pub use results::{Manifold, ManifoldPoint, Separation, ShapeHit};

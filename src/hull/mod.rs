@@ -30,10 +30,10 @@ use core::fmt;
 pub use build::BakedHull;
 pub use convex::Convex;
 use convex::{AXES, Body, ZERO};
-pub(crate) use convex::{AnyConvex, AsConvex, Primitive};
+pub(crate) use convex::{AnyConvex, Primitive};
 pub use format::HullLoadError;
 use polytope::{Polytope, Vector, number};
-pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between};
+pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
 use simplex::Point;
 
 use crate::lanes::Backend;
@@ -133,6 +133,11 @@ impl<'a> Hull<'a> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.body.reach.is_nan()
+    }
+
+    /// The mean of the vertices.
+    pub(crate) fn center(&self) -> Vec3 {
+        (self.body.anchor + self.body.offset).into()
     }
 
     /// The corners, where they are placed, rounded to nearest.

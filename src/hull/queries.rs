@@ -84,7 +84,11 @@ fn hull_first<'p, 'a>(
     }
 }
 
-/// One of the two is a hull, as in the next two functions.
+/// One of the two is a hull, as in the next three functions.
+pub(crate) fn touch(a: &AnyConvex, b: &AnyConvex) -> bool {
+    hull_first(a, b).is_some_and(|(hull, other, _)| hull.touches(other))
+}
+
 #[inline(never)]
 pub(crate) fn separation_between(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Option<Separation> {
     let (hull, other, is_first) = hull_first(a, b)?;

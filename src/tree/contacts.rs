@@ -1,17 +1,18 @@
 //! From a tree's pairs to their separations or manifolds.
 //!
 //! Pairs come in the tree's order, with their kinds mixed. Each combination of kinds has a bucket, which is
-//! answered when it is full, so that every group of lanes is too.
+//! answered when it is full, so that every group of lanes is too. A pair with a hull is answered at once.
 
 use core::fmt;
 use core::ops::ControlFlow;
 
 use super::Pairs;
-use crate::batch::{KINDS, Kind, Shapes, with_kind};
-use crate::contact::{Answer, Manifold, Rows, Separation, Table};
+use super::hulls::{HullAnswer, Member};
+use super::shapes::{KINDS, Kind, Shapes, with_kind};
+use crate::contact::{Manifold, Rows, Separation, Table};
 use crate::error::Error;
 use crate::lanes::MAX_WIDTH;
-use crate::math;
+use crate::math::{self, Vec3};
 
 /// The pairs in a bucket. It is the same on every processor, and so is the order of the results.
 const BUCKET: usize = 2 * MAX_WIDTH;
@@ -105,10 +106,10 @@ impl<R> PairContacts<'_, R> {
     }
 }
 
-fn search<R: Answer>(contacts: &PairContacts<R>, stop: Stop<R>) {
+fn search<R: HullAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
     let [mine, theirs] = contacts.shapes;
     let (margin, backend) = (math::max(mine.margin, theirs.margin), contacts.pairs.backend);
-    let mut answer = |[first, second]: [usize; 2], rows: &[[u32; 2]]| {
+    let answer = |[first, second]: [usize; 2], rows: &[[u32; 2]], stop: Stop<R>| {
         let kernel = with_kind!(first, A => with_kind!(second, B => R::kernel::<A, B>()));
         let side = |shapes, kind, side| match with_kind!(kind, K => Some(Table::new(&K::batch(shapes))))
         {
@@ -133,11 +134,17 @@ fn search<R: Answer>(contacts: &PairContacts<R>, stop: Stop<R>) {
 
     let mut buckets = [([[0; 2]; BUCKET], 0); KINDS * KINDS];
     let sorted = contacts.pairs.try_for_each(|a, b| {
+        if let Some((_, tests)) = mine.hull(a).or(theirs.hull(b)) {
+            let pair = [Member::Numbered(mine, a), Member::Numbered(theirs, b)];
+            let is_enough =
+                R::ASK(tests)(pair, margin, Vec3::ZERO).is_some_and(|result| stop(a, b, &result));
+            return if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        }
         let ((first, a), (second, b)) = (mine.locate(a), theirs.locate(b));
         let (rows, len) = &mut buckets[(first * KINDS + second) % (KINDS * KINDS)];
         rows[*len % BUCKET] = [a as u32, b as u32];
         *len = (*len + 1) % BUCKET;
-        if *len == 0 && answer([first, second], rows) {
+        if *len == 0 && answer([first, second], rows, stop) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -146,7 +153,7 @@ fn search<R: Answer>(contacts: &PairContacts<R>, stop: Stop<R>) {
     if sorted.is_continue() {
         let mut rest = buckets.iter().enumerate().filter(|(_, bucket)| bucket.1 > 0);
         rest.any(|(kinds, (rows, len))| {
-            answer([kinds / KINDS, kinds % KINDS], &rows[..len % BUCKET])
+            answer([kinds / KINDS, kinds % KINDS], &rows[..len % BUCKET], stop)
         });
     }
 }

@@ -1,10 +1,12 @@
 //! Queries that go on from the tree's bounds to the shapes themselves.
 
+use core::any::Any;
 use core::ops::ControlFlow;
 
 use super::Query;
+use super::hulls::{HullAnswer, Member};
+use super::shapes::{KINDS, Kind, Shapes, with_kind};
 use super::slabs::{Track, crossing};
-use crate::batch::{KINDS, Kind, Shapes, with_kind};
 use crate::contact::{Answer, Collider, Kernel, Separation, ShapeHit};
 use crate::error::{Error, collectors};
 use crate::kernel::{Intersects, RayHit, least_distance};
@@ -53,9 +55,12 @@ impl<Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects<Cap
     ) -> ControlFlow<T> {
         self.query.try_for_each(|index| {
             let (kind, row) = self.shapes.locate(index);
-            let touches = with_kind!(kind, K => {
-                K::batch(self.shapes).get(row).is_some_and(|shape| self.query.shape.intersects(&shape))
-            });
+            let touches = match self.shapes.hull(index) {
+                Some((hull, tests)) => (tests.meets)(&self.query.shape, hull),
+                None => with_kind!(kind, K => {
+                    K::batch(self.shapes).get(row).is_some_and(|shape| self.query.shape.intersects(&shape))
+                }),
+            };
             if touches { visit(index) } else { ControlFlow::Continue(()) }
         })
     }
@@ -76,6 +81,9 @@ impl Query<'_, Ray> {
     pub fn cast(&self, shapes: &Shapes) -> Result<Option<(usize, RayHit)>, Error> {
         self.check_len(shapes)?;
         let cast = |index| {
+            if let Some((hull, tests)) = shapes.hull(index) {
+                return (tests.cast)(&self.shape, hull);
+            }
             let (kind, row) = shapes.locate(index);
             with_kind!(kind, K => self.shape.cast(&K::batch(shapes).get(row)?))
         };
@@ -150,22 +158,27 @@ impl<Q: Collider> Query<'_, Q> {
 
     fn probe<'a, R: Answer>(&'a self, shapes: &'a Shapes<'a>) -> Probe<'a, R> {
         let kernels = core::array::from_fn(|kind| with_kind!(kind, K => R::kernel::<Q, K>()));
-        Probe { fields: self.shape.fields(), kernels, shapes }
+        Probe { shape: &self.shape, fields: self.shape.fields(), kernels, shapes }
     }
 }
 
 /// A query's shape, with its kernel for each kind.
 struct Probe<'a, R> {
+    shape: &'a dyn Any,
     fields: &'a [f32],
     kernels: [Kernel<R>; KINDS],
     shapes: &'a Shapes<'a>,
 }
 
-impl<R> Probe<'_, R> {
-    fn ask(&self, index: usize, vector: &[f32]) -> Option<R> {
+impl<R: HullAnswer> Probe<'_, R> {
+    fn ask(&self, index: usize, motion: Vec3) -> Option<R> {
+        if let Some((_, tests)) = self.shapes.hull(index) {
+            let pair = [Member::Query(self.shape), Member::Numbered(self.shapes, index)];
+            return R::ASK(tests)(pair, f32::INFINITY, motion);
+        }
         let (kind, row) = self.shapes.locate(index);
         let kernel = self.kernels.get(kind)?;
-        with_kind!(kind, K => kernel.once([self.fields, K::batch(self.shapes).get(row)?.fields(), vector], f32::INFINITY))
+        with_kind!(kind, K => kernel.once([self.fields, K::batch(self.shapes).get(row)?.fields(), motion.fields()], f32::INFINITY))
     }
 }
 
@@ -188,7 +201,7 @@ impl Query<'_, Aabb> {
         };
         let (tracks, mut first) = ([track(0), track(1), track(2)], None::<(usize, ShapeHit)>);
         let mut visit = |index, _| {
-            let hit = probe.ask(index, motion.fields())?;
+            let hit = probe.ask(index, motion)?;
             let order = |(index, hit): (usize, ShapeHit)| (hit.time, -hit.depth, index);
             first.is_none_or(|first| order((index, hit)) < order(first)).then(|| {
                 first = Some((index, hit));
@@ -223,7 +236,8 @@ impl Query<'_, Aabb> {
         }
         let mut len = 0_usize;
         let mut visit = |index, _| {
-            let found = probe.ask(index, &[]).filter(|found| found.distance <= max_distance)?;
+            let found =
+                probe.ask(index, Vec3::ZERO).filter(|found| found.distance <= max_distance)?;
             // Shapes come roughly from near to far, so a new one seldom goes far from the end.
             let mut hole = len;
             while let Some(&Some((other, before))) = out.get(hole.wrapping_sub(1))

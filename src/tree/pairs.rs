@@ -3,7 +3,8 @@ use core::ops::{ControlFlow, Range};
 
 use super::block::Bound;
 use super::search::Search;
-use crate::batch::{Bits, PairTest, Shapes};
+use super::shapes::{PairTest, Shapes};
+use crate::batch::Bits;
 use crate::error::{Error, collectors};
 use crate::lanes::Backend;
 use crate::shape::Aabb;

@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use super::Layers;
 use super::block::Block;
 use super::layout::View;
-use crate::batch::Shapes;
+use super::shapes::Shapes;
 use crate::error::{Error, collectors};
 use crate::kernel::{Culling, Intersects};
 use crate::lanes::{Backend, Chunk, Lanes, dispatch};

@@ -1,5 +1,6 @@
 use super::hierarchy::{Job, Leaves, Spread, fit};
-use crate::batch::{Batch, KINDS, Kind, Shapes, Soa, Storage, with_kind};
+use super::shapes::{KINDS, Kind, Shapes, with_kind};
+use crate::batch::{Batch, Soa, Storage};
 use crate::kernel::Bounded;
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
@@ -57,7 +58,10 @@ impl Leaves<Aabb> for Shapes<'_> {
 
     fn aabb_at(&self, index: usize) -> Option<Aabb> {
         let (kind, row) = self.locate(index);
-        with_kind!(kind, K => K::batch(self).aabb_at(row)).map(|aabb| grown(aabb, self.margin))
+        let of_hull = || self.hull(index).map(|(hull, tests)| (tests.aabb)(hull));
+        with_kind!(kind, K => K::batch(self).aabb_at(row))
+            .or_else(of_hull)
+            .map(|aabb| grown(aabb, self.margin))
     }
 
     #[inline]
@@ -66,6 +70,11 @@ impl Leaves<Aabb> for Shapes<'_> {
             with_kind!(kind, K => K::batch(self).for_each_aabb(|row, aabb| {
                 visit(start + row, grown(aabb, self.margin));
             }));
+        }
+        if let Some(tests) = self.hull_tests {
+            for (index, hull) in (self.starts()[KINDS]..).zip(self.hulls) {
+                visit(index, grown((tests.aabb)(hull), self.margin));
+            }
         }
     }
 

@@ -45,6 +45,14 @@ pub struct WideSeparation<L> {
     pub grain: L,
 }
 
+impl WideSeparation<f32> {
+    /// That of shapes which are within no margin.
+    pub(crate) const NONE: Self = {
+        let zero = Wide3 { x: 0.0, y: 0.0, z: 0.0 };
+        Self { distance: f32::INFINITY, normal: zero, on_a: zero, on_b: zero, grain: 0.0 }
+    };
+}
+
 impl<L: Lanes> WideSeparation<L> {
     /// The same with the shapes' roles exchanged.
     #[inline(always)]

@@ -1,18 +1,21 @@
 //! Batches of several kinds of shape under one numbering.
 //!
-//! The kinds are listed once, in `kinds!`. Code for all of them is written once too, generic over the
+//! Hulls are no batch, and are left to `hulls`. The other kinds are listed once, in `kinds!`.
+//! Code for all of them is written once too, generic over the
 //! kind, and reached through [`with_kind!`]. A program links the tests of the kinds that its constructors
 //! name, because each constructor brings a pointer to its own part of the table.
 
-use super::{Batch, Bits, Soa, Storage};
+use super::hulls::HullTests;
+use crate::batch::{Batch, Bits, Soa, Storage};
+use crate::hull::Hull;
 use crate::lanes::Backend;
 use crate::math;
 use crate::shape::{Aabb, Capsule, Obb, Shape, Sphere};
 
-/// A borrowed batch of each volume, numbered as one list: the spheres, AABBs, OBBs, then the capsules.
+/// Borrowed shapes of each kind, numbered as one list: the spheres, AABBs, OBBs, capsules, then the hulls.
 ///
 /// Build a [`Tree`](crate::Tree) over it, and pass it to [`Pairs::touching`](crate::Pairs::touching).
-/// A single batch converts with `Shapes::from(&batch)`.
+/// A single batch, or a slice of hulls, converts with `Shapes::from(&batch)`.
 ///
 /// ```
 /// use widehit::{Capsule, ShapeId, Shapes, Sphere, VecBatch};
@@ -28,6 +31,8 @@ pub struct Shapes<'a> {
     aabbs: Batch<'a, Aabb>,
     obbs: Batch<'a, Obb>,
     capsules: Batch<'a, Capsule>,
+    pub(super) hulls: &'a [Hull<'a>],
+    pub(super) hull_tests: Option<&'static HullTests>,
     pub(crate) margin: f32,
     /// The test among these shapes alone.
     pub(crate) own_test: Option<PairTest>,
@@ -48,6 +53,8 @@ pub enum ShapeId {
     Obb(usize),
     /// An index into the capsules.
     Capsule(usize),
+    /// An index into the hulls.
+    Hull(usize),
 }
 
 /// A shape that [`Shapes`] can hold.
@@ -75,12 +82,12 @@ macro_rules! kinds {
         }
 
         impl Shapes<'_> {
-            /// The same shapes, to be processed on `backend`.
+            /// The same shapes, to be processed on `backend`. Hulls keep their own.
             pub fn with_backend(&self, backend: Backend) -> Shapes<'_> {
                 Shapes { $($field: self.$field.with_backend(backend),)* ..*self }
             }
 
-            /// The number of the first shape of each kind, and then the number of shapes.
+            /// The number of the first shape of each kind, and then that of the first hull.
             #[inline]
             pub(crate) fn starts(&self) -> [usize; KINDS + 1] {
                 let mut starts = [0_usize; KINDS + 1];
@@ -116,6 +123,14 @@ kinds!($ 0 spheres: Sphere, 1 aabbs: Aabb, 2 obbs: Obb, 3 capsules: Capsule);
 #[allow(clippy::single_component_path_imports, reason = "this gives the macro a path")]
 pub(crate) use with_kind;
 
+impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
+    fn from(hulls: &'a [Hull<'a>]) -> Self {
+        let test: PairTest =
+            |mine, theirs, pairs, _| (HullTests::ALL.pairs)([mine, theirs], pairs, 0);
+        Self { hulls, hull_tests: Some(&HullTests::ALL), own_test: Some(test), ..Self::default() }
+    }
+}
+
 impl<'a> Shapes<'a> {
     /// The test among all kinds.
     pub(crate) const MIXED_TEST: PairTest = touching_all;
@@ -136,6 +151,12 @@ impl<'a> Shapes<'a> {
         Self { capsules: capsules.view(), own_test: Some(Self::MIXED_TEST), ..self }
     }
 
+    /// The same shapes with these hulls, in place of any before.
+    #[must_use]
+    pub fn with_hulls(self, hulls: &'a [Hull<'a>]) -> Self {
+        Self { hulls, hull_tests: Some(&HullTests::ALL), own_test: Some(Self::MIXED_TEST), ..self }
+    }
+
     /// The same shapes, of which those within `margin` of each other are in contact.
     ///
     /// A tree that is built over them grows each bound by the margin, so that its
@@ -147,7 +168,7 @@ impl<'a> Shapes<'a> {
 
     /// The number of shapes of all kinds.
     pub fn len(&self) -> usize {
-        self.starts()[KINDS]
+        self.starts()[KINDS].saturating_add(self.hulls.len())
     }
 
     /// Whether there is no shape.
@@ -158,10 +179,20 @@ impl<'a> Shapes<'a> {
     /// Where the shape with this number came from, if there is one.
     pub fn id(&self, index: usize) -> Option<ShapeId> {
         let (kind, row) = self.locate(index);
-        with_kind!(kind, K => (index < self.len()).then(|| K::ID(row)))
+        match index.checked_sub(self.starts()[KINDS]) {
+            Some(row) => (row < self.hulls.len()).then_some(ShapeId::Hull(row)),
+            None => with_kind!(kind, K => Some(K::ID(row))),
+        }
     }
 
-    /// The kind of the shape with this number, and its index in that batch. The last kind has no end.
+    /// The shape with this number, if it is a hull.
+    #[inline]
+    pub(super) fn hull(&self, index: usize) -> Option<(&'a Hull<'a>, &'static HullTests)> {
+        let tests = self.hull_tests?;
+        Some((self.hulls.get(index.wrapping_sub(self.starts()[KINDS]))?, tests))
+    }
+
+    /// The kind of the shape with this number, and its index in that batch. A hull is past the end of the last.
     #[inline]
     pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
         let starts = self.starts();
@@ -171,7 +202,10 @@ impl<'a> Shapes<'a> {
 }
 
 fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
-    touching::<KINDS>(mine, theirs, pairs, backend)
+    let others = touching::<KINDS>(mine, theirs, pairs, backend);
+    mine.hull_tests
+        .or(theirs.hull_tests)
+        .map_or(others, |tests| (tests.pairs)([mine, theirs], pairs, others))
 }
 
 fn touching_without_capsules(
