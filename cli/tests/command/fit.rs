@@ -1,5 +1,8 @@
-use serde_json::Value;
-use widehit::{Sphere, Vec3};
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use widehit::{Hull, Sphere, Vec3};
 
 use crate::support::{CUBE, Folder};
 
@@ -10,22 +13,47 @@ fn fit(mesh: &str) -> Value {
     folder.run("fit mesh.obj --json").json()
 }
 
+fn cloud(points: &[[f32; 3]]) -> String {
+    points.iter().map(|[x, y, z]| format!("v {x:e} {y:e} {z:e}\n")).collect()
+}
+
+fn octahedron(radius: f32) -> Vec<[f32; 3]> {
+    [radius, -radius].map(|x| [[x, 0.0, 0.0], [0.0, x, 0.0], [0.0, 0.0, x]]).concat()
+}
+
+/// A spiral over the unit sphere. Each point is a vertex of the hull.
+fn globe(count: u16) -> Vec<[f32; 3]> {
+    let point = |index: u16| {
+        let y = (2.0 * f32::from(index) + 1.0) / f32::from(count) - 1.0;
+        let ((sine, cosine), radius) = ((2.4 * f32::from(index)).sin_cos(), (1.0 - y * y).sqrt());
+        [radius * cosine, y, radius * sine]
+    };
+    (0..count).map(point).collect()
+}
+
+/// The value of `HULL` in what `--rust` printed.
+fn hull_bytes(constants: &str) -> Vec<u8> {
+    let (_, list) = constants.split_once("pub const HULL: &[u8] = &[").unwrap();
+    let byte = |item: &str| u8::from_str_radix(&item.trim()[2..], 16).unwrap();
+    list.split_once(",\n];").unwrap().0.split(',').map(byte).collect()
+}
+
 #[track_caller]
 fn assert_near(value: &Value, expected: f64) {
     assert!((value.as_f64().unwrap() - expected).abs() < 1e-3, "{value} is not {expected}");
 }
 
 #[test]
-fn boxes_and_hulls_fit_a_cube() {
+fn boxes_dops_and_the_hull_fit_a_cube() {
     let fits = fit(CUBE);
     assert_near(&fits["sphere"]["radius"], 3_f64.sqrt());
-    for name in ["aabb", "obb", "dop14", "dop18", "dop26"] {
+    for name in ["aabb", "obb", "dop14", "dop18", "dop26", "hull"] {
         assert_near(&fits[name]["volume"], 8.0);
     }
 }
 
 #[test]
-fn hulls_cut_corners_off_a_point_cloud() {
+fn dops_cut_corners_off_a_point_cloud() {
     let fits = fit("v 6 0 0\nv 4 0 0\nv 5 1 0\nv 5 -1 0\nv 5 0 1\nv 5 0 -1\n");
     // An octahedron, and the rhombic dodecahedron around it.
     assert_near(&fits["dop14"]["volume"], 4.0 / 3.0);
@@ -44,6 +72,117 @@ fn constants_keep_every_bit() {
         Sphere::from_points_minimal(&[[0.1, 1e-9, 3.0], [0.7, 0.0, 5.0]]).unwrap();
     let expected = format!("center: Vec3::new({x:?}, {y:?}, {z:?}),\n    radius: {radius:?},");
     assert!(folder.run("fit pair.obj --rust").succeeded().out.contains(&expected));
+}
+
+#[test]
+fn the_hull_of_a_cube_has_six_faces_that_look_outward() {
+    let hull = &fit(CUBE)["hull"];
+    let vertices: Vec<[f32; 3]> = serde_json::from_value(hull["vertices"].clone()).unwrap();
+    let faces: Vec<[usize; 4]> = serde_json::from_value(hull["faces"].clone()).unwrap();
+    assert_eq!((vertices.len(), faces.len()), (8, 6));
+    for face in faces {
+        let [a, b, c, _] = face.map(|index| Vec3::from(vertices[index]));
+        assert_eq!((b - a).cross(c - a).dot(a - Vec3::new(1.0, 1.0, 1.0)), 4.0);
+    }
+}
+
+#[test]
+fn the_hull_has_a_volume_beyond_the_range_of_f32() {
+    for radius in [1e-40, 1e-20, 1.0, 1e18] {
+        let volume = fit(&cloud(&octahedron(radius)))["hull"]["volume"].as_f64().unwrap();
+        assert_near(&(volume / f64::from(radius).powi(3)).into(), 4.0 / 3.0);
+    }
+}
+
+#[test]
+fn the_hull_of_a_point_a_segment_or_a_triangle_has_no_volume() {
+    for count in 1..=3 {
+        let hull = &fit(&cloud(&octahedron(1.0)[..count]))["hull"];
+        assert_eq!(hull["vertices"].as_array().unwrap().len(), count);
+        assert_eq!(hull["volume"], 0.0);
+    }
+}
+
+#[test]
+fn the_printed_hull_opens_and_holds_the_mesh() {
+    let folder = Folder::new();
+    let far = globe(50).into_iter().map(|point| point.map(|x| x + 1e4)).collect();
+    let flat = globe(50).into_iter().map(|[x, _, z]| [x, 1.0, z]).collect();
+    for points in [globe(1), globe(2), globe(2000), far, flat, octahedron(1e-20), octahedron(1e18)]
+    {
+        folder.write("mesh.obj", cloud(&points));
+        for limit in [4, 20, 256] {
+            let outcome = folder.run(&format!("fit mesh.obj --rust --max-vertices {limit}"));
+            let bytes = hull_bytes(&outcome.succeeded().out);
+            let hull = Hull::from_bytes(&bytes).unwrap();
+            assert!(hull.vertices().len() <= limit, "{hull:?}");
+            for &point in &points {
+                assert!(hull.contains(&Vec3::from(point)), "{limit}: {point:?} in {hull:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_output_says_whether_the_hull_was_grown() {
+    let folder = Folder::new();
+    for (count, option, limit) in [
+        (256, "", 256),
+        (257, "", 256),
+        (12, " --max-vertices 12", 12),
+        (13, " --max-vertices 12", 12),
+    ] {
+        folder.write("mesh.obj", cloud(&globe(count)));
+        let run = |form: &str| folder.run(&format!("fit mesh.obj{option}{form}"));
+        assert_eq!(run(" --json").json()["hull"]["grown"], count > limit);
+        for text in ["", " --rust"].map(|form| run(form).succeeded().out) {
+            let remark = format!("grown to keep within {limit} vertices");
+            assert_eq!(text.contains(&remark), count > limit, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_vertex_limit_out_of_range_is_refused() {
+    for limit in ["3", "257", "-1", "many"] {
+        let outcome = Folder::new().run(&format!("fit mesh.obj --max-vertices={limit}"));
+        outcome.failed_with(&["--max-vertices", "from 4 to 256"]);
+    }
+}
+
+#[test]
+#[ignore = "needs the library's source beside this package, and compiles it again"]
+fn constants_compile_without_alloc() {
+    let (folder, library) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    folder.write("mesh.obj", cloud(&globe(300)));
+    folder.write("constants.rs", folder.run("fit mesh.obj --rust").succeeded().out);
+    folder.write(
+        "lib.rs",
+        "#![no_std]\n#![deny(warnings)]\npub mod constants;\n\
+        pub fn opens() -> bool { widehit::Hull::from_bytes(constants::HULL).is_ok() }",
+    );
+    let manifest = format!(
+        "package = {{ name = 'user', edition = '2024' }}\nlib.path = 'lib.rs'\n\
+        dependencies.widehit = {{ path = {}, default-features = false }}\n[workspace]",
+        json!(library)
+    );
+    folder.write("Cargo.toml", manifest);
+    // The versions in it are those that can be had offline.
+    folder.write("Cargo.lock", fs::read(format!("{library}/Cargo.lock")).unwrap());
+    let output = Command::new(env!("CARGO"))
+        .args(["check", "--offline", "--target-dir", env!("CARGO_TARGET_TMPDIR")])
+        .arg("--manifest-path")
+        .arg(folder.path("Cargo.toml"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_vertex_beyond_the_limit_is_refused() {
+    let folder = Folder::new();
+    folder.write("vast.obj", cloud(&octahedron(2e18)));
+    folder.run("fit vast.obj").failed_with(&["vast.obj", "limit of 1e18"]);
 }
 
 #[test]

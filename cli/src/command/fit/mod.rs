@@ -1,12 +1,13 @@
 //! `widehit fit`: the bounding volumes of a mesh, side by side.
 
+mod hull;
 mod volumes;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, json};
-use widehit::{Aabb, Dop14, Dop18, Dop26, Obb, Sphere};
+use widehit::{Aabb, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
 use widehit_cli::Model;
 
 use crate::{files, output};
@@ -22,6 +23,14 @@ pub struct Arguments {
     /// Print Rust constants
     #[arg(long)]
     rust: bool,
+    /// The most vertices in the convex hull, from 4 to 256; it is grown if it needs more
+    #[arg(long, value_name = "N", default_value_t = Hull::MAX_VERTICES, value_parser = vertex_limit)]
+    max_vertices: usize,
+}
+
+fn vertex_limit(text: &str) -> Result<usize, String> {
+    let limit = text.parse().ok().filter(|limit| (4..=Hull::MAX_VERTICES).contains(limit));
+    limit.ok_or_else(|| format!("expected a whole number from 4 to {}", Hull::MAX_VERTICES))
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -30,7 +39,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         // Formats repeat vertices differently, which would move the centroid and the covariance.
         model.weld();
     }
-    let fits = fit_all(&model).with_context(|| arguments.mesh.display().to_string())?;
+    let fits = fit_all(&model, arguments.max_vertices)
+        .with_context(|| arguments.mesh.display().to_string())?;
     if arguments.json {
         print_json(fits, model.vertices.len())
     } else if arguments.rust {
@@ -40,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn fit_all(model: &Model) -> Result<Vec<Fit>> {
+fn fit_all(model: &Model, max_vertices: usize) -> Result<Vec<Fit>> {
     let points = &model.vertices;
     ensure!(!points.is_empty(), "no triangles and no points");
     // Farther out, a fitted volume may not be finite.
@@ -58,6 +68,7 @@ fn fit_all(model: &Model) -> Result<Vec<Fit>> {
         Fit::dop("dop14", Dop14::from_points(points)?),
         Fit::dop("dop18", Dop18::from_points(points)?),
         Fit::dop("dop26", Dop26::from_points(points)?),
+        Fit::hull("hull", points, max_vertices)?,
     ])
 }
 
@@ -72,10 +83,12 @@ fn print_json(fits: Vec<Fit>, points: usize) -> Result<()> {
 
 fn print_rust(fits: &[Fit]) -> Result<()> {
     output::line("use widehit::{Aabb, Dop, Obb, Sphere, Vec3};")?;
-    fits.iter().try_for_each(|Fit { name, volume, rust_type, rust_value, .. }| {
-        let (name, volume) = (name.to_uppercase(), rounded(*volume));
+    fits.iter().try_for_each(|fit @ Fit { rust_type, rust_value, .. }| {
+        let (name, volume) = (fit.name.to_uppercase(), rounded(fit.volume));
+        let remark = fit.remark.as_ref().map(|text| format!(", {text}")).unwrap_or_default();
+        let usage = fit.rust_usage.map(|text| format!("\n/// {text}")).unwrap_or_default();
         output::line(format_args!(
-            "\n/// Volume {volume}.\npub const {name}: {rust_type} = {rust_value};"
+            "\n/// Volume {volume}{remark}.{usage}\npub const {name}: {rust_type} = {rust_value};"
         ))
     })
 }
@@ -84,9 +97,10 @@ fn print_table(mut fits: Vec<Fit>) -> Result<()> {
     fits.sort_by(|a, b| a.volume.total_cmp(&b.volume));
     let least = fits.first().map_or(0.0, |fit| fit.volume);
     output::line(format_args!("{:<16}{:>16}{:>10}", "shape", "volume", "x least"))?;
-    fits.iter().try_for_each(|Fit { name, volume, .. }| {
+    fits.iter().try_for_each(|Fit { name, volume, remark, .. }| {
         let ratio = if least > 0.0 { format!("{:.2}", volume / least) } else { "-".to_owned() };
-        output::line(format_args!("{name:<16} {:>15} {ratio:>9}", rounded(*volume)))
+        let remark = remark.as_ref().map(|text| format!("  {text}")).unwrap_or_default();
+        output::line(format_args!("{name:<16} {:>15} {ratio:>9}{remark}", rounded(*volume)))
     })
 }
 

@@ -9,7 +9,11 @@ pub struct Fit {
     pub name: &'static str,
     /// In `f64`, because the cube of an `f32` may not fit in one.
     pub volume: f64,
+    /// What to know when comparing the volume with the others.
+    pub remark: Option<String>,
     pub fields: Value,
+    /// How to get the shape from a constant that is not one.
+    pub rust_usage: Option<&'static str>,
     pub rust_type: String,
     pub rust_value: String,
 }
@@ -20,7 +24,9 @@ impl Fit {
         Self {
             name,
             volume: product(aabb.size()),
+            remark: None,
             fields: json!({ "min": min.to_array(), "max": max.to_array() }),
+            rust_usage: None,
             rust_type: "Aabb".to_owned(),
             rust_value: format!("Aabb {{\n    min: {},\n    max: {},\n}}", rust(min), rust(max)),
         }
@@ -30,7 +36,9 @@ impl Fit {
         Self {
             name,
             volume: 4.0 / 3.0 * PI * f64::from(radius).powi(3),
+            remark: None,
             fields: json!({ "center": center.to_array(), "radius": radius }),
+            rust_usage: None,
             rust_type: "Sphere".to_owned(),
             rust_value: format!(
                 "Sphere {{\n    center: {},\n    radius: {radius:?},\n}}",
@@ -43,11 +51,13 @@ impl Fit {
         Self {
             name,
             volume: 8.0 * product(half_extents),
+            remark: None,
             fields: json!({
                 "center": center.to_array(),
                 "half_extents": half_extents.to_array(),
                 "axes": axes.map(Vec3::to_array),
             }),
+            rust_usage: None,
             rust_type: "Obb".to_owned(),
             rust_value: format!(
                 "Obb {{\n    center: {},\n    half_extents: {},\n    axes: [\n        {},\n    ],\n}}",
@@ -63,7 +73,9 @@ impl Fit {
         Self {
             name,
             volume: dop_volume(&dop),
+            remark: None,
             fields: json!({ "min": dop.min(), "max": dop.max() }),
+            rust_usage: None,
             rust_type: format!("Dop<{K}>"),
             rust_value: format!(
                 "Dop::from_limits([\n   {}\n   {}\n])",
@@ -74,7 +86,7 @@ impl Fit {
     }
 }
 
-/// Measures a copy of about unit size, since the hull's own volume may not fit in an `f32`.
+/// Measures a copy of about unit size, since the k-DOP's own volume may not fit in an `f32`.
 fn dop_volume<const K: usize>(dop: &Dop<K>) -> f64 {
     let size = product(dop.aabb().size()).cbrt();
     // Scaling by a power of two is exact.
