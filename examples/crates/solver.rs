@@ -1,4 +1,4 @@
-//! A small rigid-body solver for boxes of one density, to show what the contacts are for.
+//! A small rigid-body solver for boxes and convex hulls, to show what the contacts are for.
 //!
 //! It uses sequential impulses, after Catto, "Iterative Dynamics with Temporal Coherence" (2005). Each point
 //! starts from the impulse that its id had in the last step. A point with a gap lets the bodies close just
@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use widehit::{Bsp, Error, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree};
+use widehit::{Bsp, Error, Face, Hull, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree};
 
 pub const TICK: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
@@ -18,15 +18,39 @@ const PUSH: f32 = 0.2;
 const ITERATIONS: usize = 50;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Body {
+pub struct Body<'a> {
+    /// A box about the centre of mass. It gives the body its place, its mass and its inertia.
     pub shape: Obb,
+    /// A hull that collides in the box's stead, and its centre of mass as it was built.
+    pub hull: Option<(Hull<'a>, Vec3)>,
     pub velocity: Vec3,
     pub spin: Vec3,
 }
 
-impl Body {
+impl<'a> Body<'a> {
     pub fn at_rest(shape: Obb) -> Self {
-        Self { shape, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+        Self { shape, hull: None, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+    }
+
+    /// A hull at rest with its centre of mass at `center`; `None` if it is empty.
+    pub fn from_hull(hull: Hull<'a>, center: Vec3, rotation: [f32; 4]) -> Option<Self> {
+        let (pivot, bounds) = (hull.center_of_mass()?, hull.aabb());
+        let [below, above] = [pivot - bounds.min, bounds.max - pivot].map(Vec3::to_array);
+        let shape = Obb::from_quat(center, [0, 1, 2].map(|i| below[i].max(above[i])), rotation);
+        Some(Self { hull: Some((hull, pivot)), ..Self::at_rest(shape) })
+    }
+
+    pub fn placed_hull(&self) -> Option<Hull<'a>> {
+        let ((hull, pivot), Obb { center, axes: [x, y, z], .. }) = (self.hull?, self.shape);
+        Some(hull.placed_along(center - x * pivot.x - y * pivot.y - z * pivot.z, [x, y, z], 1.0))
+    }
+
+    /// Calls `visit` with each triangle of `level` that is near, and its manifold.
+    pub fn touch(&self, level: &Bsp, visit: impl FnMut(Face, &Manifold)) {
+        match self.placed_hull() {
+            Some(hull) => level.contacts(&hull, MARGIN).for_each(visit),
+            None => level.contacts(&self.shape, MARGIN).for_each(visit),
+        }
     }
 
     /// The changes of velocity and of spin that an `impulse` at `point` makes.
@@ -74,15 +98,15 @@ struct Contact {
 }
 
 #[derive(Default)]
-pub struct Solver {
-    pub bodies: Vec<Body>,
+pub struct Solver<'a> {
+    pub bodies: Vec<Body<'a>>,
     friction: f32,
     tree: VecTree,
     last_impulses: BTreeMap<Key, Vec3>,
 }
 
-impl Solver {
-    pub fn new(bodies: Vec<Body>, friction: f32) -> Self {
+impl<'a> Solver<'a> {
+    pub fn new(bodies: Vec<Body<'a>>, friction: f32) -> Self {
         Self { bodies, friction, ..Self::default() }
     }
 
@@ -108,13 +132,23 @@ impl Solver {
         self.tree.rebuild(&shapes)?;
 
         let mut contacts: Vec<Contact> = Vec::new();
-        for (index, shape) in boxes.iter().enumerate() {
-            level.contacts(&shape, MARGIN).for_each(|face, patch| {
+        for (index, body) in self.bodies.iter().enumerate() {
+            body.touch(level, |face, patch| {
                 contacts.extend(self.points(Support::Triangle(face.index), index, patch));
             });
         }
         self.tree.pairs().manifolds(&shapes)?.for_each(|a, b, patch| {
-            contacts.extend(self.points(Support::Body(a), b, patch));
+            // A hull lies within its box, so it can be near only to what the box is near.
+            let (first, second) = (&self.bodies[a], &self.bodies[b]);
+            let patch: Option<Manifold> = match (first.placed_hull(), second.placed_hull()) {
+                (None, None) => Some(*patch),
+                (None, Some(hull)) => first.shape.manifold(&hull, MARGIN),
+                (Some(hull), None) => hull.manifold(&second.shape, MARGIN),
+                (Some(hull), Some(other)) => hull.manifold(&other, MARGIN),
+            };
+            if let Some(patch) = patch {
+                contacts.extend(self.points(Support::Body(a), b, &patch));
+            }
         });
         // The solver's result depends on the order, so it gets one that changes little from step to step.
         contacts.sort_by_key(|contact| contact.key);
