@@ -16,6 +16,7 @@ pub(super) struct Outline {
     /// The first corner comes again after the last.
     xs: [f32; CORNERS + MAX_WIDTH],
     ys: [f32; CORNERS + MAX_WIDTH],
+    zs: [f32; CORNERS + MAX_WIDTH],
     vertices: [u8; CORNERS + MAX_WIDTH],
     len: usize,
     pub normal: Vector,
@@ -31,6 +32,7 @@ impl Outline {
     pub(super) const EMPTY: Self = Self {
         xs: [0.0; CORNERS + MAX_WIDTH],
         ys: [0.0; CORNERS + MAX_WIDTH],
+        zs: [0.0; CORNERS + MAX_WIDTH],
         vertices: [0; CORNERS + MAX_WIDTH],
         len: 0,
         normal: ZERO,
@@ -55,12 +57,13 @@ impl Outline {
             && len < CORNERS
         {
             let corner = origin + (polytope.vertex(number(vertex)) * scale).combine(axes);
-            (self.xs[len], self.ys[len], self.vertices[len]) = (corner.x, corner.y, vertex[0]);
+            (self.xs[len], self.ys[len], self.zs[len]) = (corner.x, corner.y, corner.z);
+            self.vertices[len] = vertex[0];
             self.ends[len.min(1)] = corner;
             (len, position) = (len + 1, position + stride);
         }
-        (self.xs[len], self.ys[len], self.vertices[len], self.len) =
-            (self.xs[0], self.ys[0], self.vertices[0], len);
+        (self.xs[len], self.ys[len], self.zs[len]) = (self.xs[0], self.ys[0], self.zs[0]);
+        (self.vertices[len], self.len) = (self.vertices[0], len);
         self.normal = polytope.plane(face).0.combine(axes);
         let inverse = -1.0 / self.normal.z;
         self.slopes = [self.normal.x * inverse, self.normal.y * inverse];
@@ -109,13 +112,13 @@ impl Outline {
     }
 
     /// Gives `visit` the point at which each edge enters `window`, going counter-clockwise, or else the corner
-    /// at which it starts inside. The window is widened by `slack`.
+    /// at which it starts inside; and its height. The window is widened by `slack`.
     #[inline(always)]
     pub(super) fn entries<L: Lanes>(
         &self,
         window: &Self,
         slack: f32,
-        mut visit: impl FnMut([f32; 2]),
+        mut visit: impl FnMut([f32; 2], f32),
     ) {
         let caps = window.caps();
         for first in (0..self.len.min(CORNERS)).step_by(L::WIDTH) {
@@ -145,8 +148,10 @@ impl Outline {
             narrow(caps[0]);
             narrow(caps[1]);
             let (x, y) = (x + run * enter, y + rise * enter);
+            let z =
+                L::load(&self.zs, from) + (L::load(&self.zs, to) - L::load(&self.zs, from)) * enter;
             for lane in Bits((live & enter.le(exit)).bits().into()) {
-                visit([x.lane(lane), y.lane(lane)]);
+                visit([x.lane(lane), y.lane(lane)], z.lane(lane));
             }
         }
     }

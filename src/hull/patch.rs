@@ -5,7 +5,8 @@
 //! with noise still bears weight as a whole.
 //!
 //! The edges of each face are clipped to the other, as in Cyrus and Beck (1978). Of the points that gives,
-//! the manifold keeps the deepest, the farthest from that, and the farthest on each side of those two.
+//! the manifold keeps the deepest, the farthest from that, the farthest from their line, and the farthest
+//! outside their triangle.
 
 use super::convex::across;
 use super::outline::Outline;
@@ -13,13 +14,14 @@ use super::pair::Pair;
 use super::polytope::{Polytope, Vector, splat};
 use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, Wide3, inlined};
+use crate::math;
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
 /// The faces of each core that are clipped.
 const FACES: usize = 8;
 /// The least cosine between two faces that count as one side: 0.6 degrees.
 const FLUSH: f32 = 1.0 - 1.0 / 16384.0;
-/// A face that is steeper than this cosine lies on nothing, and its heights would be inaccurate.
+/// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
 const STEEP: f32 = 0.25;
 /// The points that are gathered before the best four are chosen.
 const GATHERED: usize = 24;
@@ -108,7 +110,7 @@ impl Pair<'_> {
             .first()
             .is_none_or(|first| first.distance > deepest.distance + 2.0 * AGREEMENT * grain)
         {
-            patch.points[patch.len % GATHERED] = core::mem::replace(&mut patch.points[0], deepest);
+            (patch.points[patch.len % GATHERED], patch.points[0]) = (patch.points[0], deepest);
             patch.len += 1;
             patch.keep_best();
         }
@@ -136,16 +138,23 @@ impl Pair<'_> {
                 of_b.trace(self.b, face_of_b, self.scales[1], &axes_of_b, self.center.along(&axes));
                 let id = inlined!(|at| mix(of_a.feature(at, near), of_b.feature(at, near)));
                 own_id.get_or_insert_with(inlined!(|| id(witness)));
-                if of_a.normal.z < STEEP || of_b.normal.z > -STEEP {
-                    continue;
-                }
-                for [clipped, window] in [[&of_a, &of_b], [&of_b, &of_a]] {
+                let (faces_b, faces_a) = (of_a.normal.z >= STEEP, of_b.normal.z <= -STEEP);
+                for is_of_a in [true, false] {
+                    let (clipped, window, is_level) =
+                        if is_of_a { (&of_a, &of_b, faces_a) } else { (&of_b, &of_a, faces_b) };
+                    if !is_level || self.radius > 0.0 && !faces_a {
+                        continue;
+                    }
                     clipped.entries::<L>(
                         window,
                         slack,
-                        inlined!(|at: [f32; 2]| {
-                            let height = of_a.height(at);
-                            let distance = of_b.height(at) - height - of_b.skin(at, self.radius);
+                        inlined!(|at: [f32; 2], own: f32| {
+                            let (height, top) = if is_of_a {
+                                (own, of_b.height(at))
+                            } else {
+                                (of_a.height(at), own)
+                            };
+                            let distance = top - height - of_b.skin(at, self.radius);
                             if distance <= limit {
                                 patch.push(PatchPoint {
                                     place: [at[0], at[1], height],
@@ -217,19 +226,24 @@ impl Patch {
                 kept += 1;
                 points.get(kept - 1).map(|point| point.place)
             };
-        if let Some([x, y, _]) = keep(points, f32::NEG_INFINITY, &|point| -point.distance) {
-            let apart = |point: &PatchPoint| {
-                (point.place[0] - x).squared() + (point.place[1] - y).squared()
-            };
-            if let Some([far_x, far_y, _]) = keep(points, 0.0, &|point| Lanes::sqrt(apart(point))) {
-                let inverse = Vector::new(far_x - x, far_y - y, 0.0).length().inverse();
-                let aside = |point: &PatchPoint| {
-                    ((far_x - x) * (point.place[1] - y) - (far_y - y) * (point.place[0] - x))
-                        * inverse
-                };
-                keep(points, AGREEMENT * grain, &aside);
-                keep(points, AGREEMENT * grain, &|point| -aside(point));
-            }
+        // How far a point is on the left of a line.
+        let aside = |[x, y, _]: [f32; 3], to: [f32; 3], point: &PatchPoint| {
+            let (run, rise) = (to[0] - x, to[1] - y);
+            (run * (point.place[1] - y) - rise * (point.place[0] - x))
+                / Lanes::sqrt(run * run + rise * rise)
+        };
+        let least = AGREEMENT * grain;
+        if let Some(a) = keep(points, f32::NEG_INFINITY, &|point| -point.distance)
+            && let Some(b) = keep(points, 0.0, &|point| {
+                Vector::new(point.place[0] - a[0], point.place[1] - a[1], 0.0).length()
+            })
+            && let Some(c) = keep(points, least, &|point| aside(a, b, point).abs())
+        {
+            let is_left = aside(a, b, &PatchPoint { place: c, ..PatchPoint::default() }) > 0.0;
+            let [a, b] = if is_left { [b, a] } else { [a, b] };
+            keep(points, least, &|point| {
+                math::max(aside(a, b, point), math::max(aside(b, c, point), aside(c, a, point)))
+            });
         }
         self.len = kept;
     }

@@ -1,8 +1,8 @@
-//! The cases that ask for separations, manifolds, casts and a level's contacts.
+//! The cases that ask for separations, manifolds, casts, hulls and a level's contacts.
 
 use serde_json::Value;
 use widehit::traits::{Collider, Collides};
-use widehit::{Backend, Capsule, Triangle, Vec3};
+use widehit::{Backend, BakedHull, Capsule, ShapeHit, Triangle, Vec3};
 
 use super::{aabb, copies, level, list, number, obb, point, sphere};
 use crate::support::oracle::{Exact, TOLERANCE, scale};
@@ -50,6 +50,15 @@ fn assert_normal(found: Vec3, expected: &Value) {
     assert!(expected.is_null() || (found - point(expected)).length() <= 0.01, "{found:?}");
 }
 
+#[track_caller]
+fn assert_hit(found: Option<ShapeHit>, expect: &Value) {
+    assert_eq!(found.is_none(), expect["t"].is_null(), "{found:?}");
+    if let Some(hit) = found {
+        assert!((hit.time - number(&expect["t"])).abs() <= 1e-4, "{hit:?}");
+        assert_normal(hit.normal, &expect["normal"]);
+    }
+}
+
 /// The distance from `position` to the convex patch with these corners, which are in any order.
 fn distance_to_patch(corners: &[Vec3], position: Vec3) -> f64 {
     let pairs = corners.iter().flat_map(|&b| corners.iter().map(move |&c| (b, c)));
@@ -70,12 +79,7 @@ fn pair<A: Sample + Collides<B>, B: Sample + Collides<A>>(
         let (motion, mut hits) = (point(&input["delta"]), [None; 11]);
         let found = a.sweep_against(motion, &b);
         assert_eq!(*theirs.sweeps(&a, motion, &mut hits).unwrap(), [found; 11]);
-        assert_eq!(found.is_none(), expect["t"].is_null(), "{found:?}");
-        if let Some(hit) = found {
-            assert!((hit.time - number(&expect["t"])).abs() <= 1e-4, "{hit:?}");
-            assert_normal(hit.normal, &expect["normal"]);
-        }
-        return;
+        return assert_hit(found, expect);
     }
 
     let distance = f64::from(number(&expect["distance"]));
@@ -103,6 +107,25 @@ fn pair<A: Sample + Collides<B>, B: Sample + Collides<A>>(
     }
 }
 
+fn hull(value: &Value) -> BakedHull {
+    BakedHull::from_points(&list(&value["points"], point)).unwrap()
+}
+
+fn hulls(backend: Backend, op: &str, input: &Value, expect: &Value) {
+    let baked = ["a", "b"].map(|side| hull(&input[side]["hull"]));
+    let [a, b] = baked.each_ref().map(|baked| baked.hull().with_backend(backend));
+    if op == "shape_cast" {
+        return assert_hit(a.sweep_against(point(&input["delta"]), &b), expect);
+    }
+    assert_eq!(op, "separation");
+    let distance = number(&expect["distance"]);
+    let size = a.aabb().size().length() + b.aabb().size().length() + distance.abs();
+    for (found, sign) in [(a.separation(&b).unwrap(), 1.0), (b.separation(&a).unwrap(), -1.0)] {
+        assert!((found.distance - distance).abs() <= TOLERANCE as f32 * size, "{found:?}");
+        assert_normal(found.normal * sign, &expect["normal"]);
+    }
+}
+
 fn on_level<S: Sample + Collider>(backend: Backend, shape: S, input: &Value, expect: &Value) {
     let (baked, normals, mut found) = (level(input), list(&expect["normals"], point), Vec::new());
     let (level, margin) =
@@ -126,8 +149,12 @@ fn on_level<S: Sample + Collider>(backend: Backend, shape: S, input: &Value, exp
 
 pub fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
     let (a, b) = (&input["a"], &input["b"]);
-    if op == "hull" || [a, b, &input["shape"]].iter().any(|shape| shape.get("hull").is_some()) {
-        println!("skipped: the crate has no convex hulls");
+    if op == "hull" {
+        let (baked, volume) = (hull(input), number(&expect["volume"]));
+        assert_eq!(baked.hull().vertices().len(), number(&expect["vertices"]) as usize);
+        assert!((baked.hull().volume() - volume).abs() <= 1e-4 * volume, "{baked:?}");
+    } else if a.get("hull").is_some() {
+        hulls(backend, op, input, expect);
     } else if op == "mesh_contacts" {
         with_volume!(input["shape"], shape => on_level(backend, shape, input, expect), panic!("no volume in {input}"));
     } else {
@@ -138,7 +165,7 @@ pub fn run(backend: Backend, op: &str, input: &Value, expect: &Value) {
                 second => pair(backend, op, (first, second), input, expect),
                 pair(backend, op, (first, triangle(b)), input, expect)
             ),
-            with_volume!(b, second => pair(backend, op, (triangle(a), second), input, expect), println!("skipped: two triangles"))
+            with_volume!(b, second => pair(backend, op, (triangle(a), second), input, expect), panic!("two triangles"))
         );
     }
 }

@@ -15,6 +15,7 @@ mod flush_to_zero;
 mod generic;
 mod geometry;
 mod hashes;
+mod hulls;
 mod large_levels;
 mod no_heap;
 mod overlap;

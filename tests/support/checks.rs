@@ -1,15 +1,20 @@
 //! The contract for each kind of query, as a check on one input. Tests and fuzz targets share these.
 
 use widehit::traits::{Contains, Intersects, Merge, Target, Transform, Volume};
-use widehit::{Affine, Containment, DepthRange, Frustum, Plane, Ray, Side, Sphere, Vec3};
+use widehit::{Affine, Containment, DepthRange, Frustum, Plane, Ray, RayHit, Side, Sphere, Vec3};
 
-use super::oracle::{Body, Core, TOLERANCE, judge, judge_overlap, minimize, scale};
+use super::oracle::{Body, Core, Exact, TOLERANCE, judge, judge_overlap, minimize, scale};
 use super::scenes::Sample;
 use super::vector::{V, v};
 
 #[track_caller]
 pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
-    let (class, excess) = (outer.classify(inner), outer.body().excess(&inner.body()));
+    judge_containment(outer, inner, outer.classify(inner));
+}
+
+#[track_caller]
+pub fn judge_containment(outer: &impl Exact, inner: &impl Exact, class: Containment) {
+    let excess = outer.body().excess(&inner.body());
     judge_overlap(outer, inner, class != Containment::Disjoint);
     judge(class == Containment::Contains, excess, scale(outer, inner), &(outer, inner));
 }
@@ -17,7 +22,11 @@ pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
 /// For a ray that ends.
 #[track_caller]
 pub fn cast<T: Sample + Target>(ray: &Ray, target: &T) {
-    let hit = ray.cast(target);
+    judge_cast(ray, target, ray.cast(target));
+}
+
+#[track_caller]
+pub fn judge_cast(ray: &Ray, target: &impl Exact, hit: Option<RayHit>) {
     judge_overlap(ray, target, hit.is_some());
     let (Some(hit), body, slack) = (hit, target.body(), scale(ray, target) * TOLERANCE) else {
         return;
@@ -53,8 +62,13 @@ pub fn heights(body: &Body, normal: V, offset: f64) -> [f64; 2] {
 
 #[track_caller]
 pub fn side<S: Sample + Volume>(plane: &Plane, volume: &S) {
+    judge_side(plane, volume, plane.side(volume).unwrap());
+}
+
+#[track_caller]
+pub fn judge_side(plane: &Plane, volume: &impl Exact, side: Side) {
     let [low, high] = heights(&volume.body(), v(plane.normal), plane.offset.into());
-    let (side, scale) = (plane.side(volume).unwrap(), volume.body().largest_coordinate());
+    let scale = volume.body().largest_coordinate();
     judge(side == Side::Crossing, low.max(-high), scale, &(plane, volume));
     assert!(side == Side::Crossing || (side == Side::Front) == (low > 0.0));
 }
@@ -87,12 +101,22 @@ fn feasible(spaces: &[(V, f64)], noise: f64) -> bool {
 
 #[track_caller]
 pub fn cull<S: Sample + Volume>(rows: &[[f32; 4]; 4], depth: DepthRange, volume: &S) {
-    let (frustum, body) = (Frustum::from_row_major(*rows, depth), volume.body());
+    let frustum = Frustum::from_row_major(*rows, depth);
+    assert_eq!(frustum.keeps(volume), frustum.cull_class(volume) != Containment::Disjoint);
+    judge_cull(rows, depth, volume, frustum.cull_class(volume));
+}
+
+#[track_caller]
+pub fn judge_cull(
+    rows: &[[f32; 4]; 4],
+    depth: DepthRange,
+    volume: &impl Exact,
+    class: Containment,
+) {
+    let (body, case) = (volume.body(), (rows, depth, volume));
     let spans: Vec<_> =
         clip_space(rows, depth).iter().map(|space| heights(&body, space.0, space.1)).collect();
     let worst = |end: usize| spans.iter().map(|span| -span[end]).fold(f64::MIN, f64::max);
-    let (class, case) = (frustum.cull_class(volume), (frustum, volume));
-    assert_eq!(frustum.keeps(volume), class != Containment::Disjoint);
     judge(class != Containment::Disjoint, worst(1), body.largest_coordinate(), &case);
     judge(class == Containment::Contains, worst(0), body.largest_coordinate(), &case);
 }
@@ -102,8 +126,14 @@ pub fn frustum<S: Sample>(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &S)
 where
     Frustum: Intersects<S>,
 {
+    judge_frustum(rows, depth, shape, Frustum::from_row_major(*rows, depth).intersects(shape));
+}
+
+/// For a box, a sphere or a capsule.
+#[track_caller]
+pub fn judge_frustum(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &impl Exact, answer: bool) {
     let (frustum, body) = (Frustum::from_row_major(*rows, depth), shape.body());
-    let (answer, scale) = (frustum.intersects(shape), body.largest_coordinate());
+    let scale = body.largest_coordinate();
     let mut spaces = clip_space(rows, depth);
     let Core::Block { center, half, axes } = body.core else {
         let [a, b] = body.core.edges()[0];

@@ -5,10 +5,12 @@ use std::fmt::Debug;
 use widehit::traits::{Collides, Intersects};
 use widehit::{Backend, Manifold, Separation, ShapeHit, Vec3, VecBatch};
 
-use super::oracle::{Body, Exact, TOLERANCE, minimize, scale};
+use super::oracle::{Body, Core, Exact, TOLERANCE, minimize, scale};
 use super::rng::Rng;
 use super::scenes::Sample;
-use super::touching::{awkward_half, awkward_rotations, near_touching_at, size_and_position};
+use super::touching::{
+    Placeable, awkward_half, awkward_rotations, near_touching_at, size_and_position,
+};
 use super::vector::{UNIT, V, v};
 
 /// The gap between the shadows of two bodies on a unit direction, from `a` toward `b`.
@@ -22,7 +24,8 @@ pub fn gap_along(a: &Body, b: &Body, normal: V) -> f64 {
 /// By search where the cores are apart. Otherwise by trying the direction across every two edges.
 pub fn signed_distance(a: &Body, b: &Body) -> f64 {
     let (gap, radii) = (a.gap(b), a.radius + b.radius);
-    if gap + radii > (a.size() + b.size()) * 1e-12 {
+    let has_hull = [a, b].iter().any(|body| matches!(body.core, Core::Hull { .. }));
+    if has_hull || gap + radii > (a.size() + b.size()) * 1e-12 {
         return gap;
     }
     let mut directions = Vec::from(UNIT);
@@ -41,14 +44,14 @@ pub fn signed_distance(a: &Body, b: &Body) -> f64 {
 }
 
 /// Two shapes that barely touch, overlap, share a centre, or are well apart.
-pub fn hard_pair<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
+pub fn hard_pair<A: Placeable, B: Placeable>(rng: &mut Rng) -> (A, B) {
     if rng.one_in(8) {
         let ((size, center), [turn_a, turn_b]) = (size_and_position(rng), awkward_rotations(rng));
         let (ratio, stray) = (rng.pick(&[1.0, 1.0, 1e-3, 1e3]), rng.pick(&[0.0, 1e-6, 0.01, 1.0]));
         let (half, other) = (awkward_half(rng, size), awkward_half(rng, size * ratio));
         let other = if rng.one_in(4) { half } else { other };
         let offset = rng.vector(-size, size) * stray;
-        return (A::placed(center, half, turn_a), B::placed(center + offset, other, turn_b));
+        return (A::put(center, half, turn_a), B::put(center + offset, other, turn_b));
     }
     let ((a, b), _, normal) = near_touching_at::<A, B>(rng);
     let size = a.body().size() + b.body().size();
@@ -58,7 +61,7 @@ pub fn hard_pair<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
         1 => rng.direction() * push,
         _ => normal * push,
     };
-    (a, b.shifted(offset.round()))
+    (a, b.moved(offset.round()))
 }
 
 /// The truth about a pair, and the worst error so far as a fraction of what the tolerance is measured by.

@@ -7,6 +7,7 @@ pub mod checks;
 pub mod contact_checks;
 pub mod data;
 pub mod hero;
+pub mod hulls;
 pub mod level_checks;
 pub mod levels;
 pub mod oracle;

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use widehit::{Aabb, Capsule, Obb, Ray, Sphere, Triangle, Vec3};
 
+use super::hulls::{Model, polytope_distance};
 use super::vector::{ORIGIN, UNIT, V, v};
 
 /// The contract's figure, written out so that the library cannot widen it.
@@ -24,6 +25,12 @@ pub enum Core {
     Block {
         center: V,
         half: V,
+        axes: [V; 3],
+    },
+    /// The axes stretch the model, and may flatten it.
+    Hull {
+        model: &'static Model,
+        center: V,
         axes: [V; 3],
     },
 }
@@ -115,6 +122,10 @@ impl Core {
         match *self {
             Core::Segment(ends) => ends.into(),
             Core::Triangle(corners) => corners.into(),
+            Core::Hull { model, center, axes } => {
+                let place = |&V([x, y, z]): &V| center + axes[0] * x + axes[1] * y + axes[2] * z;
+                model.points.iter().map(place).collect()
+            }
             Core::Block { center, half, axes } => (0..8)
                 .map(|corner| {
                     let side = |i: usize| if corner >> i & 1 == 1 { half.0[i] } else { -half.0[i] };
@@ -128,6 +139,10 @@ impl Core {
         match *self {
             Core::Segment(ends) => vec![ends],
             Core::Triangle([a, b, c]) => vec![[a, b], [b, c], [c, a]],
+            Core::Hull { model, .. } => {
+                let corners = self.vertices();
+                model.edges.iter().map(|edge| edge.map(|end| corners[end])).collect()
+            }
             Core::Block { .. } => {
                 let corners = self.vertices();
                 let links = (0..8).flat_map(|i| [1, 2, 4].map(|bit| (i, i ^ bit)));
@@ -143,6 +158,8 @@ impl Core {
         };
         match *self {
             Core::Segment([a, b]) => to_segment(a, b),
+            Core::Hull { model, center, axes } if model.holds(solve(axes, point - center)) => 0.0,
+            Core::Hull { model, .. } => model.distance_to_surface(&self.vertices(), point),
             Core::Triangle([a, b, c]) => {
                 let rim = to_segment(a, b).min(to_segment(b, c)).min(to_segment(c, a));
                 let V([s, t, _]) = solve([b - a, c - a, (b - a).cross(c - a)], point - a);
@@ -168,6 +185,9 @@ impl Body {
         let core = match self.core {
             Core::Segment(ends) => Core::Segment(ends.map(|end| end + offset)),
             Core::Triangle(corners) => Core::Triangle(corners.map(|corner| corner + offset)),
+            Core::Hull { model, center, axes } => {
+                Core::Hull { model, center: center + offset, axes }
+            }
             Core::Block { center, half, axes } => {
                 Core::Block { center: center + offset, half, axes }
             }
@@ -182,6 +202,7 @@ impl Body {
         let shift = -self.core.vertices()[0];
         let (a, b) = (self.moved(shift).core, other.moved(shift).core);
         let cores = match (a, b) {
+            (Core::Hull { .. }, _) | (_, Core::Hull { .. }) => polytope_distance(&a, &b),
             (Core::Segment(ends), core) | (core, Core::Segment(ends)) if ends[0] == ends[1] => {
                 core.distance_to_point(ends[0])
             }
@@ -209,13 +230,16 @@ impl Body {
         (0..3).any(|axis| mine.iter().all(|a| theirs.iter().all(|b| a.0[axis] < b.0[axis])))
     }
 
-    /// The distance of a point from the surface; negative inside a block or a radius.
+    /// The distance of a point from the surface; negative inside a solid or a radius.
     pub fn signed_distance(&self, point: V) -> f64 {
         let outside = self.core.distance_to_point(point);
         match self.core {
             Core::Block { center, half, axes } if outside == 0.0 => {
                 let local = solve(axes, point - center);
                 (0..3).map(|i| local.0[i].abs() - half.0[i]).fold(f64::MIN, f64::max)
+            }
+            Core::Hull { model, .. } if outside == 0.0 => {
+                -model.distance_to_surface(&self.core.vertices(), point)
             }
             _ => outside - self.radius,
         }
@@ -230,7 +254,10 @@ impl Body {
     /// The diameter.
     pub fn size(&self) -> f64 {
         let corners = self.core.vertices();
-        let span = corners.iter().map(|&corner| (corner - corners[0]).length()).fold(0.0, f64::max);
+        let starts = if let Core::Hull { .. } = self.core { &corners[..] } else { &corners[..1] };
+        let spans =
+            starts.iter().flat_map(|&start| corners.iter().map(move |&end| (end - start).length()));
+        let span = spans.fold(0.0, f64::max);
         span + 2.0 * self.radius
     }
 

@@ -2,10 +2,26 @@
 
 use widehit::Vec3;
 
-use super::oracle::{Body, Core};
+use super::oracle::{Body, Core, Exact};
 use super::rng::Rng;
 use super::scenes::Sample;
 use super::vector::{UNIT, V, v};
+
+/// A [`Sample`], or a hull.
+pub trait Placeable: Exact {
+    fn put(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self;
+    fn moved(&self, offset: Vec3) -> Self;
+}
+
+impl<S: Sample> Placeable for S {
+    fn put(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
+        S::placed(center, half, rotation)
+    }
+
+    fn moved(&self, offset: Vec3) -> Self {
+        self.shifted(offset)
+    }
+}
 
 /// Half extents of a cube, a beam, a plate, a rod or a point.
 pub fn awkward_half(rng: &mut Rng, size: f32) -> Vec3 {
@@ -73,23 +89,23 @@ pub fn size_and_position(rng: &mut Rng) -> (f32, Vec3) {
     (size, rng.vector(-1.0, 1.0) * (size * distance))
 }
 
-pub fn near_touching<A: Sample, B: Sample>(rng: &mut Rng) -> (A, B) {
+pub fn near_touching<A: Placeable, B: Placeable>(rng: &mut Rng) -> (A, B) {
     near_touching_at(rng).0
 }
 
 /// Also gives the point of the first shape where they meet, and the normal there.
-pub fn near_touching_at<A: Sample, B: Sample>(rng: &mut Rng) -> ((A, B), V, V) {
+pub fn near_touching_at<A: Placeable, B: Placeable>(rng: &mut Rng) -> ((A, B), V, V) {
     let (size, center) = size_and_position(rng);
     let [turn_a, turn_b] = awkward_rotations(rng);
-    let a = A::placed(center, awkward_half(rng, size), turn_a);
+    let a = A::put(center, awkward_half(rng, size), turn_a);
     let ratio = if rng.one_in(3) { rng.power(-8, 8) } else { 1.0 };
     let half = awkward_half(rng, size * ratio);
 
-    let (fixed, moving) = (a.body(), B::placed(Vec3::ZERO, half, turn_b).body());
+    let (fixed, moving) = (a.body(), B::put(Vec3::ZERO, half, turn_b).body());
     let normal = contact_normal(rng, &fixed, &moving);
     let weight = if A::BY_COORDINATES || B::BY_COORDINATES { 1.0 } else { 256.0 };
     let gap = small_gap(rng, fixed.size() + moving.size() + v(center).largest() / weight);
     let point = support(rng, &fixed, normal);
     let offset = point - support(rng, &moving, -normal) + normal * gap;
-    ((a, B::placed(offset.round(), half, turn_b)), point, normal)
+    ((a, B::put(offset.round(), half, turn_b)), point, normal)
 }

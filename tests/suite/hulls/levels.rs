@@ -1,0 +1,140 @@
+//! A hull in a level, against brute force over its triangles.
+
+use widehit::{Affine, Bsp, Face, Hull, Manifold, Vec3};
+
+use crate::support::contact_checks::gap_along;
+use crate::support::hulls::Rock;
+use crate::support::level_checks::{agreed, forms};
+use crate::support::levels::{awkward_levels, bake, mapped, rays, tiled_floors};
+use crate::support::oracle::{Exact, TOLERANCE, scale};
+use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::scenes::linear;
+use crate::support::touching::Placeable;
+use crate::support::vector::v;
+
+/// Checks that each point lies on its triangle, and has the hull across from it.
+fn contacts(forms: &[Bsp], (rock, hull): (&Rock, &Hull), margin: f32) -> Vec<(Face, Manifold)> {
+    let found = agreed(forms, |level| {
+        let mut found = Vec::new();
+        level.contacts(hull, margin).for_each(|face, patch| found.push((face, *patch)));
+        found
+    });
+    for (face, patch) in &found {
+        let (triangle, case) =
+            (forms[0].triangle(face.index).unwrap(), (rock, margin, face, patch));
+        let slack = 2.0 * scale(rock, &triangle) * TOLERANCE;
+        for point in patch.points() {
+            let opposite = v(point.position) + v(patch.normal) * point.distance.into();
+            assert!(triangle.body().signed_distance(v(point.position)) <= slack, "{case:?}");
+            assert!(f64::from(point.distance - margin) <= slack, "{case:?}");
+            assert!(
+                *point == patch.points()[0] || rock.body().signed_distance(opposite).abs() <= slack,
+                "{case:?}"
+            );
+        }
+    }
+    found
+}
+
+#[test]
+fn awkward_levels_match_brute_force() {
+    let (mut rng, mut memory) = (Rng(180), Vec::new());
+    for triangles in awkward_levels() {
+        let baked = bake(&triangles);
+        let (forms, unit) =
+            (forms(&baked.bsp(), &mut memory), baked.bsp().aabb().size().length() / 100.0);
+        let all = (0..triangles.len()).map(|index| (index, forms[0].triangle(index).unwrap()));
+        let kept: Vec<_> =
+            all.filter(|(_, at)| at.a != at.b && at.b != at.c && at.c != at.a).collect();
+        for ray in rays(&mut rng, &triangles, rounds(20)) {
+            let size = unit * rng.power(-1, 3);
+            let (rock, margin) = (
+                Rock::put(ray.origin, rng.vector(0.2, 1.0) * size, rng.quat()),
+                size * rng.pick(&[0.0, 0.05, 1.0]),
+            );
+            let (baked, motion) = (rock.bake(), ray.direction * (unit * 20.0));
+            let hull = rock.place(&baked);
+
+            let mut touched = agreed(&forms, |level| {
+                let mut faces = Vec::new();
+                level.query(&hull).for_each(|face| faces.push(face.index));
+                faces
+            });
+            touched.sort_unstable();
+            let expected = kept.iter().filter(|(_, triangle)| hull.intersects(triangle));
+            assert!(expected.map(|&(index, _)| index).eq(touched.iter().copied()), "{rock:?}");
+            assert_eq!(agreed(&forms, |level| level.query(&hull).any()), !touched.is_empty());
+
+            let hits = kept.iter().filter_map(|(index, triangle)| {
+                Some((*index, hull.sweep_against(motion, triangle)?))
+            });
+            let first =
+                hits.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
+            let swept = agreed(&forms, |level| level.sweep(&hull, motion));
+            assert_eq!(
+                swept.map(|(face, impact)| (face.index, impact.time, impact.normal)),
+                first.map(|(index, hit)| (index, hit.time, hit.normal)),
+                "{rock:?} {motion:?}"
+            );
+
+            let gaps = kept
+                .iter()
+                .filter_map(|(index, triangle)| Some((*index, triangle.separation(&hull)?)));
+            let least = gaps
+                .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+                .filter(|(_, gap)| gap.distance <= margin);
+            let nearest = agreed(&forms, |level| level.separation(&hull, margin))
+                .map(|(face, gap)| (face.index, gap));
+            assert!(
+                nearest == least
+                    || least.zip(nearest).is_some_and(|(least, _)| least.1.distance < 0.0),
+                "{rock:?}"
+            );
+            assert!(
+                !contacts(&forms, (&rock, &hull), margin).is_empty() || least.is_none(),
+                "{rock:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_flat_floor_has_one_normal_and_no_seam_stops_a_slide() {
+    let (mut rng, mut memory) = (Rng(181), Vec::new());
+    let tilted = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
+    for (floor, map) in
+        tiled_floors().iter().flat_map(|floor| [(floor, Affine::IDENTITY), (floor, tilted)])
+    {
+        let baked = bake(&mapped(floor, map));
+        let (forms, up) = (forms(&baked.bsp(), &mut memory), linear(map, Vec3::Y));
+        for _ in 0..rounds(40) {
+            let rotation = if rng.one_in(2) { rng.quat() } else { [0.0, 0.0, 0.0, 1.0] };
+            let rock =
+                Rock::put(rng.vector(-2.0, 2.0).transform(map), rng.vector(0.25, 1.0), rotation);
+            let (baked, height) = (
+                rock.bake(),
+                gap_along(&Vec3::ZERO.transform(map).body(), &rock.body(), v(up)) as f32,
+            );
+            let (margin, gap) =
+                rng.pick(&[(0.0, -0.05), (0.0, -0.001), (0.05, 0.0), (0.05, 0.02), (0.05, -0.03)]);
+            let laid = rock.moved(up * (gap - height));
+            let found = contacts(&forms, (&laid, &laid.place(&baked)), margin);
+            assert!(
+                found.iter().all(|(_, patch)| (patch.normal - up).length() < 0.01),
+                "a ghost for {laid:?}: {found:?}"
+            );
+            let deepest = found.iter().map(|(_, patch)| patch.distance()).fold(f32::MAX, f32::min);
+            assert!((deepest - gap).abs() < 2e-3, "{deepest}, not {gap}, for {laid:?}");
+
+            let resting = rock.moved(up * -height).place(&baked);
+            let slide = linear(map, Vec3 { y: 0.0, ..rng.vector(-1.0, 1.0) });
+            assert_eq!(
+                agreed(&forms, |level| level.sweep(&resting, slide)),
+                None,
+                "{rock:?} {slide:?}"
+            );
+            assert!(forms[0].sweep(&resting, up * (-4.0 * forms[0].slop(&resting))).is_some());
+        }
+    }
+}
