@@ -11,7 +11,8 @@ use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, Bsp, Capsule, Chunk, Obb, Ray, Sphere, Triangle, Vec3, VecBatch, VecTree, Walk,
+    Aabb, BakedHull, Bsp, Capsule, Chunk, Hull, Obb, Ray, Sphere, Triangle, Vec3, VecBatch,
+    VecTree, Walk,
 };
 
 /// Callgrind counts only inside this.
@@ -32,6 +33,24 @@ fn pairwise<S: Sample, R: Copy>(work: fn(&VecBatch<S>, &VecBatch<S>, &mut [Optio
     counted(&mut || work(&a, &b, &mut out).into());
 }
 
+/// Pairs of hulls of 16 vertices, some of which overlap. `test` is also given the way from the first to the second.
+fn hulls<R>(test: fn(&Hull, &Hull, Vec3) -> Option<R>) {
+    let mut rng = Rng(1);
+    let mut rock = || BakedHull::from_points(&[(); 16].map(|()| rng.direction().round())).unwrap();
+    let baked: [BakedHull; 16] = [(); 16].map(|()| rock());
+    let pair = |_| {
+        let between: Vec3 = rng.vector(-1.0, 1.0);
+        let [a, b] = [Vec3::ZERO, between].map(|center| {
+            baked[rng.below(baked.len())].hull().placed(center, rng.quat(), rng.range(0.2, 1.0))
+        });
+        (a, b, between)
+    };
+    let pairs: Vec<(Hull, Hull, Vec3)> = (0..1000).map(pair).collect();
+    counted(&mut || {
+        pairs.iter().filter_map(|(a, b, between)| black_box(test(a, b, *between))).count()
+    });
+}
+
 fn tree(work: fn(&mut VecTree, &VecBatch<Aabb>) -> usize) {
     let (boxes, mut tree) = (VecBatch::from_iter(pruning()), VecTree::new());
     tree.rebuild(&boxes).unwrap();
@@ -49,7 +68,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 28] = [
+const WORKLOADS: [(&str, fn()); 32] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -63,6 +82,12 @@ const WORKLOADS: [(&str, fn()); 28] = [
     ("separation", || pairwise::<Capsule, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
     ("manifold", || pairwise::<Obb, _>(|a, b, out| a.manifolds_pairwise(b, 0.06, out).is_ok())),
     ("cast", || pairwise::<Obb, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())),
+    ("hull-separation", || hulls(|a, b, _| a.separation(b))),
+    ("hull-manifold", || hulls(|a, b, _| a.manifold(b, 0.06))),
+    ("hull-cast", || hulls(|a, b, between| a.sweep_against(between, b))),
+    ("hull-ray", || {
+        hulls(|_, b, between| Ray::new(between * -2.0, between + Vec3::X * 0.1).cast(b))
+    }),
     ("tree-build", || tree(|tree, boxes| tree.rebuild(boxes).map_or(0, |()| 1))),
     ("tree-refit", || tree(|tree, boxes| tree.refit(boxes).map_or(0, |()| 1))),
     ("tree-pairs", || tree(|tree, _| tree.pairs().count())),

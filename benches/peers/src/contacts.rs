@@ -17,11 +17,15 @@ use crate::race::{Entry, Report, Times, entry, race};
 use crate::support::rng::Rng;
 use crate::support::scenes::{Placement, Sample, at_distance};
 
-const PAIRS: usize = 4096;
+pub const PAIRS: usize = 4096;
+/// The signed distances of the pairs for separations and manifolds.
+pub const NEAR: [f32; 2] = [-0.05, 0.05];
+/// The distances at which casts start.
+pub const APART: [f32; 2] = [0.05, 2.0];
 /// It takes in every pair.
 pub const MARGIN: f32 = 0.06;
 /// Peers differ on pairs that barely overlap or barely miss.
-const SLACK: usize = PAIRS / 50;
+pub const SLACK: usize = PAIRS / 50;
 
 /// A shape as parry has it, about the origin.
 trait Parry: Sample {
@@ -50,8 +54,12 @@ impl Parry for Obb {
     }
 }
 
-fn vector(vector: Vec3) -> Vector {
+pub fn vector(vector: Vec3) -> Vector {
     vector.to_array().into()
+}
+
+pub fn pose(at: &Placement) -> Pose {
+    Pose::from_parts(vector(at.center), Rotation::from_array(at.rotation).normalize())
 }
 
 struct Scene<A: Parry, B: Parry> {
@@ -69,9 +77,6 @@ impl<A: Parry + Collides<B>, B: Parry> Scene<A, B> {
                 at_distance::<A, B>(&mut rng, distance)
             })
             .collect();
-        let pose = |at: &Placement| {
-            Pose::from_parts(vector(at.center), Rotation::from_array(at.rotation).normalize())
-        };
         Self {
             ours: (
                 placements.iter().map(|[a, _]| a.shape()).collect(),
@@ -103,7 +108,7 @@ pub fn written<'a, T: 'a>(
 fn separations<A: Parry + Collides<B>, B: Parry>(
     contact: impl Fn(&Pose, &A::Local, &Pose, &B::Local) -> Option<Contact>,
 ) -> Times {
-    let scene = Scene::<A, B>::new([-0.05, 0.05]);
+    let scene = Scene::<A, B>::new(NEAR);
     let (a, b) = &scene.ours;
     let parry = |out: &mut [Option<Contact>]| {
         for ((pose_a, a, pose_b, b), slot) in scene.parry.iter().zip(out) {
@@ -127,7 +132,7 @@ fn separations<A: Parry + Collides<B>, B: Parry>(
 }
 
 /// Runs one of parry's functions for a pair in the first shape's frame, and brings its result back.
-fn in_world<A, B>(
+pub fn in_world<A, B>(
     local: impl Fn(&Pose, &A, &B, f32) -> Option<Contact>,
 ) -> impl Fn(&Pose, &A, &Pose, &B) -> Option<Contact> {
     move |pose_a, a, pose_b, b| {
@@ -162,14 +167,14 @@ fn by_axis<B: SupportMap>(
     Some(Contact { point1, point2, dist: contact.dist - a.radius - radius, ..contact })
 }
 
-type Patch = ContactManifold<(), ()>;
+pub type Patch = ContactManifold<(), ()>;
 
 /// With `is_resting`, peers keep what they cached, and the second shape moves back and forth by 1e-4.
 fn manifolds<A: Parry + Collides<B>, B: Parry>(
     is_resting: bool,
     manifold: impl Fn(&Pose, &A::Local, &B::Local, &mut Patch),
 ) -> Times {
-    let scene = Scene::<A, B>::new([-0.05, 0.05]);
+    let scene = Scene::<A, B>::new(NEAR);
     let ((a, b), mut nudge) = (&scene.ours, Vector::ZERO);
     let parry = |out: &mut [Patch]| {
         nudge.x = if is_resting { 1e-4 - nudge.x } else { 0.0 };
@@ -197,13 +202,18 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
     race(PAIRS, SLACK, entries)
 }
 
-fn casts<S: Parry<Local: SupportMap> + Collides<S>>() -> Times {
-    let (scene, mut rng) = (Scene::<S, S>::new([0.05, 2.0]), Rng(14));
-    let aim = |[a, b]: &[Placement; 2]| b.center - a.center + rng.vector(-1.0, 1.0);
-    let motions: Vec<Vec3> = scene.placements.iter().map(aim).collect();
-    let ((a, b), columns) = (&scene.ours, VecBatch::from(&motions[..]));
-    let parry = |out: &mut [Option<ShapeCastHit>]| {
-        for (((pose_a, a, pose_b, b), &motion), slot) in scene.parry.iter().zip(&motions).zip(out) {
+/// For each pair, a move of the first shape to somewhere near the second.
+pub fn motions(placements: &[[Placement; 2]]) -> Vec<Vec3> {
+    let mut rng = Rng(14);
+    placements.iter().map(|[a, b]| b.center - a.center + rng.vector(-1.0, 1.0)).collect()
+}
+
+pub fn parry_casts<'a, S: SupportMap>(
+    pairs: &'a [(Pose, S, Pose, S)],
+    motions: &'a [Vec3],
+) -> Entry<'a> {
+    let work = move |out: &mut [Option<ShapeCastHit>]| {
+        for (((pose_a, a, pose_b, b), &motion), slot) in pairs.iter().zip(motions).zip(out) {
             let (velocity, options) = (
                 pose_a.rotation.inverse() * -vector(motion),
                 ShapeCastOptions::with_max_time_of_impact(1.0),
@@ -217,6 +227,13 @@ fn casts<S: Parry<Local: SupportMap> + Collides<S>>() -> Times {
             );
         }
     };
+    written("parry", vec![None; PAIRS], work, Option::is_some)
+}
+
+fn casts<S: Parry<Local: SupportMap> + Collides<S>>() -> Times {
+    let scene = Scene::<S, S>::new(APART);
+    let motions: Vec<Vec3> = motions(&scene.placements);
+    let ((a, b), columns) = (&scene.ours, VecBatch::from(&motions[..]));
     let entries = vec![
         written(
             "widehit",
@@ -224,7 +241,7 @@ fn casts<S: Parry<Local: SupportMap> + Collides<S>>() -> Times {
             |out| _ = a.sweeps_pairwise(&columns, b, out).unwrap(),
             Option::<ShapeHit>::is_some,
         ),
-        written("parry", vec![None; PAIRS], parry, Option::is_some),
+        parry_casts(&scene.parry, &motions),
         #[cfg(feature = "native-peers")]
         box3d::casts::<S>(&scene.placements, &motions),
     ];

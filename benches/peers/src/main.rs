@@ -5,6 +5,7 @@
 
 mod contacts;
 mod cull;
+mod hulls;
 mod kernels;
 mod levels;
 mod movers;
@@ -42,5 +43,6 @@ fn main() -> ExitCode {
     rays::run(&report);
     movers::run(&report);
     contacts::run(&report);
+    hulls::run(&report);
     ExitCode::SUCCESS
 }

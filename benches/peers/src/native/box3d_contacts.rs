@@ -1,16 +1,19 @@
 //! Box3D's entries in the races of contacts.
 //!
 //! It has no call for a signed distance. Its manifolds give one, and stand in for separations too.
+//! Hulls are the exception: there it runs GJK alone, which is faster, but gives no depth.
 
 use std::ffi::{c_int, c_void};
 use std::mem::zeroed;
+use std::ptr::null_mut;
 
 use boxddd_sys::ffi::*;
-use parry3d::math::{Pose, Rotation};
+use parry3d::math::Pose;
 use widehit::{Aabb, Capsule, Triangle, Vec3};
 
 use super::box3d::{bounds, mesh, vector};
-use crate::contacts::{MARGIN, written};
+use crate::contacts::{MARGIN, pose, written};
+use crate::hulls::Rock;
 use crate::race::{Entry, entry};
 use crate::support::name;
 use crate::support::scenes::Placement;
@@ -21,7 +24,7 @@ const SPECULATIVE: f32 = 0.02;
 enum Shape {
     Sphere(b3Sphere),
     Capsule(b3Capsule),
-    Hull(Box<b3BoxHull>),
+    Hull(*const b3HullData),
 }
 
 impl Shape {
@@ -34,14 +37,49 @@ impl Shape {
                 center2: vector(end),
                 radius: half.y,
             }),
-            // SAFETY: it takes and gives plain values.
-            _ => Self::Hull(Box::new(unsafe { b3MakeBoxHull(half.x, half.y, half.z) })),
+            _ => {
+                // SAFETY: it takes and gives plain values.
+                let cuboid: b3BoxHull = unsafe { b3MakeBoxHull(half.x, half.y, half.z) };
+                // A box starts with its hull's header, and the arrays follow that.
+                Self::Hull(Box::into_raw(Box::new(cuboid)).cast())
+            }
         }
+    }
+
+    fn around(points: &[Vec3]) -> Self {
+        let (points, count) =
+            (Vec::from_iter(points.iter().copied().map(vector)), points.len() as c_int);
+        // SAFETY: there are `count` points, and Box3D copies them.
+        let hull: *const b3HullData = unsafe { b3CreateHull(points.as_ptr(), count, count) };
+        // SAFETY: the pointer is null or points at a hull.
+        assert_eq!(unsafe { hull.as_ref() }.map(|hull| hull.vertexCount), Some(count));
+        Self::Hull(hull)
     }
 }
 
-fn pose(at: &Placement) -> Pose {
-    Pose::from_parts(at.center.to_array().into(), Rotation::from_array(at.rotation).normalize())
+/// A shape as GJK takes it: the hull of some points, grown by a radius.
+struct Core {
+    pose: Pose,
+    points: Vec<b3Vec3>,
+    radius: f32,
+}
+
+impl Core {
+    fn of(rock: &Rock) -> Self {
+        Self {
+            pose: pose(&rock.at),
+            points: rock.points.iter().copied().map(vector).collect(),
+            radius: 0.0,
+        }
+    }
+
+    fn proxy(&self) -> b3ShapeProxy {
+        b3ShapeProxy {
+            points: self.points.as_ptr(),
+            count: self.points.len() as c_int,
+            radius: self.radius,
+        }
+    }
 }
 
 /// Box3D's own functions for this are inline in its header, so parry's stand in.
@@ -65,9 +103,20 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
     let prepare = |[a, b]: &[Placement; 2]| {
         (pose(a), Shape::new::<A>(a.half), pose(b), Shape::new::<B>(b.half))
     };
-    let (pairs, mut nudge): (Vec<(Pose, Shape, Pose, Shape)>, f32) =
-        (placements.iter().map(prepare).collect(), 0.0);
-    // SAFETY: zeros are Box3D's empty caches and manifolds, and each manifold is given room for four points.
+    collisions(placements.iter().map(prepare).collect(), is_resting)
+}
+
+pub fn hull_manifolds(rocks: &[[Rock; 2]]) -> Entry<'static> {
+    let prepare = |[a, b]: &[Rock; 2]| {
+        (pose(&a.at), Shape::around(&a.points), pose(&b.at), Shape::around(&b.points))
+    };
+    collisions(rocks.iter().map(prepare).collect(), false)
+}
+
+fn collisions(pairs: Vec<(Pose, Shape, Pose, Shape)>, is_resting: bool) -> Entry<'static> {
+    let (len, mut nudge): (usize, f32) = (pairs.len(), 0.0);
+    // SAFETY: zeros are Box3D's empty caches and manifolds, each manifold is given room for four points, and no
+    // hull is ever destroyed.
     let work = move |out: &mut [Patch]| unsafe {
         b3SetLengthUnitsPerMeter(MARGIN / SPECULATIVE);
         nudge = if is_resting { 1e-4 - nudge } else { 0.0 };
@@ -89,7 +138,7 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
                     b3CollideHullAndSphere(
                         manifold,
                         4,
-                        &b.base,
+                        *b,
                         a,
                         relative(&pose_b, pose_a),
                         &mut simplex,
@@ -99,14 +148,14 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
                     b3CollideHullAndCapsule(
                         manifold,
                         4,
-                        &b.base,
+                        *b,
                         a,
                         relative(&pose_b, pose_a),
                         &mut simplex,
                     );
                 }
                 (Shape::Hull(a), Shape::Hull(b)) => {
-                    b3CollideHulls(manifold, 4, &a.base, &b.base, relative(pose_a, &pose_b), axes)
+                    b3CollideHulls(manifold, 4, *a, *b, relative(pose_a, &pose_b), axes)
                 }
                 _ => unreachable!("no race has this pair"),
             }
@@ -119,36 +168,53 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
             .any(|point| point.separation < 0.0)
     };
     // SAFETY: as above.
-    written("Box3D", vec![unsafe { zeroed() }; placements.len()], work, overlaps)
+    written("Box3D", vec![unsafe { zeroed() }; len], work, overlaps)
+}
+
+/// GJK stops once it finds an overlap, and reports a distance of zero.
+pub fn hull_distances(rocks: &[[Rock; 2]]) -> Entry<'static> {
+    let pairs: Vec<[Core; 2]> = rocks.iter().map(|pair| pair.each_ref().map(Core::of)).collect();
+    let work = move |out: &mut [b3DistanceOutput]| {
+        for ([a, b], slot) in pairs.iter().zip(out) {
+            let input = b3DistanceInput {
+                proxyA: a.proxy(),
+                proxyB: b.proxy(),
+                transform: relative(&a.pose, &b.pose),
+                useRadii: false,
+            };
+            // SAFETY: each proxy has `count` points, zeros are an empty cache, and no simplexes are asked for.
+            *slot = unsafe { b3ShapeDistance(&input, &mut zeroed(), null_mut(), 0) };
+        }
+    };
+    // SAFETY: the output is plain numbers.
+    written("Box3D", vec![unsafe { zeroed() }; rocks.len()], work, |found| found.distance <= 0.0)
 }
 
 pub fn casts<S>(placements: &[[Placement; 2]], motions: &[Vec3]) -> Entry<'static> {
-    let core = |at: &Placement| -> (Pose, Vec<b3Vec3>, f32) {
-        match Shape::new::<S>(at.half) {
-            Shape::Capsule(capsule) => {
-                (pose(at), vec![capsule.center1, capsule.center2], capsule.radius)
-            }
-            _ => (pose(at), Aabb::new(-at.half, at.half).corners().map(vector).into(), 0.0),
-        }
+    let core = |at: Placement| -> Core {
+        let (points, radius) = match Shape::new::<S>(at.half) {
+            Shape::Capsule(capsule) => (vec![capsule.center1, capsule.center2], capsule.radius),
+            _ => (Aabb::new(-at.half, at.half).corners().map(vector).into(), 0.0),
+        };
+        Core { pose: pose(&at), points, radius }
     };
-    let pairs: Vec<_> = placements
-        .iter()
-        .zip(motions)
-        .map(|([a, b], &motion)| (core(a), core(b), motion))
-        .collect();
+    core_casts(placements.iter().map(|pair| pair.map(core)), motions)
+}
+
+pub fn hull_casts(rocks: &[[Rock; 2]], motions: &[Vec3]) -> Entry<'static> {
+    core_casts(rocks.iter().map(|pair| pair.each_ref().map(Core::of)), motions)
+}
+
+fn core_casts(pairs: impl Iterator<Item = [Core; 2]>, motions: &[Vec3]) -> Entry<'static> {
+    let pairs: Vec<([Core; 2], Vec3)> = pairs.zip(motions.iter().copied()).collect();
     let work = move |out: &mut [b3CastOutput]| {
-        for ((mover, target, motion), slot) in pairs.iter().zip(out) {
-            let proxy = |(_, points, radius): &(Pose, Vec<b3Vec3>, f32)| b3ShapeProxy {
-                points: points.as_ptr(),
-                count: points.len() as c_int,
-                radius: *radius,
-            };
+        for (([mover, target], motion), slot) in pairs.iter().zip(out) {
             let motion =
-                target.0.rotation.inverse() * parry3d::math::Vector::from(motion.to_array());
+                target.pose.rotation.inverse() * parry3d::math::Vector::from(motion.to_array());
             let input = b3ShapeCastPairInput {
-                proxyA: proxy(target),
-                proxyB: proxy(mover),
-                transform: relative(&target.0, &mover.0),
+                proxyA: target.proxy(),
+                proxyB: mover.proxy(),
+                transform: relative(&target.pose, &mover.pose),
                 translationB: vector(motion.to_array().into()),
                 maxFraction: 1.0,
                 canEncroach: false,
@@ -158,7 +224,7 @@ pub fn casts<S>(placements: &[[Placement; 2]], motions: &[Vec3]) -> Entry<'stati
         }
     };
     // SAFETY: zeros are a miss.
-    written("Box3D", vec![unsafe { zeroed() }; placements.len()], work, |cast| cast.hit)
+    written("Box3D", vec![unsafe { zeroed() }; motions.len()], work, |cast| cast.hit)
 }
 
 /// The capsules that have a contact. It leaves out the backs of triangles and removes no ghosts, so the
