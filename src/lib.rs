@@ -18,6 +18,7 @@
 //! |---|---|
 //! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`], [`Ray`], [`Frustum`] |
 //! | learn how far, which way and when | [`Separation`], [`Manifold`], [`ShapeHit`] |
+//! | collide props, vehicles and robot links | [`Hull`] |
 //! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
@@ -26,7 +27,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `alloc` (default) | `VecBatch`, `VecTree` and `BspBuilder` |
+//! | `alloc` (default) | `VecBatch`, `VecTree`, `BakedHull` and `BspBuilder` |
 //! | `glam` (0.34), `glam-033`, `mint` | their points, rotations and maps wherever ours are taken |
 //! | `serde` | serialisation of shapes |
 //! | `compile-on-use` | a shorter build: your crate compiles just the loops that it calls, and must be optimised |
@@ -134,6 +135,7 @@ pub mod storage {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/broad-phase.md")]
 #[doc = include_str!("../docs/contacts.md")]
+#[doc = include_str!("../docs/hulls.md")]
 #[doc = include_str!("../docs/bsp.md")]
 #[doc = include_str!("../docs/walking.md")]
 #[doc = include_str!("../docs/shapes.md")]

@@ -111,6 +111,9 @@ impl Bsp<'_> {
 
 /// A shape whose contacts are searched for.
 pub(super) trait Touching: Sized {
+    /// Whether it may have an acute corner. That can leave a triangle over an edge, and yet not touch the neighbour.
+    const MAY_BE_SHARP: bool = false;
+
     /// Its bounds, and a point well inside it.
     fn bounds_and_center(&self) -> (Aabb, Vec3);
     /// A shape that holds all within `distance` of this one.
@@ -266,7 +269,7 @@ impl<S: Touching> Search<'_, S> {
         }
         let (all, center) = (self.touches.all(), self.center);
         let (floors, [real, covered]) = match self.pass {
-            Pass::Only => (0, self.level.real_contacts(&self.touches, center, true)),
+            Pass::Only => (0, self.level.real_contacts(&self.touches, center, !S::MAY_BE_SHARP)),
             Pass::First => {
                 self.touches.retain(self.level.floors(&self.touches));
                 return false;

@@ -140,7 +140,7 @@ impl Bsp<'_> {
 
     /// The real ones among `touches`, and those on a covered face. The shape has this `center`.
     ///
-    /// Unless they `are_all` that it has, the level is asked too.
+    /// Unless they `are_all` the triangles that can tell, the level is asked too.
     #[inline(never)]
     pub(super) fn real_contacts(&self, touches: &Touches, center: Vec3, are_all: bool) -> [u64; 2] {
         dispatch!(self.backend, L => self.real_in::<L>(touches, center, are_all))

@@ -83,6 +83,8 @@ impl OnLevel for Hull<'_> {
 }
 
 impl Touching for Hull<'_> {
+    const MAY_BE_SHARP: bool = true;
+
     fn bounds_and_center(&self) -> (Aabb, Vec3) {
         (self.aabb(), self.center())
     }

@@ -125,7 +125,9 @@ fn a_flat_floor_has_one_normal_and_no_seam_stops_a_slide() {
                 "a ghost for {laid:?}: {found:?}"
             );
             let deepest = found.iter().map(|(_, patch)| patch.distance()).fold(f32::MAX, f32::min);
-            assert!((deepest - gap).abs() < 2e-3, "{deepest}, not {gap}, for {laid:?}");
+            // A leaning tip can end under a triangle that it does not touch.
+            let most = gap.max(0.7 * gap) + 2e-3;
+            assert!((gap - 2e-3..most).contains(&deepest), "not {gap} for {laid:?}: {found:?}");
 
             let resting = rock.moved(up * -height).place(&baked);
             let slide = linear(map, Vec3 { y: 0.0, ..rng.vector(-1.0, 1.0) });
