@@ -109,7 +109,7 @@ impl Hull<'_> {
     }
 
     #[inline(always)]
-    fn placed_separation(
+    pub(super) fn placed_separation(
         &self,
         pair: &Pair,
         cores: &WideSeparation<f32>,
@@ -145,7 +145,7 @@ impl Hull<'_> {
 
     /// The separation is given twice: of the `cores` in the pair's frame, and of the shapes in the world.
     #[inline(never)]
-    fn clipped(
+    pub(super) fn clipped(
         &self,
         pair: &Pair,
         cores: &WideSeparation<f32>,
@@ -252,7 +252,7 @@ impl Hull<'_> {
 impl Pair<'_> {
     /// A distance of the shapes beyond which they are surely not within `margin`.
     #[inline(always)]
-    fn limit(&self, margin: f32) -> f32 {
+    pub(super) fn limit(&self, margin: f32) -> f32 {
         margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius * GRAIN)
     }
 }

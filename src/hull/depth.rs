@@ -61,16 +61,22 @@ impl Pair<'_> {
         guess: Vector,
         far: f32,
     ) -> Option<WideSeparation<f32>> {
-        let (grain, enough) = (self.grain, Enough { near: self.grain, far });
-        let Nearest { on_a, offset, distance, normal, .. } = self.nearest::<L>(guess, enough)?;
+        let nearest = self.nearest::<L>(guess, Enough { near: self.grain, far })?;
+        Some(self.separation_from::<L>(&nearest))
+    }
+
+    /// The same, given the result of a search that was to end within a grain.
+    #[inline(always)]
+    pub(super) fn separation_from<L: Lanes>(&self, nearest: &Nearest) -> WideSeparation<f32> {
+        let (grain, &Nearest { on_a, offset, distance, normal, .. }) = (self.grain, nearest);
         if distance > grain + grain {
-            return Some(WideSeparation { distance, normal, on_a, on_b: on_a + offset, grain });
+            return WideSeparation { distance, normal, on_a, on_b: on_a + offset, grain };
         }
-        Some(L::outlined(inlined!(|| {
+        L::outlined(inlined!(|| {
             let way_out = self.way_out::<L>(on_a, on_a + offset);
             let [on_a, on_b] = self.deepest_points::<L>(&way_out);
             WideSeparation { distance: way_out.gap, normal: way_out.normal, on_a, on_b, grain }
-        })))
+        }))
     }
 
     /// The cores touch, or nearly so, at these two points.

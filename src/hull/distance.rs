@@ -6,12 +6,15 @@
 //! In `f32` that goes astray on thin and nearly parallel shapes, so the result checks itself. The gap along the
 //! normal bounds the distance from below, and the two weighted points bound it from above. If the bounds
 //! disagree, the search runs again in `f64`.
+//!
+//! Each step waits for the last, so one pair leaves most of a processor idle. The search therefore takes a pair in
+//! each of the lanes `P`. The farthest vertex of each is found in turn, with vertices in the lanes `L`.
 
-use super::pair::{Difference, Pair};
-use super::polytope::{Polytope, Vector};
-use super::simplex::{Point, Simplex};
-use crate::lanes::{Lanes, inlined};
-use crate::math::{self, DVec3};
+use super::pair::Pair;
+use super::polytope::{Polytope, Vector, splat};
+use super::simplex::{Corner, Simplex};
+use crate::batch::Bits;
+use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
 /// The steps of the fast search, and of the careful one. Two hulls of the greatest size seldom need twenty.
 const FAST_STEPS: usize = 32;
@@ -19,23 +22,44 @@ const CAREFUL_STEPS: usize = 128;
 
 /// A point of each core.
 #[derive(Clone, Copy)]
-pub(super) struct Nearest {
-    pub on_a: Vector,
+pub(super) struct Nearest<P = f32> {
+    pub on_a: Wide3<P>,
     /// From there to the point of `b`.
-    pub offset: Vector,
-    pub distance: f32,
+    pub offset: Wide3<P>,
+    pub distance: P,
     /// From `a` toward `b`, and the gap along it. They mean nothing if the search ended `near`.
-    pub normal: Vector,
-    pub gap: f32,
+    pub normal: Wide3<P>,
+    pub gap: P,
+}
+
+impl<P: Lanes> Nearest<P> {
+    #[inline(always)]
+    pub(super) fn lane(&self, lane: usize) -> Nearest {
+        Nearest {
+            on_a: Wide3::splat(self.on_a.lane(lane)),
+            offset: Wide3::splat(self.offset.lane(lane)),
+            distance: self.distance.lane(lane),
+            normal: Wide3::splat(self.normal.lane(lane)),
+            gap: self.gap.lane(lane),
+        }
+    }
 }
 
 /// Distances at which a search can end early.
 #[derive(Clone, Copy)]
-pub(super) struct Enough {
+pub(super) struct Enough<P = f32> {
     /// Any two points that are this near will do.
-    pub near: f32,
+    pub near: P,
     /// Beyond this there is no result.
-    pub far: f32,
+    pub far: P,
+}
+
+/// What a search needs of the [`Pair`] in each lane.
+pub(super) struct Frames<P> {
+    scales: [P; 2],
+    pub center: Wide3<P>,
+    axes: [Wide3<P>; 3],
+    pub grain: P,
 }
 
 impl Pair<'_> {
@@ -43,97 +67,128 @@ impl Pair<'_> {
     #[inline(always)]
     pub(super) fn nearest<L: Lanes>(&self, guess: Vector, enough: Enough) -> Option<Nearest> {
         L::outlined(inlined!(|| {
-            let found = self.descend(
-                guess,
-                enough,
-                FAST_STEPS,
-                inlined!(|toward| self.lowest::<L>(toward)),
-            )?;
-            let slack = self.grain + self.grain;
-            if found.distance <= enough.near + self.grain || found.distance - found.gap <= slack {
-                return Some(found);
-            }
-            self.nearest_in_double(guess, enough)
+            let found = Frames::new(|_| self).search::<L>(|_| self, true, guess, enough);
+            self.checked(found, enough)
         }))
+    }
+
+    /// What the fast search has `found`, if its bounds agree.
+    #[inline(always)]
+    pub(super) fn checked(&self, mut found: Nearest, enough: Enough) -> Option<Nearest> {
+        let is_sure = (found.gap > enough.far)
+            | (found.distance <= enough.near + self.grain)
+            | (found.distance - found.gap <= self.grain + self.grain);
+        if !is_sure {
+            found = self.nearest_in_double(enough);
+        }
+        (found.gap <= enough.far).then_some(found)
     }
 
     #[cold]
     #[inline(never)]
-    fn nearest_in_double(&self, guess: Vector, enough: Enough) -> Option<Nearest> {
-        let (axes, center) = (self.axes.map(DVec3::widen), DVec3::widen(self.center));
-        let finer = Self { grain: self.grain / 2.0, ..*self };
-        finer.descend(guess, enough, CAREFUL_STEPS, |toward: DVec3| {
-            let (a, on_a) = support(self.a, toward);
-            let (b, DVec3([x, y, z])) = support(self.b, DVec3(axes.map(|axis| -axis.dot(toward))));
-            let on_b =
-                center + (axes[0] * x + axes[1] * y + axes[2] * z) * f64::from(self.scales[1]);
-            Difference { point: on_b - on_a * f64::from(self.scales[0]), vertices: [a, b] }
-        })
-    }
-
-    #[inline(always)]
-    fn descend<T: Point>(
-        &self,
-        guess: Vector,
-        Enough { near, far }: Enough,
-        steps: usize,
-        lowest: impl Fn(T) -> Difference<T>,
-    ) -> Option<Nearest> {
-        let [near, far, grain, zero] = [near, far, self.grain, 0.0].map(T::Real::from);
-        let mut new = lowest(T::widen(guess));
-        let (mut simplex, mut enclosing) = (Simplex::point(new), None);
-        let (mut normal, mut gap) = (simplex.nearest, T::Real::from(f32::NEG_INFINITY));
-        for _ in 0..steps {
-            if simplex.squared <= near * near {
-                break;
-            }
-            new = lowest(simplex.nearest);
-            let length = T::root(simplex.squared);
-            let inverse = T::Real::from(1.0) / length;
-            (normal, gap) = (simplex.nearest * inverse, simplex.nearest.dot(new.point) * inverse);
-            if gap > far {
-                return None;
-            }
-            if length - gap <= grain {
-                break;
-            }
-            match simplex.with(new) {
-                Ok(smaller) => simplex = smaller,
-                Err(weights) => {
-                    enclosing = Some(weights);
-                    break;
-                }
-            }
-        }
-
-        // Whatever rounding has done, weights that are not negative and sum to one give points of the cores.
-        let ([a, b, c], [u, v, w]) = (simplex.corners, simplex.weights);
-        let (mut offset, mut on_a, mut total) = (normal * zero, Vector::all(0.0), zero);
-        for (corner, weight) in [a, b, c, new].into_iter().zip(enclosing.unwrap_or([u, v, w, zero]))
-        {
-            let weight = math::max(weight, zero);
-            (offset, total) = (offset + corner.point * weight, total + weight);
-            on_a = on_a + self.vertex_a(corner.vertices[0].into()) * T::narrow_real(weight);
-        }
-        let inverse = T::Real::from(1.0) / total;
-        let (offset, on_a) = ((offset * inverse).narrow(), on_a * T::narrow_real(inverse));
-        Some(Nearest {
-            on_a,
-            offset,
-            distance: offset.length(),
-            normal: normal.narrow(),
-            gap: T::narrow_real(gap),
-        })
+    fn nearest_in_double(&self, Enough { near, far }: Enough) -> Nearest {
+        let frames = Frames { grain: Double::splat(self.grain / 2.0), ..Frames::new(|_| self) };
+        let support = |polytope: &Polytope, direction: Wide3<Double>| {
+            let vertices = (0..polytope.vertex_count).map(|index| splat(polytope.vertex(index)));
+            let farther = |best: Wide3<Double>, next: Wide3<Double>| {
+                Wide3::select((next - best).dot(direction).0 > 0.0, next, best)
+            };
+            vertices.reduce(farther).unwrap_or(direction)
+        };
+        let enough = Enough { near: Double::splat(near), far: Double::splat(far) };
+        let supports = |[of_a, of_b]: [_; 2], _| [support(self.a, of_a), support(self.b, of_b)];
+        frames.descend(true, frames.center, enough, CAREFUL_STEPS, supports).lane(0)
     }
 }
 
-fn support(polytope: &Polytope, direction: DVec3) -> (u16, DVec3) {
-    let (mut record, mut best) = (f64::NEG_INFINITY, (0, DVec3::default()));
-    for index in 0..polytope.vertex_count {
-        let vertex = DVec3::widen(polytope.vertex(index));
-        if vertex.dot(direction) > record {
-            (record, best) = (vertex.dot(direction), (index as u16, vertex));
+impl<P: Lanes> Frames<P> {
+    #[inline(always)]
+    pub(super) fn new<'a>(pair: impl Fn(usize) -> &'a Pair<'a>) -> Self {
+        macro_rules! gather {
+            (vector $($field:tt)*) => { Wide3::new(gather!($($field)*.x), gather!($($field)*.y), gather!($($field)*.z)) };
+            ($($field:tt)*) => { P::from_fn(inlined!(|lane| pair(lane).$($field)*)) };
+        }
+        Self {
+            scales: [gather!(scales[0]), gather!(scales[1])],
+            center: gather!(vector center),
+            axes: [gather!(vector axes[0]), gather!(vector axes[1]), gather!(vector axes[2])],
+            grain: gather!(grain),
         }
     }
-    best
+
+    /// The fast search, in the `lanes`. Its results have yet to be [checked](Pair::checked).
+    #[inline(always)]
+    pub(super) fn search<'a, L: Lanes>(
+        &self,
+        pair: impl Fn(usize) -> &'a Pair<'a>,
+        lanes: P::Mask,
+        guess: Wide3<P>,
+        enough: Enough<P>,
+    ) -> Nearest<P> {
+        // A lane that has ended keeps its last vertices.
+        let mut found = [[P::Array::default(); 3]; 2];
+        let supports = inlined!(|directions: [Wide3<P>; 2], lanes: P::Mask| {
+            let columns =
+                inlined!(|Wide3 { x, y, z }: Wide3<P>| [x.to_array(), y.to_array(), z.to_array()]);
+            let directions = [columns(directions[0]), columns(directions[1])];
+            for lane in Bits(lanes.bits().into()) {
+                let lane = lane % P::WIDTH;
+                let mut support = inlined!(|side: usize, polytope: &Polytope| {
+                    let [x, y, z] = &directions[side];
+                    let direction =
+                        Vector::new(x.as_ref()[lane], y.as_ref()[lane], z.as_ref()[lane]);
+                    let (vertex, [x, y, z]) =
+                        (polytope.vertex(polytope.support::<L>(direction)), &mut found[side]);
+                    (x.as_mut()[lane], y.as_mut()[lane], z.as_mut()[lane]) =
+                        (vertex.x, vertex.y, vertex.z);
+                });
+                support(0, pair(lane).a);
+                support(1, pair(lane).b);
+            }
+            let vertices = inlined!(|side: usize| Wide3::read(
+                &inlined!(|axis: usize| P::from_array(found[side][axis])),
+                0
+            ));
+            [vertices(0), vertices(1)]
+        });
+        self.descend(lanes, guess, enough, FAST_STEPS, supports)
+    }
+
+    /// `supports` gives the vertex of each polytope that lies farthest along a direction in its own frame.
+    #[inline(always)]
+    fn descend(
+        &self,
+        mut active: P::Mask,
+        guess: Wide3<P>,
+        Enough { near, far }: Enough<P>,
+        steps: usize,
+        mut supports: impl FnMut([Wide3<P>; 2], P::Mask) -> [Wide3<P>; 2],
+    ) -> Nearest<P> {
+        let mut lowest = inlined!(|direction: Wide3<P>, lanes| {
+            let [of_a, of_b] = supports([direction, (-direction).along(&self.axes)], lanes);
+            let on_a = of_a * self.scales[0];
+            Corner { point: self.center - on_a + of_b.combine(&self.axes) * self.scales[1], on_a }
+        });
+        let mut new = lowest(guess, active);
+        let (mut simplex, mut encloses, mut gap) =
+            (Simplex::point(new), !P::everywhere(), P::splat(f32::NEG_INFINITY));
+        for step in 1..=steps {
+            let length = simplex.nearest.length();
+            active = active & length.gt(near);
+            if active.none() {
+                break;
+            }
+            new = lowest(simplex.nearest, active);
+            gap = P::select(active, simplex.nearest.dot(new.point) / length, gap);
+            active = active & gap.le(far) & (length - gap).gt(self.grain);
+            if active.none() || step == steps {
+                break;
+            }
+            let enclosed = simplex.add(&new, active);
+            (encloses, active) = (encloses | enclosed, active & !enclosed);
+        }
+        let Corner { point: offset, on_a } = simplex.witness(&new, encloses);
+        let normal = simplex.nearest * simplex.nearest.length().inverse();
+        Nearest { on_a, offset, distance: offset.length(), normal, gap }
+    }
 }

@@ -2,7 +2,6 @@
 
 use super::Hull;
 use super::polytope::number;
-use super::simplex::Point;
 use crate::math::tolerance::HULL_FLATNESS;
 use crate::math::{DVec3, Vec3};
 

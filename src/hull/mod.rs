@@ -13,6 +13,7 @@ mod convex;
 mod depth;
 mod distance;
 mod format;
+mod many;
 mod mass;
 mod outline;
 mod pair;
@@ -34,7 +35,6 @@ pub(crate) use convex::{AnyConvex, Primitive};
 pub use format::HullLoadError;
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
-use simplex::Point;
 
 use crate::lanes::Backend;
 use crate::math::{self, DVec3, Vec3};

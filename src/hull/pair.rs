@@ -1,6 +1,6 @@
 //! A hull and another body, in the hull's frame.
 
-use super::convex::Body;
+use super::convex::{Body, ZERO};
 use super::polytope::{Polytope, Vector};
 use crate::lanes::Lanes;
 use crate::math::tolerance::GRAIN;
@@ -28,12 +28,25 @@ pub(super) struct Pair<'a> {
 /// A point of the Minkowski difference: a vertex of `b` minus one of `a`. The two cores touch where that
 /// difference holds the origin.
 #[derive(Clone, Copy)]
-pub(super) struct Difference<T = Vector> {
-    pub point: T,
+pub(super) struct Difference {
+    pub point: Vector,
     pub vertices: [u16; 2],
 }
 
 impl<'a> Pair<'a> {
+    /// Fills a lane that has no pair. It has no unit.
+    pub(super) const NONE: Self = Self {
+        a: &Polytope::EMPTY,
+        b: &Polytope::EMPTY,
+        scales: [0.0; 2],
+        reaches: [0.0; 2],
+        center: ZERO,
+        axes: [ZERO; 3],
+        radius: 0.0,
+        grain: 0.0,
+        unit: 0.0,
+    };
+
     /// `None` if either is empty, or too large to measure.
     #[inline(always)]
     pub(super) fn new(a: &'a Body<'a>, b: &'a Body<'a>) -> Option<Self> {

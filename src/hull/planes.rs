@@ -3,7 +3,6 @@
 use super::Hull;
 use super::convex::{AXES, Body, ZERO};
 use super::polytope::Vector;
-use super::simplex::Point;
 use crate::kernel::VolumeOrHull;
 use crate::lanes::dispatch;
 use crate::math::tolerance::{HULL_CONTACT, HULL_SKIN, ROUNDING};

@@ -1,7 +1,7 @@
 //! The vertices and faces of a convex core, in lanes. Queries read them where they are stored.
 
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined, prefetch};
 
 /// One vector. Unlike a `Vec3`, it has the operations of lanes, and they are always inlined.
 pub(super) type Vector = Wide3<f32>;
@@ -59,6 +59,17 @@ impl<'a> Polytope<'a> {
     pub(super) fn plane(&self, face: usize) -> (Vector, f32) {
         let [x, y, z, offset] = row(self.planes, face);
         (Vector::new(x, y, z), offset)
+    }
+
+    /// Asks for the planes and the corners, or for the first of very many.
+    #[inline(always)]
+    pub(super) fn prefetch_faces(&self) {
+        let (planes, corners) =
+            (self.planes.as_ptr().cast::<u8>(), self.corners.as_ptr().cast::<u8>());
+        let _ = corners;
+        for line in 0..15 {
+            prefetch(planes.wrapping_add(64 * line));
+        }
     }
 
     /// They run counter-clockwise, as seen from outside.

@@ -1,159 +1,118 @@
-//! The point of a simplex that is nearest to the origin, in `f32` or `f64`.
+//! In each lane, the face of a simplex that is nearest to the origin.
 //!
-//! Its direction comes from cross products, and not from the weights. Then it stands at right angles to the
+//! That face holds the newest corner. So it is found as if the edges from there were endless, and by signs alone:
+//! near the end of a search, distances differ by less than their rounding.
+//!
+//! The nearest point comes from cross products, and not from weights. Then it stands at right angles to the
 //! simplex however near the origin is.
 
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
 
-use super::pair::Difference;
-use super::polytope::Vector;
-use crate::math::{self, DVec3};
-
-/// A vector of either precision.
-pub(super) trait Point:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Real, Output = Self>
-{
-    type Real: Copy
-        + PartialOrd
-        + From<f32>
-        + Neg<Output = Self::Real>
-        + Add<Output = Self::Real>
-        + Sub<Output = Self::Real>
-        + Mul<Output = Self::Real>
-        + Div<Output = Self::Real>;
-
-    fn dot(self, other: Self) -> Self::Real;
-    fn cross(self, other: Self) -> Self;
-    fn root(square: Self::Real) -> Self::Real;
-    fn widen(vector: Vector) -> Self;
-    fn narrow(self) -> Vector;
-    fn narrow_real(value: Self::Real) -> f32;
-}
-
-macro_rules! points {
-    ($($point:ty, $real:ty, $root:path, |$vector:ident| $widen:expr, $narrow:expr;)*) => {$(
-        impl Point for $point {
-            type Real = $real;
-
-            #[inline(always)]
-            fn dot(self, other: Self) -> $real {
-                <$point>::dot(self, other)
-            }
-
-            #[inline(always)]
-            fn cross(self, other: Self) -> Self {
-                <$point>::cross(self, other)
-            }
-
-            #[inline(always)]
-            fn root(square: $real) -> $real {
-                $root(square)
-            }
-
-            #[inline(always)]
-            fn widen($vector: Vector) -> Self {
-                $widen
-            }
-
-            #[inline(always)]
-            fn narrow(self) -> Vector {
-                let $vector = self;
-                $narrow
-            }
-
-            #[inline(always)]
-            fn narrow_real(value: $real) -> f32 {
-                value as f32
-            }
-        }
-    )*};
-}
-
-points! {
-    Vector, f32, math::sqrt, |vector| vector, vector;
-    DVec3, f64, libm::sqrt, |vector| math::Vec3::from(vector).into(), Vector::splat(vector.round());
-}
-
-/// The face of a simplex that is nearest to the origin. Corners beyond `len` repeat one, and have no weight.
+/// A point of the Minkowski difference, and the point of `a` that was taken away.
 #[derive(Clone, Copy)]
-pub(super) struct Simplex<T: Point> {
-    pub corners: [Difference<T>; 3],
-    pub weights: [T::Real; 3],
-    len: u32,
-    pub nearest: T,
-    pub squared: T::Real,
+pub(super) struct Corner<L> {
+    pub point: Wide3<L>,
+    pub on_a: Wide3<L>,
 }
 
-impl<T: Point> Simplex<T> {
+impl<L: Lanes> Corner<L> {
     #[inline(always)]
-    fn new(corners: [Difference<T>; 3], weights: [T::Real; 3], len: u32, nearest: T) -> Self {
-        Self { corners, weights, len, nearest, squared: nearest.dot(nearest) }
+    fn select(lanes: L::Mask, yes: &Self, no: &Self) -> Self {
+        Self {
+            point: Wide3::select(lanes, yes.point, no.point),
+            on_a: Wide3::select(lanes, yes.on_a, no.on_a),
+        }
+    }
+}
+
+/// A triangle, a segment or a point. Corners that it lacks repeat the first, which makes areas and volumes exactly
+/// zero.
+#[derive(Clone, Copy)]
+pub(super) struct Simplex<L> {
+    corners: [Corner<L>; 3],
+    pub nearest: Wide3<L>,
+}
+
+impl<L: Lanes> Simplex<L> {
+    #[inline(always)]
+    pub(super) fn point(corner: Corner<L>) -> Self {
+        Self { corners: [corner; 3], nearest: corner.point }
     }
 
+    /// Adds a corner that lies toward the origin, in the `lanes`. Where the four enclose that, it changes nothing,
+    /// and it gives those lanes.
     #[inline(always)]
-    pub(super) fn point(a: Difference<T>) -> Self {
-        Self::new([a; 3], [1.0.into(), 0.0.into(), 0.0.into()], 1, a.point)
+    pub(super) fn add(&mut self, new: &Corner<L>, lanes: L::Mask) -> L::Mask {
+        let ([a, b, c], apex, zero) = (&self.corners, new.point, L::zero());
+        let (p, q, r) = (a.point - apex, b.point - apex, c.point - apex);
+        let (normals, moments) =
+            ([p.cross(q), q.cross(r), r.cross(p)], [apex.cross(p), apex.cross(q), apex.cross(r)]);
+        let volume = normals[2].dot(q);
+
+        // Side `k` has edge `k` and the next. The foot of the origin has a weight along each of the two.
+        let (mut has_first, mut has_second, mut is_outside) = ([lanes; 3], [lanes; 3], [lanes; 3]);
+        for k in 0..3 {
+            has_first[k] = normals[k].dot(moments[(k + 1) % 3]).lt(zero);
+            has_second[k] = normals[k].dot(moments[k]).gt(zero);
+            is_outside[k] = (normals[k].dot(apex) * volume).ge(zero);
+        }
+        let on_side = inlined!(|k: usize| has_first[k] & has_second[k] & is_outside[k]);
+        let on_edge = inlined!(|k: usize, edge: Wide3<L>| apex.dot(edge).lt(zero)
+            & !(has_second[k] | has_first[(k + 2) % 3]));
+        let is_open = is_outside[0] | is_outside[1] | is_outside[2];
+        let (is_triangle, moves) = (on_side(0) | on_side(1) | on_side(2), lanes & is_open);
+        let starts_at_a = on_side(0) | !is_triangle & on_edge(0, p);
+        let starts_at_b = on_side(1) | !is_triangle & on_edge(1, q);
+        let has_edge = is_triangle | starts_at_a | starts_at_b | on_edge(2, r);
+
+        let pick = inlined!(|[a, b, c]: [&Corner<L>; 3]| Corner::select(
+            starts_at_a,
+            a,
+            &Corner::select(starts_at_b, b, c)
+        ));
+        let (second, third) = (pick([a, b, c]), pick([b, c, a]));
+        let edge = second.point - apex;
+        let (mut toward, mut divisor) = (apex, L::splat(1.0));
+        if !(has_edge & !is_triangle).none() {
+            toward = Wide3::select(has_edge, edge.cross(apex.cross(edge)), toward);
+            divisor = L::select(has_edge, edge.length_squared(), divisor);
+        }
+        if !is_triangle.none() {
+            let normal = edge.cross(third.point - apex);
+            toward = Wide3::select(is_triangle, normal * normal.dot(apex), toward);
+            divisor = L::select(is_triangle, normal.length_squared(), divisor);
+        }
+        self.nearest = Wide3::select(moves, toward * divisor.inverse(), self.nearest);
+        self.corners = [
+            Corner::select(moves, new, a),
+            Corner::select(moves, &Corner::select(has_edge, &second, new), b),
+            Corner::select(moves, &Corner::select(is_triangle, &third, new), c),
+        ];
+        lanes & !is_open
     }
 
+    /// The nearest point as a mean of the corners; and of a `fourth`, where that `encloses` the origin.
+    ///
+    /// Whatever rounding has done, weights that are not negative and sum to one give points of the cores.
     #[inline(always)]
-    fn segment(a: Difference<T>, b: Difference<T>) -> Self {
-        let (edge, zero) = (b.point - a.point, T::Real::from(0.0));
-        let (to_a, to_b) = (b.point.dot(edge), -a.point.dot(edge));
-        if to_a > zero && to_b > zero {
-            let inverse = T::Real::from(1.0) / (to_a + to_b);
-            let nearest = edge.cross(a.point.cross(edge)) * inverse;
-            return Self::new([a, b, a], [to_a * inverse, to_b * inverse, zero], 2, nearest);
+    pub(super) fn witness(&self, fourth: &Corner<L>, encloses: L::Mask) -> Corner<L> {
+        let ([a, b, c], zero, one) = (&self.corners, L::zero(), L::splat(1.0));
+        let (p, q, r) = (b.point - a.point, c.point - a.point, fourth.point - a.point);
+        let normal = p.cross(q);
+        // The origin is reached from the triangle along the fourth edge, or else along the normal.
+        let rise = Wide3::select(encloses, r, normal);
+        let (volume, across) = (normal.dot(rise), rise.cross(a.point));
+        let (is_spanned, inverse) = (volume.abs().gt(zero), volume.inverse());
+        let along = -a.point.dot(p) / p.length_squared();
+        let to_b = L::select(is_spanned, -across.dot(q) * inverse, along).saturate();
+        let to_c = L::select(is_spanned, across.dot(p) * inverse, zero).saturate();
+        let to_fourth = L::select(encloses, -normal.dot(a.point) * inverse, zero).saturate();
+        let shrink = (to_b + to_c + to_fourth).max(one).inverse();
+        let mean = inlined!(|[a, b, c, d]: [Wide3<L>; 4]| a
+            + ((b - a) * to_b + (c - a) * to_c + (d - a) * to_fourth) * shrink);
+        Corner {
+            point: mean([a.point, b.point, c.point, fourth.point]),
+            on_a: mean([a.on_a, b.on_a, c.on_a, fourth.on_a]),
         }
-        Self::point(if to_b > zero { b } else { a })
-    }
-
-    #[inline(always)]
-    fn triangle(a: Difference<T>, b: Difference<T>, c: Difference<T>) -> Self {
-        let (ab, ac, zero) = (b.point - a.point, c.point - a.point, T::Real::from(0.0));
-        let normal = ab.cross(ac);
-        let (area, to_b, to_c) =
-            (normal.dot(normal), normal.dot(ac.cross(a.point)), normal.dot(a.point.cross(ab)));
-        if to_b > zero && to_c > zero && to_b + to_c <= area {
-            let inverse = T::Real::from(1.0) / area;
-            let weights = [(area - to_b - to_c) * inverse, to_b * inverse, to_c * inverse];
-            return Self::new([a, b, c], weights, 3, normal * (normal.dot(a.point) * inverse));
-        }
-        // An edge from `a` can hold the nearest point only if it leads toward the origin.
-        let (down_b, down_c) = (-a.point.dot(ab), -a.point.dot(ac));
-        let takes_b = if (down_b > zero) == (down_c > zero) { to_b > to_c } else { down_b > zero };
-        let (from, to) =
-            if to_b > zero && to_c > zero { (b, c) } else { (a, if takes_b { b } else { c }) };
-        Self::segment(from, to)
-    }
-
-    /// With one more corner, which lies toward the origin. If the four enclose that, it gives their weights.
-    #[inline(always)]
-    pub(super) fn with(&self, new: Difference<T>) -> Result<Self, [T::Real; 4]> {
-        let [a, b, c] = self.corners;
-        if self.len == 1 {
-            return Ok(Self::segment(new, a));
-        }
-        let (mut sides, mut weights) = (1_u32, [T::Real::from(0.0); 4]);
-        if self.len == 3 {
-            let (p, q, r) = (a.point - new.point, b.point - new.point, c.point - new.point);
-            let (volume, apex) = (p.dot(q.cross(r)), new.point);
-            let parts = [apex.dot(r.cross(q)), apex.dot(p.cross(r)), apex.dot(q.cross(p))];
-            let is_outside = |part: T::Real| u32::from(part * volume <= 0.0.into());
-            sides = is_outside(parts[2]) | is_outside(parts[0]) << 1 | is_outside(parts[1]) << 2;
-            weights = [parts[0], parts[1], parts[2], volume - parts[0] - parts[1] - parts[2]];
-            if sides == 0 {
-                weights = weights.map(|weight| weight / volume);
-            }
-        }
-        let (ring, mut best) = ([a, b, c, a], None::<Self>);
-        while sides != 0 {
-            let side = sides.trailing_zeros() as usize % 3;
-            let face = Self::triangle(new, ring[side], ring[side + 1]);
-            if best.is_none_or(|best| face.squared < best.squared) {
-                best = Some(face);
-            }
-            sides &= sides - 1;
-        }
-        best.ok_or(weights)
     }
 }

@@ -19,7 +19,6 @@ macro_rules! inlined {
 }
 
 /// Implements operator traits on a register wrapper.
-#[allow(unused_macros, reason = "targets without SIMD have no wrapper")]
 macro_rules! operators {
     ($type:ident: $($trait:ident $method:ident |$a:ident $(, $b:ident)?| $body:expr;)*) => {$(
         impl core::ops::$trait for $type {
@@ -37,6 +36,7 @@ macro_rules! operators {
 pub(crate) mod avx;
 mod backend;
 mod columns;
+mod double;
 #[cfg(any(
     target_feature = "sse2",
     all(target_arch = "aarch64", target_feature = "neon"),
@@ -52,6 +52,7 @@ pub use backend::Backend;
 pub(crate) use backend::{Kind, dispatch};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
+pub(crate) use double::Double;
 pub(crate) use inlined;
 pub(crate) use instruction::{prefetch, rarely, sqrt};
 pub(crate) use stack::Stack;

@@ -11,7 +11,6 @@ use alloc::vec::Vec;
 use super::faces::{self, Face};
 use super::quickhull::{GRID, Surface};
 use crate::hull::convex::across;
-use crate::hull::simplex::Point;
 use crate::math::tolerance::HULL_FLATNESS;
 use crate::math::{self, DVec3};
 
