@@ -14,42 +14,36 @@
 
 use core::mem::MaybeUninit;
 
-use super::convex::AXES;
+use super::convex::{AXES, ZERO};
 use super::distance::{Enough, Nearest};
 use super::pair::Pair;
-use super::polytope::{Edge, Vector, number, splat};
+use super::polytope::{Edge, Vector, splat};
+use super::rounds::{Round, View};
+use super::way_out::{Features, WayOut};
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, Stack, inlined};
-use crate::math::tolerance::AGREEMENT;
+use crate::lanes::{Lanes, Stack, Wide3, inlined};
 
+/// The edges that can wait.
+const EDGES: usize = 16;
 /// The parts of an arc that can wait. Each split shrinks the doubt about one to a quarter, or less.
 const WAITING: usize = 24;
 /// The splits of one arc. Each finds another vertex of `b`.
 const SPLITS: usize = super::Hull::MAX_VERTICES * 2;
 
+/// An edge of `a` whose arc is not ruled out.
 #[derive(Clone, Copy)]
-enum Features {
-    /// A face of `a` and a vertex of `b`.
-    FaceOfA(usize, usize),
-    /// The reverse.
-    FaceOfB(usize, usize),
-    /// Two vertices of `a`, and two of `b`.
-    Edges([usize; 2], [usize; 2]),
-}
-
-/// The direction with the widest gap so far.
-#[derive(Clone, Copy)]
-struct WayOut {
-    gap: f32,
-    normal: Vector,
-    features: Features,
+struct OpenEdge {
+    faces: [u16; 2],
+    ends: [u8; 2],
+    /// The vertex of `b` that is lowest along the first face's normal.
+    lowest: u8,
 }
 
 /// A direction, and the vertex of `b` that is lowest along it.
 #[derive(Clone, Copy)]
 struct ArcEnd {
     normal: Vector,
-    index: usize,
+    index: u8,
     vertex: Vector,
 }
 
@@ -72,98 +66,130 @@ impl Pair<'_> {
         if distance > grain + grain {
             return WideSeparation { distance, normal, on_a, on_b: on_a + offset, grain };
         }
-        L::outlined(inlined!(|| {
-            let way_out = self.way_out::<L>(on_a, on_a + offset);
-            let [on_a, on_b] = self.deepest_points::<L>(&way_out);
-            WideSeparation { distance: way_out.gap, normal: way_out.normal, on_a, on_b, grain }
-        }))
+        L::outlined(
+            inlined!(|| self.separation_along::<L>(&self.way_out::<L>(on_a, on_a + offset))),
+        )
     }
 
     /// The cores touch, or nearly so, at these two points.
     #[inline(always)]
     fn way_out<L: Lanes>(&self, on_a: Vector, on_b: Vector) -> WayOut {
-        let (Self { a, b, scales, grain, .. }, seen_by_b) = (*self, self.in_frame_of_b(on_a));
-        let mut best = WayOut {
-            gap: f32::NEG_INFINITY,
-            normal: AXES[1],
-            features: Features::Edges([0; 2], [0; 2]),
+        let Self { a, b, scales, grain, center, .. } = *self;
+        let axes = inlined!(|| [
+            splat::<L>(self.axes[0]),
+            splat::<L>(self.axes[1]),
+            splat::<L>(self.axes[2])
+        ]);
+        let from_a = View {
+            own: a,
+            other: b,
+            scales,
+            point: on_b,
+            center,
+            turn: inlined!(|normal: Wide3<L>| normal.along(&axes())),
         };
-        let face_of_a = inlined!(|face| {
-            let (normal, offset) = a.plane(face);
-            let end = self.arc_end::<L>(normal);
-            let gap = normal.dot(end.vertex) - offset * scales[0];
-            (WayOut { gap, normal, features: Features::FaceOfA(face, end.index) }, end)
-        });
-        let face_of_b = inlined!(|face| {
-            let (normal, offset) = b.plane(face);
-            let normal = -normal.combine(&self.axes);
-            let vertex = a.support::<L>(normal);
-            let gap = normal.dot(self.center - self.vertex_a(vertex)) - offset * scales[1];
-            WayOut { gap, normal, features: Features::FaceOfB(face, vertex) }
-        });
+        let from_b = View {
+            own: b,
+            other: a,
+            scales: [scales[1], scales[0]],
+            point: self.in_frame_of_b(on_a),
+            center: self.in_frame_of_b(ZERO),
+            turn: inlined!(|normal: Wide3<L>| normal.combine(&axes())),
+        };
+        let gap = if a.face_count() + b.face_count() == 0 { 0.0 } else { f32::NEG_INFINITY };
+        let mut best = WayOut { gap, normal: AXES[1], features: Features::Edges([0; 2], [0; 2]) };
+        let (mut of_a, mut of_b) = (Round::BEFORE_FIRST, Round::BEFORE_FIRST);
+        let mut memory = [MaybeUninit::uninit(); EDGES];
+        let mut edges = Stack::<OpenEdge>::new(&mut memory);
 
-        // The faces nearest to the points set a first record.
-        let (first_of_b, first_of_a) =
-            (b.nearest_plane::<L>(seen_by_b, scales[1]).0, a.nearest_plane::<L>(on_b, scales[0]).0);
-        if b.face_count() > 0 {
-            best = face_of_b(first_of_b);
-        }
-        if a.face_count() > 0 {
-            best.offer(face_of_a(first_of_a).0, grain);
-        } else if b.face_count() == 0 {
-            best.gap = 0.0;
-        }
-        // The cores touch, so no gap is much wider.
-        if best.gap >= -grain {
-            return best;
-        }
-
-        for start in b.words() {
-            let (point, least) = (splat::<L>(seen_by_b), L::splat(best.gap + grain));
-            for bit in b.faces_where::<L>(
-                start,
-                inlined!(|normal, offset| (normal.dot(point) - offset.scale(scales[1])).gt(least)),
-            ) {
-                if start + bit != first_of_b {
-                    best.offer(face_of_b(start + bit), grain);
-                }
+        // The cores touch, so no gap is much wider than zero.
+        let least = inlined!(|best: &WayOut| if best.gap < -grain {
+            best.gap + grain
+        } else {
+            f32::INFINITY
+        });
+        while of_a.has_more::<L>(least(&best)) {
+            of_a.advance::<L>(&from_a, least(&best));
+            let (gap, lane) = of_a.widest::<L>();
+            let (face, vertex) = of_a.face_and_vertex(lane);
+            best.offer_face(gap, Features::FaceOfA(face as u16, vertex as u8), grain);
+            while of_b.has_more::<L>(least(&best)) {
+                of_b.advance::<L>(&from_b, least(&best));
+                let (gap, lane) = of_b.widest::<L>();
+                best.offer_face(gap, Features::FaceOfB(of_b.face_and_vertex(lane).0 as u16), grain);
             }
-        }
-        for start in a.words() {
-            let (point, least) = (splat::<L>(on_b), L::splat(best.gap + grain));
-            for bit in a.faces_where::<L>(
-                start,
-                inlined!(|normal, offset| (normal.dot(point) - offset.scale(scales[0])).gt(least)),
-            ) {
-                let (face, (way_out, end)) = (start + bit, face_of_a(start + bit));
-                best.offer(way_out, grain);
-                for edge in a.edges_of(face) {
-                    let can_win = inlined!(
-                        |point| a.height(edge.neighbor, point, scales[0]) > best.gap + grain
-                    );
-                    // An earlier face that passed has had this edge.
-                    if can_win(end.vertex) && !(edge.neighbor < face && can_win(on_b)) {
-                        self.search_arc::<L>(&edge, end, &mut best);
+
+            let least = least(&best);
+            for lane in of_a.open::<L>(least) {
+                let (face, lowest) = of_a.face_and_vertex(lane);
+                let vertex = self.vertex_b(lowest);
+                for Edge { ends, neighbor } in a.edges_of(face) {
+                    if edges.len() == EDGES {
+                        self.search_edges::<L>(&mut edges, on_b, &mut best);
                     }
+                    let edge = OpenEdge {
+                        faces: [face as u16, neighbor as u16],
+                        ends: [ends[0] as u8, ends[1] as u8],
+                        lowest: lowest as u8,
+                    };
+                    edges.push_if(a.height(neighbor, vertex, scales[0]) > least, edge);
                 }
             }
         }
+        self.search_edges::<L>(&mut edges, on_b, &mut best);
         best
+    }
+
+    /// Empties the list. `point` is that of `b`, by which the faces were chosen.
+    #[inline(always)]
+    fn search_edges<L: Lanes>(
+        &self,
+        edges: &mut Stack<OpenEdge>,
+        point: Vector,
+        best: &mut WayOut,
+    ) {
+        let listed = edges.items();
+        if !listed.is_empty() {
+            L::outlined(inlined!(|| for edge in listed {
+                let [face, neighbor] = [usize::from(edge.faces[0]), usize::from(edge.faces[1])];
+                let height = inlined!(|face| self.a.height(face, point, self.scales[0]));
+                // An edge is left to the face that the point is higher above.
+                if height(face) > height(neighbor)
+                    || height(face) == height(neighbor) && face < neighbor
+                {
+                    let from = ArcEnd {
+                        normal: self.a.plane(face).0,
+                        index: edge.lowest,
+                        vertex: self.vertex_b(edge.lowest.into()),
+                    };
+                    self.search_arc::<L>(
+                        edge.ends,
+                        [from, self.arc_end::<L>(self.a.plane(neighbor).0)],
+                        best,
+                    );
+                }
+            }));
+        }
+        edges.truncate(0);
     }
 
     #[inline(always)]
     fn arc_end<L: Lanes>(&self, normal: Vector) -> ArcEnd {
         let index = self.lowest_of_b::<L>(normal);
-        ArcEnd { normal, index, vertex: self.vertex_b(index) }
+        ArcEnd { normal, index: index as u8, vertex: self.vertex_b(index) }
     }
 
-    /// Searches the normals of `edge`, from `from` to that of its neighbour.
+    /// Searches an arc of the normals of the edge with these `ends`.
     #[inline(always)]
-    fn search_arc<L: Lanes>(&self, edge: &Edge, mut from: ArcEnd, best: &mut WayOut) {
+    fn search_arc<L: Lanes>(
+        &self,
+        ends: [u8; 2],
+        [mut from, mut to]: [ArcEnd; 2],
+        best: &mut WayOut,
+    ) {
         let mut memory = [MaybeUninit::uninit(); WAITING];
-        let mut waiting = Stack::<ArcEnd>::new(&mut memory);
-        let (mut to, on_edge) =
-            (self.arc_end::<L>(self.a.plane(edge.neighbor).0), self.vertex_a(edge.ends[0]));
+        let (mut waiting, on_edge) =
+            (Stack::<ArcEnd>::new(&mut memory), self.vertex_a(ends[0].into()));
         for _ in 0..SPLITS {
             let step = to.vertex - from.vertex;
             let (rise, fall) = (from.normal.dot(step), -to.normal.dot(step));
@@ -176,7 +202,7 @@ impl Pair<'_> {
                 {
                     let middle = self.arc_end::<L>(normal);
                     let gap = normal.dot(middle.vertex - on_edge);
-                    let features = Features::Edges(edge.ends, [from.index, to.index]);
+                    let features = Features::Edges(ends, [from.index, to.index]);
                     best.offer(WayOut { gap, normal, features }, self.grain);
                     if gap < bound - self.grain && waiting.len() < WAITING {
                         waiting.push_if(true, core::mem::replace(&mut to, middle));
@@ -188,76 +214,4 @@ impl Pair<'_> {
             (from, to) = (to, next);
         }
     }
-
-    /// The points at which the cores would touch, if `b` took the way out.
-    #[inline(always)]
-    fn deepest_points<L: Lanes>(&self, &WayOut { gap, normal, features }: &WayOut) -> [Vector; 2] {
-        let (shift, limit) = (normal * -gap, (self.grain * AGREEMENT).squared());
-        let meet =
-            inlined!(|on_a: Vector, on_b: Vector| (on_b + shift - on_a).length_squared() <= limit);
-        // The features that gave the normal nearly always hold the points.
-        match features {
-            Features::Edges(of_a, of_b) => {
-                let (p, q) = (self.vertex_a(of_a[0]), self.vertex_b(of_b[0]));
-                let (along_a, along_b) = (self.vertex_a(of_a[1]) - p, self.vertex_b(of_b[1]) - q);
-                let [s, t] = coordinates(q + shift - p, along_a, -along_b);
-                let (on_a, on_b) = (p + along_a * s, q + along_b * t);
-                if meet(on_a, on_b) {
-                    return [on_a, on_b];
-                }
-            }
-            Features::FaceOfA(face, vertex) | Features::FaceOfB(face, vertex) => {
-                let is_of_a = matches!(features, Features::FaceOfA(..));
-                let (polytope, apex) = if is_of_a {
-                    (self.a, self.vertex_b(vertex))
-                } else {
-                    (self.b, self.vertex_a(vertex))
-                };
-                let corner = inlined!(|[index, _]: [_; 2]| if is_of_a {
-                    self.vertex_a(number(index))
-                } else {
-                    self.vertex_b(number(index))
-                });
-                if let [first, second, rest @ ..] = polytope.corners_of(face) {
-                    let hub = corner(*first);
-                    let mut spoke = corner(*second) - hub;
-                    for &next in rest {
-                        let last = core::mem::replace(&mut spoke, corner(next) - hub);
-                        let [s, t] = coordinates(apex - hub, last, spoke);
-                        let on_face = hub + last * s + spoke * Lanes::min(t, 1.0 - s);
-                        let [on_a, on_b] = if is_of_a { [on_face, apex] } else { [apex, on_face] };
-                        if meet(on_a, on_b) {
-                            return [on_a, on_b];
-                        }
-                    }
-                }
-            }
-        }
-        let enough = Enough { near: self.grain, far: f32::INFINITY };
-        match self.shifted(shift).nearest::<L>(normal, enough) {
-            Some(Nearest { on_a, offset, .. }) => [on_a, on_a + offset - shift],
-            None => [self.center; 2],
-        }
-    }
-}
-
-impl WayOut {
-    /// What came earlier wins ties within a `grain`, so a face's normal beats an edge's.
-    #[inline(always)]
-    fn offer(&mut self, other: Self, grain: f32) {
-        if other.gap > self.gap + grain {
-            *self = other;
-        }
-    }
-}
-
-/// The multiples of two vectors that sum to `target`, as seen across both; each is kept within 0 to 1.
-#[inline(always)]
-fn coordinates(target: Vector, first: Vector, second: Vector) -> [f32; 2] {
-    let normal = first.cross(second);
-    let inverse = normal.length_squared().inverse();
-    [
-        (normal.dot(target.cross(second)) * inverse).saturate(),
-        (normal.dot(first.cross(target)) * inverse).saturate(),
-    ]
 }

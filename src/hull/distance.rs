@@ -8,12 +8,14 @@
 //! disagree, the search runs again in `f64`.
 //!
 //! Each step waits for the last, so one pair leaves most of a processor idle. The search therefore takes a pair in
-//! each of the lanes `P`. The farthest vertex of each is found in turn, with vertices in the lanes `L`.
+//! each of the lanes `P`. A lane that has ended keeps its direction, and so its last vertices.
+
+use core::mem::MaybeUninit;
 
 use super::pair::Pair;
 use super::polytope::{Polytope, Vector, splat};
 use super::simplex::{Corner, Simplex};
-use crate::batch::Bits;
+use super::supports::Supports;
 use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
 /// The steps of the fast search, and of the careful one. Two hulls of the greatest size seldom need twenty.
@@ -32,16 +34,24 @@ pub(super) struct Nearest<P = f32> {
     pub gap: P,
 }
 
+pub(super) const COLUMNS: usize = 11;
+
 impl<P: Lanes> Nearest<P> {
     #[inline(always)]
-    pub(super) fn lane(&self, lane: usize) -> Nearest {
-        Nearest {
-            on_a: Wide3::splat(self.on_a.lane(lane)),
-            offset: Wide3::splat(self.offset.lane(lane)),
-            distance: self.distance.lane(lane),
-            normal: Wide3::splat(self.normal.lane(lane)),
-            gap: self.gap.lane(lane),
-        }
+    pub(super) fn read(column: impl Fn(usize) -> P) -> Self {
+        let [on_a, offset, normal] =
+            [Wide3::read(&column, 0), Wide3::read(&column, 3), Wide3::read(&column, 6)];
+        Self { on_a, offset, normal, distance: column(9), gap: column(10) }
+    }
+
+    /// It has [`COLUMNS`].
+    #[inline(always)]
+    pub(super) fn write(&self, mut column: impl FnMut(usize, P)) {
+        self.on_a.write(&mut column, 0);
+        self.offset.write(&mut column, 3);
+        self.normal.write(&mut column, 6);
+        column(9, self.distance);
+        column(10, self.gap);
     }
 }
 
@@ -97,7 +107,11 @@ impl Pair<'_> {
         };
         let enough = Enough { near: Double::splat(near), far: Double::splat(far) };
         let supports = |[of_a, of_b]: [_; 2], _| [support(self.a, of_a), support(self.b, of_b)];
-        frames.descend(true, frames.center, enough, CAREFUL_STEPS, supports).lane(0)
+        let mut rounded = [0.0; COLUMNS];
+        frames
+            .descend(true, frames.center, enough, CAREFUL_STEPS, supports)
+            .write(|column, value| rounded[column] = value.lane(0));
+        Nearest::read(|column| rounded[column])
     }
 }
 
@@ -125,32 +139,13 @@ impl<P: Lanes> Frames<P> {
         guess: Wide3<P>,
         enough: Enough<P>,
     ) -> Nearest<P> {
-        // A lane that has ended keeps its last vertices.
-        let mut found = [[P::Array::default(); 3]; 2];
-        let supports = inlined!(|directions: [Wide3<P>; 2], lanes: P::Mask| {
-            let columns =
-                inlined!(|Wide3 { x, y, z }: Wide3<P>| [x.to_array(), y.to_array(), z.to_array()]);
-            let directions = [columns(directions[0]), columns(directions[1])];
-            for lane in Bits(lanes.bits().into()) {
-                let lane = lane % P::WIDTH;
-                let mut support = inlined!(|side: usize, polytope: &Polytope| {
-                    let [x, y, z] = &directions[side];
-                    let direction =
-                        Vector::new(x.as_ref()[lane], y.as_ref()[lane], z.as_ref()[lane]);
-                    let (vertex, [x, y, z]) =
-                        (polytope.vertex(polytope.support::<L>(direction)), &mut found[side]);
-                    (x.as_mut()[lane], y.as_mut()[lane], z.as_mut()[lane]) =
-                        (vertex.x, vertex.y, vertex.z);
-                });
-                support(0, pair(lane).a);
-                support(1, pair(lane).b);
-            }
-            let vertices = inlined!(|side: usize| Wide3::read(
-                &inlined!(|axis: usize| P::from_array(found[side][axis])),
-                0
-            ));
-            [vertices(0), vertices(1)]
-        });
+        let [mine, theirs] = &mut [[MaybeUninit::uninit(); _]; 2];
+        let mut of_a = Supports::new(inlined!(|lane| pair(lane).a), mine);
+        let mut of_b = Supports::new(inlined!(|lane| pair(lane).b), theirs);
+        let supports = inlined!(|[for_a, for_b]: [Wide3<P>; 2], lanes| [
+            of_a.along::<L>(for_a, lanes),
+            of_b.along::<L>(for_b, lanes)
+        ]);
         self.descend(lanes, guess, enough, FAST_STEPS, supports)
     }
 

@@ -2,16 +2,19 @@
 
 use super::Hull;
 use super::convex::AnyConvex;
-use super::distance::{Enough, Frames};
+use super::distance::{COLUMNS, Enough, Frames, Nearest};
 use super::pair::Pair;
 use crate::batch::Bits;
 use crate::contact::{Manifold, Separation};
 use crate::error::{Error, prefix};
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined, prefetch_lines};
 use crate::math;
 
-/// Up to [`MAX_WIDTH`] pairs.
+/// The pairs in a group. While one half of them is searched, the faces of the other arrive from memory.
+pub(crate) const GROUP: usize = 2 * MAX_WIDTH;
+
+/// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
 pub(crate) type Group<'a> = &'a [[&'a Hull<'a>; 2]];
 
 impl<'a> Hull<'a> {
@@ -57,10 +60,18 @@ fn in_groups<'a, R>(
     answer: fn(Group, f32, &mut [Option<R>]),
 ) -> Result<&mut [Option<R>], Error> {
     let (out, empty) = (prefix(out, pairs.len())?, Hull::default());
-    for results in out.chunks_mut(MAX_WIDTH) {
-        let mut group = [[&empty; 2]; MAX_WIDTH];
-        group.iter_mut().zip(&mut pairs).for_each(|(slot, (a, b))| *slot = [a, b]);
-        answer(&group, margin, results);
+    let mut groups = [[[&empty; 2]; GROUP]; 2];
+    let mut take = |group: &mut [_; GROUP]| {
+        for (slot, (a, b)) in group.iter_mut().zip(&mut pairs) {
+            *slot = [a, b];
+            slot.iter().for_each(|&hull| prefetch_lines::<3, Hull>(hull));
+        }
+    };
+    take(&mut groups[1]);
+    for results in out.chunks_mut(GROUP) {
+        groups[0] = groups[1];
+        take(&mut groups[1]);
+        answer(groups.as_flattened(), margin, results);
     }
     Ok(out)
 }
@@ -68,7 +79,7 @@ fn in_groups<'a, R>(
 #[inline(never)]
 pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separation>]) {
     out.fill(None);
-    each_separation(group, margin, false, &mut |position, pair, cores| {
+    each_separation(group, out.len(), margin, false, &mut |position, pair, cores| {
         if let (Some([a, b]), Some(slot)) = (group.get(position), out.get_mut(position)) {
             let found = a.placed_separation(pair, cores, &AnyConvex::Hull(b));
             *slot = Separation::from_lane(&found).filter(|_| found.is_within(margin));
@@ -79,7 +90,7 @@ pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separatio
 #[inline(never)]
 pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>]) {
     out.fill(None);
-    each_separation(group, margin, true, &mut |position, pair, cores| {
+    each_separation(group, out.len(), margin, true, &mut |position, pair, cores| {
         if let (Some([a, b]), Some(slot)) = (group.get(position), out.get_mut(position)) {
             let found = a.placed_separation(pair, cores, &AnyConvex::Hull(b));
             *slot = Manifold::from_lane(&a.clipped(pair, cores, found, margin));
@@ -90,33 +101,39 @@ pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>])
 /// Takes the position of a pair in its group, and the separation of its cores.
 type Visit<'a> = &'a mut dyn FnMut(usize, &Pair, &WideSeparation<f32>);
 
-/// Visits the pairs that may be within `margin`. The visitor may say that it `needs_faces`.
+/// Visits those of the first `len` pairs that may be within `margin`. The visitor may say that it `needs_faces`.
 #[inline(never)]
-fn each_separation(group: Group, margin: f32, needs_faces: bool, visit: Visit) {
-    let Some([first, _]) = group.first() else { return };
+fn each_separation(group: Group, len: usize, margin: f32, needs_faces: bool, visit: Visit) {
+    let (Some([first, _]), mut pairs) = (group.first(), [Pair::NONE; GROUP]) else { return };
+    for (slot, [a, b]) in pairs.iter_mut().zip(group).take(len) {
+        *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
+    }
     dispatch!(first.backend, L => {
-        for (chunk, hulls) in group.chunks(L::WIDTH).enumerate() {
-            let mut pairs = [Pair::NONE; MAX_WIDTH];
-            for (slot, [a, b]) in pairs.iter_mut().zip(hulls) {
-                *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
-            }
-            let pair = inlined!(|lane: usize| &pairs[lane % MAX_WIDTH]);
+        let (mut found, mut present, mut overlapping) = ([[0.0; GROUP]; COLUMNS], 0, 0);
+        for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
+            let pair = inlined!(|lane: usize| &pairs[(start + lane) % GROUP]);
             let (frames, lanes) = (Frames::<L>::new(pair), L::from_fn(inlined!(|lane| pair(lane).unit)).gt(L::zero()));
             let far = L::from_fn(inlined!(|lane| pair(lane).limit(margin)));
-            let found = frames.search::<L>(pair, lanes, frames.center, Enough { near: frames.grain, far });
+            let nearest = frames.search::<L>(pair, lanes, frames.center, Enough { near: frames.grain, far });
+            nearest.write(inlined!(|column: usize, values: L| values.store(&mut found[column], start)));
 
-            let overlap = found.distance.le(frames.grain + frames.grain);
-            let with_faces = lanes & if needs_faces { found.gap.le(far) } else { overlap };
-            for lane in Bits(with_faces.bits().into()) {
+            let overlap = nearest.distance.le(frames.grain + frames.grain);
+            for lane in Bits((lanes & if needs_faces { nearest.gap.le(far) } else { overlap }).bits().into()) {
                 pair(lane).a.prefetch_faces();
                 pair(lane).b.prefetch_faces();
             }
-            // Like pairs go together, so that branches are predicted.
-            for lane in Bits((lanes & !overlap).bits().into()).chain(Bits((lanes & overlap).bits().into())) {
-                let enough = Enough { near: pair(lane).grain, far: far.lane(lane) };
-                if let Some(nearest) = pair(lane).checked(found.lane(lane), enough) {
-                    visit(chunk * L::WIDTH + lane, pair(lane), &pair(lane).separation_from::<L>(&nearest));
-                }
+            present |= u64::from(lanes.bits()) << start;
+            overlapping |= u64::from(overlap.bits()) << start;
+        }
+        // Like pairs go together, so that branches are predicted.
+        for position in Bits(present & !overlapping).chain(Bits(present & overlapping)) {
+            if let Some([a, b]) = group.get(GROUP + position) {
+                a.body.polytope.prefetch_vertices();
+                b.body.polytope.prefetch_vertices();
+            }
+            let (pair, nearest) = (&pairs[position % GROUP], Nearest::read(inlined!(|column: usize| found[column][position % GROUP])));
+            if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
+                visit(position, pair, &pair.separation_from::<L>(&nearest));
             }
         }
     });

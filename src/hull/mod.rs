@@ -22,8 +22,11 @@ mod planes;
 mod polytope;
 mod queries;
 mod rays;
+mod rounds;
 mod simplex;
+mod supports;
 mod sweep;
+mod way_out;
 
 use core::fmt;
 

@@ -1,7 +1,7 @@
 //! The vertices and faces of a convex core, in lanes. Queries read them where they are stored.
 
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined, prefetch};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined, prefetch_lines};
 
 /// One vector. Unlike a `Vec3`, it has the operations of lanes, and they are always inlined.
 pub(super) type Vector = Wide3<f32>;
@@ -61,15 +61,15 @@ impl<'a> Polytope<'a> {
         (Vector::new(x, y, z), offset)
     }
 
-    /// Asks for the planes and the corners, or for the first of very many.
+    /// Asks for the planes, the corners and the starts, which are stored together; or for their first lines.
     #[inline(always)]
     pub(super) fn prefetch_faces(&self) {
-        let (planes, corners) =
-            (self.planes.as_ptr().cast::<u8>(), self.corners.as_ptr().cast::<u8>());
-        let _ = corners;
-        for line in 0..15 {
-            prefetch(planes.wrapping_add(64 * line));
-        }
+        prefetch_lines::<15, _>(self.planes.as_ptr());
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_vertices(&self) {
+        prefetch_lines::<4, _>(self.vertices.as_ptr());
     }
 
     /// They run counter-clockwise, as seen from outside.
@@ -160,7 +160,7 @@ pub(super) fn splat<L: Lanes>(vector: Vector) -> Wide3<L> {
 
 /// The first three columns.
 #[inline(always)]
-fn load<L: Lanes, const N: usize>(block: &Block<N>, first: usize) -> Wide3<L> {
+pub(super) fn load<L: Lanes, const N: usize>(block: &Block<N>, first: usize) -> Wide3<L> {
     Wide3::new(
         L::load_le(&block[0], first),
         L::load_le(&block[1], first),
@@ -202,20 +202,23 @@ fn best<L: Lanes, const N: usize>(
     score: impl Fn(&Block<N>, usize) -> L,
 ) -> usize {
     let (mut record, mut winner) = (f32::NEG_INFINITY, 0);
+    let Some((head, rest)) = blocks.split_first() else { return 0 };
     for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
-        // The low bits of these floats count the rows.
-        let mut start = L::splat((1 << 23) as f32);
-        let (mut tops, mut starts) = (L::splat(f32::NEG_INFINITY), start);
-        for block in blocks {
+        // The low bits of these floats count the blocks.
+        let mut count = L::splat((1 << 23) as f32);
+        let (mut tops, mut counts) = (score(head, first).max(L::splat(f32::NEG_INFINITY)), count);
+        for block in rest {
             let scores = score(block, first);
-            starts = L::select(scores.gt(tops), start, starts);
-            (tops, start) = (scores.max(tops), start + L::splat(MAX_WIDTH as f32));
+            count = count + L::splat(1.0);
+            (tops, counts) = (scores.max(tops), L::select(scores.gt(tops), count, counts));
         }
         let top = tops.greatest();
-        let lane = tops.ge(top).bits().trailing_zeros() as usize % L::WIDTH;
+        let lane = (tops.ge(top).bits() | 1 << (L::WIDTH - 1)).trailing_zeros() as usize;
         if L::WIDTH == MAX_WIDTH || top.lane(0) > record {
-            (record, winner) =
-                (top.lane(0), usize::from(starts.lane(lane).to_bits() as u16) + first + lane);
+            (record, winner) = (
+                top.lane(0),
+                usize::from(counts.lane(lane).to_bits() as u8) * MAX_WIDTH + first + lane,
+            );
         }
     }
     winner

@@ -97,6 +97,7 @@ impl<L: Lanes> Simplex<L> {
     #[inline(always)]
     pub(super) fn witness(&self, fourth: &Corner<L>, encloses: L::Mask) -> Corner<L> {
         let ([a, b, c], zero, one) = (&self.corners, L::zero(), L::splat(1.0));
+        let fourth = Corner::select(encloses, fourth, a);
         let (p, q, r) = (b.point - a.point, c.point - a.point, fourth.point - a.point);
         let normal = p.cross(q);
         // The origin is reached from the triangle along the fourth edge, or else along the normal.

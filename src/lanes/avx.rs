@@ -135,6 +135,13 @@ impl Lanes for F32x8 {
     }
 
     #[inline(always)]
+    fn greatest(self) -> Self {
+        let halves = self.max(Self(avx!(_mm256_permute2f128_ps::<1>(self.0, self.0))));
+        let pairs = halves.max(Self(avx!(_mm256_permute_ps::<0b01_00_11_10>(halves.0))));
+        pairs.max(Self(avx!(_mm256_permute_ps::<0b10_11_00_01>(pairs.0))))
+    }
+
+    #[inline(always)]
     fn columns_of<const N: usize>(rows: &[[f32; N]]) -> [Self; N] {
         let mut columns = [Self::zero(); N];
         let Some(rows) = rows.first_chunk::<8>() else { return columns };

@@ -50,6 +50,14 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// The same for several lines.
+#[inline(always)]
+pub(crate) fn prefetch_lines<const LINES: usize, T>(start: *const T) {
+    for line in 0..LINES {
+        prefetch(start.wrapping_byte_add(64 * line));
+    }
+}
+
 /// Marks a branch as rare, so that the compiler keeps its registers for the other.
 #[cold]
 #[inline(always)]

@@ -71,19 +71,14 @@ fn scene([least, most]: [f32; 2]) -> Vec<[Rock; 2]> {
     (0..PAIRS).map(pair).collect()
 }
 
-/// Our entry. `test` is given a pair and its index.
+/// Our entry, which answers all pairs in one call.
 fn ours<'a, T: Clone + 'a>(
     rocks: &'a [[Rock; 2]],
-    test: impl Fn(&[Hull; 2], usize) -> Option<T> + 'a,
+    test: impl Fn(&[[Hull; 2]], &mut [Option<T>]) + 'a,
     counts: impl Fn(&Option<T>) -> bool + 'a,
 ) -> Entry<'a> {
     let pairs: Vec<[Hull; 2]> = rocks.iter().map(|pair| pair.each_ref().map(Rock::hull)).collect();
-    let work = move |out: &mut [Option<T>]| {
-        for (index, (pair, slot)) in pairs.iter().zip(out).enumerate() {
-            *slot = test(pair, index);
-        }
-    };
-    written("widehit", vec![None; PAIRS], work, counts)
+    written("widehit", vec![None; PAIRS], move |out| test(&pairs, out), counts)
 }
 
 fn polyhedra(rocks: &[[Rock; 2]]) -> Vec<(Pose, ConvexPolyhedron, Pose, ConvexPolyhedron)> {
@@ -101,7 +96,7 @@ fn separations() -> Times {
     let entries = vec![
         ours(
             &rocks,
-            |[a, b], _| a.separation(b),
+            |pairs, out| _ = Hull::separations_pairwise(pairs.iter().map(|[a, b]| (a, b)), out).unwrap(),
             |found: &Option<Separation>| found.unwrap().distance < 0.0,
         ),
         written("parry", vec![None; PAIRS], parry, |found| {
@@ -128,7 +123,7 @@ fn manifolds() -> Times {
     let entries = vec![
         ours(
             &rocks,
-            |[a, b], _| a.manifold(b, MARGIN),
+            |pairs, out| _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out).unwrap(),
             |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
         ),
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
@@ -145,7 +140,7 @@ fn casts() -> Times {
     let placements: Vec<[Placement; 2]> = rocks.iter().map(|[a, b]| [a.at, b.at]).collect();
     let (pairs, motions) = (polyhedra(&rocks), motions(&placements));
     let entries = vec![
-        ours(&rocks, |[a, b], at| a.sweep_against(motions[at], b), Option::<ShapeHit>::is_some),
+        ours(&rocks, |pairs, out| for (([a, b], &motion), slot) in pairs.iter().zip(&motions).zip(out) { *slot = a.sweep_against(motion, b); }, Option::<ShapeHit>::is_some),
         parry_casts(&pairs, &motions),
         #[cfg(feature = "native-peers")]
         box3d::hull_casts(&rocks, &motions),

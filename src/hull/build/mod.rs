@@ -5,6 +5,7 @@ mod limit;
 mod polyhedron;
 mod quickhull;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::f64::consts::TAU;
 use core::fmt;
@@ -40,7 +41,7 @@ const MAX_COORDINATE: f32 = 1e30;
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct BakedHull {
-    bytes: Vec<u8>,
+    bytes: Box<[u8]>,
 }
 
 impl BakedHull {
@@ -167,7 +168,7 @@ impl BakedHull {
         let words = bytes.as_chunks_mut::<4>().0;
         let rest = words[header::CHECKSUM + 1..].iter().map(|&word| u32::from_le_bytes(word));
         words[header::CHECKSUM] = checksum(rest).to_le_bytes();
-        Self { bytes }
+        Self { bytes: bytes[..].into() }
     }
 }
 

@@ -1,0 +1,82 @@
+//! The farthest vertex of the polytope in each lane, along that lane's direction.
+
+use core::mem::MaybeUninit;
+
+use super::polytope::{Polytope, Vector};
+use crate::batch::Bits;
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
+
+/// The most vertices that are turned into columns.
+const VERTICES: usize = 4 * MAX_WIDTH;
+
+pub(super) type Memory<P> = [MaybeUninit<Wide3<P>>; VERTICES];
+
+/// Small polytopes are copied, with one in each of the lanes `P`. Others are searched in turn, where they lie.
+/// Either way gives the same vertex.
+pub(super) struct Supports<'a, P: Lanes> {
+    polytopes: [&'a Polytope<'a>; MAX_WIDTH],
+    columns: Stack<'a, Wide3<P>>,
+    found: [P::Array; 3],
+}
+
+impl<'a, P: Lanes> Supports<'a, P> {
+    #[inline(always)]
+    pub(super) fn new(
+        polytope: impl Fn(usize) -> &'a Polytope<'a>,
+        memory: &'a mut Memory<P>,
+    ) -> Self {
+        let (mut polytopes, mut blocks, mut columns) =
+            ([polytope(0); MAX_WIDTH], 0, Stack::new(memory));
+        for lane in 0..P::WIDTH {
+            (polytopes[lane], blocks) = (polytope(lane), polytope(lane).vertices.len().max(blocks));
+        }
+        let blocks = if P::WIDTH > 1 && blocks * MAX_WIDTH <= VERTICES { blocks } else { 0 };
+        for _ in 0..blocks {
+            columns.push_first(MAX_WIDTH, [Wide3::all(P::zero()); MAX_WIDTH]);
+        }
+        for block in 0..blocks {
+            let mut rows = [[[0.0; MAX_WIDTH]; MAX_WIDTH]; 3];
+            for lane in 0..P::WIDTH {
+                let own = polytopes[lane].vertices;
+                let own = own.get(block).or(own.last()).unwrap_or(&[[[0; 4]; MAX_WIDTH]; 3]);
+                for axis in 0..3 {
+                    for first in (0..MAX_WIDTH).step_by(P::WIDTH) {
+                        P::load_le(&own[axis], first).store(&mut rows[axis][lane], first);
+                    }
+                }
+            }
+            let [x, y, z] =
+                [P::columns_of(&rows[0]), P::columns_of(&rows[1]), P::columns_of(&rows[2])];
+            for row in 0..MAX_WIDTH {
+                // This is the order in which a search breaks ties.
+                if let Some(vertex) = columns.items().get_mut(row * blocks + block) {
+                    *vertex = Wide3::new(x[row], y[row], z[row]);
+                }
+            }
+        }
+        Self { polytopes, columns, found: Default::default() }
+    }
+
+    /// Only the `lanes` mean anything. A polytope that is searched has its vertices in the lanes `L`.
+    #[inline(always)]
+    pub(super) fn along<L: Lanes>(&mut self, direction: Wide3<P>, lanes: P::Mask) -> Wide3<P> {
+        if let (runs @ [[first, ..], ..], _) = self.columns.items().as_chunks::<MAX_WIDTH>() {
+            let (mut top, mut best) = (P::splat(f32::NEG_INFINITY), *first);
+            for run in runs {
+                for &vertex in run {
+                    let height = vertex.dot(direction);
+                    (top, best) = (height.max(top), Wide3::select(height.gt(top), vertex, best));
+                }
+            }
+            return best;
+        }
+        let [x, y, z] = &mut self.found;
+        for lane in Bits(lanes.bits().into()) {
+            let (lane, polytope) = (lane % P::WIDTH, self.polytopes[lane % P::WIDTH]);
+            let vertex: Vector =
+                polytope.vertex(polytope.support::<L>(Wide3::splat(direction.lane(lane))));
+            (x.as_mut()[lane], y.as_mut()[lane], z.as_mut()[lane]) = (vertex.x, vertex.y, vertex.z);
+        }
+        Wide3::new(P::from_array(*x), P::from_array(*y), P::from_array(*z))
+    }
+}
