@@ -10,8 +10,8 @@ mod rows;
 
 pub(crate) use kernels::{Answer, Kernel};
 pub use kernels::{Collider, Collides};
-pub(crate) use results::store_manifolds;
 pub use results::{Manifold, ManifoldPoint, Separation, ShapeHit};
+pub(crate) use results::{store_manifolds, store_separations};
 pub(crate) use rows::{Rows, Table};
 
 use crate::math::Vec3;

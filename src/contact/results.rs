@@ -186,7 +186,7 @@ fn store<L: Lanes, R>(lanes: u32, out: &mut [Option<R>], write: impl Fn(usize, &
 }
 
 #[inline(always)]
-pub(super) fn store_separations<L: Lanes>(
+pub(crate) fn store_separations<L: Lanes>(
     &WideSeparation { distance, normal: n, on_a: a, on_b: b, .. }: &WideSeparation<L>,
     lanes: L::Mask,
     out: &mut [Option<Separation>],

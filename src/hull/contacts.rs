@@ -5,9 +5,10 @@
 use super::Hull;
 use super::convex::{AnyConvex, Body, Scratch, ZERO, near_part};
 use super::distance::Enough;
-use super::pair::Pair;
+use super::pair::{Frames, Pair};
 use super::polytope::Vector;
-use crate::kernel::{Blocked, Motion, WideHit, WideManifold, WidePoint, WideSeparation, slop};
+use super::pose::Pose;
+use crate::kernel::{Blocked, Motion, WideHit, WideManifold, WideSeparation, slop};
 use crate::lanes::{Lanes, dispatch};
 use crate::math::tolerance::{FEATURE, GRAIN, HULL_CONTACT, HULL_SKIN, MARGIN_GRAINS};
 use crate::math::{self, Vec3};
@@ -109,20 +110,14 @@ impl Hull<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn placed_separation(
+    fn placed_separation(
         &self,
         pair: &Pair,
         cores: &WideSeparation<f32>,
         other: &AnyConvex,
     ) -> WideSeparation<f32> {
-        let (body, unit) = (self.body, pair.unit);
-        WideSeparation {
-            distance: (cores.distance - pair.radius) * unit,
-            normal: self.straightened(cores.normal.combine(&body.axes), other, ZERO),
-            on_a: body.to_world(cores.on_a, unit),
-            on_b: body.to_world(cores.on_b - cores.normal * pair.radius, unit),
-            grain: (pair.grain + pair.radius * GRAIN) * unit,
-        }
+        let found = Pose::new(|_| &self.body, |_| pair).separation(cores);
+        WideSeparation { normal: self.straightened(found.normal, other, ZERO), ..found }
     }
 
     /// Only the near part of an AABB is tested. A normal may lean toward a cut by its rounding, and over the
@@ -145,28 +140,15 @@ impl Hull<'_> {
 
     /// The separation is given twice: of the `cores` in the pair's frame, and of the shapes in the world.
     #[inline(never)]
-    pub(super) fn clipped(
+    fn clipped(
         &self,
         pair: &Pair,
         cores: &WideSeparation<f32>,
-        mut separation: WideSeparation<f32>,
+        separation: WideSeparation<f32>,
         margin: f32,
     ) -> WideManifold<f32> {
-        let patch = dispatch!(self.backend, L => pair.patch::<L>(cores, pair.limit(margin)));
-        let mut points = [WidePoint::absent(); 4];
-        for (slot, point) in points.iter_mut().zip(patch.points()) {
-            let [x, y, z] = point.place;
-            let position = self.body.to_world(Vector::new(x, y, z).combine(&patch.axes), pair.unit);
-            *slot =
-                WidePoint { position, distance: point.distance * pair.unit, id: point.id as f32 };
-        }
-        let [deepest, others @ ..] = points;
-        if separation.distance == f32::INFINITY {
-            separation.distance = deepest.distance;
-        }
-        (separation.on_a, separation.on_b) =
-            (deepest.position, deepest.position + separation.normal * separation.distance);
-        WideManifold::new(&separation, deepest.id, others, margin)
+        let patch = dispatch!(self.backend, L => Frames::new(|_| pair).patch::<L>(|_| pair, true, cores, pair.limit(margin)));
+        Pose::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
     /// This hull moves if it `is_mover`, and otherwise `other` does.

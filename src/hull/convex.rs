@@ -3,6 +3,7 @@
 use super::Hull;
 use super::polytope::{Block, Index, Polytope, Vector, block};
 use crate::kernel::{face_normal, part_near};
+use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle, WideAabb};
 
@@ -81,6 +82,18 @@ pub(super) struct Body<'a> {
     /// No vertex is farther than this from the origin, once scaled. It is NaN if the shape is empty.
     pub reach: f32,
     pub radius: f32,
+}
+
+impl Body<'_> {
+    pub(super) const EMPTY: Self = Self {
+        polytope: Polytope::EMPTY,
+        anchor: ZERO,
+        offset: ZERO,
+        axes: AXES,
+        scale: 1.0,
+        reach: f32::NAN,
+        radius: 0.0,
+    };
 }
 
 /// Holds the polytope of a shape that is not a hull.
@@ -197,13 +210,14 @@ impl Scratch {
 /// Two unit vectors at right angles to a unit `normal` and to each other, without a root: Duff and others,
 /// "Building an Orthonormal Basis, Revisited" (2017).
 #[inline(always)]
-pub(super) fn across(Vector { x, y, z }: Vector) -> [Vector; 2] {
-    let sign = if z < 0.0 { -1.0 } else { 1.0 };
-    let bend = -1.0 / (sign + z);
+pub(super) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
+    let one = P::splat(1.0);
+    let sign = P::select(z.lt(P::zero()), -one, one);
+    let bend = -(sign + z).inverse();
     let mixed = x * y * bend;
     [
-        Vector::new(1.0 + sign * x * x * bend, sign * mixed, -sign * x),
-        Vector::new(mixed, sign + y * y * bend, -y),
+        Wide3::new(one + sign * x * x * bend, sign * mixed, -sign * x),
+        Wide3::new(mixed, sign + y * y * bend, -y),
     ]
 }
 

@@ -62,13 +62,12 @@ impl Pair<'_> {
     /// The same, given the result of a search that was to end within a grain.
     #[inline(always)]
     pub(super) fn separation_from<L: Lanes>(&self, nearest: &Nearest) -> WideSeparation<f32> {
-        let (grain, &Nearest { on_a, offset, distance, normal, .. }) = (self.grain, nearest);
-        if distance > grain + grain {
-            return WideSeparation { distance, normal, on_a, on_b: on_a + offset, grain };
+        match nearest.separation(self.grain) {
+            (separation, true) => separation,
+            (WideSeparation { on_a, on_b, .. }, false) => {
+                L::outlined(inlined!(|| self.separation_along::<L>(&self.way_out::<L>(on_a, on_b))))
+            }
         }
-        L::outlined(
-            inlined!(|| self.separation_along::<L>(&self.way_out::<L>(on_a, on_a + offset))),
-        )
     }
 
     /// The cores touch, or nearly so, at these two points.

@@ -12,10 +12,11 @@
 
 use core::mem::MaybeUninit;
 
-use super::pair::Pair;
+use super::pair::{Frames, Pair};
 use super::polytope::{Polytope, Vector, splat};
 use super::simplex::{Corner, Simplex};
-use super::supports::Supports;
+use super::supports::{Height, Supports};
+use crate::kernel::WideSeparation;
 use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
 /// The steps of the fast search, and of the careful one. Two hulls of the greatest size seldom need twenty.
@@ -37,6 +38,24 @@ pub(super) struct Nearest<P = f32> {
 pub(super) const COLUMNS: usize = 11;
 
 impl<P: Lanes> Nearest<P> {
+    /// Whether its bounds agree, or one of them is `enough`.
+    #[inline(always)]
+    pub(super) fn is_sure(&self, enough: Enough<P>, grain: P) -> P::Mask {
+        self.gap.gt(enough.far)
+            | self.distance.le(enough.near + grain)
+            | (self.distance - self.gap).le(grain + grain)
+    }
+
+    /// The separation of the cores, and the lanes in which they are surely apart, so that it holds.
+    #[inline(always)]
+    pub(super) fn separation(&self, grain: P) -> (WideSeparation<P>, P::Mask) {
+        let &Self { on_a, offset, distance, normal, .. } = self;
+        (
+            WideSeparation { distance, normal, on_a, on_b: on_a + offset, grain },
+            distance.gt(grain + grain),
+        )
+    }
+
     #[inline(always)]
     pub(super) fn read(column: impl Fn(usize) -> P) -> Self {
         let [on_a, offset, normal] =
@@ -64,14 +83,6 @@ pub(super) struct Enough<P = f32> {
     pub far: P,
 }
 
-/// What a search needs of the [`Pair`] in each lane.
-pub(super) struct Frames<P> {
-    scales: [P; 2],
-    pub center: Wide3<P>,
-    axes: [Wide3<P>; 3],
-    pub grain: P,
-}
-
 impl Pair<'_> {
     /// The nearest points, if they are not too far apart. The search starts along `guess`.
     #[inline(always)]
@@ -85,10 +96,7 @@ impl Pair<'_> {
     /// What the fast search has `found`, if its bounds agree.
     #[inline(always)]
     pub(super) fn checked(&self, mut found: Nearest, enough: Enough) -> Option<Nearest> {
-        let is_sure = (found.gap > enough.far)
-            | (found.distance <= enough.near + self.grain)
-            | (found.distance - found.gap <= self.grain + self.grain);
-        if !is_sure {
+        if !found.is_sure(enough, self.grain) {
             found = self.nearest_in_double(enough);
         }
         (found.gap <= enough.far).then_some(found)
@@ -116,20 +124,6 @@ impl Pair<'_> {
 }
 
 impl<P: Lanes> Frames<P> {
-    #[inline(always)]
-    pub(super) fn new<'a>(pair: impl Fn(usize) -> &'a Pair<'a>) -> Self {
-        macro_rules! gather {
-            (vector $($field:tt)*) => { Wide3::new(gather!($($field)*.x), gather!($($field)*.y), gather!($($field)*.z)) };
-            ($($field:tt)*) => { P::from_fn(inlined!(|lane| pair(lane).$($field)*)) };
-        }
-        Self {
-            scales: [gather!(scales[0]), gather!(scales[1])],
-            center: gather!(vector center),
-            axes: [gather!(vector axes[0]), gather!(vector axes[1]), gather!(vector axes[2])],
-            grain: gather!(grain),
-        }
-    }
-
     /// The fast search, in the `lanes`. Its results have yet to be [checked](Pair::checked).
     #[inline(always)]
     pub(super) fn search<'a, L: Lanes>(
@@ -143,8 +137,8 @@ impl<P: Lanes> Frames<P> {
         let mut of_a = Supports::new(inlined!(|lane| pair(lane).a), mine);
         let mut of_b = Supports::new(inlined!(|lane| pair(lane).b), theirs);
         let supports = inlined!(|[for_a, for_b]: [Wide3<P>; 2], lanes| [
-            of_a.along::<L>(for_a, lanes),
-            of_b.along::<L>(for_b, lanes)
+            of_a.best::<L, Height>([for_a; 2], lanes),
+            of_b.best::<L, Height>([for_b; 2], lanes)
         ]);
         self.descend(lanes, guess, enough, FAST_STEPS, supports)
     }

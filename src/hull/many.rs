@@ -1,14 +1,15 @@
-//! Many pairs of hulls at once. Their searches for the distance share the lanes, and the rest is as for one pair.
+//! Many pairs of hulls at once. Each takes a lane, except while the way out of an overlap is searched for.
 
 use super::Hull;
-use super::convex::AnyConvex;
-use super::distance::{COLUMNS, Enough, Frames, Nearest};
-use super::pair::Pair;
+use super::convex::Body;
+use super::distance::{COLUMNS, Enough, Nearest};
+use super::pair::{Frames, Pair, gather};
+use super::pose::Pose;
 use crate::batch::Bits;
-use crate::contact::{Manifold, Separation};
+use crate::contact::{Manifold, Separation, store_manifolds, store_separations};
 use crate::error::{Error, prefix};
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined, prefetch_lines};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch, inlined, prefetch_lines};
 use crate::math;
 
 /// The pairs in a group. While one half of them is searched, the faces of the other arrive from memory.
@@ -78,63 +79,149 @@ fn in_groups<'a, R>(
 
 #[inline(never)]
 pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separation>]) {
-    out.fill(None);
-    each_separation(group, out.len(), margin, false, &mut |position, pair, cores| {
-        if let (Some([a, b]), Some(slot)) = (group.get(position), out.get_mut(position)) {
-            let found = a.placed_separation(pair, cores, &AnyConvex::Hull(b));
-            *slot = Separation::from_lane(&found).filter(|_| found.is_within(margin));
+    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
+    cores.separate(group, out.len(), margin, false);
+    dispatch!(first.backend, L => {
+        for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
+            let found = cores.pose::<L>(group, start).separation(&cores.separation(start));
+            store_separations(&found, found.is_within(margin), out);
         }
     });
 }
 
 #[inline(never)]
 pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>]) {
-    out.fill(None);
-    each_separation(group, out.len(), margin, true, &mut |position, pair, cores| {
-        if let (Some([a, b]), Some(slot)) = (group.get(position), out.get_mut(position)) {
-            let found = a.placed_separation(pair, cores, &AnyConvex::Hull(b));
-            *slot = Manifold::from_lane(&a.clipped(pair, cores, found, margin));
+    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
+    cores.separate(group, out.len(), margin, true);
+    dispatch!(first.backend, L => {
+        for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
+            let (pair, found) = (cores.pairs_from(start), cores.separation::<L>(start));
+            let (lanes, limit) = (found.distance.is_number(), limits::<L>(pair, margin));
+            let patch = Frames::new(pair).patch::<L>(pair, lanes, &found, limit);
+            let pose = cores.pose(group, start);
+            store_manifolds(&pose.manifold(&patch, &pose.separation(&found), margin), lanes, out);
         }
     });
 }
 
-/// Takes the position of a pair in its group, and the separation of its cores.
-type Visit<'a> = &'a mut dyn FnMut(usize, &Pair, &WideSeparation<f32>);
+#[inline(always)]
+fn limits<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>, margin: f32) -> P {
+    P::from_fn(inlined!(|lane| pair(lane).limit(margin)))
+}
 
-/// Visits those of the first `len` pairs that may be within `margin`. The visitor may say that it `needs_faces`.
-#[inline(never)]
-fn each_separation(group: Group, len: usize, margin: f32, needs_faces: bool, visit: Visit) {
-    let (Some([first, _]), mut pairs) = (group.first(), [Pair::NONE; GROUP]) else { return };
-    for (slot, [a, b]) in pairs.iter_mut().zip(group).take(len) {
-        *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
+/// The pairs of a group, and their separations in their own frames.
+struct Cores<'a> {
+    pairs: [Pair<'a>; GROUP],
+    /// The normal, the two points, and the distance. That is NaN if the pair is empty or beyond the margin.
+    columns: [[f32; GROUP]; 10],
+}
+
+impl<'a> Cores<'a> {
+    const NONE: Self = Self { pairs: [Pair::NONE; GROUP], columns: [[0.0; GROUP]; 10] };
+
+    #[inline(always)]
+    fn pairs_from<'s>(&'s self, first: usize) -> impl Fn(usize) -> &'s Pair<'s> + Copy {
+        inlined!(move |lane: usize| &self.pairs[(first + lane) % GROUP])
     }
-    dispatch!(first.backend, L => {
-        let (mut found, mut present, mut overlapping) = ([[0.0; GROUP]; COLUMNS], 0, 0);
-        for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
-            let pair = inlined!(|lane: usize| &pairs[(start + lane) % GROUP]);
-            let (frames, lanes) = (Frames::<L>::new(pair), L::from_fn(inlined!(|lane| pair(lane).unit)).gt(L::zero()));
-            let far = L::from_fn(inlined!(|lane| pair(lane).limit(margin)));
-            let nearest = frames.search::<L>(pair, lanes, frames.center, Enough { near: frames.grain, far });
-            nearest.write(inlined!(|column: usize, values: L| values.store(&mut found[column], start)));
 
-            let overlap = nearest.distance.le(frames.grain + frames.grain);
-            for lane in Bits((lanes & if needs_faces { nearest.gap.le(far) } else { overlap }).bits().into()) {
-                pair(lane).a.prefetch_faces();
-                pair(lane).b.prefetch_faces();
-            }
-            present |= u64::from(lanes.bits()) << start;
-            overlapping |= u64::from(overlap.bits()) << start;
+    #[inline(always)]
+    fn pose<P: Lanes>(&self, group: Group, first: usize) -> Pose<P> {
+        let hull = inlined!(|lane| group
+            .get(first + lane)
+            .map_or(&Body::EMPTY, |[a, _]: &[&Hull; 2]| &a.body));
+        Pose::new(hull, self.pairs_from(first))
+    }
+
+    #[inline(always)]
+    fn separation<P: Lanes>(&self, first: usize) -> WideSeparation<P> {
+        let (column, pair) = (
+            inlined!(|column: usize| P::load(&self.columns[column], first)),
+            self.pairs_from(first),
+        );
+        let [normal, on_a, on_b] =
+            [Wide3::read(&column, 0), Wide3::read(&column, 3), Wide3::read(&column, 6)];
+        WideSeparation { distance: column(9), normal, on_a, on_b, grain: gather!(pair.grain) }
+    }
+
+    #[inline(always)]
+    fn set<P: Lanes>(&mut self, first: usize, found: &WideSeparation<P>, lanes: P::Mask) {
+        let mut column =
+            inlined!(|column: usize, values: P| values.store(&mut self.columns[column], first));
+        found.normal.write(&mut column, 0);
+        found.on_a.write(&mut column, 3);
+        found.on_b.write(&mut column, 6);
+        column(9, P::select(lanes, found.distance, P::splat(f32::NAN)));
+    }
+
+    /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
+    #[inline(never)]
+    fn separate(&mut self, group: Group<'a>, len: usize, margin: f32, needs_faces: bool) {
+        let Some([first, _]) = group.first() else { return };
+        for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {
+            *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
         }
-        // Like pairs go together, so that branches are predicted.
-        for position in Bits(present & !overlapping).chain(Bits(present & overlapping)) {
-            if let Some([a, b]) = group.get(GROUP + position) {
-                a.body.polytope.prefetch_vertices();
-                b.body.polytope.prefetch_vertices();
+        let mut searched = [[0.0; GROUP]; COLUMNS];
+        dispatch!(first.backend, L => {
+            let mut unsettled = 0;
+            for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
+                unsettled |= u64::from(self.search::<L>(start, margin, needs_faces, &mut searched)) << start;
             }
-            let (pair, nearest) = (&pairs[position % GROUP], Nearest::read(inlined!(|column: usize| found[column][position % GROUP])));
-            if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
-                visit(position, pair, &pair.separation_from::<L>(&nearest));
+            self.settle::<L>(Bits(unsettled), margin, &searched, group.get(GROUP..).unwrap_or_default());
+        });
+    }
+
+    /// Settles most of the pairs that are apart. It gives the other lanes, and what their search has found.
+    #[inline(always)]
+    fn search<L: Lanes>(
+        &mut self,
+        first: usize,
+        margin: f32,
+        needs_faces: bool,
+        searched: &mut [[f32; GROUP]; COLUMNS],
+    ) -> u32 {
+        let pair = self.pairs_from(first);
+        let (frames, lanes) =
+            (Frames::<L>::new(pair), L::from_fn(inlined!(|lane| pair(lane).unit)).gt(L::zero()));
+        let enough = Enough { near: frames.grain, far: limits(pair, margin) };
+        let nearest = frames.search::<L>(pair, lanes, frames.center, enough);
+        nearest
+            .write(inlined!(|column: usize, values: L| values.store(&mut searched[column], first)));
+
+        let ((found, is_apart), lanes) =
+            (nearest.separation(frames.grain), lanes & nearest.gap.le(enough.far));
+        for lane in Bits(if needs_faces { lanes } else { lanes & !is_apart }.bits().into()) {
+            pair(lane).a.prefetch_faces();
+            pair(lane).b.prefetch_faces();
+        }
+        let is_settled = is_apart & nearest.is_sure(enough, frames.grain);
+        self.set(first, &found, lanes & is_settled);
+        (lanes & !is_settled).bits()
+    }
+
+    /// Finishes these pairs one by one. Meanwhile it asks for the vertices of the `next`, a few at a time.
+    #[inline(always)]
+    fn settle<L: Lanes>(
+        &mut self,
+        positions: Bits,
+        margin: f32,
+        searched: &[[f32; GROUP]; COLUMNS],
+        next: Group,
+    ) {
+        let mut ahead =
+            next.as_flattened().iter().map(|hull| hull.body.polytope.prefetch_vertices());
+        for position in positions {
+            ahead.by_ref().take(4).for_each(drop);
+            let (pair, nearest) = (
+                &self.pairs[position % GROUP],
+                Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])),
+            );
+            if let Some(nearest) =
+                pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) })
+            {
+                let found = pair.separation_from::<L>(&nearest);
+                self.set(position, &found, true);
             }
         }
-    });
+        ahead.for_each(drop);
+    }
 }

@@ -8,6 +8,7 @@
 
 #[cfg(feature = "alloc")]
 mod build;
+mod candidates;
 mod contacts;
 mod convex;
 mod depth;
@@ -20,9 +21,11 @@ mod pair;
 mod patch;
 mod planes;
 mod polytope;
+mod pose;
 mod queries;
 mod rays;
 mod rounds;
+mod side;
 mod simplex;
 mod supports;
 mod sweep;
@@ -33,8 +36,8 @@ use core::fmt;
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
 pub use convex::Convex;
-use convex::{AXES, Body, ZERO};
 pub(crate) use convex::{AnyConvex, Primitive};
+use convex::{Body, ZERO};
 pub use format::HullLoadError;
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
@@ -75,15 +78,7 @@ impl<'a> Hull<'a> {
 
     fn new(polytope: Polytope<'a>, origin: Vector, own_reach: f32) -> Self {
         let reach = if polytope.vertex_count == 0 { f32::NAN } else { own_reach };
-        let body = Body {
-            polytope,
-            anchor: origin,
-            offset: ZERO,
-            axes: AXES,
-            scale: 1.0,
-            reach,
-            radius: 0.0,
-        };
+        let body = Body { polytope, anchor: origin, reach, ..Body::EMPTY };
         Self { body, origin, own_reach, backend: Backend::best() }
     }
 

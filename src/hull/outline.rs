@@ -1,209 +1,161 @@
-//! A face as it is seen along the normal of a contact. That is the z axis here.
+//! In each lane, a face as it is seen along the normal of a contact. That is the z axis here.
 
-use super::convex::ZERO;
-use super::polytope::{Polytope, Vector, number};
-use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, inlined};
-use crate::math;
+use core::mem::MaybeUninit;
 
-/// The most corners. Of a face with more, every second or third is taken, and so on.
-const CORNERS: usize = 32;
+use super::polytope::{Polytope, number};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
 
-/// The feature that is neither a corner nor an edge. Those have the numbers of their two ends, in rising order.
-const INTERIOR: u16 = 1 << 8;
+/// The most corners. Of a face with more, so many are taken, evenly spread.
+pub(super) const CORNERS: usize = 16;
 
-pub(super) struct Outline {
-    /// The first corner comes again after the last.
-    xs: [f32; CORNERS + MAX_WIDTH],
-    ys: [f32; CORNERS + MAX_WIDTH],
-    zs: [f32; CORNERS + MAX_WIDTH],
-    vertices: [u8; CORNERS + MAX_WIDTH],
-    len: usize,
-    pub normal: Vector,
-    /// The first two corners.
-    ends: [Vector; 2],
-    /// The slopes of the plane along x and y.
-    slopes: [f32; 2],
-    /// One if the corners run counter-clockwise, and else minus one.
-    winding: f32,
+/// A corner or an edge is named by the numbers of its two ends, in rising order. This names the rest of the face.
+const INTERIOR: f32 = 256.0;
+
+/// A corner, and the number of its vertex.
+pub(super) type Corner<P> = (Wide3<P>, P);
+
+pub(super) type Memory<P> = [MaybeUninit<Corner<P>>; CORNERS + 1];
+
+/// Where a polytope is.
+pub(super) struct Projection<P: Lanes> {
+    pub origin: Wide3<P>,
+    pub axes: [Wide3<P>; 3],
+    pub scale: P,
+    /// The lanes in which its face is seen from behind, or else mirrored.
+    pub is_clockwise: P::Mask,
 }
 
-impl Outline {
-    pub(super) const EMPTY: Self = Self {
-        xs: [0.0; CORNERS + MAX_WIDTH],
-        ys: [0.0; CORNERS + MAX_WIDTH],
-        zs: [0.0; CORNERS + MAX_WIDTH],
-        vertices: [0; CORNERS + MAX_WIDTH],
-        len: 0,
-        normal: ZERO,
-        ends: [ZERO; 2],
-        slopes: [0.0; 2],
-        winding: 1.0,
-    };
+pub(super) struct Outline<'a, P> {
+    /// They run counter-clockwise. The first comes again after the last, as often as a lane has room.
+    pub corners: &'a [Corner<P>],
+    pub normal: Wide3<P>,
+    bounds: [Wide3<P>; 2],
+}
 
-    /// Becomes a face of a polytope that has this scale, these axes and this origin.
+impl<'a, P: Lanes> Outline<'a, P> {
+    /// `face` gives the polytope of a lane, and one of its faces.
     #[inline(always)]
-    pub(super) fn trace(
-        &mut self,
-        polytope: &Polytope,
-        face: usize,
-        scale: f32,
-        axes: &[Vector; 3],
-        origin: Vector,
-    ) {
-        let (corners, mut len) = (polytope.corners_of(face), 0);
-        let (stride, mut position) = (corners.len().div_ceil(CORNERS), 0);
-        while let Some(&[vertex, _]) = corners.get(position)
-            && len < CORNERS
-        {
-            let corner = origin + (polytope.vertex(number(vertex)) * scale).combine(axes);
-            (self.xs[len], self.ys[len], self.zs[len]) = (corner.x, corner.y, corner.z);
-            self.vertices[len] = vertex[0];
-            self.ends[len.min(1)] = corner;
-            (len, position) = (len + 1, position + stride);
+    pub(super) fn trace<'p>(
+        face: impl Fn(usize) -> (&'p Polytope<'p>, usize),
+        projection: &Projection<P>,
+        memory: &'a mut Memory<P>,
+    ) -> Self {
+        let (mut rings, mut planes, mut longest) = ([&[][..]; MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], 0);
+        for lane in 0..P::WIDTH {
+            let (polytope, face) = face(lane);
+            (rings[lane], planes[lane]) =
+                (polytope.corners_of(face), super::polytope::row(polytope.planes, face));
+            longest = longest.max(rings[lane].len());
         }
-        (self.xs[len], self.ys[len], self.zs[len]) = (self.xs[0], self.ys[0], self.zs[0]);
-        (self.vertices[len], self.len) = (self.vertices[0], len);
-        self.normal = polytope.plane(face).0.combine(axes);
-        let inverse = -1.0 / self.normal.z;
-        self.slopes = [self.normal.x * inverse, self.normal.y * inverse];
-        // The axes may mirror.
-        self.winding =
-            if self.normal.z * axes[0].cross(axes[1]).dot(axes[2]) < 0.0 { -1.0 } else { 1.0 };
+        let Projection { origin, axes, scale, is_clockwise } = projection;
+        let (mut corners, backward) = (Stack::new(memory), is_clockwise.bits());
+        let mut bounds =
+            [Wide3::all(P::splat(f32::INFINITY)), Wide3::all(P::splat(f32::NEG_INFINITY))];
+        for step in 0..longest.min(CORNERS) {
+            let mut rows = [[0.0; 4]; MAX_WIDTH];
+            for lane in 0..P::WIDTH {
+                let len = rings[lane].len();
+                let ahead = step * len.max(CORNERS) / CORNERS;
+                let position = core::hint::select_unpredictable(
+                    backward >> lane & 1 == 1,
+                    len.wrapping_sub(ahead),
+                    ahead,
+                );
+                let [vertex, _] = rings[lane]
+                    .get(if ahead < len && position < len { position } else { 0 })
+                    .copied()
+                    .unwrap_or_default();
+                let Wide3 { x, y, z } = face(lane).0.vertex(number(vertex));
+                rows[lane] = [x, y, z, vertex[0].into()];
+            }
+            let [x, y, z, numbers] = P::columns_of(&rows);
+            let corner = *origin + (Wide3::new(x, y, z) * *scale).combine(axes);
+            bounds = [corner.min(bounds[0]), corner.max(bounds[1])];
+            corners.push_if(true, (corner, numbers));
+        }
+        if let Some(&first) = corners.items().first() {
+            corners.push_if(true, first);
+        }
+        let [x, y, z, _] = P::columns_of(&planes);
+        Self { corners: corners.into_items(), normal: Wide3::new(x, y, z).combine(axes), bounds }
     }
 
+    /// The two ends of each edge.
     #[inline(always)]
-    pub(super) fn height(&self, [x, y]: [f32; 2]) -> f32 {
-        let first = self.ends[0];
-        first.z + (x - first.x) * self.slopes[0] + (y - first.y) * self.slopes[1]
+    pub(super) fn edges(
+        &self,
+    ) -> impl Iterator<Item = (&'a Corner<P>, &'a Corner<P>)> + use<'a, P> {
+        self.corners.iter().zip(self.corners.get(1..).unwrap_or_default())
+    }
+
+    /// The height of its plane above or below a point.
+    #[inline(always)]
+    pub(super) fn height(&self, at: Wide3<P>) -> P {
+        let Some(&(first, _)) = self.corners.first() else { return at.z };
+        first.z
+            - ((at.x - first.x) * self.normal.x + (at.y - first.y) * self.normal.y) / self.normal.z
     }
 
     /// How far below a point of this segment the capsule around it ends.
     #[inline(always)]
-    pub(super) fn skin(&self, at @ [x, y]: [f32; 2], radius: f32) -> f32 {
-        if radius == 0.0 {
-            return 0.0;
-        }
-        let [low, high] =
-            if self.ends[0].z < self.ends[1].z { self.ends } else { [self.ends[1], self.ends[0]] };
-        let (axis, offset) = (high - low, Vector::new(x, y, self.height(at)) - low);
-        let secant = math::sqrt(axis.length_squared() / (axis.x * axis.x + axis.y * axis.y));
+    pub(super) fn skin(&self, at: Wide3<P>, radius: P) -> P {
+        let &[(from, _), (to, _), ..] = self.corners else { return radius };
+        let (low, high) =
+            (Wide3::select(from.z.lt(to.z), from, to), Wide3::select(from.z.lt(to.z), to, from));
+        let (axis, offset) = (high - low, at - low);
+        let side = radius * (axis.length_squared() / (axis.x.squared() + axis.y.squared())).sqrt();
+        let cap =
+            (radius.squared() - offset.x.squared() - offset.y.squared()).max(P::zero()).sqrt();
         // Straight down leaves through the side, unless that is beyond the lower end.
-        if offset.dot(axis) >= radius * secant * axis.z {
-            return radius * secant;
-        }
-        offset.z
-            + math::sqrt(math::max(
-                radius * radius - offset.x * offset.x - offset.y * offset.y,
-                0.0,
-            ))
+        P::select(offset.dot(axis).ge(side * axis.z), side, offset.z + cap)
     }
 
-    /// The start of an edge, and the way from there to its end.
+    /// The point at which a segment enters this outline, or its start if that is inside; and the lanes that have
+    /// one. The outline is widened by `slack`.
     #[inline(always)]
-    fn edge(&self, index: usize) -> [f32; 4] {
-        let index = index % CORNERS;
-        [
-            self.xs[index],
-            self.ys[index],
-            self.xs[index + 1] - self.xs[index],
-            self.ys[index + 1] - self.ys[index],
-        ]
+    pub(super) fn entry(&self, start: Wide3<P>, end: Wide3<P>, slack: P) -> (Wide3<P>, P::Mask) {
+        let (edge, zero) = (end - start, P::zero());
+        let (mut enter, mut exit, mut live) = (zero, P::splat(1.0), P::everywhere());
+        // Keeps what is inside a line. The start has this much `room` there, and the end so much `less`.
+        let mut narrow = crate::lanes::inlined!(|room: P, less: P| {
+            let (crossing, starts_out, ends_out) = (room / less, room.lt(zero), room.lt(less));
+            enter = P::select(starts_out, crossing.max(enter), enter);
+            exit = P::select(ends_out, crossing.min(exit), exit);
+            live = live & !(starts_out & ends_out);
+        });
+        for (&(from, _), &(to, _)) in self.edges() {
+            let (offset, along) = (start - from, to - from);
+            let widening = slack * (along.x.abs() + along.y.abs());
+            narrow(
+                offset.y * along.x - offset.x * along.y + widening,
+                edge.x * along.y - edge.y * along.x,
+            );
+        }
+        // Widening the edges of a sliver makes it much longer.
+        let (above, below) = (start - self.bounds[0], self.bounds[1] - start);
+        narrow(above.x + slack, -edge.x);
+        narrow(above.y + slack, -edge.y);
+        narrow(below.x + slack, edge.x);
+        narrow(below.y + slack, edge.y);
+        (start + edge * enter, live & enter.le(exit))
     }
 
-    /// Gives `visit` the point at which each edge enters `window`, going counter-clockwise, or else the corner
-    /// at which it starts inside; and its height. The window is widened by `slack`.
+    /// The corner or the edge that a point of the outline is `near`. It has the same name in every face.
     #[inline(always)]
-    pub(super) fn entries<L: Lanes>(
-        &self,
-        window: &Self,
-        slack: f32,
-        mut visit: impl FnMut([f32; 2], f32),
-    ) {
-        let caps = window.caps();
-        for first in (0..self.len.min(CORNERS)).step_by(L::WIDTH) {
-            let (from, to) =
-                if self.winding > 0.0 { (first, first + 1) } else { (first + 1, first) };
-            let (x, y) = (L::load(&self.xs, from), L::load(&self.ys, from));
-            let (run, rise) = (L::load(&self.xs, to) - x, L::load(&self.ys, to) - y);
-            let (mut enter, mut exit, mut live) =
-                (L::zero(), L::splat(1.0), L::first(self.len - first));
-            // Keeps what is on the left of a line.
-            let mut narrow = inlined!(|[at_x, at_y, along_x, along_y]: [f32; 4]| {
-                let widening = L::splat(slack * (along_x.abs() + along_y.abs()));
-                let room = (y - L::splat(at_y)).scale(along_x)
-                    - (x - L::splat(at_x)).scale(along_y)
-                    + widening;
-                let gain = rise.scale(along_x) - run.scale(along_y);
-                let crossing = -room / gain;
-                let (is_out, ends_out) = (room.lt(L::zero()), (room + gain).lt(L::zero()));
-                enter = L::select(is_out, crossing.max(enter), enter);
-                exit = L::select(ends_out, crossing.min(exit), exit);
-                live = live & !(is_out & ends_out);
-            });
-            for index in 0..window.len {
-                let [x, y, run, rise] = window.edge(index);
-                narrow([x, y, run * window.winding, rise * window.winding]);
-            }
-            narrow(caps[0]);
-            narrow(caps[1]);
-            let (x, y) = (x + run * enter, y + rise * enter);
-            let z =
-                L::load(&self.zs, from) + (L::load(&self.zs, to) - L::load(&self.zs, from)) * enter;
-            for lane in Bits((live & enter.le(exit)).bits().into()) {
-                visit([x.lane(lane), y.lane(lane)], z.lane(lane));
-            }
+    pub(super) fn feature(&self, at: Wide3<P>, near: P) -> P {
+        let near = near.squared();
+        let (mut corner, mut edge, mut nearest) =
+            (P::zero(), P::splat(INTERIOR), P::splat(f32::INFINITY));
+        for (&(from, first), &(to, second)) in self.edges() {
+            let (offset, along) = (at - from, to - from);
+            let squared = offset.x.squared() + offset.y.squared();
+            (corner, nearest) =
+                (P::select(squared.lt(nearest), first, corner), squared.min(nearest));
+            let is_near = (along.x * offset.y - along.y * offset.x)
+                .squared()
+                .lt(near * (along.x.squared() + along.y.squared()));
+            edge = P::select(is_near, first.min(second).scale(256.0) + first.max(second), edge);
         }
-    }
-
-    /// A line across each end of the outline's length. Widening its edges alone would make a sliver much longer.
-    #[inline(always)]
-    fn caps(&self) -> [[f32; 4]; 2] {
-        let corners = inlined!(|| self
-            .xs
-            .iter()
-            .zip(&self.ys)
-            .take(self.len)
-            .map(|(&x, &y)| [x - self.xs[0], y - self.ys[0]]));
-        let size = inlined!(|[x, y]: [f32; 2]| x.abs() + y.abs());
-        let [u, v] = corners()
-            .fold([0.0; 2], |far, corner| if size(corner) > size(far) { corner } else { far });
-        let (mut ends, mut extent) = ([[0.0; 2]; 2], [0.0; 2]);
-        for [x, y] in corners() {
-            let along = x * u + y * v;
-            if along < extent[0] {
-                (extent[0], ends[0]) = (along, [x, y]);
-            }
-            if along > extent[1] {
-                (extent[1], ends[1]) = (along, [x, y]);
-            }
-        }
-        // An outline that is a point has no length. Then these keep nothing.
-        let [u, v] = if extent[1] > 0.0 {
-            [u, v]
-        } else {
-            ends = [[4.0, 0.0], [-4.0, 0.0]];
-            [1.0, 0.0]
-        };
-        let (x, y) = (self.xs[0], self.ys[0]);
-        [[x + ends[0][0], y + ends[0][1], v, -u], [x + ends[1][0], y + ends[1][1], -v, u]]
-    }
-
-    /// A number for the corner or the edge that a point of the outline is `near`. It is the same from every face.
-    #[inline(always)]
-    pub(super) fn feature(&self, [x, y]: [f32; 2], near: f32) -> u16 {
-        let (mut corner, mut edge, mut nearest) = (None, INTERIOR, near * near);
-        for index in 0..self.len.min(CORNERS) {
-            let ([from_x, from_y, run, rise], from, to) =
-                (self.edge(index), self.vertices[index], self.vertices[index + 1]);
-            let (x, y) = (x - from_x, y - from_y);
-            if x * x + y * y <= nearest {
-                (corner, nearest) = (Some(u16::from_be_bytes([from; 2])), x * x + y * y);
-            }
-            if (run * y - rise * x).squared() <= near * near * (run * run + rise * rise) {
-                edge = u16::from_be_bytes([from.min(to), from.max(to)]);
-            }
-        }
-        corner.unwrap_or(edge)
+        P::select(nearest.le(near), corner.scale(257.0), edge)
     }
 }

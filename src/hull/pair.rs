@@ -2,7 +2,7 @@
 
 use super::convex::{Body, ZERO};
 use super::polytope::{Polytope, Vector};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::GRAIN;
 
 /// The hull is `a`, and has no radius.
@@ -23,6 +23,41 @@ pub(super) struct Pair<'a> {
     pub grain: f32,
     /// The unit, as a length in the world.
     pub unit: f32,
+}
+
+/// The place and the size of the [`Pair`] in each lane.
+pub(super) struct Frames<P> {
+    pub scales: [P; 2],
+    pub reaches: [P; 2],
+    pub center: Wide3<P>,
+    pub axes: [Wide3<P>; 3],
+    pub radius: P,
+    pub grain: P,
+}
+
+/// A field of what a function gives for each of the lanes `P`.
+macro_rules! gather {
+    (vector $($field:tt)*) => { Wide3::new(gather!($($field)*.x), gather!($($field)*.y), gather!($($field)*.z)) };
+    ($source:ident.$($field:tt)*) => { P::from_fn($crate::lanes::inlined!(|lane| $source(lane).$($field)*)) };
+}
+pub(super) use gather;
+
+impl<P: Lanes> Frames<P> {
+    #[inline(always)]
+    pub(super) fn new<'a>(pair: impl Fn(usize) -> &'a Pair<'a>) -> Self {
+        Self {
+            scales: [gather!(pair.scales[0]), gather!(pair.scales[1])],
+            reaches: [gather!(pair.reaches[0]), gather!(pair.reaches[1])],
+            center: gather!(vector pair.center),
+            axes: [
+                gather!(vector pair.axes[0]),
+                gather!(vector pair.axes[1]),
+                gather!(vector pair.axes[2]),
+            ],
+            radius: gather!(pair.radius),
+            grain: gather!(pair.grain),
+        }
+    }
 }
 
 /// A point of the Minkowski difference: a vertex of `b` minus one of `a`. The two cores touch where that

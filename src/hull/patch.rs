@@ -1,250 +1,208 @@
-//! The points of a manifold: where a face of each core overlaps the other, as seen along the normal.
+//! The points of a manifold: where a side of each core overlaps the other, as seen along the normal.
 //!
-//! Each core's face holds its deepest vertex and the flattest edge from there, since that edge lies on the other
-//! core or is the next to. Faces that are all but coplanar with it count too, so a flat side that was modelled
-//! with noise still bears weight as a whole.
-//!
-//! The edges of each face are clipped to the other, as in Cyrus and Beck (1978). Of the points that gives,
-//! the manifold keeps the deepest, the farthest from that, the farthest from their line, and the farthest
-//! outside their triangle.
+//! The edges of each face are clipped to the other, as in Cyrus and Beck (1978). Each lane has a pair.
 
+use core::mem::MaybeUninit;
+
+use super::candidates::{Candidate, choose};
 use super::convex::across;
-use super::outline::Outline;
-use super::pair::Pair;
-use super::polytope::{Polytope, Vector, splat};
+use super::outline::{CORNERS, Outline, Projection};
+use super::pair::{Frames, Pair};
+use super::side::Side;
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, Wide3, inlined};
-use crate::math;
+use crate::lanes::{Lanes, Mask, Stack, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
-/// The faces of each core that are clipped.
-const FACES: usize = 8;
-/// The least cosine between two faces that count as one side: 0.6 degrees.
-const FLUSH: f32 = 1.0 - 1.0 / 16384.0;
 /// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
 const STEEP: f32 = 0.25;
-/// The points that are gathered before the best four are chosen.
-const GATHERED: usize = 24;
 
-/// A point of the patch.
-#[derive(Clone, Copy, Default)]
-pub(super) struct PatchPoint {
-    /// Where it is on `a`, along the patch's axes. The third is the normal.
-    pub place: [f32; 3],
-    /// To the surface of `b`, radius included.
-    pub distance: f32,
-    pub id: u32,
+pub(super) struct Patch<P: Lanes> {
+    /// Those of the points. The third is the normal.
+    pub axes: [Wide3<P>; 3],
+    /// The deepest is first.
+    pub points: [Candidate<P>; 4],
+    /// What each lies on, in each core.
+    features: [[P; 2]; 4],
+    /// The lanes whose first point is the separation's own, and no corner.
+    has_witness: P::Mask,
 }
 
-pub(super) struct Patch {
-    pub axes: [Vector; 3],
-    points: [PatchPoint; GATHERED],
-    len: usize,
-    grain: f32,
-}
-
-/// The faces of one core that are clipped.
-struct Side {
-    faces: [u16; FACES],
-    len: usize,
-}
-
-impl Side {
-    /// The side of `polytope` toward a unit `direction`.
+impl<P: Lanes> Frames<P> {
+    /// The patch of cores that have this `separation`, in the `lanes`, as far as `limit` from the surface of `b`.
+    /// Where the distance is infinite, only the normal counts.
     #[inline(always)]
-    fn new<L: Lanes>(polytope: &Polytope, direction: Vector, slack: f32) -> Self {
-        let (deepest, toward) =
-            (polytope.vertex(polytope.support::<L>(direction)), splat::<L>(direction));
-        let top = splat::<L>(deepest);
-        let flattest = polytope.best_vertex::<L>(inlined!(|vertex| {
-            -((vertex - top).dot(toward).squared() / (vertex - top).length_squared())
-        }));
-        let next = splat::<L>(polytope.vertex(flattest));
-        let face = polytope.best_face::<L>(inlined!(|normal: Wide3<L>, offset: L| {
-            let holds_edge = normal.dot(top).min(normal.dot(next)).ge(offset - L::splat(slack));
-            normal.dot(toward) + L::select(holds_edge, L::splat(2.0), L::zero())
-        }));
-        let (mut side, own) =
-            (Self { faces: [face as u16; FACES], len: 1 }, splat::<L>(polytope.plane(face).0));
-        for start in polytope.words() {
-            for bit in polytope
-                .faces_where::<L>(start, inlined!(|normal, _| normal.dot(own).ge(L::splat(FLUSH))))
-            {
-                if start + bit != face && side.len < FACES {
-                    (side.faces[side.len], side.len) = ((start + bit) as u16, side.len + 1);
+    pub(super) fn patch<'a, L: Lanes>(
+        &self,
+        pair: impl Fn(usize) -> &'a Pair<'a>,
+        lanes: P::Mask,
+        separation: &WideSeparation<P>,
+        limit: P,
+    ) -> Patch<P> {
+        let (normal, [u, v], zero) = (separation.normal, across(separation.normal), P::zero());
+        let axes = [u, v, normal];
+        let mut witness = Candidate {
+            place: separation.on_a.along(&axes),
+            distance: separation.distance - self.radius,
+        };
+        let absent = Candidate::absent();
+        let mut patch = Patch {
+            axes,
+            points: [witness, absent, absent, absent],
+            features: [[zero; 2]; 4],
+            has_witness: lanes,
+        };
+        let is_unknown = lanes & separation.distance.ge(P::splat(f32::INFINITY));
+        // A sphere touches at one point.
+        let lanes = lanes & P::from_fn(inlined!(|lane| pair(lane).b.face_count() as f32)).gt(zero);
+        if lanes.none() {
+            return patch;
+        }
+
+        let of_a = Projection {
+            origin: Wide3::all(zero),
+            axes: [
+                Wide3::new(u.x, v.x, normal.x),
+                Wide3::new(u.y, v.y, normal.y),
+                Wide3::new(u.z, v.z, normal.z),
+            ],
+            scale: self.scales[0],
+            is_clockwise: !P::everywhere(),
+        };
+        let [x, y, z] = self.axes;
+        let of_b = Projection {
+            origin: self.center.along(&axes),
+            axes: [x.along(&axes), y.along(&axes), z.along(&axes)],
+            scale: self.scales[1],
+            is_clockwise: x.cross(y).dot(z).gt(zero),
+        };
+        let flatness = inlined!(
+            |side: usize| (self.reaches[side] / self.scales[side]).scale(4.0 * HULL_FLATNESS)
+        );
+        let mine = Side::new::<L>(inlined!(|lane| pair(lane).a), lanes, normal, flatness(0));
+        let theirs = Side::new::<L>(
+            inlined!(|lane| pair(lane).b),
+            lanes,
+            (-normal).along(&self.axes),
+            flatness(1),
+        );
+
+        let is_lone_point = is_unknown & !mine.has(0);
+        if !is_lone_point.none() {
+            let (place, low) = (
+                (mine.deepest * of_a.scale).along(&axes),
+                of_b.origin + (theirs.deepest * of_b.scale).combine(&of_b.axes),
+            );
+            witness = Candidate::select(
+                is_lone_point,
+                &Candidate { place, distance: low.z - place.z },
+                &witness,
+            );
+            patch.points[0] = witness;
+        }
+
+        let [first, second] = &mut [[MaybeUninit::uninit(); _]; 2];
+        for i in mine.positions() {
+            let on_a =
+                Outline::trace(inlined!(|lane| (pair(lane).a, mine.face(lane, i))), &of_a, first);
+            for j in theirs.positions() {
+                let lanes = mine.has(i) & theirs.has(j);
+                if !lanes.none() {
+                    let on_b = Outline::trace(
+                        inlined!(|lane| (pair(lane).b, theirs.face(lane, j))),
+                        &of_b,
+                        second,
+                    );
+                    self.extend(&mut patch, lanes, [&on_a, &on_b], (&witness, i + j > 0), limit);
                 }
             }
-        }
-        side
-    }
-
-    #[inline(always)]
-    fn faces(&self) -> impl Iterator<Item = usize> {
-        self.faces.iter().take(self.len).map(|&face| face.into())
-    }
-}
-
-impl Pair<'_> {
-    /// The patch of cores that have this `separation`, as far as `limit` from the surface of `b`. Where the
-    /// distance is infinite, only the normal counts.
-    #[inline(always)]
-    pub(super) fn patch<L: Lanes>(&self, separation: &WideSeparation<f32>, limit: f32) -> Patch {
-        let (normal, [u, v]) = (separation.normal, across(separation.normal));
-        let (axes, grain) = ([u, v, normal], self.grain);
-        let mut patch = Patch { axes, points: [PatchPoint::default(); GATHERED], len: 0, grain };
-        let Vector { x, y, z } = separation.on_a.along(&axes);
-        let mut deepest =
-            PatchPoint { place: [x, y, z], distance: separation.distance - self.radius, id: 0 };
-        if self.a.face_count() > 0 && self.b.face_count() > 0 {
-            deepest.id = self.clip::<L>(&mut patch, [x, y], limit);
-        } else if deepest.distance == f32::INFINITY {
-            // One core is a point.
-            let (on_a, on_b) = (self.vertex_a(0), self.vertex_b(self.lowest_of_b::<L>(normal)));
-            let Vector { x, y, z } = on_a.along(&axes);
-            deepest = PatchPoint { place: [x, y, z], distance: normal.dot(on_b - on_a), id: 0 };
-        }
-        // The separation's own point may lie anywhere in a flat patch, so a corner that is as deep is better.
-        patch.keep_best();
-        if patch
-            .points()
-            .first()
-            .is_none_or(|first| first.distance > deepest.distance + 2.0 * AGREEMENT * grain)
-        {
-            (patch.points[patch.len % GATHERED], patch.points[0]) = (patch.points[0], deepest);
-            patch.len += 1;
-            patch.keep_best();
         }
         patch
     }
 
-    /// Fills `patch`, and gives the id of the point at `witness`.
+    /// Clips two faces to each other, and chooses among their points and any that the patch `has_earlier`.
     #[inline(always)]
-    fn clip<L: Lanes>(&self, patch: &mut Patch, witness: [f32; 2], limit: f32) -> u32 {
-        let (axes, slack) = (patch.axes, self.grain);
-        let axes_of_b =
-            [self.axes[0].along(&axes), self.axes[1].along(&axes), self.axes[2].along(&axes)];
-        let axes_of_a =
-            [0, 1, 2].map(|axis| Vector::new(axes[0].on(axis), axes[1].on(axis), axes[2].on(axis)));
-        let flatness =
-            inlined!(|side: usize| 4.0 * HULL_FLATNESS * self.reaches[side] / self.scales[side]);
-        let mine = Side::new::<L>(self.a, axes[2], flatness(0));
-        let theirs = Side::new::<L>(self.b, (-axes[2]).along(&self.axes), flatness(1));
-        let near = 2.0 * FEATURE * Lanes::min(self.reaches[0], self.reaches[1]) + AGREEMENT * slack;
+    fn extend(
+        &self,
+        patch: &mut Patch<P>,
+        lanes: P::Mask,
+        [a, b]: [&Outline<P>; 2],
+        (witness, has_earlier): (&Candidate<P>, bool),
+        limit: P,
+    ) {
+        let mut memory = [MaybeUninit::uninit(); 4 + 2 * CORNERS];
+        let (mut points, earlier) = (Stack::new(&mut memory), (patch.points, patch.features));
+        let [deepest, second, third, fourth] = patch.points;
+        points.push_first(
+            if has_earlier { 4 } else { 0 },
+            [deepest.only_in(!patch.has_witness), second, third, fourth],
+        );
 
-        let (mut of_a, mut of_b, mut own_id) = (Outline::EMPTY, Outline::EMPTY, None);
-        for face_of_a in mine.faces() {
-            of_a.trace(self.a, face_of_a, self.scales[0], &axes_of_a, Vector::all(0.0));
-            for face_of_b in theirs.faces() {
-                of_b.trace(self.b, face_of_b, self.scales[1], &axes_of_b, self.center.along(&axes));
-                let id = inlined!(|at| mix(of_a.feature(at, near), of_b.feature(at, near)));
-                own_id.get_or_insert_with(inlined!(|| id(witness)));
-                let (faces_b, faces_a) = (of_a.normal.z >= STEEP, of_b.normal.z <= -STEEP);
-                for is_of_a in [true, false] {
-                    let (clipped, window, is_level) =
-                        if is_of_a { (&of_a, &of_b, faces_a) } else { (&of_b, &of_a, faces_b) };
-                    if !is_level || self.radius > 0.0 && !faces_a {
-                        continue;
-                    }
-                    clipped.entries::<L>(
-                        window,
-                        slack,
-                        inlined!(|at: [f32; 2], own: f32| {
-                            let (height, top) = if is_of_a {
-                                (own, of_b.height(at))
-                            } else {
-                                (of_a.height(at), own)
-                            };
-                            let distance = top - height - of_b.skin(at, self.radius);
-                            if distance <= limit {
-                                patch.push(PatchPoint {
-                                    place: [at[0], at[1], height],
-                                    distance,
-                                    id: id(at),
-                                });
-                            }
-                        }),
-                    );
-                }
+        let (is_round, steep) = (self.radius.gt(P::zero()), P::splat(STEEP));
+        let (a_bears, b_bears) = (a.normal.z.ge(steep), b.normal.z.le(-steep));
+        let mut add = inlined!(|place: Wide3<P>, top: P, lanes: P::Mask| {
+            let mut distance = top - place.z;
+            if !is_round.none() {
+                distance = P::select(
+                    is_round,
+                    distance - b.skin(Wide3 { z: top, ..place }, self.radius),
+                    distance,
+                );
+            }
+            let lanes = lanes & distance.le(limit);
+            points.push_if(!lanes.none(), Candidate { place, distance }.only_in(lanes));
+        });
+        for (&(start, _), &(end, _)) in a.edges() {
+            let (on_a, enters) = b.entry(start, end, self.grain);
+            add(on_a, b.height(on_a), enters & b_bears);
+        }
+        for (&(start, _), &(end, _)) in b.edges() {
+            let (on_b, enters) = a.entry(start, end, self.grain);
+            add(
+                Wide3 { z: a.height(on_b), ..on_b },
+                on_b.z,
+                enters & a_bears & (b_bears | !is_round),
+            );
+        }
+
+        let (chosen, has_witness) = choose(points.items(), witness, self.grain);
+        let near =
+            self.reaches[0].min(self.reaches[1]).scale(2.0 * FEATURE) + self.grain.scale(AGREEMENT);
+        for (slot, point) in chosen.iter().enumerate() {
+            if (lanes & point.place.x.is_number()).none() && !has_earlier {
+                continue;
+            }
+            let mut features = [a.feature(point.place, near), b.feature(point.place, near)];
+            // A point of other faces keeps what it had.
+            for (known, theirs) in
+                earlier.0.iter().zip(&earlier.1).take(if has_earlier { 4 } else { 0 })
+            {
+                let is_same = known.place.le(point.place) & point.place.le(known.place);
+                features = [
+                    P::select(is_same, theirs[0], features[0]),
+                    P::select(is_same, theirs[1], features[1]),
+                ];
+            }
+            patch.points[slot] = Candidate::select(lanes, point, &patch.points[slot]);
+            for side in 0..2 {
+                patch.features[slot][side] =
+                    P::select(lanes, features[side], patch.features[slot][side]);
             }
         }
-        own_id.unwrap_or(0)
+        patch.has_witness = lanes & has_witness | !lanes & patch.has_witness;
     }
 }
 
-/// An id from the feature of each core. It is small enough for an `f32` to hold exactly.
-#[inline(always)]
-fn mix(of_a: u16, of_b: u16) -> u32 {
-    (u32::from(of_a) << 16 | u32::from(of_b)).wrapping_mul(0x9e37_79b1) >> 8
-}
-
-impl Patch {
-    /// The deepest is first.
+impl<P: Lanes> Patch<P> {
+    /// That of a point. It is small enough for an `f32` to hold exactly.
     #[inline(always)]
-    pub(super) fn points(&self) -> &[PatchPoint] {
-        self.points.get(..self.len).unwrap_or_default()
-    }
-
-    #[inline(always)]
-    fn push(&mut self, point: PatchPoint) {
-        let known = self.points.iter_mut().take(self.len).find(|known| known.id == point.id);
-        if let Some(known) = known {
-            if point.distance < known.distance - self.grain {
-                *known = point;
-            }
-            return;
-        }
-        if self.len == GATHERED {
-            self.keep_best();
-        }
-        (self.points[self.len % GATHERED], self.len) = (point, self.len + 1);
-    }
-
-    #[inline(always)]
-    fn keep_best(&mut self) {
-        if self.len > 1 {
-            self.choose();
-        }
-    }
-
-    /// Keeps up to four points. Earlier ones win ties within rounding, so that a patch at rest keeps its choice.
-    #[inline(never)]
-    fn choose(&mut self) {
-        let (grain, Some(points @ [_, ..])) = (self.grain, self.points.get_mut(..self.len)) else {
-            return;
-        };
-        let mut kept = 0;
-        let mut keep =
-            |points: &mut [PatchPoint], least: f32, score: &dyn Fn(&PatchPoint) -> f32| {
-                let (mut record, mut best) = (least, None);
-                for (index, point) in points.iter().enumerate().skip(kept) {
-                    if score(point) > record {
-                        (record, best) = (score(point) + grain, Some(index));
-                    }
-                }
-                let best = best.filter(|&best| best < points.len() && kept < points.len())?;
-                points.swap(kept, best);
-                kept += 1;
-                points.get(kept - 1).map(|point| point.place)
-            };
-        // How far a point is on the left of a line.
-        let aside = |[x, y, _]: [f32; 3], to: [f32; 3], point: &PatchPoint| {
-            let (run, rise) = (to[0] - x, to[1] - y);
-            (run * (point.place[1] - y) - rise * (point.place[0] - x))
-                / Lanes::sqrt(run * run + rise * rise)
-        };
-        let least = AGREEMENT * grain;
-        if let Some(a) = keep(points, f32::NEG_INFINITY, &|point| -point.distance)
-            && let Some(b) = keep(points, 0.0, &|point| {
-                Vector::new(point.place[0] - a[0], point.place[1] - a[1], 0.0).length()
-            })
-            && let Some(c) = keep(points, least, &|point| aside(a, b, point).abs())
-        {
-            let is_left = aside(a, b, &PatchPoint { place: c, ..PatchPoint::default() }) > 0.0;
-            let [a, b] = if is_left { [b, a] } else { [a, b] };
-            keep(points, least, &|point| {
-                math::max(aside(a, b, point), math::max(aside(b, c, point), aside(c, a, point)))
-            });
-        }
-        self.len = kept;
+    pub(super) fn id(&self, slot: usize) -> P {
+        let [of_a, of_b] = self.features[slot % 4];
+        // The low bits of a small whole number plus this are that number.
+        let whole = P::splat((1 << 23) as f32);
+        let (of_a, of_b) = (of_a + whole, of_b + whole);
+        P::from_fn(inlined!(|lane| {
+            let both = of_a.lane(lane).to_bits() << 16 | of_b.lane(lane).to_bits() & 0xffff;
+            (both.wrapping_mul(0x9e37_79b1) >> 8) as i32 as f32
+        }))
     }
 }

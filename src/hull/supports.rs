@@ -1,15 +1,30 @@
-//! The farthest vertex of the polytope in each lane, along that lane's direction.
+//! The best vertex of the polytope in each lane, such as the farthest along that lane's direction.
 
 use core::mem::MaybeUninit;
 
-use super::polytope::{Polytope, Vector};
+use super::polytope::Polytope;
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
 /// The most vertices that are turned into columns.
 const VERTICES: usize = 4 * MAX_WIDTH;
 
 pub(super) type Memory<P> = [MaybeUninit<Wide3<P>>; VERTICES];
+
+/// What makes a vertex the best, given two vectors.
+pub(super) trait Score {
+    fn of<V: Lanes>(vertex: Wide3<V>, vectors: [Wide3<V>; 2]) -> V;
+}
+
+/// How far it lies along the first vector.
+pub(super) struct Height;
+
+impl Score for Height {
+    #[inline(always)]
+    fn of<V: Lanes>(vertex: Wide3<V>, [direction, _]: [Wide3<V>; 2]) -> V {
+        vertex.dot(direction)
+    }
+}
 
 /// Small polytopes are copied, with one in each of the lanes `P`. Others are searched in turn, where they lie.
 /// Either way gives the same vertex.
@@ -59,12 +74,16 @@ impl<'a, P: Lanes> Supports<'a, P> {
 
     /// Only the `lanes` mean anything. A polytope that is searched has its vertices in the lanes `L`.
     #[inline(always)]
-    pub(super) fn along<L: Lanes>(&mut self, direction: Wide3<P>, lanes: P::Mask) -> Wide3<P> {
+    pub(super) fn best<L: Lanes, S: Score>(
+        &mut self,
+        vectors: [Wide3<P>; 2],
+        lanes: P::Mask,
+    ) -> Wide3<P> {
         if let (runs @ [[first, ..], ..], _) = self.columns.items().as_chunks::<MAX_WIDTH>() {
             let (mut top, mut best) = (P::splat(f32::NEG_INFINITY), *first);
             for run in runs {
                 for &vertex in run {
-                    let height = vertex.dot(direction);
+                    let height = S::of(vertex, vectors);
                     (top, best) = (height.max(top), Wide3::select(height.gt(top), vertex, best));
                 }
             }
@@ -73,8 +92,9 @@ impl<'a, P: Lanes> Supports<'a, P> {
         let [x, y, z] = &mut self.found;
         for lane in Bits(lanes.bits().into()) {
             let (lane, polytope) = (lane % P::WIDTH, self.polytopes[lane % P::WIDTH]);
-            let vertex: Vector =
-                polytope.vertex(polytope.support::<L>(Wide3::splat(direction.lane(lane))));
+            let own = [Wide3::splat(vectors[0].lane(lane)), Wide3::splat(vectors[1].lane(lane))];
+            let vertex =
+                polytope.vertex(polytope.best_vertex::<L>(inlined!(|vertex| S::of(vertex, own))));
             (x.as_mut()[lane], y.as_mut()[lane], z.as_mut()[lane]) = (vertex.x, vertex.y, vertex.z);
         }
         Wide3::new(P::from_array(*x), P::from_array(*y), P::from_array(*z))

@@ -51,6 +51,11 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// The items, from the bottom up.
     #[inline(always)]
     pub(crate) fn items(&mut self) -> &mut [T] {
+        Stack { items: self.items, len: self.len }.into_items()
+    }
+
+    #[inline(always)]
+    pub(crate) fn into_items(self) -> &'a mut [T] {
         // SAFETY: the first `len` items are in bounds and initialised, and have the layout of `T`.
         unsafe { core::slice::from_raw_parts_mut(self.items.as_mut_ptr().cast(), self.len) }
     }

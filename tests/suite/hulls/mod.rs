@@ -188,3 +188,48 @@ fn powers_of_two_change_no_bits() {
         assert_eq!(answers(rng.pick(&[1.0 / 4096.0, 65_536.0])), answers(1.0), "{rock:?}");
     }
 }
+
+/// Small hulls share the lanes in another way than large ones, and an empty one leaves its lane idle.
+#[test]
+fn many_pairs_give_the_bits_of_one() {
+    let (mut rng, large) = (Rng(184), BakedHull::cylinder(1.0, 1.0, 40).unwrap());
+    for _ in 0..rounds(60) {
+        let len = rng.below(50);
+        let rocks: Vec<(Rock, Rock)> = (0..len).map(|_| hard_pair(&mut rng)).collect();
+        let baked: Vec<_> = rocks.iter().map(|(a, b)| [a.bake(), b.bake()]).collect();
+        let mut pairs: Vec<[Hull; 2]> = rocks
+            .iter()
+            .zip(&baked)
+            .map(|((a, b), baked)| [a.place(&baked[0]), b.place(&baked[1])])
+            .collect();
+        for (pair, (rock, _)) in pairs.iter_mut().zip(&rocks) {
+            if rng.one_in(20) {
+                let Obb { center, axes, half_extents } = rock.frame;
+                pair[rng.below(2)] = rng.pick(&[Hull::default(), large.hull()]).placed_along(
+                    center,
+                    axes,
+                    half_extents.x,
+                );
+            }
+        }
+        let margin = rng.pick(&[f32::NAN, 0.01, 1.0, f32::INFINITY]);
+        let gaps: Vec<_> = pairs.iter().map(|[a, b]| a.separation(b)).collect();
+        let patches: Vec<_> = pairs.iter().map(|[a, b]| a.manifold(b, margin)).collect();
+        for backend in Backend::available() {
+            pairs.iter_mut().for_each(|[a, _]| *a = a.with_backend(backend));
+            let (all, case) = (|| pairs.iter().map(|[a, b]| (a, b)), &(backend, &rocks));
+            let stale = pairs.iter().find_map(|[a, b]| a.separation(b));
+            assert_same(Hull::separations_pairwise(all(), &mut [stale; 50]).unwrap(), &gaps, case);
+            assert_same(
+                Hull::manifolds_pairwise(all(), margin, &mut [None; 50]).unwrap(),
+                &patches,
+                case,
+            );
+        }
+    }
+    let (hull, mut short) = (large.hull(), [None; 2]);
+    assert_eq!(
+        Hull::separations_pairwise([(&hull, &hull); 3], &mut short),
+        Err(widehit::Error::BufferTooSmall { needed: 3, found: 2 })
+    );
+}

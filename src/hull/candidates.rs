@@ -1,0 +1,89 @@
+//! The points that a manifold could have, and the choice of four: the deepest, the farthest from that, the farthest
+//! from their line, and the one that adds most to their triangle.
+
+use crate::lanes::{Lanes, Wide3, inlined};
+use crate::math::tolerance::AGREEMENT;
+
+/// A point of a patch, in each lane. Where there is none, its x is NaN, and so is all that is measured from it.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<P> {
+    /// Where it is on `a`. The z axis is the normal.
+    pub place: Wide3<P>,
+    /// To the surface of `b`, radius included.
+    pub distance: P,
+}
+
+impl<P: Lanes> Candidate<P> {
+    #[inline(always)]
+    pub(super) fn absent() -> Self {
+        Self { place: Wide3::all(P::splat(f32::NAN)), distance: P::splat(f32::INFINITY) }
+    }
+
+    #[inline(always)]
+    pub(super) fn only_in(self, lanes: P::Mask) -> Self {
+        let Self { place, distance } = Self::select(lanes, &self, &Self::absent());
+        Self { place: Wide3 { x: place.x, ..self.place }, distance }
+    }
+
+    #[inline(always)]
+    pub(super) fn select(lanes: P::Mask, yes: &Self, no: &Self) -> Self {
+        Self {
+            place: Wide3::select(lanes, yes.place, no.place),
+            distance: P::select(lanes, yes.distance, no.distance),
+        }
+    }
+}
+
+/// The point with the greatest score, if that is above `least`. Earlier ones win within a `tie`, so that rounding
+/// does not change the choice of a patch at rest.
+#[inline(always)]
+fn best<P: Lanes>(
+    points: &[Candidate<P>],
+    mut least: P,
+    tie: P,
+    score: impl Fn(&Candidate<P>) -> P,
+) -> Candidate<P> {
+    let mut best = Candidate::absent();
+    for point in points {
+        let is_better = score(point).gt(least);
+        (best, least) = (
+            Candidate::select(is_better, point, &best),
+            P::select(is_better, score(point) + tie, least),
+        );
+    }
+    best
+}
+
+/// The best four. The deepest is first, and in the lanes that come with them it is the separation's `witness`.
+#[inline(always)]
+pub(super) fn choose<P: Lanes>(
+    points: &[Candidate<P>],
+    witness: &Candidate<P>,
+    grain: P,
+) -> ([Candidate<P>; 4], P::Mask) {
+    let deepest =
+        best(points, P::splat(f32::NEG_INFINITY), grain, inlined!(|point| -point.distance));
+    // The witness may lie anywhere in a flat patch, so a corner that is as deep is better.
+    let is_as_deep = (deepest.distance - witness.distance).le(grain.scale(2.0 * AGREEMENT));
+    let a = Candidate::select(is_as_deep, &deepest, witness);
+    let apart = inlined!(|point: &Candidate<P>| {
+        let Wide3 { x, y, .. } = point.place - a.place;
+        (x.squared() + y.squared()).sqrt()
+    });
+    let b = best(points, P::zero(), grain, apart);
+    let tie = grain * apart(&b);
+    let c = best(points, tie.scale(AGREEMENT), tie, inlined!(|point| area(&a, &b, point).abs()));
+    let outward = P::select(area(&a, &b, &c).gt(P::zero()), P::splat(-1.0), P::splat(1.0));
+    let added = inlined!(|point: &Candidate<P>| {
+        (area(&a, &b, point) * outward)
+            .max(area(&b, &c, point) * outward)
+            .max(area(&c, &a, point) * outward)
+    });
+    ([a, b, c, best(points, tie.scale(AGREEMENT), tie, added)], !is_as_deep)
+}
+
+/// Twice that of a triangle; positive if it runs counter-clockwise.
+#[inline(always)]
+fn area<P: Lanes>(a: &Candidate<P>, b: &Candidate<P>, c: &Candidate<P>) -> P {
+    (b.place - a.place).cross(c.place - a.place).z
+}

@@ -1,0 +1,79 @@
+//! From the frame of the pair in each lane, back to the world.
+
+use super::convex::Body;
+use super::pair::{Pair, gather};
+use super::patch::Patch;
+use crate::kernel::{WideManifold, WidePoint, WideSeparation};
+use crate::lanes::{Lanes, Wide3, inlined};
+use crate::math::tolerance::GRAIN;
+
+pub(super) struct Pose<P> {
+    anchor: Wide3<P>,
+    offset: Wide3<P>,
+    axes: [Wide3<P>; 3],
+    unit: P,
+    radius: P,
+}
+
+impl<P: Lanes> Pose<P> {
+    /// `hull` gives the first body of each pair.
+    #[inline(always)]
+    pub(super) fn new<'a>(
+        hull: impl Fn(usize) -> &'a Body<'a>,
+        pair: impl Fn(usize) -> &'a Pair<'a>,
+    ) -> Self {
+        Self {
+            anchor: gather!(vector hull.anchor),
+            offset: gather!(vector hull.offset),
+            axes: [
+                gather!(vector hull.axes[0]),
+                gather!(vector hull.axes[1]),
+                gather!(vector hull.axes[2]),
+            ],
+            unit: gather!(pair.unit),
+            radius: gather!(pair.radius),
+        }
+    }
+
+    #[inline(always)]
+    fn point(&self, point: Wide3<P>) -> Wide3<P> {
+        self.anchor + (self.offset + (point * self.unit).combine(&self.axes))
+    }
+
+    /// From the separation of the `cores`, that of the shapes.
+    #[inline(always)]
+    pub(super) fn separation(&self, cores: &WideSeparation<P>) -> WideSeparation<P> {
+        WideSeparation {
+            distance: (cores.distance - self.radius) * self.unit,
+            normal: cores.normal.combine(&self.axes),
+            on_a: self.point(cores.on_a),
+            on_b: self.point(cores.on_b - cores.normal * self.radius),
+            grain: (cores.grain + self.radius.scale(GRAIN)) * self.unit,
+        }
+    }
+
+    /// The `separation` is in the world already. If its distance is infinite, the patch gives one.
+    #[inline(always)]
+    pub(super) fn manifold(
+        &self,
+        patch: &Patch<P>,
+        separation: &WideSeparation<P>,
+        margin: f32,
+    ) -> WideManifold<P> {
+        let point = inlined!(|slot: usize| WidePoint {
+            position: self.point(patch.points[slot].place.combine(&patch.axes)),
+            distance: patch.points[slot].distance * self.unit,
+            id: patch.id(slot),
+        });
+        let (deepest, is_known) = (point(0), separation.distance.lt(P::splat(f32::INFINITY)));
+        let (on_a, distance) =
+            (deepest.position, P::select(is_known, separation.distance, deepest.distance));
+        let separation = WideSeparation {
+            distance,
+            on_a,
+            on_b: on_a + separation.normal * distance,
+            ..*separation
+        };
+        WideManifold::new(&separation, deepest.id, [point(1), point(2), point(3)], margin)
+    }
+}
