@@ -199,7 +199,8 @@ impl Pair<'_> {
                 if bound > best.gap + self.grain
                     && sum.length_squared() >= f32::MIN_POSITIVE / f32::EPSILON
                 {
-                    let middle = self.arc_end::<L>(normal);
+                    // The search need not wait for the root.
+                    let middle = ArcEnd { normal, ..self.arc_end::<L>(sum) };
                     let gap = normal.dot(middle.vertex - on_edge);
                     let features = Features::Edges(ends, [from.index, to.index]);
                     best.offer(WayOut { gap, normal, features }, self.grain);

@@ -88,7 +88,7 @@ impl Pair<'_> {
     #[inline(always)]
     pub(super) fn nearest<L: Lanes>(&self, guess: Vector, enough: Enough) -> Option<Nearest> {
         L::outlined(inlined!(|| {
-            let found = Frames::new(|_| self).search::<L>(|_| self, true, guess, enough);
+            let found = Frames::new(|_| self).search::<L>(|_| self, true, guess, enough, || ());
             self.checked(found, enough)
         }))
     }
@@ -132,14 +132,15 @@ impl<P: Lanes> Frames<P> {
         lanes: P::Mask,
         guess: Wide3<P>,
         enough: Enough<P>,
+        mut each_step: impl FnMut(),
     ) -> Nearest<P> {
         let [mine, theirs] = &mut [[MaybeUninit::uninit(); _]; 2];
         let mut of_a = Supports::new(inlined!(|lane| pair(lane).a), mine);
         let mut of_b = Supports::new(inlined!(|lane| pair(lane).b), theirs);
-        let supports = inlined!(|[for_a, for_b]: [Wide3<P>; 2], lanes| [
-            of_a.best::<L, Height>([for_a; 2], lanes),
-            of_b.best::<L, Height>([for_b; 2], lanes)
-        ]);
+        let supports = inlined!(|[for_a, for_b]: [Wide3<P>; 2], lanes| {
+            each_step();
+            [of_a.best::<L, Height>([for_a; 2], lanes), of_b.best::<L, Height>([for_b; 2], lanes)]
+        });
         self.descend(lanes, guess, enough, FAST_STEPS, supports)
     }
 

@@ -12,7 +12,7 @@ use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch, inlined, prefetch_lines};
 use crate::math;
 
-/// The pairs in a group. While one half of them is searched, the faces of the other arrive from memory.
+/// The pairs in a group. With more of them, fewer overlaps wait for their faces to arrive from memory.
 pub(crate) const GROUP: usize = 2 * MAX_WIDTH;
 
 /// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
@@ -63,10 +63,7 @@ fn in_groups<'a, R>(
     let (out, empty) = (prefix(out, pairs.len())?, Hull::default());
     let mut groups = [[[&empty; 2]; GROUP]; 2];
     let mut take = |group: &mut [_; GROUP]| {
-        for (slot, (a, b)) in group.iter_mut().zip(&mut pairs) {
-            *slot = [a, b];
-            slot.iter().for_each(|&hull| prefetch_lines::<3, Hull>(hull));
-        }
+        group.iter_mut().zip(&mut pairs).for_each(|(slot, (a, b))| *slot = [a, b]);
     };
     take(&mut groups[1]);
     for results in out.chunks_mut(GROUP) {
@@ -126,10 +123,9 @@ impl<'a> Cores<'a> {
 
     #[inline(always)]
     fn pose<P: Lanes>(&self, group: Group, first: usize) -> Pose<P> {
-        let hull = inlined!(|lane| group
-            .get(first + lane)
-            .map_or(&Body::EMPTY, |[a, _]: &[&Hull; 2]| &a.body));
-        Pose::new(hull, self.pairs_from(first))
+        let mut bodies = [&Body::EMPTY; MAX_WIDTH];
+        bodies.iter_mut().zip(group.iter().skip(first)).for_each(|(body, [a, _])| *body = &a.body);
+        Pose::new(inlined!(|lane: usize| bodies[lane % MAX_WIDTH]), self.pairs_from(first))
     }
 
     #[inline(always)]
@@ -160,68 +156,77 @@ impl<'a> Cores<'a> {
         for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {
             *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
         }
-        let mut searched = [[0.0; GROUP]; COLUMNS];
         dispatch!(first.backend, L => {
-            let mut unsettled = 0;
+            let (mut searched, mut unsettled) = ([[0.0; GROUP]; COLUMNS], Bits(0));
             for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
-                unsettled |= u64::from(self.search::<L>(start, margin, needs_faces, &mut searched)) << start;
+                let (nearest, lanes) = self.search::<L>(group, start, margin, needs_faces);
+                nearest.write(inlined!(|column: usize, values: L| values.store(&mut searched[column], start)));
+                unsettled.0 |= u64::from(lanes.bits()) << start;
+                self.prefetch_faces(unsettled);
             }
-            self.settle::<L>(Bits(unsettled), margin, &searched, group.get(GROUP..).unwrap_or_default());
+            while let Some(position) = unsettled.next() {
+                self.prefetch_faces(unsettled);
+                let (pair, nearest) = (&self.pairs[position % GROUP], Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])));
+                if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
+                    let found = pair.separation_from::<L>(&nearest);
+                    self.set(position, &found, true);
+                }
+            }
         });
     }
 
-    /// Settles most of the pairs that are apart. It gives the other lanes, and what their search has found.
+    /// Settles most of the pairs that are apart. It gives what the search has found, and the other lanes.
     #[inline(always)]
     fn search<L: Lanes>(
         &mut self,
+        group: Group,
         first: usize,
         margin: f32,
         needs_faces: bool,
-        searched: &mut [[f32; GROUP]; COLUMNS],
-    ) -> u32 {
+    ) -> (Nearest<L>, L::Mask) {
         let pair = self.pairs_from(first);
         let (frames, lanes) =
             (Frames::<L>::new(pair), L::from_fn(inlined!(|lane| pair(lane).unit)).gt(L::zero()));
-        let enough = Enough { near: frames.grain, far: limits(pair, margin) };
-        let nearest = frames.search::<L>(pair, lanes, frames.center, enough);
-        nearest
-            .write(inlined!(|column: usize, values: L| values.store(&mut searched[column], first)));
+        let (enough, mut positions) =
+            (Enough { near: frames.grain, far: limits(pair, margin) }, first..first + L::WIDTH);
+        // A processor drops what it is asked for in a burst, so each step asks for a little.
+        let fetch = inlined!(|position: usize| {
+            group
+                .get(position + GROUP)
+                .into_iter()
+                .flatten()
+                .for_each(|&hull| prefetch_lines::<3, Hull>(hull));
+            group
+                .get(position + MAX_WIDTH)
+                .into_iter()
+                .flatten()
+                .for_each(|hull| hull.body.polytope.prefetch_vertices());
+            self.prefetch_faces(Bits(u64::from(needs_faces) << position));
+        });
+        let nearest = frames.search::<L>(
+            pair,
+            lanes,
+            frames.center,
+            enough,
+            inlined!(|| positions.next().map_or((), fetch)),
+        );
+        positions.for_each(fetch);
 
         let ((found, is_apart), lanes) =
             (nearest.separation(frames.grain), lanes & nearest.gap.le(enough.far));
-        for lane in Bits(if needs_faces { lanes } else { lanes & !is_apart }.bits().into()) {
-            pair(lane).a.prefetch_faces();
-            pair(lane).b.prefetch_faces();
-        }
         let is_settled = is_apart & nearest.is_sure(enough, frames.grain);
         self.set(first, &found, lanes & is_settled);
-        (lanes & !is_settled).bits()
+        (nearest, lanes & !is_settled)
     }
 
-    /// Finishes these pairs one by one. Meanwhile it asks for the vertices of the `next`, a few at a time.
+    /// Asks for those of the first of these pairs.
     #[inline(always)]
-    fn settle<L: Lanes>(
-        &mut self,
-        positions: Bits,
-        margin: f32,
-        searched: &[[f32; GROUP]; COLUMNS],
-        next: Group,
-    ) {
-        let mut ahead =
-            next.as_flattened().iter().map(|hull| hull.body.polytope.prefetch_vertices());
-        for position in positions {
-            ahead.by_ref().take(4).for_each(drop);
-            let (pair, nearest) = (
-                &self.pairs[position % GROUP],
-                Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])),
-            );
-            if let Some(nearest) =
-                pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) })
-            {
-                let found = pair.separation_from::<L>(&nearest);
-                self.set(position, &found, true);
-            }
+    fn prefetch_faces(&self, mut positions: Bits) {
+        if let Some(Pair { a, b, .. }) =
+            positions.next().and_then(|position| self.pairs.get(position))
+        {
+            a.prefetch_faces();
+            b.prefetch_faces();
         }
-        ahead.for_each(drop);
     }
 }

@@ -1,9 +1,10 @@
 //! In each lane, a face as it is seen along the normal of a contact. That is the z axis here.
 
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::polytope::{Polytope, number};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
+use super::polytope::{Polytope, number, row};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
 /// The most corners. Of a face with more, so many are taken, evenly spread.
 pub(super) const CORNERS: usize = 16;
@@ -40,32 +41,32 @@ impl<'a, P: Lanes> Outline<'a, P> {
         projection: &Projection<P>,
         memory: &'a mut Memory<P>,
     ) -> Self {
-        let (mut rings, mut planes, mut longest) = ([&[][..]; MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], 0);
+        let Projection { origin, axes, scale, is_clockwise } = projection;
+        let (mut rings, mut planes, mut longest) =
+            ([(&[][..], &[][..]); MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], 0);
         for lane in 0..P::WIDTH {
             let (polytope, face) = face(lane);
             (rings[lane], planes[lane]) =
-                (polytope.corners_of(face), super::polytope::row(polytope.planes, face));
-            longest = longest.max(rings[lane].len());
+                ((polytope.corners_of(face), polytope.vertices), row(polytope.planes, face));
+            longest = longest.max(rings[lane].0.len());
         }
-        let Projection { origin, axes, scale, is_clockwise } = projection;
         let (mut corners, backward) = (Stack::new(memory), is_clockwise.bits());
         let mut bounds =
             [Wide3::all(P::splat(f32::INFINITY)), Wide3::all(P::splat(f32::NEG_INFINITY))];
         for step in 0..longest.min(CORNERS) {
             let mut rows = [[0.0; 4]; MAX_WIDTH];
             for lane in 0..P::WIDTH {
-                let len = rings[lane].len();
-                let ahead = step * len.max(CORNERS) / CORNERS;
-                let position = core::hint::select_unpredictable(
+                let (ring, vertices) = rings[lane];
+                let ahead =
+                    if longest > CORNERS { step * ring.len().max(CORNERS) / CORNERS } else { step };
+                let position = select_unpredictable(
                     backward >> lane & 1 == 1,
-                    len.wrapping_sub(ahead),
+                    ring.len().wrapping_sub(ahead),
                     ahead,
                 );
-                let [vertex, _] = rings[lane]
-                    .get(if ahead < len && position < len { position } else { 0 })
-                    .copied()
-                    .unwrap_or_default();
-                let Wide3 { x, y, z } = face(lane).0.vertex(number(vertex));
+                let position = select_unpredictable(position < ring.len(), position, 0);
+                let [vertex, _] = ring.get(position).copied().unwrap_or_default();
+                let [x, y, z] = row(vertices, number(vertex));
                 rows[lane] = [x, y, z, vertex[0].into()];
             }
             let [x, y, z, numbers] = P::columns_of(&rows);
@@ -117,7 +118,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
         let (edge, zero) = (end - start, P::zero());
         let (mut enter, mut exit, mut live) = (zero, P::splat(1.0), P::everywhere());
         // Keeps what is inside a line. The start has this much `room` there, and the end so much `less`.
-        let mut narrow = crate::lanes::inlined!(|room: P, less: P| {
+        let mut narrow = inlined!(|room: P, less: P| {
             let (crossing, starts_out, ends_out) = (room / less, room.lt(zero), room.lt(less));
             enter = P::select(starts_out, crossing.max(enter), enter);
             exit = P::select(ends_out, crossing.min(exit), exit);

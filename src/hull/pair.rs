@@ -126,8 +126,7 @@ impl<'a> Pair<'a> {
 
     #[inline(always)]
     pub(super) fn vertex_b(&self, index: usize) -> Vector {
-        let ([x, y, z], scale) = (self.axes, self.scales[1]);
-        self.center + self.b.vertex(index).combine(&[x * scale, y * scale, z * scale])
+        self.center + (self.b.vertex(index) * self.scales[1]).combine(&self.axes)
     }
 
     /// A point as `b` sees it.

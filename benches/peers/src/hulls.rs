@@ -96,7 +96,9 @@ fn separations() -> Times {
     let entries = vec![
         ours(
             &rocks,
-            |pairs, out| _ = Hull::separations_pairwise(pairs.iter().map(|[a, b]| (a, b)), out).unwrap(),
+            |pairs, out| {
+                _ = Hull::separations_pairwise(pairs.iter().map(|[a, b]| (a, b)), out).unwrap()
+            },
             |found: &Option<Separation>| found.unwrap().distance < 0.0,
         ),
         written("parry", vec![None; PAIRS], parry, |found| {
@@ -123,7 +125,10 @@ fn manifolds() -> Times {
     let entries = vec![
         ours(
             &rocks,
-            |pairs, out| _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out).unwrap(),
+            |pairs, out| {
+                _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out)
+                    .unwrap()
+            },
             |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
         ),
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
@@ -140,7 +145,15 @@ fn casts() -> Times {
     let placements: Vec<[Placement; 2]> = rocks.iter().map(|[a, b]| [a.at, b.at]).collect();
     let (pairs, motions) = (polyhedra(&rocks), motions(&placements));
     let entries = vec![
-        ours(&rocks, |pairs, out| for (([a, b], &motion), slot) in pairs.iter().zip(&motions).zip(out) { *slot = a.sweep_against(motion, b); }, Option::<ShapeHit>::is_some),
+        ours(
+            &rocks,
+            |pairs, out| {
+                for (([a, b], &motion), slot) in pairs.iter().zip(&motions).zip(out) {
+                    *slot = a.sweep_against(motion, b);
+                }
+            },
+            Option::<ShapeHit>::is_some,
+        ),
         parry_casts(&pairs, &motions),
         #[cfg(feature = "native-peers")]
         box3d::hull_casts(&rocks, &motions),
