@@ -8,11 +8,10 @@ use super::distance::Enough;
 use super::pair::{Frames, Pair};
 use super::polytope::Vector;
 use super::pose::Pose;
-use crate::kernel::{Blocked, Motion, WideHit, WideManifold, WideSeparation, slop};
+use crate::kernel::{WideManifold, WideSeparation};
 use crate::lanes::{Lanes, dispatch};
 use crate::math::tolerance::{FEATURE, GRAIN, HULL_CONTACT, HULL_SKIN, MARGIN_GRAINS};
 use crate::math::{self, Vec3};
-use crate::shape::Layout;
 
 impl Body<'_> {
     /// A point of the frame in which lengths have this `unit`.
@@ -30,7 +29,7 @@ impl Body<'_> {
 impl Hull<'_> {
     /// Gives `test` the pair, and the body of `other`, unless either is empty. One may move by `travel`.
     #[inline(always)]
-    fn paired<R>(
+    pub(super) fn paired<R>(
         &self,
         other: &AnyConvex,
         travel: Vector,
@@ -123,7 +122,7 @@ impl Hull<'_> {
     /// Only the near part of an AABB is tested. A normal may lean toward a cut by its rounding, and over the
     /// whole box that would add up.
     #[inline(always)]
-    fn straightened(&self, normal: Vector, other: &AnyConvex, travel: Vector) -> Vector {
+    pub(super) fn straightened(&self, normal: Vector, other: &AnyConvex, travel: Vector) -> Vector {
         let AnyConvex::Aabb(aabb) = other else { return normal };
         let [part, whole] = near_part(aabb, &self.body, travel);
         let straight = |axis: usize| {
@@ -149,49 +148,6 @@ impl Hull<'_> {
     ) -> WideManifold<f32> {
         let patch = dispatch!(self.backend, L => Frames::new(|_| pair).patch::<L>(|_| pair, true, cores, pair.limit(margin)));
         Pose::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
-    }
-
-    /// This hull moves if it `is_mover`, and otherwise `other` does.
-    #[inline(never)]
-    pub(crate) fn hit(
-        &self,
-        other: &AnyConvex,
-        motion: &Motion,
-        is_mover: bool,
-    ) -> Option<WideHit<f32>> {
-        let (body, delta) =
-            (self.body, Some(motion.delta).filter(|delta| delta.is_finite())?.wide::<f32>());
-        self.paired(other, delta, |pair, theirs| {
-            let (center, inverse) = (body.anchor + body.offset, pair.unit.inverse());
-            let reach = match other {
-                // A level bounds the slop by the corners of its triangles.
-                AnyConvex::Triangle(triangle) => {
-                    triangle.wide::<f32>().relative_to(center).max_abs()
-                }
-                _ => {
-                    (theirs.anchor + theirs.offset - center).max_abs()
-                        + theirs.reach
-                        + theirs.radius
-                }
-            };
-            let slop = slop(center.max_abs(), reach + body.reach) * inverse;
-            let Motion { inside_slops, earliest, latest, .. } = *motion;
-            let local = (if is_mover { -delta } else { delta } * inverse).along(&body.axes);
-            let motion = Motion { delta: local, inside_slops, earliest, latest };
-            let stop = dispatch!(self.backend, L => pair.sweep::<L>(&motion, slop))?;
-
-            let time = if stop.time < 0.0 { stop.time * pair.unit } else { stop.time };
-            let normal = self.straightened(stop.normal.combine(&body.axes), other, delta);
-            let (normal, point) = if is_mover {
-                (-normal, stop.points[1] - local * math::max(time, 0.0))
-            } else {
-                (normal, stop.points[0])
-            };
-            Some(WideHit {
-                blocked: Blocked { lanes: true, time, normal },
-                point: body.to_world(point, pair.unit),
-            })
-        })
     }
 
     /// Whether all of `inner` is in this hull, given that they touch.

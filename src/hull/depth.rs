@@ -33,10 +33,10 @@ const SPLITS: usize = super::Hull::MAX_VERTICES * 2;
 /// An edge of `a` whose arc is not ruled out.
 #[derive(Clone, Copy)]
 struct OpenEdge {
-    faces: [u16; 2],
-    ends: [u8; 2],
-    /// The vertex of `b` that is lowest along the first face's normal.
-    lowest: u8,
+    edge: Edge,
+    face: usize,
+    /// The vertex of `b` that is lowest along that face's normal.
+    lowest: usize,
 }
 
 /// A direction, and the vertex of `b` that is lowest along it.
@@ -122,16 +122,12 @@ impl Pair<'_> {
             for lane in of_a.open::<L>(least) {
                 let (face, lowest) = of_a.face_and_vertex(lane);
                 let vertex = self.vertex_b(lowest);
-                for Edge { ends, neighbor } in a.edges_of(face) {
+                for edge in a.edges_of(face) {
                     if edges.len() == EDGES {
                         self.search_edges::<L>(&mut edges, on_b, &mut best);
                     }
-                    let edge = OpenEdge {
-                        faces: [face as u16, neighbor as u16],
-                        ends: [ends[0] as u8, ends[1] as u8],
-                        lowest: lowest as u8,
-                    };
-                    edges.push_if(a.height(neighbor, vertex, scales[0]) > least, edge);
+                    let can_win = a.height(edge.neighbor, vertex, scales[0]) > least;
+                    edges.push_if(can_win, OpenEdge { edge, face, lowest });
                 }
             }
         }
@@ -149,23 +145,19 @@ impl Pair<'_> {
     ) {
         let listed = edges.items();
         if !listed.is_empty() {
-            L::outlined(inlined!(|| for edge in listed {
-                let [face, neighbor] = [usize::from(edge.faces[0]), usize::from(edge.faces[1])];
-                let height = inlined!(|face| self.a.height(face, point, self.scales[0]));
-                // An edge is left to the face that the point is higher above.
-                if height(face) > height(neighbor)
-                    || height(face) == height(neighbor) && face < neighbor
-                {
-                    let from = ArcEnd {
-                        normal: self.a.plane(face).0,
-                        index: edge.lowest,
-                        vertex: self.vertex_b(edge.lowest.into()),
-                    };
-                    self.search_arc::<L>(
-                        edge.ends,
-                        [from, self.arc_end::<L>(self.a.plane(neighbor).0)],
-                        best,
-                    );
+            L::outlined(inlined!(|| {
+                for &mut OpenEdge { edge: Edge { ends, neighbor }, face, lowest } in listed {
+                    let height = inlined!(|face| self.a.height(face, point, self.scales[0]));
+                    // An edge is left to the face that the point is higher above.
+                    if (height(face), neighbor) > (height(neighbor), face) {
+                        let from = ArcEnd {
+                            normal: self.a.plane(face).0,
+                            index: lowest as u8,
+                            vertex: self.vertex_b(lowest),
+                        };
+                        let to = self.arc_end::<L>(self.a.plane(neighbor).0);
+                        self.search_arc::<L>([ends[0] as u8, ends[1] as u8], [from, to], best);
+                    }
                 }
             }));
         }

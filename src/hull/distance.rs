@@ -15,7 +15,7 @@ use core::mem::MaybeUninit;
 use super::pair::{Frames, Pair};
 use super::polytope::{Polytope, Vector, splat};
 use super::simplex::{Corner, Simplex};
-use super::supports::{Height, Supports};
+use super::supports::Difference;
 use crate::kernel::WideSeparation;
 use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
@@ -114,10 +114,12 @@ impl Pair<'_> {
             vertices.reduce(farther).unwrap_or(direction)
         };
         let enough = Enough { near: Double::splat(near), far: Double::splat(far) };
-        let supports = |[of_a, of_b]: [_; 2], _| [support(self.a, of_a), support(self.b, of_b)];
+        let lowest = |direction, _| {
+            frames.lowest(direction, |[of_a, of_b]| [support(self.a, of_a), support(self.b, of_b)])
+        };
         let mut rounded = [0.0; COLUMNS];
         frames
-            .descend(true, frames.center, enough, CAREFUL_STEPS, supports)
+            .descend(true, frames.center, enough, CAREFUL_STEPS, lowest)
             .write(|column, value| rounded[column] = value.lane(0));
         Nearest::read(|column| rounded[column])
     }
@@ -134,17 +136,15 @@ impl<P: Lanes> Frames<P> {
         enough: Enough<P>,
         mut each_step: impl FnMut(),
     ) -> Nearest<P> {
-        let [mine, theirs] = &mut [[MaybeUninit::uninit(); _]; 2];
-        let mut of_a = Supports::new(inlined!(|lane| pair(lane).a), mine);
-        let mut of_b = Supports::new(inlined!(|lane| pair(lane).b), theirs);
-        let supports = inlined!(|[for_a, for_b]: [Wide3<P>; 2], lanes| {
+        let mut memory = [[MaybeUninit::uninit(); _]; 2];
+        let mut difference = Difference::new(self, pair, &mut memory);
+        let lowest = inlined!(|direction, lanes| {
             each_step();
-            [of_a.best::<L, Height>([for_a; 2], lanes), of_b.best::<L, Height>([for_b; 2], lanes)]
+            difference.lowest::<L>(direction, lanes)
         });
-        self.descend(lanes, guess, enough, FAST_STEPS, supports)
+        self.descend(lanes, guess, enough, FAST_STEPS, lowest)
     }
 
-    /// `supports` gives the vertex of each polytope that lies farthest along a direction in its own frame.
     #[inline(always)]
     fn descend(
         &self,
@@ -152,13 +152,8 @@ impl<P: Lanes> Frames<P> {
         guess: Wide3<P>,
         Enough { near, far }: Enough<P>,
         steps: usize,
-        mut supports: impl FnMut([Wide3<P>; 2], P::Mask) -> [Wide3<P>; 2],
+        mut lowest: impl FnMut(Wide3<P>, P::Mask) -> Corner<P>,
     ) -> Nearest<P> {
-        let mut lowest = inlined!(|direction: Wide3<P>, lanes| {
-            let [of_a, of_b] = supports([direction, (-direction).along(&self.axes)], lanes);
-            let on_a = of_a * self.scales[0];
-            Corner { point: self.center - on_a + of_b.combine(&self.axes) * self.scales[1], on_a }
-        });
         let mut new = lowest(guess, active);
         let (mut simplex, mut encloses, mut gap) =
             (Simplex::point(new), !P::everywhere(), P::splat(f32::NEG_INFINITY));

@@ -1,25 +1,13 @@
-//! Many pairs of hulls at once. Each takes a lane, except while the way out of an overlap is searched for.
+//! The calls that take many pairs of hulls.
 
 use super::Hull;
-use super::convex::Body;
-use super::distance::{COLUMNS, Enough, Nearest};
-use super::pair::{Frames, Pair, gather};
-use super::pose::Pose;
-use crate::batch::Bits;
-use crate::contact::{Manifold, Separation, store_manifolds, store_separations};
+use super::groups::{GROUP, Group, hits, manifolds, separations};
+use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, prefix};
-use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch, inlined, prefetch_lines};
-use crate::math;
-
-/// The pairs in a group. With more of them, fewer overlaps wait for their faces to arrive from memory.
-pub(crate) const GROUP: usize = 2 * MAX_WIDTH;
-
-/// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
-pub(crate) type Group<'a> = &'a [[&'a Hull<'a>; 2]];
+use crate::math::{self, Vec3};
 
 impl<'a> Hull<'a> {
-    /// The [separation](Self::separation) of each of many pairs, with the same bits, in about half the time.
+    /// The [separation](Self::separation) of each of many pairs, with the same bits, in less than half the time.
     ///
     /// ```
     /// use widehit::{BakedHull, Hull};
@@ -38,7 +26,7 @@ impl<'a> Hull<'a> {
         pairs: impl IntoIterator<Item = (&'a Self, &'a Self), IntoIter: ExactSizeIterator>,
         out: &mut [Option<Separation>],
     ) -> Result<&mut [Option<Separation>], Error> {
-        in_groups(pairs.into_iter(), f32::INFINITY, out, separations)
+        in_groups(pairs.into_iter(), out, |group, out| separations(group, f32::INFINITY, out))
     }
 
     /// The same for each pair's [manifold](Self::manifold).
@@ -50,15 +38,30 @@ impl<'a> Hull<'a> {
         margin: f32,
         out: &mut [Option<Manifold>],
     ) -> Result<&mut [Option<Manifold>], Error> {
-        in_groups(pairs.into_iter(), math::max(margin, 0.0), out, manifolds)
+        in_groups(pairs.into_iter(), out, |group, out| {
+            manifolds(group, math::max(margin, 0.0), out)
+        })
+    }
+
+    /// The same for a [sweep](Self::sweep_against) of each pair's first hull, by one of the `motions`.
+    ///
+    /// # Errors
+    /// If there is not a motion for each pair, or `out` is shorter than `pairs`.
+    pub fn sweeps_pairwise<'o>(
+        pairs: impl IntoIterator<Item = (&'a Self, &'a Self), IntoIter: ExactSizeIterator>,
+        motions: &[Vec3],
+        out: &'o mut [Option<ShapeHit>],
+    ) -> Result<&'o mut [Option<ShapeHit>], Error> {
+        let (pairs, mut chunks) = (pairs.into_iter(), motions.chunks(GROUP));
+        Error::check_len(pairs.len(), motions.len())?;
+        in_groups(pairs, out, |group, out| hits(group, chunks.next().unwrap_or_default(), out))
     }
 }
 
 fn in_groups<'a, R>(
     mut pairs: impl ExactSizeIterator<Item = (&'a Hull<'a>, &'a Hull<'a>)>,
-    margin: f32,
     out: &mut [Option<R>],
-    answer: fn(Group, f32, &mut [Option<R>]),
+    mut answer: impl FnMut(Group, &mut [Option<R>]),
 ) -> Result<&mut [Option<R>], Error> {
     let (out, empty) = (prefix(out, pairs.len())?, Hull::default());
     let mut groups = [[[&empty; 2]; GROUP]; 2];
@@ -69,164 +72,7 @@ fn in_groups<'a, R>(
     for results in out.chunks_mut(GROUP) {
         groups[0] = groups[1];
         take(&mut groups[1]);
-        answer(groups.as_flattened(), margin, results);
+        answer(groups.as_flattened(), results);
     }
     Ok(out)
-}
-
-#[inline(never)]
-pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separation>]) {
-    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
-    cores.separate(group, out.len(), margin, false);
-    dispatch!(first.backend, L => {
-        for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
-            let found = cores.pose::<L>(group, start).separation(&cores.separation(start));
-            store_separations(&found, found.is_within(margin), out);
-        }
-    });
-}
-
-#[inline(never)]
-pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>]) {
-    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
-    cores.separate(group, out.len(), margin, true);
-    dispatch!(first.backend, L => {
-        for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
-            let (pair, found) = (cores.pairs_from(start), cores.separation::<L>(start));
-            let (lanes, limit) = (found.distance.is_number(), limits::<L>(pair, margin));
-            let patch = Frames::new(pair).patch::<L>(pair, lanes, &found, limit);
-            let pose = cores.pose(group, start);
-            store_manifolds(&pose.manifold(&patch, &pose.separation(&found), margin), lanes, out);
-        }
-    });
-}
-
-#[inline(always)]
-fn limits<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>, margin: f32) -> P {
-    P::from_fn(inlined!(|lane| pair(lane).limit(margin)))
-}
-
-/// The pairs of a group, and their separations in their own frames.
-struct Cores<'a> {
-    pairs: [Pair<'a>; GROUP],
-    /// The normal, the two points, and the distance. That is NaN if the pair is empty or beyond the margin.
-    columns: [[f32; GROUP]; 10],
-}
-
-impl<'a> Cores<'a> {
-    const NONE: Self = Self { pairs: [Pair::NONE; GROUP], columns: [[0.0; GROUP]; 10] };
-
-    #[inline(always)]
-    fn pairs_from<'s>(&'s self, first: usize) -> impl Fn(usize) -> &'s Pair<'s> + Copy {
-        inlined!(move |lane: usize| &self.pairs[(first + lane) % GROUP])
-    }
-
-    #[inline(always)]
-    fn pose<P: Lanes>(&self, group: Group, first: usize) -> Pose<P> {
-        let mut bodies = [&Body::EMPTY; MAX_WIDTH];
-        bodies.iter_mut().zip(group.iter().skip(first)).for_each(|(body, [a, _])| *body = &a.body);
-        Pose::new(inlined!(|lane: usize| bodies[lane % MAX_WIDTH]), self.pairs_from(first))
-    }
-
-    #[inline(always)]
-    fn separation<P: Lanes>(&self, first: usize) -> WideSeparation<P> {
-        let (column, pair) = (
-            inlined!(|column: usize| P::load(&self.columns[column], first)),
-            self.pairs_from(first),
-        );
-        let [normal, on_a, on_b] =
-            [Wide3::read(&column, 0), Wide3::read(&column, 3), Wide3::read(&column, 6)];
-        WideSeparation { distance: column(9), normal, on_a, on_b, grain: gather!(pair.grain) }
-    }
-
-    #[inline(always)]
-    fn set<P: Lanes>(&mut self, first: usize, found: &WideSeparation<P>, lanes: P::Mask) {
-        let mut column =
-            inlined!(|column: usize, values: P| values.store(&mut self.columns[column], first));
-        found.normal.write(&mut column, 0);
-        found.on_a.write(&mut column, 3);
-        found.on_b.write(&mut column, 6);
-        column(9, P::select(lanes, found.distance, P::splat(f32::NAN)));
-    }
-
-    /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
-    #[inline(never)]
-    fn separate(&mut self, group: Group<'a>, len: usize, margin: f32, needs_faces: bool) {
-        let Some([first, _]) = group.first() else { return };
-        for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {
-            *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
-        }
-        dispatch!(first.backend, L => {
-            let (mut searched, mut unsettled) = ([[0.0; GROUP]; COLUMNS], Bits(0));
-            for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
-                let (nearest, lanes) = self.search::<L>(group, start, margin, needs_faces);
-                nearest.write(inlined!(|column: usize, values: L| values.store(&mut searched[column], start)));
-                unsettled.0 |= u64::from(lanes.bits()) << start;
-                self.prefetch_faces(unsettled);
-            }
-            while let Some(position) = unsettled.next() {
-                self.prefetch_faces(unsettled);
-                let (pair, nearest) = (&self.pairs[position % GROUP], Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])));
-                if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
-                    let found = pair.separation_from::<L>(&nearest);
-                    self.set(position, &found, true);
-                }
-            }
-        });
-    }
-
-    /// Settles most of the pairs that are apart. It gives what the search has found, and the other lanes.
-    #[inline(always)]
-    fn search<L: Lanes>(
-        &mut self,
-        group: Group,
-        first: usize,
-        margin: f32,
-        needs_faces: bool,
-    ) -> (Nearest<L>, L::Mask) {
-        let pair = self.pairs_from(first);
-        let (frames, lanes) =
-            (Frames::<L>::new(pair), L::from_fn(inlined!(|lane| pair(lane).unit)).gt(L::zero()));
-        let (enough, mut positions) =
-            (Enough { near: frames.grain, far: limits(pair, margin) }, first..first + L::WIDTH);
-        // A processor drops what it is asked for in a burst, so each step asks for a little.
-        let fetch = inlined!(|position: usize| {
-            group
-                .get(position + GROUP)
-                .into_iter()
-                .flatten()
-                .for_each(|&hull| prefetch_lines::<3, Hull>(hull));
-            group
-                .get(position + MAX_WIDTH)
-                .into_iter()
-                .flatten()
-                .for_each(|hull| hull.body.polytope.prefetch_vertices());
-            self.prefetch_faces(Bits(u64::from(needs_faces) << position));
-        });
-        let nearest = frames.search::<L>(
-            pair,
-            lanes,
-            frames.center,
-            enough,
-            inlined!(|| positions.next().map_or((), fetch)),
-        );
-        positions.for_each(fetch);
-
-        let ((found, is_apart), lanes) =
-            (nearest.separation(frames.grain), lanes & nearest.gap.le(enough.far));
-        let is_settled = is_apart & nearest.is_sure(enough, frames.grain);
-        self.set(first, &found, lanes & is_settled);
-        (nearest, lanes & !is_settled)
-    }
-
-    /// Asks for those of the first of these pairs.
-    #[inline(always)]
-    fn prefetch_faces(&self, mut positions: Bits) {
-        if let Some(Pair { a, b, .. }) =
-            positions.next().and_then(|position| self.pairs.get(position))
-        {
-            a.prefetch_faces();
-            b.prefetch_faces();
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::convex::{Body, ZERO};
 use super::polytope::{Polytope, Vector};
+use super::simplex::Corner;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::GRAIN;
 
@@ -58,14 +59,21 @@ impl<P: Lanes> Frames<P> {
             grain: gather!(pair.grain),
         }
     }
-}
 
-/// A point of the Minkowski difference: a vertex of `b` minus one of `a`. The two cores touch where that
-/// difference holds the origin.
-#[derive(Clone, Copy)]
-pub(super) struct Difference {
-    pub point: Vector,
-    pub vertices: [u16; 2],
+    /// The point of the Minkowski difference that is lowest along `direction`: a vertex of `b` minus one of `a`.
+    /// Its height is the gap of the cores, and they touch where the difference holds the origin.
+    ///
+    /// `supports` gives the vertex of each polytope that lies farthest along a direction in its own frame.
+    #[inline(always)]
+    pub(super) fn lowest(
+        &self,
+        direction: Wide3<P>,
+        supports: impl FnOnce([Wide3<P>; 2]) -> [Wide3<P>; 2],
+    ) -> Corner<P> {
+        let [of_a, of_b] = supports([direction, (-direction).along(&self.axes)]);
+        let on_a = of_a * self.scales[0];
+        Corner { point: self.center - on_a + of_b.combine(&self.axes) * self.scales[1], on_a }
+    }
 }
 
 impl<'a> Pair<'a> {
@@ -139,12 +147,5 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub(super) fn lowest_of_b<L: Lanes>(&self, direction: Vector) -> usize {
         self.b.support::<L>((-direction).along(&self.axes))
-    }
-
-    /// The difference that is lowest along `direction`. Its height is the gap of the cores.
-    #[inline(always)]
-    pub(super) fn lowest<L: Lanes>(&self, direction: Vector) -> Difference {
-        let (a, b) = (self.a.support::<L>(direction), self.lowest_of_b::<L>(direction));
-        Difference { point: self.vertex_b(b) - self.vertex_a(a), vertices: [a as u16, b as u16] }
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct Corner<L> {
 
 impl<L: Lanes> Corner<L> {
     #[inline(always)]
-    fn select(lanes: L::Mask, yes: &Self, no: &Self) -> Self {
+    pub(super) fn select(lanes: L::Mask, yes: &Self, no: &Self) -> Self {
         Self {
             point: Wide3::select(lanes, yes.point, no.point),
             on_a: Wide3::select(lanes, yes.on_a, no.on_a),
@@ -65,29 +65,28 @@ impl<L: Lanes> Simplex<L> {
         let starts_at_b = on_side(1) | !is_triangle & on_edge(1, q);
         let has_edge = is_triangle | starts_at_a | starts_at_b | on_edge(2, r);
 
-        let pick = inlined!(|[a, b, c]: [&Corner<L>; 3]| Corner::select(
-            starts_at_a,
-            a,
-            &Corner::select(starts_at_b, b, c)
-        ));
-        let (second, third) = (pick([a, b, c]), pick([b, c, a]));
+        // A lane that does not move picks its own corners again.
+        let (on_first, on_second) =
+            (moves & is_triangle & starts_at_a, moves & is_triangle & starts_at_b);
+        let pick = inlined!(|from_a, from_b, from_c| {
+            Corner::select(from_a, a, &Corner::select(from_b, b, &Corner::select(from_c, c, new)))
+        });
+        let second = pick(moves & starts_at_a, !moves | starts_at_b, has_edge);
+        let third =
+            pick(moves & is_triangle & !(starts_at_a | starts_at_b), on_first, !moves | on_second);
         let edge = second.point - apex;
         let (mut toward, mut divisor) = (apex, L::splat(1.0));
-        if !(has_edge & !is_triangle).none() {
+        if L::WIDTH > 1 || !(has_edge & !is_triangle).none() {
             toward = Wide3::select(has_edge, edge.cross(apex.cross(edge)), toward);
             divisor = L::select(has_edge, edge.length_squared(), divisor);
         }
-        if !is_triangle.none() {
+        if L::WIDTH > 1 || !is_triangle.none() {
             let normal = edge.cross(third.point - apex);
             toward = Wide3::select(is_triangle, normal * normal.dot(apex), toward);
             divisor = L::select(is_triangle, normal.length_squared(), divisor);
         }
         self.nearest = Wide3::select(moves, toward * divisor.inverse(), self.nearest);
-        self.corners = [
-            Corner::select(moves, new, a),
-            Corner::select(moves, &Corner::select(has_edge, &second, new), b),
-            Corner::select(moves, &Corner::select(is_triangle, &third, new), c),
-        ];
+        self.corners = [Corner::select(moves, new, a), second, third];
         lanes & !is_open
     }
 

@@ -2,7 +2,9 @@
 
 use core::mem::MaybeUninit;
 
+use super::pair::{Frames, Pair};
 use super::polytope::Polytope;
+use super::simplex::Corner;
 use crate::batch::Bits;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
@@ -98,5 +100,41 @@ impl<'a, P: Lanes> Supports<'a, P> {
             (x.as_mut()[lane], y.as_mut()[lane], z.as_mut()[lane]) = (vertex.x, vertex.y, vertex.z);
         }
         Wide3::new(P::from_array(*x), P::from_array(*y), P::from_array(*z))
+    }
+}
+
+/// The Minkowski difference of the pair in each lane.
+pub(super) struct Difference<'a, P: Lanes> {
+    frames: &'a Frames<P>,
+    cores: [Supports<'a, P>; 2],
+}
+
+impl<'a, P: Lanes> Difference<'a, P> {
+    #[inline(always)]
+    pub(super) fn new<'p: 'a>(
+        frames: &'a Frames<P>,
+        pair: impl Fn(usize) -> &'p Pair<'p>,
+        [of_a, of_b]: &'a mut [Memory<P>; 2],
+    ) -> Self {
+        Self {
+            frames,
+            cores: [
+                Supports::new(inlined!(|lane| pair(lane).a), of_a),
+                Supports::new(inlined!(|lane| pair(lane).b), of_b),
+            ],
+        }
+    }
+
+    /// As for [`Frames::lowest`]. Only the `lanes` mean anything.
+    #[inline(always)]
+    pub(super) fn lowest<L: Lanes>(&mut self, direction: Wide3<P>, lanes: P::Mask) -> Corner<P> {
+        let [a, b] = &mut self.cores;
+        self.frames.lowest(
+            direction,
+            inlined!(|[for_a, for_b]: [Wide3<P>; 2]| [
+                a.best::<L, Height>([for_a; 2], lanes),
+                b.best::<L, Height>([for_b; 2], lanes)
+            ]),
+        )
     }
 }

@@ -1,134 +1,129 @@
 //! One core that moves in a line, against the other. The rule is that of every sweep.
 //!
-//! The cores touch when a ray from the origin enters their Minkowski difference. The fast path finds a triangle of
-//! differences that the ray passes through, and moves it toward the origin until it lies in the surface. That is
-//! the portal refinement of Snethen, "XenoCollide" (2008).
-//!
-//! It answers only what it can prove: a miss by a plane that the ray stays clear of, and a hit by a tetrahedron
-//! in which the ray gets deeper than the slop. Grazes, starts inside and round shapes take Newton's method.
+//! Most are settled by a `portal`. Grazes, starts inside and round shapes take Newton's method.
 
 use core::cell::Cell;
 
-use super::pair::{Difference, Pair};
+use super::Hull;
+use super::convex::{AnyConvex, Body, ZERO};
+use super::pair::{Frames, Pair};
 use super::polytope::{Polytope, Vector};
-use crate::kernel::{Motion, advance};
-use crate::lanes::{Lanes, inlined};
+use super::portal::Verdict;
+use crate::kernel::{Blocked, Motion, WideHit, advance, slop};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math;
-use crate::math::tolerance::AGREEMENT;
-
-/// The steps of each of the fast path's two loops.
-const STEPS: usize = 24;
+use crate::shape::Layout;
 
 /// Where `b` is stopped.
 pub(super) struct Stop {
     /// A start inside has its gap here, which is negative.
-    pub time: f32,
+    time: f32,
     /// Toward `b`.
-    pub normal: Vector,
+    normal: Vector,
     /// A point on each, at that time.
-    pub points: [Vector; 2],
+    points: [Vector; 2],
 }
 
-enum Verdict {
-    Hit(Stop),
-    Miss,
-    Unsure,
+/// The motion of `b` in the frame of a pair.
+#[derive(Clone, Copy)]
+pub(super) struct Cast {
+    pub motion: Motion<Vector>,
+    pub slop: f32,
+}
+
+impl Cast {
+    pub(super) const NONE: Self = Self {
+        motion: Motion { delta: ZERO, inside_slops: 0.0, earliest: 0.0, latest: 0.0 },
+        slop: 0.0,
+    };
+}
+
+impl Hull<'_> {
+    /// This hull moves if it `is_mover`, and otherwise `other` does.
+    #[inline(never)]
+    pub(crate) fn hit(
+        &self,
+        other: &AnyConvex,
+        motion: &Motion,
+        is_mover: bool,
+    ) -> Option<WideHit<f32>> {
+        let delta = Some(motion.delta).filter(|delta| delta.is_finite())?.wide::<f32>();
+        self.paired(other, delta, |pair, theirs| {
+            let reach = match other {
+                // A level bounds the slop by the corners of its triangles.
+                AnyConvex::Triangle(triangle) => triangle.wide::<f32>().relative_to(self.center().wide()).max_abs(),
+                _ => self.reach_of(theirs),
+            };
+            let cast = self.cast(pair, reach, motion, is_mover);
+            let stop = dispatch!(self.backend, L => {
+                let (frames, ray) = (Frames::new(|_| pair), -cast.motion.delta);
+                let verdict = frames.through_portal::<L>(|_| pair, pair.radius == 0.0, ray, cast.slop, || ());
+                pair.stop::<f32, L>(&cast, &verdict, 0)
+            })?;
+            let mut hit = self.placed_hit(pair, &cast, &stop, is_mover);
+            let sign = if is_mover { -1.0 } else { 1.0 };
+            hit.blocked.normal = self.straightened(hit.blocked.normal * sign, other, delta) * sign;
+            Some(hit)
+        })
+    }
+
+    /// How far another body extends from this one's origin, along any axis.
+    #[inline(always)]
+    pub(super) fn reach_of(&self, other: &Body) -> f32 {
+        (other.anchor + other.offset - self.center().wide()).max_abs() + other.reach + other.radius
+    }
+
+    /// The other shape has this `reach`.
+    #[inline(always)]
+    pub(super) fn cast(&self, pair: &Pair, reach: f32, motion: &Motion, is_mover: bool) -> Cast {
+        let (Motion { delta, inside_slops, earliest, latest }, inverse) =
+            (*motion, pair.unit.inverse());
+        let delta =
+            (delta.wide() * if is_mover { -inverse } else { inverse }).along(&self.body.axes);
+        let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.body.reach) * inverse;
+        Cast { motion: Motion { delta, inside_slops, earliest, latest }, slop }
+    }
+
+    #[inline(always)]
+    pub(super) fn placed_hit(
+        &self,
+        pair: &Pair,
+        cast: &Cast,
+        stop: &Stop,
+        is_mover: bool,
+    ) -> WideHit<f32> {
+        let time = if stop.time < 0.0 { stop.time * pair.unit } else { stop.time };
+        let (normal, point) = if is_mover {
+            (-stop.normal, stop.points[1] - cast.motion.delta * math::max(time, 0.0))
+        } else {
+            (stop.normal, stop.points[0])
+        };
+        let blocked = Blocked { lanes: true, time, normal: normal.combine(&self.body.axes) };
+        WideHit { blocked, point: self.body.to_world(point, pair.unit) }
+    }
 }
 
 impl Pair<'_> {
-    /// Moves `b`.
+    /// This pair is in a `lane` of the `verdict`.
     #[inline(always)]
-    pub(super) fn sweep<L: Lanes>(&self, motion: &Motion<Vector>, slop: f32) -> Option<Stop> {
-        match if self.radius == 0.0 {
-            self.through_portal::<L>(-motion.delta, slop)
-        } else {
-            Verdict::Unsure
-        } {
-            Verdict::Hit(stop) => (stop.time <= motion.latest).then_some(stop),
-            Verdict::Miss => None,
-            Verdict::Unsure => L::outlined(inlined!(|| self.by_steps::<L>(motion, slop))),
-        }
-    }
-
-    #[inline(always)]
-    fn through_portal<L: Lanes>(&self, ray: Vector, slop: f32) -> Verdict {
-        // Even shapes that are thickened for being thin miss by this much.
-        let lowest = inlined!(|direction: Vector| {
-            let found = self.lowest::<L>(direction);
-            let gap = direction.dot(found.point) - math::max(direction.dot(ray), 0.0);
-            (found, gap > 2.0 * slop * direction.abs().sum())
-        });
-        // Positive if the ray passes on the left of the line from one point to the other.
-        let side = inlined!(|from: Difference, to: Difference| ray.dot(from.point.cross(to.point)));
-
-        // First enclose the ray, as it is seen along itself.
-        let (mut a, false) = lowest(ray) else { return Verdict::Miss };
-        let (mut b, false) = lowest(ray.cross(a.point.cross(ray))) else { return Verdict::Miss };
-        if side(a, b) < 0.0 {
-            (a, b) = (b, a);
-        }
-        let mut steps = 0..STEPS;
-        let mut portal = loop {
-            let (c, false) = lowest((b.point - a.point).cross(ray)) else { return Verdict::Miss };
-            if steps.next().is_none() {
-                return Verdict::Unsure;
-            } else if side(b, c) < 0.0 {
-                a = c;
-            } else if side(c, a) < 0.0 {
-                b = c;
-            } else {
-                break [a, b, c];
-            }
-        };
-
-        for _ in 0..STEPS {
-            let [a, b, c] = [portal[0].point, portal[1].point, portal[2].point];
-            let normal = (b - a).cross(c - a);
-            let (new, false) = lowest(normal) else { return Verdict::Miss };
-            if normal.dot(a - new.point) <= self.grain * normal.max_abs() {
-                return self.stop_at::<L>(&portal, ray, normal, slop);
-            }
-            // Of the three triangles that the new corner makes, keep the one that the ray passes through.
-            let across = ray.cross(new.point);
-            let [left_a, left_b, left_c] =
-                [across.dot(a) >= 0.0, across.dot(b) >= 0.0, across.dot(c) >= 0.0];
-            let replaced = usize::from(left_c & !left_a) + 2 * usize::from(left_a & !left_b);
-            portal[replaced % 3] = new;
-        }
-        Verdict::Unsure
-    }
-
-    /// The `portal` lies in the surface, and has this inward `normal`.
-    #[inline(always)]
-    fn stop_at<L: Lanes>(
+    pub(super) fn stop<P: Lanes, L: Lanes>(
         &self,
-        portal: &[Difference; 3],
-        ray: Vector,
-        normal: Vector,
-        slop: f32,
-    ) -> Verdict {
-        let (corners, (normal, has_length)) =
-            ([portal[0].point, portal[1].point, portal[2].point], normal.normalized());
-        let closing = normal.dot(ray);
-        let time = normal.dot(corners[0]) / closing;
-        let (deep, apex) = (time + 1.25 * slop / closing, self.lowest::<L>(-normal).point);
-        let (touch, sunk) = (ray * time, ray * deep - apex);
+        cast: &Cast,
+        verdict: &Verdict<P>,
+        lane: usize,
+    ) -> Option<Stop> {
+        if (verdict.hits | verdict.misses).bits() >> lane & 1 == 0 {
+            return self.stop_in_doubt::<L>(cast);
+        }
+        let (time, normal, point) =
+            (verdict.time.lane(lane), verdict.normal.lane(lane), verdict.on_a.lane(lane));
+        let stop = Stop { time, normal: Wide3::splat(normal), points: [Wide3::splat(point); 2] };
+        (verdict.hits.bits() >> lane & 1 == 1 && time <= cast.motion.latest).then_some(stop)
+    }
 
-        let (mut is_proved, mut on_a, mut offset, mut total) =
-            (has_length & (closing > 0.0), Vector::all(0.0), Vector::all(0.0), 0.0);
-        for index in 0..3 {
-            let (from, to) = (corners[(index + 1) % 3], corners[(index + 2) % 3]);
-            let inward = (from - apex).cross(to - apex);
-            is_proved &= -inward.dot(sunk) > slop * inward.abs().sum();
-            let weight = math::max(normal.dot((from - touch).cross(to - touch)), 0.0);
-            on_a = on_a + self.vertex_a(portal[index].vertices[0].into()) * weight;
-            (offset, total) = (offset + (corners[index] - touch) * weight, total + weight);
-        }
-        let is_on_surface = offset.max_abs() <= AGREEMENT * self.grain * total && total > 0.0;
-        if !(is_proved && is_on_surface && time > 0.0 && deep <= 1.0) {
-            return Verdict::Unsure;
-        }
-        Verdict::Hit(Stop { time, normal, points: [on_a * total.inverse(); 2] })
+    #[inline(always)]
+    fn stop_in_doubt<L: Lanes>(&self, cast: &Cast) -> Option<Stop> {
+        L::outlined(inlined!(|| self.by_steps::<L>(&cast.motion, cast.slop)))
     }
 
     #[inline(always)]

@@ -148,9 +148,7 @@ fn casts() -> Times {
         ours(
             &rocks,
             |pairs, out| {
-                for (([a, b], &motion), slot) in pairs.iter().zip(&motions).zip(out) {
-                    *slot = a.sweep_against(motion, b);
-                }
+                _ = Hull::sweeps_pairwise(pairs.iter().map(|[a, b]| (a, b)), &motions, out).unwrap()
             },
             Option::<ShapeHit>::is_some,
         ),

@@ -215,9 +215,24 @@ fn many_pairs_give_the_bits_of_one() {
         let margin = rng.pick(&[f32::NAN, 0.01, 1.0, f32::INFINITY]);
         let gaps: Vec<_> = pairs.iter().map(|[a, b]| a.separation(b)).collect();
         let patches: Vec<_> = pairs.iter().map(|[a, b]| a.manifold(b, margin)).collect();
+        let aim = |(a, b): &(Rock, Rock)| {
+            (b.frame.center - a.frame.center) * rng.pick(&[0.0, 1.0, 1.0, f32::NAN])
+                + rng.vector(-1.0, 1.0) * a.frame.half_extents.x
+        };
+        let motions: Vec<Vec3> = rocks.iter().map(aim).collect();
+        let hits: Vec<_> = pairs
+            .iter()
+            .zip(&motions)
+            .map(|([a, b], &motion)| a.sweep_against(motion, b))
+            .collect();
         for backend in Backend::available() {
             pairs.iter_mut().for_each(|[a, _]| *a = a.with_backend(backend));
             let (all, case) = (|| pairs.iter().map(|[a, b]| (a, b)), &(backend, &rocks));
+            assert_same(
+                Hull::sweeps_pairwise(all(), &motions, &mut [None; 50]).unwrap(),
+                &hits,
+                case,
+            );
             let stale = pairs.iter().find_map(|[a, b]| a.separation(b));
             assert_same(Hull::separations_pairwise(all(), &mut [stale; 50]).unwrap(), &gaps, case);
             assert_same(
