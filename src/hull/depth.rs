@@ -21,7 +21,7 @@ use super::polytope::{Edge, Vector, splat};
 use super::rounds::{Round, View};
 use super::way_out::{Features, WayOut};
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, Stack, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Stack, Wide3, inlined};
 
 /// The edges that can wait.
 const EDGES: usize = 16;
@@ -124,40 +124,35 @@ impl Pair<'_> {
                 let vertex = self.vertex_b(lowest);
                 for edge in a.edges_of(face) {
                     if edges.len() == EDGES {
-                        self.search_edges::<L>(&mut edges, on_b, &mut best);
+                        self.search_edges::<L>(&mut edges, &mut best);
                     }
                     let can_win = a.height(edge.neighbor, vertex, scales[0]) > least;
-                    edges.push_if(can_win, OpenEdge { edge, face, lowest });
+                    // An edge is left to the face that the point is higher above.
+                    let (own, across) =
+                        (of_a.heights[lane % MAX_WIDTH], a.height(edge.neighbor, on_b, scales[0]));
+                    let is_own = (own > across) | (own == across) & (face < edge.neighbor);
+                    edges.push_if(can_win & is_own, OpenEdge { edge, face, lowest });
                 }
             }
         }
-        self.search_edges::<L>(&mut edges, on_b, &mut best);
+        self.search_edges::<L>(&mut edges, &mut best);
         best
     }
 
-    /// Empties the list. `point` is that of `b`, by which the faces were chosen.
+    /// Empties the list.
     #[inline(always)]
-    fn search_edges<L: Lanes>(
-        &self,
-        edges: &mut Stack<OpenEdge>,
-        point: Vector,
-        best: &mut WayOut,
-    ) {
+    fn search_edges<L: Lanes>(&self, edges: &mut Stack<OpenEdge>, best: &mut WayOut) {
         let listed = edges.items();
         if !listed.is_empty() {
             L::outlined(inlined!(|| {
                 for &mut OpenEdge { edge: Edge { ends, neighbor }, face, lowest } in listed {
-                    let height = inlined!(|face| self.a.height(face, point, self.scales[0]));
-                    // An edge is left to the face that the point is higher above.
-                    if (height(face), neighbor) > (height(neighbor), face) {
-                        let from = ArcEnd {
-                            normal: self.a.plane(face).0,
-                            index: lowest as u8,
-                            vertex: self.vertex_b(lowest),
-                        };
-                        let to = self.arc_end::<L>(self.a.plane(neighbor).0);
-                        self.search_arc::<L>([ends[0] as u8, ends[1] as u8], [from, to], best);
-                    }
+                    let from = ArcEnd {
+                        normal: self.a.plane(face).0,
+                        index: lowest as u8,
+                        vertex: self.vertex_b(lowest),
+                    };
+                    let to = self.arc_end::<L>(self.a.plane(neighbor).0);
+                    self.search_arc::<L>([ends[0] as u8, ends[1] as u8], [from, to], best);
                 }
             }));
         }
@@ -184,22 +179,21 @@ impl Pair<'_> {
         for _ in 0..SPLITS {
             let step = to.vertex - from.vertex;
             let (rise, fall) = (from.normal.dot(step), -to.normal.dot(step));
-            if rise > 0.0 && fall > 0.0 {
-                let sum = from.normal * fall + to.normal * rise;
-                let normal = sum * sum.length().inverse();
-                let bound = normal.dot(from.vertex - on_edge);
-                if bound > best.gap + self.grain
-                    && sum.length_squared() >= f32::MIN_POSITIVE / f32::EPSILON
-                {
-                    // The search need not wait for the root.
-                    let middle = ArcEnd { normal, ..self.arc_end::<L>(sum) };
-                    let gap = normal.dot(middle.vertex - on_edge);
-                    let features = Features::Edges(ends, [from.index, to.index]);
-                    best.offer(WayOut { gap, normal, features }, self.grain);
-                    if gap < bound - self.grain && waiting.len() < WAITING {
-                        waiting.push_if(true, core::mem::replace(&mut to, middle));
-                        continue;
-                    }
+            let sum = from.normal * fall + to.normal * rise;
+            let (length, above) = (sum.length(), sum.dot(from.vertex - on_edge));
+            let crosses = (rise > 0.0)
+                & (fall > 0.0)
+                & (sum.length_squared() >= f32::MIN_POSITIVE / f32::EPSILON);
+            if crosses & (above > (best.gap + self.grain) * length) {
+                let normal = sum * length.inverse();
+                // The search need not wait for the root.
+                let middle = ArcEnd { normal, ..self.arc_end::<L>(sum) };
+                let gap = normal.dot(middle.vertex - on_edge);
+                let features = Features::Edges(ends, [from.index, to.index]);
+                best.offer(WayOut { gap, normal, features }, self.grain);
+                if gap < normal.dot(from.vertex - on_edge) - self.grain && waiting.len() < WAITING {
+                    waiting.push_if(true, core::mem::replace(&mut to, middle));
+                    continue;
                 }
             }
             let Some(next) = waiting.pop() else { return };

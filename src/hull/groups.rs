@@ -162,11 +162,12 @@ impl<'a> Cores<'a> {
                 let (nearest, lanes) = self.search::<L>(group, start, margin, needs_faces);
                 nearest.write(inlined!(|column: usize, values: L| values.store(&mut searched[column], start)));
                 unsettled.0 |= u64::from(lanes.bits()) << start;
-                self.prefetch_faces(unsettled);
+                self.prefetch_planes(unsettled);
             }
             while let Some(position) = unsettled.next() {
-                self.prefetch_faces(unsettled);
+                self.prefetch_planes(unsettled);
                 let (pair, nearest) = (&self.pairs[position % GROUP], Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])));
+                pair.a.prefetch_corners();
                 if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
                     let found = pair.separation_from::<L>(&nearest);
                     self.set(position, &found, true);
@@ -190,7 +191,7 @@ impl<'a> Cores<'a> {
             (Enough { near: frames.grain, far: limits(pair, margin) }, first..first + L::WIDTH);
         let fetch = inlined!(|position: usize| {
             prefetch_ahead(group, position);
-            self.prefetch_faces(Bits(u64::from(needs_faces) << position));
+            self.prefetch_planes(Bits(u64::from(needs_faces) << position));
         });
         let nearest = frames.search::<L>(
             pair,
@@ -210,12 +211,12 @@ impl<'a> Cores<'a> {
 
     /// Asks for those of the first of these pairs.
     #[inline(always)]
-    fn prefetch_faces(&self, mut positions: Bits) {
+    fn prefetch_planes(&self, mut positions: Bits) {
         if let Some(Pair { a, b, .. }) =
             positions.next().and_then(|position| self.pairs.get(position))
         {
-            a.prefetch_faces();
-            b.prefetch_faces();
+            a.prefetch_planes();
+            b.prefetch_planes();
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Convex hulls: building them, and their tests.
 //!
-//! Other shapes fill the lanes with many pairs. A hull fills them with its own vertices or faces, and so is
-//! tested one pair at a time.
-//!
-//! Whatever it meets becomes a polytope too (`convex`), in the hull's frame (`pair`). Then `distance` finds how
+//! Whatever a hull meets becomes a polytope too (`convex`), in the hull's frame (`pair`). Then `distance` finds how
 //! far apart the two are, `depth` how far they overlap, `patch` where they touch, and `sweep` when.
+//!
+//! Lanes `L` hold the vertices or faces of one polytope. Lanes `P` hold pairs: one, or those of a group (`groups`).
 
 #[cfg(feature = "alloc")]
 mod build;

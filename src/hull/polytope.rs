@@ -61,10 +61,16 @@ impl<'a> Polytope<'a> {
         (Vector::new(x, y, z), offset)
     }
 
-    /// Asks for the planes, the corners and the starts, which are stored together; or for their first lines.
+    /// These three ask for as much as a hull of sixteen vertices has.
     #[inline(always)]
-    pub(super) fn prefetch_faces(&self) {
-        prefetch_lines::<15, _>(self.planes.as_ptr());
+    pub(super) fn prefetch_planes(&self) {
+        prefetch_lines::<9, _>(self.planes.as_ptr());
+    }
+
+    /// The starts follow the corners.
+    #[inline(always)]
+    pub(super) fn prefetch_corners(&self) {
+        prefetch_lines::<6, _>(self.corners.as_ptr().wrapping_byte_add(64));
     }
 
     #[inline(always)]

@@ -55,6 +55,7 @@ impl<P: Lanes> Side<P> {
             );
             let (top, next, toward, slack) =
                 (own(deepest), own(flattest), own(direction), L::splat(slack.lane(lane)));
+            polytope(lane).prefetch_corners();
             faces[lane][0] =
                 polytope(lane).best_face::<L>(inlined!(|normal: Wide3<L>, offset: L| {
                     let holds_edge = normal.dot(top).min(normal.dot(next)).ge(offset - slack);

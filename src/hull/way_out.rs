@@ -32,12 +32,10 @@ impl WayOut {
     /// What came earlier wins ties within a `grain`, so a face's normal beats an edge's.
     #[inline(always)]
     pub(super) fn offer(&mut self, other: Self, grain: f32) {
-        if other.gap > self.gap + grain {
-            *self = other;
-        }
+        *self = select_unpredictable(other.gap > self.gap + grain, other, *self);
     }
 
-    /// The same without a branch.
+    /// The same for a face.
     #[inline(always)]
     pub(super) fn offer_face(&mut self, gap: f32, features: Features, grain: f32) {
         let is_wider = gap > self.gap + grain;

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::quickhull::Surface;
 use crate::hull::format::SHARPEST;
+use crate::lanes::MAX_WIDTH;
 use crate::math::DVec3;
 
 /// The least cosine between a face and a triangle that joins it. A sliver can lie within the tolerance of a plane
@@ -125,4 +126,36 @@ pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
     }
     faces.append(&mut bevels);
     faces
+}
+
+/// The same faces, with those that share a vertex in different lanes where that is easy. The faces near a contact
+/// then seldom share one, and a query measures them all in one round.
+pub(super) fn spread(faces: &[Face], vertex_count: usize) -> Vec<Face> {
+    let (mut crowding, mut lens) = (vec![[0; MAX_WIDTH]; vertex_count], [0; MAX_WIDTH]);
+    let (mut places, mut left) = (vec![0; faces.len()], Vec::from_iter(0..faces.len()));
+    let clashes = |crowding: &[[usize; MAX_WIDTH]], face: usize, lane: usize| {
+        faces[face].corners.iter().map(|corner| crowding[corner.vertex][lane]).sum::<usize>()
+    };
+    // The face with the fewest good lanes goes first, as in Brelaz's colouring of a graph (1979).
+    loop {
+        let free = (0..MAX_WIDTH).filter(|lane| lens[*lane] * MAX_WIDTH + lane < faces.len());
+        let choices =
+            |face: usize| free.clone().filter(|&lane| clashes(&crowding, face, lane) == 0).count();
+        let Some(next) = (0..left.len()).min_by_key(|&next| choices(left[next])) else { break };
+        let face = left.remove(next);
+        let lane =
+            free.min_by_key(|&lane| (clashes(&crowding, face, lane), lens[lane])).unwrap_or(0);
+        faces[face].corners.iter().for_each(|corner| crowding[corner.vertex][lane] += 1);
+        (places[face], lens[lane]) = (lens[lane] * MAX_WIDTH + lane, lens[lane] + 1);
+    }
+    let mut order: Vec<(&Face, &usize)> = faces.iter().zip(&places).collect();
+    order.sort_by_key(|&(_, place)| place);
+    let moved = |corner: &Corner| Corner { neighbor: places[corner.neighbor], ..*corner };
+    order
+        .iter()
+        .map(|(face, _)| Face {
+            normal: face.normal,
+            corners: face.corners.iter().map(moved).collect(),
+        })
+        .collect()
 }

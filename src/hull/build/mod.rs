@@ -140,6 +140,7 @@ impl BakedHull {
                 stored().map(|vertex| vertex.dot(normal.into())).fold(f64::MIN, math::max) as f32,
             ]
         };
+        let faces = faces::spread(faces, vertices.len());
         let planes: Vec<[f32; 4]> = faces.iter().map(plane).collect();
         let corners = || faces.iter().flat_map(|face| &face.corners);
 
