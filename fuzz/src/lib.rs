@@ -1,5 +1,6 @@
 //! Turns a fuzzer's bytes into shapes.
 
+pub mod hulls;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 
