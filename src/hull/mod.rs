@@ -40,6 +40,7 @@ pub use convex::Convex;
 pub(crate) use convex::{AnyConvex, Primitive};
 use convex::{Body, ZERO};
 pub use format::HullLoadError;
+pub(crate) use groups::{GROUP, Group, manifolds, separations};
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
 

@@ -1,16 +1,18 @@
 //! From a tree's pairs to their separations or manifolds.
 //!
 //! Pairs come in the tree's order, with their kinds mixed. Each combination of kinds has a bucket, which is
-//! answered when it is full, so that every group of lanes is too. A pair with a hull is answered at once.
+//! answered when it is full, so that every group of lanes is too. Two hulls have a bucket of their own, and a hull
+//! with another shape is answered at once.
 
 use core::fmt;
 use core::ops::ControlFlow;
 
 use super::Pairs;
-use super::hulls::{HullAnswer, Member};
+use super::hulls::{Member, PairAnswer};
 use super::shapes::{KINDS, Kind, Shapes, with_kind};
 use crate::contact::{Manifold, Rows, Separation, Table};
 use crate::error::Error;
+use crate::hull::GROUP;
 use crate::lanes::MAX_WIDTH;
 use crate::math::{self, Vec3};
 
@@ -44,7 +46,7 @@ pub struct PairContacts<'a, R> {
 }
 
 /// Takes each pair in turn, and tells whether that was enough.
-type Stop<'a, R> = &'a mut dyn FnMut(usize, usize, &R) -> bool;
+pub(super) type Stop<'a, R> = &'a mut dyn FnMut(usize, usize, &R) -> bool;
 
 /// These give the pairs whose shapes are within [the margin](Shapes::with_margin) of each other; between two
 /// trees, within the larger margin. It is an error if a set of shapes is not as long as its tree.
@@ -106,7 +108,7 @@ impl<R> PairContacts<'_, R> {
     }
 }
 
-fn search<R: HullAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
+fn search<R: PairAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
     let [mine, theirs] = contacts.shapes;
     let (margin, backend) = (math::max(mine.margin, theirs.margin), contacts.pairs.backend);
     let answer = |[first, second]: [usize; 2], rows: &[[u32; 2]], stop: Stop<R>| {
@@ -133,11 +135,18 @@ fn search<R: HullAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
     };
 
     let mut buckets = [([[0; 2]; BUCKET], 0); KINDS * KINDS];
+    let (mut of_hulls, mut waiting, mut ask_group) = ([[0; 2]; GROUP], 0, None);
     let sorted = contacts.pairs.try_for_each(|a, b| {
         if let Some((_, tests)) = mine.hull(a).or(theirs.hull(b)) {
-            let pair = [Member::Numbered(mine, a), Member::Numbered(theirs, b)];
-            let is_enough =
-                R::ASK(tests)(pair, margin, Vec3::ZERO).is_some_and(|result| stop(a, b, &result));
+            let is_enough = if mine.hull(a).and(theirs.hull(b)).is_some() {
+                (of_hulls[waiting % GROUP], waiting) =
+                    ([a as u32, b as u32], (waiting + 1) % GROUP);
+                let ask = ask_group.insert(R::ASK_GROUP(tests));
+                waiting == 0 && ask(contacts.shapes, &of_hulls, margin, stop)
+            } else {
+                let pair = [Member::Numbered(mine, a), Member::Numbered(theirs, b)];
+                R::ASK(tests)(pair, margin, Vec3::ZERO).is_some_and(|result| stop(a, b, &result))
+            };
             return if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         }
         let ((first, a), (second, b)) = (mine.locate(a), theirs.locate(b));
@@ -150,7 +159,10 @@ fn search<R: HullAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
             ControlFlow::Continue(())
         }
     });
-    if sorted.is_continue() {
+    if sorted.is_continue()
+        && !ask_group
+            .is_some_and(|ask| ask(contacts.shapes, &of_hulls[..waiting % GROUP], margin, stop))
+    {
         let mut rest = buckets.iter().enumerate().filter(|(_, bucket)| bucket.1 > 0);
         rest.any(|(kinds, (rows, len))| {
             answer([kinds / KINDS, kinds % KINDS], &rows[..len % BUCKET], stop)

@@ -3,10 +3,12 @@
 
 use core::any::Any;
 
+use super::contacts::Stop;
 use super::shapes::{Kind, Shapes, with_kind};
 use crate::contact::{Answer, Manifold, Separation, ShapeHit};
 use crate::hull::{
-    AnyConvex, Hull, MeetsHull, Primitive, hit_between, manifold_between, separation_between, touch,
+    AnyConvex, GROUP, Group, Hull, MeetsHull, Primitive, hit_between, manifold_between, manifolds,
+    separation_between, separations, touch,
 };
 use crate::kernel::{Culling, RayHit};
 use crate::math::Vec3;
@@ -22,6 +24,9 @@ pub(super) enum Member<'a> {
 /// Takes a pair with a hull in it, a margin, and the motion of the first shape.
 type Ask<R> = fn([Member; 2], f32, Vec3) -> Option<R>;
 
+/// Takes up to [`GROUP`] pairs of two hulls each, and a margin. It tells whether the caller has had enough.
+type AskGroup<R> = fn([&Shapes; 2], &[[u32; 2]], f32, Stop<R>) -> bool;
+
 #[derive(Debug)]
 pub(super) struct HullTests {
     pub aabb: fn(&Hull) -> Aabb,
@@ -33,6 +38,8 @@ pub(super) struct HullTests {
     separation: Ask<Separation>,
     manifold: Ask<Manifold>,
     hit: Ask<ShapeHit>,
+    separations: AskGroup<Separation>,
+    manifolds: AskGroup<Manifold>,
 }
 
 impl HullTests {
@@ -44,6 +51,8 @@ impl HullTests {
         separation: |[a, b], margin, _| separation_between(&a.convex()?, &b.convex()?, margin),
         manifold: |[a, b], margin, _| manifold_between(&a.convex()?, &b.convex()?, margin),
         hit: |[a, b], _, motion| hit_between(&a.convex()?, motion, &b.convex()?),
+        separations: |shapes, pairs, margin, stop| group(shapes, pairs, margin, separations, stop),
+        manifolds: |shapes, pairs, margin, stop| group(shapes, pairs, margin, manifolds, stop),
     };
 }
 
@@ -62,6 +71,38 @@ impl HullAnswer for Manifold {
 
 impl HullAnswer for ShapeHit {
     const ASK: fn(&HullTests) -> Ask<Self> = |tests| tests.hit;
+}
+
+/// One that a tree's pairs give.
+pub(super) trait PairAnswer: HullAnswer {
+    const ASK_GROUP: fn(&HullTests) -> AskGroup<Self>;
+}
+
+impl PairAnswer for Separation {
+    const ASK_GROUP: fn(&HullTests) -> AskGroup<Self> = |tests| tests.separations;
+}
+
+impl PairAnswer for Manifold {
+    const ASK_GROUP: fn(&HullTests) -> AskGroup<Self> = |tests| tests.manifolds;
+}
+
+fn group<R: Copy>(
+    [mine, theirs]: [&Shapes; 2],
+    pairs: &[[u32; 2]],
+    margin: f32,
+    answer: fn(Group, f32, &mut [Option<R>]),
+    stop: Stop<R>,
+) -> bool {
+    let (empty, mut results) = (Hull::default(), [None; GROUP]);
+    let mut hulls = [[&empty; 2]; GROUP];
+    for (slot, &[a, b]) in hulls.iter_mut().zip(pairs) {
+        *slot = [mine.hull(a as usize), theirs.hull(b as usize)]
+            .map(|found| found.map_or(&empty, |(hull, _)| hull));
+    }
+    answer(&hulls, margin, results.get_mut(..pairs.len()).unwrap_or_default());
+    pairs.iter().zip(&results).any(|(&[a, b], result)| {
+        result.as_ref().is_some_and(|result| stop(a as usize, b as usize, result))
+    })
 }
 
 /// Evaluates `$work` with `$query` as whichever of the types it is.
