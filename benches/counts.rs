@@ -68,7 +68,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 32] = [
+const WORKLOADS: [(&str, fn()); 33] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -85,6 +85,16 @@ const WORKLOADS: [(&str, fn()); 32] = [
     ("hull-separation", || hulls(|a, b, _| a.separation(b))),
     ("hull-manifold", || hulls(|a, b, _| a.manifold(b, 0.06))),
     ("hull-cast", || hulls(|a, b, between| a.sweep_against(between, b))),
+    ("hull-group", || {
+        let baked = BakedHull::cone(1.0, 1.0, 15).unwrap();
+        let mut rng = Rng(1);
+        let place = |_| baked.hull().placed(rng.vector(-1.0, 1.0), rng.quat(), 1.0);
+        let (row, mut out): (Vec<Hull>, _) = ((0..1001).map(place).collect(), vec![None; 1000]);
+        counted(&mut || {
+            Hull::manifolds_pairwise(row.iter().zip(&row[1..]), 0.06, &mut out)
+                .map_or(0, |out| out.len())
+        });
+    }),
     ("hull-ray", || {
         hulls(|_, b, between| Ray::new(between * -2.0, between + Vec3::X * 0.1).cast(b))
     }),

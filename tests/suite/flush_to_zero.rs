@@ -11,8 +11,10 @@ use widehit::traits::{Collides, Intersects, Transform};
 use widehit::{Aabb, Affine, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
 
 use crate::support::contact_checks::hard_pair;
+use crate::support::hulls::Rock;
 use crate::support::level_checks::{Walker, forms};
 use crate::support::levels::{bake, hall, mapped, rays, view};
+use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::scenes::{Sample, affine, uniform};
@@ -129,4 +131,23 @@ fn contacts_of_hard_pairs() {
     each_capsule_pair!(check());
     check::<Triangle, Capsule>();
     check::<Obb, Triangle>();
+}
+
+#[test]
+fn hard_pairs_of_hulls() {
+    let mut rng = Rng(183);
+    for _ in 0..rounds(500) {
+        let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
+        let size = (first.body().size() + second.body().size()) as f32;
+        let (baked, motion) = ([first.bake(), second.bake()], rng.vector(-size, size));
+        let (a, b) = (first.place(&baked[0]), second.place(&baked[1]));
+        same_either_way((first, second, motion), || {
+            (
+                a.intersects(&b),
+                a.separation(&b),
+                a.manifold(&b, 0.1 * size),
+                a.sweep_against(motion, &b),
+            )
+        });
+    }
 }

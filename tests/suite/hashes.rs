@@ -2,12 +2,13 @@
 
 use widehit::traits::{Collider, Collides, Contains, Intersects, Target, Transform, Volume};
 use widehit::{
-    Aabb, Backend, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Manifold, Mesh, Obb,
-    Ray, Separation, ShapeHit, Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
+    Aabb, Backend, BakedHull, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Manifold,
+    Mesh, Obb, Ray, Separation, ShapeHit, Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
 use crate::support::contact_checks::hard_pair;
 use crate::support::hero::{Hero, WALK};
+use crate::support::hulls::Rock;
 use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
@@ -141,7 +142,7 @@ fn measures_and_transforms() {
 }
 
 #[test]
-fn hulls() {
+fn dops() {
     pin(0xc00d655d17ee1334, |backend, hash| {
         let triangles: Vec<Triangle> = uniform(&mut Rng(23), 500, 9.0);
         hash.add_floats(&Dop26::from_triangles(&triangles).unwrap());
@@ -350,4 +351,51 @@ fn contacts_in_a_level() {
             }
         });
     }
+}
+
+#[test]
+fn built_hulls() {
+    pin(0x692164333a79cc3d, |_, hash| {
+        let cloud: Vec<Vec3> = uniform(&mut Rng(33), 300, 2.0);
+        for baked in [
+            BakedHull::from_points(&cloud),
+            BakedHull::from_points_limited(&cloud, 10),
+            BakedHull::cylinder(0.3, 1.7, 23),
+        ] {
+            baked.unwrap().as_bytes().iter().for_each(|&byte| hash.add(byte.into()));
+        }
+    });
+}
+
+#[test]
+fn contacts_of_hulls() {
+    let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
+    pin(0xd0822efdef98db03, |backend, hash| {
+        let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
+        for ray in levels::rays(&mut rng, &triangles, 150) {
+            let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
+            let (stored, size) = ([first.bake(), second.bake()], first.frame.half_extents.length());
+            let (a, b) = (first.place(&stored[0]).with_backend(backend), second.place(&stored[1]));
+            let (motion, pill) = (
+                rng.vector(-size, size),
+                Capsule::new(first.frame.center, second.frame.center, 0.1 * size),
+            );
+            hash.add(a.intersects(&b).into());
+            add_separation(a.separation(&b), hash);
+            [a.manifold(&b, 0.1 * size), a.manifold(&pill, size), second.frame.manifold(&a, size)]
+                .iter()
+                .flatten()
+                .for_each(|patch| add_manifold(patch, hash));
+            add_hit(a.sweep_against(motion, &b), hash);
+            let shot = Ray::new(first.frame.center - motion * 2.0, motion).cast(&a);
+            shot.inspect(|hit| hash.add_floats(&[Vec3::splat(hit.distance), hit.normal]));
+            hash.add_floats(&[a.aabb().min, a.aabb().max, a.center_of_mass().unwrap()]);
+
+            let prop = a.placed(ray.origin, [0.1, 0.2, 0.3, 0.9], 1.0 / size);
+            level.contacts(&prop, 0.1).for_each(|_, patch| add_manifold(patch, hash));
+            level
+                .sweep(&prop, ray.direction)
+                .inspect(|(_, impact)| hash.add_floats(&[Vec3::splat(impact.time), impact.normal]));
+        }
+    });
 }

@@ -4,7 +4,8 @@ use std::ops::ControlFlow::Break;
 
 use allocation_counter::measure;
 use widehit::{
-    Aabb, Bsp, Chunk, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk,
+    Aabb, BakedHull, Bsp, Chunk, Hull, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch,
+    VecTree, Walk,
 };
 
 use crate::support::rng::Rng;
@@ -64,6 +65,32 @@ fn opening_and_querying_a_level() {
         );
     });
     assert_eq!(used.count_total, 0);
+}
+
+#[test]
+fn opening_and_querying_a_hull() {
+    let (stored, baked) = (
+        BakedHull::cylinder(1.0, 2.0, 128).unwrap(),
+        crate::support::levels::bake(&crate::support::levels::hall()),
+    );
+    let work = || {
+        let (barrel, level) = (Hull::from_bytes(stored.as_bytes()).unwrap(), baked.bsp());
+        let other = barrel.placed([0.5, 1.0, 0.0], [0.1, 0.2, 0.3, 1.0], 0.5);
+        assert!(barrel.manifold(&other, 0.0).is_some() && barrel.volume() > 6.0);
+        assert!(
+            other.sweep_against(Vec3::X, &barrel).is_some()
+                && level.sweep(&other, -Vec3::Y).is_some()
+        );
+        assert!(
+            Hull::manifolds_pairwise([(&barrel, &other); 9], 0.0, &mut [None; 9]).unwrap()[8]
+                .is_some()
+        );
+        assert!(Ray::new([9.0, 0.0, 0.0], -Vec3::X).cast(&barrel).is_some());
+        assert!(level.contacts(&barrel, 0.1).try_for_each(|_, _| Break(())).is_break());
+    };
+    assert_eq!(measure(work).count_total, 0);
+    let thread = std::thread::Builder::new().stack_size(32 * 1024);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
 }
 
 #[test]

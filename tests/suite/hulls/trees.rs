@@ -108,7 +108,7 @@ fn mixed_shapes_match_brute_force() {
         (Shapes::from(&spheres), Shapes::from(&hulls[..]), [VecTree::new(), VecTree::new()]);
     trees[0].rebuild(&balls).unwrap();
     trees[1].rebuild(&rocks).unwrap();
-    let expected =
+    let expected: usize =
         spheres.iter().map(|ball| hulls.iter().filter(|hull| hull.intersects(&ball)).count()).sum();
     assert_eq!(
         trees[0].pairs_with(&trees[1]).touching_between(&balls, &rocks).unwrap().count(),

@@ -138,6 +138,45 @@ fn collider<S: Collider>(level: &Bsp) {
     ));
 }
 
+fn hulls(level: &Bsp) -> Option<()> {
+    let hull =
+        Hull::from_bytes(buffer()).ok()?.placed(any::<Vec3>(), opaque([0.0; 4]), opaque(1.0));
+    let (hull, other) =
+        opaque((hull, hull.placed_along(any::<Vec3>(), [any::<Vec3>(); 3], opaque(1.0))));
+    let (point, limit, frustum): (Vec3, f32, Frustum) = (any(), opaque(0.0), any());
+    macro_rules! against {
+        ($($shape:expr),*) => {$(
+            opaque((hull.intersects(&$shape), hull.classify(&$shape), hull.separation(&$shape)));
+            opaque((hull.manifold(&$shape, limit), hull.sweep_against(point, &$shape)));
+            opaque(($shape.manifold(&hull, limit), $shape.sweep_against(point, &hull)));
+        )*};
+    }
+    against!(
+        other,
+        any::<Sphere>(),
+        any::<Capsule>(),
+        any::<Aabb>(),
+        any::<Obb>(),
+        any::<Triangle>()
+    );
+    let pairs = || buffer::<Hull>().iter().zip(&*buffer::<Hull>());
+    opaque((
+        Hull::separations_pairwise(pairs(), buffer()).ok(),
+        Hull::manifolds_pairwise(pairs(), limit, buffer()).ok(),
+    ));
+    opaque(Hull::sweeps_pairwise(pairs(), buffer(), buffer()).ok());
+    opaque((hull.aabb(), hull.volume(), hull.surface_area(), hull.center_of_mass()));
+    opaque((hull.vertices().last(), hull.faces().flatten().max()));
+    opaque((hull.closest_point(point), hull.clearance(&point), any::<Ray>().cast(&hull)));
+    opaque((any::<Plane>().side(&hull), frustum.cull_class(&hull), frustum.intersects(&hull)));
+
+    level.contacts(&hull, limit).for_each(|face, patch| _ = opaque((face, patch)));
+    opaque((level.query(&hull).count(), level.sweep(&hull, point), level.separation(&hull, limit)));
+    // The tree's queries reach hulls through a table, which this links whole.
+    opaque(Shapes::default().with_hulls(buffer()));
+    Some(())
+}
+
 fn trees() -> Option<()> {
     let (spheres, aabbs, obbs, capsules) = (batch(), batch(), batch(), batch());
     let shapes =
@@ -161,9 +200,9 @@ fn trees() -> Option<()> {
     ));
 
     opaque(&mut tree).rebuild(buffer::<Aabb>()).ok()?;
-    let mut hulls = opaque(DopTree::<18, _>::new_in(buffer()));
-    hulls.refit(&Mesh::new::<Vec3>(buffer(), buffer()).ok()?).ok()?;
-    opaque(hulls.pairs().count());
+    let mut dops = opaque(DopTree::<18, _>::new_in(buffer()));
+    dops.refit(&Mesh::new::<Vec3>(buffer(), buffer()).ok()?).ok()?;
+    opaque(dops.pairs().count());
     Some(())
 }
 
@@ -205,6 +244,7 @@ fn main() -> ! {
         let Ok(level) = Bsp::from_bytes(buffer()) else { continue };
         let level: Bsp = level.unpack(buffer()).unwrap_or(level);
         let (level, point, frustum) = (opaque(level), any::<Vec3>(), any());
+        hulls(&level);
         volume::<Sphere>(&level);
         volume::<Aabb>(&level);
         volume::<Obb>(&level);
