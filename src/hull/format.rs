@@ -5,8 +5,8 @@ use core::fmt;
 use super::Hull;
 use super::polytope::{Block, Polytope, Vector, number, row};
 use crate::lanes::MAX_WIDTH;
-use crate::math::checksum;
-use crate::math::tolerance::{HULL_FLATNESS, ROUNDING};
+use crate::math::tolerance::{HULL_FLATNESS, ROUNDING, UNDERFLOW};
+use crate::math::{self, DVec3, checksum};
 
 pub(super) const MAGIC: [u8; 4] = *b"WHUL";
 pub(super) const VERSION: u32 = 1;
@@ -53,7 +53,7 @@ pub enum HullLoadError {
     },
     /// The contents do not match their checksum.
     Checksum,
-    /// A value is out of range, or the faces are not the closed surface of the vertices' hull.
+    /// A value is out of range, a vertex is in front of a face, or the faces do not close.
     Invalid {
         /// The kind of item, such as `"vertex"`.
         item: &'static str,
@@ -93,8 +93,8 @@ fn take<'a, T: bytemuck::Pod>(bytes: &mut &'a [u8], count: usize) -> &'a [T] {
 impl<'a> Hull<'a> {
     /// Opens a stored hull where it lies, at any alignment. It is placed as its points were.
     ///
-    /// This checks the checksum, and that the faces are the closed, convex surface of the vertices. The time grows
-    /// with the vertices times the faces, so open a hull once and [place](Self::placed) it often.
+    /// This checks the checksum, that the faces close, and that every vertex is behind every face. The time
+    /// grows with the vertices times the faces, so open a hull once and [place](Self::placed) it often.
     ///
     /// # Errors
     /// If the bytes are anything but a whole hull of a known version.
@@ -161,15 +161,21 @@ impl<'a> Hull<'a> {
                 "vertex",
                 index,
             )?;
-            let length = if vertex.max_abs() > 0.0 { vertex.dot(vertex.unit()) } else { 0.0 };
-            farthest = crate::math::max(farthest, length);
+            farthest = math::max(farthest, DVec3::widen(vertex).length() as f32);
         }
         // Tolerances are measured by it.
-        check((reach - farthest).abs() <= farthest * ROUNDING, "header word", header::REACH)
+        check(
+            reach >= 0.0
+                && (reach - farthest).abs() <= farthest * ROUNDING + UNDERFLOW
+                && farthest.is_finite(),
+            "header word",
+            header::REACH,
+        )
     }
 
     fn check_faces(&self) -> Result<(), HullLoadError> {
-        let (polytope, slack) = (self.body.polytope, 8.0 * HULL_FLATNESS * self.own_reach);
+        let (polytope, slack) =
+            (self.body.polytope, 8.0 * HULL_FLATNESS * self.own_reach + UNDERFLOW);
         let Polytope { starts, corners, vertex_count, .. } = polytope;
         let (faces, mut is_used) = (polytope.face_count(), [false; Self::MAX_VERTICES]);
         let ends = [starts.first(), starts.last()].map(|start| start.copied().map(number));

@@ -46,6 +46,13 @@ impl Hull<'_> {
         Some(self.body.to_world(center.narrow(), self.body.scale).into())
     }
 
+    /// They are before scaling, and cannot overflow.
+    #[cfg(feature = "alloc")]
+    pub(super) fn own_volume_and_area(&self) -> [f64; 2] {
+        let [solid, surface, _] = self.moments();
+        [solid.weight, surface.weight]
+    }
+
     /// Those of the volume, the surface and the vertices, before scaling.
     fn moments(&self) -> [Moment; 3] {
         let (polytope, [mut solid, mut surface, mut corners]) =

@@ -12,6 +12,9 @@ use crate::math::{self, DVec3};
 /// How far the first simplex is swollen past the cloud, so that the cuts leave nothing of it.
 const ROOM: f64 = 4.0;
 
+/// Sizes are compared with a coat this thick, per unit of the cloud's extent. A flat cloud's own volume is noise.
+const COAT: f64 = 1e-3;
+
 /// The height of the highest of `points` along `normal`.
 fn top(points: &[DVec3], normal: DVec3) -> f64 {
     points.iter().fold(f64::NEG_INFINITY, |top, point| math::max(point.dot(normal), top))
@@ -21,11 +24,15 @@ fn top(points: &[DVec3], normal: DVec3) -> f64 {
 fn swollen(inner: &Polyhedron, points: &[DVec3], room: f64) -> Vec<DVec3> {
     let sum = inner.vertices.iter().fold(DVec3::default(), |sum, &vertex| sum + vertex);
     let center = sum * (1.0 / inner.vertices.len() as f64);
-    let needed = |&(normal, _): &(DVec3, f64)| {
+    let needed = |normal: DVec3| {
         (top(points, normal) - center.dot(normal))
             / (top(&inner.vertices, normal) - center.dot(normal))
     };
-    let factor = inner.planes.iter().map(needed).fold(1.0, math::max) * room;
+    // The planes of a sliver are all but parallel, and only its bevels bound its rim.
+    let bevels = inner.faces.iter().filter(|face| face.corners.len() == 2).map(|face| face.normal);
+    let factor =
+        inner.planes.iter().map(|plane| plane.0).chain(bevels).map(needed).fold(1.0, math::max)
+            * room;
     inner.vertices.iter().map(|&vertex| center + (vertex - center) * factor).collect()
 }
 
@@ -84,7 +91,15 @@ pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> Ba
         BakedHull::new(&Polyhedron::around(&swollen(&solid, points, 1.0), ROUGH_VERTICES))
     };
     let round = bake(Polyhedron::around(points, most));
-    let size = |baked: &BakedHull| (baked.hull().volume(), baked.hull().surface_area());
+    let extent = rough
+        .vertices
+        .iter()
+        .map(|&vertex| (vertex - rough.vertices[0]).length())
+        .fold(0.0, math::max);
+    let size = |baked: &BakedHull| {
+        let [volume, area] = baked.hull().own_volume_and_area();
+        volume + area * extent * COAT
+    };
     whittled(points, rough, most)
         .filter(is_as_flat)
         .map(bake)

@@ -75,7 +75,7 @@ impl BakedHull {
     /// A prism about the y axis, centred on the origin, whose corners lie on a cylinder. One is toward x.
     ///
     /// # Errors
-    /// If a length is negative or not finite, or there are not 3 to 128 `sides`.
+    /// If a length is negative or not finite, a corner lies beyond 1e30, or there are not 3 to 128 `sides`.
     pub fn cylinder(radius: f32, height: f32, sides: usize) -> Result<Self, Error> {
         require(
             (3..=Hull::MAX_VERTICES / 2).contains(&sides),
@@ -89,7 +89,7 @@ impl BakedHull {
     /// A pyramid on the bottom of that [`cylinder`](Self::cylinder), with its tip in the middle of the top.
     ///
     /// # Errors
-    /// If a length is negative or not finite, or there are not 3 to 255 `sides`.
+    /// If a length is negative or not finite, a corner lies beyond 1e30, or there are not 3 to 255 `sides`.
     pub fn cone(radius: f32, height: f32, sides: usize) -> Result<Self, Error> {
         require((3..Hull::MAX_VERTICES).contains(&sides), "a cone must have 3 to 255 sides")?;
         let mut points = ring(radius, height, sides)?;

@@ -211,3 +211,44 @@ fn bad_input_is_refused_by_name() {
     assert!(message(BakedHull::from_points(&sphere)).contains("256"));
     assert_eq!(BakedHull::from_points(&sphere[1..]).unwrap().hull().vertices().len(), 256);
 }
+
+/// Rounding gives a tilted disc a thickness, and so a volume that says nothing about its size.
+#[test]
+fn a_limited_hull_of_a_disc_stays_near_it() {
+    let mut rng = Rng(185);
+    for _ in 0..rounds(60) {
+        let Obb { center, axes: [x, _, z], .. } =
+            Obb::from_quat(rng.vector(10.0, 20.0), [0.0; 3], rng.quat());
+        let corner = |side: u8| {
+            let (sine, cosine) = (f32::from(side) / 64.0 * TAU).sin_cos();
+            center + x * cosine + z * sine
+        };
+        let points: Vec<Vec3> = (0..64).map(corner).collect();
+        let baked = BakedHull::from_points_limited(&points, 32).unwrap();
+        assert!(
+            assert_holds(&baked, &points).vertices().all(|vertex| (vertex - center).length() < 4.0),
+            "{points:?}"
+        );
+    }
+}
+
+#[test]
+fn a_limited_sliver_keeps_its_rim() {
+    let corner = |side: u8| (f32::from(side) / 16.0 * TAU).sin_cos();
+    for bump in [1.2e-6, 1.5e-6, 2e-6, 4e-6] {
+        let points = Vec::from_iter(
+            (0..16).map(corner).map(|(z, x)| Vec3::new(x, 0.0, z)).chain([Vec3::Y * bump]),
+        );
+        assert_holds(&BakedHull::from_points_limited(&points, 16).unwrap(), &points);
+    }
+}
+
+#[test]
+fn subnormal_clouds_open() {
+    let mut rng = Rng(186);
+    for size in [1e-37, 1e-39, 1e-42, 3e-45] {
+        let baked =
+            BakedHull::from_points(&[(); 12].map(|()| rng.vector(-1.0, 1.0) * size)).unwrap();
+        assert!(!Hull::from_bytes(baked.as_bytes()).unwrap().is_empty());
+    }
+}
