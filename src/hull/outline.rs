@@ -1,13 +1,23 @@
-//! In each lane, a face as it is seen along the normal of a contact. That is the z axis here.
+//! In each lane, a face or a piece of one, as it is seen along the normal of a contact. That is the z axis here.
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::polytope::{Polytope, number, row};
+use super::polytope::{Block, Index, Polytope, number, row};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
-/// The most corners. Of a face with more, so many are taken, evenly spread.
+/// The most corners. A face with more is cut into a fan of pieces.
 pub(super) const CORNERS: usize = 16;
+
+/// A face's first corner, and those that follow the `skipped`.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub face: usize,
+    pub skipped: usize,
+}
+
+/// Stands for the number of a fan's hub. What runs from there is no edge.
+const HUB: f32 = -1.0;
 
 /// A corner or an edge is named by the numbers of its two ends, in rising order. This names the rest of the face.
 const INTERIOR: f32 = 256.0;
@@ -34,40 +44,38 @@ pub(super) struct Outline<'a, P> {
 }
 
 impl<'a, P: Lanes> Outline<'a, P> {
-    /// `face` gives the polytope of a lane, and one of its faces.
+    /// `piece` gives the polytope of a lane, and what to trace.
     #[inline(always)]
     pub(super) fn trace<'p>(
-        face: impl Fn(usize) -> (&'p Polytope<'p>, usize),
+        piece: impl Fn(usize) -> (&'p Polytope<'p>, Piece),
         projection: &Projection<P>,
         memory: &'a mut Memory<P>,
     ) -> Self {
         let Projection { origin, axes, scale, is_clockwise } = projection;
-        let (mut rings, mut planes, mut longest) =
-            ([(&[][..], &[][..]); MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], 0);
+        let (mut rings, mut planes, mut hubs) =
+            ([(&[][..], &[][..]); MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], [[0.0; 4]; MAX_WIDTH]);
+        let mut longest = 0;
         for lane in 0..P::WIDTH {
-            let (polytope, face) = face(lane);
-            (rings[lane], planes[lane]) =
-                ((polytope.corners_of(face), polytope.vertices), row(polytope.planes, face));
-            longest = longest.max(rings[lane].0.len());
+            let (polytope, Piece { face, skipped }) = piece(lane);
+            let all = polytope.corners_of(face);
+            let ring = all.get(skipped..all.len().min(skipped + CORNERS)).unwrap_or_default();
+            (rings[lane], planes[lane]) = ((ring, polytope.vertices), row(polytope.planes, face));
+            hubs[lane] = numbered(polytope.vertices, all.first());
+            hubs[lane][3] = if all.len() > CORNERS { HUB } else { hubs[lane][3] };
+            longest = longest.max(ring.len());
         }
         let (mut corners, backward) = (Stack::new(memory), is_clockwise.bits());
         let mut bounds =
             [Wide3::all(P::splat(f32::INFINITY)), Wide3::all(P::splat(f32::NEG_INFINITY))];
         for step in 0..longest.min(CORNERS) {
-            let mut rows = [[0.0; 4]; MAX_WIDTH];
-            for lane in 0..P::WIDTH {
+            let mut rows = hubs;
+            for lane in 0..if step > 0 { P::WIDTH } else { 0 } {
                 let (ring, vertices) = rings[lane];
-                let ahead =
-                    if longest > CORNERS { step * ring.len().max(CORNERS) / CORNERS } else { step };
-                let position = select_unpredictable(
-                    backward >> lane & 1 == 1,
-                    ring.len().wrapping_sub(ahead),
-                    ahead,
-                );
-                let position = select_unpredictable(position < ring.len(), position, 0);
-                let [vertex, _] = ring.get(position).copied().unwrap_or_default();
-                let [x, y, z] = row(vertices, number(vertex));
-                rows[lane] = [x, y, z, vertex[0].into()];
+                if step < ring.len() {
+                    let position =
+                        select_unpredictable(backward >> lane & 1 == 1, ring.len() - step, step);
+                    rows[lane] = numbered(vertices, ring.get(position));
+                }
             }
             let [x, y, z, numbers] = P::columns_of(&rows);
             let corner = *origin + (Wide3::new(x, y, z) * *scale).combine(axes);
@@ -155,8 +163,17 @@ impl<'a, P: Lanes> Outline<'a, P> {
             let is_near = (along.x * offset.y - along.y * offset.x)
                 .squared()
                 .lt(near * (along.x.squared() + along.y.squared()));
+            let is_near = is_near & first.min(second).gt(P::splat(HUB));
             edge = P::select(is_near, first.min(second).scale(256.0) + first.max(second), edge);
         }
         P::select(nearest.le(near), corner.scale(257.0), edge)
     }
+}
+
+/// The vertex at a corner, and its number.
+#[inline(always)]
+fn numbered(vertices: &[Block<3>], corner: Option<&[Index; 2]>) -> [f32; 4] {
+    let [vertex, _] = corner.copied().unwrap_or_default();
+    let [x, y, z] = row(vertices, number(vertex));
+    [x, y, z, vertex[0].into()]
 }

@@ -103,12 +103,12 @@ impl<P: Lanes> Frames<P> {
         let [first, second] = &mut [[MaybeUninit::uninit(); _]; 2];
         for i in mine.positions() {
             let on_a =
-                Outline::trace(inlined!(|lane| (pair(lane).a, mine.face(lane, i))), &of_a, first);
+                Outline::trace(inlined!(|lane| (pair(lane).a, mine.piece(lane, i))), &of_a, first);
             for j in theirs.positions() {
                 let lanes = mine.has(i) & theirs.has(j);
                 if !lanes.none() {
                     let on_b = Outline::trace(
-                        inlined!(|lane| (pair(lane).b, theirs.face(lane, j))),
+                        inlined!(|lane| (pair(lane).b, theirs.piece(lane, j))),
                         &of_b,
                         second,
                     );

@@ -6,20 +6,22 @@
 
 use core::mem::MaybeUninit;
 
+use super::outline::{CORNERS, Piece};
 use super::polytope::{Polytope, splat};
 use super::supports::{Height, Score, Supports};
 use crate::batch::Bits;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
 
-/// The most faces in a side.
-const FACES: usize = 8;
+/// The most pieces of faces in a side. Each is clipped to each of the other side's.
+const PIECES: usize = 64;
 /// The least cosine between two faces of one side: 0.6 degrees.
 const FLUSH: f32 = 1.0 - 1.0 / 16384.0;
 
 /// A side in each lane.
-pub(super) struct Side<P> {
-    faces: [[u16; FACES]; MAX_WIDTH],
-    pub lens: P,
+pub(super) struct Side<P: Lanes> {
+    /// Whole numbers: a face above a byte for the skipped corners.
+    pieces: [P::Array; PIECES],
+    lens: P,
     pub deepest: Wide3<P>,
 }
 
@@ -47,7 +49,7 @@ impl<P: Lanes> Side<P> {
         let deepest = supports.best::<L, Height>([direction; 2], lanes);
         let flattest = supports.best::<L, Flatness>([direction, deepest], lanes);
 
-        let (mut faces, mut lens) = ([[0; FACES]; MAX_WIDTH], P::Array::default());
+        let mut faces = [0; MAX_WIDTH];
         for lane in Bits(lanes.bits().into()) {
             let (lane, own) = (
                 lane % P::WIDTH,
@@ -56,32 +58,43 @@ impl<P: Lanes> Side<P> {
             let (top, next, toward, slack) =
                 (own(deepest), own(flattest), own(direction), L::splat(slack.lane(lane)));
             polytope(lane).prefetch_corners();
-            faces[lane][0] =
-                polytope(lane).best_face::<L>(inlined!(|normal: Wide3<L>, offset: L| {
-                    let holds_edge = normal.dot(top).min(normal.dot(next)).ge(offset - slack);
-                    normal.dot(toward) + L::select(holds_edge, L::splat(2.0), L::zero())
-                })) as u16;
+            faces[lane] = polytope(lane).best_face::<L>(inlined!(|normal: Wide3<L>, offset: L| {
+                let holds_edge = normal.dot(top).min(normal.dot(next)).ge(offset - slack);
+                normal.dot(toward) + L::select(holds_edge, L::splat(2.0), L::zero())
+            }));
         }
+        let (mut pieces, mut lens) = ([P::Array::default(); PIECES], P::Array::default());
         for lane in Bits(lanes.bits().into()) {
-            let (polytope, faces) = (polytope(lane % P::WIDTH), &mut faces[lane % P::WIDTH]);
-            let (own, mut len) =
-                (splat::<L>(polytope.plane(faces[0].into()).0), polytope.face_count().min(1));
+            let (lane, mut len) = (lane % P::WIDTH, 0);
+            let (polytope, main) = (polytope(lane), faces[lane]);
+            let mut add = inlined!(|face: usize| {
+                let mut skipped = 0;
+                while skipped + 2 <= polytope.corners_of(face).len() - usize::from(skipped > 0)
+                    && len < PIECES
+                {
+                    (pieces[len].as_mut()[lane], len) =
+                        ((face << 8 | skipped) as i32 as f32, len + 1);
+                    skipped += CORNERS - 2;
+                }
+            });
+            add(main);
+            let own = splat::<L>(polytope.plane(main).0);
             for start in polytope.words() {
                 for bit in polytope.faces_where::<L>(
                     start,
                     inlined!(|normal, _| normal.dot(own).ge(L::splat(FLUSH))),
                 ) {
-                    if start + bit != faces[0].into() && len < FACES {
-                        (faces[len], len) = ((start + bit) as u16, len + 1);
+                    if start + bit != main {
+                        add(start + bit);
                     }
                 }
             }
-            lens.as_mut()[lane % P::WIDTH] = f32::from(len as u8);
+            lens.as_mut()[lane] = f32::from(len as u8);
         }
-        Self { faces, lens: P::from_array(lens), deepest }
+        Self { pieces, lens: P::from_array(lens), deepest }
     }
 
-    /// Those at which some lane has a face.
+    /// Those at which some lane has a piece.
     #[inline(always)]
     pub(super) fn positions(&self) -> core::ops::Range<usize> {
         0..self.lens.greatest().lane(0) as usize
@@ -93,7 +106,8 @@ impl<P: Lanes> Side<P> {
     }
 
     #[inline(always)]
-    pub(super) fn face(&self, lane: usize, position: usize) -> usize {
-        self.faces[lane % MAX_WIDTH][position % FACES].into()
+    pub(super) fn piece(&self, lane: usize, position: usize) -> Piece {
+        let both = self.pieces[position % PIECES].as_ref()[lane % P::WIDTH] as i32 as usize;
+        Piece { face: both >> 8, skipped: both & 0xff }
     }
 }

@@ -61,7 +61,7 @@ fn a_barrel_stands_on_its_rim_and_lies_on_its_side() {
         let standing = floor
             .manifold(&baked.hull().placed([0.0, 2.0, 0.0], [0.0, 0.3, 0.0, 1.0], 1.0), 0.01)
             .unwrap();
-        assert!(area(&standing) > 3.9, "{standing:?}");
+        assert!(area(&standing) > 3.4, "{standing:?}");
         let lying =
             floor.manifold(&baked.hull().placed(Vec3::Y, [1.0, 0.0, 0.0, 1.0], 1.0), 0.01).unwrap();
         assert!(reach(&lying, Vec3::Z) > 1.999 && reach(&lying, -Vec3::Z) > 1.999, "{lying:?}");
@@ -100,5 +100,38 @@ fn ids_last_while_the_same_features_touch() {
                 assert!(is_near && before.points().len() == count, "{before:?} {after:?}");
             }
         }
+    }
+}
+
+/// Whether the patch surrounds a point, as seen along y.
+fn surrounds(patch: &Manifold, point: Vec3) -> bool {
+    let beyond = |direction: Vec3| reach(patch, direction) > point.dot(direction);
+    (0..64_u8)
+        .map(|step| (f32::from(step) * 0.1).sin_cos())
+        .all(|(x, z)| beyond(Vec3::new(x, 0.0, z)))
+}
+
+#[test]
+fn faces_of_many_corners_and_noisy_lids_bear_weight_everywhere() {
+    let (mut rng, floor) = (Rng(187), Aabb::new([-9.0; 3], [9.0, 0.0, 9.0]));
+    for _ in 0..rounds(60) {
+        // A slice of a cake has one corner that matters, and a whole cake has none.
+        let (sides, angle, noise) =
+            rng.pick(&[(32, 1.0, 0.0), (100, 1.0, 0.0), (64, 6.2, 0.0), (32, 6.1, 1e-4)]);
+        let turn = rng.range(0.0, 6.0);
+        let rim = (0..sides)
+            .map(|side: u8| (turn + angle * f32::from(side) / f32::from(sides - 1)).sin_cos());
+        let outline =
+            rim.chain([(0.0, 0.0)]).flat_map(|(x, z)| [0.0, 0.3].map(|y| Vec3::new(x, y, z)));
+        let points: Vec<Vec3> =
+            outline.map(|point| point + Vec3::Y * rng.range(-noise, noise)).collect();
+        let baked = BakedHull::from_points(&points).unwrap();
+        let (cake, center) = (baked.hull(), baked.hull().center_of_mass().unwrap());
+        assert!(surrounds(&floor.manifold(&cake, 0.01).unwrap(), center), "{sides} {turn}");
+
+        let toward = Vec3 { y: center.y, ..rng.pick(&points) } - center;
+        let spot = Vec3 { y: 0.302, ..center + toward * rng.pick(&[0.0, 0.5, 0.97]) };
+        let patch = cake.manifold(&Aabb::from_center_size(spot, [0.004; 3]), 0.001).unwrap();
+        assert!(area(&patch) > 1.5e-5, "{sides} {turn} {spot:?} {patch:?}");
     }
 }

@@ -89,7 +89,7 @@ fn near_touching_rays() {
         let along = normal.cross(rng.direction()).unit()
             - normal * f64::from(rng.range(-1.0, 1.0) * rng.power(-24, -2));
         let direction = [-normal, rng.direction(), along, along][rng.below(4)] * rock.body().size();
-        let before = f64::from(rng.pick(&[0.0, 1.0, 2.0, 50.0]));
+        let before = rng.pick(&[0.0, 1.0, 2.0, 50.0]);
         let ray = Ray::new((v(point) - direction * before).round(), direction.round());
         let ray = ray.with_max_distance(before as f32 + rng.pick(&[0.0, 3.0]));
         if is_in_range(&rock) {
