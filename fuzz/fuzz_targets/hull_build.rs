@@ -21,6 +21,11 @@ fn check(built: Result<BakedHull, Error>, points: &[Vec3], limit: usize) {
 
     let size =
         vertices.iter().map(|vertex| vertex.length()).fold(f32::MIN_POSITIVE.into(), f64::max);
+    // Offsets from the hull's origin would be subnormal.
+    if (f32::from_bits(1)..1e-30).contains(&aabb.size().to_array().into_iter().fold(0.0, f32::max))
+    {
+        return;
+    }
     for point in points {
         let is_held: bool =
             hull.contains(point) && hull.intersects(point) && aabb.intersects(point);

@@ -1,7 +1,8 @@
-//! A hull with few vertices that still holds every point. Two ways are tried, and the smaller result is taken.
+//! A hull with few vertices that still holds every point. Three ways are tried, and the smallest result is taken.
 //!
 //! - Stop Quickhull early, and swell what it has. That suits round clouds.
 //! - Start from a large simplex, and cut it by planes that touch the cloud. That keeps flat sides flat.
+//! - Limit the cloud's shadow on a plane, and raise a prism on that. That suits plates and drums.
 
 use alloc::vec::Vec;
 
@@ -81,28 +82,41 @@ fn whittled(points: &[DVec3], rough: &Polyhedron, most: usize) -> Option<Polyhed
     Some(solid).filter(|last| last.vertices.len() <= most).or(best)
 }
 
+/// A prism around `points`, on the plane of the largest triangle of `rough`.
+fn prism(points: &[DVec3], rough: &Polyhedron, most: usize) -> Option<Polyhedron> {
+    let &(normal, _) = rough.planes.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (high, low) = (top(points, normal), -top(points, normal * -1.0));
+    let shadow: Vec<DVec3> =
+        points.iter().map(|&point| point - normal * (point.dot(normal) - low)).collect();
+    let outline =
+        Some(Polyhedron::around(&shadow, ROUGH_VERTICES)).filter(|outline| outline.is_flat)?;
+    let base = enclosing(&shadow, &outline, most / 2).vertices;
+    let corners = base.iter().flat_map(|&corner| [corner, corner + normal * (high - low)]);
+    Some(Polyhedron::around(&Vec::from_iter(corners), ROUGH_VERTICES))
+}
+
 /// `rough` is the hull of `points`, or of most of them.
-pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> BakedHull {
+pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> Polyhedron {
     // The planes of a flat solid do not bound a cloud that has thickness.
     let is_as_flat =
-        |solid: &Polyhedron| solid.is_flat() == rough.is_flat() && !solid.planes.is_empty();
+        |solid: &Polyhedron| solid.is_flat == rough.is_flat && !solid.planes.is_empty();
     // Each cut may leave out points within the tolerance, so that solid is swollen too.
-    let bake = |solid: Polyhedron| {
-        BakedHull::new(&Polyhedron::around(&swollen(&solid, points, 1.0), ROUGH_VERTICES))
-    };
-    let round = bake(Polyhedron::around(points, most));
+    let grown =
+        |solid: Polyhedron| Polyhedron::around(&swollen(&solid, points, 1.0), ROUGH_VERTICES);
+    let others = [
+        whittled(points, rough, most).filter(is_as_flat).map(grown),
+        if most >= 8 && !rough.is_flat { prism(points, rough, most) } else { None },
+    ];
     let extent = rough
         .vertices
         .iter()
         .map(|&vertex| (vertex - rough.vertices[0]).length())
         .fold(0.0, math::max);
-    let size = |baked: &BakedHull| {
-        let [volume, area] = baked.hull().own_volume_and_area();
+    let size = |solid: &Polyhedron| {
+        let [volume, area] = BakedHull::new(solid).hull().own_volume_and_area();
         volume + area * extent * COAT
     };
-    whittled(points, rough, most)
-        .filter(is_as_flat)
-        .map(bake)
-        .filter(|flat| size(flat) < size(&round))
-        .unwrap_or(round)
+    let smaller =
+        |best: Polyhedron, next: Polyhedron| if size(&next) < size(&best) { next } else { best };
+    others.into_iter().flatten().fold(grown(Polyhedron::around(points, most)), smaller)
 }

@@ -121,7 +121,7 @@ impl BakedHull {
             return Ok(Self::new(&whole));
         }
         let limit = limit.ok_or(Error::TooManyVertices { max: Hull::MAX_VERTICES })?;
-        Ok(limit::enclosing(points, &whole, limit))
+        Ok(Self::new(&limit::enclosing(points, &whole, limit)))
     }
 
     /// Vertices are stored relative to their mean, so that a small hull far from the origin keeps its digits.

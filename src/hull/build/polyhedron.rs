@@ -22,6 +22,8 @@ pub(super) struct Polyhedron {
     pub planes: Vec<(DVec3, f64)>,
     /// Whether it holds every point. Otherwise it ran out of vertices.
     pub is_whole: bool,
+    /// Whether it is a polygon. A sliver is not, even if one face has all its vertices.
+    pub is_flat: bool,
 }
 
 /// The point with the greatest score, and that score.
@@ -109,11 +111,6 @@ impl Polyhedron {
         }
     }
 
-    /// Whether one face has every vertex.
-    pub(super) fn is_flat(&self) -> bool {
-        self.faces.first().is_none_or(|face| face.corners.len() == self.vertices.len())
-    }
-
     /// The corners of `faces` are indices of `points`.
     fn from_faces(points: &[DVec3], mut faces: Vec<Face>) -> Self {
         let mut used: Vec<usize> =
@@ -128,6 +125,7 @@ impl Polyhedron {
             faces,
             planes: Vec::new(),
             is_whole: true,
+            is_flat: false,
         }
     }
 
@@ -158,7 +156,7 @@ impl Polyhedron {
         };
         let planes: Vec<(DVec3, f64)> = ring.iter().map(rim).collect();
         let faces = faces::of_polygon(&ring, axes[2], planes.iter().map(|plane| plane.0));
-        Self { planes, ..Self::from_faces(points, faces) }
+        Self { planes, is_flat: true, ..Self::from_faces(points, faces) }
     }
 }
 

@@ -226,7 +226,7 @@ fn a_limited_hull_of_a_disc_stays_near_it() {
         let points: Vec<Vec3> = (0..64).map(corner).collect();
         let baked = BakedHull::from_points_limited(&points, 32).unwrap();
         assert!(
-            assert_holds(&baked, &points).vertices().all(|vertex| (vertex - center).length() < 4.0),
+            assert_holds(&baked, &points).vertices().all(|vertex| (vertex - center).length() < 1.5),
             "{points:?}"
         );
     }
