@@ -4,7 +4,7 @@ use super::Hull;
 use super::polytope::{Block, Index, Polytope, Vector, block};
 use crate::kernel::{face_normal, part_near};
 use crate::lanes::{Lanes, Wide3};
-use crate::math::Vec3;
+use crate::math::{self, Vec3};
 use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle, WideAabb};
 
 /// Marks what a [`Hull`] has contacts with: points, spheres, capsules, AABBs, OBBs, triangles and hulls. This
@@ -145,18 +145,12 @@ impl Scratch {
         let planes = if F == 0 { &[][..] } else { &self.planes };
         let polytope =
             Polytope { vertices: &self.vertices, planes, starts, corners, vertex_count: V };
-        let squared = vertices
-            .iter()
-            .fold(0.0, |most, vertex| crate::math::max(most, vertex.length_squared()));
-        Body {
-            polytope,
-            anchor,
-            offset,
-            axes: AXES,
-            scale: 1.0,
-            reach: crate::math::sqrt(squared),
-            radius: 0.0,
-        }
+        let greatest =
+            |measure: fn(Vector) -> f32| vertices.into_iter().map(measure).fold(0.0, math::max);
+        // The part of an AABB that is near a point can be too small to square.
+        let reach =
+            math::max(math::sqrt(greatest(Vector::length_squared)), greatest(Vector::max_abs));
+        Body { polytope, anchor, offset, axes: AXES, scale: 1.0, reach, radius: 0.0 }
     }
 
     fn point(&mut self, point: Vector) -> Body<'_> {

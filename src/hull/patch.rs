@@ -10,7 +10,7 @@ use super::outline::{CORNERS, Outline, Projection};
 use super::pair::{Frames, Pair};
 use super::side::Side;
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, Mask, Stack, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
 /// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
@@ -78,13 +78,12 @@ impl<P: Lanes> Frames<P> {
         let flatness = inlined!(
             |side: usize| (self.reaches[side] / self.scales[side]).scale(4.0 * HULL_FLATNESS)
         );
-        let mine = Side::new::<L>(inlined!(|lane| pair(lane).a), lanes, normal, flatness(0));
-        let theirs = Side::new::<L>(
-            inlined!(|lane| pair(lane).b),
-            lanes,
-            (-normal).along(&self.axes),
-            flatness(1),
-        );
+        let mut polytopes = [[pair(0).a; MAX_WIDTH], [pair(0).b; MAX_WIDTH]];
+        for lane in 1..P::WIDTH {
+            (polytopes[0][lane], polytopes[1][lane]) = (pair(lane).a, pair(lane).b);
+        }
+        let mine = Side::new::<L>(&polytopes[0], lanes, normal, flatness(0));
+        let theirs = Side::new::<L>(&polytopes[1], lanes, (-normal).along(&self.axes), flatness(1));
 
         let is_lone_point = is_unknown & !mine.has(0);
         if !is_lone_point.none() {

@@ -37,13 +37,26 @@ impl Score for Flatness {
 
 impl<P: Lanes> Side<P> {
     /// The side toward a unit `direction`, in the `lanes`. A face holds a vertex that is within `slack` of it.
+    ///
+    /// It is out of line, so that both cores share its code and its stack.
     #[inline(always)]
-    pub(super) fn new<'a, L: Lanes>(
-        polytope: impl Fn(usize) -> &'a Polytope<'a>,
+    pub(super) fn new<L: Lanes>(
+        polytopes: &[&Polytope; MAX_WIDTH],
         lanes: P::Mask,
         direction: Wide3<P>,
         slack: P,
     ) -> Self {
+        L::outlined(inlined!(|| Self::find::<L>(polytopes, lanes, direction, slack)))
+    }
+
+    #[inline(always)]
+    fn find<L: Lanes>(
+        polytopes: &[&Polytope; MAX_WIDTH],
+        lanes: P::Mask,
+        direction: Wide3<P>,
+        slack: P,
+    ) -> Self {
+        let polytope = inlined!(|lane: usize| polytopes[lane % MAX_WIDTH]);
         let mut memory = [MaybeUninit::uninit(); _];
         let mut supports = Supports::new(inlined!(|lane| polytope(lane)), &mut memory);
         let deepest = supports.best::<L, Height>([direction; 2], lanes);

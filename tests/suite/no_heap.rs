@@ -89,7 +89,7 @@ fn opening_and_querying_a_hull() {
         assert!(level.contacts(&barrel, 0.1).try_for_each(|_, _| Break(())).is_break());
     };
     assert_eq!(measure(work).count_total, 0);
-    let thread = std::thread::Builder::new().stack_size(32 * 1024);
+    let thread = std::thread::Builder::new().stack_size(48 * 1024);
     std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
 }
 

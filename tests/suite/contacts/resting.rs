@@ -4,10 +4,22 @@
 mod solver;
 
 use solver::{Body, Solver, TICK};
-use widehit::{BakedHull, Obb, Vec3};
+use widehit::{BakedHull, Bsp, Obb, Vec3};
 
 use crate::support::levels::{bake, tiled_floors};
 use crate::support::rng::Rng;
+
+#[track_caller]
+fn assert_stands(start: Vec<Body>, floor: &Bsp) {
+    let mut solver = Solver::new(start.clone(), 0.6);
+    for _ in 0..600 {
+        solver.step(floor).unwrap();
+    }
+    for (body, start) in solver.bodies.iter().zip(start) {
+        let moved = (body.shape.center - start.shape.center).length();
+        assert!(moved < 0.02 && body.velocity.length() < 0.01, "{start:?} became {body:?}");
+    }
+}
 
 #[test]
 fn a_tower_of_ten_boxes_stands() {
@@ -19,15 +31,7 @@ fn a_tower_of_ten_boxes_stands() {
             let center = Vec3 { y: f32::from(story) + 0.5, ..stray };
             Body::at_rest(Obb::from_quat(center, [0.5; 3], [0.0, 8.0 * stray.y, 0.0, 1.0]))
         };
-        let start = Vec::from_iter((0..10).map(&mut cube));
-        let mut solver = Solver::new(start.clone(), 0.6);
-        for _ in 0..600 {
-            solver.step(&floor.bsp()).unwrap();
-        }
-        for (body, start) in solver.bodies.iter().zip(start) {
-            let moved = (body.shape.center - start.shape.center).length();
-            assert!(moved < 0.02 && body.velocity.length() < 0.01, "{disorder}: {body:?}");
-        }
+        assert_stands(Vec::from_iter((0..10).map(&mut cube)), &floor.bsp());
     }
 }
 
@@ -46,15 +50,7 @@ fn a_tower_of_barrels_and_boxes_stands() {
                 _ => Body::from_hull(barrel.hull(), center, rotation).unwrap(),
             }
         };
-        let start = Vec::from_iter((0..6).map(&mut body));
-        let mut solver = Solver::new(start.clone(), 0.6);
-        for _ in 0..600 {
-            solver.step(&floor.bsp()).unwrap();
-        }
-        for (body, start) in solver.bodies.iter().zip(start) {
-            let moved = (body.shape.center - start.shape.center).length();
-            assert!(moved < 0.02 && body.velocity.length() < 0.01, "{disorder}: {body:?}");
-        }
+        assert_stands(Vec::from_iter((0..6).map(&mut body)), &floor.bsp());
     }
 }
 

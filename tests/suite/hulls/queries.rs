@@ -241,3 +241,12 @@ fn the_largest_hulls_have_certified_contacts() {
         }
     }
 }
+
+#[test]
+fn a_hull_of_one_point_touches_the_face_that_it_lies_on() {
+    let (mut rng, point) = (Rng(188), BakedHull::from_points(&[Vec3::ZERO]).unwrap());
+    for _ in 0..rounds(100) {
+        let hull = point.hull().placed(Vec3 { x: 1.0, ..rng.vector(-1.0, 1.0) }, rng.quat(), 1.0);
+        assert!(Aabb::new([-1.0; 3], [1.0; 3]).intersects(&hull), "{hull:?}");
+    }
+}
