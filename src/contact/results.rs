@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::batch::Bits;
 use crate::kernel::{WideHit, WideManifold, WideSeparation};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined};
 use crate::math::Vec3;
 
 /// How far apart two shapes are, and which way. In `a.separation(&b)`, `a` is the first.
@@ -244,9 +244,6 @@ pub(crate) fn store_manifolds<L: Lanes>(
         }),
     );
 }
-
-/// A small whole number that is added to this is the low bits of the sum.
-const WHOLE: f32 = (1 << 23) as f32;
 
 #[inline(always)]
 pub(super) fn store_hits<L: Lanes>(

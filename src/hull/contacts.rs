@@ -69,7 +69,7 @@ impl Hull<'_> {
         margin: f32,
     ) -> Option<WideSeparation<f32>> {
         self.paired(other, ZERO, |pair, _| {
-            let cores = dispatch!(self.backend, L => pair.separation::<L>(pair.center, pair.limit(margin) + pair.radius))?;
+            let cores = self.cores_within(pair, margin)?;
             Some(self.placed_separation(pair, &cores, other))
         })
     }
@@ -81,7 +81,7 @@ impl Hull<'_> {
         margin: f32,
     ) -> Option<WideManifold<f32>> {
         self.paired(other, ZERO, |pair, _| {
-            let cores = dispatch!(self.backend, L => pair.separation::<L>(pair.center, pair.limit(margin) + pair.radius))?;
+            let cores = self.cores_within(pair, margin)?;
             Some(self.clipped(pair, &cores, self.placed_separation(pair, &cores, other), margin))
         })
     }
@@ -106,6 +106,12 @@ impl Hull<'_> {
                 margin,
             ))
         })
+    }
+
+    #[inline(always)]
+    fn cores_within(&self, pair: &Pair, margin: f32) -> Option<WideSeparation<f32>> {
+        let far = pair.limit(margin) + pair.radius;
+        dispatch!(self.backend, L => pair.separation::<L>(pair.center, far))
     }
 
     #[inline(always)]
@@ -146,7 +152,8 @@ impl Hull<'_> {
         separation: WideSeparation<f32>,
         margin: f32,
     ) -> WideManifold<f32> {
-        let patch = dispatch!(self.backend, L => Frames::new(|_| pair).patch::<L>(|_| pair, true, cores, pair.limit(margin)));
+        let (frames, limit) = (Frames::new(|_| pair), pair.limit(margin));
+        let patch = dispatch!(self.backend, L => frames.patch::<L>(|_| pair, true, cores, limit));
         Pose::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
@@ -154,12 +161,18 @@ impl Hull<'_> {
     #[inline(never)]
     pub(super) fn holds(&self, inner: &AnyConvex) -> bool {
         let corners = self.paired(inner, ZERO, |pair, _| {
-            let slack = pair.reaches[0] * HULL_SKIN + (pair.reaches[1] + pair.radius) * HULL_CONTACT;
+            let slack =
+                pair.reaches[0] * HULL_SKIN + (pair.reaches[1] + pair.radius) * HULL_CONTACT;
             Some((0..pair.b.vertex_count).all(|index| {
                 let vertex = pair.vertex_b(index);
-                let height = dispatch!(self.backend, L => pair.a.nearest_plane::<L>(vertex, pair.scales[0]).1) + pair.radius;
+                let (_, height) =
+                    dispatch!(self.backend, L => pair.a.nearest_plane::<L>(vertex, pair.scales[0]));
+                let height = height + pair.radius;
                 // Near a sharp corner, a point can be within the slack of every plane and yet far outside.
-                height <= slack && (height < -slack || pair.radius > slack || self.is_near(vertex * pair.unit, slack * pair.unit))
+                height <= slack
+                    && (height < -slack
+                        || pair.radius > slack
+                        || self.is_near(vertex * pair.unit, slack * pair.unit))
             }))
         });
         corners == Some(true)

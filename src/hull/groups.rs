@@ -51,27 +51,45 @@ pub(super) fn hits(group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>])
     let Some([first, _]) = group.first() else { return };
     dispatch!(first.backend, L => {
         for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
-            let (mut pairs, mut casts) = ([Pair::NONE; MAX_WIDTH], [Cast::NONE; MAX_WIDTH]);
-            for (lane, ([a, b], delta)) in (0..L::WIDTH).zip(group.iter().zip(motions).skip(start)) {
-                if let Some(pair) = Pair::new(&a.body, &b.body).filter(|_| delta.is_finite()) {
-                    casts[lane] = a.cast(&pair, a.reach_of(&b.body), &Motion::new(*delta), true);
-                    pairs[lane] = pair;
-                }
-            }
-            let (pair, cast) = (inlined!(|lane: usize| &pairs[lane % MAX_WIDTH]), inlined!(|lane: usize| &casts[lane % MAX_WIDTH]));
-            let (lanes, mut positions) = (present::<L>(pair), start..start + L::WIDTH);
-            let (ray, slop) = rays(cast);
-            let fetch = inlined!(|position| prefetch_ahead(group, position));
-            let verdict = Frames::<L>::new(pair).through_portal::<L>(pair, lanes, ray, slop, inlined!(|| positions.next().map_or((), fetch)));
-
-            out.fill(None);
-            for lane in Bits((lanes & !verdict.misses).bits().into()) {
-                if let (Some(stop), Some([a, _]), Some(slot)) = (pair(lane).stop::<L, L>(cast(lane), &verdict, lane), group.get(start + lane), out.get_mut(lane)) {
-                    *slot = ShapeHit::from_lane(&a.placed_hit(pair(lane), cast(lane), &stop, true));
-                }
-            }
+            hits_from::<L>(start, group, motions, out);
         }
     });
+}
+
+#[inline(always)]
+fn hits_from<L: Lanes>(start: usize, group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
+    let (mut pairs, mut casts) = ([Pair::NONE; MAX_WIDTH], [Cast::NONE; MAX_WIDTH]);
+    for (lane, ([a, b], delta)) in (0..L::WIDTH).zip(group.iter().zip(motions).skip(start)) {
+        if let Some(pair) = Pair::new(&a.body, &b.body).filter(|_| delta.is_finite()) {
+            casts[lane] = a.cast(&pair, a.reach_of(&b.body), &Motion::new(*delta), true);
+            pairs[lane] = pair;
+        }
+    }
+    let (pair, cast) = (
+        inlined!(|lane: usize| &pairs[lane % MAX_WIDTH]),
+        inlined!(|lane: usize| &casts[lane % MAX_WIDTH]),
+    );
+    let (lanes, mut positions) = (present::<L>(pair), start..start + L::WIDTH);
+    let (ray, slop) = rays(cast);
+    let fetch = inlined!(|position| prefetch_ahead(group, position));
+    let verdict = Frames::<L>::new(pair).through_portal::<L>(
+        pair,
+        lanes,
+        ray,
+        slop,
+        inlined!(|| positions.next().map_or((), fetch)),
+    );
+
+    out.fill(None);
+    for lane in Bits((lanes & !verdict.misses).bits().into()) {
+        if let (Some(stop), Some([a, _]), Some(slot)) = (
+            pair(lane).stop::<L, L>(cast(lane), &verdict, lane),
+            group.get(start + lane),
+            out.get_mut(lane),
+        ) {
+            *slot = ShapeHit::from_lane(&a.placed_hit(pair(lane), cast(lane), &stop, true));
+        }
+    }
 }
 
 #[inline(always)]
@@ -89,16 +107,9 @@ fn present<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>) -> P::Mask {
 /// so each step of a search makes a few.
 #[inline(always)]
 fn prefetch_ahead(group: Group, position: usize) {
-    group
-        .get(position + GROUP)
-        .into_iter()
-        .flatten()
-        .for_each(|&hull| prefetch_lines::<3, Hull>(hull));
-    group
-        .get(position + MAX_WIDTH)
-        .into_iter()
-        .flatten()
-        .for_each(|hull| hull.body.polytope.prefetch_vertices());
+    let ahead = |distance: usize| group.get(position + distance).into_iter().flatten();
+    ahead(GROUP).for_each(|&hull| prefetch_lines::<3, Hull>(hull));
+    ahead(MAX_WIDTH).for_each(|hull| hull.body.polytope.prefetch_vertices());
 }
 
 #[inline(always)]
@@ -166,7 +177,8 @@ impl<'a> Cores<'a> {
             }
             while let Some(position) = unsettled.next() {
                 self.prefetch_planes(unsettled);
-                let (pair, nearest) = (&self.pairs[position % GROUP], Nearest::read(inlined!(|column: usize| searched[column][position % GROUP])));
+                let pair = &self.pairs[position % GROUP];
+                let nearest = Nearest::read(inlined!(|column: usize| searched[column][position % GROUP]));
                 pair.a.prefetch_corners();
                 if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
                     let found = pair.separation_from::<L>(&nearest);

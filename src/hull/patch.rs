@@ -10,7 +10,7 @@ use super::outline::{CORNERS, Outline, Projection};
 use super::pair::{Frames, Pair};
 use super::side::Side;
 use crate::kernel::WideSeparation;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, WHOLE, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
 /// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
@@ -196,9 +196,7 @@ impl<P: Lanes> Patch<P> {
     #[inline(always)]
     pub(super) fn id(&self, slot: usize) -> P {
         let [of_a, of_b] = self.features[slot % 4];
-        // The low bits of a small whole number plus this are that number.
-        let whole = P::splat((1 << 23) as f32);
-        let (of_a, of_b) = (of_a + whole, of_b + whole);
+        let (of_a, of_b) = (of_a + P::splat(WHOLE), of_b + P::splat(WHOLE));
         P::from_fn(inlined!(|lane| {
             let both = of_a.lane(lane).to_bits() << 16 | of_b.lane(lane).to_bits() & 0xffff;
             (both.wrapping_mul(0x9e37_79b1) >> 8) as i32 as f32

@@ -1,7 +1,7 @@
 //! The vertices and faces of a convex core, in lanes. Queries read them where they are stored.
 
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined, prefetch_lines};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined, prefetch_lines};
 
 /// One vector. Unlike a `Vec3`, it has the operations of lanes, and they are always inlined.
 pub(super) type Vector = Wide3<f32>;
@@ -211,7 +211,7 @@ fn best<L: Lanes, const N: usize>(
     let Some((head, rest)) = blocks.split_first() else { return 0 };
     for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
         // The low bits of these floats count the blocks.
-        let mut count = L::splat((1 << 23) as f32);
+        let mut count = L::splat(WHOLE);
         let (mut tops, mut counts) = (score(head, first).max(L::splat(f32::NEG_INFINITY)), count);
         for block in rest {
             let scores = score(block, first);

@@ -48,7 +48,7 @@ impl<P: Lanes> Frames<P> {
         let (zero, nowhere) = (P::zero(), !P::everywhere());
         let mut verdict =
             Verdict { hits: nowhere, misses: nowhere, time: zero, normal: ray, on_a: ray };
-        // Takes the lanes that miss out of the `active`. Even shapes that are thickened for being thin miss by this much.
+        // Takes the lanes that miss out of the `active`. The gap is enough for shapes that count as thicker.
         let mut probe = inlined!(|direction: Wide3<P>, active: &mut P::Mask| {
             let found = lowest(direction, *active);
             let gap = direction.dot(found.point) - direction.dot(ray).max(zero);

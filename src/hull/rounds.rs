@@ -5,10 +5,7 @@
 
 use super::polytope::{Block, Polytope, Vector, load, splat};
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, inlined};
-
-/// The low bits of a small whole number plus this are that number.
-const WHOLE: f32 = (1 << 23) as f32;
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined};
 
 /// One core, as the other is seen from it.
 pub(super) struct View<'a, F> {
@@ -31,6 +28,7 @@ pub(super) struct Round {
     blocks: [f32; MAX_WIDTH],
     gaps: [f32; MAX_WIDTH],
     lowest: [f32; MAX_WIDTH],
+    has_begun: bool,
 }
 
 impl Round {
@@ -40,6 +38,7 @@ impl Round {
         blocks: [0.0; MAX_WIDTH],
         gaps: [f32::NEG_INFINITY; MAX_WIDTH],
         lowest: [0.0; MAX_WIDTH],
+        has_begun: false,
     };
 
     /// Goes on to the next faces, and measures those that the point is higher above than `least`.
@@ -51,7 +50,7 @@ impl Round {
     ) {
         let (point, nothing, one) =
             (splat::<L>(view.point), L::splat(f32::NEG_INFINITY), L::splat(1.0));
-        let is_first = self.heights[0] == f32::INFINITY;
+        let is_first = !core::mem::replace(&mut self.has_begun, true);
         for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
             let (last_height, last_block) =
                 (L::load(&self.heights, first), L::load(&self.blocks, first));

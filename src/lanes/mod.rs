@@ -61,6 +61,9 @@ pub(crate) use vector::Wide3;
 /// The lanes of the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;
 
+/// A small whole number that is added to this is the low bits of the sum.
+pub(crate) const WHOLE: f32 = (1 << 23) as f32;
+
 /// The bits that hold the number of a lane.
 const LANE_BITS: u32 = MAX_WIDTH as u32 - 1;
 
