@@ -15,6 +15,8 @@ const MARGIN: f32 = 0.2;
 /// An overlap that is left alone, and the part of a deeper one that a tick undoes.
 const SLOP: f32 = 0.002;
 const PUSH: f32 = 0.2;
+/// The rate at which spin decays, per second. Without it, a barrel that leans on an edge rocks for ever.
+const DAMPING: f32 = 1.0;
 const ITERATIONS: usize = 50;
 
 #[derive(Clone, Copy, Debug)]
@@ -112,7 +114,10 @@ impl<'a> Solver<'a> {
 
     pub fn step(&mut self, level: &Bsp) -> Result<(), Error> {
         let mut contacts: Vec<Contact> = self.contacts(level)?;
-        self.bodies.iter_mut().for_each(|body| body.velocity += GRAVITY * TICK);
+        for body in &mut self.bodies {
+            body.velocity += GRAVITY * TICK;
+            body.spin = body.spin * (1.0 - DAMPING * TICK);
+        }
         for contact in &contacts {
             self.apply(contact, contact.total());
         }
