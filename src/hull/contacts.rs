@@ -157,7 +157,7 @@ impl Hull<'_> {
         Pose::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
-    /// Whether all of `inner` is in this hull, given that they touch.
+    /// Whether all of `inner` is in this hull.
     #[inline(never)]
     pub(super) fn holds(&self, inner: &AnyConvex) -> bool {
         let corners = self.paired(inner, ZERO, |pair, _| {

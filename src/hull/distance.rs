@@ -19,7 +19,7 @@ use super::supports::Difference;
 use crate::kernel::WideSeparation;
 use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
-/// The steps of the fast search, and of the careful one. Two hulls of the greatest size seldom need twenty.
+/// The steps of the fast search, and of the careful one.
 const FAST_STEPS: usize = 32;
 const CAREFUL_STEPS: usize = 128;
 
@@ -35,6 +35,7 @@ pub(super) struct Nearest<P = f32> {
     pub gap: P,
 }
 
+/// The floats in a [`Nearest`].
 pub(super) const COLUMNS: usize = 11;
 
 impl<P: Lanes> Nearest<P> {

@@ -67,7 +67,7 @@ impl<'a> Polytope<'a> {
         prefetch_lines::<9, _>(self.planes.as_ptr());
     }
 
-    /// The starts follow the corners.
+    /// The first line came with the planes, and the starts follow the corners.
     #[inline(always)]
     pub(super) fn prefetch_corners(&self) {
         prefetch_lines::<6, _>(self.corners.as_ptr().wrapping_byte_add(64));

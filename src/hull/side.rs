@@ -58,7 +58,7 @@ impl<P: Lanes> Side<P> {
     ) -> Self {
         let polytope = inlined!(|lane: usize| polytopes[lane % MAX_WIDTH]);
         let mut memory = [MaybeUninit::uninit(); _];
-        let mut supports = Supports::new(inlined!(|lane| polytope(lane)), &mut memory);
+        let mut supports = Supports::new(polytope, &mut memory);
         let deepest = supports.best::<L, Height>([direction; 2], lanes);
         let flattest = supports.best::<L, Flatness>([direction, deepest], lanes);
 

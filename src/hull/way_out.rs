@@ -9,6 +9,7 @@ use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, inlined};
 use crate::math::tolerance::AGREEMENT;
 
+/// It is one word, so choosing between two needs no branch.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 pub(super) enum Features {
@@ -35,7 +36,7 @@ impl WayOut {
         *self = select_unpredictable(other.gap > self.gap + grain, other, *self);
     }
 
-    /// The same for a face.
+    /// The same for a face, which need not copy a normal.
     #[inline(always)]
     pub(super) fn offer_face(&mut self, gap: f32, features: Features, grain: f32) {
         let is_wider = gap > self.gap + grain;
