@@ -6,6 +6,7 @@ pub mod brute;
 pub mod checks;
 pub mod contact_checks;
 pub mod data;
+pub mod drift;
 pub mod hero;
 pub mod hulls;
 pub mod level_checks;

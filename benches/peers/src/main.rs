@@ -17,6 +17,7 @@ mod race;
 mod rays;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
+mod worlds;
 
 use std::process::ExitCode;
 
@@ -44,5 +45,6 @@ fn main() -> ExitCode {
     movers::run(&report);
     contacts::run(&report);
     hulls::run(&report);
+    worlds::run(&report);
     ExitCode::SUCCESS
 }

@@ -2,4 +2,5 @@
 
 pub mod box3d;
 pub mod box3d_contacts;
+pub mod box3d_world;
 pub mod embree;

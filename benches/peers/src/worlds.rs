@@ -1,0 +1,153 @@
+//! Boxes that move, leave and arrive, frame after frame.
+//!
+//! Ours gives the pairs that began and ended, exactly. A peer gives only the new pairs of fattened boxes.
+
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use widehit::{Aabb, Vec3};
+
+use crate::kernels::parry_aabb;
+#[cfg(feature = "native-peers")]
+use crate::native::box3d_world::Box3d;
+use crate::race::{Entry, Report, Times, entry, race};
+use crate::support::drift::{Drift, Tracker};
+use crate::support::scenes::pruning;
+
+/// The frames in one call, so that no round is too short to hold its share of upkeep.
+const FRAMES: usize = 32;
+
+/// Box3D's margin: an eighth of the radius. Its cap of 5 cm is left out, since that only slows it here.
+fn margin(aabb: &Aabb) -> f32 {
+    aabb.half_extents().length() / 8.0
+}
+
+/// The fattened boxes of a peer, now and at the last update.
+pub struct Fattened {
+    boxes: Vec<[Aabb; 2]>,
+    moved: Vec<u32>,
+}
+
+impl Fattened {
+    pub fn new(len: usize) -> Self {
+        Self { boxes: vec![[Aabb::EMPTY; 2]; len], moved: Vec::with_capacity(2 * len) }
+    }
+
+    pub fn insert(&mut self, number: usize, aabb: Aabb) -> Aabb {
+        self.boxes[number] = [Aabb::EMPTY; 2];
+        self.fatten(number, aabb)
+    }
+
+    /// The new fat box, if the old one no longer holds `aabb`.
+    pub fn set(&mut self, number: usize, aabb: Aabb) -> Option<Aabb> {
+        let (fat, own) = (parry_aabb(&self.boxes[number][0]), parry_aabb(&aabb));
+        let is_held: bool = fat.mins.cmple(own.mins).all() & own.maxs.cmple(fat.maxs).all();
+        (!is_held).then(|| self.fatten(number, aabb))
+    }
+
+    fn fatten(&mut self, number: usize, aabb: Aabb) -> Aabb {
+        let margin = Vec3::splat(margin(&aabb));
+        self.boxes[number][0] = Aabb::new(aabb.min - margin, aabb.max + margin);
+        self.moved.push(number as u32);
+        self.boxes[number][0]
+    }
+
+    /// Counts what `query` finds for each new fat box, and its old one did not touch. That spares the peer
+    /// its table of pairs.
+    pub fn new_candidates(&mut self, mut query: impl FnMut(&Aabb, &mut dyn FnMut(usize))) -> usize {
+        let mut found: usize = 0;
+        for &number in &self.moved {
+            let [now, before] = &self.boxes[number as usize];
+            query(now, &mut |other| found += usize::from(!before.intersects(&self.boxes[other][1])));
+        }
+        self.settle();
+        found
+    }
+
+    fn settle(&mut self) {
+        self.moved.drain(..).for_each(|at| self.boxes[at as usize][1] = self.boxes[at as usize][0]);
+    }
+}
+
+/// It either refits everything and walks the changed branches, as rapier does, or queries for each mover.
+struct Parry {
+    bvh: Bvh,
+    workspace: BvhWorkspace,
+    fattened: Fattened,
+    is_in_bulk: bool,
+    frame: usize,
+}
+
+impl Parry {
+    fn new(len: usize, is_in_bulk: bool) -> Self {
+        let (bvh, workspace) = (Bvh::new(), BvhWorkspace::default());
+        Self { bvh, workspace, fattened: Fattened::new(len), is_in_bulk, frame: 0 }
+    }
+}
+
+impl Tracker for Parry {
+    fn insert(&mut self, number: usize, aabb: Aabb) {
+        self.bvh.insert(parry_aabb(&self.fattened.insert(number, aabb)), number as u32);
+    }
+
+    fn set(&mut self, number: usize, aabb: Aabb) {
+        let Some(fat) = self.fattened.set(number, aabb) else { return };
+        if self.is_in_bulk {
+            self.bvh.insert_or_update_partially(parry_aabb(&aabb), number as u32, margin(&aabb));
+        } else {
+            self.bvh.insert(parry_aabb(&fat), number as u32);
+        }
+    }
+
+    fn remove(&mut self, number: usize) {
+        self.bvh.remove(number as u32);
+    }
+
+    fn update(&mut self) -> usize {
+        let Self { bvh, workspace, fattened, .. } = self;
+        if self.frame == 0 {
+            bvh.rebuild(workspace, BvhBuildStrategy::Binned);
+        }
+        // Without any upkeep its tree decays. Each call improves a twentieth of it.
+        let is_due: bool = self.frame.is_multiple_of((fattened.boxes.len() / (1 + fattened.moved.len())).clamp(8, 256));
+        self.frame += 1;
+        if self.is_in_bulk || is_due {
+            if is_due {
+                bvh.refit(workspace);
+                bvh.optimize_incremental(workspace);
+            }
+            bvh.refit(workspace);
+        }
+        if !self.is_in_bulk {
+            return fattened.new_candidates(|fat, visit| {
+                bvh.intersect_aabb(&parry_aabb(fat)).for_each(|other| visit(other as usize));
+            });
+        }
+        let mut found: usize = 0;
+        bvh.traverse_bvtt_single_tree::<true>(workspace, &mut |_, _| found += 1);
+        fattened.settle();
+        found
+    }
+}
+
+fn playing(name: &str, mut scene: Drift, mut tracker: impl Tracker + 'static) -> Entry<'static> {
+    scene.start(&mut tracker);
+    entry(name, move || (0..FRAMES).map(|_| scene.frame(&mut tracker)).sum())
+}
+
+fn frames(odds: usize, churn: usize) -> Times {
+    let scene = Drift::new(pruning(), odds, churn);
+    let len: usize = scene.boxes.len();
+    let entries = vec![
+        playing("parry, in bulk", scene.clone(), Parry::new(len, true)),
+        playing("parry, one by one", scene.clone(), Parry::new(len, false)),
+        #[cfg(feature = "native-peers")]
+        playing("Box3D", scene.clone(), Box3d::new(len)),
+    ];
+    race(FRAMES, usize::MAX, entries)
+}
+
+pub fn run(report: &Report) {
+    report.row("world/all", || frames(1, 0));
+    report.row("world/tenth", || frames(10, 0));
+    report.row("world/hundredth", || frames(100, 0));
+    report.row("world/churn", || frames(10, 50));
+}
