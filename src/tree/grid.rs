@@ -32,7 +32,7 @@ pub(super) const MISFIT: u32 = 1 << (3 * hilbert::MAX_BITS);
 #[repr(C)]
 pub(super) struct Spot {
     /// Not finite if the box is empty or endless.
-    center: Vec3,
+    pub center: Vec3,
     /// The longest side.
     size: f32,
 }
@@ -60,6 +60,7 @@ impl Boxes<'_> {
     }
 }
 
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Grid {
     /// Where the centres of all but misfits lie.
     region: Aabb,
@@ -69,16 +70,12 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn over(items: &[Item], boxes: Boxes) -> Self {
-        let (mut low, mut high) = (Aabb::EMPTY.min, Aabb::EMPTY.max);
-        for item in items {
-            let center = boxes.spot(item).center;
-            (low, high) = (center.min(low), center.max(high));
-        }
+    /// `centers` is around those of all the `items`.
+    pub(super) fn over(items: &[Item], centers: Aabb, boxes: Boxes) -> Self {
         let (core, typical) = core_and_typical_size(items, boxes);
         let reach = Vec3::splat(core.size().max_abs() * MISFIT_DISTANCE);
         let near = Aabb::new((core.min - reach).max(-FARTHEST), (core.max + reach).min(FARTHEST));
-        let region = Aabb::new(low.max(near.min), high.min(near.max));
+        let region = Aabb::new(centers.min.max(near.min), centers.max.min(near.max));
 
         let (mut bits, mut cells_per_unit) = resolution(region.size(), items.len(), Vec3::ZERO);
         let largest = MISFIT_SIZE * math::max(1.0 / cells_per_unit.x, typical);

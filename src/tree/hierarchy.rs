@@ -7,7 +7,7 @@ use super::block::{Block, Bound, FAN};
 use super::grid::{Boxes, Spot};
 use super::layout::{MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
-use super::sort::sort;
+use super::sort::{Sort, Work};
 use crate::Error;
 use crate::lanes::Chunk;
 use crate::math::{self, Vec3};
@@ -193,7 +193,9 @@ impl<B: Bound> Sections<'_, B> {
         let spots: &[Spot] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
         for class in [0..split, split..len] {
             if let Some(items) = self.items.get_mut(class) {
-                sort(items, self.spare, self.index_of_slot, Boxes { spots, size });
+                let (spare, counts) = (&mut *self.spare, &mut *self.index_of_slot);
+                let mut work = Work { items, spare, counts, boxes: Boxes { spots, size } };
+                Sort::new(work.items.len()).advance(&mut work, usize::MAX);
             }
         }
         for ((slot, item), stored) in

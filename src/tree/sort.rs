@@ -3,9 +3,14 @@
 //! A pass lays a grid over a run of boxes, and sorts them by the Hilbert position of their centres.
 //! Boxes far larger or farther away than a sample of the run would loosen its blocks or collapse
 //! its grid, so they go to its end. They, and every crowded cell, are a run for another pass.
+//!
+//! Each stage of a pass is one loop over its run, so the sort can stop after any item, and go on later.
+
+use core::ops::Range;
 
 use super::grid::{Boxes, Grid, MISFIT};
 use super::hilbert;
+use crate::shape::Aabb;
 
 /// Passes within passes. Each can set one scale of outliers aside, or zoom in a thousandfold.
 const MAX_DEPTH: usize = 12;
@@ -17,50 +22,214 @@ const SHORT: usize = 40;
 /// A sort key, and the index of a box.
 pub(super) type Item = [u32; 2];
 
-/// Orders `items`, which index `boxes`. `spare` and `counts` are at least as long.
-pub(super) fn sort(items: &mut [Item], spare: &mut [Item], counts: &mut [u32], boxes: Boxes) {
-    let mut ends = [items.len(); MAX_DEPTH];
-    let (mut depth, mut run) = (0, 0..items.len());
-    loop {
-        let mut next = run.end;
-        if let (Some(items), Some(spare)) = (items.get_mut(run.clone()), spare.get_mut(run.clone()))
-            && items.len() > SETTLED
-            && let Some(end) = ends.get_mut(depth)
-            && pass(items, spare, counts, boxes)
-        {
-            (*end, next) = (run.end, run.start);
-            depth += 1;
-        }
-        // Find the next run of equal keys that is long enough, in the innermost pass with any left.
-        run = loop {
-            let Some(&end) = ends.get(depth.wrapping_sub(1)) else { return };
-            let rest = items.get(next..end).unwrap_or_default();
-            let long = rest.windows(SETTLED + 1).position(|span| span[0][0] == span[SETTLED][0]);
-            if let Some(skipped) = long {
-                let rest = rest.get(skipped..).unwrap_or_default();
-                let len = rest.iter().take_while(|item| item[0] == rest[0][0]).count();
-                break next + skipped..next + skipped + len;
-            }
-            (depth, next) = (depth - 1, end);
-        };
-    }
+/// What a sort works on. The `items` index the `boxes`, and `spare` and `counts` are at least as long.
+pub(super) struct Work<'a> {
+    pub items: &'a mut [Item],
+    pub spare: &'a mut [Item],
+    pub counts: &'a mut [u32],
+    pub boxes: Boxes<'a>,
 }
 
-/// Sorts one run, and tells whether that divided it.
-fn pass(items: &mut [Item], spare: &mut [Item], counts: &mut [u32], boxes: Boxes) -> bool {
-    let grid = Grid::over(items, boxes);
-    // Two short loops overlap their steps better than one long one.
-    items.iter_mut().for_each(|item| item[0] = grid.cell(&boxes.spot(item)));
-    for [key, _] in &mut *items {
-        let misfit = 1 << (3 * grid.bits) | *key & 1;
-        *key = if *key < MISFIT { hilbert::position(*key, grid.bits) } else { misfit };
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Done,
+    /// Finds the bounds of the centres.
+    Bound,
+    Key,
+    /// These two sort by one digit: the least significant first, and so stably.
+    Count,
+    Scatter,
+    /// Brings the run back from the spare memory.
+    Return,
+    /// Looks for the next run of equal keys that is long enough, in the innermost pass with any left.
+    Seek,
+    /// Finds the end of that run.
+    Extend,
+}
+
+/// A sort that is under way.
+#[derive(Clone)]
+pub(super) struct Sort {
+    stage: Stage,
+    run: Range<usize>,
+    /// The first item that the stage has not seen.
+    next: usize,
+    /// The ends of the passes around this one.
+    ends: [u32; MAX_DEPTH],
+    depth: usize,
+    centers: Aabb,
+    grid: Grid,
+    digit: u32,
+}
+
+impl Sort {
+    pub(super) const DONE: Self = Self {
+        stage: Stage::Done,
+        run: 0..0,
+        next: 0,
+        ends: [0; MAX_DEPTH],
+        depth: 0,
+        centers: bytemuck::zeroed(),
+        grid: bytemuck::zeroed(),
+        digit: 0,
+    };
+
+    pub(super) fn new(len: usize) -> Self {
+        let stage = if len > SETTLED { Stage::Bound } else { Stage::Done };
+        Self { stage, run: 0..len, centers: Aabb::EMPTY, ..Self::DONE }
     }
-    if items.len() <= SHORT {
-        insertion_sort(items);
-    } else {
-        radix_sort(items, spare, counts, 3 * grid.bits + 1);
+
+    /// Takes about `steps` steps, each an item in a stage, and returns those left if it gets done.
+    pub(super) fn advance(&mut self, work: &mut Work, mut steps: usize) -> Option<usize> {
+        while self.stage != Stage::Done {
+            let end = if matches!(self.stage, Stage::Seek | Stage::Extend) {
+                self.ends.get(self.depth.wrapping_sub(1)).map_or(0, |&end| end as usize)
+            } else {
+                self.run.end
+            };
+            let start = self.next;
+            if steps == 0 {
+                return None;
+            } else if start >= end {
+                self.finish_stage(work);
+            } else {
+                self.next = end.min(start.saturating_add(steps));
+                self.take_steps(work, start..self.next, end);
+                steps = steps.saturating_sub(self.next.saturating_sub(start));
+            }
+        }
+        Some(steps)
     }
-    items.first().map(|item| item[0]) != items.last().map(|item| item[0])
+
+    /// The number of digits in a key, and the bits in each. Longer runs afford wider digits.
+    #[inline]
+    fn digits(&self) -> (u32, u32) {
+        let bits = 3 * self.grid.bits + 1;
+        let digits = bits.div_ceil((self.run.len() | 2).ilog2().clamp(1, 11));
+        (digits, bits.div_ceil(digits.max(1)))
+    }
+
+    /// Takes a `part` of the items before `end` through the stage.
+    #[inline(always)]
+    fn take_steps(&mut self, work: &mut Work, part: Range<usize>, end: usize) -> Option<()> {
+        let Work { items, spare, counts, boxes } = work;
+        let (grid, boxes) = (self.grid, *boxes);
+        match self.stage {
+            Stage::Bound => {
+                let Aabb { mut min, mut max } = self.centers;
+                for item in items.get(part)? {
+                    let center = boxes.spot(item).center;
+                    (min, max) = (center.min(min), center.max(max));
+                }
+                self.centers = Aabb { min, max };
+            }
+            Stage::Key => {
+                // Two short loops overlap their steps better than one long one.
+                let items = items.get_mut(part)?;
+                items.iter_mut().for_each(|item| item[0] = grid.cell(&boxes.spot(item)));
+                for [key, _] in items {
+                    let misfit = 1 << (3 * grid.bits) | *key & 1;
+                    *key = if *key < MISFIT { hilbert::position(*key, grid.bits) } else { misfit };
+                }
+            }
+            Stage::Count | Stage::Scatter => {
+                let (width, digit) = (self.digits().1, self.digit);
+                let value =
+                    |item: &Item| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
+                let (from, to) = if digit % 2 == 0 { (items, spare) } else { (spare, items) };
+                let (from, to, counts) =
+                    (from.get(part)?, &mut **to, counts.get_mut(..1 << width)?);
+                if self.stage == Stage::Count {
+                    from.iter()
+                        .try_for_each(|item| counts.get_mut(value(item)).map(|count| *count += 1));
+                } else {
+                    for item in from {
+                        let next = counts.get_mut(value(item))?;
+                        *to.get_mut(*next as usize)? = *item;
+                        *next += 1;
+                    }
+                }
+            }
+            Stage::Return => {
+                let sorted = spare.get(part.clone())?;
+                items.get_mut(part)?.iter_mut().zip(sorted).for_each(|(slot, item)| *slot = *item);
+            }
+            Stage::Seek => {
+                let mut spans =
+                    items.get(part.start..end.min(part.end + SETTLED))?.windows(SETTLED + 1);
+                let start = part.start + spans.position(|span| span[0][0] == span[SETTLED][0])?;
+                (self.stage, self.run.start, self.next) = (Stage::Extend, start, start + 1);
+            }
+            Stage::Extend => {
+                let key = items.get(self.run.start)?[0];
+                self.next =
+                    part.start + items.get(part.clone())?.iter().position(|item| item[0] != key)?;
+                self.finish_extending();
+            }
+            Stage::Done => {}
+        }
+        Some(())
+    }
+
+    fn finish_extending(&mut self) {
+        self.run.end = self.next;
+        self.stage = Stage::Seek;
+        if self.depth < MAX_DEPTH {
+            (self.stage, self.next, self.centers) = (Stage::Bound, self.run.start, Aabb::EMPTY);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_stage(&mut self, work: &mut Work) {
+        let items = work.items.get_mut(self.run.clone()).unwrap_or_default();
+        let (digits, width) = self.digits();
+        let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
+        self.stage = match self.stage {
+            Stage::Bound => {
+                (self.grid, self.digit) = (Grid::over(items, self.centers, work.boxes), 0);
+                Stage::Key
+            }
+            Stage::Key if items.len() <= SHORT => {
+                insertion_sort(items);
+                Stage::Seek
+            }
+            Stage::Count => {
+                let mut start = self.run.start as u32;
+                counts.iter_mut().for_each(|count| (*count, start) = (start, start + *count));
+                Stage::Scatter
+            }
+            Stage::Scatter if self.digit + 1 == digits => {
+                if digits % 2 == 1 {
+                    Stage::Return
+                } else {
+                    Stage::Seek
+                }
+            }
+            Stage::Key | Stage::Scatter => {
+                self.digit += u32::from(self.stage == Stage::Scatter);
+                counts.fill(0);
+                Stage::Count
+            }
+            Stage::Return => Stage::Seek,
+            Stage::Extend => return self.finish_extending(),
+            Stage::Seek | Stage::Done => {
+                self.depth = self.depth.saturating_sub(1);
+                self.stage = if self.depth == 0 { Stage::Done } else { Stage::Seek };
+                return;
+            }
+        };
+        self.next = self.run.start;
+        if self.stage == Stage::Seek {
+            // A pass that has not divided its run would find the same one again.
+            let is_divided = items.first().map(|item| item[0]) != items.last().map(|item| item[0]);
+            match self.ends.get_mut(self.depth) {
+                Some(end) if is_divided => {
+                    (*end, self.depth) = (self.run.end as u32, self.depth + 1)
+                }
+                _ => self.next = self.run.end,
+            }
+        }
+    }
 }
 
 pub(super) fn insertion_sort(items: &mut [Item]) {
@@ -76,36 +245,5 @@ pub(super) fn insertion_sort(items: &mut [Item]) {
             core::mem::swap(earlier, hole);
             hole = earlier;
         }
-    }
-}
-
-/// Least significant digit first, and so stable. Longer runs afford wider digits.
-fn radix_sort(items: &mut [Item], spare: &mut [Item], counts: &mut [u32], key_bits: u32) {
-    let passes = key_bits.div_ceil((items.len() | 2).ilog2().clamp(1, 11));
-    let width = key_bits.div_ceil(passes.max(1));
-    let Some(counts) = counts.get_mut(..1 << width) else { return };
-    let (mut from, mut to) = (items, spare);
-    for pass in 0..passes {
-        let digit = |item: &Item| (item[0] >> (width * pass)) as usize & ((1 << width) - 1);
-        counts.fill(0);
-        for item in &*from {
-            if let Some(count) = counts.get_mut(digit(item)) {
-                *count += 1;
-            }
-        }
-        let mut start = 0;
-        counts.iter_mut().for_each(|count| (*count, start) = (start, start + *count));
-        for item in &*from {
-            if let Some(next) = counts.get_mut(digit(item))
-                && let Some(slot) = to.get_mut(*next as usize)
-            {
-                *slot = *item;
-                *next += 1;
-            }
-        }
-        (from, to) = (to, from);
-    }
-    if passes % 2 == 1 {
-        to.iter_mut().zip(from).for_each(|(slot, item)| *slot = *item);
     }
 }
