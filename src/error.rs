@@ -1,6 +1,6 @@
 use core::fmt;
 
-/// Why a call on a batch, a fit, a hull, a tree or a level was refused.
+/// Why a call on a batch, a fit, a hull, a tree, a level or a world was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
@@ -82,6 +82,34 @@ pub enum Error {
         /// What it must be.
         rule: &'static str,
     },
+    /// A handle names a collider that has been removed, or was never in this world.
+    StaleHandle {
+        /// The handle's index.
+        index: u32,
+        /// The handle's generation.
+        generation: u32,
+    },
+    /// A collider cannot be restored, since another has its handle's index.
+    HandleInUse {
+        /// That index.
+        index: u32,
+    },
+    /// A world has no room for a collider.
+    WorldFull {
+        /// The capacity that would do.
+        needed: usize,
+        /// The number of colliders that it can hold.
+        capacity: usize,
+    },
+    /// More pairs touch than a world has room for.
+    TooManyPairs {
+        /// The number that touch.
+        needed: usize,
+        /// The number that it can hold.
+        capacity: usize,
+    },
+    /// A world was asked for its pairs, and has changed since they were found.
+    NotUpdated,
 }
 
 impl Error {
@@ -134,6 +162,11 @@ impl<'a, T> Collector<'a, T> {
             *slot = item;
         }
         self.count = self.count.saturating_add(1);
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.count
     }
 
     #[inline]
@@ -208,6 +241,20 @@ impl fmt::Display for Error {
             Self::TooManyVertices { max } => {
                 write!(f, "the hull has more than {max} vertices; build it with a vertex limit")
             }
+            Self::StaleHandle { index, generation } => {
+                write!(
+                    f,
+                    "the handle of index {index} and generation {generation} names no collider"
+                )
+            }
+            Self::HandleInUse { index } => write!(f, "another collider has index {index}"),
+            Self::WorldFull { needed, capacity } => {
+                write!(f, "the world has room for {capacity} colliders, but {needed} are needed")
+            }
+            Self::TooManyPairs { needed, capacity } => {
+                write!(f, "the world has room for {capacity} pairs, but {needed} touch")
+            }
+            Self::NotUpdated => f.write_str("the world has changed since its last update"),
             Self::BadArgument { rule } => f.write_str(rule),
             Self::TooMany { count, max } => write!(f, "{count} items exceed the limit of {max}"),
         }

@@ -63,6 +63,8 @@ mod tree;
 
 mod bsp;
 
+mod world;
+
 mod walk;
 
 mod interop;
@@ -72,7 +74,7 @@ pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, Hits, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
-pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError};
+pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError, PlacedBsp};
 pub use contact::{Manifold, ManifoldPoint, Separation, ShapeHit};
 pub use error::Error;
 #[cfg(feature = "alloc")]
@@ -91,7 +93,10 @@ pub use tree::VecTree;
 pub use tree::{
     ArrayTree, DopTree, Layers, PairContacts, Pairs, Query, ShapeId, Shapes, Touching, Tree,
 };
-pub use walk::{Contact, Moved, Walk};
+pub use walk::{Contact, Foothold, Moved, Step, Walk, WorldContact};
+#[cfg(feature = "alloc")]
+pub use world::VecWorld;
+pub use world::{AnyShape, ArrayWorld, Handle, Part, World, WorldManifolds, WorldPairs, WorldView};
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.
 ///
@@ -115,6 +120,7 @@ pub mod traits {
     };
     pub use crate::shape::{AsShape, Shape};
     pub use crate::tree::Source;
+    pub use crate::world::WorldShape;
 }
 
 /// Iterators over a batch and over its hits.
@@ -122,12 +128,15 @@ pub mod iter {
     pub use crate::batch::{Iter, Ones};
 }
 
-/// Where batches and trees keep their data. Only generic code needs these names.
+/// Where batches, trees and worlds keep their data. Only generic code, and a world in lent memory, need these names.
 pub mod storage {
     #[cfg(feature = "alloc")]
     pub use crate::batch::Heap;
     pub use crate::batch::{Borrowed, Inline, Storage, StorageMut};
     pub use crate::tree::Memory;
+    #[cfg(feature = "alloc")]
+    pub use crate::world::HeapWorld;
+    pub use crate::world::{InlineWorld, LentWorld, Slot, WorldMemory};
 }
 
 /// Compiles and runs the code in the README and the manual.

@@ -4,6 +4,7 @@ use super::contacts::{Search, Stop, Touching, search};
 use super::overlap::TouchesLevel;
 use super::{Bsp, Face};
 use crate::contact::{Answer, Collider, Kernel, Rows, Separation, Table};
+use crate::hull::BoundedOrHull;
 use crate::kernel::OnTriangle;
 use crate::lanes::{dispatch, inlined};
 use crate::math::Vec3;
@@ -14,7 +15,7 @@ use crate::shape::{Aabb, AsShape, Capsule, Obb, Sphere, Triangle};
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and a level")]
 pub trait ColliderOrHull {
     /// The shape that it stands for.
-    type Shape: OnLevel;
+    type Shape: OnLevel + BoundedOrHull;
 
     /// That shape.
     fn as_collider(&self) -> Self::Shape;

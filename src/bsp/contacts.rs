@@ -63,7 +63,14 @@ impl Bsp<'_> {
         shape: &S,
         margin: f32,
     ) -> LevelContacts<'_, S::Shape> {
-        LevelContacts { level: self, shape: shape.as_collider(), margin: math::max(margin, 0.0) }
+        LevelContacts::new(self, shape.as_collider(), margin)
+    }
+}
+
+impl<'a, S> LevelContacts<'a, S> {
+    #[inline]
+    pub(super) fn new(level: &'a Bsp<'a>, shape: S, margin: f32) -> Self {
+        Self { level, shape, margin: math::max(margin, 0.0) }
     }
 }
 

@@ -34,11 +34,6 @@ impl TouchesLevel for Hull<'_> {
 }
 
 impl MoverOrHull for Hull<'_> {
-    #[inline]
-    fn start_bounds(&self) -> Aabb {
-        self.aabb()
-    }
-
     #[inline(never)]
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         level.find_impact(&self.aabb(), 0.0, motion, |candidates, motion, first| {

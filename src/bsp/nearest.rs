@@ -51,10 +51,18 @@ impl Bsp<'_> {
         shape: &S,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
-        let shape = shape.as_collider();
+        self.separation_of(&shape.as_collider(), max_distance)
+    }
+
+    #[inline]
+    pub(super) fn separation_of(
+        &self,
+        shape: &impl OnLevel,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
         let (face, nearest) = shape.nearest_triangle(self, max_distance)?;
         // A shape that is sunk may be deeper in the surface than in any one triangle.
-        let deepest = if nearest.distance < 0.0 { self.deepest_contact(&shape) } else { None };
+        let deepest = if nearest.distance < 0.0 { self.deepest_contact(shape) } else { None };
         let other = deepest.filter(|(_, deepest)| {
             deepest.distance < 0.0
                 && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
@@ -197,7 +205,7 @@ impl Bsp<'_> {
 
 /// A query's own part of the tolerance. An endless side needs none.
 #[inline(always)]
-pub(super) fn slack_of(own: &Aabb) -> f32 {
+pub(crate) fn slack_of(own: &Aabb) -> f32 {
     let largest = own.fields().iter().fold(0.0, |largest, &value| {
         if value.is_finite() { math::max(value.abs(), largest) } else { largest }
     });

@@ -67,7 +67,11 @@ impl Bsp<'_> {
 }
 
 fn mark<S: Bounded + Intersects<Triangle>>(level: &Bsp, shapes: &Batch<S>, words: &mut [u64]) {
-    let mut touches = shapes.iter().map(|shape| level.query(&shape).any());
+    mark_each(shapes.iter().map(|shape| level.query(&shape).any()), words);
+}
+
+#[inline]
+pub(super) fn mark_each(mut touches: impl Iterator<Item = bool>, words: &mut [u64]) {
     for word in words {
         let bits = (0..64).zip(&mut touches);
         *word = bits.fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);

@@ -23,6 +23,12 @@ pub(crate) struct Survey {
     pub summit: f32,
 }
 
+impl Survey {
+    pub(crate) fn of_nothing(own: &Aabb) -> Self {
+        Self { slop: slop_at(own, SMALL * own.size().max_abs()), summit: f32::MIN }
+    }
+}
+
 impl Bsp<'_> {
     /// Surveys the triangles that touch `region`, for a mover with the bounds `own`.
     #[inline(never)]

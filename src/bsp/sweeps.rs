@@ -6,6 +6,7 @@ use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
 use super::{Bsp, Face};
 use crate::batch::Bits;
+use crate::hull::BoundedOrHull;
 use crate::kernel::{Impact, Motion, Mover, slop};
 use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
@@ -34,7 +35,7 @@ impl Bsp<'_> {
 
     /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
     pub fn slop<M: MoverOrHull>(&self, mover: &M) -> f32 {
-        let own = mover.start_bounds();
+        let own = mover.own_bounds();
         let apart = (self.bounds.max - own.min).max(own.max - self.bounds.min).max_abs();
         if own.is_empty() { 0.0 } else { slop_at(&own, apart) }
     }
@@ -50,17 +51,11 @@ impl Bsp<'_> {
 
 /// What [`Bsp::sweep`] takes.
 #[diagnostic::on_unimplemented(message = "widehit cannot sweep `{Self}` through a level")]
-pub(super) trait MoverOrHull {
-    fn start_bounds(&self) -> Aabb;
+pub(crate) trait MoverOrHull: BoundedOrHull {
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
 }
 
 impl<M: Mover> MoverOrHull for M {
-    #[inline]
-    fn start_bounds(&self) -> Aabb {
-        self.aabb()
-    }
-
     #[inline]
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         level.sweep_by(self, motion)
@@ -69,7 +64,7 @@ impl<M: Mover> MoverOrHull for M {
 
 /// The slop of a mover with these bounds, against corners that are at most `apart` from it.
 #[inline]
-pub(super) fn slop_at(own: &Aabb, apart: f32) -> f32 {
+pub(crate) fn slop_at(own: &Aabb, apart: f32) -> f32 {
     slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
 }
 
@@ -118,7 +113,8 @@ impl Bsp<'_> {
             return None;
         }
         // The rest of a corner's distance is its own coordinate, which the triangle's slack covers.
-        let half = own.half_extents() + Vec3::splat(INSIDE_SLOPS * slop_at(own, own.max_abs()));
+        let half = own.half_extents()
+            + Vec3::splat(INSIDE_SLOPS * (slop_at(own, own.max_abs()) + motion.extra_slop));
         let (end, mut first) = (motion.latest, First(None));
         let path = Path::new(&Ray::new(own.center(), motion.delta).with_max_distance(end), half);
         let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {

@@ -8,6 +8,7 @@ use super::results::{
 use super::rows::{AnyColumns, Rows, for_each_block, row};
 use crate::kernel::{Bounded, Core, Intersects, OnTriangle, Pair, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
+use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin};
 
@@ -119,15 +120,20 @@ impl<R> Kernel<R> {
     }
 
     #[inline]
-    pub(crate) fn once(&self, [first, second, vector]: [&[f32]; 3], margin: f32) -> Option<R> {
-        let mut out = [None];
-        let job = Job::new(
-            [row(first), row(second), row(vector)],
-            self.is_swapped,
-            margin,
-            Backend::SCALAR,
-        );
-        (self.run)(&job, &mut out);
+    pub(crate) fn once(&self, fields: [&[f32]; 3], margin: f32) -> Option<R> {
+        self.once_with(fields, margin, INSIDE_SLOPS)
+    }
+
+    #[inline]
+    pub(crate) fn once_with(
+        &self,
+        [first, second, vector]: [&[f32]; 3],
+        margin: f32,
+        inside_slops: f32,
+    ) -> Option<R> {
+        let (columns, mut out) = ([row(first), row(second), row(vector)], [None]);
+        let job = Job::new(columns, self.is_swapped, margin, Backend::SCALAR);
+        (self.run)(&Job { inside_slops, ..job }, &mut out);
         let [answer] = out;
         answer
     }
@@ -139,13 +145,21 @@ struct Job<'a> {
     columns: [AnyColumns<'a>; 3],
     is_swapped: bool,
     margin: f32,
+    /// As in a [`Motion`](crate::kernel::Motion).
+    inside_slops: f32,
     backend: Backend,
 }
 
 impl<'a> Job<'a> {
     #[inline]
     fn new(columns: [AnyColumns<'a>; 3], is_swapped: bool, margin: f32, backend: Backend) -> Self {
-        Self { columns, is_swapped, margin: math::max(margin, 0.0), backend }
+        Self {
+            columns,
+            is_swapped,
+            margin: math::max(margin, 0.0),
+            inside_slops: INSIDE_SLOPS,
+            backend,
+        }
     }
 
     /// Gives `answer` each group of shapes in the kernel's order, its vectors, and its part of `out`.
@@ -200,7 +214,7 @@ fn manifolds<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<Manifold>]) {
 #[inline(always)]
 fn sweeps<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<ShapeHit>]) {
     dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, motion, out| {
-        store_hits(&hit::<L, A, B>(a, b, motion, !job.is_swapped), out);
+        store_hits(&hit::<L, A, B>(a, b, motion, job.inside_slops, !job.is_swapped), out);
     })));
 }
 

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::batch::Bits;
 use crate::kernel::{WideHit, WideManifold, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined};
-use crate::math::Vec3;
+use crate::math::{Placement, Vec3};
 
 /// How far apart two shapes are, and which way. In `a.separation(&b)`, `a` is the first.
 ///
@@ -44,6 +44,11 @@ impl Separation {
             point_b: self.point_a,
             ..self
         }
+    }
+
+    pub(crate) fn placed(&self, at: &Placement) -> Self {
+        let (point_a, point_b) = (at.world_point(self.point_a), at.world_point(self.point_b));
+        Self { distance: self.distance * at.scale, normal: at.turn(self.normal), point_a, point_b }
     }
 }
 
@@ -97,6 +102,14 @@ impl Manifold {
     pub(crate) fn deepest(&self) -> Separation {
         let (ManifoldPoint { position, distance, .. }, normal) = (self.points[0], self.normal);
         Separation { distance, normal, point_a: position, point_b: position + normal * distance }
+    }
+
+    pub(crate) fn placed(mut self, at: &Placement) -> Self {
+        for point in &mut self.points {
+            (point.position, point.distance) =
+                (at.world_point(point.position), point.distance * at.scale);
+        }
+        Self { normal: at.turn(self.normal), ..self }
     }
 }
 

@@ -44,6 +44,8 @@ pub(crate) enum Rows<'a> {
     Each(Table<'a>),
     /// The rows that one side of these pairs names.
     Listed(Table<'a>, &'a [[u32; 2]], usize),
+    /// The fields of a shape for each pair, wherever they are.
+    Scattered(&'a [&'a [f32]]),
 }
 
 impl<'a> Rows<'a> {
@@ -78,6 +80,16 @@ impl<'a> Rows<'a> {
                 Self::One(_) if rows.start > 0 => return,
                 Self::One(fields) => {
                     *column = [fields.get(field).copied().unwrap_or(0.0); BLOCK];
+                    continue;
+                }
+                Self::Scattered(shapes) => {
+                    for (slot, &index) in column.iter_mut().zip(&indices).take(len) {
+                        *slot = shapes
+                            .get(index)
+                            .and_then(|shape| shape.get(field))
+                            .copied()
+                            .unwrap_or(0.0);
+                    }
                     continue;
                 }
                 Self::Each(table) | Self::Listed(table, ..) if field < table.fields => {

@@ -1,8 +1,10 @@
 //! Every convex shape as a polytope with a radius, so that one set of tests serves a hull against any of them.
 
+use core::any::Any;
+
 use super::Hull;
 use super::polytope::{Block, Index, Polytope, Vector, block};
-use crate::kernel::{face_normal, part_near};
+use crate::kernel::{Bounded, face_normal, part_near};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle, WideAabb};
@@ -68,6 +70,45 @@ primitives! {
     aabb: Aabb => AnyConvex::Aabb(aabb);
     obb: Obb => AnyConvex::Obb(obb);
     triangle: Triangle => AnyConvex::Triangle(triangle);
+}
+
+/// The query of a placed level or a world: a point, a volume or a hull.
+pub(crate) trait BoundedOrHull: Copy {
+    fn own_bounds(&self) -> Aabb;
+    /// Code that matches on this keeps, once it is optimised, only the arm of this type.
+    fn as_convex(&self) -> AnyConvex<'_>;
+}
+
+impl<S: Bounded> BoundedOrHull for S {
+    #[inline]
+    fn own_bounds(&self) -> Aabb {
+        self.aabb()
+    }
+
+    #[inline(always)]
+    fn as_convex(&self) -> AnyConvex<'_> {
+        macro_rules! one_of {
+            ($($shape:ty),*) => {$(
+                if let Some(shape) = (self as &dyn Any).downcast_ref::<$shape>() {
+                    return shape.into_any_convex();
+                }
+            )*};
+        }
+        one_of!(Vec3, Sphere, Capsule, Obb, Triangle);
+        AnyConvex::Aabb(self.aabb())
+    }
+}
+
+impl BoundedOrHull for Hull<'_> {
+    #[inline]
+    fn own_bounds(&self) -> Aabb {
+        self.aabb()
+    }
+
+    #[inline(always)]
+    fn as_convex(&self) -> AnyConvex<'_> {
+        AnyConvex::Hull(self)
+    }
 }
 
 /// A polytope that is scaled, turned, moved, and then grown by a radius.

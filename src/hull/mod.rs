@@ -37,7 +37,7 @@ use core::fmt;
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
 pub use convex::Convex;
-pub(crate) use convex::{AnyConvex, Primitive};
+pub(crate) use convex::{AnyConvex, BoundedOrHull, Primitive};
 use convex::{Body, ZERO};
 pub use format::HullLoadError;
 pub(crate) use groups::{GROUP, Group, manifolds, separations};
@@ -45,7 +45,7 @@ use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
 
 use crate::lanes::Backend;
-use crate::math::{self, DVec3, Vec3};
+use crate::math::{self, DVec3, Placement, Vec3};
 use crate::shape::Layout;
 
 /// A convex hull, borrowed from flash or memory, in some place.
@@ -121,6 +121,47 @@ impl<'a> Hull<'a> {
             && (offset.sum() + reach).is_finite();
         let reach = if is_valid { reach } else { f32::NAN };
         Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+    }
+
+    /// The same hull in another frame. Its centre is not rounded, however far that frame's origin is.
+    pub(crate) fn in_frame_of(&self, frame: &Placement) -> Self {
+        let Body { anchor, offset, axes, scale, reach, .. } = self.body;
+        let center = Placement { scale: 1.0, ..*frame }
+            .affine()
+            .preimage(DVec3::widen(anchor) + DVec3::widen(offset));
+        let center = center * f64::from(frame.scale).recip();
+        let (anchor, axes) =
+            (center.narrow(), axes.map(|axis| frame.turn_back(axis.into()).wide()));
+        let (offset, scale, reach) =
+            ((center - DVec3::widen(anchor)).narrow(), scale / frame.scale, reach / frame.scale);
+        Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+    }
+
+    /// A frame that moves and turns with it.
+    pub(crate) fn placement(&self) -> Placement {
+        Placement {
+            position: self.center(),
+            axes: self.body.axes.map(Vec3::from),
+            scale: self.body.scale,
+        }
+    }
+
+    /// Whether the two share their data and their place.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let place =
+            |Self { body, .. }: &Self| ([body.anchor, body.offset].map(Vec3::from), body.reach);
+        core::ptr::eq(self.body.polytope.vertices, other.body.polytope.vertices)
+            && place(self) == place(other)
+            && self.placement() == other.placement()
+    }
+
+    /// The normal of the face that looks most nearly along `direction`, and a point of its plane.
+    pub(crate) fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        let Body { polytope, axes, scale, .. } = &self.body;
+        let local = direction.wide::<f32>().along(axes);
+        let (normal, offset) =
+            polytope.plane(polytope.best_face::<f32>(|normal, _| normal.dot(local)));
+        (normal.combine(axes).into(), self.body.to_world(normal * offset, *scale).into())
     }
 
     /// The same hull, to be tested on `backend`. Of two hulls, the first one's counts.

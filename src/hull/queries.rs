@@ -67,7 +67,7 @@ impl Hull<'_> {
     /// As for [`Sphere::sweep_against`](crate::Sphere::sweep_against).
     #[inline]
     pub fn sweep_against(&self, motion: impl Into<Vec3>, target: &impl Convex) -> Option<ShapeHit> {
-        hit_between(&AnyConvex::Hull(self), motion.into(), &target.as_any_convex())
+        hit_between(&AnyConvex::Hull(self), &Motion::new(motion.into()), &target.as_any_convex())
     }
 }
 
@@ -104,9 +104,13 @@ pub(crate) fn manifold_between(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Opt
 }
 
 #[inline(never)]
-pub(crate) fn hit_between(mover: &AnyConvex, motion: Vec3, target: &AnyConvex) -> Option<ShapeHit> {
+pub(crate) fn hit_between(
+    mover: &AnyConvex,
+    motion: &Motion,
+    target: &AnyConvex,
+) -> Option<ShapeHit> {
     let (hull, other, is_mover) = hull_first(mover, target)?;
-    ShapeHit::from_lane(&hull.hit(other, &Motion::new(motion), is_mover)?)
+    ShapeHit::from_lane(&hull.hit(other, motion, is_mover)?)
 }
 
 impl<First: Primitive + Copy> CollidesOrHull<First> for Hull<'_> {
@@ -122,7 +126,7 @@ impl<First: Primitive + Copy> CollidesOrHull<First> for Hull<'_> {
 
     #[inline]
     fn stops(&self, mover: &First, motion: Vec3) -> Option<ShapeHit> {
-        hit_between(&mover.into_any_convex(), motion, &self.as_any_convex())
+        hit_between(&mover.into_any_convex(), &Motion::new(motion), &self.as_any_convex())
     }
 }
 

@@ -32,10 +32,7 @@ pub(super) struct Cast {
 }
 
 impl Cast {
-    pub(super) const NONE: Self = Self {
-        motion: Motion { delta: ZERO, inside_slops: 0.0, earliest: 0.0, latest: 0.0 },
-        slop: 0.0,
-    };
+    pub(super) const NONE: Self = Self { motion: Motion::new(ZERO), slop: 0.0 };
 }
 
 impl Hull<'_> {
@@ -76,12 +73,13 @@ impl Hull<'_> {
     /// The other shape has this `reach`.
     #[inline(always)]
     pub(super) fn cast(&self, pair: &Pair, reach: f32, motion: &Motion, is_mover: bool) -> Cast {
-        let (Motion { delta, inside_slops, earliest, latest }, inverse) =
-            (*motion, pair.unit.inverse());
-        let delta =
-            (delta.wide() * if is_mover { -inverse } else { inverse }).along(&self.body.axes);
-        let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.body.reach) * inverse;
-        Cast { motion: Motion { delta, inside_slops, earliest, latest }, slop }
+        let inverse = pair.unit.inverse();
+        let delta = motion.delta.wide() * if is_mover { -inverse } else { inverse };
+        let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.body.reach);
+        Cast {
+            motion: motion.by(delta.along(&self.body.axes)),
+            slop: (slop + motion.extra_slop) * inverse,
+        }
     }
 
     #[inline(always)]

@@ -141,15 +141,15 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
     }
 }
 
-/// Room for `N` values of `T` and 16 more, as one run of memory.
+/// Room for `N` values of `T` and `MORE`, as one run of memory.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Padded<T, const N: usize>([T; N], [T; 16]);
+pub struct Padded<T, const N: usize, const MORE: usize = 16>([T; N], [T; MORE]);
 
 // SAFETY: both fields are arrays of a `Zeroable` type.
-unsafe impl<T: Pod, const N: usize> Zeroable for Padded<T, N> {}
+unsafe impl<T: Pod, const N: usize, const MORE: usize> Zeroable for Padded<T, N, MORE> {}
 // SAFETY: two arrays of one `Pod` type leave no padding in a `repr(C)` struct.
-unsafe impl<T: Pod, const N: usize> Pod for Padded<T, N> {}
+unsafe impl<T: Pod, const N: usize, const MORE: usize> Pod for Padded<T, N, MORE> {}
 
 /// 32 aligned bytes: the unit in which you give a tree or a level its memory.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -15,7 +15,7 @@ use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
 
 /// The blocks that can wait. Opening many at once gains nothing without SIMD.
-const PLACES: usize = MAX_LEVELS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
+pub(super) const PLACES: usize = MAX_LEVELS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
 
 impl Query<'_, Ray> {
     /// The index and distance of the ray's first hit. Ties go to the lowest index.

@@ -6,14 +6,11 @@ use core::ops::ControlFlow;
 use super::Query;
 use super::hulls::{HullAnswer, Member};
 use super::shapes::{KINDS, Kind, Shapes, with_kind};
-use super::slabs::{Track, crossing};
 use crate::contact::{Answer, Collider, Kernel, Separation, ShapeHit};
 use crate::error::{Error, collectors};
-use crate::kernel::{Intersects, RayHit, least_distance};
-use crate::lanes::{Lanes, Wide3, dispatch, inlined};
-use crate::math::tolerance::{GENEROUS, TOLERANCE};
-use crate::math::{self, Vec3};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Sphere, Twin, WideAabb};
+use crate::kernel::{Intersects, RayHit};
+use crate::math::Vec3;
+use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Sphere};
 
 /// The shapes of a tree that a query really touches. Nothing runs until you ask for them.
 ///
@@ -118,7 +115,10 @@ impl<Q: Collider> Query<'_, Q> {
         motion: impl Into<Vec3>,
         shapes: &Shapes,
     ) -> Result<Option<(usize, ShapeHit)>, Error> {
-        Ok(self.bounds(shapes)?.first_hit(&self.probe(shapes), motion.into()))
+        let (motion, probe) = (motion.into(), self.probe(shapes));
+        Ok(self
+            .bounds(shapes)?
+            .first_hit(motion, 1.0, |index| Some((index, probe.ask(index, motion)?))))
     }
 
     /// The shape with the least signed distance from the query, if that is at most `max_distance`.
@@ -141,8 +141,10 @@ impl<Q: Collider> Query<'_, Q> {
         max_distance: f32,
         out: &'o mut [Option<(usize, Separation)>],
     ) -> Result<&'o mut [Option<(usize, Separation)>], Error> {
-        let len = self.bounds(shapes)?.nearest_of(&self.probe(shapes), max_distance, out);
-        Ok(out.get_mut(..len).unwrap_or_default())
+        let probe = self.probe(shapes);
+        Ok(self
+            .bounds(shapes)?
+            .nearest_of(max_distance, out, |index| Some((index, probe.ask(index, Vec3::ZERO)?))))
     }
 
     /// The same query with its shape's bounds. What follows is then compiled once.
@@ -179,90 +181,5 @@ impl<R: HullAnswer> Probe<'_, R> {
         let (kind, row) = self.shapes.locate(index);
         let kernel = self.kernels.get(kind)?;
         with_kind!(kind, K => kernel.once([self.fields, K::batch(self.shapes).get(row)?.fields(), motion.fields()], f32::INFINITY))
-    }
-}
-
-/// Grows bounds by more than the slop of any sweep that they take part in.
-#[inline(always)]
-fn with_slop<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L> {
-    let slack = Wide3::all((-min).max(max).max_element().scale(2.0 * TOLERANCE));
-    WideAabb { min: min - slack, max: max + slack }
-}
-
-impl Query<'_, Aabb> {
-    #[inline(never)]
-    fn first_hit(&self, probe: &Probe<ShapeHit>, motion: Vec3) -> Option<(usize, ShapeHit)> {
-        if self.shape.is_empty() || !motion.is_finite() {
-            return None;
-        }
-        let own = with_slop::<f32>(self.shape.wide());
-        let track = |axis: usize| {
-            Track::of_extent(own.min.on(axis), own.max.on(axis), motion.to_array()[axis])
-        };
-        let (tracks, mut first) = ([track(0), track(1), track(2)], None::<(usize, ShapeHit)>);
-        let mut visit = |index, _| {
-            let hit = probe.ask(index, motion)?;
-            let order = |(index, hit): (usize, ShapeHit)| (hit.time, -hit.depth, index);
-            first.is_none_or(|first| order((index, hit)) < order(first)).then(|| {
-                first = Some((index, hit));
-                hit.time * GENEROUS
-            })
-        };
-        dispatch!(self.backend, L => self.nearest_first::<L>(
-            self.layers,
-            [0.0, 1.0],
-            inlined!(|block, lane, latest| {
-                let WideAabb { min, max } = with_slop(Twin::read(inlined!(|column| L::load(&block[column].0, lane))));
-                let columns = [min.x, min.y, min.z, max.x, max.y, max.z];
-                let during = crossing(&tracks, inlined!(|column| columns[column]), latest);
-                (during.is_open() & L::load(&block[0].0, lane).is_number(), during.enter)
-            }),
-            &mut visit,
-        ));
-        first
-    }
-
-    /// Keeps `out` sorted, and returns the number of shapes in it.
-    #[inline(never)]
-    fn nearest_of(
-        &self,
-        probe: &Probe<Separation>,
-        max_distance: f32,
-        out: &mut [Option<(usize, Separation)>],
-    ) -> usize {
-        out.fill(None);
-        if self.shape.is_empty() || out.is_empty() || max_distance.is_nan() {
-            return 0;
-        }
-        let mut len = 0_usize;
-        let mut visit = |index, _| {
-            let found =
-                probe.ask(index, Vec3::ZERO).filter(|found| found.distance <= max_distance)?;
-            // Shapes come roughly from near to far, so a new one seldom goes far from the end.
-            let mut hole = len;
-            while let Some(&Some((other, before))) = out.get(hole.wrapping_sub(1))
-                && (found.distance, index) < (before.distance, other)
-            {
-                if let Some(slot) = out.get_mut(hole) {
-                    *slot = Some((other, before));
-                }
-                hole -= 1;
-            }
-            *out.get_mut(hole)? = Some((index, found));
-            len = out.len().min(len + 1);
-            out.last()?.map(|(_, farthest)| math::max(farthest.distance, 0.0))
-        };
-        dispatch!(self.backend, L => self.nearest_first::<L>(
-            self.layers,
-            [0.0, math::max(max_distance, 0.0)],
-            inlined!(|block, lane, limit| {
-                let bounds: WideAabb<L> = Twin::read(inlined!(|column| L::load(&block[column].0, lane)));
-                let sizes = (bounds.max - bounds.min + Wide3::splat(self.shape.size())).sum();
-                let distance = least_distance(&self.shape.wide(), &bounds, sizes.scale(TOLERANCE));
-                (distance.le(limit) & bounds.min.x.is_number(), distance)
-            }),
-            &mut visit,
-        ));
-        len
     }
 }

@@ -10,7 +10,7 @@ use crate::hull::{
     AnyConvex, GROUP, Group, Hull, MeetsHull, Primitive, hit_between, manifold_between, manifolds,
     separation_between, separations, touch,
 };
-use crate::kernel::{Culling, RayHit};
+use crate::kernel::{Culling, Motion, RayHit};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Capsule, Frustum, Obb, Plane, Ray, Sphere, Triangle};
 
@@ -50,7 +50,7 @@ impl HullTests {
         pairs,
         separation: |[a, b], margin, _| separation_between(&a.convex()?, &b.convex()?, margin),
         manifold: |[a, b], margin, _| manifold_between(&a.convex()?, &b.convex()?, margin),
-        hit: |[a, b], _, motion| hit_between(&a.convex()?, motion, &b.convex()?),
+        hit: |[a, b], _, motion| hit_between(&a.convex()?, &Motion::new(motion), &b.convex()?),
         separations: |shapes, pairs, margin, stop| group(shapes, pairs, margin, separations, stop),
         manifolds: |shapes, pairs, margin, stop| group(shapes, pairs, margin, manifolds, stop),
     };

@@ -2,6 +2,7 @@
 
 mod block;
 mod cast;
+mod changing;
 mod contacts;
 mod dop;
 mod exact;
@@ -13,6 +14,7 @@ mod layers;
 mod layout;
 mod memory;
 mod nodes;
+mod ordered;
 mod pairs;
 mod query;
 mod search;
@@ -20,11 +22,13 @@ mod shapes;
 mod slabs;
 mod sort;
 mod source;
+mod upkeep;
 mod walk;
 
 use core::fmt;
 
 pub(crate) use block::{Block, FAN};
+pub(crate) use changing::{Changing, Ledger, holds};
 pub use contacts::PairContacts;
 pub use dop::DopTree;
 pub use exact::Touching;

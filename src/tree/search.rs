@@ -19,7 +19,7 @@ use crate::precompiled::precompiled;
 use crate::shape::Aabb;
 
 /// Takes up to 64 pairs of indices at a time.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
 
 /// Beyond this ratio of counts, a descent for each of the few beats a visit to each home.
 const LOPSIDED: usize = 64;

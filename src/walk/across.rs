@@ -15,7 +15,12 @@ const MAX_STRIDES: u8 = 16;
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     /// Moves by the level vector `across`, and keeps to the ground if it starts there.
     #[inline(always)]
-    pub(super) fn advance(&self, place: &mut Place<S::Part>, across: Vec3, moved: &mut Moved) {
+    pub(super) fn advance(
+        &self,
+        place: &mut Place<S::Part>,
+        across: Vec3,
+        moved: &mut Moved<S::Contact>,
+    ) {
         let (start, first_floor) = (place.at, self.ground(place));
         let needed = (2.0 * across.length() / self.radius) as u8;
         let (mut floor, mut strides, mut taken) = (first_floor, 1, u8::from(across == Vec3::ZERO));
@@ -49,7 +54,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         &self,
         place: &mut Place<S::Part>,
         across: Vec3,
-        moved: &mut Moved,
+        moved: &mut Moved<S::Contact>,
     ) -> bool {
         let Some(ground) = place.touch.as_ref().filter(|touch| {
             !touch.is_edge && touch.facing == touch.normal && self.is_walkable(touch.normal)
@@ -68,12 +73,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             delta -= self.walk.up * gap;
         }
         self.report(ground, &mut moved.ground);
-        if let Some(contact) = &mut moved.ground
-            && self.world.spans(ground.part, contact.point + delta, SKIN_SLOPS * self.slop)
+        if let Some(point) = moved.ground.as_mut().map(S::point_of)
+            && self.world.spans(ground.part, *point + delta, SKIN_SLOPS * self.slop)
             && (self.clears_all(place.at, delta)
                 || self.sweep(place.at, delta, &mut None).is_none())
         {
-            (contact.point, moved.offset) = (contact.point + delta, place.at + delta);
+            (*point, moved.offset) = (*point + delta, place.at + delta);
             return true;
         }
         moved.ground = None;
@@ -96,7 +101,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         place: &mut Place<S::Part>,
         wish: Vec3,
         floor: Option<Vec3>,
-        moved: &mut Moved,
+        moved: &mut Moved<S::Contact>,
     ) -> bool {
         let (mut slide, mut is_smooth) = (Slide::new(wish, floor.is_some()), true);
         if let Some(floor) = floor {

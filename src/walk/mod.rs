@@ -10,12 +10,15 @@
 //! 5. If there is no ground, fall.
 
 mod across;
+mod colliders;
 mod glide;
 mod ground;
 mod moved;
 mod options;
+mod placed;
 mod planes;
 mod recover;
+mod ride;
 mod slide;
 mod stairs;
 mod surroundings;
@@ -26,6 +29,7 @@ pub use moved::{Contact, Moved};
 use options::DEFAULT_MIN_UP;
 pub use options::Walk;
 use recover::CLEAR_SLOPS;
+pub use ride::{Foothold, Step, WorldContact};
 use surroundings::Surroundings;
 use walker::{Place, Walker};
 
@@ -77,15 +81,20 @@ fn step_in_level<M: Mover>(level: &Bsp, mover: &M, motion: Vec3, walk: &Walk) ->
 }
 
 #[inline(always)]
-fn step<S: Surroundings, M: Mover>(world: &S, mover: &M, motion: Vec3, walk: &Walk) -> Moved {
-    let Some(mut walker) = Walker::new(world, mover, motion, walk) else { return Moved::default() };
-    let mut moved = Moved { up: walk.up, ..Moved::default() };
+fn step<S: Surroundings, M: Mover>(
+    world: &S,
+    mover: &M,
+    motion: Vec3,
+    walk: &Walk,
+) -> Moved<S::Contact> {
+    let Some(mut walker) = Walker::new(world, mover, motion, walk) else { return Moved::NOT };
+    let mut moved = Moved { up: walk.up, ..Moved::NOT };
     walker.step(mover, motion, &mut moved);
     moved
 }
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
-    fn step(&mut self, mover: &M, motion: Vec3, moved: &mut Moved) {
+    fn step(&mut self, mover: &M, motion: Vec3, moved: &mut Moved<S::Contact>) {
         let (up, rise, across) = (self.walk.up, self.height(motion), self.level(motion));
         let mut place = Place { at: Vec3::ZERO, touch: None };
         // A level motion has a rounding error along a slanted up axis, and that is no jump.

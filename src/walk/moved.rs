@@ -18,22 +18,24 @@ pub struct Contact {
 }
 
 /// The result of a step; see [`Bsp::walk`](crate::Bsp::walk).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+///
+/// In a world its contacts are of [another type](crate::WorldContact), which names the collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Moved {
+pub struct Moved<C = Contact> {
     /// What to add to the mover's position.
     pub offset: Vec3,
     /// What it stands on now.
     ///
     /// The normal is never steeper than the slope limit. On the edge of a stair it is the tread's, and
     /// between steep faces it is the direction in which they hold the mover up together.
-    pub ground: Option<Contact>,
+    pub ground: Option<C>,
     /// The surface that it slides down, because that is too steep to stand on.
-    pub slope: Option<Contact>,
+    pub slope: Option<C>,
     /// The last wall or steep slope that cut the move across short.
-    pub wall: Option<Contact>,
+    pub wall: Option<C>,
     /// What stopped it from rising. A wall that leans over a little is no ceiling.
-    pub ceiling: Option<Contact>,
+    pub ceiling: Option<C>,
     /// The part of `offset` along the up axis that stairs caused and slopes did not; negative on the
     /// way down. Take it off a camera's height, and let that catch up.
     pub stepped: f32,
@@ -44,7 +46,26 @@ pub struct Moved {
     pub(super) walls: [Vec3; 2],
 }
 
-impl Moved {
+// Only for the default type, so that `Moved::default()` needs no annotation.
+impl Default for Moved {
+    fn default() -> Self {
+        Self::NOT
+    }
+}
+
+impl<C> Moved<C> {
+    pub(super) const NOT: Self = Self {
+        offset: Vec3::ZERO,
+        ground: None,
+        slope: None,
+        wall: None,
+        ceiling: None,
+        stepped: 0.0,
+        stuck: false,
+        up: Vec3::ZERO,
+        walls: [Vec3::ZERO; 2],
+    };
+
     /// The part of `velocity` to keep for the next frame.
     ///
     /// Walls take away the level part that goes into them, a ceiling ends a rise, and the ground ends

@@ -59,7 +59,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let (mut best, mut shortest) = (None, longest * longest);
         for _ in 0..MAX_STARTS {
             // The centre may be in the solid behind a face. Then the front of it is a way out too.
-            let is_behind = is_cut && self.world.plane(part).0.dot(contact.normal) < -0.5;
+            let is_behind =
+                is_cut && self.world.plane(part, contact.normal).0.dot(contact.normal) < -0.5;
             for through in 0..=u8::from(is_behind) {
                 let Some(push) = self.search(&contact, through == 1) else { continue };
                 if push.dot(push) < shortest {

@@ -81,7 +81,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
 
     /// Turns along a surface, and notes it in `moved` if it is a wall.
     #[inline(never)]
-    pub(super) fn deflect(&self, slide: &mut Slide, touch: &Touch<S::Part>, moved: &mut Moved) {
+    pub(super) fn deflect(
+        &self,
+        slide: &mut Slide,
+        touch: &Touch<S::Part>,
+        moved: &mut Moved<S::Contact>,
+    ) {
         let (mut normal, is_repeat) = (touch.normal, slide.has_just_met(touch.normal));
         let before = core::mem::replace(&mut slide.last, normal);
         if self.is_walkable(normal) {

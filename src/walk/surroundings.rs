@@ -4,11 +4,13 @@ use super::Contact;
 use crate::bsp::{Bsp, Face, Survey};
 use crate::kernel::{Impact, Motion, Mover, face_normal};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Layout, Ray};
+use crate::shape::{Aabb, Layout, Ray, Triangle};
 
 pub(super) trait Surroundings {
     /// Names one convex piece, such as a triangle.
     type Part: Copy;
+    /// What the game is told of one.
+    type Contact: Copy;
 
     /// What the parts that touch `region` mean to a mover with the bounds `own`.
     fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey;
@@ -19,18 +21,29 @@ pub(super) trait Surroundings {
     /// The first part on the segment from `origin` along `delta`, its point, and its normal.
     fn cast(&self, origin: Vec3, delta: Vec3) -> Option<(Self::Part, Vec3, Vec3)>;
 
-    /// The unit normal of a flat part's front, and a point of it. The normal is NaN if it has no face.
-    fn plane(&self, part: Self::Part) -> (Vec3, Vec3);
+    /// The unit normal of a part's front, and a point of that. Of several faces, it is the one that looks most nearly
+    /// along `normal`. The result is NaN if there is no face.
+    fn plane(&self, part: Self::Part, normal: Vec3) -> (Vec3, Vec3);
 
     /// Whether a point of a part's plane lies on the part, at least `margin` from its rim.
     fn spans(&self, part: Self::Part, point: Vec3, margin: f32) -> bool;
 
-    /// The report of a part that pushes `body` along `normal`, and is within `slack` of it.
-    fn contact<M: Mover>(&self, part: Self::Part, body: &M, normal: Vec3, slack: f32) -> Contact;
+    /// The report of a part that pushes `body` along the first of the `normals`, and is within `slack` of it. The
+    /// second is the one to report.
+    fn contact<M: Mover>(
+        &self,
+        part: Self::Part,
+        body: &M,
+        normals: [Vec3; 2],
+        slack: f32,
+    ) -> Self::Contact;
+
+    fn point_of(contact: &mut Self::Contact) -> &mut Vec3;
 }
 
 impl Surroundings for Bsp<'_> {
     type Part = Face;
+    type Contact = Contact;
 
     fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
         self.survey(own, region, up)
@@ -46,18 +59,45 @@ impl Surroundings for Bsp<'_> {
     }
 
     #[inline(never)]
-    fn plane(&self, face: Face) -> (Vec3, Vec3) {
-        let triangle = self.triangle(face.index).unwrap_or_else(bytemuck::Zeroable::zeroed);
-        (face_normal::<f32>(&triangle.wide()).into(), triangle.a)
+    fn plane(&self, face: Face, _: Vec3) -> (Vec3, Vec3) {
+        plane_of(self.triangle(face.index))
     }
 
     fn spans(&self, face: Face, point: Vec3, margin: f32) -> bool {
         self.triangle(face.index).is_some_and(|triangle| triangle.spans(point, margin))
     }
 
-    fn contact<M: Mover>(&self, face: Face, body: &M, normal: Vec3, slack: f32) -> Contact {
-        let point =
-            self.triangle(face.index).map(|triangle| body.touch_point(&triangle, normal, slack));
-        Contact { face, normal, point: point.unwrap_or(Vec3::ZERO) }
+    fn contact<M: Mover>(
+        &self,
+        face: Face,
+        body: &M,
+        [normal, facing]: [Vec3; 2],
+        slack: f32,
+    ) -> Contact {
+        Contact {
+            face,
+            normal: facing,
+            point: contact_on(self.triangle(face.index), body, normal, slack),
+        }
     }
+
+    fn point_of(contact: &mut Contact) -> &mut Vec3 {
+        &mut contact.point
+    }
+}
+
+#[inline]
+pub(super) fn plane_of(triangle: Option<Triangle>) -> (Vec3, Vec3) {
+    let triangle = triangle.unwrap_or_else(bytemuck::Zeroable::zeroed);
+    (face_normal::<f32>(&triangle.wide()).into(), triangle.a)
+}
+
+#[inline]
+pub(super) fn contact_on<M: Mover>(
+    triangle: Option<Triangle>,
+    body: &M,
+    normal: Vec3,
+    slack: f32,
+) -> Vec3 {
+    triangle.map_or(Vec3::ZERO, |triangle| body.touch_point(&triangle, normal, slack))
 }

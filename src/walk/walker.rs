@@ -2,8 +2,8 @@
 //!
 //! Positions are offsets from where the mover started.
 
+use super::Walk;
 use super::surroundings::Surroundings;
-use super::{Contact, Walk};
 use crate::bsp::Survey;
 use crate::kernel::{Motion, Mover};
 use crate::math::tolerance::SKIN_SLOPS;
@@ -109,7 +109,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         let at = from + delta * time;
         // At a seam an edge can win the tie with the face beside it. So if the face's plane parts the
         // two just as well, its normal counts.
-        let (front, corner) = self.world.plane(part);
+        let (front, corner) = self.world.plane(part, impact.normal);
         let alignment = front.dot(impact.normal);
         let face = front * 1_f32.copysign(alignment);
         let is_face = if M::IS_ROUND {
@@ -150,10 +150,14 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
     }
 
     #[inline(never)]
-    pub(super) fn report(&self, touch: &Touch<S::Part>, slot: &mut Option<Contact>) {
-        let body = self.body.moved(touch.at);
-        let contact = self.world.contact(touch.part, &body, touch.normal, 2.0 * self.slop);
-        *slot = Some(Contact { normal: touch.facing + Vec3::ZERO, ..contact });
+    pub(super) fn report(&self, touch: &Touch<S::Part>, slot: &mut Option<S::Contact>) {
+        let normals = [touch.normal, touch.facing + Vec3::ZERO];
+        *slot = Some(self.world.contact(
+            touch.part,
+            &self.body.moved(touch.at),
+            normals,
+            2.0 * self.slop,
+        ));
     }
 }
 

@@ -1,6 +1,6 @@
 //! A scene that changes from frame to frame: boxes that drift, leave and arrive.
 
-use widehit::{Aabb, Vec3};
+use widehit::{Aabb, Handle, Layers, Vec3, VecWorld};
 
 use super::rng::Rng;
 
@@ -61,5 +61,38 @@ impl Drift {
             tracker.insert(number, self.boxes[number]);
         }
         tracker.update()
+    }
+}
+
+/// A world that reads every pair which begins or ends.
+pub struct Ours {
+    pub world: VecWorld<'static>,
+    pub handles: Vec<Handle>,
+}
+
+impl Ours {
+    pub fn new(len: usize) -> Self {
+        let world = VecWorld::with_capacity(len, len * 3 / 2).unwrap();
+        Self { world, handles: vec![Handle::default(); len] }
+    }
+}
+
+impl Tracker for Ours {
+    fn insert(&mut self, number: usize, aabb: Aabb) {
+        self.handles[number] = self.world.insert(aabb, Layers::ALL, number as u64).unwrap();
+    }
+
+    fn set(&mut self, number: usize, aabb: Aabb) {
+        self.world.set(self.handles[number], aabb).unwrap();
+    }
+
+    fn remove(&mut self, number: usize) {
+        self.world.remove(self.handles[number]).unwrap();
+    }
+
+    fn update(&mut self) -> usize {
+        self.world.update().unwrap();
+        let pairs = self.world.pairs().unwrap();
+        pairs.began().chain(pairs.ended()).filter(|(a, b)| a != b).count()
     }
 }

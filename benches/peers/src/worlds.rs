@@ -9,7 +9,7 @@ use crate::kernels::parry_aabb;
 #[cfg(feature = "native-peers")]
 use crate::native::box3d_world::Box3d;
 use crate::race::{Entry, Report, Times, entry, race};
-use crate::support::drift::{Drift, Tracker};
+use crate::support::drift::{Drift, Ours, Tracker};
 use crate::support::scenes::pruning;
 
 /// The frames in one call, so that no round is too short to hold its share of upkeep.
@@ -137,6 +137,7 @@ fn frames(odds: usize, churn: usize) -> Times {
     let scene = Drift::new(pruning(), odds, churn);
     let len: usize = scene.boxes.len();
     let entries = vec![
+        playing("widehit", scene.clone(), Ours::new(len)),
         playing("parry, in bulk", scene.clone(), Parry::new(len, true)),
         playing("parry, one by one", scene.clone(), Parry::new(len, false)),
         #[cfg(feature = "native-peers")]

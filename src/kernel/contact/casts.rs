@@ -20,11 +20,12 @@ pub(crate) fn hit<L: Lanes, A: Pair<B>, B: Core>(
     a: &A::WideTwin<L>,
     b: &B::WideTwin<L>,
     motion: Wide3<L>,
+    inside_slops: f32,
     a_moves: bool,
 ) -> WideHit<L> {
     let live = a.is_valid() & b.is_valid() & motion.abs().le(Wide3::all(L::splat(f32::MAX)));
     let delta = if a_moves { -motion } else { motion };
-    let blocked = A::sweep(a, b, &Motion::new(delta), live);
+    let blocked = A::sweep(a, b, &Motion { inside_slops, ..Motion::new(delta) }, live);
     if blocked.lanes.none() {
         return WideHit { blocked, point: delta };
     }

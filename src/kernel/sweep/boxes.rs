@@ -107,7 +107,7 @@ pub(in crate::kernel) fn sweep_obb<L: Lanes>(
     // The slop is measured along the world's axes, like the bounds that a level knows it by.
     let reach = triangle.relative_to(obb.center).max_abs() + obb.reach().max_element();
     let motion = Motion { delta: motion.delta.along(&obb.axes), ..*motion };
-    let slop = slop(obb.center.max_abs(), reach);
+    let slop = slop(obb.center.max_abs(), reach) + L::splat(motion.extra_slop);
     let blocked = sweep_box(obb.half_extents, slop, &motion, &triangle.in_frame_of(obb), live);
     Blocked { normal: blocked.normal.combine(&obb.axes), ..blocked }
 }

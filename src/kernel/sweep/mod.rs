@@ -8,7 +8,7 @@ mod body;
 mod boxes;
 mod rounded;
 
-use body::Body;
+pub(crate) use body::Body;
 use boxes::sweep_aabb;
 pub(super) use boxes::{Clip, sweep_obb};
 pub(crate) use rounded::advance;
@@ -71,20 +71,35 @@ pub struct Motion<D = Vec3> {
     pub earliest: f32,
     /// Nor are hits after this time.
     pub latest: f32,
+    /// Adds to the slop in a placed level, since the mover's position is rounded in another frame. An AABB has
+    /// become an OBB there.
+    pub extra_slop: f32,
 }
 
 impl<D> Motion<D> {
     #[inline(always)]
-    pub(crate) fn new(delta: D) -> Self {
-        Self { delta, inside_slops: INSIDE_SLOPS, earliest: f32::NEG_INFINITY, latest: 1.0 }
+    pub(crate) const fn new(delta: D) -> Self {
+        Self {
+            delta,
+            inside_slops: INSIDE_SLOPS,
+            earliest: f32::NEG_INFINITY,
+            latest: 1.0,
+            extra_slop: 0.0,
+        }
+    }
+
+    /// The same limits on another `delta`.
+    #[inline(always)]
+    pub(crate) fn by<E>(&self, delta: E) -> Motion<E> {
+        let Self { inside_slops, earliest, latest, extra_slop, .. } = *self;
+        Motion { delta, inside_slops, earliest, latest, extra_slop }
     }
 }
 
 impl Motion {
     #[inline(always)]
     fn wide<L: Lanes>(&self) -> Motion<Wide3<L>> {
-        let Self { delta, inside_slops, earliest, latest } = *self;
-        Motion { delta: Wide3::splat(delta), inside_slops, earliest, latest }
+        self.by(Wide3::splat(self.delta))
     }
 }
 

@@ -17,7 +17,8 @@ pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
 ) -> Blocked<L> {
     let (local, zero, delta) = (triangle.relative_to(start), L::zero(), motion.delta);
     let span = axis.unwrap_or(Wide3::all(zero));
-    let slop = slop(start.max_abs(), local.max_abs() + span.max_abs() + radius);
+    let slop = slop(start.max_abs(), local.max_abs() + span.max_abs() + radius)
+        + L::splat(motion.extra_slop);
     let (radius, facet) = (radius.max(slop + slop), Facet::new(&local));
     advance(
         motion,

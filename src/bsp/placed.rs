@@ -1,0 +1,295 @@
+//! A level that is moved, turned and scaled. Each query goes into the level's frame, and its result comes back.
+
+use core::fmt;
+
+use super::colliders::ColliderOrHull;
+use super::framed::Framed;
+use super::overlap::mark_each;
+use super::sweeps::MoverOrHull;
+use super::{Bsp, Face, Faces, LevelContacts, Survey};
+use crate::batch::{Hits, Soa, Storage};
+use crate::contact::Separation;
+use crate::error::{Error, prefix};
+use crate::hull::BoundedOrHull;
+use crate::kernel::{Impact, Motion, Mover, RayHit};
+use crate::math::tolerance::{ROUNDING, TOLERANCE};
+use crate::math::{self, Affine, Placement, Vec3};
+use crate::shape::{Aabb, Layout, Ray, Triangle};
+
+/// The rays that are brought into the level's frame at a time: one packet.
+const RAYS: usize = 64;
+
+/// A level in some place: a door, a lift, or one of many props. It borrows the level, and copies nothing.
+///
+/// It has the queries of a [`Bsp`], with every argument and result in the world's frame.
+///
+/// ```
+/// use widehit::{BspBuilder, Mesh, Ray, Vec3};
+///
+/// let plate = [[-1.0, 0.0, -1.0], [0.0, 0.0, 1.0], [1.0, 0.0, -1.0]];
+/// let baked = BspBuilder::new(Mesh::new(&plate, &[[0, 1, 2]])?).build()?;
+/// let level = baked.bsp();
+///
+/// let lift = level.placed([10.0, 3.0, 0.0], [0.0, 0.0, 0.0, 1.0], 2.0);
+/// let (_, hit) = lift.cast(&Ray::new([11.0, 9.0, -1.0], -Vec3::Y)).unwrap();
+/// assert_eq!(hit.point, Vec3::new(11.0, 3.0, -1.0));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct PlacedBsp<'a> {
+    pub(crate) level: &'a Bsp<'a>,
+    pub(crate) placement: Placement,
+}
+
+impl Bsp<'_> {
+    /// This level scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
+    ///
+    /// If the scale is not positive, the quaternion is zero, or anything is not finite, the result is empty.
+    #[must_use]
+    pub fn placed(
+        &self,
+        position: impl Into<Vec3>,
+        rotation: impl Into<[f32; 4]>,
+        scale: f32,
+    ) -> PlacedBsp<'_> {
+        let axes = math::axes_from_quat(rotation.into());
+        PlacedBsp { level: self, placement: Placement::new(position.into(), axes, scale) }
+    }
+
+    /// Like [`placed`](Self::placed), with the `axes` that x, y and z turn into. They are made orthonormal as by
+    /// [`Obb::from_axes`](crate::Obb::from_axes), and may mirror the level.
+    #[must_use]
+    pub fn placed_along(
+        &self,
+        position: impl Into<Vec3>,
+        axes: [impl Into<Vec3>; 3],
+        scale: f32,
+    ) -> PlacedBsp<'_> {
+        let axes = math::orthonormalize(axes.map(Into::into));
+        PlacedBsp { level: self, placement: Placement::new(position.into(), axes, scale) }
+    }
+}
+
+impl<'a> From<&'a Bsp<'a>> for PlacedBsp<'a> {
+    /// The level where it was baked. Its answers are the level's own.
+    fn from(level: &'a Bsp<'a>) -> Self {
+        Self { level, placement: Placement::IDENTITY }
+    }
+}
+
+impl<'a> PlacedBsp<'a> {
+    /// The level itself, whose cells and tags are in its own frame.
+    pub fn level(&self) -> &'a Bsp<'a> {
+        self.level
+    }
+
+    /// The map from the level's frame to the world's.
+    pub fn pose(&self) -> Affine {
+        self.placement.affine()
+    }
+
+    /// Whether it has no valid place, and so meets nothing.
+    pub fn is_empty(&self) -> bool {
+        self.placement.scale.is_nan()
+    }
+
+    /// An AABB around every triangle.
+    pub fn aabb(&self) -> Aabb {
+        let (own, Placement { position, scale, .. }) = (self.level.aabb(), self.placement);
+        if self.placement == Placement::IDENTITY {
+            return own;
+        }
+        // Queries are rounded as the coordinates of both frames are.
+        let slack = (own.max_abs() * scale + position.max_abs()) * TOLERANCE;
+        Aabb::from_wide(own.transform(self.pose()).wide().padded(slack))
+    }
+
+    /// The triangle with this index, where it is placed, rounded to nearest.
+    pub fn triangle(&self, index: usize) -> Option<Triangle> {
+        let (Triangle { a, b, c }, at) = (self.level.triangle(index)?, &self.placement);
+        Some(Triangle::new(at.world_point(a), at.world_point(b), at.world_point(c)))
+    }
+
+    /// A distance along it means the same point as along `ray`.
+    fn local_ray(&self, ray: &Ray) -> Ray {
+        let at = &self.placement;
+        Ray {
+            origin: at.local_point(ray.origin),
+            direction: at.local_vector(ray.direction),
+            ..*ray
+        }
+    }
+
+    fn world_hit(&self, ray: &Ray, (face, hit): (Face, RayHit)) -> (Face, RayHit) {
+        (
+            face,
+            RayHit { point: ray.at(hit.distance), normal: self.placement.turn(hit.normal), ..hit },
+        )
+    }
+
+    #[inline]
+    fn framed<S>(&self, shape: S) -> Framed<S> {
+        Framed { shape, placement: self.placement }
+    }
+
+    /// As for [`Bsp::cast`].
+    pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
+        Some(self.world_hit(ray, self.level.cast(&self.local_ray(ray))?))
+    }
+
+    /// As for [`Bsp::line_of_sight`].
+    pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
+        self.level.is_clear(&self.local_ray(&Ray::between(from, to)))
+    }
+
+    /// As for [`Bsp::cast_many`].
+    ///
+    /// # Errors
+    /// If `out` is shorter than `rays`.
+    pub fn cast_many<'o>(
+        &self,
+        rays: &[Ray],
+        out: &'o mut [Option<(Face, RayHit)>],
+    ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
+        let out =
+            self.in_packets(rays, out, |rays, out| self.level.cast_many(rays, out).map(drop))?;
+        for (found, ray) in out.iter_mut().zip(rays) {
+            *found = found.map(|found| self.world_hit(ray, found));
+        }
+        Ok(out)
+    }
+
+    /// As for [`Bsp::lines_of_sight`].
+    ///
+    /// # Errors
+    /// If `clear` is shorter than `rays`.
+    pub fn lines_of_sight<'o>(
+        &self,
+        rays: &[Ray],
+        clear: &'o mut [bool],
+    ) -> Result<&'o mut [bool], Error> {
+        self.in_packets(rays, clear, |rays, clear| self.level.lines_of_sight(rays, clear).map(drop))
+    }
+
+    fn in_packets<'o, T>(
+        &self,
+        rays: &[Ray],
+        out: &'o mut [T],
+        answer: impl Fn(&[Ray], &mut [T]) -> Result<(), Error>,
+    ) -> Result<&'o mut [T], Error> {
+        let (out, mut local) = (prefix(out, rays.len())?, [bytemuck::zeroed::<Ray>(); RAYS]);
+        for (rays, out) in rays.chunks(RAYS).zip(out.chunks_mut(RAYS)) {
+            local.iter_mut().zip(rays).for_each(|(local, ray)| *local = self.local_ray(ray));
+            answer(prefix(&mut local, rays.len())?, out)?;
+        }
+        Ok(out)
+    }
+
+    /// As for [`Bsp::query`].
+    pub fn query<S: MoverOrHull>(&self, shape: &S) -> Faces<'a, Framed<S>> {
+        self.faces(shape)
+    }
+
+    #[inline]
+    pub(crate) fn faces<S: BoundedOrHull>(&self, shape: &S) -> Faces<'a, Framed<S>> {
+        self.level.query(&self.framed(*shape))
+    }
+
+    /// As for [`Bsp::overlaps`].
+    ///
+    /// # Errors
+    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
+    pub fn overlaps<'w, S: Mover>(
+        &self,
+        shapes: &Soa<S, impl Storage<S>>,
+        words: &'w mut [u64],
+    ) -> Result<Hits<'w>, Error> {
+        let words = prefix(words, Hits::words_for(shapes.len()))?;
+        mark_each(shapes.iter().map(|shape| self.query(&shape).any()), words);
+        Ok(Hits::new(words, shapes.len()))
+    }
+
+    /// As for [`Bsp::sweep`]. The slop also covers the rounding of the mover's position in the world.
+    pub fn sweep(
+        &self,
+        mover: &impl MoverOrHull,
+        motion: impl Into<Vec3>,
+    ) -> Option<(Face, Impact)> {
+        self.sweep_by(mover, Motion::new(motion.into()))
+    }
+
+    #[inline]
+    pub(crate) fn sweep_by(
+        &self,
+        mover: &impl BoundedOrHull,
+        motion: Motion,
+    ) -> Option<(Face, Impact)> {
+        self.framed(*mover).first_impact(self.level, motion)
+    }
+
+    /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
+    pub fn slop(&self, mover: &impl MoverOrHull) -> f32 {
+        let (own, at) = (mover.own_bounds(), &self.placement);
+        let slop = self.level.slop(&at.local_bounds(&own)) * at.scale + at.extra_slop(&own);
+        if own.is_empty() || self.is_empty() { 0.0 } else { slop }
+    }
+
+    /// As for [`Bsp::contacts`].
+    pub fn contacts<S: ColliderOrHull>(
+        &self,
+        shape: &S,
+        margin: f32,
+    ) -> LevelContacts<'a, Framed<S::Shape>> {
+        LevelContacts::new(self.level, self.framed(shape.as_collider()), margin)
+    }
+
+    /// As for [`Bsp::separation`].
+    pub fn separation(
+        &self,
+        shape: &impl ColliderOrHull,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
+        self.separation_of(&shape.as_collider(), max_distance)
+    }
+
+    #[inline]
+    pub(crate) fn separation_of(
+        &self,
+        shape: &impl BoundedOrHull,
+        max_distance: f32,
+    ) -> Option<(Face, Separation)> {
+        self.level.separation_of(&self.framed(*shape), max_distance)
+    }
+
+    /// As for [`Bsp::closest_point`].
+    pub fn closest_point(&self, point: impl Into<Vec3>, max_distance: f32) -> Option<(Face, Vec3)> {
+        let at = &self.placement;
+        let limit = max_distance / at.scale * if at.scale == 1.0 { 1.0 } else { 1.0 + ROUNDING };
+        let (face, nearest) = self.level.closest_point(at.local_point(point.into()), limit)?;
+        Some((face, at.world_point(nearest)))
+    }
+
+    /// As for [`Bsp::is_solid`].
+    pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
+        self.level.is_solid(self.placement.local_point(point.into()))
+    }
+
+    /// As for [`Bsp::survey`].
+    pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
+        let at = &self.placement;
+        let found =
+            self.level.survey(&at.local_bounds(own), &at.local_bounds(region), at.turn_back(up));
+        // In another frame the summit would be rounded by more than the skin leaves room for.
+        let is_known = *at == Placement::IDENTITY || found.summit < f32::MIN / 2.0;
+        Survey {
+            slop: found.slop * at.scale + at.extra_slop(own),
+            summit: if is_known { found.summit } else { f32::MAX },
+        }
+    }
+}
+
+impl fmt::Debug for PlacedBsp<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PlacedBsp").field("level", self.level).field("pose", &self.pose()).finish()
+    }
+}

@@ -1,0 +1,69 @@
+use super::{Affine, DVec3, Vec3};
+
+/// A uniform scale, a rotation or mirror, and then a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub position: Vec3,
+    pub axes: [Vec3; 3],
+    /// NaN if anything is not valid. Then so is every point that it maps.
+    pub scale: f32,
+}
+
+impl Placement {
+    pub(crate) const IDENTITY: Self =
+        Self { position: Vec3::ZERO, axes: Affine::IDENTITY.axes, scale: 1.0 };
+
+    /// The `axes` are orthonormal.
+    pub(crate) fn new(position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
+        match axes {
+            Some(axes) if position.is_finite() && scale > 0.0 && scale.is_finite() => {
+                Self { position, axes, scale }
+            }
+            _ => Self { scale: f32::NAN, ..Self::IDENTITY },
+        }
+    }
+
+    pub(crate) fn affine(&self) -> Affine {
+        let [x, y, z] = self.axes;
+        Affine {
+            axes: [x * self.scale, y * self.scale, z * self.scale],
+            translation: self.position,
+        }
+    }
+
+    /// Adding zero gives every zero one sign.
+    pub(crate) fn turn(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
+        self.axes[0] * x + self.axes[1] * y + self.axes[2] * z + Vec3::ZERO
+    }
+
+    pub(crate) fn turn_back(&self, direction: Vec3) -> Vec3 {
+        let [x, y, z] = self.axes;
+        Vec3::new(x.dot(direction), y.dot(direction), z.dot(direction))
+    }
+
+    pub(crate) fn world_point(&self, local: Vec3) -> Vec3 {
+        self.turn(local * self.scale) + self.position
+    }
+
+    pub(crate) fn local_vector(&self, vector: Vec3) -> Vec3 {
+        self.turn_back(vector) / self.scale
+    }
+
+    pub(crate) fn local_point(&self, point: Vec3) -> Vec3 {
+        self.local_vector(point - self.position)
+    }
+}
+
+impl Affine {
+    /// The point that this maps to `point`, with next to no rounding. It is not finite if this flattens space.
+    pub(crate) fn preimage(&self, point: DVec3) -> DVec3 {
+        let (offset, [x, y, z]) = (point - self.translation.into(), self.axes);
+        let [u, v, w] = DVec3::inverse_rows([x.into(), y.into(), z.into()]);
+        DVec3([u.dot(offset), v.dot(offset), w.dot(offset)])
+    }
+
+    pub(crate) fn image(&self, DVec3([x, y, z]): DVec3) -> DVec3 {
+        let [u, v, w] = self.axes;
+        DVec3::from(u) * x + DVec3::from(v) * y + DVec3::from(w) * z + self.translation.into()
+    }
+}

@@ -1,0 +1,351 @@
+//! A hierarchy whose bounds come, go and move one at a time. It is right after every change.
+//!
+//! It is the usual implicit tree with lanes to spare, since an empty lane meets nothing. A bound that
+//! leaves its leaf takes a free lane in a leaf nearby, and only the blocks above those two are refitted.
+//! Where there is no such lane, the tree gets looser, and `upkeep` sorts it again, a little in each frame.
+
+use core::cell::Cell;
+use core::ops::{ControlFlow, Range};
+
+use super::block::{Block, FAN};
+use super::cast::PLACES;
+use super::layout::{MAX_LEVELS, Plan, Sections, View};
+use super::nodes::{DownTo, height, position};
+use super::search::{Search, Sink};
+use super::upkeep::Cycle;
+use super::walk::{links_for, nearest_first};
+use super::{Layers, Query};
+use crate::kernel::Intersects;
+use crate::lanes::{Backend, Chunk, Lanes, Wide3, dispatch, inlined};
+use crate::shape::{Aabb, Layout, Twin, WideAabb};
+
+/// The lanes of a leaf that a sort fills. The others are for bounds that arrive later.
+pub(super) const FILLED: usize = 6;
+/// The slot of an index that has no bound.
+const NOWHERE: u32 = u32::MAX;
+/// The most leaves that are asked for a free lane.
+const MAX_TRIES: usize = 24;
+/// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
+const MAX_GROWTH: f32 = 2.0;
+
+/// All of such a tree that is not in its chunks.
+#[derive(Clone)]
+pub(crate) struct Ledger {
+    pub(super) plan: Plan,
+    /// The leaves that are in use. They lie in one half of the tree, and a sort moves them to the `other`.
+    pub(super) home: Range<usize>,
+    pub(super) other: Range<usize>,
+    /// The leaf that takes bounds which have no better place.
+    pub(super) spare: usize,
+    pub(super) len: usize,
+    /// The calls of `place` since the last upkeep.
+    pub(super) placed: usize,
+    pub(super) leaf_girth: f32,
+    pub(super) cycle: Cycle,
+    is_layered: bool,
+}
+
+impl Ledger {
+    /// A tree without memory.
+    pub(crate) const EMPTY: Self = Self {
+        plan: Plan::EMPTY,
+        home: 0..0,
+        other: 0..0,
+        spare: 0,
+        len: 0,
+        placed: 0,
+        leaf_girth: 0.0,
+        cycle: Cycle::IDLE,
+        is_layered: false,
+    };
+
+    const fn plan_for(capacity: usize) -> Plan {
+        Plan::new(2 * FAN * capacity.div_ceil(FILLED))
+    }
+
+    pub(crate) const fn chunks_for(capacity: usize) -> usize {
+        Self::plan_for(capacity).chunks::<Aabb>()
+    }
+
+    /// An empty tree for the indices below `capacity`.
+    pub(crate) fn new(capacity: usize, memory: &mut [Chunk]) -> Self {
+        let plan = Self::plan_for(capacity);
+        let sections = Sections::<Aabb>::new(&plan, memory);
+        sections.blocks.iter_mut().for_each(Block::<Aabb>::clear);
+        sections.layers.fill([Layers::NONE; FAN]);
+        sections.slot_of_index.fill(NOWHERE);
+        sections.girths.fill(0.0);
+        Self { plan, ..Self::EMPTY }
+    }
+
+    /// The leaves in each half.
+    pub(super) fn half(&self) -> usize {
+        self.plan.blocks_on(0) / 2
+    }
+
+    /// Whether so many changes are sooner dealt with all at once, by a rebuild and a search for all pairs.
+    pub(crate) fn is_many(&self, changes: usize) -> bool {
+        changes.max(self.placed) > self.len / 4 + FAN
+    }
+
+    #[inline]
+    pub(crate) fn query<'a, Q: Intersects<Aabb>>(
+        &'a self,
+        memory: &'a [Chunk],
+        shape: Q,
+    ) -> Query<'a, Q> {
+        Query::new(View::new(&self.plan, memory, self.is_layered, self.leaf_girth), shape)
+    }
+}
+
+/// Such a tree, to be changed.
+pub(crate) struct Changing<'a> {
+    pub(super) ledger: &'a mut Ledger,
+    /// Its `girths` hold a bit for each lane of a leaf that is taken.
+    pub(super) sections: Sections<'a, Aabb>,
+    backend: Backend,
+}
+
+impl<'a> Changing<'a> {
+    #[inline]
+    pub(crate) fn new(ledger: &'a mut Ledger, memory: &'a mut [Chunk], backend: Backend) -> Self {
+        Self { sections: Sections::new(&ledger.plan, memory), ledger, backend }
+    }
+
+    #[inline]
+    pub(crate) fn is_many(&self, changes: usize) -> bool {
+        self.ledger.is_many(changes)
+    }
+
+    #[inline(always)]
+    pub(super) fn view(&self) -> View<'_, Aabb> {
+        let (Ledger { plan, leaf_girth, is_layered, .. }, sections) =
+            (&*self.ledger, &self.sections);
+        let layers = if *is_layered { &*sections.layers } else { &[] };
+        let (blocks, index_of_slot) = (&*sections.blocks, &*sections.index_of_slot);
+        View { plan, blocks, layers, index_of_slot, leaf_girth: *leaf_girth }
+    }
+
+    /// Gives an index this bound and these layers, in place of any that it had. An empty bound removes it.
+    #[inline(never)]
+    pub(crate) fn place(&mut self, index: u32, bound: &Aabb, layers: Layers) {
+        self.ledger.is_layered |= layers != Layers::ALL;
+        self.ledger.placed = self.ledger.placed.saturating_add(1);
+        let slot = self.sections.slot_of_index.get(index as usize).map_or(NOWHERE, |&slot| slot);
+        if slot != NOWHERE {
+            let (slot, leaf) = (slot as usize, slot as usize / FAN);
+            let is_within = |(around, _): (Aabb, Layers)| holds(&around, bound);
+            if !bound.is_empty()
+                && (self.is_many(0) || self.view().lane(1, leaf).is_some_and(is_within))
+            {
+                self.write(slot, bound, layers);
+                return self.refit(leaf);
+            }
+            self.vacate(slot);
+            self.refit(leaf);
+        }
+        if !bound.is_empty() {
+            self.lodge(index, bound, layers);
+        }
+    }
+
+    /// Finds a lane for an index that has none.
+    pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers) {
+        let near = if self.is_many(0) { None } else { self.best_leaf(bound) };
+        let leaf = near.unwrap_or_else(|| self.spare_leaf());
+        self.occupy(leaf, index, bound, layers);
+        self.refit(leaf);
+    }
+
+    /// The lanes of a leaf that are taken.
+    #[inline(always)]
+    pub(super) fn taken(&self, leaf: usize) -> u8 {
+        self.sections.girths.get(leaf).map_or(0, |lanes| lanes.to_bits() as u8)
+    }
+
+    #[inline(always)]
+    fn toggle(&mut self, slot: usize) {
+        if let Some(lanes) = self.sections.girths.get_mut(slot / FAN) {
+            *lanes = f32::from_bits(lanes.to_bits() ^ 1 << (slot % FAN));
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, lane: usize, bound: &Aabb, layers: Layers) {
+        let Sections { blocks, layers: all, .. } = &mut self.sections;
+        if let (Some(block), Some(all)) = (blocks.get_mut(lane / FAN), all.get_mut(lane / FAN)) {
+            block.set_bound(lane, bound);
+            all[lane % FAN] = layers;
+        }
+    }
+
+    /// Takes a free lane of `leaf`. Like [`vacate`](Self::vacate), it leaves the blocks above as they are.
+    #[inline]
+    pub(super) fn occupy(
+        &mut self,
+        leaf: usize,
+        index: u32,
+        bound: &Aabb,
+        layers: Layers,
+    ) -> Option<()> {
+        let slot = leaf * FAN + self.taken(leaf).trailing_ones() as usize;
+        *self.sections.index_of_slot.get_mut(slot)? = index;
+        *self.sections.slot_of_index.get_mut(index as usize)? = slot as u32;
+        self.write(slot, bound, layers);
+        self.toggle(slot);
+        self.ledger.len += 1;
+        Some(())
+    }
+
+    /// Frees a slot, and returns what it held.
+    #[inline]
+    pub(super) fn vacate(&mut self, slot: usize) -> Option<(u32, Aabb, Layers)> {
+        let (leaf, lane) = (slot / FAN, slot % FAN);
+        let index =
+            *self.sections.index_of_slot.get(slot).filter(|_| self.taken(leaf) >> lane & 1 == 1)?;
+        let held = (
+            index,
+            self.sections.blocks.get(leaf)?.bound(lane),
+            self.sections.layers.get(leaf)?[lane],
+        );
+        *self.sections.slot_of_index.get_mut(index as usize)? = NOWHERE;
+        self.write(slot, &Aabb::EMPTY, Layers::NONE);
+        self.toggle(slot);
+        self.ledger.len -= 1;
+        Some(held)
+    }
+
+    /// Merges a leaf upward, as far as anything changes.
+    #[inline(never)]
+    pub(super) fn refit(&mut self, leaf: usize) {
+        let mut child = leaf;
+        for level in 1..self.ledger.plan.levels {
+            let (plan, Sections { blocks, layers, .. }) = (&self.ledger.plan, &self.sections);
+            let (below, lane) = (plan.start(level - 1) + child, plan.start(level) * FAN + child);
+            let (Some(block), Some(own), Some(parent), Some(above)) = (
+                blocks.get(below),
+                layers.get(below),
+                blocks.get(lane / FAN),
+                layers.get(lane / FAN),
+            ) else {
+                return;
+            };
+            let (bound, own): (Aabb, _) =
+                (block.merged(), own.iter().fold(Layers::NONE, |all, &one| all | one));
+            if bound == parent.bound(lane) && own == above[lane % FAN] {
+                return;
+            }
+            self.write(lane, &bound, own);
+            child /= FAN;
+        }
+    }
+
+    /// A leaf of the home half with a free lane. A quarter of its lanes are free, at the least.
+    fn spare_leaf(&mut self) -> usize {
+        let (first, half) = (self.ledger.home.start, self.ledger.half());
+        while self.ledger.spare >= first + half || self.taken(self.ledger.spare) == u8::MAX {
+            let next = self.ledger.spare + 1;
+            self.ledger.spare = if next < first + half { next } else { first };
+        }
+        self.ledger.home.end = self.ledger.home.end.max(self.ledger.spare + 1);
+        self.ledger.cycle.note_misfit();
+        self.ledger.spare
+    }
+
+    /// The leaf with a free lane that suits `bound` best: the one that grows least, and among those a small one.
+    #[inline(never)]
+    fn best_leaf(&self, bound: &Aabb) -> Option<usize> {
+        let (view, ledger) = (self.view(), &*self.ledger);
+        let (mut best, mut tries) = (None::<(f32, usize)>, 0);
+        let mut visit = |node: u32| {
+            let leaf = position(node);
+            let is_open = ledger.home.contains(&leaf) || ledger.cycle.is_moving();
+            let mut least = None;
+            if is_open
+                && self.taken(leaf) != u8::MAX
+                && let Some((around, _)) = view.lane(1, leaf)
+            {
+                let (_, cost) = joining::<f32>(&bound.wide(), &around.wide(), ledger.leaf_girth);
+                if best.is_none_or(|(least, _)| cost < least) {
+                    (best, least) = (Some((cost, leaf)), Some(cost));
+                }
+            }
+            tries += 1;
+            if tries < MAX_TRIES { ControlFlow::Continue(least) } else { ControlFlow::Break(()) }
+        };
+        let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
+            &DownTo::<1, Aabb>(&view),
+            Some(-1.0),
+            f32::MAX,
+            inlined!(|node, block: &[Chunk; 6], first, limit| {
+                let around: WideAabb<L> = Twin::read(inlined!(|column| L::load(&block[column].0, first)));
+                let (may_join, cost) = if height(node) == 2 {
+                    joining(&bound.wide(), &around, ledger.leaf_girth)
+                } else {
+                    (around.min.x.is_number(), overhang(&bound.wide(), &around))
+                };
+                (may_join & cost.le(limit), cost)
+            }),
+            &mut visit,
+        ));
+        best.map(|(_, leaf)| leaf)
+    }
+
+    /// Visits each index whose bound meets `bound`. Returns the blocks that it tested and a fresh tree would not have.
+    #[inline(never)]
+    pub(crate) fn each_meeting(
+        &self,
+        bound: &Aabb,
+        layers: Layers,
+        visit: &mut dyn FnMut(u32),
+    ) -> usize {
+        let (view, tested, mut found) = (self.view(), Cell::new(0_usize), 0);
+        let _ = dispatch!(self.backend, L => view.all_touching::<0, ()>(
+            self.ledger.is_layered.then_some(layers),
+            inlined!(|_, block: &[Chunk; 6]| {
+                tested.set(tested.get() + 1);
+                block.meeting::<L>(bound)
+            }),
+            inlined!(|slot| {
+                found += 1;
+                if let Some(&index) = view.index_of_slot.get(slot) {
+                    visit(index);
+                }
+                ControlFlow::Continue(())
+            }),
+        ));
+        tested.get().saturating_sub(4 * view.plan.levels + 2 * found)
+    }
+
+    /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.
+    pub(crate) fn each_pair(&self, sink: Sink) {
+        let home = &self.ledger.home;
+        let _ = Search::within(self.view()).run(
+            self.backend,
+            home.start / FAN..home.end.div_ceil(FAN),
+            sink,
+        );
+    }
+}
+
+/// Whether `inner`, which is not empty, lies in `outer`.
+#[inline(always)]
+pub(crate) fn holds(outer: &Aabb, inner: &Aabb) -> bool {
+    let (outer, inner) = (outer.wide::<f32>(), inner.wide::<f32>());
+    outer.min.le(inner.min) & inner.max.le(outer.max)
+}
+
+/// How far `own` stands out of `around`, summed over the faces. No leaf inside would grow by less.
+#[inline(always)]
+fn overhang<L: Lanes>(own: &WideAabb<L>, around: &WideAabb<L>) -> L {
+    let zero = Wide3::all(L::zero());
+    ((around.min - own.min).max(zero) + (own.max - around.max).max(zero)).sum()
+}
+
+/// Whether `own` may join a leaf, and what that costs. An empty or endless leaf has no finite cost.
+#[inline(always)]
+fn joining<L: Lanes>(own: &WideAabb<L>, leaf: &WideAabb<L>, typical: f32) -> (L::Mask, L) {
+    let (girth, growth) = ((leaf.max - leaf.min).sum(), overhang(own, leaf));
+    let may_join = (girth + growth).le(girth.max(L::splat(typical)).scale(MAX_GROWTH));
+    (may_join, growth + girth.scale(1.0 / 8.0))
+}

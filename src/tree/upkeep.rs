@@ -1,0 +1,203 @@
+//! Sorts a changing tree again, over as many frames as it takes, while it goes on being changed and searched.
+//!
+//! It works like an incremental copying collector (Baker, 1978). The bounds live in one half of the leaves:
+//!
+//! 1. Note where the bound in each slot is.
+//! 2. Sort those slots, as a rebuild would.
+//! 3. In that order, move whatever they hold by then to the other half.
+//! 4. Find a place there for the bounds that have arrived since the first step.
+//!
+//! A cycle starts when searches have wasted a fair part of what it costs. Then each frame does a share in
+//! proportion to its own work. That is counted in *steps*, each about as long as a sort takes over one item.
+
+use super::block::{Block, FAN};
+use super::changing::{Changing, FILLED};
+use super::grid::{Boxes, Spot};
+use super::sort::{Sort, Work};
+use crate::batch::Bits;
+use crate::math::Vec3;
+use crate::shape::Aabb;
+
+/// The steps that it takes to move one bound to the other half, and to find a place for one.
+const MOVE: usize = 8;
+const PLACE: usize = 64;
+/// The steps that any frame can spare.
+const LEAST: usize = 128;
+/// The strain for each leaf at which a cycle starts. The cycle itself takes about three times as many steps.
+const PATIENCE: usize = 48;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Idle,
+    Locate,
+    Sort,
+    Move,
+    Sweep,
+}
+
+#[derive(Clone)]
+pub(super) struct Cycle {
+    phase: Phase,
+    /// The steps that have been lost to looseness since the last cycle.
+    strain: usize,
+    /// The next leaf to locate, or the next item to move.
+    next: usize,
+    items: usize,
+    sort: Sort,
+    /// The summed bits of the new leaves' girths, which are nearly their logarithms.
+    girths: u64,
+}
+
+impl Cycle {
+    pub(super) const IDLE: Self =
+        Self { phase: Phase::Idle, strain: 0, next: 0, items: 0, sort: Sort::DONE, girths: 0 };
+
+    /// Whether both halves take bounds.
+    pub(super) fn is_moving(&self) -> bool {
+        self.phase == Phase::Move
+    }
+
+    /// A bound has found no leaf nearby. Searches that no update sees will pay for that too.
+    pub(super) fn note_misfit(&mut self) {
+        self.strain = self.strain.saturating_add(PLACE);
+    }
+}
+
+impl Changing<'_> {
+    /// Does a frame's share, given the blocks that its searches have `wasted`.
+    pub(crate) fn upkeep(&mut self, wasted: usize) {
+        let placed = core::mem::take(&mut self.ledger.placed);
+        let cycle = &mut self.ledger.cycle;
+        cycle.strain = cycle.strain.saturating_add(wasted).saturating_add(placed);
+        if cycle.phase == Phase::Idle && cycle.strain > PATIENCE * self.ledger.home.len() + LEAST {
+            self.start();
+        }
+        self.advance(placed.saturating_mul(PLACE).saturating_add(wasted).saturating_add(LEAST));
+    }
+
+    /// Sorts the whole tree now.
+    pub(crate) fn rebuild(&mut self) {
+        if matches!(self.ledger.cycle.phase, Phase::Move | Phase::Sweep) {
+            self.advance(usize::MAX);
+        }
+        self.start();
+        self.advance(usize::MAX);
+        (self.ledger.cycle, self.ledger.placed) = (Cycle::IDLE, 0);
+    }
+
+    fn start(&mut self) {
+        let first = self.ledger.half() - self.ledger.home.start;
+        self.ledger.other = first..first;
+        self.ledger.cycle =
+            Cycle { phase: Phase::Locate, next: self.ledger.home.start, ..Cycle::IDLE };
+    }
+
+    #[inline(never)]
+    fn advance(&mut self, mut steps: usize) {
+        while steps > 0 {
+            steps = match self.ledger.cycle.phase {
+                Phase::Idle => return,
+                Phase::Locate => steps.saturating_sub(self.locate_leaf()),
+                Phase::Sort => self.sort(steps),
+                Phase::Move => steps.saturating_sub(self.fill_leaf()),
+                Phase::Sweep => steps.saturating_sub(self.sweep_leaf()),
+            };
+        }
+    }
+
+    /// This and the two that are named like it return the steps that they took.
+    fn locate_leaf(&mut self) -> usize {
+        let (leaf, home) = (self.ledger.cycle.next, self.ledger.home.clone());
+        let (taken, cycle) = (self.taken(leaf), &mut self.ledger.cycle);
+        let Some(block) = self.sections.blocks.get(leaf).filter(|_| leaf < home.end) else {
+            (cycle.phase, cycle.sort) = (Phase::Sort, Sort::new(cycle.items));
+            return 0;
+        };
+        let spots: &mut [Spot] =
+            bytemuck::try_cast_slice_mut(self.sections.items).unwrap_or_default();
+        for lane in Bits(taken.into()) {
+            let slot = (leaf - home.start) * FAN + lane;
+            if let (Some(spot), Some(item)) =
+                (spots.get_mut(slot), self.sections.spare.get_mut(cycle.items))
+            {
+                (*spot, *item) = (Spot::new(&block.bound(lane)), [0, slot as u32]);
+                cycle.items += 1;
+            }
+        }
+        cycle.next += 1;
+        2 * FAN
+    }
+
+    /// Returns the steps that are left.
+    fn sort(&mut self, steps: usize) -> usize {
+        // The sections have room for all slots, and only half of them are sorted.
+        let (slots, first) = (self.ledger.half() * FAN, self.ledger.home.start);
+        let (cycle, sections) = (&mut self.ledger.cycle, &mut self.sections);
+        let (items, spare) = sections.spare.split_at_mut_checked(slots).unwrap_or_default();
+        let size = |slot: usize| {
+            let block = sections.blocks.get(first + slot / FAN);
+            block.map_or(Vec3::ZERO, |block| Block::<Aabb>::bound(block, slot).size())
+        };
+        let mut work = Work {
+            items: items.get_mut(..cycle.items).unwrap_or_default(),
+            spare,
+            counts: sections.slot_of_index.get_mut(slots..).unwrap_or_default(),
+            boxes: Boxes {
+                spots: bytemuck::try_cast_slice(sections.items).unwrap_or_default(),
+                size: &size,
+            },
+        };
+        let Some(left) = cycle.sort.advance(&mut work, steps) else { return 0 };
+        (cycle.phase, cycle.next) = (Phase::Move, 0);
+        left
+    }
+
+    fn fill_leaf(&mut self) -> usize {
+        let (leaf, first) = (self.ledger.other.end, self.ledger.home.start * FAN);
+        let (start, end) = (self.ledger.cycle.next, self.ledger.cycle.items);
+        if start == end || self.ledger.other.len() == self.ledger.half() {
+            let ledger = &mut *self.ledger;
+            let mean = ledger.cycle.girths as f32 / ledger.other.len().max(1) as f32;
+            core::mem::swap(&mut ledger.home, &mut ledger.other);
+            (ledger.spare, ledger.leaf_girth) = (ledger.home.end, f32::from_bits(mean as u32));
+            ledger.cycle.phase = Phase::Sweep;
+            return 0;
+        }
+        let (mut next, mut moved) = (start, 0);
+        while moved < FILLED && next < end.min(start + FAN * FAN) {
+            let slot = first + self.sections.spare.get(next).map_or(0, |item| item[1] as usize);
+            if let Some((index, bound, layers)) = self.vacate(slot) {
+                self.occupy(leaf, index, &bound, layers);
+                // The rest of that leaf will go soon, so it may stay too large until then.
+                if self.taken(slot / FAN) == 0 {
+                    self.refit(slot / FAN);
+                }
+                moved += 1;
+            }
+            next += 1;
+        }
+        self.ledger.cycle.next = next;
+        if moved > 0 {
+            self.refit(leaf);
+            let size = self.view().lane(1, leaf).map_or(Vec3::ZERO, |(bound, _)| bound.size());
+            self.ledger.cycle.girths += u64::from((size.x + size.y + size.z).abs().to_bits());
+            self.ledger.other.end += 1;
+        }
+        next - start + moved * MOVE
+    }
+
+    fn sweep_leaf(&mut self) -> usize {
+        let Some(leaf) = self.ledger.other.next() else {
+            self.ledger.cycle = Cycle::IDLE;
+            return 0;
+        };
+        let taken = self.taken(leaf);
+        for lane in Bits(taken.into()) {
+            if let Some((index, bound, layers)) = self.vacate(leaf * FAN + lane) {
+                self.refit(leaf);
+                self.lodge(index, &bound, layers);
+            }
+        }
+        1 + taken.count_ones() as usize * PLACE
+    }
+}

@@ -1,0 +1,195 @@
+//! A step in a world, where the ground may have moved.
+//!
+//! The walker keeps no state, so the game hands it a foothold: what it stood on, and where that was. It is first
+//! carried as the ground under its feet has gone since, sliding along all else. Then it takes an ordinary step, which
+//! pushes it out of whatever has moved into it.
+
+use super::glide::{NEVER, NO_TREADS};
+use super::surroundings::Surroundings;
+use super::walker::{Place, Walker};
+use super::{Moved, Walk, step};
+use crate::bsp::Face;
+use crate::kernel::{Motion, Mover};
+use crate::math::{Affine, DVec3, Vec3};
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Capsule, Sphere};
+use crate::world::{AnyShape, Handle, WorldView};
+
+/// A collider that a walker rests on, ran into or was pushed by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorldContact {
+    /// The collider.
+    pub collider: Handle,
+    /// Its triangle, if it is a level.
+    pub face: Option<Face>,
+    /// The unit normal, toward the mover.
+    pub normal: Vec3,
+    /// A point of the collider that the mover touched.
+    pub point: Vec3,
+}
+
+/// What a walker stands on, and where that was at the time. Save it with the walker's position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Foothold {
+    /// The collider.
+    pub collider: Handle,
+    /// A frame that moves with it. Spheres, capsules and AABBs never turn.
+    pub pose: Affine,
+}
+
+/// The result of a step in a world; see [`WorldView::walk`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The same report as in a level. Its offset includes what was `carried`.
+    pub moved: Moved<WorldContact>,
+    /// Pass this to the next step, to ride on the ground.
+    pub foothold: Option<Foothold>,
+    /// How far the ground took it along. To keep that speed in a jump, add this over the frame's time to the velocity.
+    pub carried: Vec3,
+    /// What it started deepest in: a door that has closed on it, say.
+    pub pusher: Option<WorldContact>,
+    /// How the ground has turned, or else the identity. Use it on the direction that the character faces.
+    pub turn: Affine,
+}
+
+impl Default for Step {
+    /// A step that went nowhere, and met nothing.
+    fn default() -> Self {
+        Self {
+            moved: Moved::NOT,
+            foothold: None,
+            carried: Vec3::ZERO,
+            pusher: None,
+            turn: Affine::IDENTITY,
+        }
+    }
+}
+
+impl Step {
+    /// Whether there was no room to push it clear. The [`pusher`](Self::pusher) is one of those that hold it.
+    pub fn is_crushed(&self) -> bool {
+        self.moved.stuck
+    }
+}
+
+impl WorldView<'_> {
+    /// Moves a sphere, AABB, OBB or capsule among all colliders at once, as [`Bsp::walk`](crate::Bsp::walk) does in a
+    /// level. If the character is in the world too, [skip](Self::skipping) it, and set its shape afterwards.
+    ///
+    /// With the `foothold` of its last step, it rides whatever it stood on. Pass `None` after a teleport.
+    ///
+    /// ```
+    /// use widehit::{Aabb, Layers, Sphere, Vec3, VecWorld, Walk};
+    ///
+    /// let lift_at = |y: f32| Aabb::new([-1.0, y - 0.2, -1.0], [1.0, y, 1.0]);
+    /// let mut world = VecWorld::new();
+    /// let lift = world.insert(lift_at(0.0), Layers::ALL, 0)?;
+    ///
+    /// let (mut center, mut foothold) = (Vec3::new(0.0, 0.5, 0.0), None);
+    /// for frame in 0..=20_u8 {
+    ///     world.set(lift, lift_at(-f32::from(frame)))?;
+    ///     let step = world.view().walk(&Sphere::new(center, 0.5), [0.0, -0.01, 0.0], &Walk::Y_UP, foothold);
+    ///     (center, foothold) = (center + step.moved.offset, step.foothold);
+    ///     assert_eq!(step.moved.ground.unwrap().collider, lift);
+    /// }
+    /// assert!(center.abs_diff_eq(&Vec3::new(0.0, -19.5, 0.0), 1e-3));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn walk(
+        &self,
+        mover: &impl Mover,
+        motion: impl Into<Vec3>,
+        walk: &Walk,
+        foothold: Option<Foothold>,
+    ) -> Step {
+        self.walk_by(mover, motion.into(), walk, foothold)
+    }
+
+    #[inline]
+    fn walk_by<M: Mover>(
+        &self,
+        mover: &M,
+        motion: Vec3,
+        walk: &Walk,
+        foothold: Option<Foothold>,
+    ) -> Step {
+        let step = precompiled!(
+            step_in_world::<M> as fn(&WorldView, &M, Vec3, &Walk, Option<Foothold>) -> Step,
+            for [Capsule] [Sphere] [Aabb]
+        );
+        step(self, mover, motion, walk, foothold)
+    }
+
+    fn foothold(&self, collider: Handle) -> Option<Foothold> {
+        let pose = match self.shape(collider)? {
+            AnyShape::Sphere(sphere) => Affine::from_translation(sphere.center),
+            AnyShape::Capsule(capsule) => Affine::from_translation((capsule.a + capsule.b) * 0.5),
+            AnyShape::Aabb(Aabb { min, max }) => {
+                // An endless side says nothing of where the box is.
+                let middle = |low: f32, high: f32| {
+                    [(low + high) * 0.5, high, low].into_iter().find(|it| it.is_finite())
+                };
+                let center = [middle(min.x, max.x), middle(min.y, max.y), middle(min.z, max.z)];
+                Affine::from_translation(center.map(|coordinate| coordinate.unwrap_or(0.0)))
+            }
+            AnyShape::Obb(obb) => Affine { axes: obb.axes, translation: obb.center },
+            AnyShape::Hull(hull) => (self.hull_tests()?.placement)(hull).affine(),
+            AnyShape::Level(level) => level.pose(),
+        };
+        Some(Foothold { collider, pose })
+    }
+
+    /// How far the ground at `feet` has gone since it was a foothold, and how it has turned.
+    ///
+    /// The poses of successive frames cancel, to the precision of `f64`, so that a long ride does not drift.
+    #[inline(never)]
+    fn ground_motion(
+        &self,
+        Foothold { collider, pose: before }: &Foothold,
+        feet: Vec3,
+    ) -> Option<(Vec3, Affine)> {
+        let now = self.foothold(*collider).map(|it| it.pose).filter(|now| now != before)?;
+        let shift = |point: DVec3| now.image(before.preimage(point));
+        let (start, end) = (DVec3::from(feet), shift(feet.into()));
+        let turned = |axis: Vec3| (shift(start + axis.into()) - end).round().normalized();
+        let axes = [turned(Vec3::X)?, turned(Vec3::Y)?, turned(Vec3::Z)?];
+        Some(((end - start).round(), Affine { axes, translation: Vec3::ZERO }))
+    }
+}
+
+fn step_in_world<M: Mover>(
+    world: &WorldView,
+    mover: &M,
+    motion: Vec3,
+    walk: &Walk,
+    foothold: Option<Foothold>,
+) -> Step {
+    let (mut result, center) = (Step::default(), mover.aabb().center());
+    let feet = center + walk.up * (mover.support(-walk.up) - center).dot(walk.up);
+    if let Some(foothold) = foothold.filter(|_| motion.is_finite())
+        && let Some((shift, turn)) = world.ground_motion(&foothold, feet)
+    {
+        (result.carried, result.turn) =
+            (carry(&world.also_skipping(foothold.collider), mover, shift, walk), turn);
+    }
+    let mover = mover.moved(result.carried);
+    if let Some((part, inside)) = Surroundings::sweep(world, &mover, Motion::new(Vec3::ZERO)) {
+        result.pusher = Some(world.contact(part, &mover, [inside.normal; 2], inside.depth));
+    }
+    result.moved = step(world, &mover, motion, walk);
+    result.moved.offset += result.carried;
+    result.foothold = result.moved.ground.and_then(|ground| world.foothold(ground.collider));
+    result
+}
+
+#[inline(never)]
+fn carry<M: Mover>(others: &WorldView, mover: &M, shift: Vec3, walk: &Walk) -> Vec3 {
+    let mut place = Place { at: Vec3::ZERO, touch: None };
+    if let Some(walker) = Walker::new(others, mover, shift, walk) {
+        walker.glide(&mut place, shift, NEVER, NO_TREADS);
+    }
+    place.at
+}

@@ -1,0 +1,269 @@
+//! Where a world keeps its data, and how that is laid out.
+//!
+//! Shapes may borrow, so they have slots of their own type. All the rest is plain data in two runs of chunks: one
+//! that follows from the number of colliders, and one from that of pairs.
+
+#[cfg(feature = "alloc")]
+use alloc::{vec, vec::Vec};
+use core::fmt;
+
+use bytemuck::Pod;
+
+use super::AnyShape;
+use super::entry::Entry;
+use super::partners::Node;
+use super::vacancies::Vacancies;
+use crate::lanes::{Chunk, Padded};
+use crate::tree::{Layers, Ledger};
+
+/// The most colliders in a world, and the most pairs.
+pub(super) const MAX_LEN: usize = 1 << 24;
+pub(super) const MAX_PAIRS: usize = 1 << 26;
+
+/// The chunks for each collider, and the colliders' worth that any world needs besides.
+const PER_COLLIDER: usize = 8;
+const OVERHEAD: usize = 8;
+/// For each pair: two nodes, two events and three candidates. One more holds node zero.
+const PER_PAIR: usize = 2;
+
+pub(super) const fn collider_chunks(colliders: usize) -> usize {
+    (colliders + OVERHEAD) * PER_COLLIDER
+}
+
+pub(super) const fn pair_chunks(pairs: usize) -> usize {
+    (pairs + 1) * PER_PAIR
+}
+
+pub(super) fn pairs_in(chunks: &[Chunk]) -> usize {
+    (chunks.len() / PER_PAIR).saturating_sub(1).min(MAX_PAIRS)
+}
+
+/// Room for one collider's shape, in memory that you lend to [`World::new_in`](crate::World::new_in).
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Slot<'a> {
+    pub(super) layers: Layers,
+    pub(super) shape: AnyShape<'a>,
+    pub(super) word: u64,
+    pub(super) departed: Departed,
+}
+
+/// The first collider that was removed from a slot in some frame. Pairs that end with it still name it.
+#[derive(Clone, Copy)]
+pub(super) struct Departed {
+    pub frame: u64,
+    pub word: u64,
+    pub generation: u32,
+}
+
+impl Slot<'_> {
+    /// A slot to fill new storage with.
+    pub const EMPTY: Self = Self {
+        layers: Layers::NONE,
+        shape: AnyShape::Sphere(bytemuck::zeroed()),
+        word: 0,
+        departed: Departed { frame: 0, word: 0, generation: 0 },
+    };
+}
+
+impl fmt::Debug for Slot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Slot").finish_non_exhaustive()
+    }
+}
+
+/// Where a world keeps its data: inline, in lent memory, or on the heap. This trait is sealed.
+pub trait WorldMemory<'a>: Regions<'a> {}
+
+pub(crate) trait Regions<'a>: Sized {
+    /// The slots, the chunks of the colliders, and those of the pairs.
+    fn regions(&self) -> (&[Slot<'a>], &[Chunk], &[Chunk]);
+    fn regions_mut(&mut self) -> (&mut [Slot<'a>], &mut [Chunk], &mut [Chunk]);
+
+    /// Only a heap can make new memory for so many colliders and pairs.
+    const ALLOCATE: Option<fn(usize, usize) -> Self> = None;
+
+    /// Tells whether there is now room for so many pairs. Their chunks keep their contents.
+    fn grow_pairs(&mut self, _pairs: usize) -> bool {
+        false
+    }
+}
+
+/// The memory of an [`ArrayWorld`](crate::ArrayWorld).
+#[derive(Clone, Debug)]
+pub struct InlineWorld<'a, const COLLIDERS: usize, const PAIRS: usize> {
+    slots: [Slot<'a>; COLLIDERS],
+    colliders: [Padded<[Chunk; PER_COLLIDER], COLLIDERS, OVERHEAD>; 1],
+    pairs: [Padded<[Chunk; PER_PAIR], PAIRS, 1>; 1],
+}
+
+impl<const COLLIDERS: usize, const PAIRS: usize> InlineWorld<'_, COLLIDERS, PAIRS> {
+    pub(super) const EMPTY: Self = {
+        assert!(
+            COLLIDERS <= MAX_LEN && PAIRS <= MAX_PAIRS,
+            "a world holds 2^24 colliders and 2^26 pairs at most"
+        );
+        Self {
+            slots: [Slot::EMPTY; COLLIDERS],
+            colliders: bytemuck::zeroed(),
+            pairs: bytemuck::zeroed(),
+        }
+    };
+}
+
+/// The memory of a world that you have lent it to.
+#[derive(Debug)]
+pub struct LentWorld<'m, 'a> {
+    pub(super) slots: &'m mut [Slot<'a>],
+    pub(super) colliders: &'m mut [Chunk],
+    pub(super) pairs: &'m mut [Chunk],
+}
+
+/// The memory of a `VecWorld`.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug)]
+pub struct HeapWorld<'a> {
+    slots: Vec<Slot<'a>>,
+    colliders: Vec<Chunk>,
+    pairs: Vec<Chunk>,
+}
+
+#[cfg(feature = "alloc")]
+impl HeapWorld<'_> {
+    pub(super) const EMPTY: Self =
+        Self { slots: Vec::new(), colliders: Vec::new(), pairs: Vec::new() };
+
+    pub(super) fn new(colliders: usize, pairs: usize) -> Self {
+        Self {
+            slots: vec![Slot::EMPTY; colliders],
+            colliders: vec![Chunk::ZERO; collider_chunks(colliders)],
+            pairs: vec![Chunk::ZERO; pair_chunks(pairs)],
+        }
+    }
+}
+
+macro_rules! memory {
+    ([$($generics:tt)*] $memory:ty { $($items:tt)* }) => {
+        impl<'a, $($generics)*> WorldMemory<'a> for $memory {}
+
+        impl<'a, $($generics)*> Regions<'a> for $memory {
+            #[inline]
+            fn regions(&self) -> (&[Slot<'a>], &[Chunk], &[Chunk]) {
+                (&self.slots[..], bytemuck::must_cast_slice(&self.colliders[..]), bytemuck::must_cast_slice(&self.pairs[..]))
+            }
+
+            #[inline]
+            fn regions_mut(&mut self) -> (&mut [Slot<'a>], &mut [Chunk], &mut [Chunk]) {
+                let Self { slots, colliders, pairs } = self;
+                (&mut slots[..], bytemuck::must_cast_slice_mut(&mut colliders[..]), bytemuck::must_cast_slice_mut(&mut pairs[..]))
+            }
+
+            $($items)*
+        }
+    };
+}
+
+memory!([const COLLIDERS: usize, const PAIRS: usize] InlineWorld<'a, COLLIDERS, PAIRS> {});
+memory!([] LentWorld<'_, 'a> {});
+#[cfg(feature = "alloc")]
+memory!([] HeapWorld<'a> {
+    const ALLOCATE: Option<fn(usize, usize) -> Self> = Some(Self::new);
+
+    fn grow_pairs(&mut self, pairs: usize) -> bool {
+        let more = pair_chunks(pairs).saturating_sub(self.pairs.len());
+        self.pairs.reserve_exact(more);
+        self.pairs.resize(self.pairs.len() + more, Chunk::ZERO);
+        true
+    }
+});
+
+const fn chunks_of<T>(len: usize) -> usize {
+    (len * size_of::<T>()).div_ceil(size_of::<Chunk>())
+}
+
+/// Splits off the first `len` items of plain data.
+#[inline]
+fn take<'a, T: Pod>(memory: &mut &'a [u32], len: usize) -> &'a [T] {
+    let words = memory.split_off(..len * (size_of::<T>() / 4)).unwrap_or_default();
+    bytemuck::try_cast_slice(words).unwrap_or_default()
+}
+
+#[inline]
+fn take_mut<'a, T: Pod>(memory: &mut &'a mut [u32], len: usize) -> &'a mut [T] {
+    let words = memory.split_off_mut(..len * (size_of::<T>() / 4)).unwrap_or_default();
+    bytemuck::try_cast_slice_mut(words).unwrap_or_default()
+}
+
+/// The chunks of the colliders: their entries, then their tree, then these.
+pub(super) struct Lists<'a> {
+    pub vacancies: Vacancies<'a>,
+    /// Room for the index of each.
+    pub displaced: &'a mut [u32],
+}
+
+#[inline]
+pub(super) fn entries_and_tree(capacity: usize, chunks: &[Chunk]) -> (&[Entry], &[Chunk]) {
+    let (entries, tree) = chunks.split_at_checked(chunks_of::<Entry>(capacity)).unwrap_or_default();
+    (bytemuck::try_cast_slice(entries).unwrap_or_default(), tree)
+}
+
+/// The entries, and the rest.
+#[inline]
+pub(super) fn entries_mut(capacity: usize, chunks: &mut [Chunk]) -> (&mut [Entry], &mut [Chunk]) {
+    let (entries, rest) =
+        chunks.split_at_mut_checked(chunks_of::<Entry>(capacity)).unwrap_or_default();
+    (bytemuck::try_cast_slice_mut(entries).unwrap_or_default(), rest)
+}
+
+/// The lists are at the end of the `rest`.
+#[inline]
+pub(super) fn tree_and_lists(capacity: usize, rest: &mut [Chunk]) -> (&mut [Chunk], Lists<'_>) {
+    let start = rest.len().saturating_sub(list_chunks(capacity));
+    let (tree, lists) = rest.split_at_mut_checked(start).unwrap_or_default();
+    let lists = &mut bytemuck::must_cast_slice_mut(lists);
+    let vacancies = Vacancies::new(capacity, take_mut(lists, Vacancies::words_for(capacity)));
+    (tree, Lists { vacancies, displaced: take_mut(lists, capacity) })
+}
+
+const fn list_chunks(capacity: usize) -> usize {
+    chunks_of::<u32>(2 * Vacancies::words_for(capacity) + capacity)
+}
+
+const _: () = {
+    let mut capacity = 0;
+    // The share that rounding adds is greatest in small worlds.
+    while capacity <= MAX_LEN {
+        let needed =
+            chunks_of::<Entry>(capacity) + Ledger::chunks_for(capacity) + list_chunks(capacity);
+        assert!(needed <= collider_chunks(capacity));
+        capacity += 1 + capacity / 128;
+    }
+};
+
+/// The indices of two colliders.
+pub(super) type Pair = [u32; 2];
+
+/// The chunks of the pairs. The nodes come first, so that they stay where they are when there is more room.
+pub(super) struct PairLists<'a> {
+    pub nodes: &'a mut [Node],
+    pub began: &'a mut [Pair],
+    pub ended: &'a mut [Pair],
+    pub cache: &'a mut [Pair],
+}
+
+impl<'a> PairLists<'a> {
+    #[inline]
+    pub(super) fn new(chunks: &'a mut [Chunk]) -> Self {
+        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice_mut(chunks));
+        let (nodes, began, ended) =
+            (take_mut(words, 2 * len + 1), take_mut(words, len), take_mut(words, len));
+        Self { nodes, began, ended, cache: take_mut(words, 3 * len) }
+    }
+
+    /// The first three, to read.
+    #[inline]
+    pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [Node], &'a [Pair], &'a [Pair]) {
+        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice(chunks));
+        (take(words, 2 * len + 1), take(words, len), take(words, len))
+    }
+}

@@ -1,0 +1,408 @@
+//! Colliders by handle, that come, go and move.
+//!
+//! Each has a fat box in one changing tree, which `edit` keeps right at every change, so `view` can search it at any
+//! time. `update` finds which pairs have begun and ended, and `partners` holds those that touch.
+
+mod edit;
+mod entry;
+mod handle;
+mod hulls;
+mod manifolds;
+mod memory;
+mod narrow;
+mod pairs;
+mod partners;
+mod shape;
+mod sort;
+mod update;
+mod vacancies;
+mod view;
+
+use core::fmt;
+
+use edit::{Editor, State};
+pub use handle::{Handle, Part};
+pub use manifolds::WorldManifolds;
+#[cfg(feature = "alloc")]
+pub use memory::HeapWorld;
+pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
+use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
+pub use pairs::WorldPairs;
+pub use shape::{AnyShape, WorldShape};
+use view::Contents;
+pub use view::WorldView;
+
+use crate::Error;
+use crate::lanes::{Backend, Chunk};
+use crate::tree::Layers;
+
+/// Colliders of every kind, by handle, each with layers and a word of yours.
+///
+/// Change it at any time. A [`view`](Self::view) always sees it as it is, and [`update`](Self::update) brings its
+/// [`pairs`](Self::pairs) up to date, at a cost that follows what has changed. Results depend on its contents, and
+/// not on how it came by them. A call that fails changes nothing.
+///
+/// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
+///
+/// ```
+/// use widehit::{Aabb, ArrayWorld, Layers, Sphere};
+///
+/// let mut world = ArrayWorld::<16, 32>::new();
+/// let goal = world.insert(Aabb::new([4.0, 0.0, -2.0], [5.0, 2.0, 2.0]), Layers::ALL, 0)?;
+/// let ball = world.insert(Sphere::new([0.0, 1.0, 0.0], 0.25), Layers::ALL, 0)?;
+/// for x in 0..8_u8 {
+///     world.set(ball, Sphere::new([x.into(), 1.0, 0.0], 0.25))?;
+///     world.update()?;
+///     assert_eq!(world.pairs()?.began().eq([(goal, ball)]), x == 4);
+/// }
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct World<M> {
+    state: State,
+    memory: M,
+}
+
+/// A [`World`] stored inline, with room for so many colliders, and so many pairs that touch.
+///
+/// A new one is all zeros, so a `static` costs no flash.
+pub type ArrayWorld<'a, const COLLIDERS: usize, const PAIRS: usize> =
+    World<InlineWorld<'a, COLLIDERS, PAIRS>>;
+
+/// A [`World`] on the heap. It grows as it must, and a frame in which it does takes longer.
+#[cfg(feature = "alloc")]
+pub type VecWorld<'a> = World<HeapWorld<'a>>;
+
+impl<'m, 'a> World<LentWorld<'m, 'a>> {
+    /// The most colliders in a world: 2^24.
+    pub const MAX_LEN: usize = MAX_LEN;
+    /// The most pairs that can touch in a world: 2^26.
+    pub const MAX_PAIRS: usize = MAX_PAIRS;
+
+    /// The chunks that a world needs besides its slots: 256 bytes a collider and 64 a pair, plus 2.1 KB.
+    ///
+    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`] it gives zero.
+    pub const fn chunks_for(colliders: usize, pairs: usize) -> usize {
+        if colliders <= MAX_LEN && pairs <= MAX_PAIRS {
+            collider_chunks(colliders) + pair_chunks(pairs)
+        } else {
+            0
+        }
+    }
+
+    /// An empty world in your memory, with room for a collider in each slot, and for as many pairs as fit.
+    ///
+    /// ```
+    /// use widehit::{Chunk, World, storage::Slot};
+    ///
+    /// let (mut slots, mut memory) = ([Slot::EMPTY; 100], [Chunk::ZERO; World::chunks_for(100, 300)]);
+    /// let world = World::new_in(&mut slots, &mut memory)?;
+    /// assert_eq!((world.capacity(), world.pair_capacity()), (100, 300));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are more than [`World::MAX_LEN`] slots, or `memory` is shorter than [`World::chunks_for`] them.
+    pub fn new_in(slots: &'m mut [Slot<'a>], memory: &'m mut [Chunk]) -> Result<Self, Error> {
+        Error::check_count(slots.len(), MAX_LEN)?;
+        crate::error::prefix(memory, Self::chunks_for(slots.len(), 0))?;
+        let (colliders, pairs) =
+            memory.split_at_mut_checked(collider_chunks(slots.len())).unwrap_or_default();
+        Ok(Self::empty_in(LentWorld { slots, colliders, pairs }))
+    }
+}
+
+impl<const COLLIDERS: usize, const PAIRS: usize> ArrayWorld<'_, COLLIDERS, PAIRS> {
+    /// An empty world.
+    pub const fn new() -> Self {
+        Self::empty_in(InlineWorld::EMPTY)
+    }
+}
+
+impl<const COLLIDERS: usize, const PAIRS: usize> Default for ArrayWorld<'_, COLLIDERS, PAIRS> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl VecWorld<'_> {
+    /// An empty world. It allocates nothing yet.
+    pub const fn new() -> Self {
+        Self::empty_in(HeapWorld::EMPTY)
+    }
+
+    /// An empty world that allocates no more until it has more colliders, or more pairs near each other.
+    ///
+    /// # Errors
+    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`].
+    pub fn with_capacity(colliders: usize, pairs: usize) -> Result<Self, Error> {
+        Error::check_count(colliders, MAX_LEN)?;
+        Error::check_count(pairs, MAX_PAIRS)?;
+        Ok(Self::empty_in(HeapWorld::new(colliders, pairs)))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Default for VecWorld<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<M> World<M> {
+    const fn empty_in(memory: M) -> Self {
+        Self { state: State::EMPTY, memory }
+    }
+}
+
+/// These take a handle. It is an error if that is stale.
+impl<'a, M: WorldMemory<'a>> World<M> {
+    /// Gives a collider another shape, of any kind. That is how it moves.
+    ///
+    /// The same shape again costs only the comparison, so you may set everything in every frame.
+    #[inline]
+    pub fn set(&mut self, collider: Handle, shape: impl WorldShape<'a>) -> Result<(), Error> {
+        shape.store_in(&mut self.edit(), collider)
+    }
+
+    /// Gives a collider other layers.
+    pub fn set_layers(&mut self, collider: Handle, layers: Layers) -> Result<(), Error> {
+        self.edit().set_layers(collider, layers)
+    }
+
+    /// Gives a collider another word.
+    pub fn set_word(&mut self, collider: Handle, word: u64) -> Result<(), Error> {
+        self.edit().slot(collider).map(|slot| slot.word = word)
+    }
+
+    /// Removes a collider. Its index is free at once, and the next update ends its pairs.
+    pub fn remove(&mut self, collider: Handle) -> Result<(), Error> {
+        self.edit().remove(collider)
+    }
+
+    /// A collider's shape.
+    pub fn shape(&self, collider: Handle) -> Result<AnyShape<'a>, Error> {
+        Ok(self.contents().slot(collider)?.shape)
+    }
+
+    /// A collider's layers.
+    pub fn layers(&self, collider: Handle) -> Result<Layers, Error> {
+        Ok(self.contents().slot(collider)?.layers)
+    }
+
+    /// A collider's word.
+    pub fn word(&self, collider: Handle) -> Result<u64, Error> {
+        Ok(self.contents().slot(collider)?.word)
+    }
+}
+
+impl<'a, M: WorldMemory<'a>> World<M> {
+    /// Adds a collider. `word` is yours: an entity's id, say.
+    ///
+    /// # Errors
+    /// If the world is full.
+    pub fn insert(
+        &mut self,
+        shape: impl WorldShape<'a>,
+        layers: Layers,
+        word: u64,
+    ) -> Result<Handle, Error> {
+        self.make_room(self.len() + 1)?;
+        let handle = self.edit().next_handle();
+        self.edit().add(handle, layers, word)?;
+        self.state.generation = handle.generation;
+        self.set(handle, shape).map(|()| handle)
+    }
+
+    /// Adds a collider under a handle that it had before, or has in another world.
+    ///
+    /// To go on in lockstep with that world, also [set its generation](Self::set_generation).
+    ///
+    /// # Errors
+    /// If the index is in use or beyond the capacity, or the generation is zero.
+    pub fn restore(
+        &mut self,
+        collider: Handle,
+        shape: impl WorldShape<'a>,
+        layers: Layers,
+        word: u64,
+    ) -> Result<(), Error> {
+        self.make_room((collider.index as usize).saturating_add(1))?;
+        self.edit().add(collider, layers, word)?;
+        self.state.generation = self.state.generation.max(collider.generation);
+        self.set(collider, shape)
+    }
+
+    /// Finds the pairs that have begun and ended since the last update.
+    ///
+    /// # Errors
+    /// If more pairs touch than there is room for. Nothing is lost: remove or move some colliders, or
+    /// [copy](Self::copy_from) the world into a larger one, and the next update reports every event.
+    pub fn update(&mut self) -> Result<(), Error> {
+        // The cache has three candidates for each pair.
+        let wanted = self.state.candidates / 3;
+        if wanted > self.pair_capacity() && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS))
+        {
+            self.edit().forget_candidates();
+        }
+        match self.edit().update() {
+            Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. })
+                if self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS)) =>
+            {
+                self.edit().update()
+            }
+            Err(Error::TooManyPairs { needed, .. }) if M::ALLOCATE.is_some() => {
+                Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })
+            }
+            result => result,
+        }
+    }
+
+    /// The pairs that began, ended and touch.
+    ///
+    /// # Errors
+    /// If the world has changed since its last update.
+    pub fn pairs<'w>(&'w self) -> Result<WorldPairs<'w>, Error>
+    where
+        'a: 'w,
+    {
+        if self.state.is_changed { Err(Error::NotUpdated) } else { Ok(WorldPairs(self.contents())) }
+    }
+
+    /// All colliders, to cast rays at, sweep and walk through, and search.
+    pub fn view<'w>(&'w self) -> WorldView<'w>
+    where
+        'a: 'w,
+    {
+        WorldView::new(self.contents())
+    }
+
+    /// Whether this handle names a collider.
+    pub fn contains(&self, collider: Handle) -> bool {
+        self.contents().slot(collider).is_ok()
+    }
+
+    /// The handles of all colliders, in order.
+    pub fn handles<'w>(&'w self) -> impl Iterator<Item = Handle> + Clone + use<'w, 'a, M>
+    where
+        'a: 'w,
+    {
+        let contents = self.contents();
+        (0..self.state.extent as u32)
+            .map(move |index| contents.handle(index))
+            .filter(|handle| handle.generation != 0)
+    }
+
+    /// The number of colliders, empty ones included.
+    pub fn len(&self) -> usize {
+        self.state.len
+    }
+
+    /// Whether there is no collider.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The colliders that it has room for now.
+    pub fn capacity(&self) -> usize {
+        self.memory.regions().0.len()
+    }
+
+    /// The touching pairs that it has room for now.
+    pub fn pair_capacity(&self) -> usize {
+        pairs_in(self.memory.regions().2)
+    }
+
+    /// The generation of the newest handle. The next one gets the number after it.
+    pub fn generation(&self) -> u32 {
+        self.state.generation
+    }
+
+    /// Takes over another world's [`generation`](Self::generation), so that new handles are the same in both.
+    pub fn set_generation(&mut self, generation: u32) {
+        self.state.generation = generation;
+    }
+
+    /// Runs all that follows on `backend`. Hulls and levels keep their own.
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.state.lanes = backend.lanes();
+    }
+
+    /// Becomes a copy of a world in any memory, with its handles, its pairs, and the changes that await an update.
+    ///
+    /// # Errors
+    /// If there is no room for the highest index that it has used, or for its pairs and events.
+    pub fn copy_from(&mut self, other: &World<impl WorldMemory<'a>>) -> Result<(), Error> {
+        let State { extent, touching, ended, .. } = other.state;
+        let (capacity, pairs) = (self.capacity(), touching.max(ended));
+        match M::ALLOCATE {
+            _ if extent <= capacity && pairs <= self.pair_capacity() => {}
+            Some(allocate) => {
+                self.renew(allocate, extent.max(capacity), pairs.max(self.pair_capacity()))
+            }
+            None if extent > capacity => return Err(Error::WorldFull { needed: extent, capacity }),
+            None => {
+                return Err(Error::TooManyPairs { needed: pairs, capacity: self.pair_capacity() });
+            }
+        }
+        Editor::prepare(&mut self.state, self.memory.regions_mut());
+        self.edit().copy(&other.contents());
+        Ok(())
+    }
+
+    /// Makes sure that the memory is prepared, and has room for so many colliders.
+    #[inline]
+    fn make_room(&mut self, needed: usize) -> Result<(), Error> {
+        if needed <= self.state.capacity {
+            return Ok(());
+        } else if needed <= self.capacity() {
+            Editor::prepare(&mut self.state, self.memory.regions_mut());
+            return Ok(());
+        }
+        match M::ALLOCATE {
+            Some(allocate) if needed <= MAX_LEN => {
+                self.move_to(allocate, with_headroom(needed, MAX_LEN))
+            }
+            Some(_) => Err(Error::WorldFull { needed, capacity: MAX_LEN }),
+            None => Err(Error::WorldFull { needed, capacity: self.capacity() }),
+        }
+    }
+
+    /// This and the next are apart, so that an inline world never has a second one on the stack.
+    #[cold]
+    #[inline(never)]
+    fn renew(&mut self, allocate: fn(usize, usize) -> M, colliders: usize, pairs: usize) {
+        self.memory = allocate(colliders, pairs);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn move_to(&mut self, allocate: fn(usize, usize) -> M, capacity: usize) -> Result<(), Error> {
+        let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity()));
+        larger.copy_from(self).map(|()| *self = larger)
+    }
+
+    #[inline]
+    fn contents(&self) -> Contents<'_, 'a> {
+        Contents::new(&self.state, self.memory.regions())
+    }
+
+    #[inline]
+    fn edit(&mut self) -> Editor<'_, 'a> {
+        Editor::new(&mut self.state, self.memory.regions_mut())
+    }
+}
+
+fn with_headroom(needed: usize, most: usize) -> usize {
+    needed.saturating_add(needed / 2 + 8).min(most)
+}
+
+impl<M> fmt::Debug for World<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("len", &self.state.len)
+            .field("touching", &self.state.touching)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,67 @@
+//! Sorts results by handle, in place. The sort in `core` can panic.
+//!
+//! This is a radix exchange sort (Hildebrandt and Isbitz, 1959): it parts a run by the highest bit in which its keys
+//! differ. So no input makes it quadratic, and it needs no stack: a run's end is found from the keys.
+
+/// A run this short is left to insertion.
+const SHORT: usize = 12;
+
+#[inline(never)]
+pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
+    let (mut start, mut len) = (0, items.len());
+    while let Some(run) = items.get_mut(start..start + len) {
+        let differing = |first: &T| run.iter().fold(0, |bits, item| bits | key(item) ^ key(first));
+        if len > SHORT
+            && let Some(bit) = run.first().and_then(|first| differing(first).checked_ilog2())
+        {
+            len = partition(run, |item| key(item) >> bit & 1 == 0);
+            continue;
+        }
+        insertion_sort(run, &key);
+        start += len;
+        // The next run is all that has the bit by which it was parted from this one, and the same bits above that.
+        let Some([last, rest @ ..]) = items.get(start.wrapping_sub(1)..) else { return };
+        let Some(first) = rest.first().map(&key) else { return };
+        let bit = (key(last) ^ first).checked_ilog2().unwrap_or(0);
+        len = rest.iter().take_while(|item| (key(item) ^ first) >> bit == 0).count();
+    }
+}
+
+/// Lomuto's, without a branch. Returns the number that go first.
+#[inline(always)]
+fn partition<T: Copy>(run: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {
+    let mut first = 0;
+    for next in 0..run.len() {
+        let (item, hole) = (run[next], first.min(next));
+        (run[next], run[hole]) = (run[hole], item);
+        first += usize::from(goes_first(&item));
+    }
+    first
+}
+
+#[inline(always)]
+fn insertion_sort<T: Copy>(run: &mut [T], key: impl Fn(&T) -> u64) {
+    for end in 1..run.len() {
+        let mut hole = end;
+        while let Some([before, item]) = run.get_mut(hole.wrapping_sub(1)..=hole)
+            && key(before) > key(item)
+        {
+            core::mem::swap(before, item);
+            hole -= 1;
+        }
+    }
+}
+
+#[test]
+fn it_agrees_with_the_standard_sort() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for len in (0..300).step_by(7) {
+        for mask in [0, 3, 0xff00_00ff, u64::MAX] {
+            let mut ours = [0; 300].map(|_| rng.u64(..) >> rng.u32(..64) & mask);
+            let mut theirs = ours;
+            sort_by_key(&mut ours[..len], |&key| key);
+            theirs[..len].sort_unstable();
+            assert_eq!(ours, theirs);
+        }
+    }
+}

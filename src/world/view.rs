@@ -1,0 +1,327 @@
+//! Rays, sweeps and other searches of a world.
+//!
+//! The tree's order depends on history. So each search puts its results in the order of their handles, and lets
+//! only a collider's own shape and bounds decide.
+
+use core::fmt;
+use core::ops::ControlFlow;
+
+use super::edit::{State, stale};
+use super::entry::Entry;
+use super::hulls::HullTests;
+use super::memory::entries_and_tree;
+use super::sort::sort_by_key;
+use super::{AnyShape, Handle, Part, Slot, narrow};
+use crate::bsp::{ColliderOrHull, Face, MoverOrHull, PlacedBsp};
+use crate::contact::{Separation, ShapeHit};
+use crate::error::{Collector, Error};
+use crate::hull::{AnyConvex, BoundedOrHull, separation_between};
+use crate::kernel::{Culling, Intersects, Motion, RayHit};
+use crate::lanes::Chunk;
+use crate::math::Vec3;
+use crate::shape::{Aabb, Frustum, Ray, Triangle};
+use crate::tree::{Layers, Query};
+
+/// A world to read, whatever its memory.
+#[derive(Clone, Copy)]
+pub(super) struct Contents<'w, 'a> {
+    pub state: &'w State,
+    pub slots: &'w [Slot<'a>],
+    pub entries: &'w [Entry],
+    pub tree: &'w [Chunk],
+    pub pairs: &'w [Chunk],
+}
+
+impl<'w, 'a> Contents<'w, 'a> {
+    #[inline]
+    pub(super) fn new(
+        state: &'w State,
+        (slots, colliders, pairs): (&'w [Slot<'a>], &'w [Chunk], &'w [Chunk]),
+    ) -> Self {
+        let (entries, tree) = entries_and_tree(state.capacity, colliders);
+        Self { state, slots, entries, tree, pairs }
+    }
+
+    /// Its generation is zero if no collider has this index.
+    #[inline]
+    pub(super) fn handle(&self, index: u32) -> Handle {
+        Handle {
+            index,
+            generation: self.entries.get(index as usize).map_or(0, |entry| entry.generation),
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, handle: Handle) -> Result<&'w Slot<'a>, Error> {
+        let is_live = handle.generation != 0 && self.handle(handle.index) == handle;
+        self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
+    }
+}
+
+/// The colliders of a world that a search may find. It sees every change so far, updated or not.
+///
+/// Each search gives what the one-pair call gives, with the query as the first shape. Ties go to the lowest handle.
+///
+/// ```
+/// use widehit::{Aabb, Capsule, Layers, Ray, Vec3, VecWorld};
+///
+/// let mut world = VecWorld::new();
+/// let hero = world.insert(Capsule::new([0.0; 3], Vec3::Y, 0.5), Layers::ALL, 0)?;
+/// let wall = world.insert(Aabb::new([4.0, 0.0, -9.0], [5.0, 3.0, 9.0]), Layers::ALL, 0)?;
+///
+/// let (part, hit) = world.view().skipping(hero).cast(&Ray::new(Vec3::Y, Vec3::X)).unwrap();
+/// assert_eq!((part.collider, hit.distance), (wall, 4.0));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use = "this only describes a search"]
+pub struct WorldView<'w> {
+    contents: Contents<'w, 'w>,
+    layers: Option<Layers>,
+    /// The asker, and what a walker rides on while that carries it.
+    skipped: [Handle; 2],
+    ignored: u32,
+}
+
+impl<'w> WorldView<'w> {
+    #[inline]
+    pub(super) fn new(contents: Contents<'w, 'w>) -> Self {
+        Self { contents, layers: None, skipped: [Handle::default(); 2], ignored: 0 }
+    }
+
+    /// Keeps the colliders that would pair with one that has these layers.
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    /// Leaves out one collider, in place of any before: the one that asks, say.
+    pub fn skipping(self, collider: Handle) -> Self {
+        Self { skipped: [collider, self.skipped[1]], ..self }
+    }
+
+    /// Leaves out the triangles whose tag shares a bit with `mask`, as [`Bsp::ignoring`](crate::Bsp::ignoring) does.
+    pub fn ignoring(self, mask: u32) -> Self {
+        Self { ignored: self.ignored | mask, ..self }
+    }
+
+    /// The first collider that `ray` touches, and where.
+    pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
+        self.first_on(ray, false)
+    }
+
+    /// Whether nothing touches the segment between two points, its ends included.
+    pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
+        self.cast(&Ray::between(from, to)).is_none()
+    }
+
+    /// The collider that stops a sphere, AABB, OBB, capsule or hull as it moves by `motion`. If it starts inside
+    /// some, that is the deepest.
+    pub fn sweep(
+        &self,
+        mover: &impl MoverOrHull,
+        motion: impl Into<Vec3>,
+    ) -> Option<(Part, ShapeHit)> {
+        let motion = motion.into();
+        let (part, mut hit) = self.first_hit(mover, &Motion::new(motion))?;
+        if let Some(triangle) = self.triangle(part) {
+            // To move the triangle back is the same as to move any kind of mover on.
+            let (back, Triangle { a, b, c }) = (motion * hit.time, triangle);
+            let met = Triangle::new(a - back, b - back, c - back);
+            let touch = super::shape::with_volume!(AnyConvex: &mover.as_convex(), volume => volume.separation(&met),
+                hull => separation_between(hull, &AnyConvex::Triangle(met), f32::INFINITY),
+            );
+            hit.point = touch.map_or(a, |touch| touch.point_b + back);
+        }
+        Some((part, hit))
+    }
+
+    /// Writes the colliders that a point, a volume or a hull touches to the front of `out`, by handle, and returns
+    /// that part. A level comes once, with the first of its [faces](crate::Faces).
+    ///
+    /// # Errors
+    /// If they do not all fit. The error says how many there are.
+    pub fn overlapping<'o>(
+        &self,
+        shape: &impl ColliderOrHull,
+        out: &'o mut [Part],
+    ) -> Result<&'o mut [Part], Error> {
+        let mut found = Collector::new(out);
+        let _ = self.each_overlap(&shape.as_collider(), |part| {
+            found.push(part);
+            ControlFlow::Continue(())
+        });
+        found.finish().map(|parts| sorted(parts, |part| part.collider.index.into()))
+    }
+
+    /// Whether a point, a volume or a hull touches any collider.
+    pub fn overlaps(&self, shape: &impl ColliderOrHull) -> bool {
+        self.each_overlap(&shape.as_collider(), |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// As many of the nearest colliders to a point, a volume or a hull as `out` holds, from near to far, up to
+    /// `max_distance`. It returns the front of `out` that they fill, and leaves `None` in the rest.
+    pub fn nearest<'o>(
+        &self,
+        shape: &impl ColliderOrHull,
+        max_distance: f32,
+        out: &'o mut [Option<(Part, Separation)>],
+    ) -> &'o mut [Option<(Part, Separation)>] {
+        let shape = shape.as_collider();
+        self.query(shape.own_bounds()).nearest_of(max_distance, out, |index| {
+            self.ask(index, |other| {
+                narrow::separation(&shape, other, max_distance, self.hull_tests())
+            })
+        })
+    }
+
+    /// Writes the colliders whose AABBs the frustum [`keeps`](Frustum::keeps) to the front of `out`, in order, and
+    /// returns that part.
+    ///
+    /// # Errors
+    /// If they do not all fit. The error says how many there are.
+    pub fn cull<'o>(
+        &self,
+        frustum: &Frustum,
+        out: &'o mut [Handle],
+    ) -> Result<&'o mut [Handle], Error> {
+        let mut found = Collector::new(out);
+        self.query(Culling(*frustum)).for_each(|index| {
+            if let Some((handle, _)) =
+                self.bounds(index).filter(|(_, bounds)| frustum.keeps(bounds))
+            {
+                found.push(handle);
+            }
+        });
+        found.finish().map(|handles| sorted(handles, |handle| handle.index.into()))
+    }
+
+    #[inline]
+    fn query<Q: Intersects<Aabb>>(&self, shape: Q) -> Query<'w, Q> {
+        let Contents { state, tree, .. } = self.contents;
+        let query = state.tree.query(tree, shape).with_backend(state.backend());
+        self.layers.map_or(query, |layers| query.with_layers(layers))
+    }
+
+    /// `None` if the collider is skipped.
+    #[inline]
+    fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
+        let entry = self.contents.entries.get(index)?;
+        let handle = Handle { index: index as u32, generation: entry.generation };
+        (!self.skipped.contains(&handle)).then(|| (handle, entry.bounds()))
+    }
+
+    /// Gives `test` the shape with this index as this view sees it, and names what it finds.
+    #[inline]
+    pub(crate) fn ask<R>(
+        &self,
+        index: usize,
+        test: impl FnOnce(&AnyShape) -> Option<(Option<Face>, R)>,
+    ) -> Option<(Part, R)> {
+        let ((collider, _), mut shape) =
+            (self.bounds(index)?, &self.contents.slots.get(index)?.shape);
+        let (level, filtered);
+        if let (AnyShape::Level(placed), 1..) = (shape, self.ignored) {
+            level = placed.level.ignoring(self.ignored);
+            filtered = AnyShape::Level(PlacedBsp { level: &level, ..*placed });
+            shape = &filtered;
+        }
+        test(shape).map(|(face, found)| (Part { collider, face }, found))
+    }
+
+    #[inline]
+    fn each_overlap(
+        &self,
+        shape: &impl BoundedOrHull,
+        mut visit: impl FnMut(Part) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.each_near(&shape.own_bounds(), &mut |index, _| {
+            let found = self
+                .ask(index, |other| Some((narrow::overlap(shape, other, self.hull_tests())?, ())));
+            found.map_or(ControlFlow::Continue(()), |(part, ())| visit(part))
+        })
+    }
+}
+
+/// What the walker asks, besides.
+impl<'w> WorldView<'w> {
+    /// Visits the index and bounds of each collider whose bounds meet `region`, in the tree's order.
+    pub(crate) fn each_near(
+        &self,
+        region: &Aabb,
+        visit: &mut dyn FnMut(usize, &Aabb) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.query(*region).try_for_each(|index| match self.bounds(index) {
+            Some((_, bounds)) if bounds.intersects(region) => visit(index, &bounds),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+
+    /// With `only_entries`, it passes through a solid that it starts in.
+    pub(crate) fn first_on(&self, ray: &Ray, only_entries: bool) -> Option<(Part, RayHit)> {
+        let (mut first, order) =
+            (None, |(part, hit): (Part, RayHit)| (hit.distance, part.collider));
+        let end = Some(ray.max_distance).filter(|_| !ray.is_empty())?;
+        self.query(ray.origin.aabb()).along(ray.direction, end, &mut |index| {
+            let found @ (part, hit) =
+                self.ask(index, |other| narrow::cast(ray, other, self.hull_tests()))?;
+            let counts = !only_entries || part.face.is_some() || hit.distance > 0.0;
+            (counts && first.is_none_or(|first| order(found) < order(first)))
+                .then(|| first.insert(found).1.distance)
+        });
+        first
+    }
+
+    /// A level's hit has no point.
+    #[inline]
+    pub(crate) fn first_hit(
+        &self,
+        mover: &impl BoundedOrHull,
+        motion: &Motion,
+    ) -> Option<(Part, ShapeHit)> {
+        self.query(mover.own_bounds())
+            .first_hit(motion.delta, motion.latest, |index| self.hit(index, mover, motion))
+    }
+
+    #[inline]
+    pub(crate) fn hit(
+        &self,
+        index: usize,
+        mover: &impl BoundedOrHull,
+        motion: &Motion,
+    ) -> Option<(Part, ShapeHit)> {
+        self.ask(index, |other| narrow::hit(mover, motion, other, self.hull_tests()))
+    }
+
+    pub(crate) fn shape(&self, collider: Handle) -> Option<&'w AnyShape<'w>> {
+        Some(&self.contents.slot(collider).ok()?.shape)
+    }
+
+    /// The triangle of a part of a level, where it is placed.
+    pub(crate) fn triangle(&self, part: Part) -> Option<Triangle> {
+        let AnyShape::Level(level) = self.shape(part.collider)? else { return None };
+        level.triangle(part.face?.index)
+    }
+
+    pub(crate) fn also_skipping(self, collider: Handle) -> Self {
+        Self { skipped: [self.skipped[0], collider], ..self }
+    }
+
+    #[inline]
+    pub(crate) fn hull_tests(&self) -> Option<&'static HullTests> {
+        self.contents.state.hull_tests
+    }
+}
+
+fn sorted<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) -> &mut [T] {
+    sort_by_key(items, key);
+    items
+}
+
+impl fmt::Debug for WorldView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WorldView")
+            .field("layers", &self.layers)
+            .field("skipped", &self.skipped[0])
+            .finish_non_exhaustive()
+    }
+}
