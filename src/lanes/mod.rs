@@ -58,6 +58,20 @@ pub(crate) use instruction::{prefetch, prefetch_lines, rarely, sqrt};
 pub(crate) use stack::Stack;
 pub(crate) use vector::Wide3;
 
+/// The lanes for the coordinates of one point: four wherever the target has SIMD, which needs no dispatch.
+#[cfg(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    target_feature = "simd128"
+))]
+pub(crate) type Narrow = four::F32x4;
+#[cfg(not(any(
+    target_feature = "sse2",
+    all(target_arch = "aarch64", target_feature = "neon"),
+    target_feature = "simd128"
+)))]
+pub(crate) type Narrow = f32;
+
 /// The lanes of the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;
 

@@ -17,6 +17,7 @@ use super::walk::{links_for, nearest_first};
 use super::{Layers, Query};
 use crate::kernel::Intersects;
 use crate::lanes::{Backend, Chunk, Lanes, Wide3, dispatch, inlined};
+use crate::math;
 use crate::shape::{Aabb, Layout, Twin, WideAabb};
 
 /// The lanes of a leaf that a sort fills. The others are for bounds that arrive later.
@@ -27,6 +28,8 @@ const NOWHERE: u32 = u32::MAX;
 const MAX_TRIES: usize = 24;
 /// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
 const MAX_GROWTH: f32 = 2.0;
+/// A bound may stretch its leaf a little at a time, to this many times a typical one.
+const LOOSE: f32 = 1.3;
 
 /// All of such a tree that is not in its chunks.
 #[derive(Clone)]
@@ -134,7 +137,15 @@ impl<'a> Changing<'a> {
         let slot = self.sections.slot_of_index.get(index as usize).map_or(NOWHERE, |&slot| slot);
         if slot != NOWHERE {
             let (slot, leaf) = (slot as usize, slot as usize / FAN);
-            let is_within = |(around, _): (Aabb, Layers)| holds(&around, bound);
+            let is_within = |(around, _): (Aabb, Layers)| {
+                let (own, around) = (bound.wide::<f32>(), around.wide::<f32>());
+                let (girth, growth) = ((around.max - around.min).sum(), overhang(&own, &around));
+                growth
+                    <= math::max(
+                        math::min(girth / 8.0, self.ledger.leaf_girth * LOOSE - girth),
+                        0.0,
+                    )
+            };
             if !bound.is_empty()
                 && (self.is_many(0) || self.view().lane(1, leaf).is_some_and(is_within))
             {
@@ -154,7 +165,7 @@ impl<'a> Changing<'a> {
         let near = if self.is_many(0) { None } else { self.best_leaf(bound) };
         let leaf = near.unwrap_or_else(|| self.spare_leaf());
         self.occupy(leaf, index, bound, layers);
-        self.refit(leaf);
+        self.stretch(leaf, bound, layers);
     }
 
     /// The lanes of a leaf that are taken.
@@ -213,6 +224,30 @@ impl<'a> Changing<'a> {
         self.toggle(slot);
         self.ledger.len -= 1;
         Some(held)
+    }
+
+    /// Makes the blocks above a leaf hold one more bound.
+    #[inline(always)]
+    fn stretch(&mut self, leaf: usize, bound: &Aabb, layers: Layers) -> Option<()> {
+        let mut child = leaf;
+        for level in 1..self.ledger.plan.levels {
+            let lane = self.ledger.plan.start(level) * FAN + child;
+            let before: (Aabb, Layers) = (
+                self.sections.blocks.get(lane / FAN)?.bound(lane),
+                self.sections.layers.get(lane / FAN)?[lane % FAN],
+            );
+            // An empty lane is NaN, and gives way.
+            let after = (
+                Aabb::new(before.0.min.min(bound.min), before.0.max.max(bound.max)),
+                before.1 | layers,
+            );
+            if after == before {
+                break;
+            }
+            self.write(lane, &after.0, after.1);
+            child /= FAN;
+        }
+        Some(())
     }
 
     /// Merges a leaf upward, as far as anything changes.
@@ -326,13 +361,6 @@ impl<'a> Changing<'a> {
             sink,
         );
     }
-}
-
-/// Whether `inner`, which is not empty, lies in `outer`.
-#[inline(always)]
-pub(crate) fn holds(outer: &Aabb, inner: &Aabb) -> bool {
-    let (outer, inner) = (outer.wide::<f32>(), inner.wide::<f32>());
-    outer.min.le(inner.min) & inner.max.le(outer.max)
 }
 
 /// How far `own` stands out of `around`, summed over the faces. No leaf inside would grow by less.

@@ -1,18 +1,17 @@
 //! Changes to a world, whatever its memory. The tree follows each at once, and the pairs at the next update.
 
-use super::entry::{Entry, Kind, fattened, snug};
+use super::entry::{Entry, fattened, snug};
 use super::hulls::HullTests;
-use super::memory::{Departed, Lists, PairLists, entries_mut, tree_and_lists};
+use super::memory::{
+    Departed, Lists, PairLists, RegionsMut, entries_mut, entry_mut, tree_and_lists,
+};
 use super::partners::{Partners, Pool, keys_from};
 use super::view::Contents;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
 use crate::lanes::{Backend, Chunk};
-use crate::shape::{Aabb, Layout, Sphere};
-use crate::tree::{Changing, Layers, Ledger, holds};
-
-/// A fat box that is this many times as large as its collider is left from before that shrank.
-const TOO_FAT: f32 = 16.0;
+use crate::shape::Aabb;
+use crate::tree::{Changing, Layers, Ledger};
 
 /// All of a world that is not in its memory. It starts as zeros.
 #[derive(Clone)]
@@ -68,42 +67,94 @@ impl State {
     }
 }
 
-#[inline(always)]
-fn girth(bounds: &Aabb) -> f32 {
-    bounds.max.wide::<f32>().sum() - bounds.min.wide::<f32>().sum()
-}
-
 #[cold]
 pub(super) fn stale(Handle { index, generation }: Handle) -> Error {
     Error::StaleHandle { index, generation }
 }
 
-pub(crate) struct Editor<'w, 'a> {
+/// A world to change. Most moves end here, before its chunks have been split into their parts.
+pub(crate) struct Unsplit<'w, 'a> {
     pub(super) state: &'w mut State,
-    pub(super) slots: &'w mut [Slot<'a>],
-    pub(super) entries: &'w mut [Entry],
-    /// The other chunks of the colliders.
-    pub(super) rest: &'w mut [Chunk],
-    pub(super) pairs: &'w mut [Chunk],
+    pub(super) regions: RegionsMut<'w, 'a>,
 }
 
-impl<'w, 'a> Editor<'w, 'a> {
-    #[inline]
-    pub(super) fn new(
-        state: &'w mut State,
-        (slots, colliders, pairs): (&'w mut [Slot<'a>], &'w mut [Chunk], &'w mut [Chunk]),
-    ) -> Self {
-        let (entries, rest) = entries_mut(state.capacity, colliders);
-        Self { state, slots, entries, rest, pairs }
+impl<'w, 'a> Unsplit<'w, 'a> {
+    #[inline(always)]
+    pub(super) fn find(&mut self, handle: Handle) -> Result<(&mut Entry, &mut Slot<'a>), Error> {
+        let (index, (slots, colliders, _)) = (handle.index as usize, &mut self.regions);
+        match (entry_mut(colliders, index), slots.get_mut(index)) {
+            (Some(entry), Some(slot))
+                if entry.generation == handle.generation
+                    && handle.generation != 0
+                    && index < self.state.extent =>
+            {
+                Ok((entry, slot))
+            }
+            _ => Err(stale(handle)),
+        }
     }
 
+    #[inline]
+    pub(super) fn split(&mut self) -> Editor<'_, 'a> {
+        let (slots, colliders, pairs) = &mut self.regions;
+        let (entries, rest) = entries_mut(self.state.capacity, colliders);
+        Editor { state: self.state, slots, entries, rest, pairs }
+    }
+
+    /// Gives a collider new bounds, which may be empty, and a new fat box around them.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn refatten(&mut self, index: u32, bounds: Aabb) {
+        let Some(entry) = entry_mut(self.regions.1, index as usize) else { return };
+        let (bounds, seed) =
+            (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
+        let fat = fattened(&entry.bounds(), &bounds, seed);
+        (entry.min, entry.max, entry.fat) =
+            (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds)));
+        entry.flags = entry.flags & !Entry::CACHED | if fat.is_some() { Entry::CACHED } else { 0 };
+        self.split().place(index);
+    }
+
+    pub(super) fn remove(&mut self, handle: Handle) -> Result<(), Error> {
+        let (frame, (entry, slot)) = (self.state.frame, self.find(handle)?);
+        // Pairs can only end with the collider that the last update saw.
+        if !entry.has(Entry::REPLACED) {
+            slot.departed = Departed { frame, word: slot.word, generation: handle.generation };
+        }
+        (entry.generation, entry.fat, entry.flags) =
+            (0, Aabb::EMPTY, entry.flags | Entry::REPLACED);
+        let mut world = self.split();
+        world.lists().vacancies.toggle(handle.index as usize);
+        world.state.len -= 1;
+        world.place(handle.index);
+        Ok(())
+    }
+
+    pub(super) fn set_layers(&mut self, handle: Handle, layers: Layers) -> Result<(), Error> {
+        let (entry, slot) = self.find(handle)?;
+        if core::mem::replace(&mut slot.layers, layers) != layers {
+            entry.flags |= Entry::REFILTERED;
+            self.split().place(handle.index);
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Editor<'w, 'a> {
+    pub state: &'w mut State,
+    pub slots: &'w mut [Slot<'a>],
+    pub entries: &'w mut [Entry],
+    /// The other chunks of the colliders.
+    pub rest: &'w mut [Chunk],
+    pub pairs: &'w mut [Chunk],
+}
+
+impl<'a> Editor<'_, 'a> {
     /// Makes memory with any contents that of an empty world.
-    pub(super) fn prepare(
-        state: &mut State,
-        (slots, colliders, _): (&mut [Slot], &mut [Chunk], &mut [Chunk]),
-    ) {
+    pub(super) fn prepare(state: &mut State, (slots, colliders, pairs): RegionsMut) {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
+        pairs.iter_mut().take(1).for_each(|node_zero| *node_zero = Chunk::ZERO);
         let (_, tree) = entries_mut(slots.len(), colliders);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
     }
@@ -111,18 +162,6 @@ impl<'w, 'a> Editor<'w, 'a> {
     #[inline]
     fn lists(&mut self) -> Lists<'_> {
         tree_and_lists(self.state.capacity, self.rest).1
-    }
-
-    #[inline]
-    pub(super) fn slot(&mut self, handle: Handle) -> Result<&mut Slot<'a>, Error> {
-        match (self.entries.get(handle.index as usize), self.slots.get_mut(handle.index as usize)) {
-            (Some(entry), Some(slot))
-                if entry.generation == handle.generation && entry.generation != 0 =>
-            {
-                Ok(slot)
-            }
-            _ => Err(stale(handle)),
-        }
     }
 
     /// The handle that the next collider gets. Its index is the capacity if the world is full.
@@ -144,68 +183,17 @@ impl<'w, 'a> Editor<'w, 'a> {
         }
         // A rollback may bring back the very collider that the last update saw, and its pairs then go on.
         let is_back = slot.departed.frame == frame && slot.departed.generation == handle.generation;
-        entry.flags = entry.flags & Entry::DISPLACED | if is_back { 0 } else { Entry::REPLACED };
+        entry.flags = entry.flags & Entry::DISPLACED
+            | if is_back { Entry::REFILTERED } else { Entry::REPLACED };
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
         entry.fat = Aabb::EMPTY;
-        (slot.shape, slot.layers, slot.word) = (AnyShape::Sphere(Sphere::EMPTY), layers, word);
+        (slot.shape, slot.layers, slot.word) = (AnyShape::Aabb(Aabb::EMPTY), layers, word);
         self.lists().vacancies.toggle(index);
         (self.state.len, self.state.extent) =
             (self.state.len + 1, self.state.extent.max(index + 1));
         self.displace(handle.index);
         Ok(())
-    }
-
-    pub(super) fn remove(&mut self, handle: Handle) -> Result<(), Error> {
-        let (frame, slot) = (self.state.frame, self.slot(handle)?);
-        if slot.departed.frame != frame || slot.departed.generation == 0 {
-            slot.departed = Departed { frame, word: slot.word, generation: handle.generation };
-        }
-        if let Some(entry) = self.entries.get_mut(handle.index as usize) {
-            (entry.generation, entry.fat) = (0, Aabb::EMPTY);
-            entry.flags |= Entry::REPLACED;
-        }
-        self.lists().vacancies.toggle(handle.index as usize);
-        self.state.len -= 1;
-        self.place(handle.index);
-        Ok(())
-    }
-
-    pub(super) fn set_layers(&mut self, handle: Handle, layers: Layers) -> Result<(), Error> {
-        if core::mem::replace(&mut self.slot(handle)?.layers, layers) != layers {
-            self.place(handle.index);
-        }
-        Ok(())
-    }
-
-    /// A collider's shape has changed. While it stays in its fat box, its candidates stay the same.
-    #[inline(always)]
-    pub(super) fn note_move(&mut self, index: u32, bounds: &Aabb, Kind(kind): Kind) {
-        let (Some(entry), frame) = (self.entries.get_mut(index as usize), self.state.frame as u32)
-        else {
-            return;
-        };
-        let is_held = holds(&entry.fat, bounds)
-            & !bounds.is_empty()
-            & (girth(&entry.fat) <= TOO_FAT * girth(bounds));
-        if is_held & entry.is_awake(frame) & (entry.flags & (Entry::AABB | Entry::LEVEL) == kind) {
-            (entry.min, entry.max, entry.changed) = (bounds.min, bounds.max, frame);
-            self.state.is_changed = true;
-        } else {
-            self.refatten(index, bounds, kind);
-        }
-    }
-
-    #[inline(never)]
-    fn refatten(&mut self, index: u32, bounds: &Aabb, kind: u32) {
-        let Some(entry) = self.entries.get_mut(index as usize) else { return };
-        let seed = index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b);
-        let fat = fattened(&entry.bounds(), bounds, seed);
-        (entry.min, entry.max, entry.fat) =
-            (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(bounds)));
-        let kept = entry.flags & (Entry::DISPLACED | Entry::REPLACED);
-        entry.flags = kept | kind | if fat.is_some() { Entry::CACHED } else { 0 };
-        self.place(index);
     }
 
     /// Tells the tree of a collider's fat box and layers.

@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::bsp::slack_of;
+use crate::lanes::{Lanes, Mask, Narrow};
 use crate::math::{self, Vec3};
-use crate::shape::Aabb;
+use crate::shape::{Aabb, Layout};
 
 /// A collider is at rest after this many updates without a change.
 pub(super) const REST: u32 = 16;
@@ -13,19 +14,10 @@ const AHEAD: f32 = 48.0;
 /// The frames of any other motion, such as a turn, that it has room for.
 const ASIDE: f32 = 3.0;
 
-/// A bit for each kind that is treated apart.
-#[derive(Clone, Copy)]
-pub(super) struct Kind(pub u32);
+/// A mover gets a new fat box at least this often, in case it has shrunk.
+const RENEWAL: u32 = 1024;
 
-#[allow(non_upper_case_globals, reason = "these mirror the variants of `AnyShape`")]
-impl Kind {
-    pub(super) const Sphere: Self = Self(0);
-    pub(super) const Obb: Self = Self(0);
-    pub(super) const Capsule: Self = Self(0);
-    pub(super) const Hull: Self = Self(0);
-    pub(super) const Aabb: Self = Self(Entry::AABB);
-    pub(super) const Level: Self = Self(Entry::LEVEL);
-}
+pub(super) const ALL_AXES: u32 = 0b111;
 
 /// The test of a pair reads only the first half.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,15 +37,19 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// Its bounds are its shape.
-    pub(super) const AABB: u32 = 1;
-    pub(super) const LEVEL: u32 = 2;
+    /// Its shape is not its bounds, so it may miss what those meet.
+    pub(super) const SHAPED: u32 = 1;
     /// The next update searches the tree for it.
-    pub(super) const DISPLACED: u32 = 4;
+    pub(super) const DISPLACED: u32 = 2;
+    pub(super) const LEVEL: u32 = 4;
     /// All its candidates are cached, unless it has come to rest.
     pub(super) const CACHED: u32 = 8;
     /// Another collider, or none, had this index at the last update.
     pub(super) const REPLACED: u32 = 16;
+    /// Its layers or its kind may differ from those at the last update.
+    pub(super) const REFILTERED: u32 = 32;
+    /// Those that hold until the next update.
+    pub(super) const PENDING: u32 = Self::DISPLACED | Self::REPLACED | Self::REFILTERED;
 
     #[inline(always)]
     pub(super) fn has(&self, flag: u32) -> bool {
@@ -71,17 +67,36 @@ impl Entry {
         self.has(Self::CACHED) & (frame.wrapping_sub(self.changed) < REST)
     }
 
-    /// Whether their bounds meet. Neither is empty.
+    /// Takes new bounds if it is awake and they stay in its fat box, so that its candidates stay the same.
     #[inline(always)]
-    pub(super) fn meets(&self, other: &Self) -> bool {
-        let [[low, high, ..], [other_low, other_high, ..]]: [&[[f32; 4]; 4]; 2] =
+    pub(super) fn move_within(&mut self, bounds: &Aabb, frame: u32, index: u32) -> bool {
+        let (own, fat) = (bounds.wide::<f32>(), self.fat.wide::<f32>());
+        let is_held = fat.min.le(own.min) && own.min.le(own.max) && own.max.le(fat.max);
+        let stays = self.is_awake(frame) && is_held && !(frame ^ index).is_multiple_of(RENEWAL);
+        if stays {
+            (self.min, self.max, self.changed) = (bounds.min, bounds.max, frame);
+        }
+        stays
+    }
+
+    /// A bit for each axis on which their bounds meet. Neither is empty.
+    #[inline(always)]
+    pub(super) fn shared_axes(&self, other: &Self) -> u32 {
+        let [own, other]: [&[f32; 16]; 2] =
             [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
         let mut axes = 0;
-        for axis in 0..4 {
-            axes |= u32::from((low[axis] <= other_high[axis]) & (other_low[axis] <= high[axis]))
-                << axis;
+        for axis in (0..3).step_by(Narrow::WIDTH) {
+            let reaches = |from: &[f32], to: &[f32]| {
+                Lanes::le(Narrow::load(from, axis), Narrow::load(to, 4 + axis))
+            };
+            axes |= (reaches(own, other) & reaches(other, own)).bits() << axis;
         }
-        axes & 0b111 == 0b111
+        axes & ALL_AXES
+    }
+
+    #[inline(always)]
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        self.shared_axes(other) == ALL_AXES
     }
 }
 

@@ -42,13 +42,14 @@ pub(super) fn pairs_in(chunks: &[Chunk]) -> usize {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Slot<'a> {
-    pub(super) layers: Layers,
-    pub(super) shape: AnyShape<'a>,
-    pub(super) word: u64,
     pub(super) departed: Departed,
+    pub(super) word: u64,
+    pub(super) layers: Layers,
+    /// Most shapes fill only the start of this, so it comes last.
+    pub(super) shape: AnyShape<'a>,
 }
 
-/// The first collider that was removed from a slot in some frame. Pairs that end with it still name it.
+/// A collider that was removed from a slot in some frame. Pairs that end with it still name it.
 #[derive(Clone, Copy)]
 pub(super) struct Departed {
     pub frame: u64,
@@ -73,12 +74,15 @@ impl fmt::Debug for Slot<'_> {
 }
 
 /// Where a world keeps its data: inline, in lent memory, or on the heap. This trait is sealed.
-pub trait WorldMemory<'a>: Regions<'a> {}
+pub trait WorldMemory<'a>: Room<'a> {}
 
-pub(crate) trait Regions<'a>: Sized {
-    /// The slots, the chunks of the colliders, and those of the pairs.
-    fn regions(&self) -> (&[Slot<'a>], &[Chunk], &[Chunk]);
-    fn regions_mut(&mut self) -> (&mut [Slot<'a>], &mut [Chunk], &mut [Chunk]);
+/// The slots, the chunks of the colliders, and those of the pairs.
+pub(super) type Regions<'m, 'a> = (&'m [Slot<'a>], &'m [Chunk], &'m [Chunk]);
+pub(super) type RegionsMut<'m, 'a> = (&'m mut [Slot<'a>], &'m mut [Chunk], &'m mut [Chunk]);
+
+pub(crate) trait Room<'a>: Sized {
+    fn regions(&self) -> Regions<'_, 'a>;
+    fn regions_mut(&mut self) -> RegionsMut<'_, 'a>;
 
     /// Only a heap can make new memory for so many colliders and pairs.
     const ALLOCATE: Option<fn(usize, usize) -> Self> = None;
@@ -146,14 +150,14 @@ macro_rules! memory {
     ([$($generics:tt)*] $memory:ty { $($items:tt)* }) => {
         impl<'a, $($generics)*> WorldMemory<'a> for $memory {}
 
-        impl<'a, $($generics)*> Regions<'a> for $memory {
+        impl<'a, $($generics)*> Room<'a> for $memory {
             #[inline]
-            fn regions(&self) -> (&[Slot<'a>], &[Chunk], &[Chunk]) {
+            fn regions(&self) -> Regions<'_, 'a> {
                 (&self.slots[..], bytemuck::must_cast_slice(&self.colliders[..]), bytemuck::must_cast_slice(&self.pairs[..]))
             }
 
             #[inline]
-            fn regions_mut(&mut self) -> (&mut [Slot<'a>], &mut [Chunk], &mut [Chunk]) {
+            fn regions_mut(&mut self) -> RegionsMut<'_, 'a> {
                 let Self { slots, colliders, pairs } = self;
                 (&mut slots[..], bytemuck::must_cast_slice_mut(&mut colliders[..]), bytemuck::must_cast_slice_mut(&mut pairs[..]))
             }
@@ -207,6 +211,12 @@ pub(super) fn entries_and_tree(capacity: usize, chunks: &[Chunk]) -> (&[Entry], 
     (bytemuck::try_cast_slice(entries).unwrap_or_default(), tree)
 }
 
+/// `index` may be one of the other chunks, if it is not below the capacity.
+#[inline(always)]
+pub(super) fn entry_mut(chunks: &mut [Chunk], index: usize) -> Option<&mut Entry> {
+    Some(bytemuck::must_cast_mut(chunks.as_chunks_mut::<2>().0.get_mut(index)?))
+}
+
 /// The entries, and the rest.
 #[inline]
 pub(super) fn entries_mut(capacity: usize, chunks: &mut [Chunk]) -> (&mut [Entry], &mut [Chunk]) {
@@ -242,6 +252,9 @@ const _: () = {
 
 /// The indices of two colliders.
 pub(super) type Pair = [u32; 2];
+
+/// Marks an index in a pair that has ended, if the collider which had it has been removed.
+pub(super) const DEPARTED: u32 = 1 << 31;
 
 /// The chunks of the pairs. The nodes come first, so that they stay where they are when there is more room.
 pub(super) struct PairLists<'a> {

@@ -20,7 +20,7 @@ mod view;
 
 use core::fmt;
 
-use edit::{Editor, State};
+use edit::{Editor, State, Unsplit};
 pub use handle::{Handle, Part};
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
@@ -173,7 +173,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
 
     /// Gives a collider another word.
     pub fn set_word(&mut self, collider: Handle, word: u64) -> Result<(), Error> {
-        self.edit().slot(collider).map(|slot| slot.word = word)
+        self.edit().find(collider).map(|(_, slot)| slot.word = word)
     }
 
     /// Removes a collider. Its index is free at once, and the next update ends its pairs.
@@ -209,8 +209,8 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         word: u64,
     ) -> Result<Handle, Error> {
         self.make_room(self.len() + 1)?;
-        let handle = self.edit().next_handle();
-        self.edit().add(handle, layers, word)?;
+        let handle = self.edit().split().next_handle();
+        self.edit().split().add(handle, layers, word)?;
         self.state.generation = handle.generation;
         self.set(handle, shape).map(|()| handle)
     }
@@ -229,7 +229,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         word: u64,
     ) -> Result<(), Error> {
         self.make_room((collider.index as usize).saturating_add(1))?;
-        self.edit().add(collider, layers, word)?;
+        self.edit().split().add(collider, layers, word)?;
         self.state.generation = self.state.generation.max(collider.generation);
         self.set(collider, shape)
     }
@@ -244,13 +244,13 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         let wanted = self.state.candidates / 3;
         if wanted > self.pair_capacity() && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS))
         {
-            self.edit().forget_candidates();
+            self.edit().split().forget_candidates();
         }
-        match self.edit().update() {
+        match self.edit().split().update() {
             Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. })
                 if self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS)) =>
             {
-                self.edit().update()
+                self.edit().split().update()
             }
             Err(Error::TooManyPairs { needed, .. }) if M::ALLOCATE.is_some() => {
                 Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })
@@ -347,7 +347,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
             }
         }
         Editor::prepare(&mut self.state, self.memory.regions_mut());
-        self.edit().copy(&other.contents());
+        self.edit().split().copy(&other.contents());
         Ok(())
     }
 
@@ -389,8 +389,8 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 
     #[inline]
-    fn edit(&mut self) -> Editor<'_, 'a> {
-        Editor::new(&mut self.state, self.memory.regions_mut())
+    fn edit(&mut self) -> Unsplit<'_, 'a> {
+        Unsplit { state: &mut self.state, regions: self.memory.regions_mut() }
     }
 }
 

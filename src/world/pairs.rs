@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::memory::{Departed, Pair, PairLists};
+use super::memory::{DEPARTED, Departed, Pair, PairLists};
 use super::partners::keys_from;
 use super::view::Contents;
 use super::{Handle, WorldManifolds};
@@ -40,9 +40,12 @@ impl<'w> WorldPairs<'w> {
 
     /// The pairs that touched at the update before, and no longer do. If a collider was removed, its handle is stale.
     pub fn ended(self) -> impl ExactSizeIterator<Item = (Handle, Handle)> + Clone + use<'w> {
-        let name = move |index| match self.departed(index) {
-            Some(Departed { generation, .. }) => Handle { index, generation },
-            None => self.0.handle(index),
+        let name = move |marked: u32| {
+            let index = marked & !DEPARTED;
+            match Some(index).filter(|_| marked != index).and_then(|index| self.departed(index)) {
+                Some(Departed { generation, .. }) => Handle { index, generation },
+                None => self.0.handle(index),
+            }
         };
         let (_, _, ended) = PairLists::view(self.0.pairs);
         ended.iter().take(self.0.state.ended).map(move |&[a, b]| (name(a), name(b)))

@@ -3,6 +3,10 @@
 //! Most have one or two, but a floor has thousands. So each set is a treap (Seidel and Aragon, 1996) whose priorities
 //! are hashes of its keys, and all share one pool of nodes. Insertion and removal go from the top down.
 
+use core::hint::select_unpredictable;
+
+use crate::lanes::Lanes;
+
 /// A key, and the nodes with lower and with higher keys. Node zero stands for none.
 pub(super) type Node = [u32; 3];
 
@@ -46,12 +50,17 @@ fn side(node: &Node, key: u32) -> usize {
 /// The least key of a set that is not below `least`.
 #[inline]
 pub(super) fn first_from(nodes: &[Node], mut at: u32, least: u32) -> Option<u32> {
-    let mut found = None;
-    while let Some(node) = node(nodes, at) {
-        found = if node[KEY] >= least { Some(node[KEY]) } else { found };
-        at = node[side(node, least)];
+    // Few sets are deeper than this, so the loop's end is predictable. Node zero leads to itself.
+    const STEPS: usize = if f32::SHORT_CIRCUIT { 1 } else { 3 };
+    let mut found = u32::MAX;
+    while at != 0 {
+        for _ in 0..STEPS {
+            let node = nodes.get(at as usize)?;
+            found = select_unpredictable((at != 0) & (node[KEY] >= least), node[KEY], found);
+            at = select_unpredictable(least > node[KEY], node[HIGHER], node[LOWER]);
+        }
     }
-    found
+    (found != u32::MAX).then_some(found)
 }
 
 /// The keys from `least` on, in order.
@@ -76,8 +85,8 @@ impl Partners<'_> {
         }
     }
 
-    fn root(&self) -> u32 {
-        self.nodes.first().map_or(0, |head| head[LOWER])
+    fn take_root(&mut self) -> u32 {
+        self.nodes.first_mut().map_or(0, |head| core::mem::take(&mut head[LOWER]))
     }
 
     /// Follows `key` down from `root`, while `go_on` says so of a node's key. Returns the last link and its node.
@@ -111,12 +120,13 @@ impl Partners<'_> {
         }
         self.set(lower, 0);
         self.set(higher, 0);
-        *root = self.root();
+        *root = self.take_root();
     }
 
+    /// Takes out a key that the set has.
     pub(super) fn remove(&mut self, root: &mut u32, key: u32) {
         let (mut link, old) = self.descend(*root, key, |other| other != key);
-        let Some(&[_, mut lower, mut higher]) = node(self.nodes, old) else { return };
+        let Some(&[_, mut lower, mut higher]) = self.nodes.get(old as usize) else { return };
         // Its two sides are merged in its place.
         while let (Some(&low), Some(&high)) = (node(self.nodes, lower), node(self.nodes, higher)) {
             if priority(low[KEY]) > priority(high[KEY]) {
@@ -129,6 +139,6 @@ impl Partners<'_> {
         }
         self.set(link, lower | higher);
         self.set((old, LOWER), self.pool.free);
-        (self.pool.free, *root) = (old, self.root());
+        (self.pool.free, *root) = (old, self.take_root());
     }
 }

@@ -1,7 +1,8 @@
 //! The kinds of collider.
 
 use super::Handle;
-use super::edit::Editor;
+use super::edit::Unsplit;
+use super::entry::Entry;
 use super::hulls::HullTests;
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
@@ -67,22 +68,35 @@ pub trait WorldShape<'a>: Store<'a> {}
 
 pub(crate) trait Store<'a> {
     /// Gives a collider this shape. None of these is generic, so all are compiled in this crate.
-    fn store_in(&self, world: &mut Editor<'_, 'a>, handle: Handle) -> Result<(), Error>;
+    fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error>;
 }
 
 macro_rules! kinds {
-    ($($kind:ident($shape:ty), |$new:ident, $old:ident| $is_same:expr $(, $hull_tests:expr)?;)*) => {
+    ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr $(, $hull_tests:expr)?;)*) => {
         $(
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {
-                fn store_in(&self, world: &mut Editor<'_, 'a>, handle: Handle) -> Result<(), Error> {
-                    let (shape, $new) = (&mut world.slot(handle)?.shape, self);
-                    let is_same = matches!(shape, AnyShape::$kind($old) if $is_same);
-                    *shape = AnyShape::$kind(*self);
-                    if !is_same {
-                        $(world.state.hull_tests = Some($hull_tests);)?
-                        world.note_move(handle.index, &self.aabb(), super::entry::Kind::$kind);
+                fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
+                    let frame = world.state.frame as u32;
+                    let (entry, slot) = world.find(handle)?;
+                    match &mut slot.shape {
+                        AnyShape::$kind(old) if $is_same(self, old) => {}
+                        AnyShape::$kind(old) => {
+                            *old = *self;
+                            let bounds = $bounds(self);
+                            if entry.move_within(&bounds, frame, handle.index) {
+                                world.state.is_changed = true;
+                            } else {
+                                world.refatten(handle.index, bounds);
+                            }
+                        }
+                        other => {
+                            *other = AnyShape::$kind(*self);
+                            entry.flags = entry.flags & Entry::PENDING | Entry::REFILTERED | $flags;
+                            $(world.state.hull_tests = Some($hull_tests);)?
+                            world.refatten(handle.index, self.aabb());
+                        }
                     }
                     Ok(())
                 }
@@ -92,7 +106,7 @@ macro_rules! kinds {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
-            fn store_in(&self, world: &mut Editor<'_, 'a>, handle: Handle) -> Result<(), Error> {
+            fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
                 match self {
                     $(Self::$kind(shape) => shape.store_in(world, handle),)*
                 }
@@ -102,20 +116,24 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Sphere(Sphere), |new, old| is_same(new, old);
-    Aabb(Aabb), |new, old| is_same(new, old);
-    Obb(Obb), |new, old| is_same(new, old);
-    Capsule(Capsule), |new, old| is_same(new, old);
-    Hull(Hull<'a>), |new, old| new.is_same(old), &HullTests::ALL;
-    Level(PlacedBsp<'a>), |new, old| core::ptr::eq(new.level, old.level) && new.placement == old.placement;
+    Sphere(Sphere), Entry::SHAPED, Sphere::aabb, is_same;
+    Aabb(Aabb), 0, Aabb::clone, is_same;
+    Obb(Obb), Entry::SHAPED, Obb::aabb, is_same;
+    Capsule(Capsule), Entry::SHAPED, Capsule::aabb, is_same;
+    Hull(Hull<'a>), Entry::SHAPED, Hull::aabb, Hull::is_same, &HullTests::ALL;
+    Level(PlacedBsp<'a>), Entry::SHAPED | Entry::LEVEL, PlacedBsp::aabb, is_same_level;
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}
 
 impl<'a> Store<'a> for &'a Bsp<'a> {
-    fn store_in(&self, world: &mut Editor<'_, 'a>, handle: Handle) -> Result<(), Error> {
+    fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
         PlacedBsp::from(*self).store_in(world, handle)
     }
+}
+
+fn is_same_level<'a>(a: &PlacedBsp<'a>, b: &PlacedBsp<'a>) -> bool {
+    core::ptr::eq(a.level, b.level) && a.placement == b.placement
 }
 
 /// It compares bits, so a shape with a NaN can be at rest too.

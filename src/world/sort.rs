@@ -3,9 +3,10 @@
 //! This is a radix exchange sort (Hildebrandt and Isbitz, 1959): it parts a run by the highest bit in which its keys
 //! differ. So no input makes it quadratic, and it needs no stack: a run's end is found from the keys.
 
-/// A run this short is left to insertion.
-const SHORT: usize = 12;
+/// A run this short is sorted by counting, for each item, those that go before it. That has no branch to mispredict.
+const SHORT: usize = 16;
 
+/// No two keys are equal.
 #[inline(never)]
 pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
     let (mut start, mut len) = (0, items.len());
@@ -17,7 +18,7 @@ pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
             len = partition(run, |item| key(item) >> bit & 1 == 0);
             continue;
         }
-        insertion_sort(run, &key);
+        rank_sort(run, &key);
         start += len;
         // The next run is all that has the bit by which it was parted from this one, and the same bits above that.
         let Some([last, rest @ ..]) = items.get(start.wrapping_sub(1)..) else { return };
@@ -40,14 +41,16 @@ fn partition<T: Copy>(run: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {
 }
 
 #[inline(always)]
-fn insertion_sort<T: Copy>(run: &mut [T], key: impl Fn(&T) -> u64) {
-    for end in 1..run.len() {
-        let mut hole = end;
-        while let Some([before, item]) = run.get_mut(hole.wrapping_sub(1)..=hole)
-            && key(before) > key(item)
-        {
-            core::mem::swap(before, item);
-            hole -= 1;
+fn rank_sort<T: Copy>(run: &mut [T], key: impl Fn(&T) -> u64) {
+    let (Some(&first), ..=SHORT) = (run.first(), run.len()) else { return };
+    let (mut items, mut keys) = ([first; SHORT], [u64::MAX; SHORT]);
+    for ((copy, own), item) in items.iter_mut().zip(&mut keys).zip(&*run) {
+        (*copy, *own) = (*item, key(item));
+    }
+    for (item, own) in items.iter().zip(&keys).take(run.len()) {
+        let rank = keys.iter().filter(|&other| other < own).count();
+        if let Some(slot) = run.get_mut(rank) {
+            *slot = *item;
         }
     }
 }
@@ -57,7 +60,9 @@ fn it_agrees_with_the_standard_sort() {
     let mut rng = fastrand::Rng::with_seed(1);
     for len in (0..300).step_by(7) {
         for mask in [0, 3, 0xff00_00ff, u64::MAX] {
-            let mut ours = [0; 300].map(|_| rng.u64(..) >> rng.u32(..64) & mask);
+            let mut ours: [u64; 300] =
+                core::array::from_fn(|at| (rng.u64(..) >> rng.u32(..64) & mask) << 9 | at as u64);
+            rng.shuffle(&mut ours);
             let mut theirs = ours;
             sort_by_key(&mut ours[..len], |&key| key);
             theirs[..len].sort_unstable();

@@ -11,19 +11,23 @@
 //! The cache is only that: when it is full, colliders go without, and are searched for whenever they move.
 
 use super::edit::Editor;
-use super::entry::{Entry, REST};
+use super::entry::{ALL_AXES, Entry, REST};
 use super::hulls::HullTests;
-use super::memory::{Pair, PairLists, tree_and_lists};
+use super::memory::{DEPARTED, Pair, PairLists, tree_and_lists};
 use super::partners::{Node, Partners, first_from, keys_from};
 use super::sort::sort_by_key;
 use super::{Slot, narrow};
 use crate::error::{Collector, Error};
+use crate::lanes::{Lanes, prefetch};
 use crate::tree::Changing;
 
 /// Marks the second index of a cached pair that touches.
 const TOUCHES: u32 = 1 << 31;
 /// The cached pairs that are screened at a time.
-const BATCH: usize = if <f32 as crate::lanes::Lanes>::SHORT_CIRCUIT { 8 } else { 128 };
+const BATCH: usize = if f32::SHORT_CIRCUIT { 8 } else { 128 };
+
+/// The frames after which a batch has its next turn.
+const TURNS: u32 = 64;
 
 struct Update<'w, 'e, 'a> {
     frame: u32,
@@ -60,9 +64,10 @@ impl Editor<'_, '_> {
             began: Collector::new(pairs.began),
             ended: Collector::new(pairs.ended),
             cache: pairs.cache,
-            cached: 0,
+            cached: state.cached,
         };
-        update.test_cached(state.cached);
+        displaced.iter().for_each(|&index| update.fetch_partners(index));
+        update.test_cached();
         update.search(&mut tree, displaced);
 
         let Update { began, ended, cached, .. } = update;
@@ -79,7 +84,7 @@ impl Editor<'_, '_> {
         apply(began, self.entries, |root, other| partners.insert(root, other));
         for &index in displaced {
             if let Some(entry) = self.entries.get_mut(index as usize) {
-                entry.flags &= !(Entry::DISPLACED | Entry::REPLACED);
+                entry.flags &= !Entry::PENDING;
             }
         }
         (state.began, state.ended, state.touching) = (began.len(), ended.len(), needed);
@@ -93,7 +98,8 @@ impl Editor<'_, '_> {
 #[inline(always)]
 fn apply(events: &mut [Pair], entries: &mut [Entry], mut change: impl FnMut(&mut u32, u32)) {
     sort_pairs(events);
-    for &[a, b] in &*events {
+    for pair in &*events {
+        let [a, b] = [pair[0] & !DEPARTED, pair[1] & !DEPARTED];
         for [own, other] in [[a, b], [b, a]] {
             if let Some(entry) = entries.get_mut(own as usize) {
                 change(&mut entry.partners, other);
@@ -103,44 +109,74 @@ fn apply(events: &mut [Pair], entries: &mut [Entry], mut change: impl FnMut(&mut
 }
 
 fn sort_pairs(pairs: &mut [Pair]) {
-    sort_by_key(pairs, |&[a, b]| u64::from(a) << 32 | u64::from(b));
+    sort_by_key(pairs, |&[a, b]| u64::from(a & !DEPARTED) << 32 | u64::from(b & !DEPARTED));
+}
+
+/// Whether a cached pair needs a closer look: a bit for each case of its shared axes, whether it touched, and the
+/// two lowest flags of either.
+const IS_DOUBTFUL: u64 = {
+    let (mut table, mut case) = (0, 0);
+    while case < 64 {
+        let (meet, touched, flags) = (case & ALL_AXES == ALL_AXES, case & 8 != 0, case >> 4);
+        let is_doubtful =
+            meet != touched || meet && flags & Entry::SHAPED != 0 || flags & Entry::DISPLACED != 0;
+        (table, case) = (table | (is_doubtful as u64) << case, case + 1);
+    }
+    table
+};
+
+/// Lists the doubtful `pairs`, and returns their number. Which they are cannot be predicted, so there is no branch.
+#[inline(never)]
+fn screen(entries: &[Entry], pairs: &[Pair], doubtful: &mut [u8; BATCH]) -> usize {
+    let mut count = 0;
+    for (at, &[a, b]) in pairs.iter().enumerate() {
+        let (Some(first), Some(second)) =
+            (entries.get(a as usize), entries.get((b & !TOUCHES) as usize))
+        else {
+            break;
+        };
+        let case = first.shared_axes(second) | b >> 31 << 3 | (first.flags | second.flags) << 4;
+        doubtful[count % BATCH] = at as u8;
+        count += (IS_DOUBTFUL.wrapping_shr(case) & 1) as usize;
+    }
+    count
 }
 
 impl Update<'_, '_, '_> {
-    /// Goes through the first `len` pairs of the cache, and closes the gaps that dropping some leaves.
+    /// Goes backward, so that the last pair, which fills the gap of one that is dropped, has had its turn.
     #[inline(never)]
-    fn test_cached(&mut self, len: usize) {
-        for start in (0..len).step_by(BATCH) {
-            // Whether a pair needs a closer look cannot be predicted, so those are listed without a branch.
-            let (mut doubtful, mut count, mut kept) = ([0_u32; BATCH], 0, self.cached);
-            let (entries, frame) = (&*self.entries, self.frame);
-            for next in start..len.min(start + BATCH) {
-                let Some(&pair @ [a, b]) = self.cache.get(next) else { break };
-                let (Some(first), Some(second), Some(slot)) = (
-                    entries.get(a as usize),
-                    entries.get((b & !TOUCHES) as usize),
-                    self.cache.get_mut(kept),
-                ) else {
-                    break;
-                };
-                let age = frame.wrapping_sub(first.changed).min(frame.wrapping_sub(second.changed));
-                let is_valid = (first.flags | second.flags) & Entry::DISPLACED == 0;
-                let (meet, touched) = (first.meets(second), b & TOUCHES != 0);
-                let is_exact = first.flags & second.flags & Entry::AABB != 0;
-                (*slot, doubtful[count % BATCH]) = (pair, kept as u32);
-                count +=
-                    usize::from(is_valid & (age == 0) & ((meet != touched) | meet & !is_exact));
-                kept += usize::from(is_valid & (age < REST));
-            }
-            self.cached = kept;
-            for &at in doubtful.iter().take(count) {
-                let Some(&[a, b]) = self.cache.get(at as usize) else { continue };
-                let pair = self.test([a, b & !TOUCHES], b & TOUCHES != 0);
-                if let Some(slot) = self.cache.get_mut(at as usize) {
-                    *slot = pair;
-                }
+    fn test_cached(&mut self) {
+        for batch in (0..self.cached.div_ceil(BATCH)).rev() {
+            let pairs = self
+                .cache
+                .get(batch * BATCH..self.cached.min((batch + 1) * BATCH))
+                .unwrap_or_default();
+            let mut doubtful = core::array::from_fn(|at| at as u8);
+            // Each batch in its turn is also searched for pairs that have come to rest.
+            let is_turn = (batch as u32 ^ self.frame).is_multiple_of(TURNS);
+            let count =
+                if is_turn { pairs.len() } else { screen(self.entries, pairs, &mut doubtful) };
+            for &at in doubtful.iter().take(count).rev() {
+                self.review(batch * BATCH + usize::from(at));
             }
         }
+    }
+
+    #[inline(always)]
+    fn review(&mut self, at: usize) -> Option<()> {
+        let [a, marked] = *self.cache.get(at)?;
+        let b = marked & !TOUCHES;
+        let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
+        let age =
+            self.frame.wrapping_sub(first.changed).min(self.frame.wrapping_sub(second.changed));
+        let flags = first.flags | second.flags;
+        if flags & Entry::DISPLACED != 0 || age >= REST {
+            self.cached -= 1;
+            *self.cache.get_mut(at)? = *self.cache.get(self.cached)?;
+        } else if age == 0 {
+            *self.cache.get_mut(at)? = self.test([a, b], b != marked);
+        }
+        Some(())
     }
 
     /// Tests a pair, notes its event if it has one, and returns it as the cache has it.
@@ -148,17 +184,27 @@ impl Update<'_, '_, '_> {
     fn test(&mut self, pair @ [a, b]: Pair, touched: bool) -> Pair {
         let touches = self.touches(a as usize, b as usize) == Some(true);
         if touches != touched {
+            self.fetch_partners(a);
+            self.fetch_partners(b);
             if touches { &mut self.began } else { &mut self.ended }.push(pair);
         }
         [a, if touches { b | TOUCHES } else { b }]
     }
 
+    /// An event will change them.
+    #[inline(always)]
+    fn fetch_partners(&self, index: u32) {
+        let root = self.entries.get(index as usize).map_or(0, |entry| entry.partners);
+        prefetch(self.nodes.as_ptr().wrapping_add(root as usize));
+    }
+
     #[inline]
     fn touches(&self, a: usize, b: usize) -> Option<bool> {
         let (first, second) = (self.entries.get(a)?, self.entries.get(b)?);
-        let is_exact = first.flags & second.flags & Entry::AABB != 0;
+        let is_exact = (first.flags | second.flags) & Entry::SHAPED == 0;
         let shapes = [&self.slots.get(a)?.shape, &self.slots.get(b)?.shape];
-        Some(first.meets(second) && (is_exact || narrow::colliders_touch(shapes, self.hull_tests)))
+        let meet = first.meets(second);
+        Some(if is_exact { meet } else { meet && narrow::colliders_touch(shapes, self.hull_tests) })
     }
 
     /// Finds and tests the candidates of the displaced.
@@ -183,7 +229,7 @@ impl Update<'_, '_, '_> {
                 wasted =
                     wasted.saturating_add(tree.each_meeting(&fat, slot.layers, &mut |other| {
                         if self.is_own(index, other) {
-                            self.offer([index.min(other), index.max(other)]);
+                            self.offer([index, other]);
                         }
                     }));
             }
@@ -200,22 +246,30 @@ impl Update<'_, '_, '_> {
 
     /// Ends those pairs of a displaced collider that [`offer`](Self::offer) will not ask about.
     fn end_parted(&mut self, index: u32) -> Option<()> {
-        let (own, layers) =
-            (self.entries.get(index as usize)?, self.slots.get(index as usize)?.layers);
+        let own = self.entries.get(index as usize)?;
         for partner in keys_from(self.nodes, own.partners, 0) {
             let other = self.entries.get(partner as usize)?;
-            let goes_on = may_go_on(own, other)
-                && !(own.fat.is_empty() || other.fat.is_empty())
-                && own.flags & other.flags & Entry::LEVEL == 0
-                && layers.interacts_with(self.slots.get(partner as usize)?.layers);
+            let mut goes_on =
+                may_go_on(own, other) & (own.min.x <= own.max.x) & (other.min.x <= other.max.x);
+            if (own.flags | other.flags) & Entry::REFILTERED != 0 {
+                let [mine, theirs] =
+                    [self.slots.get(index as usize)?, self.slots.get(partner as usize)?];
+                goes_on &= mine.layers.interacts_with(theirs.layers)
+                    && own.flags & other.flags & Entry::LEVEL == 0;
+            }
             if !goes_on && self.is_own(index, partner) {
-                self.ended.push([index.min(partner), index.max(partner)]);
+                self.fetch_partners(partner);
+                let mark = |index, entry: &Entry| {
+                    if entry.has(Entry::REPLACED) { index | DEPARTED } else { index }
+                };
+                let (a, b) = (mark(index, own), mark(partner, other));
+                self.ended.push(if index < partner { [a, b] } else { [b, a] });
             }
         }
         Some(())
     }
 
-    /// Takes a candidate that the tree has found.
+    /// Takes a candidate that the tree has found. The partners of the first are at hand.
     #[inline]
     fn offer(&mut self, [a, b]: Pair) -> Option<()> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
@@ -226,8 +280,8 @@ impl Update<'_, '_, '_> {
         }
         let is_wanted = first.is_awake(self.frame) | second.is_awake(self.frame);
         let touched =
-            may_go_on(first, second) && first_from(self.nodes, second.partners, a) == Some(a);
-        let pair = self.test([a, b], touched);
+            may_go_on(first, second) && first_from(self.nodes, first.partners, b) == Some(b);
+        let pair = self.test([a.min(b), a.max(b)], touched);
         if is_wanted {
             match self.cache.get_mut(self.cached) {
                 Some(slot) => *slot = pair,

@@ -9,7 +9,7 @@ use core::ops::ControlFlow;
 use super::edit::{State, stale};
 use super::entry::Entry;
 use super::hulls::HullTests;
-use super::memory::entries_and_tree;
+use super::memory::{Regions, entries_and_tree};
 use super::sort::sort_by_key;
 use super::{AnyShape, Handle, Part, Slot, narrow};
 use crate::bsp::{ColliderOrHull, Face, MoverOrHull, PlacedBsp};
@@ -34,10 +34,7 @@ pub(super) struct Contents<'w, 'a> {
 
 impl<'w, 'a> Contents<'w, 'a> {
     #[inline]
-    pub(super) fn new(
-        state: &'w State,
-        (slots, colliders, pairs): (&'w [Slot<'a>], &'w [Chunk], &'w [Chunk]),
-    ) -> Self {
+    pub(super) fn new(state: &'w State, (slots, colliders, pairs): Regions<'w, 'a>) -> Self {
         let (entries, tree) = entries_and_tree(state.capacity, colliders);
         Self { state, slots, entries, tree, pairs }
     }

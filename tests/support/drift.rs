@@ -48,9 +48,10 @@ impl Drift {
             self.movers.iter_mut().for_each(|(_, velocity)| *velocity = -*velocity);
         }
         for &(number, velocity) in &self.movers {
-            let aabb = &mut self.boxes[number];
-            *aabb = Aabb::new(aabb.min + velocity, aabb.max + velocity);
-            tracker.set(number, *aabb);
+            let Aabb { min, max } = self.boxes[number];
+            let moved = Aabb::new(min + velocity, max + velocity);
+            self.boxes[number] = moved;
+            tracker.set(number, moved);
         }
         for _ in 0..self.churn {
             let (number, Aabb { min, max }) = (self.rng.below(self.boxes.len()), self.bounds);
