@@ -26,6 +26,8 @@ pub(super) const FILLED: usize = 6;
 const NOWHERE: u32 = u32::MAX;
 /// The most leaves that are asked for a free lane.
 const MAX_TRIES: usize = 24;
+/// One that costs this part of a typical leaf's girth ends the search.
+const GOOD_ENOUGH: f32 = 0.2;
 /// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
 const MAX_GROWTH: f32 = 2.0;
 /// A bound may stretch its leaf a little at a time, to this many times a typical one.
@@ -306,7 +308,12 @@ impl<'a> Changing<'a> {
                 }
             }
             tries += 1;
-            if tries < MAX_TRIES { ControlFlow::Continue(least) } else { ControlFlow::Break(()) }
+            let is_good = least.is_some_and(|cost| cost <= ledger.leaf_girth * GOOD_ENOUGH);
+            if tries < MAX_TRIES && !is_good {
+                ControlFlow::Continue(least)
+            } else {
+                ControlFlow::Break(())
+            }
         };
         let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<1, Aabb>(&view),
@@ -349,7 +356,7 @@ impl<'a> Changing<'a> {
                 ControlFlow::Continue(())
             }),
         ));
-        tested.get().saturating_sub(4 * view.plan.levels + 2 * found)
+        tested.get().saturating_sub(3 * view.plan.levels + found)
     }
 
     /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.

@@ -1,6 +1,6 @@
 //! Changes to a world, whatever its memory. The tree follows each at once, and the pairs at the next update.
 
-use super::entry::{Entry, fattened, snug};
+use super::entry::{Entry, Stamp, fattened, snug};
 use super::hulls::HullTests;
 use super::memory::{
     Departed, Lists, PairLists, RegionsMut, entries_mut, entry_mut, tree_and_lists,
@@ -25,6 +25,8 @@ pub(super) struct State {
     pub generation: u32,
     /// The number of updates so far.
     pub frame: u64,
+    /// Its stamp, once the memory has been prepared.
+    pub now: Stamp,
     pub is_changed: bool,
     pub tree: Ledger,
     pub pool: Pool,
@@ -48,6 +50,7 @@ impl State {
         extent: 0,
         generation: 0,
         frame: 0,
+        now: bytemuck::zeroed(),
         is_changed: false,
         tree: Ledger::EMPTY,
         pool: Pool::UNUSED,
@@ -155,6 +158,7 @@ impl<'a> Editor<'_, 'a> {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
         pairs.iter_mut().take(1).for_each(|node_zero| *node_zero = Chunk::ZERO);
+        state.now = Stamp::of(state.frame);
         let (_, tree) = entries_mut(slots.len(), colliders);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
     }
@@ -215,7 +219,7 @@ impl<'a> Editor<'_, 'a> {
     fn displace(&mut self, index: u32) {
         let Some(entry) = self.entries.get_mut(index as usize) else { return };
         let (is_listed, frame, end) =
-            (entry.has(Entry::DISPLACED), self.state.frame as u32, self.state.displaced);
+            (entry.has(Entry::DISPLACED), self.state.now, self.state.displaced);
         (entry.flags, entry.changed, self.state.is_changed) =
             (entry.flags | Entry::DISPLACED, frame, true);
         if !is_listed && let Some(slot) = self.lists().displaced.get_mut(end) {
@@ -244,6 +248,7 @@ impl<'a> Editor<'_, 'a> {
             pool: Pool::UNUSED,
             displaced: 0,
             cached: 0,
+            now: Stamp::of(from.state.frame),
             ..from.state.clone()
         };
         let (nodes, began, ended) = PairLists::view(from.pairs);

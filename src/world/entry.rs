@@ -1,11 +1,13 @@
 //! What a frame's loops read of each collider, and the room that a mover gets in the tree.
 
+use core::ops::BitAnd;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::bsp::slack_of;
 use crate::lanes::{Lanes, Mask, Narrow};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, Layout};
+use crate::shape::Aabb;
 
 /// A collider is at rest after this many updates without a change.
 pub(super) const REST: u32 = 16;
@@ -17,17 +19,36 @@ const ASIDE: f32 = 3.0;
 /// A mover gets a new fat box at least this often, in case it has shrunk.
 const RENEWAL: u32 = 1024;
 
-pub(super) const ALL_AXES: u32 = 0b111;
+/// The low bits of a frame's number, as the bits of a float of at least two.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Stamp(u32);
 
-/// The test of a pair reads only the first half.
+impl Stamp {
+    /// The frames after which they come round.
+    pub(super) const PERIOD: u32 = 1 << 29;
+
+    #[inline(always)]
+    pub(super) fn of(frame: u64) -> Self {
+        Self((frame as u32 % Self::PERIOD) | 2_f32.to_bits())
+    }
+
+    #[inline(always)]
+    pub(super) fn since(self, earlier: Self) -> u32 {
+        self.0.wrapping_sub(earlier.0) % Self::PERIOD
+    }
+}
+
+/// The test of a pair reads only the first half, as two rows of four floats. In the last column, `flags` is below
+/// any stamp unless it is displaced. So one comparison of rows tells both that and whether the bounds meet.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Entry {
     pub min: Vec3,
-    /// The last frame in which it changed.
-    pub changed: u32,
-    pub max: Vec3,
     pub flags: u32,
+    pub max: Vec3,
+    /// The last frame in which it changed.
+    pub changed: Stamp,
     /// Its bound in the tree, which has room to move in.
     pub fat: Aabb,
     /// Zero if no collider has this index.
@@ -40,14 +61,14 @@ impl Entry {
     /// Its shape is not its bounds, so it may miss what those meet.
     pub(super) const SHAPED: u32 = 1;
     /// The next update searches the tree for it.
-    pub(super) const DISPLACED: u32 = 2;
-    pub(super) const LEVEL: u32 = 4;
+    pub(super) const DISPLACED: u32 = f32::INFINITY.to_bits();
+    pub(super) const LEVEL: u32 = 2;
     /// All its candidates are cached, unless it has come to rest.
-    pub(super) const CACHED: u32 = 8;
+    pub(super) const CACHED: u32 = 4;
     /// Another collider, or none, had this index at the last update.
-    pub(super) const REPLACED: u32 = 16;
+    pub(super) const REPLACED: u32 = 8;
     /// Its layers or its kind may differ from those at the last update.
-    pub(super) const REFILTERED: u32 = 32;
+    pub(super) const REFILTERED: u32 = 16;
     /// Those that hold until the next update.
     pub(super) const PENDING: u32 = Self::DISPLACED | Self::REPLACED | Self::REFILTERED;
 
@@ -63,41 +84,53 @@ impl Entry {
 
     /// Whether the cache has all its candidates in this frame.
     #[inline(always)]
-    pub(super) fn is_awake(&self, frame: u32) -> bool {
-        self.has(Self::CACHED) & (frame.wrapping_sub(self.changed) < REST)
+    pub(super) fn is_awake(&self, now: Stamp) -> bool {
+        self.has(Self::CACHED) & (now.since(self.changed) < REST)
     }
 
     /// Takes new bounds if it is awake and they stay in its fat box, so that its candidates stay the same.
     #[inline(always)]
-    pub(super) fn move_within(&mut self, bounds: &Aabb, frame: u32, index: u32) -> bool {
-        let (own, fat) = (bounds.wide::<f32>(), self.fat.wide::<f32>());
-        let is_held = fat.min.le(own.min) && own.min.le(own.max) && own.max.le(fat.max);
-        let stays = self.is_awake(frame) && is_held && !(frame ^ index).is_multiple_of(RENEWAL);
+    pub(super) fn move_within(&mut self, bounds: &Aabb, now: Stamp, index: u32) -> bool {
+        let Aabb { min, max } = *bounds;
+        let (low, high) = ([min.x, min.y, min.z, max.x], [max.x, max.y, max.z, max.z]);
+        let fat: &[f32] = &bytemuck::must_cast_ref::<Self, [f32; 16]>(self)[8..];
+        let held = compare([(fat, &low), (&low, &high), (&high, &fat[3..])]);
+        let stays =
+            held & AXES == AXES && self.is_awake(now) && !(now.0 ^ index).is_multiple_of(RENEWAL);
         if stays {
-            (self.min, self.max, self.changed) = (bounds.min, bounds.max, frame);
+            (self.min, self.max, self.changed) = (min, max, now);
         }
         stays
     }
 
-    /// A bit for each axis on which their bounds meet. Neither is empty.
+    /// A bit for each axis on which their bounds meet, and then one if neither is displaced. Neither is empty.
     #[inline(always)]
-    pub(super) fn shared_axes(&self, other: &Self) -> u32 {
+    pub(super) fn compare(&self, other: &Self) -> u32 {
         let [own, other]: [&[f32; 16]; 2] =
             [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
-        let mut axes = 0;
-        for axis in (0..3).step_by(Narrow::WIDTH) {
-            let reaches = |from: &[f32], to: &[f32]| {
-                Lanes::le(Narrow::load(from, axis), Narrow::load(to, 4 + axis))
-            };
-            axes |= (reaches(own, other) & reaches(other, own)).bits() << axis;
-        }
-        axes & ALL_AXES
+        compare([(own, &other[4..]), (other, &own[4..])])
     }
 
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {
-        self.shared_axes(other) == ALL_AXES
+        self.compare(other) & AXES == AXES
     }
+}
+
+pub(super) const AXES: u32 = 0b111;
+
+/// A bit for each of four columns in which the first row of each pair is no greater than the second.
+#[inline(always)]
+fn compare<const N: usize>(pairs: [(&[f32], &[f32]); N]) -> u32 {
+    let mut bits = 0;
+    for first in (0..4).step_by(Narrow::WIDTH) {
+        let mut all = Narrow::everywhere();
+        for (low, high) in pairs {
+            all = all.bitand(Lanes::le(Narrow::load(low, first), Narrow::load(high, first)));
+        }
+        bits |= all.bits() << first;
+    }
+    bits
 }
 
 /// The least fat box. A search of the tree must reach a collider whatever the bounds above it, or results would

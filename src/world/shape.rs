@@ -78,14 +78,14 @@ macro_rules! kinds {
 
             impl<'a> Store<'a> for $shape {
                 fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
-                    let frame = world.state.frame as u32;
+                    let now = world.state.now;
                     let (entry, slot) = world.find(handle)?;
                     match &mut slot.shape {
                         AnyShape::$kind(old) if $is_same(self, old) => {}
                         AnyShape::$kind(old) => {
                             *old = *self;
                             let bounds = $bounds(self);
-                            if entry.move_within(&bounds, frame, handle.index) {
+                            if entry.move_within(&bounds, now, handle.index) {
                                 world.state.is_changed = true;
                             } else {
                                 world.refatten(handle.index, bounds);

@@ -11,26 +11,30 @@
 //! The cache is only that: when it is full, colliders go without, and are searched for whenever they move.
 
 use super::edit::Editor;
-use super::entry::{ALL_AXES, Entry, REST};
+use super::entry::{AXES, Entry, REST, Stamp};
 use super::hulls::HullTests;
 use super::memory::{DEPARTED, Pair, PairLists, tree_and_lists};
 use super::partners::{Node, Partners, first_from, keys_from};
 use super::sort::sort_by_key;
 use super::{Slot, narrow};
+use crate::batch::Bits;
 use crate::error::{Collector, Error};
-use crate::lanes::{Lanes, prefetch};
+use crate::lanes::{inlined, prefetch};
 use crate::tree::Changing;
 
-/// Marks the second index of a cached pair that touches.
-const TOUCHES: u32 = 1 << 31;
+/// A cached pair has its indices above these bits. The second has its state in them.
+const STATE_BITS: u32 = 6;
+const TOUCHES: u32 = 16;
+/// It touches, and only a test of its shapes can tell when that ends.
+const SHAPED: u32 = 32;
 /// The cached pairs that are screened at a time.
-const BATCH: usize = if f32::SHORT_CIRCUIT { 8 } else { 128 };
-
+const BATCH: usize = 64;
 /// The frames after which a batch has its next turn.
 const TURNS: u32 = 64;
 
 struct Update<'w, 'e, 'a> {
-    frame: u32,
+    now: Stamp,
+    turn: u32,
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
     hull_tests: Option<&'static HullTests>,
@@ -46,7 +50,7 @@ impl Editor<'_, '_> {
     #[inline(never)]
     pub(super) fn update(&mut self) -> Result<(), Error> {
         // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
-        if self.state.frame as u32 == 0 && self.state.frame != 0 {
+        if (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0 {
             self.forget_candidates();
         }
         let (backend, state) = (self.state.backend(), &mut *self.state);
@@ -56,7 +60,8 @@ impl Editor<'_, '_> {
         let displaced = lists.displaced.get(..state.displaced).unwrap_or_default();
         let (capacity, room) = (pairs.began.len(), pairs.cache.len());
         let mut update = Update {
-            frame: state.frame as u32,
+            now: state.now,
+            turn: state.frame as u32,
             entries: self.entries,
             slots: self.slots,
             hull_tests: state.hull_tests,
@@ -89,7 +94,8 @@ impl Editor<'_, '_> {
         }
         (state.began, state.ended, state.touching) = (began.len(), ended.len(), needed);
         (state.displaced, state.cached, state.candidates) = (0, cached.min(room), cached);
-        (state.frame, state.is_changed) = (state.frame + 1, false);
+        (state.frame, state.now, state.is_changed) =
+            (state.frame + 1, Stamp::of(state.frame + 1), false);
         Ok(())
     }
 }
@@ -112,34 +118,31 @@ fn sort_pairs(pairs: &mut [Pair]) {
     sort_by_key(pairs, |&[a, b]| u64::from(a & !DEPARTED) << 32 | u64::from(b & !DEPARTED));
 }
 
-/// Whether a cached pair needs a closer look: a bit for each case of its shared axes, whether it touched, and the
-/// two lowest flags of either.
+/// Whether a cached pair needs a closer look: a bit for each state, and each way that its entries can compare.
 const IS_DOUBTFUL: u64 = {
     let (mut table, mut case) = (0, 0);
-    while case < 64 {
-        let (meet, touched, flags) = (case & ALL_AXES == ALL_AXES, case & 8 != 0, case >> 4);
-        let is_doubtful =
-            meet != touched || meet && flags & Entry::SHAPED != 0 || flags & Entry::DISPLACED != 0;
+    while case < 1 << STATE_BITS {
+        let (meet, is_displaced) = (case & AXES == AXES, case & (AXES + 1) == 0);
+        let is_doubtful = meet != (case & TOUCHES != 0) || case & SHAPED != 0 || is_displaced;
         (table, case) = (table | (is_doubtful as u64) << case, case + 1);
     }
     table
 };
 
-/// Lists the doubtful `pairs`, and returns their number. Which they are cannot be predicted, so there is no branch.
+/// A bit for each of the `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
 #[inline(never)]
-fn screen(entries: &[Entry], pairs: &[Pair], doubtful: &mut [u8; BATCH]) -> usize {
-    let mut count = 0;
-    for (at, &[a, b]) in pairs.iter().enumerate() {
-        let (Some(first), Some(second)) =
-            (entries.get(a as usize), entries.get((b & !TOUCHES) as usize))
-        else {
-            break;
-        };
-        let case = first.shared_axes(second) | b >> 31 << 3 | (first.flags | second.flags) << 4;
-        doubtful[count % BATCH] = at as u8;
-        count += (IS_DOUBTFUL.wrapping_shr(case) & 1) as usize;
-    }
-    count
+fn screen(entries: &[Entry], pairs: &[Pair]) -> u64 {
+    let mut doubtful = 0;
+    let mut add = inlined!(|&[a, b]: &Pair| {
+        let (first, second) =
+            (entries.get((a >> STATE_BITS) as usize)?, entries.get((b >> STATE_BITS) as usize)?);
+        doubtful = doubtful << 1 | IS_DOUBTFUL.wrapping_shr(b | first.compare(second)) & 1;
+        Some(())
+    });
+    let (groups, rest) = pairs.as_chunks::<4>();
+    groups.iter().try_for_each(inlined!(|group: &[Pair; 4]| group.iter().try_for_each(&mut add)));
+    rest.iter().try_for_each(add);
+    doubtful
 }
 
 impl Update<'_, '_, '_> {
@@ -151,44 +154,45 @@ impl Update<'_, '_, '_> {
                 .cache
                 .get(batch * BATCH..self.cached.min((batch + 1) * BATCH))
                 .unwrap_or_default();
-            let mut doubtful = core::array::from_fn(|at| at as u8);
             // Each batch in its turn is also searched for pairs that have come to rest.
-            let is_turn = (batch as u32 ^ self.frame).is_multiple_of(TURNS);
-            let count =
-                if is_turn { pairs.len() } else { screen(self.entries, pairs, &mut doubtful) };
-            for &at in doubtful.iter().take(count).rev() {
-                self.review(batch * BATCH + usize::from(at));
-            }
+            let is_turn = (batch as u32 ^ self.turn).is_multiple_of(TURNS);
+            let doubtful =
+                if is_turn { Bits::below(pairs.len()) } else { Bits(screen(self.entries, pairs)) };
+            let end = batch * BATCH + pairs.len();
+            doubtful.for_each(|from_end| _ = self.review(end - 1 - from_end));
         }
     }
 
     #[inline(always)]
     fn review(&mut self, at: usize) -> Option<()> {
-        let [a, marked] = *self.cache.get(at)?;
-        let b = marked & !TOUCHES;
+        let [a, state] = *self.cache.get(at)?;
+        let pair @ [a, b] = [a >> STATE_BITS, state >> STATE_BITS];
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
-        let age =
-            self.frame.wrapping_sub(first.changed).min(self.frame.wrapping_sub(second.changed));
-        let flags = first.flags | second.flags;
-        if flags & Entry::DISPLACED != 0 || age >= REST {
+        let age = self.now.since(first.changed).min(self.now.since(second.changed));
+        if (first.flags | second.flags) & Entry::DISPLACED != 0 || age >= REST {
             self.cached -= 1;
             *self.cache.get_mut(at)? = *self.cache.get(self.cached)?;
         } else if age == 0 {
-            *self.cache.get_mut(at)? = self.test([a, b], b != marked);
+            *self.cache.get_mut(at)? = self.test(pair, state & TOUCHES != 0)?;
         }
         Some(())
     }
 
     /// Tests a pair, notes its event if it has one, and returns it as the cache has it.
-    #[inline]
-    fn test(&mut self, pair @ [a, b]: Pair, touched: bool) -> Pair {
-        let touches = self.touches(a as usize, b as usize) == Some(true);
+    #[inline(always)]
+    fn test(&mut self, pair @ [a, b]: Pair, touched: bool) -> Option<Pair> {
+        let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
+        let (mut touches, mut state) = (first.meets(second), TOUCHES);
+        if (first.flags | second.flags) & Entry::SHAPED != 0 && touches {
+            let shapes = [&self.slots.get(a as usize)?.shape, &self.slots.get(b as usize)?.shape];
+            (touches, state) = (narrow::colliders_touch(shapes, self.hull_tests), TOUCHES | SHAPED);
+        }
         if touches != touched {
             self.fetch_partners(a);
             self.fetch_partners(b);
             if touches { &mut self.began } else { &mut self.ended }.push(pair);
         }
-        [a, if touches { b | TOUCHES } else { b }]
+        Some([a << STATE_BITS, b << STATE_BITS | if touches { state } else { 0 }])
     }
 
     /// An event will change them.
@@ -196,15 +200,6 @@ impl Update<'_, '_, '_> {
     fn fetch_partners(&self, index: u32) {
         let root = self.entries.get(index as usize).map_or(0, |entry| entry.partners);
         prefetch(self.nodes.as_ptr().wrapping_add(root as usize));
-    }
-
-    #[inline]
-    fn touches(&self, a: usize, b: usize) -> Option<bool> {
-        let (first, second) = (self.entries.get(a)?, self.entries.get(b)?);
-        let is_exact = (first.flags | second.flags) & Entry::SHAPED == 0;
-        let shapes = [&self.slots.get(a)?.shape, &self.slots.get(b)?.shape];
-        let meet = first.meets(second);
-        Some(if is_exact { meet } else { meet && narrow::colliders_touch(shapes, self.hull_tests) })
     }
 
     /// Finds and tests the candidates of the displaced.
@@ -278,10 +273,10 @@ impl Update<'_, '_, '_> {
         {
             return None;
         }
-        let is_wanted = first.is_awake(self.frame) | second.is_awake(self.frame);
+        let is_wanted = first.is_awake(self.now) | second.is_awake(self.now);
         let touched =
             may_go_on(first, second) && first_from(self.nodes, first.partners, b) == Some(b);
-        let pair = self.test([a.min(b), a.max(b)], touched);
+        let pair = self.test([a.min(b), a.max(b)], touched)?;
         if is_wanted {
             match self.cache.get_mut(self.cached) {
                 Some(slot) => *slot = pair,
