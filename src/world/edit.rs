@@ -3,7 +3,7 @@
 use super::entry::{Entry, Stamp, fattened, snug};
 use super::hulls::HullTests;
 use super::memory::{
-    Departed, Lists, PairLists, RegionsMut, entries_mut, entry_mut, tree_and_lists,
+    Departed, Lists, PairLists, RegionsMut, all_as_entries, entries_mut, tree_and_lists,
 };
 use super::partners::{Partners, Pool, keys_from};
 use super::view::Contents;
@@ -70,45 +70,99 @@ impl State {
     }
 }
 
-#[cold]
+#[inline]
 pub(super) fn stale(Handle { index, generation }: Handle) -> Error {
     Error::StaleHandle { index, generation }
 }
 
+#[inline(always)]
+fn find<'w, 'a>(
+    entries: &'w mut [Entry],
+    slots: &'w mut [Slot<'a>],
+    handle: Handle,
+) -> Result<(&'w mut Entry, &'w mut Slot<'a>), Error> {
+    let found = entries.get_mut(handle.index as usize).zip(slots.get_mut(handle.index as usize));
+    found
+        .filter(|(entry, _)| entry.generation == handle.generation && handle.generation != 0)
+        .ok_or(stale(handle))
+}
+
+/// What a new shape means to a collider. Its bounds may be empty in any way.
+pub(super) enum Change {
+    None,
+    Move(Aabb),
+    Kind(Aabb),
+}
+
 /// A world to change. Most moves end here, before its chunks have been split into their parts.
-pub(crate) struct Unsplit<'w, 'a> {
+pub(crate) struct Editor<'w, 'a> {
     pub(super) state: &'w mut State,
     pub(super) regions: RegionsMut<'w, 'a>,
 }
 
-impl<'w, 'a> Unsplit<'w, 'a> {
+impl<'w, 'a> Editor<'w, 'a> {
+    /// The entries and slots, as far as any has been used.
     #[inline(always)]
+    fn used(&mut self) -> (&mut [Entry], &mut [Slot<'a>]) {
+        let (entries, slots) = (all_as_entries(self.regions.1), &mut *self.regions.0);
+        let len = self.state.extent.min(entries.len()).min(slots.len());
+        (&mut entries[..len], &mut slots[..len])
+    }
+
+    #[inline]
     pub(super) fn find(&mut self, handle: Handle) -> Result<(&mut Entry, &mut Slot<'a>), Error> {
-        let (index, (slots, colliders, _)) = (handle.index as usize, &mut self.regions);
-        match (entry_mut(colliders, index), slots.get_mut(index)) {
-            (Some(entry), Some(slot))
-                if entry.generation == handle.generation
-                    && handle.generation != 0
-                    && index < self.state.extent =>
-            {
-                Ok((entry, slot))
-            }
-            _ => Err(stale(handle)),
+        let (entries, slots) = self.used();
+        find(entries, slots, handle)
+    }
+
+    /// Has `store` put each shape in its collider's slot. Shapes of this kind have these `flags`.
+    #[inline(always)]
+    pub(super) fn set_each<S>(
+        &mut self,
+        colliders: &[Handle],
+        shapes: &[S],
+        flags: u32,
+        store: impl Fn(&mut AnyShape<'a>, &S) -> Change,
+    ) -> Result<(), Error> {
+        let (mut rest, now) = (colliders.iter().zip(shapes), self.state.now);
+        loop {
+            let ((entries, slots), mut has_moved) = (self.used(), false);
+            // Few moves leave their fat box, so this inner loop calls nothing.
+            let displaced = loop {
+                let Some((&handle, shape)) = rest.next() else { break Ok(None) };
+                let Ok((entry, slot)) = find(entries, slots, handle) else {
+                    break Err(stale(handle));
+                };
+                match store(&mut slot.shape, shape) {
+                    Change::None => {}
+                    Change::Move(bounds) if entry.move_within(&bounds, now, handle.index) => {
+                        has_moved = true
+                    }
+                    Change::Move(bounds) => break Ok(Some((handle.index, bounds))),
+                    Change::Kind(bounds) => {
+                        entry.flags = entry.flags & Entry::PENDING | Entry::REFILTERED | flags;
+                        break Ok(Some((handle.index, bounds)));
+                    }
+                }
+            };
+            self.state.is_changed |= has_moved;
+            let Some((index, bounds)) = displaced? else { return Ok(()) };
+            self.refatten(index, bounds);
         }
     }
 
     #[inline]
-    pub(super) fn split(&mut self) -> Editor<'_, 'a> {
+    pub(super) fn split(&mut self) -> Split<'_, 'a> {
         let (slots, colliders, pairs) = &mut self.regions;
         let (entries, rest) = entries_mut(self.state.capacity, colliders);
-        Editor { state: self.state, slots, entries, rest, pairs }
+        Split { state: self.state, slots, entries, rest, pairs }
     }
 
     /// Gives a collider new bounds, which may be empty, and a new fat box around them.
     #[cold]
     #[inline(never)]
-    pub(super) fn refatten(&mut self, index: u32, bounds: Aabb) {
-        let Some(entry) = entry_mut(self.regions.1, index as usize) else { return };
+    fn refatten(&mut self, index: u32, bounds: Aabb) {
+        let Some(entry) = all_as_entries(self.regions.1).get_mut(index as usize) else { return };
         let (bounds, seed) =
             (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
         let fat = fattened(&entry.bounds(), &bounds, seed);
@@ -143,7 +197,8 @@ impl<'w, 'a> Unsplit<'w, 'a> {
     }
 }
 
-pub(super) struct Editor<'w, 'a> {
+/// The same with its chunks split.
+pub(super) struct Split<'w, 'a> {
     pub state: &'w mut State,
     pub slots: &'w mut [Slot<'a>],
     pub entries: &'w mut [Entry],
@@ -152,7 +207,7 @@ pub(super) struct Editor<'w, 'a> {
     pub pairs: &'w mut [Chunk],
 }
 
-impl<'a> Editor<'_, 'a> {
+impl<'a> Split<'_, 'a> {
     /// Makes memory with any contents that of an empty world.
     pub(super) fn prepare(state: &mut State, (slots, colliders, pairs): RegionsMut) {
         slots.fill(Slot::EMPTY);

@@ -5,7 +5,7 @@ use core::ops::BitAnd;
 use bytemuck::{Pod, Zeroable};
 
 use crate::bsp::slack_of;
-use crate::lanes::{Lanes, Mask, Narrow};
+use crate::lanes::{Lanes, Mask, Narrow, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
@@ -103,18 +103,22 @@ impl Entry {
         stays
     }
 
-    /// A bit for each axis on which their bounds meet, and then one if neither is displaced. Neither is empty.
-    #[inline(always)]
-    pub(super) fn compare(&self, other: &Self) -> u32 {
-        let [own, other]: [&[f32; 16]; 2] =
-            [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
-        compare([(own, &other[4..]), (other, &own[4..])])
-    }
-
+    /// Whether their bounds meet. Neither is empty.
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {
-        self.compare(other) & AXES == AXES
+        let [[own, _], [other, _]]: [&[Rows; 2]; 2] =
+            [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
+        compare_rows(own, other) & AXES == AXES
     }
+}
+
+/// The first half of an entry.
+pub(super) type Rows = [[f32; 4]; 2];
+
+/// A bit for each axis on which two entries' bounds meet, and then one if neither is displaced.
+#[inline(always)]
+pub(super) fn compare_rows([low, high]: &Rows, [other_low, other_high]: &Rows) -> u32 {
+    compare([(low, other_high), (other_low, high)])
 }
 
 pub(super) const AXES: u32 = 0b111;
@@ -124,9 +128,11 @@ pub(super) const AXES: u32 = 0b111;
 fn compare<const N: usize>(pairs: [(&[f32], &[f32]); N]) -> u32 {
     let mut bits = 0;
     for first in (0..4).step_by(Narrow::WIDTH) {
-        let mut all = Narrow::everywhere();
-        for (low, high) in pairs {
-            all = all.bitand(Lanes::le(Narrow::load(low, first), Narrow::load(high, first)));
+        let test =
+            inlined!(|(low, high)| Lanes::le(Narrow::load(low, first), Narrow::load(high, first)));
+        let mut all = test(pairs[0]);
+        for pair in 1..N {
+            all = all.bitand(test(pairs[pair]));
         }
         bits |= all.bits() << first;
     }

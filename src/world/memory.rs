@@ -211,10 +211,10 @@ pub(super) fn entries_and_tree(capacity: usize, chunks: &[Chunk]) -> (&[Entry], 
     (bytemuck::try_cast_slice(entries).unwrap_or_default(), tree)
 }
 
-/// `index` may be one of the other chunks, if it is not below the capacity.
+/// Beyond the capacity these are no entries, but the other chunks.
 #[inline(always)]
-pub(super) fn entry_mut(chunks: &mut [Chunk], index: usize) -> Option<&mut Entry> {
-    Some(bytemuck::must_cast_mut(chunks.as_chunks_mut::<2>().0.get_mut(index)?))
+pub(super) fn all_as_entries(chunks: &mut [Chunk]) -> &mut [Entry] {
+    bytemuck::must_cast_slice_mut(chunks.as_chunks_mut::<2>().0)
 }
 
 /// The entries, and the rest.

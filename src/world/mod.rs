@@ -20,7 +20,7 @@ mod view;
 
 use core::fmt;
 
-use edit::{Editor, State, Unsplit};
+use edit::{Editor, Split, State};
 pub use handle::{Handle, Part};
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
@@ -28,6 +28,7 @@ pub use memory::HeapWorld;
 pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
 use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use pairs::WorldPairs;
+use shape::Store;
 pub use shape::{AnyShape, WorldShape};
 use view::Contents;
 pub use view::WorldView;
@@ -40,7 +41,7 @@ use crate::tree::Layers;
 ///
 /// Change it at any time. A [`view`](Self::view) always sees it as it is, and [`update`](Self::update) brings its
 /// [`pairs`](Self::pairs) up to date, at a cost that follows what has changed. Results depend on its contents, and
-/// not on how it came by them. A call that fails changes nothing.
+/// not on how it came by them. A call that fails loses nothing.
 ///
 /// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
 ///
@@ -163,7 +164,21 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// The same shape again costs only the comparison, so you may set everything in every frame.
     #[inline]
     pub fn set(&mut self, collider: Handle, shape: impl WorldShape<'a>) -> Result<(), Error> {
-        shape.store_in(&mut self.edit(), collider)
+        Store::store(&mut self.edit(), &[collider], &[shape])
+    }
+
+    /// [`set`](Self::set)s many shapes of one type, in half the time.
+    ///
+    /// # Errors
+    /// If the lengths differ. A stale handle ends the call, and the colliders before it keep their new shapes.
+    #[inline]
+    pub fn set_all(
+        &mut self,
+        colliders: &[Handle],
+        shapes: &[impl WorldShape<'a>],
+    ) -> Result<(), Error> {
+        Error::check_len(colliders.len(), shapes.len())?;
+        Store::store(&mut self.edit(), colliders, shapes)
     }
 
     /// Gives a collider other layers.
@@ -346,7 +361,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
                 return Err(Error::TooManyPairs { needed: pairs, capacity: self.pair_capacity() });
             }
         }
-        Editor::prepare(&mut self.state, self.memory.regions_mut());
+        Split::prepare(&mut self.state, self.memory.regions_mut());
         self.edit().split().copy(&other.contents());
         Ok(())
     }
@@ -357,7 +372,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         if needed <= self.state.capacity {
             return Ok(());
         } else if needed <= self.capacity() {
-            Editor::prepare(&mut self.state, self.memory.regions_mut());
+            Split::prepare(&mut self.state, self.memory.regions_mut());
             return Ok(());
         }
         match M::ALLOCATE {
@@ -389,8 +404,8 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 
     #[inline]
-    fn edit(&mut self) -> Unsplit<'_, 'a> {
-        Unsplit { state: &mut self.state, regions: self.memory.regions_mut() }
+    fn edit(&mut self) -> Editor<'_, 'a> {
+        Editor { state: &mut self.state, regions: self.memory.regions_mut() }
     }
 }
 

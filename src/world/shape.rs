@@ -1,12 +1,13 @@
 //! The kinds of collider.
 
 use super::Handle;
-use super::edit::Unsplit;
+use super::edit::{Change, Editor};
 use super::entry::Entry;
 use super::hulls::HullTests;
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
+use crate::lanes::inlined;
 use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere};
 
 /// The shape of a collider, of whichever kind.
@@ -66,9 +67,13 @@ pub(crate) use with_volume;
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider")]
 pub trait WorldShape<'a>: Store<'a> {}
 
-pub(crate) trait Store<'a> {
-    /// Gives a collider this shape. None of these is generic, so all are compiled in this crate.
-    fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error>;
+pub(crate) trait Store<'a>: Sized {
+    /// Gives each collider its shape. None of these is generic, so all are compiled in this crate.
+    fn store(
+        world: &mut Editor<'_, 'a>,
+        colliders: &[Handle],
+        shapes: &[Self],
+    ) -> Result<(), Error>;
 }
 
 macro_rules! kinds {
@@ -77,28 +82,19 @@ macro_rules! kinds {
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {
-                fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
-                    let now = world.state.now;
-                    let (entry, slot) = world.find(handle)?;
-                    match &mut slot.shape {
-                        AnyShape::$kind(old) if $is_same(self, old) => {}
+                fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
+                    $(world.state.hull_tests = Some($hull_tests);)?
+                    world.set_each(colliders, shapes, $flags, inlined!(|stored, shape| match stored {
+                        AnyShape::$kind(old) if $is_same(shape, old) => Change::None,
                         AnyShape::$kind(old) => {
-                            *old = *self;
-                            let bounds = $bounds(self);
-                            if entry.move_within(&bounds, now, handle.index) {
-                                world.state.is_changed = true;
-                            } else {
-                                world.refatten(handle.index, bounds);
-                            }
+                            *old = *shape;
+                            Change::Move($bounds(shape))
                         }
                         other => {
-                            *other = AnyShape::$kind(*self);
-                            entry.flags = entry.flags & Entry::PENDING | Entry::REFILTERED | $flags;
-                            $(world.state.hull_tests = Some($hull_tests);)?
-                            world.refatten(handle.index, self.aabb());
+                            *other = AnyShape::$kind(*shape);
+                            Change::Kind(shape.aabb())
                         }
-                    }
-                    Ok(())
+                    }))
                 }
             }
         )*
@@ -106,10 +102,10 @@ macro_rules! kinds {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
-            fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
-                match self {
-                    $(Self::$kind(shape) => shape.store_in(world, handle),)*
-                }
+            fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
+                colliders.iter().zip(shapes).try_for_each(|(&collider, shape)| match shape {
+                    $(Self::$kind(shape) => Store::store(world, &[collider], core::slice::from_ref(shape)),)*
+                })
             }
         }
     };
@@ -127,8 +123,15 @@ kinds! {
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}
 
 impl<'a> Store<'a> for &'a Bsp<'a> {
-    fn store_in(&self, world: &mut Unsplit<'_, 'a>, handle: Handle) -> Result<(), Error> {
-        PlacedBsp::from(*self).store_in(world, handle)
+    fn store(
+        world: &mut Editor<'_, 'a>,
+        colliders: &[Handle],
+        levels: &[Self],
+    ) -> Result<(), Error> {
+        let mut levels = colliders.iter().zip(levels);
+        levels.try_for_each(|(&collider, &level)| {
+            PlacedBsp::store(world, &[collider], &[level.into()])
+        })
     }
 }
 

@@ -10,8 +10,8 @@
 //!
 //! The cache is only that: when it is full, colliders go without, and are searched for whenever they move.
 
-use super::edit::Editor;
-use super::entry::{AXES, Entry, REST, Stamp};
+use super::edit::Split;
+use super::entry::{AXES, Entry, REST, Rows, Stamp, compare_rows};
 use super::hulls::HullTests;
 use super::memory::{DEPARTED, Pair, PairLists, tree_and_lists};
 use super::partners::{Node, Partners, first_from, keys_from};
@@ -23,7 +23,7 @@ use crate::lanes::{inlined, prefetch};
 use crate::tree::Changing;
 
 /// A cached pair has its indices above these bits. The second has its state in them.
-const STATE_BITS: u32 = 6;
+const STATE_BITS: u32 = size_of::<Entry>().ilog2();
 const TOUCHES: u32 = 16;
 /// It touches, and only a test of its shapes can tell when that ends.
 const SHAPED: u32 = 32;
@@ -46,7 +46,7 @@ struct Update<'w, 'e, 'a> {
     cached: usize,
 }
 
-impl Editor<'_, '_> {
+impl Split<'_, '_> {
     #[inline(never)]
     pub(super) fn update(&mut self) -> Result<(), Error> {
         // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
@@ -132,11 +132,16 @@ const IS_DOUBTFUL: u64 = {
 /// A bit for each of the `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
 #[inline(never)]
 fn screen(entries: &[Entry], pairs: &[Pair]) -> u64 {
-    let mut doubtful = 0;
+    // An entry takes as many bytes as there are states, so an index with those bits cleared is its offset.
+    let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
+    let Some(last) = bytes.len().checked_sub(size_of::<Rows>()) else { return 0 };
+    let rows = inlined!(|offset: u32| -> Option<Rows> {
+        let offset = Some(offset as usize).filter(|&offset| offset <= last)?;
+        Some(bytemuck::must_cast::<[u8; 32], Rows>(*bytes.get(offset..)?.first_chunk()?))
+    });
     let mut add = inlined!(|&[a, b]: &Pair| {
-        let (first, second) =
-            (entries.get((a >> STATE_BITS) as usize)?, entries.get((b >> STATE_BITS) as usize)?);
-        doubtful = doubtful << 1 | IS_DOUBTFUL.wrapping_shr(b | first.compare(second)) & 1;
+        let case = b | compare_rows(&rows(a)?, &rows(b >> STATE_BITS << STATE_BITS)?);
+        doubtful = doubtful << 1 | IS_DOUBTFUL.wrapping_shr(case) & 1;
         Some(())
     });
     let (groups, rest) = pairs.as_chunks::<4>();

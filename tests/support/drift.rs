@@ -10,7 +10,8 @@ const LAP: usize = 256;
 /// What keeps track of the boxes. Each has a number, which one that arrives takes from one that left.
 pub trait Tracker {
     fn insert(&mut self, number: usize, aabb: Aabb);
-    fn set(&mut self, number: usize, aabb: Aabb);
+    /// Moves the movers, which are every `odds`-th from the first.
+    fn set(&mut self, odds: usize, boxes: &[Aabb]);
     fn remove(&mut self, number: usize);
     /// Ends a frame, and returns a count of what it found.
     fn update(&mut self) -> usize;
@@ -18,9 +19,12 @@ pub trait Tracker {
 
 #[derive(Clone)]
 pub struct Drift {
-    pub boxes: Vec<Aabb>,
-    /// The number and the velocity of each mover.
-    movers: Vec<(usize, Vec3)>,
+    /// Where each box arrived.
+    pub arrivals: Vec<Aabb>,
+    movers: Vec<Aabb>,
+    /// Each has the velocity as both its corners.
+    velocities: Vec<Aabb>,
+    odds: usize,
     churn: usize,
     bounds: Aabb,
     frame: usize,
@@ -29,37 +33,45 @@ pub struct Drift {
 
 impl Drift {
     /// One box in `odds` moves, by up to 2 an axis in a frame. `churn` leave, and as many arrive elsewhere.
-    pub fn new(boxes: Vec<Aabb>, odds: usize, churn: usize) -> Self {
-        let mut rng = Rng(7);
-        let movers = (0..boxes.len()).step_by(odds).map(|at| (at, rng.vector(-2.0, 2.0))).collect();
-        let centers: Vec<Vec3> = boxes.iter().map(Aabb::center).collect();
+    pub fn new(arrivals: Vec<Aabb>, odds: usize, churn: usize) -> Self {
+        let (mut rng, movers) = (Rng(7), Vec::from_iter(arrivals.iter().step_by(odds).copied()));
+        let velocities = movers.iter().map(|_| rng.vector(-2.0, 2.0).aabb()).collect();
+        let centers: Vec<Vec3> = arrivals.iter().map(Aabb::center).collect();
         let bounds = Aabb::from_points(&centers).unwrap();
-        Self { boxes, movers, churn, bounds, frame: 0, rng }
+        Self { arrivals, movers, velocities, odds, churn, bounds, frame: 0, rng }
+    }
+
+    pub fn boxes(&self) -> Vec<Aabb> {
+        let mut boxes = self.arrivals.clone();
+        boxes.iter_mut().step_by(self.odds).zip(&self.movers).for_each(|(aabb, now)| *aabb = *now);
+        boxes
     }
 
     pub fn start(&self, tracker: &mut impl Tracker) -> usize {
-        self.boxes.iter().enumerate().for_each(|(number, &aabb)| tracker.insert(number, aabb));
+        self.arrivals.iter().enumerate().for_each(|(number, &aabb)| tracker.insert(number, aabb));
         tracker.update()
     }
 
     pub fn frame(&mut self, tracker: &mut impl Tracker) -> usize {
         self.frame += 1;
+        let velocities: &mut [f32] = bytemuck::cast_slice_mut(&mut self.velocities);
         if self.frame.is_multiple_of(LAP) {
-            self.movers.iter_mut().for_each(|(_, velocity)| *velocity = -*velocity);
+            velocities.iter_mut().for_each(|speed| *speed = -*speed);
         }
-        for &(number, velocity) in &self.movers {
-            let Aabb { min, max } = self.boxes[number];
-            let moved = Aabb::new(min + velocity, max + velocity);
-            self.boxes[number] = moved;
-            tracker.set(number, moved);
-        }
+        let places: &mut [f32] = bytemuck::cast_slice_mut(&mut self.movers);
+        places.iter_mut().zip(velocities).for_each(|(place, speed)| *place += *speed);
+        tracker.set(self.odds, &self.movers);
         for _ in 0..self.churn {
-            let (number, Aabb { min, max }) = (self.rng.below(self.boxes.len()), self.bounds);
+            let (number, Aabb { min, max }) = (self.rng.below(self.arrivals.len()), self.bounds);
             let center = [(min.x, max.x), (min.y, max.y), (min.z, max.z)]
                 .map(|(low, high)| self.rng.range(low, high));
-            self.boxes[number] = Aabb::from_center_size(center, self.boxes[number].size());
+            let aabb = Aabb::from_center_size(center, self.arrivals[number].size());
+            self.arrivals[number] = aabb;
+            if number.is_multiple_of(self.odds) {
+                self.movers[number / self.odds] = aabb;
+            }
             tracker.remove(number);
-            tracker.insert(number, self.boxes[number]);
+            tracker.insert(number, aabb);
         }
         tracker.update()
     }
@@ -68,23 +80,29 @@ impl Drift {
 /// A world that reads every pair which begins or ends.
 pub struct Ours {
     pub world: VecWorld<'static>,
-    pub handles: Vec<Handle>,
+    handles: Vec<Handle>,
+    movers: Vec<Handle>,
+    odds: usize,
 }
 
 impl Ours {
-    pub fn new(len: usize) -> Self {
-        let world = VecWorld::with_capacity(len, len * 3 / 2).unwrap();
-        Self { world, handles: vec![Handle::default(); len] }
+    pub fn new(scene: &Drift) -> Self {
+        let (len, odds) = (scene.arrivals.len(), scene.odds);
+        let [handles, movers] = [len, scene.movers.len()].map(|len| vec![Handle::default(); len]);
+        Self { world: VecWorld::with_capacity(len, len * 3 / 2).unwrap(), handles, movers, odds }
     }
 }
 
 impl Tracker for Ours {
     fn insert(&mut self, number: usize, aabb: Aabb) {
         self.handles[number] = self.world.insert(aabb, Layers::ALL, number as u64).unwrap();
+        if number.is_multiple_of(self.odds) {
+            self.movers[number / self.odds] = self.handles[number];
+        }
     }
 
-    fn set(&mut self, number: usize, aabb: Aabb) {
-        self.world.set(self.handles[number], aabb).unwrap();
+    fn set(&mut self, _: usize, boxes: &[Aabb]) {
+        self.world.set_all(&self.movers, boxes).unwrap();
     }
 
     fn remove(&mut self, number: usize) {

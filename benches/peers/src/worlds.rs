@@ -37,6 +37,7 @@ impl Fattened {
     }
 
     /// The new fat box, if the old one no longer holds `aabb`.
+    #[inline]
     pub fn set(&mut self, number: usize, aabb: Aabb) -> Option<Aabb> {
         let (fat, own) = (parry_aabb(&self.boxes[number][0]), parry_aabb(&aabb));
         let is_held: bool = fat.mins.cmple(own.mins).all() & own.maxs.cmple(fat.maxs).all();
@@ -56,7 +57,9 @@ impl Fattened {
         let mut found: usize = 0;
         for &number in &self.moved {
             let [now, before] = &self.boxes[number as usize];
-            query(now, &mut |other| found += usize::from(!before.intersects(&self.boxes[other][1])));
+            query(now, &mut |other| {
+                found += usize::from(!before.intersects(&self.boxes[other][1]))
+            });
         }
         self.settle();
         found
@@ -88,12 +91,15 @@ impl Tracker for Parry {
         self.bvh.insert(parry_aabb(&self.fattened.insert(number, aabb)), number as u32);
     }
 
-    fn set(&mut self, number: usize, aabb: Aabb) {
-        let Some(fat) = self.fattened.set(number, aabb) else { return };
-        if self.is_in_bulk {
-            self.bvh.insert_or_update_partially(parry_aabb(&aabb), number as u32, margin(&aabb));
-        } else {
-            self.bvh.insert(parry_aabb(&fat), number as u32);
+    fn set(&mut self, odds: usize, boxes: &[Aabb]) {
+        for (number, aabb) in (0_u32..).step_by(odds).zip(boxes) {
+            match self.fattened.set(number as usize, *aabb) {
+                Some(_) if self.is_in_bulk => {
+                    _ = self.bvh.insert_or_update_partially(parry_aabb(aabb), number, margin(aabb))
+                }
+                Some(fat) => self.bvh.insert(parry_aabb(&fat), number),
+                None => {}
+            }
         }
     }
 
@@ -107,7 +113,9 @@ impl Tracker for Parry {
             bvh.rebuild(workspace, BvhBuildStrategy::Binned);
         }
         // Without any upkeep its tree decays. Each call improves a twentieth of it.
-        let is_due: bool = self.frame.is_multiple_of((fattened.boxes.len() / (1 + fattened.moved.len())).clamp(8, 256));
+        let is_due: bool = self
+            .frame
+            .is_multiple_of((fattened.boxes.len() / (1 + fattened.moved.len())).clamp(8, 256));
         self.frame += 1;
         if self.is_in_bulk || is_due {
             if is_due {
@@ -135,9 +143,9 @@ fn playing(name: &str, mut scene: Drift, mut tracker: impl Tracker + 'static) ->
 
 fn frames(odds: usize, churn: usize) -> Times {
     let scene = Drift::new(pruning(), odds, churn);
-    let len: usize = scene.boxes.len();
+    let len: usize = scene.arrivals.len();
     let entries = vec![
-        playing("widehit", scene.clone(), Ours::new(len)),
+        playing("widehit", scene.clone(), Ours::new(&scene)),
         playing("parry, in bulk", scene.clone(), Parry::new(len, true)),
         playing("parry, one by one", scene.clone(), Parry::new(len, false)),
         #[cfg(feature = "native-peers")]

@@ -32,10 +32,14 @@ impl Tracker for Box3d {
             unsafe { b3DynamicTree_CreateProxy(&mut self.tree, fat, 1, number as u64) };
     }
 
-    fn set(&mut self, number: usize, aabb: Aabb) {
-        if let Some(fat) = self.fattened.set(number, aabb) {
-            // SAFETY: the proxy is in the tree.
-            unsafe { b3DynamicTree_EnlargeProxy(&mut self.tree, self.proxies[number], bounds(&fat)) };
+    fn set(&mut self, odds: usize, boxes: &[Aabb]) {
+        for (number, &aabb) in (0..).step_by(odds).zip(boxes) {
+            if let Some(fat) = self.fattened.set(number, aabb) {
+                // SAFETY: the proxy is in the tree.
+                unsafe {
+                    b3DynamicTree_EnlargeProxy(&mut self.tree, self.proxies[number], bounds(&fat))
+                };
+            }
         }
     }
 
@@ -53,11 +57,20 @@ impl Tracker for Box3d {
         let found: usize = self.fattened.new_candidates(|fat, mut visit| {
             // SAFETY: the callback takes this context.
             unsafe {
-                b3DynamicTree_Query(&self.tree, bounds(fat), 1, false, Some(offer), (&raw mut visit).cast())
+                b3DynamicTree_Query(
+                    &self.tree,
+                    bounds(fat),
+                    1,
+                    false,
+                    Some(offer),
+                    (&raw mut visit).cast(),
+                )
             };
         });
         // SAFETY: the tree is never destroyed. After the first time, only its enlarged nodes are rebuilt.
-        unsafe { b3DynamicTree_Rebuild(&mut self.tree, !std::mem::replace(&mut self.is_built, true)) };
+        unsafe {
+            b3DynamicTree_Rebuild(&mut self.tree, !std::mem::replace(&mut self.is_built, true))
+        };
         found
     }
 }
