@@ -47,6 +47,7 @@ pub(crate) struct Ledger {
     pub(super) placed: usize,
     pub(super) leaf_girth: f32,
     pub(super) cycle: Cycle,
+    /// Until some bound has other layers than all, every lane has those, and none is read or written.
     is_layered: bool,
 }
 
@@ -77,7 +78,7 @@ impl Ledger {
         let plan = Self::plan_for(capacity);
         let sections = Sections::<Aabb>::new(&plan, memory);
         sections.blocks.iter_mut().for_each(Block::<Aabb>::clear);
-        sections.layers.fill([Layers::NONE; FAN]);
+        sections.layers.fill([Layers::ALL; FAN]);
         sections.slot_of_index.fill(NOWHERE);
         sections.girths.fill(0.0);
         Self { plan, ..Self::EMPTY }
@@ -149,7 +150,8 @@ impl<'a> Changing<'a> {
                     )
             };
             if !bound.is_empty()
-                && (self.is_many(0) || self.view().lane(1, leaf).is_some_and(is_within))
+                && (self.is_many(0)
+                    || self.read(self.ledger.plan.start(1) * FAN + leaf).is_some_and(is_within))
             {
                 self.write(slot, bound, layers);
                 return self.refit(leaf);
@@ -185,11 +187,25 @@ impl<'a> Changing<'a> {
 
     #[inline(always)]
     fn write(&mut self, lane: usize, bound: &Aabb, layers: Layers) {
-        let Sections { blocks, layers: all, .. } = &mut self.sections;
-        if let (Some(block), Some(all)) = (blocks.get_mut(lane / FAN), all.get_mut(lane / FAN)) {
+        if let Some(block) = self.sections.blocks.get_mut(lane / FAN) {
             block.set_bound(lane, bound);
+        }
+        if self.ledger.is_layered
+            && let Some(all) = self.sections.layers.get_mut(lane / FAN)
+        {
             all[lane % FAN] = layers;
         }
+    }
+
+    /// What a lane holds, counting lanes from the first leaf's.
+    #[inline(always)]
+    fn read(&self, lane: usize) -> Option<(Aabb, Layers)> {
+        let layers = if self.ledger.is_layered {
+            self.sections.layers.get(lane / FAN)?[lane % FAN]
+        } else {
+            Layers::ALL
+        };
+        Some((self.sections.blocks.get(lane / FAN)?.bound(lane), layers))
     }
 
     /// Takes a free lane of `leaf`. Like [`vacate`](Self::vacate), it leaves the blocks above as they are.
@@ -216,65 +232,62 @@ impl<'a> Changing<'a> {
         let (leaf, lane) = (slot / FAN, slot % FAN);
         let index =
             *self.sections.index_of_slot.get(slot).filter(|_| self.taken(leaf) >> lane & 1 == 1)?;
-        let held = (
-            index,
-            self.sections.blocks.get(leaf)?.bound(lane),
-            self.sections.layers.get(leaf)?[lane],
-        );
+        let (bound, layers) = self.read(slot)?;
         *self.sections.slot_of_index.get_mut(index as usize)? = NOWHERE;
         self.write(slot, &Aabb::EMPTY, Layers::NONE);
         self.toggle(slot);
         self.ledger.len -= 1;
-        Some(held)
+        Some((index, bound, layers))
     }
 
     /// Makes the blocks above a leaf hold one more bound.
     #[inline(always)]
-    fn stretch(&mut self, leaf: usize, bound: &Aabb, layers: Layers) -> Option<()> {
+    fn stretch(&mut self, leaf: usize, bound: &Aabb, layers: Layers) {
+        self.go_up(
+            leaf,
+            inlined!(|_, _, (around, all): (Aabb, Layers)| {
+                // An empty lane is NaN, and gives way.
+                let all = if around.min.x.is_nan() { layers } else { all | layers };
+                Some((Aabb::new(around.min.min(bound.min), around.max.max(bound.max)), all))
+            }),
+        );
+    }
+
+    /// Makes the blocks above a leaf no larger than they need be.
+    #[inline(never)]
+    pub(super) fn refit(&mut self, leaf: usize) {
+        self.go_up(
+            leaf,
+            inlined!(|tree: &Self, child: usize, _| {
+                let (block, mut all) = (tree.sections.blocks.get(child)?, Layers::ALL);
+                if tree.ledger.is_layered {
+                    let lanes = tree.sections.layers.get(child)?.iter().zip(block[0].0);
+                    all = lanes.fold(Layers::NONE, |all, (&own, low)| {
+                        all | if low.is_nan() { Layers::NONE } else { own }
+                    });
+                }
+                Some((block.merged(), all))
+            }),
+        );
+    }
+
+    /// Gives the lanes above a leaf what `merge` makes of the block below each and of its contents, until one stays the same.
+    #[inline(always)]
+    fn go_up(
+        &mut self,
+        leaf: usize,
+        merge: impl Fn(&Self, usize, (Aabb, Layers)) -> Option<(Aabb, Layers)>,
+    ) -> Option<()> {
         let mut child = leaf;
         for level in 1..self.ledger.plan.levels {
             let lane = self.ledger.plan.start(level) * FAN + child;
-            let before: (Aabb, Layers) = (
-                self.sections.blocks.get(lane / FAN)?.bound(lane),
-                self.sections.layers.get(lane / FAN)?[lane % FAN],
-            );
-            // An empty lane is NaN, and gives way.
-            let after = (
-                Aabb::new(before.0.min.min(bound.min), before.0.max.max(bound.max)),
-                before.1 | layers,
-            );
-            if after == before {
-                break;
-            }
-            self.write(lane, &after.0, after.1);
+            let before = self.read(lane)?;
+            let (bound, layers) = merge(self, self.ledger.plan.start(level - 1) + child, before)
+                .filter(|&it| it != before)?;
+            self.write(lane, &bound, layers);
             child /= FAN;
         }
         Some(())
-    }
-
-    /// Merges a leaf upward, as far as anything changes.
-    #[inline(never)]
-    pub(super) fn refit(&mut self, leaf: usize) {
-        let mut child = leaf;
-        for level in 1..self.ledger.plan.levels {
-            let (plan, Sections { blocks, layers, .. }) = (&self.ledger.plan, &self.sections);
-            let (below, lane) = (plan.start(level - 1) + child, plan.start(level) * FAN + child);
-            let (Some(block), Some(own), Some(parent), Some(above)) = (
-                blocks.get(below),
-                layers.get(below),
-                blocks.get(lane / FAN),
-                layers.get(lane / FAN),
-            ) else {
-                return;
-            };
-            let (bound, own): (Aabb, _) =
-                (block.merged(), own.iter().fold(Layers::NONE, |all, &one| all | one));
-            if bound == parent.bound(lane) && own == above[lane % FAN] {
-                return;
-            }
-            self.write(lane, &bound, own);
-            child /= FAN;
-        }
     }
 
     /// A leaf of the home half with a free lane. A quarter of its lanes are free, at the least.

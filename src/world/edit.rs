@@ -3,9 +3,10 @@
 use super::entry::{Entry, Stamp, fattened, snug};
 use super::hulls::HullTests;
 use super::memory::{
-    Departed, Lists, PairLists, RegionsMut, all_as_entries, entries_mut, tree_and_lists,
+    Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
 };
-use super::partners::{Partners, Pool, keys_from};
+use super::partners::Partners;
+use super::treap::{Pool, Treaps};
 use super::view::Contents;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
@@ -154,8 +155,8 @@ impl<'w, 'a> Editor<'w, 'a> {
     #[inline]
     pub(super) fn split(&mut self) -> Split<'_, 'a> {
         let (slots, colliders, pairs) = &mut self.regions;
-        let (entries, rest) = entries_mut(self.state.capacity, colliders);
-        Split { state: self.state, slots, entries, rest, pairs }
+        let (entries, partners, rest) = split_mut(self.state.capacity, colliders);
+        Split { state: self.state, slots, entries, partners, rest, pairs }
     }
 
     /// Gives a collider new bounds, which may be empty, and a new fat box around them.
@@ -176,7 +177,8 @@ impl<'w, 'a> Editor<'w, 'a> {
         let (frame, (entry, slot)) = (self.state.frame, self.find(handle)?);
         // Pairs can only end with the collider that the last update saw.
         if !entry.has(Entry::REPLACED) {
-            slot.departed = Departed { frame, word: slot.word, generation: handle.generation };
+            (slot.departed, entry.departed) =
+                (Departed { frame, word: slot.word }, handle.generation);
         }
         (entry.generation, entry.fat, entry.flags) =
             (0, Aabb::EMPTY, entry.flags | Entry::REPLACED);
@@ -202,6 +204,7 @@ pub(super) struct Split<'w, 'a> {
     pub state: &'w mut State,
     pub slots: &'w mut [Slot<'a>],
     pub entries: &'w mut [Entry],
+    pub partners: &'w mut [Partners],
     /// The other chunks of the colliders.
     pub rest: &'w mut [Chunk],
     pub pairs: &'w mut [Chunk],
@@ -209,12 +212,11 @@ pub(super) struct Split<'w, 'a> {
 
 impl<'a> Split<'_, 'a> {
     /// Makes memory with any contents that of an empty world.
-    pub(super) fn prepare(state: &mut State, (slots, colliders, pairs): RegionsMut) {
+    pub(super) fn prepare(state: &mut State, (slots, colliders, _): RegionsMut) {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
-        pairs.iter_mut().take(1).for_each(|node_zero| *node_zero = Chunk::ZERO);
         state.now = Stamp::of(state.frame);
-        let (_, tree) = entries_mut(slots.len(), colliders);
+        let (.., tree) = split_mut(slots.len(), colliders);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
     }
 
@@ -241,7 +243,7 @@ impl<'a> Split<'_, 'a> {
             return Err(Error::HandleInUse { index: handle.index });
         }
         // A rollback may bring back the very collider that the last update saw, and its pairs then go on.
-        let is_back = slot.departed.frame == frame && slot.departed.generation == handle.generation;
+        let is_back = slot.departed.frame == frame && entry.departed == handle.generation;
         entry.flags = entry.flags & Entry::DISPLACED
             | if is_back { Entry::REFILTERED } else { Entry::REPLACED };
         (entry.generation, entry.min, entry.max) =
@@ -321,8 +323,11 @@ impl<'a> Split<'_, 'a> {
             .take(from.state.ended)
             .for_each(|(slot, pair)| *slot = *pair);
 
-        let (mut partners, backend) =
-            (Partners { nodes: lists.nodes, pool: &mut self.state.pool }, from.state.backend());
+        let (mut treaps, backend) =
+            (Treaps { nodes: lists.nodes, pool: &mut self.state.pool }, from.state.backend());
+        for (own, old) in self.partners.iter_mut().zip(from.partners) {
+            old.for_each(nodes, |other| own.insert(&mut treaps, other));
+        }
         let (tree, Lists { mut vacancies, .. }) = tree_and_lists(capacity, self.rest);
         let mut tree = Changing::new(&mut self.state.tree, tree, backend);
         let (sources, targets) =
@@ -331,9 +336,7 @@ impl<'a> Split<'_, 'a> {
             sources.zip(targets).take(from.state.extent).enumerate()
         {
             let flags = old.flags & !(Entry::DISPLACED | Entry::CACHED);
-            (*entry, *slot) = (Entry { flags, partners: 0, ..*old }, *shape);
-            keys_from(nodes, old.partners, 0)
-                .for_each(|other| partners.insert(&mut entry.partners, other));
+            (*entry, *slot) = (Entry { flags, ..*old }, *shape);
             if entry.generation != 0 {
                 vacancies.toggle(index);
                 tree.place(index as u32, &entry.fat, slot.layers);

@@ -53,8 +53,8 @@ pub(super) struct Entry {
     pub fat: Aabb,
     /// Zero if no collider has this index.
     pub generation: u32,
-    /// The root of its [partners](super::partners).
-    pub partners: u32,
+    /// The generation of the collider that [`REPLACED`](Self::REPLACED) last referred to.
+    pub departed: u32,
 }
 
 impl Entry {

@@ -7,11 +7,12 @@
 use alloc::{vec, vec::Vec};
 use core::fmt;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::AnyShape;
 use super::entry::Entry;
-use super::partners::Node;
+use super::partners::Partners;
+use super::treap::Node;
 use super::vacancies::Vacancies;
 use crate::lanes::{Chunk, Padded};
 use crate::tree::{Layers, Ledger};
@@ -21,8 +22,8 @@ pub(super) const MAX_LEN: usize = 1 << 24;
 pub(super) const MAX_PAIRS: usize = 1 << 26;
 
 /// The chunks for each collider, and the colliders' worth that any world needs besides.
-const PER_COLLIDER: usize = 8;
-const OVERHEAD: usize = 8;
+const PER_COLLIDER: usize = 9;
+const OVERHEAD: usize = 6;
 /// For each pair: two nodes, two events and three candidates. One more holds node zero.
 const PER_PAIR: usize = 2;
 
@@ -50,11 +51,11 @@ pub struct Slot<'a> {
 }
 
 /// A collider that was removed from a slot in some frame. Pairs that end with it still name it.
+/// Its generation is in the slot's entry.
 #[derive(Clone, Copy)]
 pub(super) struct Departed {
     pub frame: u64,
     pub word: u64,
-    pub generation: u32,
 }
 
 impl Slot<'_> {
@@ -63,7 +64,7 @@ impl Slot<'_> {
         layers: Layers::NONE,
         shape: AnyShape::Sphere(bytemuck::zeroed()),
         word: 0,
-        departed: Departed { frame: 0, word: 0, generation: 0 },
+        departed: Departed { frame: 0, word: 0 },
     };
 }
 
@@ -198,31 +199,39 @@ fn take_mut<'a, T: Pod>(memory: &mut &'a mut [u32], len: usize) -> &'a mut [T] {
     bytemuck::try_cast_slice_mut(words).unwrap_or_default()
 }
 
-/// The chunks of the colliders: their entries, then their tree, then these.
+/// The chunks of the colliders: their entries, their partners, their tree, and then these.
 pub(super) struct Lists<'a> {
     pub vacancies: Vacancies<'a>,
     /// Room for the index of each.
     pub displaced: &'a mut [u32],
 }
 
+/// The entries, the partners, and the rest.
 #[inline]
-pub(super) fn entries_and_tree(capacity: usize, chunks: &[Chunk]) -> (&[Entry], &[Chunk]) {
-    let (entries, tree) = chunks.split_at_checked(chunks_of::<Entry>(capacity)).unwrap_or_default();
-    (bytemuck::try_cast_slice(entries).unwrap_or_default(), tree)
+pub(super) fn split(capacity: usize, chunks: &[Chunk]) -> (&[Entry], &[Partners], &[Chunk]) {
+    let (entries, rest) = chunks.split_at_checked(2 * capacity).unwrap_or_default();
+    let (partners, rest) = rest.split_at_checked(capacity).unwrap_or_default();
+    (
+        bytemuck::must_cast_slice(entries.as_chunks::<2>().0),
+        bytemuck::must_cast_slice(partners),
+        rest,
+    )
+}
+
+#[inline]
+pub(super) fn split_mut(
+    capacity: usize,
+    chunks: &mut [Chunk],
+) -> (&mut [Entry], &mut [Partners], &mut [Chunk]) {
+    let (entries, rest) = chunks.split_at_mut_checked(2 * capacity).unwrap_or_default();
+    let (partners, rest) = rest.split_at_mut_checked(capacity).unwrap_or_default();
+    (all_as_entries(entries), bytemuck::must_cast_slice_mut(partners), rest)
 }
 
 /// Beyond the capacity these are no entries, but the other chunks.
 #[inline(always)]
 pub(super) fn all_as_entries(chunks: &mut [Chunk]) -> &mut [Entry] {
     bytemuck::must_cast_slice_mut(chunks.as_chunks_mut::<2>().0)
-}
-
-/// The entries, and the rest.
-#[inline]
-pub(super) fn entries_mut(capacity: usize, chunks: &mut [Chunk]) -> (&mut [Entry], &mut [Chunk]) {
-    let (entries, rest) =
-        chunks.split_at_mut_checked(chunks_of::<Entry>(capacity)).unwrap_or_default();
-    (bytemuck::try_cast_slice_mut(entries).unwrap_or_default(), rest)
 }
 
 /// The lists are at the end of the `rest`.
@@ -243,8 +252,9 @@ const _: () = {
     let mut capacity = 0;
     // The share that rounding adds is greatest in small worlds.
     while capacity <= MAX_LEN {
-        let needed =
-            chunks_of::<Entry>(capacity) + Ledger::chunks_for(capacity) + list_chunks(capacity);
+        let needed = chunks_of::<(Entry, Partners)>(capacity)
+            + Ledger::chunks_for(capacity)
+            + list_chunks(capacity);
         assert!(needed <= collider_chunks(capacity));
         capacity += 1 + capacity / 128;
     }
@@ -253,14 +263,40 @@ const _: () = {
 /// The indices of two colliders.
 pub(super) type Pair = [u32; 2];
 
-/// Marks an index in a pair that has ended, if the collider which had it has been removed.
-pub(super) const DEPARTED: u32 = 1 << 31;
+/// A pair that has begun or ended. It is stored so that, read as one word, it is its own key in a sort.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Event {
+    /// Each has an index, above a bit for whether the collider which had that has been removed.
+    second: u32,
+    first: u32,
+}
+
+impl Event {
+    #[inline(always)]
+    pub(super) fn new([a, b]: Pair, are_removed: [bool; 2]) -> Self {
+        Self {
+            first: a << 1 | u32::from(are_removed[0]),
+            second: b << 1 | u32::from(are_removed[1]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn sides(self) -> [(u32, bool); 2] {
+        [(self.first >> 1, self.first & 1 == 1), (self.second >> 1, self.second & 1 == 1)]
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self) -> u64 {
+        u64::from(self.first) << 32 | u64::from(self.second)
+    }
+}
 
 /// The chunks of the pairs. The nodes come first, so that they stay where they are when there is more room.
 pub(super) struct PairLists<'a> {
     pub nodes: &'a mut [Node],
-    pub began: &'a mut [Pair],
-    pub ended: &'a mut [Pair],
+    pub began: &'a mut [Event],
+    pub ended: &'a mut [Event],
     pub cache: &'a mut [Pair],
 }
 
@@ -275,7 +311,7 @@ impl<'a> PairLists<'a> {
 
     /// The first three, to read.
     #[inline]
-    pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [Node], &'a [Pair], &'a [Pair]) {
+    pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [Node], &'a [Event], &'a [Event]) {
         let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice(chunks));
         (take(words, 2 * len + 1), take(words, len), take(words, len))
     }

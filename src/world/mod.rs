@@ -14,6 +14,7 @@ mod pairs;
 mod partners;
 mod shape;
 mod sort;
+mod treap;
 mod update;
 mod vacancies;
 mod view;
@@ -80,7 +81,7 @@ impl<'m, 'a> World<LentWorld<'m, 'a>> {
     /// The most pairs that can touch in a world: 2^26.
     pub const MAX_PAIRS: usize = MAX_PAIRS;
 
-    /// The chunks that a world needs besides its slots: 256 bytes a collider and 64 a pair, plus 2.1 KB.
+    /// The chunks that a world needs besides its slots: 288 bytes a collider and 64 a pair, plus 1.8 KB.
     ///
     /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`] it gives zero.
     pub const fn chunks_for(colliders: usize, pairs: usize) -> usize {

@@ -2,8 +2,7 @@
 
 use core::fmt;
 
-use super::memory::{DEPARTED, Departed, Pair, PairLists};
-use super::partners::keys_from;
+use super::memory::{Event, Pair, PairLists};
 use super::view::Contents;
 use super::{Handle, WorldManifolds};
 use crate::Error;
@@ -35,25 +34,18 @@ impl<'w> WorldPairs<'w> {
     /// The pairs that touch, and did not at the update before.
     pub fn began(self) -> impl ExactSizeIterator<Item = (Handle, Handle)> + Clone + use<'w> {
         let (_, began, _) = PairLists::view(self.0.pairs);
-        began.iter().take(self.0.state.began).map(move |&pair| self.named(pair))
+        began.iter().take(self.0.state.began).map(move |&event| self.named(event))
     }
 
     /// The pairs that touched at the update before, and no longer do. If a collider was removed, its handle is stale.
     pub fn ended(self) -> impl ExactSizeIterator<Item = (Handle, Handle)> + Clone + use<'w> {
-        let name = move |marked: u32| {
-            let index = marked & !DEPARTED;
-            match Some(index).filter(|_| marked != index).and_then(|index| self.departed(index)) {
-                Some(Departed { generation, .. }) => Handle { index, generation },
-                None => self.0.handle(index),
-            }
-        };
         let (_, _, ended) = PairLists::view(self.0.pairs);
-        ended.iter().take(self.0.state.ended).map(move |&[a, b]| (name(a), name(b)))
+        ended.iter().take(self.0.state.ended).map(move |&event| self.named(event))
     }
 
     /// All pairs that touch, those at rest included. It looks at every collider.
     pub fn touching(self) -> impl Iterator<Item = (Handle, Handle)> + Clone + use<'w> {
-        self.indices().map(move |pair| self.named(pair))
+        self.indices().map(move |[a, b]| (self.0.handle(a), self.0.handle(b)))
     }
 
     /// The number of pairs that touch.
@@ -70,7 +62,8 @@ impl<'w> WorldPairs<'w> {
         collider: Handle,
     ) -> Result<impl Iterator<Item = Handle> + Clone + use<'w>, Error> {
         self.0.slot(collider)?;
-        Ok(self.partners_from(collider.index, 0).map(move |index| self.0.handle(index)))
+        let partners = self.0.partners.get(collider.index as usize).copied().unwrap_or_default();
+        Ok(partners.from(PairLists::view(self.0.pairs).0, 0).map(move |index| self.0.handle(index)))
     }
 
     /// The manifolds of the pairs that touch, with their points up to `margin` apart.
@@ -83,41 +76,39 @@ impl<'w> WorldPairs<'w> {
     /// # Errors
     /// If the handle is stale otherwise.
     pub fn word(self, collider: Handle) -> Result<u64, Error> {
-        let departed =
-            self.departed(collider.index).filter(|it| it.generation == collider.generation);
         self.0
             .slot(collider)
             .map(|slot| slot.word)
-            .or_else(|stale| departed.map(|it| it.word).ok_or(stale))
+            .or_else(|stale| self.last_word(collider).ok_or(stale))
     }
 
-    /// The collider that had this index at the update before, if that has been removed since.
-    fn departed(self, index: u32) -> Option<Departed> {
-        let departed = self
-            .0
-            .slots
-            .get(index as usize)
-            .filter(|_| (index as usize) < self.0.state.extent)?
-            .departed;
-        (departed.generation != 0 && departed.frame + 1 == self.0.state.frame).then_some(departed)
-    }
-
-    fn partners_from(self, index: u32, least: u32) -> impl Iterator<Item = u32> + Clone + use<'w> {
-        let root = self.0.entries.get(index as usize).map_or(0, |entry| entry.partners);
-        keys_from(PairLists::view(self.0.pairs).0, root, least)
+    /// That of a collider which was removed just before the last update.
+    fn last_word(self, Handle { index, generation }: Handle) -> Option<u64> {
+        let (entry, slot) =
+            (self.0.entries.get(index as usize)?, self.0.slots.get(index as usize)?);
+        let is_recent = generation != 0
+            && entry.departed == generation
+            && slot.departed.frame + 1 == self.0.state.frame;
+        is_recent.then_some(slot.departed.word)
     }
 
     pub(super) fn indices(self) -> impl Iterator<Item = Pair> + Clone + use<'w> {
-        let (nodes, entries) =
-            (PairLists::view(self.0.pairs).0, self.0.entries.iter().take(self.0.state.extent));
-        entries.enumerate().flat_map(move |(a, entry)| {
-            keys_from(nodes, entry.partners, a as u32).map(move |b| [a as u32, b])
+        let (nodes, all) =
+            (PairLists::view(self.0.pairs).0, self.0.partners.iter().take(self.0.state.extent));
+        all.enumerate().flat_map(move |(a, partners)| {
+            partners.from(nodes, a as u32).map(move |b| [a as u32, b])
         })
     }
 
     #[inline]
-    fn named(self, [a, b]: Pair) -> (Handle, Handle) {
-        (self.0.handle(a), self.0.handle(b))
+    fn named(&self, event: Event) -> (Handle, Handle) {
+        let name = |(index, is_removed): (u32, bool)| {
+            let generations =
+                self.0.entries.get(index as usize).map(|it| [it.generation, it.departed]);
+            Handle { index, generation: generations.unwrap_or_default()[usize::from(is_removed)] }
+        };
+        let [first, second] = event.sides();
+        (name(first), name(second))
     }
 }
 

@@ -1,144 +1,82 @@
-//! The colliders that each one touches, as an ordered set.
+//! The colliders that each one touches.
 //!
-//! Most have one or two, but a floor has thousands. So each set is a treap (Seidel and Aragon, 1996) whose priorities
-//! are hashes of its keys, and all share one pool of nodes. Insertion and removal go from the top down.
+//! Most have a few, and those lie side by side in no order, where a change needs no search and no branch. But a floor
+//! has thousands, so the rest go to a treap.
 
-use core::hint::select_unpredictable;
+use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::Lanes;
+use super::treap::{Node, Treaps, first_from};
+use crate::batch::Bits;
 
-/// A key, and the nodes with lower and with higher keys. Node zero stands for none.
-pub(super) type Node = [u32; 3];
-
-const KEY: usize = 0;
-const LOWER: usize = 1;
-const HIGHER: usize = 2;
-
-/// A field of a node that holds another. While a set is changed, its root hangs from node zero.
-type Link = (u32, usize);
-const ROOT: Link = (0, LOWER);
-
-/// The nodes that are not in a set.
-#[derive(Clone, Copy)]
-pub(super) struct Pool {
-    /// No node after this one has ever been used.
-    last: u32,
-    /// The first of a chain of those that were.
-    free: u32,
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Partners {
+    /// One more than each index, so that zero stands for none.
+    few: [u32; 7],
+    rest: u32,
 }
 
-impl Pool {
-    pub(super) const UNUSED: Self = Self { last: 0, free: 0 };
-}
-
-fn priority(key: u32) -> u32 {
-    let mixed = key.wrapping_mul(0x9e37_79b9);
-    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
-}
-
-#[inline]
-fn node(nodes: &[Node], at: u32) -> Option<&Node> {
-    nodes.get(at as usize).filter(|_| at != 0)
-}
-
-/// The side of `node` on which `key` lies.
-#[inline]
-fn side(node: &Node, key: u32) -> usize {
-    LOWER + usize::from(key > node[KEY])
-}
-
-/// The least key of a set that is not below `least`.
-#[inline]
-pub(super) fn first_from(nodes: &[Node], mut at: u32, least: u32) -> Option<u32> {
-    // Few sets are deeper than this, so the loop's end is predictable. Node zero leads to itself.
-    const STEPS: usize = if f32::SHORT_CIRCUIT { 1 } else { 3 };
-    let mut found = u32::MAX;
-    while at != 0 {
-        for _ in 0..STEPS {
-            let node = nodes.get(at as usize)?;
-            found = select_unpredictable((at != 0) & (node[KEY] >= least), node[KEY], found);
-            at = select_unpredictable(least > node[KEY], node[HIGHER], node[LOWER]);
-        }
+impl Partners {
+    /// A bit for each place that has this value.
+    #[inline(always)]
+    fn places_of(&self, value: u32) -> u64 {
+        let all: &[u32; 8] = bytemuck::must_cast_ref(self);
+        (0..8).fold(0_u8, |places, at| places | u8::from(all[at] == value) << at) as u64 & 0x7f
     }
-    (found != u32::MAX).then_some(found)
-}
 
-/// The keys from `least` on, in order.
-#[inline]
-pub(super) fn keys_from(
-    nodes: &[Node],
-    root: u32,
-    mut least: u32,
-) -> impl Iterator<Item = u32> + Clone {
-    core::iter::from_fn(move || first_from(nodes, root, least).inspect(|key| least = key + 1))
-}
+    #[inline(always)]
+    pub(super) fn contains(&self, nodes: &[Node], index: u32) -> bool {
+        (self.places_of(index + 1) != 0) | (first_from(nodes, self.rest, index) == Some(index))
+    }
 
-pub(super) struct Partners<'a> {
-    pub nodes: &'a mut [Node],
-    pub pool: &'a mut Pool,
-}
-
-impl Partners<'_> {
-    fn set(&mut self, (at, field): Link, value: u32) {
-        if let Some(slot) = self.nodes.get_mut(at as usize).and_then(|node| node.get_mut(field)) {
-            *slot = value;
+    /// Adds an index that it lacks.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, treaps: &mut Treaps, index: u32) {
+        let at = self.places_of(0).trailing_zeros() as usize;
+        match self.few.get_mut(at) {
+            Some(free) => *free = index + 1,
+            None => treaps.insert(&mut self.rest, index),
         }
     }
 
-    fn take_root(&mut self) -> u32 {
-        self.nodes.first_mut().map_or(0, |head| core::mem::take(&mut head[LOWER]))
+    /// Takes out an index that it has.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, treaps: &mut Treaps, index: u32) {
+        let at = self.places_of(index + 1).trailing_zeros() as usize;
+        match self.few.get_mut(at) {
+            Some(place) => *place = 0,
+            None => treaps.remove(&mut self.rest, index),
+        }
     }
 
-    /// Follows `key` down from `root`, while `go_on` says so of a node's key. Returns the last link and its node.
+    /// Visits all, in an order that depends on history.
+    #[inline(always)]
+    pub(super) fn for_each(&self, nodes: &[Node], mut visit: impl FnMut(u32)) {
+        let (mut places, mut least) = (Bits(!self.places_of(0) & 0x7f), 0);
+        while let Some(index) = match places.next().and_then(|at| self.few.get(at)) {
+            Some(stored) => Some(stored - 1),
+            None => first_from(nodes, self.rest, least).inspect(|index| least = index + 1),
+        } {
+            visit(index);
+        }
+    }
+
+    /// Those from `least` on, in order.
     #[inline]
-    fn descend(&mut self, root: u32, key: u32, go_on: impl Fn(u32) -> bool) -> (Link, u32) {
-        self.set(ROOT, root);
-        let (mut link, mut at) = (ROOT, root);
-        while let Some(node) = node(self.nodes, at).filter(|node| go_on(node[KEY])) {
-            (link, at) = ((at, side(node, key)), node[side(node, key)]);
-        }
-        (link, at)
-    }
-
-    /// Adds a key that the set lacks. There must be a node for it.
-    pub(super) fn insert(&mut self, root: &mut u32, key: u32) {
-        let mut new = self.pool.free;
-        match node(self.nodes, new) {
-            Some(free) => self.pool.free = free[LOWER],
-            None => (new, self.pool.last) = (self.pool.last + 1, self.pool.last + 1),
-        }
-        let (link, mut at) = self.descend(*root, key, |other| priority(other) > priority(key));
-        self.set(link, new);
-        self.set((new, KEY), key);
-        // What hung there is split by the key.
-        let (mut lower, mut higher) = ((new, LOWER), (new, HIGHER));
-        while let Some(&node) = node(self.nodes, at) {
-            let (onward, end) =
-                (side(&node, key), if key > node[KEY] { &mut lower } else { &mut higher });
-            self.set(core::mem::replace(end, (at, onward)), at);
-            at = node[onward];
-        }
-        self.set(lower, 0);
-        self.set(higher, 0);
-        *root = self.take_root();
-    }
-
-    /// Takes out a key that the set has.
-    pub(super) fn remove(&mut self, root: &mut u32, key: u32) {
-        let (mut link, old) = self.descend(*root, key, |other| other != key);
-        let Some(&[_, mut lower, mut higher]) = self.nodes.get(old as usize) else { return };
-        // Its two sides are merged in its place.
-        while let (Some(&low), Some(&high)) = (node(self.nodes, lower), node(self.nodes, higher)) {
-            if priority(low[KEY]) > priority(high[KEY]) {
-                self.set(link, lower);
-                (link, lower) = ((lower, HIGHER), low[HIGHER]);
-            } else {
-                self.set(link, higher);
-                (link, higher) = ((higher, LOWER), high[LOWER]);
-            }
-        }
-        self.set(link, lower | higher);
-        self.set((old, LOWER), self.pool.free);
-        (self.pool.free, *root) = (old, self.take_root());
+    pub(super) fn from(self, nodes: &[Node], mut least: u32) -> impl Iterator<Item = u32> + Clone {
+        core::iter::from_fn(move || {
+            // Lower indices, and free places, wrap round to more than any index.
+            let ahead = self
+                .few
+                .iter()
+                .fold(u32::MAX, |ahead, stored| ahead.min(stored.wrapping_sub(least + 1)));
+            let next = least
+                .saturating_add(ahead)
+                .min(first_from(nodes, self.rest, least).unwrap_or(u32::MAX));
+            (next < super::MAX_LEN as u32).then(|| {
+                least = next + 1;
+                next
+            })
+        })
     }
 }

@@ -4,7 +4,7 @@
 //! differ. So no input makes it quadratic, and it needs no stack: a run's end is found from the keys.
 
 /// A run this short is sorted by counting, for each item, those that go before it. That has no branch to mispredict.
-const SHORT: usize = 16;
+const SHORT: usize = 12;
 
 /// No two keys are equal.
 #[inline(never)]

@@ -13,9 +13,10 @@
 use super::edit::Split;
 use super::entry::{AXES, Entry, REST, Rows, Stamp, compare_rows};
 use super::hulls::HullTests;
-use super::memory::{DEPARTED, Pair, PairLists, tree_and_lists};
-use super::partners::{Node, Partners, first_from, keys_from};
+use super::memory::{Event, Pair, PairLists, tree_and_lists};
+use super::partners::Partners;
 use super::sort::sort_by_key;
+use super::treap::{Node, Treaps};
 use super::{Slot, narrow};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
@@ -38,9 +39,10 @@ struct Update<'w, 'e, 'a> {
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
     hull_tests: Option<&'static HullTests>,
+    partners: &'w [Partners],
     nodes: &'w [Node],
-    began: Collector<'e, Pair>,
-    ended: Collector<'e, Pair>,
+    began: Collector<'e, Event>,
+    ended: Collector<'e, Event>,
     cache: &'w mut [Pair],
     /// The pairs in the cache, or that would be if it had room.
     cached: usize,
@@ -65,13 +67,13 @@ impl Split<'_, '_> {
             entries: self.entries,
             slots: self.slots,
             hull_tests: state.hull_tests,
+            partners: self.partners,
             nodes: pairs.nodes,
             began: Collector::new(pairs.began),
             ended: Collector::new(pairs.ended),
             cache: pairs.cache,
             cached: state.cached,
         };
-        displaced.iter().for_each(|&index| update.fetch_partners(index));
         update.test_cached();
         update.search(&mut tree, displaced);
 
@@ -84,9 +86,9 @@ impl Split<'_, '_> {
             self.forget_candidates();
             return Err(Error::TooManyPairs { needed, capacity });
         };
-        let mut partners = Partners { nodes: pairs.nodes, pool: &mut state.pool };
-        apply(ended, self.entries, |root, other| partners.remove(root, other));
-        apply(began, self.entries, |root, other| partners.insert(root, other));
+        let mut treaps = Treaps { nodes: pairs.nodes, pool: &mut state.pool };
+        apply(ended, self.partners, |own, other| own.remove(&mut treaps, other));
+        apply(began, self.partners, |own, other| own.insert(&mut treaps, other));
         for &index in displaced {
             if let Some(entry) = self.entries.get_mut(index as usize) {
                 entry.flags &= !Entry::PENDING;
@@ -102,20 +104,20 @@ impl Split<'_, '_> {
 
 /// Sorts `events`, and gives `change` the partners of each collider in them, with the other.
 #[inline(always)]
-fn apply(events: &mut [Pair], entries: &mut [Entry], mut change: impl FnMut(&mut u32, u32)) {
-    sort_pairs(events);
-    for pair in &*events {
-        let [a, b] = [pair[0] & !DEPARTED, pair[1] & !DEPARTED];
+fn apply(
+    events: &mut [Event],
+    partners: &mut [Partners],
+    mut change: impl FnMut(&mut Partners, u32),
+) {
+    sort_by_key(events, Event::key);
+    for event in &*events {
+        let [(a, _), (b, _)] = event.sides();
         for [own, other] in [[a, b], [b, a]] {
-            if let Some(entry) = entries.get_mut(own as usize) {
-                change(&mut entry.partners, other);
+            if let Some(own) = partners.get_mut(own as usize) {
+                change(own, other);
             }
         }
     }
-}
-
-fn sort_pairs(pairs: &mut [Pair]) {
-    sort_by_key(pairs, |&[a, b]| u64::from(a & !DEPARTED) << 32 | u64::from(b & !DEPARTED));
 }
 
 /// Whether a cached pair needs a closer look: a bit for each state, and each way that its entries can compare.
@@ -195,7 +197,8 @@ impl Update<'_, '_, '_> {
         if touches != touched {
             self.fetch_partners(a);
             self.fetch_partners(b);
-            if touches { &mut self.began } else { &mut self.ended }.push(pair);
+            if touches { &mut self.began } else { &mut self.ended }
+                .push(Event::new(pair, [false; 2]));
         }
         Some([a << STATE_BITS, b << STATE_BITS | if touches { state } else { 0 }])
     }
@@ -203,14 +206,18 @@ impl Update<'_, '_, '_> {
     /// An event will change them.
     #[inline(always)]
     fn fetch_partners(&self, index: u32) {
-        let root = self.entries.get(index as usize).map_or(0, |entry| entry.partners);
-        prefetch(self.nodes.as_ptr().wrapping_add(root as usize));
+        prefetch(self.partners.as_ptr().wrapping_add(index as usize));
     }
 
     /// Finds and tests the candidates of the displaced.
     #[inline(never)]
     fn search(&mut self, tree: &mut Changing, displaced: &[u32]) {
-        displaced.iter().for_each(|&index| _ = self.end_parted(index));
+        let (partners, nodes) = (self.partners, self.nodes);
+        for (&index, partners) in
+            displaced.iter().filter_map(|index| Some((index, partners.get(*index as usize)?)))
+        {
+            partners.for_each(nodes, |partner| _ = self.end_if_parted(index, partner));
+        }
         if tree.is_many(displaced.len()) {
             tree.rebuild();
             return tree.each_pair(&mut |pairs| {
@@ -240,31 +247,30 @@ impl Update<'_, '_, '_> {
     /// Whether it falls to a displaced collider to deal with its pair with `other`. Of two, the lower does.
     #[inline]
     fn is_own(&self, index: u32, other: u32) -> bool {
-        index < other
-            || self.entries.get(other as usize).is_some_and(|other| !other.has(Entry::DISPLACED))
+        (index < other)
+            | self.entries.get(other as usize).is_some_and(|other| !other.has(Entry::DISPLACED))
     }
 
-    /// Ends those pairs of a displaced collider that [`offer`](Self::offer) will not ask about.
-    fn end_parted(&mut self, index: u32) -> Option<()> {
-        let own = self.entries.get(index as usize)?;
-        for partner in keys_from(self.nodes, own.partners, 0) {
-            let other = self.entries.get(partner as usize)?;
-            let mut goes_on =
-                may_go_on(own, other) & (own.min.x <= own.max.x) & (other.min.x <= other.max.x);
-            if (own.flags | other.flags) & Entry::REFILTERED != 0 {
-                let [mine, theirs] =
-                    [self.slots.get(index as usize)?, self.slots.get(partner as usize)?];
-                goes_on &= mine.layers.interacts_with(theirs.layers)
-                    && own.flags & other.flags & Entry::LEVEL == 0;
-            }
-            if !goes_on && self.is_own(index, partner) {
-                self.fetch_partners(partner);
-                let mark = |index, entry: &Entry| {
-                    if entry.has(Entry::REPLACED) { index | DEPARTED } else { index }
-                };
-                let (a, b) = (mark(index, own), mark(partner, other));
-                self.ended.push(if index < partner { [a, b] } else { [b, a] });
-            }
+    /// Ends a pair of a displaced collider, unless [`offer`](Self::offer) will ask about it.
+    #[inline(always)]
+    fn end_if_parted(&mut self, index: u32, partner: u32) -> Option<()> {
+        let pair @ [a, b] = [index.min(partner), index.max(partner)];
+        let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
+        let mut goes_on = may_go_on(first, second)
+            & (first.min.x <= first.max.x)
+            & (second.min.x <= second.max.x);
+        if (first.flags | second.flags) & Entry::REFILTERED != 0 {
+            goes_on &= self
+                .slots
+                .get(a as usize)?
+                .layers
+                .interacts_with(self.slots.get(b as usize)?.layers)
+                && first.flags & second.flags & Entry::LEVEL == 0;
+        }
+        if !goes_on && self.is_own(index, partner) {
+            self.fetch_partners(partner);
+            self.ended
+                .push(Event::new(pair, [first.has(Entry::REPLACED), second.has(Entry::REPLACED)]));
         }
         Some(())
     }
@@ -280,7 +286,7 @@ impl Update<'_, '_, '_> {
         }
         let is_wanted = first.is_awake(self.now) | second.is_awake(self.now);
         let touched =
-            may_go_on(first, second) && first_from(self.nodes, first.partners, b) == Some(b);
+            may_go_on(first, second) & self.partners.get(a as usize)?.contains(self.nodes, b);
         let pair = self.test([a.min(b), a.max(b)], touched)?;
         if is_wanted {
             match self.cache.get_mut(self.cached) {

@@ -9,7 +9,8 @@ use core::ops::ControlFlow;
 use super::edit::{State, stale};
 use super::entry::Entry;
 use super::hulls::HullTests;
-use super::memory::{Regions, entries_and_tree};
+use super::memory::{Regions, split};
+use super::partners::Partners;
 use super::sort::sort_by_key;
 use super::{AnyShape, Handle, Part, Slot, narrow};
 use crate::bsp::{ColliderOrHull, Face, MoverOrHull, PlacedBsp};
@@ -28,6 +29,7 @@ pub(super) struct Contents<'w, 'a> {
     pub state: &'w State,
     pub slots: &'w [Slot<'a>],
     pub entries: &'w [Entry],
+    pub partners: &'w [Partners],
     pub tree: &'w [Chunk],
     pub pairs: &'w [Chunk],
 }
@@ -35,8 +37,8 @@ pub(super) struct Contents<'w, 'a> {
 impl<'w, 'a> Contents<'w, 'a> {
     #[inline]
     pub(super) fn new(state: &'w State, (slots, colliders, pairs): Regions<'w, 'a>) -> Self {
-        let (entries, tree) = entries_and_tree(state.capacity, colliders);
-        Self { state, slots, entries, tree, pairs }
+        let (entries, partners, tree) = split(state.capacity, colliders);
+        Self { state, slots, entries, partners, tree, pairs }
     }
 
     /// Its generation is zero if no collider has this index.

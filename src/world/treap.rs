@@ -1,0 +1,127 @@
+//! Ordered sets of indices, which share one pool of nodes.
+//!
+//! Each is a treap (Seidel and Aragon, 1996) whose priorities are hashes of its keys, and is known by its root.
+//! Insertion and removal go from the top down, and so need no stack.
+
+/// A key, and the nodes with lower and with higher keys. Node zero stands for none.
+pub(super) type Node = [u32; 3];
+
+const KEY: usize = 0;
+const LOWER: usize = 1;
+const HIGHER: usize = 2;
+
+/// A field of a node that holds another. While a set is changed, its root hangs from node zero.
+type Link = (u32, usize);
+const ROOT: Link = (0, LOWER);
+
+/// The nodes that are not in a set.
+#[derive(Clone, Copy)]
+pub(super) struct Pool {
+    /// No node after this one has ever been used.
+    last: u32,
+    /// The first of a chain of those that were.
+    free: u32,
+}
+
+impl Pool {
+    pub(super) const UNUSED: Self = Self { last: 0, free: 0 };
+}
+
+fn priority(key: u32) -> u32 {
+    let mixed = key.wrapping_mul(0x9e37_79b9);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
+}
+
+#[inline]
+fn node(nodes: &[Node], at: u32) -> Option<&Node> {
+    nodes.get(at as usize).filter(|_| at != 0)
+}
+
+/// The side of `node` on which `key` lies.
+#[inline]
+fn side(node: &Node, key: u32) -> usize {
+    LOWER + usize::from(key > node[KEY])
+}
+
+/// The least key of a set that is not below `least`.
+#[inline]
+pub(super) fn first_from(nodes: &[Node], mut at: u32, least: u32) -> Option<u32> {
+    let mut found = None;
+    while let Some(node) = node(nodes, at) {
+        found = if node[KEY] >= least { Some(node[KEY]) } else { found };
+        at = node[side(node, least)];
+    }
+    found
+}
+
+pub(super) struct Treaps<'a> {
+    pub nodes: &'a mut [Node],
+    pub pool: &'a mut Pool,
+}
+
+impl Treaps<'_> {
+    fn set(&mut self, (at, field): Link, value: u32) {
+        if let Some(slot) = self.nodes.get_mut(at as usize).and_then(|node| node.get_mut(field)) {
+            *slot = value;
+        }
+    }
+
+    fn root(&self) -> u32 {
+        self.nodes.first().map_or(0, |head| head[LOWER])
+    }
+
+    /// Follows `key` down from `root`, while `go_on` says so of a node's key. Returns the last link and its node.
+    #[inline]
+    fn descend(&mut self, root: u32, key: u32, go_on: impl Fn(u32) -> bool) -> (Link, u32) {
+        self.set(ROOT, root);
+        let (mut link, mut at) = (ROOT, root);
+        while let Some(node) = node(self.nodes, at).filter(|node| go_on(node[KEY])) {
+            (link, at) = ((at, side(node, key)), node[side(node, key)]);
+        }
+        (link, at)
+    }
+
+    /// Adds a key that the set lacks. There must be a node for it.
+    #[inline(never)]
+    pub(super) fn insert(&mut self, root: &mut u32, key: u32) {
+        let mut new = self.pool.free;
+        match node(self.nodes, new) {
+            Some(free) => self.pool.free = free[LOWER],
+            None => (new, self.pool.last) = (self.pool.last + 1, self.pool.last + 1),
+        }
+        let (link, mut at) = self.descend(*root, key, |other| priority(other) > priority(key));
+        self.set(link, new);
+        self.set((new, KEY), key);
+        // What hung there is split by the key.
+        let (mut lower, mut higher) = ((new, LOWER), (new, HIGHER));
+        while let Some(&node) = node(self.nodes, at) {
+            let (onward, end) =
+                (side(&node, key), if key > node[KEY] { &mut lower } else { &mut higher });
+            self.set(core::mem::replace(end, (at, onward)), at);
+            at = node[onward];
+        }
+        self.set(lower, 0);
+        self.set(higher, 0);
+        *root = self.root();
+    }
+
+    /// Takes out a key that the set has.
+    #[inline(never)]
+    pub(super) fn remove(&mut self, root: &mut u32, key: u32) {
+        let (mut link, old) = self.descend(*root, key, |other| other != key);
+        let Some(&[_, mut lower, mut higher]) = self.nodes.get(old as usize) else { return };
+        // Its two sides are merged in its place.
+        while let (Some(&low), Some(&high)) = (node(self.nodes, lower), node(self.nodes, higher)) {
+            if priority(low[KEY]) > priority(high[KEY]) {
+                self.set(link, lower);
+                (link, lower) = ((lower, HIGHER), low[HIGHER]);
+            } else {
+                self.set(link, higher);
+                (link, higher) = ((higher, LOWER), high[LOWER]);
+            }
+        }
+        self.set(link, lower | higher);
+        self.set((old, LOWER), self.pool.free);
+        (self.pool.free, *root) = (old, self.root());
+    }
+}
