@@ -277,6 +277,9 @@ impl<'a> PlacedBsp<'a> {
     /// As for [`Bsp::survey`].
     pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
         let at = &self.placement;
+        if self.is_empty() {
+            return Survey::of_nothing(own);
+        }
         let found =
             self.level.survey(&at.local_bounds(own), &at.local_bounds(region), at.turn_back(up));
         // In another frame the summit would be rounded by more than the skin leaves room for.

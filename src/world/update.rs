@@ -308,3 +308,19 @@ impl Update<'_, '_, '_> {
 fn may_go_on(first: &Entry, second: &Entry) -> bool {
     ((first.flags | second.flags) & Entry::REPLACED == 0) & first.meets(second)
 }
+
+#[test]
+fn a_sleeper_is_not_taken_for_awake_when_the_stamps_come_round() {
+    use crate::{ArrayWorld, Layers, Sphere};
+
+    let (mut world, ball) = (ArrayWorld::<2, 1>::new(), |x: f32| Sphere::new([x, 0.0, 0.0], 1.0));
+    let [mover, _] = [0.0, 2.025].map(|x| world.insert(ball(x), Layers::ALL, 0).unwrap());
+    world.set(mover, ball(0.02)).unwrap();
+    (0..2 * TURNS).for_each(|_| world.update().unwrap());
+    assert_eq!(world.state.cached, 0);
+
+    world.state.frame = Stamp::PERIOD.into();
+    world.state.now = Stamp::of(world.state.frame);
+    world.set(mover, ball(0.03)).and_then(|()| world.update()).unwrap();
+    assert_eq!(world.pairs().unwrap().began().len(), 1);
+}

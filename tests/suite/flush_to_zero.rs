@@ -151,3 +151,8 @@ fn hard_pairs_of_hulls() {
         });
     }
 }
+
+#[test]
+fn worlds() {
+    same_either_way("a world", || crate::support::world_model::story(widehit::Backend::best()));
+}

@@ -13,6 +13,7 @@ use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
 use crate::support::touching::near_touching;
+use crate::support::world_model::story;
 use crate::support::{Hash, levels};
 
 #[track_caller]
@@ -398,4 +399,9 @@ fn contacts_of_hulls() {
                 .inspect(|(_, impact)| hash.add_floats(&[Vec3::splat(impact.time), impact.normal]));
         }
     });
+}
+
+#[test]
+fn worlds() {
+    pin(0x1, |backend, hash| story(backend).bytes().for_each(|byte| hash.add(byte.into())));
 }

@@ -20,6 +20,8 @@ mod large_levels;
 mod no_heap;
 mod overlap;
 mod packets;
+mod placed_levels;
 mod sweeps;
 mod tree;
 mod walk;
+mod world;

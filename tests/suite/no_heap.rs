@@ -1,15 +1,17 @@
-//! Queries, and trees in the caller's memory, allocate nothing.
+//! Queries, and trees and worlds in the caller's memory, allocate nothing.
 
 use std::ops::ControlFlow::Break;
 
 use allocation_counter::measure;
+use widehit::storage::{Slot, WorldMemory};
 use widehit::{
-    Aabb, BakedHull, Bsp, Chunk, Hull, Layers, Obb, Ray, Shapes, Sphere, Tree, Vec3, VecBatch,
-    VecTree, Walk,
+    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Handle, Hull, Layers, Obb, Ray, Shapes,
+    Sphere, Tree, Vec3, VecBatch, VecTree, Walk, World,
 };
 
 use crate::support::rng::Rng;
-use crate::support::scenes::uniform;
+use crate::support::scenes::{central_frustum, uniform};
+use crate::support::world_model::Thing;
 
 #[test]
 fn building_refitting_and_searching() {
@@ -117,4 +119,64 @@ fn queries_fit_in_the_stated_stack() {
     };
     let thread = std::thread::Builder::new().stack_size(32 * 1024);
     assert!(std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap()));
+}
+
+#[test]
+fn a_world_inline_or_in_lent_memory() {
+    fn play<M: WorldMemory<'static>>(
+        world: &mut World<M>,
+        shapes: &[Vec<AnyShape<'static>>],
+    ) -> usize {
+        let (mut handles, mut found) = ([Handle::default(); 64], 0);
+        for (frame, shapes) in shapes.iter().enumerate() {
+            let _ = world.remove(handles[frame]);
+            for (handle, &shape) in handles.iter_mut().zip(shapes) {
+                if world.set(*handle, shape).is_err() {
+                    *handle = world.insert(shape, Layers::ALL, 0).unwrap();
+                }
+            }
+            world.update().unwrap();
+            let (pairs, view, ball) =
+                (world.pairs().unwrap(), world.view(), Sphere::new([1.0; 3], 1.0));
+            pairs.manifolds(0.1).for_each(|_, _, _| found += 1);
+            found += pairs.began().chain(pairs.ended()).chain(pairs.touching()).count();
+            found += view.overlapping(&ball, &mut [Default::default(); 64]).unwrap().len();
+            found += view.cull(&central_frustum(4.0), &mut [Handle::default(); 64]).unwrap().len();
+            assert!(
+                view.cast(&Ray::new([9.0; 3], [-1.0; 3])).is_some()
+                    && view.sweep(&ball, [-4.0; 3]).is_some()
+            );
+            assert!(view.nearest(&ball, 9.0, &mut [None; 4]).len() == 4);
+            assert!(
+                view.walk(&ball, [-1.0; 3], &Walk::Y_UP.with_step_height(0.3), None)
+                    .moved
+                    .offset
+                    .is_finite()
+            );
+        }
+        found
+    }
+    let mut rng = Rng(2);
+    let mut things = [(); 64].map(|()| Thing::new(&mut rng, 6, 3));
+    let frames = Vec::from_iter((0..20).map(|_| {
+        things.iter_mut().step_by(3).for_each(|thing| thing.center += rng.vector(-0.05, 0.05));
+        things.iter().map(Thing::shape).collect()
+    }));
+    let (mut slots, mut memory) =
+        (vec![Slot::EMPTY; 64], vec![Chunk::ZERO; World::chunks_for(64, 500)]);
+    let mut inline = Box::new(ArrayWorld::<64, 500>::new());
+    let work = || {
+        let used = measure(|| {
+            let mut lent = World::new_in(&mut slots, &mut memory).unwrap();
+            let found = play(&mut lent, &frames);
+            assert!(
+                found > 1_000
+                    && play(&mut *inline, &frames) == found
+                    && lent.copy_from(&inline).is_ok()
+            );
+        });
+        assert_eq!(used.count_total, 0);
+    };
+    let thread = std::thread::Builder::new().stack_size(48 * 1024);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use widehit::{Affine, Bsp, Moved, Triangle, Vec3, Walk};
+use widehit::{Affine, Bsp, Moved, PlacedBsp, Triangle, Vec3, Walk};
 
 use super::level_checks::Walker;
 use super::levels::mapped;
@@ -23,6 +23,8 @@ pub fn paces() -> impl Iterator<Item = (f32, f32)> + Clone {
 #[derive(Clone, Copy)]
 pub struct Hero<'a, M> {
     pub level: Bsp<'a>,
+    /// The position, rotation and scale of the level, if it is placed.
+    pub pose: Option<(Vec3, [f32; 4], f32)>,
     pub walk: Walk,
     pub up: Vec3,
     pub unit: f32,
@@ -36,7 +38,17 @@ pub struct Hero<'a, M> {
 impl<'a, M: Walker> Hero<'a, M> {
     pub fn new(level: Bsp<'a>, walk: Walk, rate: f32, feet: impl Into<Vec3>) -> Self {
         let (feet, velocity) = (feet.into(), Vec3::ZERO);
-        Self { level, walk, up: Vec3::Y, unit: 1.0, rate, feet, velocity, mover: PhantomData }
+        Self {
+            level,
+            pose: None,
+            walk,
+            up: Vec3::Y,
+            unit: 1.0,
+            rate,
+            feet,
+            velocity,
+            mover: PhantomData,
+        }
     }
 
     pub fn height() -> f32 {
@@ -51,10 +63,23 @@ impl<'a, M: Walker> Hero<'a, M> {
         M::standing(self.center(), self.up, RADIUS * self.unit, 0.9 * self.unit)
     }
 
+    fn placed(&self) -> Option<PlacedBsp<'_>> {
+        self.pose.map(|(position, rotation, scale)| self.level.placed(position, rotation, scale))
+    }
+
+    pub fn touches(&self) -> bool {
+        let body = self.body();
+        self.placed().map_or_else(|| self.level.query(&body).any(), |it| it.query(&body).any())
+    }
+
     /// A frame in which nothing but gravity changes the velocity.
     pub fn coast(&mut self) -> Moved {
         self.velocity -= self.up * (GRAVITY * self.unit / self.rate);
-        let moved = self.level.walk(&self.body(), self.velocity / self.rate, &self.walk);
+        let (body, motion) = (self.body(), self.velocity / self.rate);
+        let moved = match self.placed() {
+            Some(placed) => placed.walk(&body, motion, &self.walk),
+            None => self.level.walk(&body, motion, &self.walk),
+        };
         self.feet += moved.offset;
         self.velocity = moved.clip(self.velocity);
         moved

@@ -17,6 +17,7 @@ pub mod scenes;
 pub mod stored;
 pub mod touching;
 pub mod vector;
+pub mod world_model;
 
 /// A number of rounds for a property test, times `WIDEHIT_ROUNDS` if that is set.
 pub fn rounds(base: usize) -> usize {

@@ -4,6 +4,10 @@
 
 #![no_std]
 
+#[cfg(target_os = "none")]
+pub mod meter;
+pub mod world;
+
 use widehit::{
     ArrayBatch, ArrayTree, Bsp, Capsule, Ray, Shapes, Sphere, Tree, Vec3, Walk, include_bsp,
 };

@@ -192,23 +192,28 @@ struct Setting {
     /// Degrees about the up axis.
     turn: f32,
     offset: f32,
+    /// Whether the course is baked as it is, and then placed.
+    is_placed: bool,
 }
 
 impl Setting {
-    const ALL: [Self; 4] = [
-        Self { unit: 1.0, turn: 0.0, offset: 0.0 },
-        Self { unit: 1.0, turn: 33.0, offset: 17.3 },
-        Self { unit: 32.0, turn: 0.0, offset: 0.0 },
-        Self { unit: 100.0, turn: 200.0, offset: 0.0 },
+    const ALL: [Self; 6] = [
+        Self { unit: 1.0, turn: 0.0, offset: 0.0, is_placed: false },
+        Self { unit: 1.0, turn: 33.0, offset: 17.3, is_placed: false },
+        Self { unit: 32.0, turn: 0.0, offset: 0.0, is_placed: false },
+        Self { unit: 100.0, turn: 200.0, offset: 0.0, is_placed: false },
+        Self { unit: 1.0, turn: 33.0, offset: 17.3, is_placed: true },
+        Self { unit: 32.0, turn: 200.0, offset: 500.0, is_placed: true },
     ];
 
-    fn map(&self) -> Affine {
+    fn pose(&self) -> (Vec3, [f32; 4], f32) {
         let (sin, cos) = (self.turn / 2.0).to_radians().sin_cos();
-        Affine::from_scale_rotation_translation(
-            [self.unit; 3],
-            [0.0, sin, 0.0, cos],
-            [self.offset; 3],
-        )
+        (Vec3::splat(self.offset), [0.0, sin, 0.0, cos], self.unit)
+    }
+
+    fn map(&self) -> Affine {
+        let (position, rotation, scale) = self.pose();
+        Affine::from_scale_rotation_translation([scale; 3], rotation, position)
     }
 
     /// A vector of the level, in the course's axes and in metres.
@@ -232,7 +237,8 @@ impl Run {
     fn hero<'a, M: Walker>(&self, level: Bsp<'a>, [x, y]: [f32; 2]) -> Hero<'a, M> {
         let feet = Vec3::new(x, y, 0.0).transform(self.setting.map());
         let mut hero = Hero::new(level, self.walk, self.rate, feet);
-        hero.unit = self.setting.unit;
+        (hero.unit, hero.pose) =
+            (self.setting.unit, self.setting.is_placed.then(|| self.setting.pose()));
         assert!(hero.run(Vec3::ZERO).ground.is_some());
         hero
     }
@@ -246,7 +252,7 @@ impl Run {
         for frame in 1..=hero.frames(2.5 * distance / self.speed) {
             let moved = hero.run(velocity);
             let gone = self.setting.measure(hero.feet - start);
-            if moved.stuck || moved.ceiling.is_some() || level.query(&hero.body()).any() {
+            if moved.stuck || moved.ceiling.is_some() || hero.touches() {
                 return Err(format!("{moved:?} after {gone:?}"));
             }
             feel.flicker += usize::from(moved.ground.is_none());
@@ -299,7 +305,12 @@ fn sweep(courses: Vec<Course>, options: fn(Walk) -> Walk, headings: &[f32], allo
     let movers = [Run::over::<Sphere>, Run::over::<Capsule>, Run::over::<Aabb>];
     let (mut rng, mut failures) = (Rng(82), Vec::new());
     for course in &courses {
-        let levels = Setting::ALL.map(|setting| bake(&mapped(&course.triangles, setting.map())));
+        let levels = Setting::ALL.map(|setting| {
+            bake(&mapped(
+                &course.triangles,
+                if setting.is_placed { Affine::IDENTITY } else { setting.map() },
+            ))
+        });
         let (mut worst, mut failure) = (Feel::default(), None);
         for (rate, speed) in paces().cycle().take(rounds(16)) {
             let choice = rng.below(levels.len());

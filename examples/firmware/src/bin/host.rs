@@ -1,6 +1,13 @@
-//! Prints the hash that every other target must reach.
+//! Prints the hashes that every other target must reach.
+
+use widehit::Bsp;
+use widehit_firmware::world::{SmallWorld, play};
+use widehit_firmware::{Game, LEVEL};
 
 fn main() {
-    let hash: u32 = widehit_firmware::Game::new().play(&mut |_| {}).expect("nothing is refused");
+    let hash: u32 = Game::new().play(&mut |_| {}).expect("nothing is refused");
     println!("hash: {hash}");
+    let level: Bsp = Bsp::from_bytes(LEVEL).expect("it was just baked");
+    let hash: u32 = play(&mut SmallWorld::new(), &level, &mut || {}).expect("nothing is refused");
+    println!("world hash: {hash}");
 }

@@ -206,6 +206,63 @@ fn trees() -> Option<()> {
     Some(())
 }
 
+fn placed<M: Mover + Collider>(level: &PlacedBsp, view: &WorldView) {
+    let (shape, motion) = (any::<M>(), any::<Vec3>());
+    opaque((
+        level.query(&shape).count(),
+        level.overlaps(&batch::<M>(), buffer()).ok(),
+        level.slop(&shape),
+    ));
+    opaque((level.sweep(&shape, motion), level.separation(&shape, opaque(0.0))));
+    level.contacts(&shape, opaque(0.0)).for_each(|face, patch| _ = opaque((face, patch)));
+    opaque((
+        view.sweep(&shape, motion),
+        view.overlaps(&shape),
+        view.overlapping(&shape, buffer()).ok(),
+    ));
+    opaque(view.nearest(&shape, opaque(0.0), buffer()));
+}
+
+fn worlds(level: &'static Bsp) -> Option<()> {
+    let mut world = opaque(World::new_in(buffer(), buffer()).ok()?);
+    let prop: PlacedBsp =
+        opaque(level.placed_along(any::<Vec3>(), [any::<Vec3>(); 3], opaque(1.0)));
+    let handle: Handle = world.insert(prop, opaque(Layers::ALL), 0).ok()?;
+    world.restore(opaque(handle), level, opaque(Layers::ALL), 0).ok()?;
+    world.set_all(buffer(), buffer::<AnyShape>()).ok()?;
+    world.set_layers(opaque(handle), opaque(Layers::ALL)).and(world.remove(opaque(handle))).ok()?;
+    world.copy_from(opaque(&ArrayWorld::<1, 1>::new())).and(world.update()).ok()?;
+    let pairs: WorldPairs = world.pairs().ok()?;
+    opaque((
+        pairs.began().last(),
+        pairs.ended().last(),
+        pairs.touching().last(),
+        pairs.word(handle).ok(),
+    ));
+    opaque((pairs.partners(handle).ok()?.last(), world.handles().last(), world.shape(handle).ok()));
+    pairs.manifolds(opaque(0.0)).for_each(|a, b, patch| _ = opaque((a, b, patch)));
+
+    let (view, point, hull) = (opaque(world.view()), any::<Vec3>(), opaque(Hull::default()));
+    placed::<Sphere>(&prop, &view);
+    placed::<Aabb>(&prop, &view);
+    placed::<Obb>(&prop, &view);
+    placed::<Capsule>(&prop, &view);
+    opaque((view.cast(&any()), view.cull(&any(), buffer()).ok(), view.sweep(&hull, point)));
+    opaque((view.overlaps(&hull), view.nearest(&hull, opaque(0.0), buffer())));
+    opaque((prop.cast_many(buffer(), buffer()).ok(), prop.lines_of_sight(buffer(), buffer()).ok()));
+    opaque((
+        prop.line_of_sight(point, point),
+        prop.closest_point(point, opaque(0.0)),
+        prop.is_solid(point),
+    ));
+    let walk: Walk = opaque(Walk::Y_UP);
+    opaque((
+        prop.walk(&any::<Sphere>(), point, &walk),
+        view.walk(&any::<Aabb>(), point, &walk, opaque(None)),
+    ));
+    Some(())
+}
+
 fn maps() {
     let map: Affine = opaque(Affine::IDENTITY);
     let frustum = Frustum::from_planes([any::<Plane>(); 5]).transform(map);
@@ -245,6 +302,7 @@ fn main() -> ! {
         let level: Bsp = level.unpack(buffer()).unwrap_or(level);
         let (level, point, frustum) = (opaque(level), any::<Vec3>(), any());
         hulls(&level);
+        opaque(buffer::<Bsp>().first().and_then(worlds));
         volume::<Sphere>(&level);
         volume::<Aabb>(&level);
         volume::<Obb>(&level);

@@ -1,0 +1,241 @@
+//! The model of a game's frame, among 20,000 entities.
+//!
+//! The hero trips a trigger that opens a door, rides a lift, and from the top fires a rifle and then a rocket.
+//!
+//! ```sh
+//! cargo run --release --example world
+//! ```
+
+use std::time::{Duration, Instant};
+
+use widehit::{
+    Aabb, Bsp, BspBuilder, Capsule, Error, Foothold, Handle, Layers, Mesh, Obb, Part, PlacedBsp,
+    Ray, Sphere, Vec3, VecWorld, Walk,
+};
+
+const TICK: f32 = 1.0 / 60.0;
+const WALK: Walk = Walk::Y_UP.with_step_height(0.4);
+
+const SCENERY: u32 = 1;
+const PROPS: u32 = 2;
+const CREATURES: u32 = 4;
+const TRIGGERS: u32 = 8;
+/// What stops a walker or a shot.
+const SOLID: Layers = Layers::new(CREATURES, SCENERY | PROPS | CREATURES);
+
+/// A collider's word says what it is. A game would keep an entity's id there.
+const NAMES: [&str; 8] =
+    ["ground", "door", "lift", "doormat", "call plate", "hero", "crate", "sheep"];
+
+fn word(name: &str) -> u64 {
+    NAMES.iter().position(|known| *known == name).expect("it is listed") as u64
+}
+
+fn body(feet: Vec3) -> Capsule {
+    Capsule::new(feet + Vec3::Y * 0.3, feet + Vec3::Y * 1.5, 0.3)
+}
+
+fn about_y(radians: f32) -> [f32; 4] {
+    [0.0, (radians / 2.0).sin(), 0.0, (radians / 2.0).cos()]
+}
+
+/// One baked square, a unit wide, serves as the ground, the lift and the door.
+fn lift<'a>(square: &'a Bsp<'a>, height: f32) -> PlacedBsp<'a> {
+    square.placed([8.0, height, -1.5], about_y(0.0), 3.0)
+}
+
+fn door<'a>(square: &'a Bsp<'a>, angle: f32) -> PlacedBsp<'a> {
+    let across = Vec3::new(angle.sin(), 0.0, angle.cos());
+    square.placed_along([5.0, 0.0, -1.25], [Vec3::Y, across.cross(Vec3::Y), across], 2.5)
+}
+
+struct Game<'a> {
+    square: &'a Bsp<'a>,
+    world: VecWorld<'a>,
+    door: (Handle, f32),
+    lift: (Handle, f32),
+    /// Which of those two have been set going.
+    are_running: [bool; 2],
+    hero: Handle,
+    feet: Vec3,
+    velocity: Vec3,
+    foothold: Option<Foothold>,
+    sheep: Vec<(Handle, Sphere, Vec3)>,
+    rocket: Option<(Sphere, Vec3)>,
+}
+
+impl<'a> Game<'a> {
+    fn new(square: &'a Bsp<'a>) -> Result<Self, Error> {
+        let (mut world, mut rng) =
+            (VecWorld::with_capacity(20_010, 10_000)?, fastrand::Rng::with_seed(1));
+        let (scenery, trigger) =
+            (Layers::new(SCENERY, CREATURES), Layers::new(TRIGGERS, CREATURES));
+        let creature = Layers::new(CREATURES, !0);
+        world.insert(
+            square.placed([-500.0, 0.0, -500.0], about_y(0.0), 1000.0),
+            scenery,
+            word("ground"),
+        )?;
+        world.insert(Aabb::new([2.0, 0.0, -1.0], [3.0, 2.0, 1.0]), trigger, word("doormat"))?;
+        world.insert(Sphere::new([9.5, 0.5, 0.0], 0.2), trigger, word("call plate"))?;
+
+        let mut spot =
+            || -> Vec3 { Vec3::new(20.0 + rng.f32() * 400.0, 0.5, rng.f32() * 400.0 - 200.0) };
+        for _ in 0..19_000 {
+            let chest = Obb::from_quat(spot(), [0.5; 3], about_y(spot().x));
+            world.insert(chest, Layers::new(PROPS, CREATURES), word("crate"))?;
+        }
+        let mut sheep = Vec::new();
+        for _ in 0..1_000 {
+            let (shape, heading) = (Sphere::new(spot() + Vec3::Y * 0.1, 0.5), spot().x);
+            let velocity = Vec3::new(heading.cos(), 0.0, heading.sin());
+            sheep.push((world.insert(shape, creature, word("sheep"))?, shape, velocity));
+        }
+        Ok(Self {
+            door: (world.insert(door(square, 0.0), scenery, word("door"))?, 0.0),
+            lift: (world.insert(lift(square, 0.1), scenery, word("lift"))?, 0.1),
+            hero: world.insert(body(Vec3::ZERO), creature, word("hero"))?,
+            are_running: [false; 2],
+            feet: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            foothold: None,
+            rocket: None,
+            square,
+            world,
+            sheep,
+        })
+    }
+
+    /// Returns what happened that is worth telling.
+    fn frame(&mut self, number: u32) -> Result<Vec<String>, Error> {
+        let mut news: Vec<String> = Vec::new();
+        self.move_things()?;
+        self.walk(&mut news)?;
+        self.shoot(number, &mut news)?;
+        self.world.update()?;
+        self.react(&mut news)?;
+        Ok(news)
+    }
+
+    fn move_things(&mut self) -> Result<(), Error> {
+        let [opens, rises] = self.are_running.map(|is_running| f32::from(is_running) * TICK);
+        self.door.1 = (self.door.1 + opens).min(1.5);
+        self.lift.1 = (self.lift.1 + 3.0 * rises).min(9.0);
+        // These two cost nothing while they stand still.
+        self.world.set(self.door.0, door(self.square, self.door.1))?;
+        self.world.set(self.lift.0, lift(self.square, self.lift.1))?;
+
+        self.sheep.retain(|(handle, ..)| self.world.contains(*handle));
+        for (handle, shape, velocity) in &mut self.sheep {
+            shape.center += *velocity * TICK;
+            self.world.set(*handle, *shape)?;
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, news: &mut Vec<String>) -> Result<(), Error> {
+        self.velocity = Vec3::new(
+            if self.are_running[1] { 0.0 } else { 3.0 },
+            self.velocity.y - 9.8 * TICK,
+            0.0,
+        );
+        let others = self.world.view().with_layers(SOLID).skipping(self.hero);
+        let step = others.walk(&body(self.feet), self.velocity * TICK, &WALK, self.foothold);
+        if let Some(ground) = step
+            .moved
+            .ground
+            .filter(|it| self.foothold.is_none_or(|last| last.collider != it.collider))
+        {
+            news.push(format!("the hero stands on the {}", self.name(ground.collider)?));
+        }
+        (self.velocity, self.foothold) = (step.moved.clip(self.velocity), step.foothold);
+        self.feet += step.moved.offset;
+        self.world.set(self.hero, body(self.feet))
+    }
+
+    fn shoot(&mut self, number: u32, news: &mut Vec<String>) -> Result<(), Error> {
+        let (eye, targets) =
+            (self.feet + Vec3::Y * 1.6, self.world.view().with_layers(SOLID).skipping(self.hero));
+        let mut doomed: Vec<Handle> = Vec::new();
+        if number == 450 {
+            let (creatures, mut room) =
+                (targets.with_layers(Layers::new(CREATURES, CREATURES)), [None; 8]);
+            // The nearest may be behind a crate, or under the lift.
+            for (prey, gap) in creatures.nearest(&eye, 100.0, &mut room).iter().flatten() {
+                if let Some((_, hit)) =
+                    targets.cast(&Ray::new(eye, gap.normal)).filter(|(part, _)| part == prey)
+                {
+                    news.push(format!(
+                        "the rifle hits a {} at {:.0} m",
+                        self.name(prey.collider)?,
+                        hit.distance
+                    ));
+                    doomed.push(prey.collider);
+                    break;
+                }
+            }
+            self.rocket = Some((Sphere::new(eye, 0.2), Vec3::new(40.0, 0.0, 3.0)));
+        }
+        if let Some((rocket, velocity)) = self.rocket.take() {
+            if let Some((_, hit)) = targets.sweep(&rocket, velocity * TICK) {
+                let (near, mut room) = (
+                    targets.with_layers(Layers::new(CREATURES, PROPS | CREATURES)),
+                    [Part::default(); 256],
+                );
+                let caught: &[Part] = near.overlapping(&Sphere::new(hit.point, 8.0), &mut room)?;
+                news.push(format!(
+                    "the rocket lands at x = {:.0} and takes {} things with it",
+                    hit.point.x,
+                    caught.len()
+                ));
+                doomed.extend(caught.iter().map(|part| part.collider));
+            } else {
+                let flown = Sphere::new(rocket.center + velocity * TICK, rocket.radius);
+                self.rocket = Some((flown, velocity - Vec3::Y * (9.8 * TICK)));
+            }
+        }
+        doomed.into_iter().try_for_each(|handle| self.world.remove(handle))
+    }
+
+    fn react(&mut self, news: &mut Vec<String>) -> Result<(), Error> {
+        for (a, b) in self.world.pairs()?.began() {
+            for (own, other) in [(a, b), (b, a)] {
+                match (self.name(own)?, self.name(other)?) {
+                    ("hero", trigger @ ("doormat" | "call plate")) => {
+                        self.are_running[usize::from(trigger == "call plate")] = true;
+                        news.push(format!("the hero trips the {trigger}"));
+                    }
+                    // The sheep came in the order of their handles.
+                    ("sheep", _) => {
+                        if let Ok(at) = self.sheep.binary_search_by_key(&own, |sheep| sheep.0) {
+                            self.sheep[at].2 = -self.sheep[at].2;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn name(&self, collider: Handle) -> Result<&'static str, Error> {
+        Ok(NAMES[self.world.word(collider)? as usize])
+    }
+}
+
+fn main() -> Result<(), Error> {
+    let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, 0.0]];
+    let baked = BspBuilder::new(Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]])?).build()?;
+    let square: Bsp = baked.bsp();
+    let (mut game, mut times) = (Game::new(&square)?, Vec::<Duration>::new());
+    for number in 0..600 {
+        let start = Instant::now();
+        let news: Vec<String> = game.frame(number)?;
+        times.push(start.elapsed());
+        news.iter().for_each(|line| println!("frame {number:3}: {line}"));
+    }
+    times.sort_unstable();
+    println!("the hero is {:.0} m up, among {} colliders", game.feet.y, game.world.len());
+    println!("a frame takes {:.0?}", times[times.len() / 2]);
+    Ok(())
+}

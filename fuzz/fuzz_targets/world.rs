@@ -1,0 +1,61 @@
+//! Any sequence of operations on a world, against the brute-force model. Then any numbers, which must not panic.
+
+#![no_main]
+
+use widehit::{Aabb, ArrayWorld, Backend, Capsule, Layers, Obb, Ray, Sphere, VecWorld, Walk};
+use widehit_fuzz::Input;
+use widehit_fuzz::support::world_model::{CUBE, Choose, Model, transcript};
+
+struct Bytes<'a>(Input<'a>);
+
+impl Choose for Bytes<'_> {
+    fn below(&mut self, bound: usize) -> usize {
+        usize::from(self.0.byte()) % bound
+    }
+}
+
+fn any_numbers(mut input: Input) {
+    let (mut world, mut foothold) = (ArrayWorld::<16, 120>::new(), None);
+    for _ in 0..4 {
+        let level =
+            CUBE.placed(input.vector(), [input.float(), input.float(), 0.0, 1.0], input.float());
+        let first = world.insert(level, Layers::ALL, 0).unwrap();
+        world.insert(input.shape::<Aabb>(), Layers::ALL, 0).unwrap();
+        world.insert(input.shape::<Sphere>(), Layers::ALL, 0).unwrap();
+        world.update().unwrap();
+        world
+            .pairs()
+            .unwrap()
+            .manifolds(input.float())
+            .for_each(|a, b, _| assert_ne!(a.collider, b));
+
+        let (view, body, motion) = (world.view(), input.shape::<Capsule>(), input.vector());
+        let ray: Ray = input.shape();
+        assert!(view.cast(&ray).is_none_or(|(part, _)| world.contains(part.collider)));
+        assert!(view.nearest(&body, input.float(), &mut [None; 3]).iter().all(Option::is_some));
+        foothold = view
+            .walk(&body, motion, &Walk::Y_UP.with_step_height(input.float()), foothold)
+            .foothold;
+        world.set(first, input.shape::<Obb>()).unwrap();
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut from = Bytes(Input(bytes));
+    let (kinds, reach) = (2 + from.below(9), 1 + from.below(6));
+    if from.below(4) == 0 {
+        return any_numbers(from.0);
+    }
+    let (mut world, mut model) = (ArrayWorld::<32, 24>::new(), Model::default());
+    while !from.0.0.is_empty() {
+        model.act(&mut world, &mut from, kinds, reach);
+    }
+    model.update(&mut world);
+    if world.pairs().is_ok() {
+        model.check_manifolds(&world, 0.25);
+        let mut copy = VecWorld::new();
+        copy.copy_from(&world).unwrap();
+        copy.set_backend(Backend::SCALAR);
+        assert!(transcript(&copy, reach) == transcript(&world, reach));
+    }
+});

@@ -1,0 +1,129 @@
+//! What a world refuses, and that it then loses nothing.
+
+use widehit::storage::Slot;
+use widehit::{
+    Aabb, ArrayWorld, Chunk, Error, Handle, Layers, Part, Sphere, Vec3, VecWorld, World,
+};
+
+fn ball(x: f32) -> Sphere {
+    Sphere::new([x, 0.0, 0.0], 1.0)
+}
+
+#[test]
+fn after_too_many_pairs_the_next_update_reports_every_event() {
+    let mut world = ArrayWorld::<8, 2>::new();
+    let [a, b, c, d, e] =
+        [0.0, 1.0, 10.0, 20.0, 30.0].map(|x| world.insert(ball(x), Layers::ALL, 0).unwrap());
+    world.update().unwrap();
+    world.remove(a).unwrap();
+    world.set_all(&[d, e], &[ball(10.5), ball(11.0)]).unwrap();
+    let error = world.update().unwrap_err();
+    assert_eq!(error.to_string(), "the world has room for 2 pairs, but 3 touch");
+    assert_eq!(
+        world.pairs().unwrap_err().to_string(),
+        "the world has changed since its last update"
+    );
+
+    let mut larger = ArrayWorld::<5, 3>::new();
+    larger.copy_from(&world).and_then(|()| larger.update()).unwrap();
+    let pairs = larger.pairs().unwrap();
+    assert!(pairs.began().eq([(c, d), (c, e), (d, e)]) && pairs.ended().eq([(a, b)]));
+
+    world.remove(c).and_then(|()| world.update()).unwrap();
+    let pairs = world.pairs().unwrap();
+    assert!(pairs.began().eq([(d, e)]) && pairs.ended().eq([(a, b)]));
+
+    assert_eq!(world.copy_from(&larger), Err(Error::TooManyPairs { needed: 3, capacity: 2 }));
+    assert_eq!(
+        ArrayWorld::<4, 9>::new().copy_from(&larger),
+        Err(Error::WorldFull { needed: 5, capacity: 4 })
+    );
+    assert!(world.handles().eq([b, d, e]));
+}
+
+#[test]
+fn errors_give_the_numbers() {
+    let mut world = ArrayWorld::<1, 0>::new();
+    let only = world.insert(ball(0.0), Layers::ALL, 0).unwrap();
+    let message = |result: Result<(), Error>| result.unwrap_err().to_string();
+    let full = world.insert(ball(0.0), Layers::ALL, 0).map(drop);
+    assert_eq!(message(full), "the world has room for 1 colliders, but 2 are needed");
+    assert_eq!(
+        message(world.restore(only, ball(0.0), Layers::ALL, 0)),
+        "another collider has index 0"
+    );
+    let stale = Handle { index: 7, generation: 3 };
+    assert_eq!(
+        message(world.remove(stale)),
+        "the handle of index 7 and generation 3 names no collider"
+    );
+    assert_eq!(
+        world.set_all(&[only], &[ball(0.0); 2]),
+        Err(Error::LengthMismatch { expected: 1, found: 2 })
+    );
+    assert_eq!(
+        world.view().overlapping(&Vec3::ZERO, &mut []),
+        Err(Error::BufferTooSmall { needed: 1, found: 0 })
+    );
+
+    let needed = World::chunks_for(4, 0);
+    let (mut slots, mut memory) = ([Slot::EMPTY; 4], vec![Chunk::ZERO; needed - 1]);
+    assert_eq!(
+        World::new_in(&mut slots, &mut memory).err(),
+        Some(Error::BufferTooSmall { needed, found: needed - 1 })
+    );
+
+    let (mut heap, capacity) = (VecWorld::new(), World::MAX_LEN);
+    let far =
+        heap.restore(Handle { index: capacity as u32, generation: 1 }, ball(0.0), Layers::ALL, 0);
+    assert_eq!(far, Err(Error::WorldFull { needed: capacity + 1, capacity }));
+    assert!(heap.restore(Handle::default(), ball(0.0), Layers::ALL, 0).is_err() && heap.is_empty());
+    assert!(VecWorld::with_capacity(capacity + 1, 0).is_err());
+}
+
+#[test]
+fn an_empty_world_answers() {
+    fn check<'a>(world: &mut World<impl widehit::storage::WorldMemory<'a>>) {
+        assert!(world.pairs().unwrap().touching().next().is_none() && world.update().is_ok());
+        let (view, ball) = (world.view(), ball(0.0));
+        assert!(view.line_of_sight(Vec3::ZERO, Vec3::X) && view.sweep(&ball, Vec3::X).is_none());
+        assert!(view.overlapping(&ball, &mut [Part::default()]).unwrap().is_empty());
+        assert!(view.nearest(&ball, 9.0, &mut [None]).is_empty());
+        assert_eq!(view.walk(&ball, Vec3::X, &widehit::Walk::Y_UP, None).moved.offset, Vec3::X);
+        assert!(world.remove(Handle::default()).is_err());
+    }
+    check(&mut VecWorld::new());
+    check(&mut ArrayWorld::<0, 0>::new());
+    check(&mut ArrayWorld::<3, 3>::new());
+    let mut memory = [bytemuck::cast::<_, Chunk>([1_u32; 8]); World::chunks_for(2, 2)];
+    check(&mut World::new_in(&mut [Slot::EMPTY; 2], &mut memory).unwrap());
+}
+
+#[test]
+fn setting_the_same_shape_is_no_change() {
+    let mut world = VecWorld::new();
+    let shapes = [Aabb::new([0.0; 3], [1.0; 3]), Aabb::new([f32::NAN; 3], [1.0; 3])];
+    let handles = shapes.map(|shape| world.insert(shape, Layers::ALL, 0).unwrap());
+    world.update().unwrap();
+    world.set_all(&handles, &shapes).and(world.set_layers(handles[0], Layers::ALL)).unwrap();
+    assert!(world.pairs().is_ok());
+}
+
+#[test]
+fn generations_pass_over_zero() {
+    let mut world = VecWorld::new();
+    world.set_generation(u32::MAX - 1);
+    let handles = [(); 2].map(|()| world.insert(ball(0.0), Layers::ALL, 0).unwrap());
+    assert_eq!(handles.map(|handle| handle.generation), [u32::MAX, 1]);
+}
+
+#[test]
+fn the_lowest_free_index_is_found_among_thousands() {
+    let mut world = VecWorld::new();
+    let handles =
+        Vec::from_iter((0..9_000).map(|_| world.insert(Sphere::EMPTY, Layers::ALL, 0).unwrap()));
+    let freed = [63, 64, 4_095, 4_096, 8_191, 8_999];
+    freed.iter().rev().for_each(|&index| world.remove(handles[index]).unwrap());
+    let mut next = || world.insert(Sphere::EMPTY, Layers::ALL, 0).unwrap().index as usize;
+    assert_eq!((freed.map(|_| next()), next()), (freed, 9_000));
+}

@@ -1,0 +1,428 @@
+//! A world beside a plain list of its colliders, which is searched by brute force. Tests and the fuzzer share it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use widehit::storage::WorldMemory;
+use widehit::{
+    Aabb, AnyShape, Backend, Baked, BakedHull, Bsp, Capsule, Error, Face, Handle, Layers, Manifold,
+    Obb, Ray, Sphere, Vec3, VecWorld, Walk, World, WorldView,
+};
+
+use super::levels::block;
+use super::rng::Rng;
+use super::scenes::{Sample, central_frustum};
+
+static BARREL: LazyLock<BakedHull> = LazyLock::new(|| BakedHull::cylinder(1.0, 2.0, 6).unwrap());
+/// A cube, of which every third triangle has the tag 1.
+static BAKED: LazyLock<Baked> = LazyLock::new(|| {
+    let tags: Vec<u32> = (0..12).map(|index| u32::from(index % 3 == 0)).collect();
+    let triangles = block([-1.0; 3], [1.0; 3]);
+    widehit::BspBuilder::new(widehit::Mesh::from_triangles(&triangles))
+        .with_tags(&tags)
+        .build()
+        .unwrap()
+});
+pub static CUBE: LazyLock<Bsp> = LazyLock::new(|| BAKED.bsp());
+
+/// Evaluates `$work` with `$convex` as the shape, unless that is a level.
+macro_rules! with_convex {
+    ($shape:expr, $convex:ident => $work:expr, $level:pat => $other:expr) => {
+        match $shape {
+            AnyShape::Sphere($convex) => $work,
+            AnyShape::Aabb($convex) => $work,
+            AnyShape::Obb($convex) => $work,
+            AnyShape::Capsule($convex) => $work,
+            AnyShape::Hull($convex) => $work,
+            AnyShape::Level($level) => $other,
+            _ => unreachable!(),
+        }
+    };
+}
+
+/// A source of choices: seeded, or a fuzzer's bytes.
+pub trait Choose {
+    fn below(&mut self, bound: usize) -> usize;
+
+    /// On a grid of quarters, so that shapes often just touch and hits tie.
+    fn point(&mut self, reach: usize) -> Vec3 {
+        [(); 3].map(|()| self.below(8 * reach + 1) as f32 / 4.0 - reach as f32).into()
+    }
+
+    fn layers(&mut self) -> Layers {
+        match self.below(4) {
+            0 => Layers::new(self.below(4) as u32, self.below(4) as u32),
+            _ => Layers::ALL,
+        }
+    }
+}
+
+impl Choose for Rng {
+    fn below(&mut self, bound: usize) -> usize {
+        Rng::below(self, bound)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Thing {
+    kind: usize,
+    pub center: Vec3,
+    half: Vec3,
+    rotation: [f32; 4],
+    velocity: Vec3,
+    pub layers: Layers,
+    pub word: u64,
+}
+
+impl Thing {
+    /// The first kinds are a sphere, an AABB, an OBB, a capsule, a hull and a level. The others are odd ones.
+    pub fn new(from: &mut impl Choose, kinds: usize, reach: usize) -> Self {
+        let kind = if kinds > 6 && from.below(8) == 0 {
+            6 + from.below(4)
+        } else {
+            from.below(kinds.min(6))
+        };
+        let (center, half, Vec3 { x, y, z }) = (from.point(reach), from.point(1), from.point(1));
+        let rotation = if from.below(2) == 0 { [x, y, z, 1.0] } else { [0.0, 0.0, 0.0, 1.0] };
+        let velocity = from.point(1) * [0.0, 0.0, 1.0 / 16.0, 0.25, 2.0][from.below(5)];
+        let (half, layers, word) =
+            (half.to_array().map(f32::abs).into(), from.layers(), from.below(99) as u64);
+        Self { kind, center, half, rotation, velocity, layers, word }
+    }
+
+    pub fn shape(&self) -> AnyShape<'static> {
+        let Self { center, half, rotation, .. } = *self;
+        let far = f32::INFINITY;
+        match self.kind {
+            0 => AnyShape::Sphere(Sample::placed(center, half, rotation)),
+            1 => AnyShape::Aabb(Sample::placed(center, half, rotation)),
+            2 => AnyShape::Obb(Sample::placed(center, half, rotation)),
+            3 => AnyShape::Capsule(Sample::placed(center, half, rotation)),
+            4 => AnyShape::Hull(BARREL.hull().placed(center, rotation, half.x)),
+            5 => AnyShape::Level(CUBE.placed(center, rotation, 2.0 * half.x)),
+            6 => AnyShape::Aabb(Aabb::new([-far; 3], [far, center.y - 2.0, far])),
+            7 => AnyShape::Aabb(Aabb::new(center + half + Vec3::X, center)),
+            8 => AnyShape::Sphere(Sphere::new([center.x, f32::NAN, 0.0], 1.0)),
+            _ => AnyShape::Sphere(Sphere::new(center, 8.0 * half.x)),
+        }
+    }
+}
+
+fn bounds(shape: &AnyShape) -> Aabb {
+    with_convex!(shape, convex => convex.aabb(), level => level.aabb())
+}
+
+fn touch(a: &AnyShape, b: &AnyShape) -> bool {
+    with_convex!(a,
+        a => with_convex!(b, b => a.intersects(b), level => level.query(a).any()),
+        level => with_convex!(b, b => level.query(b).any(), _ => false))
+}
+
+type Pair = (Handle, Handle);
+/// A collider, and its face if it is a level.
+type Name = (Handle, Option<Face>);
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub things: BTreeMap<Handle, Thing>,
+    /// As of the last update.
+    touching: BTreeSet<Pair>,
+    words: BTreeMap<Handle, u64>,
+    removed: Vec<(Handle, Thing)>,
+    /// The pairs that have begun or ended, and the updates that were refused.
+    pub events: usize,
+    pub refusals: usize,
+}
+
+impl Model {
+    pub fn insert<M: WorldMemory<'static>>(&mut self, world: &mut World<M>, thing: Thing) {
+        match world.insert(thing.shape(), thing.layers, thing.word) {
+            Ok(handle) => {
+                let lowest =
+                    (0..).find(|&index| self.things.keys().all(|other| other.index != index));
+                assert!(
+                    Some(handle.index) == lowest && self.removed.iter().all(|it| it.0 != handle)
+                );
+                self.things.insert(handle, thing);
+            }
+            Err(error) => {
+                let capacity = self.things.len();
+                assert_eq!(error, Error::WorldFull { needed: capacity + 1, capacity });
+            }
+        }
+    }
+
+    /// One operation of any kind, among `kinds` of shape that lie within `reach` of the origin.
+    pub fn act<M: WorldMemory<'static>>(
+        &mut self,
+        world: &mut World<M>,
+        from: &mut impl Choose,
+        kinds: usize,
+        reach: usize,
+    ) {
+        let (new, len) = (Thing::new(from, kinds, reach), self.things.len());
+        let chosen = self
+            .things
+            .iter_mut()
+            .nth(from.below(len.max(1)))
+            .map(|(&handle, thing)| (handle, thing));
+        match (from.below(20), chosen) {
+            (0..=3, _) | (_, None) => self.insert(world, new),
+            (4 | 5, Some((handle, thing))) => {
+                self.removed.push((handle, *thing));
+                self.things.remove(&handle);
+                world.remove(handle).unwrap();
+            }
+            (6, Some((handle, thing))) => {
+                *thing = Thing { layers: thing.layers, word: thing.word, ..new };
+                world.set(handle, thing.shape()).unwrap();
+            }
+            (7, Some((handle, thing))) => {
+                (thing.layers, thing.word) = (new.layers, new.word);
+                world.set_layers(handle, new.layers).and(world.set_word(handle, new.word)).unwrap();
+            }
+            (8, Some((_, thing))) => thing.velocity = new.velocity,
+            (9, Some((handle, thing))) => {
+                (thing.center, thing.half) = (thing.center + new.velocity, new.half);
+                world.set(handle, thing.shape()).unwrap();
+            }
+            (10, _) => self.use_stale_handle(world, from.below(3)),
+            (11, _) => self.search(world.view(), from, reach),
+            (12, _) if from.below(8) == 0 => {
+                let mut other = VecWorld::new();
+                other.copy_from(world).unwrap();
+                world.copy_from(&other).unwrap();
+            }
+            (12..=16, _) => {
+                self.drift(world, reach);
+                self.update(world);
+            }
+            (17, _) => self.drift(world, reach),
+            (18, _) if from.below(8) == 0 => (0..20).for_each(|_| self.update(world)),
+            _ => self.update(world),
+        }
+        assert!(
+            world.handles().eq(self.things.keys().copied()) && world.len() == self.things.len()
+        );
+    }
+
+    /// Sets every shape, whether it moves or not.
+    pub fn drift<M: WorldMemory<'static>>(&mut self, world: &mut World<M>, reach: usize) {
+        for thing in self.things.values_mut() {
+            if thing.center.length() > 2.0 * reach as f32 && thing.center.dot(thing.velocity) > 0.0
+            {
+                thing.velocity = -thing.velocity;
+            }
+            thing.center += thing.velocity;
+        }
+        let (handles, shapes): (Vec<_>, Vec<_>) =
+            self.things.iter().map(|(handle, it)| (*handle, it.shape())).unzip();
+        world.set_all(&handles, &shapes).unwrap();
+    }
+
+    /// Every call refuses it but `restore`.
+    fn use_stale_handle<M: WorldMemory<'static>>(&mut self, world: &mut World<M>, age: usize) {
+        let Some(at) = self.removed.len().checked_sub(1 + age) else { return };
+        let (handle @ Handle { index, generation }, thing) = self.removed[at];
+        let results = [
+            world.set(handle, thing.shape()),
+            world.set_layers(handle, Layers::NONE),
+            world.set_word(handle, 0),
+            world.remove(handle),
+            world.word(handle).map(drop),
+        ];
+        assert_eq!(results, [Err(Error::StaleHandle { index, generation }); 5]);
+        let result = world.restore(handle, thing.shape(), thing.layers, thing.word);
+        if self.things.keys().any(|other| other.index == index) {
+            assert_eq!(result, Err(Error::HandleInUse { index }));
+        } else {
+            assert!(result.is_ok() && world.contains(handle));
+            self.things.insert(handle, self.removed.remove(at).1);
+        }
+    }
+
+    fn shapes(&self) -> Vec<(Handle, AnyShape<'static>, Aabb, Layers)> {
+        let all = self.things.iter().map(|(&handle, thing)| (handle, thing.shape(), thing.layers));
+        all.map(|(handle, shape, layers)| (handle, shape, bounds(&shape), layers)).collect()
+    }
+
+    pub fn update<M: WorldMemory<'static>>(&mut self, world: &mut World<M>) {
+        let (shapes, mut now) = (self.shapes(), BTreeSet::new());
+        for (at, (a, first, own, layers)) in shapes.iter().enumerate() {
+            let near = shapes[at + 1..]
+                .iter()
+                .filter(|it| own.intersects(&it.2) && layers.interacts_with(it.3));
+            now.extend(near.filter(|it| touch(first, &it.1)).map(|it| (*a, it.0)));
+        }
+        if let Err(error) = world.update() {
+            assert_eq!(
+                error,
+                Error::TooManyPairs { needed: now.len(), capacity: world.pair_capacity() }
+            );
+            assert!(
+                now.len() > world.pair_capacity() && world.pairs().err() == Some(Error::NotUpdated)
+            );
+            return self.refusals += 1;
+        }
+        let pairs = world.pairs().unwrap();
+        assert_eq!(Vec::from_iter(pairs.began()), Vec::from_iter(&now - &self.touching), "began");
+        assert_eq!(Vec::from_iter(pairs.ended()), Vec::from_iter(&self.touching - &now), "ended");
+        assert!(pairs.touching().eq(now.iter().copied()) && pairs.count() == now.len());
+        self.words.extend(self.things.iter().map(|(&handle, thing)| (handle, thing.word)));
+        self.words.extend(self.removed.iter().map(|(handle, thing)| (*handle, thing.word)));
+        for handle in pairs.ended().flat_map(<[_; 2]>::from) {
+            assert_eq!(pairs.word(handle), Ok(self.words[&handle]));
+        }
+        if let Some(&(_, one)) = now.last() {
+            let others = now
+                .iter()
+                .filter_map(|&(a, b)| (a == one).then_some(b).or((b == one).then_some(a)));
+            assert!(pairs.partners(one).unwrap().eq(others));
+        }
+        self.events += pairs.began().len() + pairs.ended().len();
+        self.touching = now;
+    }
+
+    /// It must follow an update.
+    pub fn check_manifolds<M: WorldMemory<'static>>(&self, world: &World<M>, margin: f32) {
+        let (mut found, mut expected) = (Vec::new(), Vec::<(Name, Handle, Manifold)>::new());
+        let manifolds = world.pairs().unwrap().manifolds(margin);
+        manifolds.for_each(|a, b, manifold| found.push(((a.collider, a.face), b, *manifold)));
+        for &(a, b) in &self.touching {
+            let is_level = matches!(self.things[&b].shape(), AnyShape::Level(_));
+            let (a, b) = if is_level { (b, a) } else { (a, b) };
+            let mut add = |face, manifold: Option<Manifold>| {
+                expected.extend(manifold.map(|it| ((a, face), b, it)))
+            };
+            with_convex!(&self.things[&b].shape(), second => with_convex!(&self.things[&a].shape(),
+                first => add(None, first.manifold(second, margin)),
+                level => level.contacts(second, margin).for_each(|face, it| add(Some(face), Some(*it)))),
+                _ => unreachable!());
+        }
+        assert_eq!(found, expected);
+    }
+
+    /// Each kind of search, with a filter.
+    pub fn search(&self, view: WorldView, from: &mut impl Choose, reach: usize) {
+        let (mut shapes, query) = (self.shapes(), Thing::new(from, 5, reach));
+        let skipped =
+            self.things.keys().nth(from.below(self.things.len() + 1)).copied().unwrap_or_default();
+        let (mask, motion) = (from.below(2) as u32, from.point(reach));
+        let mut view = view.skipping(skipped).ignoring(mask);
+        if query.layers != Layers::ALL {
+            view = view.with_layers(query.layers);
+            shapes.retain(|it| query.layers.interacts_with(it.3));
+        }
+        shapes.retain(|it| it.0 != skipped);
+        let filtered = CUBE.ignoring(mask);
+        for (handle, shape, ..) in &mut shapes {
+            let Thing { kind, center, half, rotation, .. } = self.things[handle];
+            *shape = if kind == 5 {
+                AnyShape::Level(filtered.placed(center, rotation, 2.0 * half.x))
+            } else {
+                *shape
+            };
+        }
+        /// What each collider answers, in the order of a key and then of the handles.
+        macro_rules! answers {
+            ($convex:ident => $test:expr, $level:ident => $on_level:expr, $found:pat_param => $key:expr) => {{
+                let mut all = Vec::from_iter(shapes.iter().filter_map(|(handle, shape, ..)| {
+                    with_convex!(shape, $convex => $test.map(|it| ((*handle, None), it)),
+                        $level => $on_level.map(|(face, it)| ((*handle, Some(face)), it)))
+                }));
+                let key = |&(_, $found): &(Name, _)| $key;
+                all.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap());
+                all
+            }};
+        }
+        let name = |part: widehit::Part| (part.collider, part.face);
+
+        let ray =
+            Ray::new(query.center, motion).with_max_distance([1.0, f32::INFINITY][from.below(2)]);
+        let hits = answers!(it => ray.cast(it), level => level.cast(&ray), hit => widehit::RayHit::clone(&hit).distance);
+        assert_eq!(
+            view.cast(&ray).map(|(part, hit)| (name(part), hit)),
+            hits.first().copied(),
+            "{ray:?}"
+        );
+        assert!(
+            ray.max_distance != 1.0
+                || view.line_of_sight(ray.origin, ray.at(1.0)) == hits.is_empty()
+        );
+
+        let (limit, mut nearest) =
+            ([0.0, 1.5, f32::INFINITY][from.below(3)], vec![None; from.below(6)]);
+        let mut parts = vec![Default::default(); shapes.len()];
+        with_convex!(&query.shape(), own => {
+            let hits = answers!(it => own.sweep_against(motion, it).map(|hit| (hit.time, -hit.depth, hit.normal)),
+                level => level.sweep(own, motion).map(|(face, hit)| (face, (hit.time, -hit.depth, hit.normal))),
+                (time, depth, _) => (f32::clone(&time), f32::clone(&depth)));
+            let found = view.sweep(own, motion).map(|(part, hit)| (name(part), (hit.time, -hit.depth, hit.normal)));
+            assert_eq!(found, hits.first().copied(), "{own:?} {motion:?}");
+
+            let mut gaps = answers!(it => own.separation(it),
+                level => level.separation(own, limit).map(|(face, gap)| (face, gap.swapped())),
+                gap => widehit::Separation::clone(&gap).distance);
+            gaps.retain(|(_, gap)| gap.distance <= limit);
+            gaps.truncate(nearest.len());
+            let found = view.nearest(own, limit, &mut nearest).iter().flatten().map(|&(part, gap)| (name(part), gap));
+            assert_eq!(Vec::from_iter(found), gaps, "{own:?}");
+
+            let mut touched = answers!(it => own.intersects(it).then_some(()),
+                level => level.query(own).try_for_each(std::ops::ControlFlow::Break).break_value().map(|face| (face, ())),
+                () => 0);
+            touched.retain(|((handle, _), ())| own.aabb().intersects(&bounds(&self.things[handle].shape())));
+            let found = view.overlapping(own, &mut parts).unwrap().iter().map(|&part| (name(part), ()));
+            assert_eq!(Vec::from_iter(found), touched, "{own:?}");
+            assert_eq!(view.overlaps(own), !touched.is_empty());
+        }, _ => unreachable!());
+
+        let frustum =
+            central_frustum(reach as f32).transform(widehit::Affine::from_translation(motion));
+        let kept = Vec::from_iter(shapes.iter().filter(|it| frustum.keeps(&it.2)).map(|it| it.0));
+        assert_eq!(view.cull(&frustum, &mut vec![Handle::default(); kept.len()]).unwrap(), kept);
+    }
+}
+
+/// All that an updated world says, in full precision.
+pub fn transcript<M: WorldMemory<'static>>(world: &World<M>, reach: usize) -> String {
+    let (pairs, view, mut rng) = (world.pairs().unwrap(), world.view(), Rng(5));
+    let lists: [Vec<Pair>; 3] =
+        [pairs.began().collect(), pairs.ended().collect(), pairs.touching().collect()];
+    let mut text = format!("{lists:?}");
+    pairs.manifolds(0.1).for_each(|a, b, patch| write!(text, "{a:?}{b:?}{patch:?}").unwrap());
+    let (mut parts, mut handles) =
+        (vec![Default::default(); world.len()], vec![Handle::default(); world.len()]);
+    for _ in 0..20 {
+        let (at, motion) = (rng.point(reach), rng.point(reach));
+        let (body, block) =
+            (Capsule::new(at, at + Vec3::Y, 0.25), Obb::from_quat(at, [1.0; 3], rng.quat()));
+        let walk = Walk::Y_UP.with_step_height(0.3);
+        let answers = (
+            view.cast(&Ray::new(at, motion)),
+            view.sweep(&body, motion),
+            view.overlapping(&block, &mut parts).unwrap(),
+            view.nearest(&at, f32::INFINITY, &mut [None; 4]).to_vec(),
+            view.walk(&body, motion * 0.25, &walk, None),
+        );
+        writeln!(text, "{answers:?}").unwrap();
+    }
+    text + &format!("{:?}", view.cull(&central_frustum(reach as f32), &mut handles))
+}
+
+/// The transcripts of a few frames of every kind of collider.
+pub fn story(backend: Backend) -> String {
+    let (mut world, mut model, mut rng, mut text) =
+        (VecWorld::new(), Model::default(), Rng(6), String::new());
+    world.set_backend(backend);
+    for frame in 0..24 {
+        (0..3).for_each(|_| model.insert(&mut world, Thing::new(&mut rng, 10, 4)));
+        model.drift(&mut world, 4);
+        world.update().unwrap();
+        if frame % 8 == 7 {
+            text += &transcript(&world, 4);
+        }
+    }
+    text
+}
