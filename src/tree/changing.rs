@@ -12,7 +12,7 @@ use super::cast::PLACES;
 use super::layout::{MAX_LEVELS, Plan, Sections, View};
 use super::nodes::{DownTo, height, position};
 use super::search::{Search, Sink};
-use super::upkeep::Cycle;
+use super::upkeep::{Cycle, Strain};
 use super::walk::{links_for, nearest_first};
 use super::{Layers, Query};
 use crate::kernel::Intersects;
@@ -24,8 +24,8 @@ use crate::shape::{Aabb, Layout, Twin, WideAabb};
 pub(super) const FILLED: usize = 6;
 /// The slot of an index that has no bound.
 const NOWHERE: u32 = u32::MAX;
-/// The most leaves that are asked for a free lane.
-const MAX_TRIES: usize = 24;
+/// The most blocks that are searched for a leaf with a free lane.
+const MAX_TRIES: usize = 32;
 /// One that costs this part of a typical leaf's girth ends the search.
 const GOOD_ENOUGH: f32 = 0.2;
 /// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
@@ -47,6 +47,7 @@ pub(crate) struct Ledger {
     pub(super) placed: usize,
     pub(super) leaf_girth: f32,
     pub(super) cycle: Cycle,
+    pub(super) strain: Strain,
     /// Until some bound has other layers than all, every lane has those, and none is read or written.
     is_layered: bool,
 }
@@ -62,6 +63,7 @@ impl Ledger {
         placed: 0,
         leaf_girth: 0.0,
         cycle: Cycle::IDLE,
+        strain: Strain::NONE,
         is_layered: false,
     };
 
@@ -159,17 +161,18 @@ impl<'a> Changing<'a> {
             self.vacate(slot);
             self.refit(leaf);
         }
-        if !bound.is_empty() {
-            self.lodge(index, bound, layers);
+        if !bound.is_empty() && !self.lodge(index, bound, layers) {
+            self.ledger.strain.add_misfit(self.ledger.len);
         }
     }
 
-    /// Finds a lane for an index that has none.
-    pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers) {
+    /// Finds a lane for an index that has none. Tells whether that is in a leaf near it.
+    pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers) -> bool {
         let near = if self.is_many(0) { None } else { self.best_leaf(bound) };
         let leaf = near.unwrap_or_else(|| self.spare_leaf());
         self.occupy(leaf, index, bound, layers);
         self.stretch(leaf, bound, layers);
+        near.is_some()
     }
 
     /// The lanes of a leaf that are taken.
@@ -298,7 +301,6 @@ impl<'a> Changing<'a> {
             self.ledger.spare = if next < first + half { next } else { first };
         }
         self.ledger.home.end = self.ledger.home.end.max(self.ledger.spare + 1);
-        self.ledger.cycle.note_misfit();
         self.ledger.spare
     }
 
@@ -306,7 +308,7 @@ impl<'a> Changing<'a> {
     #[inline(never)]
     fn best_leaf(&self, bound: &Aabb) -> Option<usize> {
         let (view, ledger) = (self.view(), &*self.ledger);
-        let (mut best, mut tries) = (None::<(f32, usize)>, 0);
+        let (mut best, tries) = (None::<(f32, usize)>, Cell::new(0));
         let mut visit = |node: u32| {
             let leaf = position(node);
             let is_open = ledger.home.contains(&leaf) || ledger.cycle.is_moving();
@@ -320,9 +322,8 @@ impl<'a> Changing<'a> {
                     (best, least) = (Some((cost, leaf)), Some(cost));
                 }
             }
-            tries += 1;
             let is_good = least.is_some_and(|cost| cost <= ledger.leaf_girth * GOOD_ENOUGH);
-            if tries < MAX_TRIES && !is_good {
+            if tries.get() < MAX_TRIES && !is_good {
                 ControlFlow::Continue(least)
             } else {
                 ControlFlow::Break(())
@@ -339,7 +340,8 @@ impl<'a> Changing<'a> {
                 } else {
                     (around.min.x.is_number(), overhang(&bound.wide(), &around))
                 };
-                (may_join & cost.le(limit), cost)
+                tries.set(tries.get() + usize::from(first == 0));
+                (may_join & cost.le(if tries.get() < MAX_TRIES { limit } else { L::splat(-1.0) }), cost)
             }),
             &mut visit,
         ));
@@ -369,7 +371,7 @@ impl<'a> Changing<'a> {
                 ControlFlow::Continue(())
             }),
         ));
-        tested.get().saturating_sub(3 * view.plan.levels + found)
+        tested.get().saturating_sub(4 * view.plan.levels + found)
     }
 
     /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.

@@ -7,24 +7,29 @@
 //! 3. In that order, move whatever they hold by then to the other half.
 //! 4. Find a place there for the bounds that have arrived since the first step.
 //!
-//! A cycle starts when searches have wasted a fair part of what it costs. Then each frame does a share in
-//! proportion to its own work. That is counted in *steps*, each about as long as a sort takes over one item.
+//! Work is counted in *steps*, each about as long as a sort takes over one item. Looseness puts *strain* on the tree:
+//! the steps that searches have lost to it, or soon will. A cycle starts when that is a fair part of its own cost.
+//! Then each frame does as many steps as the strain has lately grown by in one, and a share of its own work.
 
 use super::block::{Block, FAN};
 use super::changing::{Changing, FILLED};
 use super::grid::{Boxes, Spot};
 use super::sort::{Sort, Work};
 use crate::batch::Bits;
-use crate::math::Vec3;
+use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
-/// The steps that it takes to move one bound to the other half, and to find a place for one.
-const MOVE: usize = 8;
-const PLACE: usize = 64;
-/// The steps that any frame can spare.
-const LEAST: usize = 128;
-/// The strain for each leaf at which a cycle starts. The cycle itself takes about three times as many steps.
-const PATIENCE: usize = 48;
+/// The steps that it takes to test a block, to move one bound to the other half, and to find a place for one.
+const TEST: usize = 6;
+const MOVE: usize = 32;
+const PLACE: usize = 256;
+/// The steps that any frame can spare, and those that it adds for each bound that it has placed.
+const LEAST: usize = 256;
+const SHARE: usize = 96;
+/// The strain for each leaf at which a cycle starts. The cycle itself takes about twice as many steps.
+const PATIENCE: usize = 96;
+/// The frames over which new strain is spread.
+const SPREAD: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -38,8 +43,6 @@ enum Phase {
 #[derive(Clone)]
 pub(super) struct Cycle {
     phase: Phase,
-    /// The steps that have been lost to looseness since the last cycle.
-    strain: usize,
     /// The next leaf to locate, or the next item to move.
     next: usize,
     items: usize,
@@ -50,29 +53,50 @@ pub(super) struct Cycle {
 
 impl Cycle {
     pub(super) const IDLE: Self =
-        Self { phase: Phase::Idle, strain: 0, next: 0, items: 0, sort: Sort::DONE, girths: 0 };
+        Self { phase: Phase::Idle, next: 0, items: 0, sort: Sort::DONE, girths: 0 };
 
     /// Whether both halves take bounds.
     pub(super) fn is_moving(&self) -> bool {
         self.phase == Phase::Move
     }
+}
 
-    /// A bound has found no leaf nearby. Searches that no update sees will pay for that too.
-    pub(super) fn note_misfit(&mut self) {
-        self.strain = self.strain.saturating_add(PLACE);
+#[derive(Clone, Copy)]
+pub(super) struct Strain {
+    /// Since the last cycle started.
+    total: usize,
+    /// What no frame has answered for yet.
+    recent: usize,
+}
+
+impl Strain {
+    pub(super) const NONE: Self = Self { total: 0, recent: 0 };
+
+    fn add(&mut self, steps: usize) {
+        (self.total, self.recent) =
+            (self.total.saturating_add(steps), self.recent.saturating_add(steps));
+    }
+
+    /// A bound has found no leaf near it, in a tree of `len`. Each later one will search through those before it, and
+    /// a cycle costs in proportion to `len`. The sum is least if there are about √`len` of them to a cycle.
+    pub(super) fn add_misfit(&mut self, len: usize) {
+        self.add(4 * math::sqrt(len as f32) as usize);
     }
 }
 
 impl Changing<'_> {
     /// Does a frame's share, given the blocks that its searches have `wasted`.
     pub(crate) fn upkeep(&mut self, wasted: usize) {
-        let placed = core::mem::take(&mut self.ledger.placed);
-        let cycle = &mut self.ledger.cycle;
-        cycle.strain = cycle.strain.saturating_add(wasted).saturating_add(placed);
-        if cycle.phase == Phase::Idle && cycle.strain > PATIENCE * self.ledger.home.len() + LEAST {
+        let (placed, strain) = (core::mem::take(&mut self.ledger.placed), &mut self.ledger.strain);
+        strain.add(wasted.saturating_mul(TEST).saturating_add(placed));
+        let due = strain.recent / SPREAD;
+        strain.recent -= due;
+        if self.ledger.cycle.phase == Phase::Idle
+            && strain.total > PATIENCE * self.ledger.home.len() + LEAST
+        {
             self.start();
         }
-        self.advance(placed.saturating_mul(PLACE).saturating_add(wasted).saturating_add(LEAST));
+        self.advance(placed.saturating_mul(SHARE).saturating_add(due + LEAST));
     }
 
     /// Sorts the whole tree now.
@@ -82,12 +106,12 @@ impl Changing<'_> {
         }
         self.start();
         self.advance(usize::MAX);
-        (self.ledger.cycle, self.ledger.placed) = (Cycle::IDLE, 0);
+        (self.ledger.strain, self.ledger.placed) = (Strain::NONE, 0);
     }
 
     fn start(&mut self) {
         let first = self.ledger.half() - self.ledger.home.start;
-        self.ledger.other = first..first;
+        (self.ledger.other, self.ledger.strain.total) = (first..first, 0);
         self.ledger.cycle =
             Cycle { phase: Phase::Locate, next: self.ledger.home.start, ..Cycle::IDLE };
     }

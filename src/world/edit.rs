@@ -1,6 +1,6 @@
 //! Changes to a world, whatever its memory. The tree follows each at once, and the pairs at the next update.
 
-use super::entry::{Entry, Stamp, fattened, snug};
+use super::entry::{Entry, REST, Stamp, fattened, snug};
 use super::hulls::HullTests;
 use super::memory::{
     Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
@@ -166,7 +166,9 @@ impl<'w, 'a> Editor<'w, 'a> {
         let Some(entry) = all_as_entries(self.regions.1).get_mut(index as usize) else { return };
         let (bounds, seed) =
             (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
-        let fat = fattened(&entry.bounds(), &bounds, seed);
+        // One move says little. Room is worth having from the second on.
+        let is_moving = self.state.now.since(entry.changed) < REST;
+        let fat = if is_moving { fattened(&entry.bounds(), &bounds, seed) } else { None };
         (entry.min, entry.max, entry.fat) =
             (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds)));
         entry.flags = entry.flags & !Entry::CACHED | if fat.is_some() { Entry::CACHED } else { 0 };

@@ -31,7 +31,7 @@ const SHAPED: u32 = 32;
 /// The cached pairs that are screened at a time.
 const BATCH: usize = 64;
 /// The frames after which a batch has its next turn.
-const TURNS: u32 = 64;
+const TURNS: u32 = 32;
 
 struct Update<'w, 'e, 'a> {
     now: Stamp,
