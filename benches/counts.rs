@@ -5,6 +5,7 @@ mod support;
 
 use std::hint::black_box;
 
+use support::drift::{Drift, Ours};
 use support::level_checks::Walker;
 use support::levels::{bake, hall, rays, view};
 use support::rng::Rng;
@@ -114,6 +115,12 @@ const WORKLOADS: [(&str, fn()); 33] = [
                 .filter_map(|aabb| cast(Ray::new(aabb.max * 0.9, aabb.min)))
                 .count()
         });
+    }),
+    ("world-frames", || {
+        let mut scene = Drift::new(pruning(), 10, 50);
+        let mut ours = Ours::new(&scene);
+        scene.start(&mut ours);
+        counted(&mut || (0..100).map(|_| scene.frame(&mut ours)).sum());
     }),
     ("ray-in-place", || level(false, |level, ray| black_box(level.cast(ray)).is_some())),
     ("ray-unpacked", || level(true, |level, ray| black_box(level.cast(ray)).is_some())),

@@ -29,7 +29,9 @@ const MAX_TRIES: usize = 32;
 /// One that costs this part of a typical leaf's girth ends the search.
 const GOOD_ENOUGH: f32 = 0.2;
 /// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
-const MAX_GROWTH: f32 = 2.0;
+const MAX_GROWTH: f32 = 2.5;
+/// A leaf is seldom at the very rim of the blocks above it, so their distance counts this many times.
+const DETOUR: f32 = 4.0;
 /// A bound may stretch its leaf a little at a time, to this many times a typical one.
 const LOOSE: f32 = 1.3;
 
@@ -144,7 +146,7 @@ impl<'a> Changing<'a> {
             let (slot, leaf) = (slot as usize, slot as usize / FAN);
             let is_within = |(around, _): (Aabb, Layers)| {
                 let (own, around) = (bound.wide::<f32>(), around.wide::<f32>());
-                let (girth, growth) = ((around.max - around.min).sum(), overhang(&own, &around));
+                let (girth, growth) = (girth(&around), overhang(&own, &around));
                 growth
                     <= math::max(
                         math::min(girth / 8.0, self.ledger.leaf_girth * LOOSE - girth),
@@ -332,13 +334,13 @@ impl<'a> Changing<'a> {
         let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<1, Aabb>(&view),
             Some(-1.0),
-            f32::MAX,
+            MAX_GROWTH * math::max(girth(&bound.wide()), ledger.leaf_girth),
             inlined!(|node, block: &[Chunk; 6], first, limit| {
                 let around: WideAabb<L> = Twin::read(inlined!(|column| L::load(&block[column].0, first)));
                 let (may_join, cost) = if height(node) == 2 {
                     joining(&bound.wide(), &around, ledger.leaf_girth)
                 } else {
-                    (around.min.x.is_number(), overhang(&bound.wide(), &around))
+                    (around.min.x.is_number(), overhang(&bound.wide(), &around).scale(DETOUR))
                 };
                 tries.set(tries.get() + usize::from(first == 0));
                 (may_join & cost.le(if tries.get() < MAX_TRIES { limit } else { L::splat(-1.0) }), cost)
@@ -385,7 +387,12 @@ impl<'a> Changing<'a> {
     }
 }
 
-/// How far `own` stands out of `around`, summed over the faces. No leaf inside would grow by less.
+#[inline(always)]
+fn girth<L: Lanes>(bound: &WideAabb<L>) -> L {
+    (bound.max - bound.min).sum()
+}
+
+/// How far `own` stands out of `around`, summed over the faces.
 #[inline(always)]
 fn overhang<L: Lanes>(own: &WideAabb<L>, around: &WideAabb<L>) -> L {
     let zero = Wide3::all(L::zero());
@@ -395,7 +402,7 @@ fn overhang<L: Lanes>(own: &WideAabb<L>, around: &WideAabb<L>) -> L {
 /// Whether `own` may join a leaf, and what that costs. An empty or endless leaf has no finite cost.
 #[inline(always)]
 fn joining<L: Lanes>(own: &WideAabb<L>, leaf: &WideAabb<L>, typical: f32) -> (L::Mask, L) {
-    let (girth, growth) = ((leaf.max - leaf.min).sum(), overhang(own, leaf));
+    let (girth, growth) = (girth(leaf), overhang(own, leaf));
     let may_join = (girth + growth).le(girth.max(L::splat(typical)).scale(MAX_GROWTH));
     (may_join, growth + girth.scale(1.0 / 8.0))
 }

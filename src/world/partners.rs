@@ -26,7 +26,9 @@ impl Partners {
 
     #[inline(always)]
     pub(super) fn contains(&self, nodes: &[Node], index: u32) -> bool {
-        (self.places_of(index + 1) != 0) | (first_from(nodes, self.rest, index) == Some(index))
+        let is_among_few =
+            self.few.iter().fold(false, |is_found, &stored| is_found | (stored == index + 1));
+        is_among_few | (first_from(nodes, self.rest, index) == Some(index))
     }
 
     /// Adds an index that it lacks.

@@ -2,6 +2,9 @@
 //!
 //! Ours gives the pairs that began and ended, exactly. A peer gives only the new pairs of fattened boxes.
 
+use std::hint::black_box;
+use std::time::Instant;
+
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use widehit::{Aabb, Vec3};
 
@@ -10,7 +13,7 @@ use crate::kernels::parry_aabb;
 use crate::native::box3d_world::Box3d;
 use crate::race::{Entry, Report, Times, entry, race};
 use crate::support::drift::{Drift, Ours, Tracker};
-use crate::support::scenes::pruning;
+use crate::support::scenes::{pruning, pruning_like};
 
 /// The frames in one call, so that no round is too short to hold its share of upkeep.
 const FRAMES: usize = 32;
@@ -154,9 +157,48 @@ fn frames(odds: usize, churn: usize) -> Times {
     race(FRAMES, usize::MAX, entries)
 }
 
+/// The seconds to fill a world, and those of each frame. Each is the least of three like runs, which leaves out the
+/// host's noise and keeps the world's own.
+fn times(scene: &Drift, frames: usize) -> (f64, Vec<f64>) {
+    let mut least: Vec<f64> = vec![f64::INFINITY; 1 + frames];
+    for _ in 0..3 {
+        let (mut scene, mut ours) = (scene.clone(), Ours::new(scene));
+        for (frame, least) in least.iter_mut().enumerate() {
+            let start = Instant::now();
+            black_box(if frame == 0 { scene.start(&mut ours) } else { scene.frame(&mut ours) });
+            *least = least.min(start.elapsed().as_secs_f64());
+        }
+    }
+    (least.remove(0), least)
+}
+
+/// Ours alone. The first frame, in which all movers start, stands apart.
+fn sizes() {
+    println!("colliders  scene         fill, ms  first, us  median, us  worst/median");
+    for count in [1_000, 10_000, 100_000, 1_000_000] {
+        for (name, odds, churn) in
+            [("all", 1, 0), ("tenth", 10, 0), ("hundredth", 100, 0), ("churn", 10, count / 200)]
+        {
+            let scene = Drift::new(pruning_like(count), odds, churn);
+            let (fill, mut frames) = times(&scene, (100_000_000 / count).clamp(300, 3_000));
+            let first: f64 = frames.remove(0);
+            frames.sort_by(f64::total_cmp);
+            let (median, worst) = (frames[frames.len() / 2], frames[frames.len() - 1]);
+            let [fill, first, micros] = [fill * 1e3, first * 1e6, median * 1e6];
+            println!(
+                "{count:>9}  {name:<10} {fill:>11.2} {first:>10.1} {micros:>11.2} {:>13.1}",
+                worst / median
+            );
+        }
+    }
+}
+
 pub fn run(report: &Report) {
     report.row("world/all", || frames(1, 0));
     report.row("world/tenth", || frames(10, 0));
     report.row("world/hundredth", || frames(100, 0));
     report.row("world/churn", || frames(10, 50));
+    if report.prefix == "world-sizes" {
+        sizes();
+    }
 }
