@@ -22,14 +22,15 @@
 //! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
+//! | keep things that come, go and move, and hear what they touch | [`World`] |
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `alloc` (default) | `VecBatch`, `VecTree`, `BakedHull` and `BspBuilder` |
+//! | `alloc` (default) | `VecBatch`, `VecTree`, `VecWorld`, `BakedHull` and `BspBuilder` |
 //! | `glam` (0.34), `glam-033`, `mint` | their points, rotations and maps wherever ours are taken |
-//! | `serde` | serialisation of shapes |
+//! | `serde` | serialisation of shapes, handles and footholds |
 //! | `compile-on-use` | a shorter build: your crate compiles just the loops that it calls, and must be optimised |
 //!
 #![doc = include_str!("../docs/contract.md")]
@@ -146,6 +147,7 @@ pub mod storage {
 #[doc = include_str!("../docs/contacts.md")]
 #[doc = include_str!("../docs/hulls.md")]
 #[doc = include_str!("../docs/bsp.md")]
+#[doc = include_str!("../docs/world.md")]
 #[doc = include_str!("../docs/walking.md")]
 #[doc = include_str!("../docs/shapes.md")]
 #[doc = include_str!("../docs/embedded.md")]

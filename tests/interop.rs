@@ -124,3 +124,13 @@ fn serialised_shapes_keep_their_form() {
             .contains("expected 3 numbers")
     );
 }
+
+#[test]
+fn handles_and_footholds_can_be_saved() {
+    let collider = widehit::Handle { index: 3, generation: 7 };
+    assert_eq!(serde_json::to_string(&collider).unwrap(), r#"{"index":3,"generation":7}"#);
+    let foothold =
+        widehit::Foothold { collider, pose: widehit::Affine::from_translation([0.1, 2.0, 3.0]) };
+    let text = serde_json::to_string(&foothold).unwrap();
+    assert_eq!(serde_json::from_str::<widehit::Foothold>(&text).unwrap(), foothold);
+}
