@@ -129,8 +129,9 @@ fn serialised_shapes_keep_their_form() {
 fn handles_and_footholds_can_be_saved() {
     let collider = widehit::Handle { index: 3, generation: 7 };
     assert_eq!(serde_json::to_string(&collider).unwrap(), r#"{"index":3,"generation":7}"#);
-    let foothold =
-        widehit::Foothold { collider, pose: widehit::Affine::from_translation([0.1, 2.0, 3.0]) };
+    let (mut world, ball) = (widehit::VecWorld::new(), Sphere::new(Vec3::Y, 1.0));
+    world.insert(Aabb::new([f32::NEG_INFINITY; 3], [9.0, 0.0, 9.0]), Layers::ALL, 0).unwrap();
+    let foothold = world.view().walk(&ball, -Vec3::Y, &widehit::Walk::Y_UP, None).foothold.unwrap();
     let text = serde_json::to_string(&foothold).unwrap();
     assert_eq!(serde_json::from_str::<widehit::Foothold>(&text).unwrap(), foothold);
 }

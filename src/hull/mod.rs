@@ -148,11 +148,11 @@ impl<'a> Hull<'a> {
 
     /// Whether the two share their data and their place.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let place =
-            |Self { body, .. }: &Self| ([body.anchor, body.offset].map(Vec3::from), body.reach);
+        let center = |Self { body, .. }: &Self| [body.anchor, body.offset].map(Vec3::from);
         core::ptr::eq(self.body.polytope.vertices, other.body.polytope.vertices)
-            && place(self) == place(other)
-            && self.placement() == other.placement()
+            && math::is_same(&center(self), &center(other))
+            && math::is_same(&self.placement(), &other.placement())
+            && self.backend == other.backend
     }
 
     /// The normal of the face that looks most nearly along `direction`, and a point of its plane.

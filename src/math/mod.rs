@@ -49,3 +49,10 @@ pub(crate) const fn cos(radians: f32) -> f32 {
     }
     sum
 }
+
+/// Whether two values of floats have the same bits. Unlike `==`, this holds for a NaN, and tells the zeros apart.
+#[inline(always)]
+pub(crate) fn is_same<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
+    let bits = |value| -> &[u32] { bytemuck::must_cast_slice(core::slice::from_ref(value)) };
+    bits(a).iter().zip(bits(b)).fold(0, |differing, (a, b)| differing | a ^ b) == 0
+}

@@ -1,7 +1,10 @@
+use bytemuck::{Pod, Zeroable};
+
 use super::{Affine, DVec3, Vec3};
 
 /// A uniform scale, a rotation or mirror, and then a translation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Placement {
     pub position: Vec3,
     pub axes: [Vec3; 3],

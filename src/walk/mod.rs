@@ -11,6 +11,7 @@
 
 mod across;
 mod colliders;
+mod foothold;
 mod glide;
 mod ground;
 mod moved;
@@ -24,12 +25,13 @@ mod stairs;
 mod surroundings;
 mod walker;
 
+pub use foothold::Foothold;
 use glide::{NEVER, NO_TREADS};
 pub use moved::{Contact, Moved};
 use options::DEFAULT_MIN_UP;
 pub use options::Walk;
 use recover::CLEAR_SLOPS;
-pub use ride::{Foothold, Step, WorldContact};
+pub use ride::{Step, WorldContact};
 use surroundings::Surroundings;
 use walker::{Place, Walker};
 

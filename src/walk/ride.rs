@@ -7,13 +7,13 @@
 use super::glide::{NEVER, NO_TREADS};
 use super::surroundings::Surroundings;
 use super::walker::{Place, Walker};
-use super::{Moved, Walk, step};
+use super::{Foothold, Moved, Walk, step};
 use crate::bsp::Face;
 use crate::kernel::{Motion, Mover};
-use crate::math::{Affine, DVec3, Vec3};
+use crate::math::{Affine, Vec3};
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Sphere};
-use crate::world::{AnyShape, Handle, WorldView};
+use crate::world::{Handle, WorldView};
 
 /// A collider that a walker rests on, ran into or was pushed by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,16 +27,6 @@ pub struct WorldContact {
     pub normal: Vec3,
     /// A point of the collider that the mover touched.
     pub point: Vec3,
-}
-
-/// What a walker stands on, and where that was at the time. Save it with the walker's position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Foothold {
-    /// The collider.
-    pub collider: Handle,
-    /// A frame that moves with it. Spheres, capsules and AABBs never turn.
-    pub pose: Affine,
 }
 
 /// The result of a step in a world; see [`WorldView::walk`].
@@ -79,7 +69,8 @@ impl WorldView<'_> {
     /// Moves a sphere, AABB, OBB or capsule among all colliders at once, as [`Bsp::walk`](crate::Bsp::walk) does in a
     /// level. If the character is in the world too, [skip](Self::skipping) it, and set its shape afterwards.
     ///
-    /// With the `foothold` of its last step, it rides whatever it stood on. Pass `None` after a teleport.
+    /// With the `foothold` of its last step, it rides whatever it stood on. Pass `None` after a teleport, or
+    /// if that has been given another hull or mesh.
     ///
     /// ```
     /// use widehit::{Aabb, Layers, Sphere, Vec3, VecWorld, Walk};
@@ -122,42 +113,6 @@ impl WorldView<'_> {
         );
         step(self, mover, motion, walk, foothold)
     }
-
-    fn foothold(&self, collider: Handle) -> Option<Foothold> {
-        let pose = match self.shape(collider)? {
-            AnyShape::Sphere(sphere) => Affine::from_translation(sphere.center),
-            AnyShape::Capsule(capsule) => Affine::from_translation((capsule.a + capsule.b) * 0.5),
-            AnyShape::Aabb(Aabb { min, max }) => {
-                // An endless side says nothing of where the box is.
-                let middle = |low: f32, high: f32| {
-                    [(low + high) * 0.5, high, low].into_iter().find(|it| it.is_finite())
-                };
-                let center = [middle(min.x, max.x), middle(min.y, max.y), middle(min.z, max.z)];
-                Affine::from_translation(center.map(|coordinate| coordinate.unwrap_or(0.0)))
-            }
-            AnyShape::Obb(obb) => Affine { axes: obb.axes, translation: obb.center },
-            AnyShape::Hull(hull) => (self.hull_tests()?.placement)(hull).affine(),
-            AnyShape::Level(level) => level.pose(),
-        };
-        Some(Foothold { collider, pose })
-    }
-
-    /// How far the ground at `feet` has gone since it was a foothold, and how it has turned.
-    ///
-    /// The poses of successive frames cancel, to the precision of `f64`, so that a long ride does not drift.
-    #[inline(never)]
-    fn ground_motion(
-        &self,
-        Foothold { collider, pose: before }: &Foothold,
-        feet: Vec3,
-    ) -> Option<(Vec3, Affine)> {
-        let now = self.foothold(*collider).map(|it| it.pose).filter(|now| now != before)?;
-        let shift = |point: DVec3| now.image(before.preimage(point));
-        let (start, end) = (DVec3::from(feet), shift(feet.into()));
-        let turned = |axis: Vec3| (shift(start + axis.into()) - end).round().normalized();
-        let axes = [turned(Vec3::X)?, turned(Vec3::Y)?, turned(Vec3::Z)?];
-        Some(((end - start).round(), Affine { axes, translation: Vec3::ZERO }))
-    }
 }
 
 fn step_in_world<M: Mover>(
@@ -168,20 +123,26 @@ fn step_in_world<M: Mover>(
     foothold: Option<Foothold>,
 ) -> Step {
     let (mut result, center) = (Step::default(), mover.aabb().center());
-    let feet = center + walk.up * (mover.support(-walk.up) - center).dot(walk.up);
+    // A round mover stays as far from a tilting floor as the centre of its lowest ball does.
+    let sole = (mover.support(-walk.up) - center).dot(walk.up);
+    let pivot = center + walk.up * if M::IS_ROUND { sole + mover.thickness() } else { sole };
+    let mut others = *world;
     if let Some(foothold) = foothold.filter(|_| motion.is_finite())
-        && let Some((shift, turn)) = world.ground_motion(&foothold, feet)
+        && let Some((shift, turn)) = foothold.motion(world, pivot, walk.up)
     {
-        (result.carried, result.turn) =
-            (carry(&world.also_skipping(foothold.collider), mover, shift, walk), turn);
+        others = world.also_skipping(foothold.collider);
+        (result.carried, result.turn) = (carry(&others, mover, shift, walk), turn);
     }
     let mover = mover.moved(result.carried);
-    if let Some((part, inside)) = Surroundings::sweep(world, &mover, Motion::new(Vec3::ZERO)) {
-        result.pusher = Some(world.contact(part, &mover, [inside.normal; 2], inside.depth));
-    }
     result.moved = step(world, &mover, motion, walk);
     result.moved.offset += result.carried;
-    result.foothold = result.moved.ground.and_then(|ground| world.foothold(ground.collider));
+    result.foothold = result.moved.ground.and_then(|ground| Foothold::on(world, ground.collider));
+
+    // What it rides on is no pusher, unless it crushes.
+    let pushers = if result.moved.stuck { world } else { &others };
+    if let Some((part, inside)) = Surroundings::sweep(pushers, &mover, Motion::new(Vec3::ZERO)) {
+        result.pusher = Some(world.contact(part, &mover, [inside.normal; 2], inside.depth));
+    }
     result
 }
 

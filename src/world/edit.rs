@@ -233,11 +233,10 @@ impl<'a> Split<'_, 'a> {
         Handle { index: self.lists().vacancies.lowest() as u32, generation }
     }
 
-    /// Adds a collider with an empty shape. Its index is below the capacity.
+    /// Adds a collider with an empty shape. Its index is below the capacity, and its generation is not zero.
     pub(super) fn add(&mut self, handle: Handle, layers: Layers, word: u64) -> Result<(), Error> {
         let (index, frame) = (handle.index as usize, self.state.frame);
-        let (Some(entry), Some(slot), 1..) =
-            (self.entries.get_mut(index), self.slots.get_mut(index), handle.generation)
+        let (Some(entry), Some(slot)) = (self.entries.get_mut(index), self.slots.get_mut(index))
         else {
             return Err(stale(handle));
         };
@@ -298,11 +297,13 @@ impl<'a> Split<'_, 'a> {
         }
     }
 
-    /// Fills a world that has just been prepared, and has room for all of `from`.
-    pub(super) fn copy(&mut self, from: &Contents<'_, 'a>) {
+    /// Fills a world that has just been prepared, and has room for the first `extent` indices of `from`.
+    pub(super) fn copy(&mut self, from: &Contents<'_, 'a>, extent: usize) {
         let (tree, capacity) = (self.state.tree.clone(), self.state.capacity);
         *self.state = State {
             capacity,
+            extent,
+            lanes: self.state.lanes,
             tree,
             pool: Pool::UNUSED,
             displaced: 0,
@@ -312,21 +313,14 @@ impl<'a> Split<'_, 'a> {
         };
         let (nodes, began, ended) = PairLists::view(from.pairs);
         let lists = PairLists::new(self.pairs);
-        lists
-            .began
-            .iter_mut()
-            .zip(began)
-            .take(from.state.began)
-            .for_each(|(slot, pair)| *slot = *pair);
-        lists
-            .ended
-            .iter_mut()
-            .zip(ended)
-            .take(from.state.ended)
-            .for_each(|(slot, pair)| *slot = *pair);
+        for (own, old, len) in
+            [(lists.began, began, from.state.began), (lists.ended, ended, from.state.ended)]
+        {
+            own.iter_mut().zip(old).take(len).for_each(|(slot, event)| *slot = *event);
+        }
 
-        let (mut treaps, backend) =
-            (Treaps { nodes: lists.nodes, pool: &mut self.state.pool }, from.state.backend());
+        let backend = self.state.backend();
+        let mut treaps = Treaps { nodes: lists.nodes, pool: &mut self.state.pool };
         for (own, old) in self.partners.iter_mut().zip(from.partners) {
             old.for_each(nodes, |other| own.insert(&mut treaps, other));
         }
@@ -334,8 +328,7 @@ impl<'a> Split<'_, 'a> {
         let mut tree = Changing::new(&mut self.state.tree, tree, backend);
         let (sources, targets) =
             (from.entries.iter().zip(from.slots), self.entries.iter_mut().zip(&mut *self.slots));
-        for (index, ((old, shape), (entry, slot))) in
-            sources.zip(targets).take(from.state.extent).enumerate()
+        for (index, ((old, shape), (entry, slot))) in sources.zip(targets).take(extent).enumerate()
         {
             let flags = old.flags & !(Entry::DISPLACED | Entry::CACHED);
             (*entry, *slot) = (Entry { flags, ..*old }, *shape);

@@ -244,6 +244,9 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         layers: Layers,
         word: u64,
     ) -> Result<(), Error> {
+        if collider.generation == 0 {
+            return Err(edit::stale(collider));
+        }
         self.make_room((collider.index as usize).saturating_add(1))?;
         self.edit().split().add(collider, layers, word)?;
         self.state.generation = self.state.generation.max(collider.generation);
@@ -348,10 +351,11 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// Becomes a copy of a world in any memory, with its handles, its pairs, and the changes that await an update.
     ///
     /// # Errors
-    /// If there is no room for the highest index that it has used, or for its pairs and events.
+    /// If there is no room for the highest index that its colliders or events name, or for its pairs and events.
     pub fn copy_from(&mut self, other: &World<impl WorldMemory<'a>>) -> Result<(), Error> {
-        let State { extent, touching, ended, .. } = other.state;
-        let (capacity, pairs) = (self.capacity(), touching.max(ended));
+        let (State { touching, ended, .. }, extent) =
+            (&other.state, other.contents().needed_extent());
+        let (capacity, pairs) = (self.capacity(), *touching.max(ended));
         match M::ALLOCATE {
             _ if extent <= capacity && pairs <= self.pair_capacity() => {}
             Some(allocate) => {
@@ -363,7 +367,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
             }
         }
         Split::prepare(&mut self.state, self.memory.regions_mut());
-        self.edit().split().copy(&other.contents());
+        self.edit().split().copy(&other.contents(), extent);
         Ok(())
     }
 
@@ -396,6 +400,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     #[inline(never)]
     fn move_to(&mut self, allocate: fn(usize, usize) -> M, capacity: usize) -> Result<(), Error> {
         let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity()));
+        larger.state.lanes = self.state.lanes;
         larger.copy_from(self).map(|()| *self = larger)
     }
 

@@ -8,7 +8,8 @@ use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
 use crate::lanes::inlined;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere};
+use crate::math::is_same;
+use crate::shape::{Aabb, Capsule, Obb, Sphere};
 
 /// The shape of a collider, of whichever kind.
 #[derive(Clone, Copy, Debug)]
@@ -136,11 +137,5 @@ impl<'a> Store<'a> for &'a Bsp<'a> {
 }
 
 fn is_same_level<'a>(a: &PlacedBsp<'a>, b: &PlacedBsp<'a>) -> bool {
-    core::ptr::eq(a.level, b.level) && a.placement == b.placement
-}
-
-/// It compares bits, so a shape with a NaN can be at rest too.
-#[inline(always)]
-fn is_same<S: Layout>(a: &S, b: &S) -> bool {
-    a.fields().iter().zip(b.fields()).fold(0, |bits, (a, b)| bits | a.to_bits() ^ b.to_bits()) == 0
+    core::ptr::eq(a.level, b.level) && is_same(&a.placement, &b.placement)
 }

@@ -41,6 +41,16 @@ impl<'w, 'a> Contents<'w, 'a> {
         Self { state, slots, entries, partners, tree, pairs }
     }
 
+    /// One more than the highest index that a collider, an event, or the next update's events can name.
+    pub(super) fn needed_extent(&self) -> usize {
+        let is_needed = |(entry, slot): (&Entry, &Slot)| {
+            let has_just_left = entry.departed != 0 && slot.departed.frame + 1 >= self.state.frame;
+            entry.generation != 0 || has_just_left
+        };
+        let mut used = self.entries.iter().zip(self.slots).take(self.state.extent);
+        used.rposition(is_needed).map_or(0, |last| last + 1)
+    }
+
     /// Its generation is zero if no collider has this index.
     #[inline]
     pub(super) fn handle(&self, index: u32) -> Handle {
@@ -293,6 +303,14 @@ impl<'w> WorldView<'w> {
 
     pub(crate) fn shape(&self, collider: Handle) -> Option<&'w AnyShape<'w>> {
         Some(&self.contents.slot(collider).ok()?.shape)
+    }
+
+    /// A collider's shape and bounds, if a search could find it.
+    pub(crate) fn visible(&self, collider: Handle) -> Option<(&'w AnyShape<'w>, Aabb)> {
+        let (slot, (_, bounds)) =
+            (self.contents.slot(collider).ok()?, self.bounds(collider.index as usize)?);
+        let is_admitted = self.layers.is_none_or(|layers| layers.interacts_with(slot.layers));
+        (is_admitted && !bounds.is_empty()).then_some((&slot.shape, bounds))
     }
 
     /// The triangle of a part of a level, where it is placed.

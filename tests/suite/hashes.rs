@@ -403,5 +403,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0x1, |backend, hash| story(backend).bytes().for_each(|byte| hash.add(byte.into())));
+    pin(0x46fe_91b0_0e5d_25bf, |backend, hash| {
+        story(backend).bytes().for_each(|byte| hash.add(byte.into()))
+    });
 }

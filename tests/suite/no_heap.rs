@@ -177,6 +177,6 @@ fn a_world_inline_or_in_lent_memory() {
         });
         assert_eq!(used.count_total, 0);
     };
-    let thread = std::thread::Builder::new().stack_size(48 * 1024);
+    let thread = std::thread::Builder::new().stack_size(64 * 1024);
     std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
 }

@@ -8,7 +8,7 @@ use crate::support::levels::{bake, block, hall, ramp, rays};
 use crate::support::oracle::{Body, Core, Exact, TOLERANCE};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::scenes::{Sample, empty_forms};
+use crate::support::scenes::empty_forms;
 use crate::support::vector::v;
 use crate::support::world_model::CUBE;
 

@@ -5,6 +5,8 @@ use widehit::{
     Aabb, ArrayWorld, Chunk, Error, Handle, Layers, Part, Sphere, Vec3, VecWorld, World,
 };
 
+use crate::support::world_model::CUBE;
+
 fn ball(x: f32) -> Sphere {
     Sphere::new([x, 0.0, 0.0], 1.0)
 }
@@ -39,6 +41,11 @@ fn after_too_many_pairs_the_next_update_reports_every_event() {
         Err(Error::WorldFull { needed: 5, capacity: 4 })
     );
     assert!(world.handles().eq([b, d, e]));
+
+    // Once no event names the higher indices, they need no room.
+    world.remove(d).and(world.remove(e)).and_then(|()| world.update()).unwrap();
+    assert!(ArrayWorld::<2, 1>::new().copy_from(&world).is_err());
+    world.update().and_then(|()| ArrayWorld::<2, 0>::new().copy_from(&world)).unwrap();
 }
 
 #[test]
@@ -104,7 +111,9 @@ fn setting_the_same_shape_is_no_change() {
     let mut world = VecWorld::new();
     let shapes = [Aabb::new([0.0; 3], [1.0; 3]), Aabb::new([f32::NAN; 3], [1.0; 3])];
     let handles = shapes.map(|shape| world.insert(shape, Layers::ALL, 0).unwrap());
-    world.update().unwrap();
+    let nowhere = CUBE.placed(Vec3::ZERO, [0.0; 4], 1.0);
+    let level = world.insert(nowhere, Layers::ALL, 0).unwrap();
+    world.update().and_then(|()| world.set(level, nowhere)).unwrap();
     world.set_all(&handles, &shapes).and(world.set_layers(handles[0], Layers::ALL)).unwrap();
     assert!(world.pairs().is_ok());
 }

@@ -2,6 +2,7 @@
 
 mod history;
 mod limits;
+mod riding;
 mod walking;
 
 use widehit::storage::{Slot, WorldMemory};

@@ -1,4 +1,4 @@
-//! Walking among colliders, riding them, and being pushed.
+//! Walking among colliders that stand still.
 
 use widehit::traits::Bounded;
 use widehit::{
@@ -7,30 +7,30 @@ use widehit::{
 };
 
 use crate::support::level_checks::Walker;
-use crate::support::levels::{bake, block, hall};
+use crate::support::levels::{bake, hall};
 use crate::support::name;
 use crate::support::rng::Rng;
 use crate::support::world_model::CUBE;
 
-const WALK: Walk = Walk::Y_UP.with_step_height(0.4);
-const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+pub const WALK: Walk = Walk::Y_UP.with_step_height(0.4);
+pub const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 /// It is 0.6 wide, and driven at 60 Hz.
-struct Rider<M> {
-    feet: Vec3,
+pub struct Rider<M> {
+    pub feet: Vec3,
     falling: f32,
-    foothold: Option<Foothold>,
-    shape: M,
+    pub foothold: Option<Foothold>,
+    pub shape: M,
 }
 
 impl<M: Walker> Rider<M> {
-    fn at(feet: impl Into<Vec3>) -> Self {
+    pub fn at(feet: impl Into<Vec3>) -> Self {
         let (feet, probe) = (feet.into(), M::standing(Vec3::ZERO, Vec3::Y, 0.3, 0.9));
         let shape = M::standing(feet + Vec3::Y * Bounded::aabb(&probe).max.y, Vec3::Y, 0.3, 0.9);
         Self { feet, falling: 0.0, foothold: None, shape }
     }
 
-    fn step(&mut self, world: &VecWorld, across: Vec3) -> Step {
+    pub fn step(&mut self, world: &VecWorld, across: Vec3) -> Step {
         let motion = across - Vec3::Y * (self.falling + 0.003);
         let step = world.view().walk(&self.shape, motion, &WALK, self.foothold);
         let falling = -step.moved.clip(motion).y;
@@ -40,12 +40,12 @@ impl<M: Walker> Rider<M> {
     }
 }
 
-fn about_y(radians: f32) -> [f32; 4] {
+pub fn about_y(radians: f32) -> [f32; 4] {
     [0.0, (radians / 2.0).sin(), 0.0, (radians / 2.0).cos()]
 }
 
 /// A cube of this half side, as each kind that can turn.
-fn cubes(hull: &BakedHull, center: Vec3, rotation: [f32; 4], half: f32) -> [AnyShape<'_>; 3] {
+pub fn cubes(hull: &BakedHull, center: Vec3, rotation: [f32; 4], half: f32) -> [AnyShape<'_>; 3] {
     [
         AnyShape::Obb(Obb::from_quat(center, [half; 3], rotation)),
         AnyShape::Hull(hull.hull().placed(center, rotation, half)),
@@ -53,61 +53,12 @@ fn cubes(hull: &BakedHull, center: Vec3, rotation: [f32; 4], half: f32) -> [AnyS
     ]
 }
 
-fn cube_hull() -> BakedHull {
+pub fn cube_hull() -> BakedHull {
     BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners()).unwrap()
 }
 
-fn add<'a>(world: &mut VecWorld<'a>, shape: impl widehit::traits::WorldShape<'a>) -> Handle {
+pub fn add<'a>(world: &mut VecWorld<'a>, shape: impl widehit::traits::WorldShape<'a>) -> Handle {
     world.insert(shape, Layers::ALL, 0).unwrap()
-}
-
-/// Stands 2.5 from the axis of a platform whose top `path` gives, and returns the worst drift and change of height.
-fn ride<M: Walker>(kind: usize, frames: u16, path: impl Fn(f32) -> (Vec3, f32)) -> [f32; 2] {
-    let (hull, mut worst) = (cube_hull(), [0.0_f32; 2]);
-    let shape = |(top, angle): (Vec3, f32)| match kind {
-        3 => AnyShape::Aabb(Aabb::from_center_size(top - Vec3::Y * 4.0, [8.0; 3])),
-        _ => cubes(&hull, top - Vec3::Y * 4.0, about_y(angle), 4.0)[kind],
-    };
-    let spot = |(top, angle): (Vec3, f32)| top + Vec3::new(angle.cos(), 0.0, -angle.sin()) * 2.5;
-    let (mut world, mut rider, mut facing) =
-        (VecWorld::new(), Rider::<M>::at(spot(path(0.0))), Vec3::X);
-    let platform = add(&mut world, shape(path(0.0)));
-    for frame in 0..=frames {
-        let pose = path(f32::from(frame) / 60.0);
-        world.set(platform, shape(pose)).unwrap();
-        let step = rider.step(&world, Vec3::ZERO);
-        let case = (name::<M>(), kind, frame, step);
-        assert!(
-            step.moved.ground.is_some_and(|it| it.collider == platform) && !step.is_crushed(),
-            "{case:?}"
-        );
-        assert!(step.pusher.is_none() && rider.feet.y >= pose.0.y, "{case:?}");
-        let off = rider.feet - spot(pose);
-        (worst, facing) =
-            ([worst[0].max(off.x.hypot(off.z)), worst[1].max(off.y)], facing.transform(step.turn));
-        assert!(facing.abs_diff_eq(&((spot(pose) - pose.0) / 2.5), 2e-3), "{facing:?} {case:?}");
-    }
-    worst
-}
-
-#[test]
-fn a_lift_and_a_turntable_are_ridden_for_ten_thousand_frames() {
-    // It falls faster than gravity, and sways.
-    let lift =
-        |time: f32| (Vec3::new(3.0 * (0.7 * time).sin(), 12.0 * (1.5 * time).sin(), 0.0), 0.0);
-    let turntable = |time: f32| (Vec3::new(20.0, 1.0, -7.0), 1.3 * time);
-    let both = |time: f32| (lift(time).0 + Vec3::splat(100.0), -2.0 * time);
-    for kind in 0..3 {
-        let worst = [
-            ride::<Capsule>(kind, 10_000, lift),
-            ride::<Capsule>(kind, 10_000, turntable),
-            ride::<Sphere>(kind, 2_000, both),
-            ride::<Aabb>(kind, 2_000, both),
-            ride::<Capsule>(3, 2_000, lift),
-        ];
-        println!("{kind}: {worst:?}");
-        assert!(worst.as_flattened().iter().all(|&error| error < 1e-3), "{kind}: {worst:?}");
-    }
 }
 
 #[test]
@@ -153,74 +104,6 @@ fn a_corner_of_two_colliders_holds_like_one_level() {
         for other in 0..3 {
             each_mover!(check(floor, [wall(-1.0)[index % 3], wall(1.0)[other]]));
         }
-    }
-}
-
-#[test]
-fn a_door_pushes_and_then_crushes() {
-    fn check<M: Walker>(kind: usize) {
-        let (hull, baked) = (
-            cube_hull(),
-            bake(
-                &[
-                    block([-20.0, -1.0, -9.0], [9.0, 0.0, 9.0]),
-                    block([3.0, 0.0, -9.0], [4.0, 9.0, 9.0]),
-                ]
-                .concat(),
-            ),
-        );
-        let (level, mut world) = (baked.bsp(), VecWorld::new());
-        let door_at = |x: f32| cubes(&hull, Vec3::new(x - 5.0, 1.0, 0.0), UNTURNED, 5.0)[kind];
-        let (door, mut rider) = (add(&mut world, door_at(-1.0)), Rider::<M>::at([0.0; 3]));
-        let room = add(&mut world, &level);
-        for frame in 0..76_u8 {
-            let x = -0.97 + f32::from(frame) * 0.05;
-            world.set(door, door_at(x)).unwrap();
-            let step = rider.step(&world, Vec3::ZERO);
-            let case = (name::<M>(), kind, x, rider.feet, step);
-            assert_eq!(step.is_crushed(), x > 2.4, "{case:?}");
-            assert_eq!(
-                step.pusher.map(|it| (it.collider, it.normal.x > 0.99)),
-                (x > -0.3).then_some((door, true)),
-                "{case:?}"
-            );
-            assert!(
-                rider.feet.x < 2.701 && rider.feet.y.abs() < 1e-3 && rider.feet.z.abs() < 1e-3,
-                "{case:?}"
-            );
-            if x < 2.4 {
-                assert!(
-                    (rider.feet.x - (x + 0.3).max(0.0)).abs() < 1e-3
-                        && step.moved.ground.unwrap().collider == room,
-                    "{case:?}"
-                );
-            } else if x > 2.55 {
-                break;
-            }
-        }
-    }
-    (0..3).for_each(|kind| each_mover!(check(kind)));
-}
-
-#[test]
-fn a_lift_crushes_against_a_ceiling_and_leaves_a_rider_on_a_ledge() {
-    let lift_at = |y: f32| Aabb::new([-2.0, y - 0.5, -2.0], [0.0, y, 2.0]);
-    let mut world = VecWorld::new();
-    let (lift, ledge) = (
-        add(&mut world, lift_at(0.0)),
-        add(&mut world, Aabb::new([0.0, -9.0, -2.0], [2.0, -1.0, 2.0])),
-    );
-    add(&mut world, Aabb::new([-9.0, 3.0, -9.0], [9.0, 4.0, 9.0]));
-    let (mut rising, mut sinking) =
-        (Rider::<Capsule>::at([-1.0, 0.0, 0.0]), Rider::<Aabb>::at([-0.1, 0.0, 0.0]));
-    for frame in 0..20_u8 {
-        let height = f32::from(frame) * 0.07;
-        world.set(lift, lift_at(height)).unwrap();
-        let step = rising.step(&world, Vec3::ZERO);
-        assert!(step.is_crushed() == (height > 1.2) && rising.feet.y < 1.201, "{height} {step:?}");
-        world.set(lift, lift_at(-height)).unwrap();
-        let ground = sinking.step(&world, Vec3::ZERO).moved.ground.unwrap().collider;
-        assert!(ground == if height > 1.0 { ledge } else { lift } && sinking.feet.y >= -1.0);
     }
 }
 
