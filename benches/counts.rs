@@ -69,7 +69,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 33] = [
+const WORKLOADS: [(&str, fn()); 34] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),

@@ -403,7 +403,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0x46fe_91b0_0e5d_25bf, |backend, hash| {
+    pin(0x46fe91b00e5d25bf, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }
