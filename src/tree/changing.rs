@@ -311,7 +311,7 @@ impl<'a> Changing<'a> {
     fn best_leaf(&self, bound: &Aabb) -> Option<usize> {
         let (view, ledger) = (self.view(), &*self.ledger);
         let (mut best, tries) = (None::<(f32, usize)>, Cell::new(0));
-        let mut visit = |node: u32| {
+        let visit = inlined!(|node: u32| {
             let leaf = position(node);
             let is_open = ledger.home.contains(&leaf) || ledger.cycle.is_moving();
             let mut least = None;
@@ -330,7 +330,7 @@ impl<'a> Changing<'a> {
             } else {
                 ControlFlow::Break(())
             }
-        };
+        });
         let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<1, Aabb>(&view),
             Some(-1.0),
@@ -345,7 +345,7 @@ impl<'a> Changing<'a> {
                 tries.set(tries.get() + usize::from(first == 0));
                 (may_join & cost.le(if tries.get() < MAX_TRIES { limit } else { L::splat(-1.0) }), cost)
             }),
-            &mut visit,
+            visit,
         ));
         best.map(|(_, leaf)| leaf)
     }

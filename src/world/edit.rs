@@ -10,7 +10,7 @@ use super::treap::{Pool, Treaps};
 use super::view::Contents;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
-use crate::lanes::{Backend, Chunk};
+use crate::lanes::{Backend, Chunk, prefetch};
 use crate::shape::Aabb;
 use crate::tree::{Changing, Layers, Ledger};
 
@@ -283,6 +283,8 @@ impl<'a> Split<'_, 'a> {
         if !is_listed && let Some(slot) = self.lists().displaced.get_mut(end) {
             *slot = index;
             self.state.displaced += 1;
+            // The update starts by reading them.
+            prefetch(self.partners.as_ptr().wrapping_add(index as usize));
         }
     }
 

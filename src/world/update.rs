@@ -28,7 +28,7 @@ const STATE_BITS: u32 = size_of::<Entry>().ilog2();
 const TOUCHES: u32 = 16;
 /// It touches, and only a test of its shapes can tell when that ends.
 const SHAPED: u32 = 32;
-/// The cached pairs that are screened at a time.
+/// The pairs that are screened, or fetched, at a time.
 const BATCH: usize = 64;
 /// The frames after which a batch has its next turn.
 const TURNS: u32 = 32;
@@ -46,6 +46,30 @@ struct Update<'w, 'e, 'a> {
     cache: &'w mut [Pair],
     /// The pairs in the cache, or that would be if it had room.
     cached: usize,
+}
+
+/// Pairs of a displaced collider and another, which wait while the other's entry is fetched.
+struct Queue {
+    pairs: [Pair; BATCH],
+    len: usize,
+}
+
+impl Queue {
+    const EMPTY: Self = Self { pairs: [[0; 2]; BATCH], len: 0 };
+
+    /// Tells whether it is now full. A collider finds itself in the tree, and that pair is dropped.
+    #[inline(always)]
+    fn push(&mut self, pair @ [index, other]: Pair, entries: &[Entry]) -> bool {
+        prefetch(entries.as_ptr().wrapping_add(other as usize));
+        self.pairs[self.len % BATCH] = pair;
+        self.len += usize::from(index != other);
+        self.len == BATCH
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> &[Pair] {
+        &self.pairs[..core::mem::take(&mut self.len).min(BATCH)]
+    }
 }
 
 impl Split<'_, '_> {
@@ -212,12 +236,17 @@ impl Update<'_, '_, '_> {
     /// Finds and tests the candidates of the displaced.
     #[inline(never)]
     fn search(&mut self, tree: &mut Changing, displaced: &[u32]) {
-        let (partners, nodes) = (self.partners, self.nodes);
+        let (partners, nodes, mut queue) = (self.partners, self.nodes, Queue::EMPTY);
         for (&index, partners) in
             displaced.iter().filter_map(|index| Some((index, partners.get(*index as usize)?)))
         {
-            partners.for_each(nodes, |partner| _ = self.end_if_parted(index, partner));
+            partners.for_each(nodes, |partner| {
+                if queue.push([index, partner], self.entries) {
+                    self.end_parted(queue.take());
+                }
+            });
         }
+        self.end_parted(queue.take());
         if tree.is_many(displaced.len()) {
             tree.rebuild();
             return tree.each_pair(&mut |pairs| {
@@ -235,13 +264,28 @@ impl Update<'_, '_, '_> {
             if !fat.is_empty() {
                 wasted =
                     wasted.saturating_add(tree.each_meeting(&fat, slot.layers, &mut |other| {
-                        if self.is_own(index, other) {
-                            self.offer([index, other]);
+                        if queue.push([index, other], self.entries) {
+                            self.offer_own(queue.take());
                         }
                     }));
             }
         }
+        self.offer_own(queue.take());
         tree.upkeep(wasted);
+    }
+
+    #[inline(never)]
+    fn end_parted(&mut self, pairs: &[Pair]) {
+        pairs.iter().for_each(|&[index, partner]| _ = self.end_if_parted(index, partner));
+    }
+
+    #[inline(never)]
+    fn offer_own(&mut self, pairs: &[Pair]) {
+        for &pair @ [index, other] in pairs {
+            if self.is_own(index, other) {
+                self.offer(pair);
+            }
+        }
     }
 
     /// Whether it falls to a displaced collider to deal with its pair with `other`. Of two, the lower does.
