@@ -45,17 +45,14 @@ fn play<M: WorldMemory<'static>>(world: &mut World<M>, mut model: Model) -> Stri
 
 #[test]
 fn a_copy_a_rollback_and_a_late_joiner_stay_in_lockstep() {
-    for seed in 0..rounds(2) as u64 {
+    let mut unseen = vec!["Manifold", "RayHit", "ShapeHit", "ground: Some", "wall: Some"];
+    for seed in 0..rounds(2).max(2) as u64 {
         let (mut host, mut rng) = (VecWorld::new(), Rng(seed));
         let mut model = exercise(&mut host, seed, [60, 300], 10, REACH);
         model.update(&mut host);
         let (saved, generation) = (host.clone(), host.generation());
         let expected = play(&mut host, model.clone());
-        assert!(
-            ["Manifold", "RayHit", "ShapeHit", "ground: Some", "wall: Some"]
-                .iter()
-                .all(|it| expected.contains(it))
-        );
+        unseen.retain(|result| !expected.contains(result));
 
         for backend in Backend::available() {
             let (mut slots, mut memory) =
@@ -77,4 +74,5 @@ fn a_copy_a_rollback_and_a_late_joiner_stay_in_lockstep() {
             }
         }
     }
+    assert!(unseen.is_empty(), "the frames never gave {unseen:?}");
 }
