@@ -28,7 +28,9 @@ fn scan<Q: Sample + Intersects<S>, S: Sample>(count: usize, side: f32) {
     counted(&mut || queries.iter().map(|query| shapes.count(query)).sum());
 }
 
-fn pairwise<S: Sample, R: Copy>(work: fn(&VecBatch<S>, &VecBatch<S>, &mut [Option<R>]) -> bool) {
+type PairwiseCall<S, R> = fn(&VecBatch<S>, &VecBatch<S>, &mut [Option<R>]) -> bool;
+
+fn pairwise<S: Sample, R: Copy>(work: PairwiseCall<S, R>) {
     let [a, b] = [1, 2].map(|seed| VecBatch::<S>::from_iter(uniform(&mut Rng(seed), 4096, 2.0)));
     let mut out: Vec<Option<R>> = vec![None; 4096];
     counted(&mut || work(&a, &b, &mut out).into());
