@@ -276,7 +276,8 @@ impl<'a> Changing<'a> {
         );
     }
 
-    /// Gives the lanes above a leaf what `merge` makes of the block below each and of its contents, until one stays the same.
+    /// Gives the lanes above a leaf what `merge` makes of the block below each and of its contents,
+    /// until one stays the same.
     #[inline(always)]
     fn go_up(
         &mut self,
