@@ -42,7 +42,8 @@ impl Bsp<'_> {
                 |triangles, live, _| {
                     let local = triangles.relative_to(Wide3::splat(center));
                     let (reach, up) = (local.max_abs(), Wide3::splat(up));
-                    let top = local.a.dot(up).max(local.b.dot(up)).max(local.c.dot(up));
+                    // Here `L` may be plain `f32`, whose own `max` would be a call to the C library.
+                    let top = Lanes::max(Lanes::max(local.a.dot(up), local.b.dot(up)), local.c.dot(up));
                     let blocks_below = top - slop(L::splat(center.max_abs()), reach).scale(0.5);
                     summit = greatest(summit, blocks_below, live);
                     let farther = live & reach.gt(L::splat(farthest));

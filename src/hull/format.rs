@@ -140,12 +140,13 @@ impl<'a> Hull<'a> {
         let rest = &mut bytes.get(4 * header::WORDS..).unwrap_or_default();
         let (vertices, planes) = (take(rest, blocks[0]), take(rest, blocks[1]));
         let (corners, starts) = (take(rest, corners), take(rest, faces + 1));
-        let [x, y, z, reach] =
-            [0, 1, 2, 3].map(|index| f32::from_le_bytes(head[header::ORIGIN + index]));
+        let float = |word: usize| f32::from_le_bytes(head[word]);
+        let (x, y, z) =
+            (float(header::ORIGIN), float(header::ORIGIN + 1), float(header::ORIGIN + 2));
         Ok(Self::new(
             Polytope { vertices, planes, starts, corners, vertex_count },
             Vector::new(x, y, z),
-            reach,
+            float(header::REACH),
         ))
     }
 

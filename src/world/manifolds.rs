@@ -152,13 +152,14 @@ impl<'w> WorldManifolds<'w> {
         fn kernel<A: Collides<B>, B: Shape>(_: &A, _: &B) -> Kernel<Manifold> {
             Manifold::kernel::<A, B>()
         }
+        fn fields<'s>(shape: &'s AnyShape) -> &'s [f32] {
+            with_volume!(AnyShape: shape, volume => volume.fields(), _ => &[])
+        }
         let ([first, second], state) = (group[0], self.pairs.0.state);
         let kernel = with_volume!(AnyShape: first, a => with_volume!(AnyShape: second, b => Some(kernel(a, b)), _ => None), _ => None);
         if let Some(kernel) = kernel {
-            let sides = [0, 1].map(|side| {
-                group.map(|pair| with_volume!(AnyShape: pair[side], it => it.fields(), _ => &[]))
-            });
-            let rows = [Rows::Scattered(&sides[0]), Rows::Scattered(&sides[1]), Rows::NONE];
+            let (firsts, seconds) = (group.map(|[a, _]| fields(a)), group.map(|[_, b]| fields(b)));
+            let rows = [Rows::Scattered(&firsts), Rows::Scattered(&seconds), Rows::NONE];
             kernel.run(&rows, self.margin, state.backend(), out);
         } else if let [AnyShape::Hull(a), AnyShape::Hull(b)] = group[0] {
             let hulls = group.map(|pair| -> [&Hull; 2] {
