@@ -43,3 +43,10 @@ pub struct Part {
     /// Its triangle, if it is a level.
     pub face: Option<Face>,
 }
+
+impl From<Part> for Handle {
+    #[inline]
+    fn from(part: Part) -> Self {
+        part.collider
+    }
+}

@@ -145,21 +145,22 @@ impl<'w> WorldView<'w> {
     }
 
     /// Writes the colliders that a point, a volume or a hull touches to the front of `out`, by handle, and returns
-    /// that part. A level comes once, with the first of its [faces](crate::Faces).
+    /// that part. `out` may hold [`Handle`]s or [`Part`]s. A level comes once, with the first of its
+    /// [faces](crate::Faces).
     ///
     /// # Errors
     /// If they do not all fit. The error says how many there are.
-    pub fn overlapping<'o>(
+    pub fn overlapping<'o, T: Copy + From<Part> + Into<Handle>>(
         &self,
         shape: &impl ColliderOrHull,
-        out: &'o mut [Part],
-    ) -> Result<&'o mut [Part], Error> {
+        out: &'o mut [T],
+    ) -> Result<&'o mut [T], Error> {
         let mut found = Collector::new(out);
         let _ = self.each_overlap(&shape.as_collider(), |part| {
-            found.push(part);
+            found.push(part.into());
             ControlFlow::Continue(())
         });
-        found.finish().map(|parts| sorted(parts, |part| part.collider.index.into()))
+        found.finish().map(|parts| sorted(parts, |&part| part.into().index.into()))
     }
 
     /// Whether a point, a volume or a hull touches any collider.

@@ -140,7 +140,7 @@ fn a_world_inline_or_in_lent_memory() {
                 (world.pairs().unwrap(), world.view(), Sphere::new([1.0; 3], 1.0));
             pairs.manifolds(0.1).for_each(|_, _, _| found += 1);
             found += pairs.began().chain(pairs.ended()).chain(pairs.touching()).count();
-            found += view.overlapping(&ball, &mut [Default::default(); 64]).unwrap().len();
+            found += view.overlapping(&ball, &mut [Handle::default(); 64]).unwrap().len();
             found += view.cull(&central_frustum(4.0), &mut [Handle::default(); 64]).unwrap().len();
             assert!(
                 view.cast(&Ray::new([9.0; 3], [-1.0; 3])).is_some()

@@ -218,7 +218,7 @@ fn placed<M: Mover + Collider>(level: &PlacedBsp, view: &WorldView) {
     opaque((
         view.sweep(&shape, motion),
         view.overlaps(&shape),
-        view.overlapping(&shape, buffer()).ok(),
+        view.overlapping(&shape, buffer::<Part>()).ok(),
     ));
     opaque(view.nearest(&shape, opaque(0.0), buffer()));
 }
