@@ -28,6 +28,8 @@ fn no_path_or_link_leads_an_output_onto_an_input() {
         ("bake level.gltf", "data/level.bin"),
         ("bake level.gltf", "animation.bin"),
         ("render level.bsp", "level.bsp"),
+        ("fit level.gltf", "level.gltf"),
+        ("fit level.gltf", "data/level.bin"),
     ] {
         let before = folder.read(input);
         symlink(input, folder.path("soft")).unwrap();

@@ -44,6 +44,19 @@ fn assert_near(value: &Value, expected: f64) {
 }
 
 #[test]
+fn the_hull_is_written_as_its_constant_has_it() {
+    let folder = Folder::new();
+    folder.write("mesh.obj", CUBE);
+    let constants = folder.run("fit mesh.obj --rust -o cube.hull").succeeded().out;
+    assert_eq!(folder.read("cube.hull"), hull_bytes(&constants));
+    #[cfg(unix)]
+    assert_eq!(
+        folder.command("fit mesh.obj -o /dev/stdout").output().unwrap().stdout,
+        hull_bytes(&constants)
+    );
+}
+
+#[test]
 fn boxes_dops_and_the_hull_fit_a_cube() {
     let fits = fit(CUBE);
     assert_near(&fits["sphere"]["radius"], 3_f64.sqrt());

@@ -10,7 +10,11 @@ use super::volumes::Fit;
 const BYTES_PER_LINE: usize = 16;
 
 impl Fit {
-    pub fn hull(name: &'static str, points: &[[f32; 3]], max_vertices: usize) -> Result<Self> {
+    pub fn hull(
+        name: &'static str,
+        points: &[[f32; 3]],
+        max_vertices: usize,
+    ) -> Result<(Self, BakedHull)> {
         // A limited hull does not tell whether it was grown, so the true one is tried first.
         let (baked, is_grown) = match BakedHull::from_points(points) {
             Ok(baked) if baked.hull().vertices().len() <= max_vertices => (baked, false),
@@ -20,7 +24,7 @@ impl Fit {
             Err(error) => return Err(error.into()),
         };
         let hull = baked.hull();
-        Ok(Self {
+        let fit = Self {
             name,
             volume: volume(&hull),
             remark: is_grown.then(|| format!("grown to keep within {max_vertices} vertices")),
@@ -32,7 +36,8 @@ impl Fit {
             rust_usage: Some("Open it once with `widehit::Hull::from_bytes`."),
             rust_type: "&[u8]".to_owned(),
             rust_value: rust(baked.as_bytes()),
-        })
+        };
+        Ok((fit, baked))
     }
 }
 

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, json};
-use widehit::{Aabb, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
+use widehit::{Aabb, BakedHull, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
 use widehit_cli::Model;
 
+use crate::destination::Destination;
 use crate::{files, output};
 use volumes::Fit;
 
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// The most vertices in the convex hull, from 4 to 256; it is grown if it needs more
     #[arg(long, value_name = "N", default_value_t = Hull::MAX_VERTICES, value_parser = vertex_limit)]
     max_vertices: usize,
+    /// Also write the convex hull to this file, in its stored form
+    #[arg(short, long, value_name = "PROP.hull")]
+    output: Option<PathBuf>,
 }
 
 fn vertex_limit(text: &str) -> Result<usize, String> {
@@ -34,13 +38,23 @@ fn vertex_limit(text: &str) -> Result<usize, String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut model = files::read_mesh(&arguments.mesh)?;
+    let path = &arguments.mesh;
+    let destination = arguments.output.as_deref().map(|name| Destination::open(name, path));
+    let (destination, mut model) = (destination.transpose()?, files::read_mesh(path)?);
+    destination.iter().try_for_each(|it| it.spare(&model.companions))?;
     if !model.triangles.is_empty() {
         // Formats repeat vertices differently, which would move the centroid and the covariance.
         model.weld();
     }
-    let fits = fit_all(&model, arguments.max_vertices)
-        .with_context(|| arguments.mesh.display().to_string())?;
+    let (fits, hull) =
+        fit_all(&model, arguments.max_vertices).with_context(|| path.display().to_string())?;
+    if let Some(destination) = destination {
+        destination.write(hull.as_bytes())?;
+        // A report would spoil the hull.
+        if destination.is_stdout() {
+            return Ok(());
+        }
+    }
     if arguments.json {
         print_json(fits, model.vertices.len())
     } else if arguments.rust {
@@ -50,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn fit_all(model: &Model, max_vertices: usize) -> Result<Vec<Fit>> {
+fn fit_all(model: &Model, max_vertices: usize) -> Result<(Vec<Fit>, BakedHull)> {
     let points = &model.vertices;
     ensure!(!points.is_empty(), "no triangles and no points");
     // Farther out, a fitted volume may not be finite.
@@ -58,7 +72,8 @@ fn fit_all(model: &Model, max_vertices: usize) -> Result<Vec<Fit>> {
         points.as_flattened().iter().all(|x| x.abs() <= 1e18),
         "a vertex lies beyond the limit of 1e18"
     );
-    Ok(vec![
+    let (hull_fit, hull) = Fit::hull("hull", points, max_vertices)?;
+    let fits = vec![
         Fit::aabb("aabb", Aabb::from_points(points)?),
         Fit::sphere("sphere", Sphere::from_points_minimal(points)?),
         Fit::sphere("sphere_fast", Sphere::from_points(points)?),
@@ -68,8 +83,9 @@ fn fit_all(model: &Model, max_vertices: usize) -> Result<Vec<Fit>> {
         Fit::dop("dop14", Dop14::from_points(points)?),
         Fit::dop("dop18", Dop18::from_points(points)?),
         Fit::dop("dop26", Dop26::from_points(points)?),
-        Fit::hull("hull", points, max_vertices)?,
-    ])
+        hull_fit,
+    ];
+    Ok((fits, hull))
 }
 
 fn print_json(fits: Vec<Fit>, points: usize) -> Result<()> {
