@@ -44,23 +44,24 @@ cargo_oldest() {
   PATH=$CROSS_CACHE/rust-$version/bin:$PATH cargo "$@"
 }
 
+# with_rust_for TARGET COMMAND...: runs it with a cargo that can build for the target.
+with_rust_for() {
+  if ! rustup target list --installed 2>/dev/null | grep -x "$1" >/dev/null; then
+    need_conda "$CROSS_PREFIX" \
+      rust{,-src,-std-aarch64-unknown-linux-gnu,-std-wasm32-unknown-unknown}=$CROSS_RUST
+    # This cargo must find its own rustc, and not rustup's.
+    local -x PATH=$CROSS_PREFIX/bin:$PATH
+    if [[ ! -d $CROSS_PREFIX/lib/rustlib/$1 ]]; then
+      local -x RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std
+      [[ $1 != *-none* ]] || CARGO_UNSTABLE_BUILD_STD=core
+    fi
+  fi
+  "${@:2}"
+}
+
 # cargo_for TARGET SUBCOMMAND ARGUMENT...: builds into target/cross.
 cargo_for() {
-  local -r target=$1
-  local -x CARGO_TARGET_DIR=$PWD/target/cross
-  if rustup target list --installed 2>/dev/null | grep -x "$target" >/dev/null; then
-    cargo "$2" --target "$target" "${@:3}"
-    return
-  fi
-  need_conda "$CROSS_PREFIX" \
-    rust{,-src,-std-aarch64-unknown-linux-gnu,-std-wasm32-unknown-unknown}=$CROSS_RUST
-  local -a library=()
-  if [[ ! -d $CROSS_PREFIX/lib/rustlib/$target ]]; then
-    local -x RUSTC_BOOTSTRAP=1
-    if [[ $target == *-none* ]]; then library=(-Zbuild-std=core); else library=(-Zbuild-std); fi
-  fi
-  # This cargo must find its own rustc, and not rustup's.
-  PATH=$CROSS_PREFIX/bin:$PATH cargo "$2" "${library[@]}" --target "$target" "${@:3}"
+  CARGO_TARGET_DIR=$PWD/target/cross with_rust_for "$1" cargo "$2" --target "$1" "${@:3}"
 }
 
 # cargo_emulated ARCH DEBIAN_ARCH SUBCOMMAND ARGUMENT...: runs Linux programs under qemu.
@@ -78,9 +79,50 @@ build_counts() {
     sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
+# need_crate NAME VERSION: installs a program that is written in Rust.
+need_crate() {
+  PATH=$CROSS_CACHE/tools/bin:$PATH
+  "$1" --version 2>/dev/null | grep -qwF "$2" ||
+    cargo install -q --locked --debug --root "$CROSS_CACHE/tools" "$1@$2"
+}
+
 need_cargo_fuzz() {
   need g++ g++
-  PATH=$CROSS_CACHE/tools/bin:$PATH
-  command -v cargo-fuzz >/dev/null ||
-    cargo install -q --locked --debug --root "$CROSS_CACHE/tools" "cargo-fuzz@$FUZZ_VERSION"
+  need_crate cargo-fuzz $FUZZ_VERSION
+}
+
+# expect_no_hulls FILE: a program that uses none must link none of their code.
+expect_no_hulls() {
+  if nm -C "$1" | grep -E 'widehit::(hull|tree::hulls|bsp::hulls|world::hulls)::'; then
+    echo "$1 links hulls" >&2 && return 1
+  fi
+}
+
+# play_on_host [LEVEL]: prints the hashes of the firmware's games, and writes their level.
+play_on_host() {
+  cargo run -q --manifest-path examples/firmware/Cargo.toml --bin host -- "$@"
+}
+
+# expect_host_hash REPORT: its first line must be one that the host prints.
+expect_host_hash() {
+  echo "$1"
+  local host
+  host=$(play_on_host)
+  grep -qxF "${1%%$'\n'*}" <<<"$host" || { echo "the host has another $host" >&2 && return 1; }
+}
+
+# on_board IMAGE CODE STACK [INSTRUCTIONS]: runs it on a Cortex-M4F, and holds it to the host's hash, to so many
+# bytes, and to so many instructions a frame.
+on_board() {
+  need qemu-system-arm qemu-system-arm
+  local report
+  report=$(timeout 120 qemu-system-arm -M mps2-an386 -display none -monitor none -serial none \
+    -icount shift=0 -semihosting-config enable=on,target=native -kernel "$1" 2>&1)
+  report+=$'\n'$(size -A "$1" | awk '$1 == ".text" { print "code bytes: " $2 }')
+  expect_host_hash "$report"
+  expect_no_hulls "$1"
+  awk -F ': ' -v code="$2" -v stack="$3" -v frame="${4:-}" -v limits=$(($# - 1)) '
+    BEGIN { most["code bytes"] = code; most["stack bytes"] = stack; most["frame most"] = frame }
+    $1 in most { seen++; if ($2 > most[$1]) { print $0 " exceeds " most[$1]; over = 1 } }
+    END { exit over || seen != limits }' <<<"$report"
 }

@@ -1,0 +1,856 @@
+// widehit, a SIMD collision kernel, for C99 and C++. Its manual is docs/c.md.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Results
+//   A call that can fail returns a WhStatus, which is WH_OK or the cause. A query that finds nothing has not failed:
+//   its result has `found` false. A call that lists things takes an array and its `capacity`, and sets `*count`. If
+//   they do not all fit it returns WH_TOO_SMALL, and `*count` is the capacity that would do.
+//   After any other failure, results have no meaning, and a tree or a world is as it was. One that fails to be
+//   initialized, like a level or a hull that fails to open, is refused by every other call.
+//
+// The rules for pointers
+//   A pointer that is null or misaligned is refused, unless the call allows null or the array has no items.
+//   The rest cannot be checked: a pointer must be good for as many items as you claim, and what a call writes must
+//   not overlap its other arguments. Where a call *keeps* memory, that must stay in place while the object is used.
+//   Only the columns that a tree keeps may change meanwhile, and then it needs a refit before its next search.
+//
+// Objects
+//   WhTree, WhWorld, WhLevel and WhHull are structs that you own and do not look into. Nothing needs to be freed.
+//   A level or a hull may be copied. A tree or a world may be moved, but a copy would share its memory.
+//
+// Threads
+//   Any number of threads may use an object at once through const pointers. A call that takes it by a pointer that
+//   is not const needs it to itself. Nothing else is shared, and nothing locks or waits.
+//
+// Numbers
+//   Touching counts, and no collision is missed. Every processor gives the same bits, and ties go to the lowest
+//   index. A shape with a NaN or a negative size is empty, and meets nothing. docs/contract.md has the limits.
+
+#ifndef WIDEHIT_H
+#define WIDEHIT_H
+
+// cbindgen makes this file from capi/src. Change that, and run `.ci/c header --write`.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/// Aligns an array that is lent: `WH_ALIGNED static uint8_t memory[WH_TREE_BYTES(256)];`
+#ifdef _MSC_VER
+#define WH_ALIGNED __declspec(align(WH_ALIGNMENT))
+#else
+#define WH_ALIGNED __attribute__((aligned(WH_ALIGNMENT)))
+#endif
+
+/// The words that hold a bit for each of `count` shapes.
+#define WH_WORDS(count) (((size_t)(count) + 63) / 64)
+
+/// Enough memory for a tree of up to `capacity` shapes.
+#define WH_TREE_BYTES(capacity) (WH_BASE_BYTES + WH_BYTES_PER_TREE_SHAPE * (size_t)(capacity))
+
+/// Enough memory for a world of so many colliders, and so many pairs that touch.
+#define WH_WORLD_BYTES(colliders, pairs) \
+    (WH_BASE_BYTES + WH_BYTES_PER_COLLIDER * (size_t)(colliders) + WH_BYTES_PER_PAIR * (size_t)(pairs))
+
+/// The version of this header: 10,000 times the major number, plus 100 times the minor, plus the patch.
+#define WH_VERSION 100
+
+/// Memory that is lent to a tree, a world or a level must start at a multiple of this many bytes.
+#define WH_ALIGNMENT 32
+
+/// Clip space has depths from 0 to 1, as in Direct3D, Vulkan and Metal. They may be reversed.
+#define WH_DEPTH_ZERO_TO_ONE 0
+
+/// Clip space has depths from -1 to 1, as in OpenGL.
+#define WH_DEPTH_MINUS_ONE_TO_ONE 1
+
+/// The kinds of shape. The first four are *volumes*.
+#define WH_SPHERE 1
+
+#define WH_AABB 2
+
+#define WH_OBB 3
+
+#define WH_CAPSULE 4
+
+#define WH_TRIANGLE 5
+
+#define WH_HULL 6
+
+#define WH_LEVEL 7
+
+/// The `index` of a `WhPart` that has none.
+#define WH_NO_INDEX 4294967295
+
+/// The most results that one search for the nearest shapes can give.
+#define WH_MAX_NEAREST 32
+
+/// `WH_TREE_BYTES` and `WH_WORLD_BYTES` are made of these.
+#define WH_BASE_BYTES 2048
+
+#define WH_BYTES_PER_TREE_SHAPE 64
+
+#define WH_BYTES_PER_COLLIDER 512
+
+#define WH_BYTES_PER_PAIR 64
+
+/// The pairs that touch, and did not at the update before.
+#define WH_BEGAN 1
+
+/// The pairs that touched at the update before, and no longer do.
+#define WH_ENDED 2
+
+/// All pairs that touch.
+#define WH_TOUCHING 3
+
+/// How a call went. `wh_status_text` says what each code means. Later releases may add more.
+enum WhStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    WH_OK = 0,
+    WH_NULL_POINTER = 1,
+    WH_MISALIGNED = 2,
+    WH_TOO_SMALL = 3,
+    WH_NOT_INITIALIZED = 4,
+    WH_BAD_INDEX = 5,
+    WH_BAD_ARGUMENT = 6,
+    WH_WRONG_KIND = 7,
+    WH_KIND_LEFT_OUT = 8,
+    WH_COUNT_MISMATCH = 9,
+    WH_TOO_MANY = 10,
+    WH_WRONG_FORMAT = 11,
+    WH_UNKNOWN_VERSION = 12,
+    WH_WRONG_LENGTH = 13,
+    WH_CORRUPT = 14,
+    WH_STALE_HANDLE = 15,
+    WH_HANDLE_IN_USE = 16,
+    WH_WORLD_FULL = 17,
+    WH_TOO_MANY_PAIRS = 18,
+    WH_NOT_UPDATED = 19,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum WhStatus WhStatus;
+#else
+typedef int32_t WhStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// A point or a direction.
+typedef struct WhVec3 {
+    float x;
+    float y;
+    float z;
+} WhVec3;
+
+/// A solid ball. With a radius of zero it is a point.
+typedef struct WhSphere {
+    WhVec3 center;
+    float radius;
+} WhSphere;
+
+/// A solid box along the axes. Its bounds may be infinite.
+typedef struct WhAabb {
+    WhVec3 min;
+    WhVec3 max;
+} WhAabb;
+
+/// A solid box that is turned.
+typedef struct WhObb {
+    WhVec3 center;
+    WhVec3 half_extents;
+    /// Their dot products must be within 2^-20 of 0 or 1. `wh_obb` sees to that.
+    WhVec3 axes[3];
+} WhObb;
+
+/// The points within a radius of the segment from `a` to `b`.
+typedef struct WhCapsule {
+    WhVec3 a;
+    WhVec3 b;
+    float radius;
+} WhCapsule;
+
+/// A triangle. It has two sides.
+typedef struct WhTriangle {
+    WhVec3 a;
+    WhVec3 b;
+    WhVec3 c;
+} WhTriangle;
+
+/// A convex hull that is open. `wh_hull` makes a shape of it.
+typedef struct WhHull {
+    uint64_t opaque[32];
+} WhHull;
+
+/// A rotation, as a quaternion of any length but zero. {0, 0, 0, 1} turns nothing.
+typedef struct WhQuat {
+    float x;
+    float y;
+    float z;
+    float w;
+} WhQuat;
+
+/// A hull that is scaled, turned, and then moved.
+typedef struct WhPlacedHull {
+    const WhHull *hull;
+    WhVec3 position;
+    WhQuat rotation;
+    float scale;
+} WhPlacedHull;
+
+/// A level that is open: triangles that never change, with a tag each.
+typedef struct WhLevel {
+    uint64_t opaque[48];
+} WhLevel;
+
+/// A level that is scaled, turned, and then moved.
+typedef struct WhPlacedLevel {
+    const WhLevel *level;
+    WhVec3 position;
+    WhQuat rotation;
+    float scale;
+} WhPlacedLevel;
+
+/// The fields of a `WhShape`.
+typedef union WhShapeFields {
+    WhSphere sphere;
+    WhAabb aabb;
+    WhObb obb;
+    WhCapsule capsule;
+    WhTriangle triangle;
+    WhPlacedHull hull;
+    WhPlacedLevel level;
+} WhShapeFields;
+
+/// A shape of any kind. Make one with `wh_sphere` and its kin, or fill it in yourself.
+typedef struct WhShape {
+    /// `WH_SPHERE` or another kind. It says which member of `as` is in use.
+    uint32_t kind;
+    WhShapeFields as;
+} WhShape;
+
+/// The points `p` with `dot(normal, p) == offset`. The normal points to the front.
+typedef struct WhPlane {
+    WhVec3 normal;
+    float offset;
+} WhPlane;
+
+/// What a camera sees: the space in front of six planes. A plane of all zeros leaves out nothing.
+typedef struct WhFrustum {
+    WhPlane planes[6];
+} WhFrustum;
+
+/// The points `origin + t * direction`, for `t` from 0 to `max_distance`, which may be `INFINITY`.
+typedef struct WhRay {
+    WhVec3 origin;
+    /// It may have any length, and distances count in lengths of it.
+    WhVec3 direction;
+    float max_distance;
+} WhRay;
+
+/// The name of a collider in a world. It goes stale when the collider is removed. All zeros name nothing.
+typedef struct WhHandle {
+    /// The lowest index that was free when the collider came. It can index your own arrays.
+    uint32_t index;
+    /// Tells apart the colliders that have had this index.
+    uint32_t generation;
+} WhHandle;
+
+/// What a query has met.
+typedef struct WhPart {
+    /// The collider in a world, or else zeros.
+    WhHandle collider;
+    /// The triangle of a level, the shape of a batch or a tree, or else `WH_NO_INDEX`.
+    uint32_t index;
+    /// The triangle's tag, or else zero.
+    uint32_t tag;
+} WhPart;
+
+/// Where a ray first touches something. Volumes and hulls are solid: a ray that starts inside one hits at zero.
+typedef struct WhRayHit {
+    bool found;
+    WhPart part;
+    /// In lengths of the ray's direction.
+    float distance;
+    WhVec3 point;
+    /// The unit normal of the surface, toward the ray.
+    WhVec3 normal;
+} WhRayHit;
+
+/// How far apart two shapes are, and which way. In a search, the query is the first shape.
+typedef struct WhSeparation {
+    bool found;
+    WhPart part;
+    /// The gap, or minus the length of the shortest move that would part them.
+    float distance;
+    /// The unit normal, from the first shape toward the second.
+    WhVec3 normal;
+    /// The point of the first shape that is nearest to the second, or deepest in it.
+    WhVec3 point_a;
+    /// The same on the second shape.
+    WhVec3 point_b;
+} WhSeparation;
+
+/// A point of a `WhManifold`.
+typedef struct WhManifoldPoint {
+    /// Where it is on the first shape.
+    WhVec3 position;
+    /// How far the second shape is from there, along the normal; negative where they overlap.
+    float distance;
+    /// It stays the same while the same features touch, so a solver can find the last frame's impulse by it.
+    uint32_t id;
+} WhManifoldPoint;
+
+/// The patch in which two shapes touch.
+typedef struct WhManifold {
+    /// The unit normal, from the first shape toward the second.
+    WhVec3 normal;
+    /// The points in use. It is zero if the shapes are not within the margin.
+    uint32_t count;
+    /// The deepest is the first.
+    WhManifoldPoint points[4];
+} WhManifold;
+
+/// Where a moving shape is stopped. Sliding along a surface and leaving it are free.
+typedef struct WhShapeHit {
+    bool found;
+    WhPart part;
+    /// The fraction of the motion, from 0 to 1, at which they first touch.
+    float time;
+    /// The unit normal, toward the mover.
+    WhVec3 normal;
+    /// Where the target is touched.
+    WhVec3 point;
+    /// Above zero if the mover starts inside. That far along the normal frees it.
+    float depth;
+} WhShapeHit;
+
+/// Volumes of one kind, in arrays of your own: a column for each float in the shape's struct, in that order. For
+/// spheres these are x, y, z and radius. Nothing is copied, and a column needs no padding or special alignment.
+typedef struct WhBatch {
+    /// `WH_SPHERE`, `WH_AABB`, `WH_OBB` or `WH_CAPSULE`, which have 4, 6, 15 and 7 columns.
+    uint32_t kind;
+    /// The floats in each column.
+    uint32_t count;
+    const float *columns[15];
+} WhBatch;
+
+/// Two shapes, by their indices.
+typedef struct WhPair {
+    uint32_t a;
+    uint32_t b;
+} WhPair;
+
+/// A hierarchy over some batches, to find their pairs and to search them.
+typedef struct WhTree {
+    uint64_t opaque[128];
+} WhTree;
+
+/// Two shapes meet only if each one's `membership` shares a bit with the other's `filter`.
+typedef struct WhLayers {
+    uint32_t membership;
+    uint32_t filter;
+} WhLayers;
+
+/// Which pairs of a tree to find. All zeros, like a null pointer, ask for all of its own.
+typedef struct WhPairSearch {
+    /// If this is not null, each pair has a shape of the tree and then one of this other tree.
+    const WhTree *other;
+    /// Splits the search into so many parts, for a job system. In order, they give the pairs of the whole.
+    uint32_t parts;
+    /// The one to search, from zero.
+    uint32_t part;
+    /// Makes `wh_tree_pairs` test only the shapes' bounds, which are grown by the margin.
+    bool bounds_only;
+} WhPairSearch;
+
+/// Two parts that are in contact, and their patch.
+typedef struct WhContact {
+    /// The first shape of the manifold.
+    WhPart a;
+    WhPart b;
+    WhManifold manifold;
+} WhContact;
+
+/// A `WhShapeHit` without the point, which a level's sweep saves the time of finding.
+typedef struct WhImpact {
+    bool found;
+    WhPart part;
+    float time;
+    WhVec3 normal;
+    float depth;
+} WhImpact;
+
+/// Colliders by handle, that come, go and move: volumes, hulls and levels.
+typedef struct WhWorld {
+    uint64_t opaque[128];
+} WhWorld;
+
+/// Two colliders, with the lower index first.
+typedef struct WhHandlePair {
+    WhHandle a;
+    WhHandle b;
+} WhHandlePair;
+
+/// What a search of a world leaves out. All zeros, like a null pointer, leave out nothing.
+typedef struct WhFilter {
+    /// If this is not null, it finds only the colliders that would pair with one which has these layers.
+    const WhLayers *layers;
+    /// One collider to leave out: the one that asks, say.
+    WhHandle skipped;
+    /// It leaves out the triangles whose tag shares a bit with this.
+    uint32_t ignored_tags;
+} WhFilter;
+
+/// How a character walks. Start from `wh_default_walk`.
+typedef struct WhWalk {
+    /// It may have any length. With zero the character flies, and slides along everything.
+    WhVec3 up;
+    /// The steepest slope that is ground, in radians. A negative one stands for 46 degrees.
+    float max_slope;
+    /// The highest obstacle that it crosses.
+    float step_height;
+    /// How far it follows the ground down. A negative one stands for the step height.
+    float snap_distance;
+    /// The gap that it keeps from everything. It is never less than rounding needs.
+    float skin;
+    /// Whether slopes leave its speed and heading as they are.
+    bool constant_speed;
+    /// Whether a round character stays level at a ledge until it is clear, and does not roll over the edge.
+    bool flat_foot;
+} WhWalk;
+
+/// A surface that a character rests on, ran into or was pushed by.
+typedef struct WhSurface {
+    bool found;
+    WhPart part;
+    /// The unit normal, toward the character.
+    WhVec3 normal;
+    WhVec3 point;
+} WhSurface;
+
+/// What a step has done. The last three fields change only in a world.
+typedef struct WhStep {
+    /// What to add to the character's position.
+    WhVec3 offset;
+    /// What it stands on.
+    WhSurface ground;
+    /// What it slides down, since that is too steep to stand on.
+    WhSurface slope;
+    /// The last thing that cut its way across short.
+    WhSurface wall;
+    /// What ended a rise.
+    WhSurface ceiling;
+    /// The rise or drop that stairs caused. Take it off a camera's height, and let that catch up.
+    float stepped;
+    /// Whether it started inside something, with no room to be pushed clear. In a world, it is crushed.
+    bool stuck;
+    /// What it started deepest in, such as a closing door.
+    WhSurface pusher;
+    /// The part of `offset` by which the ground took it along.
+    WhVec3 carried;
+    /// What the x, y and z axes become as the ground turns. Turn the character's facing by them.
+    WhVec3 turn[3];
+} WhStep;
+
+/// What a character stands on, and where that was. It is plain data: save it with the character's position.
+/// Zero it at first, and after a teleport.
+typedef struct WhFoothold {
+    /// All zeros if it stands on nothing.
+    WhHandle collider;
+    uint32_t opaque[22];
+} WhFoothold;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/// The `WH_VERSION` of the library that is linked.
+uint32_t wh_version(void);
+
+/// The instructions that queries use on this processor: "avx", "sse2", "neon", "simd128" or "scalar".
+/// All give the same bits.
+const char *wh_backend(void);
+
+/// A short English sentence for a `WhStatus`. It is never null, and never freed.
+const char *wh_status_text(int32_t status);
+
+/// A sphere, or with a radius of zero a point.
+WhShape wh_sphere(WhVec3 center, float radius);
+
+/// A box along the axes.
+WhShape wh_aabb(WhVec3 min, WhVec3 max);
+
+/// A box that is turned about its centre.
+WhShape wh_obb(WhVec3 center, WhVec3 half_extents, WhQuat rotation);
+
+/// A capsule around the segment from `a` to `b`.
+WhShape wh_capsule(WhVec3 a, WhVec3 b, float radius);
+
+/// A triangle.
+WhShape wh_triangle(WhVec3 a, WhVec3 b, WhVec3 c);
+
+/// A hull in some place. The shape points to `hull`, and any number of shapes may share one.
+WhShape wh_hull(const WhHull *hull, WhVec3 position, WhQuat rotation, float scale);
+
+/// A level in some place, to put in a world: the ground, a door or a lift. The shape points to `level`.
+WhShape wh_level(const WhLevel *level, WhVec3 position, WhQuat rotation, float scale);
+
+/// The frustum of a view-projection `matrix`: 16 floats, as GLM or DirectXMath keeps them, with the translation in
+/// the last four. `depth` is `WH_DEPTH_ZERO_TO_ONE` or `WH_DEPTH_MINUS_ONE_TO_ONE`.
+WhStatus wh_frustum_from_matrix(const float *matrix, uint32_t depth, WhFrustum *frustum);
+
+/// A box that holds a shape of any kind.
+WhStatus wh_bounds(const WhShape *shape, WhAabb *bounds);
+
+/// Where a ray first touches a volume, a triangle or a hull.
+WhStatus wh_cast(const WhShape *shape, const WhRay *ray, WhRayHit *hit);
+
+/// Whether two shapes touch. Here and in the next three calls they are volumes, triangles or hulls, but not two
+/// triangles.
+WhStatus wh_intersects(const WhShape *a, const WhShape *b, bool *touches);
+
+/// The signed distance from `a` to `b`, the normal, and a point on each. It is found unless a shape is empty.
+WhStatus wh_separation(const WhShape *a, const WhShape *b, WhSeparation *separation);
+
+/// The patch in which `a` touches `b`, or comes within `margin` of it.
+WhStatus wh_manifold(const WhShape *a, const WhShape *b, float margin, WhManifold *manifold);
+
+/// Where `target` stops `mover` as that moves by `motion`. If both move, pass the difference of their motions.
+WhStatus wh_sweep(const WhShape *mover,
+                  WhVec3 motion,
+                  const WhShape *target,
+                  WhShapeHit *hit);
+
+/// Sets a bit for each shape of the batch that a volume touches: bit `i % 64` of `words[i / 64]` for shape `i`.
+/// It writes `WH_WORDS(batch->count)` words, and `capacity` must be at least that.
+WhStatus wh_batch_overlaps(const WhBatch *batch,
+                           const WhShape *shape,
+                           uint64_t *words,
+                           uint32_t capacity);
+
+/// Sets a bit, in the same way, for each shape that a camera may see. None that it does see is left out.
+WhStatus wh_batch_cull(const WhBatch *batch,
+                       const WhFrustum *frustum,
+                       uint64_t *words,
+                       uint32_t capacity);
+
+/// The first shape of the batch that a ray touches.
+WhStatus wh_batch_cast(const WhBatch *batch, const WhRay *ray, WhRayHit *hit);
+
+/// `wh_separation` for `count` pairs, each of a shape of `a` and one of `b`, in SIMD lanes. The two may be one batch.
+WhStatus wh_batch_separations(const WhBatch *a,
+                              const WhBatch *b,
+                              const WhPair *pairs,
+                              uint32_t count,
+                              WhSeparation *separations);
+
+/// `wh_manifold` for `count` pairs, in the same way.
+WhStatus wh_batch_manifolds(const WhBatch *a,
+                            const WhBatch *b,
+                            const WhPair *pairs,
+                            uint32_t count,
+                            float margin,
+                            WhManifold *manifolds);
+
+/// `wh_sweep` for `count` pairs, in the same way. There is a motion for each pair.
+WhStatus wh_batch_sweeps(const WhBatch *movers,
+                         const WhBatch *targets,
+                         const WhPair *pairs,
+                         uint32_t count,
+                         const WhVec3 *motions,
+                         WhShapeHit *hits);
+
+/// The memory that a tree of up to `capacity` shapes needs, or zero beyond the limit of 2^27 shapes.
+/// `WH_TREE_BYTES` is a constant that is at least as large.
+size_t wh_tree_bytes(uint32_t capacity);
+
+/// Makes an empty tree for up to `capacity` shapes. It keeps `memory`.
+WhStatus wh_tree_init(WhTree *tree, uint32_t capacity, void *memory, size_t bytes);
+
+/// Builds the tree from scratch over `count` batches, with at most one of each kind, in the order of their kinds.
+/// Indices run on from one batch to the next. The tree keeps the columns, and reads them in its searches.
+///
+/// Shapes within `margin` of each other are in contact. `layers` has an entry for each shape, and is copied.
+/// If it is null, all shapes meet.
+WhStatus wh_tree_rebuild(WhTree *tree,
+                         const WhBatch *batches,
+                         uint32_t count,
+                         float margin,
+                         const WhLayers *layers);
+
+/// Like `wh_tree_rebuild` for as many shapes as before, but faster, since each keeps its place in the tree. Answers
+/// stay right however far shapes move. If `layers` is null, they stay as they are.
+WhStatus wh_tree_refit(WhTree *tree,
+                       const WhBatch *batches,
+                       uint32_t count,
+                       float margin,
+                       const WhLayers *layers);
+
+/// Whether refits have left the tree so loose that a rebuild soon pays for itself.
+WhStatus wh_tree_should_rebuild(const WhTree *tree, bool *should);
+
+/// Lists the pairs of shapes that touch, each once, with the lower index first. `search` may be null.
+/// Their order is the same on every processor, but depends on where the shapes were at the last rebuild.
+WhStatus wh_tree_pairs(const WhTree *tree,
+                       const WhPairSearch *search,
+                       WhPair *pairs,
+                       uint32_t capacity,
+                       uint32_t *count);
+
+/// Lists the pairs of shapes that are within the margin, with their manifolds. `search` may be null.
+WhStatus wh_tree_contacts(const WhTree *tree,
+                          const WhPairSearch *search,
+                          WhContact *contacts,
+                          uint32_t capacity,
+                          uint32_t *count);
+
+/// Lists the shapes that a volume touches. Here and in the next four calls, `layers` are those of the query, and
+/// null finds every shape.
+WhStatus wh_tree_overlaps(const WhTree *tree,
+                          const WhLayers *layers,
+                          const WhShape *shape,
+                          uint32_t *indices,
+                          uint32_t capacity,
+                          uint32_t *count);
+
+/// Lists the shapes whose bounds a camera may see.
+WhStatus wh_tree_cull(const WhTree *tree,
+                      const WhLayers *layers,
+                      const WhFrustum *frustum,
+                      uint32_t *indices,
+                      uint32_t capacity,
+                      uint32_t *count);
+
+/// The first shape that a ray touches.
+WhStatus wh_tree_cast(const WhTree *tree,
+                      const WhLayers *layers,
+                      const WhRay *ray,
+                      WhRayHit *hit);
+
+/// The shape that stops a volume as it moves by `motion`. If it starts inside some, that is the deepest.
+WhStatus wh_tree_sweep(const WhTree *tree,
+                       const WhLayers *layers,
+                       const WhShape *mover,
+                       WhVec3 motion,
+                       WhShapeHit *hit);
+
+/// The shapes that are nearest to a volume, from near to far, up to `max_distance`. It finds at most `capacity`,
+/// which must not exceed `WH_MAX_NEAREST`.
+WhStatus wh_tree_nearest(const WhTree *tree,
+                         const WhLayers *layers,
+                         const WhShape *shape,
+                         float max_distance,
+                         WhSeparation *nearest,
+                         uint32_t capacity,
+                         uint32_t *count);
+
+/// Checks and opens the bytes that `widehit fit PROP -o PROP.hull` writes, at any alignment. It keeps `data`.
+/// The time grows with the square of the vertices, so open a hull once and place it often.
+WhStatus wh_hull_open(WhHull *hull, const void *data, size_t bytes);
+
+/// Checks and opens the bytes that `widehit bake` writes, in place. They must start at a multiple of four.
+/// It keeps `data`. No bytes that it accepts can make a query hang or read out of bounds.
+WhStatus wh_level_open(WhLevel *level, const void *data, size_t bytes);
+
+/// The memory that `wh_level_unpack` needs: 72 bytes a triangle, and at most 1 KiB besides.
+WhStatus wh_level_unpacked_bytes(const WhLevel *level, size_t *bytes);
+
+/// Gives the level a copy of its triangles that is laid out for SIMD. It keeps `memory`, and its bytes too.
+/// Every answer stays the same, and rays get nearly three times as fast. Without SIMD it gains nothing.
+WhStatus wh_level_unpack(WhLevel *level, void *memory, size_t bytes);
+
+/// Opens `rest` as the same level, without the triangles whose tag shares a bit with `tags`: the fences, for bullets.
+/// It shares the level's bytes and memory, and may be `level` itself.
+WhStatus wh_level_ignoring(const WhLevel *level, uint32_t tags, WhLevel *rest);
+
+/// A triangle, by its index in the mesh that was baked.
+WhStatus wh_level_triangle(const WhLevel *level, uint32_t index, WhTriangle *triangle);
+
+/// The first triangle that a ray touches. No ray slips between two that share an edge.
+WhStatus wh_level_cast(const WhLevel *level, const WhRay *ray, WhRayHit *hit);
+
+/// `wh_level_cast` for `count` rays. Neighbours that run together, as a camera's or a lidar's do row by row, are cast
+/// several times faster.
+WhStatus wh_level_cast_many(const WhLevel *level,
+                            const WhRay *rays,
+                            uint32_t count,
+                            WhRayHit *hits);
+
+/// Whether no triangle touches the segment between two points. It is faster than a cast.
+WhStatus wh_level_line_of_sight(const WhLevel *level, WhVec3 from, WhVec3 to, bool *is_clear);
+
+/// Whether a point is in the solid behind the triangles. Near a hole in the surface, that is a guess.
+WhStatus wh_level_is_solid(const WhLevel *level, WhVec3 point, bool *is_solid);
+
+/// Lists the triangles that a volume or a hull touches.
+WhStatus wh_level_overlaps(const WhLevel *level,
+                           const WhShape *shape,
+                           WhPart *triangles,
+                           uint32_t capacity,
+                           uint32_t *count);
+
+/// The triangle that stops a volume or a hull as it moves by `motion`.
+WhStatus wh_level_sweep(const WhLevel *level,
+                        const WhShape *mover,
+                        WhVec3 motion,
+                        WhImpact *impact);
+
+/// The triangle that is nearest to a volume or a hull, or deepest in it, up to `max_distance`.
+WhStatus wh_level_nearest(const WhLevel *level,
+                          const WhShape *shape,
+                          float max_distance,
+                          WhSeparation *nearest);
+
+/// Lists a contact for each triangle within `margin` of a volume or a hull. The triangle is `a`, so normals lead away
+/// from the level. None comes from an edge inside a flat or concave surface, where it would trip a sliding box.
+WhStatus wh_level_contacts(const WhLevel *level,
+                           const WhShape *shape,
+                           float margin,
+                           WhContact *contacts,
+                           uint32_t capacity,
+                           uint32_t *count);
+
+/// The memory that a world needs for so many colliders and so many pairs that touch, or zero beyond the limits of
+/// 2^24 and 2^26. `WH_WORLD_BYTES` is a constant that is at least as large.
+size_t wh_world_bytes(uint32_t colliders, uint32_t pairs);
+
+/// Makes an empty world with room for so many colliders, and so many pairs that touch. It keeps `memory`.
+WhStatus wh_world_init(WhWorld *world, uint32_t colliders, uint32_t pairs, void *memory, size_t bytes);
+
+/// Makes `world` a copy of `other`, with its handles, pairs and pending changes: to roll back, or to move to a larger
+/// one. It must have been initialized, with enough room.
+WhStatus wh_world_copy(WhWorld *world, const WhWorld *other);
+
+/// Adds a volume, a hull or a level. With null `layers` it meets all others. `word` is yours: an entity's id, say.
+///
+/// The shape is copied. But the world keeps a hull's bytes, and a level's `WhLevel`, which must stay where it is.
+WhStatus wh_world_insert(WhWorld *world,
+                         const WhShape *shape,
+                         const WhLayers *layers,
+                         uint64_t word,
+                         WhHandle *collider);
+
+/// Like `wh_world_insert`, under a handle that the collider had before or has in another world: to load a game, or
+/// join one late. Then set the generation, update, and pass over the events of that update.
+WhStatus wh_world_restore(WhWorld *world,
+                          WhHandle collider,
+                          const WhShape *shape,
+                          const WhLayers *layers,
+                          uint64_t word);
+
+/// The generation of the newest handle. Save it with the colliders.
+WhStatus wh_world_generation(const WhWorld *world, uint32_t *generation);
+
+/// Takes over another world's generation, so that new handles are the same in both.
+WhStatus wh_world_set_generation(WhWorld *world, uint32_t generation);
+
+/// Gives a collider another shape, of any kind. That is how it moves. The same shape again is no change.
+WhStatus wh_world_set(WhWorld *world, WhHandle collider, const WhShape *shape);
+
+/// Gives a collider other layers.
+WhStatus wh_world_set_layers(WhWorld *world, WhHandle collider, WhLayers layers);
+
+/// Removes a collider. Its index is free at once, and the next update ends its pairs.
+WhStatus wh_world_remove(WhWorld *world, WhHandle collider);
+
+/// A collider's word. Between an update and the next change, it also knows those that were removed before that
+/// update, since their pairs have just ended.
+WhStatus wh_world_word(const WhWorld *world, WhHandle collider, uint64_t *word);
+
+/// Finds the pairs that have begun and ended, at a cost that follows what has changed. Unless `touching` is null, it
+/// gets the number of pairs that touch, even with `WH_TOO_MANY_PAIRS`.
+///
+/// That failure loses nothing. Remove or move some colliders, or copy the world to a larger one, and update again.
+WhStatus wh_world_update(WhWorld *world, uint32_t *touching);
+
+/// Lists the pairs that `which` names, in the order of their handles: `WH_BEGAN`, `WH_ENDED` or `WH_TOUCHING`.
+/// Two levels never make a pair. This call and the next need an update since the last change.
+WhStatus wh_world_pairs(const WhWorld *world,
+                        uint32_t which,
+                        WhHandlePair *pairs,
+                        uint32_t capacity,
+                        uint32_t *count);
+
+/// Lists the manifolds of the pairs that touch, with points up to `margin` apart. A level is always `a`, and has a
+/// contact for each triangle.
+WhStatus wh_world_contacts(const WhWorld *world,
+                           float margin,
+                           WhContact *contacts,
+                           uint32_t capacity,
+                           uint32_t *count);
+
+/// The first collider that a ray touches. Searches need no update, since they see every change at once. In each of
+/// them `filter` may be null, and ties go to the lowest handle.
+WhStatus wh_world_cast(const WhWorld *world,
+                       const WhFilter *filter,
+                       const WhRay *ray,
+                       WhRayHit *hit);
+
+/// The collider that stops a volume or a hull as it moves by `motion`. If it starts inside some, that is the deepest.
+WhStatus wh_world_sweep(const WhWorld *world,
+                        const WhFilter *filter,
+                        const WhShape *mover,
+                        WhVec3 motion,
+                        WhShapeHit *hit);
+
+/// Lists the colliders that a volume or a hull touches, in order. A level comes once, with one of its triangles.
+WhStatus wh_world_overlaps(const WhWorld *world,
+                           const WhFilter *filter,
+                           const WhShape *shape,
+                           WhPart *parts,
+                           uint32_t capacity,
+                           uint32_t *count);
+
+/// The colliders that are nearest to a volume or a hull, from near to far, up to `max_distance`. It finds at most
+/// `capacity`, which must not exceed `WH_MAX_NEAREST`.
+WhStatus wh_world_nearest(const WhWorld *world,
+                          const WhFilter *filter,
+                          const WhShape *shape,
+                          float max_distance,
+                          WhSeparation *nearest,
+                          uint32_t capacity,
+                          uint32_t *count);
+
+/// Lists the colliders whose bounds a camera may see, in order.
+WhStatus wh_world_cull(const WhWorld *world,
+                       const WhFilter *filter,
+                       const WhFrustum *frustum,
+                       WhHandle *colliders,
+                       uint32_t capacity,
+                       uint32_t *count);
+
+/// Walking with y up, on slopes of up to 46 degrees, and with no steps.
+WhWalk wh_default_walk(void);
+
+/// Moves a volume through a level by `motion`, along walls and over whatever is no higher than its step.
+///
+/// Unless `velocity` is null, it is cut down to what the next frame should keep: walls stop what goes into them, a
+/// ceiling ends a rise, and the ground a fall.
+WhStatus wh_level_walk(const WhLevel *level,
+                       const WhShape *body,
+                       WhVec3 motion,
+                       const WhWalk *walk,
+                       WhVec3 *velocity,
+                       WhStep *step);
+
+/// `wh_level_walk` among all the colliders that `filter` leaves. If the character is one of them, skip it, and set its
+/// shape afterwards.
+///
+/// Unless `foothold` is null, it rides on what that names, as on a lift, and gets the foothold for its next step.
+WhStatus wh_world_walk(const WhWorld *world,
+                       const WhFilter *filter,
+                       const WhShape *body,
+                       WhVec3 motion,
+                       const WhWalk *walk,
+                       WhVec3 *velocity,
+                       WhFoothold *foothold,
+                       WhStep *step);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* WIDEHIT_H */
