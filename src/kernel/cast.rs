@@ -103,8 +103,7 @@ pub(crate) trait TargetOrHull {
 impl<T: Target> TargetOrHull for T {
     #[inline]
     fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
-        let (hit, distance) = T::cast::<f32>(&ray.wide(), &self.wide());
-        hit.then(|| RayHit::on(ray, self, distance))
+        ray.distance_to(self).map(|distance| RayHit::on(ray, self, distance))
     }
 }
 
@@ -114,6 +113,13 @@ impl Ray {
     #[inline]
     pub fn cast<T: TargetOrHull>(&self, target: &T) -> Option<RayHit> {
         target.hit_by(self)
+    }
+
+    /// The distance of that hit, without the cost of its normal.
+    #[inline(always)]
+    pub(crate) fn distance_to<T: Cast>(&self, target: &T) -> Option<f32> {
+        let (hit, distance) = T::cast::<f32>(&self.wide(), &target.wide());
+        hit.then_some(distance)
     }
 }
 

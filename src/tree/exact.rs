@@ -75,17 +75,25 @@ impl Query<'_, Ray> {
     ///
     /// # Errors
     /// If `shapes` is not as long as the tree.
+    #[cfg_attr(feature = "compile-on-use", inline)]
     pub fn cast(&self, shapes: &Shapes) -> Result<Option<(usize, RayHit)>, Error> {
         self.check_len(shapes)?;
-        let cast = |index| {
-            if let Some((hull, tests)) = shapes.hull(index) {
-                return (tests.cast)(&self.shape, hull);
-            }
+        let ray = &self.shape;
+        let first = self.nearest(|index| {
             let (kind, row) = shapes.locate(index);
-            with_kind!(kind, K => self.shape.cast(&K::batch(shapes).get(row)?))
-        };
-        let first = self.nearest(|index| Some(cast(index)?.distance));
-        Ok(first.and_then(|(index, _)| Some((index, cast(index)?))))
+            match shapes.hull(index) {
+                Some((hull, tests)) => Some((tests.cast)(ray, hull)?.distance),
+                None => with_kind!(kind, K => ray.distance_to(&K::batch(shapes).get(row)?)),
+            }
+        });
+        Ok(first.and_then(|(index, distance)| {
+            let (kind, row) = shapes.locate(index);
+            let hit = match shapes.hull(index) {
+                Some((hull, tests)) => (tests.cast)(ray, hull),
+                None => with_kind!(kind, K => Some(RayHit::on(ray, &K::batch(shapes).get(row)?, distance))),
+            };
+            Some((index, hit?))
+        }))
     }
 }
 
