@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use bytemuck::{must_cast, must_cast_slice};
+use bytemuck::{must_cast_ref, must_cast_slice};
 use widehit::traits::Shape;
 use widehit::{Batch, Error, Vec3};
 
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn wh_batch_cast(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, ray, hit) = unsafe { (any_batch(batch)?, input(ray)?, output(hit)?) };
-        hit.write(with_kind!(batch: volume => batch.cast(&must_cast(*ray))))
+        hit.write(with_kind!(batch: volume => batch.cast(must_cast_ref(ray))))
     })
 }
 

@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 use core::mem::transmute;
 
-use bytemuck::{must_cast, must_cast_slice_mut};
+use bytemuck::{must_cast_ref, must_cast_slice_mut};
 use widehit::traits::Intersects;
 use widehit::{Aabb, Capsule, Chunk, Layers, Obb, Pairs, Query, Ray, Shapes, Sphere, Tree};
 
@@ -347,11 +347,8 @@ pub unsafe extern "C" fn wh_tree_cast(
         // SAFETY: the caller keeps the rules for pointers.
         let (own, layers, ray, hit) =
             unsafe { (open(tree)?, optional(layers)?, input(ray)?, output(hit)?) };
-        let query = within(own.tree.query(&must_cast::<_, Ray>(*ray)), layers);
-        hit.write(match own.contents.plain {
-            Some(batch) => with_kind!(batch: volume => query.cast(&Shapes::from(&batch))?),
-            None => query.cast(&own.contents.shapes)?,
-        })
+        let query = within(own.tree.query(must_cast_ref::<_, Ray>(ray)), layers);
+        hit.write(query.cast(&own.contents.shapes)?)
     })
 }
 
