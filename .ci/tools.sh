@@ -111,13 +111,18 @@ expect_host_hash() {
   grep -qxF "${1%%$'\n'*}" <<<"$host" || { echo "the host has another $host" >&2 && return 1; }
 }
 
-# on_board IMAGE CODE STACK [INSTRUCTIONS]: runs it on a Cortex-M4F, and holds it to the host's hash, to so many
-# bytes, and to so many instructions a frame.
-on_board() {
+# run_on_board IMAGE: prints what it reports on a Cortex-M4F.
+run_on_board() {
   need qemu-system-arm qemu-system-arm
+  timeout 120 qemu-system-arm -M mps2-an386 -display none -monitor none -serial none \
+    -icount shift=0 -semihosting-config enable=on,target=native -kernel "$1" 2>&1
+}
+
+# on_board IMAGE CODE STACK [INSTRUCTIONS]: holds it to the host's hash, to so many bytes, and to so many
+# instructions a frame.
+on_board() {
   local report
-  report=$(timeout 120 qemu-system-arm -M mps2-an386 -display none -monitor none -serial none \
-    -icount shift=0 -semihosting-config enable=on,target=native -kernel "$1" 2>&1)
+  report=$(run_on_board "$1")
   report+=$'\n'$(size -A "$1" | awk '$1 == ".text" { print "code bytes: " $2 }')
   expect_host_hash "$report"
   expect_no_hulls "$1"

@@ -8,7 +8,7 @@ project(widehit VERSION ${version} DESCRIPTION "A SIMD collision kernel that nee
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(WIDEHIT_SHAPES "sphere;aabb;obb;capsule;triangle;hull;mixed" CACHE STRING "The kinds of shape to build in")
+set(WIDEHIT_FEATURES "" CACHE STRING "The features in Cargo.toml to build in, if not all")
 set(WIDEHIT_RUST_TARGET "" CACHE STRING "Rust's name for the target, if that is not this machine")
 find_program(WIDEHIT_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" REQUIRED DOC "Cargo, of Rust 1.90 or later")
 
@@ -19,7 +19,10 @@ if(WIDEHIT_RUST_TARGET)
 elseif(CMAKE_CROSSCOMPILING)
     message(FATAL_ERROR "To cross-compile widehit, set WIDEHIT_RUST_TARGET, as in thumbv7em-none-eabihf.")
 endif()
-string(REPLACE ";" "," features "${WIDEHIT_SHAPES}")
+set(features default)
+if(WIDEHIT_FEATURES)
+    string(REPLACE ";" "," features "${WIDEHIT_FEATURES}")
+endif()
 
 # Cargo's own archive also holds Rust's copies of sqrtf, fmod and the like, which would replace those of the program.
 # So the library is made of widehit's one object. Cargo does not track that file, and must be made to write it again.

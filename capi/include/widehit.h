@@ -117,7 +117,7 @@ enum WhStatus
     WH_BAD_INDEX = 5,
     WH_BAD_ARGUMENT = 6,
     WH_WRONG_KIND = 7,
-    WH_KIND_LEFT_OUT = 8,
+    WH_NOT_BUILT_IN = 8,
     WH_COUNT_MISMATCH = 9,
     WH_TOO_MANY = 10,
     WH_WRONG_FORMAT = 11,

@@ -91,7 +91,7 @@ pub(crate) fn admit<K: Kind>(kind: u32) -> Outcome {
     use crate::status::{WhStatus, require};
 
     require(kind == K::NUMBER, WhStatus::WH_WRONG_KIND)?;
-    require(K::IS_BUILT_IN, WhStatus::WH_KIND_LEFT_OUT)
+    require(K::IS_BUILT_IN, WhStatus::WH_NOT_BUILT_IN)
 }
 
 /// `with_kind!(shape: volume | Hull => work)` evaluates `work` with `shape` as the library's type, if it is a volume

@@ -19,7 +19,7 @@ pub enum WhStatus {
     WH_BAD_INDEX = 5,
     WH_BAD_ARGUMENT = 6,
     WH_WRONG_KIND = 7,
-    WH_KIND_LEFT_OUT = 8,
+    WH_NOT_BUILT_IN = 8,
     WH_COUNT_MISMATCH = 9,
     WH_TOO_MANY = 10,
     WH_WRONG_FORMAT = 11,
@@ -51,9 +51,7 @@ fn text(status: WhStatus) -> &'static CStr {
         WH_BAD_INDEX => c"an index is out of range",
         WH_BAD_ARGUMENT => c"an argument is none of the constants that it may be",
         WH_WRONG_KIND => c"the call does not take this kind of shape, or not in this place",
-        WH_KIND_LEFT_OUT => {
-            c"the library was built without this kind of shape or tree; see WIDEHIT_SHAPES"
-        }
+        WH_NOT_BUILT_IN => c"the library was built without this; see WIDEHIT_FEATURES",
         WH_COUNT_MISMATCH => c"two counts that must be the same differ",
         WH_TOO_MANY => c"a count is beyond the call's limit",
         WH_WRONG_FORMAT => c"the bytes are not in this format: the magic number is missing",

@@ -13,7 +13,7 @@ use crate::opaque::{Opaque, init, open, open_mut};
 use crate::pointers::{WH_ALIGNMENT, buffer, chunks, input, inputs, list, optional, output};
 use crate::results::{WH_MAX_NEAREST, WhContact, WhPair, WhRayHit, WhSeparation, WhShapeHit};
 use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhVec3};
-use crate::status::WhStatus::{WH_BAD_INDEX, WH_KIND_LEFT_OUT, WH_TOO_MANY, WH_WRONG_KIND};
+use crate::status::WhStatus::{WH_BAD_INDEX, WH_NOT_BUILT_IN, WH_TOO_MANY, WH_WRONG_KIND};
 use crate::status::{Outcome, WhStatus, require, status};
 
 /// A hierarchy over some batches, to find their pairs and to search them.
@@ -41,7 +41,7 @@ struct Contents {
 }
 
 /// Any other tree links the tests of all pairs of volumes.
-const MAY_BE_MIXED: bool = cfg!(feature = "mixed");
+const MAY_BE_MIXED: bool = cfg!(feature = "mixed-trees");
 
 /// Evaluates `$work` with `$source` as what a tree is built over.
 macro_rules! with_source {
@@ -49,7 +49,7 @@ macro_rules! with_source {
         if let Some($source) = $contents.plain {
             with_kind!($source: volume => $work)
         } else {
-            require(MAY_BE_MIXED, WH_KIND_LEFT_OUT)?;
+            require(MAY_BE_MIXED, WH_NOT_BUILT_IN)?;
             let $source = $contents.shapes;
             $work
         }
@@ -252,7 +252,7 @@ pub unsafe extern "C" fn wh_tree_pairs(
             _ if bounds_only || mine.are_bounds() && theirs.is_none_or(Contents::are_bounds) => {
                 found
             }
-            Some(_) if !MAY_BE_MIXED => return Err(WH_KIND_LEFT_OUT),
+            Some(_) if !MAY_BE_MIXED => return Err(WH_NOT_BUILT_IN),
             Some(theirs) => found.touching_between(&mine.shapes, &theirs.shapes)?,
             None => found.touching(&mine.shapes)?,
         };

@@ -3,14 +3,14 @@
 use bytemuck::{Pod, Zeroable, must_cast};
 use widehit::{Affine, Contact, Foothold, Moved, Walk, WorldContact};
 
-use crate::kinds::{any_shape, with_kind};
+use crate::kinds::{AnyShape, WH_CAPSULE, any_shape, with_kind};
 use crate::level::WhLevel;
 use crate::opaque::open;
 use crate::pointers::{input, optional_mut, output};
 use crate::results::{WhHandle, WhPart};
 use crate::search::{WhFilter, view};
 use crate::shapes::{WhShape, WhVec3};
-use crate::status::{WhStatus, status};
+use crate::status::{Outcome, WhStatus, require, status};
 use crate::world::WhWorld;
 
 /// How a character walks. Start from `wh_default_walk`.
@@ -137,6 +137,12 @@ impl WhStep {
     }
 }
 
+/// Each kind of body links a whole walker, and most characters are capsules.
+#[inline(always)]
+fn admit(body: AnyShape) -> Outcome {
+    require(cfg!(feature = "any-walker") || body.kind() == WH_CAPSULE, WhStatus::WH_NOT_BUILT_IN)
+}
+
 /// Moves a volume through a level by `motion`, along walls and over whatever is no higher than its step.
 ///
 /// Unless `velocity` is null, it is cut down to what the next frame should keep: walls stop what goes into them, a
@@ -156,6 +162,7 @@ pub unsafe extern "C" fn wh_level_walk(
             let walk = Walk::from(input(walk)?);
             (open(level)?, any_shape(body)?, walk, optional_mut(velocity)?, output(step)?)
         };
+        admit(body)?;
         let moved = with_kind!(body: volume => level.walk(&body, motion, &walk));
         step.write(WhStep::new(&moved, velocity))
     })
@@ -197,6 +204,7 @@ pub unsafe extern "C" fn wh_world_walk(
             let state = (optional_mut(velocity)?, optional_mut(foothold)?);
             (view(world, filter)?, any_shape(body)?, Walk::from(input(walk)?), state, output(step)?)
         };
+        admit(body)?;
         let last = foothold.as_deref().map(|&last| must_cast::<_, Padded>(last).0);
         let last = last.filter(|last| last.collider.generation != 0);
         let taken = with_kind!(body: volume => view.walk(&body, motion, &walk, last));

@@ -6,7 +6,7 @@ include(FetchContent)
 FetchContent_Declare(widehit SOURCE_DIR "${PROJECT_SOURCE_DIR}/../../..")
 FetchContent_MakeAvailable(widehit)
 
-foreach(game game world)
+foreach(game game world left_out)
     add_executable(${game} ${game}.c level.c board.c)
     target_include_directories(${game} PRIVATE "${LEVEL_DIR}")
     # A fused multiply and add would round the game's own sums differently from Rust's.
