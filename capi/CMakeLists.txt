@@ -10,6 +10,10 @@ include(GNUInstallDirs)
 
 set(WIDEHIT_FEATURES "" CACHE STRING "The features in Cargo.toml to build in, if not all")
 set(WIDEHIT_RUST_TARGET "" CACHE STRING "Rust's name for the target, if that is not this machine")
+if(CMAKE_PROJECT_NAME MATCHES "^widehit(_repository)?$")
+    set(is_top_level ON)
+endif()
+option(WIDEHIT_INSTALL "Install the library, its header and its packages" ${is_top_level})
 find_program(WIDEHIT_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin" REQUIRED DOC "Cargo, of Rust 1.90 or later")
 
 set(cargo_options --locked --release
@@ -50,10 +54,17 @@ if(MSVC)
     set(drop_unused "")
 elseif(APPLE)
     set(drop_unused "-Wl,-dead_strip")
+elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    # A shared library would otherwise export them all, and so keep them.
+    set(drop_unused "-Wl,--gc-sections,--exclude-libs=libwidehit.a")
 else()
     set(drop_unused "-Wl,--gc-sections")
 endif()
 target_link_options(widehit INTERFACE ${drop_unused})
+
+if(NOT WIDEHIT_INSTALL)
+    return()
+endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/widehit")
 install(TARGETS widehit EXPORT widehit)

@@ -11,8 +11,8 @@
 // The rules for pointers
 //   A pointer that is null or misaligned is refused, unless the call allows null or the array has no items.
 //   The rest cannot be checked: a pointer must be good for as many items as you claim, and what a call writes must
-//   not overlap its other arguments. Where a call *keeps* memory, that must stay in place while the object is used.
-//   Only the columns that a tree keeps may change meanwhile, and then it needs a refit before its next search.
+//   not overlap its other arguments. Where a call *keeps* memory, leave that alone while the object is used.
+//   Only a tree's columns may change or move, and then it needs a refit or a rebuild before its next search.
 //
 // Objects
 //   WhTree, WhWorld, WhLevel and WhHull are structs that you own and do not look into. Nothing needs to be freed.
@@ -24,7 +24,9 @@
 //
 // Numbers
 //   Touching counts, and no collision is missed. Every processor gives the same bits, and ties go to the lowest
-//   index. A shape with a NaN or a negative size is empty, and meets nothing. docs/contract.md has the limits.
+//   index. A shape with a NaN or a negative size is empty, and meets nothing. So is one that is turned by a
+//   quaternion of zeros. A struct with a bool has padding, so hash its fields and not its bytes.
+//   docs/contract.md has the limits.
 
 #ifndef WIDEHIT_H
 #define WIDEHIT_H
@@ -43,7 +45,7 @@
 #endif
 
 /// The words that hold a bit for each of `count` shapes.
-#define WH_WORDS(count) (((size_t)(count) + 63) / 64)
+#define WH_WORDS(count) ((uint32_t)(((uint64_t)(count) + 63) / 64))
 
 /// Enough memory for a tree of up to `capacity` shapes.
 #define WH_TREE_BYTES(capacity) (WH_BASE_BYTES + WH_BYTES_PER_TREE_SHAPE * (size_t)(capacity))
@@ -80,7 +82,7 @@
 #define WH_LEVEL 7
 
 /// The `index` of a `WhPart` that has none.
-#define WH_NO_INDEX 4294967295
+#define WH_NO_INDEX UINT32_MAX
 
 /// The most results that one search for the nearest shapes can give.
 #define WH_MAX_NEAREST 32
@@ -129,6 +131,7 @@ enum WhStatus
     WH_WORLD_FULL = 17,
     WH_TOO_MANY_PAIRS = 18,
     WH_NOT_UPDATED = 19,
+    WH_SHARED_MEMORY = 20,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -262,7 +265,7 @@ typedef struct WhHandle {
 typedef struct WhPart {
     /// The collider in a world, or else zeros.
     WhHandle collider;
-    /// The triangle of a level, the shape of a batch or a tree, or else `WH_NO_INDEX`.
+    /// The triangle of a level, the shape that a search of a batch or a tree has found, or else `WH_NO_INDEX`.
     uint32_t index;
     /// The triangle's tag, or else zero.
     uint32_t tag;
@@ -492,7 +495,7 @@ WhShape wh_capsule(WhVec3 a, WhVec3 b, float radius);
 /// A triangle.
 WhShape wh_triangle(WhVec3 a, WhVec3 b, WhVec3 c);
 
-/// A hull in some place. The shape points to `hull`, and any number of shapes may share one.
+/// A hull in some place; a `scale` of 1 keeps its size. The shape points to `hull`, which many may share.
 WhShape wh_hull(const WhHull *hull, WhVec3 position, WhQuat rotation, float scale);
 
 /// A level in some place, to put in a world: the ground, a door or a lift. The shape points to `level`.
@@ -573,8 +576,8 @@ WhStatus wh_tree_init(WhTree *tree, uint32_t capacity, void *memory, size_t byte
 /// Builds the tree from scratch over `count` batches, with at most one of each kind, in the order of their kinds.
 /// Indices run on from one batch to the next. The tree keeps the columns, and reads them in its searches.
 ///
-/// Shapes within `margin` of each other are in contact. `layers` has an entry for each shape, and is copied.
-/// If it is null, all shapes meet.
+/// `wh_tree_contacts` will list the shapes that are within `margin` of each other. `layers` has an entry for each
+/// shape, and is copied. If it is null, all shapes meet.
 WhStatus wh_tree_rebuild(WhTree *tree,
                          const WhBatch *batches,
                          uint32_t count,
@@ -592,7 +595,7 @@ WhStatus wh_tree_refit(WhTree *tree,
 /// Whether refits have left the tree so loose that a rebuild soon pays for itself.
 WhStatus wh_tree_should_rebuild(const WhTree *tree, bool *should);
 
-/// Lists the pairs of shapes that touch, each once, with the lower index first. `search` may be null.
+/// Lists the pairs of shapes that touch, whatever the margin, with the lower index first. `search` may be null.
 /// Their order is the same on every processor, but depends on where the shapes were at the last rebuild.
 WhStatus wh_tree_pairs(const WhTree *tree,
                        const WhPairSearch *search,
@@ -601,6 +604,7 @@ WhStatus wh_tree_pairs(const WhTree *tree,
                        uint32_t *count);
 
 /// Lists the pairs of shapes that are within the margin, with their manifolds. `search` may be null.
+/// Between two trees, the larger margin counts.
 WhStatus wh_tree_contacts(const WhTree *tree,
                           const WhPairSearch *search,
                           WhContact *contacts,
@@ -721,12 +725,13 @@ size_t wh_world_bytes(uint32_t colliders, uint32_t pairs);
 WhStatus wh_world_init(WhWorld *world, uint32_t colliders, uint32_t pairs, void *memory, size_t bytes);
 
 /// Makes `world` a copy of `other`, with its handles, pairs and pending changes: to roll back, or to move to a larger
-/// one. It must have been initialized, with enough room.
+/// one. `world` must have been initialized in memory of its own, with enough room.
 WhStatus wh_world_copy(WhWorld *world, const WhWorld *other);
 
 /// Adds a volume, a hull or a level. With null `layers` it meets all others. `word` is yours: an entity's id, say.
 ///
-/// The shape is copied. But the world keeps a hull's bytes, and a level's `WhLevel`, which must stay where it is.
+/// The shape is copied. But the world keeps a hull's bytes, and a level's `WhLevel` itself: remove its
+/// colliders before you move, unpack or overwrite that, or open it again.
 WhStatus wh_world_insert(WhWorld *world,
                          const WhShape *shape,
                          const WhLayers *layers,

@@ -28,7 +28,7 @@ impl From<Handle> for WhHandle {
 }
 
 /// The `index` of a `WhPart` that has none.
-pub const WH_NO_INDEX: u32 = 0xffff_ffff;
+pub const WH_NO_INDEX: u32 = u32::MAX;
 
 /// What a query has met.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub const WH_NO_INDEX: u32 = 0xffff_ffff;
 pub struct WhPart {
     /// The collider in a world, or else zeros.
     collider: WhHandle,
-    /// The triangle of a level, the shape of a batch or a tree, or else `WH_NO_INDEX`.
+    /// The triangle of a level, the shape that a search of a batch or a tree has found, or else `WH_NO_INDEX`.
     index: u32,
     /// The triangle's tag, or else zero.
     tag: u32,

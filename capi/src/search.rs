@@ -30,7 +30,7 @@ pub(crate) unsafe fn view<'a>(
 ) -> Outcome<WorldView<'a>> {
     // SAFETY: the caller keeps the rules for pointers.
     unsafe {
-        let view = open(world)?.view();
+        let view = open(world)?.world.view();
         let Some(filter) = optional(filter)? else { return Ok(view) };
         let view = view.skipping(filter.skipped.into()).ignoring(filter.ignored_tags);
         Ok(optional(filter.layers)?.map_or(view, |layers| view.with_layers(layers.into())))

@@ -210,7 +210,7 @@ pub extern "C" fn wh_triangle(a: WhVec3, b: WhVec3, c: WhVec3) -> WhShape {
     WhShape { kind: WH_TRIANGLE, r#as: WhShapeFields { triangle: WhTriangle { a, b, c } } }
 }
 
-/// A hull in some place. The shape points to `hull`, and any number of shapes may share one.
+/// A hull in some place; a `scale` of 1 keeps its size. The shape points to `hull`, which many may share.
 #[unsafe(no_mangle)]
 pub extern "C" fn wh_hull(
     hull: *const WhHull,

@@ -31,6 +31,7 @@ pub enum WhStatus {
     WH_WORLD_FULL = 17,
     WH_TOO_MANY_PAIRS = 18,
     WH_NOT_UPDATED = 19,
+    WH_SHARED_MEMORY = 20,
 }
 
 /// A short English sentence for a `WhStatus`. It is never null, and never freed.
@@ -63,6 +64,7 @@ fn text(status: WhStatus) -> &'static CStr {
         WH_WORLD_FULL => c"the world has no room for the collider",
         WH_TOO_MANY_PAIRS => c"more pairs touch than the world has room for",
         WH_NOT_UPDATED => c"the world has changed since its last update",
+        WH_SHARED_MEMORY => c"the two worlds share their memory",
     }
 }
 

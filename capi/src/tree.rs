@@ -13,7 +13,9 @@ use crate::opaque::{Opaque, init, open, open_mut};
 use crate::pointers::{WH_ALIGNMENT, buffer, chunks, input, inputs, list, optional, output};
 use crate::results::{WH_MAX_NEAREST, WhContact, WhPair, WhRayHit, WhSeparation, WhShapeHit};
 use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhVec3};
-use crate::status::WhStatus::{WH_BAD_INDEX, WH_NOT_BUILT_IN, WH_TOO_MANY, WH_WRONG_KIND};
+use crate::status::WhStatus::{
+    WH_BAD_INDEX, WH_NOT_BUILT_IN, WH_TOO_MANY, WH_TOO_SMALL, WH_WRONG_KIND,
+};
 use crate::status::{Outcome, WhStatus, require, status};
 
 /// A hierarchy over some batches, to find their pairs and to search them.
@@ -29,6 +31,8 @@ impl Opaque for WhTree {
 
 pub(crate) struct BroadPhase {
     tree: Tree<&'static mut [Chunk]>,
+    /// Its memory may hold a few more, but a program that relied on that would fail only later.
+    capacity: usize,
     contents: Contents,
 }
 
@@ -137,10 +141,11 @@ pub unsafe extern "C" fn wh_tree_init(
     bytes: usize,
 ) -> WhStatus {
     let make = || {
-        require(capacity as usize <= Tree::MAX_LEN, WH_TOO_MANY)?;
+        let capacity = capacity as usize;
+        require(capacity <= Tree::MAX_LEN, WH_TOO_MANY)?;
         // SAFETY: the caller keeps the rules for pointers.
-        let memory = unsafe { chunks(memory, bytes, Tree::chunks_for(capacity as usize))? };
-        Ok(BroadPhase { tree: Tree::new_in(memory), contents: Contents::default() })
+        let memory = unsafe { chunks(memory, bytes, Tree::chunks_for(capacity))? };
+        Ok(BroadPhase { tree: Tree::new_in(memory), capacity, contents: Contents::default() })
     };
     // SAFETY: the caller keeps the rules for pointers.
     status(|| unsafe { init(tree, make) })
@@ -149,8 +154,8 @@ pub unsafe extern "C" fn wh_tree_init(
 /// Builds the tree from scratch over `count` batches, with at most one of each kind, in the order of their kinds.
 /// Indices run on from one batch to the next. The tree keeps the columns, and reads them in its searches.
 ///
-/// Shapes within `margin` of each other are in contact. `layers` has an entry for each shape, and is copied.
-/// If it is null, all shapes meet.
+/// `wh_tree_contacts` will list the shapes that are within `margin` of each other. `layers` has an entry for each
+/// shape, and is copied. If it is null, all shapes meet.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_tree_rebuild(
     tree: *mut WhTree,
@@ -163,6 +168,7 @@ pub unsafe extern "C" fn wh_tree_rebuild(
         // SAFETY: the caller keeps the rules for pointers.
         let (own, (contents, layers)) =
             unsafe { (open_mut(tree)?, Contents::read(batches, count, margin, layers)?) };
+        require(contents.shapes.len() <= own.capacity, WH_TOO_SMALL)?;
         with_source!(contents, source => match layers {
             Some(layers) => own.tree.rebuild_layered(&source, layers)?,
             None => own.tree.rebuild(&source)?,
@@ -233,7 +239,7 @@ unsafe fn candidates<'a>(
     Ok((part, &own.contents, other.map(|other| &other.contents), search.bounds_only))
 }
 
-/// Lists the pairs of shapes that touch, each once, with the lower index first. `search` may be null.
+/// Lists the pairs of shapes that touch, whatever the margin, with the lower index first. `search` may be null.
 /// Their order is the same on every processor, but depends on where the shapes were at the last rebuild.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_tree_pairs(
@@ -261,6 +267,7 @@ pub unsafe extern "C" fn wh_tree_pairs(
 }
 
 /// Lists the pairs of shapes that are within the margin, with their manifolds. `search` may be null.
+/// Between two trees, the larger margin counts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_tree_contacts(
     tree: *const WhTree,

@@ -1,6 +1,7 @@
 //! A world: its memory, its changes and its pairs.
 
 use core::ffi::c_void;
+use core::ops::Range;
 
 use widehit::storage::{LentWorld, Slot};
 use widehit::{Chunk, Error, Handle, Layers, World};
@@ -10,8 +11,8 @@ use crate::opaque::{Opaque, init, open, open_mut};
 use crate::pointers::{chunks, list, optional, output, outputs};
 use crate::results::{WhContact, WhHandle, WhPart};
 use crate::shapes::{WhLayers, WhShape};
-use crate::status::WhStatus::{WH_BAD_ARGUMENT, WH_TOO_MANY};
-use crate::status::{WhStatus, status};
+use crate::status::WhStatus::{WH_BAD_ARGUMENT, WH_SHARED_MEMORY, WH_TOO_MANY};
+use crate::status::{WhStatus, require, status};
 
 /// Colliders by handle, that come, go and move: volumes, hulls and levels.
 #[repr(C)]
@@ -19,10 +20,14 @@ pub struct WhWorld {
     opaque: [u64; 128],
 }
 
-type Colliders = World<LentWorld<'static, 'static>>;
+pub(crate) struct Lent {
+    pub(crate) world: World<LentWorld<'static, 'static>>,
+    /// The addresses of its memory. A copy of the C struct has the same ones.
+    addresses: Range<usize>,
+}
 
 impl Opaque for WhWorld {
-    type Inner = Colliders;
+    type Inner = Lent;
     const SEAL: [u8; 8] = *b"wh world";
 }
 
@@ -66,6 +71,7 @@ pub unsafe extern "C" fn wh_world_init(
         let [front, rest] = chunks_for(colliders, pairs).ok_or(WH_TOO_MANY)?;
         // SAFETY: the caller keeps the rules for pointers.
         let memory = unsafe { chunks(memory, bytes, front + rest)? };
+        let Range { start, end } = memory.as_ptr_range();
         let (front, rest) = memory.split_at_mut_checked(front).unwrap_or_default();
         // SAFETY: the front has room for this many slots and no other use, and each is written before it is read.
         let slots = unsafe {
@@ -73,26 +79,28 @@ pub unsafe extern "C" fn wh_world_init(
             slots.iter_mut().for_each(|slot| _ = slot.write(Slot::EMPTY));
             &mut *(core::ptr::from_mut(slots) as *mut [Slot])
         };
-        Ok(World::new_in(slots, rest)?)
+        Ok(Lent { world: World::new_in(slots, rest)?, addresses: start.addr()..end.addr() })
     };
     // SAFETY: the caller keeps the rules for pointers.
     status(|| unsafe { init(world, make) })
 }
 
 /// Makes `world` a copy of `other`, with its handles, pairs and pending changes: to roll back, or to move to a larger
-/// one. It must have been initialized, with enough room.
+/// one. `world` must have been initialized in memory of its own, with enough room.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_copy(world: *mut WhWorld, other: *const WhWorld) -> WhStatus {
-    // SAFETY: the caller keeps the rules for pointers, and one world is never borrowed twice.
+    // SAFETY: the caller keeps the rules for pointers. Two worlds whose memory is apart are two structs.
     status(|| unsafe {
-        let source = open(other)?;
-        if core::ptr::eq(world, other) { Ok(()) } else { Ok(open_mut(world)?.copy_from(source)?) }
+        let (mine, theirs) = (&open(world)?.addresses, &open(other)?.addresses);
+        require(mine.end <= theirs.start || theirs.end <= mine.start, WH_SHARED_MEMORY)?;
+        Ok(open_mut(world)?.world.copy_from(&open(other)?.world)?)
     })
 }
 
 /// Adds a volume, a hull or a level. With null `layers` it meets all others. `word` is yours: an entity's id, say.
 ///
-/// The shape is copied. But the world keeps a hull's bytes, and a level's `WhLevel`, which must stay where it is.
+/// The shape is copied. But the world keeps a hull's bytes, and a level's `WhLevel` itself: remove its
+/// colliders before you move, unpack or overwrite that, or open it again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_insert(
     world: *mut WhWorld,
@@ -103,8 +111,9 @@ pub unsafe extern "C" fn wh_world_insert(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (world, shape, layers, collider) =
-            unsafe { (open_mut(world)?, any_shape(shape)?, optional(layers)?, output(collider)?) };
+        let (world, shape, layers, collider) = unsafe {
+            (&mut open_mut(world)?.world, any_shape(shape)?, optional(layers)?, output(collider)?)
+        };
         let layers = layers.map_or(Layers::ALL, Layers::from);
         collider
             .write(with_kind!(shape: volume | Hull | Level => world.insert(shape, layers, word)?))
@@ -124,7 +133,7 @@ pub unsafe extern "C" fn wh_world_restore(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (world, shape, layers) =
-            unsafe { (open_mut(world)?, any_shape(shape)?, optional(layers)?) };
+            unsafe { (&mut open_mut(world)?.world, any_shape(shape)?, optional(layers)?) };
         let (collider, layers) = (collider.into(), layers.map_or(Layers::ALL, Layers::from));
         with_kind!(shape: volume | Hull | Level => world.restore(collider, shape, layers, word))?;
         Ok(())
@@ -138,14 +147,14 @@ pub unsafe extern "C" fn wh_world_generation(
     generation: *mut u32,
 ) -> WhStatus {
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| unsafe { output(generation)?.write(open(world)?.generation()) })
+    status(|| unsafe { output(generation)?.write(open(world)?.world.generation()) })
 }
 
 /// Takes over another world's generation, so that new handles are the same in both.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_set_generation(world: *mut WhWorld, generation: u32) -> WhStatus {
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| unsafe { open_mut(world) }.map(|world| world.set_generation(generation)))
+    status(|| unsafe { open_mut(world) }.map(|lent| lent.world.set_generation(generation)))
 }
 
 /// Gives a collider another shape, of any kind. That is how it moves. The same shape again is no change.
@@ -157,7 +166,7 @@ pub unsafe extern "C" fn wh_world_set(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (world, shape) = unsafe { (open_mut(world)?, any_shape(shape)?) };
+        let (world, shape) = unsafe { (&mut open_mut(world)?.world, any_shape(shape)?) };
         Ok(with_kind!(shape: volume | Hull | Level => world.set(collider.into(), shape))?)
     })
 }
@@ -169,15 +178,18 @@ pub unsafe extern "C" fn wh_world_set_layers(
     collider: WhHandle,
     layers: WhLayers,
 ) -> WhStatus {
-    // SAFETY: the caller keeps the rules for pointers.
-    status(|| Ok(unsafe { open_mut(world)? }.set_layers(collider.into(), (&layers).into())?))
+    status(|| {
+        // SAFETY: the caller keeps the rules for pointers.
+        let world = unsafe { &mut open_mut(world)?.world };
+        Ok(world.set_layers(collider.into(), (&layers).into())?)
+    })
 }
 
 /// Removes a collider. Its index is free at once, and the next update ends its pairs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_remove(world: *mut WhWorld, collider: WhHandle) -> WhStatus {
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| Ok(unsafe { open_mut(world)? }.remove(collider.into())?))
+    status(|| Ok(unsafe { open_mut(world)? }.world.remove(collider.into())?))
 }
 
 /// A collider's word. Between an update and the next change, it also knows those that were removed before that
@@ -190,7 +202,8 @@ pub unsafe extern "C" fn wh_world_word(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (world, word, collider) = unsafe { (open(world)?, output(word)?, collider.into()) };
+        let (world, word, collider) =
+            unsafe { (&open(world)?.world, output(word)?, collider.into()) };
         word.write(world.pairs().map_or_else(|_| world.word(collider), |it| it.word(collider))?)
     })
 }
@@ -204,7 +217,10 @@ pub unsafe extern "C" fn wh_world_update(world: *mut WhWorld, touching: *mut u32
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (world, touching) = unsafe {
-            (open_mut(world)?, (!touching.is_null()).then(|| output(touching)).transpose()?)
+            (
+                &mut open_mut(world)?.world,
+                (!touching.is_null()).then(|| output(touching)).transpose()?,
+            )
         };
         let count = world.update().and_then(|()| Ok(world.pairs()?.count()));
         if let (Some(touching), Ok(count) | Err(Error::TooManyPairs { needed: count, .. })) =
@@ -243,7 +259,7 @@ pub unsafe extern "C" fn wh_world_pairs(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (world, out) = unsafe { (open(world)?, list(pairs, capacity, count)?) };
+        let (world, out) = unsafe { (&open(world)?.world, list(pairs, capacity, count)?) };
         let named = |(a, b): (Handle, Handle)| WhHandlePair { a: a.into(), b: b.into() };
         match which {
             WH_BEGAN => out.finish_with(world.pairs()?.began().map(named)),
@@ -266,7 +282,7 @@ pub unsafe extern "C" fn wh_world_contacts(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (world, mut out) = unsafe { (open(world)?, list(contacts, capacity, count)?) };
+        let (world, mut out) = unsafe { (&open(world)?.world, list(contacts, capacity, count)?) };
         world.pairs()?.manifolds(margin).for_each(|a, b, manifold| {
             out.push(WhContact::new(a, WhPart::in_world(b, None), manifold));
         });

@@ -226,7 +226,6 @@ static void events_and_lockstep(void) {
     CHECK(is_same(hits[0].part.collider, b) && is_near(hits[0].distance, 3) && !hits[1].found);
 
     OK(wh_world_copy(&other, &world));
-    OK(wh_world_copy(&other, &other));
     OK(wh_world_set_layers(&other, a, (WhLayers){0, 0}));
     OK(wh_world_update(&other, NULL));
     CHECK(count_of(&other, WH_ENDED, a, b) == 1 && count_of(&world, WH_TOUCHING, a, b) == 1);

@@ -17,10 +17,10 @@ static bool is_due(WhStatus status) {
     return true;
 }
 
-#define TRY(call) \
-    for (turn = faults = 0; turn++ <= faults;) { \
-        faults = 0, wanted = WH_OK; \
-        const WhStatus found = (call); \
+#define TRY(call)                                         \
+    for (turn = faults = 0; turn++ <= faults;) {          \
+        faults = 0, wanted = WH_OK;                       \
+        const WhStatus found = (call);                    \
         expect(wanted, found, #call, __FILE__, __LINE__); \
     }
 
@@ -101,19 +101,19 @@ static void *block(size_t size) {
 
 // `call` lists at least two things in `out`. With any less room it must say how many, and keep within that room.
 static uint32_t capacity, count;
-#define LISTS(Type, call)                                                   \
-    do {                                                                    \
-        Type room[TRIANGLES], *out = NULL;                                  \
-        turn = capacity = 0;                                                \
-        EXPECT(WH_TOO_SMALL, call);                                         \
-        const uint32_t all = count;                                         \
-        CHECK(all >= 2 && all < LENGTH(room));                              \
-        for (out = room; capacity <= all; capacity++) {                     \
-            memset(room, 0x5a, sizeof room), count = 0;                     \
-            EXPECT(capacity < all ? WH_TOO_SMALL : WH_OK, call);            \
+#define LISTS(Type, call)                                                              \
+    do {                                                                               \
+        Type room[TRIANGLES], *out = NULL;                                             \
+        turn = capacity = 0;                                                           \
+        EXPECT(WH_TOO_SMALL, call);                                                    \
+        const uint32_t all = count;                                                    \
+        CHECK(all >= 2 && all < LENGTH(room));                                         \
+        for (out = room; capacity <= all; capacity++) {                                \
+            memset(room, 0x5a, sizeof room), count = 0;                                \
+            EXPECT(capacity < all ? WH_TOO_SMALL : WH_OK, call);                       \
             CHECK(count == all && is_untouched(room + capacity, room + LENGTH(room))); \
-        }                                                                   \
-        TRY(call);                                                          \
+        }                                                                              \
+        TRY(call);                                                                     \
     } while (0)
 #define OUT needed(out), capacity, needed(&count)
 
@@ -142,8 +142,8 @@ static bool answer;
 
 static void texts(void) {
     const char *unknown = wh_status_text(-1);
-    CHECK(wh_status_text(INT32_MAX) == unknown && wh_status_text(WH_NOT_UPDATED + 1) == unknown);
-    for (int32_t status = WH_OK; status <= WH_NOT_UPDATED; status++) {
+    CHECK(wh_status_text(INT32_MAX) == unknown && wh_status_text(WH_SHARED_MEMORY + 1) == unknown);
+    for (int32_t status = WH_OK; status <= WH_SHARED_MEMORY; status++) {
         for (int32_t other = -1; other < status; other++) CHECK(strcmp(wh_status_text(status), wh_status_text(other)));
     }
 }
@@ -204,8 +204,8 @@ static void trees(void) {
     const WhLayers layers[3] = {ALL, ALL, ALL};
     TRY(wh_tree_rebuild(object(&tree), batch(&BALLS), 1, NAN, optional(layers)));
     TRY(wh_tree_refit(object(&tree), batch(&BALLS), 1, -1, optional(layers)));
-    static const float many[100];
-    const WhBatch twice[2] = {BALLS, BALLS}, crowd = {WH_SPHERE, 100, {many, many, many, many}};
+    static const float many[4];
+    const WhBatch twice[2] = {BALLS, BALLS}, crowd = {WH_SPHERE, 4, {many, many, many, many}};
     EXPECT(WH_WRONG_KIND, wh_tree_rebuild(&tree, twice, 2, 0, NULL));
     EXPECT(WH_TOO_SMALL, wh_tree_rebuild(&tree, &crowd, 1, 0, NULL));
     EXPECT(WH_COUNT_MISMATCH, wh_tree_refit(&tree, &crowd, 1, 0, NULL));
@@ -223,16 +223,17 @@ static void trees(void) {
 }
 
 // Any one changed byte and any other length must be refused, and leave an object that is refused too.
-#define REFUSES_DAMAGE(open, opened, file, use)                             \
-    for (size_t at = 0; at < file.bytes; at++) {                            \
-        OK(open(&opened, file.data, file.bytes));                           \
-        file.data[at] ^= 0x10;                                              \
-        const WhStatus status = open(&opened, file.data, file.bytes);       \
-        file.data[at] ^= 0x10;                                              \
-        CHECK(at < 4 ? status == WH_WRONG_FORMAT : at < 8 ? status == WH_UNKNOWN_VERSION \
-                     : status == WH_CORRUPT || (at < 36 && status == WH_WRONG_LENGTH)); \
-        EXPECT(WH_NOT_INITIALIZED, use);                                    \
-        if (at >= 4) EXPECT(WH_WRONG_LENGTH, open(&opened, file.data, at)); \
+#define REFUSES_DAMAGE(open, opened, file, use)                                           \
+    for (size_t at = 0; at < file.bytes; at++) {                                          \
+        OK(open(&opened, file.data, file.bytes));                                         \
+        file.data[at] ^= 0x10;                                                            \
+        const WhStatus status = open(&opened, file.data, file.bytes);                     \
+        file.data[at] ^= 0x10;                                                            \
+        CHECK(at < 4   ? status == WH_WRONG_FORMAT                                        \
+              : at < 8 ? status == WH_UNKNOWN_VERSION                                     \
+                       : status == WH_CORRUPT || (at < 36 && status == WH_WRONG_LENGTH)); \
+        EXPECT(WH_NOT_INITIALIZED, use);                                                  \
+        if (at >= 4) EXPECT(WH_WRONG_LENGTH, open(&opened, file.data, at));               \
     }
 
 static void stored_bytes(void) {
@@ -290,7 +291,8 @@ static void worlds(void) {
     TRY(wh_world_init(needed(&world), 4, 3, lent(memory), enough(size)));
 
     WhHandle balls[5];
-    for (int i = 0; i < 3; i++) TRY(wh_world_insert(object(&world), collider(&BALL), optional(&ALL), 0, needed(&balls[i])));
+    for (int i = 0; i < 3; i++)
+        TRY(wh_world_insert(object(&world), collider(&BALL), optional(&ALL), 0, needed(&balls[i])));
     EXPECT(WH_HANDLE_IN_USE, wh_world_restore(&world, balls[0], &BALL, NULL, 0));
     EXPECT(WH_STALE_HANDLE, wh_world_restore(&world, (WhHandle){3, 0}, &BALL, NULL, 0));
     EXPECT(WH_WORLD_FULL, wh_world_restore(&world, (WhHandle){UINT32_MAX, 9}, &BALL, NULL, 0));
@@ -324,6 +326,9 @@ static void worlds(void) {
     TRY(wh_world_walk(object(&world), filter(), volume(&BALL), DOWN, needed(&walk), optional(&velocity),
                       optional(&foothold), needed(&step)));
 
+    small = world;
+    EXPECT(WH_SHARED_MEMORY, wh_world_copy(&small, &world));
+    EXPECT(WH_SHARED_MEMORY, wh_world_copy(&world, &world));
     memory = block(size);
     OK(wh_world_init(&small, 2, 3, memory, size));
     EXPECT(WH_WORLD_FULL, wh_world_copy(&small, &world));

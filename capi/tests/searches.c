@@ -283,7 +283,8 @@ static void levels(const WhLevel *of) {
         uint32_t count;
         OK(wh_level_overlaps(of, &query.shape, parts, TRIANGLES, &count));
         CHECK(count == wanted.touching);
-        for (uint32_t i = 0; i < count; i++) CHECK(wanted.touches[parts[i].index] && parts[i].tag == parts[i].index + 1);
+        for (uint32_t i = 0; i < count; i++)
+            CHECK(wanted.touches[parts[i].index] && parts[i].tag == parts[i].index + 1);
 
         WhSeparation nearest;
         OK(wh_level_nearest(of, &query.shape, INFINITY, &nearest));

@@ -7,9 +7,9 @@
 enum { FRAMES = 300 };
 #define TICK (1.0f / 30.0f)
 
-#define TRY(call)                            \
-    do {                                     \
-        const WhStatus status_ = (call);     \
+#define TRY(call)                             \
+    do {                                      \
+        const WhStatus status_ = (call);      \
         if (status_ != WH_OK) return status_; \
     } while (0)
 
