@@ -393,7 +393,7 @@ pub fn transcript<M: WorldMemory<'static>>(world: &World<M>, reach: usize) -> St
     let mut text = format!("{lists:?}");
     pairs.manifolds(0.1).for_each(|a, b, patch| write!(text, "{a:?}{b:?}{patch:?}").unwrap());
     let (mut parts, mut handles) =
-        (vec![Default::default(); world.len()], vec![Handle::default(); world.len()]);
+        (vec![widehit::Part::default(); world.len()], vec![Handle::default(); world.len()]);
     for _ in 0..20 {
         let (at, motion) = (rng.point(reach), rng.point(reach));
         let (body, block) =

@@ -69,7 +69,7 @@ fn errors_give_the_numbers() {
         Err(Error::LengthMismatch { expected: 1, found: 2 })
     );
     assert_eq!(
-        world.view().overlapping(&Vec3::ZERO, &mut [Part::default(); 0]),
+        world.view().overlapping(&Vec3::ZERO, &mut Vec::<Part>::new()),
         Err(Error::BufferTooSmall { needed: 1, found: 0 })
     );
 
