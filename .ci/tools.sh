@@ -100,7 +100,8 @@ expect_no_hulls() {
 
 # play_on_host [LEVEL]: prints the hashes of the firmware's games, and writes their level.
 play_on_host() {
-  cargo run -q --manifest-path examples/firmware/Cargo.toml --bin host -- "$@"
+  # With the features that the build script has, the library is built once for both.
+  cargo run -q --manifest-path examples/firmware/Cargo.toml --features widehit/default --bin host -- "$@"
 }
 
 # expect_host_hash REPORT: its first line must be one that the host prints.

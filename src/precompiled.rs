@@ -5,11 +5,12 @@
 //! So a call looks for its types among statics that point at instances of the loop. An optimising
 //! caller folds the search away, and the linker drops the instances that nobody calls.
 //!
-//! The `compile-on-use` feature turns this off, for programs that would rather build sooner.
+//! The `compile-on-use` feature turns this off, for programs that would rather build sooner. So do the crate's unit
+//! tests, which call few of the loops.
 
 /// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
 /// `search::<S>`. For the listed types it points into this crate.
-#[cfg(not(feature = "compile-on-use"))]
+#[cfg(not(any(test, feature = "compile-on-use")))]
 macro_rules! precompiled {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         use core::any::{Any, TypeId};
@@ -29,7 +30,7 @@ macro_rules! precompiled {
     }};
 }
 
-#[cfg(feature = "compile-on-use")]
+#[cfg(any(test, feature = "compile-on-use"))]
 macro_rules! precompiled {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         $($(let _: Option<$known>;)*)*
