@@ -29,6 +29,11 @@ pub struct WhBatch {
 #[repr(transparent)]
 pub(crate) struct AnyBatch(WhBatch);
 
+// SAFETY: its pointers stand for shared slices of floats, and are only read.
+unsafe impl Send for AnyBatch {}
+// SAFETY: as above.
+unsafe impl Sync for AnyBatch {}
+
 #[inline(always)]
 unsafe fn any_batch<'a>(batch: *const WhBatch) -> Outcome<&'a AnyBatch> {
     // SAFETY: the two types have one layout, and the caller keeps the rules for pointers.

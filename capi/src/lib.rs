@@ -31,8 +31,6 @@ mod level;
 
 mod world;
 
-mod search;
-
 mod walk;
 
 use core::ffi::c_char;

@@ -7,7 +7,8 @@ use crate::status::WhStatus::WH_NOT_INITIALIZED;
 use crate::status::{Outcome, require};
 
 pub(crate) trait Opaque: Sized {
-    type Inner;
+    /// The header lets threads share it and hand it on.
+    type Inner: Send + Sync;
     const SEAL: [u8; 8];
 }
 

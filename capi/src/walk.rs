@@ -8,10 +8,9 @@ use crate::level::WhLevel;
 use crate::opaque::open;
 use crate::pointers::{input, optional_mut, output};
 use crate::results::{WhHandle, WhPart};
-use crate::search::{WhFilter, view};
 use crate::shapes::{WhShape, WhVec3};
 use crate::status::{Outcome, WhStatus, require, status};
-use crate::world::WhWorld;
+use crate::world::{WhFilter, WhWorld, view};
 
 /// How a character walks. Start from `wh_default_walk`.
 #[derive(Clone, Copy)]

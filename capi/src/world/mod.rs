@@ -1,8 +1,11 @@
 //! A world: its memory, its changes and its pairs.
 
+mod queries;
+
 use core::ffi::c_void;
 use core::ops::Range;
 
+pub(crate) use queries::{WhFilter, view};
 use widehit::storage::{LentWorld, Slot};
 use widehit::{Chunk, Error, Handle, Layers, World};
 
@@ -21,7 +24,7 @@ pub struct WhWorld {
 }
 
 pub(crate) struct Lent {
-    pub(crate) world: World<LentWorld<'static, 'static>>,
+    world: World<LentWorld<'static, 'static>>,
     /// The addresses of its memory. A copy of the C struct has the same ones.
     addresses: Range<usize>,
 }

@@ -3,13 +3,13 @@
 use bytemuck::{must_cast_ref, must_cast_slice_mut};
 use widehit::WorldView;
 
+use super::WhWorld;
 use crate::kinds::{any_shape, with_kind};
 use crate::opaque::open;
 use crate::pointers::{buffer, input, list, optional, output};
 use crate::results::{WH_MAX_NEAREST, WhHandle, WhPart, WhRayHit, WhSeparation, WhShapeHit};
 use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhVec3};
 use crate::status::{Outcome, WhStatus, status};
-use crate::world::WhWorld;
 
 /// What a search of a world leaves out. All zeros, like a null pointer, leave out nothing.
 #[derive(Clone, Copy)]
