@@ -1,16 +1,20 @@
-//! Compiles hot loops once, here.
+//! Chooses the crate in which the hot loops are compiled.
 //!
-//! Generic code is compiled in the crate that calls it, with that crate's settings, and lane code is
-//! hundreds of times slower without optimisation. A `static` is compiled in the crate that defines it.
-//! So a call looks for its types among statics that point at instances of the loop. An optimising
-//! caller folds the search away, and the linker drops the instances that nobody calls.
+//! Generic code is compiled in the crate that calls it, with that crate's settings. That suits a release build,
+//! which then pays only for the loops that it uses. But a game's debugging build often optimises its dependencies
+//! and not itself, and lane code is hundreds of times slower without optimisation. So there `build.rs` sets
+//! `cfg(precompile)`, and the loops for the common shapes are compiled here.
 //!
-//! The `compile-on-use` feature turns this off, for programs that would rather build sooner. So do the crate's unit
-//! tests, which call few of the loops.
+//! A `static` is compiled in the crate that defines it. So a generic call looks for its types among statics that
+//! point at instances of the loop. An optimising caller folds the search away, and the linker drops the instances
+//! that nobody calls. The unit tests call few of the loops, and do without.
+//!
+//! A function that is not generic is compiled here unless it is `#[inline]`. Those that lead to much lane code are
+//! therefore marked `#[cfg_attr(not(precompile), inline)]`, and so are all their callers.
 
 /// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
 /// `search::<S>`. For the listed types it points into this crate.
-#[cfg(not(any(test, feature = "compile-on-use")))]
+#[cfg(all(precompile, not(test)))]
 macro_rules! precompiled {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         use core::any::{Any, TypeId};
@@ -30,7 +34,7 @@ macro_rules! precompiled {
     }};
 }
 
-#[cfg(any(test, feature = "compile-on-use"))]
+#[cfg(any(test, not(precompile)))]
 macro_rules! precompiled {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         $($(let _: Option<$known>;)*)*

@@ -18,7 +18,7 @@ fn convex(triangle: &WideTriangle<f32>) -> AnyConvex<'static> {
 }
 
 impl TouchesLevel for Hull<'_> {
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn search(&self, level: &Bsp, stop: Option<overlap::Stop>) -> bool {
         let bounds = self.aabb();
         let touched = |candidates: &Candidates| {
@@ -34,7 +34,7 @@ impl TouchesLevel for Hull<'_> {
 }
 
 impl MoverOrHull for Hull<'_> {
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         level.find_impact(&self.aabb(), 0.0, motion, |candidates, motion, first| {
             candidates.for_each_group::<f32>(|triangle, _, at| {
@@ -58,12 +58,12 @@ impl ColliderOrHull for Hull<'_> {
 }
 
 impl OnLevel for Hull<'_> {
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::Stop) {
         contacts::search(level, self, margin, stop);
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Option<(Face, Separation)> {
         let separations =
             |triangles: &Batch<Triangle>, wanted: Bits, found: &mut [Option<Separation>]| {
@@ -88,7 +88,7 @@ impl Touching for Hull<'_> {
         Aabb::from_wide(self.aabb().wide().padded(distance))
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn offer(search: &mut Search<Self>, indices: &[u32]) -> bool {
         let (hull, margin) = (search.shape, search.margin);
         search.offer_in(indices, |triangle| {
@@ -97,7 +97,7 @@ impl Touching for Hull<'_> {
         })
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn report(search: &mut Search<Self>, wanted: u64, real: u64) -> bool {
         let (hull, margin) = (search.shape, search.margin);
         search.report_in(wanted, real, |triangle, separation| {

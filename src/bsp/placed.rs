@@ -146,6 +146,7 @@ impl<'a> PlacedBsp<'a> {
     ///
     /// # Errors
     /// If `out` is shorter than `rays`.
+    #[cfg_attr(not(precompile), inline)]
     pub fn cast_many<'o>(
         &self,
         rays: &[Ray],
@@ -163,6 +164,7 @@ impl<'a> PlacedBsp<'a> {
     ///
     /// # Errors
     /// If `clear` is shorter than `rays`.
+    #[cfg_attr(not(precompile), inline)]
     pub fn lines_of_sight<'o>(
         &self,
         rays: &[Ray],

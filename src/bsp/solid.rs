@@ -40,6 +40,7 @@ impl Bsp<'_> {
         self.is_solid_at(point.into())
     }
 
+    #[cfg_attr(not(precompile), inline)]
     fn is_solid_at(&self, point: Vec3) -> bool {
         // Nearer than this to a triangle, no ray can tell which side the point is on.
         let on_surface = Sphere::new(point, self.bounds.max_abs() * 2.0 * PLANE_SLACK);
@@ -66,6 +67,7 @@ impl Bsp<'_> {
         }
     }
 
+    #[cfg_attr(not(precompile), inline)]
     fn is_mostly_behind_faces(&self, point: Vec3) -> bool {
         let vote = |witness: usize| {
             let index =

@@ -220,8 +220,8 @@ fn sweeps<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<ShapeHit>]) {
 
 macro_rules! kernel {
     ($loop:ident::<$($shape:ty),*>, $answer:ty, $fields:expr) => {{
-        #[cfg_attr(feature = "compile-on-use", inline)]
-        #[cfg_attr(not(feature = "compile-on-use"), inline(never))]
+        #[cfg_attr(not(precompile), inline)]
+        #[cfg_attr(precompile, inline(never))]
         fn run(job: &Job, out: &mut [Option<$answer>]) {
             $loop::<$($shape),*>(job, out);
         }

@@ -74,7 +74,7 @@ impl Hull<'_> {
         })
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     pub(crate) fn manifold_within(
         &self,
         other: &AnyConvex,
@@ -88,7 +88,7 @@ impl Hull<'_> {
 
     /// The manifold for a separation from a shape without a radius. Where the distance is infinite, only the
     /// normal counts.
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     pub(crate) fn manifold_along(
         &self,
         other: &AnyConvex,
@@ -144,7 +144,7 @@ impl Hull<'_> {
     }
 
     /// The separation is given twice: of the `cores` in the pair's frame, and of the shapes in the world.
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn clipped(
         &self,
         pair: &Pair,

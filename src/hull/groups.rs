@@ -18,7 +18,7 @@ pub(crate) const GROUP: usize = 2 * MAX_WIDTH;
 /// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
 pub(crate) type Group<'a> = &'a [[&'a Hull<'a>; 2]];
 
-#[inline(never)]
+#[cfg_attr(not(precompile), inline)]
 pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separation>]) {
     let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
     cores.separate(group, out.len(), margin, false);
@@ -30,7 +30,7 @@ pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separatio
     });
 }
 
-#[inline(never)]
+#[cfg_attr(not(precompile), inline)]
 pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>]) {
     let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
     cores.separate(group, out.len(), margin, true);
@@ -46,7 +46,7 @@ pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>])
 }
 
 /// The first hull of each pair moves.
-#[inline(never)]
+#[cfg_attr(not(precompile), inline)]
 pub(super) fn hits(group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
     let Some([first, _]) = group.first() else { return };
     dispatch!(first.backend, L => {
@@ -161,7 +161,7 @@ impl<'a> Cores<'a> {
     }
 
     /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     fn separate(&mut self, group: Group<'a>, len: usize, margin: f32, needs_faces: bool) {
         let Some([first, _]) = group.first() else { return };
         for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {

@@ -96,14 +96,14 @@ pub(crate) fn separation_between(a: &AnyConvex, b: &AnyConvex, margin: f32) -> O
     Separation::from_lane(&if is_first { found } else { found.swapped() })
 }
 
-#[inline(never)]
+#[cfg_attr(not(precompile), inline)]
 pub(crate) fn manifold_between(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Option<Manifold> {
     let (hull, other, is_first) = hull_first(a, b)?;
     let found: WideManifold<f32> = hull.manifold_within(other, math::max(margin, 0.0))?;
     Manifold::from_lane(&if is_first { found } else { found.swapped() })
 }
 
-#[inline(never)]
+#[cfg_attr(not(precompile), inline)]
 pub(crate) fn hit_between(
     mover: &AnyConvex,
     motion: &Motion,

@@ -37,7 +37,7 @@ impl Cast {
 
 impl Hull<'_> {
     /// This hull moves if it `is_mover`, and otherwise `other` does.
-    #[inline(never)]
+    #[cfg_attr(not(precompile), inline)]
     pub(crate) fn hit(
         &self,
         other: &AnyConvex,

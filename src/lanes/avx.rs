@@ -1,6 +1,4 @@
 //! Eight lanes of AVX, chosen at run time. AVX2 is not needed.
-//!
-//! `wide` picks its instructions at compile time, so these wrap `core::arch` directly.
 
 use core::arch::asm;
 
@@ -46,7 +44,7 @@ macro_rules! avx {
     };
 }
 
-operators! { F32x8:
+operators! { #[inline(always)] F32x8:
     Add add |a, b| avx!(_mm256_add_ps(a, b));
     Sub sub |a, b| avx!(_mm256_sub_ps(a, b));
     Mul mul |a, b| avx!(_mm256_mul_ps(a, b));
@@ -54,7 +52,7 @@ operators! { F32x8:
     Neg neg |a| avx!(_mm256_xor_ps(a, _mm256_set1_ps(-0.0)));
 }
 
-operators! { Mask8:
+operators! { #[inline(always)] Mask8:
     BitAnd bitand |a, b| avx!(_mm256_and_ps(a, b));
     BitOr bitor |a, b| avx!(_mm256_or_ps(a, b));
     Not not |a| avx!(_mm256_xor_ps(a, _mm256_castsi256_ps(_mm256_set1_epi32(-1))));
@@ -125,6 +123,17 @@ impl Lanes for F32x8 {
         }
         // SAFETY: this type is used only under `Avx::run`, which has found both features.
         unsafe { apart(work) }
+    }
+
+    #[inline(always)]
+    fn simplified<R>(work: impl FnOnce() -> R) -> R {
+        #[inline]
+        #[target_feature(enable = "avx,popcnt")]
+        fn within<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: as for `outlined`.
+        unsafe { within(work) }
     }
 
     #[inline(always)]

@@ -151,12 +151,23 @@ macro_rules! dispatch {
 #[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {
+        // Out of line, so that a program has one copy of the work, however often this is inlined.
         if $backend.0 == $crate::lanes::Kind::Four {
-            type $lanes = $crate::lanes::four::F32x4;
-            $work
+            <f32 as $crate::lanes::Lanes>::outlined(
+                #[inline(always)]
+                || {
+                    type $lanes = $crate::lanes::four::F32x4;
+                    $work
+                },
+            )
         } else {
-            type $lanes = f32;
-            $work
+            <f32 as $crate::lanes::Lanes>::outlined(
+                #[inline(always)]
+                || {
+                    type $lanes = f32;
+                    $work
+                },
+            )
         }
     };
 }

@@ -7,7 +7,7 @@ use crate::math::{self, DVec3};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Double(pub f64);
 
-operators! { Double:
+operators! { #[inline(always)] Double:
     Add add |a, b| a + b;
     Sub sub |a, b| a - b;
     Mul mul |a, b| a * b;

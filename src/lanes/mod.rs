@@ -20,10 +20,10 @@ macro_rules! inlined {
 
 /// Implements operator traits on a register wrapper.
 macro_rules! operators {
-    ($type:ident: $($trait:ident $method:ident |$a:ident $(, $b:ident)?| $body:expr;)*) => {$(
+    (#[$inline:meta] $type:ident: $($trait:ident $method:ident |$a:ident $(, $b:ident)?| $body:expr;)*) => {$(
         impl core::ops::$trait for $type {
             type Output = Self;
-            #[inline(always)]
+            #[$inline]
             fn $method(self $(, $type($b): Self)?) -> Self {
                 let $a = self.0;
                 Self($body)
@@ -123,6 +123,15 @@ pub(crate) trait Lanes:
     /// Runs `work`, which must be `#[inline(always)]`, in a function of its own that has these lanes.
     #[inline(never)]
     fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    /// Runs `work`, which must be `#[inline(always)]` and short, in a function that has these lanes and is inlined.
+    ///
+    /// This only shortens the build. The compiler copies the body of an `#[inline(always)]` function before it has
+    /// optimised it, and so does that work again at every call. It copies this one afterwards.
+    #[inline]
+    fn simplified<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 

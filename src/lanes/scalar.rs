@@ -58,6 +58,17 @@ impl Lanes for f32 {
         if mask { yes } else { no }
     }
 
+    /// The optimiser gives smaller firmware if it sees everything at once.
+    #[cfg(not(any(
+        target_feature = "sse2",
+        all(target_arch = "aarch64", target_feature = "neon"),
+        target_feature = "simd128"
+    )))]
+    #[inline(always)]
+    fn simplified<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
     #[inline(always)]
     fn least(self) -> Self {
         self

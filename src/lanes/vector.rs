@@ -12,16 +12,25 @@ pub struct Wide3<L> {
     pub z: L,
 }
 
+/// `simplified!(a = self, b = other => a.x * b.x)` evaluates that through [`Lanes::simplified`], with `a` and `b`
+/// as references.
+macro_rules! simplified {
+    ($($name:ident = $value:expr),* => $body:expr) => {{
+        $(let $name = &$value;)*
+        L::simplified(inlined!(move || $body))
+    }};
+}
+
 /// Defines methods that apply a lane operation to each coordinate.
 macro_rules! per_axis {
     ($($visibility:vis fn $method:ident($($other:ident)?);)*) => {$(
         #[inline(always)]
         $visibility fn $method(self $(, $other: Self)?) -> Self {
-            Self {
-                x: self.x.$method($($other.x)?),
-                y: self.y.$method($($other.y)?),
-                z: self.z.$method($($other.z)?),
-            }
+            simplified!(own = self $(, $other = $other)? => Self {
+                x: own.x.$method($($other.x)?),
+                y: own.y.$method($($other.y)?),
+                z: own.z.$method($($other.z)?),
+            })
         }
     )*};
 }
@@ -40,7 +49,7 @@ impl<L: Lanes> Wide3<L> {
 
     #[inline(always)]
     pub(crate) fn splat(vector: Vec3) -> Self {
-        Self::new(L::splat(vector.x), L::splat(vector.y), L::splat(vector.z))
+        simplified!(a = vector => Self::new(L::splat(a.x), L::splat(a.y), L::splat(a.z)))
     }
 
     /// The vector in three columns from `first` on.
@@ -76,7 +85,7 @@ impl<L: Lanes> Wide3<L> {
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> L {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        simplified!(a = self, b = other => a.x * b.x + a.y * b.y + a.z * b.z)
     }
 
     #[inline(always)]
@@ -108,18 +117,18 @@ impl<L: Lanes> Wide3<L> {
     #[inline(always)]
     pub(crate) fn signed_as(self, other: Self) -> Self {
         let signed = inlined!(|value: L, sign: L| L::select(sign.lt(L::zero()), -value, value));
-        Self::new(signed(self.x, other.x), signed(self.y, other.y), signed(self.z, other.z))
+        simplified!(a = self, b = other => Self::new(signed(a.x, b.x), signed(a.y, b.y), signed(a.z, b.z)))
     }
 
     /// The product on each axis.
     #[inline(always)]
     pub(crate) fn times(self, other: Self) -> Self {
-        Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
+        simplified!(a = self, b = other => Self::new(a.x * b.x, a.y * b.y, a.z * b.z))
     }
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
-        (self.times(other.rotated()) - self.rotated().times(other)).rotated()
+        simplified!(a = self, b = other => (a.times(b.rotated()) - a.rotated().times(*b)).rotated())
     }
 
     #[inline(always)]
@@ -134,25 +143,25 @@ impl<L: Lanes> Wide3<L> {
 
     #[inline(always)]
     pub(crate) fn max_abs(self) -> L {
-        self.abs().max_element()
+        simplified!(vector = self => vector.abs().max_element())
     }
 
     /// The coordinates of this vector along three axes.
     #[inline(always)]
     pub(crate) fn along(self, axes: &[Self; 3]) -> Self {
-        Self::new(self.dot(axes[0]), self.dot(axes[1]), self.dot(axes[2]))
+        simplified!(a = self => Self::new(a.dot(axes[0]), a.dot(axes[1]), a.dot(axes[2])))
     }
 
     /// The sum of three vectors, weighted by this one's coordinates.
     #[inline(always)]
     pub(crate) fn combine(self, axes: &[Self; 3]) -> Self {
-        axes[0] * self.x + axes[1] * self.y + axes[2] * self.z
+        simplified!(weights = self => axes[0] * weights.x + axes[1] * weights.y + axes[2] * weights.z)
     }
 
     /// Where this vector is at most `other` on every axis.
     #[inline(always)]
     pub(crate) fn le(self, other: Self) -> L::Mask {
-        self.x.le(other.x) & self.y.le(other.y) & self.z.le(other.z)
+        simplified!(a = self, b = other => a.x.le(b.x) & a.y.le(b.y) & a.z.le(b.z))
     }
 
     #[inline(always)]
@@ -162,11 +171,11 @@ impl<L: Lanes> Wide3<L> {
 
     #[inline(always)]
     pub(crate) fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self::new(
-            L::select(mask, yes.x, no.x),
-            L::select(mask, yes.y, no.y),
-            L::select(mask, yes.z, no.z),
-        )
+        simplified!(mask = mask, yes = yes, no = no => Self::new(
+            L::select(*mask, yes.x, no.x),
+            L::select(*mask, yes.y, no.y),
+            L::select(*mask, yes.z, no.z),
+        ))
     }
 
     #[inline(always)]
@@ -215,7 +224,7 @@ impl<L: Lanes> Mul<L> for Wide3<L> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: L) -> Self {
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
+        simplified!(a = self, b = factor => Self::new(a.x * *b, a.y * *b, a.z * *b))
     }
 }
 

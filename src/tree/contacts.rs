@@ -52,6 +52,7 @@ pub(super) type Stop<'a, R> = &'a mut dyn FnMut(usize, usize, &R) -> bool;
 /// trees, within the larger margin. It is an error if a set of shapes is not as long as its tree.
 impl<'a> Pairs<'a> {
     /// The separation of each pair.
+    #[cfg_attr(not(precompile), inline)]
     pub fn separations(
         self,
         shapes: &'a Shapes<'a>,
@@ -60,11 +61,13 @@ impl<'a> Pairs<'a> {
     }
 
     /// The manifold of each pair.
+    #[cfg_attr(not(precompile), inline)]
     pub fn manifolds(self, shapes: &'a Shapes<'a>) -> Result<PairContacts<'a, Manifold>, Error> {
         self.manifolds_between(shapes, shapes)
     }
 
     /// Like [`separations`](Self::separations), for [`Tree::pairs_with`](crate::Tree::pairs_with).
+    #[cfg_attr(not(precompile), inline)]
     pub fn separations_between(
         self,
         mine: &'a Shapes<'a>,
@@ -75,6 +78,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Like [`manifolds`](Self::manifolds), for [`Tree::pairs_with`](crate::Tree::pairs_with).
+    #[cfg_attr(not(precompile), inline)]
     pub fn manifolds_between(
         self,
         mine: &'a Shapes<'a>,

@@ -75,7 +75,7 @@ impl Query<'_, Ray> {
     ///
     /// # Errors
     /// If `shapes` is not as long as the tree.
-    #[cfg_attr(feature = "compile-on-use", inline)]
+    #[cfg_attr(not(precompile), inline)]
     pub fn cast(&self, shapes: &Shapes) -> Result<Option<(usize, RayHit)>, Error> {
         self.check_len(shapes)?;
         let ray = &self.shape;

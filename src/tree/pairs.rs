@@ -42,6 +42,7 @@ impl<'a> Pairs<'a> {
     ///
     /// # Errors
     /// If either set of shapes is not as long as its tree.
+    #[cfg_attr(not(precompile), inline)]
     pub fn touching_between(
         self,
         mine: &'a Shapes<'a>,

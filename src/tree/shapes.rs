@@ -124,6 +124,7 @@ kinds!($ 0 spheres: Sphere, 1 aabbs: Aabb, 2 obbs: Obb, 3 capsules: Capsule);
 pub(crate) use with_kind;
 
 impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
+    #[cfg_attr(not(precompile), inline)]
     fn from(hulls: &'a [Hull<'a>]) -> Self {
         let test: PairTest =
             |mine, theirs, pairs, _| (HullTests::ALL.pairs)([mine, theirs], pairs, 0);
@@ -153,6 +154,7 @@ impl<'a> Shapes<'a> {
 
     /// The same shapes with these hulls, in place of any before.
     #[must_use]
+    #[cfg_attr(not(precompile), inline)]
     pub fn with_hulls(self, hulls: &'a [Hull<'a>]) -> Self {
         Self { hulls, hull_tests: Some(&HullTests::ALL), own_test: Some(Self::MIXED_TEST), ..self }
     }
@@ -201,6 +203,7 @@ impl<'a> Shapes<'a> {
     }
 }
 
+#[cfg_attr(not(precompile), inline)]
 fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
     let others = touching::<KINDS>(mine, theirs, pairs, backend);
     mine.hull_tests
@@ -208,6 +211,7 @@ fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Bac
         .map_or(others, |tests| (tests.pairs)([mine, theirs], pairs, others))
 }
 
+#[cfg_attr(not(precompile), inline)]
 fn touching_without_capsules(
     mine: &Shapes,
     theirs: &Shapes,

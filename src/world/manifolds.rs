@@ -68,7 +68,7 @@ impl<'w> WorldManifolds<'w> {
         });
     }
 
-    #[cfg_attr(feature = "compile-on-use", inline)]
+    #[cfg_attr(not(precompile), inline)]
     fn search(&self, visit: Visit) -> ControlFlow<()> {
         let (mut pairs, contents) = (self.pairs.indices(), &self.pairs.0);
         let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);

@@ -83,6 +83,7 @@ macro_rules! kinds {
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {
+                #[cfg_attr(not(precompile), inline)]
                 fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
                     $(world.state.hull_tests = Some($hull_tests);)?
                     world.set_each(colliders, shapes, $flags, inlined!(|stored, shape| match stored {
@@ -103,6 +104,7 @@ macro_rules! kinds {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
+            #[cfg_attr(not(precompile), inline)]
             fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
                 colliders.iter().zip(shapes).try_for_each(|(&collider, shape)| match shape {
                     $(Self::$kind(shape) => Store::store(world, &[collider], core::slice::from_ref(shape)),)*

@@ -46,6 +46,7 @@ impl Bsp<'_> {
     ///
     /// # Errors
     /// If `out` is shorter than `rays`.
+    #[cfg_attr(not(precompile), inline)]
     pub fn cast_many<'o>(
         &self,
         rays: &[Ray],
@@ -74,6 +75,7 @@ impl Bsp<'_> {
     ///
     /// # Errors
     /// If `clear` is shorter than `rays`.
+    #[cfg_attr(not(precompile), inline)]
     pub fn lines_of_sight<'o>(
         &self,
         rays: &[Ray],
@@ -84,6 +86,7 @@ impl Bsp<'_> {
         Ok(clear)
     }
 
+    #[cfg_attr(not(precompile), inline)]
     fn answer(&self, mut rays: &[Ray], mut answers: Answers) {
         // The origins of a packet lie within a sixteenth of the level, far triangles aside.
         let room = math::min(self.bounds.size().max_abs(), 2.0 * self.near_scale) / 16.0;
