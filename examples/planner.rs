@@ -78,7 +78,7 @@ impl Obstacles {
         let point = self.cloud_tree.query(link).nearest_shape(&Shapes::from(&self.cloud), SAFE)?;
         near.push(point.map(|(_, gap)| gap));
         // A level goes first in its results.
-        near.push(self.hood.bsp().separation(link, SAFE).map(|(_, gap)| gap.swapped()));
+        near.push(self.hood.bsp().nearest(link, SAFE).map(|(_, gap)| gap));
         Ok(near.into_iter().flatten().filter(|gap| gap.distance < SAFE).collect())
     }
 }

@@ -144,7 +144,7 @@ impl<'a> Game<'a> {
         if let Some(ground) = step
             .moved
             .ground
-            .filter(|it| self.foothold.is_none_or(|last| last.collider != it.collider))
+            .filter(|it| self.foothold.is_none_or(|last| last.collider() != it.collider))
         {
             news.push(format!("the hero stands on the {}", self.name(ground.collider)?));
         }

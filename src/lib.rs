@@ -113,6 +113,7 @@ pub use world::{AnyShape, ArrayWorld, Handle, Part, World, WorldManifolds, World
 /// assert_eq!(bounds_if_hit(&ball, &ball), Some(Aabb::new([-1.0; 3], [1.0; 3])));
 /// ```
 pub mod traits {
+    pub use crate::bsp::{ColliderOrHull, MoverOrHull};
     pub use crate::contact::{Collider, Collides};
     pub use crate::fit::Merge;
     pub use crate::hull::Convex;

@@ -204,8 +204,8 @@ pub unsafe extern "C" fn wh_level_nearest(
         // SAFETY: the caller keeps the rules for pointers.
         let (level, shape, nearest) =
             unsafe { (open(level)?, any_shape(shape)?, output(nearest)?) };
-        let found = with_kind!(shape: volume | Hull => level.separation(&shape, max_distance));
-        nearest.write(found.map(|(face, separation)| (face, separation.swapped())))
+        let found = with_kind!(shape: volume | Hull => level.nearest(&shape, max_distance));
+        nearest.write(found)
     })
 }
 

@@ -11,8 +11,18 @@ use crate::math::Vec3;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, AsShape, Capsule, Obb, Sphere, Triangle};
 
-/// What [`Bsp::contacts`] takes: a [`Collider`], a point in any form, or a hull.
-#[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and a level")]
+/// What a level or a world can be searched around: a [`Collider`], a point in any form, or a hull.
+///
+/// ```
+/// use widehit::traits::ColliderOrHull;
+/// use widehit::{VecWorld, WorldView};
+///
+/// fn has_room(world: WorldView, shape: &impl ColliderOrHull) -> bool {
+///     world.nearest(shape, 0.5, &mut [None]).is_empty()
+/// }
+/// assert!(has_room(VecWorld::new().view(), &[0.0, 1.0, 0.0]));
+/// ```
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a point, a volume or a hull")]
 pub trait ColliderOrHull {
     /// The shape that it stands for.
     type Shape: OnLevel + BoundedOrHull;

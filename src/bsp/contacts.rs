@@ -101,14 +101,14 @@ impl<S: OnLevel> LevelContacts<'_, S> {
 pub(super) type Stop<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
 impl Bsp<'_> {
-    /// Ties go to the lowest index.
+    /// The shape is first. Ties go to the lowest index.
     pub(super) fn deepest_contact(&self, shape: &impl OnLevel) -> Option<(Face, Separation)> {
         let mut deepest: Option<(Face, Separation)> = None;
         shape.each_contact(self, 0.0, &mut |face, manifold| {
             if deepest
                 .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
             {
-                deepest = Some((face, manifold.deepest()));
+                deepest = Some((face, manifold.deepest().swapped()));
             }
             false
         });

@@ -3,7 +3,7 @@
 use super::colliders::OnLevel;
 use super::nearest::slack_of;
 use super::overlap::{self, TouchesLevel};
-use super::sweeps::MoverOrHull;
+use super::sweeps::ThroughLevel;
 use super::{Bsp, Face, PlacedBsp, contacts};
 use crate::contact::Separation;
 use crate::hull::{AnyConvex, BoundedOrHull};

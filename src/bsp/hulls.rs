@@ -4,7 +4,7 @@ use super::candidates::Candidates;
 use super::colliders::{ColliderOrHull, OnLevel};
 use super::contacts::{self, Search, Touching};
 use super::overlap::{self, TouchesLevel};
-use super::sweeps::MoverOrHull;
+use super::sweeps::{MoverOrHull, ThroughLevel};
 use super::{Bsp, Face};
 use crate::batch::{Batch, Bits};
 use crate::contact::Separation;
@@ -33,7 +33,9 @@ impl TouchesLevel for Hull<'_> {
     }
 }
 
-impl MoverOrHull for Hull<'_> {
+impl MoverOrHull for Hull<'_> {}
+
+impl ThroughLevel for Hull<'_> {
     #[cfg_attr(not(precompile), inline)]
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         level.find_impact(&self.aabb(), 0.0, motion, |candidates, motion, first| {

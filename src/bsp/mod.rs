@@ -31,7 +31,7 @@ use core::fmt;
 #[cfg(feature = "alloc")]
 pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
-pub(crate) use colliders::ColliderOrHull;
+pub use colliders::ColliderOrHull;
 pub use contacts::LevelContacts;
 pub use error::LoadError;
 use format::{Indices, Node};
@@ -39,7 +39,8 @@ pub(crate) use nearest::slack_of;
 pub use overlap::Faces;
 pub use placed::PlacedBsp;
 pub(crate) use survey::Survey;
-pub(crate) use sweeps::{MoverOrHull, slop_at};
+pub use sweeps::MoverOrHull;
+pub(crate) use sweeps::slop_at;
 use unpack::Unpacked;
 
 use crate::lanes::Backend;

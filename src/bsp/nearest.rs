@@ -41,14 +41,28 @@ impl Bsp<'_> {
         self.closest_to(point.into(), max_distance)
     }
 
-    /// The level's separation from a point, a volume or a hull, if its distance is at most `max_distance`.
+    /// The triangle that is nearest to a point, a volume or a hull, and their separation, if that is at most
+    /// `max_distance`. Ties go to the lowest index.
     ///
-    /// The level is the first shape, so the normal points away from it. This is the least separation of any
-    /// triangle, with ties to the lowest index; where they overlap, it is the deepest of the
-    /// [`contacts`](Self::contacts), and so no ghost.
-    pub fn separation<S: ColliderOrHull>(
+    /// As in every search, the query is the first shape, so the normal points at the level. Where the two overlap,
+    /// this is the deepest of the [`contacts`](Self::contacts), and so no ghost.
+    ///
+    /// It measures to the triangles, and not to the solid behind them. A shape that is more than half sunk is sent
+    /// through, and one that is wholly inside has a positive distance. [`is_solid`](Self::is_solid) tells those apart.
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Capsule, Mesh, Vec3};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// let link = Capsule::new([0.0, 1.0, 0.0], [1.0, 2.0, 0.0], 0.25);
+    /// let (_, gap) = level.nearest(&link, f32::INFINITY).unwrap();
+    /// assert_eq!((gap.distance, gap.normal), (0.75, -Vec3::Y));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn nearest(
         &self,
-        shape: &S,
+        shape: &impl ColliderOrHull,
         max_distance: f32,
     ) -> Option<(Face, Separation)> {
         self.separation_of(&shape.as_collider(), max_distance)
@@ -92,7 +106,7 @@ impl Bsp<'_> {
                     if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
                         && nearest.map_or(found.distance <= least, |(best, _)| (found.distance, face) < (least, best))
                     {
-                        (least, nearest) = (found.distance, Some((face, found.swapped())));
+                        (least, nearest) = (found.distance, Some((face, found)));
                     }
                 }
             }

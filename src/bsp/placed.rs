@@ -245,8 +245,8 @@ impl<'a> PlacedBsp<'a> {
         LevelContacts::new(self.level, self.framed(shape.as_collider()), margin)
     }
 
-    /// As for [`Bsp::separation`].
-    pub fn separation(
+    /// As for [`Bsp::nearest`].
+    pub fn nearest(
         &self,
         shape: &impl ColliderOrHull,
         max_distance: f32,

@@ -49,13 +49,27 @@ impl Bsp<'_> {
     }
 }
 
-/// What [`Bsp::sweep`] takes.
-#[diagnostic::on_unimplemented(message = "widehit cannot sweep `{Self}` through a level")]
-pub(crate) trait MoverOrHull: BoundedOrHull {
+/// Marks what a level or a world can sweep: a [`Mover`] or a hull. This trait is sealed.
+///
+/// ```
+/// use widehit::traits::MoverOrHull;
+/// use widehit::{Sphere, Vec3, VecWorld, WorldView};
+///
+/// fn can_fall(world: WorldView, body: &impl MoverOrHull) -> bool {
+///     world.sweep(body, -Vec3::Y).is_none()
+/// }
+/// assert!(can_fall(VecWorld::new().view(), &Sphere::new([0.0; 3], 1.0)));
+/// ```
+#[diagnostic::on_unimplemented(message = "`{Self}` is neither a volume nor a hull")]
+pub trait MoverOrHull: ThroughLevel {}
+
+impl<M: Mover> MoverOrHull for M {}
+
+pub(crate) trait ThroughLevel: BoundedOrHull {
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
 }
 
-impl<M: Mover> MoverOrHull for M {
+impl<M: Mover> ThroughLevel for M {
     #[inline]
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         level.sweep_by(self, motion)

@@ -1,6 +1,6 @@
 //! The table of kernels: a loop for each pair of shapes and each question.
 //!
-//! None is generic, so all are compiled here, with this crate's settings. A program links those it names.
+//! None is generic, so all can be precompiled. A program links those it names.
 
 use super::results::{
     Manifold, Separation, ShapeHit, store_hits, store_manifolds, store_separations,

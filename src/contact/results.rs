@@ -73,7 +73,6 @@ pub struct Manifold {
 
 /// A point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[non_exhaustive]
 #[repr(C)]
 pub struct ManifoldPoint {
     /// Where it is on the first shape.
@@ -96,6 +95,15 @@ impl Manifold {
     #[inline]
     pub fn distance(&self) -> f32 {
         self.points[0].distance
+    }
+
+    /// The same with the second shape first. Each point moves onto that shape, and keeps its id.
+    #[must_use]
+    pub fn swapped(mut self) -> Self {
+        for point in &mut self.points {
+            point.position += self.normal * point.distance;
+        }
+        Self { normal: Vec3::ZERO - self.normal, ..self }
     }
 
     #[inline]

@@ -79,7 +79,7 @@ impl Surroundings for WorldView<'_> {
         [normal, facing]: [Vec3; 2],
         slack: f32,
     ) -> WorldContact {
-        let Part { collider, face } = part;
+        let Part { collider, face, .. } = part;
         let point = if face.is_some() {
             contact_on(self.triangle(part), body, normal, slack)
         } else {

@@ -12,8 +12,7 @@ use crate::world::{AnyShape, Handle, WorldView};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Foothold {
-    /// The collider.
-    pub collider: Handle,
+    collider: Handle,
     /// The frames of two kinds of shape have nothing to do with each other.
     kind: u32,
     /// A frame that moves with it.
@@ -23,6 +22,11 @@ pub struct Foothold {
 }
 
 impl Foothold {
+    /// The collider.
+    pub fn collider(&self) -> Handle {
+        self.collider
+    }
+
     /// `None` if the collider is gone, empty, or not in this view.
     pub(super) fn on(world: &WorldView, collider: Handle) -> Option<Self> {
         let (shape, bounds) = world.visible(collider)?;

@@ -43,7 +43,7 @@ use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Sphere};
 
 impl Bsp<'_> {
-    /// Moves a sphere, AABB or capsule by `motion`, gravity included, sliding along what it meets.
+    /// Moves a sphere, AABB, OBB or capsule by `motion`, gravity included, sliding along what it meets.
     ///
     /// Whatever rises no more than the step height, and leaves room for the mover, is crossed. Whatever
     /// is higher, and steeper than the slope limit, is not. An upward motion is a jump. Keep the velocity
@@ -64,6 +64,7 @@ impl Bsp<'_> {
     /// assert!(moved.ground.is_some() && feet.abs_diff_eq(&Vec3::new(0.5, 0.0, 0.0), 1e-3));
     /// # Ok::<(), widehit::Error>(())
     /// ```
+    #[must_use = "nothing has moved until you add the offset"]
     pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
         self.walk_by(mover, motion.into(), walk)
     }

@@ -10,6 +10,7 @@ use crate::shape::{Aabb, Ray};
 impl PlacedBsp<'_> {
     /// As for [`Bsp::walk`](crate::Bsp::walk). To walk among several levels, or to ride one, put them in a
     /// [`World`](crate::World).
+    #[must_use = "nothing has moved until you add the offset"]
     pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
         step(self, mover, motion.into(), walk)
     }

@@ -39,7 +39,8 @@ pub struct Step {
     pub foothold: Option<Foothold>,
     /// How far the ground took it along. To keep that speed in a jump, add this over the frame's time to the velocity.
     pub carried: Vec3,
-    /// What it started deepest in: a door that has closed on it, say.
+    /// What it started deepest in: a door that has closed on it, say. If it is also [`stuck`](Moved::stuck), it is
+    /// crushed, and this is one of those that hold it.
     pub pusher: Option<WorldContact>,
     /// How the ground has turned, or else the identity. Use it on the direction that the character faces.
     pub turn: Affine,
@@ -55,13 +56,6 @@ impl Default for Step {
             pusher: None,
             turn: Affine::IDENTITY,
         }
-    }
-}
-
-impl Step {
-    /// Whether there was no room to push it clear. The [`pusher`](Self::pusher) is one of those that hold it.
-    pub fn is_crushed(&self) -> bool {
-        self.moved.stuck
     }
 }
 
@@ -89,6 +83,7 @@ impl WorldView<'_> {
     /// assert!(center.abs_diff_eq(&Vec3::new(0.0, -19.5, 0.0), 1e-3));
     /// # Ok::<(), widehit::Error>(())
     /// ```
+    #[must_use = "nothing has moved until you add the offset"]
     pub fn walk(
         &self,
         mover: &impl Mover,
@@ -130,7 +125,7 @@ fn step_in_world<M: Mover>(
     if let Some(foothold) = foothold.filter(|_| motion.is_finite())
         && let Some((shift, turn)) = foothold.motion(world, pivot, walk.up)
     {
-        others = world.also_skipping(foothold.collider);
+        others = world.also_skipping(foothold.collider());
         (result.carried, result.turn) = (carry(&others, mover, shift, walk), turn);
     }
     let mover = mover.moved(result.carried);

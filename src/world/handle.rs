@@ -24,7 +24,7 @@ use crate::bsp::Face;
 pub struct Handle {
     /// The lowest index that was free when the collider came. It can index your own arrays.
     pub index: u32,
-    /// Tells apart the colliders that have had this index. It is never zero.
+    /// Tells apart the colliders that have had this index. No collider has zero.
     pub generation: u32,
 }
 
@@ -35,6 +35,16 @@ impl fmt::Debug for Handle {
 }
 
 /// What a query of a world has met.
+///
+/// ```
+/// use widehit::{Layers, Ray, Sphere, Vec3, VecWorld};
+///
+/// let mut world = VecWorld::new();
+/// let orc = world.insert(Sphere::new([5.0, 0.0, 0.0], 1.0), Layers::ALL, 42)?;
+/// let (part, _) = world.view().cast(&Ray::new(Vec3::ZERO, Vec3::X)).unwrap();
+/// assert_eq!((part.collider, part.word, part.face), (orc, 42, None));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Part {
@@ -42,6 +52,8 @@ pub struct Part {
     pub collider: Handle,
     /// Its triangle, if it is a level.
     pub face: Option<Face>,
+    /// The word that you gave the collider.
+    pub word: u64,
 }
 
 impl From<Part> for Handle {

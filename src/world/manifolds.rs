@@ -8,13 +8,14 @@ use core::ops::ControlFlow;
 use super::hulls::VisitFace;
 use super::memory::Pair;
 use super::shape::with_volume;
-use super::{AnyShape, Handle, Part, WorldPairs};
+use super::{AnyShape, Part, WorldPairs};
 use crate::batch::Bits;
 use crate::bsp::PlacedBsp;
 use crate::contact::{Answer, Collides, Kernel, Manifold, Rows};
 use crate::hull::{GROUP, Hull};
 use crate::lanes::Lanes;
 use crate::shape::{Layout, Shape};
+use crate::tree::Layers;
 
 /// The pairs that are taken at a time, and the most of them that go to a kernel together.
 const WINDOW: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
@@ -33,7 +34,7 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { GROUP };
 /// let chest = world.insert(Aabb::new([0.0; 3], [1.0; 3]), Layers::ALL, 0)?;
 /// world.update()?;
 /// let mut found = Vec::new();
-/// world.pairs()?.manifolds(0.01).for_each(|a, b, patch| found.push((a.collider, b, patch.normal)));
+/// world.pairs()?.manifolds(0.01).for_each(|a, b, patch| found.push((a.collider, b.collider, patch.normal)));
 /// assert_eq!(found, [(floor, chest, Vec3::Y)]);
 /// # Ok::<(), widehit::Error>(())
 /// ```
@@ -42,15 +43,23 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { GROUP };
 pub struct WorldManifolds<'w> {
     pub(super) pairs: WorldPairs<'w>,
     pub(super) margin: f32,
+    pub(super) layers: Layers,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(Part, Handle, &Manifold) -> ControlFlow<()>;
+type Visit<'a> = &'a mut dyn FnMut(Part, Part, &Manifold) -> ControlFlow<()>;
 
 impl<'w> WorldManifolds<'w> {
+    /// Keeps the pairs in which both colliders would pair with one that has these layers.
+    ///
+    /// `Layers::new(!0, !TRIGGER)` spares a solver the colliders that are only in `TRIGGER`.
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
     /// Calls `visit` with each pair and its manifold until it breaks.
     pub fn try_for_each<T>(
         &self,
-        mut visit: impl FnMut(Part, Handle, &Manifold) -> ControlFlow<T>,
+        mut visit: impl FnMut(Part, Part, &Manifold) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let mut result = ControlFlow::Continue(());
         let _ = self.search(&mut |a, b, manifold| {
@@ -61,7 +70,7 @@ impl<'w> WorldManifolds<'w> {
     }
 
     /// Calls `visit` with each pair and its manifold.
-    pub fn for_each(&self, mut visit: impl FnMut(Part, Handle, &Manifold)) {
+    pub fn for_each(&self, mut visit: impl FnMut(Part, Part, &Manifold)) {
         let _ = self.search(&mut |a, b, manifold| {
             visit(a, b, manifold);
             ControlFlow::Continue(())
@@ -70,7 +79,14 @@ impl<'w> WorldManifolds<'w> {
 
     #[cfg_attr(not(precompile), inline)]
     fn search(&self, visit: Visit) -> ControlFlow<()> {
-        let (mut pairs, contents) = (self.pairs.indices(), &self.pairs.0);
+        let contents = &self.pairs.0;
+        let is_kept = |&index: &u32| {
+            contents
+                .slots
+                .get(index as usize)
+                .is_some_and(|it| self.layers.interacts_with(it.layers))
+        };
+        let mut pairs = self.pairs.indices().filter(|pair| pair.iter().all(is_kept));
         let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);
         loop {
             let len = window.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
@@ -78,7 +94,7 @@ impl<'w> WorldManifolds<'w> {
             self.answer(window, &mut results);
             for (&[a, b], result) in window.iter().zip(&results) {
                 let mut report = |[a, b]: Pair, face, manifold: &Manifold| {
-                    visit(Part { collider: contents.handle(a), face }, contents.handle(b), manifold)
+                    visit(Part { face, ..contents.part(a) }, contents.part(b), manifold)
                 };
                 let (level, other, pair) = match (self.shapes([a, b]), result) {
                     (Some([AnyShape::Level(level), other]), _) => (level, other, [a, b]),

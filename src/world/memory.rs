@@ -58,6 +58,12 @@ pub(super) struct Departed {
     pub word: u64,
 }
 
+impl Default for Slot<'_> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Slot<'_> {
     /// A slot to fill new storage with.
     pub const EMPTY: Self = Self {

@@ -158,11 +158,13 @@ impl<M> World<M> {
     }
 }
 
-/// These take a handle. It is an error if that is stale.
 impl<'a, M: WorldMemory<'a>> World<M> {
     /// Gives a collider another shape, of any kind. That is how it moves.
     ///
     /// The same shape again costs only the comparison, so you may set everything in every frame.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     #[inline]
     pub fn set(&mut self, collider: Handle, shape: impl WorldShape<'a>) -> Result<(), Error> {
         Store::store(&mut self.edit(), &[collider], &[shape])
@@ -183,37 +185,61 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 
     /// Gives a collider other layers.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn set_layers(&mut self, collider: Handle, layers: Layers) -> Result<(), Error> {
         self.edit().set_layers(collider, layers)
     }
 
     /// Gives a collider another word.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn set_word(&mut self, collider: Handle, word: u64) -> Result<(), Error> {
         self.edit().find(collider).map(|(_, slot)| slot.word = word)
     }
 
     /// Removes a collider. Its index is free at once, and the next update ends its pairs.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn remove(&mut self, collider: Handle) -> Result<(), Error> {
         self.edit().remove(collider)
     }
 
     /// A collider's shape.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn shape(&self, collider: Handle) -> Result<AnyShape<'a>, Error> {
         Ok(self.contents().slot(collider)?.shape)
     }
 
     /// A collider's layers.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn layers(&self, collider: Handle) -> Result<Layers, Error> {
         Ok(self.contents().slot(collider)?.layers)
     }
 
     /// A collider's word.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn word(&self, collider: Handle) -> Result<u64, Error> {
         Ok(self.contents().slot(collider)?.word)
     }
-}
 
-impl<'a, M: WorldMemory<'a>> World<M> {
+    /// Removes every collider, and keeps the memory. The next update ends all pairs.
+    pub fn clear(&mut self) {
+        for index in 0..self.state.extent as u32 {
+            // The handle of a vacant index is stale.
+            let _ = self.remove(self.contents().handle(index));
+        }
+    }
+
     /// Adds a collider. `word` is yours: an entity's id, say.
     ///
     /// # Errors
@@ -341,6 +367,11 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// Takes over another world's [`generation`](Self::generation), so that new handles are the same in both.
     pub fn set_generation(&mut self, generation: u32) {
         self.state.generation = generation;
+    }
+
+    /// The back end that it runs on.
+    pub fn backend(&self) -> Backend {
+        self.state.backend()
     }
 
     /// Runs all that follows on `backend`. Hulls and levels keep their own.

@@ -94,9 +94,7 @@ pub(super) fn separation(
     hulls: Hulls,
 ) -> Option<(Option<Face>, Separation)> {
     if let AnyShape::Level(level) = other {
-        return level
-            .separation_of(shape, max_distance)
-            .map(|(face, found)| (Some(face), found.swapped()));
+        return level.separation_of(shape, max_distance).map(|(face, found)| (Some(face), found));
     }
     let found = with_volume!(AnyConvex: &shape.as_convex(), volume => volume.separation_from(other, hulls),
         hull => separation_between(hull, &other.convex()?, f32::INFINITY),

@@ -12,6 +12,18 @@ use crate::math::is_same;
 use crate::shape::{Aabb, Capsule, Obb, Sphere};
 
 /// The shape of a collider, of whichever kind.
+///
+/// ```
+/// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
+///
+/// let props: [AnyShape; 2] = [Sphere::new([0.0; 3], 1.0).into(), Aabb::new([2.0; 3], [3.0; 3]).into()];
+/// let mut world = VecWorld::new();
+/// for prop in props {
+///     let handle = world.insert(prop, Layers::ALL, 0)?;
+///     assert_eq!(world.shape(handle)?.aabb(), prop.aabb());
+/// }
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 // With a plain tag, a world of zeros is a valid one.
@@ -31,21 +43,6 @@ pub enum AnyShape<'a> {
     Level(PlacedBsp<'a>),
 }
 
-impl AnyShape<'_> {
-    /// `None` for a level.
-    #[inline]
-    pub(crate) fn convex(&self) -> Option<AnyConvex<'_>> {
-        Some(match self {
-            Self::Sphere(sphere) => AnyConvex::Sphere(*sphere),
-            Self::Aabb(aabb) => AnyConvex::Aabb(*aabb),
-            Self::Obb(obb) => AnyConvex::Obb(*obb),
-            Self::Capsule(capsule) => AnyConvex::Capsule(*capsule),
-            Self::Hull(hull) => AnyConvex::Hull(hull),
-            Self::Level(_) => return None,
-        })
-    }
-}
-
 /// Evaluates `$work` with `$volume` as a reference to the shape, if that is a volume, and else `$other`.
 macro_rules! with_volume {
     ($kinds:ident: $shape:expr, $volume:ident => $work:expr, $($rest:pat => $other:expr),+ $(,)?) => {
@@ -61,6 +58,29 @@ macro_rules! with_volume {
 
 pub(crate) use with_volume;
 
+impl AnyShape<'_> {
+    /// An AABB around it.
+    pub fn aabb(&self) -> Aabb {
+        with_volume!(AnyShape: self, volume => volume.aabb(),
+            Self::Hull(hull) => hull.aabb(),
+            Self::Level(level) => level.aabb(),
+        )
+    }
+
+    /// `None` for a level.
+    #[inline]
+    pub(crate) fn convex(&self) -> Option<AnyConvex<'_>> {
+        Some(match self {
+            Self::Sphere(sphere) => AnyConvex::Sphere(*sphere),
+            Self::Aabb(aabb) => AnyConvex::Aabb(*aabb),
+            Self::Obb(obb) => AnyConvex::Obb(*obb),
+            Self::Capsule(capsule) => AnyConvex::Capsule(*capsule),
+            Self::Hull(hull) => AnyConvex::Hull(hull),
+            Self::Level(_) => return None,
+        })
+    }
+}
+
 /// Marks what a collider can be: a sphere, AABB, OBB, capsule, [`Hull`], [`PlacedBsp`], a `&Bsp` where it was
 /// baked, or an [`AnyShape`]. This trait is sealed.
 ///
@@ -69,7 +89,7 @@ pub(crate) use with_volume;
 pub trait WorldShape<'a>: Store<'a> {}
 
 pub(crate) trait Store<'a>: Sized {
-    /// Gives each collider its shape. None of these is generic, so all are compiled in this crate.
+    /// Gives each collider its shape. None of these is generic, so all can be precompiled.
     fn store(
         world: &mut Editor<'_, 'a>,
         colliders: &[Handle],
@@ -80,6 +100,13 @@ pub(crate) trait Store<'a>: Sized {
 macro_rules! kinds {
     ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr $(, $hull_tests:expr)?;)*) => {
         $(
+            impl<'a> From<$shape> for AnyShape<'a> {
+                #[inline]
+                fn from(shape: $shape) -> Self {
+                    Self::$kind(shape)
+                }
+            }
+
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {

@@ -61,6 +61,12 @@ impl<'w, 'a> Contents<'w, 'a> {
     }
 
     #[inline]
+    pub(super) fn part(&self, index: u32) -> Part {
+        let word = self.slots.get(index as usize).map_or(0, |slot| slot.word);
+        Part { collider: self.handle(index), face: None, word }
+    }
+
+    #[inline]
     pub(super) fn slot(&self, handle: Handle) -> Result<&'w Slot<'a>, Error> {
         let is_live = handle.generation != 0 && self.handle(handle.index) == handle;
         self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
@@ -99,6 +105,8 @@ impl<'w> WorldView<'w> {
     }
 
     /// Keeps the colliders that would pair with one that has these layers.
+    ///
+    /// `Layers::new(!0, ENEMY)` keeps the members of `ENEMY`. No layers keep a collider whose filter is zero.
     pub fn with_layers(self, layers: Layers) -> Self {
         Self { layers: Some(layers), ..self }
     }
@@ -184,6 +192,29 @@ impl<'w> WorldView<'w> {
         })
     }
 
+    /// The separation of a point, a volume or a hull from one collider, of whichever kind.
+    ///
+    /// It is `None` if either is empty, or this view has no such collider.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, VecWorld};
+    /// let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, 0.0, -9.0], [5.0, 3.0, 9.0]), Layers::ALL, 0)?;
+    /// let (_, gap) = world.view().separation(&[1.0, 1.0, 0.0], wall).unwrap();
+    /// assert_eq!(gap.distance, 3.0);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn separation(
+        &self,
+        shape: &impl ColliderOrHull,
+        collider: Handle,
+    ) -> Option<(Part, Separation)> {
+        self.visible(collider)?;
+        self.ask(collider.index as usize, |other| {
+            narrow::separation(&shape.as_collider(), other, f32::INFINITY, self.hull_tests())
+        })
+    }
+
     /// Writes the colliders whose AABBs the frustum [`keeps`](Frustum::keeps) to the front of `out`, in order, and
     /// returns that part.
     ///
@@ -227,15 +258,15 @@ impl<'w> WorldView<'w> {
         index: usize,
         test: impl FnOnce(&AnyShape) -> Option<(Option<Face>, R)>,
     ) -> Option<(Part, R)> {
-        let ((collider, _), mut shape) =
-            (self.bounds(index)?, &self.contents.slots.get(index)?.shape);
+        let ((collider, _), slot) = (self.bounds(index)?, self.contents.slots.get(index)?);
+        let mut shape = &slot.shape;
         let (level, filtered);
         if let (AnyShape::Level(placed), 1..) = (shape, self.ignored) {
             level = placed.level.ignoring(self.ignored);
             filtered = AnyShape::Level(PlacedBsp { level: &level, ..*placed });
             shape = &filtered;
         }
-        test(shape).map(|(face, found)| (Part { collider, face }, found))
+        test(shape).map(|(face, found)| (Part { collider, face, word: slot.word }, found))
     }
 
     #[inline]

@@ -331,7 +331,7 @@ fn contacts_in_a_level() {
             hash.add(face.index as u64);
             add_manifold(patch, hash);
         });
-        add_separation(level.separation(&shape, 2.0).map(|(_, gap)| gap), hash);
+        add_separation(level.nearest(&shape, 2.0).map(|(_, gap)| gap.swapped()), hash);
     }
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
@@ -403,7 +403,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0x46fe91b00e5d25bf, |backend, hash| {
+    pin(0x84c82c557c9c4c0e, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }

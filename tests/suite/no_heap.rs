@@ -62,8 +62,7 @@ fn opening_and_querying_a_level() {
         assert!(level.is_solid(ball.center) && level.cells_near_to_far(ball.center).count() > 1);
         assert!(level.walk(&ball, Vec3::X, &Walk::new(Vec3::Y)).wall.is_some());
         assert!(
-            level.closest_point(ball.center, 9.0).is_some()
-                && level.separation(&ball, 0.0).is_some()
+            level.closest_point(ball.center, 9.0).is_some() && level.nearest(&ball, 0.0).is_some()
         );
     });
     assert_eq!(used.count_total, 0);

@@ -54,10 +54,9 @@ fn overlaps_contacts_and_distances() {
             let size = placed.pose().axes[0].length();
             let mut shape = S::placed(near, rng.vector(0.1, 0.9) * size, rng.quat());
             // Half of them are brought to where they just touch.
-            if let Some((_, gap)) =
-                placed.separation(&shape, f32::INFINITY).filter(|_| rng.one_in(2))
+            if let Some((_, gap)) = placed.nearest(&shape, f32::INFINITY).filter(|_| rng.one_in(2))
             {
-                shape = shape.shifted(gap.normal * -gap.distance);
+                shape = shape.shifted(gap.normal * gap.distance);
             }
             let (gaps, mut found) =
                 (Vec::from_iter(exact.iter().map(|it| shape.body().gap(it))), Vec::new());
@@ -73,15 +72,15 @@ fn overlaps_contacts_and_distances() {
 
             let (least, (face, gap)) = (
                 gaps.iter().copied().fold(f64::MAX, f64::min),
-                placed.separation(&shape, f32::INFINITY).unwrap(),
+                placed.nearest(&shape, f32::INFINITY).unwrap(),
             );
             assert!(
                 f64::from(gap.distance) <= least.max(0.0) + tolerance
                     && (least <= 0.0 || f64::from(gap.distance) >= least - tolerance)
             );
             assert!(
-                gap.point_a.body().gap(&exact[face.index]) <= tolerance
-                    && gap.point_b.body().gap(&shape.body()) <= tolerance
+                gap.point_b.body().gap(&exact[face.index]) <= tolerance
+                    && gap.point_a.body().gap(&shape.body()) <= tolerance
                     || least <= 0.0
             );
             let mut deepest = f32::INFINITY;
@@ -182,7 +181,7 @@ fn a_hull_meets_it_as_its_box_does() {
         let (rotation, half) = (rng.quat(), 0.4 * placed.pose().axes[0].length());
         let (hull, obb) =
             (cube.hull().placed(near, rotation, half), Obb::from_quat(near, [half; 3], rotation));
-        let gaps = [placed.separation(&hull, 99.0), placed.separation(&obb, 99.0)]
+        let gaps = [placed.nearest(&hull, 99.0), placed.nearest(&obb, 99.0)]
             .map(|it| it.unwrap().1.distance);
         assert_eq!(placed.query(&hull).any(), gaps[1] <= 0.0);
         if gaps[1] > 0.0 {
@@ -210,7 +209,7 @@ fn where_it_was_baked_it_gives_the_levels_own_answers() {
         );
         assert_eq!(placed.cast(&ray), level.cast(&ray));
         assert_eq!(placed.sweep(&aabb, ray.direction), level.sweep(&aabb, ray.direction));
-        assert_eq!(placed.separation(&capsule, 1.0), level.separation(&capsule, 1.0));
+        assert_eq!(placed.nearest(&capsule, 1.0), level.nearest(&capsule, 1.0));
         assert_eq!(
             placed.walk(&aabb, ray.direction, &Walk::Y_UP),
             level.walk(&aabb, ray.direction, &Walk::Y_UP)
@@ -229,7 +228,7 @@ fn empty_and_endless_shapes_and_places() {
                 "{shape:?}"
             );
             assert!(
-                placed.separation(&shape, 9.0).is_none() && placed.slop(&shape) == 0.0,
+                placed.nearest(&shape, 9.0).is_none() && placed.slop(&shape) == 0.0,
                 "{shape:?}"
             );
         }
@@ -239,11 +238,8 @@ fn empty_and_endless_shapes_and_places() {
     check::<Obb>(turned);
     let sea = |height| Aabb::new([-far; 3], [far, height, far]);
     assert_eq!([-1.1, -0.9, far].map(|height| turned.query(&sea(height)).count()), [0, 10, 12]);
-    let (_, gap): (Face, _) = turned.separation(&sea(-1.5), far).unwrap();
-    assert!(
-        (gap.distance - 0.5).abs() < 1e-4 && gap.normal.abs_diff_eq(&-Vec3::Y, 1e-4),
-        "{gap:?}"
-    );
+    let (_, gap): (Face, _) = turned.nearest(&sea(-1.5), far).unwrap();
+    assert!((gap.distance - 0.5).abs() < 1e-4 && gap.normal.abs_diff_eq(&Vec3::Y, 1e-4), "{gap:?}");
 
     let ball = Sphere::new(Vec3::ZERO, 1.2);
     let places =

@@ -278,8 +278,8 @@ where
     let least = gaps.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
     let within = least.filter(|(_, gap)| gap.distance <= margin);
     assert!(within.is_none() || !found.is_empty(), "no contact: {shape:?} {margin} {within:?}");
-    let nearest =
-        agreed(forms, |level| level.separation(shape, margin)).map(|(face, gap)| (face.index, gap));
+    let nearest = agreed(forms, |level| level.nearest(shape, margin))
+        .map(|(face, gap)| (face.index, gap.swapped()));
     if least.is_none_or(|(_, gap)| gap.distance >= 0.0) {
         assert_eq!(nearest, within, "{shape:?} {margin}");
     } else {

@@ -110,7 +110,9 @@ impl Thing {
 }
 
 fn bounds(shape: &AnyShape) -> Aabb {
-    with_convex!(shape, convex => convex.aabb(), level => level.aabb())
+    let bounds = with_convex!(shape, convex => convex.aabb(), level => level.aabb());
+    assert!(shape.aabb() == bounds || bounds.is_empty());
+    bounds
 }
 
 fn touch(a: &AnyShape, b: &AnyShape) -> bool {
@@ -288,7 +290,11 @@ impl Model {
     pub fn check_manifolds<M: WorldMemory<'static>>(&self, world: &World<M>, margin: f32) {
         let (mut found, mut expected) = (Vec::new(), Vec::<(Name, Handle, Manifold)>::new());
         let manifolds = world.pairs().unwrap().manifolds(margin);
-        manifolds.for_each(|a, b, manifold| found.push(((a.collider, a.face), b, *manifold)));
+        manifolds.for_each(|a, b, manifold| {
+            assert_eq!([a.word, b.word], [a, b].map(|it| world.word(it.collider).unwrap()));
+            assert_eq!(b.face, None);
+            found.push(((a.collider, a.face), b.collider, *manifold));
+        });
         for &(a, b) in &self.touching {
             let is_level = matches!(self.things[&b].shape(), AnyShape::Level(_));
             let (a, b) = if is_level { (b, a) } else { (a, b) };
@@ -301,6 +307,15 @@ impl Model {
                 _ => unreachable!());
         }
         assert_eq!(found, expected);
+
+        let (layers, mut kept) = (Layers::new(1, 2), Vec::new());
+        manifolds
+            .with_layers(layers)
+            .for_each(|a, b, it| kept.push(((a.collider, a.face), b.collider, *it)));
+        expected.retain(|((a, _), b, _)| {
+            [a, b].iter().all(|it| layers.interacts_with(self.things[it].layers))
+        });
+        assert_eq!(kept, expected);
     }
 
     /// Each kind of search, with a filter.
@@ -362,8 +377,14 @@ impl Model {
             assert_eq!(found, hits.first().copied(), "{own:?} {motion:?}");
 
             let mut gaps = answers!(it => own.separation(it),
-                level => level.separation(own, limit).map(|(face, gap)| (face, gap.swapped())),
+                level => level.nearest(own, limit),
                 gap => widehit::Separation::clone(&gap).distance);
+            for &(found, gap) in &gaps {
+                assert_eq!(view.separation(own, found.0).map(|(part, gap)| (name(part), gap)), Some((found, gap)));
+            }
+            for handle in self.things.keys().filter(|&&handle| shapes.iter().all(|it| it.0 != handle)) {
+                assert_eq!(view.separation(own, *handle), None);
+            }
             gaps.retain(|(_, gap)| gap.distance <= limit);
             gaps.truncate(nearest.len());
             let found = view.nearest(own, limit, &mut nearest).iter().flatten().map(|&(part, gap)| (name(part), gap));

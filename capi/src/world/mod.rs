@@ -287,7 +287,7 @@ pub unsafe extern "C" fn wh_world_contacts(
         // SAFETY: the caller keeps the rules for pointers.
         let (world, mut out) = unsafe { (&open(world)?.world, list(contacts, capacity, count)?) };
         world.pairs()?.manifolds(margin).for_each(|a, b, manifold| {
-            out.push(WhContact::new(a, WhPart::in_world(b, None), manifold));
+            out.push(WhContact::new(a, b, manifold));
         });
         out.finish()
     })

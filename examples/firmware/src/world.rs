@@ -58,7 +58,7 @@ pub fn play<'a>(
             foothold,
         );
         (feet, foothold) = (feet + step.moved.offset, step.foothold);
-        foothold.filter(|it| it.collider == lift)?;
+        foothold.filter(|it| it.collider() == lift)?;
         feet.to_array().iter().for_each(|coordinate| _ = mix(&mut hash, coordinate.to_bits()));
 
         let eye: Vec3 = feet + Vec3::Y * 1.6;

@@ -118,9 +118,7 @@ impl Lanes for F32x4 {
         for first in [0, N - 4] {
             let quad = inlined!(|row: &[f32; N]| Self::load(row, first));
             let quads = transpose([quad(a), quad(b), quad(c), quad(d)]);
-            for column in 0..4 {
-                columns[first + column] = quads[column];
-            }
+            [columns[first], columns[first + 1], columns[first + 2], columns[first + 3]] = quads;
         }
         columns
     }

@@ -110,7 +110,7 @@ where
                 "{deepest}, not {gap}, for {shape:?}: {found:?}"
             );
         }
-        let (_, least) = forms[0].separation(&shape, margin).unwrap();
+        let (_, least) = forms[0].nearest(&shape, margin).unwrap();
         assert!(
             (gap - 2e-3..gap + slack).contains(&least.distance),
             "{least:?}, not {gap}, for {shape:?}"
@@ -215,12 +215,12 @@ fn nothing_is_near_an_empty_shape_or_in_an_empty_level() {
         (baked.bsp(), Sphere::new([f32::NAN; 3], 1.0)),
         (nothing.bsp(), ball),
     ] {
-        assert_eq!(level.separation(&shape, f32::INFINITY), None);
+        assert_eq!(level.nearest(&shape, f32::INFINITY), None);
         level.contacts(&shape, f32::INFINITY).for_each(|face, _| panic!("{face:?}"));
     }
     for (point, limit) in [(Vec3::splat(f32::NAN), 9.0), (Vec3::ZERO, f32::NAN), (Vec3::ZERO, -1.0)]
     {
         assert_eq!(baked.bsp().closest_point(point, limit), None);
     }
-    assert_eq!(baked.bsp().separation(&ball, f32::NAN), None);
+    assert_eq!(baked.bsp().nearest(&ball, f32::NAN), None);
 }

@@ -212,3 +212,16 @@ fn an_endless_box_is_a_floor() {
     check(Obb::from_quat(Vec3::Y, [1.0; 3], [0.0, 0.6, 0.0, 0.8]), 4);
     check(Triangle::new(Vec3::ZERO, Vec3::X, Vec3::Z), 3);
 }
+
+#[test]
+fn a_swapped_manifold_lies_on_the_other_shape() {
+    let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+    let log = Capsule::new([0.0, 0.25, 0.0], [2.0, 0.25, 0.0], 0.5);
+    let patch = floor.manifold(&log, 0.0).unwrap();
+    let swapped = patch.swapped();
+    assert_eq!((swapped.normal, swapped.points().len()), (-Vec3::Y, 2));
+    for (old, new) in patch.points().iter().zip(swapped.points()) {
+        assert_eq!((old.position.y, new.position.y), (0.0, -0.25));
+        assert_eq!((old.position.x, old.distance, old.id), (new.position.x, new.distance, new.id));
+    }
+}

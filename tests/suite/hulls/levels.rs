@@ -84,8 +84,8 @@ fn awkward_levels_match_brute_force() {
             let least = gaps
                 .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
                 .filter(|(_, gap)| gap.distance <= margin);
-            let nearest = agreed(&forms, |level| level.separation(&hull, margin))
-                .map(|(face, gap)| (face.index, gap));
+            let nearest = agreed(&forms, |level| level.nearest(&hull, margin))
+                .map(|(face, gap)| (face.index, gap.swapped()));
             assert!(
                 nearest == least
                     || least.zip(nearest).is_some_and(|(least, _)| least.1.distance < 0.0),

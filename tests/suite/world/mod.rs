@@ -147,3 +147,17 @@ fn a_sweep_names_the_face_and_the_point() {
         part == by_ray && part.collider == door && part.face.is_some() && door != Handle::default()
     );
 }
+
+#[test]
+fn clearing_ends_every_pair() {
+    let (mut world, ball) = (VecWorld::new(), Sphere::new([0.0; 3], 1.0));
+    world.set_backend(Backend::SCALAR);
+    let [a, gone, b] = [0, 1, 2].map(|word| world.insert(ball, Layers::ALL, word).unwrap());
+    world.remove(gone).unwrap();
+    world.update().unwrap();
+    world.clear();
+    assert!(world.is_empty() && !world.contains(b) && !world.view().overlaps(&ball));
+    world.update().unwrap();
+    assert!(world.pairs().unwrap().ended().eq([(a, b)]));
+    assert_eq!(world.backend(), Backend::SCALAR);
+}

@@ -25,7 +25,7 @@ fn ride<M: Walker>(kind: usize, frames: u16, path: impl Fn(f32) -> (Vec3, f32)) 
         let step = rider.step(&world, Vec3::ZERO);
         let case = (name::<M>(), kind, frame, step);
         assert!(
-            step.moved.ground.is_some_and(|it| it.collider == platform) && !step.is_crushed(),
+            step.moved.ground.is_some_and(|it| it.collider == platform) && !step.moved.stuck,
             "{case:?}"
         );
         assert!(step.pusher.is_none() && rider.feet.y >= pose.0.y, "{case:?}");
@@ -79,7 +79,7 @@ fn a_door_pushes_and_then_crushes() {
             world.set(door, door_at(x)).unwrap();
             let step = rider.step(&world, Vec3::ZERO);
             let case = (name::<M>(), kind, x, rider.feet, step);
-            assert_eq!(step.is_crushed(), x > 2.4, "{case:?}");
+            assert_eq!(step.moved.stuck, x > 2.4, "{case:?}");
             assert_eq!(
                 step.pusher.map(|it| (it.collider, it.normal.x > 0.99)),
                 (x > -0.3).then_some((door, true)),
@@ -118,7 +118,7 @@ fn a_lift_crushes_against_a_ceiling_and_leaves_a_rider_on_a_ledge() {
         let height = f32::from(frame) * 0.07;
         world.set(lift, lift_at(height)).unwrap();
         let step = rising.step(&world, Vec3::ZERO);
-        assert!(step.is_crushed() == (height > 1.2) && rising.feet.y < 1.201, "{height} {step:?}");
+        assert!(step.moved.stuck == (height > 1.2) && rising.feet.y < 1.201, "{height} {step:?}");
         world.set(lift, lift_at(-height)).unwrap();
         let ground = sinking.step(&world, Vec3::ZERO).moved.ground.unwrap().collider;
         assert!(ground == if height > 1.0 { ledge } else { lift } && sinking.feet.y >= -1.0);
@@ -196,7 +196,7 @@ fn a_seesaw_and_a_swinging_door() {
             world.set(plank, cubes(&hull, center, [0.0, 0.0, sin, cos], 4.0)[kind]).unwrap();
             let step = rider.step(&world, Vec3::ZERO);
             let is_steady =
-                step.moved.ground.is_some() && step.pusher.is_none() && !step.is_crushed();
+                step.moved.ground.is_some() && step.pusher.is_none() && !step.moved.stuck;
             assert!(
                 is_steady && (rider.feet.length() - 1.5).abs() < 0.15,
                 "{} {frame} {:?} {step:?}",
@@ -219,7 +219,7 @@ fn a_seesaw_and_a_swinging_door() {
                 .unwrap();
             let step = rider.step(&world, Vec3::ZERO);
             assert!(
-                rider.feet.dot(back) <= -0.3 && rider.feet.y < 1e-3 && !step.is_crushed(),
+                rider.feet.dot(back) <= -0.3 && rider.feet.y < 1e-3 && !step.moved.stuck,
                 "{angle} {step:?}"
             );
             pushes += usize::from(step.pusher.is_some_and(|it| it.collider == door));

@@ -76,7 +76,7 @@ fn a_corner_of_two_colliders_holds_like_one_level() {
                 "{case:?}"
             );
             assert!(
-                world.view().sweep(&rider.shape, Vec3::ZERO).is_none() && !step.is_crushed(),
+                world.view().sweep(&rider.shape, Vec3::ZERO).is_none() && !step.moved.stuck,
                 "{case:?}"
             );
             assert!(
@@ -180,7 +180,7 @@ fn random_steps_among_solids_never_enter_one_or_stick() {
             travelled += step.moved.offset.length();
             let inside = world.view().sweep(&rider.shape, Vec3::ZERO);
             assert!(
-                !step.is_crushed() && inside.is_none(),
+                !step.moved.stuck && inside.is_none(),
                 "{} {before:?} {across:?} {step:?} {inside:?}",
                 name::<M>()
             );

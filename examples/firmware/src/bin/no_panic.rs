@@ -131,7 +131,7 @@ fn collider<S: Collider>(level: &Bsp) {
     level.contacts(&shape, limit).for_each(|face, patch| _ = opaque((face, patch)));
     let tree = opaque(Tree::new_in(buffer()));
     let query = tree.query(&shape);
-    opaque((level.separation(&shape, limit), query.sweep(any::<Vec3>(), &shapes).ok()));
+    opaque((level.nearest(&shape, limit), query.sweep(any::<Vec3>(), &shapes).ok()));
     opaque((
         query.nearest_shape(&shapes, limit).ok(),
         query.nearest_shapes(&shapes, limit, buffer()).ok(),
@@ -171,7 +171,7 @@ fn hulls(level: &Bsp) -> Option<()> {
     opaque((any::<Plane>().side(&hull), frustum.cull_class(&hull), frustum.intersects(&hull)));
 
     level.contacts(&hull, limit).for_each(|face, patch| _ = opaque((face, patch)));
-    opaque((level.query(&hull).count(), level.sweep(&hull, point), level.separation(&hull, limit)));
+    opaque((level.query(&hull).count(), level.sweep(&hull, point), level.nearest(&hull, limit)));
     // The tree's queries reach hulls through a table, which this links whole.
     opaque(Shapes::default().with_hulls(buffer()));
     Some(())
@@ -213,7 +213,7 @@ fn placed<M: Mover + Collider>(level: &PlacedBsp, view: &WorldView) {
         level.overlaps(&batch::<M>(), buffer()).ok(),
         level.slop(&shape),
     ));
-    opaque((level.sweep(&shape, motion), level.separation(&shape, opaque(0.0))));
+    opaque((level.sweep(&shape, motion), level.nearest(&shape, opaque(0.0))));
     level.contacts(&shape, opaque(0.0)).for_each(|face, patch| _ = opaque((face, patch)));
     opaque((
         view.sweep(&shape, motion),
