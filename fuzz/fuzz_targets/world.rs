@@ -2,8 +2,11 @@
 
 #![no_main]
 
-use widehit::{Aabb, ArrayWorld, Backend, Capsule, Layers, Obb, Ray, Sphere, VecWorld, Walk};
+use widehit::{
+    Aabb, ArrayWorld, Backend, Capsule, Layers, Obb, Ray, Sphere, Vec3, VecWorld, Walk, WorldView,
+};
 use widehit_fuzz::Input;
+use widehit_fuzz::support::level_checks::Walker;
 use widehit_fuzz::support::world_model::{CUBE, Choose, Model, transcript};
 
 struct Bytes<'a>(Input<'a>);
@@ -27,7 +30,7 @@ fn any_numbers(mut input: Input) {
             .pairs()
             .unwrap()
             .manifolds(input.float())
-            .for_each(|a, b, _| assert_ne!(a.collider, b));
+            .for_each(|a, b, _| assert_ne!(a.collider, b.collider));
 
         let (view, body, motion) = (world.view(), input.shape::<Capsule>(), input.vector());
         let ray: Ray = input.shape();
@@ -40,6 +43,35 @@ fn any_numbers(mut input: Input) {
     }
 }
 
+/// A character that starts clear of everything ends so.
+fn walks(view: WorldView, from: &mut Bytes, reach: usize) {
+    let (mut center, walk) = (from.point(reach), Walk::Y_UP.with_step_height(0.3));
+    let body = |center: Vec3, radius: f32| Capsule::standing(center, Vec3::Y, radius, radius + 0.5);
+    for _ in 0..3 {
+        if view.overlaps(&body(center, 0.26)) {
+            return;
+        }
+        let step = view.walk(&body(center, 0.25), from.point(1), &walk, None);
+        center += step.moved.offset;
+        assert!(!step.moved.stuck && !view.overlaps(&body(center, 0.249)), "{center:?} {step:?}");
+    }
+}
+
+/// A world that is filled again under the same handles has the same pairs, and gives the same next handle.
+fn rejoins(world: &mut VecWorld<'static>) {
+    let mut joiner: VecWorld = world.clone();
+    joiner.clear();
+    for handle in world.handles() {
+        let (layers, word) = (world.layers(handle).unwrap(), world.word(handle).unwrap());
+        joiner.restore(handle, world.shape(handle).unwrap(), layers, word).unwrap();
+    }
+    joiner.set_generation(world.generation());
+    joiner.update().unwrap();
+    assert!(joiner.pairs().unwrap().touching().eq(world.pairs().unwrap().touching()));
+    let [first, second] = [&mut joiner, world].map(|it| it.insert(Sphere::EMPTY, Layers::ALL, 0));
+    assert_eq!(first, second);
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut from = Bytes(Input(bytes));
     let (kinds, reach) = (2 + from.below(9), 1 + from.below(6));
@@ -47,6 +79,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return any_numbers(from.0);
     }
     let (mut world, mut model) = (ArrayWorld::<32, 24>::new(), Model::default());
+    let mut stroll = Bytes(Input(from.0.0));
     while !from.0.0.is_empty() {
         model.act(&mut world, &mut from, kinds, reach);
     }
@@ -57,5 +90,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         copy.copy_from(&world).unwrap();
         copy.set_backend(Backend::SCALAR);
         assert!(transcript(&copy, reach) == transcript(&world, reach));
+        walks(world.view(), &mut stroll, reach);
+        rejoins(&mut copy);
     }
 });
