@@ -149,8 +149,8 @@ fn frames(odds: usize, churn: usize) -> Times {
     let len: usize = scene.arrivals.len();
     let entries = vec![
         playing("widehit", scene.clone(), Ours::new(&scene)),
-        playing("parry, in bulk", scene.clone(), Parry::new(len, true)),
-        playing("parry, one by one", scene.clone(), Parry::new(len, false)),
+        playing("parry in bulk", scene.clone(), Parry::new(len, true)),
+        playing("parry one by one", scene.clone(), Parry::new(len, false)),
         #[cfg(feature = "native-peers")]
         playing("Box3D", scene.clone(), Box3d::new(len)),
     ];
