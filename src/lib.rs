@@ -1,18 +1,6 @@
-//! A `no_std` SIMD collision kernel. It needs no heap, never misses a collision, and gives the same
-//! bits on every processor.
+#![doc = include_str!("../docs/package.md")]
 //!
-//! ```
-//! use widehit::{Aabb, ArrayBatch, Ray, Sphere};
-//!
-//! let mut crates = ArrayBatch::<Aabb, 64>::new();
-//! crates.push(Aabb::new([2.0, 0.0, -1.0], [4.0, 2.0, 1.0]))?;
-//! crates.push(Aabb::new([0.0, 0.0, -1.0], [1.0, 1.0, 1.0]))?;
-//!
-//! assert_eq!(crates.first(&Sphere::new([0.0, 1.4, 0.0], 0.5)), Some(1));
-//! let (index, hit) = crates.cast(&Ray::new([9.0, 1.0, 0.0], [-1.0, 0.0, 0.0])).unwrap();
-//! assert_eq!((index, hit.distance), (0, 5.0));
-//! # Ok::<(), widehit::Error>(())
-//! ```
+//! # Where to start
 //!
 //! | To | Start at |
 //! |---|---|
@@ -23,15 +11,6 @@
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
 //! | keep things that come, go and move, and hear what they touch | [`World`] |
-//!
-//! # Features
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `alloc` (default) | `VecBatch`, `VecTree`, `VecWorld`, `BakedHull` and `BspBuilder` |
-//! | `glam` (0.34), `glam-033`, `mint` | their points, rotations and maps wherever ours are taken |
-//! | `serde` | serialisation of shapes, handles and footholds |
-//! | `compile-on-use` | a shorter build: your crate compiles just the loops that it calls, and must be optimised |
 //!
 #![doc = include_str!("../docs/contract.md")]
 #![no_std]
