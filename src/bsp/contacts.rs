@@ -23,8 +23,9 @@ use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
 
-/// The triangles that one search of the level lists. With more, each pass searches again.
-const LISTED: usize = 256;
+/// The triangles that one search of the level lists. With more, each pass searches again, which changes no
+/// result. Without SIMD the stack is short.
+const LISTED: usize = if f32::SHORT_CIRCUIT { 256 } else { 1024 };
 /// A margin that takes in any level, and has a square.
 const FARTHEST: f32 = (1_u64 << 32) as f32;
 
@@ -246,9 +247,14 @@ impl<S: Touching> Search<'_, S> {
             if lanes.none() {
                 continue;
             }
-            let columns = Touch::new(&triangles, &separation, size).columns();
+            let touch = Touch::new(&triangles, &separation, size);
+            let (columns, is_new) = (touch.columns(), !matches!(self.pass, Pass::Second { .. }));
+            // Nearly always they are all near, and go in at once.
+            let is_whole = L::WIDTH > 1
+                && lanes.bits().count_ones() as usize == group.len()
+                && self.touches.push_group(group, &touch);
             for lane in Bits(lanes.bits().into()) {
-                if self.touches.len == TOGETHER {
+                if !is_whole && self.touches.len == TOGETHER {
                     if self.pass == Pass::Only {
                         self.pass = Pass::First;
                     }
@@ -258,11 +264,12 @@ impl<S: Touching> Search<'_, S> {
                 }
                 let (distance, index) =
                     (separation.distance.lane(lane), group.get(lane).copied().unwrap_or(0));
-                let is_new = !matches!(self.pass, Pass::Second { .. });
                 if is_new && self.deepest.is_none_or(|(least, _)| distance < least) {
                     self.deepest = Some((distance, index));
                 }
-                self.touches.push(index, &columns, lane);
+                if !is_whole {
+                    self.touches.push(index, &columns, lane);
+                }
             }
         }
         false

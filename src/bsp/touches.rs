@@ -105,6 +105,21 @@ impl Touches {
         (self.indices[next], self.len) = (index, next + 1);
     }
 
+    /// Appends the first lanes, for the triangles with these indices, if a whole register fits.
+    #[inline(always)]
+    pub(super) fn push_group<L: Lanes>(&mut self, indices: &[u32], touch: &Touch<L>) -> bool {
+        let next = self.len;
+        if next > TOGETHER - L::WIDTH {
+            return false;
+        }
+        touch.write(inlined!(
+            |column: usize, values: L| values.store(&mut self.columns[column], next)
+        ));
+        self.indices.iter_mut().skip(next).zip(indices).for_each(|(slot, index)| *slot = *index);
+        self.len += indices.len().min(L::WIDTH);
+        true
+    }
+
     /// Keeps the first of the `wanted`, as long as half the room stays free.
     pub(super) fn retain(&mut self, wanted: u64) {
         self.len = 0;
