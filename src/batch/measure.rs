@@ -55,6 +55,9 @@ fn store_classes<L: Lanes, T>(
 /// shorter than the batch.
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// How `inner` lies in each volume: `volume.classify(inner)`.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn classify<'o, I: AsShape>(
         &self,
         inner: &I,
@@ -70,6 +73,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// How each shape lies in `outer`: `outer.classify(&shape)`.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn classify_in<'o, O: Contains<S>>(
         &self,
         outer: &O,
@@ -87,11 +93,17 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each volume that the frustum [`keeps`](Frustum::keeps).
     ///
     /// This is conservative. [`overlaps`](Self::overlaps) with a frustum is exact.
+    ///
+    /// # Errors
+    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
     pub fn cull<'w>(&self, frustum: &Frustum, words: &'w mut [u64]) -> Result<Hits<'w>, Error> {
         self.overlaps(&Culling(*frustum), words)
     }
 
     /// The [`cull_class`](Frustum::cull_class) of each volume.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn cull_classes<'o>(
         &self,
         frustum: &Frustum,
@@ -103,6 +115,9 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// The [`side`](Plane::side) of each volume.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn sides<'o>(
         &self,
         plane: &Plane,
@@ -112,6 +127,9 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// The `clearance` of each volume from a point or a sphere.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn clearances<'o>(
         &self,
         probe: &impl Probe,
@@ -135,6 +153,9 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// Replaces the contents of `out` with each volume's `closest_point`; NaN for an empty one.
+    ///
+    /// # Errors
+    /// If `out` cannot hold them.
     pub fn closest_points_into(
         &self,
         point: impl Into<Vec3>,

@@ -25,6 +25,9 @@ type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
 /// ```
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// `query.separation(&shape)` for each shape.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn separations<'o>(
         &self,
         query: &impl AsShape<Shape: Collides<S>>,
@@ -34,6 +37,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// `query.manifold(&shape, margin)` for each shape.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn manifolds<'o>(
         &self,
         query: &impl AsShape<Shape: Collides<S>>,
@@ -44,6 +50,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// `mover.sweep_against(motion, &shape)` for each shape.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn sweeps<'o>(
         &self,
         mover: &impl AsShape<Shape: Collides<S>>,
@@ -54,6 +63,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The separation of each shape from the one in the same row of `other`.
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn separations_pairwise<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -66,6 +78,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The manifold of each shape with the one in the same row of `other`.
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn manifolds_pairwise<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -79,6 +94,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// Moves each shape by the same row of `motions`, against the same row of `targets`.
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn sweeps_pairwise<'o, T: Shape>(
         &self,
         motions: &Soa<Vec3, impl Storage<Vec3>>,
@@ -93,6 +111,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// For each pair `[i, j]`, the separation of shape `i` from shape `j` of `other`.
+    ///
+    /// # Errors
+    /// If an index is out of range, or `out` is shorter than `pairs`.
     pub fn separations_indexed<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -106,6 +127,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// For each pair `[i, j]`, the manifold of shape `i` with shape `j` of `other`.
+    ///
+    /// # Errors
+    /// If an index is out of range, or `out` is shorter than `pairs`.
     pub fn manifolds_indexed<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -122,6 +146,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// For each pair `[i, j]`, moves shape `i` against shape `j` of `targets`.
     ///
     /// `motions` has a row for each pair, so that it can be the difference of two shapes' motions.
+    ///
+    /// # Errors
+    /// If an index is out of range, `motions` is not as long as `pairs`, or `out` is shorter than `pairs`.
     pub fn sweeps_indexed<'o, T: Shape>(
         &self,
         motions: &Soa<Vec3, impl Storage<Vec3>>,

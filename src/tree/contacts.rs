@@ -52,6 +52,9 @@ pub(super) type Stop<'a, R> = &'a mut dyn FnMut(usize, usize, &R) -> bool;
 /// trees, within the larger margin. It is an error if a set of shapes is not as long as its tree.
 impl<'a> Pairs<'a> {
     /// The separation of each pair.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     #[cfg_attr(not(precompile), inline)]
     pub fn separations(
         self,
@@ -61,12 +64,18 @@ impl<'a> Pairs<'a> {
     }
 
     /// The manifold of each pair.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     #[cfg_attr(not(precompile), inline)]
     pub fn manifolds(self, shapes: &'a Shapes<'a>) -> Result<PairContacts<'a, Manifold>, Error> {
         self.manifolds_between(shapes, shapes)
     }
 
     /// Like [`separations`](Self::separations), for [`Tree::pairs_with`](crate::Tree::pairs_with).
+    ///
+    /// # Errors
+    /// If either set of shapes is not as long as its tree.
     #[cfg_attr(not(precompile), inline)]
     pub fn separations_between(
         self,
@@ -78,6 +87,9 @@ impl<'a> Pairs<'a> {
     }
 
     /// Like [`manifolds`](Self::manifolds), for [`Tree::pairs_with`](crate::Tree::pairs_with).
+    ///
+    /// # Errors
+    /// If either set of shapes is not as long as its tree.
     #[cfg_attr(not(precompile), inline)]
     pub fn manifolds_between(
         self,

@@ -36,6 +36,9 @@ impl<'a, Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects
     Query<'a, Q>
 {
     /// Keeps the shapes that the query really touches, and not only their bounds.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     pub fn touching(self, shapes: &'a Shapes<'a>) -> Result<Touching<'a, Q>, Error> {
         self.check_len(shapes)?;
         Ok(Touching { query: self, shapes })
@@ -118,6 +121,9 @@ impl Query<'_, Ray> {
 /// ```
 impl<Q: Collider> Query<'_, Q> {
     /// The shape that stops the query as it moves by `motion`. If it starts inside some, that is the deepest.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     pub fn sweep(
         &self,
         motion: impl Into<Vec3>,
@@ -130,6 +136,9 @@ impl<Q: Collider> Query<'_, Q> {
     }
 
     /// The shape with the least signed distance from the query, if that is at most `max_distance`.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     pub fn nearest_shape(
         &self,
         shapes: &Shapes,
@@ -143,6 +152,9 @@ impl<Q: Collider> Query<'_, Q> {
     /// As many of the nearest shapes as `out` holds, from near to far, up to `max_distance`.
     ///
     /// It returns the front of `out` that they fill, and leaves `None` in the rest.
+    ///
+    /// # Errors
+    /// If `shapes` is not as long as the tree.
     pub fn nearest_shapes<'o>(
         &self,
         shapes: &Shapes,
