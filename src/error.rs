@@ -1,6 +1,12 @@
 use core::fmt;
 
 /// Why a call on a batch, a fit, a hull, a tree, a level or a world was refused.
+///
+/// ```
+/// # use widehit::{Aabb, Error};
+/// let result = Aabb::from_points(&[[0.0; 3], [f32::NAN; 3]]);
+/// assert!(matches!(result, Err(Error::NonFinite { index: 1, .. })));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {

@@ -47,6 +47,12 @@ macro_rules! methods {
         impl $shape {
             /// The signed distance to `other`, the normal toward it, and a point on each; `None` if either
             /// is empty. Here and below, `other` may be a [`Hull`](crate::Hull).
+            ///
+            /// ```
+            /// # use widehit::{Sphere, Vec3};
+            /// let gap = Sphere::new([0.0; 3], 1.0).separation(&Sphere::new([4.0, 0.0, 0.0], 1.0)).unwrap();
+            /// assert_eq!((gap.distance, gap.normal), (2.0, Vec3::X));
+            /// ```
             #[inline]
             pub fn separation<Other: CollidesOrHull<Self>>(&self, other: &Other) -> Option<Separation> {
                 other.separation_after(self)
@@ -54,6 +60,14 @@ macro_rules! methods {
 
             /// The patch in which it touches `other`, or comes within `margin` of it; `None` if it does
             /// not. A negative or NaN margin counts as zero.
+            ///
+            /// ```
+            /// # use widehit::{Aabb, Capsule};
+            /// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+            /// let log = Capsule::new([-1.0, 0.75, 0.0], [1.0, 0.75, 0.0], 0.5);
+            /// assert_eq!(floor.manifold(&log, 0.5).unwrap().points().len(), 2);
+            /// assert!(floor.manifold(&log, 0.1).is_none());
+            /// ```
             #[inline]
             pub fn manifold<Other: CollidesOrHull<Self>>(&self, other: &Other, margin: f32) -> Option<Manifold> {
                 other.manifold_after(self, margin)
@@ -63,6 +77,13 @@ macro_rules! methods {
             ///
             /// [`Bsp::sweep`](crate::Bsp::sweep) says what stops a shape. If both move, pass this one's
             /// motion minus the target's.
+            ///
+            /// ```
+            /// # use widehit::Sphere;
+            /// let (ball, target) = (Sphere::new([0.0; 3], 1.0), Sphere::new([4.0, 0.0, 0.0], 1.0));
+            /// assert_eq!(ball.sweep_against([8.0, 0.0, 0.0], &target).unwrap().time, 0.25);
+            /// assert!(ball.sweep_against([0.0, 8.0, 0.0], &target).is_none());
+            /// ```
             #[inline]
             pub fn sweep_against<Other: CollidesOrHull<Self>>(
                 &self,

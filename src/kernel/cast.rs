@@ -12,6 +12,12 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Capsule, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
 
 /// Where a ray first touches a shape.
+///
+/// ```
+/// # use widehit::{Aabb, Ray, Vec3};
+/// let hit = Ray::new([0.0, 1.0, 1.0], Vec3::X).cast(&Aabb::new([2.0, 0.0, 0.0], [4.0; 3])).unwrap();
+/// assert_eq!((hit.distance, hit.point, hit.normal), (2.0, Vec3::new(2.0, 1.0, 1.0), -Vec3::X));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {

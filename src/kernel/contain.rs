@@ -12,6 +12,13 @@ use crate::shape::{
 };
 
 /// How a shape lies in a volume.
+///
+/// ```
+/// # use widehit::{Aabb, Containment, Sphere};
+/// let room = Aabb::new([-4.0; 3], [4.0; 3]);
+/// let classes = [0.0, 4.0, 8.0].map(|x| room.classify(&Sphere::new([x, 0.0, 0.0], 1.0)));
+/// assert_eq!(classes, [Containment::Contains, Containment::Intersects, Containment::Disjoint]);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Containment {
     /// They share no point, as when either is empty.

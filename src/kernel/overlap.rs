@@ -82,6 +82,13 @@ macro_rules! methods {
             /// Whether it shares a point with another shape or a [`Hull`](crate::Hull). Touching counts.
             ///
             /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
+            ///
+            /// ```
+            /// # use widehit::{Aabb, Sphere};
+            /// let ball = Sphere::new([0.0; 3], 1.0);
+            /// assert!(ball.intersects(&Aabb::new([0.5; 3], [2.0; 3])));
+            /// assert!(!Aabb::new([0.75; 3], [2.0; 3]).intersects(&ball));
+            /// ```
             #[inline]
             pub fn intersects<Other: IntersectsOrHull<Self>>(&self, other: &Other) -> bool {
                 other.is_met_by(self)

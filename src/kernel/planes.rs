@@ -7,6 +7,13 @@ use crate::lanes::Lanes;
 use crate::shape::{Aabb, Capsule, Frustum, Layout, Obb, Plane, Sphere, Twin, WidePlane};
 
 /// Where a volume lies with respect to a plane.
+///
+/// ```
+/// # use widehit::{Plane, Side, Sphere, Vec3};
+/// let water = Plane::new(Vec3::Y, 0.0);
+/// assert_eq!(water.side(&Sphere::new([0.0, 0.5, 0.0], 1.0)), Some(Side::Crossing));
+/// assert_eq!(water.side(&Sphere::new([0.0, -3.0, 0.0], 1.0)), Some(Side::Back));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// Wholly on the side that the normal points to.

@@ -5,6 +5,13 @@ use bytemuck::{Pod, Zeroable};
 use super::{DVec3, Eigen, Vec3, axes_from_quat, round_up};
 
 /// Any affine map: rotation, mirror, shear and unequal scale, then a translation.
+///
+/// ```
+/// # use widehit::{Affine, Sphere};
+/// let pose = Affine::from_scale_rotation_translation([2.0; 3], [0.0, 0.0, 0.0, 1.0], [5.0, 0.0, 0.0]);
+/// let ball = Sphere::new([0.0; 3], 1.0).transform(pose);
+/// assert!(ball.abs_diff_eq(&Sphere::new([5.0, 0.0, 0.0], 2.0), 1e-4));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

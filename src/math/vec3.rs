@@ -6,6 +6,12 @@ use bytemuck::{Pod, Zeroable};
 /// A point or a direction.
 ///
 /// Constructors take `impl Into<Vec3>`, so an array or a tuple will do in its place.
+///
+/// ```
+/// # use widehit::Vec3;
+/// let offset = Vec3::new(4.0, 4.0, 0.0) - Vec3::X;
+/// assert_eq!((offset.length(), offset.to_array()), (5.0, [3.0, 4.0, 0.0]));
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vec3 {

@@ -7,6 +7,13 @@ use crate::math::Vec3;
 /// A solid axis-aligned box. Its columns are min x, y, z and max x, y, z.
 ///
 /// Bounds may be infinite.
+///
+/// ```
+/// # use widehit::Aabb;
+/// let room = Aabb::new([0.0; 3], [4.0, 2.0, 3.0]);
+/// assert_eq!(room.volume(), 24.0);
+/// assert!(room.intersects(&Aabb::new([4.0, 0.0, 0.0], [5.0; 3]))); // Touching counts.
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -7,6 +7,13 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 
 /// The points within a radius of a segment. Its columns are x, y, z of each end, and the radius.
+///
+/// ```
+/// # use widehit::Capsule;
+/// let person = Capsule::new([0.0, 0.5, 0.0], [0.0, 1.5, 0.0], 0.5);
+/// assert!(person.contains(&[0.0, 1.9, 0.0]));
+/// assert!(!person.contains(&[0.4, 1.9, 0.0])); // The ends are round.
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -14,15 +14,47 @@ use crate::math::{self, DVec3, HalfSpace, Vec3};
 ///
 /// Two hulls *intersect* if their limits overlap along every direction. Hulls that are close may
 /// pass without touching, as with any k-DOP.
+///
+/// ```
+/// # use widehit::Dop;
+/// let left = Dop::<18>::from_points(&[[0.0, 0.0, 0.0], [3.0, 3.0, 0.0]])?;
+/// let right = Dop::<18>::from_points(&[[2.0, 0.0, 0.0], [5.0, 3.0, 0.0]])?;
+/// // A diagonal slab parts two slanting rods whose AABBs overlap.
+/// assert!(left.aabb().intersects(&right.aabb()) && !left.intersects(&right));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Dop<const K: usize>([f32; K]);
 
 /// An AABB with its corners cut.
+///
+/// ```
+/// # use widehit::{Dop14, Vec3};
+/// // The corner of the AABB is cut off.
+/// let dop = Dop14::from_points(&[Vec3::X, Vec3::Y, Vec3::Z])?;
+/// assert!(!dop.intersects(&Dop14::from_points(&[[0.5; 3]])?));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type Dop14 = Dop<14>;
 /// An AABB with its edges cut.
+///
+/// ```
+/// # use widehit::{Dop18, Vec3};
+/// // The edge of the AABB is cut off.
+/// let dop = Dop18::from_points(&[Vec3::ZERO, Vec3::X, Vec3::Y])?;
+/// assert!(!dop.intersects(&Dop18::from_points(&[[0.9, 0.9, 0.0]])?));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type Dop18 = Dop<18>;
 /// An AABB with its corners and edges cut.
+///
+/// ```
+/// # use widehit::{Aabb, Dop26, Vec3};
+/// let points = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+/// assert!(Dop26::from_points(&points)?.volume() < Aabb::from_points(&points)?.volume() / 5.0);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type Dop26 = Dop<26>;
 
 #[rustfmt::skip]

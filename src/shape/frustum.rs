@@ -6,6 +6,14 @@ use crate::math::tolerance::{ROUNDING, TOLERANCE};
 use crate::math::{self, DVec3, Vec3};
 
 /// The range of clip-space depth that a projection maps the view to. Either end may be the near one.
+///
+/// ```
+/// # use widehit::{DepthRange, Frustum, Sphere};
+/// let identity = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+/// let ball = Sphere::new([0.0, 0.0, -0.5], 0.1);
+/// assert!(Frustum::from_row_major(identity, DepthRange::MinusOneToOne).keeps(&ball));
+/// assert!(!Frustum::from_row_major(identity, DepthRange::ZeroToOne).keeps(&ball));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DepthRange {
     /// From 0 to 1, as in Direct3D, Vulkan, Metal and WebGPU.
@@ -18,6 +26,15 @@ pub enum DepthRange {
 ///
 /// Perspective and orthographic views both work, with reversed or infinite depth too. Its columns are
 /// those of each [plane](Self::planes) in turn.
+///
+/// ```
+/// # use widehit::{DepthRange, Frustum, Sphere};
+/// // An orthographic camera that sees from 0 to 10 along z.
+/// let rows = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 0.1, 0.0], [0.0, 0.0, 0.0, 1.0]];
+/// let view = Frustum::from_row_major(rows, DepthRange::ZeroToOne);
+/// assert!(view.keeps(&Sphere::new([0.0, 0.0, 5.0], 1.0)));
+/// assert!(!view.keeps(&Sphere::new([0.0, 0.0, 12.0], 1.0)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

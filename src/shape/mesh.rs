@@ -5,6 +5,14 @@ use crate::Error;
 use crate::math::Vec3;
 
 /// Borrowed triangles: vertices and indices, or a plain list.
+///
+/// ```
+/// # use widehit::Mesh;
+/// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+/// let square = Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]])?;
+/// assert_eq!(square.iter().map(|triangle| triangle.area()).sum::<f32>(), 1.0);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Mesh<'a> {
     vertices: Vertices<'a>,

@@ -8,6 +8,14 @@ use crate::math::{self, Vec3, tolerance};
 /// A solid oriented box: its centre, plus or minus each axis times up to its half extent.
 ///
 /// Its columns are centre x, y, z, the three half extents, and x, y, z of each axis in turn.
+///
+/// ```
+/// # use widehit::Obb;
+/// // A plank along x, turned by a quarter about z.
+/// let turn = [0.0, 0.0, 0.5_f32.sqrt(), 0.5_f32.sqrt()];
+/// let plank = Obb::from_quat([0.0; 3], [2.0, 0.1, 0.1], turn);
+/// assert!(plank.contains(&[0.0, 1.9, 0.0]) && !plank.contains(&[1.9, 0.0, 0.0]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -5,6 +5,12 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::{DVec3, Vec3};
 
 /// The points `p` with `normal.dot(p) == offset`. Its columns are normal x, y, z and offset.
+///
+/// ```
+/// # use widehit::{Plane, Vec3};
+/// let water = Plane::from_point_normal([0.0, 2.0, 0.0], Vec3::Y);
+/// assert_eq!(water.signed_distance([7.0, 0.5, 7.0]), -1.5);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

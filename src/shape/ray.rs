@@ -8,6 +8,13 @@ use crate::math::Vec3;
 ///
 /// Distances count in lengths of `direction`, which is kept as you give it: with a unit direction
 /// they are in world units. Its columns are origin x, y, z, direction x, y, z and `max_distance`.
+///
+/// ```
+/// # use widehit::{Ray, Sphere, Vec3};
+/// let (ray, ball) = (Ray::new([0.0; 3], Vec3::X), Sphere::new([5.0, 0.0, 0.0], 1.0));
+/// assert_eq!(ray.cast(&ball).unwrap().distance, 4.0);
+/// assert!(ray.with_max_distance(3.0).cast(&ball).is_none());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -7,6 +7,13 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 
 /// A solid ball. Its columns are centre x, y, z and radius.
+///
+/// ```
+/// # use widehit::Sphere;
+/// let blast = Sphere::new([0.0; 3], 2.0);
+/// assert!(blast.contains(&Sphere::new([0.5, 0.0, 0.0], 1.0)));
+/// assert!(!blast.intersects(&Sphere::new([4.0, 0.0, 0.0], 1.0)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

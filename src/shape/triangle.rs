@@ -7,6 +7,12 @@ use crate::math::{DVec3, Vec3};
 /// A filled triangle with two sides. Its columns are x, y, z of each corner in turn.
 ///
 /// One without area is a segment or a point, and is tested as such.
+///
+/// ```
+/// # use widehit::{Triangle, Vec3};
+/// let sail = Triangle::new([0.0; 3], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0]);
+/// assert_eq!((sail.area(), sail.normal()), (2.0, Some(Vec3::Z)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -21,6 +21,13 @@ use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideTriangle};
 
 /// Where a moving shape is stopped.
+///
+/// ```
+/// # use widehit::{Sphere, Triangle};
+/// let floor = Triangle::new([-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]);
+/// let impact = Sphere::new([0.0, 3.0, 0.0], 1.0).sweep([0.0, -4.0, 0.0], &floor).unwrap();
+/// assert!((impact.time - 0.5).abs() < 1e-5 && !impact.starts_inside());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
