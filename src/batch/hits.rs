@@ -4,6 +4,15 @@ use core::iter::FusedIterator;
 /// A bit for each shape of a batch, in words that the caller provided.
 ///
 /// Shape `i` is bit `i % 64` of word `i / 64`. Bits past the last shape are zero.
+///
+/// ```
+/// # use widehit::{Hits, Sphere, VecBatch};
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let mut words = [0; Hits::words_for(3)];
+/// let hits = balls.overlaps(&Sphere::new([6.0, 0.0, 0.0], 2.0), &mut words)?;
+/// assert_eq!((hits.count(), hits.contains(0), hits.words()), (2, false, &[0b110][..]));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Hits<'a> {
     words: &'a [u64],
@@ -71,6 +80,15 @@ impl<'a> IntoIterator for Hits<'a> {
 }
 
 /// The indices of the shapes that were hit, from [`Hits::ones`].
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch};
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let mut words = [0];
+/// let hits = balls.overlaps(&Sphere::new([6.0, 0.0, 0.0], 2.0), &mut words)?;
+/// assert!(hits.ones().eq([1, 2]));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Ones<'a> {
     bits: Bits,

@@ -10,9 +10,26 @@ use crate::shape::Shape;
 ///
 /// It takes the room of `N + 16` shapes and a length. A new one is all zeros, so a `static` costs
 /// no flash.
+///
+/// ```
+/// # use widehit::{ArrayBatch, Sphere};
+/// let mut balls = ArrayBatch::<Sphere, 1>::new();
+/// balls.push(Sphere::new([0.0; 3], 1.0))?;
+/// assert!(balls.any(&[0.5, 0.0, 0.0]));
+/// assert!(balls.push(Sphere::new([4.0; 3], 1.0)).is_err()); // It is full.
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type ArrayBatch<S, const N: usize> = Soa<S, Inline<S, N>>;
 
 /// The storage of an [`ArrayBatch`].
+///
+/// ```
+/// # use widehit::{ArrayBatch, Soa, Sphere};
+/// use widehit::storage::Inline;
+///
+/// let balls: Soa<Sphere, Inline<Sphere, 16>> = ArrayBatch::new();
+/// assert_eq!(balls.capacity(), 16);
+/// ```
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
 pub struct Inline<S, const N: usize> {

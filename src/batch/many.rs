@@ -31,6 +31,14 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     ///
     /// They move to the front of `candidates`, in order, and that part is returned.
     ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut candidates = [[0, 2], [0, 1], [1, 2]];
+    /// assert_eq!(balls.filter_pairs(&balls, &mut candidates)?, [[0, 1]]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If an index is out of range. `candidates` is then unchanged.
     pub fn filter_pairs<'p, T: Shape>(

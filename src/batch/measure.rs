@@ -94,6 +94,14 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     ///
     /// This is conservative. [`overlaps`](Self::overlaps) with a frustum is exact.
     ///
+    /// ```
+    /// # use widehit::{Frustum, Plane, Sphere, Vec3, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let view = Frustum::from_planes([Plane::from_point_normal([2.0, 0.0, 0.0], Vec3::X)]);
+    /// assert!(balls.cull(&view, &mut [0])?.ones().eq([1, 2]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
     pub fn cull<'w>(&self, frustum: &Frustum, words: &'w mut [u64]) -> Result<Hits<'w>, Error> {
@@ -171,6 +179,13 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
 
 impl<S: Target, C: Storage<S>> Soa<S, C> {
     /// The index of the first shape that `ray` touches, and the hit. Ties go to the lowest index.
+    ///
+    /// ```
+    /// # use widehit::{Ray, Sphere, Vec3, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let (index, hit) = balls.cast(&Ray::new([2.0, 0.0, 0.0], Vec3::X)).unwrap();
+    /// assert_eq!((index, hit.distance), (1, 1.0));
+    /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(usize, RayHit)> {
         let cast = precompiled!(
             cast::<S> as fn(&Batch<S>, &Ray) -> Option<(usize, RayHit)>,

@@ -14,6 +14,14 @@ use crate::shape::{Aabb, AsShape, Capsule, Obb, Ray, Shape, Sphere, Triangle};
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each shape that `query` touches.
     ///
+    /// ```
+    /// # use widehit::{Aabb, Hits, Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut words = [0; Hits::words_for(3)];
+    /// assert!(balls.overlaps(&Aabb::new([-1.0; 3], [5.0; 3]), &mut words)?.ones().eq([0, 1]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
     #[inline]
@@ -28,6 +36,13 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// Lists the indices of the shapes that `query` touches, in rising order.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// assert_eq!(balls.indices(&Aabb::new([-1.0; 3], [5.0; 3]), &mut [0; 3])?, [0, 1]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `indices` cannot hold them all. The error says how many there are.

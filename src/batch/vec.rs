@@ -10,9 +10,25 @@ use crate::lanes::{Chunk, Columns, MAX_WIDTH};
 use crate::shape::Shape;
 
 /// A batch that grows like a `Vec`. Its queries are those of [`Soa`].
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch};
+/// let mut balls = VecBatch::new();
+/// balls.push(Sphere::new([0.0; 3], 1.0));
+/// balls.push(Sphere::new([4.0, 0.0, 0.0], 1.0));
+/// assert_eq!(balls.first(&[4.5, 0.0, 0.0]), Some(1));
+/// ```
 pub type VecBatch<S> = Soa<S, Heap<S>>;
 
 /// The storage of a [`VecBatch`].
+///
+/// ```
+/// # use widehit::{Soa, Sphere, VecBatch};
+/// use widehit::storage::Heap;
+///
+/// let balls: Soa<Sphere, Heap<Sphere>> = VecBatch::with_capacity(100);
+/// assert!(balls.is_empty() && balls.capacity() >= 100);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Heap<S> {
     chunks: Vec<Chunk>,

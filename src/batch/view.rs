@@ -9,9 +9,27 @@ use crate::lanes::{Backend, Columns};
 use crate::shape::Shape;
 
 /// A batch that borrows its columns. It is `Copy`, and its queries are those of [`Soa`].
+///
+/// ```
+/// # use widehit::{Batch, Sphere};
+/// let (x, zeros, radii) = ([0.0, 4.0], [0.0; 2], [1.0; 2]);
+/// let balls = Batch::<Sphere>::from_columns([&x, &zeros, &zeros, &radii])?;
+/// assert_eq!(balls.first(&[4.5, 0.0, 0.0]), Some(1));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type Batch<'a, S> = Soa<S, Borrowed<'a, S>>;
 
 /// The storage of a [`Batch`].
+///
+/// ```
+/// # use widehit::{Soa, Sphere, VecBatch};
+/// use widehit::storage::Borrowed;
+///
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let tail: Soa<Sphere, Borrowed<Sphere>> = balls.slice(1..)?;
+/// assert_eq!(tail.get(0), balls.get(1));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[allow(missing_debug_implementations, reason = "seen only inside a batch")]
 pub struct Borrowed<'a, S: Shape> {
@@ -125,6 +143,12 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 }
 
 /// The shapes of a batch, by value.
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch};
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// assert!(balls.iter().map(|ball| ball.center.x).eq([0.0, 4.0, 8.0]));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Iter<'a, S: Shape> {
     batch: Batch<'a, S>,

@@ -26,6 +26,15 @@ type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// `query.separation(&shape)` for each shape.
     ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut gaps = [None; 3];
+    /// balls.separations(&Sphere::new([-4.0, 0.0, 0.0], 1.0), &mut gaps)?;
+    /// assert_eq!(gaps.map(|gap| gap.unwrap().distance), [2.0, 6.0, 10.0]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `out` is shorter than the batch.
     pub fn separations<'o>(
@@ -50,6 +59,15 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// `mover.sweep_against(motion, &shape)` for each shape.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut hits = [None; 3];
+    /// balls.sweeps(&Sphere::new([4.0, 4.0, 0.0], 1.0), [0.0, -4.0, 0.0], &mut hits)?;
+    /// assert_eq!(hits.map(|hit| hit.map(|hit| hit.time)), [None, Some(0.5), None]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `out` is shorter than the batch.
@@ -78,6 +96,16 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The manifold of each shape with the one in the same row of `other`.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Sphere, VecBatch};
+    /// let floors = VecBatch::from_iter([Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]); 2]);
+    /// let balls = VecBatch::from_iter([0.75, 5.0].map(|y| Sphere::new([0.0, y, 0.0], 1.0)));
+    /// let mut patches = [None; 2];
+    /// floors.manifolds_pairwise(&balls, 0.02, &mut patches)?;
+    /// assert_eq!(patches.map(|patch| patch.map(|patch| patch.distance())), [Some(-0.25), None]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the batches differ in length, or `out` is shorter than they are.
@@ -111,6 +139,15 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// For each pair `[i, j]`, the separation of shape `i` from shape `j` of `other`.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut gaps = [None; 2];
+    /// balls.separations_indexed(&balls, &[[0, 2], [2, 1]], &mut gaps)?;
+    /// assert_eq!(gaps.map(|gap| gap.unwrap().distance), [6.0, 2.0]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If an index is out of range, or `out` is shorter than `pairs`.

@@ -37,6 +37,17 @@ impl<'a, Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects
 {
     /// Keeps the shapes that the query really touches, and not only their bounds.
     ///
+    /// ```
+    /// # use widehit::{Shapes, Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// // This meets a corner of the first ball's bounds, but not the ball.
+    /// let near = tree.query(&Sphere::new([0.9; 3], 0.1));
+    /// assert!(near.any() && !near.touching(&Shapes::from(&balls))?.any());
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `shapes` is not as long as the tree.
     pub fn touching(self, shapes: &'a Shapes<'a>) -> Result<Touching<'a, Q>, Error> {
@@ -75,6 +86,17 @@ impl<Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects<Cap
 
 impl Query<'_, Ray> {
     /// The first of `shapes` that the ray hits, and the hit. Ties go to the lowest index.
+    ///
+    /// ```
+    /// # use widehit::{Ray, Shapes, Sphere, Vec3, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// let ray = Ray::new([2.0, 0.0, 0.0], Vec3::X);
+    /// let (index, hit) = tree.query(&ray).cast(&Shapes::from(&balls))?.unwrap();
+    /// assert_eq!((index, hit.distance), (1, 1.0));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `shapes` is not as long as the tree.
@@ -122,6 +144,17 @@ impl Query<'_, Ray> {
 impl<Q: Collider> Query<'_, Q> {
     /// The shape that stops the query as it moves by `motion`. If it starts inside some, that is the deepest.
     ///
+    /// ```
+    /// # use widehit::{Shapes, Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// let stone = Sphere::new([4.0, 4.0, 0.0], 1.0);
+    /// let (index, hit) = tree.query(&stone).sweep([0.0, -4.0, 0.0], &Shapes::from(&balls))?.unwrap();
+    /// assert_eq!((index, hit.time), (1, 0.5));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `shapes` is not as long as the tree.
     pub fn sweep(
@@ -136,6 +169,16 @@ impl<Q: Collider> Query<'_, Q> {
     }
 
     /// The shape with the least signed distance from the query, if that is at most `max_distance`.
+    ///
+    /// ```
+    /// # use widehit::{Shapes, Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// let (index, gap) = tree.query(&[12.0, 0.0, 0.0]).nearest_shape(&Shapes::from(&balls), 5.0)?.unwrap();
+    /// assert_eq!((index, gap.distance), (2, 3.0));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `shapes` is not as long as the tree.

@@ -5,6 +5,12 @@ use bytemuck::{Pod, Zeroable};
 /// The layers that a shape is in, and those that it can touch, a bit each.
 ///
 /// Two shapes make a pair only if each is in a layer that the other's filter has.
+///
+/// ```
+/// # use widehit::Layers;
+/// let (player, bullet) = (Layers::new(0b01, 0b11), Layers::new(0b10, 0b01));
+/// assert!(bullet.interacts_with(player) && !bullet.interacts_with(bullet));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

@@ -74,9 +74,27 @@ pub struct Tree<M>(Hierarchy<Aabb, M>);
 /// A [`Tree`] stored inline: `ArrayTree<{ Tree::chunks_for(256) }>` holds 256 shapes.
 ///
 /// A new one is all zeros, so a `static` costs no flash.
+///
+/// ```
+/// # use widehit::{ArrayTree, Sphere, Tree, VecBatch};
+/// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let mut tree = ArrayTree::<{ Tree::chunks_for(3) }>::new();
+/// tree.rebuild(&balls)?;
+/// assert_eq!(tree.pairs().count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type ArrayTree<const CHUNKS: usize> = Tree<[Chunk; CHUNKS]>;
 
 /// A [`Tree`] on the heap. It allocates only when it is rebuilt larger than ever before.
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch, VecTree};
+/// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let mut tree = VecTree::new();
+/// tree.rebuild(&balls)?;
+/// assert_eq!(tree.pairs().count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type VecTree = Tree<alloc::vec::Vec<Chunk>>;
 
@@ -95,6 +113,15 @@ impl<'a> Tree<&'a mut [Chunk]> {
     }
 
     /// Builds a tree in your memory.
+    ///
+    /// ```
+    /// # use widehit::{Chunk, Sphere, Tree, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut memory = [Chunk::ZERO; Tree::chunks_for(3)];
+    /// assert_eq!(Tree::build(&balls, &mut memory)?.len(), 3);
+    /// assert!(Tree::build(&balls, &mut memory[..1]).is_err());
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for [`rebuild`](Self::rebuild).
@@ -175,6 +202,17 @@ impl<M: Memory> Tree<M> {
     ///
     /// Answers stay right however far shapes move; searches only get slower.
     ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch, VecTree};
+    /// let mut balls = VecBatch::from_iter([0.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// balls.set(1, Sphere::new([1.5, 0.0, 0.0], 1.0))?;
+    /// tree.refit(&balls)?;
+    /// assert_eq!(tree.pairs().count(), 1);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the number of shapes has changed.
     pub fn refit(&mut self, shapes: &(impl Source + ?Sized)) -> Result<(), Error> {
@@ -200,11 +238,31 @@ impl<M: Memory> Tree<M> {
     }
 
     /// The pairs of shapes in this tree whose AABBs touch.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// assert_eq!(tree.pairs().fill(&mut [[0; 2]; 8])?, [[0, 1]]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn pairs(&self) -> Pairs<'_> {
         Pairs::new(Search::within(self.0.view()))
     }
 
     /// The pairs of a shape in this tree and one in `other` whose AABBs touch.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let shots = VecBatch::from_iter([Sphere::new([8.0, 0.5, 0.0], 0.1)]);
+    /// let (mut ball_tree, mut shot_tree) = (VecTree::new(), VecTree::new());
+    /// ball_tree.rebuild(&balls)?;
+    /// shot_tree.rebuild(&shots)?;
+    /// assert_eq!(shot_tree.pairs_with(&ball_tree).fill(&mut [[0; 2]; 8])?, [[0, 2]]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn pairs_with<'a>(&'a self, other: &'a Tree<impl Memory>) -> Pairs<'a> {
         Pairs::new(Search::between(self.0.view(), other.0.view()))
     }
@@ -218,6 +276,15 @@ impl<M: Memory> Tree<M> {
     }
 
     /// The shapes whose AABBs `shape` touches. A ray can also find [the nearest](Query::nearest).
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch, VecTree};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// # let mut tree = VecTree::new();
+    /// # tree.rebuild(&balls)?;
+    /// assert_eq!(tree.query(&Sphere::new([4.0, 1.0, 0.0], 0.5)).fill(&mut [0; 3])?, [1]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn query<Q: AsShape<Shape: Intersects<Aabb>>>(&self, shape: &Q) -> Query<'_, Q::Shape> {
         Query::new(self.0.view(), shape.as_shape())
     }

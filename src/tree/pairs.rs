@@ -13,6 +13,17 @@ use crate::shape::Aabb;
 ///
 /// Each pair comes once, by your own indices: the lower first within one tree, and this tree's first
 /// between two. The order of the pairs is the same on every back end, but may change between releases.
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch, VecTree};
+/// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// # let mut tree = VecTree::new();
+/// # tree.rebuild(&balls)?;
+/// let mut found = Vec::new();
+/// tree.pairs().for_each(|a, b| found.push((a, b)));
+/// assert_eq!(found, [(0, 1)]);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use = "this only describes a search"]
 pub struct Pairs<'a, B: Bound = Aabb> {

@@ -16,6 +16,16 @@ use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere};
 /// The shapes of a tree whose AABBs a query touches. Nothing runs until you ask for them.
 ///
 /// They come in the tree's order, which is the same on every back end.
+///
+/// ```
+/// # use widehit::{Aabb, Sphere, VecBatch, VecTree};
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// # let mut tree = VecTree::new();
+/// # tree.rebuild(&balls)?;
+/// let near = tree.query(&Aabb::new([-1.0; 3], [5.0; 3]));
+/// assert!(near.any() && near.count() == 2);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use = "this only describes a search"]
 pub struct Query<'a, Q> {

@@ -42,6 +42,14 @@ pub struct Shapes<'a> {
 pub(crate) type PairTest = fn(&Shapes, &Shapes, &[[u32; 2]], Backend) -> u64;
 
 /// The batch that a shape of [`Shapes`] came from, and its index there.
+///
+/// ```
+/// # use widehit::{Capsule, ShapeId, Shapes, Sphere, VecBatch};
+/// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// let people = VecBatch::from_iter([Capsule::new([0.0; 3], [0.0, 1.0, 0.0], 0.3)]);
+/// let shapes = Shapes::from(&balls).with_capsules(&people);
+/// assert_eq!([2, 3].map(|index| shapes.id(index)), [Some(ShapeId::Sphere(2)), Some(ShapeId::Capsule(0))]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum ShapeId {
