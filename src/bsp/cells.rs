@@ -10,6 +10,17 @@ use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Frustum};
 
 /// A convex region of a level: a leaf of its tree.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// // The level is one triangle: a floor at y = 0.
+/// let cell = level.cell_at([0.0; 3]);
+/// assert!(cell.aabb().contains(&[0.0; 3]) && cell.faces().any(|face| face.index == 0));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
     level: &'a Bsp<'a>,
@@ -53,6 +64,18 @@ impl fmt::Debug for Cell<'_> {
 /// The cells of a level in order from a viewpoint, those without triangles included.
 ///
 /// From near to far, no cell hides part of one that came before it.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// // The level is one triangle: a floor at y = 0.
+/// let eye = [0.0, 2.0, 0.0];
+/// let mut faces = level.cells_near_to_far(eye).flat_map(|cell| cell.faces());
+/// assert_eq!(faces.next().unwrap().index, 0);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "iterators do nothing until they are consumed"]
 pub struct Cells<'a> {

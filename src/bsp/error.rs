@@ -3,6 +3,11 @@ use core::fmt;
 use super::format::{MAX_DEPTH, VERSION};
 
 /// Why [`Bsp::from_bytes`](crate::Bsp::from_bytes) refused some bytes.
+///
+/// ```
+/// # use widehit::{Baked, LoadError};
+/// assert!(matches!(Baked::from_bytes(&[0; 256]), Err(LoadError::NotBsp)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LoadError {

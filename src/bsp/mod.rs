@@ -87,6 +87,16 @@ pub struct Bsp<'a> {
 }
 
 /// A triangle of a level.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh, Ray, Vec3};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// const ICE: u32 = 4;
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).with_tags(&[ICE]).build()?;
+/// let (face, _) = baked.bsp().cast(&Ray::new(Vec3::Y, -Vec3::Y)).unwrap();
+/// assert_eq!((face.index, face.tag), (0, ICE));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Face {

@@ -45,6 +45,18 @@ impl Bsp<'_> {
     /// This level scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
     ///
     /// If the scale is not positive, the quaternion is zero, or anything is not finite, the result is empty.
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Ray, Vec3};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// // The level is one triangle: a floor at y = 0.
+    /// let lift = level.placed([0.0, 3.0, 0.0], [0.0, 0.0, 0.0, 1.0], 1.0);
+    /// let (_, hit) = lift.cast(&Ray::new([0.0, 5.0, 0.0], -Vec3::Y)).unwrap();
+    /// assert_eq!(hit.distance, 2.0);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[must_use]
     pub fn placed(
         &self,

@@ -25,6 +25,19 @@ impl Bsp<'_> {
     /// from the triangle's farthest corner; [`slop`](Self::slop) bounds it for a level. A shape thinner
     /// than four slops counts as that thick. Ties go to the lowest index, and a motion that is not
     /// finite meets nothing.
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Sphere};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// // The level is one triangle: a floor at y = 0.
+    /// let (_, impact) = level.sweep(&Sphere::new([0.0, 3.0, 0.0], 1.0), [0.0, -4.0, 0.0]).unwrap();
+    /// assert!((impact.time - 0.5).abs() < 1e-5);
+    /// // Sliding along it is free.
+    /// assert!(level.sweep(&Sphere::new([0.0, 1.0, 0.0], 1.0), [2.0, 0.0, 0.0]).is_none());
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn sweep(
         &self,
         mover: &impl MoverOrHull,

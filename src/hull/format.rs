@@ -34,6 +34,11 @@ const MAX_CORNERS: usize = 12 * Hull::MAX_VERTICES;
 pub(super) const SHARPEST: f32 = -0.5;
 
 /// Why [`Hull::from_bytes`] refused some bytes.
+///
+/// ```
+/// # use widehit::{Hull, HullLoadError};
+/// assert!(matches!(Hull::from_bytes(&[0; 256]), Err(HullLoadError::NotHull)));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HullLoadError {

@@ -88,6 +88,14 @@ impl<'a> Hull<'a> {
     ///
     /// That applies to the points as they were built, and replaces any earlier placing. If the scale is negative,
     /// the quaternion is zero, or anything is not finite, the copy is empty.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BakedHull};
+    /// let baked = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners())?;
+    /// let cube = baked.hull().placed([10.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 2.0);
+    /// assert!(cube.aabb().abs_diff_eq(&Aabb::new([8.0, -2.0, -2.0], [12.0, 2.0, 2.0]), 1e-3));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[must_use]
     pub fn placed(
         &self,

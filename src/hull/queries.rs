@@ -14,6 +14,14 @@ impl Hull<'_> {
     /// Whether it shares a point with another hull or a shape of any kind but a k-DOP. Touching counts.
     ///
     /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
+    ///
+    /// ```
+    /// # use widehit::{BakedHull, Sphere};
+    /// let cone = BakedHull::cone(1.0, 2.0, 16)?;
+    /// assert!(cone.hull().intersects(&Sphere::new([1.0, -0.9, 0.0], 0.25)));
+    /// assert!(!cone.hull().intersects(&Sphere::new([1.0, 0.9, 0.0], 0.25)));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[inline]
     pub fn intersects(&self, other: &impl ShapeOrHull) -> bool {
         other.meets(self)
@@ -53,18 +61,43 @@ impl Hull<'_> {
     }
 
     /// As for [`Sphere::separation`](crate::Sphere::separation).
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BakedHull, Sphere, Vec3};
+    /// let baked = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners())?;
+    /// let gap = baked.hull().separation(&Sphere::new([4.0, 0.0, 0.0], 1.0)).unwrap();
+    /// assert!((gap.distance - 2.0).abs() < 1e-5 && gap.normal.abs_diff_eq(&Vec3::X, 1e-5));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[inline]
     pub fn separation(&self, other: &impl Convex) -> Option<Separation> {
         separation_between(&AnyConvex::Hull(self), &other.as_any_convex(), f32::INFINITY)
     }
 
     /// As for [`Sphere::manifold`](crate::Sphere::manifold).
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BakedHull};
+    /// let baked = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners())?;
+    /// let floor = Aabb::new([-9.0, -2.0, -9.0], [9.0, -1.0, 9.0]);
+    /// assert_eq!(baked.hull().manifold(&floor, 0.02).unwrap().points().len(), 4);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[inline]
     pub fn manifold(&self, other: &impl Convex, margin: f32) -> Option<Manifold> {
         manifold_between(&AnyConvex::Hull(self), &other.as_any_convex(), margin)
     }
 
     /// As for [`Sphere::sweep_against`](crate::Sphere::sweep_against).
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BakedHull};
+    /// let baked = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners())?;
+    /// let wall = Aabb::new([3.0, -9.0, -9.0], [4.0, 9.0, 9.0]);
+    /// let hit = baked.hull().sweep_against([4.0, 0.0, 0.0], &wall).unwrap();
+    /// assert!((hit.time - 0.5).abs() < 1e-5);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     #[inline]
     pub fn sweep_against(&self, motion: impl Into<Vec3>, target: &impl Convex) -> Option<ShapeHit> {
         hit_between(&AnyConvex::Hull(self), &Motion::new(motion.into()), &target.as_any_convex())

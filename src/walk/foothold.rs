@@ -8,6 +8,16 @@ use crate::shape::Aabb;
 use crate::world::{AnyShape, Handle, WorldView};
 
 /// What a walker stands on, and where that was at the time. It is plain data: save it with the walker's position.
+///
+/// ```
+/// # use widehit::{Aabb, Layers, Sphere, VecWorld, Walk};
+/// # let mut world = VecWorld::new();
+/// let floor = world.insert(Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]), Layers::ALL, 0)?;
+/// let body = Sphere::new([0.0, 0.6, 0.0], 0.5);
+/// let step = world.view().walk(&body, [0.0, -0.2, 0.0], &Walk::Y_UP, None);
+/// assert_eq!(step.foothold.unwrap().collider(), floor);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]

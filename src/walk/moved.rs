@@ -6,6 +6,18 @@ use crate::math::Vec3;
 use crate::math::tolerance::TOLERANCE;
 
 /// A surface that a walker rests on or ran into.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh, Sphere, Vec3, Walk};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// // The level is one triangle: a floor at y = 0.
+/// let moved = level.walk(&Sphere::new([0.0, 0.6, 0.0], 0.5), [0.0, -0.2, 0.0], &Walk::Y_UP);
+/// let ground = moved.ground.unwrap();
+/// assert!(ground.face.index == 0 && ground.normal.abs_diff_eq(&Vec3::Y, 1e-5));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
@@ -20,6 +32,18 @@ pub struct Contact {
 /// The result of a step; see [`Bsp::walk`](crate::Bsp::walk).
 ///
 /// In a world its contacts are of [another type](crate::WorldContact), which names the collider.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh, Sphere, Vec3, Walk};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// // The level is one triangle: a floor at y = 0.
+/// let moved = level.walk(&Sphere::new([0.0, 1.5, 0.0], 0.5), [0.0, -4.0, 0.0], &Walk::Y_UP);
+/// assert!(moved.offset.abs_diff_eq(&-Vec3::Y, 1e-3));
+/// assert!(moved.ground.is_some() && moved.wall.is_none());
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Moved<C = Contact> {

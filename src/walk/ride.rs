@@ -16,6 +16,16 @@ use crate::shape::{Aabb, Capsule, Sphere};
 use crate::world::{Handle, WorldView};
 
 /// A collider that a walker rests on, ran into or was pushed by.
+///
+/// ```
+/// # use widehit::{Aabb, Layers, Sphere, VecWorld, Walk};
+/// # let mut world = VecWorld::new();
+/// let floor = world.insert(Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]), Layers::ALL, 0)?;
+/// let body = Sphere::new([0.0, 0.6, 0.0], 0.5);
+/// let ground = world.view().walk(&body, [0.0, -0.2, 0.0], &Walk::Y_UP, None).moved.ground.unwrap();
+/// assert_eq!((ground.collider, ground.face), (floor, None)); // Only a level has faces.
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldContact {
@@ -30,6 +40,21 @@ pub struct WorldContact {
 }
 
 /// The result of a step in a world; see [`WorldView::walk`].
+///
+/// ```
+/// # use widehit::{Aabb, Layers, Sphere, Vec3, VecWorld, Walk};
+/// # let mut world = VecWorld::new();
+/// let floor = world.insert(Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]), Layers::ALL, 0)?;
+/// let body = Sphere::new([0.0, 0.6, 0.0], 0.5);
+/// let first = world.view().walk(&body, [0.0, -0.2, 0.0], &Walk::Y_UP, None);
+///
+/// // The floor moves by one along x, and takes the body along.
+/// world.set(floor, Aabb::new([-8.0, -1.0, -9.0], [10.0, 0.0, 9.0]))?;
+/// let body = Sphere::new(body.center + first.moved.offset, 0.5);
+/// let second = world.view().walk(&body, [0.0, -0.2, 0.0], &Walk::Y_UP, first.foothold);
+/// assert!(second.carried.abs_diff_eq(&Vec3::X, 1e-3));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Step {

@@ -40,6 +40,15 @@ pub(super) fn pairs_in(chunks: &[Chunk]) -> usize {
 }
 
 /// Room for one collider's shape, in memory that you lend to [`World::new_in`](crate::World::new_in).
+///
+/// ```
+/// # use widehit::{Chunk, World};
+/// use widehit::storage::Slot;
+///
+/// let (mut slots, mut memory) = ([Slot::EMPTY; 8], [Chunk::ZERO; World::chunks_for(8, 16)]);
+/// assert_eq!(World::new_in(&mut slots, &mut memory)?.capacity(), 8);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Slot<'a> {
@@ -101,6 +110,14 @@ pub(crate) trait Room<'a>: Sized {
 }
 
 /// The memory of an [`ArrayWorld`](crate::ArrayWorld).
+///
+/// ```
+/// # use widehit::{ArrayWorld, World};
+/// use widehit::storage::InlineWorld;
+///
+/// let world: World<InlineWorld<8, 16>> = ArrayWorld::new();
+/// assert_eq!(world.capacity(), 8);
+/// ```
 #[derive(Clone, Debug)]
 pub struct InlineWorld<'a, const COLLIDERS: usize, const PAIRS: usize> {
     slots: [Slot<'a>; COLLIDERS],
@@ -123,6 +140,16 @@ impl<const COLLIDERS: usize, const PAIRS: usize> InlineWorld<'_, COLLIDERS, PAIR
 }
 
 /// The memory of a world that you have lent it to.
+///
+/// ```
+/// # use widehit::{Chunk, World};
+/// use widehit::storage::{LentWorld, Slot};
+///
+/// let (mut slots, mut memory) = ([Slot::EMPTY; 8], [Chunk::ZERO; World::chunks_for(8, 16)]);
+/// let world: World<LentWorld> = World::new_in(&mut slots, &mut memory)?;
+/// assert_eq!(world.capacity(), 8);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct LentWorld<'m, 'a> {
     pub(super) slots: &'m mut [Slot<'a>],
@@ -131,6 +158,15 @@ pub struct LentWorld<'m, 'a> {
 }
 
 /// The memory of a `VecWorld`.
+///
+/// ```
+/// # use widehit::{VecWorld, World};
+/// use widehit::storage::HeapWorld;
+///
+/// let world: World<HeapWorld> = VecWorld::with_capacity(100, 300)?;
+/// assert!(world.capacity() >= 100);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 #[derive(Clone, Debug)]
 pub struct HeapWorld<'a> {

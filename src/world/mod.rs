@@ -68,10 +68,29 @@ pub struct World<M> {
 /// A [`World`] stored inline, with room for so many colliders, and so many pairs that touch.
 ///
 /// A new one is all zeros, so a `static` costs no flash.
+///
+/// ```
+/// # use widehit::{ArrayWorld, Layers, Sphere};
+/// let mut world = ArrayWorld::<1, 1>::new();
+/// world.insert(Sphere::new([0.0; 3], 1.0), Layers::ALL, 0)?;
+/// assert!(world.insert(Sphere::new([4.0; 3], 1.0), Layers::ALL, 0).is_err()); // It is full.
+/// # Ok::<(), widehit::Error>(())
+/// ```
 pub type ArrayWorld<'a, const COLLIDERS: usize, const PAIRS: usize> =
     World<InlineWorld<'a, COLLIDERS, PAIRS>>;
 
 /// A [`World`] on the heap. It grows as it must, and a frame in which it does takes longer.
+///
+/// ```
+/// # use widehit::{Layers, Sphere, VecWorld};
+/// let mut world = VecWorld::new();
+/// for x in 0..100_u8 {
+///     world.insert(Sphere::new([x.into(), 0.0, 0.0], 0.75), Layers::ALL, 0)?;
+/// }
+/// world.update()?;
+/// assert_eq!(world.pairs()?.count(), 99);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[cfg(feature = "alloc")]
 pub type VecWorld<'a> = World<HeapWorld<'a>>;
 
@@ -242,6 +261,15 @@ impl<'a, M: WorldMemory<'a>> World<M> {
 
     /// Adds a collider. `word` is yours: an entity's id, say.
     ///
+    /// ```
+    /// # use widehit::{Layers, Sphere, VecWorld};
+    /// let mut world = VecWorld::new();
+    /// let ball = world.insert(Sphere::new([0.0; 3], 1.0), Layers::ALL, 42)?;
+    /// assert_eq!(world.word(ball)?, 42);
+    /// assert!(world.view().overlaps(&[0.5, 0.0, 0.0])); // Searches need no update.
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the world is full.
     pub fn insert(
@@ -280,6 +308,17 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 
     /// Finds the pairs that have begun and ended since the last update.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let ball = world.insert(Sphere::new([3.5, 0.0, 0.0], 1.0), Layers::ALL, 0)?;
+    /// assert!(world.pairs().is_err());
+    /// world.update()?;
+    /// assert!(world.pairs()?.began().eq([(wall, ball)]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If more pairs touch than there is room for. Nothing is lost: remove or move some colliders, or

@@ -122,6 +122,15 @@ impl<'w> WorldView<'w> {
     }
 
     /// The first collider that `ray` touches, and where.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, Ray, Vec3, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let (part, hit) = world.view().cast(&Ray::new([0.0; 3], Vec3::X)).unwrap();
+    /// assert_eq!((part.collider, hit.distance), (wall, 4.0));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
         self.first_on(ray, false)
     }
@@ -133,6 +142,15 @@ impl<'w> WorldView<'w> {
 
     /// The collider that stops a sphere, AABB, OBB, capsule or hull as it moves by `motion`. If it starts inside
     /// some, that is the deepest.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let (part, hit) = world.view().sweep(&Sphere::new([0.0; 3], 1.0), [6.0, 0.0, 0.0]).unwrap();
+    /// assert!(part.collider == wall && (hit.time - 0.5).abs() < 1e-5);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn sweep(
         &self,
         mover: &impl MoverOrHull,
@@ -156,6 +174,15 @@ impl<'w> WorldView<'w> {
     /// that part. `out` may hold [`Handle`]s or [`Part`]s. A level comes once, with the first of its
     /// [faces](crate::Faces).
     ///
+    /// ```
+    /// # use widehit::{Aabb, Handle, Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let mut found = [Handle::default(); 8];
+    /// assert_eq!(world.view().overlapping(&Sphere::new([0.0; 3], 4.5), &mut found)?, [wall]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If they do not all fit. The error says how many there are.
     pub fn overlapping<'o, T: Copy + From<Part> + Into<Handle>>(
@@ -178,6 +205,16 @@ impl<'w> WorldView<'w> {
 
     /// As many of the nearest colliders to a point, a volume or a hull as `out` holds, from near to far, up to
     /// `max_distance`. It returns the front of `out` that they fill, and leaves `None` in the rest.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let mut found = [None; 1];
+    /// world.view().nearest(&Sphere::new([0.0; 3], 1.0), 10.0, &mut found);
+    /// assert_eq!(found[0].map(|(part, gap)| (part.collider, gap.distance)), Some((wall, 3.0)));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn nearest<'o>(
         &self,
         shape: &impl ColliderOrHull,

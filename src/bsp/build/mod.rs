@@ -33,6 +33,14 @@ const UNSET: Node = Node { value: 0, kind: Node::LEAF, link: 0 };
 ///
 /// The same input gives the same bytes on every machine. A later release may bake it differently,
 /// and still reads the old bytes.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).with_tags(&[7]).build()?;
+/// assert_eq!(baked.bsp().tag(0), Some(7));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "call `build` to bake the level"]
 pub struct BspBuilder<'a> {
@@ -43,6 +51,15 @@ pub struct BspBuilder<'a> {
 }
 
 /// A baked level that owns its bytes.
+///
+/// ```
+/// # use widehit::{Baked, BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// let file = baked.as_bytes().to_vec();
+/// assert_eq!(Baked::from_bytes(&file).unwrap().bsp().triangle_count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Baked {
     words: Vec<u32>,
@@ -50,6 +67,15 @@ pub struct Baked {
 }
 
 /// What a bake made.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// // The second triangle repeats a corner.
+/// let report = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2], [0, 1, 1]])?).build()?.report();
+/// assert_eq!((report.triangles, report.skipped), (1, 1));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct BakeReport {

@@ -44,6 +44,19 @@ impl Bsp<'_> {
     /// Neighbours in the slice that run together, as a camera's or a lidar's do, are found and cast as
     /// packets. That is several times faster, and gives the same bits.
     ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Ray, Vec3};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// // The level is one triangle: a floor at y = 0.
+    /// let rays = [Ray::new(Vec3::Y, -Vec3::Y), Ray::new(Vec3::Y, Vec3::Y)];
+    /// let mut hits = [None; 2];
+    /// level.cast_many(&rays, &mut hits)?;
+    /// assert_eq!(hits.map(|hit| hit.map(|(_, hit)| hit.distance)), [Some(1.0), None]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `out` is shorter than `rays`.
     #[cfg_attr(not(precompile), inline)]
