@@ -1,8 +1,12 @@
 //! The grid that a pass of the sort lays over a run of boxes.
 //!
-//! Its cells are cubes, a few for each box. But where a box lies within its own length says little
-//! about what it meets. So among boxes that are longer than a cell, the cells are stretched to match,
-//! and a stack of wide plates is sorted by height.
+//! 1. Sample the run, to learn where most centres lie and how large a typical box is.
+//! 2. Cover the centres, but for those that are far from the sample.
+//! 3. Start from one cubic cell, and divide its side by four until there are a few cells for each box.
+//! 4. If a typical box is much longer than a cell, stretch the cells to match. Where a box lies within its own length
+//!    says little about what it meets, so a stack of wide plates is best sorted by height alone.
+//!
+//! A box that is outside the grid, or far larger than both a cell and a typical box, is a *misfit* and gets no cell.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -24,7 +28,7 @@ const LONG: f32 = 4.0;
 /// The most times that a cell is quartered, which spans the sizes that the contract allows.
 const MAX_QUARTERINGS: usize = 24;
 
-/// In place of a cell. One more marks an empty box, which goes last.
+/// What a misfit gets in place of a cell. An empty box gets `MISFIT + 1`, so that it goes last.
 pub(super) const MISFIT: u32 = 1 << (3 * hilbert::MAX_BITS);
 
 /// What the sort needs to know of a box.

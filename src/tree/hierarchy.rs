@@ -1,4 +1,16 @@
-//! Building and refitting, for any kind of bound.
+//! Builds and refits a bounding volume hierarchy, for any kind of bound.
+//!
+//! The shape of the tree follows from the count alone, as [`layout`](super::layout) describes. So a build has only to
+//! choose an order, and then works from the bottom up:
+//!
+//! 1. Note the centre and the size of each bound.
+//! 2. [Sort](super::sort) the bounds so that neighbours in space are neighbours in memory. The position of a bound in
+//!    that order is its *slot*.
+//! 3. Write each bound to its slot on level 0.
+//! 4. Merge the eight bounds of each block into one lane of the level above, up to the root.
+//!
+//! A refit keeps the slots, and repeats only steps 3 and 4. Blocks then grow as their shapes drift apart, so step 4
+//! also compares each leaf block with its size at the last build. That gives the tree's *looseness*.
 
 use core::marker::PhantomData;
 

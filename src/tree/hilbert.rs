@@ -1,14 +1,26 @@
-//! Positions along the three-dimensional Hilbert curve, two levels a lookup.
+//! Positions along the three-dimensional Hilbert curve.
 //!
-//! The state machine is from Chris Hamilton, "Compact Hilbert Indices" (2006): a state is the
-//! corner at which the curve enters a cube, and the axis along which it leaves.
+//! The curve visits every cell of a grid, always stepping to a neighbour, so cells that are close along it are close
+//! in space. It passes through the eight octants of a cube in turn, and through each by a rotated or mirrored copy of
+//! itself. So a cell's position is found from the highest bits of its coordinates down:
+//!
+//! 1. One bit of each coordinate names an octant.
+//! 2. The state, which says how the curve lies in this cube, gives the octant's rank. That is the next three bits of
+//!    the position.
+//! 3. The octant becomes the cube, with a new state.
+//!
+//! A table that is built at compile time takes two such levels in one lookup.
+//!
+//! The state machine is from Chris Hamilton, "Compact Hilbert Indices" (2006): a state is the corner at which the
+//! curve enters a cube, and the axis along which it leaves.
 
 /// The most bits of a coordinate.
 pub(super) const MAX_BITS: u32 = 10;
 
 const STATES: usize = 8 * 3;
 
-/// For a state and two bits of each coordinate: the next state, then six bits of the position.
+/// The index is a state and two bits of each coordinate. An entry has six bits of the position in its low bits, and the
+/// next state above them.
 static STEPS: [u16; STATES * 64] = {
     let mut steps = [0; STATES * 64];
     let mut index = 0;

@@ -1,7 +1,11 @@
-//! Where everything lies in a hierarchy's memory. It all follows from the count.
+//! Where everything lies in a hierarchy's memory.
 //!
-//! Level 0 holds the sorted bounds, eight to a block. Lane `i % 8` of block `i / 8` on the next
-//! level is the bound of block `i`, and so on up to a single block.
+//! The tree is implicit: it stores no links, and its whole shape follows from the number of bounds. Level 0 holds the
+//! sorted bounds, eight to a block. The bound around block `i` is in lane `i % 8` of block `i / 8` on the next level,
+//! and so on up to a single block. The levels lie one after another, from level 0 up.
+//!
+//! A [`Plan`] records where each level starts. It also cuts the memory into [`Sections`]: the blocks, their layers,
+//! the maps between slots and the caller's indices, the leaves' sizes at the last build, and room for the sort.
 
 use bytemuck::Pod;
 

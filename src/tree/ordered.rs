@@ -1,4 +1,9 @@
-//! The first shape along a motion, and the nearest few, whatever tests them.
+//! The first shape along a motion, and the nearest few shapes. The caller supplies the exact test.
+//!
+//! 1. Walk the tree roughly from near to far. For a motion, the order is the time at which the query's AABB enters
+//!    each bound. For nearness, it is the distance between the two boxes.
+//! 2. Run the exact test on each shape that is reached, and keep the best answer, or the best few in order.
+//! 3. Skip whatever lies beyond the first hit so far, or beyond the last of the few once they are all found.
 //!
 //! Bounds are widened by more than any test errs. So the answer is that of asking every shape, in any tree.
 
@@ -21,7 +26,8 @@ fn with_slop<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L> {
     WideAabb { min: min - slack, max: max + slack }
 }
 
-/// In these `ask` takes an index, and gives a name with its answer. Ties go to the least name.
+/// `ask` runs the exact test on the shape at an index. With the result it returns the caller's name for that shape, such
+/// as a handle. Ties go to the least name.
 impl Query<'_, Aabb> {
     /// The first hit up to the time `end`, or the deepest start inside.
     #[inline]

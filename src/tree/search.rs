@@ -1,13 +1,22 @@
-//! Finds the pairs of bounds that meet.
+//! Finds the pairs of bounds that overlap, within one hierarchy or between two.
 //!
-//! The unit of work is a *home*: a block of level 1, with its 64 bounds. Three stages follow.
+//! The larger hierarchy is called `home` and the other `away`. Within one hierarchy they are the same. A *leaf* is a
+//! block of eight bounds, and a *slot* is the position of a bound in the sorted order.
 //!
-//! 1. Descend to the leaf blocks that meet the home's bound.
-//! 2. Test each one's eight bounds against the home's eight leaves, into a 64-bit mask.
-//! 3. For each bit, test that bound against that leaf's eight.
+//! The unit of work is one block on level 1 of `home`, which covers eight leaves and so 64 bounds. For each unit:
 //!
-//! Few of these tests are predictable, so stages hand over through short lists that they append to
-//! without a branch. Lists keep their order, so the result does not depend on their size.
+//! 1. Descend `away` to the leaves that overlap the bound of the whole unit.
+//! 2. Test the eight bounds in each such leaf against the bounds of the unit's eight leaves. That gives a 64-bit
+//!    mask.
+//! 3. For each set bit, test that one bound of `away` against the eight bounds in that leaf of `home`. The result is
+//!    a *row*, with a bit for each overlap.
+//! 4. Turn the rows into pairs of the caller's indices.
+//!
+//! Within one hierarchy, only the unit with the earlier slot reports a pair, so each comes once. If `away` is far
+//! smaller than `home`, the unit is instead one bound of `away`, which descends `home` and goes straight to step 3.
+//!
+//! A processor can predict few of these tests. So each step hands its results to the next in a short list, to which
+//! it appends without a branch. The lists keep their order, so the result does not depend on their size.
 
 use core::ops::{ControlFlow, Range};
 
@@ -21,7 +30,7 @@ use crate::shape::Aabb;
 /// Takes up to 64 pairs of indices at a time.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
 
-/// Beyond this ratio of counts, a descent for each of the few beats a visit to each home.
+/// If `home` has over this many times as many bounds as `away`, it is faster to descend once for each bound of `away`.
 const LOPSIDED: usize = 64;
 
 struct List<T, const N: usize> {
@@ -60,7 +69,7 @@ pub(super) struct Search<'a, B: Bound> {
 /// Which index of a pair goes first.
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
-    /// The lower: there is only one hierarchy.
+    /// The lower index goes first, since both are from one hierarchy.
     Lower,
     Home,
     Away,
@@ -259,7 +268,8 @@ fn run<B: Bound>(
 /// Turns rows of hits into pairs of the caller's indices.
 struct Output<'a, B: Bound> {
     search: &'a Search<'a, B>,
-    /// A slot of `away`; then a leaf of `home`, above a byte of its lanes.
+    /// Each row says which bounds in one leaf of `home` overlap one bound of `away`. The first word is that bound's
+    /// slot. The second has the leaf's number in its upper 24 bits, and a bit for each overlap in its lowest eight.
     rows: List<[u32; 2], 64>,
     sink: Sink<'a>,
 }
@@ -273,7 +283,7 @@ impl<B: Bound> Output<'_, B> {
         let mut pairs = List::<[u32; 2], 64>::new();
         let len = self.rows.take().len();
         let mut next = 0;
-        // One loop over all lanes of all rows, since the count in a row is unpredictable.
+        // One loop takes all the bits of all the rows. An inner loop for each row would end unpredictably.
         while next < len {
             let [slot, row] = &mut self.rows.items[next % 64];
             let a = index(&home, (*row >> 8) * FAN as u32 + row.trailing_zeros());

@@ -1,7 +1,11 @@
 //! The slab test of a moving box against a block (Kay and Kajiya, 1986).
 //!
-//! The direction is the same in every lane, so its signs choose which columns to load, and no lane has
-//! to sort its two times.
+//! A bound is the intersection of three slabs, one for each axis. The moving box overlaps a slab from when its front
+//! reaches the near plane until its back leaves the far one. It meets the bound if those three intervals have a time
+//! in common.
+//!
+//! The direction is the same in every lane. So its signs say beforehand which plane of each slab is the near one, and
+//! no lane has to sort its two times.
 
 use crate::kernel::Interval;
 use crate::lanes::{Chunk, Lanes};

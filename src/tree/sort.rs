@@ -1,10 +1,18 @@
 //! Puts boxes in an order in which neighbours make tight blocks.
 //!
-//! A pass lays a grid over a run of boxes, and sorts them by the Hilbert position of their centres.
-//! Boxes far larger or farther away than a sample of the run would loosen its blocks or collapse
-//! its grid, so they go to its end. They, and every crowded cell, are a run for another pass.
+//! The order is that of their centres along a Hilbert curve. A *run* is a range of the boxes, at first all of them,
+//! and a *pass* sorts one run:
 //!
-//! Each stage of a pass is one loop over its run, so the sort can stop after any item, and go on later.
+//! 1. Find the bounds of the centres, and lay a [grid](super::grid) over them.
+//! 2. Give each box a key, which is the position of its cell along the [curve](hilbert). A box that is far larger or
+//!    farther away than a sample of the run would loosen its block or collapse the grid. Such a *misfit* gets a key
+//!    that sends it to the end.
+//! 3. Sort by key, with a radix sort that starts at the least significant digit. A short run is sorted by insertion.
+//! 4. Look for long stretches of equal keys, which are crowded cells or the misfits. Each is the run of another pass,
+//!    with a grid of its own.
+//!
+//! The sort is a state machine, and each of its stages is one loop over a run. So it can stop after any item and go
+//! on later, which lets a world spread it over many frames.
 
 use core::ops::Range;
 
@@ -12,7 +20,7 @@ use super::grid::{Boxes, Grid, MISFIT};
 use super::hilbert;
 use crate::shape::Aabb;
 
-/// Passes within passes. Each can set one scale of outliers aside, or zoom in a thousandfold.
+/// How deeply passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
 const MAX_DEPTH: usize = 12;
 /// A run this short fits in two blocks, and another pass over it would cost more than it saves.
 const SETTLED: usize = 16;
@@ -36,7 +44,7 @@ enum Stage {
     /// Finds the bounds of the centres.
     Bound,
     Key,
-    /// These two sort by one digit: the least significant first, and so stably.
+    /// This and `Scatter` are a stable counting sort by one digit of the keys.
     Count,
     Scatter,
     /// Brings the run back from the spare memory.
@@ -79,7 +87,7 @@ impl Sort {
         Self { stage, run: 0..len, centers: Aabb::EMPTY, ..Self::DONE }
     }
 
-    /// Takes about `steps` steps, each an item in a stage, and returns those left if it gets done.
+    /// Takes about `steps` steps, where a step is one item in one stage. If the sort ends, returns the steps left over.
     pub(super) fn advance(&mut self, work: &mut Work, mut steps: usize) -> Option<usize> {
         while self.stage != Stage::Done {
             let end = if matches!(self.stage, Stage::Seek | Stage::Extend) {

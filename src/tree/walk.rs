@@ -1,5 +1,20 @@
-//! The two walks that serve every eight-wide tree. Neither recurses, and both are written for
-//! processors on which a mispredicted branch costs as much as testing a block.
+//! The two traversals that serve every eight-wide tree.
+//!
+//! [`all_touching`] finds every leaf that passes a test. It is a breadth-first search in bounded memory:
+//!
+//! 1. Test each block in a run of nodes, and append the children that pass. They form the next run.
+//! 2. If the list grows long, set the rest of this run aside and start on the next one.
+//! 3. When no next run is left, go back to the run that was set aside last.
+//!
+//! [`nearest_first`] looks for the nearest leaves, by a time or a distance. It is a depth-first branch and bound:
+//!
+//! 1. Compute when each of a block's eight children is reached, and drop those beyond the bound.
+//! 2. Go into the nearest child. The others wait on a stack, together in one entry.
+//! 3. At a leaf, the caller may lower the bound.
+//! 4. Take the latest entry off the stack, drop the children that are now beyond the bound, and go on from step 2.
+//!
+//! Neither recurses, and both are written for processors on which a mispredicted branch costs as much as testing a
+//! block.
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
