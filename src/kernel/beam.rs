@@ -1,7 +1,14 @@
-//! A screen for the rays in a register against the triangles in another, all pairs at once.
+//! A screen for the rays in one register against the triangles in another, all pairs at once.
 //!
-//! An edge function of the ray test is linear in the ray's Plücker coordinates. So the ranges of those
-//! over the lanes bound it for every ray, and a triangle is out if one edge has them all on its outside.
+//! The [ray test](super::ray_triangle) computes a function for each edge of a triangle, and needs their signs to
+//! agree. Each function is linear in the ray's Plücker coordinates, which are its direction and its moment. So
+//! interval arithmetic can bound it for many rays together:
+//!
+//! 1. Take the range of each Plücker coordinate over the rays. That is the [`Beam`].
+//! 2. Take each edge's coefficient for each coordinate. Those are the [`Edges`].
+//! 3. Multiply and add, which gives a range for each edge function, and widen it for rounding.
+//! 4. Reject a triangle if one of its ranges is wholly positive and another wholly negative.
+//!
 //! The screen passes every triangle that the test could accept for some ray.
 
 use super::ray_triangle::{Aim, Sighted};

@@ -1,10 +1,12 @@
-//! Box against box.
+//! Box against box, by the separating axis test.
 //!
-//! Oriented boxes use the fifteen separating axes of Gottschalk, Lin and Manocha, "OBBTree" (1996),
-//! but not the usual epsilon on the rotation, which both misses overlaps and joins long, nearly
-//! parallel beams. Here the first box grows in proportion to both sizes, and the second is
-//! projected directly on each edge axis. Every error then shrinks with the length of the axis, so
-//! a short axis is as trustworthy as a long one.
+//! Two boxes are apart exactly if their projections on some axis are. For oriented boxes it is enough to try fifteen:
+//! the three face normals of each, and the nine cross products of an edge of each.
+//!
+//! Those are the axes of Gottschalk, Lin and Manocha, "OBBTree" (1996), but without the usual epsilon on the
+//! rotation, which both misses overlaps and joins long, nearly parallel beams. Here the first box grows in proportion
+//! to both sizes, and the second is projected directly on each edge axis. Every error then shrinks with the length of
+//! the axis, so a short axis is as trustworthy as a long one.
 
 use super::spheres::gap_to_aabb;
 use crate::lanes::{Lanes, Wide3};

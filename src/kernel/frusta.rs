@@ -1,10 +1,16 @@
 //! Volumes against a frustum: a conservative cull, and exact tests.
 //!
-//! The cull looks for one plane with the volume wholly behind it. An exact test looks for such a
-//! plane among sums of two or three: any sum with positive weights also has the frustum in front.
-//! For a box, the sums that are parallel to its edges and faces complete the separating axes. For a
-//! sphere, the sums through each edge and corner of the frustum that face its centre do, and for a
-//! capsule those that face either end or its line. This needs no corners, so it serves infinite frusta too.
+//! The cull looks for one of the frustum's planes with the volume wholly behind it. It can keep a volume that lies
+//! just outside an edge or a corner, where no single plane separates the two.
+//!
+//! An exact test also tries weighted sums of two or three planes. If the weights are positive, the frustum is in
+//! front of the sum as well, so a volume behind it is outside. The sums that are needed depend on the volume:
+//!
+//! - For a box, they are those parallel to its edges and faces, which complete the separating axes.
+//! - For a sphere, they are those through each edge and corner of the frustum that face its centre.
+//! - For a capsule, they are those that face either end or its line.
+//!
+//! This never computes the frustum's corners, so it serves infinite frusta too.
 
 use bytemuck::{Pod, Zeroable};
 

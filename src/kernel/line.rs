@@ -1,5 +1,11 @@
 //! The nearest points of an edge to a point, to another edge and to a box.
 //!
+//! - For a point, project it on the edge's line, and clamp the result to the edge.
+//! - For another edge, find where the two lines are nearest, and then clamp to each edge in turn, as in Ericson,
+//!   "Real-Time Collision Detection", 5.1.9.
+//! - For a box, find where the slope of the squared distance is zero. That slope is piecewise linear along the edge,
+//!   so it is enough to find the right piece and interpolate.
+//!
 //! An edge starts at the origin, so callers subtract its start first.
 
 use crate::lanes::{Lanes, Wide3};

@@ -1,10 +1,16 @@
 //! A ray against a triangle.
 //!
-//! The corners are projected along the ray, as in Woop, Benthin and Wald, "Watertight Ray/Triangle
-//! Intersection" (2013). Each edge function then has a bound on its error, which sorts lanes into
-//! clear misses, clear hits, and the rare rest: rays near an edge, in the plane, or with an end on it.
-//! Those are clipped against a thin shell around the triangle. No exact hit is lost, so no ray slips
-//! between triangles, at a T-junction either.
+//! The projection is that of Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013).
+//!
+//! 1. Move the ray's origin to zero, and rename the axes so that the ray moves fastest along the last.
+//! 2. Shear the corners along the ray. The ray becomes the origin of a plane, and the triangle lies flat in it.
+//! 3. For each edge, compute an *edge function*, whose sign says on which side of the edge the origin is. The ray's
+//!    line passes through the triangle if the three signs agree.
+//! 4. Compare each with a bound on its rounding error. That sorts the lanes into clear misses, clear hits, and the
+//!    rare rest: rays near an edge, in the triangle's plane, or with an end on it.
+//! 5. Clip those rare rays against a thin shell around the triangle.
+//!
+//! No exact hit is lost, so no ray slips between triangles, at a T-junction either.
 
 use super::facet::rough_normal;
 use super::rays::Interval;

@@ -1,7 +1,11 @@
 //! A triangle against each volume.
 //!
-//! Boxes use the thirteen axes of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing" (2001). All
-//! three corners are projected on each, so an axis that rounding has bent is still a sound one.
+//! A sphere or a capsule is a point or a segment with a radius. After a screen of their AABBs, the distance from that
+//! point or segment to the triangle is compared with the radius.
+//!
+//! Boxes use the separating axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing" (2001). Its thirteen
+//! axes are the box's three, the triangle's normal, and the nine cross products of an edge of each. All three corners
+//! are projected on each, so an axis that rounding has bent is still a sound one.
 
 use super::facet::{Facet, face_normal};
 use crate::lanes::{Lanes, Mask, Wide3};

@@ -1,4 +1,15 @@
-//! A moving box against a triangle: the motion, clipped by their shadows on every separating axis.
+//! A moving box against a triangle, by the separating axis test.
+//!
+//! The axes are the thirteen of [the test at rest](crate::kernel::triangles), in the box's frame. A *shadow* is the
+//! projection of the shapes on one of them.
+//!
+//! 1. On each axis, find the interval of time in which the shadows overlap by more than the slop.
+//! 2. Intersect those intervals. If any time is left, the motion is blocked, and the axis whose interval starts last
+//!    gives the normal.
+//! 3. The time of impact is when the shadows first touch on every axis, without the slop.
+//!
+//! The same pass finds the axis with the least overlap at the start. That is the way out for a box that starts
+//! inside.
 
 use super::{Blocked, Motion, slop};
 use crate::kernel::rays::Interval;

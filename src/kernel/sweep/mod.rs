@@ -1,8 +1,15 @@
 //! A moving shape against a triangle.
 //!
-//! A motion is blocked only if it would go deeper than the slop, so sliding and leaving are free. It
-//! is then stopped where it first touches, and given the normal of the deep contact: across a seam
-//! that is the surface's, where the first touch might be an edge's.
+//! The *slop* is a small depth, in proportion to the coordinates, that a sweep ignores. Every sweep follows these
+//! rules:
+//!
+//! 1. A shape that starts more than twice the slop deep is reported as inside, with its depth and the way out.
+//! 2. Otherwise the motion is blocked only if it would go deeper than the slop. So sliding along a surface and
+//!    leaving it are free.
+//! 3. A blocked shape is stopped where it first touches, but is given the normal of the deep contact. Across a seam
+//!    that is the surface's normal, where the first touch might give an edge's.
+//!
+//! Spheres and capsules use conservative advancement, in [`rounded`]. Boxes use separating axes, in [`boxes`].
 
 mod body;
 mod boxes;

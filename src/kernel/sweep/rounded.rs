@@ -1,4 +1,13 @@
-//! A moving sphere or capsule against a triangle.
+//! A moving sphere or capsule against a triangle, by conservative advancement (Mirtich, 1996).
+//!
+//! 1. Find the gap and the normal between the shape and the triangle at the present time.
+//! 2. If the shape is not closing along that normal, it never will, and the motion is free.
+//! 3. If it is deeper than the slop, the motion is blocked.
+//! 4. Otherwise advance the time until the gap would be a little past the slop at this closing speed, and repeat. A
+//!    time beyond the end means that the motion is free.
+//!
+//! The time that is reported is the last estimate of when the gap is zero. A lane that runs out of steps counts as
+//! blocked.
 
 use super::{Blocked, Motion, slop};
 use crate::kernel::facet::{Facet, Gap};
