@@ -8,6 +8,16 @@
 //! from above counts -1, and the rays that miss count nothing. So the highest count decides. But it may
 //! be that of a ray which slipped in through a hole, so if few rays share it, rays aimed at triangles
 //! tell which side of them the point mostly sees.
+//!
+//! The steps are these:
+//!
+//! 1. A point that is on a triangle is in solid.
+//! 2. Count along six rays, one near each direction of each axis. A ray that grazes an edge is cast again at a
+//!    greater slant.
+//! 3. If the highest count is zero, the point is in the open. If it is negative, the point is in a part that is wound
+//!    inward, which is solid unless the level has a solid outside.
+//! 4. If it is positive, the point is in solid when most of the six agree. Otherwise the aimed rays decide, except
+//!    that a level with a solid outside takes the point to be in the open.
 
 use core::ops::ControlFlow;
 

@@ -1,10 +1,17 @@
-//! Traversal in place: near side first, over a fixed stack.
+//! Traverses the stored BSP tree in place, near side first, over a fixed stack.
 //!
-//! Each plane is made as thick as the path's box, plus a slack for rounding here and in the builder. So
-//! a triangle that only touches a plane is stored on one side, and still never missed.
+//! 1. Clip the [path](super::path) to the bounds, which gives an interval of time.
+//! 2. At a node, find when the path reaches the plane and when it has passed it. That divides the interval between
+//!    the near child and the far one.
+//! 3. Go into the near child, and push the far one if the path meets both.
+//! 4. Visit a leaf, which may bring the end of the path closer. Then pop the next node, and skip it if it starts
+//!    after that end.
 //!
-//! That slack grows with the triangles' coordinates. If a few are far larger than the rest, they have a
-//! second tree with thick planes, and the planes of the main tree stay thin.
+//! Each plane is made as thick as the path's box, plus a slack for rounding here and in the builder. So a triangle
+//! that only touches a plane is stored on one side, and still never missed.
+//!
+//! That slack grows with the triangles' coordinates. If a few are far larger than the rest, they have a second tree
+//! with thick planes, and the planes of the main tree stay thin.
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;

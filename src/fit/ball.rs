@@ -1,9 +1,14 @@
-//! The centre of the smallest ball, by pivoting (Gärtner, "Fast and robust smallest enclosing
-//! balls"): take in the farthest point, and keep the at most four points that hold the ball up.
+//! The centre of the smallest ball, by pivoting (Gärtner, "Fast and robust smallest enclosing balls").
 //!
-//! A support set is judged by the dual problem. For any convex weights, the weighted variance of
-//! the points is at most the squared minimal radius, and the best weights reach it. So a nearly
-//! singular system can only lose a comparison, the bound rises with each pivot, and no set repeats.
+//! The smallest ball is fixed by at most four points on its surface, which are its *support set*.
+//!
+//! 1. Start with one point as the support set.
+//! 2. Find the *pivot*, which is the point farthest from the present centre. Stop if it is near enough.
+//! 3. Try the pivot with each subset of the support set, keep the best of those sets, and repeat.
+//!
+//! A support set is judged by the dual problem. For any convex weights, the weighted variance of the points is at
+//! most the squared minimal radius, and the best weights reach it. So a nearly singular system can only lose a
+//! comparison, the bound rises with each pivot, and no set repeats.
 
 use super::cloud::Cloud;
 use crate::math::DVec3;

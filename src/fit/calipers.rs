@@ -1,7 +1,11 @@
 //! The best box with one given axis.
 //!
-//! The smallest rectangle around points in a plane has a side along an edge of their convex hull
-//! (Freeman and Shapira). The hull is Andrew's monotone chain.
+//! The smallest rectangle around points in a plane has a side along an edge of their convex hull (Freeman and
+//! Shapira). So:
+//!
+//! 1. Project the sample on the plane across the axis.
+//! 2. Find the convex hull there, by Andrew's monotone chain.
+//! 3. Measure the rectangle along each edge of the hull, and keep the smallest.
 
 use super::frame::Frame;
 use super::sample::{CAPACITY, Candidate, Sample};

@@ -1,4 +1,8 @@
 //! Principal axes, after Gottschalk, Lin and Manocha's "OBBTree".
+//!
+//! The axes are the eigenvectors of a covariance matrix, so they include the directions of the greatest and the least
+//! spread. The matrix is that of the points, or of the triangles' whole surface. The second does not depend on how
+//! finely the surface is divided.
 
 use super::cloud::Cloud;
 use super::frame::Frame;

@@ -1,4 +1,12 @@
-//! The level part of a motion: along the ground, over stairs and along walls.
+//! The horizontal part of a motion: along the ground, over stairs and along walls.
+//!
+//! 1. Sweep the body along the ground.
+//! 2. Where it touches something, lift it if that is a [low obstacle](super::stairs), and otherwise [turn the
+//!    motion](super::slide) along the surface. Sweep again with what is left.
+//! 3. If it started on the ground, settle it on the ground again.
+//!
+//! The whole motion is tried as one stride first. If a long one met a stair, ran out of slides or lost the ground, it
+//! is undone and taken again in strides of about half a radius.
 
 use super::Moved;
 use super::glide::MAX_SLIDES;

@@ -1,4 +1,11 @@
 //! Plain collide-and-slide, for rising, falling and probing.
+//!
+//! 1. Sweep the body, and move it up to the first surface that it meets.
+//! 2. Add that surface's plane to those that the body touches. A move longer than the skin forgets the earlier ones.
+//! 3. Find the motion nearest to the wished one that [those planes allow](super::planes), and repeat with what is
+//!    left.
+//!
+//! It ends when a sweep is free, when a surface opposes the motion squarely enough, or after [`MAX_SLIDES`] sweeps.
 
 use super::planes::Planes;
 use super::surroundings::Surroundings;

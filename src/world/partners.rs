@@ -1,7 +1,8 @@
-//! The colliders that each one touches.
+//! The set of colliders that each collider touches, which are its *partners*.
 //!
-//! Most have a few, and those lie side by side in no order, where a change needs no search and no branch. But a floor
-//! has thousands, so the rest go to a treap.
+//! Most colliders have only a few. So up to seven lie in an unordered array, which is compared all at once and
+//! without a branch. But a floor has thousands, so any that find the array full go to a [treap](super::treap). To
+//! list partners in order, each step takes the least index that is left in either.
 
 use bytemuck::{Pod, Zeroable};
 

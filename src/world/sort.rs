@@ -1,7 +1,13 @@
 //! Sorts results by handle, in place. The sort in `core` can panic.
 //!
-//! This is a radix exchange sort (Hildebrandt and Isbitz, 1959): it parts a run by the highest bit in which its keys
-//! differ. So no input makes it quadratic, and it needs no stack: a run's end is found from the keys.
+//! This is a radix exchange sort (Hildebrandt and Isbitz, 1959):
+//!
+//! 1. Find the highest bit in which the keys of a run differ, and move those with a zero there to the front.
+//! 2. Repeat on that front part until it is short, and then sort it by counting ranks.
+//! 3. Find the next run from the keys. It is the items that agree with the first unsorted one, down to the highest
+//!    bit in which that differs from the last sorted one.
+//!
+//! Each partition settles a bit, so no input makes the sort quadratic. Step 3 spares it a stack.
 
 /// A run this short is sorted by counting, for each item, those that go before it. That has no branch to mispredict.
 const SHORT: usize = 12;

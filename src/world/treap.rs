@@ -1,7 +1,14 @@
 //! Ordered sets of indices, which share one pool of nodes.
 //!
-//! Each is a treap (Seidel and Aragon, 1996) whose priorities are hashes of its keys, and is known by its root.
-//! Insertion and removal go from the top down, and so need no stack.
+//! Each set is a treap (Seidel and Aragon, 1996), and is known by its root. A treap is a binary search tree by its
+//! keys and a heap by its priorities. Here a priority is a hash of the key, which keeps the tree shallow on average
+//! and need not be stored.
+//!
+//! - To insert, descend to the first node of lower priority, put the new node there, and split that subtree by the
+//!   key into its two children.
+//! - To remove, merge the node's two subtrees in its place, always taking the root of higher priority first.
+//!
+//! Both go from the top down, and so need no stack.
 
 /// A key, and the nodes with lower and with higher keys. Node zero stands for none.
 pub(super) type Node = [u32; 3];

@@ -1,7 +1,11 @@
 //! Chooses a region's splitting plane by the surface-area heuristic (MacDonald and Booth, 1990).
 //!
-//! Candidates are the best plane across each axis, and the planes of a few large triangles. Each node
-//! costs a fixed number of passes over its pieces, so the build grows as n log n.
+//! The chance that a ray through a cell also meets a part of it is taken to be the ratio of their surface areas. So a
+//! split costs one step, plus the cost of each child as a leaf times that ratio. The cheapest split wins, if it is
+//! cheaper than leaving the region as a leaf.
+//!
+//! Candidates are the best plane across each axis, and the planes of a few large triangles. Each node costs a fixed
+//! number of passes over its pieces, so the build grows as n log n.
 
 use alloc::vec::Vec;
 

@@ -1,4 +1,16 @@
-//! Baking a level: a work list of regions, split until a leaf is cheaper.
+//! Bakes a level into a BSP tree, from the top down.
+//!
+//! A *region* is a convex cell, with the piece of each triangle that lies in it. The first is a box around the level.
+//!
+//! 1. Take a region from the work list, and [choose] the plane that splits it most cheaply.
+//! 2. Divide the cell and its pieces by that plane, and put both halves on the list. They share the region's budget
+//!    of references to triangles, in proportion to their pieces.
+//! 3. Make the region a leaf instead if that is cheaper, if the tree is too deep, or if the halves would exceed the
+//!    budget.
+//! 4. When the list is empty, [write](mod@write) the tree out.
+//!
+//! A leaf refers to whole triangles, so a triangle can be in several. Triangles with far larger coordinates than the
+//! rest also get a second tree, which is built in the same way.
 
 mod choose;
 mod polyhedron;

@@ -1,4 +1,10 @@
 //! Finding the rays that run together, and the fat ray that holds them.
+//!
+//! The first ray is the *leader*. The rays after it join for as long as each starts near it, has nearly its direction
+//! with the same signs, and moves fastest along the same axis.
+//!
+//! The *fat ray* is a moving box that starts around all their origins. On each axis its front moves as fast as the
+//! fastest ray and its back as slowly as the slowest, so it holds every ray at every time.
 
 use super::BUNDLES;
 use super::search::Bundle;

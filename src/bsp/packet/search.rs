@@ -1,4 +1,14 @@
 //! A packet's way through a level.
+//!
+//! The fat ray walks the tree from near to far. For each group of triangles that it reaches:
+//!
+//! 1. Drop the triangles whose bounds it misses.
+//! 2. Screen the rest against each bundle's [`Beam`], which leaves a bit for each pair of a bundle and a triangle.
+//! 3. Run the exact ray test on each such pair, and keep the nearest hit in each lane.
+//! 4. Shorten the fat ray to the greatest distance that any ray still needs.
+//!
+//! Each group and each pair is charged to a budget. The search gives up when it has cost as much as the rays would
+//! alone.
 
 use core::ops::ControlFlow;
 

@@ -1,4 +1,9 @@
 //! From triangles to faces: those that are coplanar merge, and sharp edges get bevels.
+//!
+//! 1. The largest triangle that is left starts a face, and gives it its plane.
+//! 2. Neighbours join the face for as long as they lie in that plane and keep it convex.
+//! 3. Where two faces meet at a very sharp edge, a *bevel* goes between them. It is a face with only the edge's two
+//!    corners, whose normal points straight out from the edge.
 
 use alloc::collections::BTreeMap;
 use alloc::vec;

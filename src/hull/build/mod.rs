@@ -1,4 +1,11 @@
-//! Building a hull from points, and writing its stored form.
+//! Builds a hull from points, and writes its stored form.
+//!
+//! 1. [Quickhull](quickhull) finds the hull as triangles. [`polyhedron`] drives it, and handles clouds that are flat,
+//!    a line or a point.
+//! 2. Coplanar triangles merge into [faces], and sharp edges get bevels.
+//! 3. If the caller limits the vertices and there are too many, [`limit`] finds a larger hull with fewer.
+//! 4. The vertices and normals are rounded to `f32`. Only then is each plane's offset measured, against the vertices
+//!    as they are stored.
 
 mod faces;
 mod limit;
