@@ -13,17 +13,17 @@ use crate::shape::{Aabb, Layout, Twin};
 pub(crate) const FAN: usize = MAX_WIDTH;
 
 /// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
-pub(crate) trait Bound: Layout {
+pub(crate) trait BoundingVolume: Layout {
     /// A chunk for each field.
     type Columns: Pod + AsRef<[Chunk]> + AsMut<[Chunk]>;
     const SLABS: usize = Self::FIELDS / 2;
 }
 
-impl Bound for Aabb {
+impl BoundingVolume for Aabb {
     type Columns = [Chunk; 6];
 }
 
-pub(crate) trait Block<B: Bound> {
+pub(crate) trait Block<B: BoundingVolume> {
     fn bound(&self, lane: usize) -> B;
     /// Stores a bound that is valid, or empty on its first slab.
     fn set_bound(&mut self, lane: usize, bound: &B);
@@ -36,7 +36,7 @@ pub(crate) trait Block<B: Bound> {
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
 
-impl<B: Bound> Block<B> for B::Columns {
+impl<B: BoundingVolume> Block<B> for B::Columns {
     #[inline(always)]
     fn bound(&self, lane: usize) -> B {
         B::from_fields(

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::block::Bound;
+use super::block::BoundingVolume;
 use super::hierarchy::{Hierarchy, Leaves};
 use super::layout::{MAX_LEN, Plan};
 use super::search::Search;
@@ -12,7 +12,7 @@ use crate::kernel::triangle_dop;
 use crate::lanes::{Backend, Chunk, Lanes, dispatch};
 use crate::shape::{Aabb, Dop, Layout, Mesh, Triangle};
 
-impl<const K: usize> Bound for Dop<K> {
+impl<const K: usize> BoundingVolume for Dop<K> {
     type Columns = [Chunk; K];
 }
 

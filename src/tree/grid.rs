@@ -11,7 +11,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::hilbert;
-use super::sort::{Item, insertion_sort};
+use super::sort::{KeyedIndex, insertion_sort};
 use crate::math::tolerance::ROUNDING;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
@@ -59,7 +59,7 @@ pub(super) struct Boxes<'a> {
 
 impl Boxes<'_> {
     #[inline(always)]
-    pub(super) fn spot(&self, item: &Item) -> Spot {
+    pub(super) fn spot(&self, item: &KeyedIndex) -> Spot {
         self.spots.get(item[1] as usize).copied().unwrap_or_default()
     }
 }
@@ -75,7 +75,7 @@ pub(super) struct Grid {
 
 impl Grid {
     /// `centers` is around those of all the `items`.
-    pub(super) fn over(items: &[Item], centers: Aabb, boxes: Boxes) -> Self {
+    pub(super) fn over(items: &[KeyedIndex], centers: Aabb, boxes: Boxes) -> Self {
         let (core, typical) = core_and_typical_size(items, boxes);
         let reach = Vec3::splat(core.size().max_abs() * MISFIT_DISTANCE);
         let near = Aabb::new((core.min - reach).max(-FARTHEST), (core.max + reach).min(FARTHEST));
@@ -130,7 +130,7 @@ fn resolution(size: Vec3, len: usize, least: Vec3) -> (u32, Vec3) {
 }
 
 /// A few items that stand for all.
-fn sample(items: &[Item]) -> impl Iterator<Item = &Item> {
+fn sample(items: &[KeyedIndex]) -> impl Iterator<Item = &KeyedIndex> {
     (0..items.len().min(SAMPLES) as u32).filter_map(|step| {
         // Steps of the golden ratio do not fall in with patterns in the input.
         let spread = (u64::from(step.wrapping_mul(0x9e37_79b9)) * items.len() as u64) >> 32;
@@ -139,7 +139,7 @@ fn sample(items: &[Item]) -> impl Iterator<Item = &Item> {
 }
 
 /// The bounds of a sample's centres, less the outermost, and the geometric mean of its sizes.
-fn core_and_typical_size(items: &[Item], boxes: Boxes) -> (Aabb, f32) {
+fn core_and_typical_size(items: &[KeyedIndex], boxes: Boxes) -> (Aabb, f32) {
     let (mut outer, mut inner) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut found, mut log_sizes) = (0, 0);
     for Spot { center, size } in sample(items).map(|item| boxes.spot(item)) {
@@ -162,7 +162,7 @@ fn core_and_typical_size(items: &[Item], boxes: Boxes) -> (Aabb, f32) {
 }
 
 /// On each axis, the length that three boxes in four do not exceed.
-fn common_size(items: &[Item], boxes: Boxes) -> Vec3 {
+fn common_size(items: &[KeyedIndex], boxes: Boxes) -> Vec3 {
     let mut size = [0.0; 3];
     for axis in 0..3 {
         // Lengths are ordered like their bits.

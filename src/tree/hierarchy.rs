@@ -15,7 +15,7 @@
 use core::marker::PhantomData;
 
 use super::Layers;
-use super::block::{Block, Bound, FAN};
+use super::block::{Block, BoundingVolume, FAN};
 use super::grid::{Boxes, Spot};
 use super::layout::{MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
@@ -26,7 +26,7 @@ use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
 /// Something that has a bound for each index.
-pub(crate) trait Leaves<B: Bound> {
+pub(crate) trait Leaves<B: BoundingVolume> {
     fn count(&self) -> usize;
     /// The AABB of one, if there is one.
     fn aabb_at(&self, index: usize) -> Option<Aabb>;
@@ -34,7 +34,7 @@ pub(crate) trait Leaves<B: Bound> {
     fn for_each(&self, visit: impl FnMut(usize, B));
 
     /// Runs [`fit`]. Common sources do it through an instance that is compiled in this crate.
-    fn fit(&self, job: Job) -> Spread {
+    fn fit(&self, job: Job) -> LeafSizes {
         fit(self, job)
     }
 }
@@ -50,7 +50,7 @@ pub(crate) struct Job<'a> {
 
 /// How large the leaf blocks are.
 #[derive(Clone, Copy)]
-pub(crate) struct Spread {
+pub(crate) struct LeafSizes {
     /// Their mean growth in area since they were built.
     looseness: f32,
     /// The summed sides of a typical one.
@@ -58,7 +58,7 @@ pub(crate) struct Spread {
 }
 
 #[inline]
-pub(super) fn fit<B: Bound>(leaves: &(impl Leaves<B> + ?Sized), job: Job) -> Spread {
+pub(super) fn fit<B: BoundingVolume>(leaves: &(impl Leaves<B> + ?Sized), job: Job) -> LeafSizes {
     let (plan, mut sections) = (job.plan, Sections::<B>::new(job.plan, job.memory));
     if job.is_fresh {
         sections.locate(leaves);
@@ -75,14 +75,14 @@ pub(super) struct Hierarchy<B, M> {
     memory: M,
     plan: Plan,
     layered: bool,
-    spread: Spread,
+    leaf_sizes: LeafSizes,
     bound: PhantomData<B>,
 }
 
-impl<B: Bound, M: Memory> Hierarchy<B, M> {
+impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
     pub(super) const fn new(memory: M) -> Self {
-        let spread = Spread { looseness: 0.0, girth: 0.0 };
-        Self { memory, plan: Plan::EMPTY, layered: false, spread, bound: PhantomData }
+        let leaf_sizes = LeafSizes { looseness: 0.0, girth: 0.0 };
+        Self { memory, plan: Plan::EMPTY, layered: false, leaf_sizes, bound: PhantomData }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -90,12 +90,12 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
     }
 
     pub(super) fn looseness(&self) -> f32 {
-        math::max(self.spread.looseness, 1.0)
+        math::max(self.leaf_sizes.looseness, 1.0)
     }
 
     #[inline]
     pub(super) fn view(&self) -> View<'_, B> {
-        View::new(&self.plan, self.memory.chunks(), self.layered, self.spread.girth)
+        View::new(&self.plan, self.memory.chunks(), self.layered, self.leaf_sizes.girth)
     }
 
     /// On an error nothing has changed.
@@ -111,14 +111,15 @@ impl<B: Bound, M: Memory> Hierarchy<B, M> {
         self.memory.provide(plan.chunks::<B>())?;
         (self.plan, self.layered) = (plan, false);
         let memory = self.memory.chunks_mut();
-        self.spread = leaves.fit(Job { plan: &self.plan, memory, is_fresh: true, layers });
+        self.leaf_sizes = leaves.fit(Job { plan: &self.plan, memory, is_fresh: true, layers });
         layers.map_or(Ok(()), |layers| self.set_layers(layers))
     }
 
     pub(super) fn refit(&mut self, leaves: &(impl Leaves<B> + ?Sized)) -> Result<(), Error> {
         Error::check_len(self.len(), leaves.count())?;
         let memory = self.memory.chunks_mut();
-        self.spread = leaves.fit(Job { plan: &self.plan, memory, is_fresh: false, layers: None });
+        self.leaf_sizes =
+            leaves.fit(Job { plan: &self.plan, memory, is_fresh: false, layers: None });
         Ok(())
     }
 
@@ -150,7 +151,7 @@ fn merge_layers(plan: &Plan, slot_of_index: &[u32], layers: &[Layers], lanes: &m
     }
 }
 
-impl<B: Bound> Sections<'_, B> {
+impl<B: BoundingVolume> Sections<'_, B> {
     /// Notes where each bound is, in the memory of the blocks, which are not in use yet.
     #[inline(never)]
     fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
@@ -193,13 +194,13 @@ impl<B: Bound> Sections<'_, B> {
     #[inline(never)]
     fn sort(&mut self, len: usize, layers: Option<&[Layers]>, size: &dyn Fn(usize) -> Vec3) {
         // Shapes that ignore their own kind go first, and fill whole blocks that skip each other.
-        let aloof = |index: &u32| {
+        let ignores_own_kind = |index: &u32| {
             let own = layers.and_then(|layers| layers.get(*index as usize));
             own.is_some_and(|own| !own.interacts_with(*own))
         };
-        let first = (0..len as u32).filter(aloof);
+        let first = (0..len as u32).filter(ignores_own_kind);
         let split = first.clone().count();
-        let indices = first.chain((0..len as u32).filter(|index| !aloof(index)));
+        let indices = first.chain((0..len as u32).filter(|index| !ignores_own_kind(index)));
         self.items.iter_mut().zip(indices).for_each(|(item, index)| *item = [0, index]);
 
         let spots: &[Spot] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
@@ -222,7 +223,7 @@ impl<B: Bound> Sections<'_, B> {
 
     /// Fills each level from the one below.
     #[inline(never)]
-    fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> Spread {
+    fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> LeafSizes {
         /// One block cannot cost more than this many: it would already span the scene.
         const MAX_GROWTH: f32 = 256.0;
         /// Growth is summed in fixed point, where millions of terms lose nothing.
@@ -251,12 +252,12 @@ impl<B: Bound> Sections<'_, B> {
         }
         let blocks = plan.blocks_on(0).max(1) as f32;
         let girth = f32::from_bits((girths as f32 / blocks) as u32);
-        Spread { looseness: growth as f32 / UNIT / blocks, girth }
+        LeafSizes { looseness: growth as f32 / UNIT / blocks, girth }
     }
 }
 
 #[inline(always)]
-fn aabb_of<B: Bound>(bound: &B) -> Aabb {
+fn aabb_of<B: BoundingVolume>(bound: &B) -> Aabb {
     let (lows, highs) = bound.fields().split_at(B::SLABS);
     Aabb::new([lows[0], lows[1], lows[2]], [highs[0], highs[1], highs[2]])
 }

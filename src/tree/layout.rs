@@ -10,9 +10,9 @@
 use bytemuck::Pod;
 
 use super::Layers;
-use super::block::{Bound, FAN};
+use super::block::{BoundingVolume, FAN};
 use super::nodes::node;
-use super::sort::Item;
+use super::sort::KeyedIndex;
 use crate::lanes::Chunk;
 
 pub(super) const MAX_LEVELS: usize = 9;
@@ -70,7 +70,7 @@ impl Plan {
     }
 
     /// The chunks of each section, in the order of the fields of [`Sections`].
-    const fn sections<B: Bound>(&self) -> [usize; 7] {
+    const fn sections<B: BoundingVolume>(&self) -> [usize; 7] {
         let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_LEVELS] as usize);
         [
             blocks * B::FIELDS,
@@ -83,14 +83,14 @@ impl Plan {
         ]
     }
 
-    pub(super) const fn chunks<B: Bound>(&self) -> usize {
+    pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
         let [a, b, c, d, e, f, g] = self.sections::<B>();
         a + b + c + d + e + f + g
     }
 }
 
 /// A hierarchy's memory, to build in.
-pub(super) struct Sections<'a, B: Bound> {
+pub(super) struct Sections<'a, B: BoundingVolume> {
     pub blocks: &'a mut [B::Columns],
     pub layers: &'a mut [[Layers; FAN]],
     /// The caller's index of the bound in each lane of level 0.
@@ -98,11 +98,11 @@ pub(super) struct Sections<'a, B: Bound> {
     pub slot_of_index: &'a mut [u32],
     /// The summed sides of each leaf block when it was built.
     pub girths: &'a mut [f32],
-    pub items: &'a mut [Item],
-    pub spare: &'a mut [Item],
+    pub items: &'a mut [KeyedIndex],
+    pub spare: &'a mut [KeyedIndex],
 }
 
-impl<'a, B: Bound> Sections<'a, B> {
+impl<'a, B: BoundingVolume> Sections<'a, B> {
     pub(super) fn new(plan: &Plan, mut memory: &'a mut [Chunk]) -> Self {
         fn take<'a, T: Pod>(memory: &mut &'a mut [Chunk], chunks: usize) -> &'a mut [T] {
             let section = memory.split_off_mut(..chunks).unwrap_or_default();
@@ -123,7 +123,7 @@ impl<'a, B: Bound> Sections<'a, B> {
 
 /// The sections that queries read.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a, B: Bound> {
+pub(super) struct View<'a, B: BoundingVolume> {
     pub plan: &'a Plan,
     pub blocks: &'a [B::Columns],
     /// Empty if every shape has [`Layers::ALL`].
@@ -133,7 +133,7 @@ pub(super) struct View<'a, B: Bound> {
     pub leaf_girth: f32,
 }
 
-impl<'a, B: Bound> View<'a, B> {
+impl<'a, B: BoundingVolume> View<'a, B> {
     #[inline]
     pub(super) fn new(
         plan: &'a Plan,

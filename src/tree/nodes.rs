@@ -6,7 +6,7 @@
 use core::ops::ControlFlow;
 
 use super::Layers;
-use super::block::{Block, Bound, FAN};
+use super::block::{Block, BoundingVolume, FAN};
 use super::layout::{MAX_LEVELS, View};
 use super::walk::{Nodes, all_touching, links_for};
 
@@ -28,9 +28,9 @@ pub(super) fn position(node: u32) -> usize {
 }
 
 /// A hierarchy down to a height, at which its nodes count as leaves.
-pub(super) struct DownTo<'a, const HEIGHT: usize, B: Bound>(pub &'a View<'a, B>);
+pub(super) struct DownTo<'a, const HEIGHT: usize, B: BoundingVolume>(pub &'a View<'a, B>);
 
-impl<const HEIGHT: usize, B: Bound> Nodes for DownTo<'_, HEIGHT, B> {
+impl<const HEIGHT: usize, B: BoundingVolume> Nodes for DownTo<'_, HEIGHT, B> {
     type Block = B::Columns;
     const DEPTH: usize = MAX_LEVELS;
 
@@ -56,7 +56,7 @@ impl<const HEIGHT: usize, B: Bound> Nodes for DownTo<'_, HEIGHT, B> {
     }
 }
 
-impl<'a, B: Bound> View<'a, B> {
+impl<'a, B: BoundingVolume> View<'a, B> {
     #[inline(always)]
     pub(super) fn block(&self, level: usize, index: usize) -> Option<&'a B::Columns> {
         self.blocks.get(self.plan.start(level) + index)

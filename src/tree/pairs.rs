@@ -1,7 +1,7 @@
 use core::fmt;
 use core::ops::{ControlFlow, Range};
 
-use super::block::Bound;
+use super::block::BoundingVolume;
 use super::search::Search;
 use super::shapes::{PairTest, Shapes};
 use crate::batch::Bits;
@@ -26,7 +26,7 @@ use crate::shape::Aabb;
 /// ```
 #[derive(Clone)]
 #[must_use = "this only describes a search"]
-pub struct Pairs<'a, B: Bound = Aabb> {
+pub struct Pairs<'a, B: BoundingVolume = Aabb> {
     search: Search<'a, B>,
     units: Range<usize>,
     pub(super) backend: Backend,
@@ -76,7 +76,7 @@ impl<'a> Pairs<'a> {
     }
 }
 
-impl<'a, B: Bound> Pairs<'a, B> {
+impl<'a, B: BoundingVolume> Pairs<'a, B> {
     pub(super) fn new(search: Search<'a, B>) -> Self {
         Self { units: 0..search.units(), search, backend: Backend::best(), exact: None }
     }
@@ -131,7 +131,7 @@ impl<'a, B: Bound> Pairs<'a, B> {
     }
 }
 
-impl<B: Bound> fmt::Debug for Pairs<'_, B> {
+impl<B: BoundingVolume> fmt::Debug for Pairs<'_, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pairs").field("backend", &self.backend).finish_non_exhaustive()
     }

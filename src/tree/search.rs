@@ -20,7 +20,7 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::block::{Block, Bound, FAN};
+use super::block::{Block, BoundingVolume, FAN};
 use super::layout::View;
 use crate::batch::Bits;
 use crate::lanes::{Backend, Lanes, dispatch};
@@ -59,7 +59,7 @@ impl<T: Copy + Default, const N: usize> List<T, N> {
 
 /// A search within one hierarchy, or between two.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a, B: Bound> {
+pub(super) struct Search<'a, B: BoundingVolume> {
     /// The larger hierarchy.
     home: View<'a, B>,
     away: View<'a, B>,
@@ -75,7 +75,7 @@ enum Order {
     Away,
 }
 
-impl<'a, B: Bound> Search<'a, B> {
+impl<'a, B: BoundingVolume> Search<'a, B> {
     pub(super) fn within(view: View<'a, B>) -> Self {
         Self { home: view, away: view, order: Order::Lower }
     }
@@ -246,7 +246,7 @@ impl<'a, B: Bound> Search<'a, B> {
 }
 
 #[inline(never)]
-fn run<B: Bound>(
+fn run<B: BoundingVolume>(
     search: &Search<B>,
     backend: Backend,
     units: Range<usize>,
@@ -266,7 +266,7 @@ fn run<B: Bound>(
 }
 
 /// Turns rows of hits into pairs of the caller's indices.
-struct Output<'a, B: Bound> {
+struct Output<'a, B: BoundingVolume> {
     search: &'a Search<'a, B>,
     /// Each row says which bounds in one leaf of `home` overlap one bound of `away`. The first word is that bound's
     /// slot. The second has the leaf's number in its upper 24 bits, and a bit for each overlap in its lowest eight.
@@ -274,7 +274,7 @@ struct Output<'a, B: Bound> {
     sink: Sink<'a>,
 }
 
-impl<B: Bound> Output<'_, B> {
+impl<B: BoundingVolume> Output<'_, B> {
     #[inline(never)]
     fn flush(&mut self) -> ControlFlow<()> {
         let Search { home, away, order } = *self.search;

@@ -28,12 +28,12 @@ const SETTLED: usize = 16;
 const SHORT: usize = 40;
 
 /// A sort key, and the index of a box.
-pub(super) type Item = [u32; 2];
+pub(super) type KeyedIndex = [u32; 2];
 
 /// What a sort works on. The `items` index the `boxes`, and `spare` and `counts` are at least as long.
 pub(super) struct Work<'a> {
-    pub items: &'a mut [Item],
-    pub spare: &'a mut [Item],
+    pub items: &'a mut [KeyedIndex],
+    pub spare: &'a mut [KeyedIndex],
     pub counts: &'a mut [u32],
     pub boxes: Boxes<'a>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Work<'a> {
 enum Stage {
     Done,
     /// Finds the bounds of the centres.
-    Bound,
+    Measure,
     Key,
     /// This and `Scatter` are a stable counting sort by one digit of the keys.
     Count,
@@ -83,7 +83,7 @@ impl Sort {
     };
 
     pub(super) fn new(len: usize) -> Self {
-        let stage = if len > SETTLED { Stage::Bound } else { Stage::Done };
+        let stage = if len > SETTLED { Stage::Measure } else { Stage::Done };
         Self { stage, run: 0..len, centers: Aabb::EMPTY, ..Self::DONE }
     }
 
@@ -123,7 +123,7 @@ impl Sort {
         let Work { items, spare, counts, boxes } = work;
         let (grid, boxes) = (self.grid, *boxes);
         match self.stage {
-            Stage::Bound => {
+            Stage::Measure => {
                 let Aabb { mut min, mut max } = self.centers;
                 for item in items.get(part)? {
                     let center = boxes.spot(item).center;
@@ -143,7 +143,7 @@ impl Sort {
             Stage::Count | Stage::Scatter => {
                 let (width, digit) = (self.digits().1, self.digit);
                 let value =
-                    |item: &Item| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
+                    |item: &KeyedIndex| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
                 let (from, to) = if digit % 2 == 0 { (items, spare) } else { (spare, items) };
                 let (from, to, counts) =
                     (from.get(part)?, &mut **to, counts.get_mut(..1 << width)?);
@@ -183,7 +183,7 @@ impl Sort {
         self.run.end = self.next;
         self.stage = Stage::Seek;
         if self.depth < MAX_DEPTH {
-            (self.stage, self.next, self.centers) = (Stage::Bound, self.run.start, Aabb::EMPTY);
+            (self.stage, self.next, self.centers) = (Stage::Measure, self.run.start, Aabb::EMPTY);
         }
     }
 
@@ -193,7 +193,7 @@ impl Sort {
         let (digits, width) = self.digits();
         let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
         self.stage = match self.stage {
-            Stage::Bound => {
+            Stage::Measure => {
                 (self.grid, self.digit) = (Grid::over(items, self.centers, work.boxes), 0);
                 Stage::Key
             }
@@ -240,9 +240,10 @@ impl Sort {
     }
 }
 
-pub(super) fn insertion_sort(items: &mut [Item]) {
+pub(super) fn insertion_sort(items: &mut [KeyedIndex]) {
     for end in 1..items.len() {
-        let Some((item, sorted)) = items.get_mut(..=end).and_then(<[Item]>::split_last_mut) else {
+        let Some((item, sorted)) = items.get_mut(..=end).and_then(<[KeyedIndex]>::split_last_mut)
+        else {
             return;
         };
         let mut hole = item;
