@@ -3,7 +3,8 @@
 use super::{Batch, Hits, Soa, Storage, StorageMut};
 use crate::error::{Error, prefix};
 use crate::kernel::{
-    self, Ball, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
+    self, AsSphere, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform,
+    Volume,
 };
 use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
@@ -143,7 +144,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
         probe: &impl Probe,
         out: &'o mut [f32],
     ) -> Result<&'o mut [f32], Error> {
-        let (out, ball) = (prefix(out, self.len())?, probe.as_shape().ball());
+        let (out, ball) = (prefix(out, self.len())?, probe.as_shape().as_sphere());
         read!(self, L, shapes => for first in shapes.groups() {
             kernel::clearance::<L, S>(&shapes.load(first), &ball.wide()).store(out, first);
         }, ());
@@ -153,7 +154,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// The index of the volume with the least `clearance` from a point or a sphere, and that
     /// clearance. Ties go to the lowest index; `None` if every volume is empty.
     pub fn least_clearance(&self, probe: &impl Probe) -> Option<(usize, f32)> {
-        let ball = probe.as_shape().ball();
+        let ball = probe.as_shape().as_sphere();
         read!(self, L, shapes => shapes.least(
             #[inline(always)]
             |volumes| (L::everywhere(), kernel::clearance::<L, S>(volumes, &ball.wide())),

@@ -6,7 +6,7 @@ use super::format::{Indices, Node};
 use super::path::{Path, padded};
 use super::traverse::Waiting;
 use super::{Bsp, Face};
-use crate::kernel::{Aim, Sighted};
+use crate::kernel::{Aim, RelativeTriangle};
 use crate::lanes::{Lanes, MAX_WIDTH};
 use crate::shape::{Layout, Triangle, Twin, WideAabb, WideTriangle};
 use crate::tree::{Track, crossing};
@@ -45,7 +45,7 @@ impl<L: Lanes> Group<'_, L> {
 
     /// The triangles as a ray sees them whose view has these `axes`.
     #[inline(always)]
-    pub(super) fn sighted(&self, aim: &Aim<L>, axes: [usize; 3]) -> Sighted<L> {
+    pub(super) fn sighted(&self, aim: &Aim<L>, axes: [usize; 3]) -> RelativeTriangle<L> {
         let view = match self.source {
             // One lane can be indexed, which is cheaper than selecting.
             Source::Registers(_) if L::WIDTH == 1 => {

@@ -17,7 +17,7 @@ use crate::math::DVec3;
 const MAX_PIVOTS: usize = 256;
 
 #[derive(Clone, Copy)]
-struct Ball {
+struct SupportSet {
     support: [DVec3; 4],
     len: usize,
     center: DVec3,
@@ -27,7 +27,8 @@ struct Ball {
 
 /// A centre from which all points lie within `ratio` times the minimal radius.
 pub(super) fn center(cloud: Cloud<'_>, ratio: f64) -> DVec3 {
-    let mut ball = Ball { support: [cloud.anchor; 4], len: 1, center: cloud.anchor, variance: 0.0 };
+    let mut ball =
+        SupportSet { support: [cloud.anchor; 4], len: 1, center: cloud.anchor, variance: 0.0 };
     let (mut best, mut least_reach) = (ball.center, f64::INFINITY);
     for _ in 0..MAX_PIVOTS {
         let pivot = cloud.farthest_from(ball.center);
@@ -44,7 +45,7 @@ pub(super) fn center(cloud: Cloud<'_>, ratio: f64) -> DVec3 {
     best
 }
 
-impl Ball {
+impl SupportSet {
     /// The smallest ball around the support and `pivot`, unless rounding hides its growth.
     fn grown(&self, pivot: DVec3) -> Option<Self> {
         let subsets = (1..1_u32 << self.len).filter(|subset| subset.count_ones() < 4);

@@ -49,9 +49,9 @@ fn volume(capsule: &Capsule) -> f64 {
 }
 
 /// A cloud seen along a unit direction, relative to its anchor. It is a quarter the size, so that it fits in `f32`.
-struct Shadow<'a>(Cloud<'a>, DVec3);
+struct Projection<'a>(Cloud<'a>, DVec3);
 
-impl Blocks for Shadow<'_> {
+impl Blocks for Projection<'_> {
     fn for_each_block(&self, visit: &mut dyn FnMut(&[Vec3])) {
         let &Self(cloud, direction) = self;
         cloud.for_each(|point| visit(&[(across(point - cloud.anchor, direction) * 0.25).round()]));
@@ -63,9 +63,9 @@ fn across(vector: DVec3, direction: DVec3) -> DVec3 {
 }
 
 fn ends_along(cloud: Cloud<'_>, direction: DVec3) -> [DVec3; 2] {
-    let shadow = Shadow(cloud, direction);
+    let projection = Projection(cloud, direction);
     let origin =
-        cloud.anchor + ball::center(Cloud::new(&shadow, cloud.len, Vec3::ZERO), RATIO) * 4.0;
+        cloud.anchor + ball::center(Cloud::new(&projection, cloud.len, Vec3::ZERO), RATIO) * 4.0;
     let squared = |point: DVec3| across(point - origin, direction).length_squared();
     let widest = cloud.fold(0.0, |widest, point| math::max(squared(point), widest));
     let [low, high] = cloud.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], point| {

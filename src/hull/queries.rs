@@ -4,7 +4,7 @@ use super::Hull;
 use super::convex::{AnyConvex, AsConvex, Convex, Primitive};
 use crate::contact::{CollidesOrHull, Manifold, Separation, ShapeHit};
 use crate::kernel::{
-    Ball, Containment, Culling, IntersectsOrHull, Motion, Probe, TargetOrHull, VolumeOrHull,
+    AsSphere, Containment, Culling, IntersectsOrHull, Motion, Probe, TargetOrHull, VolumeOrHull,
     WideManifold,
 };
 use crate::math::{self, Vec3};
@@ -45,7 +45,7 @@ impl Hull<'_> {
     /// The gap to a point or a sphere, as for [`Sphere::clearance`](crate::Sphere::clearance).
     pub fn clearance(&self, probe: &impl Probe) -> f32 {
         let Some(found) =
-            self.separation_within(&AnyConvex::Sphere(probe.as_shape().ball()), f32::INFINITY)
+            self.separation_within(&AnyConvex::Sphere(probe.as_shape().as_sphere()), f32::INFINITY)
         else {
             return f32::INFINITY;
         };

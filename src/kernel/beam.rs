@@ -11,7 +11,7 @@
 //!
 //! The screen passes every triangle that the test could accept for some ray.
 
-use super::ray_triangle::{Aim, Sighted};
+use super::ray_triangle::{Aim, RelativeTriangle};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
 use crate::shape::WideTriangle;
@@ -76,7 +76,7 @@ pub(crate) struct Edges<L> {
 impl<L: Lanes> Edges<L> {
     /// The rays start within `spread` of the leader on every axis.
     #[inline(always)]
-    pub(crate) fn new(triangles: &Sighted<L>, spread: L) -> Self {
+    pub(crate) fn new(triangles: &RelativeTriangle<L>, spread: L) -> Self {
         let view @ WideTriangle { a, b, c } = triangles.view;
         let (x, y, z) =
             (Wide3::new(a.x, b.x, c.x), Wide3::new(a.y, b.y, c.y), Wide3::new(a.z, b.z, c.z));

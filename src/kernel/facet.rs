@@ -157,9 +157,9 @@ impl<L: Lanes> Facet<L> {
         }
 
         let (line, [a, b, c]) = (Line::new(axis), self.corners);
-        let seen = WideTriangle { a: line.reject(a), b: line.reject(b), c: line.reject(c) };
+        let projected = WideTriangle { a: line.reject(a), b: line.reject(b), c: line.reject(c) };
         // The last pass removes what rounding left along the axis.
-        let offset = line.reject(Self::outline(&seen).gap_to_point(line.reject(point)).offset);
+        let offset = line.reject(Self::outline(&projected).gap_to_point(line.reject(point)).offset);
         best.or_wider(Gap { offset, squared: offset.length_squared() }, open)
     }
 

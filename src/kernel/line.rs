@@ -72,8 +72,8 @@ impl<L: Lanes> Line<L> {
     /// a point. That is exact for edges that moved by a rounding error.
     #[inline(always)]
     pub(super) fn nearest_to_edge(&self, start: Wide3<L>, other: &Self) -> ([L; 2], Wide3<L>) {
-        let seen = self.reject(other.direction);
-        let theirs = (-self.reject(start).dot(seen) / seen.length_squared()).saturate();
+        let projected = self.reject(other.direction);
+        let theirs = (-self.reject(start).dot(projected) / projected.length_squared()).saturate();
         let mine = self.measure(start + other.direction * theirs).saturate();
         let (theirs, back) = other.nearest_to_point(self.direction * mine - start);
         ([mine, theirs], -back)

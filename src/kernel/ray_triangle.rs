@@ -35,7 +35,7 @@ pub(crate) struct Aim<L: Lanes> {
 
 /// All of the test that is the same for rays with one origin and one leading axis.
 #[derive(Clone, Copy)]
-pub(crate) struct Sighted<L> {
+pub(crate) struct RelativeTriangle<L> {
     /// The triangle relative to the origin: in the view, and as it is.
     pub(super) view: WideTriangle<L>,
     local: WideTriangle<L>,
@@ -48,7 +48,7 @@ pub(crate) struct Sighted<L> {
     weight: L,
 }
 
-impl<L: Lanes> Sighted<L> {
+impl<L: Lanes> RelativeTriangle<L> {
     #[inline(always)]
     pub(crate) fn columns(&self) -> [Chunk; 24] {
         let mut columns = [Chunk::ZERO; 24];
@@ -140,11 +140,15 @@ impl<L: Lanes> Aim<L> {
 
     /// A triangle from the ray's origin, given its [`view`](Self::view) too.
     #[inline(always)]
-    pub(crate) fn sight(&self, triangle: &WideTriangle<L>, view: &WideTriangle<L>) -> Sighted<L> {
+    pub(crate) fn sight(
+        &self,
+        triangle: &WideTriangle<L>,
+        view: &WideTriangle<L>,
+    ) -> RelativeTriangle<L> {
         let (local, view) =
             (triangle.relative_to(self.origin), view.relative_to(self.origin_in_view));
         let (slack, normal) = (view.max_abs().scale(ROUNDING), rough_normal(&local));
-        Sighted {
+        RelativeTriangle {
             view,
             slack,
             local,
@@ -156,9 +160,14 @@ impl<L: Lanes> Aim<L> {
 
     /// Sorts the `live` lanes; `None` if all are clear misses.
     #[inline(always)]
-    pub(crate) fn cross(&self, triangle: &Sighted<L>, live: L::Mask) -> Option<Crossing<L>> {
-        let &Sighted { view: WideTriangle { a, b, c }, slack, normal, height, weight, .. } =
-            triangle;
+    pub(crate) fn cross(
+        &self,
+        triangle: &RelativeTriangle<L>,
+        live: L::Mask,
+    ) -> Option<Crossing<L>> {
+        let &RelativeTriangle {
+            view: WideTriangle { a, b, c }, slack, normal, height, weight, ..
+        } = triangle;
         let depth = Wide3::new(a.z, b.z, c.z);
         let x = Wide3::new(a.x, b.x, c.x) + depth * self.shear[0];
         let y = Wide3::new(a.y, b.y, c.y) + depth * self.shear[1];
@@ -192,7 +201,11 @@ impl<L: Lanes> Aim<L> {
 
     /// The `live` lanes that are hit, and their distances; `None` if all are clear misses.
     #[inline(always)]
-    pub(crate) fn cast(&self, triangle: &Sighted<L>, live: L::Mask) -> Option<(L::Mask, L)> {
+    pub(crate) fn cast(
+        &self,
+        triangle: &RelativeTriangle<L>,
+        live: L::Mask,
+    ) -> Option<(L::Mask, L)> {
         let Crossing { hit, unsure, distance, steepness, .. } = self.cross(triangle, live)?;
         if unsure.none() {
             return Some((hit, distance));

@@ -118,8 +118,8 @@ pub(super) fn ray_capsule<L: Lanes>(ray: &WideRay<L>, capsule: &WideCapsule<L>) 
     let (start, axis, radius) = (capsule.a - ray.origin, Line::new(capsule.axis()), capsule.radius);
     let slack = (radius + start.max_abs() + axis.direction.max_abs()).scale(ROUNDING);
     // The slack makes this early, so that a ray along the side is not put off until it has passed.
-    let seen = WideSphere { center: axis.reject(start), radius: radius + slack };
-    let level = ray.direction * entry(axis.reject(ray.direction), &seen).min(ray.end());
+    let projected = WideSphere { center: axis.reject(start), radius: radius + slack };
+    let level = ray.direction * entry(axis.reject(ray.direction), &projected).min(ray.end());
     let center = start + axis.direction * axis.measure(level - start).saturate();
     ray_ball(ray, &WideSphere { center, radius }, slack + slack)
 }

@@ -15,7 +15,7 @@ pub trait Volume: Shape + Solid {
     /// The gap to a point or a sphere, as for [`Sphere::clearance`].
     #[inline]
     fn clearance(&self, probe: &impl Probe) -> f32 {
-        clearance::<f32, Self>(&self.wide(), &probe.as_shape().ball().wide())
+        clearance::<f32, Self>(&self.wide(), &probe.as_shape().as_sphere().wide())
     }
 
     /// The nearest point of this solid, as for [`Sphere::closest_point`].
@@ -45,24 +45,24 @@ pub(crate) trait Solid: Layout {
 
 /// Marks spheres and points, from which clearance is measured. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit cannot measure clearance from `{Self}`")]
-pub trait Probe: AsShape<Shape: Ball> {}
+pub trait Probe: AsShape<Shape: AsSphere> {}
 
-pub(crate) trait Ball {
-    fn ball(&self) -> Sphere;
+pub(crate) trait AsSphere {
+    fn as_sphere(&self) -> Sphere;
 }
 
-impl<P: AsShape<Shape: Ball>> Probe for P {}
+impl<P: AsShape<Shape: AsSphere>> Probe for P {}
 
-impl Ball for Sphere {
+impl AsSphere for Sphere {
     #[inline]
-    fn ball(&self) -> Sphere {
+    fn as_sphere(&self) -> Sphere {
         *self
     }
 }
 
-impl Ball for Vec3 {
+impl AsSphere for Vec3 {
     #[inline]
-    fn ball(&self) -> Sphere {
+    fn as_sphere(&self) -> Sphere {
         Sphere::new(*self, 0.0)
     }
 }

@@ -18,7 +18,7 @@ use crate::batch::Bits;
 use crate::bsp::leaves::Group;
 use crate::bsp::traverse::Exact;
 use crate::bsp::{Bsp, Face};
-use crate::kernel::{Aim, Beam, Edges, RayHit, Sighted, WideRayHit};
+use crate::kernel::{Aim, Beam, Edges, RayHit, RelativeTriangle, WideRayHit};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, prefetch};
 use crate::shape::{Ray, Twin};
 
@@ -54,7 +54,7 @@ impl<L: Lanes> Bundle<L> {
 
     /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
     #[inline(always)]
-    fn offer(&mut self, triangle: &Sighted<L>, index: usize, cap: L) {
+    fn offer(&mut self, triangle: &RelativeTriangle<L>, index: usize, cap: L) {
         let Some((hit, distance)) = self.aim.cast(triangle, L::everywhere()) else { return };
         let index = L::splat(f32::from_bits(index as u32 + INDEX_BIAS));
         let wins_tie = distance.le(self.distance) & index.lt(self.index);
@@ -88,7 +88,7 @@ impl<L: Lanes> Bundle<L> {
     }
 }
 
-struct Search<'a, L: Lanes> {
+struct PacketSearch<'a, L: Lanes> {
     level: &'a Bsp<'a>,
     packet: &'a Packet<L>,
     bundles: &'a mut [Bundle<L>],
@@ -117,7 +117,7 @@ impl Bsp<'_> {
             Answers::Nearest(out) => (f32::INFINITY, out.as_ptr().cast()),
             Answers::Clear(_) => (-1.0, next),
         };
-        let mut search = Search {
+        let mut search = PacketSearch {
             level: self,
             packet,
             bundles,
@@ -150,7 +150,7 @@ impl Bsp<'_> {
     }
 }
 
-impl<L: Lanes> Search<'_, L> {
+impl<L: Lanes> PacketSearch<'_, L> {
     /// Unless the rays may be `scattered`, they share an origin, and so half of the test.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>, scattered: bool) -> ControlFlow<(), Option<f32>> {
@@ -186,7 +186,7 @@ impl<L: Lanes> Search<'_, L> {
                     );
                     bundle.aim.sight(&triangle, &bundle.aim.view(&triangle))
                 } else {
-                    Sighted::splat(&table, lane)
+                    RelativeTriangle::splat(&table, lane)
                 };
                 bundle.offer(&triangle, index, self.cap);
             }
