@@ -3,7 +3,7 @@
 //! 1. Clip the [path](super::path) to the bounds, which gives an interval of time.
 //! 2. At a node, find when the path reaches the plane and when it has passed it. That divides the interval between
 //!    the near child and the far one.
-//! 3. Go into the near child, and push the far one if the path meets both.
+//! 3. Go into the first child that the path meets. If it meets both, push the far one.
 //! 4. Visit a leaf, which may bring the end of the path closer. Then pop the next node, and skip it if it starts
 //!    after that end.
 //!

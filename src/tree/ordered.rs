@@ -26,8 +26,8 @@ fn with_slop<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L> {
     WideAabb { min: min - slack, max: max + slack }
 }
 
-/// `ask` runs the exact test on the shape at an index. With the result it returns the caller's name for that shape, such
-/// as a handle. Ties go to the least name.
+/// `ask` runs the exact test on the shape at an index. With the result it returns the caller's name for that shape,
+/// such as a handle. Ties go to the least name.
 impl Query<'_, Aabb> {
     /// The first hit up to the time `end`, or the deepest start inside.
     #[inline]
