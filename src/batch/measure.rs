@@ -3,7 +3,8 @@
 use super::{Batch, Hits, Soa, Storage, StorageMut};
 use crate::error::{Error, prefix};
 use crate::kernel::{
-    self, Ball, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform, Volume,
+    self, AsSphere, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform,
+    Volume,
 };
 use crate::lanes::{Lanes, Mask, Wide3, dispatch};
 use crate::math::{Affine, Vec3};
@@ -55,6 +56,9 @@ fn store_classes<L: Lanes, T>(
 /// shorter than the batch.
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// How `inner` lies in each volume: `volume.classify(inner)`.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn classify<'o, I: AsShape>(
         &self,
         inner: &I,
@@ -70,6 +74,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// How each shape lies in `outer`: `outer.classify(&shape)`.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn classify_in<'o, O: Contains<S>>(
         &self,
         outer: &O,
@@ -87,11 +94,25 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each volume that the frustum [`keeps`](Frustum::keeps).
     ///
     /// This is conservative. [`overlaps`](Self::overlaps) with a frustum is exact.
+    ///
+    /// ```
+    /// # use widehit::{Frustum, Plane, Sphere, Vec3, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let view = Frustum::from_planes([Plane::from_point_normal([2.0, 0.0, 0.0], Vec3::X)]);
+    /// assert!(balls.cull(&view, &mut [0])?.ones().eq([1, 2]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
     pub fn cull<'w>(&self, frustum: &Frustum, words: &'w mut [u64]) -> Result<Hits<'w>, Error> {
         self.overlaps(&Culling(*frustum), words)
     }
 
     /// The [`cull_class`](Frustum::cull_class) of each volume.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn cull_classes<'o>(
         &self,
         frustum: &Frustum,
@@ -103,6 +124,9 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// The [`side`](Plane::side) of each volume.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn sides<'o>(
         &self,
         plane: &Plane,
@@ -112,12 +136,15 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// The `clearance` of each volume from a point or a sphere.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn clearances<'o>(
         &self,
         probe: &impl Probe,
         out: &'o mut [f32],
     ) -> Result<&'o mut [f32], Error> {
-        let (out, ball) = (prefix(out, self.len())?, probe.as_shape().ball());
+        let (out, ball) = (prefix(out, self.len())?, probe.as_shape().as_sphere());
         read!(self, L, shapes => for first in shapes.groups() {
             kernel::clearance::<L, S>(&shapes.load(first), &ball.wide()).store(out, first);
         }, ());
@@ -127,7 +154,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     /// The index of the volume with the least `clearance` from a point or a sphere, and that
     /// clearance. Ties go to the lowest index; `None` if every volume is empty.
     pub fn least_clearance(&self, probe: &impl Probe) -> Option<(usize, f32)> {
-        let ball = probe.as_shape().ball();
+        let ball = probe.as_shape().as_sphere();
         read!(self, L, shapes => shapes.least(
             #[inline(always)]
             |volumes| (L::everywhere(), kernel::clearance::<L, S>(volumes, &ball.wide())),
@@ -135,6 +162,9 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     }
 
     /// Replaces the contents of `out` with each volume's `closest_point`; NaN for an empty one.
+    ///
+    /// # Errors
+    /// If `out` cannot hold them.
     pub fn closest_points_into(
         &self,
         point: impl Into<Vec3>,
@@ -150,6 +180,13 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
 
 impl<S: Target, C: Storage<S>> Soa<S, C> {
     /// The index of the first shape that `ray` touches, and the hit. Ties go to the lowest index.
+    ///
+    /// ```
+    /// # use widehit::{Ray, Sphere, Vec3, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let (index, hit) = balls.cast(&Ray::new([2.0, 0.0, 0.0], Vec3::X)).unwrap();
+    /// assert_eq!((index, hit.distance), (1, 1.0));
+    /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(usize, RayHit)> {
         let cast = precompiled!(
             cast::<S> as fn(&Batch<S>, &Ray) -> Option<(usize, RayHit)>,

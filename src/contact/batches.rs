@@ -25,6 +25,18 @@ type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
 /// ```
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// `query.separation(&shape)` for each shape.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut gaps = [None; 3];
+    /// balls.separations(&Sphere::new([-4.0, 0.0, 0.0], 1.0), &mut gaps)?;
+    /// assert_eq!(gaps.map(|gap| gap.unwrap().distance), [2.0, 6.0, 10.0]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn separations<'o>(
         &self,
         query: &impl AsShape<Shape: Collides<S>>,
@@ -34,6 +46,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// `query.manifold(&shape, margin)` for each shape.
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn manifolds<'o>(
         &self,
         query: &impl AsShape<Shape: Collides<S>>,
@@ -44,6 +59,18 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// `mover.sweep_against(motion, &shape)` for each shape.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut hits = [None; 3];
+    /// balls.sweeps(&Sphere::new([4.0, 4.0, 0.0], 1.0), [0.0, -4.0, 0.0], &mut hits)?;
+    /// assert_eq!(hits.map(|hit| hit.map(|hit| hit.time)), [None, Some(0.5), None]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `out` is shorter than the batch.
     pub fn sweeps<'o>(
         &self,
         mover: &impl AsShape<Shape: Collides<S>>,
@@ -54,6 +81,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The separation of each shape from the one in the same row of `other`.
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn separations_pairwise<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -66,6 +96,19 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// The manifold of each shape with the one in the same row of `other`.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Sphere, VecBatch};
+    /// let floors = VecBatch::from_iter([Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]); 2]);
+    /// let balls = VecBatch::from_iter([0.75, 5.0].map(|y| Sphere::new([0.0, y, 0.0], 1.0)));
+    /// let mut patches = [None; 2];
+    /// floors.manifolds_pairwise(&balls, 0.02, &mut patches)?;
+    /// assert_eq!(patches.map(|patch| patch.map(|patch| patch.distance())), [Some(-0.25), None]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn manifolds_pairwise<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -79,6 +122,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// Moves each shape by the same row of `motions`, against the same row of `targets`.
+    ///
+    /// # Errors
+    /// If the batches differ in length, or `out` is shorter than they are.
     pub fn sweeps_pairwise<'o, T: Shape>(
         &self,
         motions: &Soa<Vec3, impl Storage<Vec3>>,
@@ -93,6 +139,18 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// For each pair `[i, j]`, the separation of shape `i` from shape `j` of `other`.
+    ///
+    /// ```
+    /// # use widehit::{Sphere, VecBatch};
+    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+    /// let mut gaps = [None; 2];
+    /// balls.separations_indexed(&balls, &[[0, 2], [2, 1]], &mut gaps)?;
+    /// assert_eq!(gaps.map(|gap| gap.unwrap().distance), [6.0, 2.0]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an index is out of range, or `out` is shorter than `pairs`.
     pub fn separations_indexed<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -106,6 +164,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 
     /// For each pair `[i, j]`, the manifold of shape `i` with shape `j` of `other`.
+    ///
+    /// # Errors
+    /// If an index is out of range, or `out` is shorter than `pairs`.
     pub fn manifolds_indexed<'o, T: Shape>(
         &self,
         other: &Soa<T, impl Storage<T>>,
@@ -122,6 +183,9 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// For each pair `[i, j]`, moves shape `i` against shape `j` of `targets`.
     ///
     /// `motions` has a row for each pair, so that it can be the difference of two shapes' motions.
+    ///
+    /// # Errors
+    /// If an index is out of range, `motions` is not as long as `pairs`, or `out` is shorter than `pairs`.
     pub fn sweeps_indexed<'o, T: Shape>(
         &self,
         motions: &Soa<Vec3, impl Storage<Vec3>>,

@@ -1,9 +1,14 @@
-//! The centre of the smallest ball, by pivoting (Gärtner, "Fast and robust smallest enclosing
-//! balls"): take in the farthest point, and keep the at most four points that hold the ball up.
+//! The centre of the smallest ball, by pivoting (Gärtner, "Fast and robust smallest enclosing balls").
 //!
-//! A support set is judged by the dual problem. For any convex weights, the weighted variance of
-//! the points is at most the squared minimal radius, and the best weights reach it. So a nearly
-//! singular system can only lose a comparison, the bound rises with each pivot, and no set repeats.
+//! The smallest ball is fixed by at most four points on its surface, which are its *support set*.
+//!
+//! 1. Start with one point as the support set.
+//! 2. Find the *pivot*, which is the point farthest from the present centre. Stop if it is near enough.
+//! 3. Try the pivot with each subset of the support set, keep the best of those sets, and repeat.
+//!
+//! A support set is judged by the dual problem. For any convex weights, the weighted variance of the points is at
+//! most the squared minimal radius, and the best weights reach it. So a nearly singular system can only lose a
+//! comparison, the bound rises with each pivot, and no set repeats.
 
 use super::cloud::Cloud;
 use crate::math::DVec3;
@@ -12,7 +17,7 @@ use crate::math::DVec3;
 const MAX_PIVOTS: usize = 256;
 
 #[derive(Clone, Copy)]
-struct Ball {
+struct SupportSet {
     support: [DVec3; 4],
     len: usize,
     center: DVec3,
@@ -22,7 +27,8 @@ struct Ball {
 
 /// A centre from which all points lie within `ratio` times the minimal radius.
 pub(super) fn center(cloud: Cloud<'_>, ratio: f64) -> DVec3 {
-    let mut ball = Ball { support: [cloud.anchor; 4], len: 1, center: cloud.anchor, variance: 0.0 };
+    let mut ball =
+        SupportSet { support: [cloud.anchor; 4], len: 1, center: cloud.anchor, variance: 0.0 };
     let (mut best, mut least_reach) = (ball.center, f64::INFINITY);
     for _ in 0..MAX_PIVOTS {
         let pivot = cloud.farthest_from(ball.center);
@@ -39,7 +45,7 @@ pub(super) fn center(cloud: Cloud<'_>, ratio: f64) -> DVec3 {
     best
 }
 
-impl Ball {
+impl SupportSet {
     /// The smallest ball around the support and `pivot`, unless rounding hides its growth.
     fn grown(&self, pivot: DVec3) -> Option<Self> {
         let subsets = (1..1_u32 << self.len).filter(|subset| subset.count_ones() < 4);

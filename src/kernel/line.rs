@@ -1,5 +1,11 @@
 //! The nearest points of an edge to a point, to another edge and to a box.
 //!
+//! - For a point, project it on the edge's line, and clamp the result to the edge.
+//! - For another edge, find where the two lines are nearest, and then clamp to each edge in turn, as in Ericson,
+//!   "Real-Time Collision Detection", 5.1.9.
+//! - For a box, find where the slope of the squared distance is zero. That slope is piecewise linear along the edge,
+//!   so it is enough to find the right piece and interpolate.
+//!
 //! An edge starts at the origin, so callers subtract its start first.
 
 use crate::lanes::{Lanes, Wide3};
@@ -66,8 +72,8 @@ impl<L: Lanes> Line<L> {
     /// a point. That is exact for edges that moved by a rounding error.
     #[inline(always)]
     pub(super) fn nearest_to_edge(&self, start: Wide3<L>, other: &Self) -> ([L; 2], Wide3<L>) {
-        let seen = self.reject(other.direction);
-        let theirs = (-self.reject(start).dot(seen) / seen.length_squared()).saturate();
+        let projected = self.reject(other.direction);
+        let theirs = (-self.reject(start).dot(projected) / projected.length_squared()).saturate();
         let mine = self.measure(start + other.direction * theirs).saturate();
         let (theirs, back) = other.nearest_to_point(self.direction * mine - start);
         ([mine, theirs], -back)

@@ -1,14 +1,18 @@
-//! Where everything lies in a hierarchy's memory. It all follows from the count.
+//! Where everything lies in a hierarchy's memory.
 //!
-//! Level 0 holds the sorted bounds, eight to a block. Lane `i % 8` of block `i / 8` on the next
-//! level is the bound of block `i`, and so on up to a single block.
+//! The tree is implicit: it stores no links, and its whole shape follows from the number of bounds. Level 0 holds the
+//! sorted bounds, eight to a block. The bound around block `i` is in lane `i % 8` of block `i / 8` on the next level,
+//! and so on up to a single block. The levels lie one after another, from level 0 up.
+//!
+//! A [`Plan`] records where each level starts. It also cuts the memory into [`Sections`]: the blocks, their layers,
+//! the maps between slots and the caller's indices, the leaves' sizes at the last build, and room for the sort.
 
 use bytemuck::Pod;
 
 use super::Layers;
-use super::block::{Bound, FAN};
+use super::block::{BoundingVolume, FAN};
 use super::nodes::node;
-use super::sort::Item;
+use super::sort::KeyedIndex;
 use crate::lanes::Chunk;
 
 pub(super) const MAX_LEVELS: usize = 9;
@@ -66,7 +70,7 @@ impl Plan {
     }
 
     /// The chunks of each section, in the order of the fields of [`Sections`].
-    const fn sections<B: Bound>(&self) -> [usize; 7] {
+    const fn sections<B: BoundingVolume>(&self) -> [usize; 7] {
         let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_LEVELS] as usize);
         [
             blocks * B::FIELDS,
@@ -79,14 +83,14 @@ impl Plan {
         ]
     }
 
-    pub(super) const fn chunks<B: Bound>(&self) -> usize {
+    pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
         let [a, b, c, d, e, f, g] = self.sections::<B>();
         a + b + c + d + e + f + g
     }
 }
 
 /// A hierarchy's memory, to build in.
-pub(super) struct Sections<'a, B: Bound> {
+pub(super) struct Sections<'a, B: BoundingVolume> {
     pub blocks: &'a mut [B::Columns],
     pub layers: &'a mut [[Layers; FAN]],
     /// The caller's index of the bound in each lane of level 0.
@@ -94,11 +98,11 @@ pub(super) struct Sections<'a, B: Bound> {
     pub slot_of_index: &'a mut [u32],
     /// The summed sides of each leaf block when it was built.
     pub girths: &'a mut [f32],
-    pub items: &'a mut [Item],
-    pub spare: &'a mut [Item],
+    pub items: &'a mut [KeyedIndex],
+    pub spare: &'a mut [KeyedIndex],
 }
 
-impl<'a, B: Bound> Sections<'a, B> {
+impl<'a, B: BoundingVolume> Sections<'a, B> {
     pub(super) fn new(plan: &Plan, mut memory: &'a mut [Chunk]) -> Self {
         fn take<'a, T: Pod>(memory: &mut &'a mut [Chunk], chunks: usize) -> &'a mut [T] {
             let section = memory.split_off_mut(..chunks).unwrap_or_default();
@@ -119,7 +123,7 @@ impl<'a, B: Bound> Sections<'a, B> {
 
 /// The sections that queries read.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a, B: Bound> {
+pub(super) struct View<'a, B: BoundingVolume> {
     pub plan: &'a Plan,
     pub blocks: &'a [B::Columns],
     /// Empty if every shape has [`Layers::ALL`].
@@ -129,7 +133,7 @@ pub(super) struct View<'a, B: Bound> {
     pub leaf_girth: f32,
 }
 
-impl<'a, B: Bound> View<'a, B> {
+impl<'a, B: BoundingVolume> View<'a, B> {
     #[inline]
     pub(super) fn new(
         plan: &'a Plan,

@@ -1,7 +1,7 @@
 use core::fmt;
 use core::ops::{ControlFlow, Range};
 
-use super::block::Bound;
+use super::block::BoundingVolume;
 use super::search::Search;
 use super::shapes::{PairTest, Shapes};
 use crate::batch::Bits;
@@ -13,9 +13,20 @@ use crate::shape::Aabb;
 ///
 /// Each pair comes once, by your own indices: the lower first within one tree, and this tree's first
 /// between two. The order of the pairs is the same on every back end, but may change between releases.
+///
+/// ```
+/// # use widehit::{Sphere, VecBatch, VecTree};
+/// let balls = VecBatch::from_iter([0.0, 1.5, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
+/// # let mut tree = VecTree::new();
+/// # tree.rebuild(&balls)?;
+/// let mut found = Vec::new();
+/// tree.pairs().for_each(|a, b| found.push((a, b)));
+/// assert_eq!(found, [(0, 1)]);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use = "this only describes a search"]
-pub struct Pairs<'a, B: Bound = Aabb> {
+pub struct Pairs<'a, B: BoundingVolume = Aabb> {
     search: Search<'a, B>,
     units: Range<usize>,
     pub(super) backend: Backend,
@@ -65,7 +76,7 @@ impl<'a> Pairs<'a> {
     }
 }
 
-impl<'a, B: Bound> Pairs<'a, B> {
+impl<'a, B: BoundingVolume> Pairs<'a, B> {
     pub(super) fn new(search: Search<'a, B>) -> Self {
         Self { units: 0..search.units(), search, backend: Backend::best(), exact: None }
     }
@@ -120,7 +131,7 @@ impl<'a, B: Bound> Pairs<'a, B> {
     }
 }
 
-impl<B: Bound> fmt::Debug for Pairs<'_, B> {
+impl<B: BoundingVolume> fmt::Debug for Pairs<'_, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pairs").field("backend", &self.backend).finish_non_exhaustive()
     }

@@ -1,10 +1,18 @@
 //! Puts boxes in an order in which neighbours make tight blocks.
 //!
-//! A pass lays a grid over a run of boxes, and sorts them by the Hilbert position of their centres.
-//! Boxes far larger or farther away than a sample of the run would loosen its blocks or collapse
-//! its grid, so they go to its end. They, and every crowded cell, are a run for another pass.
+//! The order is that of their centres along a Hilbert curve. A *run* is a range of the boxes, at first all of them,
+//! and a *pass* sorts one run:
 //!
-//! Each stage of a pass is one loop over its run, so the sort can stop after any item, and go on later.
+//! 1. Find the bounds of the centres, and lay a [grid](super::grid) over them.
+//! 2. Give each box a key, which is the position of its cell along the [curve](hilbert). A box that is far larger or
+//!    farther away than a sample of the run would loosen its block or collapse the grid. Such a *misfit* gets a key
+//!    that sends it to the end.
+//! 3. Sort by key, with a radix sort that starts at the least significant digit. A short run is sorted by insertion.
+//! 4. Look for long stretches of equal keys, which are crowded cells or the misfits. Each is the run of another pass,
+//!    with a grid of its own.
+//!
+//! The sort is a state machine, and each of its stages is one loop over a run. So it can stop after any item and go
+//! on later, which lets a world spread it over many frames.
 
 use core::ops::Range;
 
@@ -12,7 +20,7 @@ use super::grid::{Boxes, Grid, MISFIT};
 use super::hilbert;
 use crate::shape::Aabb;
 
-/// Passes within passes. Each can set one scale of outliers aside, or zoom in a thousandfold.
+/// How deeply passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
 const MAX_DEPTH: usize = 12;
 /// A run this short fits in two blocks, and another pass over it would cost more than it saves.
 const SETTLED: usize = 16;
@@ -20,12 +28,12 @@ const SETTLED: usize = 16;
 const SHORT: usize = 40;
 
 /// A sort key, and the index of a box.
-pub(super) type Item = [u32; 2];
+pub(super) type KeyedIndex = [u32; 2];
 
 /// What a sort works on. The `items` index the `boxes`, and `spare` and `counts` are at least as long.
 pub(super) struct Work<'a> {
-    pub items: &'a mut [Item],
-    pub spare: &'a mut [Item],
+    pub items: &'a mut [KeyedIndex],
+    pub spare: &'a mut [KeyedIndex],
     pub counts: &'a mut [u32],
     pub boxes: Boxes<'a>,
 }
@@ -34,9 +42,9 @@ pub(super) struct Work<'a> {
 enum Stage {
     Done,
     /// Finds the bounds of the centres.
-    Bound,
+    Measure,
     Key,
-    /// These two sort by one digit: the least significant first, and so stably.
+    /// This and `Scatter` are a stable counting sort by one digit of the keys.
     Count,
     Scatter,
     /// Brings the run back from the spare memory.
@@ -75,11 +83,11 @@ impl Sort {
     };
 
     pub(super) fn new(len: usize) -> Self {
-        let stage = if len > SETTLED { Stage::Bound } else { Stage::Done };
+        let stage = if len > SETTLED { Stage::Measure } else { Stage::Done };
         Self { stage, run: 0..len, centers: Aabb::EMPTY, ..Self::DONE }
     }
 
-    /// Takes about `steps` steps, each an item in a stage, and returns those left if it gets done.
+    /// Takes about `steps` steps, where a step is one item in one stage. If the sort ends, returns the steps left over.
     pub(super) fn advance(&mut self, work: &mut Work, mut steps: usize) -> Option<usize> {
         while self.stage != Stage::Done {
             let end = if matches!(self.stage, Stage::Seek | Stage::Extend) {
@@ -115,7 +123,7 @@ impl Sort {
         let Work { items, spare, counts, boxes } = work;
         let (grid, boxes) = (self.grid, *boxes);
         match self.stage {
-            Stage::Bound => {
+            Stage::Measure => {
                 let Aabb { mut min, mut max } = self.centers;
                 for item in items.get(part)? {
                     let center = boxes.spot(item).center;
@@ -135,7 +143,7 @@ impl Sort {
             Stage::Count | Stage::Scatter => {
                 let (width, digit) = (self.digits().1, self.digit);
                 let value =
-                    |item: &Item| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
+                    |item: &KeyedIndex| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
                 let (from, to) = if digit % 2 == 0 { (items, spare) } else { (spare, items) };
                 let (from, to, counts) =
                     (from.get(part)?, &mut **to, counts.get_mut(..1 << width)?);
@@ -175,7 +183,7 @@ impl Sort {
         self.run.end = self.next;
         self.stage = Stage::Seek;
         if self.depth < MAX_DEPTH {
-            (self.stage, self.next, self.centers) = (Stage::Bound, self.run.start, Aabb::EMPTY);
+            (self.stage, self.next, self.centers) = (Stage::Measure, self.run.start, Aabb::EMPTY);
         }
     }
 
@@ -185,7 +193,7 @@ impl Sort {
         let (digits, width) = self.digits();
         let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
         self.stage = match self.stage {
-            Stage::Bound => {
+            Stage::Measure => {
                 (self.grid, self.digit) = (Grid::over(items, self.centers, work.boxes), 0);
                 Stage::Key
             }
@@ -232,9 +240,10 @@ impl Sort {
     }
 }
 
-pub(super) fn insertion_sort(items: &mut [Item]) {
+pub(super) fn insertion_sort(items: &mut [KeyedIndex]) {
     for end in 1..items.len() {
-        let Some((item, sorted)) = items.get_mut(..=end).and_then(<[Item]>::split_last_mut) else {
+        let Some((item, sorted)) = items.get_mut(..=end).and_then(<[KeyedIndex]>::split_last_mut)
+        else {
             return;
         };
         let mut hole = item;

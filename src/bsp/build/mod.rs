@@ -1,4 +1,16 @@
-//! Baking a level: a work list of regions, split until a leaf is cheaper.
+//! Bakes a level into a BSP tree, from the top down.
+//!
+//! A *region* is a convex cell, with the piece of each triangle that lies in it. The first is a box around the level.
+//!
+//! 1. Take a region from the work list, and [choose] the plane that splits it most cheaply.
+//! 2. Divide the cell and its pieces by that plane, and put both halves on the list. They share the region's budget
+//!    of references to triangles, in proportion to their pieces.
+//! 3. Make the region a leaf instead if that is cheaper, if the tree is too deep, or if the halves would exceed the
+//!    budget.
+//! 4. When the list is empty, [write](mod@write) the tree out.
+//!
+//! A leaf refers to whole triangles, so a triangle can be in several. Triangles with far larger coordinates than the
+//! rest also get a second tree, which is built in the same way.
 
 mod choose;
 mod polyhedron;
@@ -33,6 +45,14 @@ const UNSET: Node = Node { value: 0, kind: Node::LEAF, link: 0 };
 ///
 /// The same input gives the same bytes on every machine. A later release may bake it differently,
 /// and still reads the old bytes.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).with_tags(&[7]).build()?;
+/// assert_eq!(baked.bsp().tag(0), Some(7));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "call `build` to bake the level"]
 pub struct BspBuilder<'a> {
@@ -43,6 +63,15 @@ pub struct BspBuilder<'a> {
 }
 
 /// A baked level that owns its bytes.
+///
+/// ```
+/// # use widehit::{Baked, BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// let file = baked.as_bytes().to_vec();
+/// assert_eq!(Baked::from_bytes(&file).unwrap().bsp().triangle_count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Baked {
     words: Vec<u32>,
@@ -50,6 +79,15 @@ pub struct Baked {
 }
 
 /// What a bake made.
+///
+/// ```
+/// # use widehit::{BspBuilder, Mesh};
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// // The second triangle repeats a corner.
+/// let report = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2], [0, 1, 1]])?).build()?.report();
+/// assert_eq!((report.triangles, report.skipped), (1, 1));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct BakeReport {

@@ -1,8 +1,15 @@
 //! A moving shape against a triangle.
 //!
-//! A motion is blocked only if it would go deeper than the slop, so sliding and leaving are free. It
-//! is then stopped where it first touches, and given the normal of the deep contact: across a seam
-//! that is the surface's, where the first touch might be an edge's.
+//! The *slop* is a small depth, in proportion to the coordinates, that a sweep ignores. Every sweep follows these
+//! rules:
+//!
+//! 1. A shape that starts more than twice the slop deep is reported as inside, with its depth and the way out.
+//! 2. Otherwise the motion is blocked only if it would go deeper than the slop. So sliding along a surface and
+//!    leaving it are free.
+//! 3. A blocked shape is stopped where it first touches, but is given the normal of the deep contact. Across a seam
+//!    that is the surface's normal, where the first touch might give an edge's.
+//!
+//! Spheres and capsules use conservative advancement, in [`rounded`]. Boxes use separating axes, in [`boxes`].
 
 mod body;
 mod boxes;
@@ -21,6 +28,13 @@ use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideTriangle};
 
 /// Where a moving shape is stopped.
+///
+/// ```
+/// # use widehit::{Sphere, Triangle};
+/// let floor = Triangle::new([-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]);
+/// let impact = Sphere::new([0.0, 3.0, 0.0], 1.0).sweep([0.0, -4.0, 0.0], &floor).unwrap();
+/// assert!((impact.time - 0.5).abs() < 1e-5 && !impact.starts_inside());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
