@@ -14,6 +14,9 @@ use crate::lanes::{Backend, Chunk, prefetch};
 use crate::shape::Aabb;
 use crate::tree::{Changing, Layers, Ledger};
 
+/// How many colliders ahead a call that sets many asks for their memory.
+const PREFETCHED: usize = 12;
+
 /// All of a world that is not in its memory. It starts as zeros.
 #[derive(Clone)]
 pub(super) struct State {
@@ -126,11 +129,21 @@ impl<'w, 'a> Editor<'w, 'a> {
         store: impl Fn(&mut AnyShape<'a>, &S) -> Change,
     ) -> Result<(), Error> {
         let (mut rest, now) = (colliders.iter().zip(shapes), self.state.now);
+        let mut ahead = colliders.get(PREFETCHED..).unwrap_or_default().iter();
         loop {
             let ((entries, slots), mut has_moved) = (self.used(), false);
             // Few moves leave their fat box, so this inner loop calls nothing.
             let displaced = loop {
                 let Some((&handle, shape)) = rest.next() else { break Ok(None) };
+                if let Some(next) = ahead.next() {
+                    prefetch(
+                        slots
+                            .as_ptr()
+                            .wrapping_add(next.index as usize)
+                            .wrapping_byte_add(core::mem::offset_of!(Slot, shape)),
+                    );
+                    prefetch(entries.as_ptr().wrapping_add(next.index as usize));
+                }
                 let Ok((entry, slot)) = find(entries, slots, handle) else {
                     break Err(stale(handle));
                 };

@@ -160,10 +160,10 @@ const IS_DOUBTFUL: u64 = {
 fn screen(entries: &[Entry], pairs: &[Pair]) -> u64 {
     // An entry takes as many bytes as there are states, so an index with those bits cleared is its offset.
     let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
-    let Some(last) = bytes.len().checked_sub(size_of::<Rows>()) else { return 0 };
     let rows = inlined!(|offset: u32| -> Option<Rows> {
-        let offset = Some(offset as usize).filter(|&offset| offset <= last)?;
-        Some(bytemuck::must_cast::<[u8; 32], Rows>(*bytes.get(offset..)?.first_chunk()?))
+        // Of the safe ways to say this, it alone compiles to one comparison.
+        let row = bytes.get(offset as usize..(offset as usize).checked_add(size_of::<Rows>())?)?;
+        Some(bytemuck::must_cast::<[u8; 32], Rows>(row.try_into().ok()?))
     });
     let mut add = inlined!(|&[a, b]: &Pair| {
         let case = b | compare_rows(&rows(a)?, &rows(b >> STATE_BITS << STATE_BITS)?);
