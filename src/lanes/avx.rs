@@ -22,11 +22,19 @@ impl Avx {
     pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx,popcnt")]
         fn enter<R>(work: impl FnOnce() -> R) -> R {
+            align_stack();
             work()
         }
         // SAFETY: only `detect` makes an `Avx`, after finding the feature.
         unsafe { enter(work) }
     }
+}
+
+/// Makes the compiler align this function's frame for a register. Otherwise it may spill registers across cache
+/// lines, in every other run of a program.
+#[inline(always)]
+fn align_stack() {
+    core::hint::black_box(&core::mem::MaybeUninit::<__m256>::uninit());
 }
 
 /// Must be named by `dispatch!` alone, which does so only inside [`Avx::run`].
@@ -119,6 +127,7 @@ impl Lanes for F32x8 {
         #[inline(never)]
         #[target_feature(enable = "avx,popcnt")]
         fn apart<R>(work: impl FnOnce() -> R) -> R {
+            align_stack();
             work()
         }
         // SAFETY: this type is used only under `Avx::run`, which has found both features.
