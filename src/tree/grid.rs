@@ -12,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::hilbert;
 use super::sort::{KeyedIndex, insertion_sort};
+use crate::lanes::{Lanes, Mask, Narrow, WHOLE, inlined};
 use crate::math::tolerance::ROUNDING;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
@@ -62,6 +63,29 @@ impl Boxes<'_> {
     pub(super) fn spot(&self, item: &KeyedIndex) -> Spot {
         self.spots.get(item[1] as usize).copied().unwrap_or_default()
     }
+
+    /// Grows `bounds` to hold the centres of the `items`, but for NaNs.
+    #[inline(always)]
+    pub(super) fn around_centers(&self, items: &[KeyedIndex], bounds: Aabb) -> Aabb {
+        let (mut low, mut high) = (row(bounds.min, 0.0), row(bounds.max, 0.0));
+        for first in (0..3).step_by(Narrow::WIDTH) {
+            let (mut min, mut max) = (Narrow::load(&low, first), Narrow::load(&high, first));
+            for item in items {
+                let center =
+                    Narrow::load(&bytemuck::must_cast::<_, [f32; 4]>(self.spot(item)), first);
+                (min, max) = (Lanes::min(center, min), Lanes::max(center, max));
+            }
+            min.store(&mut low, first);
+            max.store(&mut high, first);
+        }
+        Aabb::new([low[0], low[1], low[2]], [high[0], high[1], high[2]])
+    }
+}
+
+/// Four floats fill a register. The compiler does much worse with three.
+#[inline(always)]
+fn row(Vec3 { x, y, z }: Vec3, last: f32) -> [f32; 4] {
+    [x, y, z, last]
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -91,18 +115,23 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub(super) fn cell(&self, &Spot { center, size }: &Spot) -> u32 {
-        // Adding 2^23 leaves the nearest integer in the low bits.
-        let cell = (center - self.region.min).times(self.cells_per_unit) + Vec3::splat(8_388_608.0);
-        let low = |value: f32| value.to_bits() & ((1 << hilbert::MAX_BITS) - 1);
-        let (min, max) = (self.region.min, self.region.max);
-        let inside = (min.x..=max.x).contains(&center.x)
-            && (min.y..=max.y).contains(&center.y)
-            && (min.z..=max.z).contains(&center.z);
-        if inside && size <= self.largest {
-            hilbert::pack([low(cell.x), low(cell.y), low(cell.z)])
+    pub(super) fn cell(&self, spot: &Spot) -> u32 {
+        let (min, max) =
+            (row(self.region.min, f32::NEG_INFINITY), row(self.region.max, self.largest));
+        let (mut cell, mut fits) = ([0.0; 4], true);
+        for first in (0..4).step_by(Narrow::WIDTH) {
+            let load = inlined!(|row: &[f32; 4]| Narrow::load(row, first));
+            let own = load(bytemuck::must_cast_ref(spot));
+            fits &= (!(Lanes::le(load(&min), own) & Lanes::le(own, load(&max)))).none();
+            let place = (own - load(&min)) * load(&row(self.cells_per_unit, 0.0));
+            // This leaves the nearest integer in the low bits.
+            (place + Narrow::splat(WHOLE)).store(&mut cell, first);
+        }
+        let low = |axis: usize| cell[axis].to_bits() & ((1 << hilbert::MAX_BITS) - 1);
+        if fits {
+            hilbert::pack([low(0), low(1), low(2)])
         } else {
-            MISFIT | u32::from(size < 0.0)
+            MISFIT | u32::from(spot.size < 0.0)
         }
     }
 }

@@ -61,12 +61,14 @@ pub(super) fn pack([x, y, z]: [u32; 3]) -> u32 {
 
 /// The position of a [`pack`]ed cell in a grid of `bits` bits a side, which must be even.
 #[inline(always)]
-pub(super) fn position(cell: u32, mut bits: u32) -> u32 {
-    let (mut state, mut position) = (0, 0);
-    while bits >= 2 {
-        bits -= 2;
+pub(super) fn position(cell: u32, bits: u32) -> u32 {
+    // The next bits of each coordinate are kept at its top, so that the loop shifts by constants.
+    let (mut state, mut position, mut cell) = (0, 0, cell << (MAX_BITS.wrapping_sub(bits) % 32));
+    for _ in 0..bits / 2 {
         // The product moves the three pairs of bits next to each other.
-        let digits = (cell >> bits & pack([3; 3])).wrapping_mul(1 << 16 | 1 << 8 | 1) >> 16 & 63;
+        let digits =
+            (cell >> (MAX_BITS - 2) & pack([3; 3])).wrapping_mul(1 << 16 | 1 << 8 | 1) >> 16 & 63;
+        cell <<= 2;
         let next = STEPS.get((state | digits) as usize).map_or(0, |&next| u32::from(next));
         (state, position) = (next & !63, position << 6 | next & 63);
     }

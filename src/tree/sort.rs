@@ -123,14 +123,7 @@ impl Sort {
         let Work { items, spare, counts, boxes } = work;
         let (grid, boxes) = (self.grid, *boxes);
         match self.stage {
-            Stage::Measure => {
-                let Aabb { mut min, mut max } = self.centers;
-                for item in items.get(part)? {
-                    let center = boxes.spot(item).center;
-                    (min, max) = (center.min(min), center.max(max));
-                }
-                self.centers = Aabb { min, max };
-            }
+            Stage::Measure => self.centers = boxes.around_centers(items.get(part)?, self.centers),
             Stage::Key => {
                 // Two short loops overlap their steps better than one long one.
                 let items = items.get_mut(part)?;
@@ -142,21 +135,9 @@ impl Sort {
             }
             Stage::Count | Stage::Scatter => {
                 let (width, digit) = (self.digits().1, self.digit);
-                let value =
-                    |item: &KeyedIndex| (item[0] >> (width * digit)) as usize & ((1 << width) - 1);
                 let (from, to) = if digit % 2 == 0 { (items, spare) } else { (spare, items) };
-                let (from, to, counts) =
-                    (from.get(part)?, &mut **to, counts.get_mut(..1 << width)?);
-                if self.stage == Stage::Count {
-                    from.iter()
-                        .try_for_each(|item| counts.get_mut(value(item)).map(|count| *count += 1));
-                } else {
-                    for item in from {
-                        let next = counts.get_mut(value(item))?;
-                        *to.get_mut(*next as usize)? = *item;
-                        *next += 1;
-                    }
-                }
+                let to = (self.stage == Stage::Scatter).then_some(&mut **to);
+                tally(from.get(part)?, width * digit, counts.get_mut(..1 << width)?, to);
             }
             Stage::Return => {
                 let sorted = spare.get(part.clone())?;
@@ -236,6 +217,25 @@ impl Sort {
                 }
                 _ => self.next = self.run.end,
             }
+        }
+    }
+}
+
+/// Adds one to the count for each item's digit, which starts at this bit. If there is somewhere `to` put the item, it
+/// goes where that count was. There is a count for each value of a digit.
+///
+/// It is out of line, so that its loops keep everything in registers.
+#[inline(never)]
+fn tally(items: &[KeyedIndex], shift: u32, counts: &mut [u32], to: Option<&mut [KeyedIndex]>) {
+    let Some(mask) = counts.len().checked_sub(1) else { return };
+    let places = items.iter().map(|item| {
+        let count = &mut counts[item[0].wrapping_shr(shift) as usize & mask];
+        (core::mem::replace(count, count.wrapping_add(1)), item)
+    });
+    let Some(to) = to else { return places.for_each(drop) };
+    for (place, item) in places {
+        if let Some(slot) = to.get_mut(place as usize) {
+            *slot = *item;
         }
     }
 }
