@@ -1,4 +1,6 @@
 //! Runs one workload, for `.ci/counts` to count its instructions. With no argument, lists them.
+//!
+//! Usage: `[WORKLOAD [BACKEND]]`. A tree is built on the best back end either way.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -12,8 +14,8 @@ use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, BakedHull, Bsp, Capsule, Chunk, Hull, Obb, Ray, Sphere, Triangle, Vec3, VecBatch,
-    VecTree, Walk,
+    Aabb, Backend, BakedHull, Batch, Bsp, Capsule, Chunk, Hull, Obb, Ray, Sphere, Triangle, Vec3,
+    VecBatch, VecTree, Walk,
 };
 
 /// Callgrind counts only inside this.
@@ -22,17 +24,24 @@ fn counted(work: &mut dyn FnMut() -> usize) {
     black_box(black_box(work)());
 }
 
+fn backend() -> Backend {
+    let name: Option<String> = std::env::args().nth(2);
+    name.map_or(Backend::best(), |name| Backend::from_name(&name).expect("no such back end"))
+}
+
 fn scan<Q: Sample + Intersects<S>, S: Sample>(count: usize, side: f32) {
     let shapes = VecBatch::<S>::from_iter(uniform(&mut Rng(1), count, side));
     let queries: Vec<Q> = uniform(&mut Rng(2), 16, side);
+    let shapes = shapes.with_backend(backend());
     counted(&mut || queries.iter().map(|query| shapes.count(query)).sum());
 }
 
-type PairwiseCall<S, R> = fn(&VecBatch<S>, &VecBatch<S>, &mut [Option<R>]) -> bool;
+type PairwiseCall<S, R> = fn(&Batch<S>, &Batch<S>, &mut [Option<R>]) -> bool;
 
 fn pairwise<S: Sample, R: Copy>(work: PairwiseCall<S, R>) {
     let [a, b] = [1, 2].map(|seed| VecBatch::<S>::from_iter(uniform(&mut Rng(seed), 4096, 2.0)));
     let mut out: Vec<Option<R>> = vec![None; 4096];
+    let [a, b] = [&a, &b].map(|batch| batch.with_backend(backend()));
     counted(&mut || work(&a, &b, &mut out).into());
 }
 
@@ -44,7 +53,11 @@ fn hulls<R>(test: fn(&Hull, &Hull, Vec3) -> Option<R>) {
     let pair = |_| {
         let between: Vec3 = rng.vector(-1.0, 1.0);
         let [a, b] = [Vec3::ZERO, between].map(|center| {
-            baked[rng.below(baked.len())].hull().placed(center, rng.quat(), rng.range(0.2, 1.0))
+            baked[rng.below(baked.len())].hull().with_backend(backend()).placed(
+                center,
+                rng.quat(),
+                rng.range(0.2, 1.0),
+            )
         });
         (a, b, between)
     };
@@ -54,16 +67,18 @@ fn hulls<R>(test: fn(&Hull, &Hull, Vec3) -> Option<R>) {
     });
 }
 
-fn tree(work: fn(&mut VecTree, &VecBatch<Aabb>) -> usize) {
+fn tree(work: fn(&mut VecTree, &VecBatch<Aabb>, Backend) -> usize) {
     let (boxes, mut tree) = (VecBatch::from_iter(pruning()), VecTree::new());
     tree.rebuild(&boxes).unwrap();
-    counted(&mut || work(&mut tree, &boxes));
+    let backend: Backend = backend();
+    counted(&mut || work(&mut tree, &boxes, backend));
 }
 
 fn level(unpack: bool, query: fn(&Bsp, &Ray) -> bool) {
     let (baked, rays) = (bake(&hall()), rays(&mut Rng(1), &hall(), 1000));
     let mut memory: Vec<Chunk> = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     let level: Bsp = if unpack { baked.bsp().unpack(&mut memory).unwrap() } else { baked.bsp() };
+    let level: Bsp = level.with_backend(backend());
     counted(&mut || rays.iter().filter(|ray| query(&level, ray)).count());
 }
 
@@ -71,7 +86,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 34] = [
+const WORKLOADS: [(&str, fn()); 37] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -80,18 +95,24 @@ const WORKLOADS: [(&str, fn()); 34] = [
     ("obb-obb-dense", || scan::<Obb, Obb>(4096, DENSE)),
     ("cull", || {
         let (boxes, frustum) = (VecBatch::from_iter(pruning()), central_frustum(2000.0));
+        let boxes = boxes.with_backend(backend());
         counted(&mut || boxes.cull(&frustum, &mut [0; 157]).unwrap().count());
     }),
     ("separation", || pairwise::<Capsule, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
+    ("separation-obbs", || pairwise::<Obb, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
     ("manifold", || pairwise::<Obb, _>(|a, b, out| a.manifolds_pairwise(b, 0.06, out).is_ok())),
     ("cast", || pairwise::<Obb, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())),
+    ("cast-capsules", || {
+        pairwise::<Capsule, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())
+    }),
     ("hull-separation", || hulls(|a, b, _| a.separation(b))),
     ("hull-manifold", || hulls(|a, b, _| a.manifold(b, 0.06))),
     ("hull-cast", || hulls(|a, b, between| a.sweep_against(between, b))),
     ("hull-group", || {
         let baked = BakedHull::cone(1.0, 1.0, 15).unwrap();
         let mut rng = Rng(1);
-        let place = |_| baked.hull().placed(rng.vector(-1.0, 1.0), rng.quat(), 1.0);
+        let place =
+            |_| baked.hull().with_backend(backend()).placed(rng.vector(-1.0, 1.0), rng.quat(), 1.0);
         let (row, mut out): (Vec<Hull>, _) = ((0..1001).map(place).collect(), vec![None; 1000]);
         counted(&mut || {
             Hull::manifolds_pairwise(row.iter().zip(&row[1..]), 0.06, &mut out)
@@ -101,16 +122,21 @@ const WORKLOADS: [(&str, fn()); 34] = [
     ("hull-ray", || {
         hulls(|_, b, between| Ray::new(between * -2.0, between + Vec3::X * 0.1).cast(b))
     }),
-    ("tree-build", || tree(|tree, boxes| tree.rebuild(boxes).map_or(0, |()| 1))),
-    ("tree-refit", || tree(|tree, boxes| tree.refit(boxes).map_or(0, |()| 1))),
-    ("tree-pairs", || tree(|tree, _| tree.pairs().count())),
+    ("tree-build", || tree(|tree, boxes, _| tree.rebuild(boxes).map_or(0, |()| 1))),
+    ("tree-refit", || tree(|tree, boxes, _| tree.refit(boxes).map_or(0, |()| 1))),
+    ("tree-pairs", || tree(|tree, _, on| tree.pairs().with_backend(on).count())),
     ("tree-query", || {
-        tree(|tree, boxes| boxes.iter().take(1000).map(|aabb| tree.query(&aabb).count()).sum());
+        tree(|tree, boxes, on| {
+            boxes.iter().take(1000).map(|aabb| tree.query(&aabb).with_backend(on).count()).sum()
+        });
     }),
     ("tree-ray", || {
-        tree(|tree, boxes| {
-            let cast =
-                |ray: Ray| tree.query(&ray).nearest(|at| Some(ray.cast(&boxes.get(at)?)?.distance));
+        tree(|tree, boxes, on| {
+            let cast = |ray: Ray| {
+                tree.query(&ray)
+                    .with_backend(on)
+                    .nearest(|at| Some(ray.cast(&boxes.get(at)?)?.distance))
+            };
             boxes
                 .iter()
                 .take(1000)
@@ -121,8 +147,17 @@ const WORKLOADS: [(&str, fn()); 34] = [
     ("world-frames", || {
         let mut scene = Drift::new(pruning(), 10, 50);
         let mut ours = Ours::new(&scene);
+        ours.world.set_backend(backend());
         scene.start(&mut ours);
         counted(&mut || (0..100).map(|_| scene.frame(&mut ours)).sum());
+    }),
+    ("world-ray", || {
+        let scene = Drift::new(pruning(), 10, 0);
+        let mut ours = Ours::new(&scene);
+        ours.world.set_backend(backend());
+        scene.start(&mut ours);
+        let cast = |aabb: &Aabb| ours.world.view().cast(&Ray::new(aabb.max * 0.9, aabb.min));
+        counted(&mut || scene.arrivals[..1000].iter().filter_map(cast).count());
     }),
     ("ray-in-place", || level(false, |level, ray| black_box(level.cast(ray)).is_some())),
     ("ray-unpacked", || level(true, |level, ray| black_box(level.cast(ray)).is_some())),
@@ -131,13 +166,14 @@ const WORKLOADS: [(&str, fn()); 34] = [
         let star = Triangle::new([1e7; 3], [1e7, 2e7, 1e7], [1e7, 1e7, 2e7]);
         let (baked, rays) =
             (bake(&[hall(), vec![star]].concat()), rays(&mut Rng(1), &hall(), 1000));
-        let level: Bsp = baked.bsp();
+        let level: Bsp = baked.bsp().with_backend(backend());
         counted(&mut || rays.iter().filter(|ray| black_box(level.cast(ray)).is_some()).count());
     }),
     ("ray-camera", || {
         let (baked, rays) = (bake(&hall()), view(&Ray::new([-5.0, 2.0, 0.3], Vec3::X), [256, 16]));
         let mut memory: Vec<Chunk> = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
         let (level, mut hits) = (baked.bsp().unpack(&mut memory).unwrap(), vec![None; rays.len()]);
+        let level: Bsp = level.with_backend(backend());
         counted(&mut || level.cast_many(&rays, &mut hits).map_or(0, |hits| hits.len()));
     }),
     ("faces", || level(true, |level, ray| level.query(&Sphere::new(ray.origin, 1.0)).count() > 2)),
@@ -156,7 +192,8 @@ const WORKLOADS: [(&str, fn()); 34] = [
     ("sweep-box", || level(true, sweep::<Aabb>)),
     ("walk-flat", || {
         let baked = bake(&hall());
-        let (level, walk) = (baked.bsp(), Walk::new(Vec3::Y).with_step_height(0.4));
+        let (level, walk) =
+            (baked.bsp().with_backend(backend()), Walk::new(Vec3::Y).with_step_height(0.4));
         let mut center = Vec3::new(-3.0, 0.9, -10.0);
         let mut step = || -> bool {
             let body = Capsule::standing(center, Vec3::Y, 0.3, 0.9);
