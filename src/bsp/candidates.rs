@@ -13,7 +13,7 @@ use crate::batch::Bits;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::math::Vec3;
 use crate::shape::{Layout, Triangle, Twin, WideTriangle};
-use crate::tree::Track;
+use crate::tree::AxisMotion;
 
 /// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
 /// Without SIMD the stack is short.
@@ -97,7 +97,7 @@ struct Screen<'a> {
     level: &'a Bsp<'a>,
     path: &'a Path,
     /// The part of the path that is still of interest.
-    axes: [Track; 3],
+    axes: [AxisMotion; 3],
     latest: f32,
     skips_repeats: bool,
     seen: [u32; MEMORY],

@@ -1,6 +1,6 @@
 //! What has contacts with a level, and how points and volumes do: with a triangle in each lane.
 
-use super::contacts::{Search, Stop, Touching, search};
+use super::contacts::{ContactSearch, Stop, Touching, search};
 use super::overlap::TouchesLevel;
 use super::{Bsp, Face};
 use crate::contact::{Answer, Collider, Kernel, Rows, Separation, Table};
@@ -95,7 +95,7 @@ impl<S: OnTriangle> Touching for S {
     }
 
     #[inline(never)]
-    fn offer(search: &mut Search<S>, indices: &[u32]) -> bool {
+    fn offer(search: &mut ContactSearch<S>, indices: &[u32]) -> bool {
         let shape = search.shape;
         dispatch!(search.level.backend, L => search.offer_in::<L>(
             indices,
@@ -104,7 +104,7 @@ impl<S: OnTriangle> Touching for S {
     }
 
     #[inline(never)]
-    fn report(search: &mut Search<S>, wanted: u64, real: u64) -> bool {
+    fn report(search: &mut ContactSearch<S>, wanted: u64, real: u64) -> bool {
         let (shape, margin) = (search.shape, search.margin);
         dispatch!(search.level.backend, L => search.report_in::<L>(
             wanted,

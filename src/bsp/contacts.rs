@@ -59,6 +59,17 @@ impl Bsp<'_> {
     /// There are no ghosts: no normal comes from an edge or a corner inside a flat or concave surface,
     /// however it is cut into triangles. Such a triangle takes the surface's normal, or is left out if the
     /// shape does not lie over it. A negative or NaN margin counts as zero.
+    ///
+    /// ```
+    /// # use widehit::*;
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// let (ball, mut depths) = (Sphere::new([0.0, 0.75, 0.0], 1.0), Vec::new());
+    /// level.contacts(&ball, 0.0).for_each(|_, patch| depths.push(patch.distance()));
+    /// assert_eq!(depths, [-0.25]);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn contacts<S: ColliderOrHull>(
         &self,
         shape: &S,
@@ -126,10 +137,10 @@ pub(super) trait Touching: Sized {
     fn bounds_and_center(&self) -> (Aabb, Vec3);
     /// A shape that holds all within `distance` of this one.
     fn surroundings(&self, distance: f32) -> impl TouchesLevel;
-    /// [`Search::offer_in`], in the lanes that suit the shape.
-    fn offer(search: &mut Search<Self>, indices: &[u32]) -> bool;
-    /// The same for [`Search::report_in`].
-    fn report(search: &mut Search<Self>, wanted: u64, real: u64) -> bool;
+    /// [`ContactSearch::offer_in`], in the lanes that suit the shape.
+    fn offer(search: &mut ContactSearch<Self>, indices: &[u32]) -> bool;
+    /// The same for [`ContactSearch::report_in`].
+    fn report(search: &mut ContactSearch<Self>, wanted: u64, real: u64) -> bool;
 }
 
 #[inline(never)]
@@ -148,7 +159,7 @@ pub(super) fn search<S: Touching>(level: &Bsp, shape: &S, margin: f32, stop: Sto
     }
 
     let (touches, pass) = (Touches::NONE, Pass::Only);
-    let mut search = Search {
+    let mut search = ContactSearch {
         level,
         shape,
         bounds,
@@ -213,7 +224,7 @@ enum Pass {
     Second { floors: usize },
 }
 
-pub(super) struct Search<'a, S> {
+pub(super) struct ContactSearch<'a, S> {
     pub level: &'a Bsp<'a>,
     pub shape: &'a S,
     pub margin: f32,
@@ -228,7 +239,7 @@ pub(super) struct Search<'a, S> {
 }
 
 /// Each method tells whether the caller has had enough.
-impl<S: Touching> Search<'_, S> {
+impl<S: Touching> ContactSearch<'_, S> {
     /// Keeps the triangles with these indices that are within the margin.
     #[inline(always)]
     pub(super) fn offer_in<L: Lanes>(

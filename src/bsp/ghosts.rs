@@ -198,7 +198,8 @@ impl Bsp<'_> {
                 let other = Touch { triangle: *triangle, front, size, ..touch };
                 is_continued |= !touch.is_continued_by(&other, touch.clear_slope(), live).none();
             })));
-            if is_continued { ControlFlow::Break(()) } else { ControlFlow::Continue(Interest { latest: 1.0, inset: 0.0 }) }
+            let all = Interest { latest: 1.0, inset: 0.0 };
+            if is_continued { ControlFlow::Break(()) } else { ControlFlow::Continue(all) }
         });
         found.is_break()
     }

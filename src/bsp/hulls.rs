@@ -2,7 +2,7 @@
 
 use super::candidates::Candidates;
 use super::colliders::{ColliderOrHull, OnLevel};
-use super::contacts::{self, Search, Touching};
+use super::contacts::{self, ContactSearch, Touching};
 use super::overlap::{self, TouchesLevel};
 use super::sweeps::{MoverOrHull, ThroughLevel};
 use super::{Bsp, Face};
@@ -91,7 +91,7 @@ impl Touching for Hull<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn offer(search: &mut Search<Self>, indices: &[u32]) -> bool {
+    fn offer(search: &mut ContactSearch<Self>, indices: &[u32]) -> bool {
         let (hull, margin) = (search.shape, search.margin);
         search.offer_in(indices, |triangle| {
             hull.separation_within(&convex(triangle), margin)
@@ -100,7 +100,7 @@ impl Touching for Hull<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn report(search: &mut Search<Self>, wanted: u64, real: u64) -> bool {
+    fn report(search: &mut ContactSearch<Self>, wanted: u64, real: u64) -> bool {
         let (hull, margin) = (search.shape, search.margin);
         search.report_in(wanted, real, |triangle, separation| {
             let found = hull.manifold_along(&convex(triangle), &separation.swapped(), margin);

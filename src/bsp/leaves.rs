@@ -6,10 +6,10 @@ use super::format::{Indices, Node};
 use super::path::{Path, padded};
 use super::traverse::Waiting;
 use super::{Bsp, Face};
-use crate::kernel::{Aim, RelativeTriangle};
+use crate::kernel::{RelativeTriangle, ShearedRay};
 use crate::lanes::{Lanes, MAX_WIDTH};
 use crate::shape::{Layout, Triangle, Twin, WideAabb, WideTriangle};
-use crate::tree::{Track, crossing};
+use crate::tree::{AxisMotion, crossing};
 
 /// Some triangles of one leaf.
 pub(super) struct Group<'a, L: Lanes> {
@@ -45,7 +45,11 @@ impl<L: Lanes> Group<'_, L> {
 
     /// The triangles as a ray sees them whose view has these `axes`.
     #[inline(always)]
-    pub(super) fn sighted(&self, aim: &Aim<L>, axes: [usize; 3]) -> RelativeTriangle<L> {
+    pub(super) fn relative_to(
+        &self,
+        sheared: &ShearedRay<L>,
+        axes: [usize; 3],
+    ) -> RelativeTriangle<L> {
         let view = match self.source {
             // One lane can be indexed, which is cheaper than selecting.
             Source::Registers(_) if L::WIDTH == 1 => {
@@ -55,7 +59,7 @@ impl<L: Lanes> Group<'_, L> {
                     |column| L::from_array(corners[(column / 3 * 3 + axes[column % 3]).min(8)]),
                 )
             }
-            Source::Registers(triangles) => aim.view(&triangles),
+            Source::Registers(triangles) => sheared.view(&triangles),
             Source::Columns(columns, len) => {
                 let starts = [axes[0] * len, axes[1] * len, axes[2] * len];
                 Twin::read(
@@ -64,16 +68,16 @@ impl<L: Lanes> Group<'_, L> {
                 )
             }
         };
-        aim.sight(&self.triangles(), &view)
+        sheared.project(&self.triangles(), &view)
     }
 
     /// The lanes in which a box meets a triangle's bounds by the time `end`, and when.
     #[inline(always)]
-    pub(super) fn near(&self, tracks: &[Track; 3], end: L) -> (L::Mask, L) {
+    pub(super) fn near(&self, motions: &[AxisMotion; 3], end: L) -> (L::Mask, L) {
         let WideAabb { min, max } = padded(self.triangles().bounds());
         let columns = [min.x, min.y, min.z, max.x, max.y, max.z];
         let during = crossing(
-            tracks,
+            motions,
             #[inline(always)]
             |column| columns[column],
             end,

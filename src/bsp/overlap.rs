@@ -34,6 +34,16 @@ const DENSE: usize = 8;
 ///
 /// Each comes once, in an order that is the same on every back end, in place or unpacked. It may change
 /// between releases.
+///
+/// ```
+/// # use widehit::*;
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// let mut indices = [0; 8];
+/// assert_eq!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).fill(&mut indices)?, [0]);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "this only describes a search"]
 pub struct Faces<'a, S> {
@@ -43,6 +53,15 @@ pub struct Faces<'a, S> {
 
 impl Bsp<'_> {
     /// The triangles that a sphere, AABB, OBB, capsule or hull touches.
+    ///
+    /// ```
+    /// # use widehit::*;
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// assert!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).any());
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn query<S: TouchesLevel>(&self, shape: &S) -> Faces<'_, S> {
         Faces { level: self, shape: *shape }
     }

@@ -10,7 +10,7 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{PLANE_SLACK, TOLERANCE, TRIANGLE_SLACK};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Plane, Ray, WideAabb};
-use crate::tree::Track;
+use crate::tree::AxisMotion;
 
 #[derive(Clone, Copy)]
 pub(super) struct Path {
@@ -18,7 +18,7 @@ pub(super) struct Path {
     pub direction: Vec3,
     /// The half extents of the box, with the slack.
     pub reach: Vec3,
-    pub axes: [Track; 3],
+    pub axes: [AxisMotion; 3],
     /// When it ends; negative if it is empty.
     pub end: f32,
 }
@@ -29,9 +29,9 @@ impl Path {
         let (origin, direction) = (ray.origin, ray.direction);
         let reach = half + Vec3::splat((origin.max_abs() + half.max_abs()) * PLANE_SLACK);
         let axes = [
-            Track::new(origin.x, reach.x, direction.x),
-            Track::new(origin.y, reach.y, direction.y),
-            Track::new(origin.z, reach.z, direction.z),
+            AxisMotion::new(origin.x, reach.x, direction.x),
+            AxisMotion::new(origin.y, reach.y, direction.y),
+            AxisMotion::new(origin.z, reach.z, direction.z),
         ];
         let is_valid = (origin + direction + reach).is_finite() && ray.max_distance >= 0.0;
         let end = if is_valid { math::min(ray.max_distance, f32::MAX) } else { -1.0 };
@@ -40,7 +40,7 @@ impl Path {
 
     /// A fat ray, which stands for many. No slanted plane can rule out one of its sides.
     #[inline(always)]
-    pub(super) fn of_many(axes: [Track; 3], end: f32) -> Self {
+    pub(super) fn of_many(axes: [AxisMotion; 3], end: f32) -> Self {
         Self { origin: Vec3::ZERO, direction: Vec3::splat(f32::NAN), reach: Vec3::ZERO, axes, end }
     }
 
@@ -60,9 +60,9 @@ impl Path {
     #[inline(always)]
     pub(super) fn grown(&self, margin: f32) -> Self {
         let mut axes = self.axes;
-        for track in &mut axes {
-            let margin = margin * 1_f32.copysign(track.front_pace);
-            (track.front, track.back) = (track.front + margin, track.back - margin);
+        for motion in &mut axes {
+            let margin = margin * 1_f32.copysign(motion.front_pace);
+            (motion.front, motion.back) = (motion.front + margin, motion.back - margin);
         }
         Self { reach: self.reach + Vec3::splat(margin), axes, ..*self }
     }
@@ -75,9 +75,9 @@ impl Path {
 
     /// The path as a plane's normal sees it.
     #[inline(always)]
-    pub(super) fn track(&self, plane: &Plane) -> Track {
+    pub(super) fn motion_on(&self, plane: &Plane) -> AxisMotion {
         let reach = Wide3::<f32>::splat(plane.normal).abs().dot(Wide3::splat(self.reach));
-        Track::new(plane.normal.dot(self.origin), reach, plane.normal.dot(self.direction))
+        AxisMotion::new(plane.normal.dot(self.origin), reach, plane.normal.dot(self.direction))
     }
 }
 

@@ -1,4 +1,8 @@
 //! Single rays through a level.
+//!
+//! A ray walks either tree from near to far, and tests a group of triangles at a time by the watertight test of
+//! `kernel/ray_triangle.rs`. Each hit shortens it, so that farther branches are left out. A line of sight ends at any
+//! hit, so in an unpacked level it does not put the blocks in order.
 
 use core::ops::ControlFlow;
 
@@ -7,7 +11,7 @@ use super::path::Path;
 use super::traverse::Exact;
 use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::kernel::{Aim, RayHit};
+use crate::kernel::{RayHit, ShearedRay};
 use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::Vec3;
 use crate::shape::{Layout, Ray};
@@ -16,9 +20,19 @@ impl Bsp<'_> {
     /// The first triangle that `ray` touches, and where. Ties go to the lowest index.
     ///
     /// No ray slips between triangles that share an edge or a vertex.
+    ///
+    /// ```
+    /// # use widehit::*;
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// let (face, hit) = level.cast(&Ray::new([0.0, 2.0, 0.0], -Vec3::Y)).unwrap();
+    /// assert_eq!((face.index, hit.distance, hit.normal), (0, 2.0, Vec3::Y));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
         if self.unpacked.is_used() {
-            dispatch!(self.backend, L => finish(ray, Search::<L>::new(self, ray).nearest_unpacked()))
+            dispatch!(self.backend, L => finish(ray, RaySearch::<L>::new(self, ray).nearest_unpacked()))
         } else {
             finish(ray, self.cast_in_place(ray, false))
         }
@@ -34,7 +48,7 @@ impl Bsp<'_> {
     #[inline(never)]
     pub(super) fn is_clear(&self, ray: &Ray) -> bool {
         if self.unpacked.is_used() {
-            dispatch!(self.backend, L => Search::<L>::new(self, ray).is_clear_unpacked())
+            dispatch!(self.backend, L => RaySearch::<L>::new(self, ray).is_clear_unpacked())
         } else {
             self.cast_in_place(ray, true).is_none()
         }
@@ -43,7 +57,7 @@ impl Bsp<'_> {
     /// One search serves both kinds of ray, to spare a small processor's flash.
     #[inline(never)]
     fn cast_in_place(&self, ray: &Ray, any_will_do: bool) -> Option<Found> {
-        dispatch!(self.backend, L => Search::<L>::new(self, ray).in_place(any_will_do))
+        dispatch!(self.backend, L => RaySearch::<L>::new(self, ray).in_place(any_will_do))
     }
 }
 
@@ -57,10 +71,10 @@ fn finish(ray: &Ray, found: Option<Found>) -> Option<(Face, RayHit)> {
 }
 
 /// One ray, and its nearest hit so far.
-struct Search<'a, L: Lanes> {
+struct RaySearch<'a, L: Lanes> {
     level: &'a Bsp<'a>,
     path: Path,
-    aim: Aim<L>,
+    sheared: ShearedRay<L>,
     axes: [usize; 3],
     /// [`NO_HIT`] at first.
     index: usize,
@@ -70,13 +84,13 @@ struct Search<'a, L: Lanes> {
 
 const NO_HIT: usize = usize::MAX;
 
-impl<'a, L: Lanes> Search<'a, L> {
+impl<'a, L: Lanes> RaySearch<'a, L> {
     #[inline(always)]
     fn new(level: &'a Bsp, ray: &Ray) -> Self {
         let path = Path::new(ray, Vec3::ZERO);
-        let aim = Aim::until(&ray.wide(), L::splat(path.end));
-        let (axes, distance) = (aim.axes(), path.end);
-        Self { level, path, aim, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
+        let sheared = ShearedRay::until(&ray.wide(), L::splat(path.end));
+        let (axes, distance) = (sheared.axes(), path.end);
+        Self { level, path, sheared, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
     }
 
     #[inline(always)]
@@ -97,7 +111,8 @@ impl<'a, L: Lanes> Search<'a, L> {
             &self.path,
             #[inline(always)]
             |group| {
-                let hits = self.aim.cast(&group.sighted(&self.aim, self.axes), group.live);
+                let hits =
+                    self.sheared.cast(&group.relative_to(&self.sheared, self.axes), group.live);
                 let Some((hit, _)) = hits else { return ControlFlow::Continue(None) };
                 let mut lanes = Bits(hit.bits().into());
                 if lanes.any(|lane| {
@@ -129,8 +144,8 @@ impl<'a, L: Lanes> Search<'a, L> {
     /// Returns the distance beyond which nothing matters any more, unless all are clear misses.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>) -> Option<f32> {
-        let triangles = group.sighted(&self.aim, self.axes);
-        let (hit, distances) = self.aim.cast(&triangles, group.live)?;
+        let triangles = group.relative_to(&self.sheared, self.axes);
+        let (hit, distances) = self.sheared.cast(&triangles, group.live)?;
         for lane in Bits((hit & distances.le(L::splat(self.distance))).bits().into()) {
             let (distance, index) = (distances.lane(lane), group.indices.get(group.first + lane)?);
             let wins_tie = (distance == self.distance) & (index < self.index);

@@ -25,7 +25,7 @@ use super::Bsp;
 use super::path::{Path, padded};
 use super::traverse::Exact;
 use crate::batch::Bits;
-use crate::kernel::Aim;
+use crate::kernel::ShearedRay;
 use crate::lanes::{Lanes, Mask, dispatch};
 use crate::math::Vec3;
 use crate::math::tolerance::PLANE_SLACK;
@@ -102,14 +102,16 @@ impl Bsp<'_> {
 
     #[inline(always)]
     fn winding<L: Lanes>(&self, ray: &Ray) -> (i32, bool) {
-        let (path, aim) = (Path::new(ray, Vec3::ZERO), Aim::<L>::new(&ray.wide()));
+        let (path, sheared) = (Path::new(ray, Vec3::ZERO), ShearedRay::<L>::new(&ray.wide()));
         let (mut winding, mut sure) = (0, true);
         let _ = self.groups_in_order::<L, Exact, ()>(
             &path,
             1.0,
             #[inline(always)]
             |group| {
-                if let Some(crossing) = aim.cross(&group.sighted(&aim, aim.axes()), group.live) {
+                if let Some(crossing) =
+                    sheared.cross(&group.relative_to(&sheared, sheared.axes()), group.live)
+                {
                     sure &= crossing.unsure.none();
                     for lane in Bits(crossing.hit.bits().into()) {
                         if let Some(face) = self.face_in(group, lane)

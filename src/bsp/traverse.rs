@@ -93,9 +93,9 @@ impl Bsp<'_> {
         let mut waiting = Stack::<(u32, W)>::new(&mut memory);
         let mut during = Interval { enter: 0.0, exit: path.end };
         let (min, max) = (bounds.min.to_array(), bounds.max.to_array());
-        for (axis, track) in path.axes.iter().enumerate() {
-            let (near, far) = select_unpredictable(track.backward, (max, min), (min, max));
-            during = track.between(near[axis], far[axis]).within(during);
+        for (axis, motion) in path.axes.iter().enumerate() {
+            let (near, far) = select_unpredictable(motion.backward, (max, min), (min, max));
+            during = motion.between(near[axis], far[axis]).within(during);
         }
 
         // The tree of far triangles comes first, if there is one.
@@ -109,8 +109,8 @@ impl Bsp<'_> {
                 while enter <= exit
                     && let Some(node) = self.node(index)
                 {
-                    let (track, position) = match path.axes.get(node.kind) {
-                        Some(&track) => (track, f32::from_bits(node.value)),
+                    let (motion, position) = match path.axes.get(node.kind) {
+                        Some(&motion) => (motion, f32::from_bits(node.value)),
                         None if node.kind == Node::LEAF => {
                             if node.link != 0 {
                                 latest = math::min(visit(node)?.unwrap_or(latest), latest);
@@ -120,15 +120,15 @@ impl Bsp<'_> {
                         None => match self.planes.get(node.value as usize) {
                             Some(&words) => {
                                 let plane = format::plane(words);
-                                (path.track(&plane), plane.offset)
+                                (path.motion_on(&plane), plane.offset)
                             }
                             None => break,
                         },
                     };
                     let Interval { enter: arrives, exit: leaves } =
-                        track.between(position, position).within(Interval { enter, exit });
+                        motion.between(position, position).within(Interval { enter, exit });
                     let (go_near, go_far) = (enter <= leaves, arrives <= exit);
-                    let backward = u32::from(track.backward);
+                    let backward = u32::from(motion.backward);
                     let (near, far) = (node.link + backward, node.link + (backward ^ 1));
                     waiting.push_if(go_near & go_far, (far, W::new(arrives, exit)));
                     index = select_unpredictable(go_near, near, far);

@@ -235,7 +235,8 @@ macro_rules! borrow {
         impl Collides<$b> for $a {}
 
         impl Kernels<$b> for $a {
-            const SEPARATION_KERNEL: Kernel<Separation> = <$first as Kernels<$second>>::SEPARATION_KERNEL$(.$swapped())?;
+            const SEPARATION_KERNEL: Kernel<Separation> =
+                <$first as Kernels<$second>>::SEPARATION_KERNEL$(.$swapped())?;
             const MANIFOLD_KERNEL: Kernel<Manifold> = <$first as Kernels<$second>>::MANIFOLD_KERNEL$(.$swapped())?;
             const SWEEP_KERNEL: Kernel<ShapeHit> = <$first as Kernels<$second>>::SWEEP_KERNEL$(.$swapped())?;
         }

@@ -72,6 +72,14 @@ pub struct Manifold {
 }
 
 /// A point of a [`Manifold`].
+///
+/// ```
+/// use widehit::{Aabb, Sphere, Vec3};
+///
+/// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+/// let patch = floor.manifold(&Sphere::new([0.0, 0.75, 0.0], 1.0), 0.0).unwrap();
+/// assert_eq!((patch.points()[0].position, patch.points()[0].distance), (Vec3::ZERO, -0.25));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ManifoldPoint {

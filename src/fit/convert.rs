@@ -37,7 +37,11 @@ conversions! {
     };
 
     Vec3 => Obb, |point| Obb { center: point, half_extents: Vec3::ZERO, ..Obb::EMPTY };
-    Sphere => Obb, |sphere| Obb { center: sphere.center, half_extents: Vec3::splat(sphere.radius).min(ENDLESS), ..Obb::EMPTY };
+    Sphere => Obb, |sphere| Obb {
+        center: sphere.center,
+        half_extents: Vec3::splat(sphere.radius).min(ENDLESS),
+        ..Obb::EMPTY
+    };
     Aabb => Obb, |aabb| {
         let (center, half_extents) = centered(&aabb);
         Obb { center, half_extents, ..Obb::EMPTY }

@@ -1,4 +1,10 @@
 //! A group of pairs of hulls. Each takes a lane, except on the way out of an overlap and in a doubtful sweep.
+//!
+//! 1. The search for the distance runs on a register of pairs at a time, and settles most of those that are apart.
+//! 2. The others are finished one by one, each with its own faces in the lanes.
+//! 3. The pairs go back into lanes to be clipped, and brought into the world's frame.
+//!
+//! Many hulls do not fit in a cache, so each step also asks for the memory that a later pair will need.
 
 use super::Hull;
 use super::convex::Body;

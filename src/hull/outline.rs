@@ -1,4 +1,7 @@
 //! In each lane, a face or a piece of one, as it is seen along the normal of a contact. That is the z axis here.
+//!
+//! The corners are gathered from each lane's own polytope. A lane with fewer repeats its first, so that all have as
+//! many edges, and the extra ones have no length. A segment is clipped by narrowing its range at each edge in turn.
 
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;

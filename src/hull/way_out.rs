@@ -1,4 +1,7 @@
 //! From the features that give the shortest way out of an overlap, to its normal and its deepest points.
+//!
+//! The features are two edges, or a face and a vertex. Once `b` has taken the way out they touch, and a small linear
+//! system says where. If that place is not on both features, the search for the distance finds it.
 
 use core::hint::select_unpredictable;
 

@@ -11,7 +11,7 @@
 //!
 //! The screen passes every triangle that the test could accept for some ray.
 
-use super::ray_triangle::{Aim, RelativeTriangle};
+use super::ray_triangle::{RelativeTriangle, ShearedRay};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
 use crate::shape::WideTriangle;
@@ -52,7 +52,7 @@ pub(crate) struct Beam<L> {
 impl<L: Lanes> Beam<L> {
     /// Unless the rays are `scattered`, they start where the leader does.
     #[inline(always)]
-    pub(crate) fn new(rays: &Aim<L>, leader: &Aim<L>, scattered: bool) -> Self {
+    pub(crate) fn new(rays: &ShearedRay<L>, leader: &ShearedRay<L>, scattered: bool) -> Self {
         let [x, y] = rays.shear;
         let mut moment = [Range { middle: L::zero(), half: L::zero() }; 3];
         if scattered {

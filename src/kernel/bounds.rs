@@ -6,7 +6,7 @@ use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb};
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
-pub trait Bounded: Shape + Bounds {
+pub trait Bounded: Shape + ComputeAabb {
     /// The AABB around this shape, rounded outward.
     #[inline]
     fn aabb(&self) -> Aabb {
@@ -14,7 +14,7 @@ pub trait Bounded: Shape + Bounds {
     }
 }
 
-pub(crate) trait Bounds: Layout {
+pub(crate) trait ComputeAabb: Layout {
     /// The bounds in each lane; [`Aabb::EMPTY`] for an empty shape.
     fn bounds<L: Lanes>(shape: &Self::WideTwin<L>) -> WideAabb<L>;
 }
@@ -23,7 +23,7 @@ macro_rules! bounds {
     ($($name:ident: $shape:ty => $bounds:expr;)*) => {$(
         impl Bounded for $shape {}
 
-        impl Bounds for $shape {
+        impl ComputeAabb for $shape {
             #[inline(always)]
             fn bounds<L: Lanes>($name: &Self::WideTwin<L>) -> WideAabb<L> {
                 $bounds.or_empty($name.is_valid())

@@ -3,7 +3,7 @@
 use super::facet::rough_normal;
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
-use super::ray_triangle::Aim;
+use super::ray_triangle::ShearedRay;
 use super::rays::{
     Interval, aabb_slabs, obb_slabs, ray_aabb, ray_capsule, ray_obb, ray_plane, ray_sphere,
 };
@@ -175,9 +175,11 @@ fn ray_triangle<L: Lanes>(
     ray: &WideRay<L>,
     triangle: &<Triangle as Layout>::WideTwin<L>,
 ) -> (L::Mask, L) {
-    let aim = Aim::new(ray);
+    let sheared = ShearedRay::new(ray);
     let missed = (!L::everywhere(), ray.max_distance);
-    aim.cast(&aim.sight(triangle, &aim.view(triangle)), L::everywhere()).unwrap_or(missed)
+    sheared
+        .cast(&sheared.project(triangle, &sheared.view(triangle)), L::everywhere())
+        .unwrap_or(missed)
 }
 
 /// The axis of the slab that is entered last; zero if the ray starts within them all.

@@ -91,7 +91,7 @@ pub use overlap::Intersects;
 pub(crate) use overlap::{IntersectsOrHull, Overlap};
 pub use planes::Side;
 pub(crate) use planes::{VolumeOrHull, sides};
-pub(crate) use ray_triangle::{Aim, RelativeTriangle};
+pub(crate) use ray_triangle::{RelativeTriangle, ShearedRay};
 pub(crate) use rays::Interval;
 pub(crate) use sweep::{Blocked, Body, Motion, advance, slop};
 pub use sweep::{Impact, Mover};

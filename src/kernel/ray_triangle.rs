@@ -21,7 +21,7 @@ use crate::shape::{Twin, WideRay, WideTriangle};
 
 /// A ray prepared for many triangles.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim<L: Lanes> {
+pub(crate) struct ShearedRay<L: Lanes> {
     origin: Wide3<L>,
     direction: Wide3<L>,
     end: L,
@@ -90,7 +90,7 @@ pub(crate) struct Crossing<L: Lanes> {
     steepness: L,
 }
 
-impl<L: Lanes> Aim<L> {
+impl<L: Lanes> ShearedRay<L> {
     #[inline(always)]
     pub(crate) fn new(ray: &WideRay<L>) -> Self {
         Self::until(ray, ray.end())
@@ -140,7 +140,7 @@ impl<L: Lanes> Aim<L> {
 
     /// A triangle from the ray's origin, given its [`view`](Self::view) too.
     #[inline(always)]
-    pub(crate) fn sight(
+    pub(crate) fn project(
         &self,
         triangle: &WideTriangle<L>,
         view: &WideTriangle<L>,

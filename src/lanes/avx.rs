@@ -1,7 +1,5 @@
 //! Eight lanes of AVX, chosen at run time. AVX2 is not needed.
 
-use core::arch::asm;
-
 use super::instruction::x86::*;
 use super::{LANE_BITS, Lanes, Mask};
 
@@ -211,14 +209,25 @@ impl Mask for Mask8 {
 
 // The compiler turns the intrinsics for these two into vectors of single bits. Without AVX2 it then
 // packs and unpacks those through half a dozen instructions, just where a branch waits for them.
+// Miri runs no assembly.
 
+#[cfg(miri)]
+use _mm256_blendv_ps as blend;
+
+#[cfg(miri)]
+#[target_feature(enable = "avx")]
+fn movemask(mask: __m256) -> u32 {
+    _mm256_movemask_ps(mask) as u32
+}
+
+#[cfg(not(miri))]
 #[inline]
 #[target_feature(enable = "avx")]
 fn movemask(mask: __m256) -> u32 {
     let bits: u32;
     // SAFETY: it only reads one register and writes another, with a bit for each of eight lanes.
     unsafe {
-        asm!(
+        core::arch::asm!(
             "vmovmskps {bits:e}, {mask}",
             bits = lateout(reg) bits,
             mask = in(ymm_reg) mask,
@@ -230,13 +239,14 @@ fn movemask(mask: __m256) -> u32 {
     bits
 }
 
+#[cfg(not(miri))]
 #[inline]
 #[target_feature(enable = "avx")]
 fn blend(no: __m256, yes: __m256, mask: __m256) -> __m256 {
     let chosen: __m256;
     // SAFETY: it only reads three registers and writes one.
     unsafe {
-        asm!(
+        core::arch::asm!(
             "vblendvps {chosen}, {no}, {yes}, {mask}",
             chosen = lateout(ymm_reg) chosen,
             no = in(ymm_reg) no,

@@ -152,6 +152,15 @@ unsafe impl<T: Pod, const N: usize, const MORE: usize> Zeroable for Padded<T, N,
 unsafe impl<T: Pod, const N: usize, const MORE: usize> Pod for Padded<T, N, MORE> {}
 
 /// 32 aligned bytes: the unit in which you give a tree or a level its memory.
+///
+/// ```
+/// use widehit::{Chunk, Sphere, Tree};
+///
+/// let mut memory = [Chunk::ZERO; Tree::chunks_for(2)];
+/// let balls = [Sphere::new([0.0; 3], 1.0); 2];
+/// assert_eq!(Tree::build(&balls[..], &mut memory)?.pairs().count(), 1);
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Chunk(pub(crate) [f32; MAX_WIDTH]);

@@ -46,6 +46,8 @@ pub(crate) mod four;
 mod instruction;
 mod scalar;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 pub use backend::Backend;
@@ -257,7 +259,8 @@ pub(crate) trait Lanes:
         if cfg!(target_endian = "big") {
             return Self::from_fn(|lane| f32::from_le_bytes(values[(first + lane) % MAX_WIDTH]));
         }
-        // SAFETY: `first` is a multiple of the width below `MAX_WIDTH`, so the lanes are in bounds, and any bits are floats.
+        // SAFETY: `first` is a multiple of the width below `MAX_WIDTH`, so the lanes are in bounds, and any bits are
+        // floats.
         Self::from_array(unsafe {
             values.as_ptr().add(first).cast::<Self::Array>().read_unaligned()
         })
@@ -291,20 +294,5 @@ pub(crate) trait Mask:
     #[inline(always)]
     fn none(self) -> bool {
         self.bits() == 0
-    }
-}
-
-#[test]
-fn a_tie_or_a_nan_gives_the_second_argument() {
-    use core::hint::black_box;
-
-    for backend in Backend::available() {
-        for (a, b) in [(0.0, -0.0), (-0.0, 0.0), (f32::NAN, 1.0), (1.0, f32::NAN)] {
-            let picked = dispatch!(backend, L => {
-                let (a, b) = (L::splat(black_box(a)), L::splat(black_box(b)));
-                [Lanes::min(a, b).lane(0), Lanes::max(a, b).lane(L::WIDTH - 1)]
-            });
-            assert_eq!(picked.map(f32::to_bits), [b.to_bits(); 2], "{a} and {b} on {backend}");
-        }
     }
 }

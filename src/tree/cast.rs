@@ -6,7 +6,7 @@ use super::Layers;
 use super::layout::{FEW_ROOTS, MAX_LEVELS};
 use super::nodes::{DownTo, position};
 use super::query::Query;
-use super::slabs::{Track, crossing_block};
+use super::slabs::{AxisMotion, crossing_block};
 use super::walk::{links_for, nearest_first};
 use crate::kernel::Cast;
 use crate::lanes::{Chunk, Lanes, dispatch};
@@ -79,20 +79,20 @@ impl Query<'_, Ray> {
     ) -> Option<(usize, f32)> {
         let (view, Ray { origin, direction, .. }) = (&self.view, self.shape);
         let end = Some(self.shape.wide::<f32>().end()).filter(|&end| end >= 0.0)?;
-        let tracks = [
-            Track::new(origin.x, 0.0, direction.x),
-            Track::new(origin.y, 0.0, direction.y),
-            Track::new(origin.z, 0.0, direction.z),
+        let motions = [
+            AxisMotion::new(origin.x, 0.0, direction.x),
+            AxisMotion::new(origin.y, 0.0, direction.y),
+            AxisMotion::new(origin.z, 0.0, direction.z),
         ];
         let mut best = (usize::MAX, f32::INFINITY);
         self.nearest_first::<L>(
             layers,
             // A ray seldom stops before it has crossed a third of a leaf block.
-            [math::min(view.leaf_girth / 9.0 / direction.max_abs(), f32::MAX), f32::INFINITY],
+            [math::min(view.leaf_extent_sum / 9.0 / direction.max_abs(), f32::MAX), f32::INFINITY],
             #[inline(always)]
             |block, first, bound| {
                 let (during, filled) =
-                    crossing_block::<L>(&tracks, block, first, bound.min(L::splat(end)));
+                    crossing_block::<L>(&motions, block, first, bound.min(L::splat(end)));
                 (during.is_open() & filled, during.enter)
             },
             #[inline(always)]

@@ -11,7 +11,7 @@ use super::block::{Block, FAN};
 use super::cast::PLACES;
 use super::layout::{MAX_LEVELS, Plan, Sections, View};
 use super::nodes::{DownTo, height, position};
-use super::search::{Search, Sink};
+use super::search::{PairSearch, Sink};
 use super::upkeep::{Cycle, Strain};
 use super::walk::{links_for, nearest_first};
 use super::{Layers, Query};
@@ -26,7 +26,7 @@ pub(super) const FILLED: usize = 6;
 const NOWHERE: u32 = u32::MAX;
 /// The most blocks that are searched for a leaf with a free lane.
 const MAX_TRIES: usize = 32;
-/// One that costs this part of a typical leaf's girth ends the search.
+/// One that costs this part of a typical leaf's summed extents ends the search.
 const GOOD_ENOUGH: f32 = 0.2;
 /// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
 const MAX_GROWTH: f32 = 2.5;
@@ -47,7 +47,7 @@ pub(crate) struct Ledger {
     pub(super) len: usize,
     /// The calls of `place` since the last upkeep.
     pub(super) placed: usize,
-    pub(super) leaf_girth: f32,
+    pub(super) leaf_extent_sum: f32,
     pub(super) cycle: Cycle,
     pub(super) strain: Strain,
     /// Until some bound has other layers than all, every lane has those, and none is read or written.
@@ -63,7 +63,7 @@ impl Ledger {
         spare: 0,
         len: 0,
         placed: 0,
-        leaf_girth: 0.0,
+        leaf_extent_sum: 0.0,
         cycle: Cycle::IDLE,
         strain: Strain::NONE,
         is_layered: false,
@@ -84,7 +84,7 @@ impl Ledger {
         sections.blocks.iter_mut().for_each(Block::<Aabb>::clear);
         sections.layers.fill([Layers::ALL; FAN]);
         sections.slot_of_index.fill(NOWHERE);
-        sections.girths.fill(0.0);
+        sections.extent_sums.fill(0.0);
         Self { plan, ..Self::EMPTY }
     }
 
@@ -104,14 +104,14 @@ impl Ledger {
         memory: &'a [Chunk],
         shape: Q,
     ) -> Query<'a, Q> {
-        Query::new(View::new(&self.plan, memory, self.is_layered, self.leaf_girth), shape)
+        Query::new(View::new(&self.plan, memory, self.is_layered, self.leaf_extent_sum), shape)
     }
 }
 
 /// Such a tree, to be changed.
 pub(crate) struct Changing<'a> {
     pub(super) ledger: &'a mut Ledger,
-    /// Its `girths` hold a bit for each lane of a leaf that is taken.
+    /// Only a refit needs `extent_sums`. So here each holds a bit for every lane of its leaf that is taken.
     pub(super) sections: Sections<'a, Aabb>,
     backend: Backend,
 }
@@ -129,11 +129,11 @@ impl<'a> Changing<'a> {
 
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_, Aabb> {
-        let (Ledger { plan, leaf_girth, is_layered, .. }, sections) =
+        let (Ledger { plan, leaf_extent_sum, is_layered, .. }, sections) =
             (&*self.ledger, &self.sections);
         let layers = if *is_layered { &*sections.layers } else { &[] };
         let (blocks, index_of_slot) = (&*sections.blocks, &*sections.index_of_slot);
-        View { plan, blocks, layers, index_of_slot, leaf_girth: *leaf_girth }
+        View { plan, blocks, layers, index_of_slot, leaf_extent_sum: *leaf_extent_sum }
     }
 
     /// Gives an index this bound and these layers, in place of any that it had. An empty bound removes it.
@@ -146,10 +146,13 @@ impl<'a> Changing<'a> {
             let (slot, leaf) = (slot as usize, slot as usize / FAN);
             let is_within = |(around, _): (Aabb, Layers)| {
                 let (own, around) = (bound.wide::<f32>(), around.wide::<f32>());
-                let (girth, growth) = (girth(&around), overhang(&own, &around));
+                let (extent_sum, growth) = (extent_sum(&around), overhang(&own, &around));
                 growth
                     <= math::max(
-                        math::min(girth / 8.0, self.ledger.leaf_girth * LOOSE - girth),
+                        math::min(
+                            extent_sum / 8.0,
+                            self.ledger.leaf_extent_sum * LOOSE - extent_sum,
+                        ),
                         0.0,
                     )
             };
@@ -180,12 +183,12 @@ impl<'a> Changing<'a> {
     /// The lanes of a leaf that are taken.
     #[inline(always)]
     pub(super) fn taken(&self, leaf: usize) -> u8 {
-        self.sections.girths.get(leaf).map_or(0, |lanes| lanes.to_bits() as u8)
+        self.sections.extent_sums.get(leaf).map_or(0, |lanes| lanes.to_bits() as u8)
     }
 
     #[inline(always)]
     fn toggle(&mut self, slot: usize) {
-        if let Some(lanes) = self.sections.girths.get_mut(slot / FAN) {
+        if let Some(lanes) = self.sections.extent_sums.get_mut(slot / FAN) {
             *lanes = f32::from_bits(lanes.to_bits() ^ 1 << (slot % FAN));
         }
     }
@@ -320,12 +323,13 @@ impl<'a> Changing<'a> {
                 && self.taken(leaf) != u8::MAX
                 && let Some((around, _)) = view.lane(1, leaf)
             {
-                let (_, cost) = joining::<f32>(&bound.wide(), &around.wide(), ledger.leaf_girth);
+                let (_, cost) =
+                    joining::<f32>(&bound.wide(), &around.wide(), ledger.leaf_extent_sum);
                 if best.is_none_or(|(least, _)| cost < least) {
                     (best, least) = (Some((cost, leaf)), Some(cost));
                 }
             }
-            let is_good = least.is_some_and(|cost| cost <= ledger.leaf_girth * GOOD_ENOUGH);
+            let is_good = least.is_some_and(|cost| cost <= ledger.leaf_extent_sum * GOOD_ENOUGH);
             if tries.get() < MAX_TRIES && !is_good {
                 ControlFlow::Continue(least)
             } else {
@@ -335,11 +339,11 @@ impl<'a> Changing<'a> {
         let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
             &DownTo::<1, Aabb>(&view),
             Some(-1.0),
-            MAX_GROWTH * math::max(girth(&bound.wide()), ledger.leaf_girth),
+            MAX_GROWTH * math::max(extent_sum(&bound.wide()), ledger.leaf_extent_sum),
             inlined!(|node, block: &[Chunk; 6], first, limit| {
                 let around: WideAabb<L> = Twin::read(inlined!(|column| L::load(&block[column].0, first)));
                 let (may_join, cost) = if height(node) == 2 {
-                    joining(&bound.wide(), &around, ledger.leaf_girth)
+                    joining(&bound.wide(), &around, ledger.leaf_extent_sum)
                 } else {
                     (around.min.x.is_number(), overhang(&bound.wide(), &around).scale(DETOUR))
                 };
@@ -380,7 +384,7 @@ impl<'a> Changing<'a> {
     /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.
     pub(crate) fn each_pair(&self, sink: Sink) {
         let home = &self.ledger.home;
-        let _ = Search::within(self.view()).run(
+        let _ = PairSearch::within(self.view()).run(
             self.backend,
             home.start / FAN..home.end.div_ceil(FAN),
             sink,
@@ -389,7 +393,7 @@ impl<'a> Changing<'a> {
 }
 
 #[inline(always)]
-fn girth<L: Lanes>(bound: &WideAabb<L>) -> L {
+fn extent_sum<L: Lanes>(bound: &WideAabb<L>) -> L {
     (bound.max - bound.min).sum()
 }
 
@@ -403,7 +407,7 @@ fn overhang<L: Lanes>(own: &WideAabb<L>, around: &WideAabb<L>) -> L {
 /// Whether `own` may join a leaf, and what that costs. An empty or endless leaf has no finite cost.
 #[inline(always)]
 fn joining<L: Lanes>(own: &WideAabb<L>, leaf: &WideAabb<L>, typical: f32) -> (L::Mask, L) {
-    let (girth, growth) = (girth(leaf), overhang(own, leaf));
-    let may_join = (girth + growth).le(girth.max(L::splat(typical)).scale(MAX_GROWTH));
-    (may_join, growth + girth.scale(1.0 / 8.0))
+    let (extent_sum, growth) = (extent_sum(leaf), overhang(own, leaf));
+    let may_join = (extent_sum + growth).le(extent_sum.max(L::splat(typical)).scale(MAX_GROWTH));
+    (may_join, growth + extent_sum.scale(1.0 / 8.0))
 }

@@ -5,7 +5,7 @@ use core::fmt;
 use super::block::BoundingVolume;
 use super::hierarchy::{Hierarchy, Leaves};
 use super::layout::{MAX_LEN, Plan};
-use super::search::Search;
+use super::search::PairSearch;
 use super::{Memory, Pairs};
 use crate::Error;
 use crate::kernel::triangle_dop;
@@ -29,7 +29,11 @@ impl<const K: usize> Leaves<Dop<K>> for Mesh<'_> {
         dispatch!(Backend::best(), L => for first in (0..self.len()).step_by(L::WIDTH) {
             let triangles = Triangle::gather::<L>(|lane| self.get(first + lane));
             let hulls = triangle_dop::<L, K>(&triangles);
-            Dop::<K>::for_each_lane::<L>(&hulls, |lane, hull| if first + lane < self.len() { visit(first + lane, hull) });
+            Dop::<K>::for_each_lane::<L>(&hulls, |lane, hull| {
+                if first + lane < self.len() {
+                    visit(first + lane, hull);
+                }
+            });
         });
     }
 }
@@ -103,12 +107,12 @@ impl<const K: usize, M: Memory> DopTree<K, M> {
 
     /// The pairs of this mesh's triangles whose hulls overlap, neighbours included.
     pub fn pairs(&self) -> Pairs<'_, Dop<K>> {
-        Pairs::new(Search::within(self.0.view()))
+        Pairs::new(PairSearch::within(self.0.view()))
     }
 
     /// The pairs of a triangle here and one in `other` whose hulls overlap.
     pub fn pairs_with<'a>(&'a self, other: &'a DopTree<K, impl Memory>) -> Pairs<'a, Dop<K>> {
-        Pairs::new(Search::between(self.0.view(), other.0.view()))
+        Pairs::new(PairSearch::between(self.0.view(), other.0.view()))
     }
 }
 

@@ -243,6 +243,9 @@ impl<R: HullAnswer> Probe<'_, R> {
         }
         let (kind, row) = self.shapes.locate(index);
         let kernel = self.kernels.get(kind)?;
-        with_kind!(kind, K => kernel.once([self.fields, K::batch(self.shapes).get(row)?.fields(), motion.fields()], f32::INFINITY))
+        with_kind!(kind, K => {
+            let shape = K::batch(self.shapes).get(row)?;
+            kernel.once([self.fields, shape.fields(), motion.fields()], f32::INFINITY)
+        })
     }
 }

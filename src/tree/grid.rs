@@ -35,14 +35,14 @@ pub(super) const MISFIT: u32 = 1 << (3 * hilbert::MAX_BITS);
 /// What the sort needs to know of a box.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Spot {
+pub(super) struct CenterAndSize {
     /// Not finite if the box is empty or endless.
     pub center: Vec3,
     /// The longest side.
     size: f32,
 }
 
-impl Spot {
+impl CenterAndSize {
     #[inline(always)]
     pub(super) fn new(aabb: &Aabb) -> Self {
         let size = aabb.max - aabb.min;
@@ -53,15 +53,15 @@ impl Spot {
 /// The boxes to sort, by index.
 #[derive(Clone, Copy)]
 pub(super) struct Boxes<'a> {
-    pub spots: &'a [Spot],
+    pub centers: &'a [CenterAndSize],
     /// The sides of a box. Few are asked for, so they are not stored.
     pub size: &'a dyn Fn(usize) -> Vec3,
 }
 
 impl Boxes<'_> {
     #[inline(always)]
-    pub(super) fn spot(&self, item: &KeyedIndex) -> Spot {
-        self.spots.get(item[1] as usize).copied().unwrap_or_default()
+    pub(super) fn center_and_size(&self, item: &KeyedIndex) -> CenterAndSize {
+        self.centers.get(item[1] as usize).copied().unwrap_or_default()
     }
 
     /// Grows `bounds` to hold the centres of the `items`, but for NaNs.
@@ -71,8 +71,10 @@ impl Boxes<'_> {
         for first in (0..3).step_by(Narrow::WIDTH) {
             let (mut min, mut max) = (Narrow::load(&low, first), Narrow::load(&high, first));
             for item in items {
-                let center =
-                    Narrow::load(&bytemuck::must_cast::<_, [f32; 4]>(self.spot(item)), first);
+                let center = Narrow::load(
+                    &bytemuck::must_cast::<_, [f32; 4]>(self.center_and_size(item)),
+                    first,
+                );
                 (min, max) = (Lanes::min(center, min), Lanes::max(center, max));
             }
             min.store(&mut low, first);
@@ -115,13 +117,13 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub(super) fn cell(&self, spot: &Spot) -> u32 {
+    pub(super) fn cell(&self, center_and_size: &CenterAndSize) -> u32 {
         let (min, max) =
             (row(self.region.min, f32::NEG_INFINITY), row(self.region.max, self.largest));
         let (mut cell, mut fits) = ([0.0; 4], true);
         for first in (0..4).step_by(Narrow::WIDTH) {
             let load = inlined!(|row: &[f32; 4]| Narrow::load(row, first));
-            let own = load(bytemuck::must_cast_ref(spot));
+            let own = load(bytemuck::must_cast_ref(center_and_size));
             fits &= (!(Lanes::le(load(&min), own) & Lanes::le(own, load(&max)))).none();
             let place = (own - load(&min)) * load(&row(self.cells_per_unit, 0.0));
             // This leaves the nearest integer in the low bits.
@@ -131,7 +133,7 @@ impl Grid {
         if fits {
             hilbert::pack([low(0), low(1), low(2)])
         } else {
-            MISFIT | u32::from(spot.size < 0.0)
+            MISFIT | u32::from(center_and_size.size < 0.0)
         }
     }
 }
@@ -171,7 +173,7 @@ fn sample(items: &[KeyedIndex]) -> impl Iterator<Item = &KeyedIndex> {
 fn core_and_typical_size(items: &[KeyedIndex], boxes: Boxes) -> (Aabb, f32) {
     let (mut outer, mut inner) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut found, mut log_sizes) = (0, 0);
-    for Spot { center, size } in sample(items).map(|item| boxes.spot(item)) {
+    for CenterAndSize { center, size } in sample(items).map(|item| boxes.center_and_size(item)) {
         if center.is_finite() {
             inner = Aabb::new(
                 center.max(outer.min).min(inner.min),

@@ -16,7 +16,7 @@ use core::marker::PhantomData;
 
 use super::Layers;
 use super::block::{Block, BoundingVolume, FAN};
-use super::grid::{Boxes, Spot};
+use super::grid::{Boxes, CenterAndSize};
 use super::layout::{MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
 use super::sort::{Sort, Work};
@@ -54,7 +54,7 @@ pub(crate) struct LeafSizes {
     /// Their mean growth in area since they were built.
     looseness: f32,
     /// The summed sides of a typical one.
-    girth: f32,
+    extent_sum: f32,
 }
 
 #[inline]
@@ -81,7 +81,7 @@ pub(super) struct Hierarchy<B, M> {
 
 impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
     pub(super) const fn new(memory: M) -> Self {
-        let leaf_sizes = LeafSizes { looseness: 0.0, girth: 0.0 };
+        let leaf_sizes = LeafSizes { looseness: 0.0, extent_sum: 0.0 };
         Self { memory, plan: Plan::EMPTY, layered: false, leaf_sizes, bound: PhantomData }
     }
 
@@ -95,7 +95,7 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
 
     #[inline]
     pub(super) fn view(&self) -> View<'_, B> {
-        View::new(&self.plan, self.memory.chunks(), self.layered, self.leaf_sizes.girth)
+        View::new(&self.plan, self.memory.chunks(), self.layered, self.leaf_sizes.extent_sum)
     }
 
     /// On an error nothing has changed.
@@ -155,12 +155,13 @@ impl<B: BoundingVolume> Sections<'_, B> {
     /// Notes where each bound is, in the memory of the blocks, which are not in use yet.
     #[inline(never)]
     fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
-        let spots: &mut [Spot] = bytemuck::try_cast_slice_mut(self.blocks).unwrap_or_default();
+        let centers: &mut [CenterAndSize] =
+            bytemuck::try_cast_slice_mut(self.blocks).unwrap_or_default();
         leaves.for_each(
             #[inline(always)]
             move |index, bound| {
-                if let Some(spot) = spots.get_mut(index) {
-                    *spot = Spot::new(&aabb_of(&bound));
+                if let Some(center_and_size) = centers.get_mut(index) {
+                    *center_and_size = CenterAndSize::new(&aabb_of(&bound));
                 }
             },
         );
@@ -203,11 +204,11 @@ impl<B: BoundingVolume> Sections<'_, B> {
         let indices = first.chain((0..len as u32).filter(|index| !ignores_own_kind(index)));
         self.items.iter_mut().zip(indices).for_each(|(item, index)| *item = [0, index]);
 
-        let spots: &[Spot] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
+        let centers: &[CenterAndSize] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
         for class in [0..split, split..len] {
             if let Some(items) = self.items.get_mut(class) {
                 let (spare, counts) = (&mut *self.spare, &mut *self.index_of_slot);
-                let mut work = Work { items, spare, counts, boxes: Boxes { spots, size } };
+                let mut work = Work { items, spare, counts, boxes: Boxes { centers, size } };
                 Sort::new(work.items.len()).advance(&mut work, usize::MAX);
             }
         }
@@ -229,7 +230,7 @@ impl<B: BoundingVolume> Sections<'_, B> {
         /// Growth is summed in fixed point, where millions of terms lose nothing.
         const UNIT: f32 = 1024.0;
         // The bits of a float are nearly its logarithm, so their mean is not swayed by one huge block.
-        let (mut growth, mut girths) = (0_u64, 0_u64);
+        let (mut growth, mut extent_sums) = (0_u64, 0_u64);
         for level in 1..plan.levels {
             let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(level)) else {
                 break;
@@ -240,19 +241,19 @@ impl<B: BoundingVolume> Sections<'_, B> {
                 if let Some(parent) = above.get_mut(index / FAN) {
                     parent.set_bound(index, &bound);
                 }
-                if let (1, Some(built)) = (level, self.girths.get_mut(index)) {
+                if let (1, Some(built)) = (level, self.extent_sums.get_mut(index)) {
                     let size = aabb_of(&bound).size();
-                    let girth = size.x + size.y + size.z;
-                    girths += u64::from(girth.abs().to_bits());
-                    *built = if fresh { girth } else { *built };
-                    let ratio = if girth == *built { 1.0 } else { girth / *built };
+                    let extent_sum = size.x + size.y + size.z;
+                    extent_sums += u64::from(extent_sum.abs().to_bits());
+                    *built = if fresh { extent_sum } else { *built };
+                    let ratio = if extent_sum == *built { 1.0 } else { extent_sum / *built };
                     growth += u64::from((math::min(ratio * ratio, MAX_GROWTH) * UNIT) as u32);
                 }
             }
         }
         let blocks = plan.blocks_on(0).max(1) as f32;
-        let girth = f32::from_bits((girths as f32 / blocks) as u32);
-        LeafSizes { looseness: growth as f32 / UNIT / blocks, girth }
+        let extent_sum = f32::from_bits((extent_sums as f32 / blocks) as u32);
+        LeafSizes { looseness: growth as f32 / UNIT / blocks, extent_sum }
     }
 }
 

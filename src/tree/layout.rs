@@ -97,7 +97,7 @@ pub(super) struct Sections<'a, B: BoundingVolume> {
     pub index_of_slot: &'a mut [u32],
     pub slot_of_index: &'a mut [u32],
     /// The summed sides of each leaf block when it was built.
-    pub girths: &'a mut [f32],
+    pub extent_sums: &'a mut [f32],
     pub items: &'a mut [KeyedIndex],
     pub spare: &'a mut [KeyedIndex],
 }
@@ -114,7 +114,7 @@ impl<'a, B: BoundingVolume> Sections<'a, B> {
             layers: take(&mut memory, chunks[1]),
             index_of_slot: take(&mut memory, chunks[2]),
             slot_of_index: take(&mut memory, chunks[3]),
-            girths: take(&mut memory, chunks[4]),
+            extent_sums: take(&mut memory, chunks[4]),
             items: take(&mut memory, chunks[5]),
             spare: take(&mut memory, chunks[6]),
         }
@@ -130,7 +130,7 @@ pub(super) struct View<'a, B: BoundingVolume> {
     pub layers: &'a [[Layers; FAN]],
     pub index_of_slot: &'a [u32],
     /// The summed sides of a typical leaf block.
-    pub leaf_girth: f32,
+    pub leaf_extent_sum: f32,
 }
 
 impl<'a, B: BoundingVolume> View<'a, B> {
@@ -139,7 +139,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         plan: &'a Plan,
         mut memory: &'a [Chunk],
         layered: bool,
-        leaf_girth: f32,
+        leaf_extent_sum: f32,
     ) -> Self {
         fn take<'a, T: Pod>(memory: &mut &'a [Chunk], chunks: usize) -> &'a [T] {
             let section = memory.split_off(..chunks).unwrap_or_default();
@@ -148,6 +148,12 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         let chunks = plan.sections::<B>();
         let (blocks, layers) = (take(&mut memory, chunks[0]), take(&mut memory, chunks[1]));
         let index_of_slot = take(&mut memory, chunks[2]);
-        Self { plan, blocks, layers: if layered { layers } else { &[] }, index_of_slot, leaf_girth }
+        Self {
+            plan,
+            blocks,
+            layers: if layered { layers } else { &[] },
+            index_of_slot,
+            leaf_extent_sum,
+        }
     }
 }

@@ -38,9 +38,9 @@ use layout::Plan;
 pub use memory::Memory;
 pub use pairs::Pairs;
 pub use query::Query;
-use search::Search;
+use search::PairSearch;
 pub use shapes::{ShapeId, Shapes};
-pub(crate) use slabs::{Track, crossing, crossing_block};
+pub(crate) use slabs::{AxisMotion, crossing, crossing_block};
 pub use source::Source;
 pub(crate) use walk::{Nodes, all_touching, links_for, nearest_first};
 
@@ -248,7 +248,7 @@ impl<M: Memory> Tree<M> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn pairs(&self) -> Pairs<'_> {
-        Pairs::new(Search::within(self.0.view()))
+        Pairs::new(PairSearch::within(self.0.view()))
     }
 
     /// The pairs of a shape in this tree and one in `other` whose AABBs touch.
@@ -264,7 +264,7 @@ impl<M: Memory> Tree<M> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn pairs_with<'a>(&'a self, other: &'a Tree<impl Memory>) -> Pairs<'a> {
-        Pairs::new(Search::between(self.0.view(), other.0.view()))
+        Pairs::new(PairSearch::between(self.0.view(), other.0.view()))
     }
 
     /// The shapes whose AABBs the frustum [`keeps`](Frustum::keeps).

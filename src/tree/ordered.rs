@@ -8,7 +8,7 @@
 //! Bounds are widened by more than any test errs. So the answer is that of asking every shape, in any tree.
 
 use super::Query;
-use super::slabs::{Track, crossing};
+use super::slabs::{AxisMotion, crossing};
 use crate::contact::{Separation, ShapeHit};
 use crate::kernel::least_distance;
 use crate::lanes::{Lanes, Wide3, dispatch, inlined};
@@ -53,17 +53,17 @@ impl Query<'_, Aabb> {
             return;
         }
         let own = with_slop::<f32>(self.shape.wide());
-        let track = |axis: usize| {
-            Track::of_extent(own.min.on(axis), own.max.on(axis), motion.to_array()[axis])
+        let motion_on = |axis: usize| {
+            AxisMotion::of_extent(own.min.on(axis), own.max.on(axis), motion.to_array()[axis])
         };
-        let tracks = [track(0), track(1), track(2)];
+        let motions = [motion_on(0), motion_on(1), motion_on(2)];
         dispatch!(self.backend, L => self.nearest_first::<L>(
             self.layers,
             [0.0, end * GENEROUS],
             inlined!(|block, lane, latest| {
                 let WideAabb { min, max } = with_slop(Twin::read(inlined!(|column| L::load(&block[column].0, lane))));
                 let columns = [min.x, min.y, min.z, max.x, max.y, max.z];
-                let during = crossing(&tracks, inlined!(|column| columns[column]), latest);
+                let during = crossing(&motions, inlined!(|column| columns[column]), latest);
                 (during.is_open() & L::load(&block[0].0, lane).is_number(), during.enter)
             }),
             inlined!(|index, _| Some(visit(index)? * GENEROUS)),

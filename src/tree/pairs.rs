@@ -2,7 +2,7 @@ use core::fmt;
 use core::ops::{ControlFlow, Range};
 
 use super::block::BoundingVolume;
-use super::search::Search;
+use super::search::PairSearch;
 use super::shapes::{PairTest, Shapes};
 use crate::batch::Bits;
 use crate::error::{Error, collectors};
@@ -27,7 +27,7 @@ use crate::shape::Aabb;
 #[derive(Clone)]
 #[must_use = "this only describes a search"]
 pub struct Pairs<'a, B: BoundingVolume = Aabb> {
-    search: Search<'a, B>,
+    search: PairSearch<'a, B>,
     units: Range<usize>,
     pub(super) backend: Backend,
     exact: Option<Exact<'a>>,
@@ -77,7 +77,7 @@ impl<'a> Pairs<'a> {
 }
 
 impl<'a, B: BoundingVolume> Pairs<'a, B> {
-    pub(super) fn new(search: Search<'a, B>) -> Self {
+    pub(super) fn new(search: PairSearch<'a, B>) -> Self {
         Self { units: 0..search.units(), search, backend: Backend::best(), exact: None }
     }
 

@@ -59,7 +59,7 @@ impl<T: Copy + Default, const N: usize> List<T, N> {
 
 /// A search within one hierarchy, or between two.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a, B: BoundingVolume> {
+pub(super) struct PairSearch<'a, B: BoundingVolume> {
     /// The larger hierarchy.
     home: View<'a, B>,
     away: View<'a, B>,
@@ -75,7 +75,7 @@ enum Order {
     Away,
 }
 
-impl<'a, B: BoundingVolume> Search<'a, B> {
+impl<'a, B: BoundingVolume> PairSearch<'a, B> {
     pub(super) fn within(view: View<'a, B>) -> Self {
         Self { home: view, away: view, order: Order::Lower }
     }
@@ -106,7 +106,7 @@ impl<'a, B: BoundingVolume> Search<'a, B> {
     #[inline]
     pub(super) fn run(&self, backend: Backend, units: Range<usize>, sink: Sink) -> ControlFlow<()> {
         let run = precompiled!(
-            run::<B> as fn(&Search<B>, Backend, Range<usize>, Sink) -> ControlFlow<()>,
+            run::<B> as fn(&PairSearch<B>, Backend, Range<usize>, Sink) -> ControlFlow<()>,
             for [Aabb]
         );
         run(self, backend, units, sink)
@@ -247,7 +247,7 @@ impl<'a, B: BoundingVolume> Search<'a, B> {
 
 #[inline(never)]
 fn run<B: BoundingVolume>(
-    search: &Search<B>,
+    search: &PairSearch<B>,
     backend: Backend,
     units: Range<usize>,
     sink: Sink,
@@ -267,7 +267,7 @@ fn run<B: BoundingVolume>(
 
 /// Turns rows of hits into pairs of the caller's indices.
 struct Output<'a, B: BoundingVolume> {
-    search: &'a Search<'a, B>,
+    search: &'a PairSearch<'a, B>,
     /// Each row says which bounds in one leaf of `home` overlap one bound of `away`. The first word is that bound's
     /// slot. The second has the leaf's number in its upper 24 bits, and a bit for each overlap in its lowest eight.
     rows: List<[u32; 2], 64>,
@@ -277,7 +277,7 @@ struct Output<'a, B: BoundingVolume> {
 impl<B: BoundingVolume> Output<'_, B> {
     #[inline(never)]
     fn flush(&mut self) -> ControlFlow<()> {
-        let Search { home, away, order } = *self.search;
+        let PairSearch { home, away, order } = *self.search;
         let index =
             |view: &View<B>, slot: u32| view.index_of_slot.get(slot as usize).copied().unwrap_or(0);
         let mut pairs = List::<[u32; 2], 64>::new();

@@ -12,7 +12,7 @@ use crate::lanes::{Chunk, Lanes};
 
 /// A moving box as one axis sees it. A ray is a box of no size.
 #[derive(Clone, Copy)]
-pub(crate) struct Track {
+pub(crate) struct AxisMotion {
     /// Where the box's front and its back start.
     pub front: f32,
     pub back: f32,
@@ -23,7 +23,7 @@ pub(crate) struct Track {
     pub backward: bool,
 }
 
-impl Track {
+impl AxisMotion {
     #[inline(always)]
     pub(crate) fn new(center: f32, reach: f32, speed: f32) -> Self {
         let (reach, pace) = (reach.copysign(speed), 1.0 / speed);
@@ -62,7 +62,7 @@ impl Track {
 /// When a box meets the bounds with these six columns, up to the time `end`.
 #[inline(always)]
 pub(crate) fn crossing<L: Lanes>(
-    [x, y, z]: &[Track; 3],
+    [x, y, z]: &[AxisMotion; 3],
     column: impl Fn(usize) -> L,
     end: L,
 ) -> Interval<L> {
@@ -73,13 +73,13 @@ pub(crate) fn crossing<L: Lanes>(
 /// The same for a group of a block's lanes. Also tells which of them hold a bound.
 #[inline(always)]
 pub(crate) fn crossing_block<L: Lanes>(
-    tracks: &[Track; 3],
+    motions: &[AxisMotion; 3],
     block: &[Chunk; 6],
     first: usize,
     end: L,
 ) -> (Interval<L>, L::Mask) {
     let during = crossing(
-        tracks,
+        motions,
         #[inline(always)]
         |column| L::load(&block[column].0, first),
         end,

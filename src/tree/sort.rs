@@ -127,7 +127,7 @@ impl Sort {
             Stage::Key => {
                 // Two short loops overlap their steps better than one long one.
                 let items = items.get_mut(part)?;
-                items.iter_mut().for_each(|item| item[0] = grid.cell(&boxes.spot(item)));
+                items.iter_mut().for_each(|item| item[0] = grid.cell(&boxes.center_and_size(item)));
                 for [key, _] in items {
                     let misfit = 1 << (3 * grid.bits) | *key & 1;
                     *key = if *key < MISFIT { hilbert::position(*key, grid.bits) } else { misfit };

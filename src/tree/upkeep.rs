@@ -13,7 +13,7 @@
 
 use super::block::{Block, FAN};
 use super::changing::{Changing, FILLED};
-use super::grid::{Boxes, Spot};
+use super::grid::{Boxes, CenterAndSize};
 use super::sort::{Sort, Work};
 use crate::batch::Bits;
 use crate::math::{self, Vec3};
@@ -47,13 +47,13 @@ pub(super) struct Cycle {
     next: usize,
     items: usize,
     sort: Sort,
-    /// The summed bits of the new leaves' girths, which are nearly their logarithms.
-    girths: u64,
+    /// The summed bits of the new leaves' extent sums, which are nearly their logarithms.
+    extent_sums: u64,
 }
 
 impl Cycle {
     pub(super) const IDLE: Self =
-        Self { phase: Phase::Idle, next: 0, items: 0, sort: Sort::DONE, girths: 0 };
+        Self { phase: Phase::Idle, next: 0, items: 0, sort: Sort::DONE, extent_sums: 0 };
 
     /// Whether both halves take bounds.
     pub(super) fn is_moving(&self) -> bool {
@@ -137,14 +137,15 @@ impl Changing<'_> {
             (cycle.phase, cycle.sort) = (Phase::Sort, Sort::new(cycle.items));
             return 0;
         };
-        let spots: &mut [Spot] =
+        let centers: &mut [CenterAndSize] =
             bytemuck::try_cast_slice_mut(self.sections.items).unwrap_or_default();
         for lane in Bits(taken.into()) {
             let slot = (leaf - home.start) * FAN + lane;
-            if let (Some(spot), Some(item)) =
-                (spots.get_mut(slot), self.sections.spare.get_mut(cycle.items))
+            if let (Some(center_and_size), Some(item)) =
+                (centers.get_mut(slot), self.sections.spare.get_mut(cycle.items))
             {
-                (*spot, *item) = (Spot::new(&block.bound(lane)), [0, slot as u32]);
+                (*center_and_size, *item) =
+                    (CenterAndSize::new(&block.bound(lane)), [0, slot as u32]);
                 cycle.items += 1;
             }
         }
@@ -167,7 +168,7 @@ impl Changing<'_> {
             spare,
             counts: sections.slot_of_index.get_mut(slots..).unwrap_or_default(),
             boxes: Boxes {
-                spots: bytemuck::try_cast_slice(sections.items).unwrap_or_default(),
+                centers: bytemuck::try_cast_slice(sections.items).unwrap_or_default(),
                 size: &size,
             },
         };
@@ -181,9 +182,9 @@ impl Changing<'_> {
         let (start, end) = (self.ledger.cycle.next, self.ledger.cycle.items);
         if start == end || self.ledger.other.len() == self.ledger.half() {
             let ledger = &mut *self.ledger;
-            let mean = ledger.cycle.girths as f32 / ledger.other.len().max(1) as f32;
+            let mean = ledger.cycle.extent_sums as f32 / ledger.other.len().max(1) as f32;
             core::mem::swap(&mut ledger.home, &mut ledger.other);
-            (ledger.spare, ledger.leaf_girth) = (ledger.home.end, f32::from_bits(mean as u32));
+            (ledger.spare, ledger.leaf_extent_sum) = (ledger.home.end, f32::from_bits(mean as u32));
             ledger.cycle.phase = Phase::Sweep;
             return 0;
         }
@@ -204,7 +205,7 @@ impl Changing<'_> {
         if moved > 0 {
             self.refit(leaf);
             let size = self.view().lane(1, leaf).map_or(Vec3::ZERO, |(bound, _)| bound.size());
-            self.ledger.cycle.girths += u64::from((size.x + size.y + size.z).abs().to_bits());
+            self.ledger.cycle.extent_sums += u64::from((size.x + size.y + size.z).abs().to_bits());
             self.ledger.other.end += 1;
         }
         next - start + moved * MOVE

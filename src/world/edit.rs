@@ -1,4 +1,7 @@
 //! Changes to a world, whatever its memory. The tree follows each at once, and the pairs at the next update.
+//!
+//! A move that stays inside the collider's fat box only stores the shape and its bounds. Any other change *displaces*
+//! the collider: it gets a new fat box and a place in the tree, and is listed for the next update to search around.
 
 use super::entry::{Entry, REST, Stamp, fattened, snug};
 use super::hulls::HullTests;

@@ -172,7 +172,10 @@ impl<'w> WorldManifolds<'w> {
             with_volume!(AnyShape: shape, volume => volume.fields(), _ => &[])
         }
         let ([first, second], state) = (group[0], self.pairs.0.state);
-        let kernel = with_volume!(AnyShape: first, a => with_volume!(AnyShape: second, b => Some(kernel(a, b)), _ => None), _ => None);
+        let kernel = with_volume!(AnyShape: first,
+            a => with_volume!(AnyShape: second, b => Some(kernel(a, b)), _ => None),
+            _ => None,
+        );
         if let Some(kernel) = kernel {
             let (firsts, seconds) = (group.map(|[a, _]| fields(a)), group.map(|[_, b]| fields(b)));
             let rows = [Rows::Scattered(&firsts), Rows::Scattered(&seconds), Rows::NONE];

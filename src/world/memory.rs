@@ -196,13 +196,15 @@ macro_rules! memory {
         impl<'a, $($generics)*> Room<'a> for $memory {
             #[inline]
             fn regions(&self) -> Regions<'_, 'a> {
-                (&self.slots[..], bytemuck::must_cast_slice(&self.colliders[..]), bytemuck::must_cast_slice(&self.pairs[..]))
+                let colliders = bytemuck::must_cast_slice(&self.colliders[..]);
+                (&self.slots[..], colliders, bytemuck::must_cast_slice(&self.pairs[..]))
             }
 
             #[inline]
             fn regions_mut(&mut self) -> RegionsMut<'_, 'a> {
                 let Self { slots, colliders, pairs } = self;
-                (&mut slots[..], bytemuck::must_cast_slice_mut(&mut colliders[..]), bytemuck::must_cast_slice_mut(&mut pairs[..]))
+                let colliders = bytemuck::must_cast_slice_mut(&mut colliders[..]);
+                (&mut slots[..], colliders, bytemuck::must_cast_slice_mut(&mut pairs[..]))
             }
 
             $($items)*

@@ -26,7 +26,9 @@ macro_rules! against {
         impl Against for $shape {
             fn touches(&self, other: &AnyShape, hulls: Hulls) -> bool {
                 with_volume!(AnyShape: other, other => self.intersects(other),
-                    AnyShape::Hull(hull) => hulls.is_some_and(|it| (it.touch)(&AnyConvex::$shape(*self), &AnyConvex::Hull(hull))),
+                    AnyShape::Hull(hull) => hulls.is_some_and(|tests| {
+                        (tests.touch)(&AnyConvex::$shape(*self), &AnyConvex::Hull(hull))
+                    }),
                     AnyShape::Level(level) => level.query(self).any(),
                 )
             }

@@ -176,8 +176,14 @@ fn solid_follows_the_winding_number() {
     ];
     for _ in 0..rounds(2_000) {
         let point = rng.vector(-2.0, 6.0);
-        let in_part = parts.iter().any(|part| part.body().signed_distance(v(point)) <= 0.0);
-        let in_room = room.body().signed_distance(v(point)) < 0.0;
+        let gaps = Vec::from_iter(parts.iter().map(|part| part.body().signed_distance(v(point))));
+        let to_room = room.body().signed_distance(v(point));
+        // Within the tolerance of a triangle, a point may count as on it.
+        if gaps.iter().chain([&to_room]).any(|gap| gap.abs() < 6.0 * f64::from(widehit::TOLERANCE))
+        {
+            continue;
+        }
+        let (in_part, in_room) = (gaps.iter().any(|&gap| gap < 0.0), to_room < 0.0);
         assert_eq!(
             baked.each_ref().map(|baked| baked.bsp().is_solid(point)),
             [in_part, in_part, in_part || !in_room],

@@ -9,12 +9,12 @@
 use super::BUNDLES;
 use super::search::Bundle;
 use crate::bsp::path::Path;
-use crate::kernel::{Aim, Beam};
+use crate::kernel::{Beam, ShearedRay};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::PLANE_SLACK;
 use crate::shape::{Layout, Ray, Twin, WideAabb, WideRay};
-use crate::tree::Track;
+use crate::tree::AxisMotion;
 
 /// No sum or product of a packet's coordinates overflows below this: 2^40.
 const MAX_COORDINATE: f32 = 1_099_511_627_776.0;
@@ -22,7 +22,7 @@ const MAX_COORDINATE: f32 = 1_099_511_627_776.0;
 /// The first ray of a packet, in every lane.
 pub(super) struct Leader<L: Lanes> {
     ray: WideRay<L>,
-    pub aim: Aim<L>,
+    pub sheared: ShearedRay<L>,
     pub axes: [usize; 3],
     /// One for each axis that it moves along, and minus one for each that it moves against.
     signs: Wide3<L>,
@@ -37,10 +37,10 @@ impl<L: Lanes> Leader<L> {
         let (ray, Vec3 { x, y, z }) = (first.wide::<L>(), first.direction);
         let signs =
             Wide3::splat(Vec3::new(1_f32.copysign(x), 1_f32.copysign(y), 1_f32.copysign(z)));
-        let (aim, speed) = (Aim::until(&ray, L::zero()), ray.direction.max_abs());
+        let (sheared, speed) = (ShearedRay::until(&ray, L::zero()), ray.direction.max_abs());
         let is_tame = speed.max(ray.origin.max_abs()).le(L::splat(MAX_COORDINATE));
         let room = L::select(is_tame, L::splat(room), L::splat(-1.0));
-        Self { ray, aim, axes: aim.axes(), signs, room, turn: speed.scale(0.5) }
+        Self { ray, sheared, axes: sheared.axes(), signs, room, turn: speed.scale(0.5) }
     }
 
     /// The lanes whose rays can follow this one. None of them is empty.
@@ -50,7 +50,7 @@ impl<L: Lanes> Leader<L> {
             & (rays.direction - self.ray.direction).abs().le(Wide3::all(self.turn))
             & Wide3::all(L::zero()).le(rays.direction.times(self.signs))
             & rays.max_distance.ge(L::zero())
-            & Aim::until(rays, L::zero()).leads_on(self.axes[2])
+            & ShearedRay::until(rays, L::zero()).leads_on(self.axes[2])
     }
 }
 
@@ -85,10 +85,13 @@ impl<L: Lanes> Packet<L> {
             if has_moved {
                 (origins, is_scattered) = (including(origins, wide.origin), true);
             }
-            let aim = Aim::until(&wide, wide.max_distance.min(L::splat(f32::MAX)));
+            let sheared = ShearedRay::until(&wide, wide.max_distance.min(L::splat(f32::MAX)));
             (speeds, end) =
-                (including(speeds, wide.direction.abs()), end.max(aim.ray().max_distance));
-            bundles.push_if(true, Bundle::new(aim, Beam::new(&aim, &leader.aim, has_moved)));
+                (including(speeds, wide.direction.abs()), end.max(sheared.ray().max_distance));
+            bundles.push_if(
+                true,
+                Bundle::new(sheared, Beam::new(&sheared, &leader.sheared, has_moved)),
+            );
             len += count;
             if count < L::WIDTH {
                 break;
@@ -98,16 +101,23 @@ impl<L: Lanes> Packet<L> {
         let [low, high] = if is_scattered { extremes(origins) } else { [first.origin; 2] };
         let ([slowest, fastest], spread) = (extremes(speeds), (high - low).max_abs());
         let slack = (first.origin.max_abs() + spread) * PLANE_SLACK;
-        let track = |axis: usize| {
+        let motion_on = |axis: usize| {
             let [low, high, slowest, fastest, speed] =
                 [low, high, slowest, fastest, first.direction]
                     .map(|vector| vector.to_array()[axis]);
             let (backward, sign) = (speed.is_sign_negative(), 1_f32.copysign(speed));
             let (low, high) = (low - slack, high + slack);
             let (front, back) = if backward { (low, high) } else { (high, low) };
-            Track { front, back, front_pace: sign / fastest, back_pace: sign / slowest, backward }
+            AxisMotion {
+                front,
+                back,
+                front_pace: sign / fastest,
+                back_pace: sign / slowest,
+                backward,
+            }
         };
-        let path = Path::of_many([track(0), track(1), track(2)], end.greatest().lane(0));
+        let path =
+            Path::of_many([motion_on(0), motion_on(1), motion_on(2)], end.greatest().lane(0));
         Some(Self { leader, len, spread, path })
     }
 }

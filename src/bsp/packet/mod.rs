@@ -1,7 +1,8 @@
 //! Many rays at once. Those that run together are cast as a packet.
 //!
 //! The method is culling by interval arithmetic, as in Wald, Boulos and Shirley, "Ray Tracing Deformable
-//! Scenes Using Dynamic Bounding Volume Hierarchies" (2007). A packet is up to eight *bundles*, and a bundle has a ray in each lane.
+//! Scenes Using Dynamic Bounding Volume Hierarchies" (2007). A packet is up to eight *bundles*, and a bundle has a ray
+//! in each lane.
 //!
 //! 1. Gather rays for as long as they start near the first and head nearly the same way.
 //! 2. Walk the tree once, with one fat ray that holds them all.

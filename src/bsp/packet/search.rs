@@ -18,7 +18,7 @@ use crate::batch::Bits;
 use crate::bsp::leaves::Group;
 use crate::bsp::traverse::Exact;
 use crate::bsp::{Bsp, Face};
-use crate::kernel::{Aim, Beam, Edges, RayHit, RelativeTriangle, WideRayHit};
+use crate::kernel::{Beam, Edges, RayHit, RelativeTriangle, ShearedRay, WideRayHit};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, prefetch};
 use crate::shape::{Ray, Twin};
 
@@ -34,7 +34,7 @@ const LEAF_COST: usize = 3;
 /// A ray in each lane, and their nearest hits so far.
 #[derive(Clone, Copy)]
 pub(super) struct Bundle<L: Lanes> {
-    aim: Aim<L>,
+    sheared: ShearedRay<L>,
     beam: Beam<L>,
     distance: L,
     /// No less than any of the distances.
@@ -46,16 +46,16 @@ pub(super) struct Bundle<L: Lanes> {
 
 impl<L: Lanes> Bundle<L> {
     #[inline(always)]
-    pub(super) fn new(aim: Aim<L>, beam: Beam<L>) -> Self {
-        let (distance, none) = (aim.ray().max_distance, L::splat(f32::INFINITY));
+    pub(super) fn new(sheared: ShearedRay<L>, beam: Beam<L>) -> Self {
+        let (distance, none) = (sheared.ray().max_distance, L::splat(f32::INFINITY));
         let normal = Wide3::all(L::splat(1.0));
-        Self { aim, beam, distance, latest: none, index: none, normal }
+        Self { sheared, beam, distance, latest: none, index: none, normal }
     }
 
     /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
     #[inline(always)]
     fn offer(&mut self, triangle: &RelativeTriangle<L>, index: usize, cap: L) {
-        let Some((hit, distance)) = self.aim.cast(triangle, L::everywhere()) else { return };
+        let Some((hit, distance)) = self.sheared.cast(triangle, L::everywhere()) else { return };
         let index = L::splat(f32::from_bits(index as u32 + INDEX_BIAS));
         let wins_tie = distance.le(self.distance) & index.lt(self.index);
         let is_nearer = hit & (distance.lt(self.distance) | wins_tie);
@@ -73,7 +73,7 @@ impl<L: Lanes> Bundle<L> {
 
     #[inline(always)]
     pub(super) fn write_hits(&self, level: &Bsp, out: &mut [Option<(Face, RayHit)>]) {
-        let ((unit, is_plain), rays) = (self.normal.normalized(), self.aim.ray());
+        let ((unit, is_plain), rays) = (self.normal.normalized(), self.sheared.ray());
         WideRayHit::new(&rays, self.distance, unit).scatter(self.index, out, |out, hit, index| {
             // Infinity is past the last triangle.
             let index = index.to_bits().wrapping_sub(INDEX_BIAS) as usize;
@@ -160,8 +160,8 @@ impl<L: Lanes> PacketSearch<'_, L> {
             return self.spend(1).map_continue(|()| None);
         }
 
-        let sighted = group.sighted(&leader.aim, leader.axes);
-        let (edges, mut pairs) = (Edges::new(&sighted, L::splat(*spread)), 0_u64);
+        let relative_to = group.relative_to(&leader.sheared, leader.axes);
+        let (edges, mut pairs) = (Edges::new(&relative_to, L::splat(*spread)), 0_u64);
         for (position, bundle) in self.bundles.iter().enumerate() {
             let lanes = edges.may_meet(&bundle.beam, scattered) & entries.le(bundle.latest);
             pairs |= u64::from((lanes & live).bits()) << (MAX_WIDTH * position);
@@ -171,7 +171,7 @@ impl<L: Lanes> PacketSearch<'_, L> {
             return ControlFlow::Continue(None);
         }
 
-        let (corners, table) = (group.corners(), sighted.columns());
+        let (corners, table) = (group.corners(), relative_to.columns());
         for pair in Bits(pairs) {
             self.fetch_ahead();
             let lane = pair % MAX_WIDTH;
@@ -184,7 +184,7 @@ impl<L: Lanes> PacketSearch<'_, L> {
                         #[inline(always)]
                         |column| L::splat(corners[column].as_ref()[lane % L::WIDTH]),
                     );
-                    bundle.aim.sight(&triangle, &bundle.aim.view(&triangle))
+                    bundle.sheared.project(&triangle, &bundle.sheared.view(&triangle))
                 } else {
                     RelativeTriangle::splat(&table, lane)
                 };

@@ -20,7 +20,7 @@ use crate::kernel::least_distance;
 use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
-use build::{Item, MAX_DEPTH};
+use build::{MAX_DEPTH, Primitive};
 
 /// A block of the tree, and the node below each lane.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -169,7 +169,8 @@ impl Unpacked<'_> {
         )
     }
 
-    /// Like [`along`](Self::along) in any order, and to the path's end. That is faster where no hit cuts the path short.
+    /// Like [`along`](Self::along) in any order, and to the path's end. That is faster where no hit cuts the path
+    /// short.
     #[inline(always)]
     pub(super) fn all_along<L: Lanes, T>(
         &self,
@@ -212,6 +213,17 @@ impl<'a> Bsp<'a> {
     /// Every query gives the same answer. Rays, sweeps and searches for faces give it much sooner, on a
     /// processor with SIMD.
     ///
+    /// ```
+    /// # use widehit::*;
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// # let level = baked.bsp();
+    /// let mut memory = vec![Chunk::ZERO; level.unpacked_chunks()];
+    /// let ray = Ray::new([0.0, 2.0, 0.0], -Vec3::Y);
+    /// assert_eq!(level.unpack(&mut memory)?.cast(&ray), level.cast(&ray));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `memory` is shorter than [`unpacked_chunks`](Self::unpacked_chunks).
     pub fn unpack(&self, memory: &'a mut [Chunk]) -> Result<Self, Error> {
@@ -223,12 +235,12 @@ impl<'a> Bsp<'a> {
         let indices: &mut [u32] = bytemuck::must_cast_slice_mut(indices);
 
         // The items are sorted in the memory of the columns, which are not in use yet.
-        let items = columns.as_chunks_mut::<{ size_of::<Item>() / size_of::<f32>() }>().0;
-        let items: &mut [Item] = bytemuck::must_cast_slice_mut(items);
+        let items = columns.as_chunks_mut::<{ size_of::<Primitive>() / size_of::<f32>() }>().0;
+        let items: &mut [Primitive] = bytemuck::must_cast_slice_mut(items);
         let mut len = 0;
         for (item, (face, triangle)) in items.iter_mut().zip(self.triangles()) {
             let bounds = Aabb::from_wide(padded(triangle.aabb().wide()));
-            (*item, len) = (Item { bounds, index: face.index as u32 }, len + 1);
+            (*item, len) = (Primitive { bounds, index: face.index as u32 }, len + 1);
         }
         let items = prefix(items, len)?;
         let forks = if len <= MAX_ROWS { build::build(items, forks) } else { None };

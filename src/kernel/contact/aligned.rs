@@ -7,7 +7,7 @@ use super::pairs::{Core, OnTriangle, Pair};
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
 use super::{WideSeparation, casts};
-use crate::kernel::bounds::Bounds;
+use crate::kernel::bounds::ComputeAabb;
 use crate::kernel::sweep::{Blocked, Motion};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
@@ -115,7 +115,12 @@ macro_rules! as_obb {
             }
 
             #[inline(always)]
-            fn sweep<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, motion: &Motion<Wide3<L>>, live: L::Mask) -> Blocked<L> {
+            fn sweep<L: Lanes>(
+                a: &WideAabb<L>,
+                b: &Wide<$shape, L>,
+                motion: &Motion<Wide3<L>>,
+                live: L::Mask
+            ) -> Blocked<L> {
                 sweep_as_obb::<L, $shape>(a, b, motion, live)
             }
         }

@@ -1,4 +1,13 @@
-//! One shape that moves in a line, against another. The rule is that of `sweep`, whose two methods it uses.
+//! One shape that moves in a line, against another.
+//!
+//! The rule and the two methods are those of `kernel/sweep`:
+//!
+//! - Two boxes overlap while their shadows do on every separating axis. Each axis gives an interval of time, and
+//!   the first touch is the start of what the intervals have in common.
+//! - For any other pair, the distance is convex in time. So Newton's method on the separation approaches the first
+//!   touch from before, and never passes it.
+//!
+//! The shapes are then moved to that time, where a separation or a clip gives the point.
 
 use super::boxes::shadow;
 use super::pairs::{Core, Pair};
@@ -105,7 +114,8 @@ pub(super) fn aabb_aabb<L: Lanes>(
     let (mut clip, zero) = (Clip::new(slop, motion.delta), L::zero());
     unrolled!(index in [0, 1, 2] {
         let (low, high, speed) = (low.on(index), high.on(index), motion.delta.on(index));
-        let (axis, extra) = (Wide3::starting_at(index, [L::splat(1.0), zero, zero]), thickening(slop, (high - low).scale(0.5)));
+        let axis = Wide3::starting_at(index, [L::splat(1.0), zero, zero]);
+        let extra = thickening(slop, (high - low).scale(0.5));
         clip.narrow(&Shadow { axis, low: low - extra, high: high + extra, reach: zero, speed }, false);
     });
     clip.finish(motion, live)

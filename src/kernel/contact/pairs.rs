@@ -12,7 +12,7 @@ use super::lying::Rod;
 use super::patch::{WideManifold, WidePoint, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
 use super::triangles::{box_triangle, triangle_round};
-use crate::kernel::bounds::Bounds;
+use crate::kernel::bounds::ComputeAabb;
 use crate::kernel::facet::Facet;
 use crate::kernel::sweep::{Blocked, Motion, sweep_obb, sweep_rounded};
 use crate::kernel::{Intersects, Mover};
@@ -23,7 +23,7 @@ use crate::shape::{
 };
 
 /// A shape that has contacts.
-pub(crate) trait Core: Bounds {
+pub(crate) trait Core: ComputeAabb {
     /// Some point of it.
     fn anchor<L: Lanes>(shape: &Self::WideTwin<L>) -> Wide3<L>;
     fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L>;
@@ -267,7 +267,12 @@ outlined! {
         triangle_round(&a.relative_to(b.a), Some(b.axis()))
     }
 
-    fn capsule_on_triangle(a: &WideTriangle<L>, b: &WideCapsule<L>, cores: &WideSeparation<L>, margin: f32) -> WideManifold<L> {
+    fn capsule_on_triangle(
+        a: &WideTriangle<L>,
+        b: &WideCapsule<L>,
+        cores: &WideSeparation<L>,
+        margin: f32
+    ) -> WideManifold<L> {
         let rod = Rod::new(Wide3::all(L::zero()), b.axis(), b.radius, cores);
         rod.on_triangle(&a.relative_to(b.a), *cores, margin).moved(b.a)
     }
@@ -365,9 +370,15 @@ outlined! {
         box_triangle(a.half_extents, &b.in_frame_of(a))
     }
 
-    fn box_on_triangle(a: &WideObb<L>, b: &WideTriangle<L>, separation: &WideSeparation<L>, margin: f32) -> WideManifold<L> {
+    fn box_on_triangle(
+        a: &WideObb<L>,
+        b: &WideTriangle<L>,
+        separation: &WideSeparation<L>,
+        margin: f32
+    ) -> WideManifold<L> {
         let (triangle, half, mut separation) = (b.in_frame_of(a), a.half_extents, *separation);
-        let clipped = Clipped::<L, TRIANGLE>::new(half, &Polygon::triangle(&triangle), separation.normal, separation.grain);
+        let polygon = Polygon::triangle(&triangle);
+        let clipped = Clipped::<L, TRIANGLE>::new(half, &polygon, separation.normal, separation.grain);
         clipped.witness(&mut separation);
         let facet = Facet::new(&triangle);
         let feature = inlined!(|point| triangle_feature(&facet, point, half.max_element(), separation.grain));

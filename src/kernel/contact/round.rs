@@ -1,4 +1,8 @@
 //! The separation of a point or a segment from a point, a segment or a box.
+//!
+//! These are the cores of spheres and capsules. The nearest points have a closed form, which gives the distance. The
+//! direction between them is only a candidate for the normal, since it is noise when they almost coincide. A segment
+//! that may be inside a box is first tested on six separating axes, and moved out along the best.
 
 use super::widest::{Extent, Widest, about};
 use super::{WideSeparation, Witness};

@@ -1,4 +1,10 @@
 //! The separation of a triangle from a point, a segment or a box.
+//!
+//! 1. The separating axes tell whether the two overlap, and how deep: the triangle's normal, the faces of the box,
+//!    and the directions across an edge of each.
+//! 2. If they overlap, the other shape is moved out along the best axis, until it just touches.
+//! 3. The nearest points are then on the triangle's face or on one of its three edges, and all four are tried. If the
+//!    shapes are apart, the direction between those points may be a better normal than any axis.
 
 use super::round::{across, box_edge, offer_between};
 use super::widest::{Extent, Widest};

@@ -1,0 +1,97 @@
+//! Every back end against plain arithmetic. These also run under Miri.
+
+use core::hint::black_box;
+use core::mem::MaybeUninit;
+
+use super::{Backend, Columns, Lanes, MAX_WIDTH, Mask, Pointer, Stack, dispatch};
+
+#[test]
+fn a_tie_or_a_nan_gives_the_second_argument() {
+    for backend in Backend::available() {
+        for (a, b) in [(0.0, -0.0), (-0.0, 0.0), (f32::NAN, 1.0), (1.0, f32::NAN)] {
+            let picked = dispatch!(backend, L => {
+                let (a, b) = (L::splat(black_box(a)), L::splat(black_box(b)));
+                [Lanes::min(a, b).lane(0), Lanes::max(a, b).lane(L::WIDTH - 1)]
+            });
+            assert_eq!(picked.map(f32::to_bits), [b.to_bits(); 2], "{a} and {b} on {backend}");
+        }
+    }
+}
+
+const FIRST: [f32; MAX_WIDTH] = [1.5, -2.0, 0.0, 9.0, -0.0, 4.0, 1e-40, 3e38];
+const SECOND: [f32; MAX_WIDTH] = [1.5, 3.0, -1.0, 0.25, 2.0, -8.0, 0.5, 3e38];
+
+#[inline(always)]
+fn operations<L: Lanes>(first: usize) {
+    let (a, b) = (L::load(&FIRST, first), L::load(&SECOND, first));
+    let (less, at_most) = (a.lt(b), a.le(b));
+    let results = [a + b, a - b, a * b, a / b, -a, a.abs(), a.abs().sqrt(), L::select(less, a, b)];
+    let masks = [less, at_most, !less, !less & at_most, less | !at_most].map(Mask::bits);
+    for lane in 0..L::WIDTH {
+        let (a, b) = (FIRST[first + lane], SECOND[first + lane]);
+        let root = libm::sqrtf(a.abs());
+        let expected = [a + b, a - b, a * b, a / b, -a, a.abs(), root, if a < b { a } else { b }];
+        assert_eq!(results.map(|it| it.lane(lane).to_bits()), expected.map(f32::to_bits));
+        assert_eq!(masks.map(|it| it >> lane & 1 == 1), [a < b, a <= b, a >= b, a == b, a != b]);
+        let numbered = L::load(&FIRST, first).numbered(first).lane(lane).to_bits();
+        assert_eq!(numbered, a.to_bits() & !7 | (first + lane) as u32);
+        assert!(!L::from_fn(|at| f32::from(at == lane)).gt(L::zero()).none());
+    }
+    assert!(a.lt(a).none());
+    let own = SECOND[first..][..L::WIDTH].iter().copied();
+    assert_eq!(Some(b.least().lane(first)), own.clone().reduce(f32::min));
+    assert_eq!(Some(b.greatest().lane(first)), own.reduce(f32::max));
+    assert_eq!(L::load_le(&SECOND.map(f32::to_le_bytes), first).lane(0), SECOND[first]);
+}
+
+#[test]
+fn each_lane_gets_the_bits_of_plain_arithmetic() {
+    for backend in Backend::available() {
+        for first in (0..MAX_WIDTH).step_by(backend.lanes()) {
+            dispatch!(backend, L => operations::<L>(first));
+        }
+    }
+}
+
+#[test]
+fn rows_and_columns_change_places() {
+    let value = |row: usize, column: usize| (10 * row + column) as f32;
+    let rows: [[f32; 7]; MAX_WIDTH] =
+        core::array::from_fn(|row| core::array::from_fn(|column| value(row, column)));
+    for backend in Backend::available() {
+        let back = dispatch!(backend, L => {
+            let [a, b, c, d, e, f, g] = L::columns_of(&rows);
+            assert_eq!(e.lane(L::WIDTH - 1), value(L::WIDTH - 1, 4));
+            L::rows_of([a, b, c, d, e, f, g, a])
+        });
+        for (back, row) in back.iter().zip(&rows).take(backend.lanes()) {
+            assert_eq!((&back[..7], back[7]), (&row[..], row[0]), "{backend}");
+        }
+    }
+}
+
+#[test]
+fn a_last_group_stays_inside_its_column() {
+    let values: [f32; 22] = core::array::from_fn(|index| index as f32);
+    let columns = Columns::<[Pointer; 2]>::strided(&values, 11, 11);
+    for backend in Backend::available() {
+        let ends = dispatch!(backend, L => {
+            let groups = columns.groups::<L>().unwrap();
+            let gathered: L = groups.gather(1, &[usize::MAX; MAX_WIDTH]);
+            [groups.load(1, usize::MAX).lane(L::WIDTH - 1), gathered.lane(0)]
+        });
+        assert_eq!(ends, [21.0; 2], "{backend}");
+    }
+}
+
+#[test]
+fn a_stack_shows_only_what_was_pushed() {
+    let mut memory = [MaybeUninit::uninit(); 5];
+    let mut stack = Stack::new(&mut memory);
+    stack.push_if(false, 9);
+    stack.push_if(true, 1);
+    stack.push_first(2, [2, 3, 9, 9]);
+    stack.truncate(4);
+    assert_eq!(stack.items(), [1, 2, 3]);
+    assert_eq!([(); 4].map(|()| stack.pop()), [Some(3), Some(2), Some(1), None]);
+}
