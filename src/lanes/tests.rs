@@ -1,5 +1,7 @@
 //! Every back end against plain arithmetic. These also run under Miri.
 
+extern crate std;
+
 use core::hint::black_box;
 use core::mem::MaybeUninit;
 
@@ -29,7 +31,7 @@ fn operations<L: Lanes>(first: usize) {
     let masks = [less, at_most, !less, !less & at_most, less | !at_most].map(Mask::bits);
     for lane in 0..L::WIDTH {
         let (a, b) = (FIRST[first + lane], SECOND[first + lane]);
-        let root = libm::sqrtf(a.abs());
+        let root = f64::from(a.abs()).sqrt() as f32;
         let expected = [a + b, a - b, a * b, a / b, -a, a.abs(), root, if a < b { a } else { b }];
         assert_eq!(results.map(|it| it.lane(lane).to_bits()), expected.map(f32::to_bits));
         assert_eq!(masks.map(|it| it >> lane & 1 == 1), [a < b, a <= b, a >= b, a == b, a != b]);
