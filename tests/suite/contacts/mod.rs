@@ -98,6 +98,15 @@ fn a_normal_holds_over_the_whole_of_a_long_aabb() {
     }
 }
 
+#[test]
+fn flat_aabbs_stop_each_other_from_either_side() {
+    let sheet = |x: f32| Aabb::new([x, 0.0, 0.0], [x, 1.0, 1.0]);
+    for side in [-1.0, 1.0] {
+        let hit = sheet(side).sweep_against(Vec3::X * (-2.0 * side), &sheet(0.0)).unwrap();
+        assert!((hit.time - 0.5).abs() < 1e-4 && hit.normal == Vec3::X * side, "{hit:?}");
+    }
+}
+
 macro_rules! pair_tests {
     ($($name:ident: $a:ty, $b:ty;)*) => {$(
         mod $name {

@@ -250,3 +250,18 @@ fn a_hull_of_one_point_touches_the_face_that_it_lies_on() {
         assert!(Aabb::new([-1.0; 3], [1.0; 3]).intersects(&hull), "{hull:?}");
     }
 }
+
+/// The sphere around a hull settles most planes, and must not settle this one.
+#[test]
+fn a_frustum_keeps_a_hull_whose_farthest_corner_touches_it() {
+    let corners = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| [axis, -axis]);
+    let octahedron = BakedHull::from_points(corners.as_flattened()).unwrap();
+    // It sees from -1 to 1 on each axis.
+    let rows = [0, 1, 2, 3].map(|row| [0, 1, 2, 3].map(|column| f32::from(row == column)));
+    let frustum = Frustum::from_row_major(rows, widehit::DepthRange::MinusOneToOne);
+    for &side in corners.as_flattened() {
+        let at =
+            |distance: f32| octahedron.hull().placed(side * distance, [0.0, 0.0, 0.0, 1.0], 1.0);
+        assert!(frustum.keeps(&at(2.0)) && !frustum.keeps(&at(2.01)), "{side:?}");
+    }
+}

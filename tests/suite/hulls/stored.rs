@@ -72,3 +72,20 @@ fn forged_hulls_are_refused_or_answer_truly() {
     }
     assert!((1..rounds(20_000) / 2).contains(&accepted), "{accepted}");
 }
+
+#[test]
+fn an_edge_must_be_known_to_both_its_faces() {
+    let mut forged = words(VERSION_1);
+    let (faces, corners) = (u32::from_le(forged[4]), u32::from_le(forged[5]) as usize);
+    let first = forged.len() - (faces as usize / 2 + 1) - corners;
+    for at in first..first + corners {
+        let corner = u32::from_le(forged[at]);
+        for neighbor in (0..faces).filter(|&face| face != corner >> 16) {
+            forged[at] = (neighbor << 16 | corner & 0xffff).to_le();
+            reseal(&mut forged);
+            let opened = Hull::from_bytes(bytemuck::cast_slice(&forged));
+            assert!(matches!(opened, Err(HullLoadError::Invalid { .. })), "{at} {neighbor}");
+        }
+        forged[at] = corner.to_le();
+    }
+}

@@ -156,4 +156,5 @@ fn contact_points_lie_on_both_the_triangle_and_the_mover() {
         assert!(seen.iter().all(|&count| count > 0), "{seen:?}");
     }
     each_mover!(check());
+    check::<widehit::Obb>();
 }
