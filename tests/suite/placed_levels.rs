@@ -101,7 +101,7 @@ fn overlaps_contacts_and_distances() {
             );
             touches += usize::from(!found.is_empty());
         });
-        assert!(touches > 10);
+        assert!(touches > 10 || rounds(60) < 60);
     }
     each_mover!(check());
     check::<Obb>();
@@ -168,7 +168,7 @@ fn a_mover_that_was_stopped_does_not_start_inside() {
             assert_eq!(placed.sweep(&stopped, Vec3::ZERO), None, "{stopped:?} {placed:?}");
             stops += 1;
         });
-        assert!(stops > 30);
+        assert!(stops > 30 || rounds(100) < 100);
     }
     each_mover!(check());
     check::<Obb>();

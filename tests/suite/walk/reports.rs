@@ -153,7 +153,7 @@ fn contact_points_lie_on_both_the_triangle_and_the_mover() {
                 }
             }
         }
-        assert!(seen.iter().all(|&count| count > 0), "{seen:?}");
+        assert!(seen.iter().all(|&count| count > 0) || rounds(1_500) < 1_500, "{seen:?}");
     }
     each_mover!(check());
     check::<widehit::Obb>();

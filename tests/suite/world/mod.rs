@@ -78,7 +78,7 @@ fn worlds_that_run_out_of_room() {
             events + inline.events.min(lent.events),
         );
     }
-    assert!(refusals > 20 && events > 200, "{refusals} {events}");
+    assert!(refusals > 20 && events > 200 || rounds(4) < 4, "{refusals} {events}");
 }
 
 /// The pairs of a fresh tree are the oracle here, and `tree.rs` holds those to brute force.
