@@ -205,7 +205,7 @@ pub unsafe extern "C" fn wh_world_walk(
         };
         admit(body)?;
         let last = foothold.as_deref().map(|&last| must_cast::<_, Padded>(last).0);
-        let last = last.filter(|last| last.collider.generation != 0);
+        let last = last.filter(|last| last.collider().generation != 0);
         let taken = with_kind!(body: volume => view.walk(&body, motion, &walk, last));
         if let Some(foothold) = foothold {
             *foothold = must_cast(Padded(taken.foothold.unwrap_or(Foothold::zeroed()), [0; 6]));

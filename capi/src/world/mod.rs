@@ -12,7 +12,7 @@ use widehit::{Chunk, Error, Handle, Layers, World};
 use crate::kinds::{any_shape, with_kind};
 use crate::opaque::{Opaque, init, open, open_mut};
 use crate::pointers::{chunks, list, optional, output, outputs};
-use crate::results::{WhContact, WhHandle, WhPart};
+use crate::results::{WhContact, WhHandle};
 use crate::shapes::{WhLayers, WhShape};
 use crate::status::WhStatus::{WH_BAD_ARGUMENT, WH_SHARED_MEMORY, WH_TOO_MANY};
 use crate::status::{WhStatus, require, status};
