@@ -1,7 +1,7 @@
 //! The broad phase: a tree's memory, and building it.
 
-mod pairs;
-mod queries;
+pub(crate) mod pairs;
+pub(crate) mod queries;
 
 use core::ffi::c_void;
 use core::mem::transmute;

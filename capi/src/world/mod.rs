@@ -1,6 +1,6 @@
 //! A world: its memory, its changes and its pairs.
 
-mod queries;
+pub(crate) mod queries;
 
 use core::ffi::c_void;
 use core::ops::Range;
