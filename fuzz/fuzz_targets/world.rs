@@ -58,8 +58,7 @@ fn walks(view: WorldView, from: &mut Bytes, reach: usize) {
 }
 
 /// A world that is filled again under the same handles has the same pairs, and gives the same next handle.
-fn rejoins(world: &mut VecWorld<'static>) {
-    let mut joiner: VecWorld = world.clone();
+fn rejoins(world: VecWorld<'static>, mut joiner: VecWorld<'static>) {
     joiner.clear();
     for handle in world.handles() {
         let (layers, word) = (world.layers(handle).unwrap(), world.word(handle).unwrap());
@@ -68,7 +67,7 @@ fn rejoins(world: &mut VecWorld<'static>) {
     joiner.set_generation(world.generation());
     joiner.update().unwrap();
     assert!(joiner.pairs().unwrap().touching().eq(world.pairs().unwrap().touching()));
-    let [first, second] = [&mut joiner, world].map(|it| it.insert(Sphere::EMPTY, Layers::ALL, 0));
+    let [first, second] = [joiner, world].map(|mut it| it.insert(Sphere::EMPTY, Layers::ALL, 0));
     assert_eq!(first, second);
 }
 
@@ -91,6 +90,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         copy.set_backend(Backend::SCALAR);
         assert!(transcript(&copy, reach) == transcript(&world, reach));
         walks(world.view(), &mut stroll, reach);
-        rejoins(&mut copy);
+        rejoins(copy.clone(), VecWorld::new());
+        rejoins(copy.clone(), copy);
     }
 });

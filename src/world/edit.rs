@@ -234,7 +234,9 @@ impl<'a> Split<'_, 'a> {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
         state.now = Stamp::of(state.frame);
-        let (.., tree) = split_mut(slots.len(), colliders);
+        let (entries, _, tree) = split_mut(slots.len(), colliders);
+        // Zeros would be a point at the origin, and a restored handle may leave unused indices below it.
+        entries.iter_mut().for_each(|entry| entry.fat = Aabb::EMPTY);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
     }
 
@@ -265,7 +267,6 @@ impl<'a> Split<'_, 'a> {
             | if is_back { Entry::REFILTERED } else { Entry::REPLACED };
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
-        entry.fat = Aabb::EMPTY;
         (slot.shape, slot.layers, slot.word) = (AnyShape::Aabb(Aabb::EMPTY), layers, word);
         self.lists().vacancies.toggle(index);
         (self.state.len, self.state.extent) =

@@ -49,7 +49,7 @@ pub(super) struct Entry {
     pub max: Vec3,
     /// The last frame in which it changed.
     pub changed: Stamp,
-    /// Its bound in the tree, which has room to move in.
+    /// Its bound in the tree, which has room to move in. It is empty if no collider has this index.
     pub fat: Aabb,
     /// Zero if no collider has this index.
     pub generation: u32,

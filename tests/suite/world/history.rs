@@ -1,7 +1,7 @@
 //! Results depend on a world's contents, and not on how it came by them.
 
 use widehit::storage::{Slot, WorldMemory};
-use widehit::{Backend, Chunk, VecWorld, World};
+use widehit::{ArrayWorld, Backend, Chunk, Handle, Layers, Sphere, VecWorld, World};
 
 use super::exercise;
 use crate::support::rng::Rng;
@@ -75,4 +75,19 @@ fn a_copy_a_rollback_and_a_late_joiner_stay_in_lockstep() {
         }
     }
     assert!(unseen.is_empty(), "the frames never gave {unseen:?}");
+}
+
+#[test]
+fn indices_that_a_restored_handle_skips_touch_nothing() {
+    let (ball, mut world) = (Sphere::new([0.0; 3], 1.0), ArrayWorld::<8, 1>::new());
+    let handles = [4, 5, 6].map(|index| Handle { index, generation: 1 });
+    handles.iter().for_each(|&handle| world.restore(handle, ball, Layers::ALL, 0).unwrap());
+
+    // A copy and a refused update both make the next one search around every index.
+    let mut copy = VecWorld::new();
+    copy.copy_from(&world).and_then(|()| copy.update()).unwrap();
+    assert_eq!(copy.pairs().unwrap().count(), 3);
+    assert!(world.update().is_err());
+    world.remove(handles[2]).and_then(|()| world.update()).unwrap();
+    assert!(world.pairs().unwrap().began().eq([(handles[0], handles[1])]));
 }
