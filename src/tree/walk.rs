@@ -2,7 +2,7 @@
 //!
 //! [`all_touching`] finds every leaf that passes a test. It is a breadth-first search in bounded memory:
 //!
-//! 1. Test each block in a run of nodes, and append the children that pass. They form the next run.
+//! 1. Test each block in a run of nodes, and append the children that pass, as one entry. They form the next run.
 //! 2. If the list grows long, set the rest of this run aside and start on the next one.
 //! 3. When no next run is left, go back to the run that was set aside last.
 //!
@@ -45,12 +45,19 @@ pub(crate) trait Nodes {
     fn fetch(&self, _link: u32) {}
 }
 
-/// The links that [`all_touching`] gathers before it goes deeper.
+/// Some links of one block. Kept as bits, they are appended without a loop.
+#[derive(Clone, Copy)]
+struct Siblings {
+    first: u32,
+    lanes: u32,
+}
+
+/// The entries that [`all_touching`] gathers before it goes deeper.
 const BREADTH: usize = if f32::SHORT_CIRCUIT { 0 } else { 64 };
 
-/// The `LINKS` that [`all_touching`] needs in a tree of this depth.
+/// The `LINKS` that [`all_touching`] needs in a tree of this depth. Past the breadth, each level adds one entry.
 pub(crate) const fn links_for(depth: usize) -> usize {
-    BREADTH + FAN * (depth + 1)
+    BREADTH + depth + 2
 }
 
 /// Visits each leaf whose lane `test` passes, as it does those of all its ancestors. Leaves that are
@@ -71,14 +78,15 @@ pub(crate) fn all_touching<const PLACES: usize, const LINKS: usize, N: Nodes, T>
     let mut memory = ([MaybeUninit::uninit(); LINKS], [MaybeUninit::uninit(); PLACES]);
     let (mut links, mut waiting) = (Stack::new(&mut memory.0), Stack::new(&mut memory.1));
     let (mut node, others) = nodes.roots();
-    push_lanes(&mut links, node, others);
+    links.push_if(others != 0, Siblings { first: node, lanes: others.into() });
     // What is left of the run that is being read. The next run lies beyond it.
     let (mut next, mut end) = (0, links.len());
     loop {
         if nodes.is_leaf(node) {
             visit(node)?;
         } else if let Some((block, first)) = nodes.block(node) {
-            push_lanes(&mut links, first, test(node, block, first));
+            let lanes = test(node, block, first);
+            links.push_if(lanes != 0, Siblings { first, lanes: lanes.into() });
         }
         if links.len() > BREADTH && links.len() > end {
             waiting.push_if(next < end, (next as u16, end as u16));
@@ -90,27 +98,12 @@ pub(crate) fn all_touching<const PLACES: usize, const LINKS: usize, N: Nodes, T>
             (next, end) = (run.0.into(), run.1.into());
             links.truncate(end);
         }
-        let Some(&link) = links.items().get(next) else { return ControlFlow::Continue(()) };
-        (node, next) = (nodes.follow(link), next + 1);
-    }
-}
-
-/// Pushes `first` plus the number of each lane that is set.
-#[inline(always)]
-fn push_lanes(links: &mut Stack<u32>, first: u32, lanes: u8) {
-    /// Most blocks have no more lanes than this that pass, so the loop is predictable.
-    const AT_ONCE: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 };
-    let mut lanes = u32::from(lanes);
-    loop {
-        let (count, mut some) = (lanes.count_ones() as usize, [0; AT_ONCE]);
-        for link in &mut some {
-            *link = first + lanes.trailing_zeros();
-            lanes &= lanes.wrapping_sub(1);
-        }
-        links.push_first(count, some);
-        if lanes == 0 {
-            return;
-        }
+        let Some(Siblings { first, lanes }) = links.items().get_mut(next) else {
+            return ControlFlow::Continue(());
+        };
+        node = nodes.follow(*first + lanes.trailing_zeros());
+        *lanes &= lanes.wrapping_sub(1);
+        next += usize::from(*lanes == 0);
     }
 }
 
