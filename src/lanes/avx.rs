@@ -116,6 +116,11 @@ impl Lanes for F32x8 {
     }
 
     #[inline(always)]
+    fn both_numbers(self, other: Self) -> Mask8 {
+        Mask8(avx!(_mm256_cmp_ps::<_CMP_ORD_Q>(self.0, other.0)))
+    }
+
+    #[inline(always)]
     fn select(mask: Mask8, yes: Self, no: Self) -> Self {
         Self(avx!(blend(no.0, yes.0, mask.0)))
     }

@@ -216,6 +216,12 @@ pub(crate) trait Lanes:
         self.le(self)
     }
 
+    /// The lanes in which neither is NaN.
+    #[inline(always)]
+    fn both_numbers(self, other: Self) -> Self::Mask {
+        self.is_number() & other.is_number()
+    }
+
     /// The sum, rounded toward positive infinity by at most two units in the last place.
     #[inline(always)]
     fn add_up(self, other: Self) -> Self {

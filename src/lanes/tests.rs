@@ -40,6 +40,8 @@ fn operations<L: Lanes>(first: usize) {
         assert!(!L::from_fn(|at| f32::from(at == lane)).gt(L::zero()).none());
     }
     assert!(a.lt(a).none());
+    let nan = L::splat(f32::NAN);
+    assert!((!a.both_numbers(b) | a.both_numbers(nan) | nan.both_numbers(b)).none());
     let own = SECOND[first..][..L::WIDTH].iter().copied();
     assert_eq!(Some(b.least().lane(first)), own.clone().reduce(f32::min));
     assert_eq!(Some(b.greatest().lane(first)), own.reduce(f32::max));

@@ -166,7 +166,7 @@ impl<L: Lanes> Wide3<L> {
 
     #[inline(always)]
     pub(crate) fn is_number(self) -> L::Mask {
-        self.le(self)
+        self.x.both_numbers(self.y) & self.z.is_number()
     }
 
     #[inline(always)]

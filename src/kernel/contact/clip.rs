@@ -166,10 +166,10 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
         let (first, limit, zero) =
             (self.turn.apply(separation.on_a), separation.limit(margin), L::zero());
         let first = Wide3 { z: zero, ..first };
-        let mut points = self.points;
-        for point in &mut points {
+        let mut points = [first; N];
+        for (relative, point) in points.iter_mut().zip(&self.points) {
             // Those that are too far away coincide with the first, and so add nothing.
-            *point = Wide3 {
+            *relative = Wide3 {
                 z: point.z,
                 ..Wide3::select(point.z.le(limit), *point - first, Wide3::all(zero))
             };
