@@ -39,6 +39,9 @@ pub(crate) fn sqrt(mut value: f32) -> f32 {
 #[cfg(not(any(target_feature = "sse2", all(target_arch = "arm", target_abi = "eabihf"))))]
 pub(crate) use libm::sqrtf as sqrt;
 
+/// The bytes in a cache line of most processors.
+pub(crate) const CACHE_LINE: usize = 64;
+
 /// Asks for the cache line at an address, which need not be valid. Elsewhere than on x86 it does nothing.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
@@ -54,7 +57,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
 #[inline(always)]
 pub(crate) fn prefetch_lines<const LINES: usize, T>(start: *const T) {
     for line in 0..LINES {
-        prefetch(start.wrapping_byte_add(64 * line));
+        prefetch(start.wrapping_byte_add(CACHE_LINE * line));
     }
 }
 

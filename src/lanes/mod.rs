@@ -56,7 +56,7 @@ pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
 pub(crate) use double::Double;
 pub(crate) use inlined;
-pub(crate) use instruction::{prefetch, prefetch_lines, rarely, sqrt};
+pub(crate) use instruction::{CACHE_LINE, prefetch, prefetch_lines, rarely, sqrt};
 pub(crate) use stack::Stack;
 pub(crate) use vector::Wide3;
 

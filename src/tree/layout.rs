@@ -13,7 +13,7 @@ use super::Layers;
 use super::block::{BoundingVolume, FAN};
 use super::nodes::node;
 use super::sort::KeyedIndex;
-use crate::lanes::Chunk;
+use crate::lanes::{CACHE_LINE, Chunk, Lanes};
 
 pub(super) const MAX_LEVELS: usize = 9;
 /// Pair finding takes its work from the blocks of level 1, and their bounds from level 2.
@@ -32,12 +32,20 @@ pub(crate) struct Plan {
     pub descents: [u32; 16],
     /// Where walks start: at the lowest level above the leaves that has only a few blocks.
     pub roots: (u32, u8),
+    /// Whether the first chunk of the memory is left out.
+    is_shifted: bool,
 }
 
 impl Plan {
     /// No levels and no memory.
-    pub(super) const EMPTY: Self =
-        Self { len: 0, levels: 0, starts: [0; MAX_LEVELS + 1], descents: [0; 16], roots: (0, 0) };
+    pub(super) const EMPTY: Self = Self {
+        len: 0,
+        levels: 0,
+        starts: [0; MAX_LEVELS + 1],
+        descents: [0; 16],
+        roots: (0, 0),
+        is_shifted: false,
+    };
 
     /// `len` is at most [`MAX_LEN`].
     pub(super) const fn new(len: usize) -> Self {
@@ -57,6 +65,20 @@ impl Plan {
             level += 1;
         }
         plan
+    }
+
+    /// A block fills three cache lines, but touches four if it starts in the middle of one. A spare chunk in the
+    /// `memory` avoids that. If the memory is moved or copied later, only this gain is lost.
+    #[inline]
+    pub(super) fn aligned_in<B: BoundingVolume>(self, memory: &[Chunk]) -> Self {
+        let is_misaligned = !memory.as_ptr().addr().is_multiple_of(CACHE_LINE);
+        Self { is_shifted: is_misaligned && memory.len() > self.chunks::<B>(), ..self }
+    }
+
+    /// The chunks before the first section. Processors without SIMD seldom have a cache.
+    #[inline(always)]
+    fn lead(&self) -> usize {
+        usize::from(!f32::SHORT_CIRCUIT && self.is_shifted)
     }
 
     #[inline(always)]
@@ -108,7 +130,7 @@ impl<'a, B: BoundingVolume> Sections<'a, B> {
             let section = memory.split_off_mut(..chunks).unwrap_or_default();
             bytemuck::try_cast_slice_mut(section).unwrap_or_default()
         }
-        let chunks = plan.sections::<B>();
+        let (_, chunks) = (memory.split_off_mut(..plan.lead()), plan.sections::<B>());
         Self {
             blocks: take(&mut memory, chunks[0]),
             layers: take(&mut memory, chunks[1]),
@@ -145,7 +167,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
             let section = memory.split_off(..chunks).unwrap_or_default();
             bytemuck::try_cast_slice(section).unwrap_or_default()
         }
-        let chunks = plan.sections::<B>();
+        let (_, chunks) = (memory.split_off(..plan.lead()), plan.sections::<B>());
         let (blocks, layers) = (take(&mut memory, chunks[0]), take(&mut memory, chunks[1]));
         let index_of_slot = take(&mut memory, chunks[2]);
         Self {

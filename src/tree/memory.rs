@@ -42,9 +42,9 @@ memory!([const N: usize] [Chunk; N] {});
 memory!([] alloc::vec::Vec<Chunk> {
     fn provide(&mut self, needed: usize) -> Result<(), Error> {
         if needed > self.len() {
-            // Exact, to keep to the stated bytes a shape. Nothing in it outlives a rebuild.
+            // Only one spare, to keep to the stated bytes a shape. Nothing in it outlives a rebuild.
             *self = alloc::vec::Vec::new();
-            *self = alloc::vec![Chunk::ZERO; needed];
+            *self = alloc::vec![Chunk::ZERO; needed + 1];
         }
         Ok(())
     }

@@ -234,9 +234,10 @@ impl<'a> Split<'_, 'a> {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
         state.now = Stamp::of(state.frame);
-        let (entries, _, tree) = split_mut(slots.len(), colliders);
+        let (entries, _, rest) = split_mut(slots.len(), colliders);
         // Zeros would be a point at the origin, and a restored handle may leave unused indices below it.
         entries.iter_mut().for_each(|entry| entry.fat = Aabb::EMPTY);
+        let (tree, _) = tree_and_lists(slots.len(), rest);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
     }
 

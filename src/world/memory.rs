@@ -119,9 +119,11 @@ pub(crate) trait Room<'a>: Sized {
 /// assert_eq!(world.capacity(), 8);
 /// ```
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct InlineWorld<'a, const COLLIDERS: usize, const PAIRS: usize> {
-    slots: [Slot<'a>; COLLIDERS],
+    /// These come first, so that each entry is one cache line.
     colliders: [Padded<[Chunk; PER_COLLIDER], COLLIDERS, OVERHEAD>; 1],
+    slots: [Slot<'a>; COLLIDERS],
     pairs: [Padded<[Chunk; PER_PAIR], PAIRS, 1>; 1],
 }
 
@@ -171,9 +173,15 @@ pub struct LentWorld<'m, 'a> {
 #[derive(Clone, Debug)]
 pub struct HeapWorld<'a> {
     slots: Vec<Slot<'a>>,
-    colliders: Vec<Chunk>,
+    colliders: Vec<CacheLine>,
     pairs: Vec<Chunk>,
 }
+
+/// An entry is as long as this, and is fetched sooner if it does not straddle two.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([Chunk; 2]);
 
 #[cfg(feature = "alloc")]
 impl HeapWorld<'_> {
@@ -183,7 +191,7 @@ impl HeapWorld<'_> {
     pub(super) fn new(colliders: usize, pairs: usize) -> Self {
         Self {
             slots: vec![Slot::EMPTY; colliders],
-            colliders: vec![Chunk::ZERO; collider_chunks(colliders)],
+            colliders: vec![CacheLine::zeroed(); collider_chunks(colliders).div_ceil(2)],
             pairs: vec![Chunk::ZERO; pair_chunks(pairs)],
         }
     }

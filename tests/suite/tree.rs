@@ -309,6 +309,22 @@ fn bounds_of_a_batch_hold_margin_and_motion() {
 }
 
 #[test]
+fn neither_the_alignment_of_its_memory_nor_a_spare_chunk_changes_a_tree() {
+    let (boxes, needed) = (pruning_like(500), Tree::chunks_for(500));
+    let listed = |pairs: Pairs| pairs.fill(&mut [[0; 2]; 2_000]).unwrap().to_vec();
+    let (expected, mut memory) = (listed(tree_of(&boxes).pairs()), vec![Chunk::ZERO; needed + 2]);
+    assert!(expected.len() > 100);
+    for (start, spare) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let mut tree = Tree::build(&boxes[..], &mut memory[start..][..needed + spare]).unwrap();
+        tree.refit(&boxes[..]).unwrap();
+        assert_eq!(listed(tree.pairs()), expected);
+    }
+    // Copies land at either alignment.
+    let copies = vec![tree_of(&boxes); 8];
+    assert!(copies.iter().all(|copy| listed(copy.pairs()) == expected));
+}
+
+#[test]
 fn memory_is_bounded_and_errors_give_the_numbers() {
     for count in (0..5_000).chain([1 << 20, Tree::MAX_LEN - 1]) {
         assert!(Tree::chunks_for(count) <= Tree::chunks_for(count + 1));

@@ -17,7 +17,7 @@ use super::leaves::{Group, LEAF_WINDOW, Source};
 use super::path::{Path, padded};
 use crate::error::{Error, prefix};
 use crate::kernel::least_distance;
-use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch};
+use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch, prefetch_lines};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
 use build::{MAX_DEPTH, Primitive};
@@ -91,7 +91,7 @@ impl Nodes for Unpacked<'_> {
         let fork = self.forks.as_ptr().wrapping_add(node as usize).cast();
         let start = select_unpredictable(self.is_leaf(node), leaf, fork);
         // Four cache lines hold a fork, and most of a leaf.
-        (0..4).for_each(|line| prefetch(start.wrapping_byte_add(64 * line)));
+        prefetch_lines::<4, _>(start);
     }
 }
 
