@@ -7,7 +7,7 @@ use widehit::{
 };
 use widehit_fuzz::Input;
 use widehit_fuzz::support::level_checks::Walker;
-use widehit_fuzz::support::world_model::{CUBE, Choose, Model, transcript};
+use widehit_fuzz::support::world_model::{CUBE, Choose, Model, Thing, transcript};
 
 struct Bytes<'a>(Input<'a>);
 
@@ -80,6 +80,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut world, mut model) = (ArrayWorld::<32, 24>::new(), Model::default());
     let mut stroll = Bytes(Input(from.0.0));
     while !from.0.0.is_empty() {
+        if let index @ 0..32 = from.below(256) {
+            model.adopt(&mut world, index as u32, Thing::new(&mut from, kinds, reach));
+        }
         model.act(&mut world, &mut from, kinds, reach);
     }
     model.update(&mut world);

@@ -155,6 +155,22 @@ impl Model {
         }
     }
 
+    /// Adds a thing under a handle from another world, which may leave unused indices below it.
+    pub fn adopt<M: WorldMemory<'static>>(
+        &mut self,
+        world: &mut World<M>,
+        index: u32,
+        thing: Thing,
+    ) {
+        let handle = Handle { index, generation: world.generation() + 2 };
+        let result = world.restore(handle, thing.shape(), thing.layers, thing.word);
+        if self.things.keys().any(|other| other.index == index) {
+            return assert_eq!(result, Err(Error::HandleInUse { index }));
+        }
+        result.unwrap();
+        self.things.insert(handle, thing);
+    }
+
     /// One operation of any kind, among `kinds` of shape that lie within `reach` of the origin.
     pub fn act<M: WorldMemory<'static>>(
         &mut self,

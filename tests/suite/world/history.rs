@@ -91,3 +91,19 @@ fn indices_that_a_restored_handle_skips_touch_nothing() {
     world.remove(handles[2]).and_then(|()| world.update()).unwrap();
     assert!(world.pairs().unwrap().began().eq([(handles[0], handles[1])]));
 }
+
+#[test]
+fn small_worlds_with_gaps_among_their_handles_match_the_model() {
+    fn play(mut world: World<impl WorldMemory<'static>>, rng: &mut Rng) -> usize {
+        let mut model = Model::default();
+        for _ in 0..6 {
+            model.adopt(&mut world, rng.below(10) as u32, Thing::new(rng, 10, 1));
+            (0..rng.below(5)).for_each(|_| model.act(&mut world, rng, 10, 1));
+        }
+        model.update(&mut world);
+        model.events
+    }
+    let rng = &mut Rng(8);
+    let both = |_| play(ArrayWorld::<10, 3>::new(), rng) + play(VecWorld::new(), rng);
+    assert!((0..rounds(100).max(10)).map(both).sum::<usize>() > 20);
+}
