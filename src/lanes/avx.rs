@@ -115,6 +115,12 @@ impl Lanes for F32x8 {
         Mask8(avx!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
     }
 
+    /// The compiler does not fold a comparison, even of constants.
+    #[inline(always)]
+    fn everywhere() -> Mask8 {
+        Mask8(avx!(_mm256_castsi256_ps(_mm256_set1_epi32(-1))))
+    }
+
     #[inline(always)]
     fn both_numbers(self, other: Self) -> Mask8 {
         Mask8(avx!(_mm256_cmp_ps::<_CMP_ORD_Q>(self.0, other.0)))

@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 
-use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, inlined};
+use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask};
 use crate::math;
 use crate::shape::{Aabb, Layout, Twin};
 
@@ -99,17 +99,15 @@ impl<B: BoundingVolume> Block<B> for B::Columns {
         let (columns, fields) = (self.as_ref(), bound.fields());
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
-            let on = inlined!(|low: usize| {
+            let mut meet = L::everywhere();
+            for low in 0..B::SLABS {
                 let high = low + B::SLABS;
-                L::load(&columns[low].0, first).le(L::splat(fields[high]))
-                    & L::splat(fields[low]).le(L::load(&columns[high].0, first))
-            });
-            let mut meet = on(0);
-            for low in 1..B::SLABS {
+                meet = meet
+                    & (L::load(&columns[low].0, first).le(L::splat(fields[high]))
+                        & L::splat(fields[low]).le(L::load(&columns[high].0, first)));
                 if L::SHORT_CIRCUIT && meet.none() {
                     break;
                 }
-                meet = meet & on(low);
             }
             bits |= meet.bits() << first;
         }

@@ -79,7 +79,8 @@ impl Ledger {
 
     /// An empty tree for the indices below `capacity`.
     pub(crate) fn new(capacity: usize, memory: &mut [Chunk]) -> Self {
-        let plan = Self::plan_for(capacity).aligned_in::<Aabb>(memory);
+        let mut plan = Self::plan_for(capacity);
+        plan.align_in::<Aabb>(memory);
         let sections = Sections::<Aabb>::new(&plan, memory);
         sections.blocks.iter_mut().for_each(Block::<Aabb>::clear);
         sections.layers.fill([Layers::ALL; FAN]);

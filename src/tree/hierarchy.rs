@@ -109,7 +109,8 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
         Error::check_len(len, layers.map_or(len, <[Layers]>::len))?;
         let plan = Plan::new(len);
         self.memory.provide(plan.chunks::<B>())?;
-        (self.plan, self.layered) = (plan.aligned_in::<B>(self.memory.chunks()), false);
+        (self.plan, self.layered) = (plan, false);
+        self.plan.align_in::<B>(self.memory.chunks());
         let memory = self.memory.chunks_mut();
         self.leaf_sizes = leaves.fit(Job { plan: &self.plan, memory, is_fresh: true, layers });
         layers.map_or(Ok(()), |layers| self.set_layers(layers))

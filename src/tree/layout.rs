@@ -32,8 +32,8 @@ pub(crate) struct Plan {
     pub descents: [u32; 16],
     /// Where walks start: at the lowest level above the leaves that has only a few blocks.
     pub roots: (u32, u8),
-    /// Whether the first chunk of the memory is left out.
-    is_shifted: bool,
+    /// The chunks of the memory that are left out before the first section.
+    skipped: u8,
 }
 
 impl Plan {
@@ -44,7 +44,7 @@ impl Plan {
         starts: [0; MAX_LEVELS + 1],
         descents: [0; 16],
         roots: (0, 0),
-        is_shifted: false,
+        skipped: 0,
     };
 
     /// `len` is at most [`MAX_LEN`].
@@ -70,15 +70,16 @@ impl Plan {
     /// A block fills three cache lines, but touches four if it starts in the middle of one. A spare chunk in the
     /// `memory` avoids that. If the memory is moved or copied later, only this gain is lost.
     #[inline]
-    pub(super) fn aligned_in<B: BoundingVolume>(self, memory: &[Chunk]) -> Self {
-        let is_misaligned = !memory.as_ptr().addr().is_multiple_of(CACHE_LINE);
-        Self { is_shifted: is_misaligned && memory.len() > self.chunks::<B>(), ..self }
+    pub(super) fn align_in<B: BoundingVolume>(&mut self, memory: &[Chunk]) {
+        if !f32::SHORT_CIRCUIT && memory.len() > self.chunks::<B>() {
+            self.skipped = u8::from(!memory.as_ptr().addr().is_multiple_of(CACHE_LINE));
+        }
     }
 
     /// The chunks before the first section. Processors without SIMD seldom have a cache.
     #[inline(always)]
     fn lead(&self) -> usize {
-        usize::from(!f32::SHORT_CIRCUIT && self.is_shifted)
+        if f32::SHORT_CIRCUIT { 0 } else { self.skipped.into() }
     }
 
     #[inline(always)]
