@@ -167,7 +167,7 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
             (self.turn.apply(separation.on_a), separation.limit(margin), L::zero());
         let first = Wide3 { z: zero, ..first };
         let mut points = [first; N];
-        for (relative, point) in points.iter_mut().zip(&self.points) {
+        for (relative, point) in points.iter_mut().zip(rolled::<L, _>(&self.points)) {
             // Those that are too far away coincide with the first, and so add nothing.
             *relative = Wide3 {
                 z: point.z,
@@ -213,12 +213,18 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
 fn best<L: Lanes>(points: &[Wide3<L>], least: L, score: impl Fn(Wide3<L>) -> L) -> (Wide3<L>, L) {
     let (mut best, mut greatest) =
         (Wide3::new(L::zero(), L::zero(), L::splat(f32::INFINITY)), least);
-    for point in points {
+    for point in rolled::<L, _>(points) {
         let score = score(*point);
         best = Wide3::select(score.gt(greatest), *point, best);
         greatest = score.max(greatest);
     }
     (best, greatest)
+}
+
+/// Keeps a loop over `items` from being unrolled. The manifold of two boxes would outgrow the instruction cache.
+#[inline(always)]
+fn rolled<L: Lanes, T>(items: &[T]) -> &[T] {
+    if L::WIDTH == 1 { items } else { core::hint::black_box(items) }
 }
 
 /// Twice the signed area between two vectors on the face.
