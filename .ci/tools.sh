@@ -73,9 +73,9 @@ cargo_emulated() {
   cargo_for "$arch-unknown-linux-gnu" "${@:3}"
 }
 
-# Builds benches/counts.rs, and prints the path of the program.
+# build_counts CARGO...: builds benches/counts/main.rs with that command, and prints the path of the program.
 build_counts() {
-  cargo build -q --release --bench counts --message-format=json-render-diagnostics |
+  "$@" build -q --release --bench counts --message-format=json-render-diagnostics |
     sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Usage: `[WORKLOAD [BACKEND]]`. A tree is built on the best back end either way.
 
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
 
 use std::hint::black_box;
