@@ -6,9 +6,10 @@ use super::avx::Avx;
 /// The name of this target's four-lane back end.
 const FOUR: Option<&str> = if cfg!(target_feature = "sse2") {
     Some("sse2")
-} else if cfg!(all(target_arch = "aarch64", target_feature = "neon")) {
+} else if cfg!(all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"))
+{
     Some("neon")
-} else if cfg!(target_feature = "simd128") {
+} else if cfg!(all(target_arch = "wasm32", target_feature = "simd128")) {
     Some("simd128")
 } else {
     None
@@ -148,7 +149,10 @@ macro_rules! dispatch {
     };
 }
 
-#[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]
+#[cfg(any(
+    all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+))]
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {
         // Out of line, so that a program has one copy of the work, however often this is inlined.
@@ -174,8 +178,8 @@ macro_rules! dispatch {
 
 #[cfg(not(any(
     target_feature = "sse2",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    target_feature = "simd128"
+    all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
 )))]
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {{

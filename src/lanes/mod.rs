@@ -39,8 +39,8 @@ mod columns;
 mod double;
 #[cfg(any(
     target_feature = "sse2",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    target_feature = "simd128"
+    all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
 ))]
 pub(crate) mod four;
 mod instruction;
@@ -63,14 +63,14 @@ pub(crate) use vector::Wide3;
 /// The lanes for the coordinates of one point: four wherever the target has SIMD, which needs no dispatch.
 #[cfg(any(
     target_feature = "sse2",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    target_feature = "simd128"
+    all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
 ))]
 pub(crate) type Narrow = four::F32x4;
 #[cfg(not(any(
     target_feature = "sse2",
-    all(target_arch = "aarch64", target_feature = "neon"),
-    target_feature = "simd128"
+    all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+    all(target_arch = "wasm32", target_feature = "simd128")
 )))]
 pub(crate) type Narrow = f32;
 

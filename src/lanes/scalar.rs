@@ -61,8 +61,8 @@ impl Lanes for f32 {
     /// The optimiser gives smaller firmware if it sees everything at once.
     #[cfg(not(any(
         target_feature = "sse2",
-        all(target_arch = "aarch64", target_feature = "neon"),
-        target_feature = "simd128"
+        all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
+        all(target_arch = "wasm32", target_feature = "simd128")
     )))]
     #[inline(always)]
     fn simplified<R>(work: impl FnOnce() -> R) -> R {

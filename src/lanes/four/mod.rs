@@ -1,41 +1,58 @@
-//! Four lanes, over the instructions of SSE2, NEON or wasm simd128. The target has one of them, so nothing is detected.
+//! Four lanes of SSE2, NEON or wasm simd128, through `wide`. The target has one of them, so nothing is detected.
 //!
 //! The operations are `#[inline]` and not `#[inline(always)]`, which builds sooner: see [`Lanes::simplified`].
 
-#[cfg_attr(target_feature = "sse2", path = "sse2.rs")]
-#[cfg_attr(target_feature = "neon", path = "neon.rs")]
-#[cfg_attr(target_feature = "simd128", path = "simd128.rs")]
-mod instructions;
+#[cfg(target_arch = "arm64ec")]
+mod arm64ec;
+
+#[cfg(target_arch = "arm64ec")]
+use arm64ec::f32x4;
+#[cfg(not(target_arch = "arm64ec"))]
+use wide::f32x4;
 
 use super::{LANE_BITS, Lanes, MAX_WIDTH, Mask};
 
 #[derive(Clone, Copy, Debug)]
-pub struct F32x4(instructions::Floats);
+pub struct F32x4(f32x4);
 
+/// Each lane is all ones or all zeros.
 #[derive(Clone, Copy, Debug)]
-pub struct Mask4(instructions::Bits);
-
-/// Calls one of the `instructions`.
-macro_rules! run {
-    ($instruction:ident($($argument:expr),*)) => {{
-        #[allow(unused_unsafe, reason = "some of them are safe to call")]
-        // SAFETY: they touch no memory, and the target has them.
-        unsafe { instructions::$instruction($($argument),*) }
-    }};
-}
+pub struct Mask4(f32x4);
 
 operators! { #[inline] F32x4:
-    Add add |a, b| run!(add(a, b));
-    Sub sub |a, b| run!(sub(a, b));
-    Mul mul |a, b| run!(mul(a, b));
-    Div div |a, b| run!(div(a, b));
-    Neg neg |a| run!(neg(a));
+    Add add |a, b| a + b;
+    Sub sub |a, b| a - b;
+    Mul mul |a, b| a * b;
+    Div div |a, b| a / b;
+    Neg neg |a| -a;
 }
 
 operators! { #[inline] Mask4:
-    BitAnd bitand |a, b| run!(and(a, b));
-    BitOr bitor |a, b| run!(or(a, b));
-    Not not |a| run!(not(a));
+    BitAnd bitand |a, b| a & b;
+    BitOr bitor |a, b| a | b;
+    Not not |a| !a;
+}
+
+/// Defines `min` or `max`, which must give the second argument on a tie or a NaN. Those of `wide` may give either, so
+/// their bits could differ between processors.
+///
+/// SSE2 and simd128 have an instruction for this, where to compare and select takes four and two. NEON has none.
+macro_rules! extreme {
+    ($name:ident: $sse2:ident, $simd128:ident, $wins:ident) => {
+        #[inline]
+        fn $name(self, other: Self) -> Self {
+            #[cfg(target_feature = "sse2")]
+            // SAFETY: it touches no memory, and the target has SSE2.
+            return Self(
+                unsafe { super::instruction::x86::$sse2(self.0.into(), other.0.into()) }.into(),
+            );
+            // This instruction gives its first operand on a tie or a NaN.
+            #[cfg(target_feature = "simd128")]
+            return Self(core::arch::wasm32::$simd128(other.0.into(), self.0.into()).into());
+            #[cfg(target_feature = "neon")]
+            return Self::select(self.$wins(other), self, other);
+        }
+    };
 }
 
 impl Lanes for F32x4 {
@@ -45,70 +62,62 @@ impl Lanes for F32x4 {
 
     #[inline]
     fn splat(value: f32) -> Self {
-        Self(run!(splat(value)))
+        Self(f32x4::splat(value))
     }
 
     #[inline]
     fn from_array(values: [f32; 4]) -> Self {
-        // SAFETY: both types are four floats. A checked cast goes through memory in a debugging build.
-        Self(unsafe { core::mem::transmute::<[f32; 4], instructions::Floats>(values) })
+        Self(f32x4::from_array(values))
     }
 
     #[inline]
     fn to_array(self) -> [f32; 4] {
-        // SAFETY: both types are four floats.
-        unsafe { core::mem::transmute::<instructions::Floats, [f32; 4]>(self.0) }
+        self.0.to_array()
     }
 
     #[inline]
     fn abs(self) -> Self {
-        Self(run!(abs(self.0)))
+        Self(self.0.abs())
     }
 
     #[inline]
     fn sqrt(self) -> Self {
-        Self(run!(sqrt(self.0)))
+        Self(self.0.sqrt())
     }
 
-    #[inline]
-    fn min(self, other: Self) -> Self {
-        Self(run!(min(self.0, other.0)))
-    }
-
-    #[inline]
-    fn max(self, other: Self) -> Self {
-        Self(run!(max(self.0, other.0)))
-    }
+    extreme!(min: _mm_min_ps, f32x4_pmin, lt);
+    extreme!(max: _mm_max_ps, f32x4_pmax, gt);
 
     #[inline]
     fn lt(self, other: Self) -> Mask4 {
-        Mask4(run!(lt(self.0, other.0)))
+        Mask4(self.0.simd_lt(other.0))
     }
 
     #[inline]
     fn le(self, other: Self) -> Mask4 {
-        Mask4(run!(le(self.0, other.0)))
+        Mask4(self.0.simd_le(other.0))
     }
 
     #[inline]
     fn select(mask: Mask4, yes: Self, no: Self) -> Self {
-        Self(run!(select(mask.0, yes.0, no.0)))
+        Self(mask.0.bitselect(yes.0, no.0))
     }
 
     #[inline]
     fn least(self) -> Self {
-        let [a, b, c, d] = self.to_array();
-        let halves = self.min(Self::from_array([c, d, a, b]));
-        let [a, b, c, d] = halves.to_array();
-        halves.min(Self::from_array([b, a, d, c]))
+        Self::splat(self.0.fast_reduce_min())
+    }
+
+    #[inline]
+    fn greatest(self) -> Self {
+        Self::splat(self.0.fast_reduce_max())
     }
 
     #[inline]
     fn numbered(self, first: usize) -> Self {
         let first = first as u32;
-        let numbers = Self::from_array(bytemuck::cast([first, first + 1, first + 2, first + 3]));
-        let low = Self::splat(f32::from_bits(LANE_BITS));
-        Self(run!(merge_bits(low.0, numbers.0, self.0)))
+        let numbers = f32x4::from_array(bytemuck::cast([first, first + 1, first + 2, first + 3]));
+        Self(f32x4::splat(f32::from_bits(LANE_BITS)).bitselect(numbers, self.0))
     }
 
     #[inline(always)]
@@ -138,20 +147,17 @@ impl Lanes for F32x4 {
 impl Mask for Mask4 {
     #[inline]
     fn bits(self) -> u32 {
-        run!(bits(self.0))
+        self.0.to_bitmask()
     }
 
     #[inline]
     fn none(self) -> bool {
-        run!(none(self.0))
+        self.0.none()
     }
 }
 
 #[inline]
 fn transpose([a, b, c, d]: [F32x4; 4]) -> [F32x4; 4] {
-    let zip =
-        |a: F32x4, b: F32x4| [F32x4(run!(zip_low(a.0, b.0))), F32x4(run!(zip_high(a.0, b.0)))];
-    let ([low_ac, high_ac], [low_bd, high_bd]) = (zip(a, c), zip(b, d));
-    let ([first, second], [third, fourth]) = (zip(low_ac, low_bd), zip(high_ac, high_bd));
-    [first, second, third, fourth]
+    let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);
+    [F32x4(a), F32x4(b), F32x4(c), F32x4(d)]
 }
