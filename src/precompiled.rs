@@ -2,8 +2,8 @@
 //!
 //! Generic code is compiled in the crate that calls it, with that crate's settings. That suits a release build,
 //! which then pays only for the loops that it uses. But a game's debugging build often optimises its dependencies
-//! and not itself, and lane code is hundreds of times slower without optimisation. So there `build.rs` sets
-//! `cfg(precompile)`, and the loops for the common shapes are compiled here.
+//! and not itself, and lane code is hundreds of times slower without optimisation. So in any optimised profile but
+//! `release`, `build.rs` sets `cfg(precompile)`, and the loops for the common shapes are compiled here.
 //!
 //! A `static` is compiled in the crate that defines it. So a generic call looks for its types among statics that
 //! point at instances of the loop. An optimising caller folds the search away, and the linker drops the instances
