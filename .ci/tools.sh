@@ -9,6 +9,11 @@ readonly CROSS_RUST=1.94.0
 readonly CROSS_PREFIX=$CROSS_CACHE/rust-$CROSS_RUST
 readonly FUZZ_VERSION=0.13.2
 
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
 # need COMMAND PACKAGE...: installs the packages unless the command is there.
 need() {
   command -v "$1" >/dev/null && return
@@ -53,7 +58,7 @@ with_rust_for() {
     local -x PATH=$CROSS_PREFIX/bin:$PATH
     if [[ ! -d $CROSS_PREFIX/lib/rustlib/$1 ]]; then
       local -x RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std
-      [[ $1 != *-none* ]] || CARGO_UNSTABLE_BUILD_STD=core
+      [[ $1 == *-linux-* ]] || CARGO_UNSTABLE_BUILD_STD=core
     fi
   fi
   "${@:2}"
