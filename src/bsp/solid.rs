@@ -7,7 +7,8 @@
 //! Rays disagree if a surface is open. Of a height field, a ray up from below counts +1, a ray down
 //! from above counts -1, and the rays that miss count nothing. So the highest count decides. But it may
 //! be that of a ray which slipped in through a hole, so if few rays share it, rays aimed at triangles
-//! tell which side of them the point mostly sees.
+//! tell which side of them the point mostly sees. From far in front of a cup's mouth that is the back too, as it is
+//! from far below a height field. They differ in that a height field's faces all look one way.
 //!
 //! The steps are these:
 //!
@@ -16,8 +17,9 @@
 //!    greater slant.
 //! 3. If the highest count is zero, the point is in the open. If it is negative, the point is in a part that is wound
 //!    inward, which is solid unless the level has a solid outside.
-//! 4. If it is positive, the point is in solid when most of the six agree. Otherwise the aimed rays decide, except
-//!    that a level with a solid outside takes the point to be in the open.
+//! 4. If it is positive, the point is in solid when most of the six agree. Otherwise it is in the open if
+//!    the level has a solid outside, or if the surface that was met is far away and no height field. Failing that,
+//!    the aimed rays decide.
 
 use core::ops::ControlFlow;
 
@@ -27,8 +29,8 @@ use super::traverse::Exact;
 use crate::batch::Bits;
 use crate::kernel::ShearedRay;
 use crate::lanes::{Lanes, Mask, dispatch};
-use crate::math::Vec3;
 use crate::math::tolerance::PLANE_SLACK;
+use crate::math::{Affine, Vec3};
 use crate::shape::{Aabb, Layout, Ray, Sphere, Triangle};
 
 /// How far a ray leans from its axis: little, so that it meets a height field above any point, and
@@ -38,14 +40,24 @@ const LEANS: [f32; 3] = [0.002, 0.04, 0.5];
 const ASLANT: Vec3 = Vec3::new(0.31, 0.83, 0.47);
 /// The triangles that are aimed at where the surface is open.
 const WITNESSES: usize = 15;
+/// The triangles that tell a height field, and the part of their area that must look up. A box without a lid has
+/// three fifths at most, however it is turned.
+const SAMPLES: usize = 63;
+const LOOKING_UP: f32 = 0.75;
+
+/// Sides 0 to 2 are along x, y and z, and 3 to 5 against them.
+fn toward(side: usize) -> Vec3 {
+    Affine::IDENTITY.axes[side % 3] * if side < 3 { 1.0 } else { -1.0 }
+}
 
 impl Bsp<'_> {
     /// Whether `point` is in solid. A point on a triangle is, within [`TOLERANCE`](crate::TOLERANCE) of the
     /// level's largest coordinate.
     ///
     /// Closed parts may overlap, and may be wound either way. In a level baked with a solid outside,
-    /// the open space is what faces enclose from within. An open surface is solid behind its faces, so
-    /// a height field has air above and solid below. Near a hole or a rim the answer is a guess.
+    /// the open space is what faces enclose from within. A height field has air above and solid below, however
+    /// deep. Any other open surface is solid behind its faces, to about its own width. Near a hole or a rim the answer
+    /// is a guess.
     pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
         self.is_solid_at(point.into())
     }
@@ -57,8 +69,9 @@ impl Bsp<'_> {
         if point.is_nan() || self.query(&on_surface).any() {
             return !point.is_nan();
         }
-        let (mut highest, mut inside) = (i32::MIN, 0);
-        for axis in [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z] {
+        let (mut highest, mut ways_out) = (i32::MIN, Bits(0));
+        for side in 0..6 {
+            let axis = toward(side);
             let mut depth = 0;
             for lean in LEANS {
                 let is_sure;
@@ -67,22 +80,55 @@ impl Bsp<'_> {
                     break;
                 }
             }
-            (highest, inside) = (highest.max(depth), inside + usize::from(depth > 0));
+            (highest, ways_out.0) = (highest.max(depth), ways_out.0 | u64::from(depth > 0) << side);
         }
         match highest {
             // In a closed part that is wound inward.
             ..0 => !self.solid_outside,
             0 => false,
-            1.. => inside > 3 || !self.solid_outside && self.is_mostly_behind_faces(point),
+            1.. if ways_out.0.count_ones() > 3 => true,
+            1.. => {
+                !self.solid_outside
+                    && ways_out.any(|side| {
+                        self.is_wide_toward(point, side) || self.is_height_field(toward(side))
+                    })
+                    && self.is_mostly_behind_faces(point)
+            }
         }
+    }
+
+    /// Whether a ray that leans well away from this `side` still leaves a solid, so that its surface is near.
+    #[cfg_attr(not(precompile), inline)]
+    fn is_wide_toward(&self, point: Vec3, side: usize) -> bool {
+        (0..6).filter(|other| other % 3 != side % 3).any(|other| {
+            let direction = toward(side) + toward(other) * 0.5 + ASLANT * LEANS[0];
+            self.depth_along(&Ray::new(point, direction)).0 > 0
+        })
+    }
+
+    #[cfg_attr(not(precompile), inline)]
+    fn is_height_field(&self, up: Vec3) -> bool {
+        let (mut looking_up, mut all) = (0.0, 0.0);
+        for Triangle { a, b, c } in self.sampled(SAMPLES) {
+            let normal = (b - a).cross(c - a);
+            let area = normal.length();
+            // Rounding tilts a wall either way.
+            looking_up += if normal.dot(up) > area * LEANS[0] { area } else { 0.0 };
+            all += area;
+        }
+        looking_up > all * LOOKING_UP
+    }
+
+    /// So many triangles, spread evenly over the indices.
+    #[inline]
+    fn sampled(&self, count: usize) -> impl Iterator<Item = Triangle> {
+        let (count, len) = (count as u64, self.triangle_count as u64);
+        (0..count).filter_map(move |at| self.triangle(((2 * at + 1) * len / (2 * count)) as usize))
     }
 
     #[cfg_attr(not(precompile), inline)]
     fn is_mostly_behind_faces(&self, point: Vec3) -> bool {
-        let vote = |witness: usize| {
-            let index =
-                (2 * witness + 1) as u64 * self.triangle_count as u64 / (2 * WITNESSES) as u64;
-            let Triangle { a, b, c } = self.triangle(index as usize)?;
+        let vote = |Triangle { a, b, c }: Triangle| {
             let ray = Ray::new(point, (a + b + c) / 3.0 - point);
             let Triangle { a, b, c } = self.triangle(self.cast(&ray)?.0.index)?;
             let is_behind = (b - a).cross(c - a).dot(ray.direction) > 0.0;
@@ -90,7 +136,7 @@ impl Bsp<'_> {
             let leaves = |direction| self.depth_along(&Ray::new(point, direction)).0 > 0;
             Some(if is_behind || leaves(ray.direction) || leaves(-ray.direction) { 1 } else { -1 })
         };
-        (0..WITNESSES).filter_map(vote).sum::<i32>() > 0
+        self.sampled(WITNESSES).filter_map(vote).sum::<i32>() > 0
     }
 
     /// How many solids a ray starts in, and whether it passes every edge clearly enough to tell.

@@ -213,6 +213,9 @@ fn a_height_field_has_air_above_and_solid_below() {
         for turn in [[0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]] {
             let map = Affine::from_scale_rotation_translation([1.0; 3], turn, [0.0; 3]);
             let [bare, rocky] = [&field, &rocky].map(|level| bake(&mapped(level, map)));
+            for depth in [5.0, 50.0, 500.0] {
+                assert!(bare.bsp().is_solid(Vec3::new(5.3, -depth, 4.1).transform(map)), "{depth}");
+            }
             for _ in 0..rounds(100) {
                 let Triangle { a, b, c } = rng.pick(&field);
                 let ground = a + (b - a) * rng.range(0.01, 0.49) + (c - a) * rng.range(0.01, 0.49);
@@ -243,6 +246,43 @@ fn a_hole_misleads_only_near_itself() {
             let solid = [&part, &sealed].map(|level| level.bsp().is_solid(point));
             assert_eq!(solid, [inside, !inside], "{point:?}");
         }
+    }
+}
+
+#[test]
+fn far_from_a_small_open_mesh_is_open_space() {
+    let (cube, mut rng) = (levels::hexahedron(Aabb::new([-0.05; 3], [0.05; 3]).corners()), Rng(75));
+    for lid in 0..6 {
+        let cup = [&cube[..2 * lid], &cube[2 * lid + 2..]].concat();
+        for turn in [[0.0, 0.0, 0.0, 1.0], [0.02, 0.01, 0.0, 1.0], rng.quat()] {
+            let at = |place: Vec3| {
+                mapped(&cup, Affine::from_scale_rotation_translation([1.0; 3], turn, place))
+            };
+            // With two, the open space between them is within the level's bounds.
+            let [one, two] = [at(Vec3::ZERO), [at(Vec3::ZERO), at(Vec3::splat(3.0))].concat()];
+            for baked in [bake(&one), bake(&two)] {
+                for axis in [Vec3::X, Vec3::Y, Vec3::Z] {
+                    for distance in [-9.0, -2.0, -0.3, 0.3, 2.0, 9.0] {
+                        let point = axis * distance + rng.vector(-0.02, 0.02);
+                        assert!(!baked.bsp().is_solid(point), "{lid} {turn:?} {point:?}");
+                    }
+                }
+                assert!(baked.bsp().is_solid(Vec3::ZERO));
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs WIDEHIT_DATA"]
+fn far_from_a_real_link_is_open_space() {
+    let (baked, mut rng) = (bake(&data::triangles("meshes/panda_link6.obj")), Rng(76));
+    let (level, bounds) = (baked.bsp(), baked.bsp().aabb());
+    assert!(!level.is_solid([0.5, -0.02, 0.03]));
+    for _ in 0..2_000 {
+        let beside = rng.pick(&[Vec3::X, Vec3::Y, Vec3::Z]) * rng.pick(&[-3.0, -0.4, 0.4, 3.0]);
+        let point = bounds.center() + rng.vector(-0.09, 0.09) + beside;
+        assert!(!level.is_solid(point), "{point:?}");
     }
 }
 
