@@ -210,7 +210,8 @@ pub extern "C" fn wh_triangle(a: WhVec3, b: WhVec3, c: WhVec3) -> WhShape {
     WhShape { kind: WH_TRIANGLE, r#as: WhShapeFields { triangle: WhTriangle { a, b, c } } }
 }
 
-/// A hull in some place; a `scale` of 1 keeps its size. The shape points to `hull`, which many may share.
+/// A hull in some place; a `scale` of 1 keeps its size, and a negative one mirrors it through its origin. The shape
+/// points to `hull`, which many may share.
 #[unsafe(no_mangle)]
 pub extern "C" fn wh_hull(
     hull: *const WhHull,
@@ -222,7 +223,8 @@ pub extern "C" fn wh_hull(
     WhShape { kind: WH_HULL, r#as: WhShapeFields { hull } }
 }
 
-/// A level in some place, to put in a world: the ground, a door or a lift. The shape points to `level`.
+/// A level in some place, to put in a world: the ground, a door or a lift. A negative `scale` mirrors it through
+/// its origin. The shape points to `level`.
 #[unsafe(no_mangle)]
 pub extern "C" fn wh_level(
     level: *const WhLevel,

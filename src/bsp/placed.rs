@@ -44,7 +44,8 @@ pub struct PlacedBsp<'a> {
 impl Bsp<'_> {
     /// This level scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
     ///
-    /// If the scale is not positive, the quaternion is zero, or anything is not finite, the result is empty.
+    /// A negative scale mirrors it through its origin. If the scale or the quaternion is zero, or anything is not
+    /// finite, the result is empty.
     ///
     /// ```
     /// # use widehit::{BspBuilder, Mesh, Ray, Vec3};

@@ -86,8 +86,8 @@ impl<'a> Hull<'a> {
 
     /// A copy that is scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
     ///
-    /// That applies to the points as they were built, and replaces any earlier placing. If the scale is negative,
-    /// the quaternion is zero, or anything is not finite, the copy is empty.
+    /// That applies to the points as they were built, and replaces any earlier placing. A negative scale mirrors
+    /// them through their origin. If the quaternion is zero, or anything is not finite, the copy is empty.
     ///
     /// ```
     /// # use widehit::{Aabb, BakedHull};
@@ -119,14 +119,13 @@ impl<'a> Hull<'a> {
     }
 
     fn posed(&self, position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
-        let axes = axes.map_or([Vector::all(f32::NAN); 3], |axes| axes.map(|axis| axis.wide()));
+        let (axes, scale) = math::unsigned_scale(axes.unwrap_or([Vec3::splat(f32::NAN); 3]), scale);
+        let axes: [Vector; 3] = axes.map(|axis| axis.wide());
         let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
         let center = DVec3::from(position) + (turned(0) + turned(1) + turned(2)) * f64::from(scale);
         let anchor = center.narrow();
         let (offset, reach) = ((center - DVec3::widen(anchor)).narrow(), self.own_reach * scale);
-        let is_valid = self.body.polytope.vertex_count > 0
-            && scale >= 0.0
-            && (offset.sum() + reach).is_finite();
+        let is_valid = self.body.polytope.vertex_count > 0 && (offset.sum() + reach).is_finite();
         let reach = if is_valid { reach } else { f32::NAN };
         Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
     }

@@ -16,10 +16,10 @@ impl Placement {
     pub(crate) const IDENTITY: Self =
         Self { position: Vec3::ZERO, axes: Affine::IDENTITY.axes, scale: 1.0 };
 
-    /// The `axes` are orthonormal.
+    /// The `axes` are orthonormal. A negative `scale` mirrors through the origin.
     pub(crate) fn new(position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
-        match axes {
-            Some(axes) if position.is_finite() && scale > 0.0 && scale.is_finite() => {
+        match axes.map(|axes| unsigned_scale(axes, scale)) {
+            Some((axes, scale)) if position.is_finite() && scale > 0.0 && scale.is_finite() => {
                 Self { position, axes, scale }
             }
             _ => Self { scale: f32::NAN, ..Self::IDENTITY },
@@ -55,6 +55,11 @@ impl Placement {
     pub(crate) fn local_point(&self, point: Vec3) -> Vec3 {
         self.local_vector(point - self.position)
     }
+}
+
+/// The same map, with the sign of the scale moved into the axes. Scales also measure lengths, which are not negative.
+pub(crate) fn unsigned_scale(axes: [Vec3; 3], scale: f32) -> ([Vec3; 3], f32) {
+    (if scale < 0.0 { axes.map(|axis| Vec3::ZERO - axis) } else { axes }, scale.abs())
 }
 
 impl Affine {

@@ -18,7 +18,7 @@ fn each_case(count: usize, mut check: impl FnMut(&mut Rng, PlacedBsp, &[Body], f
         ([block([-2.0; 3], [1.0, 0.0, 1.0]), ramp(0.0, 0.0, 1.0)].concat(), Rng(150));
     let baked = bake(&triangles);
     for _ in 0..rounds(count) {
-        let (level, scale) = (baked.bsp(), rng.pick(&[1.0, 0.125, 3.7]));
+        let (level, scale) = (baked.bsp(), rng.pick(&[1.0, 0.125, 3.7, -1.0_f32]));
         let position = rng.vector(-1.0, 1.0) * rng.pick(&[0.0, 2.0, 500.0]);
         let placed = match rng.below(3) {
             0 => level.placed(position, [0.0, 0.0, 0.0, 1.0], scale),
@@ -40,7 +40,7 @@ fn each_case(count: usize, mut check: impl FnMut(&mut Rng, PlacedBsp, &[Body], f
             &mut rng,
             placed,
             &exact,
-            TOLERANCE * f64::from(position.length() + 8.0 * scale),
+            TOLERANCE * f64::from(position.length() + 8.0 * scale.abs()),
             near,
         );
     }
@@ -243,7 +243,7 @@ fn empty_and_endless_shapes_and_places() {
 
     let ball = Sphere::new(Vec3::ZERO, 1.2);
     let places =
-        [(0.0, 1.0, 0.0), (0.0, 1.0, -1.0), (0.0, 0.0, 1.0), (f32::NAN, 1.0, 1.0), (0.0, 1.0, far)];
+        [(0.0, 1.0, 0.0), (0.0, 1.0, -far), (0.0, 0.0, 1.0), (f32::NAN, 1.0, 1.0), (0.0, 1.0, far)];
     for nowhere in places.map(|(x, w, scale)| CUBE.placed([x, 0.0, 0.0], [0.0, 0.0, 0.0, w], scale))
     {
         assert!(nowhere.is_empty() && nowhere.aabb().is_empty() && !nowhere.is_solid(Vec3::ZERO));
@@ -254,4 +254,17 @@ fn empty_and_endless_shapes_and_places() {
         );
         assert_eq!(nowhere.walk(&ball, Vec3::X, &Walk::Y_UP).offset, Vec3::X);
     }
+}
+
+#[test]
+fn a_negative_scale_mirrors_a_level_through_its_origin() {
+    let baked = bake(&block([1.0, 2.0, 3.0], [2.0, 4.0, 6.0]));
+    let level = baked.bsp();
+    let placed = level.placed([10.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], -2.0);
+    assert!(placed.aabb().abs_diff_eq(&Aabb::new([6.0, -8.0, -12.0], [8.0, -4.0, -6.0]), 1e-2));
+    assert!(placed.is_solid([7.0, -6.0, -9.0]) && !placed.is_solid([13.0, 6.0, 9.0]));
+    let (_, hit) = placed.cast(&Ray::new([7.0, 0.0, -8.0], -Vec3::Y)).unwrap();
+    assert_eq!((hit.distance, hit.normal), (4.0, Vec3::Y));
+    let moved = placed.walk(&Sphere::new([7.0, 0.0, -8.0], 0.5), Vec3::Y * -9.0, &Walk::Y_UP);
+    assert!(moved.ground.is_some() && (moved.offset.y + 3.5).abs() < 1e-2, "{moved:?}");
 }

@@ -153,7 +153,7 @@ fn an_empty_hull_meets_nothing() {
         solid.placed([f32::NAN; 3], turn, 1.0),
         solid.placed([0.0, f32::INFINITY, 0.0], turn, 1.0),
         solid.placed([0.0; 3], [0.0; 4], 1.0),
-        solid.placed([0.0; 3], turn, -1e-30),
+        solid.placed([0.0; 3], turn, f32::NEG_INFINITY),
         solid.placed([0.0; 3], turn, f32::NAN),
     ] {
         assert!(empty.is_empty() && empty.aabb().is_empty() && empty.vertices().len() == 0);
@@ -263,5 +263,37 @@ fn a_frustum_keeps_a_hull_whose_farthest_corner_touches_it() {
         let at =
             |distance: f32| octahedron.hull().placed(side * distance, [0.0, 0.0, 0.0, 1.0], 1.0);
         assert!(frustum.keeps(&at(2.0)) && !frustum.keeps(&at(2.01)), "{side:?}");
+    }
+}
+
+#[test]
+fn a_negative_scale_mirrors_a_hull_through_its_origin() {
+    let points =
+        [[1.0, 0.0, 0.0], [3.0, 0.5, 0.0], [1.0, 2.0, 0.0], [1.5, 0.5, 1.0]].map(Vec3::from);
+    let [baked, mirrored] =
+        [1.0, -1.0].map(|side| BakedHull::from_points(&points.map(|it| it * side)).unwrap());
+    let mut rng = Rng(190);
+    for _ in 0..200 {
+        let (position, turn, scale) = (rng.vector(-1.0, 1.0), rng.quat(), rng.range(0.5, 2.0));
+        let found = baked.hull().placed(position, turn, -scale);
+        let expected = mirrored.hull().placed(position, turn, scale);
+        let chest = Obb::from_quat(rng.vector(-3.0, 3.0), [0.5; 3], rng.quat());
+        let ray = Ray::between(
+            rng.vector(-9.0, 9.0),
+            expected.vertices().fold(Vec3::ZERO, |sum, it| sum + it / 4.0),
+        );
+        let answers = |hull: Hull| {
+            let (patch, hit) = (hull.manifold(&chest, 99.0).unwrap(), ray.cast(&hull).unwrap());
+            [
+                hull.separation(&chest).unwrap().distance,
+                patch.distance(),
+                hit.distance,
+                hit.normal.x,
+            ]
+        };
+        for (found, expected) in answers(found).into_iter().zip(answers(expected)) {
+            assert!((found - expected).abs() < 1e-3, "{found} {expected}");
+        }
+        assert!(found.aabb().abs_diff_eq(&expected.aabb(), 1e-3));
     }
 }
