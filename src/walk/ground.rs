@@ -37,11 +37,20 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             (dropped, _) => return !matches!(dropped, Dropped::Inside),
         };
         let mut probe = Place { at: steep.at, touch: None };
-        // It stands in a gully or at the foot of the surface, or on a low obstacle, or else it slips off.
-        let is_held = self.base(&mut probe, steep, spare)
-            && (self.slip(steep, &probe, spare, false)
-                || self.crest(steep, &mut probe).is_some()
-                || (self.base(&mut probe, steep, spare) && self.slip(steep, &probe, spare, true)));
+        // A round body follows the ground down by rolling over an edge, which must hold it on the way.
+        let rolls_down =
+            M::IS_ROUND && steep.is_edge && self.walk.snap_distance() > self.walk.step_height;
+        let depth = if rolls_down { math::max(spare, self.walk.snap_distance()) } else { spare };
+        // It stands in a gully or at the foot of the surface, or on a low obstacle. Otherwise it slides off.
+        let is_held = if !self.base(&mut probe, steep, depth) {
+            false
+        } else if self.rest_on_base(steep, &probe, spare)
+            || rolls_down && self.is_within_snap(steep, &probe)
+        {
+            true
+        } else {
+            self.crest(steep, &mut probe).is_some()
+        };
         if !is_held {
             steep.facing = steep.normal;
             return true;
@@ -99,22 +108,16 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         Dropped::Done
     }
 
-    /// Makes `steep` the ground that `probe` is on, if that is in the same place. If the body `must` get
-    /// off, or only grazes `steep`, it may also slip a little aside, and down by `reach`.
+    /// Makes `steep` the ground that `probe` is on, if that is in the same place. A body that only grazes
+    /// `steep` may also slip a little aside, and down by `reach`.
     #[inline(never)]
-    fn slip(
-        &self,
-        steep: &mut Touch<S::Part>,
-        probe: &Place<S::Part>,
-        reach: f32,
-        must: bool,
-    ) -> bool {
+    fn rest_on_base(&self, steep: &mut Touch<S::Part>, probe: &Place<S::Part>, reach: f32) -> bool {
         let Some(base) = &probe.touch else { return false };
         let (aside, down) =
             (self.level(base.at - steep.at).max_abs(), self.height(steep.at - base.at));
         let lean = self.height(steep.normal);
-        let may_slip = (must || lean * lean < self.leeway())
-            && (self.is_walkable(base.normal) || !base.is_edge);
+        let may_slip =
+            lean * lean < self.leeway() && (self.is_walkable(base.normal) || !base.is_edge);
         if aside <= self.skin && down <= self.skin {
             *steep = Touch { at: steep.at, ..*base };
         } else if may_slip && aside <= self.radius / 2.0 && down <= reach {
@@ -123,6 +126,17 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             return false;
         }
         true
+    }
+
+    /// Whether the ground that `probe` is on lies right under an `edge`, and no farther than the snap distance.
+    #[inline(never)]
+    fn is_within_snap(&self, edge: &Touch<S::Part>, probe: &Place<S::Part>) -> bool {
+        probe.touch.as_ref().is_some_and(|base| {
+            let drop =
+                self.height(self.point(edge.at, edge.normal) - self.point(base.at, base.normal));
+            drop <= self.walk.snap_distance() + self.skin
+                && self.level(base.at - edge.at).max_abs() <= self.radius
+        })
     }
 
     /// Slides `probe` down from `steep`, and tells whether it finds ground within a step, or `reach`.

@@ -224,7 +224,7 @@ fn walks() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x2b6ac8196dc73d26, |backend, hash| {
+        pin(0xfbaf44077a84afb6, |backend, hash| {
             for ray in levels::rays(&mut Rng(27), &triangles, 60) {
                 each_mover!(add(level.with_backend(backend), &ray, hash));
             }

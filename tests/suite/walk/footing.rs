@@ -3,7 +3,7 @@
 use widehit::{Aabb, Capsule, Sphere, Vec3, Walk};
 
 use crate::support::hero::{
-    Hero, RADIUS, RATES, WALK, bank, extruded, floor, jump, paces, run_of, tilted,
+    GRAVITY, Hero, RADIUS, RATES, WALK, bank, extruded, floor, jump, paces, run_of, tilted,
 };
 use crate::support::level_checks::Walker;
 use crate::support::levels::{bake, block};
@@ -155,6 +155,35 @@ fn at_a_ledge_it_falls_or_stands_level() {
     check::<Sphere>(true);
     check::<Capsule>(true);
     check::<Aabb>(false);
+}
+
+#[test]
+fn no_ledge_throws_it_forward() {
+    fn check<M: Walker>(height: f32, degrees: f32) {
+        let baked = bake(&bank(height, degrees));
+        let walks = [
+            WALK,
+            WALK.with_flat_foot(true),
+            WALK.with_snap_distance(0.55),
+            Walk::Y_UP.with_snap_distance(0.3),
+        ];
+        for ((rate, speed), walk) in paces().flat_map(|pace| walks.map(|walk| (pace, walk))) {
+            let mut hero = Hero::<M>::new(baked.bsp(), walk, rate, [0.6, height + 1e-3, 0.0]);
+            while hero.feet.x > -1.0 {
+                // A fall that glances off the ledge may turn forward, and nothing else may add to the stride.
+                let falling = (GRAVITY / rate - hero.velocity.y) / rate;
+                let (from, moved) = (hero.feet, hero.run(Vec3::X * -speed));
+                let case = (name::<M>(), height, degrees, rate, speed, walk, from);
+                assert!(-moved.offset.x <= speed / rate + falling + 2e-3, "{case:?} {moved:?}");
+            }
+            assert!(hero.run_for(Vec3::ZERO, 1.0).ground.is_some() && hero.feet.y < 1e-3);
+        }
+    }
+    for height in [0.2, 0.39, 0.405, 0.41, 0.43, 0.45, 0.48, 0.6] {
+        for degrees in [90.0, 80.0, 60.0] {
+            each_mover!(check(height, degrees));
+        }
+    }
 }
 
 #[test]
