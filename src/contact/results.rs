@@ -6,7 +6,7 @@ use core::num::NonZeroU32;
 use bytemuck::{Pod, Zeroable};
 
 use crate::batch::Bits;
-use crate::kernel::{WideHit, WideManifold, WideSeparation};
+use crate::kernel::{Impact, WideHit, WideManifold, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined};
 use crate::math::{Placement, Vec3};
 
@@ -167,6 +167,16 @@ pub struct ShapeHit {
 }
 
 impl ShapeHit {
+    #[inline(always)]
+    pub(crate) fn without_point(Impact { time, normal, depth }: Impact) -> Self {
+        Self { time, normal, point: Vec3::ZERO, depth }
+    }
+
+    #[inline(always)]
+    pub(crate) fn impact(&self) -> Impact {
+        Impact { time: self.time, normal: self.normal, depth: self.depth }
+    }
+
     /// Whether the shape was already inside before it moved, by more than twice the slop.
     pub fn starts_inside(&self) -> bool {
         self.depth > 0.0

@@ -29,6 +29,7 @@ mod rounds;
 mod side;
 mod simplex;
 mod supports;
+mod surface;
 mod sweep;
 mod way_out;
 
@@ -181,6 +182,11 @@ impl<'a> Hull<'a> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.body.reach.is_nan()
+    }
+
+    /// No vertex is farther than this from the [center](Self::center).
+    pub(crate) fn reach(&self) -> f32 {
+        self.body.reach
     }
 
     /// The mean of the vertices.

@@ -73,16 +73,17 @@ pub(crate) fn clipped_area<'a>(
     HalfSpace::EVERYWHERE.doubled_area(&corners[..len.min(MAX_CORNERS)]) / 2.0
 }
 
-/// The mean of the corners of the part of a triangle that lies in a box, which is a point of both.
-pub(crate) fn middle_within(triangle: [Vec3; 3], [min, max]: [Vec3; 2]) -> Vec3 {
+/// Gives `take` the corners of the part of a triangle that lies in a box.
+#[inline(always)]
+pub(crate) fn with_part_within<R>(
+    triangle: [DVec3; 3],
+    [min, max]: [Vec3; 2],
+    take: impl FnOnce(&[DVec3]) -> R,
+) -> R {
     /// Six cuts add six corners at most. The rest is room for corners that rounding repeats.
     const MAX_CORNERS: usize = 16;
-    let is_inside = |&corner: &Vec3| corner.max(min).min(max) == corner;
-    if triangle.iter().all(is_inside) {
-        return (triangle[0] + triangle[1] + triangle[2]) / 3.0;
-    }
     let (mut corners, mut len) = ([DVec3::default(); MAX_CORNERS], triangle.len());
-    corners[..len].copy_from_slice(&triangle.map(DVec3::from));
+    corners[..len].copy_from_slice(&triangle);
     for normal in DVec3::AXES {
         for (normal, corner) in [(normal, max), (normal * -1.0, min)] {
             let (before, space) =
@@ -93,7 +94,17 @@ pub(crate) fn middle_within(triangle: [Vec3; 3], [min, max]: [Vec3; 2]) -> Vec3 
             });
         }
     }
-    let corners = &corners[..len.min(MAX_CORNERS)];
-    let sum = corners.iter().fold(DVec3::default(), |sum, &corner| sum + corner);
-    (sum * (1.0 / corners.len() as f64)).round()
+    take(&corners[..len.min(MAX_CORNERS)])
+}
+
+/// The mean of the corners of the part of a triangle that lies in a box, which is a point of both.
+pub(crate) fn middle_within(triangle: [Vec3; 3], [min, max]: [Vec3; 2]) -> Vec3 {
+    let is_inside = |&corner: &Vec3| corner.max(min).min(max) == corner;
+    if triangle.iter().all(is_inside) {
+        return (triangle[0] + triangle[1] + triangle[2]) / 3.0;
+    }
+    with_part_within(triangle.map(DVec3::from), [min, max], |corners| {
+        let sum = corners.iter().fold(DVec3::default(), |sum, &corner| sum + corner);
+        (sum * (1.0 / corners.len() as f64)).round()
+    })
 }

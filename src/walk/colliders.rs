@@ -4,11 +4,13 @@ use core::ops::ControlFlow;
 
 use super::WorldContact;
 use super::surroundings::{Surroundings, contact_on};
+use super::vast::{Vast, is_vast};
 use crate::bsp::{Survey, slop_at};
+use crate::contact::ShapeHit;
 use crate::kernel::{Body, Impact, Motion, Mover};
 use crate::math::{self, Affine, Vec3};
 use crate::shape::{Aabb, Ray};
-use crate::world::{AnyShape, Part, WorldView};
+use crate::world::{AnyShape, Part, WorldView, narrow};
 
 /// The slop of two solids follows sums of their extents, which are at most this many times the distance to the
 /// farthest corner of their bounds.
@@ -36,12 +38,26 @@ impl Surroundings for WorldView<'_> {
     }
 
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Part, Impact)> {
-        let (part, hit) = self.first_hit(body, &motion)?;
-        Some((part, Impact { time: hit.time, normal: hit.normal, depth: hit.depth }))
+        let (own, hulls) = (body.aabb(), self.hull_tests());
+        let (part, hit) =
+            self.first_hit(own, &motion, |shape| match Vast::new(shape, &own, hulls) {
+                Some(vast) => Some((None, ShapeHit::without_point(vast.sweep(body, &motion)?))),
+                None => narrow::hit(body, &motion, shape, hulls),
+            })?;
+        Some((part, hit.impact()))
     }
 
-    fn cast(&self, origin: Vec3, delta: Vec3) -> Option<(Part, Vec3, Vec3)> {
-        let (part, hit) = self.first_on(&Ray::new(origin, delta).with_max_distance(1.0), true)?;
+    fn cast<M: Mover>(&self, body: &M, origin: Vec3, delta: Vec3) -> Option<(Part, Vec3, Vec3)> {
+        let (own, hulls) = (body.aabb(), self.hull_tests());
+        let ray = Ray::new(origin, delta).with_max_distance(1.0);
+        let (part, hit) = self.first_on(&ray, |shape| {
+            let (face, hit) = match Vast::new(shape, &own, hulls) {
+                Some(vast) => (None, vast.cast(&ray, &own)?),
+                None => narrow::cast(&ray, shape, hulls)?,
+            };
+            // It passes through a solid that it starts in.
+            (face.is_some() || hit.distance > 0.0).then_some((face, hit))
+        })?;
         Some((part, hit.point, hit.normal))
     }
 
@@ -84,8 +100,10 @@ impl Surroundings for WorldView<'_> {
             contact_on(self.triangle(part), body, normal, slack)
         } else {
             let nudge = Motion::new(normal * -(4.0 * slack + body.thickness()));
-            self.hit(collider.index as usize, body, &nudge)
-                .map_or(body.support(-normal), |(_, hit)| hit.point)
+            self.ask(collider.index as usize, |shape| {
+                narrow::hit(body, &nudge, shape, self.hull_tests())
+            })
+            .map_or(body.support(-normal), |(_, hit)| hit.point)
         };
         WorldContact { collider, face, normal: facing, point }
     }
@@ -100,8 +118,10 @@ fn survey(shape: &AnyShape, bounds: &Aabb, [own, region]: [&Aabb; 2], up: Vec3) 
     let apart = (bounds.max - own.min).max(own.max - bounds.min).max_abs();
     let apart = match shape {
         AnyShape::Level(level) => return level.survey(own, region, up),
-        // Only the part of an AABB that is near takes part in a sweep.
-        AnyShape::Aabb(_) => math::min(apart, 4.0 * region.size().max_abs()),
+        // Only the part that is near takes part in a sweep.
+        _ if matches!(shape, AnyShape::Aabb(_)) || is_vast(shape, region) => {
+            math::min(apart, 4.0 * region.size().max_abs())
+        }
         _ => apart,
     };
     Survey { slop: slop_at(own, EXTENTS * apart), summit: f32::MAX }

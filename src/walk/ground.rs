@@ -189,7 +189,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let probe = 4.0 * self.slop + self.radius / 32.0;
         let (above, aside) = (self.walk.up * (2.0 * probe), direction(self.level(touch.normal)));
         let origin = self.point(touch.at, touch.normal) + above + aside * self.slop;
-        let hit = self.world.cast(origin, (aside * (side * probe) - above) * 2.5);
+        let hit = self.world.cast(&self.body, origin, (aside * (side * probe) - above) * 2.5);
         hit.filter(|&(_, _, normal)| self.is_walkable(normal))
     }
 }

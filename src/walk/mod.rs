@@ -23,6 +23,7 @@ mod ride;
 mod slide;
 mod stairs;
 mod surroundings;
+mod vast;
 mod walker;
 
 pub use foothold::Foothold;

@@ -28,7 +28,7 @@ impl Surroundings for PlacedBsp<'_> {
         self.sweep_by(body, motion)
     }
 
-    fn cast(&self, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
+    fn cast<M: Mover>(&self, _: &M, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
         let (face, hit) = self.cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
         Some((face, hit.point, hit.normal))
     }

@@ -93,7 +93,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             planes.push(normal, normal.dot(push) + depth + self.slop / 4.0);
             push = planes.nearest(Vec3::ZERO, self.slop / 8.0)?;
             // Out of one triangle must not mean through another.
-            let crossed = self.world.cast(origin, center + push - origin);
+            let crossed = self.world.cast(&self.body, origin, center + push - origin);
             if let Some((_, point, front)) =
                 crossed.filter(|hit| (hit.1 - origin).max_abs() > self.slop)
             {

@@ -18,8 +18,14 @@ pub(super) trait Surroundings {
     /// The first part that stops `body`, or the deepest that it starts in.
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Self::Part, Impact)>;
 
-    /// The first part on the segment from `origin` along `delta`, its point, and its normal.
-    fn cast(&self, origin: Vec3, delta: Vec3) -> Option<(Self::Part, Vec3, Vec3)>;
+    /// The first part on the segment from `origin` along `delta`, its point, and its normal. `body` tells how
+    /// precise they must be.
+    fn cast<M: Mover>(
+        &self,
+        body: &M,
+        origin: Vec3,
+        delta: Vec3,
+    ) -> Option<(Self::Part, Vec3, Vec3)>;
 
     /// The unit normal of a part's front, and a point of that. Of several faces, it is the one that looks most nearly
     /// along `normal`. The result is NaN if there is no face.
@@ -53,7 +59,7 @@ impl Surroundings for Bsp<'_> {
         self.sweep_by(body, motion)
     }
 
-    fn cast(&self, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
+    fn cast<M: Mover>(&self, _: &M, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
         let (face, hit) = self.cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
         Some((face, hit.point, hit.normal))
     }

@@ -10,10 +10,12 @@ use crate::hull::{
 };
 use crate::kernel::{Motion, RayHit};
 use crate::math::{Placement, Vec3};
-use crate::shape::Ray;
+use crate::shape::{Aabb, Ray, Triangle};
 
 /// Takes each contact with a level in turn.
 pub(super) type VisitFace<'a> = &'a mut dyn FnMut(Face, &Manifold) -> ControlFlow<()>;
+
+type VisitTriangle<'a> = &'a mut dyn FnMut(Triangle);
 
 pub(crate) struct HullTests {
     pub(super) touch: fn(&AnyConvex, &AnyConvex) -> bool,
@@ -26,6 +28,7 @@ pub(crate) struct HullTests {
     pub(super) on_level: fn(&Hull, &PlacedBsp, f32, VisitFace) -> ControlFlow<()>,
     pub face_toward: fn(&Hull, Vec3) -> (Vec3, Vec3),
     pub placement: fn(&Hull) -> Placement,
+    pub surface_within: fn(&Hull, &Aabb, VisitTriangle),
 }
 
 impl HullTests {
@@ -40,5 +43,6 @@ impl HullTests {
         on_level: |hull, level, margin, visit| level.contacts(hull, margin).try_for_each(visit),
         face_toward: |hull, direction| hull.face_toward(direction),
         placement: |hull| hull.placement(),
+        surface_within: |hull, region, visit| hull.surface_within(region, visit),
     };
 }

@@ -9,7 +9,7 @@ mod handle;
 mod hulls;
 mod manifolds;
 mod memory;
-mod narrow;
+pub(crate) mod narrow;
 mod pairs;
 mod partners;
 mod shape;
@@ -23,6 +23,7 @@ use core::fmt;
 
 use edit::{Editor, Split, State};
 pub use handle::{Handle, Part};
+pub(crate) use hulls::HullTests;
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
 pub use memory::HeapWorld;

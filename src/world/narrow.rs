@@ -9,7 +9,6 @@ use crate::bsp::Face;
 use crate::contact::{Answer, Collides, Separation, ShapeHit};
 use crate::hull::{AnyConvex, BoundedOrHull, hit_between, separation_between, touch};
 use crate::kernel::{Motion, RayHit};
-use crate::math::Vec3;
 use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Shape, Sphere};
 
 type Hulls = Option<&'static HullTests>;
@@ -89,7 +88,7 @@ pub(super) fn overlap(
 }
 
 #[inline]
-pub(super) fn separation(
+pub(crate) fn separation(
     shape: &impl BoundedOrHull,
     other: &AnyShape,
     max_distance: f32,
@@ -106,7 +105,7 @@ pub(super) fn separation(
 
 /// A level's hit has no point yet.
 #[inline]
-pub(super) fn hit(
+pub(crate) fn hit(
     mover: &impl BoundedOrHull,
     motion: &Motion,
     other: &AnyShape,
@@ -114,19 +113,15 @@ pub(super) fn hit(
 ) -> Option<(Option<Face>, ShapeHit)> {
     if let AnyShape::Level(level) = other {
         let (face, impact) = level.sweep_by(mover, *motion)?;
-        let (time, normal, depth) = (impact.time, impact.normal, impact.depth);
-        return Some((Some(face), ShapeHit { time, normal, point: Vec3::ZERO, depth }));
+        return Some((Some(face), ShapeHit::without_point(impact)));
     }
     let found = with_volume!(AnyConvex: &mover.as_convex(), volume => volume.hit(motion, other, hulls),
         hull => hit_between(hull, motion, &other.convex()?),
     );
-    Some((
-        None,
-        found.filter(|hit| hit.time - hit.depth > motion.earliest && hit.time <= motion.latest)?,
-    ))
+    Some((None, found.filter(|hit| motion.admits(&hit.impact()))?))
 }
 
-pub(super) fn cast(ray: &Ray, other: &AnyShape, hulls: Hulls) -> Option<(Option<Face>, RayHit)> {
+pub(crate) fn cast(ray: &Ray, other: &AnyShape, hulls: Hulls) -> Option<(Option<Face>, RayHit)> {
     with_volume!(AnyShape: other, volume => Some((None, ray.cast(volume)?)),
         AnyShape::Hull(hull) => Some((None, (hulls?.cast)(ray, hull)?)),
         AnyShape::Level(level) => level.cast(ray).map(|(face, hit)| (Some(face), hit)),

@@ -132,7 +132,7 @@ impl<'w> WorldView<'w> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
-        self.first_on(ray, false)
+        self.first_on(ray, |other| narrow::cast(ray, other, self.hull_tests()))
     }
 
     /// Whether nothing touches the segment between two points, its ends included.
@@ -157,7 +157,10 @@ impl<'w> WorldView<'w> {
         motion: impl Into<Vec3>,
     ) -> Option<(Part, ShapeHit)> {
         let motion = motion.into();
-        let (part, mut hit) = self.first_hit(mover, &Motion::new(motion))?;
+        let whole = Motion::new(motion);
+        let (part, mut hit) = self.first_hit(mover.own_bounds(), &whole, |other| {
+            narrow::hit(mover, &whole, other, self.hull_tests())
+        })?;
         if let Some(triangle) = self.triangle(part) {
             // To move the triangle back is the same as to move any kind of mover on.
             let (back, Triangle { a, b, c }) = (motion * hit.time, triangle);
@@ -334,40 +337,34 @@ impl<'w> WorldView<'w> {
         })
     }
 
-    /// With `only_entries`, it passes through a solid that it starts in.
-    pub(crate) fn first_on(&self, ray: &Ray, only_entries: bool) -> Option<(Part, RayHit)> {
+    /// The first hit that `test` finds among the colliders along `ray`.
+    #[inline]
+    pub(crate) fn first_on(
+        &self,
+        ray: &Ray,
+        test: impl Fn(&AnyShape) -> Option<(Option<Face>, RayHit)>,
+    ) -> Option<(Part, RayHit)> {
         let (mut first, order) =
             (None, |(part, hit): (Part, RayHit)| (hit.distance, part.collider));
         let end = Some(ray.max_distance).filter(|_| !ray.is_empty())?;
         self.query(ray.origin.aabb()).along(ray.direction, end, &mut |index| {
-            let found @ (part, hit) =
-                self.ask(index, |other| narrow::cast(ray, other, self.hull_tests()))?;
-            let counts = !only_entries || part.face.is_some() || hit.distance > 0.0;
-            (counts && first.is_none_or(|first| order(found) < order(first)))
+            let found = self.ask(index, &test)?;
+            first
+                .is_none_or(|first| order(found) < order(first))
                 .then(|| first.insert(found).1.distance)
         });
         first
     }
 
-    /// A level's hit has no point.
+    /// The first hit that `test` finds among the colliders that these `bounds` meet as they move.
     #[inline]
     pub(crate) fn first_hit(
         &self,
-        mover: &impl BoundedOrHull,
+        bounds: Aabb,
         motion: &Motion,
+        test: impl Fn(&AnyShape) -> Option<(Option<Face>, ShapeHit)>,
     ) -> Option<(Part, ShapeHit)> {
-        self.query(mover.own_bounds())
-            .first_hit(motion.delta, motion.latest, |index| self.hit(index, mover, motion))
-    }
-
-    #[inline]
-    pub(crate) fn hit(
-        &self,
-        index: usize,
-        mover: &impl BoundedOrHull,
-        motion: &Motion,
-    ) -> Option<(Part, ShapeHit)> {
-        self.ask(index, |other| narrow::hit(mover, motion, other, self.hull_tests()))
+        self.query(bounds).first_hit(motion.delta, motion.latest, |index| self.ask(index, &test))
     }
 
     pub(crate) fn shape(&self, collider: Handle) -> Option<&'w AnyShape<'w>> {

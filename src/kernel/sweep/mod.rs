@@ -111,6 +111,12 @@ impl<D> Motion<D> {
 }
 
 impl Motion {
+    /// Whether an impact is neither too early nor too late to be of interest.
+    #[inline(always)]
+    pub(crate) fn admits(&self, impact: &Impact) -> bool {
+        impact.time - impact.depth > self.earliest && impact.time <= self.latest
+    }
+
     #[inline(always)]
     fn wide<L: Lanes>(&self) -> Motion<Wide3<L>> {
         self.by(Wide3::splat(self.delta))

@@ -3,6 +3,7 @@
 mod history;
 mod limits;
 mod riding;
+mod vast;
 mod walking;
 
 use widehit::storage::{Slot, WorldMemory};

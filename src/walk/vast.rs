@@ -1,0 +1,187 @@
+//! Convex colliders that dwarf the walker, such as a slab of ten kilometres or a planet.
+//!
+//! A sweep's slop grows with both shapes, and the walker's skin with the slop. So the walker sweeps only the piece of
+//! such a collider that it can reach. The piece is cut out in `f64`, and is then rounded no more than the walker is:
+//!
+//! - Of a box, it is a smaller box.
+//! - Of a hull, it is the parts of its faces, as triangles.
+//! - No small shape has the surface of a large sphere or capsule. There the normal comes from the usual separation,
+//!   and only the gap along it is measured in `f64`.
+
+use crate::bsp::slop_at;
+use crate::kernel::{Impact, Motion, Mover, RayHit, advance};
+use crate::math::tolerance::ROUNDING;
+use crate::math::{self, Affine, DVec3, Vec3};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Sphere, Triangle};
+use crate::world::{AnyShape, HullTests, narrow};
+
+/// A collider is vast if it is this many times as wide as the walker. Beside any other, a person's skin is under 1 cm.
+const VAST: f32 = 128.0;
+
+/// A collider whose own size must not count.
+pub(super) struct Vast<'a> {
+    shape: &'a AnyShape<'a>,
+    hull_tests: Option<&'static HullTests>,
+}
+
+/// Whether `shape` dwarfs whatever fits in `bounds`. Sweeps of AABBs and levels take only what is near in any case.
+pub(super) fn is_vast(shape: &AnyShape, bounds: &Aabb) -> bool {
+    let half_width: f32 = match shape {
+        AnyShape::Sphere(sphere) => sphere.radius,
+        AnyShape::Capsule(capsule) => (capsule.b - capsule.a).max_abs() / 2.0 + capsule.radius,
+        AnyShape::Obb(obb) => obb.half_extents.max_abs(),
+        AnyShape::Hull(hull) => hull.reach(),
+        AnyShape::Aabb(_) | AnyShape::Level(_) => return false,
+    };
+    2.0 * half_width > VAST * bounds.size().max_abs()
+}
+
+impl<'a> Vast<'a> {
+    /// `None` unless `shape` dwarfs a walker with these `bounds`.
+    #[inline]
+    pub(super) fn new(
+        shape: &'a AnyShape<'a>,
+        bounds: &Aabb,
+        hull_tests: Option<&'static HullTests>,
+    ) -> Option<Self> {
+        is_vast(shape, bounds).then_some(Self { shape, hull_tests })
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn sweep<M: Mover>(&self, body: &M, motion: &Motion) -> Option<Impact> {
+        // A body that is buried may be beyond every piece. Its way out is long, so it need not be precise.
+        let at_rest = Motion { inside_slops: 0.5, ..Motion::new(Vec3::ZERO) };
+        if let Some(buried) =
+            self.sweep_whole(self.shape, body, &at_rest).filter(|it| it.depth > body.thickness())
+        {
+            return motion.admits(&buried).then_some(buried);
+        }
+        let region: Aabb = around(&body.aabb(), motion.delta);
+        let mut first: Option<Impact> = None;
+        let mut offer = |impact: Option<Impact>| {
+            let order = |impact: &Impact| impact.time - impact.depth;
+            let is_first = |it: &Impact| first.is_none_or(|first| order(it) < order(&first));
+            first = impact.filter(|it| motion.admits(it) && is_first(it)).or(first);
+        };
+        match *self.shape {
+            AnyShape::Obb(obb) => offer(
+                box_within(&obb, &region)
+                    .and_then(|piece| self.sweep_whole(&AnyShape::Obb(piece), body, motion)),
+            ),
+            AnyShape::Hull(_) => self.each_triangle(&region, &mut |triangle| {
+                let blocked = body.sweep_lanes::<f32>(motion, &triangle.wide(), true);
+                offer(blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into())));
+            }),
+            AnyShape::Sphere(Sphere { center, radius }) => {
+                offer(sweep_round(body, motion, [center.into(); 2], radius));
+            }
+            AnyShape::Capsule(capsule) => {
+                offer(sweep_round(body, motion, axis_beside(&capsule, &region), capsule.radius));
+            }
+            AnyShape::Aabb(_) | AnyShape::Level(_) => {
+                offer(self.sweep_whole(self.shape, body, motion))
+            }
+        }
+        first
+    }
+
+    /// The `ray` ends at a distance of one. The walker's rays look for edges, so a round shape needs no piece.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn cast(&self, ray: &Ray, walker: &Aabb) -> Option<RayHit> {
+        let region: Aabb =
+            around(&Aabb::from_center_size(ray.origin, walker.size()), ray.direction);
+        match self.shape {
+            AnyShape::Obb(obb) => ray.cast(&box_within(obb, &region)?),
+            AnyShape::Hull(hull) => {
+                let mut first: Option<RayHit> = None;
+                // Triangles have two sides, and a ray from within must pass through their backs.
+                let enters = |hit: &RayHit| {
+                    hit.normal.dot(hull.center() - hit.point) < hull.reach() * ROUNDING
+                };
+                self.each_triangle(&region, &mut |triangle| {
+                    let is_first = |hit: &RayHit| first.is_none_or(|it| hit.distance < it.distance);
+                    first = ray.cast(&triangle).filter(enters).filter(is_first).or(first);
+                });
+                first
+            }
+            AnyShape::Sphere(_) | AnyShape::Capsule(_) | AnyShape::Aabb(_) | AnyShape::Level(_) => {
+                Some(narrow::cast(ray, self.shape, self.hull_tests)?.1)
+            }
+        }
+    }
+
+    fn sweep_whole<M: Mover>(&self, shape: &AnyShape, body: &M, motion: &Motion) -> Option<Impact> {
+        narrow::hit(body, motion, shape, self.hull_tests).map(|(_, hit)| hit.impact())
+    }
+
+    fn each_triangle(&self, region: &Aabb, visit: &mut dyn FnMut(Triangle)) {
+        if let (AnyShape::Hull(hull), Some(tests)) = (self.shape, self.hull_tests) {
+            (tests.surface_within)(hull, region, visit);
+        }
+    }
+}
+
+/// All that `own` passes through, and its own width around that, so that it never meets where a piece was cut.
+fn around(own: &Aabb, delta: Vec3) -> Aabb {
+    let margin = Vec3::splat(own.size().max_abs());
+    Aabb::new(own.min + delta.min(Vec3::ZERO) - margin, own.max + delta.max(Vec3::ZERO) + margin)
+}
+
+/// A part of `obb` that holds all of it that is in `region`.
+fn box_within(obb: &Obb, region: &Aabb) -> Option<Obb> {
+    let frame = Affine { axes: obb.axes, translation: obb.center };
+    let DVec3(local) = frame.preimage(region.center().into());
+    let (DVec3(limits), reach) = (DVec3::from(obb.half_extents), region.half_extents().length());
+    let (mut middle, mut half) = ([0.0; 3], [0.0; 3]);
+    for axis in 0..3 {
+        let low: f64 = (local[axis] - f64::from(reach)).max(-limits[axis]);
+        let high: f64 = (local[axis] + f64::from(reach)).min(limits[axis]);
+        if low > high {
+            return None;
+        }
+        (middle[axis], half[axis]) = ((low + high) / 2.0, (high - low) / 2.0);
+    }
+    let center: Vec3 = frame.image(DVec3(middle)).round();
+    Some(Obb { center, half_extents: DVec3(half).round(), ..*obb })
+}
+
+/// The ends of the part of a capsule's axis that holds the nearest point to each one of `region`.
+fn axis_beside(capsule: &Capsule, region: &Aabb) -> [DVec3; 2] {
+    let start = DVec3::from(capsule.a);
+    let axis: DVec3 = DVec3::from(capsule.b) - start;
+    let Some(along) = axis.normalized() else { return [start; 2] };
+    let middle: f64 = (DVec3::from(region.center()) - start).dot(along);
+    let reach = f64::from(region.half_extents().length());
+    [middle - reach, middle + reach].map(|at| start + along * at.max(0.0).min(axis.length()))
+}
+
+/// Sweeps `body` against the points within `radius` of the segment between the `ends`.
+fn sweep_round<M: Mover>(
+    body: &M,
+    motion: &Motion,
+    ends: [DVec3; 2],
+    radius: f32,
+) -> Option<Impact> {
+    let [a, b] = ends.map(DVec3::round);
+    let rounded = if a == b {
+        AnyShape::Sphere(Sphere::new(a, radius))
+    } else {
+        AnyShape::Capsule(Capsule::new(a, b, radius))
+    };
+    let own: Aabb = body.aabb();
+    let slop: f32 = slop_at(&own, own.size().max_abs() + motion.delta.max_abs());
+    let blocked = advance::<f32>(&motion.by(motion.delta.wide()), slop, true, |time, _, _| {
+        let body: M = body.moved(motion.delta * time);
+        let Some((_, found)) = narrow::separation(&body, &rounded, f32::INFINITY, None) else {
+            return (motion.delta.wide(), f32::INFINITY);
+        };
+        let (point, normal) = (DVec3::from(body.support(found.normal)), DVec3::from(-found.normal));
+        // The rounded normal is only nearly of unit length, and the radius would magnify that.
+        let surface: f64 = f64::from(radius) * (1.0 + normal.length_squared()) / 2.0;
+        let gap = |end: DVec3| (normal.dot(point - end) - surface) as f32;
+        ((-found.normal).wide(), math::min(gap(ends[0]), gap(ends[1])))
+    });
+    blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
+}
