@@ -93,15 +93,19 @@ impl<'w, 'a> Contents<'w, 'a> {
 pub struct WorldView<'w> {
     contents: Contents<'w, 'w>,
     layers: Option<Layers>,
-    /// The asker, and what a walker rides on while that carries it.
-    skipped: [Handle; 2],
+    /// The indices of the colliders that are left out. The last place is for what a walker rides on.
+    skipped: [u32; WorldView::MAX_SKIPPED + 1],
+    skipped_len: usize,
     ignored: u32,
 }
 
 impl<'w> WorldView<'w> {
+    /// The most colliders that a view can [skip](Self::skipping). To leave out more, give them a layer.
+    pub const MAX_SKIPPED: usize = 32;
+
     #[inline]
     pub(super) fn new(contents: Contents<'w, 'w>) -> Self {
-        Self { contents, layers: None, skipped: [Handle::default(); 2], ignored: 0 }
+        Self { contents, layers: None, skipped: [0; _], skipped_len: 0, ignored: 0 }
     }
 
     /// Keeps the colliders that would pair with one that has these layers.
@@ -111,9 +115,40 @@ impl<'w> WorldView<'w> {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Leaves out one collider, in place of any before: the one that asks, say.
+    /// Leaves out a collider, as well as any before: the one that asks, say, and then what it carries.
+    ///
+    /// # Panics
+    /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED). For a list of any length, use
+    /// [`try_skipping`](Self::try_skipping).
+    #[inline(always)]
+    #[track_caller]
     pub fn skipping(self, collider: Handle) -> Self {
-        Self { skipped: [collider, self.skipped[1]], ..self }
+        let Ok(view) = self.try_skipping(collider) else {
+            panic!("a view can skip at most `WorldView::MAX_SKIPPED` colliders")
+        };
+        view
+    }
+
+    /// Like [`skipping`](Self::skipping). A handle that is stale, or is skipped already, takes no room.
+    ///
+    /// ```
+    /// # use widehit::{Layers, Sphere, VecWorld, WorldView};
+    /// # let mut world = VecWorld::new();
+    /// let limbs = [0, 1, 2].map(|word| world.insert(Sphere::new([0.0; 3], 1.0), Layers::ALL, word).unwrap());
+    /// let others = limbs.into_iter().try_fold(world.view(), WorldView::try_skipping)?;
+    /// assert!(!others.overlaps(&[0.0; 3]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED).
+    #[inline(always)]
+    pub fn try_skipping(self, collider: Handle) -> Result<Self, Error> {
+        if self.contents.slot(collider).is_err() || self.skipped().contains(&collider.index) {
+            return Ok(self);
+        }
+        Error::check_count(self.skipped_len + 1, Self::MAX_SKIPPED)?;
+        Ok(self.also_skipping(collider))
     }
 
     /// Leaves out the triangles whose tag shares a bit with `mask`, as [`Bsp::ignoring`](crate::Bsp::ignoring) does.
@@ -288,7 +323,12 @@ impl<'w> WorldView<'w> {
     fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
         let entry = self.contents.entries.get(index)?;
         let handle = Handle { index: index as u32, generation: entry.generation };
-        (!self.skipped.contains(&handle)).then(|| (handle, entry.bounds()))
+        self.skipped().iter().all(|&it| it != handle.index).then(|| (handle, entry.bounds()))
+    }
+
+    #[inline(always)]
+    fn skipped(&self) -> &[u32] {
+        self.skipped.get(..self.skipped_len).unwrap_or_default()
     }
 
     /// Gives `test` the shape with this index as this view sees it, and names what it finds.
@@ -385,8 +425,14 @@ impl<'w> WorldView<'w> {
         level.triangle(part.face?.index)
     }
 
-    pub(crate) fn also_skipping(self, collider: Handle) -> Self {
-        Self { skipped: [self.skipped[0], collider], ..self }
+    /// Skips a collider that is in the world. Any view that a user has made has room for one more.
+    #[inline(always)]
+    pub(crate) fn also_skipping(mut self, collider: Handle) -> Self {
+        if let Some(place) = self.skipped.get_mut(self.skipped_len) {
+            *place = collider.index;
+            self.skipped_len += 1;
+        }
+        self
     }
 
     #[inline]
@@ -404,7 +450,7 @@ impl fmt::Debug for WorldView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("WorldView")
             .field("layers", &self.layers)
-            .field("skipped", &self.skipped[0])
+            .field("skipped", &self.skipped())
             .finish_non_exhaustive()
     }
 }

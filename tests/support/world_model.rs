@@ -337,15 +337,16 @@ impl Model {
     /// Each kind of search, with a filter.
     pub fn search(&self, view: WorldView, from: &mut impl Choose, reach: usize) {
         let (mut shapes, query) = (self.shapes(), Thing::new(from, 5, reach));
-        let skipped =
-            self.things.keys().nth(from.below(self.things.len() + 1)).copied().unwrap_or_default();
+        let skipped = [(); 3].map(|()| {
+            self.things.keys().nth(from.below(self.things.len() + 1)).copied().unwrap_or_default()
+        });
         let (mask, motion) = (from.below(2) as u32, from.point(reach));
-        let mut view = view.skipping(skipped).ignoring(mask);
+        let mut view = skipped.into_iter().fold(view, WorldView::skipping).ignoring(mask);
         if query.layers != Layers::ALL {
             view = view.with_layers(query.layers);
             shapes.retain(|it| query.layers.interacts_with(it.3));
         }
-        shapes.retain(|it| it.0 != skipped);
+        shapes.retain(|it| !skipped.contains(&it.0));
         let filtered = CUBE.ignoring(mask);
         for (handle, shape, ..) in &mut shapes {
             let Thing { kind, center, half, rotation, .. } = self.things[handle];

@@ -32,7 +32,7 @@ pub(crate) unsafe fn view<'a>(
     unsafe {
         let view = open(world)?.world.view();
         let Some(filter) = optional(filter)? else { return Ok(view) };
-        let view = view.skipping(filter.skipped.into()).ignoring(filter.ignored_tags);
+        let view = view.try_skipping(filter.skipped.into())?.ignoring(filter.ignored_tags);
         Ok(optional(filter.layers)?.map_or(view, |layers| view.with_layers(layers.into())))
     }
 }
