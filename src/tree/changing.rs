@@ -3,6 +3,7 @@
 //! It is the usual implicit tree with lanes to spare, since an empty lane meets nothing. A bound that
 //! leaves its leaf takes a free lane in a leaf nearby, and only the blocks above those two are refitted.
 //! Where there is no such lane, the tree gets looser, and `upkeep` sorts it again, a little in each frame.
+//! If the frames do not come, the changes themselves sort it, so that it is never left slow to search.
 
 use core::cell::Cell;
 use core::ops::{ControlFlow, Range};
@@ -45,8 +46,11 @@ pub(crate) struct Ledger {
     /// The leaf that takes bounds which have no better place.
     pub(super) spare: usize,
     pub(super) len: usize,
-    /// The calls of `place` since the last upkeep.
+    /// The calls of `place` since the last upkeep or rebuild, and those that found no leaf near their bound.
     pub(super) placed: usize,
+    pub(super) misfits: usize,
+    /// Whether the last thing done to it was a rebuild.
+    pub(super) is_fresh: bool,
     pub(super) leaf_extent_sum: f32,
     pub(super) cycle: Cycle,
     pub(super) strain: Strain,
@@ -63,6 +67,8 @@ impl Ledger {
         spare: 0,
         len: 0,
         placed: 0,
+        misfits: 0,
+        is_fresh: false,
         leaf_extent_sum: 0.0,
         cycle: Cycle::IDLE,
         strain: Strain::NONE,
@@ -96,7 +102,12 @@ impl Ledger {
 
     /// Whether so many changes are sooner dealt with all at once, by a rebuild and a search for all pairs.
     pub(crate) fn is_many(&self, changes: usize) -> bool {
-        changes.max(self.placed) > self.len / 4 + FAN
+        changes > self.len / 4 + FAN
+    }
+
+    /// Whether many bounds have been placed since the last upkeep or rebuild.
+    pub(crate) fn has_placed_many(&self) -> bool {
+        self.is_many(self.placed)
     }
 
     #[inline]
@@ -107,6 +118,15 @@ impl Ledger {
     ) -> Query<'a, Q> {
         Query::new(View::new(&self.plan, memory, self.is_layered, self.leaf_extent_sum), shape)
     }
+}
+
+/// Where a bound that has come or moved is put.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Care {
+    /// In a leaf near it, if one has room.
+    Nearby,
+    /// In the first lane at hand. That is quick, and for a caller who will rebuild the tree before it is searched.
+    Anywhere,
 }
 
 /// Such a tree, to be changed.
@@ -139,9 +159,9 @@ impl<'a> Changing<'a> {
 
     /// Gives an index this bound and these layers, in place of any that it had. An empty bound removes it.
     #[inline(never)]
-    pub(crate) fn place(&mut self, index: u32, bound: &Aabb, layers: Layers) {
+    pub(crate) fn place(&mut self, index: u32, bound: &Aabb, layers: Layers, care: Care) {
         self.ledger.is_layered |= layers != Layers::ALL;
-        self.ledger.placed = self.ledger.placed.saturating_add(1);
+        (self.ledger.placed, self.ledger.is_fresh) = (self.ledger.placed.saturating_add(1), false);
         let slot = self.sections.slot_of_index.get(index as usize).map_or(NOWHERE, |&slot| slot);
         if slot != NOWHERE {
             let (slot, leaf) = (slot as usize, slot as usize / FAN);
@@ -158,7 +178,7 @@ impl<'a> Changing<'a> {
                     )
             };
             if !bound.is_empty()
-                && (self.is_many(0)
+                && (care == Care::Anywhere
                     || self.read(self.ledger.plan.start(1) * FAN + leaf).is_some_and(is_within))
             {
                 self.write(slot, bound, layers);
@@ -167,14 +187,15 @@ impl<'a> Changing<'a> {
             self.vacate(slot);
             self.refit(leaf);
         }
-        if !bound.is_empty() && !self.lodge(index, bound, layers) {
+        if !bound.is_empty() && !self.lodge(index, bound, layers, care) {
             self.ledger.strain.add_misfit(self.ledger.len);
+            self.ledger.misfits += 1;
         }
     }
 
     /// Finds a lane for an index that has none. Tells whether that is in a leaf near it.
-    pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers) -> bool {
-        let near = if self.is_many(0) { None } else { self.best_leaf(bound) };
+    pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers, care: Care) -> bool {
+        let near = if care == Care::Anywhere { None } else { self.best_leaf(bound) };
         let leaf = near.unwrap_or_else(|| self.spare_leaf());
         self.occupy(leaf, index, bound, layers);
         self.stretch(leaf, bound, layers);

@@ -28,7 +28,7 @@ mod walk;
 use core::fmt;
 
 pub(crate) use block::{Block, FAN};
-pub(crate) use changing::{Changing, Ledger};
+pub(crate) use changing::{Care, Changing, Ledger};
 pub use contacts::PairContacts;
 pub use dop::DopTree;
 pub use exact::Touching;

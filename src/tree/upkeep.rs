@@ -12,7 +12,7 @@
 //! Then each frame does as many steps as the strain has lately grown by in one, and a share of its own work.
 
 use super::block::{Block, FAN};
-use super::changing::{Changing, FILLED};
+use super::changing::{Care, Changing, FILLED, Ledger};
 use super::grid::{Boxes, CenterAndSize};
 use super::sort::{Sort, Work};
 use crate::batch::Bits;
@@ -30,6 +30,8 @@ const SHARE: usize = 96;
 const PATIENCE: usize = 96;
 /// The frames over which new strain is spread.
 const SPREAD: usize = 32;
+/// Between two upkeeps, one bound in so many may go without a leaf near it. Every search has to test those.
+const MISFIT_SHARE: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -87,6 +89,7 @@ impl Strain {
 impl Changing<'_> {
     /// Does a frame's share, given the blocks that its searches have `wasted`.
     pub(crate) fn upkeep(&mut self, wasted: usize) {
+        (self.ledger.misfits, self.ledger.is_fresh) = (0, false);
         let (placed, strain) = (core::mem::take(&mut self.ledger.placed), &mut self.ledger.strain);
         strain.add(wasted.saturating_mul(TEST).saturating_add(placed));
         let due = strain.recent / SPREAD;
@@ -99,14 +102,28 @@ impl Changing<'_> {
         self.advance(placed.saturating_mul(SHARE).saturating_add(due + LEAST));
     }
 
-    /// Sorts the whole tree now.
+    /// Rebuilds a tree that has grown loose since its last upkeep, which may never come again.
+    ///
+    /// Both limits grow with the tree, so each change pays for a bounded part of a rebuild.
+    pub(crate) fn rebuild_if_neglected(&mut self) {
+        let Ledger { len, placed, misfits, .. } = *self.ledger;
+        let most_misfits = (len / MISFIT_SHARE).max(4 * math::sqrt(len as f32) as usize) + FAN;
+        if misfits > most_misfits || placed > 2 * len + LEAST {
+            self.rebuild();
+        }
+    }
+
+    /// Sorts the whole tree now, unless that has just been done.
     pub(crate) fn rebuild(&mut self) {
+        if core::mem::replace(&mut self.ledger.is_fresh, true) {
+            return;
+        }
         if matches!(self.ledger.cycle.phase, Phase::Move | Phase::Sweep) {
             self.advance(usize::MAX);
         }
         self.start();
         self.advance(usize::MAX);
-        (self.ledger.strain, self.ledger.placed) = (Strain::NONE, 0);
+        (self.ledger.strain, self.ledger.placed, self.ledger.misfits) = (Strain::NONE, 0, 0);
     }
 
     fn start(&mut self) {
@@ -220,7 +237,7 @@ impl Changing<'_> {
         for lane in Bits(taken.into()) {
             if let Some((index, bound, layers)) = self.vacate(leaf * FAN + lane) {
                 self.refit(leaf);
-                self.lodge(index, &bound, layers);
+                self.lodge(index, &bound, layers, Care::Nearby);
             }
         }
         1 + taken.count_ones() as usize * PLACE

@@ -15,7 +15,7 @@ use super::{AnyShape, Handle, Slot};
 use crate::Error;
 use crate::lanes::{Backend, Chunk, prefetch};
 use crate::shape::Aabb;
-use crate::tree::{Changing, Layers, Ledger};
+use crate::tree::{Care, Changing, Layers, Ledger};
 
 /// How many colliders ahead a call that sets many asks for their memory.
 const PREFETCHED: usize = 12;
@@ -133,7 +133,8 @@ impl<'w, 'a> Editor<'w, 'a> {
     ) -> Result<(), Error> {
         let (mut rest, now) = (colliders.iter().zip(shapes), self.state.now);
         let mut ahead = colliders.get(PREFETCHED..).unwrap_or_default().iter();
-        loop {
+        let mut care = Care::Nearby;
+        let result = loop {
             let ((entries, slots), mut has_moved) = (self.used(), false);
             // Few moves leave their fat box, so this inner loop calls nothing.
             let displaced = loop {
@@ -163,9 +164,17 @@ impl<'w, 'a> Editor<'w, 'a> {
                 }
             };
             self.state.is_changed |= has_moved;
-            let Some((index, bounds)) = displaced? else { return Ok(()) };
-            self.refatten(index, bounds);
+            let Ok(Some((index, bounds))) = displaced else { break displaced.map(drop) };
+            // Only a long call can repay the rebuild that hasty placing needs.
+            if self.state.tree.is_many(colliders.len()) && self.state.tree.has_placed_many() {
+                care = Care::Anywhere;
+            }
+            self.refatten(index, bounds, care);
+        };
+        if care == Care::Anywhere {
+            self.split().tree().rebuild();
         }
+        result
     }
 
     #[inline]
@@ -178,7 +187,7 @@ impl<'w, 'a> Editor<'w, 'a> {
     /// Gives a collider new bounds, which may be empty, and a new fat box around them.
     #[cold]
     #[inline(never)]
-    fn refatten(&mut self, index: u32, bounds: Aabb) {
+    fn refatten(&mut self, index: u32, bounds: Aabb, care: Care) {
         let Some(entry) = all_as_entries(self.regions.1).get_mut(index as usize) else { return };
         let (bounds, seed) =
             (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
@@ -188,7 +197,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         (entry.min, entry.max, entry.fat) =
             (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds)));
         entry.flags = entry.flags & !Entry::CACHED | if fat.is_some() { Entry::CACHED } else { 0 };
-        self.split().place(index);
+        self.split().place(index, care);
     }
 
     pub(super) fn remove(&mut self, handle: Handle) -> Result<(), Error> {
@@ -203,7 +212,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         let mut world = self.split();
         world.lists().vacancies.toggle(handle.index as usize);
         world.state.len -= 1;
-        world.place(handle.index);
+        world.place(handle.index, Care::Nearby);
         Ok(())
     }
 
@@ -211,7 +220,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         let (entry, slot) = self.find(handle)?;
         if core::mem::replace(&mut slot.layers, layers) != layers {
             entry.flags |= Entry::REFILTERED;
-            self.split().place(handle.index);
+            self.split().place(handle.index, Care::Nearby);
         }
         Ok(())
     }
@@ -246,6 +255,12 @@ impl<'a> Split<'_, 'a> {
         tree_and_lists(self.state.capacity, self.rest).1
     }
 
+    #[inline]
+    fn tree(&mut self) -> Changing<'_> {
+        let backend = self.state.backend();
+        Changing::new(&mut self.state.tree, self.rest, backend)
+    }
+
     /// The handle that the next collider gets. Its index is the capacity if the world is full.
     pub(super) fn next_handle(&mut self) -> Handle {
         let generation = self.state.generation.wrapping_add(1).max(1);
@@ -277,16 +292,15 @@ impl<'a> Split<'_, 'a> {
     }
 
     /// Tells the tree of a collider's fat box and layers.
-    fn place(&mut self, index: u32) {
-        if let (Some(entry), Some(slot)) =
+    fn place(&mut self, index: u32, care: Care) {
+        if let (Some(&Entry { fat, .. }), Some(&Slot { layers, .. })) =
             (self.entries.get(index as usize), self.slots.get(index as usize))
         {
-            let backend = self.state.backend();
-            Changing::new(&mut self.state.tree, self.rest, backend).place(
-                index,
-                &entry.fat,
-                slot.layers,
-            );
+            let mut tree = self.tree();
+            tree.place(index, &fat, layers, care);
+            if care == Care::Nearby {
+                tree.rebuild_if_neglected();
+            }
         }
         self.displace(index);
     }
@@ -354,12 +368,52 @@ impl<'a> Split<'_, 'a> {
             (*entry, *slot) = (Entry { flags, ..*old }, *shape);
             if entry.generation != 0 {
                 vacancies.toggle(index);
-                tree.place(index as u32, &entry.fat, slot.layers);
+                tree.place(index as u32, &entry.fat, slot.layers, Care::Anywhere);
             }
         }
         tree.rebuild();
         if from.state.is_changed {
             self.forget_candidates();
         }
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_world_that_is_never_updated_stays_quick_to_search() {
+    use alloc::vec::Vec;
+
+    use crate::{Sphere, Vec3, VecWorld};
+
+    const LEN: u32 = 20_000;
+    let ball = |seed: u32, offset: f32| {
+        let along =
+            |odd: u32| (seed.wrapping_mul(odd).rotate_left(13).wrapping_mul(odd) >> 24) as f32;
+        Sphere::new(
+            Vec3::new(along(0x9e37_79b1) + offset, along(0x85eb_ca6b), along(0xc2b2_ae35)),
+            2.0,
+        )
+    };
+    // The blocks that a search tests, beyond those that it would in a fresh tree.
+    let wasted = |world: &mut VecWorld, offset: f32| {
+        let mut editor = world.edit();
+        let mut split = editor.split();
+        let search = |seed: u32| {
+            split.tree().each_meeting(&ball(!seed, offset).aabb(), Layers::ALL, &mut |_| {})
+        };
+        (0..100).map(search).sum::<usize>() / 100
+    };
+    let mut world = VecWorld::new();
+    let handles =
+        Vec::from_iter((0..LEN).map(|seed| world.insert(ball(seed, 0.0), Layers::ALL, 0).unwrap()));
+    assert!(wasted(&mut world, 0.0) < 20);
+    for (round, offset) in (1..).zip([0.0, 0.0, 0.0, 1e3, 1e3, 0.0]) {
+        let jumped = Vec::from_iter((0..LEN * 9 / 10).map(|seed| ball(seed + round * LEN, offset)));
+        if round % 3 == 2 {
+            world.set_all(&handles[..jumped.len()], &jumped).unwrap();
+        } else {
+            handles.iter().zip(jumped).for_each(|(&handle, ball)| world.set(handle, ball).unwrap());
+        }
+        assert!(wasted(&mut world, offset) < 20, "round {round}: {}", wasted(&mut world, offset));
     }
 }
