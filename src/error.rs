@@ -28,7 +28,8 @@ pub enum Error {
     },
     /// An output buffer or a tree's storage is too short.
     BufferTooSmall {
-        /// The number of elements that the call needs.
+        /// The number of elements that the call needs. For a tree's pairs it may be a lower bound, as in
+        /// [`TooManyPairs`](Self::TooManyPairs).
         needed: usize,
         /// The number that it was given.
         found: usize,
@@ -109,13 +110,19 @@ pub enum Error {
     },
     /// More pairs touch than a world has room for.
     TooManyPairs {
-        /// The number that touch.
+        /// At least so many touch. Counting stops far beyond the room: at twice that, plus 16 for each collider,
+        /// plus 65,536. Up to there the number is exact.
         needed: usize,
         /// The number that it can hold.
         capacity: usize,
     },
     /// A world was asked for its pairs, and has changed since they were found.
     NotUpdated,
+    /// The heap has refused a batch, a tree or a world the memory to grow. It is as it was.
+    OutOfMemory {
+        /// The size of the block that was refused.
+        bytes: usize,
+    },
 }
 
 impl Error {
@@ -150,6 +157,27 @@ pub(crate) fn prefix<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T], Err
     buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed, found })
 }
 
+/// Lengthens `items` to `len` with copies of `filler`, and leaves no spare capacity. On an error it is as it was.
+#[cfg(feature = "alloc")]
+pub(crate) fn try_lengthen<T: Clone>(
+    items: &mut alloc::vec::Vec<T>,
+    len: usize,
+    filler: T,
+) -> Result<(), Error> {
+    let refusal = Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) };
+    items.try_reserve_exact(len.saturating_sub(items.len())).map_err(|_| refusal)?;
+    items.resize(len.max(items.len()), filler);
+    Ok(())
+}
+
+/// How many pairs are counted before a search gives up, if there is `room` for fewer.
+///
+/// A heap of `shapes` in one place has a quadratic number, and to count them all would make a refusal take seconds.
+/// This keeps it linear, and leaves the count exact in any ordinary scene.
+pub(crate) fn most_pairs_counted(room: usize, shapes: usize) -> usize {
+    room.saturating_mul(2).saturating_add(shapes.saturating_mul(16)).saturating_add(1 << 16)
+}
+
 /// Fills an output buffer, and counts on past its end so that the error can say what is needed.
 pub(crate) struct Collector<'a, T> {
     buffer: &'a mut [T],
@@ -182,8 +210,10 @@ impl<'a, T> Collector<'a, T> {
 }
 
 /// Gives a search that has `try_for_each` its other ways to collect. `$stored` is how a buffer holds an item.
+///
+/// A search with a quadratic number of items gives `$most`, which tells from it and the room where `fill` gives up.
 macro_rules! collectors {
-    ($items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }) => {
+    ($items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr } $(, $most:expr)?) => {
         #[doc = concat!("Calls `visit` with each of the ", $items, ".")]
         pub fn for_each(&self, mut visit: impl FnMut($($type),*)) {
             let _ = self.try_for_each::<()>(|$($name),*| {
@@ -195,13 +225,17 @@ macro_rules! collectors {
         #[doc = concat!("Writes the ", $items, ", by index, to the front of `buffer`, and returns that part.")]
         ///
         /// # Errors
-        /// If they do not all fit. The error says how many there are.
+        /// If they do not all fit. The error says how many are needed.
         pub fn fill<'b>(
             &self,
             buffer: &'b mut [$stored],
         ) -> Result<&'b mut [$stored], $crate::Error> {
+            let most: usize = usize::MAX $(.min($most(self, buffer.len())))?;
             let mut found = $crate::error::Collector::new(buffer);
-            self.for_each(|$($name),*| found.push($store));
+            let _ = self.try_for_each(|$($name),*| {
+                found.push($store);
+                if found.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
             found.finish()
         }
 
@@ -226,7 +260,10 @@ impl fmt::Display for Error {
                 write!(f, "expected {expected} items, found {found}")
             }
             Self::BufferTooSmall { needed, found } => {
-                write!(f, "the buffer has room for {found} elements, but {needed} are needed")
+                write!(
+                    f,
+                    "the buffer has room for {found} elements, but at least {needed} are needed"
+                )
             }
             Self::Full { capacity } => write!(f, "the batch is full: its capacity is {capacity}"),
             Self::IndexOutOfRange { index, len } => {
@@ -258,9 +295,10 @@ impl fmt::Display for Error {
                 write!(f, "the world has room for {capacity} colliders, but {needed} are needed")
             }
             Self::TooManyPairs { needed, capacity } => {
-                write!(f, "the world has room for {capacity} pairs, but {needed} touch")
+                write!(f, "the world has room for {capacity} pairs, but at least {needed} touch")
             }
             Self::NotUpdated => f.write_str("the world has changed since its last update"),
+            Self::OutOfMemory { bytes } => write!(f, "the heap has no room for {bytes} bytes"),
             Self::BadArgument { rule } => f.write_str(rule),
             Self::TooMany { count, max } => write!(f, "{count} items exceed the limit of {max}"),
         }

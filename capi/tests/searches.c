@@ -364,12 +364,26 @@ static void worlds(void) {
     }
 }
 
+// They have half a million pairs, and a refusal must not count them all.
+static void spheres_in_one_heap(void) {
+    enum { HEAP = 1000, GIVES_UP = 2 * ROOM + 16 * HEAP + 65536 };
+    static const float zeros[HEAP];
+    WH_ALIGNED static uint8_t memory[WH_TREE_BYTES(HEAP)];
+    const WhBatch heap = {.kind = WH_SPHERE, .count = HEAP, .columns = {zeros, zeros, zeros, zeros}};
+    uint32_t found;
+    OK(wh_tree_init(&tree, HEAP, memory, sizeof memory));
+    OK(wh_tree_rebuild(&tree, &heap, 1, MARGIN, NULL));
+    CHECK(wh_tree_pairs(&tree, NULL, pairs, ROOM, &found) == WH_TOO_SMALL && found == GIVES_UP + 1);
+    CHECK(wh_tree_contacts(&tree, NULL, contacts, ROOM, &found) == WH_TOO_SMALL && found == GIVES_UP + 1);
+}
+
 int main(void) {
     open_files();
     make_scene();
     batches_alone();
     for (int pair = 0; pair < VOLUMES * VOLUMES; pair++) batches_in_pairs(pair / VOLUMES, pair % VOLUMES);
     trees();
+    spheres_in_one_heap();
     levels(&level);
     WH_ALIGNED static uint8_t memory[72 * TRIANGLES + 1024];
     OK(wh_level_unpack(&level, memory, sizeof memory));

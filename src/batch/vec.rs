@@ -51,7 +51,8 @@ impl<S: Shape> Heap<S> {
     fn grow(&mut self, needed: usize) -> Result<(), Error> {
         Error::check_count(needed, MAX_LEN.min(isize::MAX as usize / 2 / size_of::<S>()))?;
         let capacity = stride(needed.max(self.capacity * 2));
-        let mut chunks = alloc::vec![Chunk::ZERO; capacity / MAX_WIDTH * S::FIELDS];
+        let mut chunks: Vec<Chunk> = Vec::new();
+        crate::error::try_lengthen(&mut chunks, capacity / MAX_WIDTH * S::FIELDS, Chunk::ZERO)?;
         let values: &mut [f32] = bytemuck::must_cast_slice_mut(&mut chunks);
         for (index, column) in values.chunks_exact_mut(capacity).enumerate() {
             column[..self.len].copy_from_slice(self.columns().column(index));
@@ -96,7 +97,7 @@ impl<S: Shape> VecBatch<S> {
     /// A batch of no shapes, with room for at least `capacity`.
     ///
     /// # Panics
-    /// If that is more than `u32::MAX`.
+    /// If that is more than `u32::MAX`, or the heap has no room.
     pub fn with_capacity(capacity: usize) -> Self {
         let mut batch = Self::new();
         batch.reserve(capacity);
@@ -111,7 +112,7 @@ impl<S: Shape> VecBatch<S> {
     /// Makes room for at least `additional` more shapes.
     ///
     /// # Panics
-    /// If the total is more than `u32::MAX`.
+    /// If the total is more than `u32::MAX`, or the heap has no room.
     pub fn reserve(&mut self, additional: usize) {
         let needed = self.len().saturating_add(additional);
         if needed > self.capacity() {
@@ -122,7 +123,7 @@ impl<S: Shape> VecBatch<S> {
     /// Appends a shape.
     ///
     /// # Panics
-    /// If the batch already holds `u32::MAX` shapes.
+    /// If the batch already holds `u32::MAX` shapes, or the heap has no room.
     #[inline]
     pub fn push(&mut self, shape: S) {
         self.try_push(&shape).unwrap_or_else(|error| panic!("{error}"));

@@ -43,8 +43,9 @@ memory!([] alloc::vec::Vec<Chunk> {
     fn provide(&mut self, needed: usize) -> Result<(), Error> {
         if needed > self.len() {
             // Only one spare, to keep to the stated bytes a shape. Nothing in it outlives a rebuild.
-            *self = alloc::vec::Vec::new();
-            *self = alloc::vec![Chunk::ZERO; needed + 1];
+            let mut larger = Self::new();
+            crate::error::try_lengthen(&mut larger, needed + 1, Chunk::ZERO)?;
+            *self = larger;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::block::BoundingVolume;
 use super::search::PairSearch;
 use super::shapes::{PairTest, Shapes};
 use crate::batch::Bits;
-use crate::error::{Error, collectors};
+use crate::error::{Error, collectors, most_pairs_counted};
 use crate::lanes::Backend;
 use crate::shape::Aabb;
 
@@ -123,7 +123,16 @@ impl<'a, B: BoundingVolume> Pairs<'a, B> {
         result
     }
 
-    collectors!("pairs", |a: usize, b: usize| -> [u32; 2] { [a as u32, b as u32] });
+    collectors!(
+        "pairs",
+        |a: usize, b: usize| -> [u32; 2] { [a as u32, b as u32] },
+        Self::most_counted
+    );
+
+    fn most_counted(&self, room: usize) -> usize {
+        let [first, second] = self.search.lens();
+        most_pairs_counted(room, first.max(second))
+    }
 
     /// Whether there is any pair.
     pub fn any(&self) -> bool {

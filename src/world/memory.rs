@@ -4,7 +4,7 @@
 //! that follows from the number of colliders, and one from that of pairs.
 
 #[cfg(feature = "alloc")]
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +14,9 @@ use super::entry::Entry;
 use super::partners::Partners;
 use super::treap::Node;
 use super::vacancies::Vacancies;
+use crate::Error;
+#[cfg(feature = "alloc")]
+use crate::error::try_lengthen;
 use crate::lanes::{Chunk, Padded};
 use crate::tree::{Layers, Ledger};
 
@@ -100,14 +103,17 @@ pub(crate) trait Room<'a>: Sized {
     fn regions(&self) -> Regions<'_, 'a>;
     fn regions_mut(&mut self) -> RegionsMut<'_, 'a>;
 
-    /// Only a heap can make new memory for so many colliders and pairs.
-    const ALLOCATE: Option<fn(usize, usize) -> Self> = None;
+    /// Only a heap can make new memory.
+    const ALLOCATE: Option<Allocate<Self>> = None;
 
-    /// Tells whether there is now room for so many pairs. Their chunks keep their contents.
-    fn grow_pairs(&mut self, _pairs: usize) -> bool {
-        false
+    /// Makes room for so many pairs, if this is a heap. Their chunks keep their contents.
+    fn grow_pairs(&mut self, _pairs: usize) -> Result<(), Error> {
+        Ok(())
     }
 }
+
+/// Makes memory for so many colliders and pairs.
+pub(super) type Allocate<M> = fn(usize, usize) -> Result<M, Error>;
 
 /// The memory of an [`ArrayWorld`](crate::ArrayWorld).
 ///
@@ -188,12 +194,11 @@ impl HeapWorld<'_> {
     pub(super) const EMPTY: Self =
         Self { slots: Vec::new(), colliders: Vec::new(), pairs: Vec::new() };
 
-    pub(super) fn new(colliders: usize, pairs: usize) -> Self {
-        Self {
-            slots: vec![Slot::EMPTY; colliders],
-            colliders: vec![CacheLine::zeroed(); collider_chunks(colliders).div_ceil(2)],
-            pairs: vec![Chunk::ZERO; pair_chunks(pairs)],
-        }
+    pub(super) fn new(colliders: usize, pairs: usize) -> Result<Self, Error> {
+        let (mut memory, lines) = (Self::EMPTY, collider_chunks(colliders).div_ceil(2));
+        try_lengthen(&mut memory.colliders, lines, CacheLine::zeroed())?;
+        try_lengthen(&mut memory.slots, colliders, Slot::EMPTY)?;
+        memory.grow_pairs(pairs).map(|()| memory)
     }
 }
 
@@ -224,13 +229,10 @@ memory!([const COLLIDERS: usize, const PAIRS: usize] InlineWorld<'a, COLLIDERS, 
 memory!([] LentWorld<'_, 'a> {});
 #[cfg(feature = "alloc")]
 memory!([] HeapWorld<'a> {
-    const ALLOCATE: Option<fn(usize, usize) -> Self> = Some(Self::new);
+    const ALLOCATE: Option<Allocate<Self>> = Some(Self::new);
 
-    fn grow_pairs(&mut self, pairs: usize) -> bool {
-        let more = pair_chunks(pairs).saturating_sub(self.pairs.len());
-        self.pairs.reserve_exact(more);
-        self.pairs.resize(self.pairs.len() + more, Chunk::ZERO);
-        true
+    fn grow_pairs(&mut self, pairs: usize) -> Result<(), Error> {
+        try_lengthen(&mut self.pairs, pair_chunks(pairs), Chunk::ZERO)
     }
 });
 

@@ -27,8 +27,8 @@ pub(crate) use hulls::HullTests;
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
 pub use memory::HeapWorld;
+use memory::{Allocate, MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
-use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use pairs::WorldPairs;
 use shape::Store;
 pub use shape::{AnyShape, WorldShape};
@@ -36,6 +36,7 @@ use view::Contents;
 pub use view::WorldView;
 
 use crate::Error;
+use crate::error::most_pairs_counted;
 use crate::lanes::{Backend, Chunk};
 use crate::tree::Layers;
 
@@ -157,11 +158,11 @@ impl VecWorld<'_> {
     /// An empty world that allocates no more until it has more colliders, or more pairs near each other.
     ///
     /// # Errors
-    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`].
+    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`], or if the heap has no room.
     pub fn with_capacity(colliders: usize, pairs: usize) -> Result<Self, Error> {
         Error::check_count(colliders, MAX_LEN)?;
         Error::check_count(pairs, MAX_PAIRS)?;
-        Ok(Self::empty_in(HeapWorld::new(colliders, pairs)))
+        HeapWorld::new(colliders, pairs).map(Self::empty_in)
     }
 }
 
@@ -272,7 +273,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// ```
     ///
     /// # Errors
-    /// If the world is full.
+    /// If the world is full, or the heap has no room for it to grow.
     pub fn insert(
         &mut self,
         shape: impl WorldShape<'a>,
@@ -291,7 +292,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// To go on in lockstep with that world, also [set its generation](Self::set_generation).
     ///
     /// # Errors
-    /// If the index is in use or beyond the capacity, or the generation is zero.
+    /// If the index is in use or beyond the capacity, the generation is zero, or the heap has no room.
     pub fn restore(
         &mut self,
         collider: Handle,
@@ -322,22 +323,26 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// ```
     ///
     /// # Errors
-    /// If more pairs touch than there is room for. Nothing is lost: remove or move some colliders, or
-    /// [copy](Self::copy_from) the world into a larger one, and the next update reports every event.
+    /// If more pairs touch than there is room for, here or on the heap. Nothing is lost: remove or move some
+    /// colliders, or [copy](Self::copy_from) the world into a larger one, and the next update reports every event.
     pub fn update(&mut self) -> Result<(), Error> {
-        // The cache has three candidates for each pair.
-        let wanted = self.state.candidates / 3;
-        if wanted > self.pair_capacity() && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS))
+        if M::ALLOCATE.is_none() {
+            let most_counted = most_pairs_counted(self.pair_capacity(), self.len());
+            return self.edit().split().update(most_counted);
+        }
+        // The cache has three candidates for each pair. It only saves time, so a refusal to grow it is no error.
+        let wanted = (self.state.candidates / 3).min(MAX_PAIRS);
+        if wanted > self.pair_capacity()
+            && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS)).is_ok()
         {
             self.edit().split().forget_candidates();
         }
-        match self.edit().split().update() {
-            Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. })
-                if self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS)) =>
-            {
-                self.edit().split().update()
+        match self.edit().split().update(MAX_PAIRS) {
+            Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. }) => {
+                self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS))?;
+                self.edit().split().update(MAX_PAIRS)
             }
-            Err(Error::TooManyPairs { needed, .. }) if M::ALLOCATE.is_some() => {
+            Err(Error::TooManyPairs { needed, .. }) => {
                 Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })
             }
             result => result,
@@ -430,7 +435,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         match M::ALLOCATE {
             _ if extent <= capacity && pairs <= self.pair_capacity() => {}
             Some(allocate) => {
-                self.renew(allocate, extent.max(capacity), pairs.max(self.pair_capacity()))
+                self.renew(allocate, extent.max(capacity), pairs.max(self.pair_capacity()))?
             }
             None if extent > capacity => return Err(Error::WorldFull { needed: extent, capacity }),
             None => {
@@ -463,14 +468,19 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// This and the next are apart, so that an inline world never has a second one on the stack.
     #[cold]
     #[inline(never)]
-    fn renew(&mut self, allocate: fn(usize, usize) -> M, colliders: usize, pairs: usize) {
-        self.memory = allocate(colliders, pairs);
+    fn renew(
+        &mut self,
+        allocate: Allocate<M>,
+        colliders: usize,
+        pairs: usize,
+    ) -> Result<(), Error> {
+        allocate(colliders, pairs).map(|memory| self.memory = memory)
     }
 
     #[cold]
     #[inline(never)]
-    fn move_to(&mut self, allocate: fn(usize, usize) -> M, capacity: usize) -> Result<(), Error> {
-        let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity()));
+    fn move_to(&mut self, allocate: Allocate<M>, capacity: usize) -> Result<(), Error> {
+        let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity())?);
         larger.state.lanes = self.state.lanes;
         larger.copy_from(self).map(|()| *self = larger)
     }

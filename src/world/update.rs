@@ -10,6 +10,8 @@
 //!
 //! The cache is only that: when it is full, colliders go without, and are searched for whenever they move.
 
+use core::ops::ControlFlow;
+
 use super::edit::Split;
 use super::entry::{AXES, Entry, REST, Rows, Stamp, compare_rows};
 use super::hulls::HullTests;
@@ -46,6 +48,8 @@ struct Update<'w, 'e, 'a> {
     cache: &'w mut [Pair],
     /// The pairs in the cache, or that would be if it had room.
     cached: usize,
+    /// Once more pairs than this have begun, the update is sure to be refused, and its search stops.
+    most_counted: usize,
 }
 
 /// Pairs of a displaced collider and another, which wait while the other's entry is fetched.
@@ -73,8 +77,9 @@ impl Queue {
 }
 
 impl Split<'_, '_> {
+    /// `most_counted` is no less than the room for pairs.
     #[inline(never)]
-    pub(super) fn update(&mut self) -> Result<(), Error> {
+    pub(super) fn update(&mut self, most_counted: usize) -> Result<(), Error> {
         // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
         if (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0 {
             self.forget_candidates();
@@ -97,12 +102,15 @@ impl Split<'_, '_> {
             ended: Collector::new(pairs.ended),
             cache: pairs.cache,
             cached: state.cached,
+            most_counted,
         };
         update.test_cached();
         update.search(&mut tree, displaced);
 
         let Update { began, ended, cached, .. } = update;
-        let needed = (state.touching - ended.len()).saturating_add(began.len());
+        // A search that has stopped early does not know which of the old pairs go on.
+        let going_on = if began.len() > most_counted { 0 } else { state.touching - ended.len() };
+        let needed = going_on.saturating_add(began.len());
         let (Ok(began), Ok(ended), true) = (began.finish(), ended.finish(), needed <= capacity)
         else {
             // The cache says of some pairs that they touch, and nobody has been told.
@@ -158,7 +166,7 @@ const IS_DOUBTFUL: u64 = {
 /// A bit for each of the `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
 #[inline(never)]
 fn screen(entries: &[Entry], pairs: &[Pair]) -> u64 {
-    // An entry takes as many bytes as there are states, so an index with those bits cleared is its offset.
+    // A cached index is shifted by `STATE_BITS`, which makes it the offset in bytes of its entry.
     let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
     let rows = inlined!(|offset: u32| -> Option<Rows> {
         // Of the safe ways to say this, it alone compiles to one comparison.
@@ -251,7 +259,7 @@ impl Update<'_, '_, '_> {
             tree.rebuild();
             return tree.each_pair(&mut |pairs| {
                 pairs.iter().for_each(|&pair| _ = self.offer(pair));
-                core::ops::ControlFlow::Continue(())
+                if self.has_given_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
         }
         let mut wasted = 0_usize;
@@ -261,7 +269,7 @@ impl Update<'_, '_, '_> {
             else {
                 continue;
             };
-            if !fat.is_empty() {
+            if !fat.is_empty() && !self.has_given_up() {
                 wasted =
                     wasted.saturating_add(tree.each_meeting(&fat, slot.layers, &mut |other| {
                         if queue.push([index, other], self.entries) {
@@ -272,6 +280,11 @@ impl Update<'_, '_, '_> {
         }
         self.offer_own(queue.take());
         tree.upkeep(wasted);
+    }
+
+    #[inline]
+    fn has_given_up(&self) -> bool {
+        self.began.len() > self.most_counted
     }
 
     #[inline(never)]

@@ -1,5 +1,7 @@
 //! The pairs of a tree, or between two.
 
+use core::ops::ControlFlow;
+
 use bytemuck::must_cast_slice_mut;
 use widehit::Pairs;
 
@@ -83,7 +85,16 @@ pub unsafe extern "C" fn wh_tree_contacts(
         let ((found, mine, theirs, _), mut out) =
             unsafe { (candidates(tree, search)?, list(contacts, capacity, count)?) };
         let manifolds = found.manifolds_between(&mine.shapes, &theirs.unwrap_or(mine).shapes)?;
-        manifolds.for_each(|a, b, manifold| out.push(WhContact::new(a, b, manifold)));
+        // Shapes in one heap have a quadratic number of pairs. This gives up where the header says that it does.
+        let shapes: usize = mine.shapes.len().max(theirs.unwrap_or(mine).shapes.len());
+        let mut left: u64 = 2 * u64::from(capacity) + 16 * shapes as u64 + (1 << 16);
+        let _ = manifolds.try_for_each(|a, b, manifold| {
+            out.push(WhContact::new(a, b, manifold));
+            left.checked_sub(1).map_or(ControlFlow::Break(()), |less| {
+                left = less;
+                ControlFlow::Continue(())
+            })
+        });
         out.finish()
     })
 }

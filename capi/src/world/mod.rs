@@ -212,7 +212,7 @@ pub unsafe extern "C" fn wh_world_word(
 }
 
 /// Finds the pairs that have begun and ended, at a cost that follows what has changed. Unless `touching` is null, it
-/// gets the number of pairs that touch, even with `WH_TOO_MANY_PAIRS`.
+/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many do.
 ///
 /// That failure loses nothing. Remove or move some colliders, or copy the world to a larger one, and update again.
 #[unsafe(no_mangle)]

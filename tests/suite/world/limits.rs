@@ -2,7 +2,8 @@
 
 use widehit::storage::Slot;
 use widehit::{
-    Aabb, ArrayWorld, Chunk, Error, Handle, Layers, Part, Sphere, Vec3, VecWorld, World,
+    Aabb, ArrayWorld, Chunk, Error, Handle, Layers, Part, Sphere, Vec3, VecBatch, VecTree,
+    VecWorld, Walk, World, WorldView,
 };
 
 use crate::support::world_model::CUBE;
@@ -20,7 +21,7 @@ fn after_too_many_pairs_the_next_update_reports_every_event() {
     world.remove(a).unwrap();
     world.set_all(&[d, e], &[ball(10.5), ball(11.0)]).unwrap();
     let error = world.update().unwrap_err();
-    assert_eq!(error.to_string(), "the world has room for 2 pairs, but 3 touch");
+    assert_eq!(error.to_string(), "the world has room for 2 pairs, but at least 3 touch");
     assert_eq!(
         world.pairs().unwrap_err().to_string(),
         "the world has changed since its last update"
@@ -135,4 +136,60 @@ fn the_lowest_free_index_is_found_among_thousands() {
     freed.iter().rev().for_each(|&index| world.remove(handles[index]).unwrap());
     let mut next = || world.insert(Sphere::EMPTY, Layers::ALL, 0).unwrap().index as usize;
     assert_eq!((freed.map(|_| next()), next()), (freed, 9_000));
+}
+
+#[test]
+fn a_view_skips_up_to_its_limit_and_then_says_so() {
+    const MOST: usize = WorldView::MAX_SKIPPED;
+    let mut world = VecWorld::new();
+    let floor_at = |x: f32| Aabb::new([x - 9.0, -2.0, -9.0], [x + 9.0, -1.0, 9.0]);
+    let [floor, stale] = [(); 2].map(|()| world.insert(floor_at(0.0), Layers::ALL, 0).unwrap());
+    world.remove(stale).unwrap();
+    let balls = [(); MOST].map(|()| world.insert(ball(0.0), Layers::ALL, 0).unwrap());
+    let mut view = world.view().skipping(stale);
+    for (count, &handle) in balls.iter().enumerate() {
+        let mut found = [Handle::default(); MOST];
+        assert_eq!(view.overlapping(&[0.0; 3], &mut found).unwrap(), &balls[count..]);
+        view = view.skipping(handle).skipping(handle);
+    }
+    assert_eq!(view.try_skipping(floor).err(), Some(Error::TooMany { count: MOST + 1, max: MOST }));
+    assert!(std::panic::catch_unwind(|| view.skipping(floor)).is_err());
+
+    // A rider leaves out its floor as well, while that carries it.
+    let (body, fall) = (Sphere::new([0.0, -0.4, 0.0], 0.5), Vec3::Y * -0.2);
+    let foothold = view.walk(&body, fall, &Walk::Y_UP, None).foothold;
+    world.set(floor, Aabb::new([-8.0, -2.0, -9.0], [10.0, -1.5, 9.0])).unwrap();
+    let view = balls.into_iter().fold(world.view(), WorldView::skipping);
+    let step = view.walk(&body, fall, &Walk::Y_UP, foothold);
+    assert!(step.carried.abs_diff_eq(&Vec3::new(1.0, -0.5, 0.0), 1e-3) && step.pusher.is_none());
+}
+
+#[test]
+fn a_heap_of_shapes_in_one_place_is_refused_without_counting_every_pair() {
+    const LEN: usize = 20_000;
+    let linear = LEN + 1..25 * LEN;
+    let mut slots = vec![Slot::EMPTY; LEN];
+    let mut memory = vec![Chunk::ZERO; World::chunks_for(LEN, LEN)];
+    let mut world = World::new_in(&mut slots, &mut memory).unwrap();
+    let apart = Vec::from_iter((0..LEN).map(|x| ball(x as f32 * 1.5)));
+    let handles = Vec::from_iter(apart.iter().map(|&it| world.insert(it, Layers::ALL, 0).unwrap()));
+    // A tenth are searched for one by one, and all by a search of the whole tree.
+    for moved in [LEN / 10, LEN] {
+        world.update().unwrap();
+        world.set_all(&handles[..moved], &vec![ball(0.0); moved]).unwrap();
+        let Err(Error::TooManyPairs { needed, capacity: LEN }) = world.update() else { panic!() };
+        assert!(linear.contains(&needed), "{needed}");
+
+        world.set_all(&handles, &apart).and_then(|()| world.update()).unwrap();
+        let pairs = world.pairs().unwrap();
+        assert_eq!((pairs.count(), pairs.began().len(), pairs.ended().len()), (LEN - 1, 0, 0));
+    }
+
+    let mut tree = VecTree::new();
+    tree.rebuild(&VecBatch::from_iter([ball(0.0); LEN])).unwrap();
+    let Err(Error::BufferTooSmall { needed, .. }) = tree.pairs().fill(&mut vec![[0; 2]; LEN])
+    else {
+        panic!()
+    };
+    assert!(linear.contains(&needed), "{needed}");
 }
