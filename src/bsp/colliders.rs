@@ -11,7 +11,8 @@ use crate::math::Vec3;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, AsShape, Capsule, Obb, Sphere, Triangle};
 
-/// What a level or a world can be searched around: a [`Collider`], a point in any form, or a hull.
+/// What a level or a world can be searched around: a [`Collider`], a point in any form, or a hull. This trait is
+/// sealed: to pass a type of your own, implement [`AsShape`] for it.
 ///
 /// ```
 /// use widehit::traits::ColliderOrHull;
@@ -23,13 +24,17 @@ use crate::shape::{Aabb, AsShape, Capsule, Obb, Sphere, Triangle};
 /// assert!(has_room(VecWorld::new().view(), &[0.0, 1.0, 0.0]));
 /// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a point, a volume or a hull")]
-pub trait ColliderOrHull {
+pub trait ColliderOrHull: SealedQuery {
     /// The shape that it stands for.
     type Shape: OnLevel + BoundedOrHull;
 
     /// That shape.
     fn as_collider(&self) -> Self::Shape;
 }
+
+pub(super) trait SealedQuery {}
+
+impl<T: AsShape<Shape: Collider>> SealedQuery for T {}
 
 impl<T: AsShape<Shape: Collider>> ColliderOrHull for T {
     type Shape = T::Shape;

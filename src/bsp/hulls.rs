@@ -50,6 +50,8 @@ impl ThroughLevel for Hull<'_> {
     }
 }
 
+impl super::colliders::SealedQuery for Hull<'_> {}
+
 impl ColliderOrHull for Hull<'_> {
     type Shape = Self;
 

@@ -1,6 +1,6 @@
 //! What must not compile. `.ci/api` checks that each marked line gets an error with those words.
 
-use widehit::traits::{Bounded, Intersects, Mover, Shape};
+use widehit::traits::{Bounded, ColliderOrHull, Intersects, Mover, Shape};
 use widehit::{Aabb, Dop14, Dop26, Frustum, Plane, Ray, Sphere, Triangle, VecBatch};
 
 fn pairs(ray: Ray, triangle: Triangle, frustum: Frustum) {
@@ -38,5 +38,14 @@ struct Blob;
 
 impl Bounded for Blob {} // error: the trait bound
 impl Intersects<Sphere> for Blob {} // error: the trait bound
+
+#[rustfmt::skip]
+impl ColliderOrHull for Blob { // error: the trait bound
+    type Shape = Sphere;
+
+    fn as_collider(&self) -> Sphere {
+        Sphere::new([0.0; 3], 1.0)
+    }
+}
 
 fn main() {}
