@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use widehit::{Baked, LoadError};
-use widehit_cli::Model;
+use widehit_cli::{Model, Selection};
 
 use crate::output;
 
 /// Reads a mesh, and passes on the reader's warnings.
-pub fn read_mesh(path: &Path) -> Result<Model> {
-    let model = widehit_cli::read(path)?;
+pub fn read_mesh(path: &Path, selection: &Selection) -> Result<Model> {
+    let model = widehit_cli::read_selected(path, selection)?;
     model.warnings.iter().for_each(|warning| output::warn(path, warning));
     Ok(model)
 }

@@ -5,10 +5,14 @@
 #![doc(hidden)]
 
 mod model;
+mod name;
 mod read;
+mod selection;
 mod tags;
 pub mod text;
 
 pub use model::Model;
-pub use read::{from_bytes, read, read_file};
+pub use name::Name;
+pub use read::{from_bytes, read, read_file, read_selected};
+pub use selection::Selection;
 pub use tags::Tags;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use widehit::BspBuilder;
 
+use crate::Name;
+
 const MAX_TRIANGLES: usize = BspBuilder::MAX_TRIANGLES;
 const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 
@@ -18,12 +20,12 @@ pub struct Model {
     /// For each triangle, a position in `materials`.
     pub triangle_materials: Vec<Option<u32>>,
     /// The names that triangles use, in order of first use.
-    pub materials: Vec<String>,
+    pub materials: Vec<Name>,
     /// What the file holds and the model does not.
     pub warnings: Vec<String>,
     /// The other files that hold part of it.
     pub companions: Vec<PathBuf>,
-    material_positions: HashMap<String, u32>,
+    material_positions: HashMap<Name, u32>,
 }
 
 impl Model {
@@ -47,7 +49,7 @@ impl Model {
     pub(crate) fn push_triangle(
         &mut self,
         corners: [u32; 3],
-        material: Option<&str>,
+        material: Option<&Name>,
     ) -> Result<()> {
         ensure!(self.triangles.len() < MAX_TRIANGLES, "more than {MAX_TRIANGLES} triangles");
         let material = material.map(|name| self.material_position(name));
@@ -56,13 +58,13 @@ impl Model {
         Ok(())
     }
 
-    fn material_position(&mut self, name: &str) -> u32 {
+    fn material_position(&mut self, name: &Name) -> u32 {
         if let Some(&position) = self.material_positions.get(name) {
             return position;
         }
         let position = self.materials.len() as u32;
-        self.materials.push(name.to_owned());
-        self.material_positions.insert(name.to_owned(), position);
+        self.materials.push(name.clone());
+        self.material_positions.insert(name.clone(), position);
         position
     }
 

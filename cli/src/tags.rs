@@ -20,23 +20,27 @@ impl Model {
     pub fn tags(&self, chosen: &[(String, u32)]) -> Result<Tags> {
         let mut masks = HashMap::new();
         for (name, mask) in chosen {
+            let is_named = |&position: &usize| self.materials[position].is_typed_as(name);
+            let positions: Vec<usize> = (0..self.materials.len()).filter(is_named).collect();
             ensure!(
-                self.materials.contains(name),
+                !positions.is_empty(),
                 "--tag names {name:?}, but the materials in use are {:?}",
                 self.materials
             );
-            let earlier = masks.insert(name, *mask);
-            ensure!(
-                earlier.is_none_or(|earlier| earlier == *mask),
-                "--tag gives {name:?} two masks"
-            );
+            for position in positions {
+                let earlier = masks.insert(position, *mask);
+                ensure!(
+                    earlier.is_none_or(|earlier| earlier == *mask),
+                    "--tag gives {name:?} two masks"
+                );
+            }
         }
         let taken = masks.values().fold(0, |taken, mask| taken | mask);
         let free: Vec<u32> = (0..32).map(|bit| 1 << bit).filter(|bit| taken & bit == 0).collect();
 
         let (mut of_materials, mut unchosen) = (Vec::new(), Vec::new());
-        for (position, name) in self.materials.iter().enumerate() {
-            of_materials.push(masks.get(name).copied().unwrap_or_else(|| {
+        for position in 0..self.materials.len() {
+            of_materials.push(masks.get(&position).copied().unwrap_or_else(|| {
                 unchosen.push(position);
                 free.get(unchosen.len() - 1).or(free.last()).copied().unwrap_or(0)
             }));

@@ -1,11 +1,16 @@
-//! Text as editors and exporters save it: encodings, line ends and numbers.
+//! Text as editors and exporters save it: line ends and numbers.
+//!
+//! UTF-16 with a byte-order mark becomes UTF-8. Any other text keeps its bytes, since keywords and numbers are ASCII.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use encoding_rs::mem::decode_latin1;
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use bstr::ByteSlice;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+/// The cause that is given for text with a zero byte beside each letter.
+pub const UNMARKED_UTF_16: &str =
+    "UTF-16 without a byte-order mark is not supported; save it as UTF-8, or with the mark";
 
 /// The longest line that is read; it keeps a stream without line ends from filling memory.
 const MAX_LINE: usize = 1 << 28;
@@ -14,22 +19,17 @@ const MAX_LINE: usize = 1 << 28;
 pub struct Lines<R> {
     input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     after_return: bool,
+    /// Whether the input has ended in the middle of a line.
+    is_cut: bool,
 }
 
-impl<R: BufRead> Lines<R> {
-    pub fn new(mut input: R) -> io::Result<Self> {
-        // The decoder goes by the byte-order mark, which the manual does not demand of UTF-16.
-        let unmarked = match input.fill_buf()? {
-            [1..=0x7F, 0, ..] => Some(UTF_16LE),
-            [0, 1..=0x7F, ..] => Some(UTF_16BE),
-            _ => None,
-        };
-        let text =
-            DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).build(input);
-        Ok(Self { input: BufReader::new(text), after_return: false })
+impl<R: Read> Lines<R> {
+    pub fn new(input: R) -> Self {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
+        Self { input: BufReader::new(text), after_return: false, is_cut: false }
     }
 
-    fn line(&mut self) -> Result<Option<String>> {
+    fn line(&mut self) -> Result<Option<Vec<u8>>> {
         let mut line = Vec::new();
         loop {
             let byte = self.input.fill_buf()?.first().copied();
@@ -38,34 +38,38 @@ impl<R: BufRead> Lines<R> {
             match byte {
                 None if line.is_empty() => return Ok(None),
                 Some(b'\n') if after_return => {}
-                None | Some(b'\n' | b'\r') => break,
+                None | Some(b'\n' | b'\r') => {
+                    self.is_cut = byte.is_none();
+                    break;
+                }
                 Some(byte) => line.push(byte),
             }
             ensure!(line.len() <= MAX_LINE, "a line is longer than the limit of 256 MiB");
         }
         // Joined files have a byte-order mark on any line. Old DOS programs end a file with Ctrl-Z.
-        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
-        // Materials whose names differ in one Latin-1 letter must not share a tag.
-        let line = str::from_utf8(line).map_or_else(|_| decode_latin1(line), Into::into);
-        Ok(Some(line.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}').to_owned()))
+        let mut line: &[u8] = line.trim_end_with(|letter| letter == '\u{1A}');
+        line = line.trim_start_with(|letter| letter == '\u{FEFF}');
+        Ok(Some(line.to_vec()))
     }
 }
 
-impl<R: BufRead> Iterator for Lines<R> {
-    type Item = Result<String>;
+impl<R: Read> Iterator for Lines<R> {
+    type Item = Result<Vec<u8>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.line().transpose()
     }
 }
 
-/// The whole text, with LF after every line.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    let mut text = String::with_capacity(bytes.len());
-    for line in Lines::new(bytes)? {
-        text += &line?;
-        text.push('\n');
+/// The whole text, with LF for every line end, and without the zeros that may pad it.
+pub(crate) fn normalized(bytes: &[u8]) -> Result<Vec<u8>> {
+    let (mut text, mut lines) = (Vec::with_capacity(bytes.len()), Lines::new(bytes));
+    while let Some(line) = lines.line()? {
+        text.extend(line);
+        text.extend((!lines.is_cut).then_some(b'\n'));
     }
+    let content: usize = text.trim_end_with(|letter| matches!(letter, '\0' | '\n')).len();
+    text.truncate(content + usize::from(text.get(content) == Some(&b'\n')));
     Ok(text)
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use widehit::{BakeReport, Baked, BspBuilder, Error, Mesh};
-use widehit_cli::{Model, Tags};
+use widehit_cli::{Model, Selection, Tags};
 
 use crate::destination::Destination;
 use crate::{files, output};
@@ -15,6 +15,8 @@ use crate::{files, output};
 pub struct Arguments {
     /// An OBJ, STL, glTF or GLB file
     mesh: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
     /// Where to write the level
     #[arg(short, long, value_name = "LEVEL.bsp")]
     output: PathBuf,
@@ -34,7 +36,7 @@ fn parse_tag(text: &str) -> Result<(String, u32)> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
     let destination = Destination::open(&arguments.output, path)?;
-    let mut model = files::read_mesh(path)?;
+    let mut model = files::read_mesh(path, &arguments.selection)?;
     destination.spare(&model.companions)?;
     model.weld();
     let (baked, tags) = bake(&model, arguments).with_context(|| path.display().to_string())?;

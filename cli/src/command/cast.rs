@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use widehit::Ray;
-use widehit_cli::text::{Lines, is_failed_cell, numbers, words};
+use widehit_cli::text::{Lines, UNMARKED_UTF_16, is_failed_cell, numbers, words};
 
 use crate::files;
 use crate::output;
@@ -22,8 +22,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let file = files::read_level(&arguments.level)?;
     let level = file.bsp().ignoring(arguments.ignore);
-    for (text, line) in Lines::new(io::stdin().lock()).context("standard input")?.zip(1_u64..) {
-        let ray = text.and_then(|text| parse_ray(&text));
+    for (text, line) in Lines::new(io::stdin().lock()).zip(1_u64..) {
+        let ray = text.and_then(|text| parse_ray(&String::from_utf8_lossy(&text)));
         let Some(ray) = ray.with_context(|| format!("standard input: line {line}"))? else {
             continue;
         };
@@ -40,6 +40,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// `None` for a blank line or a comment.
 fn parse_ray(text: &str) -> Result<Option<Ray>> {
+    ensure!(!text.contains('\0'), "it has a zero byte. {UNMARKED_UTF_16}");
     if let Some(cell) = text.split([' ', '\t', ',', ';']).find(|cell| !cell.is_empty()) {
         ensure!(!is_failed_cell(cell), "{cell:?} is a spreadsheet's error, and not a number");
     }

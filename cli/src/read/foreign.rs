@@ -1,5 +1,7 @@
 //! Names the formats that people mistake for a readable mesh.
 
+use crate::text::UNMARKED_UTF_16;
+
 /// How such files begin.
 const STARTS: &[(&[u8], &str)] = &[
     (b"\x1F\x8B", "gzip compression is not supported; unpack the file first"),
@@ -35,12 +37,15 @@ const MARKS: &[(&str, &str)] = &[
 
 /// Why a file that begins with these bytes cannot be read, if that is sure.
 pub(super) fn by_start(bytes: &[u8]) -> Option<&'static str> {
+    if let [1..=0x7F, 0, 1..=0x7F, 0, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] = bytes {
+        return Some(UNMARKED_UTF_16);
+    }
     STARTS.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, cause)| cause)
 }
 
 /// The likely reason that no reader took this text.
-pub(super) fn by_text(text: &str) -> Option<String> {
-    let head: String = text.chars().take(4096).collect();
+pub(super) fn by_text(text: &[u8]) -> Option<String> {
+    let head = String::from_utf8_lossy(&text[..text.len().min(4096)]);
     let (_, format) = MARKS.iter().find(|(mark, _)| head.contains(mark))?;
     Some(format!("{format} is not supported; export OBJ, STL or glTF"))
 }

@@ -3,16 +3,18 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
 
 use super::polygon;
-use crate::Model;
+use crate::selection::{Matches, Selector};
 use crate::text::{is_numeric, number, quoted, words};
+use crate::{Model, Name};
 
 /// The most corners of a face.
 const MAX_CORNERS: usize = 1 << 20;
 
 /// Statements that add no surface.
-const IGNORED: &str = "vt vn vp vc vw g o s l p mg mtllib maplib usemap lod bevel c_interp \
+const IGNORED: &str = "vt vn vp vc vw s l p mg mtllib maplib usemap lod bevel c_interp \
     d_interp shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 parm trim hole scrv \
     sp end con";
 
@@ -28,32 +30,51 @@ struct Reader {
     model: Model,
     faces: Vec<Face>,
     corners: Vec<usize>,
-    names: Vec<String>,
+    names: Vec<Name>,
     material: Option<usize>,
+    /// How the selection has matched the present object, and the present groups.
+    object: Matches,
+    groups: Matches,
+    groups_have_faces: bool,
+    /// For each vertex, whether it stands in a part that is selected.
+    is_selected: Vec<bool>,
+    /// The line and the number of corners of each face that has fewer than three.
+    short_faces: Vec<(usize, usize)>,
     /// The line and keyword of each statement that was not understood.
     unknown: Vec<(usize, String)>,
 }
 
-pub(super) fn read(text: &str) -> Result<Model> {
+pub(super) fn read(text: &[u8], selector: &mut Selector) -> Result<Model> {
     let mut reader = Reader::default();
     let mut lines = text.lines().zip(1..);
-    let mut statement = String::new();
+    let (mut statement, mut last_line) = (Vec::<u8>::new(), 0);
     while let Some((mut part, line)) = lines.next() {
         statement.clear();
-        while let Some(head) = part.trim_end().strip_suffix('\\').filter(|head| !head.contains('#'))
+        while let Some(head) =
+            part.trim_ascii_end().strip_suffix(b"\\").filter(|head| !head.contains(&b'#'))
         {
-            statement.extend([head, " "]);
-            part = lines.next().map_or("", |(next, _)| next);
+            statement.extend(head.iter().chain(b" "));
+            part = lines.next().map_or(&[], |(next, _)| next);
         }
-        statement += part;
-        reader.statement(&statement, line).with_context(|| format!("line {line}"))?;
+        statement.extend(part);
+        reader.statement(&statement, line, selector).with_context(|| format!("line {line}"))?;
+        last_line = line;
+    }
+    if let Some(&(line, count)) = reader.short_faces.last() {
+        let is_cut: bool = line == last_line && !text.ends_with(b"\n");
+        ensure!(
+            !is_cut,
+            "line {line}: a face needs 3 corners, found {count}; is the file truncated?"
+        );
     }
     reader.finish()
 }
 
 impl Reader {
-    fn statement(&mut self, statement: &str, line: usize) -> Result<()> {
-        let mut words = words(statement);
+    fn statement(&mut self, statement: &[u8], line: usize, selector: &mut Selector) -> Result<()> {
+        let (text, is_selected) =
+            (statement.to_str_lossy(), selector.keeps(self.object | self.groups));
+        let mut words = words(&text);
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword.to_ascii_lowercase().as_str() {
             "v" => {
@@ -67,12 +88,36 @@ impl Reader {
                 // A weight or a colour may follow, and need not be finite.
                 words.find(|word| !is_numeric(word)).map(number).transpose()?;
                 self.model.push_vertex(vertex)?;
+                self.is_selected.push(is_selected);
             }
-            "f" | "fo" => self.face(words, line)?,
+            "f" | "fo" => {
+                self.groups_have_faces = true;
+                if is_selected {
+                    self.face(words, line)?;
+                }
+            }
+            "o" => {
+                self.object = selector.meet(&Name::after_keyword(statement));
+                // Exporters end a group with its object, unless they have only just named the group.
+                if self.groups_have_faces {
+                    self.groups = Matches::default();
+                }
+            }
+            "g" => {
+                // The format lists groups here, but some exporters write one name with spaces.
+                let names = statement
+                    .fields_with(char::is_whitespace)
+                    .skip(1)
+                    .map(Name::from)
+                    .chain([Name::after_keyword(statement)]);
+                self.groups =
+                    names.fold(Matches::default(), |all, name| all | selector.meet(&name));
+                self.groups_have_faces = false;
+            }
             "usemtl" => {
-                // Names such as "Material #25" are common, so this line has no comment.
-                let name = statement.split_whitespace().skip(1).collect::<Vec<_>>().join(" ");
-                self.material = (!matches!(&*name, "" | "(null)")).then_some(self.names.len());
+                let name = Name::after_keyword(statement);
+                self.material =
+                    (!matches!(name.as_bytes(), b"" | b"(null)")).then_some(self.names.len());
                 self.names.push(name);
             }
             "surf" => bail!("free-form surfaces are not supported; export them as polygons"),
@@ -102,9 +147,12 @@ impl Reader {
         }
         let corners = start..self.corners.len();
         let count = corners.len();
-        ensure!(count >= 3, "a face needs 3 corners, found {count}; is the file truncated?");
         ensure!(count <= MAX_CORNERS, "a face has more than {MAX_CORNERS} corners");
-        self.faces.push(Face { line, corners, material: self.material });
+        if count < 3 {
+            self.short_faces.push((line, count));
+        } else {
+            self.faces.push(Face { line, corners, material: self.material });
+        }
         Ok(())
     }
 
@@ -129,7 +177,7 @@ impl Reader {
             };
             for triangle in triangles {
                 let triangle = triangle.map(|at| corners[at as usize] as u32);
-                model.push_triangle(triangle, material.map(|at| self.names[at].as_str()))?;
+                model.push_triangle(triangle, material.map(|at| &self.names[at]))?;
             }
         }
         if let Some(line) = crossed.first() {
@@ -138,12 +186,23 @@ impl Reader {
                 "line {line}: a face crosses itself, and was cut as a fan ({count} in all)"
             ));
         }
+        if let Some((line, corners)) = self.short_faces.first() {
+            let count = self.short_faces.len();
+            model.warn(&format!(
+                "line {line}: a face needs 3 corners, so one with {corners} was skipped like a line ({count} in all)"
+            ));
+        }
         if let Some((line, keyword)) = self.unknown.first() {
             ensure!(!model.vertices.is_empty(), "line {line}: {keyword} is not an OBJ statement");
             let count = self.unknown.len();
             model.warn(&format!(
                 "line {line}: skipped the unknown statement {keyword} ({count} in all)"
             ));
+        }
+        // Without triangles the vertices are a cloud of points, and it is they that are selected.
+        if model.triangles.is_empty() {
+            let mut is_selected = self.is_selected.into_iter();
+            model.vertices.retain(|_| is_selected.next() == Some(true));
         }
         Ok(model)
     }

@@ -1,9 +1,11 @@
 //! STL, binary and text. Stored normals are ignored: the order of the corners tells the outside.
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
 
-use crate::Model;
+use crate::selection::{Matches, Selector};
 use crate::text::{is_numeric, numbers, quoted, words};
+use crate::{Model, Name};
 
 pub(super) const HEADER: usize = 84;
 const FACET: usize = 50;
@@ -68,13 +70,15 @@ fn push_facet(model: &mut Model, [a, b, c]: [[f32; 3]; 3]) -> Result<()> {
 struct TextReader {
     model: Model,
     in_solid: bool,
+    /// How the selection has matched the present solid.
+    solid: Matches,
     facet: Option<Vec<[f32; 3]>>,
 }
 
-pub(super) fn read_text(text: &str) -> Result<Model> {
+pub(super) fn read_text(text: &[u8], selector: &mut Selector) -> Result<Model> {
     let (mut reader, last) = (TextReader::default(), text.lines().count());
     for (statement, line) in text.lines().zip(1..) {
-        reader.statement(statement).with_context(|| {
+        reader.statement(statement, selector).with_context(|| {
             if line == last {
                 format!("line {line}, which ends a truncated file")
             } else {
@@ -88,8 +92,9 @@ pub(super) fn read_text(text: &str) -> Result<Model> {
 
 impl TextReader {
     /// Line ends mean nothing in STL, except that they end the name of a solid.
-    fn statement(&mut self, statement: &str) -> Result<()> {
-        let mut words = words(statement).peekable();
+    fn statement(&mut self, statement: &[u8], selector: &mut Selector) -> Result<()> {
+        let text = statement.to_str_lossy();
+        let mut words = words(&text).peekable();
         while let Some(keyword) = words.next() {
             let mut lower = keyword.to_ascii_lowercase();
             if lower == "end" {
@@ -108,11 +113,16 @@ impl TextReader {
                     let &[a, b, c] = corners.as_slice() else {
                         bail!("a facet needs 3 vertices, found {}", corners.len());
                     };
-                    push_facet(&mut self.model, [a, b, c])?;
+                    if selector.keeps(self.solid) {
+                        push_facet(&mut self.model, [a, b, c])?;
+                    }
                     self.facet = None;
                 }
                 (word, None) if word.starts_with("solid") || word.starts_with("endsolid") => {
                     self.in_solid = word.starts_with("solid");
+                    if self.in_solid {
+                        self.solid = selector.meet(&Name::after_keyword(statement));
+                    }
                     break;
                 }
                 _ => bail!("{} does not belong here in an STL file", quoted(keyword)),

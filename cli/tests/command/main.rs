@@ -9,5 +9,6 @@ mod fit;
 mod gltf;
 mod obj;
 mod render;
+mod selection;
 mod stl;
 mod support;

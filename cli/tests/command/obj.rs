@@ -70,7 +70,45 @@ fn latin_1_names_keep_their_own_tags() {
         [CORNERS.as_bytes(), b"usemtl caf\xE9\nf 1 2 3\nusemtl caf\xE8\nf 3 2 1"].concat(),
     );
     let report = folder.run("bake two.obj -o level.bsp --tag café=8").succeeded().out;
-    assert!(report.contains("0x00000008  café") && report.contains("0x00000001  cafè"), "{report}");
+    let rows = [r"0x00000008  caf\xe9", r"0x00000001  caf\xe8"];
+    assert!(rows.iter().all(|row| report.contains(row)), "{report}");
+    let level = folder.read("level.bsp");
+    folder.run(r"bake two.obj -o level.bsp --tag caf\xe9=8").succeeded();
+    assert_eq!(folder.read("level.bsp"), level);
+
+    for bytes in spellings(&format!("{CORNERS}usemtl café\nf 1 2 3\nusemtl cafè\nf 3 2 1\n")) {
+        folder.write("two.obj", bytes);
+        let report = folder.run("bake two.obj -o level.bsp --tag café=8").succeeded().out;
+        assert!(
+            report.contains("0x00000001  cafè") && folder.read("level.bsp") == level,
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn utf_16_without_a_mark_is_refused_by_name() {
+    let folder = Folder::new();
+    folder.bake("cube.obj", CUBE).succeeded();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let unmarked = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(to_bytes));
+        for (name, text) in [("a.obj", CUBE), ("a.stl", "solid a\nendsolid\n"), ("a.gltf", "{}")] {
+            assert_refused(name, unmarked(text), "UTF-16 without a byte-order mark");
+        }
+        folder.cast("level.bsp", unmarked("1 1 4 0 0 -1\n")).failed_with(&["byte-order mark"]);
+    }
+}
+
+#[test]
+fn a_face_of_two_corners_is_skipped_like_a_line() {
+    let (folder, text) = (Folder::new(), include_str!("../files/two-corners.obj"));
+    let clean = baked("clean.obj", text.replace("f 1 4\n", ""));
+    for bytes in spellings(text).into_iter().chain([format!("{text}f 1\nf 2 3\n").into()]) {
+        let warnings = folder.bake("odd.obj", bytes).succeeded().err;
+        assert!(warnings.contains("line 5: a face needs 3 corners, so one with 2 was skipped"));
+        assert_eq!(folder.read("level.bsp"), clean);
+    }
+    assert_refused("cut.obj", format!("{text}f 2 3"), "is the file truncated?");
 }
 
 #[test]

@@ -105,7 +105,6 @@ pub fn spellings(text: &str) -> Vec<Vec<u8>> {
     vec![
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.into(),
         text.replace('\n', "\r").into(),
         text.replace(' ', "\t ").into(),

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, json};
 use widehit::{Aabb, BakedHull, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
-use widehit_cli::Model;
+use widehit_cli::{Model, Selection};
 
 use crate::destination::Destination;
 use crate::{files, output};
@@ -18,6 +18,8 @@ use volumes::Fit;
 pub struct Arguments {
     /// An OBJ, STL, glTF or GLB file; it needs only points
     mesh: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
     /// Print JSON
     #[arg(long, conflicts_with = "rust")]
     json: bool,
@@ -40,7 +42,8 @@ fn vertex_limit(text: &str) -> Result<usize, String> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
     let destination = arguments.output.as_deref().map(|name| Destination::open(name, path));
-    let (destination, mut model) = (destination.transpose()?, files::read_mesh(path)?);
+    let (destination, mut model) =
+        (destination.transpose()?, files::read_mesh(path, &arguments.selection)?);
     destination.iter().try_for_each(|it| it.spare(&model.companions))?;
     if !model.triangles.is_empty() {
         // Formats repeat vertices differently, which would move the centroid and the covariance.

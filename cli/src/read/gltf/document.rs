@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::Name;
+
 /// An index, a count or a code. JSON has only one kind of number, so it may be written as `3.0`.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
@@ -27,6 +29,12 @@ impl TryFrom<f64> for Whole {
 /// Follows one of the file's indices.
 pub(super) fn item<'a, T>(items: &'a [T], Whole(index): Whole, kind: &str) -> Result<&'a T> {
     items.get(index).with_context(|| format!("there is no {kind} {index}"))
+}
+
+/// A material's or a node's own name, or else one such as `node3`.
+pub(super) fn name_of(own: Option<&Name>, kind: &str, index: usize) -> Name {
+    let own = own.filter(|name| !name.as_bytes().is_empty());
+    own.cloned().unwrap_or_else(|| Name::from(&format!("{kind}{index}")))
 }
 
 /// What says whether the rest can be read. It is loose enough to fit glTF 1 too.
@@ -63,6 +71,7 @@ pub(super) struct Scene {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
+    pub name: Option<Name>,
     pub children: Vec<Whole>,
     pub mesh: Option<Whole>,
     pub skin: Option<Whole>,
@@ -75,9 +84,17 @@ pub(super) struct Node {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_physics_rigid_bodies")]
+    pub rigid_bodies: Value,
+    #[serde(rename = "OMI_physics_body")]
+    pub omi_body: Value,
+    /// The earlier form of that.
+    #[serde(rename = "OMI_collider")]
+    pub omi_collider: Value,
 }
 
 #[derive(Deserialize)]
@@ -109,7 +126,7 @@ pub(super) struct Skin {
 
 #[derive(Deserialize)]
 pub(super) struct Material {
-    pub name: Option<String>,
+    pub name: Option<Name>,
 }
 
 #[derive(Deserialize)]

@@ -4,6 +4,7 @@
 
 mod accessor;
 mod buffer;
+mod colliders;
 mod document;
 mod primitive;
 mod scene;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use crate::Model;
+use crate::selection::Selector;
 use accessor::Accessors;
 use buffer::Buffers;
 use document::{Document, Preamble};
@@ -28,7 +30,11 @@ const HARMLESS: [&str; 16] = [
     "_outline", "_webgl",
 ];
 
-pub(super) fn read_binary(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
+pub(super) fn read_binary(
+    bytes: &[u8],
+    path: Option<&Path>,
+    selector: &mut Selector,
+) -> Result<Model> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk).context("truncated GLB header")?;
         anyhow::Ok(u32::from_le_bytes(*word) as usize)
@@ -53,19 +59,25 @@ pub(super) fn read_binary(bytes: &[u8], path: Option<&Path>) -> Result<Model> {
         }
         at += 8 + size;
     }
-    let json = crate::text::decode(json.context("the GLB has no JSON chunk")?)?;
-    read_json(json.trim_end_matches(['\0', '\n']), binary, path)
+    let json = crate::text::normalized(json.context("the GLB has no JSON chunk")?)?;
+    read_json(&json, binary, path, selector)
 }
 
-pub(super) fn read_json(json: &str, binary: Option<&[u8]>, path: Option<&Path>) -> Result<Model> {
+pub(super) fn read_json(
+    json: &[u8],
+    binary: Option<&[u8]>,
+    path: Option<&Path>,
+    selector: &mut Selector,
+) -> Result<Model> {
     let explain = |error: serde_json::Error| {
         anyhow!("{} glTF: {error}", if error.is_eof() { "truncated" } else { "invalid" })
     };
-    let warning = check_support(&serde_json::from_str(json).map_err(explain)?)?;
-    let document: Document = serde_json::from_str(json).map_err(explain)?;
+    let warning =
+        check_support(&serde_json::from_str(&String::from_utf8_lossy(json)).map_err(explain)?)?;
+    let document: Document = serde_json::from_slice(json).map_err(explain)?;
     let buffers = Buffers::new(&document.buffers, binary, path);
     let accessors = Accessors::new(&document, &buffers);
-    let mut model = scene::flatten(&document, &accessors)?;
+    let mut model = scene::flatten(&document, &accessors, selector)?;
     model.gather_collapsed();
     model.warnings.extend(warning);
     model.companions = buffers.files();

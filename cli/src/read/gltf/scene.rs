@@ -3,11 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::accessor::{Accessors, Elements};
-use super::document::{Document, Mesh, Node, Primitive, Whole, item};
+use super::colliders;
+use super::document::{Document, Mesh, Node, Primitive, Whole, item, name_of};
 use super::primitive::Geometry;
 use super::skin::Rig;
 use super::transform::Transform;
-use crate::Model;
+use crate::selection::{Matches, Selector};
+use crate::{Model, Name};
 
 struct Flattener<'a> {
     document: &'a Document,
@@ -17,10 +19,14 @@ struct Flattener<'a> {
     model: Model,
 }
 
-pub(super) fn flatten<'a>(document: &'a Document, accessors: &'a Accessors<'a>) -> Result<Model> {
+pub(super) fn flatten<'a>(
+    document: &'a Document,
+    accessors: &'a Accessors<'a>,
+    selector: &mut Selector,
+) -> Result<Model> {
     let (roots, worlds) = hierarchy(&document.nodes)?;
     let mut flattener = Flattener { document, accessors, worlds, model: Model::default() };
-    let nodes = flattener.nodes_with_meshes(roots)?;
+    let nodes = flattener.nodes_with_meshes(roots, selector)?;
     flattener.check_size(&nodes)?;
     for (index, mesh) in nodes {
         flattener.place(index, mesh).with_context(|| format!("node {index}"))?;
@@ -50,8 +56,12 @@ fn hierarchy(nodes: &[Node]) -> Result<(Vec<Whole>, Vec<Transform>)> {
 }
 
 impl<'a> Flattener<'a> {
-    /// Those of the default scene, depth first, in the order of the file.
-    fn nodes_with_meshes(&mut self, roots: Vec<Whole>) -> Result<Vec<(usize, Whole)>> {
+    /// Those of the default scene that are selected, depth first, in the order of the file.
+    fn nodes_with_meshes(
+        &mut self,
+        roots: Vec<Whole>,
+        selector: &mut Selector,
+    ) -> Result<Vec<(usize, Whole)>> {
         let Document { scene, scenes, nodes, .. } = self.document;
         let scene = scene.unwrap_or_default();
         if scenes.len() > 1 {
@@ -61,18 +71,26 @@ impl<'a> Flattener<'a> {
                 scene.0
             ));
         }
-        let mut waiting =
-            if scenes.is_empty() { roots } else { item(scenes, scene, "scene")?.nodes.clone() };
-        waiting.reverse();
-        let (mut seen, mut found) = (vec![false; nodes.len()], Vec::new());
-        while let Some(next @ Whole(index)) = waiting.pop() {
+        let roots = if scenes.is_empty() { &roots } else { &item(scenes, scene, "scene")?.nodes };
+        let mut waiting: Vec<_> =
+            roots.iter().rev().map(|&root| (root, Matches::default())).collect();
+        let (mut seen, mut found, mut unbaked) = (vec![false; nodes.len()], Vec::new(), Vec::new());
+        while let Some((next @ Whole(index), inherited)) = waiting.pop() {
             let node = item(nodes, next, "node")?;
             ensure!(
                 !std::mem::replace(&mut seen[index], true),
                 "the scene holds node {index} twice"
             );
-            found.extend(node.mesh.map(|mesh| (index, mesh)));
-            waiting.extend(node.children.iter().rev());
+            let name: Name = name_of(node.name.as_ref(), "node", index);
+            let matches: Matches = inherited | selector.meet(&name);
+            if selector.keeps(matches) {
+                found.extend(node.mesh.map(|mesh| (index, mesh)));
+                unbaked.extend(colliders::has_unbaked(node, index).then_some(name));
+            }
+            waiting.extend(node.children.iter().rev().map(|&child| (child, matches)));
+        }
+        if !unbaked.is_empty() {
+            self.model.warn(&colliders::warning(&unbaked));
         }
         Ok(found)
     }
@@ -152,16 +170,16 @@ impl<'a> Flattener<'a> {
                 // A mirror would turn the mesh inside out.
                 let corners = if mirrored != posed[a as usize].1 { [a, c, b] } else { [a, b, c] };
                 self.model
-                    .push_triangle(corners.map(|corner| first + corner), material.as_deref())?;
+                    .push_triangle(corners.map(|corner| first + corner), material.as_ref())?;
             }
         }
         Ok(())
     }
 
-    fn material(&self, primitive: &Primitive) -> Result<Option<String>> {
+    fn material(&self, primitive: &Primitive) -> Result<Option<Name>> {
         let Some(index) = primitive.material else { return Ok(None) };
-        let name = item(&self.document.materials, index, "material")?.name.clone();
-        Ok(name.filter(|name| !name.is_empty()).or_else(|| Some(format!("material{}", index.0))))
+        let name = item(&self.document.materials, index, "material")?.name.as_ref();
+        Ok(Some(name_of(name, "material", index.0)))
     }
 }
 
