@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # `.ci/api` compiles the programs of the released commit.
+          # `.ci/api` compiles the programs of the released commits.
           fetch-depth: 0
       # It installs Rust for the other targets.
       - uses: mamba-org/setup-micromamba@v2
