@@ -1,4 +1,4 @@
-//! Compiles the calls to Embree, and links its library.
+//! Compiles the calls to Embree and Jolt, and links Embree's library.
 
 fn main() {
     #[cfg(feature = "native-peers")]
@@ -16,9 +16,20 @@ fn main() {
         println!("cargo::rustc-link-search={prefix}/lib");
         println!("cargo::rustc-link-lib=embree4");
         println!("cargo::rustc-link-arg=-Wl,-rpath,{prefix}/lib");
+
+        println!("cargo::rerun-if-changed=src/native/jolt.cpp");
+        println!("cargo::rerun-if-env-changed=JOLT_DIR");
+        let source: String =
+            var("JOLT_DIR").expect("set JOLT_DIR to the folder that holds Jolt/, or run .ci/peers");
+        cc::Build::new()
+            .cpp(true)
+            .std("c++17")
+            .file("src/native/jolt.cpp")
+            .include(source)
+            .compile("jolt_calls");
         if !var("CFLAGS").is_ok_and(|flags| flags.contains("-march=native")) {
             println!(
-                "cargo::warning=Box3D is at its best with CFLAGS='-O3 -march=native -DNDEBUG'"
+                "cargo::warning=Box3D and Jolt want CFLAGS and CXXFLAGS of '-O3 -march=native -DNDEBUG'"
             );
         }
     }

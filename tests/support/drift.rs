@@ -26,6 +26,8 @@ pub struct Drift {
     velocities: Vec<Aabb>,
     odds: usize,
     churn: usize,
+    /// The frames for which a mover keeps its heading.
+    leg: usize,
     bounds: Aabb,
     frame: usize,
     rng: Rng,
@@ -38,7 +40,12 @@ impl Drift {
         let velocities = movers.iter().map(|_| rng.vector(-2.0, 2.0).aabb()).collect();
         let centers: Vec<Vec3> = arrivals.iter().map(Aabb::center).collect();
         let bounds = Aabb::from_points(&centers).unwrap();
-        Self { arrivals, movers, velocities, odds, churn, bounds, frame: 0, rng }
+        Self { arrivals, movers, velocities, odds, churn, leg: LAP, bounds, frame: 0, rng }
+    }
+
+    /// The movers take a new velocity after so many frames, which must divide a lap.
+    pub fn turning_every(self, leg: usize) -> Self {
+        Self { leg, ..self }
     }
 
     pub fn boxes(&self) -> Vec<Aabb> {
@@ -54,6 +61,15 @@ impl Drift {
 
     pub fn frame(&mut self, tracker: &mut impl Tracker) -> usize {
         self.frame += 1;
+        // Each takes its neighbour's velocity, which costs next to no time. On the way back it retraces its path.
+        if self.frame.is_multiple_of(self.leg) && !self.frame.is_multiple_of(LAP) {
+            let is_outward = (self.frame / LAP).is_multiple_of(2);
+            if is_outward {
+                self.velocities.rotate_left(1)
+            } else {
+                self.velocities.rotate_right(1)
+            }
+        }
         let velocities: &mut [f32] = bytemuck::cast_slice_mut(&mut self.velocities);
         if self.frame.is_multiple_of(LAP) {
             velocities.iter_mut().for_each(|speed| *speed = -*speed);

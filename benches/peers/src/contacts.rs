@@ -2,13 +2,13 @@
 
 use parry3d::math::{Pose, Rotation, Vector};
 use parry3d::query::details::{
-    cast_shapes_support_map_support_map, contact_ball_ball, contact_ball_convex_polyhedron,
-    contact_cuboid_cuboid, contact_manifold_cuboid_cuboid, contact_manifold_pfm_pfm,
-    contact_support_map_support_map,
+    cast_shapes_support_map_support_map, closest_points_segment_segment_with_locations_nD,
+    contact_ball_ball, contact_cuboid_cuboid, contact_manifold_cuboid_cuboid,
+    contact_manifold_pfm_pfm, contact_support_map_support_map,
 };
-use parry3d::query::{Contact, ContactManifold, ShapeCastHit, ShapeCastOptions};
+use parry3d::query::{Contact, ContactManifold, PointQuery, ShapeCastHit, ShapeCastOptions};
 use parry3d::shape::{Ball, Capsule as Pill, Cuboid, SupportMap};
-use widehit::traits::Collides;
+use widehit::traits::{Bounded, Collides};
 use widehit::{Capsule, Manifold, Obb, Separation, ShapeHit, Sphere, Vec3, VecBatch};
 
 #[cfg(feature = "native-peers")]
@@ -27,8 +27,15 @@ pub const MARGIN: f32 = 0.06;
 /// Peers differ on pairs that barely overlap or barely miss.
 pub const SLACK: usize = PAIRS / 50;
 
+/// How we are asked. The peers have only calls for one pair.
+#[derive(Clone, Copy)]
+enum Calls {
+    InBulk,
+    PairByPair,
+}
+
 /// A shape as parry has it, about the origin.
-trait Parry: Sample {
+trait Parry: Sample + Bounded {
     type Local;
     fn local(half: Vec3) -> Self::Local;
 }
@@ -65,8 +72,10 @@ pub fn pose(at: &Placement) -> Pose {
 struct Scene<A: Parry, B: Parry> {
     placements: Vec<[Placement; 2]>,
     ours: (VecBatch<A>, VecBatch<B>),
-    parry: Vec<(Pose, A::Local, Pose, B::Local)>,
+    parry: Vec<Posed<A::Local, B::Local>>,
 }
+
+pub type Posed<A, B> = (Pose, A, Pose, B);
 
 impl<A: Parry + Collides<B>, B: Parry> Scene<A, B> {
     fn new([least, most]: [f32; 2]) -> Self {
@@ -77,6 +86,45 @@ impl<A: Parry + Collides<B>, B: Parry> Scene<A, B> {
                 at_distance::<A, B>(&mut rng, distance)
             })
             .collect();
+        Self::of(placements)
+    }
+
+    /// What a broad phase hands on: a quarter touch, and the rest are beyond the margin, with AABBs that touch.
+    fn mostly_apart() -> Self {
+        let mut rng = Rng(13);
+        let pair = |_| {
+            let [least, most] = if rng.one_in(4) { [NEAR[0], 0.0] } else { [1.1 * MARGIN, 1.0] };
+            loop {
+                let distance: f32 = rng.range(least, most);
+                let pair @ [a, b] = at_distance::<A, B>(&mut rng, distance);
+                if a.shape::<A>().aabb().intersects(&b.shape::<B>().aabb()) {
+                    break pair;
+                }
+            }
+        };
+        Self::of((0..PAIRS).map(pair).collect())
+    }
+
+    /// Our entry, which makes one call for all pairs or one for each.
+    fn entry<'a, T: Clone + 'a>(
+        &'a self,
+        calls: Calls,
+        in_bulk: impl Fn(&VecBatch<A>, &VecBatch<B>, &mut [Option<T>]) + 'a,
+        one: impl Fn(&A, &B) -> Option<T> + 'a,
+        distance: fn(&T) -> f32,
+    ) -> Entry<'a> {
+        let (first, second) = &self.ours;
+        let pairs: Vec<(A, B)> = first.iter().zip(second.iter()).collect();
+        let work = move |out: &mut [Option<T>]| match calls {
+            Calls::InBulk => in_bulk(first, second, out),
+            Calls::PairByPair => pairs.iter().zip(out).for_each(|((a, b), slot)| *slot = one(a, b)),
+        };
+        written("widehit", vec![None; PAIRS], work, move |found| {
+            found.as_ref().is_some_and(|it| distance(it) < 0.0)
+        })
+    }
+
+    fn of(placements: Vec<[Placement; 2]>) -> Self {
         Self {
             ours: (
                 placements.iter().map(|[a, _]| a.shape()).collect(),
@@ -105,22 +153,23 @@ pub fn written<'a, T: 'a>(
     })
 }
 
-fn separations<A: Parry + Collides<B>, B: Parry>(
-    contact: impl Fn(&Pose, &A::Local, &Pose, &B::Local) -> Option<Contact>,
+/// `prepare` gives a pair the form that parry's `contact` is quickest with.
+fn separations<A: Parry + Collides<B>, B: Parry, P>(
+    calls: Calls,
+    prepare: impl Fn(&Posed<A::Local, B::Local>) -> P,
+    contact: impl Fn(&P) -> Option<Contact>,
 ) -> Times {
     let scene = Scene::<A, B>::new(NEAR);
-    let (a, b) = &scene.ours;
+    let pairs: Vec<P> = scene.parry.iter().map(prepare).collect();
     let parry = |out: &mut [Option<Contact>]| {
-        for ((pose_a, a, pose_b, b), slot) in scene.parry.iter().zip(out) {
-            *slot = contact(pose_a, a, pose_b, b);
-        }
+        pairs.iter().zip(out).for_each(|(pair, slot)| *slot = contact(pair));
     };
     let entries = vec![
-        written(
-            "widehit",
-            vec![None; PAIRS],
-            |out| _ = a.separations_pairwise(b, out).unwrap(),
-            |found: &Option<Separation>| found.unwrap().distance < 0.0,
+        scene.entry(
+            calls,
+            |a, b, out| _ = a.separations_pairwise(b, out).unwrap(),
+            |a, b| a.separation(b),
+            |found: &Separation| found.distance,
         ),
         written("parry", vec![None; PAIRS], parry, |found| {
             found.is_some_and(|found| found.dist < 0.0)
@@ -134,8 +183,8 @@ fn separations<A: Parry + Collides<B>, B: Parry>(
 /// Runs one of parry's functions for a pair in the first shape's frame, and brings its result back.
 pub fn in_world<A, B>(
     local: impl Fn(&Pose, &A, &B, f32) -> Option<Contact>,
-) -> impl Fn(&Pose, &A, &Pose, &B) -> Option<Contact> {
-    move |pose_a, a, pose_b, b| {
+) -> impl Fn(&Posed<A, B>) -> Option<Contact> {
+    move |(pose_a, a, pose_b, b)| {
         let mut contact: Contact = local(&pose_a.inv_mul(pose_b), a, b, MARGIN)?;
         contact.transform_by_mut(pose_a, pose_b);
         Some(contact)
@@ -143,7 +192,7 @@ pub fn in_world<A, B>(
 }
 
 /// Balls need not be turned.
-fn balls(pose_a: &Pose, a: &Ball, pose_b: &Pose, b: &Ball) -> Option<Contact> {
+fn balls((pose_a, a, pose_b, b): &Posed<Ball, Ball>) -> Option<Contact> {
     let between = Pose::from_translation(pose_b.translation - pose_a.translation);
     let contact: Contact = contact_ball_ball(&between, a, b, MARGIN)?;
     Some(Contact {
@@ -153,29 +202,59 @@ fn balls(pose_a: &Pose, a: &Ball, pose_b: &Pose, b: &Ball) -> Option<Contact> {
     })
 }
 
+/// A ball needs only its centre's projection, which is far quicker than the general contact.
+fn ball_and_box((pose_a, ball, pose_b, cuboid): &Posed<Ball, Cuboid>) -> Option<Contact> {
+    let center: Vector = pose_a.translation;
+    let projection = cuboid.project_local_point(pose_b.inverse_transform_point(center), false);
+    let (point, side) =
+        (pose_b.transform_point(projection.point), if projection.is_inside { -1.0 } else { 1.0 });
+    let (direction, length) = (point - center).normalize_and_length();
+    let normal: Vector = direction * side;
+    Some(Contact::new(
+        center + normal * ball.radius,
+        point,
+        normal,
+        -normal,
+        length * side - ball.radius,
+    ))
+}
+
+/// The capsules are in the world's frame, as ours are.
+fn pills([a, b]: &[Pill; 2]) -> Option<Contact> {
+    let [first, second] = [&a.segment, &b.segment];
+    let (on_a, on_b) = closest_points_segment_segment_with_locations_nD(
+        (&first.a, &first.b),
+        (&second.a, &second.b),
+    );
+    let (on_a, on_b) = (first.point_at(&on_a), second.point_at(&on_b));
+    let (normal, length) = (on_b - on_a).normalize_and_length();
+    let distance: f32 = length - a.radius - b.radius;
+    Some(Contact::new(
+        on_a + normal * a.radius,
+        on_b - normal * b.radius,
+        normal,
+        -normal,
+        distance,
+    ))
+}
+
 /// GJK is ten times faster on a capsule's axis than on its surface.
-fn by_axis<B: SupportMap>(
-    pose: &Pose,
-    a: &Pill,
-    (core, radius): (&B, f32),
-    margin: f32,
-) -> Option<Contact> {
-    let contact: Contact =
-        contact_support_map_support_map(pose, &a.segment, core, margin + a.radius + radius)?;
-    let (point1, point2) =
-        (contact.point1 + contact.normal1 * a.radius, contact.point2 + contact.normal2 * radius);
-    Some(Contact { point1, point2, dist: contact.dist - a.radius - radius, ..contact })
+fn pill_and_box(pose: &Pose, a: &Pill, b: &Cuboid, margin: f32) -> Option<Contact> {
+    let contact: Contact = contact_support_map_support_map(pose, &a.segment, b, margin + a.radius)?;
+    let point1: Vector = contact.point1 + contact.normal1 * a.radius;
+    Some(Contact { point1, dist: contact.dist - a.radius, ..contact })
 }
 
 pub type Patch = ContactManifold<(), ()>;
 
 /// With `is_resting`, peers keep what they cached, and the second shape moves back and forth by 1e-4.
 fn manifolds<A: Parry + Collides<B>, B: Parry>(
+    scene: &Scene<A, B>,
+    calls: Calls,
     is_resting: bool,
     manifold: impl Fn(&Pose, &A::Local, &B::Local, &mut Patch),
 ) -> Times {
-    let scene = Scene::<A, B>::new(NEAR);
-    let ((a, b), mut nudge) = (&scene.ours, Vector::ZERO);
+    let mut nudge: Vector = Vector::ZERO;
     let parry = |out: &mut [Patch]| {
         nudge.x = if is_resting { 1e-4 - nudge.x } else { 0.0 };
         for ((pose_a, a, pose_b, b), patch) in scene.parry.iter().zip(out) {
@@ -187,11 +266,11 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
         }
     };
     let entries = vec![
-        written(
-            "widehit",
-            vec![None; PAIRS],
-            |out| _ = a.manifolds_pairwise(b, MARGIN, out).unwrap(),
-            |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
+        scene.entry(
+            calls,
+            |a, b, out| _ = a.manifolds_pairwise(b, MARGIN, out).unwrap(),
+            |a, b| a.manifold(b, MARGIN),
+            Manifold::distance,
         ),
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
             patch.points.iter().any(|point| point.dist < 0.0)
@@ -248,34 +327,47 @@ fn casts<S: Parry<Local: SupportMap> + Collides<S>>() -> Times {
     race(PAIRS, SLACK, entries)
 }
 
+fn round_separations(report: &Report, family: &str, calls: Calls) {
+    report.row(&format!("{family}/spheres"), || {
+        separations::<Sphere, Sphere, _>(calls, Clone::clone, balls)
+    });
+    report.row(&format!("{family}/sphere-obb"), || {
+        separations::<Sphere, Obb, _>(calls, Clone::clone, ball_and_box)
+    });
+    report.row(&format!("{family}/capsules"), || {
+        let placed = |(pose_a, a, pose_b, b): &Posed<Pill, Pill>| {
+            [a.transform_by(pose_a), b.transform_by(pose_b)]
+        };
+        separations::<Capsule, Capsule, _>(calls, placed, pills)
+    });
+}
+
+fn box_manifolds(scene: &Scene<Obb, Obb>, calls: Calls, is_resting: bool) -> Times {
+    manifolds(scene, calls, is_resting, |pose, a, b, patch| {
+        contact_manifold_cuboid_cuboid(pose, a, b, MARGIN, patch)
+    })
+}
+
 pub fn run(report: &Report) {
-    report.row("separation/spheres", || separations::<Sphere, Sphere>(balls));
-    report.row("separation/sphere-obb", || {
-        separations::<Sphere, Obb>(in_world(contact_ball_convex_polyhedron))
-    });
-    report.row("separation/capsules", || {
-        separations::<Capsule, Capsule>(in_world(|pose, a, b: &Pill, margin| {
-            by_axis(pose, a, (&b.segment, b.radius), margin)
-        }))
-    });
+    use Calls::{InBulk, PairByPair};
+
+    round_separations(report, "separation", InBulk);
     report.row("separation/capsule-obb", || {
-        separations::<Capsule, Obb>(in_world(|pose, a, b, margin| {
-            by_axis(pose, a, (b, 0.0), margin)
-        }))
+        separations::<Capsule, Obb, _>(InBulk, Clone::clone, in_world(pill_and_box))
     });
-    report.row("separation/obbs", || separations::<Obb, Obb>(in_world(contact_cuboid_cuboid)));
-    for (name, is_resting) in [("manifold/obbs", false), ("manifold/obbs-resting", true)] {
-        report.row(name, || {
-            manifolds::<Obb, Obb>(is_resting, |pose, a, b, patch| {
-                contact_manifold_cuboid_cuboid(pose, a, b, MARGIN, patch)
-            })
-        });
-    }
+    report.row("separation/obbs", || {
+        separations::<Obb, Obb, _>(InBulk, Clone::clone, in_world(contact_cuboid_cuboid))
+    });
+    report.row("manifold/obbs", || box_manifolds(&Scene::new(NEAR), InBulk, false));
+    report.row("manifold/obbs-resting", || box_manifolds(&Scene::new(NEAR), InBulk, true));
     report.row("manifold/capsule-obb", || {
-        manifolds::<Capsule, Obb>(false, |pose, a, b, patch| {
+        manifolds::<Capsule, Obb>(&Scene::new(NEAR), InBulk, false, |pose, a, b, patch| {
             contact_manifold_pfm_pfm(pose, &a.segment, a.radius, None, b, 0.0, None, MARGIN, patch);
         })
     });
     report.row("cast/obbs", casts::<Obb>);
     report.row("cast/capsules", casts::<Capsule>);
+    round_separations(report, "one", PairByPair);
+    report.row("one/obbs", || box_manifolds(&Scene::new(NEAR), PairByPair, false));
+    report.row("one/obbs-apart", || box_manifolds(&Scene::mostly_apart(), PairByPair, false));
 }

@@ -30,6 +30,12 @@ fn cull<V: Sample + Volume, G>(convert: fn(&V) -> G, in_front: impl Fn(&G, Vec4)
     entries.reverse();
     entries.push(entry("glam loop", || {
         let planes = black_box(planes);
+        let is_kept =
+            |shape: &&G| planes.iter().fold(true, |all, &plane| all & in_front(shape, plane));
+        theirs.iter().filter(is_kept).count()
+    }));
+    entries.push(entry("glam loop with early exit", || {
+        let planes = black_box(planes);
         theirs.iter().filter(|shape| planes.iter().all(|&plane| in_front(shape, plane))).count()
     }));
     race(COUNT, 3, entries)

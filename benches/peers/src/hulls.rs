@@ -71,14 +71,14 @@ fn scene([least, most]: [f32; 2]) -> Vec<[Rock; 2]> {
     (0..PAIRS).map(pair).collect()
 }
 
-/// Our entry, which answers all pairs in one call.
 fn ours<'a, T: Clone + 'a>(
+    name: &str,
     rocks: &'a [[Rock; 2]],
     test: impl Fn(&[[Hull; 2]], &mut [Option<T>]) + 'a,
     counts: impl Fn(&Option<T>) -> bool + 'a,
 ) -> Entry<'a> {
     let pairs: Vec<[Hull; 2]> = rocks.iter().map(|pair| pair.each_ref().map(Rock::hull)).collect();
-    written("widehit", vec![None; PAIRS], move |out| test(&pairs, out), counts)
+    written(name, vec![None; PAIRS], move |out| test(&pairs, out), counts)
 }
 
 fn polyhedra(rocks: &[[Rock; 2]]) -> Vec<(Pose, ConvexPolyhedron, Pose, ConvexPolyhedron)> {
@@ -89,12 +89,11 @@ fn separations() -> Times {
     let rocks: Vec<[Rock; 2]> = scene(NEAR);
     let (pairs, contact) = (polyhedra(&rocks), in_world(contact_support_map_support_map));
     let parry = |out: &mut [Option<Contact>]| {
-        for ((pose_a, a, pose_b, b), slot) in pairs.iter().zip(out) {
-            *slot = contact(pose_a, a, pose_b, b);
-        }
+        pairs.iter().zip(out).for_each(|(pair, slot)| *slot = contact(pair));
     };
     let entries = vec![
         ours(
+            "widehit",
             &rocks,
             |pairs, out| {
                 _ = Hull::separations_pairwise(pairs.iter().map(|[a, b]| (a, b)), out).unwrap()
@@ -110,20 +109,26 @@ fn separations() -> Times {
     race(PAIRS, SLACK, entries)
 }
 
-fn manifolds() -> Times {
+/// With `is_resting`, peers keep what they cached, and the second hull moves back and forth by 1e-4.
+fn manifolds(is_resting: bool) -> Times {
     let rocks: Vec<[Rock; 2]> = scene(NEAR);
-    let pairs = polyhedra(&rocks);
+    let (pairs, mut nudge) = (polyhedra(&rocks), Vector::ZERO);
     let parry = |out: &mut [Patch]| {
+        nudge.x = if is_resting { 1e-4 - nudge.x } else { 0.0 };
         for ((pose_a, a, pose_b, b), patch) in pairs.iter().zip(out) {
-            // Clearing keeps the normal, from which the next search would start.
-            patch.clear();
-            patch.local_n1 = Vector::ZERO;
-            let between: Pose = pose_a.inv_mul(pose_b);
+            if !is_resting {
+                // Clearing keeps the normal, from which the next search would start.
+                patch.clear();
+                patch.local_n1 = Vector::ZERO;
+            }
+            let between: Pose =
+                pose_a.inv_mul(&Pose::from_parts(pose_b.translation + nudge, pose_b.rotation));
             contact_manifold_pfm_pfm(&between, a, 0.0, None, b, 0.0, None, MARGIN, patch);
         }
     };
     let entries = vec![
         ours(
+            "widehit",
             &rocks,
             |pairs, out| {
                 _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out)
@@ -131,11 +136,19 @@ fn manifolds() -> Times {
             },
             |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
         ),
+        ours(
+            "widehit pair by pair",
+            &rocks,
+            |pairs, out| {
+                pairs.iter().zip(out).for_each(|([a, b], slot)| *slot = a.manifold(b, MARGIN))
+            },
+            |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
+        ),
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
             patch.points.iter().any(|point| point.dist < 0.0)
         }),
         #[cfg(feature = "native-peers")]
-        box3d::hull_manifolds(&rocks),
+        box3d::hull_manifolds(&rocks, is_resting),
     ];
     race(PAIRS, SLACK, entries)
 }
@@ -146,6 +159,7 @@ fn casts() -> Times {
     let (pairs, motions) = (polyhedra(&rocks), motions(&placements));
     let entries = vec![
         ours(
+            "widehit",
             &rocks,
             |pairs, out| {
                 _ = Hull::sweeps_pairwise(pairs.iter().map(|[a, b]| (a, b)), &motions, out).unwrap()
@@ -161,6 +175,7 @@ fn casts() -> Times {
 
 pub fn run(report: &Report) {
     report.row("hull/separation", separations);
-    report.row("hull/manifold", manifolds);
+    report.row("hull/manifold", || manifolds(false));
+    report.row("hull/resting", || manifolds(true));
     report.row("hull/cast", casts);
 }

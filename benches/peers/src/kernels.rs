@@ -11,6 +11,8 @@ use widehit::traits::{Intersects, Shape};
 use widehit::{Aabb, Backend, Hits, Obb, Sphere, VecBatch};
 use wreck::Collides;
 
+#[cfg(feature = "native-peers")]
+use crate::native::jolt;
 use crate::race::{Entry, Report, Times, entry, race};
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, SPARSE, Sample, uniform};
@@ -80,16 +82,23 @@ fn against<'a>(ours: impl Fn(Backend) -> Entry<'a>, peers: Vec<Entry<'a>>) -> Ti
     race(SHAPES * QUERIES, SLACK, entries)
 }
 
+/// A peer that tests several shapes at once, given the queries and the shapes.
+type BulkPeer<Q, S> = fn(&[Q], &[S]) -> Entry<'static>;
+
 fn rows<Q: Sample + Intersects<S>, S: Sample>(
     report: &Report,
     name: &str,
     one_pair: impl Fn(&Q, &S) -> bool + Copy + 'static,
     peers: fn(&Scene<Q, S>) -> Vec<Entry<'static>>,
+    in_lanes: &[BulkPeer<Q, S>],
 ) {
     for (density, side) in [("sparse", SPARSE), ("dense", DENSE)] {
         let scene = Scene::<Q, S>::new(side);
-        report.row(&format!("{name}/{density}"), || against(|on| scene.bulk(on), peers(&scene)));
-        report.extra(&format!("one/{name}/{density}"), || {
+        report.row(&format!("{name}/{density}"), || {
+            let in_lanes = in_lanes.iter().map(|peer| peer(&scene.queries, &scene.shapes));
+            against(|on| scene.bulk(on), peers(&scene).into_iter().chain(in_lanes).collect())
+        });
+        report.extra(&format!("looped/{name}/{density}"), || {
             let ours = scene.each("widehit", (Q::clone, S::clone), one_pair);
             race(SHAPES * QUERIES, SLACK, [ours].into_iter().chain(peers(&scene)).collect())
         });
@@ -165,38 +174,68 @@ fn read<S: Shape>(batch: &VecBatch<S>) -> u32 {
 }
 
 pub fn run(report: &Report) {
-    rows::<Sphere, Aabb>(report, "sphere-aabb", Sphere::intersects, |scene| {
-        vec![
-            scene.each("bevy_shape", (bevy_sphere, bevy_aabb), |a, b| a.intersects(b)),
-            scene.each("wreck", (wreck_sphere, wreck_aabb), |a, b| a.collides(b)),
-            scene.each("parry", (Sphere::clone, parry_aabb), |a, b| {
-                b.distance_to_local_point(vector(a.center), true) <= a.radius
-            }),
-        ]
-    });
-    rows::<Aabb, Aabb>(report, "aabb-aabb", Aabb::intersects, |scene| {
-        vec![
-            scene.each("bevy_shape", (bevy_aabb, bevy_aabb), |a, b| a.intersects(b)),
-            scene.each("parry", (parry_aabb, parry_aabb), |a, b| a.intersects(b)),
-            scene.each("obvhs", (obvhs_aabb, obvhs_aabb), |a, b| a.intersect_aabb(b)),
-        ]
-    });
-    rows::<Sphere, Obb>(report, "sphere-obb", Sphere::intersects, |scene| {
-        vec![
-            scene.each("wreck", (wreck_sphere, wreck_obb), |a, b| a.collides(b)),
-            scene.each("parry", (Sphere::clone, parry_obb), |a, (pose, b)| {
-                b.distance_to_point(pose, vector(a.center), true) <= a.radius
-            }),
-        ]
-    });
-    rows::<Obb, Obb>(report, "obb-obb", Obb::intersects, |scene| {
-        vec![
-            scene.each("wreck", (wreck_obb, wreck_obb), |a, b| a.collides(b)),
-            scene.each("parry", (parry_obb, parry_obb), |a, b| {
-                intersection_test_cuboid_cuboid(&a.0.inv_mul(&b.0), &a.1, &b.1)
-            }),
-        ]
-    });
+    rows::<Sphere, Aabb>(
+        report,
+        "sphere-aabb",
+        Sphere::intersects,
+        |scene| {
+            vec![
+                scene.each("bevy_shape", (bevy_sphere, bevy_aabb), |a, b| a.intersects(b)),
+                scene.each("wreck", (wreck_sphere, wreck_aabb), |a, b| a.collides(b)),
+                scene.each("parry", (Sphere::clone, parry_aabb), |a, b| {
+                    b.distance_to_local_point(vector(a.center), true) <= a.radius
+                }),
+            ]
+        },
+        &[
+            #[cfg(feature = "native-peers")]
+            jolt::spheres,
+        ],
+    );
+    rows::<Aabb, Aabb>(
+        report,
+        "aabb-aabb",
+        Aabb::intersects,
+        |scene| {
+            vec![
+                scene.each("bevy_shape", (bevy_aabb, bevy_aabb), |a, b| a.intersects(b)),
+                scene.each("parry", (parry_aabb, parry_aabb), |a, b| a.intersects(b)),
+                scene.each("obvhs", (obvhs_aabb, obvhs_aabb), |a, b| a.intersect_aabb(b)),
+            ]
+        },
+        &[
+            #[cfg(feature = "native-peers")]
+            jolt::aabbs,
+        ],
+    );
+    rows::<Sphere, Obb>(
+        report,
+        "sphere-obb",
+        Sphere::intersects,
+        |scene| {
+            vec![
+                scene.each("wreck", (wreck_sphere, wreck_obb), |a, b| a.collides(b)),
+                scene.each("parry", (Sphere::clone, parry_obb), |a, (pose, b)| {
+                    b.distance_to_point(pose, vector(a.center), true) <= a.radius
+                }),
+            ]
+        },
+        &[],
+    );
+    rows::<Obb, Obb>(
+        report,
+        "obb-obb",
+        Obb::intersects,
+        |scene| {
+            vec![
+                scene.each("wreck", (wreck_obb, wreck_obb), |a, b| a.collides(b)),
+                scene.each("parry", (parry_obb, parry_obb), |a, b| {
+                    intersection_test_cuboid_cuboid(&a.0.inv_mul(&b.0), &a.1, &b.1)
+                }),
+            ]
+        },
+        &[],
+    );
     any_row(report, "sphere-obb/any", wreck_sphere);
     any_row(report, "obb-obb/any", wreck_obb);
     report.extra("stream/4096", streaming::<SHAPES>);

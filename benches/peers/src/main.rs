@@ -12,6 +12,8 @@ mod movers;
 #[cfg(feature = "native-peers")]
 mod native;
 mod pairs;
+#[cfg(feature = "native-peers")]
+mod pile;
 mod queries;
 mod race;
 mod rays;

@@ -20,11 +20,19 @@ use crate::support::rng::Rng;
 /// Each takes hundreds of branches, so these are already too many to learn.
 const MOVERS: usize = 10_000;
 
-/// The movers' radius, and each one's start and motion.
-fn paths(triangles: &[Triangle]) -> (f32, Vec<Ray>) {
-    let (diagonal, starts) = (diagonal(triangles), rays(&mut Rng(2), triangles, MOVERS));
+/// The movers' radius, and each one's start and motion. `may_start` gets a place and that radius.
+fn paths_where(triangles: &[Triangle], may_start: impl Fn(Vec3, f32) -> bool) -> (f32, Vec<Ray>) {
+    let (diagonal, starts) = (diagonal(triangles), rays(&mut Rng(2), triangles, 8 * MOVERS));
     let path = |ray: &Ray| Ray::new(ray.origin, ray.direction * (diagonal * 0.05));
-    (diagonal * 0.005, starts.iter().map(path).collect())
+    let radius: f32 = diagonal * 0.005;
+    let starts = starts.iter().filter(|ray| may_start(ray.origin, radius));
+    let paths: Vec<Ray> = starts.take(MOVERS).map(path).collect();
+    assert_eq!(paths.len(), MOVERS);
+    (radius, paths)
+}
+
+fn paths(triangles: &[Triangle]) -> (f32, Vec<Ray>) {
+    paths_where(triangles, |_, _| true)
 }
 
 fn pose(path: &Ray) -> Pose {
@@ -38,11 +46,12 @@ fn sweep<M: Walker>(
     height: f32,
     #[allow(unused_variables)] (core, rounding): (&[Vec3], f32),
 ) -> Times {
-    let (radius, paths) = paths(triangles);
-    let movers: Vec<M> = paths
-        .iter()
-        .map(|path| M::standing(path.origin, Vec3::Y, radius, radius * height))
-        .collect();
+    let standing = |at: Vec3, radius: f32| M::standing(at, Vec3::Y, radius, radius * height);
+    let baked = levels::bake(triangles);
+    // A sweep that starts in a triangle ends at once, so each starts in the open.
+    let (radius, paths) =
+        paths_where(triangles, |at, radius| !baked.bsp().query(&standing(at, radius * 1.01)).any());
+    let movers: Vec<M> = paths.iter().map(|path| standing(path.origin, radius)).collect();
     let (mesh, shape) = (parry_mesh(triangles), parry_shape(radius));
     let hits = |path: &&Ray| -> bool {
         let (motion, still) = (path.direction.to_array().into(), Vector::ZERO);

@@ -12,10 +12,20 @@ const FEWEST_ROUNDS: usize = 3;
 /// A named piece of work that returns a count of what it found.
 pub struct Entry<'a> {
     name: String,
-    work: Box<dyn FnMut() -> usize + 'a>,
+    work: Box<dyn FnMut() -> (usize, Option<Duration>) + 'a>,
 }
 
-pub fn entry<'a>(name: impl ToString, work: impl FnMut() -> usize + 'a) -> Entry<'a> {
+pub fn entry<'a>(name: impl ToString, mut work: impl FnMut() -> usize + 'a) -> Entry<'a> {
+    Entry { name: name.to_string(), work: Box::new(move || (work(), None)) }
+}
+
+/// An entry of which only a part is raced. It returns how long that took, after its count.
+#[cfg(feature = "native-peers")]
+pub fn self_timed<'a>(name: &str, mut work: impl FnMut() -> (usize, Duration) + 'a) -> Entry<'a> {
+    let work = move || {
+        let (count, spent) = work();
+        (count, Some(spent))
+    };
     Entry { name: name.to_string(), work: Box::new(work) }
 }
 
@@ -35,21 +45,22 @@ impl Times {
 
 /// Checks that the counts agree within `slack`, then takes each entry's best round.
 pub fn race(items: usize, slack: usize, mut entries: Vec<Entry>) -> Times {
-    let expected = (entries[0].work)();
+    let (expected, _) = (entries[0].work)();
     for Entry { name, work } in &mut entries[1..] {
-        let found = work();
+        let (found, _) = work();
         assert!(found.abs_diff(expected) <= slack, "{name} found {found}, and widehit {expected}");
     }
     let mut best = vec![f64::INFINITY; entries.len()];
     let began = Instant::now();
     for _ in (0..).take_while(|&round| round < FEWEST_ROUNDS || began.elapsed() < RACE) {
         for (entry, best) in entries.iter_mut().zip(&mut best) {
-            let (start, mut calls) = (Instant::now(), 0);
+            let (start, mut calls, mut reported) = (Instant::now(), 0, None::<Duration>);
             while start.elapsed() < SLICE {
-                black_box((entry.work)());
-                calls += 1;
+                let (_, spent) = black_box((entry.work)());
+                (calls, reported) = (calls + 1, spent.map(|it| it + reported.unwrap_or_default()));
             }
-            *best = best.min(start.elapsed().as_nanos() as f64 / (calls * items) as f64);
+            let spent: Duration = reported.unwrap_or_else(|| start.elapsed());
+            *best = best.min(spent.as_nanos() as f64 / (calls * items) as f64);
         }
     }
     Times(entries.into_iter().map(|entry| entry.name).zip(best).collect())

@@ -13,7 +13,7 @@ use crate::levels::{LEVELS, QUERIES, against, diagonal, parry_mesh, read, row};
 #[cfg(feature = "native-peers")]
 use crate::native::embree;
 use crate::race::{Entry, Report, Times, entry, race};
-use crate::support::levels::{bake, bake_with, mapped, rays, view};
+use crate::support::levels::{bake, bake_with, mapped, rays, terrain, view};
 use crate::support::rng::Rng;
 
 /// With `ANY`, a peer that can stops at the first hit that it finds.
@@ -74,9 +74,16 @@ fn nearest(triangles: &[Triangle]) -> Times {
     let peers = [
         rust_peers::<false>(triangles, rays),
         #[cfg(feature = "native-peers")]
-        embree::nearest(triangles, rays),
+        embree::nearest(triangles, rays, true),
     ];
     against(triangles, QUERIES, |level| hits(level, rays), peers.into_iter().flatten().collect())
+}
+
+/// The same against Embree's default mode, in which a ray may slip between two triangles.
+#[cfg(feature = "native-peers")]
+fn leaky(triangles: &[Triangle]) -> Times {
+    let rays: &[Ray] = &rays(&mut Rng(1), triangles, QUERIES);
+    against(triangles, QUERIES, |level| hits(level, rays), embree::nearest(triangles, rays, false))
 }
 
 fn any(triangles: &[Triangle]) -> Times {
@@ -156,6 +163,9 @@ fn scattered(triangles: &[Triangle], direction: Option<Vec3>) -> Times {
 
 pub fn run(report: &Report) {
     row(report, "bsp/ray", nearest);
+    report.row("bsp/ray-large", || nearest(&terrain(500)));
+    #[cfg(feature = "native-peers")]
+    row(report, "bsp/ray-leaky", leaky);
     row(report, "bsp/ray-any", any);
     row(report, "bsp/ray-camera", camera);
     if crate::support::data::folder().is_none() {

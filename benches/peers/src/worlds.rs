@@ -144,8 +144,7 @@ fn playing(name: &str, mut scene: Drift, mut tracker: impl Tracker + 'static) ->
     entry(name, move || (0..FRAMES).map(|_| scene.frame(&mut tracker)).sum())
 }
 
-fn frames(odds: usize, churn: usize) -> Times {
-    let scene = Drift::new(pruning(), odds, churn);
+fn frames(scene: Drift) -> Times {
     let len: usize = scene.arrivals.len();
     let entries = vec![
         playing("widehit", scene.clone(), Ours::new(&scene)),
@@ -194,10 +193,14 @@ fn sizes() {
 }
 
 pub fn run(report: &Report) {
-    report.row("world/all", || frames(1, 0));
-    report.row("world/tenth", || frames(10, 0));
-    report.row("world/hundredth", || frames(100, 0));
-    report.row("world/churn", || frames(10, 50));
+    report.row("world/all", || frames(Drift::new(pruning(), 1, 0)));
+    report.row("world/tenth", || frames(Drift::new(pruning(), 10, 0)));
+    report.row("world/hundredth", || frames(Drift::new(pruning(), 100, 0)));
+    report.row("world/churn", || frames(Drift::new(pruning(), 10, 50)));
+    report.row("world/wander", || frames(Drift::new(pruning(), 10, 0).turning_every(8)));
+    report.row("world/jitter", || frames(Drift::new(pruning(), 10, 0).turning_every(1)));
+    #[cfg(feature = "native-peers")]
+    report.row("world/pile", crate::pile::frames);
     if report.prefix == "world-sizes" {
         sizes();
     }

@@ -106,11 +106,11 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
     collisions(placements.iter().map(prepare).collect(), is_resting)
 }
 
-pub fn hull_manifolds(rocks: &[[Rock; 2]]) -> Entry<'static> {
+pub fn hull_manifolds(rocks: &[[Rock; 2]], is_resting: bool) -> Entry<'static> {
     let prepare = |[a, b]: &[Rock; 2]| {
         (pose(&a.at), Shape::around(&a.points), pose(&b.at), Shape::around(&b.points))
     };
-    collisions(rocks.iter().map(prepare).collect(), false)
+    collisions(rocks.iter().map(prepare).collect(), is_resting)
 }
 
 fn collisions(pairs: Vec<(Pose, Shape, Pose, Shape)>, is_resting: bool) -> Entry<'static> {

@@ -9,12 +9,12 @@ typedef struct {
     float origin[3], direction[3], max_distance;
 } Ray;
 
-// Robust mode, since widehit's rays are watertight.
-RTCScene embree_scene(const float *corners, size_t triangles, bool high_quality) {
+// Only in robust mode are its rays watertight, as widehit's are.
+RTCScene embree_scene(const float *corners, size_t triangles, bool high_quality, bool is_robust) {
     enum RTCBuildQuality quality = high_quality ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM;
     RTCDevice device = rtcNewDevice("threads=1");
     RTCScene scene = rtcNewScene(device);
-    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneFlags(scene, is_robust ? RTC_SCENE_FLAG_ROBUST : RTC_SCENE_FLAG_NONE);
     rtcSetSceneBuildQuality(scene, quality);
 
     RTCGeometry mesh = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
