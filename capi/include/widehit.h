@@ -4,7 +4,8 @@
 // Results
 //   A call that can fail returns a WhStatus, which is WH_OK or the cause. A query that finds nothing has not failed:
 //   its result has `found` false. A call that lists things takes an array and its `capacity`, and sets `*count`. If
-//   they do not all fit it returns WH_TOO_SMALL, and `*count` is the capacity that would do.
+//   they do not all fit it returns WH_TOO_SMALL, and `*count` is the capacity that would do. Only pairs may
+//   need more: they are counted up to twice the capacity, plus 16 for each shape, plus 65,536.
 //   After any other failure, results have no meaning, and a tree or a world is as it was. One that fails to be
 //   initialized, like a level or a hull that fails to open, is refused by every other call.
 //
@@ -26,6 +27,7 @@
 //   Touching counts, and no collision is missed. Every processor gives the same bits, and ties go to the lowest
 //   index. A shape with a NaN or a negative size is empty, and meets nothing. So is one that is turned by a
 //   quaternion of zeros. A struct with a bool has padding, so hash its fields and not its bytes.
+//   Floating-point exceptions must be masked, as they are by default: NaN and infinity occur in ordinary calls.
 //   docs/contract.md has the limits.
 
 #ifndef WIDEHIT_H
@@ -495,10 +497,12 @@ WhShape wh_capsule(WhVec3 a, WhVec3 b, float radius);
 /// A triangle.
 WhShape wh_triangle(WhVec3 a, WhVec3 b, WhVec3 c);
 
-/// A hull in some place; a `scale` of 1 keeps its size. The shape points to `hull`, which many may share.
+/// A hull in some place; a `scale` of 1 keeps its size, and a negative one mirrors it through its origin. The shape
+/// points to `hull`, which many may share.
 WhShape wh_hull(const WhHull *hull, WhVec3 position, WhQuat rotation, float scale);
 
-/// A level in some place, to put in a world: the ground, a door or a lift. The shape points to `level`.
+/// A level in some place, to put in a world: the ground, a door or a lift. A negative `scale` mirrors it through
+/// its origin. The shape points to `level`.
 WhShape wh_level(const WhLevel *level, WhVec3 position, WhQuat rotation, float scale);
 
 /// The frustum of a view-projection `matrix`: 16 floats, as GLM or DirectXMath keeps them, with the translation in
@@ -766,7 +770,7 @@ WhStatus wh_world_remove(WhWorld *world, WhHandle collider);
 WhStatus wh_world_word(const WhWorld *world, WhHandle collider, uint64_t *word);
 
 /// Finds the pairs that have begun and ended, at a cost that follows what has changed. Unless `touching` is null, it
-/// gets the number of pairs that touch, even with `WH_TOO_MANY_PAIRS`.
+/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many do.
 ///
 /// That failure loses nothing. Remove or move some colliders, or copy the world to a larger one, and update again.
 WhStatus wh_world_update(WhWorld *world, uint32_t *touching);

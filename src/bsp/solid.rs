@@ -39,10 +39,10 @@ const LEANS: [f32; 3] = [0.002, 0.04, 0.5];
 /// The way that it leans, which nothing that a modeller would line up follows.
 const ASLANT: Vec3 = Vec3::new(0.31, 0.83, 0.47);
 /// The triangles that are aimed at where the surface is open.
-const WITNESSES: usize = 15;
+const WITNESSES: u64 = 15;
 /// The triangles that tell a height field, and the part of their area that must look up. A box without a lid has
 /// three fifths at most, however it is turned.
-const SAMPLES: usize = 63;
+const SAMPLES: u64 = 63;
 const LOOKING_UP: f32 = 0.75;
 
 /// Sides 0 to 2 are along x, y and z, and 3 to 5 against them.
@@ -109,7 +109,7 @@ impl Bsp<'_> {
     #[cfg_attr(not(precompile), inline)]
     fn is_height_field(&self, up: Vec3) -> bool {
         let (mut looking_up, mut all) = (0.0, 0.0);
-        for Triangle { a, b, c } in self.sampled(SAMPLES) {
+        for Triangle { a, b, c } in self.sampled::<SAMPLES>() {
             let normal = (b - a).cross(c - a);
             let area = normal.length();
             // Rounding tilts a wall either way.
@@ -121,9 +121,9 @@ impl Bsp<'_> {
 
     /// So many triangles, spread evenly over the indices.
     #[inline]
-    fn sampled(&self, count: usize) -> impl Iterator<Item = Triangle> {
-        let (count, len) = (count as u64, self.triangle_count as u64);
-        (0..count).filter_map(move |at| self.triangle(((2 * at + 1) * len / (2 * count)) as usize))
+    fn sampled<const COUNT: u64>(&self) -> impl Iterator<Item = Triangle> {
+        let len = self.triangle_count as u64;
+        (0..COUNT).filter_map(move |at| self.triangle(((2 * at + 1) * len / (2 * COUNT)) as usize))
     }
 
     #[cfg_attr(not(precompile), inline)]
@@ -136,7 +136,7 @@ impl Bsp<'_> {
             let leaves = |direction| self.depth_along(&Ray::new(point, direction)).0 > 0;
             Some(if is_behind || leaves(ray.direction) || leaves(-ray.direction) { 1 } else { -1 })
         };
-        self.sampled(WITNESSES).filter_map(vote).sum::<i32>() > 0
+        self.sampled::<WITNESSES>().filter_map(vote).sum::<i32>() > 0
     }
 
     /// How many solids a ray starts in, and whether it passes every edge clearly enough to tell.

@@ -1,14 +1,61 @@
-//! The part of a hull's surface that lies in a box.
+//! Sweeps and rays against the part of a hull's surface that lies in a box.
+//!
+//! The faces are cut in `f64`, so the answers are as precise as the box's coordinates, however large the hull is.
 
-use super::Hull;
 use super::polytope::number;
+use super::{AnyConvex, Hull};
+use crate::kernel::{Impact, Motion, RayHit, Sweep};
+use crate::math::tolerance::ROUNDING;
 use crate::math::{Affine, DVec3, Vec3, with_part_within};
-use crate::shape::{Aabb, Triangle};
+use crate::shape::{Aabb, Layout, Ray, Triangle};
 
 impl Hull<'_> {
-    /// Visits triangles that make up the surface within `region`. They are cut in `f64`, so they are as precise as
-    /// their own coordinates, however large the hull is.
-    pub(crate) fn surface_within(&self, region: &Aabb, visit: &mut dyn FnMut(Triangle)) {
+    /// The first impact that `motion` admits, or the deepest start inside. Only a volume can be the `mover`.
+    #[cfg_attr(not(precompile), inline)]
+    pub(crate) fn sweep_surface(
+        &self,
+        region: &Aabb,
+        mover: &AnyConvex,
+        motion: &Motion,
+    ) -> Option<Impact> {
+        let (mut first, order) = (None::<Impact>, |impact: Impact| impact.time - impact.depth);
+        self.surface_within(region, &mut |triangle| {
+            let blocked = match mover {
+                AnyConvex::Sphere(sphere) => {
+                    sphere.sweep_lanes::<f32>(motion, &triangle.wide(), true)
+                }
+                AnyConvex::Capsule(capsule) => capsule.sweep_lanes(motion, &triangle.wide(), true),
+                AnyConvex::Aabb(aabb) => aabb.sweep_lanes(motion, &triangle.wide(), true),
+                AnyConvex::Obb(obb) => obb.sweep_lanes(motion, &triangle.wide(), true),
+                AnyConvex::Hull(_) | AnyConvex::Triangle(_) => return,
+            };
+            let impact = Impact::new(blocked.time, blocked.normal.into());
+            if blocked.lanes
+                && motion.admits(&impact)
+                && first.is_none_or(|first| order(impact) < order(first))
+            {
+                first = Some(impact);
+            }
+        });
+        first
+    }
+
+    /// Where `ray` enters. One that starts inside meets nothing.
+    #[cfg_attr(not(precompile), inline)]
+    pub(crate) fn cast_surface(&self, region: &Aabb, ray: &Ray) -> Option<RayHit> {
+        let mut first: Option<RayHit> = None;
+        // Triangles have two sides, so the normal of a hit from within faces the centre.
+        let enters =
+            |hit: &RayHit| hit.normal.dot(self.center() - hit.point) < self.reach() * ROUNDING;
+        self.surface_within(region, &mut |triangle| {
+            let is_first = |hit: &RayHit| first.is_none_or(|first| hit.distance < first.distance);
+            first = ray.cast(&triangle).filter(enters).filter(is_first).or(first);
+        });
+        first
+    }
+
+    #[cfg_attr(not(precompile), inline)]
+    fn surface_within(&self, region: &Aabb, visit: &mut dyn FnMut(Triangle)) {
         let (body, polytope) = (&self.body, &self.body.polytope);
         let turn = Affine { axes: body.axes.map(Vec3::from), translation: Vec3::ZERO };
         let center: DVec3 = DVec3::widen(body.anchor) + DVec3::widen(body.offset);

@@ -93,7 +93,7 @@ pub use planes::Side;
 pub(crate) use planes::{VolumeOrHull, sides};
 pub(crate) use ray_triangle::{RelativeTriangle, ShearedRay};
 pub(crate) use rays::Interval;
-pub(crate) use sweep::{Blocked, Body, Motion, advance, slop};
+pub(crate) use sweep::{Blocked, Body, Motion, Sweep, advance, slop};
 pub use sweep::{Impact, Mover};
 pub(crate) use transform::Map;
 pub use transform::Transform;

@@ -9,10 +9,10 @@
 //!   and only the gap along it is measured in `f64`.
 
 use crate::bsp::slop_at;
+use crate::hull::BoundedOrHull;
 use crate::kernel::{Impact, Motion, Mover, RayHit, advance};
-use crate::math::tolerance::ROUNDING;
 use crate::math::{self, Affine, DVec3, Vec3};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Ray};
 use crate::world::{AnyShape, HullTests, narrow};
 
 /// A collider is vast if it is this many times as wide as the walker. Beside any other, a person's skin is under 1 cm.
@@ -58,32 +58,22 @@ impl<'a> Vast<'a> {
             return motion.admits(&buried).then_some(buried);
         }
         let region: Aabb = around(&body.aabb(), motion.delta);
-        let mut first: Option<Impact> = None;
-        let mut offer = |impact: Option<Impact>| {
-            let order = |impact: &Impact| impact.time - impact.depth;
-            let is_first = |it: &Impact| first.is_none_or(|first| order(it) < order(&first));
-            first = impact.filter(|it| motion.admits(it) && is_first(it)).or(first);
+        let found: Option<Impact> = match self.shape {
+            AnyShape::Obb(obb) => {
+                self.sweep_whole(&AnyShape::Obb(box_within(obb, &region)?), body, motion)
+            }
+            AnyShape::Hull(hull) => {
+                (self.hull_tests?.sweep_surface)(hull, &region, &body.as_convex(), motion)
+            }
+            AnyShape::Sphere(ball) => {
+                sweep_round(body, motion, [ball.center.into(); 2], ball.radius)
+            }
+            AnyShape::Capsule(pill) => {
+                sweep_round(body, motion, axis_beside(pill, &region), pill.radius)
+            }
+            AnyShape::Aabb(_) | AnyShape::Level(_) => self.sweep_whole(self.shape, body, motion),
         };
-        match *self.shape {
-            AnyShape::Obb(obb) => offer(
-                box_within(&obb, &region)
-                    .and_then(|piece| self.sweep_whole(&AnyShape::Obb(piece), body, motion)),
-            ),
-            AnyShape::Hull(_) => self.each_triangle(&region, &mut |triangle| {
-                let blocked = body.sweep_lanes::<f32>(motion, &triangle.wide(), true);
-                offer(blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into())));
-            }),
-            AnyShape::Sphere(Sphere { center, radius }) => {
-                offer(sweep_round(body, motion, [center.into(); 2], radius));
-            }
-            AnyShape::Capsule(capsule) => {
-                offer(sweep_round(body, motion, axis_beside(&capsule, &region), capsule.radius));
-            }
-            AnyShape::Aabb(_) | AnyShape::Level(_) => {
-                offer(self.sweep_whole(self.shape, body, motion))
-            }
-        }
-        first
+        found.filter(|impact| motion.admits(impact))
     }
 
     /// The `ray` ends at a distance of one. The walker's rays look for edges, so a round shape needs no piece.
@@ -94,32 +84,16 @@ impl<'a> Vast<'a> {
             around(&Aabb::from_center_size(ray.origin, walker.size()), ray.direction);
         match self.shape {
             AnyShape::Obb(obb) => ray.cast(&box_within(obb, &region)?),
-            AnyShape::Hull(hull) => {
-                let mut first: Option<RayHit> = None;
-                // Triangles have two sides, and a ray from within must pass through their backs.
-                let enters = |hit: &RayHit| {
-                    hit.normal.dot(hull.center() - hit.point) < hull.reach() * ROUNDING
-                };
-                self.each_triangle(&region, &mut |triangle| {
-                    let is_first = |hit: &RayHit| first.is_none_or(|it| hit.distance < it.distance);
-                    first = ray.cast(&triangle).filter(enters).filter(is_first).or(first);
-                });
-                first
-            }
+            AnyShape::Hull(hull) => (self.hull_tests?.cast_surface)(hull, &region, ray),
             AnyShape::Sphere(_) | AnyShape::Capsule(_) | AnyShape::Aabb(_) | AnyShape::Level(_) => {
                 Some(narrow::cast(ray, self.shape, self.hull_tests)?.1)
             }
         }
     }
 
+    #[inline(never)]
     fn sweep_whole<M: Mover>(&self, shape: &AnyShape, body: &M, motion: &Motion) -> Option<Impact> {
         narrow::hit(body, motion, shape, self.hull_tests).map(|(_, hit)| hit.impact())
-    }
-
-    fn each_triangle(&self, region: &Aabb, visit: &mut dyn FnMut(Triangle)) {
-        if let (AnyShape::Hull(hull), Some(tests)) = (self.shape, self.hull_tests) {
-            (tests.surface_within)(hull, region, visit);
-        }
     }
 }
 
@@ -165,16 +139,12 @@ fn sweep_round<M: Mover>(
     radius: f32,
 ) -> Option<Impact> {
     let [a, b] = ends.map(DVec3::round);
-    let rounded = if a == b {
-        AnyShape::Sphere(Sphere::new(a, radius))
-    } else {
-        AnyShape::Capsule(Capsule::new(a, b, radius))
-    };
+    let rounded = Capsule::new(a, b, radius);
     let own: Aabb = body.aabb();
     let slop: f32 = slop_at(&own, own.size().max_abs() + motion.delta.max_abs());
     let blocked = advance::<f32>(&motion.by(motion.delta.wide()), slop, true, |time, _, _| {
         let body: M = body.moved(motion.delta * time);
-        let Some((_, found)) = narrow::separation(&body, &rounded, f32::INFINITY, None) else {
+        let Some(found) = narrow::separation_from_capsule(&body, &rounded) else {
             return (motion.delta.wide(), f32::INFINITY);
         };
         let (point, normal) = (DVec3::from(body.support(found.normal)), DVec3::from(-found.normal));

@@ -8,14 +8,12 @@ use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::hull::{
     AnyConvex, Group, Hull, hit_between, manifold_between, manifolds, separation_between, touch,
 };
-use crate::kernel::{Motion, RayHit};
+use crate::kernel::{Impact, Motion, RayHit};
 use crate::math::{Placement, Vec3};
-use crate::shape::{Aabb, Ray, Triangle};
+use crate::shape::{Aabb, Ray};
 
 /// Takes each contact with a level in turn.
 pub(super) type VisitFace<'a> = &'a mut dyn FnMut(Face, &Manifold) -> ControlFlow<()>;
-
-type VisitTriangle<'a> = &'a mut dyn FnMut(Triangle);
 
 pub(crate) struct HullTests {
     pub(super) touch: fn(&AnyConvex, &AnyConvex) -> bool,
@@ -28,7 +26,8 @@ pub(crate) struct HullTests {
     pub(super) on_level: fn(&Hull, &PlacedBsp, f32, VisitFace) -> ControlFlow<()>,
     pub face_toward: fn(&Hull, Vec3) -> (Vec3, Vec3),
     pub placement: fn(&Hull) -> Placement,
-    pub surface_within: fn(&Hull, &Aabb, VisitTriangle),
+    pub sweep_surface: fn(&Hull, &Aabb, &AnyConvex, &Motion) -> Option<Impact>,
+    pub cast_surface: fn(&Hull, &Aabb, &Ray) -> Option<RayHit>,
 }
 
 impl HullTests {
@@ -43,6 +42,7 @@ impl HullTests {
         on_level: |hull, level, margin, visit| level.contacts(hull, margin).try_for_each(visit),
         face_toward: |hull, direction| hull.face_toward(direction),
         placement: |hull| hull.placement(),
-        surface_within: |hull, region, visit| hull.surface_within(region, visit),
+        sweep_surface: |hull, region, mover, motion| hull.sweep_surface(region, mover, motion),
+        cast_surface: |hull, region, ray| hull.cast_surface(region, ray),
     };
 }

@@ -361,6 +361,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 
     /// All colliders, to cast rays at, sweep and walk through, and search.
+    #[inline]
     pub fn view<'w>(&'w self) -> WorldView<'w>
     where
         'a: 'w,

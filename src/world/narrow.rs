@@ -8,7 +8,7 @@ use super::shape::with_volume;
 use crate::bsp::Face;
 use crate::contact::{Answer, Collides, Separation, ShapeHit};
 use crate::hull::{AnyConvex, BoundedOrHull, hit_between, separation_between, touch};
-use crate::kernel::{Motion, RayHit};
+use crate::kernel::{Motion, Mover, RayHit};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Shape, Sphere};
 
 type Hulls = Option<&'static HullTests>;
@@ -101,6 +101,15 @@ pub(crate) fn separation(
         hull => separation_between(hull, &other.convex()?, f32::INFINITY),
     );
     Some((None, found?))
+}
+
+/// It links one test, where [`separation`] links those of every kind of collider.
+#[inline]
+pub(crate) fn separation_from_capsule(
+    volume: &impl Mover,
+    capsule: &Capsule,
+) -> Option<Separation> {
+    with_volume!(AnyConvex: &volume.as_convex(), volume => volume.separation(capsule), _ => None,)
 }
 
 /// A level's hit has no point yet.

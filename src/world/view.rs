@@ -93,7 +93,8 @@ impl<'w, 'a> Contents<'w, 'a> {
 pub struct WorldView<'w> {
     contents: Contents<'w, 'w>,
     layers: Option<Layers>,
-    /// The indices of the colliders that are left out. The last place is for what a walker rides on.
+    /// The indices of the colliders that are left out, or `u32::MAX` for a stale handle. The last place is for what a
+    /// walker rides on.
     skipped: [u32; WorldView::MAX_SKIPPED + 1],
     skipped_len: usize,
     ignored: u32,
@@ -129,7 +130,7 @@ impl<'w> WorldView<'w> {
         view
     }
 
-    /// Like [`skipping`](Self::skipping). A handle that is stale, or is skipped already, takes no room.
+    /// Like [`skipping`](Self::skipping), but the limit is an error.
     ///
     /// ```
     /// # use widehit::{Layers, Sphere, VecWorld, WorldView};
@@ -144,9 +145,7 @@ impl<'w> WorldView<'w> {
     /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED).
     #[inline(always)]
     pub fn try_skipping(self, collider: Handle) -> Result<Self, Error> {
-        if self.contents.slot(collider).is_err() || self.skipped().contains(&collider.index) {
-            return Ok(self);
-        }
+        // Every call takes a place, so in a fixed chain the count is a constant, and no panic is linked.
         Error::check_count(self.skipped_len + 1, Self::MAX_SKIPPED)?;
         Ok(self.also_skipping(collider))
     }
@@ -425,11 +424,11 @@ impl<'w> WorldView<'w> {
         level.triangle(part.face?.index)
     }
 
-    /// Skips a collider that is in the world. Any view that a user has made has room for one more.
+    /// Any view that a user has made has room for one more. A stale handle must not hide its index's new collider.
     #[inline(always)]
     pub(crate) fn also_skipping(mut self, collider: Handle) -> Self {
         if let Some(place) = self.skipped.get_mut(self.skipped_len) {
-            *place = collider.index;
+            *place = if self.contents.slot(collider).is_ok() { collider.index } else { u32::MAX };
             self.skipped_len += 1;
         }
         self

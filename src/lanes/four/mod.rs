@@ -42,8 +42,8 @@ macro_rules! extreme {
         #[inline]
         fn $name(self, other: Self) -> Self {
             #[cfg(target_feature = "sse2")]
-            // SAFETY: it touches no memory, and the target has SSE2.
             return Self(
+                // SAFETY: it touches no memory, and the target has SSE2.
                 unsafe { super::instruction::x86::$sse2(self.0.into(), other.0.into()) }.into(),
             );
             // This instruction gives its first operand on a tie or a NaN.

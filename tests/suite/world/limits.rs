@@ -146,11 +146,19 @@ fn a_view_skips_up_to_its_limit_and_then_says_so() {
     let [floor, stale] = [(); 2].map(|()| world.insert(floor_at(0.0), Layers::ALL, 0).unwrap());
     world.remove(stale).unwrap();
     let balls = [(); MOST].map(|()| world.insert(ball(0.0), Layers::ALL, 0).unwrap());
-    let mut view = world.view().skipping(stale);
+    let mut view = world.view();
+    assert_eq!(stale.index, balls[0].index);
+    assert!(
+        balls[1..]
+            .iter()
+            .copied()
+            .fold(view.skipping(stale), WorldView::skipping)
+            .overlaps(&[0.0; 3])
+    );
     for (count, &handle) in balls.iter().enumerate() {
         let mut found = [Handle::default(); MOST];
         assert_eq!(view.overlapping(&[0.0; 3], &mut found).unwrap(), &balls[count..]);
-        view = view.skipping(handle).skipping(handle);
+        view = view.skipping(handle);
     }
     assert_eq!(view.try_skipping(floor).err(), Some(Error::TooMany { count: MOST + 1, max: MOST }));
     assert!(std::panic::catch_unwind(|| view.skipping(floor)).is_err());

@@ -243,7 +243,8 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     pairs.manifolds(opaque(0.0)).for_each(|a, b, patch| _ = opaque((a, b, patch)));
 
     let (view, point, hull) = (opaque(world.view()), any::<Vec3>(), opaque(Hull::default()));
-    opaque((view.try_skipping(handle).ok(), world.view().skipping(handle).skipping(opaque(handle))));
+    opaque(view.try_skipping(handle).ok());
+    let _ = opaque(world.view().skipping(handle).skipping(opaque(handle)));
     placed::<Sphere>(&prop, &view);
     placed::<Aabb>(&prop, &view);
     placed::<Obb>(&prop, &view);
