@@ -21,9 +21,10 @@ impl Name {
         &self.0
     }
 
-    /// Whether a user who types `text` means this name: as it is printed, or as an editor shows Latin-1.
-    pub(crate) fn is_typed_as(&self, text: &str) -> bool {
-        self.to_string() == text || decode_latin1(&self.0) == text
+    /// The ways in which a user may type it: as it is printed, and as an editor shows a name in Latin-1.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = String> {
+        let as_latin_1 = (!self.0.is_utf8()).then(|| decode_latin1(&self.0).into_owned());
+        std::iter::once(self.to_string()).chain(as_latin_1)
     }
 }
 

@@ -71,9 +71,9 @@ impl<'a> Selector<'a> {
             return Matches::default();
         }
         *self.known.entry(name.clone()).or_insert_with(|| {
-            let (printed, mut all) = (name.to_string(), Matches::default());
+            let (spellings, mut all) = (Vec::from_iter(name.spellings()), Matches::default());
             for pattern in &mut self.patterns {
-                if name.is_typed_as(pattern.text) || pattern.wildcards.matches(&printed) {
+                if spellings.iter().any(|it| pattern.wildcards.matches(it)) {
                     all = all | Matches { only: pattern.is_only, except: !pattern.is_only };
                     pattern.has_matched = true;
                 }

@@ -20,7 +20,8 @@ impl Model {
     pub fn tags(&self, chosen: &[(String, u32)]) -> Result<Tags> {
         let mut masks = HashMap::new();
         for (name, mask) in chosen {
-            let is_named = |&position: &usize| self.materials[position].is_typed_as(name);
+            let is_named =
+                |&position: &usize| self.materials[position].spellings().any(|it| it == *name);
             let positions: Vec<usize> = (0..self.materials.len()).filter(is_named).collect();
             ensure!(
                 !positions.is_empty(),

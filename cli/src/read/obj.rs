@@ -14,7 +14,7 @@ use crate::{Model, Name};
 const MAX_CORNERS: usize = 1 << 20;
 
 /// Statements that add no surface.
-const IGNORED: &str = "vt vn vp vc vw s l p mg mtllib maplib usemap lod bevel c_interp \
+const IGNORED: &str = "vt vn vp vc vw s mg mtllib maplib usemap lod bevel c_interp \
     d_interp shadow_obj trace_obj ctech stech cstype deg bmat step curv curv2 parm trim hole scrv \
     sp end con";
 
@@ -35,7 +35,10 @@ struct Reader {
     /// How the selection has matched the present object, and the present groups.
     object: Matches,
     groups: Matches,
-    groups_have_faces: bool,
+    /// Whether the present groups have a face, line or point yet, and whether they were named around objects.
+    groups_are_used: bool,
+    groups_hold_objects: bool,
+    has_left_out_faces: bool,
     /// For each vertex, whether it stands in a part that is selected.
     is_selected: Vec<bool>,
     /// The line and the number of corners of each face that has fewer than three.
@@ -91,15 +94,19 @@ impl Reader {
                 self.is_selected.push(is_selected);
             }
             "f" | "fo" => {
-                self.groups_have_faces = true;
+                self.groups_are_used = true;
                 if is_selected {
                     self.face(words, line)?;
+                } else {
+                    self.has_left_out_faces = true;
                 }
             }
+            "l" | "p" => self.groups_are_used = true,
             "o" => {
                 self.object = selector.meet(&Name::after_keyword(statement));
-                // Exporters end a group with its object, unless they have only just named the group.
-                if self.groups_have_faces {
+                // A group that is named just before an object holds objects. Any other is part of one.
+                self.groups_hold_objects |= !self.groups_are_used;
+                if !self.groups_hold_objects {
                     self.groups = Matches::default();
                 }
             }
@@ -112,7 +119,7 @@ impl Reader {
                     .chain([Name::after_keyword(statement)]);
                 self.groups =
                     names.fold(Matches::default(), |all, name| all | selector.meet(&name));
-                self.groups_have_faces = false;
+                (self.groups_are_used, self.groups_hold_objects) = (false, false);
             }
             "usemtl" => {
                 let name = Name::after_keyword(statement);
@@ -199,10 +206,10 @@ impl Reader {
                 "line {line}: skipped the unknown statement {keyword} ({count} in all)"
             ));
         }
-        // Without triangles the vertices are a cloud of points, and it is they that are selected.
+        // A file without faces is a cloud of points, and it is they that are selected.
         if model.triangles.is_empty() {
             let mut is_selected = self.is_selected.into_iter();
-            model.vertices.retain(|_| is_selected.next() == Some(true));
+            model.vertices.retain(|_| is_selected.next() == Some(true) && !self.has_left_out_faces);
         }
         Ok(model)
     }

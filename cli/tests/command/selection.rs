@@ -56,6 +56,13 @@ fn objects_groups_and_solids_are_chosen_by_name() {
     ] {
         assert_eq!(span(&folder, &format!("faces.obj {options}")), expected, "{options}");
     }
+    let face = "f -3 -2 -1\n";
+    let [a, b, c] = [1, 2, 3].map(corners);
+    folder.write("outer.obj", format!("g both\no a\n{a}{face}o b\n{b}{face}g other\n{c}{face}"));
+    assert_eq!(span(&folder, "outer.obj --only both"), [1.0, 2.0]);
+    folder.write("inner.obj", format!("{a}o path\ng guide\nl 1 2\no wall\n{face}"));
+    assert_eq!(span(&folder, "inner.obj --except guide"), [1.0, 1.0]);
+    folder.run("fit inner.obj --except wall").failed_with(&["no triangles"]);
     folder.write("points.obj", text(""));
     assert_eq!(span(&folder, "points.obj --only door"), [3.0, 3.0]);
 
@@ -112,5 +119,7 @@ fn a_gltf_in_latin_1_keeps_its_names_apart() {
     let latin_1 = Vec::from_iter(text.chars().map(|letter| letter as u8));
     folder.bake("tree.gltf", latin_1).succeeded();
     assert_eq!(folder.read("level.bsp"), baked("tree.gltf", text));
-    assert_eq!(span(&folder, "tree.gltf --only Föhre"), [-2.0, 2.0]);
+    for pattern in ["Föhre", "Fö*", "F?hre", r"F\xf6hre"] {
+        assert_eq!(span(&folder, &format!("tree.gltf --only {pattern}")), [-2.0, 2.0]);
+    }
 }
