@@ -111,7 +111,7 @@ pub enum Error {
     /// More pairs touch than a world has room for.
     TooManyPairs {
         /// At least so many touch. Counting stops far beyond the room: at twice that, plus 16 for each collider,
-        /// plus 65,536. Up to there the number is exact.
+        /// plus 65,536; on the heap, at the limit of all worlds. Up to there the number is exact.
         needed: usize,
         /// The number that it can hold.
         capacity: usize,

@@ -8,7 +8,7 @@
 //! from above counts -1, and the rays that miss count nothing. So the highest count decides. But it may
 //! be that of a ray which slipped in through a hole, so if few rays share it, rays aimed at triangles
 //! tell which side of them the point mostly sees. From far in front of a cup's mouth that is the back too, as it is
-//! from far below a height field. They differ in that a height field's faces all look one way.
+//! from far below a height field. They differ in that a ground is flat, or its faces all look one way.
 //!
 //! The steps are these:
 //!
@@ -18,7 +18,7 @@
 //! 3. If the highest count is zero, the point is in the open. If it is negative, the point is in a part that is wound
 //!    inward, which is solid unless the level has a solid outside.
 //! 4. If it is positive, the point is in solid when most of the six agree. Otherwise it is in the open if
-//!    the level has a solid outside, or if the surface that was met is far away and no height field. Failing that,
+//!    the level has a solid outside, or if the surface that was met is far away and no ground. Failing that,
 //!    the aimed rays decide.
 
 use core::ops::ControlFlow;
@@ -40,7 +40,7 @@ const LEANS: [f32; 3] = [0.002, 0.04, 0.5];
 const ASLANT: Vec3 = Vec3::new(0.31, 0.83, 0.47);
 /// The triangles that are aimed at where the surface is open.
 const WITNESSES: u64 = 15;
-/// The triangles that tell a height field, and the part of their area that must look up. A box without a lid has
+/// The triangles that tell a height field, and the part of their area that must look up. A cube without a lid has
 /// three fifths at most, however it is turned.
 const SAMPLES: u64 = 63;
 const LOOKING_UP: f32 = 0.75;
@@ -90,7 +90,7 @@ impl Bsp<'_> {
             1.. => {
                 !self.solid_outside
                     && ways_out.any(|side| {
-                        self.is_wide_toward(point, side) || self.is_height_field(toward(side))
+                        self.is_wide_toward(point, side) || self.is_ground(toward(side))
                     })
                     && self.is_mostly_behind_faces(point)
             }
@@ -107,7 +107,13 @@ impl Bsp<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn is_height_field(&self, up: Vec3) -> bool {
+    fn is_ground(&self, up: Vec3) -> bool {
+        // Props may have most of the triangles of a ground, but they leave it much wider than it is high.
+        let size = self.bounds.size();
+        let height = size.dot(up).abs();
+        if size.to_array().iter().filter(|&&width| width > 4.0 * height).count() == 2 {
+            return true;
+        }
         let (mut looking_up, mut all) = (0.0, 0.0);
         for Triangle { a, b, c } in self.sampled::<SAMPLES>() {
             let normal = (b - a).cross(c - a);

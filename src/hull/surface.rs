@@ -64,7 +64,10 @@ impl Hull<'_> {
             center + turn.image(local * f64::from(body.scale))
         };
         for face in 0..polytope.face_count() {
-            fan(polytope.corners_of(face).iter().map(placed), |triangle| {
+            // A segment has only bevels of two corners. With one repeated, each is a triangle without area.
+            let corners = polytope.corners_of(face);
+            let repeated = corners.last().filter(|_| corners.len() == 2);
+            fan(corners.iter().chain(repeated).map(placed), |triangle| {
                 with_part_within(triangle, [region.min, region.max], |part| {
                     fan(part.iter().map(|corner| corner.round()), |[a, b, c]| {
                         visit(Triangle::new(a, b, c))

@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use super::WorldContact;
 use super::surroundings::{Surroundings, contact_on};
-use super::vast::{Vast, is_vast};
+use super::vast::{SURELY_VAST, Vast, is_wider};
 use crate::bsp::{Survey, slop_at};
 use crate::contact::ShapeHit;
 use crate::kernel::{Body, Impact, Motion, Mover};
@@ -119,7 +119,7 @@ fn survey(shape: &AnyShape, bounds: &Aabb, [own, region]: [&Aabb; 2], up: Vec3) 
     let apart = match shape {
         AnyShape::Level(level) => return level.survey(own, region, up),
         // Only the part that is near takes part in a sweep.
-        _ if matches!(shape, AnyShape::Aabb(_)) || is_vast(shape, region) => {
+        _ if matches!(shape, AnyShape::Aabb(_)) || is_wider(shape, own, SURELY_VAST) => {
             math::min(apart, 4.0 * region.size().max_abs())
         }
         _ => apart,

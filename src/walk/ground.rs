@@ -37,9 +37,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             (dropped, _) => return !matches!(dropped, Dropped::Inside),
         };
         let mut probe = Place { at: steep.at, touch: None };
-        // A round body follows the ground down by rolling over an edge, which must hold it on the way.
-        let rolls_down =
-            M::IS_ROUND && steep.is_edge && self.walk.snap_distance() > self.walk.step_height;
+        // A round body follows the ground down by rolling off an edge, which must hold it on the way. One that heads
+        // for the edge is not held, or the snap distance would add to the height of a jump.
+        let rolls_down = M::IS_ROUND
+            && steep.is_edge
+            && self.walk.snap_distance() > self.walk.step_height
+            && self.level(self.motion).dot(steep.normal) > 0.0;
         let depth = if rolls_down { math::max(spare, self.walk.snap_distance()) } else { spare };
         // It stands in a gully or at the foot of the surface, or on a low obstacle. Otherwise it slides off.
         let is_held = if !self.base(&mut probe, steep, depth) {

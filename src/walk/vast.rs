@@ -15,8 +15,11 @@ use crate::math::{self, Affine, DVec3, Vec3};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Ray};
 use crate::world::{AnyShape, HullTests, narrow};
 
-/// A collider is vast if it is this many times as wide as the walker. Beside any other, a person's skin is under 1 cm.
+/// Sweeps take a piece of a collider that is this many times as wide as the body.
 const VAST: f32 = 128.0;
+/// Only beyond this does the skin rely on that, since the body is a little wider than the mover. Up to here, a
+/// person's skin is under 1 cm.
+pub(super) const SURELY_VAST: f32 = 1.5 * VAST;
 
 /// A collider whose own size must not count.
 pub(super) struct Vast<'a> {
@@ -24,8 +27,8 @@ pub(super) struct Vast<'a> {
     hull_tests: Option<&'static HullTests>,
 }
 
-/// Whether `shape` dwarfs whatever fits in `bounds`. Sweeps of AABBs and levels take only what is near in any case.
-pub(super) fn is_vast(shape: &AnyShape, bounds: &Aabb) -> bool {
+/// Whether `shape` is so many `times` as wide as `bounds`. Sweeps of AABBs and levels take only what is near in any case.
+pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
     let half_width: f32 = match shape {
         AnyShape::Sphere(sphere) => sphere.radius,
         AnyShape::Capsule(capsule) => (capsule.b - capsule.a).max_abs() / 2.0 + capsule.radius,
@@ -33,7 +36,7 @@ pub(super) fn is_vast(shape: &AnyShape, bounds: &Aabb) -> bool {
         AnyShape::Hull(hull) => hull.reach(),
         AnyShape::Aabb(_) | AnyShape::Level(_) => return false,
     };
-    2.0 * half_width > VAST * bounds.size().max_abs()
+    2.0 * half_width > times * bounds.size().max_abs()
 }
 
 impl<'a> Vast<'a> {
@@ -44,7 +47,7 @@ impl<'a> Vast<'a> {
         bounds: &Aabb,
         hull_tests: Option<&'static HullTests>,
     ) -> Option<Self> {
-        is_vast(shape, bounds).then_some(Self { shape, hull_tests })
+        is_wider(shape, bounds, VAST).then_some(Self { shape, hull_tests })
     }
 
     #[cold]

@@ -15,6 +15,8 @@ pub(super) struct Walker<'a, S, M> {
     pub walk: &'a Walk,
     /// The mover in its skin.
     pub body: M,
+    /// What the game has asked for in this step.
+    pub motion: Vec3,
     /// The largest slop of what is near.
     pub slop: f32,
     /// Heights that differ by less are the same to the walker.
@@ -65,7 +67,8 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         // The summit speaks only for the region, and a mover that flies has no heights.
         let is_covered = 2.0 * skin <= room && walk.up != Vec3::ZERO;
         let (body, summit) = (mover.inflated(skin), if is_covered { summit } else { f32::MAX });
-        let walker = Self { world, walk, body, slop, skin, radius: body.thickness(), summit };
+        let walker =
+            Self { world, walk, body, motion, slop, skin, radius: body.thickness(), summit };
         (slop > 0.0 && skin.is_finite()).then_some(walker)
     }
 

@@ -108,9 +108,9 @@ impl Split<'_, '_> {
         update.search(&mut tree, displaced);
 
         let Update { began, ended, cached, .. } = update;
-        // A search that has stopped early does not know which of the old pairs go on.
-        let going_on = if began.len() > most_counted { 0 } else { state.touching - ended.len() };
-        let needed = going_on.saturating_add(began.len());
+        // Where a search gives up depends on the tree's history, which must not show in the error.
+        let needed = (state.touching - ended.len()).saturating_add(began.len());
+        let needed = needed.min(most_counted.saturating_add(1));
         let (Ok(began), Ok(ended), true) = (began.finish(), ended.finish(), needed <= capacity)
         else {
             // The cache says of some pairs that they touch, and nobody has been told.

@@ -250,6 +250,18 @@ fn a_hole_misleads_only_near_itself() {
 }
 
 #[test]
+fn deep_under_a_ground_with_props_is_solid() {
+    let crates =
+        (0..20_u8).map(f32::from).flat_map(|at| block([at - 10.0, 0.1, 5.0], [at - 9.5, 2.0, 6.0]));
+    let ground = crate::support::hero::extruded(&[[-10.0, 0.0], [10.0, 0.0]], 10.0);
+    let baked = bake(&Vec::from_iter(ground.into_iter().chain(crates)));
+    for (y, is_solid) in [(-1.0, true), (-30.0, true), (-900.0, true), (1.0, false), (30.0, false)]
+    {
+        assert_eq!(baked.bsp().is_solid([0.3, y, 0.1]), is_solid, "{y}");
+    }
+}
+
+#[test]
 fn far_from_a_small_open_mesh_is_open_space() {
     let (cube, mut rng) = (levels::hexahedron(Aabb::new([-0.05; 3], [0.05; 3]).corners()), Rng(75));
     for lid in 0..6 {

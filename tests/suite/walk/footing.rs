@@ -187,6 +187,16 @@ fn no_ledge_throws_it_forward() {
 }
 
 #[test]
+fn a_long_snap_does_not_hang_a_jumper_on_a_ledge() {
+    let baked = bake(&bank(0.8, 90.0));
+    for feet in [[-0.29, 0.65, 0.0], [-0.26, 0.7, 0.0]] {
+        let mut hero = Hero::<Capsule>::new(baked.bsp(), WALK.with_snap_distance(1.0), 60.0, feet);
+        while hero.run(Vec3::X * 0.01).ground.is_none() {}
+        assert!(hero.feet.y < 1e-3, "{:?}", hero.feet);
+    }
+}
+
+#[test]
 fn a_box_climbs_a_stair_while_it_overlaps_the_slope_beside_it() {
     // The slope is as high as the first stair just where the second one starts.
     let slope = extruded(&[[0.0, 0.0], [0.25, 0.375], [1.0, 1.5]], 1.0);

@@ -2,7 +2,7 @@
 
 use widehit::{Aabb, AnyShape, BakedHull, Capsule, Obb, Sphere, Vec3, VecWorld};
 
-use super::walking::{Rider, UNTURNED, about_y, add, cube_hull, cubes};
+use super::walking::{Rider, UNTURNED, WALK, about_y, add, cube_hull, cubes};
 use crate::support::level_checks::Walker;
 use crate::support::name;
 
@@ -82,5 +82,32 @@ fn kerbs_and_ramps_are_measured_to_a_centimetre() {
             add(&mut world, obstacles[obstacle]);
             each_mover!(check(&world, height, degrees));
         }
+    }
+}
+
+#[test]
+fn a_long_snap_does_not_bring_the_hover_back() {
+    let mut world = VecWorld::new();
+    add(&mut world, Obb::from_quat([0.0, -1.0, 0.0], [2.5e3, 1.0, 2.5e3], UNTURNED));
+    let (body, walk) =
+        (Rider::<Capsule>::at([0.0, 0.01, 0.0]).shape, WALK.with_snap_distance(20.0));
+    let moved = world.view().walk(&body, [0.03, -0.02, 0.0], &walk, None).moved;
+    assert!(moved.ground.is_some() && moved.offset.y < -0.004, "{moved:?}");
+}
+
+#[test]
+fn a_hull_without_volume_still_blocks() {
+    fn check<M: Walker>(world: &VecWorld) {
+        let mut rider = Rider::<M>::at([-1.0, 0.0, 0.0]);
+        (0..40).for_each(|_| _ = rider.step(world, Vec3::X * 0.1));
+        assert!((-0.31..-0.2).contains(&rider.feet.x), "{} {:?}", name::<M>(), rider.feet);
+    }
+    let fence = [[0.0, 0.45, -900.0], [0.0, 0.45, 900.0], [0.0, 9.0, 0.0]];
+    for corners in [2, 3] {
+        let (baked, mut world) =
+            (BakedHull::from_points(&fence[..corners]).unwrap(), VecWorld::new());
+        add(&mut world, Aabb::new([-9.0; 3], [9.0, 0.0, 9.0]));
+        add(&mut world, baked.hull());
+        each_mover!(check(&world));
     }
 }
