@@ -1,6 +1,6 @@
 //! Separations, manifolds and casts of pairs that nearly touch. Every result is written out.
 
-use parry3d::math::{Pose, Rotation, Vector};
+use parry3d::math::{Matrix, Pose, Rotation, Vector};
 use parry3d::query::details::{
     cast_shapes_support_map_support_map, closest_points_segment_segment_with_locations_nD,
     contact_ball_ball, contact_cuboid_cuboid, contact_manifold_cuboid_cuboid,
@@ -202,12 +202,16 @@ fn balls((pose_a, a, pose_b, b): &Posed<Ball, Ball>) -> Option<Contact> {
     })
 }
 
-/// A ball needs only its centre's projection, which is far quicker than the general contact.
-fn ball_and_box((pose_a, ball, pose_b, cuboid): &Posed<Ball, Cuboid>) -> Option<Contact> {
+/// A ball needs only its centre's projection, which is far quicker than the general contact. The box's axes are
+/// prepared as a matrix, as ours are.
+fn ball_and_box(
+    ((pose_a, ball, pose_b, cuboid), axes): &(Posed<Ball, Cuboid>, Matrix),
+) -> Option<Contact> {
     let center: Vector = pose_a.translation;
-    let projection = cuboid.project_local_point(pose_b.inverse_transform_point(center), false);
-    let (point, side) =
-        (pose_b.transform_point(projection.point), if projection.is_inside { -1.0 } else { 1.0 });
+    let projection =
+        cuboid.project_local_point(axes.mul_transpose_vec3(center - pose_b.translation), false);
+    let point: Vector = pose_b.translation + *axes * projection.point;
+    let side: f32 = if projection.is_inside { -1.0 } else { 1.0 };
     let (direction, length) = (point - center).normalize_and_length();
     let normal: Vector = direction * side;
     Some(Contact::new(
@@ -332,7 +336,8 @@ fn round_separations(report: &Report, family: &str, calls: Calls) {
         separations::<Sphere, Sphere, _>(calls, Clone::clone, balls)
     });
     report.row(&format!("{family}/sphere-obb"), || {
-        separations::<Sphere, Obb, _>(calls, Clone::clone, ball_and_box)
+        let with_axes = |pair: &Posed<Ball, Cuboid>| (*pair, Matrix::from_quat(pair.2.rotation));
+        separations::<Sphere, Obb, _>(calls, with_axes, ball_and_box)
     });
     report.row(&format!("{family}/capsules"), || {
         let placed = |(pose_a, a, pose_b, b): &Posed<Pill, Pill>| {
