@@ -110,14 +110,15 @@ fn around(own: &Aabb, delta: Vec3) -> Aabb {
 fn box_within(obb: &Obb, region: &Aabb) -> Option<Obb> {
     let frame = Affine { axes: obb.axes, translation: obb.center };
     let DVec3(local) = frame.preimage(region.center().into());
-    let (DVec3(limits), reach) = (DVec3::from(obb.half_extents), region.half_extents().length());
+    let (DVec3(limits), reach) =
+        (DVec3::from(obb.half_extents), f64::from(region.half_extents().length()));
     let (mut middle, mut half) = ([0.0; 3], [0.0; 3]);
     for axis in 0..3 {
-        let low: f64 = (local[axis] - f64::from(reach)).max(-limits[axis]);
-        let high: f64 = (local[axis] + f64::from(reach)).min(limits[axis]);
-        if low > high {
+        let (at, limit) = (local[axis], limits[axis]);
+        if at.abs() - reach > limit {
             return None;
         }
+        let [low, high] = [at - reach, at + reach].map(|end| within(end, -limit, limit));
         (middle[axis], half[axis]) = ((low + high) / 2.0, (high - low) / 2.0);
     }
     let center: Vec3 = frame.image(DVec3(middle)).round();
@@ -131,7 +132,13 @@ fn axis_beside(capsule: &Capsule, region: &Aabb) -> [DVec3; 2] {
     let Some(along) = axis.normalized() else { return [start; 2] };
     let middle: f64 = (DVec3::from(region.center()) - start).dot(along);
     let reach = f64::from(region.half_extents().length());
-    [middle - reach, middle + reach].map(|at| start + along * at.max(0.0).min(axis.length()))
+    [middle - reach, middle + reach].map(|at| start + along * within(at, 0.0, axis.length()))
+}
+
+/// `f64::clamp` can panic, and on a small processor `min` and `max` call the C library.
+fn within(value: f64, low: f64, high: f64) -> f64 {
+    let value = if value < low { low } else { value };
+    if value > high { high } else { value }
 }
 
 /// Sweeps `body` against the points within `radius` of the segment between the `ends`.

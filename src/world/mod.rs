@@ -5,6 +5,7 @@
 
 mod edit;
 mod entry;
+mod growth;
 mod handle;
 mod hulls;
 mod manifolds;
@@ -27,8 +28,8 @@ pub(crate) use hulls::HullTests;
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
 pub use memory::HeapWorld;
-use memory::{Allocate, MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
+use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use pairs::WorldPairs;
 use shape::Store;
 pub use shape::{AnyShape, WorldShape};
@@ -326,27 +327,11 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// If more pairs touch than there is room for, here or on the heap. Nothing is lost: remove or move some
     /// colliders, or [copy](Self::copy_from) the world into a larger one, and the next update reports every event.
     pub fn update(&mut self) -> Result<(), Error> {
-        if M::ALLOCATE.is_none() {
-            let most_counted = most_pairs_counted(self.pair_capacity(), self.len());
-            return self.edit().split().update(most_counted);
+        if M::ALLOCATE.is_some() {
+            return self.update_growing();
         }
-        // The cache has three candidates for each pair. It only saves time, so a refusal to grow it is no error.
-        let wanted = (self.state.candidates / 3).min(MAX_PAIRS);
-        if wanted > self.pair_capacity()
-            && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS)).is_ok()
-        {
-            self.edit().split().forget_candidates();
-        }
-        match self.edit().split().update(MAX_PAIRS) {
-            Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. }) => {
-                self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS))?;
-                self.edit().split().update(MAX_PAIRS)
-            }
-            Err(Error::TooManyPairs { needed, .. }) => {
-                Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })
-            }
-            result => result,
-        }
+        let most_counted = most_pairs_counted(self.pair_capacity(), self.len());
+        self.edit().split().update(most_counted)
     }
 
     /// The pairs that began, ended and touch.
@@ -448,44 +433,6 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         Ok(())
     }
 
-    /// Makes sure that the memory is prepared, and has room for so many colliders.
-    #[inline]
-    fn make_room(&mut self, needed: usize) -> Result<(), Error> {
-        if needed <= self.state.capacity {
-            return Ok(());
-        } else if needed <= self.capacity() {
-            Split::prepare(&mut self.state, self.memory.regions_mut());
-            return Ok(());
-        }
-        match M::ALLOCATE {
-            Some(allocate) if needed <= MAX_LEN => {
-                self.move_to(allocate, with_headroom(needed, MAX_LEN))
-            }
-            Some(_) => Err(Error::WorldFull { needed, capacity: MAX_LEN }),
-            None => Err(Error::WorldFull { needed, capacity: self.capacity() }),
-        }
-    }
-
-    /// This and the next are apart, so that an inline world never has a second one on the stack.
-    #[cold]
-    #[inline(never)]
-    fn renew(
-        &mut self,
-        allocate: Allocate<M>,
-        colliders: usize,
-        pairs: usize,
-    ) -> Result<(), Error> {
-        allocate(colliders, pairs).map(|memory| self.memory = memory)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn move_to(&mut self, allocate: Allocate<M>, capacity: usize) -> Result<(), Error> {
-        let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity())?);
-        larger.state.lanes = self.state.lanes;
-        larger.copy_from(self).map(|()| *self = larger)
-    }
-
     #[inline]
     fn contents(&self) -> Contents<'_, 'a> {
         Contents::new(&self.state, self.memory.regions())
@@ -495,10 +442,6 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     fn edit(&mut self) -> Editor<'_, 'a> {
         Editor { state: &mut self.state, regions: self.memory.regions_mut() }
     }
-}
-
-fn with_headroom(needed: usize, most: usize) -> usize {
-    needed.saturating_add(needed / 2 + 8).min(most)
 }
 
 impl<M> fmt::Debug for World<M> {
