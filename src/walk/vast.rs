@@ -27,7 +27,7 @@ pub(super) struct Vast<'a> {
     hull_tests: Option<&'static HullTests>,
 }
 
-/// Whether `shape` is so many `times` as wide as `bounds`. Sweeps of AABBs and levels take only what is near in any case.
+/// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here.
 pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
     let half_width: f32 = match shape {
         AnyShape::Sphere(sphere) => sphere.radius,

@@ -119,7 +119,7 @@ impl<'w> WorldView<'w> {
     /// Leaves out a collider, as well as any before: the one that asks, say, and then what it carries.
     ///
     /// # Panics
-    /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED). For a list of any length, use
+    /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED). To get an error instead, use
     /// [`try_skipping`](Self::try_skipping).
     #[inline(always)]
     #[track_caller]
