@@ -21,6 +21,8 @@ extern crate alloc;
 // Each module imports only from those above it, but `math` takes its square root from `lanes`.
 mod error;
 
+mod fixed;
+
 mod precompiled;
 
 mod math;

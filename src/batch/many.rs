@@ -3,6 +3,7 @@
 use super::hits::Bits;
 use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Error, prefix};
+use crate::fixed::Assured;
 use crate::kernel::Intersects;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
 use crate::shape::Shape;
@@ -53,7 +54,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         Error::check_pairs(candidates, [a.len(), b.len()])?;
         let mut kept = 0;
         for start in (0..candidates.len()).step_by(64) {
-            let rest = candidates.get(start..).unwrap_or_default();
+            let rest = candidates.get(start..).assured();
             for position in Bits(a.touching(&b, [0, 0], rest, Bits::below(rest.len()))) {
                 let pair = candidates.get(start + position).copied();
                 if let (Some(pair), Some(slot)) = (pair, candidates.get_mut(kept)) {
@@ -187,7 +188,7 @@ fn gathered<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
             if lane > 0 {
                 positions[lane] = chosen.next().unwrap_or(first);
             }
-            let pair = pairs.get(positions[lane]).copied().unwrap_or_default();
+            let pair = pairs.get(positions[lane]).copied().assured();
             for side in 0..2 {
                 rows[side][lane] = (pair[side] as usize).wrapping_sub(starts[side]);
             }

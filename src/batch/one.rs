@@ -5,6 +5,7 @@ use core::ops::ControlFlow;
 use super::scan::store;
 use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
+use crate::fixed::Assured;
 use crate::kernel::{Culling, Intersects};
 use crate::lanes::{Lanes, dispatch};
 use crate::math::Vec3;
@@ -55,7 +56,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         let len = 64 * words.len();
         for (part, shapes) in self.chunks(len).enumerate() {
             shapes.scan(&query, &mut words, false);
-            let used = words.get(..Hits::words_for(shapes.len())).unwrap_or_default();
+            let used = words.get(..Hits::words_for(shapes.len())).assured();
             Hits::new(used, shapes.len())
                 .ones()
                 .for_each(|bit| found.push((part * len + bit) as u32));

@@ -5,6 +5,7 @@ use core::ops::{Bound, Range, RangeBounds};
 
 use super::{MAX_LEN, Read, Soa, Storage};
 use crate::Error;
+use crate::fixed::Assured;
 use crate::lanes::{Backend, Columns};
 use crate::shape::Shape;
 
@@ -137,7 +138,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     pub fn chunks(&self, len: usize) -> impl ExactSizeIterator<Item = Batch<'_, S>> {
         let len = len.max(1);
         (0..self.len()).step_by(len).map(move |start| {
-            self.slice(start..start.saturating_add(len).min(self.len())).unwrap_or_default()
+            self.slice(start..start.saturating_add(len).min(self.len())).ok().assured()
         })
     }
 }

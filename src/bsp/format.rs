@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use crate::fixed::Assured;
 use crate::math::Vec3;
 use crate::shape::Plane;
 
@@ -125,11 +126,11 @@ impl Indices<'_> {
         // Counting what is left spares the loop a second counter.
         let left = match self {
             Self::Narrow(all) => {
-                let mut rest = all.get(range).unwrap_or_default().iter();
+                let mut rest = all.get(range).assured().iter();
                 rest.find(|&&index| !check(u16::from_le(index).into())).map(|_| rest.len())
             }
             Self::Wide(all) => {
-                let mut rest = all.get(range).unwrap_or_default().iter();
+                let mut rest = all.get(range).assured().iter();
                 rest.find(|&&index| !check(u32::from_le(index) as usize)).map(|_| rest.len())
             }
         };

@@ -2,6 +2,7 @@
 
 use super::format::{self, Indices, MAX_COORDINATE, MAX_DEPTH, Node, header};
 use super::{Bsp, LoadError};
+use crate::fixed::take;
 use crate::lanes::Backend;
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
@@ -73,7 +74,7 @@ impl<'a> Bsp<'a> {
         let mut rest: &[u32] =
             bytemuck::try_cast_slice(bytes).map_err(|_| LoadError::Misaligned)?;
         let [_, nodes, planes, points, tags, corners, references] =
-            words.map(|len| rest.split_off(..len as usize).unwrap_or_default());
+            words.map(|len| take::<u32, u32>(&mut rest, len as usize));
         let indices = |words: &'a [u32], items: u64| {
             if format::is_wide(items) {
                 Indices::Wide(words)

@@ -14,6 +14,7 @@ use super::path::padded;
 use super::{Bsp, Face};
 use crate::batch::{Batch, Bits};
 use crate::contact::Separation;
+use crate::fixed::Assured;
 use crate::kernel::{least_distance, nearest_on_triangle};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, dispatch, inlined};
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
@@ -101,7 +102,7 @@ impl Bsp<'_> {
                 let (corners, mut found) = (group.corners(), [None; MAX_WIDTH]);
                 let triangles = Batch::<Triangle>::from_columns(corners.each_ref().map(AsRef::as_ref));
                 let lanes = Bits(near.bits().into());
-                separations(&triangles.unwrap_or_default(), lanes, &mut found[..L::WIDTH]);
+                separations(&triangles.ok().assured(), lanes, &mut found[..L::WIDTH]);
                 for lane in lanes {
                     if let (Some(face), Some(found)) = (self.face_in(group, lane), found[lane % MAX_WIDTH])
                         && nearest.map_or(found.distance <= least, |(best, _)| (found.distance, face) < (least, best))

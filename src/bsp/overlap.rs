@@ -18,6 +18,7 @@ use super::traverse::Exact;
 use super::{Bsp, Face};
 use crate::batch::{Batch, Bits, Hits, Soa, Storage};
 use crate::error::{Error, collectors, prefix};
+use crate::fixed::sort_by_key;
 use crate::kernel::{Bounded, Intersects};
 use crate::lanes::{Mask, Stack, dispatch};
 use crate::math::tolerance::TRIANGLE_SLACK;
@@ -228,26 +229,10 @@ impl Bsp<'_> {
 }
 
 /// Sorts the indices, drops the repeats, and returns how many are left.
-///
-/// This is Shell's sort, with Ciura's gaps. The one in `core` is kilobytes long, and can panic.
 #[inline(never)]
 fn sort_distinct(found: &mut Stack<u32>) -> usize {
     let items = found.items();
-    for gap in [23, 10, 4, 1] {
-        // A wide gap only pays in a long list.
-        if gap > 1 && items.len() < 8 * gap {
-            continue;
-        }
-        for end in gap..items.len() {
-            let (item, mut hole) = (items[end], end);
-            while let Some([before, .., slot]) = items.get_mut(hole.wrapping_sub(gap)..=hole) {
-                if *before <= item {
-                    break;
-                }
-                (*slot, *before, hole) = (*before, item, hole - gap);
-            }
-        }
-    }
+    sort_by_key(items, |&index| index.into());
     let (mut len, mut last) = (0, None);
     for next in 0..items.len() {
         let item = items[next];

@@ -6,6 +6,7 @@ use super::results::{
     Manifold, Separation, ShapeHit, store_hits, store_manifolds, store_separations,
 };
 use super::rows::{AnyColumns, Rows, for_each_block, row};
+use crate::fixed::Assured;
 use crate::kernel::{Bounded, Core, Intersects, OnTriangle, Pair, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
@@ -115,7 +116,7 @@ impl<R> Kernel<R> {
         let backend = backend.narrowed(if out.len() > 1 { out.len() + 3 } else { 1 });
         for_each_block(sources, self.fields, out.len(), backend, &mut |columns, rows| {
             let job = Job::new(columns, self.is_swapped, margin, backend);
-            (self.run)(&job, out.get_mut(rows).unwrap_or_default());
+            (self.run)(&job, out.get_mut(rows).assured());
         });
     }
 
@@ -185,7 +186,7 @@ impl<'a> Job<'a> {
                 &Twin::read(inlined!(|column| a.load(column, first))),
                 &Twin::read(inlined!(|column| b.load(column, first))),
                 Twin::read(vector),
-                out.get_mut(first..).unwrap_or_default(),
+                out.get_mut(first..).assured(),
             );
         }
     }

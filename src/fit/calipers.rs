@@ -9,6 +9,7 @@
 
 use super::frame::Frame;
 use super::sample::{CAPACITY, Candidate, Sample};
+use crate::fixed::insertion_sort;
 use crate::math::{self, DVec3};
 
 type Point = [f64; 2];
@@ -16,18 +17,12 @@ type Point = [f64; 2];
 /// The best box with an edge along `direction`, or `None` if the sample does not decide one.
 pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Candidate> {
     let Frame([u, v, axis]) = Frame::about(direction)?;
-    let mut sorted = [[0.0; 2]; CAPACITY];
-    for (count, point) in sample.points().iter().enumerate() {
-        // By insertion, since the library's sort recurses.
-        let (point, mut slot) = ([point.dot(u), point.dot(v)], count);
-        while let Some([before, gap]) = sorted.get_mut(..=slot)?.last_chunk_mut()
-            && point < *before
-        {
-            (*gap, slot) = (*before, slot - 1);
-        }
-        *sorted.get_mut(slot)? = point;
+    let mut memory = [[0.0; 2]; CAPACITY];
+    let sorted = memory.get_mut(..sample.points().len())?;
+    for (slot, point) in sorted.iter_mut().zip(sample.points()) {
+        *slot = [point.dot(u), point.dot(v)];
     }
-    let sorted = sorted.get(..sample.points().len())?;
+    insertion_sort(sorted, |&point| point);
     let mut ring = [0; 2 * CAPACITY];
     let lower = chain(sorted, 0..sorted.len(), &mut ring)?.saturating_sub(1);
     let upper = chain(sorted, (0..sorted.len()).rev(), ring.get_mut(lower..)?)?;

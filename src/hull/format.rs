@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::Hull;
 use super::polytope::{Block, Polytope, Vector, number, row};
+use crate::fixed::{Assured, take};
 use crate::lanes::MAX_WIDTH;
 use crate::math::tolerance::{HULL_FLATNESS, ROUNDING, UNDERFLOW};
 use crate::math::{self, DVec3, checksum};
@@ -89,12 +90,6 @@ fn check(is_valid: bool, item: &'static str, index: usize) -> Result<(), HullLoa
     if is_valid { Ok(()) } else { Err(HullLoadError::Invalid { item, index }) }
 }
 
-/// Takes `count` items from the front of `bytes`.
-fn take<'a, T: bytemuck::Pod>(bytes: &mut &'a [u8], count: usize) -> &'a [T] {
-    let front = bytes.split_off(..count * size_of::<T>()).unwrap_or_default();
-    bytemuck::try_cast_slice(front).unwrap_or_default()
-}
-
 impl<'a> Hull<'a> {
     /// Opens a stored hull where it lies, at any alignment. It is placed as its points were.
     ///
@@ -142,7 +137,7 @@ impl<'a> Hull<'a> {
             return Err(HullLoadError::Length { expected, found });
         }
 
-        let rest = &mut bytes.get(4 * header::WORDS..).unwrap_or_default();
+        let rest = &mut bytes.get(4 * header::WORDS..).assured();
         let (vertices, planes) = (take(rest, blocks[0]), take(rest, blocks[1]));
         let (corners, starts) = (take(rest, corners), take(rest, faces + 1));
         let float = |word: usize| f32::from_le_bytes(head[word]);

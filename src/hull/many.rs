@@ -4,6 +4,7 @@ use super::Hull;
 use super::groups::{GROUP, Group, hits, manifolds, separations};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, prefix};
+use crate::fixed::Assured;
 use crate::math::{self, Vec3};
 
 impl<'a> Hull<'a> {
@@ -54,7 +55,7 @@ impl<'a> Hull<'a> {
     ) -> Result<&'o mut [Option<ShapeHit>], Error> {
         let (pairs, mut chunks) = (pairs.into_iter(), motions.chunks(GROUP));
         Error::check_len(pairs.len(), motions.len())?;
-        in_groups(pairs, out, |group, out| hits(group, chunks.next().unwrap_or_default(), out))
+        in_groups(pairs, out, |group, out| hits(group, chunks.next().assured(), out))
     }
 }
 

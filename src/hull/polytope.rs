@@ -1,6 +1,7 @@
 //! The vertices and faces of a convex core, in lanes. Queries read them where they are stored.
 
 use crate::batch::Bits;
+use crate::fixed::Assured;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined, prefetch_lines};
 
 /// One vector. Unlike a `Vec3`, it has the operations of lanes, and they are always inlined.
@@ -82,9 +83,7 @@ impl<'a> Polytope<'a> {
     #[inline(always)]
     pub(super) fn corners_of(&self, face: usize) -> &'a [[Index; 2]] {
         match self.starts.get(face..) {
-            Some(&[start, end, ..]) => {
-                self.corners.get(number(start)..number(end)).unwrap_or_default()
-            }
+            Some(&[start, end, ..]) => self.corners.get(number(start)..number(end)).assured(),
             _ => &[],
         }
     }
@@ -127,7 +126,7 @@ impl<'a> Polytope<'a> {
         start: usize,
         test: impl Fn(Wide3<L>, L) -> L::Mask,
     ) -> Bits {
-        let (blocks, mut passed) = (self.planes.get(start / MAX_WIDTH..).unwrap_or_default(), 0);
+        let (blocks, mut passed) = (self.planes.get(start / MAX_WIDTH..).assured(), 0);
         for (position, block) in blocks.iter().take(64 / MAX_WIDTH).enumerate() {
             for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
                 let lanes = test(load(block, first), L::load_le(&block[3], first));

@@ -91,7 +91,7 @@ impl Ledger {
         sections.blocks.iter_mut().for_each(Block::<Aabb>::clear);
         sections.layers.fill([Layers::ALL; FAN]);
         sections.slot_of_index.fill(NOWHERE);
-        sections.extent_sums.fill(0.0);
+        bytemuck::fill_zeroes(sections.leaf_notes);
         Self { plan, ..Self::EMPTY }
     }
 
@@ -132,7 +132,6 @@ pub(crate) enum Care {
 /// Such a tree, to be changed.
 pub(crate) struct Changing<'a> {
     pub(super) ledger: &'a mut Ledger,
-    /// Only a refit needs `extent_sums`. So here each holds a bit for every lane of its leaf that is taken.
     pub(super) sections: Sections<'a, Aabb>,
     backend: Backend,
 }
@@ -205,13 +204,13 @@ impl<'a> Changing<'a> {
     /// The lanes of a leaf that are taken.
     #[inline(always)]
     pub(super) fn taken(&self, leaf: usize) -> u8 {
-        self.sections.extent_sums.get(leaf).map_or(0, |lanes| lanes.to_bits() as u8)
+        self.sections.leaf_notes.get(leaf).map_or(0, |note| note.taken())
     }
 
     #[inline(always)]
     fn toggle(&mut self, slot: usize) {
-        if let Some(lanes) = self.sections.extent_sums.get_mut(slot / FAN) {
-            *lanes = f32::from_bits(lanes.to_bits() ^ 1 << (slot % FAN));
+        if let Some(note) = self.sections.leaf_notes.get_mut(slot / FAN) {
+            note.toggle(slot);
         }
     }
 

@@ -12,6 +12,7 @@ use super::hulls::{Member, PairAnswer};
 use super::shapes::{KINDS, Kind, Shapes, with_kind};
 use crate::contact::{Manifold, Rows, Separation, Table};
 use crate::error::Error;
+use crate::fixed::Assured;
 use crate::hull::GROUP;
 use crate::lanes::MAX_WIDTH;
 use crate::math::{self, Vec3};
@@ -135,7 +136,7 @@ fn search<R: PairAnswer>(contacts: &PairContacts<R>, stop: Stop<R>) {
             None => Rows::NONE,
         };
         let mut results = [None; BUCKET];
-        let results = results.get_mut(..rows.len()).unwrap_or_default();
+        let results = results.get_mut(..rows.len()).assured();
         kernel.run(
             &[side(mine, first, 0), side(theirs, second, 1), Rows::NONE],
             margin,

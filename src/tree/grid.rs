@@ -11,7 +11,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::hilbert;
-use super::sort::{KeyedIndex, insertion_sort};
+use super::sort::KeyedIndex;
+use crate::fixed::{Assured, insertion_sort};
 use crate::lanes::{Lanes, Mask, Narrow, WHOLE, inlined};
 use crate::math::tolerance::ROUNDING;
 use crate::math::{self, Vec3};
@@ -61,7 +62,7 @@ pub(super) struct Boxes<'a> {
 impl Boxes<'_> {
     #[inline(always)]
     pub(super) fn center_and_size(&self, item: &KeyedIndex) -> CenterAndSize {
-        self.centers.get(item[1] as usize).copied().unwrap_or_default()
+        self.centers.get(item[1] as usize).copied().assured()
     }
 
     /// Grows `bounds` to hold the centres of the `items`, but for NaNs.
@@ -197,12 +198,12 @@ fn common_size(items: &[KeyedIndex], boxes: Boxes) -> Vec3 {
     let mut size = [0.0; 3];
     for axis in 0..3 {
         // Lengths are ordered like their bits.
-        let mut lengths = [[0; 2]; SAMPLES];
+        let mut lengths = [0; SAMPLES];
         for (length, item) in lengths.iter_mut().zip(sample(items)) {
-            length[0] = (boxes.size)(item[1] as usize).to_array()[axis].to_bits();
+            *length = (boxes.size)(item[1] as usize).to_array()[axis].to_bits();
         }
-        insertion_sort(&mut lengths);
-        size[axis] = f32::from_bits(lengths[SAMPLES * 3 / 4][0]);
+        insertion_sort(&mut lengths, |&bits| bits);
+        size[axis] = f32::from_bits(lengths[SAMPLES * 3 / 4]);
     }
     size.into()
 }

@@ -17,10 +17,11 @@ use core::marker::PhantomData;
 use super::Layers;
 use super::block::{Block, BoundingVolume, FAN};
 use super::grid::{Boxes, CenterAndSize};
-use super::layout::{MAX_LEN, Plan, Sections, View};
+use super::layout::{LeafNote, MAX_LEN, Plan, Sections, View};
 use super::memory::Memory;
 use super::sort::{Sort, Work};
 use crate::Error;
+use crate::fixed::Assured;
 use crate::lanes::Chunk;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
@@ -62,7 +63,7 @@ pub(super) fn fit<B: BoundingVolume>(leaves: &(impl Leaves<B> + ?Sized), job: Jo
     let (plan, mut sections) = (job.plan, Sections::<B>::new(job.plan, job.memory));
     if job.is_fresh {
         sections.locate(leaves);
-        let size = |index| leaves.aabb_at(index).unwrap_or_default().size();
+        let size = |index| leaves.aabb_at(index).assured().size();
         sections.sort(plan.len, job.layers, &size);
         sections.blank_unused_lanes(plan);
     }
@@ -157,7 +158,7 @@ impl<B: BoundingVolume> Sections<'_, B> {
     #[inline(never)]
     fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let centers: &mut [CenterAndSize] =
-            bytemuck::try_cast_slice_mut(self.blocks).unwrap_or_default();
+            bytemuck::try_cast_slice_mut(self.blocks).ok().assured();
         leaves.for_each(
             #[inline(always)]
             move |index, bound| {
@@ -205,7 +206,7 @@ impl<B: BoundingVolume> Sections<'_, B> {
         let indices = first.chain((0..len as u32).filter(|index| !ignores_own_kind(index)));
         self.items.iter_mut().zip(indices).for_each(|(item, index)| *item = [0, index]);
 
-        let centers: &[CenterAndSize] = bytemuck::try_cast_slice(self.blocks).unwrap_or_default();
+        let centers: &[CenterAndSize] = bytemuck::try_cast_slice(self.blocks).ok().assured();
         for class in [0..split, split..len] {
             if let Some(items) = self.items.get_mut(class) {
                 let (spare, counts) = (&mut *self.spare, &mut *self.index_of_slot);
@@ -236,13 +237,15 @@ impl<B: BoundingVolume> Sections<'_, B> {
             let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(level)) else {
                 break;
             };
-            let below = below.get(plan.start(level - 1)..).unwrap_or_default();
+            let below = below.get(plan.start(level - 1)..).assured();
             for (index, child) in below.iter().enumerate() {
                 let bound: B = child.merged();
                 if let Some(parent) = above.get_mut(index / FAN) {
                     parent.set_bound(index, &bound);
                 }
-                if let (1, Some(built)) = (level, self.extent_sums.get_mut(index)) {
+                if let (1, Some(built)) =
+                    (level, self.leaf_notes.get_mut(index).map(LeafNote::extent_sum))
+                {
                     let size = aabb_of(&bound).size();
                     let extent_sum = size.x + size.y + size.z;
                     extent_sums += u64::from(extent_sum.abs().to_bits());

@@ -6,6 +6,7 @@ use core::any::Any;
 use super::contacts::Stop;
 use super::shapes::{Kind, Shapes, with_kind};
 use crate::contact::{Answer, Manifold, Separation, ShapeHit};
+use crate::fixed::Assured;
 use crate::hull::{
     AnyConvex, GROUP, Group, Hull, MeetsHull, Primitive, hit_between, manifold_between, manifolds,
     separation_between, separations, touch,
@@ -99,7 +100,7 @@ fn group<R: Copy>(
         *slot = [mine.hull(a as usize), theirs.hull(b as usize)]
             .map(|found| found.map_or(&empty, |(hull, _)| hull));
     }
-    answer(&hulls, margin, results.get_mut(..pairs.len()).unwrap_or_default());
+    answer(&hulls, margin, results.get_mut(..pairs.len()).assured());
     pairs.iter().zip(&results).any(|(&[a, b], result)| {
         result.as_ref().is_some_and(|result| stop(a as usize, b as usize, result))
     })

@@ -7,12 +7,13 @@
 //! A [`Plan`] records where each level starts. It also cuts the memory into [`Sections`]: the blocks, their layers,
 //! the maps between slots and the caller's indices, the leaves' sizes at the last build, and room for the sort.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::Layers;
 use super::block::{BoundingVolume, FAN};
 use super::nodes::node;
 use super::sort::KeyedIndex;
+use crate::fixed::{take, take_mut};
 use crate::lanes::{CACHE_LINE, Chunk, Lanes};
 
 pub(super) const MAX_LEVELS: usize = 9;
@@ -92,23 +93,34 @@ impl Plan {
         self.start(level + 1) - self.start(level)
     }
 
-    /// The chunks of each section, in the order of the fields of [`Sections`].
-    const fn sections<B: BoundingVolume>(&self) -> [usize; 7] {
+    /// The chunks of all the [`Sections`]. A slot has two indices and two items, which make six words.
+    pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
         let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_LEVELS] as usize);
-        [
-            blocks * B::FIELDS,
-            blocks * 2,
-            leaves,
-            leaves,
-            leaves.div_ceil(FAN),
-            2 * leaves,
-            2 * leaves,
-        ]
+        blocks * (B::FIELDS + 2) + 6 * leaves + leaves.div_ceil(FAN)
+    }
+}
+
+/// A word for each leaf block. A tree is either refitted or changed, so its two uses share the room.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct LeafNote(u32);
+
+impl LeafNote {
+    /// In a tree that is refitted: the summed sides of the block when it was built.
+    #[inline(always)]
+    pub(super) fn extent_sum(&mut self) -> &mut f32 {
+        bytemuck::must_cast_mut(self)
     }
 
-    pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
-        let [a, b, c, d, e, f, g] = self.sections::<B>();
-        a + b + c + d + e + f + g
+    /// In a tree that is changed: a bit for each lane that is taken.
+    #[inline(always)]
+    pub(super) fn taken(self) -> u8 {
+        self.0 as u8
+    }
+
+    #[inline(always)]
+    pub(super) fn toggle(&mut self, lane: usize) {
+        self.0 ^= 1 << (lane % FAN);
     }
 }
 
@@ -119,27 +131,24 @@ pub(super) struct Sections<'a, B: BoundingVolume> {
     /// The caller's index of the bound in each lane of level 0.
     pub index_of_slot: &'a mut [u32],
     pub slot_of_index: &'a mut [u32],
-    /// The summed sides of each leaf block when it was built.
-    pub extent_sums: &'a mut [f32],
+    pub leaf_notes: &'a mut [LeafNote],
     pub items: &'a mut [KeyedIndex],
     pub spare: &'a mut [KeyedIndex],
 }
 
 impl<'a, B: BoundingVolume> Sections<'a, B> {
     pub(super) fn new(plan: &Plan, mut memory: &'a mut [Chunk]) -> Self {
-        fn take<'a, T: Pod>(memory: &mut &'a mut [Chunk], chunks: usize) -> &'a mut [T] {
-            let section = memory.split_off_mut(..chunks).unwrap_or_default();
-            bytemuck::try_cast_slice_mut(section).unwrap_or_default()
-        }
-        let (_, chunks) = (memory.split_off_mut(..plan.lead()), plan.sections::<B>());
+        let (_, leaves, blocks) =
+            (memory.split_off_mut(..plan.lead()), plan.start(1), plan.start(MAX_LEVELS));
+        let (memory, slots) = (&mut memory, leaves * FAN);
         Self {
-            blocks: take(&mut memory, chunks[0]),
-            layers: take(&mut memory, chunks[1]),
-            index_of_slot: take(&mut memory, chunks[2]),
-            slot_of_index: take(&mut memory, chunks[3]),
-            extent_sums: take(&mut memory, chunks[4]),
-            items: take(&mut memory, chunks[5]),
-            spare: take(&mut memory, chunks[6]),
+            blocks: take_mut(memory, blocks),
+            layers: take_mut(memory, blocks),
+            index_of_slot: take_mut(memory, slots),
+            slot_of_index: take_mut(memory, slots),
+            leaf_notes: take_mut(memory, leaves),
+            items: take_mut(memory, slots),
+            spare: take_mut(memory, slots),
         }
     }
 }
@@ -164,13 +173,9 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         layered: bool,
         leaf_extent_sum: f32,
     ) -> Self {
-        fn take<'a, T: Pod>(memory: &mut &'a [Chunk], chunks: usize) -> &'a [T] {
-            let section = memory.split_off(..chunks).unwrap_or_default();
-            bytemuck::try_cast_slice(section).unwrap_or_default()
-        }
-        let (_, chunks) = (memory.split_off(..plan.lead()), plan.sections::<B>());
-        let (blocks, layers) = (take(&mut memory, chunks[0]), take(&mut memory, chunks[1]));
-        let index_of_slot = take(&mut memory, chunks[2]);
+        let (_, count) = (memory.split_off(..plan.lead()), plan.start(MAX_LEVELS));
+        let (blocks, layers) = (take(&mut memory, count), take(&mut memory, count));
+        let index_of_slot = take(&mut memory, plan.start(1) * FAN);
         Self {
             plan,
             blocks,

@@ -10,6 +10,7 @@
 use super::Query;
 use super::slabs::{AxisMotion, crossing};
 use crate::contact::{Separation, ShapeHit};
+use crate::fixed::Assured;
 use crate::kernel::least_distance;
 use crate::lanes::{Lanes, Wide3, dispatch, inlined};
 use crate::math::tolerance::{GENEROUS, TOLERANCE};
@@ -99,7 +100,7 @@ impl Query<'_, Aabb> {
             len = out.len().min(len + 1);
             out.last()?.map(|(_, farthest)| math::max(farthest.distance, 0.0))
         });
-        out.get_mut(..len).unwrap_or_default()
+        out.get_mut(..len).assured()
     }
 
     /// Visits the bounds within `max_distance` of this one, roughly from near to far.

@@ -23,6 +23,7 @@ use core::ops::{ControlFlow, Range};
 use super::block::{Block, BoundingVolume, FAN};
 use super::layout::View;
 use crate::batch::Bits;
+use crate::fixed::ShortList;
 use crate::lanes::{Backend, Lanes, dispatch};
 use crate::precompiled::precompiled;
 use crate::shape::Aabb;
@@ -32,30 +33,6 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
 
 /// If `home` has over this many times as many bounds as `away`, it is faster to descend once for each bound of `away`.
 const LOPSIDED: usize = 64;
-
-struct List<T, const N: usize> {
-    items: [T; N],
-    len: usize,
-}
-
-impl<T: Copy + Default, const N: usize> List<T, N> {
-    fn new() -> Self {
-        Self { items: [T::default(); N], len: 0 }
-    }
-
-    /// Appends `item` if `keep`, and tells whether the list is now full.
-    #[inline(always)]
-    fn push_if(&mut self, keep: bool, item: T) -> bool {
-        self.items[self.len % N] = item;
-        self.len += usize::from(keep);
-        self.len == N
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> &[T] {
-        &self.items[..core::mem::take(&mut self.len).min(N)]
-    }
-}
 
 /// A search within one hierarchy, or between two.
 #[derive(Clone, Copy)]
@@ -119,7 +96,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         layered: bool,
         output: &mut Output<B>,
     ) -> ControlFlow<()> {
-        let mut leaves = List::new();
+        let mut leaves = ShortList::new();
         for unit in units {
             if self.is_lopsided() {
                 self.one_bound::<L>(unit, layered, output)?;
@@ -154,7 +131,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         &self,
         home: usize,
         layered: bool,
-        leaves: &mut List<(u32, u64), 32>,
+        leaves: &mut ShortList<(u32, u64), 32>,
         output: &mut Output<B>,
     ) -> ControlFlow<()> {
         let (Some((bound, layers)), Some(own)) =
@@ -183,12 +160,12 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
                     mask &= Bits::below((leaf - first + 1).min(FAN) * FAN).0;
                 }
                 if leaves.push_if(mask != 0, (leaf as u32, mask)) {
-                    self.test_rows::<L>(first, leaves.take(), layered, output)?;
+                    self.test_rows::<L>(first, leaves.drain(), layered, output)?;
                 }
                 ControlFlow::Continue(())
             },
         )?;
-        self.test_rows::<L>(first, leaves.take(), layered, output)
+        self.test_rows::<L>(first, leaves.drain(), layered, output)
     }
 
     #[inline(always)]
@@ -252,7 +229,7 @@ fn run<B: BoundingVolume>(
     units: Range<usize>,
     sink: Sink,
 ) -> ControlFlow<()> {
-    let mut output = Output { search, rows: List::new(), sink };
+    let mut output = Output { search, rows: ShortList::new(), sink };
     let layered = !search.home.layers.is_empty() || !search.away.layers.is_empty();
     // A copy of the search for each case is not worth a small processor's flash.
     if f32::SHORT_CIRCUIT {
@@ -270,7 +247,7 @@ struct Output<'a, B: BoundingVolume> {
     search: &'a PairSearch<'a, B>,
     /// Each row says which bounds in one leaf of `home` overlap one bound of `away`. The first word is that bound's
     /// slot. The second has the leaf's number in its upper 24 bits, and a bit for each overlap in its lowest eight.
-    rows: List<[u32; 2], 64>,
+    rows: ShortList<[u32; 2], 64>,
     sink: Sink<'a>,
 }
 
@@ -280,21 +257,19 @@ impl<B: BoundingVolume> Output<'_, B> {
         let PairSearch { home, away, order } = *self.search;
         let index =
             |view: &View<B>, slot: u32| view.index_of_slot.get(slot as usize).copied().unwrap_or(0);
-        let mut pairs = List::<[u32; 2], 64>::new();
-        let len = self.rows.take().len();
-        let mut next = 0;
+        let mut pairs = ShortList::<[u32; 2], 64>::new();
+        let (rows, mut next) = (self.rows.drain(), 0);
         // One loop takes all the bits of all the rows. An inner loop for each row would end unpredictably.
-        while next < len {
-            let [slot, row] = &mut self.rows.items[next % 64];
+        while let Some([slot, row]) = rows.get_mut(next) {
             let a = index(&home, (*row >> 8) * FAN as u32 + row.trailing_zeros());
             let b = index(&away, *slot);
             *row &= *row - 1;
             next += usize::from(*row as u8 == 0);
             let swap = (order == Order::Away) | (order == Order::Lower) & (b < a);
             if pairs.push_if(true, core::hint::select_unpredictable(swap, [b, a], [a, b])) {
-                (self.sink)(pairs.take())?;
+                (self.sink)(pairs.drain())?;
             }
         }
-        (self.sink)(pairs.take())
+        (self.sink)(pairs.drain())
     }
 }

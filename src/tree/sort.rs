@@ -18,6 +18,7 @@ use core::ops::Range;
 
 use super::grid::{Boxes, Grid, MISFIT};
 use super::hilbert;
+use crate::fixed::{Assured, insertion_sort};
 use crate::shape::Aabb;
 
 /// How deeply passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
@@ -170,16 +171,16 @@ impl Sort {
 
     #[inline(never)]
     fn finish_stage(&mut self, work: &mut Work) {
-        let items = work.items.get_mut(self.run.clone()).unwrap_or_default();
+        let items = work.items.get_mut(self.run.clone()).assured();
         let (digits, width) = self.digits();
-        let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
+        let counts = work.counts.get_mut(..1 << width).assured();
         self.stage = match self.stage {
             Stage::Measure => {
                 (self.grid, self.digit) = (Grid::over(items, self.centers, work.boxes), 0);
                 Stage::Key
             }
             Stage::Key if items.len() <= SHORT => {
-                insertion_sort(items);
+                insertion_sort(items, |&[key, _]| key);
                 Stage::Seek
             }
             Stage::Count => {
@@ -236,23 +237,6 @@ fn tally(items: &[KeyedIndex], shift: u32, counts: &mut [u32], to: Option<&mut [
     for (place, item) in places {
         if let Some(slot) = to.get_mut(place as usize) {
             *slot = *item;
-        }
-    }
-}
-
-pub(super) fn insertion_sort(items: &mut [KeyedIndex]) {
-    for end in 1..items.len() {
-        let Some((item, sorted)) = items.get_mut(..=end).and_then(<[KeyedIndex]>::split_last_mut)
-        else {
-            return;
-        };
-        let mut hole = item;
-        for earlier in sorted.iter_mut().rev() {
-            if earlier[0] <= hole[0] {
-                break;
-            }
-            core::mem::swap(earlier, hole);
-            hole = earlier;
         }
     }
 }

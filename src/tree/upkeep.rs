@@ -16,6 +16,7 @@ use super::changing::{Care, Changing, FILLED, Ledger};
 use super::grid::{Boxes, CenterAndSize};
 use super::sort::{Sort, Work};
 use crate::batch::Bits;
+use crate::fixed::Assured;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
@@ -155,7 +156,7 @@ impl Changing<'_> {
             return 0;
         };
         let centers: &mut [CenterAndSize] =
-            bytemuck::try_cast_slice_mut(self.sections.items).unwrap_or_default();
+            bytemuck::try_cast_slice_mut(self.sections.items).ok().assured();
         for lane in Bits(taken.into()) {
             let slot = (leaf - home.start) * FAN + lane;
             if let (Some(center_and_size), Some(item)) =
@@ -175,17 +176,17 @@ impl Changing<'_> {
         // The sections have room for all slots, and only half of them are sorted.
         let (slots, first) = (self.ledger.half() * FAN, self.ledger.home.start);
         let (cycle, sections) = (&mut self.ledger.cycle, &mut self.sections);
-        let (items, spare) = sections.spare.split_at_mut_checked(slots).unwrap_or_default();
+        let (items, spare) = sections.spare.split_at_mut_checked(slots).assured();
         let size = |slot: usize| {
             let block = sections.blocks.get(first + slot / FAN);
             block.map_or(Vec3::ZERO, |block| Block::<Aabb>::bound(block, slot).size())
         };
         let mut work = Work {
-            items: items.get_mut(..cycle.items).unwrap_or_default(),
+            items: items.get_mut(..cycle.items).assured(),
             spare,
-            counts: sections.slot_of_index.get_mut(slots..).unwrap_or_default(),
+            counts: sections.slot_of_index.get_mut(slots..).assured(),
             boxes: Boxes {
-                centers: bytemuck::try_cast_slice(sections.items).unwrap_or_default(),
+                centers: bytemuck::try_cast_slice(sections.items).ok().assured(),
                 size: &size,
             },
         };

@@ -12,6 +12,7 @@ use super::{AnyShape, Part, WorldPairs};
 use crate::batch::Bits;
 use crate::bsp::PlacedBsp;
 use crate::contact::{Answer, Collides, Kernel, Manifold, Rows};
+use crate::fixed::Assured;
 use crate::hull::{GROUP, Hull};
 use crate::lanes::Lanes;
 use crate::shape::{Layout, Shape};
@@ -90,7 +91,7 @@ impl<'w> WorldManifolds<'w> {
         let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);
         loop {
             let len = window.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
-            let window = window.get(..len).unwrap_or_default();
+            let window = window.get(..len).assured();
             self.answer(window, &mut results);
             for (&[a, b], result) in window.iter().zip(&results) {
                 let mut report = |[a, b]: Pair, face, manifold: &Manifold| {

@@ -17,6 +17,7 @@ use super::vacancies::Vacancies;
 use crate::Error;
 #[cfg(feature = "alloc")]
 use crate::error::try_lengthen;
+use crate::fixed::{Assured, take, take_mut};
 use crate::lanes::{Chunk, Padded};
 use crate::tree::{Layers, Ledger};
 
@@ -240,19 +241,6 @@ const fn chunks_of<T>(len: usize) -> usize {
     (len * size_of::<T>()).div_ceil(size_of::<Chunk>())
 }
 
-/// Splits off the first `len` items of plain data.
-#[inline]
-fn take<'a, T: Pod>(memory: &mut &'a [u32], len: usize) -> &'a [T] {
-    let words = memory.split_off(..len * (size_of::<T>() / 4)).unwrap_or_default();
-    bytemuck::try_cast_slice(words).unwrap_or_default()
-}
-
-#[inline]
-fn take_mut<'a, T: Pod>(memory: &mut &'a mut [u32], len: usize) -> &'a mut [T] {
-    let words = memory.split_off_mut(..len * (size_of::<T>() / 4)).unwrap_or_default();
-    bytemuck::try_cast_slice_mut(words).unwrap_or_default()
-}
-
 /// The chunks of the colliders: their entries, their partners, their tree, and then these.
 pub(super) struct Lists<'a> {
     pub vacancies: Vacancies<'a>,
@@ -263,8 +251,8 @@ pub(super) struct Lists<'a> {
 /// The entries, the partners, and the rest.
 #[inline]
 pub(super) fn split(capacity: usize, chunks: &[Chunk]) -> (&[Entry], &[Partners], &[Chunk]) {
-    let (entries, rest) = chunks.split_at_checked(2 * capacity).unwrap_or_default();
-    let (partners, rest) = rest.split_at_checked(capacity).unwrap_or_default();
+    let (entries, rest) = chunks.split_at_checked(2 * capacity).assured();
+    let (partners, rest) = rest.split_at_checked(capacity).assured();
     (
         bytemuck::must_cast_slice(entries.as_chunks::<2>().0),
         bytemuck::must_cast_slice(partners),
@@ -277,8 +265,8 @@ pub(super) fn split_mut(
     capacity: usize,
     chunks: &mut [Chunk],
 ) -> (&mut [Entry], &mut [Partners], &mut [Chunk]) {
-    let (entries, rest) = chunks.split_at_mut_checked(2 * capacity).unwrap_or_default();
-    let (partners, rest) = rest.split_at_mut_checked(capacity).unwrap_or_default();
+    let (entries, rest) = chunks.split_at_mut_checked(2 * capacity).assured();
+    let (partners, rest) = rest.split_at_mut_checked(capacity).assured();
     (all_as_entries(entries), bytemuck::must_cast_slice_mut(partners), rest)
 }
 
@@ -292,8 +280,8 @@ pub(super) fn all_as_entries(chunks: &mut [Chunk]) -> &mut [Entry] {
 #[inline]
 pub(super) fn tree_and_lists(capacity: usize, rest: &mut [Chunk]) -> (&mut [Chunk], Lists<'_>) {
     let start = rest.len().saturating_sub(list_chunks(capacity));
-    let (tree, lists) = rest.split_at_mut_checked(start).unwrap_or_default();
-    let lists = &mut bytemuck::must_cast_slice_mut(lists);
+    let (tree, lists) = rest.split_at_mut_checked(start).assured();
+    let lists: &mut &mut [u32] = &mut bytemuck::must_cast_slice_mut(lists);
     let vacancies = Vacancies::new(capacity, take_mut(lists, Vacancies::words_for(capacity)));
     (tree, Lists { vacancies, displaced: take_mut(lists, capacity) })
 }
@@ -357,16 +345,23 @@ pub(super) struct PairLists<'a> {
 impl<'a> PairLists<'a> {
     #[inline]
     pub(super) fn new(chunks: &'a mut [Chunk]) -> Self {
-        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice_mut(chunks));
+        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice_mut::<_, u32>(chunks));
         let (nodes, began, ended) =
-            (take_mut(words, 2 * len + 1), take_mut(words, len), take_mut(words, len));
+            (take_mut(words, nodes_for(len)), take_mut(words, len), take_mut(words, len));
         Self { nodes, began, ended, cache: take_mut(words, 3 * len) }
     }
 
     /// The first three, to read.
     #[inline]
     pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [Node], &'a [Event], &'a [Event]) {
-        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice(chunks));
-        (take(words, 2 * len + 1), take(words, len), take(words, len))
+        let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice::<_, u32>(chunks));
+        (take(words, nodes_for(len)), take(words, len), take(words, len))
     }
+}
+
+/// Each pair has a node in both of its colliders' treaps, and node zero stands for none. A world with room for no pair
+/// may have no memory for that one.
+#[inline]
+fn nodes_for(pairs: usize) -> usize {
+    2 * pairs + usize::from(pairs > 0)
 }

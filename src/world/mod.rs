@@ -14,7 +14,6 @@ pub(crate) mod narrow;
 mod pairs;
 mod partners;
 mod shape;
-mod sort;
 mod treap;
 mod update;
 mod vacancies;
@@ -38,6 +37,7 @@ pub use view::WorldView;
 
 use crate::Error;
 use crate::error::most_pairs_counted;
+use crate::fixed::Assured;
 use crate::lanes::{Backend, Chunk};
 use crate::tree::Layers;
 
@@ -131,7 +131,7 @@ impl<'m, 'a> World<LentWorld<'m, 'a>> {
         Error::check_count(slots.len(), MAX_LEN)?;
         crate::error::prefix(memory, Self::chunks_for(slots.len(), 0))?;
         let (colliders, pairs) =
-            memory.split_at_mut_checked(collider_chunks(slots.len())).unwrap_or_default();
+            memory.split_at_mut_checked(collider_chunks(slots.len())).assured();
         Ok(Self::empty_in(LentWorld { slots, colliders, pairs }))
     }
 }

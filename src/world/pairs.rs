@@ -6,6 +6,7 @@ use super::memory::{Event, Pair, PairLists};
 use super::view::Contents;
 use super::{Handle, WorldManifolds};
 use crate::Error;
+use crate::fixed::Assured;
 use crate::math;
 use crate::tree::Layers;
 
@@ -63,7 +64,7 @@ impl<'w> WorldPairs<'w> {
         collider: Handle,
     ) -> Result<impl Iterator<Item = Handle> + Clone + use<'w>, Error> {
         self.0.slot(collider)?;
-        let partners = self.0.partners.get(collider.index as usize).copied().unwrap_or_default();
+        let partners = self.0.partners.get(collider.index as usize).copied().assured();
         Ok(partners.from(PairLists::view(self.0.pairs).0, 0).map(move |index| self.0.handle(index)))
     }
 
@@ -106,7 +107,7 @@ impl<'w> WorldPairs<'w> {
         let name = |(index, is_removed): (u32, bool)| {
             let generations =
                 self.0.entries.get(index as usize).map(|it| [it.generation, it.departed]);
-            Handle { index, generation: generations.unwrap_or_default()[usize::from(is_removed)] }
+            Handle { index, generation: generations.assured()[usize::from(is_removed)] }
         };
         let [first, second] = event.sides();
         (name(first), name(second))

@@ -17,11 +17,11 @@ use super::entry::{AXES, Entry, REST, Rows, Stamp, compare_rows};
 use super::hulls::HullTests;
 use super::memory::{Event, Pair, PairLists, tree_and_lists};
 use super::partners::Partners;
-use super::sort::sort_by_key;
 use super::treap::{Node, Treaps};
 use super::{Slot, narrow};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
+use crate::fixed::{Assured, ShortList, sort_by_key};
 use crate::lanes::{inlined, prefetch};
 use crate::tree::Changing;
 
@@ -52,28 +52,16 @@ struct Update<'w, 'e, 'a> {
     most_counted: usize,
 }
 
-/// Pairs of a displaced collider and another, which wait while the other's entry is fetched.
-struct Queue {
-    pairs: [Pair; BATCH],
-    len: usize,
-}
-
-impl Queue {
-    const EMPTY: Self = Self { pairs: [[0; 2]; BATCH], len: 0 };
-
-    /// Tells whether it is now full. A collider finds itself in the tree, and that pair is dropped.
-    #[inline(always)]
-    fn push(&mut self, pair @ [index, other]: Pair, entries: &[Entry]) -> bool {
-        prefetch(entries.as_ptr().wrapping_add(other as usize));
-        self.pairs[self.len % BATCH] = pair;
-        self.len += usize::from(index != other);
-        self.len == BATCH
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> &[Pair] {
-        &self.pairs[..core::mem::take(&mut self.len).min(BATCH)]
-    }
+/// Has a displaced collider and another wait while the other's entry is fetched, and tells whether `queue` is now
+/// full. A collider finds itself in the tree, and that pair is dropped.
+#[inline(always)]
+fn enqueue(
+    queue: &mut ShortList<Pair, BATCH>,
+    pair @ [index, other]: Pair,
+    entries: &[Entry],
+) -> bool {
+    prefetch(entries.as_ptr().wrapping_add(other as usize));
+    queue.push_if(index != other, pair)
 }
 
 impl Split<'_, '_> {
@@ -88,7 +76,7 @@ impl Split<'_, '_> {
         let (tree, lists) = tree_and_lists(state.capacity, self.rest);
         let (mut tree, pairs) =
             (Changing::new(&mut state.tree, tree, backend), PairLists::new(self.pairs));
-        let displaced = lists.displaced.get(..state.displaced).unwrap_or_default();
+        let displaced = lists.displaced.get(..state.displaced).assured();
         let (capacity, room) = (pairs.began.len(), pairs.cache.len());
         let mut update = Update {
             now: state.now,
@@ -189,10 +177,8 @@ impl Update<'_, '_, '_> {
     #[inline(never)]
     fn test_cached(&mut self) {
         for batch in (0..self.cached.div_ceil(BATCH)).rev() {
-            let pairs = self
-                .cache
-                .get(batch * BATCH..self.cached.min((batch + 1) * BATCH))
-                .unwrap_or_default();
+            let pairs =
+                self.cache.get(batch * BATCH..self.cached.min((batch + 1) * BATCH)).assured();
             // Each batch in its turn is also searched for pairs that have come to rest.
             let is_turn = (batch as u32 ^ self.turn).is_multiple_of(TURNS);
             let doubtful =
@@ -244,17 +230,17 @@ impl Update<'_, '_, '_> {
     /// Finds and tests the candidates of the displaced.
     #[inline(never)]
     fn search(&mut self, tree: &mut Changing, displaced: &[u32]) {
-        let (partners, nodes, mut queue) = (self.partners, self.nodes, Queue::EMPTY);
+        let (partners, nodes, mut queue) = (self.partners, self.nodes, ShortList::new());
         for (&index, partners) in
             displaced.iter().filter_map(|index| Some((index, partners.get(*index as usize)?)))
         {
             partners.for_each(nodes, |partner| {
-                if queue.push([index, partner], self.entries) {
-                    self.end_parted(queue.take());
+                if enqueue(&mut queue, [index, partner], self.entries) {
+                    self.end_parted(queue.drain());
                 }
             });
         }
-        self.end_parted(queue.take());
+        self.end_parted(queue.drain());
         if tree.is_many(displaced.len()) {
             tree.rebuild();
             return tree.each_pair(&mut |pairs| {
@@ -272,13 +258,13 @@ impl Update<'_, '_, '_> {
             if !fat.is_empty() && !self.has_given_up() {
                 wasted =
                     wasted.saturating_add(tree.each_meeting(&fat, slot.layers, &mut |other| {
-                        if queue.push([index, other], self.entries) {
-                            self.offer_own(queue.take());
+                        if enqueue(&mut queue, [index, other], self.entries) {
+                            self.offer_own(queue.drain());
                         }
                     }));
             }
         }
-        self.offer_own(queue.take());
+        self.offer_own(queue.drain());
         tree.upkeep(wasted);
     }
 

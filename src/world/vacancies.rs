@@ -1,5 +1,7 @@
 //! The free indices. The lowest is taken first, so that the choice depends on the contents alone.
 
+use crate::fixed::Assured;
+
 /// A bit for each index that is taken, and above those a bit for each word of them that is full.
 pub(super) struct Vacancies<'a> {
     taken: &'a mut [u64],
@@ -12,7 +14,7 @@ impl<'a> Vacancies<'a> {
     }
 
     pub(super) fn new(capacity: usize, words: &'a mut [u64]) -> Self {
-        let (taken, full) = words.split_at_mut_checked(capacity.div_ceil(64)).unwrap_or_default();
+        let (taken, full) = words.split_at_mut_checked(capacity.div_ceil(64)).assured();
         Self { taken, full }
     }
 

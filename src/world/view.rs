@@ -11,11 +11,11 @@ use super::entry::Entry;
 use super::hulls::HullTests;
 use super::memory::{Regions, split};
 use super::partners::Partners;
-use super::sort::sort_by_key;
 use super::{AnyShape, Handle, Part, Slot, narrow};
 use crate::bsp::{ColliderOrHull, Face, MoverOrHull, PlacedBsp};
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Collector, Error};
+use crate::fixed::{Assured, sort_by_key};
 use crate::hull::{AnyConvex, BoundedOrHull, separation_between};
 use crate::kernel::{Culling, Intersects, Motion, RayHit};
 use crate::lanes::Chunk;
@@ -327,7 +327,7 @@ impl<'w> WorldView<'w> {
 
     #[inline(always)]
     fn skipped(&self) -> &[u32] {
-        self.skipped.get(..self.skipped_len).unwrap_or_default()
+        self.skipped.get(..self.skipped_len).assured()
     }
 
     /// Gives `test` the shape with this index as this view sees it, and names what it finds.

@@ -19,6 +19,7 @@ use core::mem::MaybeUninit;
 
 use super::{Bsp, Face};
 use crate::error::{Error, prefix};
+use crate::fixed::Assured;
 use crate::kernel::RayHit;
 use crate::lanes::{Lanes, Stack, dispatch};
 use crate::math;
@@ -122,11 +123,11 @@ impl Bsp<'_> {
             let alone = if packed.is_ok() { &[] } else { done };
             match &mut answers {
                 Answers::Nearest(out) => {
-                    let out = out.split_off_mut(..len).unwrap_or_default();
+                    let out = out.split_off_mut(..len).assured();
                     out.iter_mut().zip(alone).for_each(|(out, ray)| *out = self.cast(ray));
                 }
                 Answers::Clear(out) => {
-                    let out = out.split_off_mut(..len).unwrap_or_default();
+                    let out = out.split_off_mut(..len).assured();
                     out.iter_mut().zip(alone).for_each(|(out, ray)| *out = self.is_clear(ray));
                 }
             }
@@ -153,13 +154,13 @@ impl Bsp<'_> {
         let bundles = bundles.items().iter();
         match answers {
             Answers::Nearest(out) => {
-                let out = out.get_mut(..packet.len).unwrap_or_default();
+                let out = out.get_mut(..packet.len).assured();
                 for (bundle, out) in bundles.zip(out.chunks_mut(L::WIDTH)) {
                     bundle.write_hits(self, out);
                 }
             }
             Answers::Clear(out) => {
-                let out = out.get_mut(..packet.len).unwrap_or_default();
+                let out = out.get_mut(..packet.len).assured();
                 for (bundle, out) in bundles.zip(out.chunks_mut(L::WIDTH)) {
                     let hits = bundle.hits();
                     out.iter_mut().zip(0..).for_each(|(out, lane)| *out = hits >> lane & 1 == 0);

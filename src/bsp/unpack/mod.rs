@@ -16,6 +16,7 @@ use super::format::Indices;
 use super::leaves::{Group, LEAF_WINDOW, Source};
 use super::path::{Path, padded};
 use crate::error::{Error, prefix};
+use crate::fixed::take_mut;
 use crate::kernel::least_distance;
 use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch, prefetch_lines};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
@@ -228,11 +229,10 @@ impl<'a> Bsp<'a> {
     /// If `memory` is shorter than [`unpacked_chunks`](Self::unpacked_chunks).
     pub fn unpack(&self, memory: &'a mut [Chunk]) -> Result<Self, Error> {
         let mut memory = prefix(memory, self.unpacked_chunks())?;
-        let [forks, columns, indices] =
-            self.unpacked_sections().map(|len| memory.split_off_mut(..len).unwrap_or_default());
-        let forks: &mut [Fork] = bytemuck::try_cast_slice_mut(forks).unwrap_or_default();
-        let columns: &mut [f32] = bytemuck::must_cast_slice_mut(columns);
-        let indices: &mut [u32] = bytemuck::must_cast_slice_mut(indices);
+        let [forks, columns, indices] = self.unpacked_sections();
+        let forks: &mut [Fork] = take_mut(&mut memory, forks / FORK_CHUNKS);
+        let columns: &mut [f32] = take_mut(&mut memory, columns * FAN);
+        let indices: &mut [u32] = take_mut(&mut memory, indices * FAN);
 
         // The items are sorted in the memory of the columns, which are not in use yet.
         let items = columns.as_chunks_mut::<{ size_of::<Primitive>() / size_of::<f32>() }>().0;

@@ -22,6 +22,7 @@ use super::format::{HullLoadError, MAGIC, VERSION, header};
 use super::polytope::block;
 use crate::error::Error;
 use crate::fit::check_finite;
+use crate::fixed::Assured;
 use crate::lanes::MAX_WIDTH;
 use crate::math::{self, DVec3, Vec3, checksum};
 use polyhedron::Polyhedron;
@@ -114,7 +115,7 @@ impl BakedHull {
 
     /// The hull, placed as its points were. This checks and copies nothing.
     pub fn hull(&self) -> Hull<'_> {
-        Hull::sections(&self.bytes).unwrap_or_default()
+        Hull::sections(&self.bytes).ok().assured()
     }
 
     /// The stored form, for [`Hull::from_bytes`].

@@ -1,20 +1,20 @@
-//! Sorts results by handle, in place. The sort in `core` can panic.
+//! Sorts in place, without recursion.
 //!
-//! This is a radix exchange sort (Hildebrandt and Isbitz, 1959):
+//! A short list is sorted by insertion. A long one takes a radix exchange sort (Hildebrandt and Isbitz, 1959):
 //!
 //! 1. Find the highest bit in which the keys of a run differ, and move those with a zero there to the front.
-//! 2. Repeat on that front part until it is short, and then sort it by counting ranks.
+//! 2. Repeat on that front part until it is short, and then sort it by insertion.
 //! 3. Find the next run from the keys. It is the items that agree with the first unsorted one, down to the highest
 //!    bit in which that differs from the last sorted one.
 //!
 //! Each partition settles a bit, so no input makes the sort quadratic. Step 3 spares it a stack.
 
-/// A run this short is sorted by counting, for each item, those that go before it. That has no branch to mispredict.
+/// A run this short is sorted by insertion.
 const SHORT: usize = 12;
 
-/// No two keys are equal.
+/// Sorts a list of any length. Items with equal keys may change places.
 #[inline(never)]
-pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
+pub(crate) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
     let (mut start, mut len) = (0, items.len());
     while let Some(run) = items.get_mut(start..start + len) {
         let differing = |first: &T| run.iter().fold(0, |bits, item| bits | key(item) ^ key(first));
@@ -24,7 +24,7 @@ pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
             len = partition(run, |item| key(item) >> bit & 1 == 0);
             continue;
         }
-        rank_sort(run, &key);
+        insertion_sort(run, &key);
         start += len;
         // The next run is all that has the bit by which it was parted from this one, and the same bits above that.
         let Some([last, rest @ ..]) = items.get(start.wrapping_sub(1)..) else { return };
@@ -46,18 +46,17 @@ fn partition<T: Copy>(run: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {
     first
 }
 
-#[inline(always)]
-fn rank_sort<T: Copy>(run: &mut [T], key: impl Fn(&T) -> u64) {
-    let (Some(&first), ..=SHORT) = (run.first(), run.len()) else { return };
-    let (mut items, mut keys) = ([first; SHORT], [u64::MAX; SHORT]);
-    for ((copy, own), item) in items.iter_mut().zip(&mut keys).zip(&*run) {
-        (*copy, *own) = (*item, key(item));
-    }
-    for (item, own) in items.iter().zip(&keys).take(run.len()) {
-        let rank = keys.iter().filter(|&other| other < own).count();
-        if let Some(slot) = run.get_mut(rank) {
-            *slot = *item;
+/// Sorts a short list, or one that is nearly in order. Items with equal keys keep their order.
+#[inline]
+pub(crate) fn insertion_sort<T: Copy, K: PartialOrd>(items: &mut [T], key: impl Fn(&T) -> K) {
+    for end in 1..items.len() {
+        let Some([sorted @ .., last]) = items.get_mut(..=end) else { return };
+        let (item, mut hole) = (*last, last);
+        for earlier in sorted.iter_mut().rev().take_while(|earlier| key(&item) < key(earlier)) {
+            *hole = *earlier;
+            hole = earlier;
         }
+        *hole = item;
     }
 }
 
@@ -67,8 +66,7 @@ fn it_agrees_with_the_standard_sort() {
     for len in (0..300).step_by(7) {
         for mask in [0, 3, 0xff00_00ff, u64::MAX] {
             let mut ours: [u64; 300] =
-                core::array::from_fn(|at| (rng.u64(..) >> rng.u32(..64) & mask) << 9 | at as u64);
-            rng.shuffle(&mut ours);
+                core::array::from_fn(|_| rng.u64(..) >> rng.u32(..64) & mask);
             let mut theirs = ours;
             sort_by_key(&mut ours[..len], |&key| key);
             theirs[..len].sort_unstable();

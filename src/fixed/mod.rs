@@ -1,0 +1,68 @@
+//! Lists, sorts and sections of memory that is already there. Those of `core` can panic, and those of `alloc` need a
+//! heap.
+
+mod list;
+mod sort;
+
+use bytemuck::Pod;
+
+pub(crate) use list::ShortList;
+pub(crate) use sort::{insertion_sort, sort_by_key};
+
+/// What an invariant guarantees, though the compiler cannot tell.
+pub(crate) trait Assured<T: Default> {
+    /// The value. If it is missing, the invariant is [`broken`].
+    fn assured(self) -> T;
+}
+
+impl<T: Default> Assured<T> for Option<T> {
+    #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn assured(self) -> T {
+        let Some(value) = self else { return broken() };
+        value
+    }
+}
+
+/// The result where an invariant does not hold. A query must not panic, so a release build goes on with nothing. That
+/// would pass for a miss, so builds with debug assertions, such as the tests and the fuzzers, stop here.
+#[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
+pub(crate) fn broken<T: Default>() -> T {
+    if cfg!(debug_assertions) {
+        panic!("an invariant of widehit is broken");
+    }
+    T::default()
+}
+
+/// Splits `len` items off the front of `memory`, which is aligned for them.
+#[inline]
+pub(crate) fn take<'a, T: Pod, Unit: Pod>(memory: &mut &'a [Unit], len: usize) -> &'a [T] {
+    let section = memory.split_off(..units::<T, Unit>(len)).assured();
+    bytemuck::try_cast_slice(section).ok().unwrap_or_else(|| only_if_empty(len))
+}
+
+/// Like [`take`], to write to.
+#[inline]
+pub(crate) fn take_mut<'a, T: Pod, Unit: Pod>(
+    memory: &mut &'a mut [Unit],
+    len: usize,
+) -> &'a mut [T] {
+    let section = memory.split_off_mut(..units::<T, Unit>(len)).assured();
+    bytemuck::try_cast_slice_mut(section).ok().unwrap_or_else(|| only_if_empty(len))
+}
+
+/// The units that hold `len` items. If the last has room for more, a section has those too.
+#[inline(always)]
+const fn units<T, Unit>(len: usize) -> usize {
+    match size_of::<T>() / size_of::<Unit>() {
+        0 => len.div_ceil(size_of::<Unit>() / size_of::<T>()),
+        each => len * each,
+    }
+}
+
+/// Memory of no length may have any alignment.
+#[inline(always)]
+fn only_if_empty<T: Default>(len: usize) -> T {
+    if len == 0 { T::default() } else { broken() }
+}
