@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use super::owned::Write;
 use super::{MAX_LEN, Read, Soa, Storage, StorageMut};
 use crate::Error;
-use crate::lanes::{Chunk, Columns, MAX_WIDTH};
+use crate::lanes::{Chunk, Columns, OCTET};
 use crate::shape::Shape;
 
 /// A batch that grows like a `Vec`. Its queries are those of [`Soa`].
@@ -52,7 +52,7 @@ impl<S: Shape> Heap<S> {
         Error::check_count(needed, MAX_LEN.min(isize::MAX as usize / 2 / size_of::<S>()))?;
         let capacity = stride(needed.max(self.capacity * 2));
         let mut chunks: Vec<Chunk> = Vec::new();
-        crate::error::try_lengthen(&mut chunks, capacity / MAX_WIDTH * S::FIELDS, Chunk::ZERO)?;
+        crate::error::try_lengthen(&mut chunks, capacity / OCTET * S::FIELDS, Chunk::ZERO)?;
         let values: &mut [f32] = bytemuck::must_cast_slice_mut(&mut chunks);
         for (index, column) in values.chunks_exact_mut(capacity).enumerate() {
             column[..self.len].copy_from_slice(self.columns().column(index));

@@ -10,7 +10,7 @@ use super::leaves::Group;
 use super::path::Path;
 use super::traverse::Rough;
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
+use crate::lanes::{Lanes, Mask, OCTET, dispatch};
 use crate::math::Vec3;
 use crate::shape::{Layout, Triangle, Twin, WideTriangle};
 use crate::tree::AxisMotion;
@@ -20,7 +20,7 @@ use crate::tree::AxisMotion;
 const MEMORY: usize = if f32::SHORT_CIRCUIT { 16 } else { 64 };
 
 /// The triangles that are tested together. Without SIMD none waits.
-const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { MAX_WIDTH };
+const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
 
 /// The slacks by which planes are thickened for [`Order::Stored`].
 pub(super) const STORED_SLACKS: f32 = 4.0;

@@ -1,6 +1,6 @@
 //! What has contacts with a level, and how points and volumes do: with a triangle in each lane.
 
-use super::contacts::{ContactSearch, Stop, Touching, search};
+use super::contacts::{ContactSearch, ContactShape, StopAtContact, search};
 use super::overlap::TouchesLevel;
 use super::{Bsp, Face};
 use crate::contact::{Answer, Collider, Kernel, Rows, Separation, Table};
@@ -46,13 +46,13 @@ impl<T: AsShape<Shape: Collider>> ColliderOrHull for T {
 }
 
 pub(super) trait OnLevel {
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: Stop);
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact);
     fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Option<(Face, Separation)>;
 }
 
 impl<S: Collider> OnLevel for S {
     #[inline]
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: Stop) {
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact) {
         each_contact(level, &self.as_volume(), margin, stop);
     }
 
@@ -64,8 +64,8 @@ impl<S: Collider> OnLevel for S {
 }
 
 #[inline]
-fn each_contact<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
-    precompiled!(search::<S> as fn(&Bsp, &S, f32, Stop), for [Sphere] [Aabb] [Obb] [Capsule])(
+fn each_contact<S: OnTriangle>(level: &Bsp, shape: &S, margin: f32, stop: StopAtContact) {
+    precompiled!(search::<S> as fn(&Bsp, &S, f32, StopAtContact), for [Sphere] [Aabb] [Obb] [Capsule])(
         level, shape, margin, stop,
     );
 }
@@ -87,7 +87,7 @@ fn nearest_triangle(
     )
 }
 
-impl<S: OnTriangle> Touching for S {
+impl<S: OnTriangle> ContactShape for S {
     #[inline(always)]
     fn bounds_and_center(&self) -> (Aabb, Vec3) {
         let bounds = self.aabb();

@@ -14,7 +14,7 @@ use super::colliders::{ColliderOrHull, OnLevel};
 use super::ghosts::mend;
 use super::nearest::slack_of;
 use super::overlap::TouchesLevel;
-use super::touches::{TOGETHER, Touch, Touches};
+use super::touches::{TOGETHER, TriangleContact, TriangleContacts};
 use super::{Bsp, Face, Faces};
 use crate::batch::Bits;
 use crate::contact::{Manifold, Separation, store_manifolds};
@@ -110,7 +110,7 @@ impl<S: OnLevel> LevelContacts<'_, S> {
 }
 
 /// Takes each contact in turn, and tells whether that was enough.
-pub(super) type Stop<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
+pub(super) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
 impl Bsp<'_> {
     /// The shape is first. Ties go to the lowest index.
@@ -129,7 +129,7 @@ impl Bsp<'_> {
 }
 
 /// A shape whose contacts are searched for.
-pub(super) trait Touching: Sized {
+pub(super) trait ContactShape: Sized {
     /// Whether it may have an acute corner. That can leave a triangle over an edge, and yet not touch the neighbour.
     const MAY_BE_SHARP: bool = false;
 
@@ -144,7 +144,7 @@ pub(super) trait Touching: Sized {
 }
 
 #[inline(never)]
-pub(super) fn search<S: Touching>(level: &Bsp, shape: &S, margin: f32, stop: Stop) {
+pub(super) fn search<S: ContactShape>(level: &Bsp, shape: &S, margin: f32, stop: StopAtContact) {
     let (bounds, center) = shape.bounds_and_center();
     if bounds.is_empty() {
         return;
@@ -158,7 +158,7 @@ pub(super) fn search<S: Touching>(level: &Bsp, shape: &S, margin: f32, stop: Sto
         return;
     }
 
-    let (touches, pass) = (Touches::NONE, Pass::Only);
+    let (touches, pass) = (TriangleContacts::NONE, Pass::Only);
     let mut search = ContactSearch {
         level,
         shape,
@@ -230,8 +230,8 @@ pub(super) struct ContactSearch<'a, S> {
     pub margin: f32,
     bounds: Aabb,
     center: Vec3,
-    stop: Stop<'a>,
-    touches: Touches,
+    stop: StopAtContact<'a>,
+    touches: TriangleContacts,
     pass: Pass,
     /// The distance and the index of the deepest triangle, until that is reported.
     deepest: Option<(f32, u32)>,
@@ -239,7 +239,7 @@ pub(super) struct ContactSearch<'a, S> {
 }
 
 /// Each method tells whether the caller has had enough.
-impl<S: Touching> ContactSearch<'_, S> {
+impl<S: ContactShape> ContactSearch<'_, S> {
     /// Keeps the triangles with these indices that are within the margin.
     #[inline(always)]
     pub(super) fn offer_in<L: Lanes>(
@@ -258,7 +258,7 @@ impl<S: Touching> ContactSearch<'_, S> {
             if lanes.none() {
                 continue;
             }
-            let touch = Touch::new(&triangles, &separation, size);
+            let touch = TriangleContact::new(&triangles, &separation, size);
             let (columns, is_new) = (touch.columns(), !matches!(self.pass, Pass::Second { .. }));
             // Nearly always they are all near, and go in at once.
             let is_whole = L::WIDTH > 1

@@ -119,7 +119,7 @@ fn near_part(aabb: &Aabb, level: &Bsp, placement: &Placement, travel: Vec3) -> O
 
 impl<S: BoundedOrHull> TouchesLevel for Framed<S> {
     #[inline]
-    fn search(&self, level: &Bsp, stop: Option<overlap::Stop>) -> bool {
+    fn search(&self, level: &Bsp, stop: Option<overlap::StopAtFace>) -> bool {
         let error = self.placement.error(&self.shape.own_bounds());
         in_frame!(self, level, error, Vec3::ZERO, local => local.search(level, stop))
     }
@@ -151,9 +151,9 @@ impl<S: BoundedOrHull> Framed<S> {
 
 impl<S: BoundedOrHull> OnLevel for Framed<S> {
     #[inline]
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::Stop) {
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::StopAtContact) {
         let own = (margin + self.placement.error(&self.shape.own_bounds())) / self.placement.scale;
-        let stop: contacts::Stop =
+        let stop: contacts::StopAtContact =
             &mut |face, manifold| stop(face, &manifold.placed(&self.placement));
         in_frame!(self, level, 0.0, Vec3::ZERO, local => local.each_contact(level, own, stop));
     }

@@ -20,7 +20,7 @@ use core::ops::ControlFlow;
 use super::Bsp;
 use super::candidates::{Interest, Order};
 use super::path::Path;
-use super::touches::{TOGETHER, Touch, Touches};
+use super::touches::{TOGETHER, TriangleContact, TriangleContacts};
 use crate::batch::Bits;
 use crate::kernel::face_normal;
 use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
@@ -31,7 +31,7 @@ use crate::shape::{Ray, WideTriangle};
 /// More than the angle by which rounding turns a normal.
 const CLEAR_SLOPE: f32 = 2.0 * FEATURE;
 
-impl<L: Lanes> Touch<L> {
+impl<L: Lanes> TriangleContact<L> {
     /// How far `triangle` reaches above the plane of this contact.
     #[inline(always)]
     fn rise_of(&self, triangle: &WideTriangle<L>) -> L {
@@ -98,7 +98,10 @@ impl<L: Lanes> Touch<L> {
 
 /// The contacts for which `test` holds.
 #[inline(always)]
-fn those<L: Lanes>(touches: &Touches, test: impl Fn(&Touch<L>) -> L::Mask) -> u64 {
+fn those<L: Lanes>(
+    touches: &TriangleContacts,
+    test: impl Fn(&TriangleContact<L>) -> L::Mask,
+) -> u64 {
     let mut found = 0;
     for first in touches.groups::<L>() {
         found |= u64::from(test(&touches.group(first)).bits()) << first;
@@ -107,14 +110,14 @@ fn those<L: Lanes>(touches: &Touches, test: impl Fn(&Touch<L>) -> L::Mask) -> u6
 }
 
 #[inline(always)]
-fn on_face<L: Lanes>(touches: &Touches) -> u64 {
+fn on_face<L: Lanes>(touches: &TriangleContacts) -> u64 {
     those::<L>(touches, inlined!(|touch| touch.is_on_face()))
 }
 
 /// The first rule. Of the contacts `on_face`, it gives one for each plane that no other hides; and the ghosts
 /// that those hide.
 #[inline(always)]
-fn floors_in<L: Lanes>(touches: &Touches, on_face: u64) -> [u64; 2] {
+fn floors_in<L: Lanes>(touches: &TriangleContacts, on_face: u64) -> [u64; 2] {
     let (mut floors, mut untried, mut ghosts) = (0, on_face, [0; TOGETHER]);
     while let Some(position) = Bits(untried).next() {
         let (floor, mut hidden, mut alike) = (touches.one::<L>(position), 0, 0);
@@ -134,7 +137,7 @@ fn floors_in<L: Lanes>(touches: &Touches, on_face: u64) -> [u64; 2] {
 impl Bsp<'_> {
     /// One contact for each plane that may hide others.
     #[inline(never)]
-    pub(super) fn floors(&self, touches: &Touches) -> u64 {
+    pub(super) fn floors(&self, touches: &TriangleContacts) -> u64 {
         dispatch!(self.backend, L => floors_in::<L>(touches, on_face::<L>(touches))[0])
     }
 
@@ -142,12 +145,22 @@ impl Bsp<'_> {
     ///
     /// Unless they `are_all` the triangles that can tell, the level is asked too.
     #[inline(never)]
-    pub(super) fn real_contacts(&self, touches: &Touches, center: Vec3, are_all: bool) -> [u64; 2] {
+    pub(super) fn real_contacts(
+        &self,
+        touches: &TriangleContacts,
+        center: Vec3,
+        are_all: bool,
+    ) -> [u64; 2] {
         dispatch!(self.backend, L => self.real_in::<L>(touches, center, are_all))
     }
 
     #[inline(always)]
-    fn real_in<L: Lanes>(&self, touches: &Touches, center: Vec3, are_all: bool) -> [u64; 2] {
+    fn real_in<L: Lanes>(
+        &self,
+        touches: &TriangleContacts,
+        center: Vec3,
+        are_all: bool,
+    ) -> [u64; 2] {
         let on_face = on_face::<L>(touches);
         let visible = touches.all() & !floors_in::<L>(touches, on_face)[1];
         let (mut real, mut covered) = (visible, 0);
@@ -186,8 +199,8 @@ impl Bsp<'_> {
 
     /// The second rule, for a neighbour that is not among the contacts at hand.
     #[inline(never)]
-    fn continues(&self, touches: &Touches, position: usize) -> bool {
-        let Touch { point, seam, .. } = touches.one::<f32>(position);
+    fn continues(&self, touches: &TriangleContacts, position: usize) -> bool {
+        let TriangleContact { point, seam, .. } = touches.one::<f32>(position);
         let path =
             Path::new(&Ray::new(point, Vec3::ZERO).with_max_distance(1.0), Vec3::splat(2.0 * seam));
         let found = self.candidates(&path, Order::Any, &mut |candidates| {
@@ -195,7 +208,7 @@ impl Bsp<'_> {
             dispatch!(self.backend, L => candidates.for_each_group::<L>(inlined!(|triangle, live, _| {
                 let (touch, bounds) = (touches.one::<L>(position), triangle.bounds());
                 let (front, size) = (face_normal(triangle), (bounds.max - bounds.min).max_element());
-                let other = Touch { triangle: *triangle, front, size, ..touch };
+                let other = TriangleContact { triangle: *triangle, front, size, ..touch };
                 is_continued |= !touch.is_continued_by(&other, touch.clear_slope(), live).none();
             })));
             let all = Interest { latest: 1.0, inset: 0.0 };
@@ -210,8 +223,8 @@ impl Bsp<'_> {
 /// Of the planes that hide a triangle, the one most like its own is taken. The shape has this `center`.
 #[inline(always)]
 pub(super) fn mend<L: Lanes>(
-    ghosts: &Touch<L>,
-    touches: &Touches,
+    ghosts: &TriangleContact<L>,
+    touches: &TriangleContacts,
     real: u64,
     center: Vec3,
 ) -> (Wide3<L>, L) {

@@ -2,7 +2,7 @@
 
 use super::candidates::Candidates;
 use super::colliders::{ColliderOrHull, OnLevel};
-use super::contacts::{self, ContactSearch, Touching};
+use super::contacts::{self, ContactSearch, ContactShape};
 use super::overlap::{self, TouchesLevel};
 use super::sweeps::{MoverOrHull, ThroughLevel};
 use super::{Bsp, Face};
@@ -19,7 +19,7 @@ fn convex(triangle: &WideTriangle<f32>) -> AnyConvex<'static> {
 
 impl TouchesLevel for Hull<'_> {
     #[cfg_attr(not(precompile), inline)]
-    fn search(&self, level: &Bsp, stop: Option<overlap::Stop>) -> bool {
+    fn search(&self, level: &Bsp, stop: Option<overlap::StopAtFace>) -> bool {
         let bounds = self.aabb();
         let touched = |candidates: &Candidates| {
             let mut touched = 0;
@@ -63,7 +63,7 @@ impl ColliderOrHull for Hull<'_> {
 
 impl OnLevel for Hull<'_> {
     #[cfg_attr(not(precompile), inline)]
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::Stop) {
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::StopAtContact) {
         contacts::search(level, self, margin, stop);
     }
 
@@ -81,7 +81,7 @@ impl OnLevel for Hull<'_> {
     }
 }
 
-impl Touching for Hull<'_> {
+impl ContactShape for Hull<'_> {
     const MAY_BE_SHARP: bool = true;
 
     fn bounds_and_center(&self) -> (Aabb, Vec3) {

@@ -7,7 +7,7 @@ use super::path::{Path, padded};
 use super::traverse::Waiting;
 use super::{Bsp, Face};
 use crate::kernel::{RelativeTriangle, ShearedRay};
-use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::lanes::{Lanes, OCTET};
 use crate::shape::{Layout, Triangle, Twin, WideAabb, WideTriangle};
 use crate::tree::{AxisMotion, crossing};
 
@@ -22,7 +22,7 @@ pub(super) struct Group<'a, L: Lanes> {
 }
 
 /// The values that can be read from the start of an unpacked leaf. The spare column saves bounds checks.
-pub(super) const LEAF_WINDOW: usize = (Triangle::FIELDS + 1) * MAX_WIDTH;
+pub(super) const LEAF_WINDOW: usize = (Triangle::FIELDS + 1) * OCTET;
 
 pub(super) enum Source<'a, L> {
     /// Gathered from the stored level.

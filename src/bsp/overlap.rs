@@ -124,25 +124,29 @@ impl<S: TouchesLevel> Faces<'_, S> {
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against a level")]
 pub(super) trait TouchesLevel: Copy {
     /// Tells whether it stopped early. Without a `stop`, any triangle is enough.
-    fn search(&self, level: &Bsp, stop: Option<Stop>) -> bool;
+    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
 }
 
 impl<S: Bounded + Intersects<Triangle>> TouchesLevel for S {
     #[inline]
-    fn search(&self, level: &Bsp, stop: Option<Stop>) -> bool {
-        precompiled!(search::<S> as fn(&Bsp, &S, Option<Stop>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
+    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool {
+        precompiled!(search::<S> as fn(&Bsp, &S, Option<StopAtFace>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
             level, self, stop,
         )
     }
 }
 
 /// Takes each triangle in turn, and tells whether that was enough.
-pub(super) type Stop<'a> = &'a mut dyn FnMut(Face) -> bool;
+pub(super) type StopAtFace<'a> = &'a mut dyn FnMut(Face) -> bool;
 /// The positions of the candidates that a shape touches.
 type Touched<'a> = &'a dyn Fn(&Candidates) -> Bits;
 
 #[inline(never)]
-fn search<S: Bounded + Intersects<Triangle>>(level: &Bsp, shape: &S, stop: Option<Stop>) -> bool {
+fn search<S: Bounded + Intersects<Triangle>>(
+    level: &Bsp,
+    shape: &S,
+    stop: Option<StopAtFace>,
+) -> bool {
     let touched = |candidates: &Candidates| {
         let mut touched = 0;
         dispatch!(level.backend, L => candidates.for_each_group::<L>(
@@ -159,7 +163,12 @@ fn search<S: Bounded + Intersects<Triangle>>(level: &Bsp, shape: &S, stop: Optio
 impl Bsp<'_> {
     /// The search for a shape with these `bounds`.
     #[inline(always)]
-    pub(super) fn find_touched(&self, bounds: &Aabb, touched: Touched, stop: Option<Stop>) -> bool {
+    pub(super) fn find_touched(
+        &self,
+        bounds: &Aabb,
+        touched: Touched,
+        stop: Option<StopAtFace>,
+    ) -> bool {
         let path = Path::at_rest(self, bounds);
         match stop {
             Some(stop) => self.list(&path, touched, stop),
@@ -186,7 +195,7 @@ impl Bsp<'_> {
     }
 
     #[inline(never)]
-    fn list(&self, path: &Path, touched: Touched, stop: Stop) -> bool {
+    fn list(&self, path: &Path, touched: Touched, stop: StopAtFace) -> bool {
         let mut offer = |index: u32| self.face_of(index as usize).is_some_and(&mut *stop);
         // In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
         const ROOM: usize = SORTED + SORTED / 4;

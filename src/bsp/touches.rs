@@ -11,7 +11,7 @@ pub(super) const TOGETHER: usize = 32;
 
 /// A contact with one triangle.
 #[derive(Clone, Copy)]
-pub(super) struct Touch<L> {
+pub(super) struct TriangleContact<L> {
     pub triangle: WideTriangle<L>,
     /// On the triangle.
     pub point: Wide3<L>,
@@ -29,7 +29,7 @@ pub(super) struct Touch<L> {
 
 const FIELDS: usize = Triangle::FIELDS + 13;
 
-impl<L: Lanes> Touch<L> {
+impl<L: Lanes> TriangleContact<L> {
     /// The shape has this `size`.
     #[inline(always)]
     pub(super) fn new(
@@ -85,17 +85,17 @@ impl<L: Lanes> Touch<L> {
 }
 
 /// Up to [`TOGETHER`] contacts. A set of them is a word with a bit for each.
-pub(super) struct Touches {
+pub(super) struct TriangleContacts {
     columns: [[f32; TOGETHER]; FIELDS],
     indices: [u32; TOGETHER],
     pub len: usize,
 }
 
-impl Touches {
+impl TriangleContacts {
     pub(super) const NONE: Self =
         Self { columns: [[0.0; TOGETHER]; FIELDS], indices: [0; TOGETHER], len: 0 };
 
-    /// Appends one lane of some [`Touch::columns`], for the triangle with this index.
+    /// Appends one lane of some [`TriangleContact::columns`], for the triangle with this index.
     #[inline(always)]
     pub(super) fn push(&mut self, index: u32, columns: &[impl AsRef<[f32]>; FIELDS], lane: usize) {
         let next = self.len % TOGETHER;
@@ -107,7 +107,11 @@ impl Touches {
 
     /// Appends the first lanes, for the triangles with these indices, if a whole register fits.
     #[inline(always)]
-    pub(super) fn push_group<L: Lanes>(&mut self, indices: &[u32], touch: &Touch<L>) -> bool {
+    pub(super) fn push_group<L: Lanes>(
+        &mut self,
+        indices: &[u32],
+        touch: &TriangleContact<L>,
+    ) -> bool {
         let next = self.len;
         if next > TOGETHER - L::WIDTH {
             return false;
@@ -147,8 +151,8 @@ impl Touches {
     }
 
     #[inline(always)]
-    pub(super) fn group<L: Lanes>(&self, first: usize) -> Touch<L> {
-        Touch::read(inlined!(|column| L::load(
+    pub(super) fn group<L: Lanes>(&self, first: usize) -> TriangleContact<L> {
+        TriangleContact::read(inlined!(|column| L::load(
             &self.columns[column],
             first % TOGETHER / L::WIDTH * L::WIDTH
         )))
@@ -156,7 +160,9 @@ impl Touches {
 
     /// One contact in every lane.
     #[inline(always)]
-    pub(super) fn one<L: Lanes>(&self, position: usize) -> Touch<L> {
-        Touch::read(inlined!(|column| L::splat(self.columns[column][position % TOGETHER])))
+    pub(super) fn one<L: Lanes>(&self, position: usize) -> TriangleContact<L> {
+        TriangleContact::read(inlined!(|column| L::splat(
+            self.columns[column][position % TOGETHER]
+        )))
     }
 }

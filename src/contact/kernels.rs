@@ -7,7 +7,7 @@ use super::results::{
 };
 use super::rows::{AnyColumns, Rows, for_each_block, row};
 use crate::fixed::Assured;
-use crate::kernel::{Bounded, Core, Intersects, OnTriangle, Pair, hit};
+use crate::kernel::{Bounded, Contacts, Core, Intersects, OnTriangle, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
@@ -193,7 +193,7 @@ impl<'a> Job<'a> {
 }
 
 #[inline(always)]
-fn separations<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<Separation>]) {
+fn separations<A: Contacts<B>, B: Core>(job: &Job, out: &mut [Option<Separation>]) {
     dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, _, out| {
         let separation = A::separation(a, b);
         let lanes = a.is_valid() & b.is_valid() & separation.is_within(job.margin);
@@ -202,7 +202,7 @@ fn separations<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<Separation>]) {
 }
 
 #[inline(always)]
-fn manifolds<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<Manifold>]) {
+fn manifolds<A: Contacts<B>, B: Core>(job: &Job, out: &mut [Option<Manifold>]) {
     dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, _, out| {
         let mut manifold = A::manifold(a, b, job.margin);
         if job.is_swapped {
@@ -213,7 +213,7 @@ fn manifolds<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<Manifold>]) {
 }
 
 #[inline(always)]
-fn sweeps<A: Pair<B>, B: Core>(job: &Job, out: &mut [Option<ShapeHit>]) {
+fn sweeps<A: Contacts<B>, B: Core>(job: &Job, out: &mut [Option<ShapeHit>]) {
     dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, motion, out| {
         store_hits(&hit::<L, A, B>(a, b, motion, job.inside_slops, !job.is_swapped), out);
     })));

@@ -111,7 +111,7 @@ pub(super) fn row(fields: &[f32]) -> AnyColumns<'_> {
 }
 
 /// Takes the columns of two shapes and a vector, and the pairs that they stand for.
-type Visit<'a> = &'a mut dyn FnMut([AnyColumns; 3], Range<usize>);
+type VisitRows<'a> = &'a mut dyn FnMut([AnyColumns; 3], Range<usize>);
 
 /// Gives `visit` all `len` pairs, some at a time. Columns have the given numbers of `fields`, and are long
 /// enough to fill the lanes of `backend`.
@@ -121,7 +121,7 @@ pub(super) fn for_each_block(
     fields: [usize; 3],
     len: usize,
     backend: Backend,
-    visit: Visit,
+    visit: VisitRows,
 ) {
     let (lanes, mut memory) = (backend.lanes(), [[0.0; BLOCK]; 2 * FIELDS + 3]);
     let is_in_place = |(rows, fields): (&Rows, usize)| {

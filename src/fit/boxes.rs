@@ -12,9 +12,9 @@ use crate::shape::{Aabb, Obb};
 /// Visits every box. It is called once for each pass over them.
 type Each<'a> = &'a dyn Fn(&mut dyn FnMut(&Obb));
 
-struct Boxes<'a>(Each<'a>);
+struct BoxCloud<'a>(Each<'a>);
 
-impl Boxes<'_> {
+impl BoxCloud<'_> {
     fn for_each(&self, mut visit: impl FnMut(&Obb)) {
         self.0(&mut |obb| {
             if !obb.is_empty() {
@@ -24,14 +24,14 @@ impl Boxes<'_> {
     }
 }
 
-impl Blocks for Boxes<'_> {
+impl Blocks for BoxCloud<'_> {
     fn for_each_block(&self, visit: &mut dyn FnMut(&[Vec3])) {
         self.for_each(|obb| visit(&outer_corners(obb)));
     }
 }
 
 pub(super) fn around(each: Each) -> Obb {
-    let (boxes, diagonal) = (Boxes(each), |obb: &Obb| DVec3::from(obb.half_extents).length());
+    let (boxes, diagonal) = (BoxCloud(each), |obb: &Obb| DVec3::from(obb.half_extents).length());
     let (mut largest, mut bounds, mut count) = (Obb::EMPTY, Aabb::EMPTY, 0_usize);
     boxes.for_each(|obb| {
         if count == 0 || diagonal(obb) > diagonal(&largest) {

@@ -8,14 +8,14 @@
 //! 3. Measure the rectangle along each edge of the hull, and keep the smallest.
 
 use super::frame::Frame;
-use super::sample::{CAPACITY, Candidate, Sample};
+use super::sample::{CAPACITY, Orientation, Sample};
 use crate::fixed::insertion_sort;
 use crate::math::{self, DVec3};
 
 type Point = [f64; 2];
 
 /// The best box with an edge along `direction`, or `None` if the sample does not decide one.
-pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Candidate> {
+pub(super) fn best_about(sample: &Sample, direction: DVec3) -> Option<Orientation> {
     let Frame([u, v, axis]) = Frame::about(direction)?;
     let mut memory = [[0.0; 2]; CAPACITY];
     let sorted = memory.get_mut(..sample.points().len())?;

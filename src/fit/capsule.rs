@@ -49,9 +49,9 @@ fn volume(capsule: &Capsule) -> f64 {
 }
 
 /// A cloud seen along a unit direction, relative to its anchor. It is a quarter the size, so that it fits in `f32`.
-struct Projection<'a>(Cloud<'a>, DVec3);
+struct AxialView<'a>(Cloud<'a>, DVec3);
 
-impl Blocks for Projection<'_> {
+impl Blocks for AxialView<'_> {
     fn for_each_block(&self, visit: &mut dyn FnMut(&[Vec3])) {
         let &Self(cloud, direction) = self;
         cloud.for_each(|point| visit(&[(across(point - cloud.anchor, direction) * 0.25).round()]));
@@ -63,7 +63,7 @@ fn across(vector: DVec3, direction: DVec3) -> DVec3 {
 }
 
 fn ends_along(cloud: Cloud<'_>, direction: DVec3) -> [DVec3; 2] {
-    let projection = Projection(cloud, direction);
+    let projection = AxialView(cloud, direction);
     let origin =
         cloud.anchor + ball::center(Cloud::new(&projection, cloud.len, Vec3::ZERO), RATIO) * 4.0;
     let squared = |point: DVec3| across(point - origin, direction).length_squared();

@@ -14,12 +14,12 @@ pub(super) struct Sample {
 
 /// An orientation, and the padded volume of its box.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct Orientation {
     pub frame: Frame,
     pub cost: f64,
 }
 
-impl Candidate {
+impl Orientation {
     /// Becomes `other` if that is cheaper.
     pub(super) fn improve(&mut self, other: Self) {
         if other.cost < self.cost {
@@ -52,7 +52,7 @@ impl Sample {
         best.unwrap_or_default().0
     }
 
-    pub(super) fn judge(&self, frame: Frame) -> Candidate {
+    pub(super) fn judge(&self, frame: Frame) -> Orientation {
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
         for point in self.points() {
             for i in 0..3 {
@@ -61,6 +61,6 @@ impl Sample {
             }
         }
         let edge = |i: usize| high[i] - low[i] + self.padding;
-        Candidate { frame, cost: edge(0) * edge(1) * edge(2) }
+        Orientation { frame, cost: edge(0) * edge(1) * edge(2) }
     }
 }

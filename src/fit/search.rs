@@ -8,7 +8,7 @@
 use super::calipers::best_about;
 use super::cloud::Cloud;
 use super::frame::Frame;
-use super::sample::{CAPACITY, Candidate, Sample};
+use super::sample::{CAPACITY, Orientation, Sample};
 use crate::math::DVec3;
 
 /// From the centre of a cube to its faces, corners and edges.
@@ -70,9 +70,9 @@ fn add_extremes<const N: usize>(sample: &mut Sample, cloud: Cloud<'_>, direction
     cloud.extremes(directions).as_flattened().iter().for_each(|&point| sample.insert(point));
 }
 
-fn search(sample: &Sample, known: Frame) -> Candidate {
+fn search(sample: &Sample, known: Frame) -> Orientation {
     let mut best = sample.judge(known);
-    let mut finalists = [Candidate { cost: f64::INFINITY, ..best }; FINALISTS];
+    let mut finalists = [Orientation { cost: f64::INFINITY, ..best }; FINALISTS];
     let axes = Frame::WORLD.0.into_iter().chain(known.0).chain(ditetrahedron_axes(sample));
     for mut candidate in axes.filter_map(|axis| best_about(sample, axis)) {
         for finalist in &mut finalists {
@@ -109,7 +109,7 @@ fn ditetrahedron_axes(sample: &Sample) -> impl Iterator<Item = DVec3> {
 }
 
 /// Takes the best turn about each of the box's axes, until none helps.
-fn spun(sample: &Sample, mut best: Candidate) -> Candidate {
+fn spun(sample: &Sample, mut best: Orientation) -> Orientation {
     for _ in 0..MAX_SWEEPS {
         let before = best;
         for first in before.frame.0 {
@@ -127,7 +127,7 @@ fn spun(sample: &Sample, mut best: Candidate) -> Candidate {
 }
 
 /// Tries ever smaller turns about slanted axes too, which follow creases that stop [`spun`].
-fn nudged(sample: &Sample, mut best: Candidate) -> Candidate {
+fn nudged(sample: &Sample, mut best: Orientation) -> Orientation {
     let mut step = FIRST_STEP;
     for _ in 0..STEP_SIZES {
         for _ in 0..MAX_STEPS {

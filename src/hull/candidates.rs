@@ -6,14 +6,14 @@ use crate::math::tolerance::AGREEMENT;
 
 /// A point of a patch, in each lane. Where there is none, its x is NaN, and so is all that is measured from it.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate<P> {
+pub(super) struct PatchPoint<P> {
     /// Where it is on `a`. The z axis is the normal.
     pub place: Wide3<P>,
     /// To the surface of `b`, radius included.
     pub distance: P,
 }
 
-impl<P: Lanes> Candidate<P> {
+impl<P: Lanes> PatchPoint<P> {
     #[inline(always)]
     pub(super) fn absent() -> Self {
         Self { place: Wide3::all(P::splat(f32::NAN)), distance: P::splat(f32::INFINITY) }
@@ -38,16 +38,16 @@ impl<P: Lanes> Candidate<P> {
 /// does not change the choice of a patch at rest.
 #[inline(always)]
 fn best<P: Lanes>(
-    points: &[Candidate<P>],
+    points: &[PatchPoint<P>],
     mut least: P,
     tie: P,
-    score: impl Fn(&Candidate<P>) -> P,
-) -> Candidate<P> {
-    let mut best = Candidate::absent();
+    score: impl Fn(&PatchPoint<P>) -> P,
+) -> PatchPoint<P> {
+    let mut best = PatchPoint::absent();
     for point in points {
         let is_better = score(point).gt(least);
         (best, least) = (
-            Candidate::select(is_better, point, &best),
+            PatchPoint::select(is_better, point, &best),
             P::select(is_better, score(point) + tie, least),
         );
     }
@@ -57,16 +57,16 @@ fn best<P: Lanes>(
 /// The best four. The deepest is first, and in the lanes that come with them it is the separation's `witness`.
 #[inline(always)]
 pub(super) fn choose<P: Lanes>(
-    points: &[Candidate<P>],
-    witness: &Candidate<P>,
+    points: &[PatchPoint<P>],
+    witness: &PatchPoint<P>,
     grain: P,
-) -> ([Candidate<P>; 4], P::Mask) {
+) -> ([PatchPoint<P>; 4], P::Mask) {
     let deepest =
         best(points, P::splat(f32::NEG_INFINITY), grain, inlined!(|point| -point.distance));
     // The witness may lie anywhere in a flat patch, so a corner that is as deep is better.
     let is_as_deep = (deepest.distance - witness.distance).le(grain.scale(2.0 * AGREEMENT));
-    let a = Candidate::select(is_as_deep, &deepest, witness);
-    let apart = inlined!(|point: &Candidate<P>| {
+    let a = PatchPoint::select(is_as_deep, &deepest, witness);
+    let apart = inlined!(|point: &PatchPoint<P>| {
         let Wide3 { x, y, .. } = point.place - a.place;
         (x.squared() + y.squared()).sqrt()
     });
@@ -74,7 +74,7 @@ pub(super) fn choose<P: Lanes>(
     let tie = grain * apart(&b);
     let c = best(points, tie.scale(AGREEMENT), tie, inlined!(|point| area(&a, &b, point).abs()));
     let outward = P::select(area(&a, &b, &c).gt(P::zero()), P::splat(-1.0), P::splat(1.0));
-    let added = inlined!(|point: &Candidate<P>| {
+    let added = inlined!(|point: &PatchPoint<P>| {
         (area(&a, &b, point) * outward)
             .max(area(&b, &c, point) * outward)
             .max(area(&c, &a, point) * outward)
@@ -84,6 +84,6 @@ pub(super) fn choose<P: Lanes>(
 
 /// Twice that of a triangle; positive if it runs counter-clockwise.
 #[inline(always)]
-fn area<P: Lanes>(a: &Candidate<P>, b: &Candidate<P>, c: &Candidate<P>) -> P {
+fn area<P: Lanes>(a: &PatchPoint<P>, b: &PatchPoint<P>, c: &PatchPoint<P>) -> P {
     (b.place - a.place).cross(c.place - a.place).z
 }

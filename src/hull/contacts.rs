@@ -3,17 +3,17 @@
 //! Nothing here is generic over shapes, so each test is compiled once for each back end.
 
 use super::Hull;
-use super::convex::{AnyConvex, Body, Scratch, ZERO, near_part};
+use super::convex::{AnyConvex, PosedCore, Scratch, ZERO, near_part};
 use super::distance::Enough;
 use super::pair::{Frames, Pair};
 use super::polytope::Vector;
-use super::pose::Pose;
+use super::to_world::ToWorld;
 use crate::kernel::{WideManifold, WideSeparation};
 use crate::lanes::{Lanes, dispatch};
 use crate::math::tolerance::{FEATURE, GRAIN, HULL_CONTACT, HULL_SKIN, MARGIN_GRAINS};
 use crate::math::{self, Vec3};
 
-impl Body<'_> {
+impl PosedCore<'_> {
     /// A point of the frame in which lengths have this `unit`.
     #[inline(always)]
     pub(super) fn to_world(self, point: Vector, unit: f32) -> Vector {
@@ -33,7 +33,7 @@ impl Hull<'_> {
         &self,
         other: &AnyConvex,
         travel: Vector,
-        test: impl FnOnce(&Pair, &Body) -> Option<R>,
+        test: impl FnOnce(&Pair, &PosedCore) -> Option<R>,
     ) -> Option<R> {
         let (mut scratch, made);
         let body = if let AnyConvex::Hull(other) = other {
@@ -121,7 +121,7 @@ impl Hull<'_> {
         cores: &WideSeparation<f32>,
         other: &AnyConvex,
     ) -> WideSeparation<f32> {
-        let found = Pose::new(|_| &self.body, |_| pair).separation(cores);
+        let found = ToWorld::new(|_| &self.body, |_| pair).separation(cores);
         WideSeparation { normal: self.straightened(found.normal, other, ZERO), ..found }
     }
 
@@ -154,7 +154,7 @@ impl Hull<'_> {
     ) -> WideManifold<f32> {
         let (frames, limit) = (Frames::new(|_| pair), pair.limit(margin));
         let patch = dispatch!(self.backend, L => frames.patch::<L>(|_| pair, true, cores, limit));
-        Pose::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
+        ToWorld::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
     /// Whether all of `inner` is in this hull.
@@ -181,7 +181,7 @@ impl Hull<'_> {
     /// The way from the hull to a `point` of its own frame, if that is no longer than `far`.
     #[inline(never)]
     pub(super) fn offset_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<(Vector, f32)> {
-        let own = Body { anchor: ZERO, offset: ZERO, axes: super::convex::AXES, ..self.body };
+        let own = PosedCore { anchor: ZERO, offset: ZERO, axes: super::convex::AXES, ..self.body };
         let mut scratch = Scratch::default();
         let point = AnyConvex::Sphere(crate::shape::Sphere::new(Vec3::from(point), 0.0)).body(
             &own,

@@ -3,7 +3,7 @@
 use core::any::Any;
 
 use super::Hull;
-use super::polytope::{Block, Index, Polytope, Vector, block};
+use super::polytope::{Index, Polytope, StoredBlock, Vector, block};
 use crate::kernel::{Bounded, face_normal, part_near};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{self, Vec3};
@@ -113,7 +113,7 @@ impl BoundedOrHull for Hull<'_> {
 
 /// A polytope that is scaled, turned, moved, and then grown by a radius.
 #[derive(Clone, Copy)]
-pub(super) struct Body<'a> {
+pub(super) struct PosedCore<'a> {
     pub polytope: Polytope<'a>,
     /// The polytope's origin is the exact sum of these two. One `f32` could not place it within the tolerance.
     pub anchor: Vector,
@@ -125,7 +125,7 @@ pub(super) struct Body<'a> {
     pub radius: f32,
 }
 
-impl Body<'_> {
+impl PosedCore<'_> {
     pub(super) const EMPTY: Self = Self {
         polytope: Polytope::EMPTY,
         anchor: ZERO,
@@ -140,8 +140,8 @@ impl Body<'_> {
 /// Holds the polytope of a shape that is not a hull.
 #[derive(Default)]
 pub(super) struct Scratch {
-    vertices: [Block<3>; 1],
-    planes: [Block<4>; 1],
+    vertices: [StoredBlock<3>; 1],
+    planes: [StoredBlock<4>; 1],
 }
 
 pub(super) const ZERO: Vector = Vector { x: 0.0, y: 0.0, z: 0.0 };
@@ -149,7 +149,7 @@ pub(super) const AXES: [Vector; 3] =
     [Vector { x: 1.0, ..ZERO }, Vector { y: 1.0, ..ZERO }, Vector { z: 1.0, ..ZERO }];
 
 /// The starts and the corners of a [`Polytope`].
-type Faces = (&'static [Index], &'static [[Index; 2]]);
+type FaceTables = (&'static [Index], &'static [[Index; 2]]);
 
 macro_rules! faces {
     ([$($start:literal),*] $($vertex:literal $neighbor:literal),*) => {
@@ -157,14 +157,14 @@ macro_rules! faces {
     };
 }
 
-const POINT: Faces = (&[], &[]);
+const POINT: FaceTables = (&[], &[]);
 /// Four bevels around the segment.
-const SEGMENT: Faces = faces!([0, 2, 4, 6, 8] 0 1, 1 3, 0 2, 1 0, 0 3, 1 1, 0 0, 1 2);
+const SEGMENT: FaceTables = faces!([0, 2, 4, 6, 8] 0 1, 1 3, 0 2, 1 0, 0 3, 1 1, 0 0, 1 2);
 /// The front, the back, and a bevel on each edge.
-const TRIANGLE: Faces =
+const TRIANGLE: FaceTables =
     faces!([0, 3, 6, 8, 10, 12] 0 2, 1 3, 2 4, 0 4, 2 3, 1 2, 0 1, 1 0, 1 1, 2 0, 2 1, 0 0);
 /// The low and the high face on each axis. Bits 0, 1 and 2 of a vertex choose the high ones.
-const BOX: Faces = faces!([0, 4, 8, 12, 16, 20, 24]
+const BOX: FaceTables = faces!([0, 4, 8, 12, 16, 20, 24]
     0 2, 4 5, 6 3, 2 4, 1 4, 3 3, 7 5, 5 2,
     0 4, 1 1, 5 5, 4 0, 2 0, 6 5, 7 1, 3 4,
     0 0, 2 3, 3 1, 1 2, 4 2, 5 1, 7 3, 6 0);
@@ -177,8 +177,8 @@ impl Scratch {
         [anchor, offset]: [Vector; 2],
         vertices: [Vector; V],
         normals: [(Vector, Vector); F],
-        (starts, corners): Faces,
-    ) -> Body<'_> {
+        (starts, corners): FaceTables,
+    ) -> PosedCore<'_> {
         self.vertices = [block(&vertices.map(|Vector { x, y, z }| [x, y, z]))];
         self.planes = [block(
             &normals.map(|(normal, vertex)| [normal.x, normal.y, normal.z, normal.dot(vertex)]),
@@ -191,14 +191,14 @@ impl Scratch {
         // The part of an AABB that is near a point can be too small to square.
         let reach =
             math::max(math::sqrt(greatest(Vector::length_squared)), greatest(Vector::max_abs));
-        Body { polytope, anchor, offset, axes: AXES, scale: 1.0, reach, radius: 0.0 }
+        PosedCore { polytope, anchor, offset, axes: AXES, scale: 1.0, reach, radius: 0.0 }
     }
 
-    fn point(&mut self, point: Vector) -> Body<'_> {
+    fn point(&mut self, point: Vector) -> PosedCore<'_> {
         self.body([point, ZERO], [ZERO], [], POINT)
     }
 
-    fn segment(&mut self, start: Vector, end: Vector) -> Body<'_> {
+    fn segment(&mut self, start: Vector, end: Vector) -> PosedCore<'_> {
         let half = (end - start).scale(0.5);
         let along = half.unit();
         let [u, v] = if along.is_number() { across(along) } else { [AXES[0], AXES[1]] };
@@ -210,7 +210,7 @@ impl Scratch {
         )
     }
 
-    fn triangle(&mut self, triangle: &Triangle) -> Body<'_> {
+    fn triangle(&mut self, triangle: &Triangle) -> PosedCore<'_> {
         let triangle = triangle.wide::<f32>();
         let (normal, [a, b, c]) = (face_normal(&triangle), [triangle.a, triangle.b, triangle.c]);
         let outward = |from: Vector, to: Vector| (to - from).unit().cross(normal).unit();
@@ -232,7 +232,7 @@ impl Scratch {
         )
     }
 
-    fn cuboid(&mut self, center: [Vector; 2], half: Vector) -> Body<'_> {
+    fn cuboid(&mut self, center: [Vector; 2], half: Vector) -> PosedCore<'_> {
         let side = |index: usize, bit: usize| if index & bit == 0 { -1.0 } else { 1.0 };
         let corner =
             |index| half.times(Vector::new(side(index, 1), side(index, 2), side(index, 4)));
@@ -257,7 +257,7 @@ pub(super) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
 }
 
 /// The part of an AABB that matters to `hull` while it moves by `travel`, and the whole, relative to its anchor.
-pub(super) fn near_part(aabb: &Aabb, hull: &Body, travel: Vector) -> [WideAabb<f32>; 2] {
+pub(super) fn near_part(aabb: &Aabb, hull: &PosedCore, travel: Vector) -> [WideAabb<f32>; 2] {
     let whole = aabb.wide::<f32>().relative_to(hull.anchor);
     [part_near(&whole, &WideAabb::point(hull.offset).padded(hull.reach), travel), whole]
 }
@@ -267,19 +267,19 @@ impl<'a> AnyConvex<'a> {
     #[inline(never)]
     pub(super) fn body<'s>(
         &self,
-        hull: &Body,
+        hull: &PosedCore,
         travel: Vector,
         scratch: &'s mut Scratch,
-    ) -> Option<Body<'s>>
+    ) -> Option<PosedCore<'s>>
     where
         'a: 's,
     {
         Some(match *self {
             Self::Hull(other) => other.body,
             Self::Sphere(sphere) if !sphere.is_empty() => {
-                Body { radius: sphere.radius, ..scratch.point(sphere.center.wide()) }
+                PosedCore { radius: sphere.radius, ..scratch.point(sphere.center.wide()) }
             }
-            Self::Capsule(capsule) if !capsule.is_empty() => Body {
+            Self::Capsule(capsule) if !capsule.is_empty() => PosedCore {
                 radius: capsule.radius,
                 ..scratch.segment(capsule.a.wide(), capsule.b.wide())
             },
@@ -289,7 +289,7 @@ impl<'a> AnyConvex<'a> {
             }
             Self::Obb(obb) if !obb.is_empty() => {
                 let obb = obb.wide::<f32>();
-                Body { axes: obb.axes, ..scratch.cuboid([obb.center, ZERO], obb.half_extents) }
+                PosedCore { axes: obb.axes, ..scratch.cuboid([obb.center, ZERO], obb.half_extents) }
             }
             Self::Triangle(triangle) if !triangle.is_empty() => scratch.triangle(&triangle),
             _ => return None,

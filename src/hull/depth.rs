@@ -18,7 +18,7 @@ use super::convex::{AXES, ZERO};
 use super::distance::{Enough, Nearest};
 use super::pair::Pair;
 use super::polytope::{Edge, Vector, splat};
-use super::rounds::{Round, View};
+use super::rounds::{Facing, Round};
 use super::way_out::{Features, WayOut};
 use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, MAX_WIDTH, Stack, Wide3, inlined};
@@ -79,7 +79,7 @@ impl Pair<'_> {
             splat::<L>(self.axes[1]),
             splat::<L>(self.axes[2])
         ]);
-        let from_a = View {
+        let from_a = Facing {
             own: a,
             other: b,
             scales,
@@ -87,7 +87,7 @@ impl Pair<'_> {
             center,
             turn: inlined!(|normal: Wide3<L>| normal.along(&axes())),
         };
-        let from_b = View {
+        let from_b = Facing {
             own: b,
             other: a,
             scales: [scales[1], scales[0]],

@@ -3,9 +3,9 @@
 use core::fmt;
 
 use super::Hull;
-use super::polytope::{Block, Polytope, Vector, number, row};
+use super::polytope::{Polytope, StoredBlock, Vector, number, row};
 use crate::fixed::{Assured, take};
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::OCTET;
 use crate::math::tolerance::{HULL_FLATNESS, ROUNDING, UNDERFLOW};
 use crate::math::{self, DVec3, checksum};
 
@@ -130,8 +130,9 @@ impl<'a> Hull<'a> {
         let vertex_count = count(header::VERTICES, Self::MAX_VERTICES)?;
         let (faces, corners) =
             (count(header::FACES, MAX_FACES)?, count(header::CORNERS, MAX_CORNERS)?);
-        let blocks = [vertex_count.div_ceil(MAX_WIDTH), faces.div_ceil(MAX_WIDTH)];
-        let floats = blocks[0] * size_of::<Block<3>>() + blocks[1] * size_of::<Block<4>>();
+        let blocks = [vertex_count.div_ceil(OCTET), faces.div_ceil(OCTET)];
+        let floats =
+            blocks[0] * size_of::<StoredBlock<3>>() + blocks[1] * size_of::<StoredBlock<4>>();
         let expected = 4 * (header::WORDS + corners + faces / 2 + 1) + floats;
         if expected != found {
             return Err(HullLoadError::Length { expected, found });
@@ -154,7 +155,7 @@ impl<'a> Hull<'a> {
         let (polytope, reach) = (self.body.polytope, self.own_reach);
         check((self.origin.abs().sum()).is_finite(), "header word", header::ORIGIN)?;
         let mut farthest = 0.0;
-        for index in 0..polytope.vertices.len() * MAX_WIDTH {
+        for index in 0..polytope.vertices.len() * OCTET {
             let vertex = polytope.vertex(index);
             check(
                 vertex.abs().sum().is_finite()
@@ -181,7 +182,7 @@ impl<'a> Hull<'a> {
         let (faces, mut is_used) = (polytope.face_count(), [false; Self::MAX_VERTICES]);
         let ends = [starts.first(), starts.last()].map(|start| start.copied().map(number));
         check(ends == [Some(0), Some(corners.len())], "header word", header::CORNERS)?;
-        for face in 0..polytope.planes.len() * MAX_WIDTH {
+        for face in 0..polytope.planes.len() * OCTET {
             check(is_padded(polytope.planes, face, faces), "face", face)?;
         }
         for face in 0..faces {
@@ -222,6 +223,6 @@ impl<'a> Hull<'a> {
 }
 
 /// Whether a row past the last of `len` repeats that one.
-fn is_padded<const N: usize>(blocks: &[Block<N>], index: usize, len: usize) -> bool {
+fn is_padded<const N: usize>(blocks: &[StoredBlock<N>], index: usize, len: usize) -> bool {
     index < len || row(blocks, index) == row(blocks, len.wrapping_sub(1))
 }

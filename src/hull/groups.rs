@@ -7,25 +7,25 @@
 //! Many hulls do not fit in a cache, so each step also asks for the memory that a later pair will need.
 
 use super::Hull;
-use super::convex::Body;
+use super::convex::PosedCore;
 use super::distance::{COLUMNS, Enough, Nearest};
 use super::pair::{Frames, Pair, gather};
-use super::pose::Pose;
-use super::sweep::Cast;
+use super::sweep::PairMotion;
+use super::to_world::ToWorld;
 use crate::batch::Bits;
 use crate::contact::{Manifold, Separation, ShapeHit, store_manifolds, store_separations};
 use crate::kernel::{Motion, WideSeparation};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch, inlined, prefetch_lines};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, OCTET, Wide3, dispatch, inlined, prefetch_lines};
 use crate::math::Vec3;
 
 /// The pairs in a group. With more of them, fewer overlaps wait for their faces to arrive from memory.
-pub(crate) const GROUP: usize = 2 * MAX_WIDTH;
+pub(crate) const GROUP: usize = 2 * OCTET;
 
 /// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
-pub(crate) type Group<'a> = &'a [[&'a Hull<'a>; 2]];
+pub(crate) type HullPairs<'a> = &'a [[&'a Hull<'a>; 2]];
 
 #[cfg_attr(not(precompile), inline)]
-pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separation>]) {
+pub(crate) fn separations(group: HullPairs, margin: f32, out: &mut [Option<Separation>]) {
     let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
     cores.separate(group, out.len(), margin, false);
     dispatch!(first.backend, L => {
@@ -37,7 +37,7 @@ pub(crate) fn separations(group: Group, margin: f32, out: &mut [Option<Separatio
 }
 
 #[cfg_attr(not(precompile), inline)]
-pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>]) {
+pub(crate) fn manifolds(group: HullPairs, margin: f32, out: &mut [Option<Manifold>]) {
     let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
     cores.separate(group, out.len(), margin, true);
     dispatch!(first.backend, L => {
@@ -53,7 +53,7 @@ pub(crate) fn manifolds(group: Group, margin: f32, out: &mut [Option<Manifold>])
 
 /// The first hull of each pair moves.
 #[cfg_attr(not(precompile), inline)]
-pub(super) fn hits(group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
+pub(super) fn hits(group: HullPairs, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
     let Some([first, _]) = group.first() else { return };
     dispatch!(first.backend, L => {
         for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
@@ -63,8 +63,13 @@ pub(super) fn hits(group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>])
 }
 
 #[inline(always)]
-fn hits_from<L: Lanes>(start: usize, group: Group, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
-    let (mut pairs, mut casts) = ([Pair::NONE; MAX_WIDTH], [Cast::NONE; MAX_WIDTH]);
+fn hits_from<L: Lanes>(
+    start: usize,
+    group: HullPairs,
+    motions: &[Vec3],
+    out: &mut [Option<ShapeHit>],
+) {
+    let (mut pairs, mut casts) = ([Pair::NONE; MAX_WIDTH], [PairMotion::NONE; MAX_WIDTH]);
     for (lane, ([a, b], delta)) in (0..L::WIDTH).zip(group.iter().zip(motions).skip(start)) {
         if let Some(pair) = Pair::new(&a.body, &b.body).filter(|_| delta.is_finite()) {
             casts[lane] = a.cast(&pair, a.reach_of(&b.body), &Motion::new(*delta), true);
@@ -99,7 +104,7 @@ fn hits_from<L: Lanes>(start: usize, group: Group, motions: &[Vec3], out: &mut [
 }
 
 #[inline(always)]
-fn rays<'a, P: Lanes>(cast: impl Fn(usize) -> &'a Cast) -> (Wide3<P>, P) {
+fn rays<'a, P: Lanes>(cast: impl Fn(usize) -> &'a PairMotion) -> (Wide3<P>, P) {
     (-gather!(vector cast.motion.delta), gather!(cast.slop))
 }
 
@@ -112,7 +117,7 @@ fn present<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>) -> P::Mask {
 /// Asks for what will be needed after the pair at `position`. A processor drops much of a burst of such requests,
 /// so each step of a search makes a few.
 #[inline(always)]
-fn prefetch_ahead(group: Group, position: usize) {
+fn prefetch_ahead(group: HullPairs, position: usize) {
     let ahead = |distance: usize| group.get(position + distance).into_iter().flatten();
     ahead(GROUP).for_each(|&hull| prefetch_lines::<3, Hull>(hull));
     ahead(MAX_WIDTH).for_each(|hull| hull.body.polytope.prefetch_vertices());
@@ -139,10 +144,10 @@ impl<'a> Cores<'a> {
     }
 
     #[inline(always)]
-    fn pose<P: Lanes>(&self, group: Group, first: usize) -> Pose<P> {
-        let mut bodies = [&Body::EMPTY; MAX_WIDTH];
+    fn pose<P: Lanes>(&self, group: HullPairs, first: usize) -> ToWorld<P> {
+        let mut bodies = [&PosedCore::EMPTY; MAX_WIDTH];
         bodies.iter_mut().zip(group.iter().skip(first)).for_each(|(body, [a, _])| *body = &a.body);
-        Pose::new(inlined!(|lane: usize| bodies[lane % MAX_WIDTH]), self.pairs_from(first))
+        ToWorld::new(inlined!(|lane: usize| bodies[lane % MAX_WIDTH]), self.pairs_from(first))
     }
 
     #[inline(always)]
@@ -168,7 +173,7 @@ impl<'a> Cores<'a> {
 
     /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
     #[cfg_attr(not(precompile), inline)]
-    fn separate(&mut self, group: Group<'a>, len: usize, margin: f32, needs_faces: bool) {
+    fn separate(&mut self, group: HullPairs<'a>, len: usize, margin: f32, needs_faces: bool) {
         let Some([first, _]) = group.first() else { return };
         for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {
             *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
@@ -198,7 +203,7 @@ impl<'a> Cores<'a> {
     #[inline(always)]
     fn search<L: Lanes>(
         &mut self,
-        group: Group,
+        group: HullPairs,
         first: usize,
         margin: f32,
         needs_faces: bool,

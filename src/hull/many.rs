@@ -1,7 +1,7 @@
 //! The calls that take many pairs of hulls.
 
 use super::Hull;
-use super::groups::{GROUP, Group, hits, manifolds, separations};
+use super::groups::{GROUP, HullPairs, hits, manifolds, separations};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
@@ -62,7 +62,7 @@ impl<'a> Hull<'a> {
 fn in_groups<'a, R>(
     mut pairs: impl ExactSizeIterator<Item = (&'a Hull<'a>, &'a Hull<'a>)>,
     out: &mut [Option<R>],
-    mut answer: impl FnMut(Group, &mut [Option<R>]),
+    mut answer: impl FnMut(HullPairs, &mut [Option<R>]),
 ) -> Result<&mut [Option<R>], Error> {
     let (out, empty) = (prefix(out, pairs.len())?, Hull::default());
     let mut groups = [[[&empty; 2]; GROUP]; 2];

@@ -22,7 +22,6 @@ mod patch;
 mod planes;
 mod polytope;
 mod portal;
-mod pose;
 mod queries;
 mod rays;
 mod rounds;
@@ -31,6 +30,7 @@ mod simplex;
 mod supports;
 mod surface;
 mod sweep;
+mod to_world;
 mod way_out;
 
 use core::fmt;
@@ -39,9 +39,9 @@ use core::fmt;
 pub use build::BakedHull;
 pub use convex::Convex;
 pub(crate) use convex::{AnyConvex, BoundedOrHull, Primitive};
-use convex::{Body, ZERO};
+use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
-pub(crate) use groups::{GROUP, Group, manifolds, separations};
+pub(crate) use groups::{GROUP, HullPairs, manifolds, separations};
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
 
@@ -68,7 +68,7 @@ use crate::shape::Layout;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Hull<'a> {
-    body: Body<'a>,
+    body: PosedCore<'a>,
     /// The polytope's origin among the points that it was built from, and its reach there.
     origin: Vector,
     own_reach: f32,
@@ -81,7 +81,7 @@ impl<'a> Hull<'a> {
 
     fn new(polytope: Polytope<'a>, origin: Vector, own_reach: f32) -> Self {
         let reach = if polytope.vertex_count == 0 { f32::NAN } else { own_reach };
-        let body = Body { polytope, anchor: origin, reach, ..Body::EMPTY };
+        let body = PosedCore { polytope, anchor: origin, reach, ..PosedCore::EMPTY };
         Self { body, origin, own_reach, backend: Backend::best() }
     }
 
@@ -128,12 +128,12 @@ impl<'a> Hull<'a> {
         let (offset, reach) = ((center - DVec3::widen(anchor)).narrow(), self.own_reach * scale);
         let is_valid = self.body.polytope.vertex_count > 0 && (offset.sum() + reach).is_finite();
         let reach = if is_valid { reach } else { f32::NAN };
-        Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+        Self { body: PosedCore { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
     }
 
     /// The same hull in another frame. Its centre is not rounded, however far that frame's origin is.
     pub(crate) fn in_frame_of(&self, frame: &Placement) -> Self {
-        let Body { anchor, offset, axes, scale, reach, .. } = self.body;
+        let PosedCore { anchor, offset, axes, scale, reach, .. } = self.body;
         let center = Placement { scale: 1.0, ..*frame }
             .affine()
             .preimage(DVec3::widen(anchor) + DVec3::widen(offset));
@@ -142,7 +142,7 @@ impl<'a> Hull<'a> {
             (center.narrow(), axes.map(|axis| frame.turn_back(axis.into()).wide()));
         let (offset, scale, reach) =
             ((center - DVec3::widen(anchor)).narrow(), scale / frame.scale, reach / frame.scale);
-        Self { body: Body { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+        Self { body: PosedCore { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
     }
 
     /// A frame that moves and turns with it.
@@ -165,7 +165,7 @@ impl<'a> Hull<'a> {
 
     /// The normal of the face that looks most nearly along `direction`, and a point of its plane.
     pub(crate) fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
-        let Body { polytope, axes, scale, .. } = &self.body;
+        let PosedCore { polytope, axes, scale, .. } = &self.body;
         let local = direction.wide::<f32>().along(axes);
         let (normal, offset) =
             polytope.plane(polytope.best_face::<f32>(|normal, _| normal.dot(local)));

@@ -6,7 +6,7 @@
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::polytope::{Block, Index, Polytope, number, row};
+use super::polytope::{Index, Polytope, StoredBlock, number, row};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
 /// The most corners. A face with more is cut into a fan of pieces.
@@ -14,7 +14,7 @@ pub(super) const CORNERS: usize = 16;
 
 /// A face's first corner, and those that follow the `skipped`.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct FacePart {
     pub face: usize,
     pub skipped: usize,
 }
@@ -26,9 +26,9 @@ const HUB: f32 = -1.0;
 const INTERIOR: f32 = 256.0;
 
 /// A corner, and the number of its vertex.
-pub(super) type Corner<P> = (Wide3<P>, P);
+pub(super) type OutlineCorner<P> = (Wide3<P>, P);
 
-pub(super) type Memory<P> = [MaybeUninit<Corner<P>>; CORNERS + 1];
+pub(super) type OutlineMemory<P> = [MaybeUninit<OutlineCorner<P>>; CORNERS + 1];
 
 /// Where a polytope is.
 pub(super) struct Projection<P: Lanes> {
@@ -41,7 +41,7 @@ pub(super) struct Projection<P: Lanes> {
 
 pub(super) struct Outline<'a, P> {
     /// They run counter-clockwise. The first comes again after the last, as often as a lane has room.
-    pub corners: &'a [Corner<P>],
+    pub corners: &'a [OutlineCorner<P>],
     pub normal: Wide3<P>,
     bounds: [Wide3<P>; 2],
 }
@@ -50,16 +50,16 @@ impl<'a, P: Lanes> Outline<'a, P> {
     /// `piece` gives the polytope of a lane, and what to trace.
     #[inline(always)]
     pub(super) fn trace<'p>(
-        piece: impl Fn(usize) -> (&'p Polytope<'p>, Piece),
+        piece: impl Fn(usize) -> (&'p Polytope<'p>, FacePart),
         projection: &Projection<P>,
-        memory: &'a mut Memory<P>,
+        memory: &'a mut OutlineMemory<P>,
     ) -> Self {
         let Projection { origin, axes, scale, is_clockwise } = projection;
         let (mut rings, mut planes, mut hubs) =
             ([(&[][..], &[][..]); MAX_WIDTH], [[0.0; 4]; MAX_WIDTH], [[0.0; 4]; MAX_WIDTH]);
         let mut longest = 0;
         for lane in 0..P::WIDTH {
-            let (polytope, Piece { face, skipped }) = piece(lane);
+            let (polytope, FacePart { face, skipped }) = piece(lane);
             let all = polytope.corners_of(face);
             let ring = all.get(skipped..all.len().min(skipped + CORNERS)).unwrap_or_default();
             (rings[lane], planes[lane]) = ((ring, polytope.vertices), row(polytope.planes, face));
@@ -96,7 +96,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
     #[inline(always)]
     pub(super) fn edges(
         &self,
-    ) -> impl Iterator<Item = (&'a Corner<P>, &'a Corner<P>)> + use<'a, P> {
+    ) -> impl Iterator<Item = (&'a OutlineCorner<P>, &'a OutlineCorner<P>)> + use<'a, P> {
         self.corners.iter().zip(self.corners.get(1..).unwrap_or_default())
     }
 
@@ -175,7 +175,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
 
 /// The vertex at a corner, and its number.
 #[inline(always)]
-fn numbered(vertices: &[Block<3>], corner: Option<&[Index; 2]>) -> [f32; 4] {
+fn numbered(vertices: &[StoredBlock<3>], corner: Option<&[Index; 2]>) -> [f32; 4] {
     let [vertex, _] = corner.copied().unwrap_or_default();
     let [x, y, z] = row(vertices, number(vertex));
     [x, y, z, vertex[0].into()]

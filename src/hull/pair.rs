@@ -1,6 +1,6 @@
 //! A hull and another body, in the hull's frame.
 
-use super::convex::{Body, ZERO};
+use super::convex::{PosedCore, ZERO};
 use super::polytope::{Polytope, Vector};
 use super::simplex::Corner;
 use crate::lanes::{Lanes, Wide3};
@@ -92,7 +92,7 @@ impl<'a> Pair<'a> {
 
     /// `None` if either is empty, or too large to measure.
     #[inline(always)]
-    pub(super) fn new(a: &'a Body<'a>, b: &'a Body<'a>) -> Option<Self> {
+    pub(super) fn new(a: &'a PosedCore<'a>, b: &'a PosedCore<'a>) -> Option<Self> {
         let center = ((b.anchor - a.anchor) + (b.offset - a.offset)).along(&a.axes);
         let extent = a.reach + b.reach + center.max_abs();
         if !(extent + center.sum().abs() + b.radius).lt(1e37) {

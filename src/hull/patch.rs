@@ -4,11 +4,11 @@
 
 use core::mem::MaybeUninit;
 
-use super::candidates::{Candidate, choose};
+use super::candidates::{PatchPoint, choose};
 use super::convex::across;
 use super::outline::{CORNERS, Outline, Projection};
 use super::pair::{Frames, Pair};
-use super::side::Side;
+use super::side::BearingSide;
 use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, WHOLE, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
@@ -20,7 +20,7 @@ pub(super) struct Patch<P: Lanes> {
     /// Those of the points. The third is the normal.
     pub axes: [Wide3<P>; 3],
     /// The deepest is first.
-    pub points: [Candidate<P>; 4],
+    pub points: [PatchPoint<P>; 4],
     /// What each lies on, in each core.
     features: [[P; 2]; 4],
     /// The lanes whose first point is the separation's own, and no corner.
@@ -40,11 +40,11 @@ impl<P: Lanes> Frames<P> {
     ) -> Patch<P> {
         let (normal, [u, v], zero) = (separation.normal, across(separation.normal), P::zero());
         let axes = [u, v, normal];
-        let mut witness = Candidate {
+        let mut witness = PatchPoint {
             place: separation.on_a.along(&axes),
             distance: separation.distance - self.radius,
         };
-        let absent = Candidate::absent();
+        let absent = PatchPoint::absent();
         let mut patch = Patch {
             axes,
             points: [witness, absent, absent, absent],
@@ -82,8 +82,9 @@ impl<P: Lanes> Frames<P> {
         for lane in 1..P::WIDTH {
             (polytopes[0][lane], polytopes[1][lane]) = (pair(lane).a, pair(lane).b);
         }
-        let mine = Side::new::<L>(&polytopes[0], lanes, normal, flatness(0));
-        let theirs = Side::new::<L>(&polytopes[1], lanes, (-normal).along(&self.axes), flatness(1));
+        let mine = BearingSide::new::<L>(&polytopes[0], lanes, normal, flatness(0));
+        let theirs =
+            BearingSide::new::<L>(&polytopes[1], lanes, (-normal).along(&self.axes), flatness(1));
 
         let is_lone_point = is_unknown & !mine.has(0);
         if !is_lone_point.none() {
@@ -91,9 +92,9 @@ impl<P: Lanes> Frames<P> {
                 (mine.deepest * of_a.scale).along(&axes),
                 of_b.origin + (theirs.deepest * of_b.scale).combine(&of_b.axes),
             );
-            witness = Candidate::select(
+            witness = PatchPoint::select(
                 is_lone_point,
-                &Candidate { place, distance: low.z - place.z },
+                &PatchPoint { place, distance: low.z - place.z },
                 &witness,
             );
             patch.points[0] = witness;
@@ -125,7 +126,7 @@ impl<P: Lanes> Frames<P> {
         patch: &mut Patch<P>,
         lanes: P::Mask,
         [a, b]: [&Outline<P>; 2],
-        (witness, has_earlier): (&Candidate<P>, bool),
+        (witness, has_earlier): (&PatchPoint<P>, bool),
         limit: P,
     ) {
         let mut memory = [MaybeUninit::uninit(); 4 + 2 * CORNERS];
@@ -148,7 +149,7 @@ impl<P: Lanes> Frames<P> {
                 );
             }
             let lanes = lanes & distance.le(limit);
-            points.push_if(!lanes.none(), Candidate { place, distance }.only_in(lanes));
+            points.push_if(!lanes.none(), PatchPoint { place, distance }.only_in(lanes));
         });
         for (&(start, _), &(end, _)) in a.edges() {
             let (on_a, enters) = b.entry(start, end, self.grain);
@@ -181,7 +182,7 @@ impl<P: Lanes> Frames<P> {
                     P::select(is_same, theirs[1], features[1]),
                 ];
             }
-            patch.points[slot] = Candidate::select(lanes, point, &patch.points[slot]);
+            patch.points[slot] = PatchPoint::select(lanes, point, &patch.points[slot]);
             for side in 0..2 {
                 patch.features[slot][side] =
                     P::select(lanes, features[side], patch.features[slot][side]);

@@ -1,7 +1,7 @@
 //! A hull against planes: its bounds, its side of one, and frusta.
 
 use super::Hull;
-use super::convex::{AXES, Body, ZERO};
+use super::convex::{AXES, PosedCore, ZERO};
 use super::polytope::Vector;
 use crate::kernel::VolumeOrHull;
 use crate::lanes::dispatch;
@@ -13,7 +13,7 @@ impl Hull<'_> {
     /// The AABB around this hull, rounded outward. It also holds every point that the hull was built from.
     #[inline(never)]
     pub fn aabb(&self) -> Aabb {
-        let Body { anchor, offset, reach, .. } = self.body;
+        let PosedCore { anchor, offset, reach, .. } = self.body;
         let [x, y, z] = AXES.map(|axis| self.extent(axis));
         let (low, high) = (Vector::new(x[0], y[0], z[0]), Vector::new(x[1], y[1], z[1]));
         let skin = Vector::all(reach * HULL_SKIN) + offset.abs().scale(ROUNDING);
@@ -27,7 +27,7 @@ impl Hull<'_> {
     /// The least and the greatest height along a unit `direction`, above the hull's origin.
     #[inline(never)]
     fn extent(&self, direction: Vector) -> [f32; 2] {
-        let Body { polytope, axes, scale, .. } = &self.body;
+        let PosedCore { polytope, axes, scale, .. } = &self.body;
         let local = direction.along(axes);
         let ends = dispatch!(self.backend, L => [polytope.support::<L>(-local), polytope.support::<L>(local)]);
         ends.map(|end| polytope.vertex(end).dot(local) * scale)
@@ -49,7 +49,7 @@ impl Hull<'_> {
         if is_inside || !is_kept {
             return is_kept;
         }
-        let Body { polytope, axes, scale, reach, .. } = self.body;
+        let PosedCore { polytope, axes, scale, reach, .. } = self.body;
         let planes = frustum.planes().map(|plane| {
             let (height, slack) = self.height_and_slack(&plane);
             (
@@ -84,8 +84,10 @@ impl Hull<'_> {
         {
             return true;
         }
-        let local =
-            Self { body: Body { anchor: ZERO, offset: ZERO, axes: AXES, ..self.body }, ..*self };
+        let local = Self {
+            body: PosedCore { anchor: ZERO, offset: ZERO, axes: AXES, ..self.body },
+            ..*self
+        };
         (0..36).map(|index| [index / 6 % 6, index % 6]).filter(|[i, j]| i < j).any(|[i, j]| {
             let ((first, low), (second, high)) = (planes[i], planes[j]);
             let along = first.cross(second);

@@ -2,13 +2,13 @@
 
 use crate::batch::Bits;
 use crate::fixed::Assured;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined, prefetch_lines};
+use crate::lanes::{Lanes, Mask, OCTET, WHOLE, Wide3, inlined, prefetch_lines};
 
 /// One vector. Unlike a `Vec3`, it has the operations of lanes, and they are always inlined.
 pub(super) type Vector = Wide3<f32>;
 
 /// Eight rows of `N` little-endian floats, in columns. A last block repeats its last row.
-pub(super) type Block<const N: usize> = [[[u8; 4]; MAX_WIDTH]; N];
+pub(super) type StoredBlock<const N: usize> = [[[u8; 4]; OCTET]; N];
 
 /// A little-endian index.
 pub(super) type Index = [u8; 2];
@@ -19,9 +19,9 @@ pub(super) type Index = [u8; 2];
 /// a flat polygon planes all around.
 #[derive(Clone, Copy)]
 pub(super) struct Polytope<'a> {
-    pub vertices: &'a [Block<3>],
+    pub vertices: &'a [StoredBlock<3>],
     /// The unit normal of each face, which points out, and its offset.
-    pub planes: &'a [Block<4>],
+    pub planes: &'a [StoredBlock<4>],
     /// The first corner of each face, and then the number of corners.
     pub starts: &'a [Index],
     /// A vertex, and the face across the edge from there to the next corner.
@@ -126,11 +126,11 @@ impl<'a> Polytope<'a> {
         start: usize,
         test: impl Fn(Wide3<L>, L) -> L::Mask,
     ) -> Bits {
-        let (blocks, mut passed) = (self.planes.get(start / MAX_WIDTH..).assured(), 0);
-        for (position, block) in blocks.iter().take(64 / MAX_WIDTH).enumerate() {
-            for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+        let (blocks, mut passed) = (self.planes.get(start / OCTET..).assured(), 0);
+        for (position, block) in blocks.iter().take(64 / OCTET).enumerate() {
+            for first in (0..OCTET).step_by(L::WIDTH) {
                 let lanes = test(load(block, first), L::load_le(&block[3], first));
-                passed |= u64::from(lanes.bits()) << (position * MAX_WIDTH + first);
+                passed |= u64::from(lanes.bits()) << (position * OCTET + first);
             }
         }
         Bits(passed & Bits::below(self.face_count().saturating_sub(start)).0)
@@ -165,7 +165,7 @@ pub(super) fn splat<L: Lanes>(vector: Vector) -> Wide3<L> {
 
 /// The first three columns.
 #[inline(always)]
-pub(super) fn load<L: Lanes, const N: usize>(block: &Block<N>, first: usize) -> Wide3<L> {
+pub(super) fn load<L: Lanes, const N: usize>(block: &StoredBlock<N>, first: usize) -> Wide3<L> {
     Wide3::new(
         L::load_le(&block[0], first),
         L::load_le(&block[1], first),
@@ -175,11 +175,11 @@ pub(super) fn load<L: Lanes, const N: usize>(block: &Block<N>, first: usize) -> 
 
 /// A row that is not there is zero.
 #[inline(always)]
-pub(super) fn row<const N: usize>(blocks: &[Block<N>], index: usize) -> [f32; N] {
+pub(super) fn row<const N: usize>(blocks: &[StoredBlock<N>], index: usize) -> [f32; N] {
     let mut values = [0.0; N];
-    if let Some(block) = blocks.get(index / MAX_WIDTH) {
+    if let Some(block) = blocks.get(index / OCTET) {
         for column in 0..N {
-            values[column] = f32::from_le_bytes(block[column][index % MAX_WIDTH]);
+            values[column] = f32::from_le_bytes(block[column][index % OCTET]);
         }
     }
     values
@@ -187,9 +187,9 @@ pub(super) fn row<const N: usize>(blocks: &[Block<N>], index: usize) -> [f32; N]
 
 /// The block of up to eight `rows`.
 #[inline(always)]
-pub(super) fn block<const N: usize>(rows: &[[f32; N]]) -> Block<N> {
-    let mut block = [[[0; 4]; MAX_WIDTH]; N];
-    for lane in 0..MAX_WIDTH {
+pub(super) fn block<const N: usize>(rows: &[[f32; N]]) -> StoredBlock<N> {
+    let mut block = [[[0; 4]; OCTET]; N];
+    for lane in 0..OCTET {
         let Some(row) = rows.get(lane).or(rows.last()) else { break };
         for column in 0..N {
             block[column][lane] = row[column].to_le_bytes();
@@ -203,12 +203,12 @@ pub(super) fn block<const N: usize>(rows: &[[f32; N]]) -> Block<N> {
 /// A tie goes to the lowest of the eight lanes, and there to the first block, whatever the back end's width.
 #[inline(always)]
 fn best<L: Lanes, const N: usize>(
-    blocks: &[Block<N>],
-    score: impl Fn(&Block<N>, usize) -> L,
+    blocks: &[StoredBlock<N>],
+    score: impl Fn(&StoredBlock<N>, usize) -> L,
 ) -> usize {
     let (mut record, mut winner) = (f32::NEG_INFINITY, 0);
     let Some((head, rest)) = blocks.split_first() else { return 0 };
-    for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+    for first in (0..OCTET).step_by(L::WIDTH) {
         // The low bits of these floats count the blocks.
         let mut count = L::splat(WHOLE);
         let (mut tops, mut counts) = (score(head, first).max(L::splat(f32::NEG_INFINITY)), count);
@@ -219,10 +219,10 @@ fn best<L: Lanes, const N: usize>(
         }
         let top = tops.greatest();
         let lane = (tops.ge(top).bits() | 1 << (L::WIDTH - 1)).trailing_zeros() as usize;
-        if L::WIDTH == MAX_WIDTH || top.lane(0) > record {
+        if L::WIDTH == OCTET || top.lane(0) > record {
             (record, winner) = (
                 top.lane(0),
-                usize::from(counts.lane(lane).to_bits() as u8) * MAX_WIDTH + first + lane,
+                usize::from(counts.lane(lane).to_bits() as u8) * OCTET + first + lane,
             );
         }
     }

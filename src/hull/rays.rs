@@ -17,7 +17,7 @@ use crate::shape::{Layout, Ray};
 const STEPS: usize = 32;
 
 /// What the planes say.
-struct Entry {
+struct RayEntry {
     distance: f32,
     /// Zero if the ray starts inside.
     normal: Vector,
@@ -35,7 +35,7 @@ impl TargetOrHull for Hull<'_> {
         if !(end >= 0.0 && (slack + origin.sum() + direction.sum()).is_finite()) {
             return None;
         }
-        let Entry { mut distance, mut normal, is_sure } =
+        let RayEntry { mut distance, mut normal, is_sure } =
             dispatch!(self.backend, L => self.entry::<L>(origin, direction, end, slack))?;
         for _ in 0..if is_sure { 0 } else { STEPS } {
             let (away, gap) =
@@ -61,7 +61,7 @@ impl Hull<'_> {
         direction: Vector,
         end: f32,
         slack: f32,
-    ) -> Option<Entry> {
+    ) -> Option<RayEntry> {
         let (polytope, scale) = (self.body.polytope, self.body.scale);
         let (start, along) = (splat::<L>(origin), splat::<L>(direction));
         let crossing = inlined!(|normal: Wide3<L>, offset: L| {
@@ -93,12 +93,16 @@ impl Hull<'_> {
         });
         let is_sure = planes_near(soonest)? <= 1 && polytope.face_count() > 0;
         if !starts_outside {
-            return Some(Entry { distance: 0.0, normal: ZERO, is_sure });
+            return Some(RayEntry { distance: 0.0, normal: ZERO, is_sure });
         }
         // The plane itself gives a better distance, unless the ray runs past the face on the way there.
         let exact = math::min(height / descent, end);
         let is_plain = (exact - soonest) * direction.max_abs() <= 4.0 * slack
             || planes_near(exact).is_some_and(|count| count <= 1);
-        Some(Entry { distance: if is_sure && is_plain { exact } else { soonest }, normal, is_sure })
+        Some(RayEntry {
+            distance: if is_sure && is_plain { exact } else { soonest },
+            normal,
+            is_sure,
+        })
     }
 }

@@ -3,12 +3,12 @@
 //! Faces are stored in eight lanes. Each round takes the next one from every lane, so nothing is moved between
 //! lanes, and measures all eight against one vertex of the other core at a time.
 
-use super::polytope::{Block, Polytope, Vector, load, splat};
+use super::polytope::{Polytope, StoredBlock, Vector, load, splat};
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, WHOLE, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, OCTET, WHOLE, Wide3, inlined};
 
 /// One core, as the other is seen from it.
-pub(super) struct View<'a, F> {
+pub(super) struct Facing<'a, F> {
     pub own: &'a Polytope<'a>,
     pub other: &'a Polytope<'a>,
     pub scales: [f32; 2],
@@ -23,21 +23,21 @@ pub(super) struct View<'a, F> {
 /// A face in each lane.
 pub(super) struct Round {
     /// Those of the point, above these faces and above the next in each lane.
-    pub heights: [f32; MAX_WIDTH],
-    next_heights: [f32; MAX_WIDTH],
-    blocks: [f32; MAX_WIDTH],
-    gaps: [f32; MAX_WIDTH],
-    lowest: [f32; MAX_WIDTH],
+    pub heights: [f32; OCTET],
+    next_heights: [f32; OCTET],
+    blocks: [f32; OCTET],
+    gaps: [f32; OCTET],
+    lowest: [f32; OCTET],
     has_begun: bool,
 }
 
 impl Round {
     pub(super) const BEFORE_FIRST: Self = Self {
-        heights: [f32::INFINITY; MAX_WIDTH],
-        next_heights: [f32::INFINITY; MAX_WIDTH],
-        blocks: [0.0; MAX_WIDTH],
-        gaps: [f32::NEG_INFINITY; MAX_WIDTH],
-        lowest: [0.0; MAX_WIDTH],
+        heights: [f32::INFINITY; OCTET],
+        next_heights: [f32::INFINITY; OCTET],
+        blocks: [0.0; OCTET],
+        gaps: [f32::NEG_INFINITY; OCTET],
+        lowest: [0.0; OCTET],
         has_begun: false,
     };
 
@@ -45,18 +45,18 @@ impl Round {
     #[inline(always)]
     pub(super) fn advance<L: Lanes>(
         &mut self,
-        view: &View<impl Fn(Wide3<L>) -> Wide3<L>>,
+        view: &Facing<impl Fn(Wide3<L>) -> Wide3<L>>,
         least: f32,
     ) {
         let (point, nothing, one) =
             (splat::<L>(view.point), L::splat(f32::NEG_INFINITY), L::splat(1.0));
         let is_first = !core::mem::replace(&mut self.has_begun, true);
-        for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+        for first in (0..OCTET).step_by(L::WIDTH) {
             let (last_height, last_block) =
                 (L::load(&self.heights, first), L::load(&self.blocks, first));
             let (mut top, mut second, mut count) = (nothing, nothing, L::splat(WHOLE));
             let (mut chosen, planes) = (count, view.own.planes);
-            let plane = inlined!(|block: &Block<4>| (
+            let plane = inlined!(|block: &StoredBlock<4>| (
                 load::<L, 4>(block, first),
                 L::load_le(&block[3], first).scale(view.scales[0])
             ));
@@ -85,7 +85,7 @@ impl Round {
             let (mut bottom, mut lowest, mut count) = (-nothing, L::splat(WHOLE), L::splat(WHOLE));
             if L::WIDTH > 1 || !is_open.none() {
                 for block in view.other.vertices {
-                    for row in 0..MAX_WIDTH {
+                    for row in 0..OCTET {
                         let coordinate =
                             inlined!(|axis: usize| L::splat(f32::from_le_bytes(block[axis][row])));
                         let height = Wide3::read(&coordinate, 0).dot(direction);
@@ -118,30 +118,29 @@ impl Round {
     #[inline(always)]
     pub(super) fn widest<L: Lanes>(&self) -> (f32, usize) {
         let (mut tops, mut lanes) = (L::splat(f32::NEG_INFINITY), 0);
-        for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+        for first in (0..OCTET).step_by(L::WIDTH) {
             tops = L::load(&self.gaps, first).max(tops);
         }
-        for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+        for first in (0..OCTET).step_by(L::WIDTH) {
             lanes |= L::load(&self.gaps, first).ge(tops.greatest()).bits() << first;
         }
-        let lane = lanes.trailing_zeros() as usize % MAX_WIDTH;
+        let lane = lanes.trailing_zeros() as usize % OCTET;
         (self.gaps[lane], lane)
     }
 
     /// The face in a lane, and the vertex of the other core that is lowest along its normal.
     #[inline(always)]
     pub(super) fn face_and_vertex(&self, lane: usize) -> (usize, usize) {
-        let number = inlined!(|column: &[f32; MAX_WIDTH]| usize::from(
-            column[lane % MAX_WIDTH].to_bits() as u8
-        ));
-        (number(&self.blocks) * MAX_WIDTH + lane % MAX_WIDTH, number(&self.lowest))
+        let number =
+            inlined!(|column: &[f32; OCTET]| usize::from(column[lane % OCTET].to_bits() as u8));
+        (number(&self.blocks) * OCTET + lane % OCTET, number(&self.lowest))
     }
 }
 
 #[inline(always)]
-fn above<L: Lanes>(values: &[f32; MAX_WIDTH], least: f32) -> Bits {
+fn above<L: Lanes>(values: &[f32; OCTET], least: f32) -> Bits {
     let mut lanes = 0;
-    for first in (0..MAX_WIDTH).step_by(L::WIDTH) {
+    for first in (0..OCTET).step_by(L::WIDTH) {
         lanes |= L::load(values, first).gt(L::splat(least)).bits() << first;
     }
     Bits(lanes.into())

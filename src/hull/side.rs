@@ -6,7 +6,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::outline::{CORNERS, Piece};
+use super::outline::{CORNERS, FacePart};
 use super::polytope::{Polytope, splat};
 use super::supports::{Height, Score, Supports};
 use crate::batch::Bits;
@@ -18,14 +18,14 @@ const PIECES: usize = 64;
 const FLUSH: f32 = 1.0 - 1.0 / 16384.0;
 
 /// A side in each lane.
-pub(super) struct Side<P: Lanes> {
+pub(super) struct BearingSide<P: Lanes> {
     /// Whole numbers: a face above a byte for the skipped corners.
     pieces: [P::Array; PIECES],
     lens: P,
     pub deepest: Wide3<P>,
 }
 
-/// How level the way from a first vertex is.
+/// How flat the way from a first vertex is.
 struct Flatness;
 
 impl Score for Flatness {
@@ -35,7 +35,7 @@ impl Score for Flatness {
     }
 }
 
-impl<P: Lanes> Side<P> {
+impl<P: Lanes> BearingSide<P> {
     /// The side toward a unit `direction`, in the `lanes`. A face holds a vertex that is within `slack` of it.
     ///
     /// It is out of line, so that both cores share its code and its stack.
@@ -119,8 +119,8 @@ impl<P: Lanes> Side<P> {
     }
 
     #[inline(always)]
-    pub(super) fn piece(&self, lane: usize, position: usize) -> Piece {
+    pub(super) fn piece(&self, lane: usize, position: usize) -> FacePart {
         let both = self.pieces[position % PIECES].as_ref()[lane % P::WIDTH] as i32 as usize;
-        Piece { face: both >> 8, skipped: both & 0xff }
+        FacePart { face: both >> 8, skipped: both & 0xff }
     }
 }

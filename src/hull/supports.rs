@@ -6,12 +6,12 @@ use super::pair::{Frames, Pair};
 use super::polytope::Polytope;
 use super::simplex::Corner;
 use crate::batch::Bits;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, OCTET, Stack, Wide3, inlined};
 
 /// The most vertices that are turned into columns.
-const VERTICES: usize = 4 * MAX_WIDTH;
+const VERTICES: usize = 4 * OCTET;
 
-pub(super) type Memory<P> = [MaybeUninit<Wide3<P>>; VERTICES];
+pub(super) type VertexMemory<P> = [MaybeUninit<Wide3<P>>; VERTICES];
 
 /// What makes a vertex the best, given two vectors.
 pub(super) trait Score {
@@ -40,31 +40,31 @@ impl<'a, P: Lanes> Supports<'a, P> {
     #[inline(always)]
     pub(super) fn new(
         polytope: impl Fn(usize) -> &'a Polytope<'a>,
-        memory: &'a mut Memory<P>,
+        memory: &'a mut VertexMemory<P>,
     ) -> Self {
         let (mut polytopes, mut blocks, mut columns) =
             ([polytope(0); MAX_WIDTH], 0, Stack::new(memory));
         for lane in 0..P::WIDTH {
             (polytopes[lane], blocks) = (polytope(lane), polytope(lane).vertices.len().max(blocks));
         }
-        let blocks = if P::WIDTH > 1 && blocks * MAX_WIDTH <= VERTICES { blocks } else { 0 };
+        let blocks = if P::WIDTH > 1 && blocks * OCTET <= VERTICES { blocks } else { 0 };
         for _ in 0..blocks {
-            columns.push_first(MAX_WIDTH, [Wide3::all(P::zero()); MAX_WIDTH]);
+            columns.push_first(OCTET, [Wide3::all(P::zero()); OCTET]);
         }
         for block in 0..blocks {
-            let mut rows = [[[0.0; MAX_WIDTH]; MAX_WIDTH]; 3];
+            let mut rows = [[[0.0; OCTET]; OCTET]; 3];
             for lane in 0..P::WIDTH {
                 let own = polytopes[lane].vertices;
-                let own = own.get(block).or(own.last()).unwrap_or(&[[[0; 4]; MAX_WIDTH]; 3]);
+                let own = own.get(block).or(own.last()).unwrap_or(&[[[0; 4]; OCTET]; 3]);
                 for axis in 0..3 {
-                    for first in (0..MAX_WIDTH).step_by(P::WIDTH) {
+                    for first in (0..OCTET).step_by(P::WIDTH) {
                         P::load_le(&own[axis], first).store(&mut rows[axis][lane], first);
                     }
                 }
             }
             let [x, y, z] =
                 [P::columns_of(&rows[0]), P::columns_of(&rows[1]), P::columns_of(&rows[2])];
-            for row in 0..MAX_WIDTH {
+            for row in 0..OCTET {
                 // This is the order in which a search breaks ties.
                 if let Some(vertex) = columns.items().get_mut(row * blocks + block) {
                     *vertex = Wide3::new(x[row], y[row], z[row]);
@@ -81,7 +81,7 @@ impl<'a, P: Lanes> Supports<'a, P> {
         vectors: [Wide3<P>; 2],
         lanes: P::Mask,
     ) -> Wide3<P> {
-        if let (runs @ [[first, ..], ..], _) = self.columns.items().as_chunks::<MAX_WIDTH>() {
+        if let (runs @ [[first, ..], ..], _) = self.columns.items().as_chunks::<OCTET>() {
             let (mut top, mut best) = (P::splat(f32::NEG_INFINITY), *first);
             for run in runs {
                 for &vertex in run {
@@ -114,7 +114,7 @@ impl<'a, P: Lanes> Difference<'a, P> {
     pub(super) fn new<'p: 'a>(
         frames: &'a Frames<P>,
         pair: impl Fn(usize) -> &'p Pair<'p>,
-        [of_a, of_b]: &'a mut [Memory<P>; 2],
+        [of_a, of_b]: &'a mut [VertexMemory<P>; 2],
     ) -> Self {
         Self {
             frames,

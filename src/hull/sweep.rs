@@ -5,7 +5,7 @@
 use core::cell::Cell;
 
 use super::Hull;
-use super::convex::{AnyConvex, Body, ZERO};
+use super::convex::{AnyConvex, PosedCore, ZERO};
 use super::pair::{Frames, Pair};
 use super::polytope::{Polytope, Vector};
 use super::portal::Verdict;
@@ -15,7 +15,7 @@ use crate::math;
 use crate::shape::Layout;
 
 /// Where `b` is stopped.
-pub(super) struct Stop {
+pub(super) struct Stopped {
     /// A start inside has its gap here, which is negative.
     time: f32,
     /// Toward `b`.
@@ -26,12 +26,12 @@ pub(super) struct Stop {
 
 /// The motion of `b` in the frame of a pair.
 #[derive(Clone, Copy)]
-pub(super) struct Cast {
+pub(super) struct PairMotion {
     pub motion: Motion<Vector>,
     pub slop: f32,
 }
 
-impl Cast {
+impl PairMotion {
     pub(super) const NONE: Self = Self { motion: Motion::new(ZERO), slop: 0.0 };
 }
 
@@ -66,17 +66,23 @@ impl Hull<'_> {
 
     /// How far another body extends from this one's origin, along any axis.
     #[inline(always)]
-    pub(super) fn reach_of(&self, other: &Body) -> f32 {
+    pub(super) fn reach_of(&self, other: &PosedCore) -> f32 {
         (other.anchor + other.offset - self.center().wide()).max_abs() + other.reach + other.radius
     }
 
     /// The other shape has this `reach`.
     #[inline(always)]
-    pub(super) fn cast(&self, pair: &Pair, reach: f32, motion: &Motion, is_mover: bool) -> Cast {
+    pub(super) fn cast(
+        &self,
+        pair: &Pair,
+        reach: f32,
+        motion: &Motion,
+        is_mover: bool,
+    ) -> PairMotion {
         let inverse = pair.unit.inverse();
         let delta = motion.delta.wide() * if is_mover { -inverse } else { inverse };
         let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.body.reach);
-        Cast {
+        PairMotion {
             motion: motion.by(delta.along(&self.body.axes)),
             slop: (slop + motion.extra_slop) * inverse,
         }
@@ -86,8 +92,8 @@ impl Hull<'_> {
     pub(super) fn placed_hit(
         &self,
         pair: &Pair,
-        cast: &Cast,
-        stop: &Stop,
+        cast: &PairMotion,
+        stop: &Stopped,
         is_mover: bool,
     ) -> WideHit<f32> {
         let time = if stop.time < 0.0 { stop.time * pair.unit } else { stop.time };
@@ -106,26 +112,26 @@ impl Pair<'_> {
     #[inline(always)]
     pub(super) fn stop<P: Lanes, L: Lanes>(
         &self,
-        cast: &Cast,
+        cast: &PairMotion,
         verdict: &Verdict<P>,
         lane: usize,
-    ) -> Option<Stop> {
+    ) -> Option<Stopped> {
         if (verdict.hits | verdict.misses).bits() >> lane & 1 == 0 {
             return self.stop_in_doubt::<L>(cast);
         }
         let (time, normal, point) =
             (verdict.time.lane(lane), verdict.normal.lane(lane), verdict.on_a.lane(lane));
-        let stop = Stop { time, normal: Wide3::splat(normal), points: [Wide3::splat(point); 2] };
+        let stop = Stopped { time, normal: Wide3::splat(normal), points: [Wide3::splat(point); 2] };
         (verdict.hits.bits() >> lane & 1 == 1 && time <= cast.motion.latest).then_some(stop)
     }
 
     #[inline(always)]
-    fn stop_in_doubt<L: Lanes>(&self, cast: &Cast) -> Option<Stop> {
+    fn stop_in_doubt<L: Lanes>(&self, cast: &PairMotion) -> Option<Stopped> {
         L::outlined(inlined!(|| self.by_steps::<L>(&cast.motion, cast.slop)))
     }
 
     #[inline(always)]
-    fn by_steps<L: Lanes>(&self, motion: &Motion<Vector>, slop: f32) -> Option<Stop> {
+    fn by_steps<L: Lanes>(&self, motion: &Motion<Vector>, slop: f32) -> Option<Stopped> {
         // Shapes that together are thinner than four slops could never sink deep enough to be stopped.
         let thickness =
             thickness::<L>(self.a, self.scales[0]) + thickness::<L>(self.b, self.scales[1]);
@@ -143,7 +149,7 @@ impl Pair<'_> {
         ));
         let blocked = advance::<f32>(motion, slop, true, gap);
         let touch = blocked.lanes.then(inlined!(|| separation(math::max(blocked.time, 0.0))))??;
-        Some(Stop {
+        Some(Stopped {
             time: blocked.time,
             normal: blocked.normal,
             points: [touch.on_a, touch.on_b - touch.normal * self.radius],

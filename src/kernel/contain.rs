@@ -166,7 +166,7 @@ fn capsule_holds<L: Lanes>(capsule: &WideCapsule<L>, center: Wide3<L>, radius: L
     room.ge(L::zero()) & within(Line::new(capsule.axis()).nearest_to_point(center).1, room)
 }
 
-/// So is the box.
+/// The box too is relative to the capsule's start. A capsule is convex, so it holds a box if it holds the corners.
 #[inline(always)]
 fn capsule_holds_box<L: Lanes>(capsule: &WideCapsule<L>, obb: &WideObb<L>) -> L::Mask {
     let mut holds = L::everywhere();

@@ -79,7 +79,7 @@ pub(crate) use bounds::least_distance;
 pub(crate) use cast::{Cast, TargetOrHull, WideRayHit};
 pub use cast::{RayHit, Target};
 pub(crate) use contact::{
-    Core, OnTriangle, Pair, WideHit, WideManifold, WidePoint, WideSeparation, hit,
+    Contacts, Core, OnTriangle, WideHit, WideManifold, WidePoint, WideSeparation, hit,
     nearest_on_triangle, part_near,
 };
 pub(crate) use contain::classify;

@@ -111,7 +111,7 @@ fn entry<L: Lanes>(direction: Wide3<L>, ball: &WideSphere<L>) -> L {
     (closest - (depth.max(L::zero()) * inverse_squared).sqrt()).max(L::zero())
 }
 
-/// Seen along its axis, the capsule is a ball. Where the ray enters that, it is level with some point of
+/// Seen along its axis, the capsule is a ball. Where the ray enters that, it is abreast of some point of
 /// the axis, or beyond an end. If it hits the capsule at all, it first hits the ball around that point.
 #[inline(always)]
 pub(super) fn ray_capsule<L: Lanes>(ray: &WideRay<L>, capsule: &WideCapsule<L>) -> (L::Mask, L) {
@@ -119,8 +119,8 @@ pub(super) fn ray_capsule<L: Lanes>(ray: &WideRay<L>, capsule: &WideCapsule<L>) 
     let slack = (radius + start.max_abs() + axis.direction.max_abs()).scale(ROUNDING);
     // The slack makes this early, so that a ray along the side is not put off until it has passed.
     let projected = WideSphere { center: axis.reject(start), radius: radius + slack };
-    let level = ray.direction * entry(axis.reject(ray.direction), &projected).min(ray.end());
-    let center = start + axis.direction * axis.measure(level - start).saturate();
+    let abreast = ray.direction * entry(axis.reject(ray.direction), &projected).min(ray.end());
+    let center = start + axis.direction * axis.measure(abreast - start).saturate();
     ray_ball(ray, &WideSphere { center, radius }, slack + slack)
 }
 

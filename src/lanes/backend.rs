@@ -31,10 +31,10 @@ pub(super) const HAS_SIMD: bool = FOUR.is_some();
 /// }
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Backend(pub(crate) Kind);
+pub struct Backend(pub(crate) InstructionSet);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum InstructionSet {
     Scalar,
     Four,
     #[cfg(target_feature = "sse2")]
@@ -43,16 +43,16 @@ pub(crate) enum Kind {
 
 impl Backend {
     /// One lane of plain `f32`, which every target has.
-    pub const SCALAR: Self = Self(Kind::Scalar);
+    pub const SCALAR: Self = Self(InstructionSet::Scalar);
 
     /// The widest back end of this processor.
     #[inline]
     pub fn best() -> Self {
         #[cfg(target_feature = "sse2")]
         if let Some(avx) = Avx::detect() {
-            return Self(Kind::Avx(avx));
+            return Self(InstructionSet::Avx(avx));
         }
-        if HAS_SIMD { Self(Kind::Four) } else { Self::SCALAR }
+        if HAS_SIMD { Self(InstructionSet::Four) } else { Self::SCALAR }
     }
 
     /// The back ends of this processor, from the narrowest to the widest.
@@ -80,10 +80,10 @@ impl Backend {
     #[inline]
     pub fn lanes(self) -> usize {
         match self.0 {
-            Kind::Scalar => 1,
-            Kind::Four => 4,
+            InstructionSet::Scalar => 1,
+            InstructionSet::Four => 4,
             #[cfg(target_feature = "sse2")]
-            Kind::Avx(_) => 8,
+            InstructionSet::Avx(_) => 8,
         }
     }
 
@@ -93,7 +93,7 @@ impl Backend {
         if len >= self.lanes() {
             self
         } else if len >= 4 {
-            Self(Kind::Four)
+            Self(InstructionSet::Four)
         } else {
             Self::SCALAR
         }
@@ -123,7 +123,7 @@ impl fmt::Debug for Backend {
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {
         match $backend.0 {
-            $crate::lanes::Kind::Avx(avx) => avx.run(
+            $crate::lanes::InstructionSet::Avx(avx) => avx.run(
                 #[inline(always)]
                 || {
                     type $lanes = $crate::lanes::avx::F32x8;
@@ -131,14 +131,14 @@ macro_rules! dispatch {
                 },
             ),
             // Out of line, so that the AVX path does not pay for their registers and stack.
-            $crate::lanes::Kind::Four => <f32 as $crate::lanes::Lanes>::outlined(
+            $crate::lanes::InstructionSet::Four => <f32 as $crate::lanes::Lanes>::outlined(
                 #[inline(always)]
                 || {
                     type $lanes = $crate::lanes::four::F32x4;
                     $work
                 },
             ),
-            $crate::lanes::Kind::Scalar => <f32 as $crate::lanes::Lanes>::outlined(
+            $crate::lanes::InstructionSet::Scalar => <f32 as $crate::lanes::Lanes>::outlined(
                 #[inline(always)]
                 || {
                     type $lanes = f32;
@@ -156,7 +156,7 @@ macro_rules! dispatch {
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {
         // Out of line, so that a program has one copy of the work, however often this is inlined.
-        if $backend.0 == $crate::lanes::Kind::Four {
+        if $backend.0 == $crate::lanes::InstructionSet::Four {
             <f32 as $crate::lanes::Lanes>::outlined(
                 #[inline(always)]
                 || {
@@ -183,7 +183,7 @@ macro_rules! dispatch {
 )))]
 macro_rules! dispatch {
     ($backend:expr, $lanes:ident => $work:expr) => {{
-        let _: $crate::lanes::Kind = $backend.0;
+        let _: $crate::lanes::InstructionSet = $backend.0;
         type $lanes = f32;
         $work
     }};

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Lanes, MAX_WIDTH};
+use super::{Lanes, MAX_WIDTH, OCTET};
 
 /// The start of a column.
 #[derive(Clone, Copy, Debug)]
@@ -163,11 +163,11 @@ unsafe impl<T: Pod, const N: usize, const MORE: usize> Pod for Padded<T, N, MORE
 /// ```
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub struct Chunk(pub(crate) [f32; MAX_WIDTH]);
+pub struct Chunk(pub(crate) [f32; OCTET]);
 
 impl Chunk {
     /// A chunk to fill new storage with.
-    pub const ZERO: Self = Self([0.0; MAX_WIDTH]);
+    pub const ZERO: Self = Self([0.0; OCTET]);
 }
 
 #[test]

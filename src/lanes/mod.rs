@@ -51,7 +51,7 @@ mod tests;
 mod vector;
 
 pub use backend::Backend;
-pub(crate) use backend::{Kind, dispatch};
+pub(crate) use backend::{InstructionSet, dispatch};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
 pub(crate) use double::Double;
@@ -76,6 +76,12 @@ pub(crate) type Narrow = f32;
 
 /// The lanes of the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;
+
+/// The values in a column of a [`Chunk`], of a tree's block and of a stored hull. Stored files and the order of results
+/// depend on it, so it stays the same whatever back ends there are.
+pub(crate) const OCTET: usize = 8;
+
+const _: () = assert!(OCTET.is_multiple_of(MAX_WIDTH), "a column must fill whole registers");
 
 /// A small whole number that is added to this is the low bits of the sum.
 pub(crate) const WHOLE: f32 = (1 << 23) as f32;
@@ -260,12 +266,12 @@ pub(crate) trait Lanes:
 
     /// The same from little-endian bytes, which need no alignment.
     #[inline(always)]
-    fn load_le(values: &[[u8; 4]; MAX_WIDTH], first: usize) -> Self {
-        let first = first % MAX_WIDTH / Self::WIDTH * Self::WIDTH;
+    fn load_le(values: &[[u8; 4]; OCTET], first: usize) -> Self {
+        let first = first % OCTET / Self::WIDTH * Self::WIDTH;
         if cfg!(target_endian = "big") {
-            return Self::from_fn(|lane| f32::from_le_bytes(values[(first + lane) % MAX_WIDTH]));
+            return Self::from_fn(|lane| f32::from_le_bytes(values[(first + lane) % OCTET]));
         }
-        // SAFETY: `first` is a multiple of the width below `MAX_WIDTH`, so the lanes are in bounds, and any bits are
+        // SAFETY: `first` is a multiple of the width below `OCTET`, so the lanes are in bounds, and any bits are
         // floats.
         Self::from_array(unsafe {
             values.as_ptr().add(first).cast::<Self::Array>().read_unaligned()

@@ -5,12 +5,12 @@
 
 use bytemuck::Pod;
 
-use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask};
+use crate::lanes::{Chunk, Lanes, Mask, OCTET};
 use crate::math;
 use crate::shape::{Aabb, Layout, Twin};
 
 /// The bounds in a block, whatever the back end.
-pub(crate) const FAN: usize = MAX_WIDTH;
+pub(crate) const FAN: usize = OCTET;
 
 /// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
 pub(crate) trait BoundingVolume: Layout {

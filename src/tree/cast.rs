@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::Layers;
-use super::layout::{FEW_ROOTS, MAX_LEVELS};
+use super::layout::{FEW_ROOTS, MAX_TIERS};
 use super::nodes::{DownTo, position};
 use super::query::Query;
 use super::slabs::{AxisMotion, crossing_block};
@@ -15,7 +15,7 @@ use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
 
 /// The blocks that can wait. Opening many at once gains nothing without SIMD.
-pub(super) const PLACES: usize = MAX_LEVELS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
+pub(super) const PLACES: usize = MAX_TIERS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
 
 impl Query<'_, Ray> {
     /// The index and distance of the ray's first hit. Ties go to the lowest index.
@@ -119,7 +119,7 @@ impl<Q> Query<'_, Q> {
         mut visit: impl FnMut(usize, usize) -> Option<f32>,
     ) {
         let view = &self.view;
-        let _ = nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
+        let _ = nearest_first::<PLACES, { links_for(MAX_TIERS) }, L, _, ()>(
             &DownTo::<0, Aabb>(view),
             Some(horizon),
             bound,

@@ -10,7 +10,7 @@ use core::ops::{ControlFlow, Range};
 
 use super::block::{Block, FAN};
 use super::cast::PLACES;
-use super::layout::{MAX_LEVELS, Plan, Sections, View};
+use super::layout::{MAX_TIERS, Plan, Sections, View};
 use super::nodes::{DownTo, height, position};
 use super::search::{PairSearch, Sink};
 use super::upkeep::{Cycle, Strain};
@@ -309,10 +309,10 @@ impl<'a> Changing<'a> {
         merge: impl Fn(&Self, usize, (Aabb, Layers)) -> Option<(Aabb, Layers)>,
     ) -> Option<()> {
         let mut child = leaf;
-        for level in 1..self.ledger.plan.levels {
-            let lane = self.ledger.plan.start(level) * FAN + child;
+        for tier in 1..self.ledger.plan.tiers {
+            let lane = self.ledger.plan.start(tier) * FAN + child;
             let before = self.read(lane)?;
-            let (bound, layers) = merge(self, self.ledger.plan.start(level - 1) + child, before)
+            let (bound, layers) = merge(self, self.ledger.plan.start(tier - 1) + child, before)
                 .filter(|&it| it != before)?;
             self.write(lane, &bound, layers);
             child /= FAN;
@@ -357,7 +357,7 @@ impl<'a> Changing<'a> {
                 ControlFlow::Break(())
             }
         });
-        let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_LEVELS) }, L, _, ()>(
+        let _ = dispatch!(self.backend, L => nearest_first::<PLACES, { links_for(MAX_TIERS) }, L, _, ()>(
             &DownTo::<1, Aabb>(&view),
             Some(-1.0),
             MAX_GROWTH * math::max(extent_sum(&bound.wide()), ledger.leaf_extent_sum),
@@ -399,7 +399,7 @@ impl<'a> Changing<'a> {
                 ControlFlow::Continue(())
             }),
         ));
-        tested.get().saturating_sub(4 * view.plan.levels + found)
+        tested.get().saturating_sub(4 * view.plan.tiers + found)
     }
 
     /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.

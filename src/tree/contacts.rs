@@ -14,11 +14,11 @@ use crate::contact::{Manifold, Rows, Separation, Table};
 use crate::error::Error;
 use crate::fixed::Assured;
 use crate::hull::GROUP;
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::OCTET;
 use crate::math::{self, Vec3};
 
 /// The pairs in a bucket. It is the same on every processor, and so is the order of the results.
-const BUCKET: usize = 2 * MAX_WIDTH;
+const BUCKET: usize = 2 * OCTET;
 
 /// The [`Separation`] or [`Manifold`] of each pair of a tree that is in contact. Nothing runs until you ask.
 ///

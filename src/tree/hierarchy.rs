@@ -6,8 +6,8 @@
 //! 1. Note the centre and the size of each bound.
 //! 2. [Sort](super::sort) the bounds so that neighbours in space are neighbours in memory. The position of a bound in
 //!    that order is its *slot*.
-//! 3. Write each bound to its slot on level 0.
-//! 4. Merge the eight bounds of each block into one lane of the level above, up to the root.
+//! 3. Write each bound to its slot on tier 0.
+//! 4. Merge the eight bounds of each block into one lane of the tier above, up to the root.
 //!
 //! A refit keeps the slots, and repeats only steps 3 and 4. Blocks then grow as their shapes drift apart, so step 4
 //! also compares each leaf block with its size at the last build. That gives the tree's *looseness*.
@@ -35,13 +35,13 @@ pub(crate) trait Leaves<B: BoundingVolume> {
     fn for_each(&self, visit: impl FnMut(usize, B));
 
     /// Runs [`fit`]. Common sources do it through an instance that is compiled in this crate.
-    fn fit(&self, job: Job) -> LeafSizes {
+    fn fit(&self, job: FitJob) -> LeafSizes {
         fit(self, job)
     }
 }
 
 /// A rebuild or a refit, whatever the memory and the bounds.
-pub(crate) struct Job<'a> {
+pub(crate) struct FitJob<'a> {
     plan: &'a Plan,
     memory: &'a mut [Chunk],
     /// Whether to choose the slots anew.
@@ -59,7 +59,7 @@ pub(crate) struct LeafSizes {
 }
 
 #[inline]
-pub(super) fn fit<B: BoundingVolume>(leaves: &(impl Leaves<B> + ?Sized), job: Job) -> LeafSizes {
+pub(super) fn fit<B: BoundingVolume>(leaves: &(impl Leaves<B> + ?Sized), job: FitJob) -> LeafSizes {
     let (plan, mut sections) = (job.plan, Sections::<B>::new(job.plan, job.memory));
     if job.is_fresh {
         sections.locate(leaves);
@@ -113,7 +113,7 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
         (self.plan, self.layered) = (plan, false);
         self.plan.align_in::<B>(self.memory.chunks());
         let memory = self.memory.chunks_mut();
-        self.leaf_sizes = leaves.fit(Job { plan: &self.plan, memory, is_fresh: true, layers });
+        self.leaf_sizes = leaves.fit(FitJob { plan: &self.plan, memory, is_fresh: true, layers });
         layers.map_or(Ok(()), |layers| self.set_layers(layers))
     }
 
@@ -121,7 +121,7 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
         Error::check_len(self.len(), leaves.count())?;
         let memory = self.memory.chunks_mut();
         self.leaf_sizes =
-            leaves.fit(Job { plan: &self.plan, memory, is_fresh: false, layers: None });
+            leaves.fit(FitJob { plan: &self.plan, memory, is_fresh: false, layers: None });
         Ok(())
     }
 
@@ -144,8 +144,8 @@ fn merge_layers(plan: &Plan, slot_of_index: &[u32], layers: &[Layers], lanes: &m
     lanes.fill(Layers::NONE);
     for (&slot, &own) in slot_of_index.iter().zip(layers) {
         let mut lane = slot as usize;
-        for level in 0..plan.levels {
-            if let Some(merged) = lanes.get_mut(plan.start(level) * FAN + lane) {
+        for tier in 0..plan.tiers {
+            if let Some(merged) = lanes.get_mut(plan.start(tier) * FAN + lane) {
                 *merged = *merged | own;
             }
             lane /= FAN;
@@ -170,8 +170,8 @@ impl<B: BoundingVolume> Sections<'_, B> {
     }
 
     fn blank_unused_lanes(&mut self, plan: &Plan) {
-        for level in 0..plan.levels {
-            if let Some(last) = self.blocks.get_mut(plan.start(level + 1).wrapping_sub(1)) {
+        for tier in 0..plan.tiers {
+            if let Some(last) = self.blocks.get_mut(plan.start(tier + 1).wrapping_sub(1)) {
                 Block::<B>::clear(last);
             }
         }
@@ -224,7 +224,7 @@ impl<B: BoundingVolume> Sections<'_, B> {
         }
     }
 
-    /// Fills each level from the one below.
+    /// Fills each tier from the one below.
     #[inline(never)]
     fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> LeafSizes {
         /// One block cannot cost more than this many: it would already span the scene.
@@ -233,18 +233,18 @@ impl<B: BoundingVolume> Sections<'_, B> {
         const UNIT: f32 = 1024.0;
         // The bits of a float are nearly its logarithm, so their mean is not swayed by one huge block.
         let (mut growth, mut extent_sums) = (0_u64, 0_u64);
-        for level in 1..plan.levels {
-            let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(level)) else {
+        for tier in 1..plan.tiers {
+            let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(tier)) else {
                 break;
             };
-            let below = below.get(plan.start(level - 1)..).assured();
+            let below = below.get(plan.start(tier - 1)..).assured();
             for (index, child) in below.iter().enumerate() {
                 let bound: B = child.merged();
                 if let Some(parent) = above.get_mut(index / FAN) {
                     parent.set_bound(index, &bound);
                 }
                 if let (1, Some(built)) =
-                    (level, self.leaf_notes.get_mut(index).map(LeafNote::extent_sum))
+                    (tier, self.leaf_notes.get_mut(index).map(LeafNote::extent_sum))
                 {
                     let size = aabb_of(&bound).size();
                     let extent_sum = size.x + size.y + size.z;

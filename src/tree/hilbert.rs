@@ -9,7 +9,7 @@
 //!    the position.
 //! 3. The octant becomes the cube, with a new state.
 //!
-//! A table that is built at compile time takes two such levels in one lookup.
+//! A table that is built at compile time takes two such steps in one lookup.
 //!
 //! The state machine is from Chris Hamilton, "Compact Hilbert Indices" (2006): a state is the corner at which the
 //! curve enters a cube, and the axis along which it leaves.

@@ -8,8 +8,8 @@ use super::shapes::{Kind, Shapes, with_kind};
 use crate::contact::{Answer, Manifold, Separation, ShapeHit};
 use crate::fixed::Assured;
 use crate::hull::{
-    AnyConvex, GROUP, Group, Hull, MeetsHull, Primitive, hit_between, manifold_between, manifolds,
-    separation_between, separations, touch,
+    AnyConvex, GROUP, Hull, HullPairs, MeetsHull, Primitive, hit_between, manifold_between,
+    manifolds, separation_between, separations, touch,
 };
 use crate::kernel::{Culling, Motion, RayHit};
 use crate::math::Vec3;
@@ -91,7 +91,7 @@ fn group<R: Copy>(
     [mine, theirs]: [&Shapes; 2],
     pairs: &[[u32; 2]],
     margin: f32,
-    answer: fn(Group, f32, &mut [Option<R>]),
+    answer: fn(HullPairs, f32, &mut [Option<R>]),
     stop: Stop<R>,
 ) -> bool {
     let (empty, mut results) = (Hull::default(), [None; GROUP]);

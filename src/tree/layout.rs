@@ -1,10 +1,10 @@
 //! Where everything lies in a hierarchy's memory.
 //!
-//! The tree is implicit: it stores no links, and its whole shape follows from the number of bounds. Level 0 holds the
-//! sorted bounds, eight to a block. The bound around block `i` is in lane `i % 8` of block `i / 8` on the next level,
-//! and so on up to a single block. The levels lie one after another, from level 0 up.
+//! The tree is implicit: it stores no links, and its whole shape follows from the number of bounds. Tier 0 holds the
+//! sorted bounds, eight to a block. The bound around block `i` is in lane `i % 8` of block `i / 8` on the next tier,
+//! and so on up to a single block. The tiers lie one after another, from tier 0 up.
 //!
-//! A [`Plan`] records where each level starts. It also cuts the memory into [`Sections`]: the blocks, their layers,
+//! A [`Plan`] records where each tier starts. It also cuts the memory into [`Sections`]: the blocks, their layers,
 //! the maps between slots and the caller's indices, the leaves' sizes at the last build, and room for the sort.
 
 use bytemuck::{Pod, Zeroable};
@@ -16,33 +16,33 @@ use super::sort::KeyedIndex;
 use crate::fixed::{take, take_mut};
 use crate::lanes::{CACHE_LINE, Chunk, Lanes};
 
-pub(super) const MAX_LEVELS: usize = 9;
-/// Pair finding takes its work from the blocks of level 1, and their bounds from level 2.
-const MIN_LEVELS: usize = 3;
+pub(super) const MAX_TIERS: usize = 9;
+/// Pair finding takes its work from the blocks of tier 1, and their bounds from tier 2.
+const MIN_TIERS: usize = 3;
 /// Testing this many blocks side by side is faster than waiting for the test of their parent.
 pub(super) const FEW_ROOTS: usize = 4;
-pub(super) const MAX_LEN: usize = FAN.pow(MAX_LEVELS as u32);
+pub(super) const MAX_LEN: usize = FAN.pow(MAX_TIERS as u32);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
     pub len: usize,
-    pub levels: usize,
-    /// The first block of each level, and then the total.
-    starts: [u32; MAX_LEVELS + 1],
+    pub tiers: usize,
+    /// The first block of each tier, and then the total.
+    starts: [u32; MAX_TIERS + 1],
     /// For each height, what to add to eight times a node to get its first child.
     pub descents: [u32; 16],
-    /// Where walks start: at the lowest level above the leaves that has only a few blocks.
+    /// Where walks start: at the lowest tier above the leaves that has only a few blocks.
     pub roots: (u32, u8),
     /// The chunks of the memory that are left out before the first section.
     skipped: u8,
 }
 
 impl Plan {
-    /// No levels and no memory.
+    /// No tiers and no memory.
     pub(super) const EMPTY: Self = Self {
         len: 0,
-        levels: 0,
-        starts: [0; MAX_LEVELS + 1],
+        tiers: 0,
+        starts: [0; MAX_TIERS + 1],
         descents: [0; 16],
         roots: (0, 0),
         skipped: 0,
@@ -50,20 +50,20 @@ impl Plan {
 
     /// `len` is at most [`MAX_LEN`].
     pub(super) const fn new(len: usize) -> Self {
-        let (mut plan, mut below, mut level) = (Self { len, ..Self::EMPTY }, len, 0);
-        while level < MAX_LEVELS {
-            let exists = below > 1 || level < MIN_LEVELS && len > 0;
+        let (mut plan, mut below, mut tier) = (Self { len, ..Self::EMPTY }, len, 0);
+        while tier < MAX_TIERS {
+            let exists = below > 1 || tier < MIN_TIERS && len > 0;
             below = if exists { below.div_ceil(FAN) } else { 0 };
-            plan.levels += exists as usize;
-            plan.starts[level + 1] = plan.starts[level] + below as u32;
-            let first_child = node(level, if level == 0 { 0 } else { plan.starts[level - 1] });
-            let first_block = node(level + 1, plan.starts[level]);
-            plan.descents[level + 1] =
+            plan.tiers += exists as usize;
+            plan.starts[tier + 1] = plan.starts[tier] + below as u32;
+            let first_child = node(tier, if tier == 0 { 0 } else { plan.starts[tier - 1] });
+            let first_block = node(tier + 1, plan.starts[tier]);
+            plan.descents[tier + 1] =
                 first_child.wrapping_sub(first_block.wrapping_mul(FAN as u32));
-            if exists && level > 0 && below <= FEW_ROOTS && plan.roots.0 == 0 {
+            if exists && tier > 0 && below <= FEW_ROOTS && plan.roots.0 == 0 {
                 plan.roots = (first_block, (1 << below) - 2);
             }
-            level += 1;
+            tier += 1;
         }
         plan
     }
@@ -84,18 +84,18 @@ impl Plan {
     }
 
     #[inline(always)]
-    pub(super) fn start(&self, level: usize) -> usize {
-        self.starts[level.min(MAX_LEVELS)] as usize
+    pub(super) fn start(&self, tier: usize) -> usize {
+        self.starts[tier.min(MAX_TIERS)] as usize
     }
 
     #[inline(always)]
-    pub(super) fn blocks_on(&self, level: usize) -> usize {
-        self.start(level + 1) - self.start(level)
+    pub(super) fn blocks_on(&self, tier: usize) -> usize {
+        self.start(tier + 1) - self.start(tier)
     }
 
     /// The chunks of all the [`Sections`]. A slot has two indices and two items, which make six words.
     pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
-        let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_LEVELS] as usize);
+        let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_TIERS] as usize);
         blocks * (B::FIELDS + 2) + 6 * leaves + leaves.div_ceil(FAN)
     }
 }
@@ -128,7 +128,7 @@ impl LeafNote {
 pub(super) struct Sections<'a, B: BoundingVolume> {
     pub blocks: &'a mut [B::Columns],
     pub layers: &'a mut [[Layers; FAN]],
-    /// The caller's index of the bound in each lane of level 0.
+    /// The caller's index of the bound in each lane of tier 0.
     pub index_of_slot: &'a mut [u32],
     pub slot_of_index: &'a mut [u32],
     pub leaf_notes: &'a mut [LeafNote],
@@ -139,7 +139,7 @@ pub(super) struct Sections<'a, B: BoundingVolume> {
 impl<'a, B: BoundingVolume> Sections<'a, B> {
     pub(super) fn new(plan: &Plan, mut memory: &'a mut [Chunk]) -> Self {
         let (_, leaves, blocks) =
-            (memory.split_off_mut(..plan.lead()), plan.start(1), plan.start(MAX_LEVELS));
+            (memory.split_off_mut(..plan.lead()), plan.start(1), plan.start(MAX_TIERS));
         let (memory, slots) = (&mut memory, leaves * FAN);
         Self {
             blocks: take_mut(memory, blocks),
@@ -173,7 +173,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         layered: bool,
         leaf_extent_sum: f32,
     ) -> Self {
-        let (_, count) = (memory.split_off(..plan.lead()), plan.start(MAX_LEVELS));
+        let (_, count) = (memory.split_off(..plan.lead()), plan.start(MAX_TIERS));
         let (blocks, layers) = (take(&mut memory, count), take(&mut memory, count));
         let index_of_slot = take(&mut memory, plan.start(1) * FAN);
         Self {

@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use super::Layers;
 use super::block::{Block, BoundingVolume, FAN};
-use super::layout::{MAX_LEVELS, View};
+use super::layout::{MAX_TIERS, View};
 use super::walk::{Nodes, all_touching, links_for};
 
 const POSITION_BITS: u32 = 28;
@@ -32,7 +32,7 @@ pub(super) struct DownTo<'a, const HEIGHT: usize, B: BoundingVolume>(pub &'a Vie
 
 impl<const HEIGHT: usize, B: BoundingVolume> Nodes for DownTo<'_, HEIGHT, B> {
     type Block = B::Columns;
-    const DEPTH: usize = MAX_LEVELS;
+    const DEPTH: usize = MAX_TIERS;
 
     #[inline(always)]
     fn roots(&self) -> (u32, u8) {
@@ -58,14 +58,14 @@ impl<const HEIGHT: usize, B: BoundingVolume> Nodes for DownTo<'_, HEIGHT, B> {
 
 impl<'a, B: BoundingVolume> View<'a, B> {
     #[inline(always)]
-    pub(super) fn block(&self, level: usize, index: usize) -> Option<&'a B::Columns> {
-        self.blocks.get(self.plan.start(level) + index)
+    pub(super) fn block(&self, tier: usize, index: usize) -> Option<&'a B::Columns> {
+        self.blocks.get(self.plan.start(tier) + index)
     }
 
-    /// The bound and layers in a lane of `level`, counting lanes from the level's start.
+    /// The bound and layers in a lane of `tier`, counting lanes from the tier's start.
     #[inline(always)]
-    pub(super) fn lane(&self, level: usize, lane: usize) -> Option<(B, Layers)> {
-        let block = self.plan.start(level) + lane / FAN;
+    pub(super) fn lane(&self, tier: usize, lane: usize) -> Option<(B, Layers)> {
+        let block = self.plan.start(tier) + lane / FAN;
         let layers = self.layers.get(block).map_or(Layers::ALL, |layers| layers[lane % FAN]);
         Some((self.blocks.get(block)?.bound(lane), layers))
     }
@@ -84,10 +84,10 @@ impl<'a, B: BoundingVolume> View<'a, B> {
     /// The lanes of a node's block that have the leaf block `from` below them, or later ones.
     #[inline(always)]
     pub(super) fn lanes_from(&self, from: usize, node: u32) -> u8 {
-        let level = height(node).saturating_sub(1);
-        let first = position(node).wrapping_sub(self.plan.start(level)).wrapping_mul(FAN);
-        // A lane of level 1 stands for one leaf block, and each level above for eight times as many.
-        let lane = from >> (3 * level.saturating_sub(1)).min(24);
+        let tier = height(node).saturating_sub(1);
+        let first = position(node).wrapping_sub(self.plan.start(tier)).wrapping_mul(FAN);
+        // A lane of tier 1 stands for one leaf block, and each tier above for eight times as many.
+        let lane = from >> (3 * tier.saturating_sub(1)).min(24);
         (0xff_u32 << lane.saturating_sub(first).min(FAN)) as u8
     }
 
@@ -100,7 +100,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         test: impl Fn(u32, &B::Columns) -> u8,
         mut visit: impl FnMut(usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        all_touching::<MAX_LEVELS, { links_for(MAX_LEVELS) }, _, T>(
+        all_touching::<MAX_TIERS, { links_for(MAX_TIERS) }, _, T>(
             &DownTo::<HEIGHT, B>(self),
             #[inline(always)]
             |node, block, _| test(node, block) & self.admitted(position(node), layers),

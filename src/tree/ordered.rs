@@ -18,7 +18,7 @@ use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Twin, WideAabb};
 
 /// Takes an index, and gives the time or distance beyond which nothing matters any more, if that has changed.
-type Visit<'a> = &'a mut dyn FnMut(usize) -> Option<f32>;
+type VisitIndex<'a> = &'a mut dyn FnMut(usize) -> Option<f32>;
 
 /// Grows bounds by more than the slop of any sweep that they take part in.
 #[inline(always)]
@@ -49,7 +49,7 @@ impl Query<'_, Aabb> {
 
     /// Visits the bounds that this one meets as it moves by `motion` in each unit of time, roughly in order.
     #[inline(never)]
-    pub(crate) fn along(&self, motion: Vec3, end: f32, visit: Visit) {
+    pub(crate) fn along(&self, motion: Vec3, end: f32, visit: VisitIndex) {
         if self.shape.is_empty() || !motion.is_finite() {
             return;
         }
@@ -105,7 +105,7 @@ impl Query<'_, Aabb> {
 
     /// Visits the bounds within `max_distance` of this one, roughly from near to far.
     #[inline(never)]
-    fn around(&self, max_distance: f32, visit: Visit) {
+    fn around(&self, max_distance: f32, visit: VisitIndex) {
         if self.shape.is_empty() || max_distance.is_nan() {
             return;
         }

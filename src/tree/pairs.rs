@@ -30,11 +30,11 @@ pub struct Pairs<'a, B: BoundingVolume = Aabb> {
     search: PairSearch<'a, B>,
     units: Range<usize>,
     pub(super) backend: Backend,
-    exact: Option<Exact<'a>>,
+    exact: Option<ExactTest<'a>>,
 }
 
 #[derive(Clone, Copy)]
-struct Exact<'a> {
+struct ExactTest<'a> {
     shapes: [&'a Shapes<'a>; 2],
     /// A pointer, so that programs which never ask for exact pairs do not link their kernels.
     test: PairTest,
@@ -65,7 +65,7 @@ impl<'a> Pairs<'a> {
     /// Only an empty set of shapes has no `test`.
     fn tested(self, shapes: [&'a Shapes<'a>; 2], test: Option<PairTest>) -> Result<Self, Error> {
         self.check_lens(shapes)?;
-        Ok(Self { exact: test.map(|test| Exact { shapes, test }), ..self })
+        Ok(Self { exact: test.map(|test| ExactTest { shapes, test }), ..self })
     }
 
     #[inline]
@@ -104,7 +104,7 @@ impl<'a, B: BoundingVolume> Pairs<'a, B> {
         let mut result = ControlFlow::Continue(());
         let _ = self.search.run(self.backend, self.units.clone(), &mut |pairs| {
             let mut kept = match self.exact {
-                Some(Exact { shapes: [mine, theirs], test }) => {
+                Some(ExactTest { shapes: [mine, theirs], test }) => {
                     test(mine, theirs, pairs, self.backend)
                 }
                 None => Bits::below(pairs.len()).0,

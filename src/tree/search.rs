@@ -3,7 +3,7 @@
 //! The larger hierarchy is called `home` and the other `away`. Within one hierarchy they are the same. A *leaf* is a
 //! block of eight bounds, and a *slot* is the position of a bound in the sorted order.
 //!
-//! The unit of work is one block on level 1 of `home`, which covers eight leaves and so 64 bounds. For each unit:
+//! The unit of work is one block on tier 1 of `home`, which covers eight leaves and so 64 bounds. For each unit:
 //!
 //! 1. Descend `away` to the leaves that overlap the bound of the whole unit.
 //! 2. Test the eight bounds in each such leaf against the bounds of the unit's eight leaves. That gives a 64-bit
@@ -40,12 +40,12 @@ pub(super) struct PairSearch<'a, B: BoundingVolume> {
     /// The larger hierarchy.
     home: View<'a, B>,
     away: View<'a, B>,
-    order: Order,
+    order: FirstIndex,
 }
 
 /// Which index of a pair goes first.
 #[derive(Clone, Copy, PartialEq)]
-enum Order {
+enum FirstIndex {
     /// The lower index goes first, since both are from one hierarchy.
     Lower,
     Home,
@@ -54,21 +54,21 @@ enum Order {
 
 impl<'a, B: BoundingVolume> PairSearch<'a, B> {
     pub(super) fn within(view: View<'a, B>) -> Self {
-        Self { home: view, away: view, order: Order::Lower }
+        Self { home: view, away: view, order: FirstIndex::Lower }
     }
 
     pub(super) fn between(first: View<'a, B>, second: View<'a, B>) -> Self {
         if first.plan.len >= second.plan.len {
-            Self { home: first, away: second, order: Order::Home }
+            Self { home: first, away: second, order: FirstIndex::Home }
         } else {
-            Self { home: second, away: first, order: Order::Away }
+            Self { home: second, away: first, order: FirstIndex::Away }
         }
     }
 
     /// The counts of the two hierarchies, in the order of their indices in a pair.
     pub(super) fn lens(&self) -> [usize; 2] {
         let (home, away) = (self.home.plan.len, self.away.plan.len);
-        if self.order == Order::Away { [away, home] } else { [home, away] }
+        if self.order == FirstIndex::Away { [away, home] } else { [home, away] }
     }
 
     fn is_lopsided(&self) -> bool {
@@ -139,7 +139,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         else {
             return ControlFlow::Continue(());
         };
-        let (first, alone) = (home * FAN, self.order == Order::Lower);
+        let (first, alone) = (home * FAN, self.order == FirstIndex::Lower);
         let from = if alone { first } else { 0 };
         self.away.all_touching::<1, ()>(
             layered.then_some(layers),
@@ -207,7 +207,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         if L::SHORT_CIRCUIT && lanes == 0 {
             return ControlFlow::Continue(());
         }
-        if self.order == Order::Lower {
+        if self.order == FirstIndex::Lower {
             lanes &= ((1_u32 << (slot - leaf * FAN).min(FAN)) - 1) as u8;
         }
         if layered {
@@ -265,7 +265,7 @@ impl<B: BoundingVolume> Output<'_, B> {
             let b = index(&away, *slot);
             *row &= *row - 1;
             next += usize::from(*row as u8 == 0);
-            let swap = (order == Order::Away) | (order == Order::Lower) & (b < a);
+            let swap = (order == FirstIndex::Away) | (order == FirstIndex::Lower) & (b < a);
             if pairs.push_if(true, core::hint::select_unpredictable(swap, [b, a], [a, b])) {
                 (self.sink)(pairs.drain())?;
             }

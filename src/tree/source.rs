@@ -1,4 +1,4 @@
-use super::hierarchy::{Job, LeafSizes, Leaves, fit};
+use super::hierarchy::{FitJob, LeafSizes, Leaves, fit};
 use super::shapes::{KINDS, Kind, Shapes, with_kind};
 use crate::batch::{Batch, Soa, Storage};
 use crate::kernel::Bounded;
@@ -37,12 +37,12 @@ impl<S: Bounded, C: Storage<S>> Leaves<Aabb> for Soa<S, C> {
     }
 
     #[inline]
-    fn fit(&self, job: Job) -> LeafSizes {
-        fn fit_batch<S: Bounded>(batch: &Batch<S>, job: Job) -> LeafSizes {
+    fn fit(&self, job: FitJob) -> LeafSizes {
+        fn fit_batch<S: Bounded>(batch: &Batch<S>, job: FitJob) -> LeafSizes {
             fit(batch, job)
         }
         let fit = precompiled!(
-            fit_batch::<S> as fn(&Batch<S>, Job) -> LeafSizes,
+            fit_batch::<S> as fn(&Batch<S>, FitJob) -> LeafSizes,
             for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
         );
         fit(&self.view(), job)
@@ -78,7 +78,7 @@ impl Leaves<Aabb> for Shapes<'_> {
         }
     }
 
-    fn fit(&self, job: Job) -> LeafSizes {
+    fn fit(&self, job: FitJob) -> LeafSizes {
         fit(self, job)
     }
 }
@@ -89,12 +89,12 @@ fn grown(aabb: Aabb, margin: f32) -> Aabb {
 }
 
 #[inline]
-fn fit_slice<S: Bounded>(shapes: &[S], job: Job) -> LeafSizes {
-    fn fit_here<S: Bounded>(shapes: &[S], job: Job) -> LeafSizes {
+fn fit_slice<S: Bounded>(shapes: &[S], job: FitJob) -> LeafSizes {
+    fn fit_here<S: Bounded>(shapes: &[S], job: FitJob) -> LeafSizes {
         fit(shapes, job)
     }
     let fit = precompiled!(
-        fit_here::<S> as fn(&[S], Job) -> LeafSizes,
+        fit_here::<S> as fn(&[S], FitJob) -> LeafSizes,
         for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
     );
     fit(shapes, job)
@@ -119,7 +119,7 @@ macro_rules! slices {
             }
 
             #[inline]
-            fn fit(&self, job: Job) -> LeafSizes {
+            fn fit(&self, job: FitJob) -> LeafSizes {
                 fit_slice(self, job)
             }
         }

@@ -55,7 +55,7 @@ struct Siblings {
 /// The entries that [`all_touching`] gathers before it goes deeper.
 const BREADTH: usize = if f32::SHORT_CIRCUIT { 0 } else { 64 };
 
-/// The `LINKS` that [`all_touching`] needs in a tree of this depth. Past the breadth, each level adds one entry.
+/// The `LINKS` that [`all_touching`] needs in a tree of this depth. Past the breadth, each tier adds one entry.
 pub(crate) const fn links_for(depth: usize) -> usize {
     BREADTH + depth + 2
 }
@@ -64,7 +64,7 @@ pub(crate) const fn links_for(depth: usize) -> usize {
 /// equally deep come in the order of their links.
 ///
 /// Depth first, each test would wait for the one before, and end in a branch that cannot be predicted.
-/// So this goes level by level: it tests a whole run of blocks, and appends the lanes that pass as the
+/// So this goes tier by tier: it tests a whole run of blocks, and appends the lanes that pass as the
 /// next run. If that one grows long, the rest of the run waits. So the memory is bounded as in a
 /// depth-first search, and the order is the same.
 ///

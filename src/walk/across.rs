@@ -21,7 +21,7 @@ use crate::math::{self, Vec3};
 const MAX_STRIDES: u8 = 16;
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
-    /// Moves by the level vector `across`, and keeps to the ground if it starts there.
+    /// Moves by the horizontal vector `across`, and keeps to the ground if it starts there.
     #[inline(always)]
     pub(super) fn advance(
         &self,
@@ -101,7 +101,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         if (rise - sloped).abs() > self.slop { rise - sloped } else { 0.0 }
     }
 
-    /// Moves by the level vector `wish`, from ground with the normal `floor`, or through the air.
+    /// Moves by the horizontal vector `wish`, from ground with the normal `floor`, or through the air.
     /// Returns whether it went without a stair, and within its slides.
     #[inline(always)]
     fn cross(

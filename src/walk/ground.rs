@@ -36,34 +36,42 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             (Dropped::Steep { spare }, Some(steep)) => (spare, steep),
             (dropped, _) => return !matches!(dropped, Dropped::Inside),
         };
-        let mut probe = Place { at: steep.at, touch: None };
         // A round body follows the ground down by rolling off an edge, which must hold it on the way. One that heads
         // for the edge is not held, or the snap distance would add to the height of a jump.
         let rolls_down = M::IS_ROUND
             && steep.is_edge
             && self.walk.snap_distance() > self.walk.step_height
-            && self.level(self.motion).dot(steep.normal) > 0.0;
-        let depth = if rolls_down { math::max(spare, self.walk.snap_distance()) } else { spare };
-        // It stands in a gully or at the foot of the surface, or on a low obstacle. Otherwise it slides off.
-        let is_held = if !self.base(&mut probe, steep, depth) {
-            false
-        } else if self.rest_on_base(steep, &probe, spare)
-            || rolls_down && self.is_within_snap(steep, &probe)
-        {
-            true
-        } else {
-            self.crest(steep, &mut probe).is_some()
-        };
-        if !is_held {
+            && self.horizontal(self.motion).dot(steep.normal) > 0.0;
+        if !self.is_held(steep, spare, rolls_down) {
             steep.facing = steep.normal;
             return true;
         }
         place.at = steep.at;
-        // A low obstacle without a tread counts as level.
+        // A low obstacle without a tread counts as flat.
         if !self.is_walkable(steep.facing) {
             steep.facing = self.walk.up;
         }
         true
+    }
+
+    /// Whether something holds the body on a `steep` surface, which it has met with `spare` of its reach left.
+    #[inline(always)]
+    fn is_held(&self, steep: &mut Touch<S::Part>, spare: f32, rolls_down: bool) -> bool {
+        let mut probe = Place { at: steep.at, touch: None };
+        let depth = if rolls_down { math::max(spare, self.walk.snap_distance()) } else { spare };
+        // With no ground at the foot of the surface, it slides off.
+        if !self.base(&mut probe, steep, depth) {
+            return false;
+        }
+        // It stands in a gully, or at that foot.
+        if self.rest_on_base(steep, &probe, spare) {
+            return true;
+        }
+        if rolls_down && self.is_within_snap(steep, &probe) {
+            return true;
+        }
+        // It stands on a low obstacle.
+        self.crest(steep, &mut probe).is_some()
     }
 
     /// A box that a ledge held by just a slop in the last step may miss it by rounding in this one. So
@@ -117,7 +125,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     fn rest_on_base(&self, steep: &mut Touch<S::Part>, probe: &Place<S::Part>, reach: f32) -> bool {
         let Some(base) = &probe.touch else { return false };
         let (aside, down) =
-            (self.level(base.at - steep.at).max_abs(), self.height(steep.at - base.at));
+            (self.horizontal(base.at - steep.at).max_abs(), self.height(steep.at - base.at));
         let lean = self.height(steep.normal);
         let may_slip =
             lean * lean < self.leeway() && (self.is_walkable(base.normal) || !base.is_edge);
@@ -138,7 +146,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             let drop =
                 self.height(self.point(edge.at, edge.normal) - self.point(base.at, base.normal));
             drop <= self.walk.snap_distance() + self.skin
-                && self.level(base.at - edge.at).max_abs() <= self.radius
+                && self.horizontal(base.at - edge.at).max_abs() <= self.radius
         })
     }
 
@@ -190,7 +198,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     fn beside(&self, touch: &Touch<S::Part>, side: f32) -> Option<(S::Part, Vec3, Vec3)> {
         // The ray starts over the edge, which is in the open. A grazing contact's point is a little off.
         let probe = 4.0 * self.slop + self.radius / 32.0;
-        let (above, aside) = (self.walk.up * (2.0 * probe), direction(self.level(touch.normal)));
+        let (above, aside) =
+            (self.walk.up * (2.0 * probe), direction(self.horizontal(touch.normal)));
         let origin = self.point(touch.at, touch.normal) + above + aside * self.slop;
         let hit = self.world.cast(&self.body, origin, (aside * (side * probe) - above) * 2.5);
         hit.filter(|&(_, _, normal)| self.is_walkable(normal))

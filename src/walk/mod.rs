@@ -99,9 +99,9 @@ fn step<S: Surroundings, M: Mover>(
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     fn step(&mut self, mover: &M, motion: Vec3, moved: &mut Moved<S::Contact>) {
-        let (up, rise, across) = (self.walk.up, self.height(motion), self.level(motion));
+        let (up, rise, across) = (self.walk.up, self.height(motion), self.horizontal(motion));
         let mut place = Place { at: Vec3::ZERO, touch: None };
-        // A level motion has a rounding error along a slanted up axis, and that is no jump.
+        // A horizontal motion has a rounding error along a slanted up axis, and that is no jump.
         let is_rising = rise > motion.max_abs() * TOLERANCE;
         let looks_down = !is_rising && up != Vec3::ZERO;
         // The skin may have been thicker in the last step.

@@ -66,7 +66,7 @@ pub struct Moved<C = Contact> {
     /// Whether it started inside the level and could not be pushed clear. It still moves outward.
     pub stuck: bool,
     pub(super) up: Vec3,
-    /// The last two walls, as level normals. Zero stands for none.
+    /// The last two walls, as horizontal normals. Zero stands for none.
     pub(super) walls: [Vec3; 2],
 }
 
@@ -92,7 +92,7 @@ impl<C> Moved<C> {
 
     /// The part of `velocity` to keep for the next frame.
     ///
-    /// Walls take away the level part that goes into them, a ceiling ends a rise, and the ground ends
+    /// Walls take away the horizontal part that goes into them, a ceiling ends a rise, and the ground ends
     /// a fall. Ramps and stairs take nothing and throw nothing upward, so the result does not depend
     /// on the frame rate. A [`slope`](Self::slope) leaves a fall as it is: each step turns the fall
     /// along the slope, which gives the speed of a slide without friction.

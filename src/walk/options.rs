@@ -72,14 +72,14 @@ impl Walk {
         Self { snap_distance: Some(within(distance, 0.0, LONGEST)), ..self }
     }
 
-    /// Whether slopes leave the level part of a motion as it is, in speed and heading.
+    /// Whether slopes leave the horizontal part of a motion as it is, in speed and heading.
     ///
     /// Otherwise an uphill motion is projected onto the slope, which slows it and turns it aside.
     pub const fn with_constant_speed(self, constant_speed: bool) -> Self {
         Self { constant_speed, ..self }
     }
 
-    /// Whether a sphere or capsule stays level at a ledge until it is clear of it, as a box does.
+    /// Whether a sphere or capsule keeps its height at a ledge until it is clear of it, as a box does.
     ///
     /// Otherwise it rolls over the edge, and slides off when the contact gets too steep.
     pub const fn with_flat_foot(self, flat_foot: bool) -> Self {

@@ -1,6 +1,6 @@
 //! The direction of a move across, as ground and walls turn it.
 //!
-//! It is solved in the level plane, where every wall is upright, and then lifted onto the plane of the
+//! It is solved in the horizontal plane, where every wall is upright, and then lifted onto the plane of the
 //! ground. So pushing at a steep slope gains no height.
 
 use super::Moved;
@@ -17,7 +17,7 @@ pub(super) const OVERHANG: f32 = 0.35;
 
 /// A move across that is under way.
 pub(super) struct Slide {
-    /// What is left of the level motion.
+    /// What is left of the horizontal motion.
     pub wish: Vec3,
     /// Whether it started on the ground.
     pub is_grounded: bool,
@@ -51,7 +51,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         if let Some(floor) = slide.floor {
             let rise = self.rise(floor, delta);
             let rise = if self.follows_down(slide) { rise } else { math::max(rise, 0.0) };
-            delta = self.level(delta) + self.walk.up * rise;
+            delta = self.horizontal(delta) + self.walk.up * rise;
         }
         // A ledge holds the body only if they overlap by more than a slop.
         let lacking = math::max(2.0 * self.slop - delta.dot(slide.onto).abs(), 0.0);
@@ -76,7 +76,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     pub(super) fn leave_floor(&self, slide: &mut Slide, normal: Vec3) {
         slide.planes.retain(|normal| !self.is_walkable(normal));
         (slide.floor, slide.last, slide.away) = (None, Vec3::ZERO, Vec3::ZERO);
-        slide.onto = -direction(self.level(normal));
+        slide.onto = -direction(self.horizontal(normal));
     }
 
     /// Turns along a surface, and notes it in `moved` if it is a wall.

@@ -41,12 +41,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             let touch = probe.touch.as_mut()?;
             let (point, tread) = (foot.point(touch.at, touch.normal), foot.find_tread(touch));
             let (top, lean) = (self.height(point), self.height(touch.normal));
-            let sine = self.level(touch.normal).length();
+            let sine = self.horizontal(touch.normal).length();
             if let Some(tread) = tread {
                 let top = self.height(tread) + self.rise(touch.facing, point - tread);
                 return (top <= limit).then_some(top);
             }
-            if self.is_walkable(touch.normal) || self.level(touch.normal).dot(steep.normal) < 0.0 {
+            if self.is_walkable(touch.normal)
+                || self.horizontal(touch.normal).dot(steep.normal) < 0.0
+            {
                 // The last hop went a little way up the ramp beyond.
                 let overshoot = if touch.is_edge { 0.0 } else { least_advance * sine / lean };
                 return (top <= limit + overshoot).then_some(top);
@@ -60,7 +62,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             } else {
                 math::min(math::max((limit - top) * lean / sine, 0.0), self.radius)
             };
-            let advance = self.level(touch.normal) * (-(run + least_advance) / sine);
+            let advance = self.horizontal(touch.normal) * (-(run + least_advance) / sine);
             let lift = limit + 2.0 * least_advance - self.height(foot.point(touch.at, up));
             let start = touch.at;
             foot.hop(probe, start, lift, advance);
@@ -86,12 +88,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         probe.touch = probe.touch.filter(|touch| self.is_walkable(touch.normal)).or(Some(steep));
     }
 
-    /// Moves `probe` from `start`, first up by `lift` and then by the level vector `advance`.
+    /// Moves `probe` from `start`, first up by `lift` and then by the horizontal vector `advance`.
     #[inline(always)]
     pub(super) fn hop(&self, probe: &mut Place<S::Part>, start: Vec3, lift: f32, advance: Vec3) {
         probe.at = start;
         self.glide(probe, self.walk.up * math::max(lift, 0.0), OVERHANG, NO_TREADS);
         // It comes back from wherever a nosing has pushed it.
-        self.glide(probe, self.level(start - probe.at) + advance, NEVER, NO_TREADS);
+        self.glide(probe, self.horizontal(start - probe.at) + advance, NEVER, NO_TREADS);
     }
 }

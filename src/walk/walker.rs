@@ -130,9 +130,9 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         vector.dot(self.walk.up)
     }
 
-    /// The rest of it.
+    /// The part of `vector` that is at right angles to up.
     #[inline(never)]
-    pub(super) fn level(&self, vector: Vec3) -> Vec3 {
+    pub(super) fn horizontal(&self, vector: Vec3) -> Vec3 {
         vector - self.walk.up * self.height(vector)
     }
 
@@ -140,7 +140,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         self.height(normal) >= self.walk.min_up
     }
 
-    /// How far a plane with this normal rises along the level part of `run`.
+    /// How far a plane with this normal rises along the horizontal part of `run`.
     #[inline(never)]
     pub(super) fn rise(&self, normal: Vec3, run: Vec3) -> f32 {
         self.height(run) - normal.dot(run) / self.height(normal)

@@ -3,7 +3,7 @@
 //! A move that stays inside the collider's fat box only stores the shape and its bounds. Any other change *displaces*
 //! the collider: it gets a new fat box and a place in the tree, and is listed for the next update to search around.
 
-use super::entry::{Entry, REST, Stamp, fattened, snug};
+use super::entry::{Entry, Flags, REST, Stamp, fattened, snug};
 use super::hulls::HullTests;
 use super::memory::{
     Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
@@ -128,7 +128,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         &mut self,
         colliders: &[Handle],
         shapes: &[S],
-        flags: u32,
+        flags: Flags,
         store: impl Fn(&mut AnyShape<'a>, &S) -> Change,
     ) -> Result<(), Error> {
         let (mut rest, now) = (colliders.iter().zip(shapes), self.state.now);
@@ -158,7 +158,8 @@ impl<'w, 'a> Editor<'w, 'a> {
                     }
                     Change::Move(bounds) => break Ok(Some((handle.index, bounds))),
                     Change::Kind(bounds) => {
-                        entry.flags = entry.flags & Entry::PENDING | Entry::REFILTERED | flags;
+                        entry.flags =
+                            entry.flags.only(Flags::PENDING).with(Flags::REFILTERED).with(flags);
                         break Ok(Some((handle.index, bounds)));
                     }
                 }
@@ -178,10 +179,10 @@ impl<'w, 'a> Editor<'w, 'a> {
     }
 
     #[inline]
-    pub(super) fn split(&mut self) -> Split<'_, 'a> {
+    pub(super) fn split(&mut self) -> Workspace<'_, 'a> {
         let (slots, colliders, pairs) = &mut self.regions;
         let (entries, partners, rest) = split_mut(self.state.capacity, colliders);
-        Split { state: self.state, slots, entries, partners, rest, pairs }
+        Workspace { state: self.state, slots, entries, partners, rest, pairs }
     }
 
     /// Gives a collider new bounds, which may be empty, and a new fat box around them.
@@ -196,19 +197,23 @@ impl<'w, 'a> Editor<'w, 'a> {
         let fat = if is_moving { fattened(&entry.bounds(), &bounds, seed) } else { None };
         (entry.min, entry.max, entry.fat) =
             (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds)));
-        entry.flags = entry.flags & !Entry::CACHED | if fat.is_some() { Entry::CACHED } else { 0 };
+        entry.flags = entry.flags.without(Flags::CACHED).with(if fat.is_some() {
+            Flags::CACHED
+        } else {
+            Flags::NONE
+        });
         self.split().place(index, care);
     }
 
     pub(super) fn remove(&mut self, handle: Handle) -> Result<(), Error> {
         let (frame, (entry, slot)) = (self.state.frame, self.find(handle)?);
         // Pairs can only end with the collider that the last update saw.
-        if !entry.has(Entry::REPLACED) {
+        if !entry.has(Flags::REPLACED) {
             (slot.departed, entry.departed) =
                 (Departed { frame, word: slot.word }, handle.generation);
         }
         (entry.generation, entry.fat, entry.flags) =
-            (0, Aabb::EMPTY, entry.flags | Entry::REPLACED);
+            (0, Aabb::EMPTY, entry.flags.with(Flags::REPLACED));
         let mut world = self.split();
         world.lists().vacancies.toggle(handle.index as usize);
         world.state.len -= 1;
@@ -219,15 +224,15 @@ impl<'w, 'a> Editor<'w, 'a> {
     pub(super) fn set_layers(&mut self, handle: Handle, layers: Layers) -> Result<(), Error> {
         let (entry, slot) = self.find(handle)?;
         if core::mem::replace(&mut slot.layers, layers) != layers {
-            entry.flags |= Entry::REFILTERED;
+            entry.flags = entry.flags.with(Flags::REFILTERED);
             self.split().place(handle.index, Care::Nearby);
         }
         Ok(())
     }
 }
 
-/// The same with its chunks split.
-pub(super) struct Split<'w, 'a> {
+/// An [`Editor`] whose chunks have been split into their sections.
+pub(super) struct Workspace<'w, 'a> {
     pub state: &'w mut State,
     pub slots: &'w mut [Slot<'a>],
     pub entries: &'w mut [Entry],
@@ -237,7 +242,7 @@ pub(super) struct Split<'w, 'a> {
     pub pairs: &'w mut [Chunk],
 }
 
-impl<'a> Split<'_, 'a> {
+impl<'a> Workspace<'_, 'a> {
     /// Makes memory with any contents that of an empty world.
     pub(super) fn prepare(state: &mut State, (slots, colliders, _): RegionsMut) {
         slots.fill(Slot::EMPTY);
@@ -279,8 +284,11 @@ impl<'a> Split<'_, 'a> {
         }
         // A rollback may bring back the very collider that the last update saw, and its pairs then go on.
         let is_back = slot.departed.frame == frame && entry.departed == handle.generation;
-        entry.flags = entry.flags & Entry::DISPLACED
-            | if is_back { Entry::REFILTERED } else { Entry::REPLACED };
+        entry.flags = entry.flags.only(Flags::DISPLACED).with(if is_back {
+            Flags::REFILTERED
+        } else {
+            Flags::REPLACED
+        });
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
         (slot.shape, slot.layers, slot.word) = (AnyShape::Aabb(Aabb::EMPTY), layers, word);
@@ -309,9 +317,9 @@ impl<'a> Split<'_, 'a> {
     fn displace(&mut self, index: u32) {
         let Some(entry) = self.entries.get_mut(index as usize) else { return };
         let (is_listed, frame, end) =
-            (entry.has(Entry::DISPLACED), self.state.now, self.state.displaced);
+            (entry.has(Flags::DISPLACED), self.state.now, self.state.displaced);
         (entry.flags, entry.changed, self.state.is_changed) =
-            (entry.flags | Entry::DISPLACED, frame, true);
+            (entry.flags.with(Flags::DISPLACED), frame, true);
         if !is_listed && let Some(slot) = self.lists().displaced.get_mut(end) {
             *slot = index;
             self.state.displaced += 1;
@@ -325,7 +333,7 @@ impl<'a> Split<'_, 'a> {
         self.state.cached = 0;
         for index in 0..self.state.extent {
             if let Some(entry) = self.entries.get_mut(index) {
-                entry.flags &= !Entry::CACHED;
+                entry.flags = entry.flags.without(Flags::CACHED);
             }
             self.displace(index as u32);
         }
@@ -364,7 +372,7 @@ impl<'a> Split<'_, 'a> {
             (from.entries.iter().zip(from.slots), self.entries.iter_mut().zip(&mut *self.slots));
         for (index, ((old, shape), (entry, slot))) in sources.zip(targets).take(extent).enumerate()
         {
-            let flags = old.flags & !(Entry::DISPLACED | Entry::CACHED);
+            let flags = old.flags.without(Flags::DISPLACED).without(Flags::CACHED);
             (*entry, *slot) = (Entry { flags, ..*old }, *shape);
             if entry.generation != 0 {
                 vacancies.toggle(index);

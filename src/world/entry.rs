@@ -39,13 +39,57 @@ impl Stamp {
     }
 }
 
-/// The test of a pair reads only the first half, as two rows of four floats. In the last column, `flags` is below
-/// any stamp unless it is displaced. So one comparison of rows tells both that and whether the bounds meet.
+/// What an update must know of a collider.
+///
+/// These also read as a float, which is infinite if the collider is [displaced](Self::DISPLACED), and otherwise less
+/// than any [`Stamp`]. So the comparison that tells whether two entries' bounds meet also tells that, in a fourth lane.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Flags(u32);
+
+impl Flags {
+    pub(super) const NONE: Self = Self(0);
+    /// Its shape is not its bounds, so it may miss what those meet.
+    pub(super) const SHAPED: Self = Self(1);
+    pub(super) const LEVEL: Self = Self(2);
+    /// All its candidates are cached, unless it has come to rest.
+    pub(super) const CACHED: Self = Self(4);
+    /// Another collider, or none, had this index at the last update.
+    pub(super) const REPLACED: Self = Self(8);
+    /// Its layers or its kind may differ from those at the last update.
+    pub(super) const REFILTERED: Self = Self(16);
+    /// The next update searches the tree for it. This is the whole exponent of the float.
+    pub(super) const DISPLACED: Self = Self(f32::INFINITY.to_bits());
+    /// Those that hold until the next update.
+    pub(super) const PENDING: Self = Self::DISPLACED.with(Self::REPLACED).with(Self::REFILTERED);
+
+    #[inline(always)]
+    pub(super) const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn only(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+}
+
+/// The test of a pair reads only the first half, as [`EntryRows`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Entry {
     pub min: Vec3,
-    pub flags: u32,
+    pub flags: Flags,
     pub max: Vec3,
     /// The last frame in which it changed.
     pub changed: Stamp,
@@ -53,28 +97,14 @@ pub(super) struct Entry {
     pub fat: Aabb,
     /// Zero if no collider has this index.
     pub generation: u32,
-    /// The generation of the collider that [`REPLACED`](Self::REPLACED) last referred to.
+    /// The generation of the collider that [`REPLACED`](Flags::REPLACED) last referred to.
     pub departed: u32,
 }
 
 impl Entry {
-    /// Its shape is not its bounds, so it may miss what those meet.
-    pub(super) const SHAPED: u32 = 1;
-    /// The next update searches the tree for it.
-    pub(super) const DISPLACED: u32 = f32::INFINITY.to_bits();
-    pub(super) const LEVEL: u32 = 2;
-    /// All its candidates are cached, unless it has come to rest.
-    pub(super) const CACHED: u32 = 4;
-    /// Another collider, or none, had this index at the last update.
-    pub(super) const REPLACED: u32 = 8;
-    /// Its layers or its kind may differ from those at the last update.
-    pub(super) const REFILTERED: u32 = 16;
-    /// Those that hold until the next update.
-    pub(super) const PENDING: u32 = Self::DISPLACED | Self::REPLACED | Self::REFILTERED;
-
     #[inline(always)]
-    pub(super) fn has(&self, flag: u32) -> bool {
-        self.flags & flag != 0
+    pub(super) fn has(&self, flag: Flags) -> bool {
+        self.flags.has(flag)
     }
 
     #[inline(always)]
@@ -85,7 +115,7 @@ impl Entry {
     /// Whether the cache has all its candidates in this frame.
     #[inline(always)]
     pub(super) fn is_awake(&self, now: Stamp) -> bool {
-        self.has(Self::CACHED) & (now.since(self.changed) < REST)
+        self.has(Flags::CACHED) & (now.since(self.changed) < REST)
     }
 
     /// Takes new bounds if it is awake and they stay in its fat box, so that its candidates stay the same.
@@ -106,18 +136,18 @@ impl Entry {
     /// Whether their bounds meet. Neither is empty.
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {
-        let [[own, _], [other, _]]: [&[Rows; 2]; 2] =
+        let [[own, _], [other, _]]: [&[EntryRows; 2]; 2] =
             [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
         compare_rows(own, other) & AXES == AXES
     }
 }
 
-/// The first half of an entry.
-pub(super) type Rows = [[f32; 4]; 2];
+/// The first half of an entry: its least corner and its flags, and then its greatest corner and its stamp.
+pub(super) type EntryRows = [[f32; 4]; 2];
 
 /// A bit for each axis on which two entries' bounds meet, and then one if neither is displaced.
 #[inline(always)]
-pub(super) fn compare_rows([low, high]: &Rows, [other_low, other_high]: &Rows) -> u32 {
+pub(super) fn compare_rows([low, high]: &EntryRows, [other_low, other_high]: &EntryRows) -> u32 {
     compare([(low, other_high), (other_low, high)])
 }
 

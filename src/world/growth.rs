@@ -1,6 +1,6 @@
 //! How a world makes room: by preparing the memory that it has, or on the heap by growing.
 
-use super::edit::Split;
+use super::edit::Workspace;
 use super::memory::{Allocate, MAX_LEN, MAX_PAIRS};
 use super::{World, WorldMemory};
 use crate::Error;
@@ -12,7 +12,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         if needed <= self.state.capacity {
             return Ok(());
         } else if needed <= self.capacity() {
-            Split::prepare(&mut self.state, self.memory.regions_mut());
+            Workspace::prepare(&mut self.state, self.memory.regions_mut());
             return Ok(());
         }
         match M::ALLOCATE {

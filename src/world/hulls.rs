@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use crate::bsp::{Face, PlacedBsp};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::hull::{
-    AnyConvex, Group, Hull, hit_between, manifold_between, manifolds, separation_between, touch,
+    AnyConvex, Hull, HullPairs, hit_between, manifold_between, manifolds, separation_between, touch,
 };
 use crate::kernel::{Impact, Motion, RayHit};
 use crate::math::{Placement, Vec3};
@@ -19,7 +19,7 @@ pub(crate) struct HullTests {
     pub(super) touch: fn(&AnyConvex, &AnyConvex) -> bool,
     pub(super) separation: fn(&AnyConvex, &AnyConvex, f32) -> Option<Separation>,
     pub(super) manifold: fn(&AnyConvex, &AnyConvex, f32) -> Option<Manifold>,
-    pub(super) manifolds: fn(Group, f32, &mut [Option<Manifold>]),
+    pub(super) manifolds: fn(HullPairs, f32, &mut [Option<Manifold>]),
     pub(super) hit: fn(&AnyConvex, &Motion, &AnyConvex) -> Option<ShapeHit>,
     pub(super) cast: fn(&Ray, &Hull) -> Option<RayHit>,
     pub(super) touches_level: fn(&Hull, &PlacedBsp) -> bool,

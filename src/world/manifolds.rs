@@ -6,7 +6,7 @@
 use core::ops::ControlFlow;
 
 use super::hulls::VisitFace;
-use super::memory::Pair;
+use super::memory::IndexPair;
 use super::shape::with_volume;
 use super::{AnyShape, Part, WorldPairs};
 use crate::batch::Bits;
@@ -94,7 +94,7 @@ impl<'w> WorldManifolds<'w> {
             let window = window.get(..len).assured();
             self.answer(window, &mut results);
             for (&[a, b], result) in window.iter().zip(&results) {
-                let mut report = |[a, b]: Pair, face, manifold: &Manifold| {
+                let mut report = |[a, b]: IndexPair, face, manifold: &Manifold| {
                     visit(Part { face, ..contents.part(a) }, contents.part(b), manifold)
                 };
                 let (level, other, pair) = match (self.shapes([a, b]), result) {
@@ -117,7 +117,7 @@ impl<'w> WorldManifolds<'w> {
     }
 
     #[inline]
-    fn shapes(&self, [a, b]: Pair) -> Option<[&'w AnyShape<'w>; 2]> {
+    fn shapes(&self, [a, b]: IndexPair) -> Option<[&'w AnyShape<'w>; 2]> {
         let slots = self.pairs.0.slots;
         Some([&slots.get(a as usize)?.shape, &slots.get(b as usize)?.shape])
     }
@@ -134,7 +134,7 @@ impl<'w> WorldManifolds<'w> {
 
     /// Stores the manifold of each pair in which there is no level.
     #[inline]
-    fn answer(&self, window: &[Pair], results: &mut [Option<Manifold>; WINDOW]) -> Option<()> {
+    fn answer(&self, window: &[IndexPair], results: &mut [Option<Manifold>; WINDOW]) -> Option<()> {
         let (mut open, kinds) = (Bits::below(window.len()), |pair: [&AnyShape<'w>; 2]| {
             pair.map(core::mem::discriminant)
         });

@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 use super::AnyShape;
 use super::entry::Entry;
 use super::partners::Partners;
-use super::treap::Node;
+use super::treap::TreapNode;
 use super::vacancies::Vacancies;
 use crate::Error;
 #[cfg(feature = "alloc")]
@@ -303,7 +303,7 @@ const _: () = {
 };
 
 /// The indices of two colliders.
-pub(super) type Pair = [u32; 2];
+pub(super) type IndexPair = [u32; 2];
 
 /// A pair that has begun or ended. It is stored so that, read as one word, it is its own key in a sort.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -316,7 +316,7 @@ pub(super) struct Event {
 
 impl Event {
     #[inline(always)]
-    pub(super) fn new([a, b]: Pair, are_removed: [bool; 2]) -> Self {
+    pub(super) fn new([a, b]: IndexPair, are_removed: [bool; 2]) -> Self {
         Self {
             first: a << 1 | u32::from(are_removed[0]),
             second: b << 1 | u32::from(are_removed[1]),
@@ -336,10 +336,10 @@ impl Event {
 
 /// The chunks of the pairs. The nodes come first, so that they stay where they are when there is more room.
 pub(super) struct PairLists<'a> {
-    pub nodes: &'a mut [Node],
+    pub nodes: &'a mut [TreapNode],
     pub began: &'a mut [Event],
     pub ended: &'a mut [Event],
-    pub cache: &'a mut [Pair],
+    pub cache: &'a mut [IndexPair],
 }
 
 impl<'a> PairLists<'a> {
@@ -353,7 +353,7 @@ impl<'a> PairLists<'a> {
 
     /// The first three, to read.
     #[inline]
-    pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [Node], &'a [Event], &'a [Event]) {
+    pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [TreapNode], &'a [Event], &'a [Event]) {
         let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice::<_, u32>(chunks));
         (take(words, nodes_for(len)), take(words, len), take(words, len))
     }

@@ -21,7 +21,7 @@ mod view;
 
 use core::fmt;
 
-use edit::{Editor, Split, State};
+use edit::{Editor, State, Workspace};
 pub use handle::{Handle, Part};
 pub(crate) use hulls::HullTests;
 pub use manifolds::WorldManifolds;
@@ -428,7 +428,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
                 return Err(Error::TooManyPairs { needed: pairs, capacity: self.pair_capacity() });
             }
         }
-        Split::prepare(&mut self.state, self.memory.regions_mut());
+        Workspace::prepare(&mut self.state, self.memory.regions_mut());
         self.edit().split().copy(&other.contents(), extent);
         Ok(())
     }

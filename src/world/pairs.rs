@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::memory::{Event, Pair, PairLists};
+use super::memory::{Event, IndexPair, PairLists};
 use super::view::Contents;
 use super::{Handle, WorldManifolds};
 use crate::Error;
@@ -94,7 +94,7 @@ impl<'w> WorldPairs<'w> {
         is_recent.then_some(slot.departed.word)
     }
 
-    pub(super) fn indices(self) -> impl Iterator<Item = Pair> + Clone + use<'w> {
+    pub(super) fn indices(self) -> impl Iterator<Item = IndexPair> + Clone + use<'w> {
         let (nodes, all) =
             (PairLists::view(self.0.pairs).0, self.0.partners.iter().take(self.0.state.extent));
         all.enumerate().flat_map(move |(a, partners)| {

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::treap::{Node, Treaps, first_from};
+use super::treap::{TreapNode, Treaps, first_from};
 use crate::batch::Bits;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -26,7 +26,7 @@ impl Partners {
     }
 
     #[inline(always)]
-    pub(super) fn contains(&self, nodes: &[Node], index: u32) -> bool {
+    pub(super) fn contains(&self, nodes: &[TreapNode], index: u32) -> bool {
         let is_among_few =
             self.few.iter().fold(false, |is_found, &stored| is_found | (stored == index + 1));
         is_among_few | (first_from(nodes, self.rest, index) == Some(index))
@@ -54,7 +54,7 @@ impl Partners {
 
     /// Visits all, in an order that depends on history.
     #[inline(always)]
-    pub(super) fn for_each(&self, nodes: &[Node], mut visit: impl FnMut(u32)) {
+    pub(super) fn for_each(&self, nodes: &[TreapNode], mut visit: impl FnMut(u32)) {
         let (mut places, mut least) = (Bits(!self.places_of(0) & 0x7f), 0);
         while let Some(index) = match places.next().and_then(|at| self.few.get(at)) {
             Some(stored) => Some(stored - 1),
@@ -66,7 +66,11 @@ impl Partners {
 
     /// Those from `least` on, in order.
     #[inline]
-    pub(super) fn from(self, nodes: &[Node], mut least: u32) -> impl Iterator<Item = u32> + Clone {
+    pub(super) fn from(
+        self,
+        nodes: &[TreapNode],
+        mut least: u32,
+    ) -> impl Iterator<Item = u32> + Clone {
         core::iter::from_fn(move || {
             // Lower indices, and free places, wrap round to more than any index.
             let ahead = self

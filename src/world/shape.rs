@@ -2,7 +2,7 @@
 
 use super::Handle;
 use super::edit::{Change, Editor};
-use super::entry::Entry;
+use super::entry::Flags;
 use super::hulls::HullTests;
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
@@ -142,12 +142,12 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Sphere(Sphere), Entry::SHAPED, Sphere::aabb, is_same;
-    Aabb(Aabb), 0, Aabb::clone, is_same;
-    Obb(Obb), Entry::SHAPED, Obb::aabb, is_same;
-    Capsule(Capsule), Entry::SHAPED, Capsule::aabb, is_same;
-    Hull(Hull<'a>), Entry::SHAPED, Hull::aabb, Hull::is_same, &HullTests::ALL;
-    Level(PlacedBsp<'a>), Entry::SHAPED | Entry::LEVEL, PlacedBsp::aabb, is_same_level;
+    Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same;
+    Aabb(Aabb), Flags::NONE, Aabb::clone, is_same;
+    Obb(Obb), Flags::SHAPED, Obb::aabb, is_same;
+    Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same;
+    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, &HullTests::ALL;
+    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, is_same_level;
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}

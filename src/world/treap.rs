@@ -11,7 +11,7 @@
 //! Both go from the top down, and so need no stack.
 
 /// A key, and the nodes with lower and with higher keys. Node zero stands for none.
-pub(super) type Node = [u32; 3];
+pub(super) type TreapNode = [u32; 3];
 
 const KEY: usize = 0;
 const LOWER: usize = 1;
@@ -40,19 +40,19 @@ fn priority(key: u32) -> u32 {
 }
 
 #[inline]
-fn node(nodes: &[Node], at: u32) -> Option<&Node> {
+fn node(nodes: &[TreapNode], at: u32) -> Option<&TreapNode> {
     nodes.get(at as usize).filter(|_| at != 0)
 }
 
 /// The side of `node` on which `key` lies.
 #[inline]
-fn side(node: &Node, key: u32) -> usize {
+fn side(node: &TreapNode, key: u32) -> usize {
     LOWER + usize::from(key > node[KEY])
 }
 
 /// The least key of a set that is not below `least`.
 #[inline]
-pub(super) fn first_from(nodes: &[Node], mut at: u32, least: u32) -> Option<u32> {
+pub(super) fn first_from(nodes: &[TreapNode], mut at: u32, least: u32) -> Option<u32> {
     let mut found = None;
     while let Some(node) = node(nodes, at) {
         found = if node[KEY] >= least { Some(node[KEY]) } else { found };
@@ -62,7 +62,7 @@ pub(super) fn first_from(nodes: &[Node], mut at: u32, least: u32) -> Option<u32>
 }
 
 pub(super) struct Treaps<'a> {
-    pub nodes: &'a mut [Node],
+    pub nodes: &'a mut [TreapNode],
     pub pool: &'a mut Pool,
 }
 

@@ -12,12 +12,12 @@
 
 use core::ops::ControlFlow;
 
-use super::edit::Split;
-use super::entry::{AXES, Entry, REST, Rows, Stamp, compare_rows};
+use super::edit::Workspace;
+use super::entry::{AXES, Entry, EntryRows, Flags, REST, Stamp, compare_rows};
 use super::hulls::HullTests;
-use super::memory::{Event, Pair, PairLists, tree_and_lists};
+use super::memory::{Event, IndexPair, PairLists, tree_and_lists};
 use super::partners::Partners;
-use super::treap::{Node, Treaps};
+use super::treap::{TreapNode, Treaps};
 use super::{Slot, narrow};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
@@ -42,10 +42,10 @@ struct Update<'w, 'e, 'a> {
     slots: &'w [Slot<'a>],
     hull_tests: Option<&'static HullTests>,
     partners: &'w [Partners],
-    nodes: &'w [Node],
+    nodes: &'w [TreapNode],
     began: Collector<'e, Event>,
     ended: Collector<'e, Event>,
-    cache: &'w mut [Pair],
+    cache: &'w mut [IndexPair],
     /// The pairs in the cache, or that would be if it had room.
     cached: usize,
     /// Once more pairs than this have begun, the update is sure to be refused, and its search stops.
@@ -56,15 +56,15 @@ struct Update<'w, 'e, 'a> {
 /// full. A collider finds itself in the tree, and that pair is dropped.
 #[inline(always)]
 fn enqueue(
-    queue: &mut ShortList<Pair, BATCH>,
-    pair @ [index, other]: Pair,
+    queue: &mut ShortList<IndexPair, BATCH>,
+    pair @ [index, other]: IndexPair,
     entries: &[Entry],
 ) -> bool {
     prefetch(entries.as_ptr().wrapping_add(other as usize));
     queue.push_if(index != other, pair)
 }
 
-impl Split<'_, '_> {
+impl Workspace<'_, '_> {
     /// `most_counted` is no less than the room for pairs.
     #[inline(never)]
     pub(super) fn update(&mut self, most_counted: usize) -> Result<(), Error> {
@@ -111,7 +111,7 @@ impl Split<'_, '_> {
         apply(began, self.partners, |own, other| own.insert(&mut treaps, other));
         for &index in displaced {
             if let Some(entry) = self.entries.get_mut(index as usize) {
-                entry.flags &= !Entry::PENDING;
+                entry.flags = entry.flags.without(Flags::PENDING);
             }
         }
         (state.began, state.ended, state.touching) = (began.len(), ended.len(), needed);
@@ -153,21 +153,24 @@ const IS_DOUBTFUL: u64 = {
 
 /// A bit for each of the `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
 #[inline(never)]
-fn screen(entries: &[Entry], pairs: &[Pair]) -> u64 {
+fn screen(entries: &[Entry], pairs: &[IndexPair]) -> u64 {
     // A cached index is shifted by `STATE_BITS`, which makes it the offset in bytes of its entry.
     let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
-    let rows = inlined!(|offset: u32| -> Option<Rows> {
+    let rows = inlined!(|offset: u32| -> Option<EntryRows> {
         // Of the safe ways to say this, it alone compiles to one comparison.
-        let row = bytes.get(offset as usize..(offset as usize).checked_add(size_of::<Rows>())?)?;
-        Some(bytemuck::must_cast::<[u8; 32], Rows>(row.try_into().ok()?))
+        let row =
+            bytes.get(offset as usize..(offset as usize).checked_add(size_of::<EntryRows>())?)?;
+        Some(bytemuck::must_cast::<[u8; 32], EntryRows>(row.try_into().ok()?))
     });
-    let mut add = inlined!(|&[a, b]: &Pair| {
+    let mut add = inlined!(|&[a, b]: &IndexPair| {
         let case = b | compare_rows(&rows(a)?, &rows(b >> STATE_BITS << STATE_BITS)?);
         doubtful = doubtful << 1 | IS_DOUBTFUL.wrapping_shr(case) & 1;
         Some(())
     });
     let (groups, rest) = pairs.as_chunks::<4>();
-    groups.iter().try_for_each(inlined!(|group: &[Pair; 4]| group.iter().try_for_each(&mut add)));
+    groups
+        .iter()
+        .try_for_each(inlined!(|group: &[IndexPair; 4]| group.iter().try_for_each(&mut add)));
     rest.iter().try_for_each(add);
     doubtful
 }
@@ -194,7 +197,7 @@ impl Update<'_, '_, '_> {
         let pair @ [a, b] = [a >> STATE_BITS, state >> STATE_BITS];
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
         let age = self.now.since(first.changed).min(self.now.since(second.changed));
-        if (first.flags | second.flags) & Entry::DISPLACED != 0 || age >= REST {
+        if first.flags.with(second.flags).has(Flags::DISPLACED) || age >= REST {
             self.cached -= 1;
             *self.cache.get_mut(at)? = *self.cache.get(self.cached)?;
         } else if age == 0 {
@@ -205,10 +208,10 @@ impl Update<'_, '_, '_> {
 
     /// Tests a pair, notes its event if it has one, and returns it as the cache has it.
     #[inline(always)]
-    fn test(&mut self, pair @ [a, b]: Pair, touched: bool) -> Option<Pair> {
+    fn test(&mut self, pair @ [a, b]: IndexPair, touched: bool) -> Option<IndexPair> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
         let (mut touches, mut state) = (first.meets(second), TOUCHES);
-        if (first.flags | second.flags) & Entry::SHAPED != 0 && touches {
+        if first.flags.with(second.flags).has(Flags::SHAPED) && touches {
             let shapes = [&self.slots.get(a as usize)?.shape, &self.slots.get(b as usize)?.shape];
             (touches, state) = (narrow::colliders_touch(shapes, self.hull_tests), TOUCHES | SHAPED);
         }
@@ -274,12 +277,12 @@ impl Update<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn end_parted(&mut self, pairs: &[Pair]) {
+    fn end_parted(&mut self, pairs: &[IndexPair]) {
         pairs.iter().for_each(|&[index, partner]| _ = self.end_if_parted(index, partner));
     }
 
     #[inline(never)]
-    fn offer_own(&mut self, pairs: &[Pair]) {
+    fn offer_own(&mut self, pairs: &[IndexPair]) {
         for &pair @ [index, other] in pairs {
             if self.is_own(index, other) {
                 self.offer(pair);
@@ -291,7 +294,7 @@ impl Update<'_, '_, '_> {
     #[inline]
     fn is_own(&self, index: u32, other: u32) -> bool {
         (index < other)
-            | self.entries.get(other as usize).is_some_and(|other| !other.has(Entry::DISPLACED))
+            | self.entries.get(other as usize).is_some_and(|other| !other.has(Flags::DISPLACED))
     }
 
     /// Ends a pair of a displaced collider, unless [`offer`](Self::offer) will ask about it.
@@ -302,28 +305,28 @@ impl Update<'_, '_, '_> {
         let mut goes_on = may_go_on(first, second)
             & (first.min.x <= first.max.x)
             & (second.min.x <= second.max.x);
-        if (first.flags | second.flags) & Entry::REFILTERED != 0 {
+        if first.flags.with(second.flags).has(Flags::REFILTERED) {
             goes_on &= self
                 .slots
                 .get(a as usize)?
                 .layers
                 .interacts_with(self.slots.get(b as usize)?.layers)
-                && first.flags & second.flags & Entry::LEVEL == 0;
+                && !first.flags.only(second.flags).has(Flags::LEVEL);
         }
         if !goes_on && self.is_own(index, partner) {
             self.fetch_partners(partner);
             self.ended
-                .push(Event::new(pair, [first.has(Entry::REPLACED), second.has(Entry::REPLACED)]));
+                .push(Event::new(pair, [first.has(Flags::REPLACED), second.has(Flags::REPLACED)]));
         }
         Some(())
     }
 
     /// Takes a candidate that the tree has found. The partners of the first are at hand.
     #[inline]
-    fn offer(&mut self, [a, b]: Pair) -> Option<()> {
+    fn offer(&mut self, [a, b]: IndexPair) -> Option<()> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
-        if (first.flags | second.flags) & Entry::DISPLACED == 0
-            || first.flags & second.flags & Entry::LEVEL != 0
+        if !first.flags.with(second.flags).has(Flags::DISPLACED)
+            || first.flags.only(second.flags).has(Flags::LEVEL)
         {
             return None;
         }
@@ -336,7 +339,7 @@ impl Update<'_, '_, '_> {
                 Some(slot) => *slot = pair,
                 None => [a, b].iter().for_each(|&index| {
                     if let Some(entry) = self.entries.get_mut(index as usize) {
-                        entry.flags &= !Entry::CACHED;
+                        entry.flags = entry.flags.without(Flags::CACHED);
                     }
                 }),
             }
@@ -349,7 +352,7 @@ impl Update<'_, '_, '_> {
 /// Whether these are the colliders that the last update saw, and their bounds meet.
 #[inline(always)]
 fn may_go_on(first: &Entry, second: &Entry) -> bool {
-    ((first.flags | second.flags) & Entry::REPLACED == 0) & first.meets(second)
+    !first.flags.with(second.flags).has(Flags::REPLACED) & first.meets(second)
 }
 
 #[test]

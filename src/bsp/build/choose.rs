@@ -10,8 +10,8 @@
 use alloc::vec::Vec;
 
 use super::polyhedron;
-use super::region::{Piece, Region, Split};
-use crate::lanes::MAX_WIDTH;
+use super::region::{Fragment, Region, Split};
+use crate::lanes::OCTET;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Mesh, Plane};
 
@@ -30,10 +30,10 @@ const GENERAL_CANDIDATES: usize = 5;
 
 fn leaf_cost(pieces: usize) -> f64 {
     // A long list will be split again, so its last group counts for what it holds.
-    let groups = if pieces <= 2 * MAX_WIDTH {
-        pieces.div_ceil(MAX_WIDTH) as f64
+    let groups = if pieces <= 2 * OCTET {
+        pieces.div_ceil(OCTET) as f64
     } else {
-        pieces as f64 / MAX_WIDTH as f64 + 0.5
+        pieces as f64 / OCTET as f64 + 0.5
     };
     GROUP * groups + TRIANGLE * pieces as f64
 }
@@ -98,7 +98,7 @@ impl Chooser<'_> {
         if !self.general_planes {
             return Vec::new();
         }
-        let size = |piece: &Piece| (Vec3::from(piece.max) - piece.min.into()).length();
+        let size = |piece: &Fragment| (Vec3::from(piece.max) - piece.min.into()).length();
         let mut sample: Vec<(f32, u32)> =
             sample(region).map(|piece| (size(piece), piece.triangle)).collect();
         sample.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -121,7 +121,7 @@ impl Chooser<'_> {
     }
 }
 
-fn sample(region: &Region) -> impl Iterator<Item = &Piece> {
+fn sample(region: &Region) -> impl Iterator<Item = &Fragment> {
     region.pieces.iter().step_by(region.pieces.len().div_ceil(SAMPLES))
 }
 

@@ -21,7 +21,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use choose::Chooser;
-use polyhedron::Polyhedron;
+use polyhedron::CellShape;
 use region::Region;
 use write::Parts;
 
@@ -180,7 +180,7 @@ impl<'a> BspBuilder<'a> {
         let (near_scale, mut parts) = (near_scale(&mesh, &bounds), Parts::default());
         let region = |least_scale: f32| {
             // The margin gives a flat level's cells some area on every side.
-            let cell = Polyhedron::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0);
+            let cell = CellShape::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0);
             let mut region = Region::new(cell, mesh.len());
             // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
             for (triangle, index) in mesh.iter().zip(0..) {

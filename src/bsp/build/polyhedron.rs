@@ -21,11 +21,11 @@ fn clipped(polygon: &[DVec3], space: &HalfSpace) -> Vec<DVec3> {
 
 /// The shape of a cell, which the cost of a split needs. Queries never see it.
 #[derive(Clone)]
-pub(super) struct Polyhedron {
+pub(super) struct CellShape {
     faces: Vec<(HalfSpace, Vec<DVec3>)>,
 }
 
-impl Polyhedron {
+impl CellShape {
     pub(super) fn new(bounds: &Aabb, margin: f64) -> Self {
         let (min, max) = (
             DVec3::from(bounds.min) - DVec3([margin; 3]),

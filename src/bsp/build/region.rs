@@ -4,11 +4,11 @@
 
 use alloc::vec::Vec;
 
-use super::polyhedron::{Polyhedron, bounds_of, sides};
+use super::polyhedron::{CellShape, bounds_of, sides};
 use crate::math::{self, DVec3, HalfSpace};
 use crate::shape::Plane;
 
-pub(super) struct Piece {
+pub(super) struct Fragment {
     pub triangle: u32,
     corners: core::ops::Range<u32>,
     /// The bounds, rounded to nearest.
@@ -17,8 +17,8 @@ pub(super) struct Piece {
 }
 
 pub(super) struct Region {
-    pub cell: Polyhedron,
-    pub pieces: Vec<Piece>,
+    pub cell: CellShape,
+    pub pieces: Vec<Fragment>,
     corners: Vec<DVec3>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Split {
 }
 
 impl Region {
-    pub(super) fn new(cell: Polyhedron, pieces: usize) -> Self {
+    pub(super) fn new(cell: CellShape, pieces: usize) -> Self {
         Self { cell, pieces: Vec::with_capacity(pieces), corners: Vec::with_capacity(3 * pieces) }
     }
 
@@ -40,7 +40,7 @@ impl Region {
         let start = self.corners.len();
         fill(&mut self.corners);
         let [min, max] = bounds_of(&self.corners[start..]).map(|corner| corner.round().to_array());
-        self.pieces.push(Piece {
+        self.pieces.push(Fragment {
             triangle,
             corners: start as u32..self.corners.len() as u32,
             min,
@@ -48,13 +48,18 @@ impl Region {
         });
     }
 
-    pub(super) fn corners(&self, piece: &Piece) -> &[DVec3] {
+    pub(super) fn corners(&self, piece: &Fragment) -> &[DVec3] {
         &self.corners[piece.corners.start as usize..piece.corners.end as usize]
     }
 
     /// Whether a piece reaches more than `thickness` behind a plane, and in front of it.
     #[inline]
-    pub(super) fn reaches(&self, piece: &Piece, behind: &HalfSpace, thickness: f64) -> [bool; 2] {
+    pub(super) fn reaches(
+        &self,
+        piece: &Fragment,
+        behind: &HalfSpace,
+        thickness: f64,
+    ) -> [bool; 2] {
         let (mut low, mut high) = (0.0, 0.0);
         for &corner in self.corners(piece) {
             let height = behind.height(corner);
@@ -63,7 +68,7 @@ impl Region {
         [low < -thickness, high > thickness]
     }
 
-    pub(super) fn faced_side(&self, piece: &Piece, behind: &HalfSpace) -> usize {
+    pub(super) fn faced_side(&self, piece: &Fragment, behind: &HalfSpace) -> usize {
         let [a, b, c, ..] = *self.corners(piece) else { return 0 };
         usize::from((b - a).cross(c - a).dot(behind.normal) > 0.0)
     }

@@ -13,7 +13,7 @@ use crate::tree::{Block, FAN};
 
 /// From this depth on, runs are only halved, so that no level can make a longer chain.
 const CAREFUL_DEPTH: u32 = 16;
-/// Ten more levels bring 2^32 triangles down to leaves.
+/// Ten more tiers bring 2^32 triangles down to leaves.
 pub(super) const MAX_DEPTH: usize = CAREFUL_DEPTH as usize + 10;
 
 const BINS: usize = 32;
@@ -22,12 +22,12 @@ const KEYS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Primitive {
+pub(super) struct Item {
     pub bounds: Aabb,
     pub index: u32,
 }
 
-impl Primitive {
+impl Item {
     fn keys(&self) -> [f32; KEYS] {
         let Aabb { min, max } = self.bounds;
         [min.x + max.x, min.y + max.y, min.z + max.z, (max - min).max_abs()]
@@ -42,7 +42,7 @@ struct Cluster {
 }
 
 impl Cluster {
-    fn of(items: &[Primitive]) -> Self {
+    fn of(items: &[Item]) -> Self {
         items
             .iter()
             .fold(Self::default(), |all, item| all.and(Self { bounds: item.bounds, len: 1 }))
@@ -78,7 +78,7 @@ pub(super) fn most_forks(triangles: usize) -> usize {
 /// Orders `items` into rows, and returns the forks that are used.
 ///
 /// The forks are their own queue: one that waits holds its run of items and its depth.
-pub(super) fn build<'f>(items: &mut [Primitive], forks: &'f mut [Fork]) -> Option<&'f [Fork]> {
+pub(super) fn build<'f>(items: &mut [Item], forks: &'f mut [Fork]) -> Option<&'f [Fork]> {
     let waiting = |run: [usize; 2], depth: u32| {
         let mut fork = Fork::zeroed();
         fork.children[..3].copy_from_slice(&[run[0] as u32, run[1] as u32, depth]);
@@ -107,7 +107,7 @@ pub(super) fn build<'f>(items: &mut [Primitive], forks: &'f mut [Fork]) -> Optio
 }
 
 /// The children of a fork, each with the position of its first item.
-fn divide(items: &mut [Primitive], careful: bool) -> Option<[(usize, Cluster); FAN]> {
+fn divide(items: &mut [Item], careful: bool) -> Option<[(usize, Cluster); FAN]> {
     let mut children = [(0, Cluster::default()); FAN];
     children[0].1 = Cluster::of(items);
     let (mut used, mut is_final) = (1, [false; FAN]);
@@ -137,9 +137,9 @@ fn divide(items: &mut [Primitive], careful: bool) -> Option<[(usize, Cluster); F
 }
 
 /// Moves one side of the cheapest split to the front, and returns its length.
-fn partition(items: &mut [Primitive]) -> Option<usize> {
+fn partition(items: &mut [Item]) -> Option<usize> {
     let (mut lows, mut highs) = ([f32::INFINITY; KEYS], [f32::NEG_INFINITY; KEYS]);
-    for keys in items.iter().map(Primitive::keys) {
+    for keys in items.iter().map(Item::keys) {
         for key in 0..KEYS {
             (lows[key], highs[key]) = (min(keys[key], lows[key]), max(keys[key], highs[key]));
         }
@@ -147,7 +147,7 @@ fn partition(items: &mut [Primitive]) -> Option<usize> {
     // More bins than this only cost time.
     let count = (2 * items.len()).clamp(2, BINS);
     let scales: [f32; KEYS] = core::array::from_fn(|key| count as f32 / (highs[key] - lows[key]));
-    let bin_of = |item: &Primitive, key: usize| -> usize {
+    let bin_of = |item: &Item, key: usize| -> usize {
         let key = key % KEYS;
         (((item.keys()[key] - lows[key]) * scales[key]) as usize).min(count - 1) % BINS
     };
@@ -203,8 +203,8 @@ fn forks_stay_within_their_count_and_depth() {
         .into_iter()
         .flat_map(|scene| [0, 1, 8, 9, 16, 72, 270, 9_000].map(|len| (scene, len)))
     {
-        let item = |index| Primitive { bounds: Aabb::new(scene(index), scene(index) * 1.5), index };
-        let mut items: std::vec::Vec<Primitive> = (0..len).map(item).collect();
+        let item = |index| Item { bounds: Aabb::new(scene(index), scene(index) * 1.5), index };
+        let mut items: std::vec::Vec<Item> = (0..len).map(item).collect();
         let mut forks = std::vec![Fork::zeroed(); most_forks(items.len())];
         let forks = build(&mut items, &mut forks).unwrap();
 

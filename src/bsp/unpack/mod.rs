@@ -21,7 +21,7 @@ use crate::kernel::least_distance;
 use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch, prefetch_lines};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
-use build::{MAX_DEPTH, Primitive};
+use build::{Item, MAX_DEPTH};
 
 /// A block of the tree, and the node below each lane.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -235,12 +235,12 @@ impl<'a> Bsp<'a> {
         let indices: &mut [u32] = take_mut(&mut memory, indices * FAN);
 
         // The items are sorted in the memory of the columns, which are not in use yet.
-        let items = columns.as_chunks_mut::<{ size_of::<Primitive>() / size_of::<f32>() }>().0;
-        let items: &mut [Primitive] = bytemuck::must_cast_slice_mut(items);
+        let items = columns.as_chunks_mut::<{ size_of::<Item>() / size_of::<f32>() }>().0;
+        let items: &mut [Item] = bytemuck::must_cast_slice_mut(items);
         let mut len = 0;
         for (item, (face, triangle)) in items.iter_mut().zip(self.triangles()) {
             let bounds = Aabb::from_wide(padded(triangle.aabb().wide()));
-            (*item, len) = (Primitive { bounds, index: face.index as u32 }, len + 1);
+            (*item, len) = (Item { bounds, index: face.index as u32 }, len + 1);
         }
         let items = prefix(items, len)?;
         let forks = if len <= MAX_ROWS { build::build(items, forks) } else { None };

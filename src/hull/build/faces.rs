@@ -11,31 +11,31 @@ use alloc::vec::Vec;
 
 use super::quickhull::Surface;
 use crate::hull::format::SHARPEST;
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::OCTET;
 use crate::math::DVec3;
 
 /// The least cosine between a face and a triangle that joins it. A sliver can lie within the tolerance of a plane
 /// and yet stand across it.
 const ALIKE: f64 = 0.97;
 
-pub(super) struct Face {
+pub(super) struct MergedFace {
     pub normal: DVec3,
-    pub corners: Vec<Corner>,
+    pub corners: Vec<PolygonCorner>,
 }
 
-pub(super) struct Corner {
+pub(super) struct PolygonCorner {
     pub vertex: usize,
     /// The face across the edge to the next corner.
     pub neighbor: usize,
 }
 
-impl Face {
+impl MergedFace {
     /// The first of the `neighbors` has the edge from the second vertex to the first.
     pub(super) fn bevel(normal: DVec3, vertices: [usize; 2], neighbors: [usize; 2]) -> Self {
         Self {
             normal,
             corners: [0, 1]
-                .map(|end| Corner { vertex: vertices[end], neighbor: neighbors[end] })
+                .map(|end| PolygonCorner { vertex: vertices[end], neighbor: neighbors[end] })
                 .into(),
         }
     }
@@ -46,33 +46,37 @@ pub(super) fn of_polygon(
     ring: &[usize],
     normal: DVec3,
     rim: impl Iterator<Item = DVec3>,
-) -> Vec<Face> {
+) -> Vec<MergedFace> {
     let len = ring.len();
-    let front = (0..len).map(|index| Corner { vertex: ring[index], neighbor: 2 + index }).collect();
+    let front =
+        (0..len).map(|index| PolygonCorner { vertex: ring[index], neighbor: 2 + index }).collect();
     let back = (0..len)
         .rev()
-        .map(|index| Corner { vertex: ring[(index + 1) % len], neighbor: 2 + index })
+        .map(|index| PolygonCorner { vertex: ring[(index + 1) % len], neighbor: 2 + index })
         .collect();
-    let mut faces =
-        vec![Face { normal, corners: front }, Face { normal: normal * -1.0, corners: back }];
+    let mut faces = vec![
+        MergedFace { normal, corners: front },
+        MergedFace { normal: normal * -1.0, corners: back },
+    ];
     faces.extend(rim.enumerate().map(|(index, normal)| {
-        Face::bevel(normal, [ring[index], ring[(index + 1) % len]], [1, 0])
+        MergedFace::bevel(normal, [ring[index], ring[(index + 1) % len]], [1, 0])
     }));
     faces
 }
 
 /// A facet, and the corner at which one of its edges starts.
-type Side = (usize, usize);
+type FacetEdge = (usize, usize);
 
 /// The largest triangle that is left gives a face its plane. Its neighbours join while they lie in that plane
 /// and keep the face convex.
-pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
+pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<MergedFace> {
     let facets = &surface.facets;
-    let start = |(index, side): Side| facets[index].corners[side % 3];
+    let start = |(index, side): FacetEdge| facets[index].corners[side % 3];
     let mut seeds: Vec<usize> = surface.live_facets().map(|(index, _)| index).collect();
     seeds.sort_by(|&a, &b| facets[b].area.total_cmp(&facets[a].area));
 
-    let (mut face_of, mut rings) = (vec![None; facets.len()], Vec::<(DVec3, Vec<Side>)>::new());
+    let (mut face_of, mut rings) =
+        (vec![None; facets.len()], Vec::<(DVec3, Vec<FacetEdge>)>::new());
     for seed in seeds {
         if face_of[seed].is_some() {
             continue;
@@ -107,9 +111,9 @@ pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
     }
 
     let (mut faces, mut bevels, mut bevel_of) =
-        (Vec::new(), Vec::new(), BTreeMap::<Side, usize>::new());
+        (Vec::new(), Vec::new(), BTreeMap::<FacetEdge, usize>::new());
     for (face, (normal, ring)) in rings.iter().enumerate() {
-        let corner = |&side: &Side| {
+        let corner = |&side: &FacetEdge| {
             let twin = surface.twin(side);
             let mut neighbor = face_of[twin.0].unwrap_or(face);
             if normal.dot(rings[neighbor].0) < f64::from(SHARPEST) {
@@ -117,7 +121,7 @@ pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
                     // The sum of two normals that are nearly opposite would be noise.
                     let edge = surface.points[start(twin)] - surface.points[start(side)];
                     let outward = edge.cross(facets[side.0].normal - facets[twin.0].normal);
-                    bevels.push(Face::bevel(
+                    bevels.push(MergedFace::bevel(
                         outward * (1.0 / outward.length()),
                         [start(side), start(twin)],
                         [neighbor, face],
@@ -125,9 +129,9 @@ pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
                     rings.len() + bevels.len() - 1
                 });
             }
-            Corner { vertex: start(side), neighbor }
+            PolygonCorner { vertex: start(side), neighbor }
         };
-        faces.push(Face { normal: *normal, corners: ring.iter().map(corner).collect() });
+        faces.push(MergedFace { normal: *normal, corners: ring.iter().map(corner).collect() });
     }
     faces.append(&mut bevels);
     faces
@@ -135,15 +139,15 @@ pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<Face> {
 
 /// The same faces, with those that share a vertex in different lanes where that is easy. The faces near a contact
 /// then seldom share one, and a query measures them all in one round.
-pub(super) fn spread(faces: &[Face], vertex_count: usize) -> Vec<Face> {
-    let (mut crowding, mut lens) = (vec![[0; MAX_WIDTH]; vertex_count], [0; MAX_WIDTH]);
+pub(super) fn spread(faces: &[MergedFace], vertex_count: usize) -> Vec<MergedFace> {
+    let (mut crowding, mut lens) = (vec![[0; OCTET]; vertex_count], [0; OCTET]);
     let (mut places, mut left) = (vec![0; faces.len()], Vec::from_iter(0..faces.len()));
-    let clashes = |crowding: &[[usize; MAX_WIDTH]], face: usize, lane: usize| {
+    let clashes = |crowding: &[[usize; OCTET]], face: usize, lane: usize| {
         faces[face].corners.iter().map(|corner| crowding[corner.vertex][lane]).sum::<usize>()
     };
     // The face with the fewest good lanes goes first, as in Brelaz's colouring of a graph (1979).
     loop {
-        let free = (0..MAX_WIDTH).filter(|lane| lens[*lane] * MAX_WIDTH + lane < faces.len());
+        let free = (0..OCTET).filter(|lane| lens[*lane] * OCTET + lane < faces.len());
         let choices =
             |face: usize| free.clone().filter(|&lane| clashes(&crowding, face, lane) == 0).count();
         let Some(next) = (0..left.len()).min_by_key(|&next| choices(left[next])) else { break };
@@ -151,14 +155,15 @@ pub(super) fn spread(faces: &[Face], vertex_count: usize) -> Vec<Face> {
         let lane =
             free.min_by_key(|&lane| (clashes(&crowding, face, lane), lens[lane])).unwrap_or(0);
         faces[face].corners.iter().for_each(|corner| crowding[corner.vertex][lane] += 1);
-        (places[face], lens[lane]) = (lens[lane] * MAX_WIDTH + lane, lens[lane] + 1);
+        (places[face], lens[lane]) = (lens[lane] * OCTET + lane, lens[lane] + 1);
     }
-    let mut order: Vec<(&Face, &usize)> = faces.iter().zip(&places).collect();
+    let mut order: Vec<(&MergedFace, &usize)> = faces.iter().zip(&places).collect();
     order.sort_by_key(|&(_, place)| place);
-    let moved = |corner: &Corner| Corner { neighbor: places[corner.neighbor], ..*corner };
+    let moved =
+        |corner: &PolygonCorner| PolygonCorner { neighbor: places[corner.neighbor], ..*corner };
     order
         .iter()
-        .map(|(face, _)| Face {
+        .map(|(face, _)| MergedFace {
             normal: face.normal,
             corners: face.corners.iter().map(moved).collect(),
         })

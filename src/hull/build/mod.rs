@@ -23,7 +23,7 @@ use super::polytope::block;
 use crate::error::Error;
 use crate::fit::check_finite;
 use crate::fixed::Assured;
-use crate::lanes::MAX_WIDTH;
+use crate::lanes::OCTET;
 use crate::math::{self, DVec3, Vec3, checksum};
 use polyhedron::Polyhedron;
 
@@ -139,7 +139,7 @@ impl BakedHull {
         let vertices: Vec<[f32; 3]> =
             vertices.iter().map(|&vertex| (vertex - origin.into()).round().to_array()).collect();
         let stored = || vertices.iter().map(|&vertex| DVec3::from(Vec3::from(vertex)));
-        let plane = |face: &faces::Face| {
+        let plane = |face: &faces::MergedFace| {
             let normal @ Vec3 { x, y, z } = face.normal.round();
             [
                 x,
@@ -163,8 +163,8 @@ impl BakedHull {
                 .chain(floats.map(f32::to_bits))
                 .flat_map(u32::to_le_bytes),
         );
-        bytes.extend(vertices.chunks(MAX_WIDTH).flat_map(block).flatten().flatten());
-        bytes.extend(planes.chunks(MAX_WIDTH).flat_map(block).flatten().flatten());
+        bytes.extend(vertices.chunks(OCTET).flat_map(block).flatten().flatten());
+        bytes.extend(planes.chunks(OCTET).flat_map(block).flatten().flatten());
         let starts = faces.iter().scan(0, |start, face| {
             *start += face.corners.len();
             Some(*start)

@@ -8,7 +8,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::faces::{self, Face};
+use super::faces::{self, MergedFace};
 use super::quickhull::{GRID, Surface};
 use crate::hull::convex::across;
 use crate::math::tolerance::HULL_FLATNESS;
@@ -17,7 +17,7 @@ use crate::math::{self, DVec3};
 #[derive(Default)]
 pub(super) struct Polyhedron {
     pub vertices: Vec<DVec3>,
-    pub faces: Vec<Face>,
+    pub faces: Vec<MergedFace>,
     /// The normal and the area of each triangle before they were merged; of a flat one, those of its edges.
     pub planes: Vec<(DVec3, f64)>,
     /// Whether it holds every point. Otherwise it ran out of vertices.
@@ -112,7 +112,7 @@ impl Polyhedron {
     }
 
     /// The corners of `faces` are indices of `points`.
-    fn from_faces(points: &[DVec3], mut faces: Vec<Face>) -> Self {
+    fn from_faces(points: &[DVec3], mut faces: Vec<MergedFace>) -> Self {
         let mut used: Vec<usize> =
             faces.iter().flat_map(|face| face.corners.iter().map(|corner| corner.vertex)).collect();
         used.sort_unstable();
@@ -132,7 +132,7 @@ impl Polyhedron {
     fn segment(ends: [DVec3; 2], along: DVec3) -> Self {
         let [u, v] = across(along.narrow()).map(DVec3::widen);
         let bevel =
-            |(index, normal)| Face::bevel(normal, [0, 1], [(index + 1) % 4, (index + 3) % 4]);
+            |(index, normal)| MergedFace::bevel(normal, [0, 1], [(index + 1) % 4, (index + 3) % 4]);
         Self::from_faces(
             &ends,
             [u, v, u * -1.0, v * -1.0].into_iter().enumerate().map(bevel).collect(),

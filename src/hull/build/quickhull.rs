@@ -14,7 +14,7 @@ use crate::math::{self, DVec3};
 /// Coordinates are whole numbers below this, so that a normal fits in an `i64`.
 pub(super) const GRID: f64 = (1 << 29) as f64;
 
-pub(super) struct Facet {
+pub(super) struct HullFacet {
     /// They run counter-clockwise, as seen from outside.
     pub corners: [usize; 3],
     /// The facet across the edge that starts at each corner.
@@ -31,7 +31,7 @@ pub(super) struct Facet {
 
 pub(super) struct Surface<'a> {
     pub points: &'a [DVec3],
-    pub facets: Vec<Facet>,
+    pub facets: Vec<HullFacet>,
     /// A point that is this near to the surface is left out.
     tolerance: f64,
     live: usize,
@@ -67,14 +67,14 @@ impl<'a> Surface<'a> {
         Some(surface)
     }
 
-    fn facet(&self, corners: [usize; 3], neighbors: [usize; 3]) -> Facet {
+    fn facet(&self, corners: [usize; 3], neighbors: [usize; 3]) -> HullFacet {
         let [u, v] =
             [1, 2].map(|corner| whole(self.points[corners[corner]] - self.points[corners[0]]));
         let exact_normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
         let normal = DVec3(exact_normal.map(|coordinate| coordinate as f64));
         let area = normal.length();
         let (normal, outside) = (normal * (1.0 / area), Vec::new());
-        Facet {
+        HullFacet {
             corners,
             neighbors,
             normal,
@@ -86,22 +86,22 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn exact_height(&self, facet: &Facet, point: usize) -> i128 {
+    fn exact_height(&self, facet: &HullFacet, point: usize) -> i128 {
         let offset = whole(self.points[point] - self.points[facet.corners[0]]);
         (0..3).map(|axis| i128::from(facet.exact_normal[axis]) * i128::from(offset[axis])).sum()
     }
 
-    fn height(&self, facet: &Facet, point: usize) -> f64 {
+    fn height(&self, facet: &HullFacet, point: usize) -> f64 {
         facet.normal.dot(self.points[point] - self.points[facet.corners[0]])
     }
 
-    fn sees(&self, point: usize, facet: &Facet) -> bool {
+    fn sees(&self, point: usize, facet: &HullFacet) -> bool {
         // The rounded height is off by far less than one step of the grid.
         let height = self.height(facet, point);
         if height.abs() > 1.0 { height > 0.0 } else { self.exact_height(facet, point) > 0 }
     }
 
-    pub(super) fn live_facets(&self) -> impl Iterator<Item = (usize, &Facet)> {
+    pub(super) fn live_facets(&self) -> impl Iterator<Item = (usize, &HullFacet)> {
         self.facets.iter().enumerate().filter(|(_, facet)| facet.is_live)
     }
 
@@ -174,7 +174,7 @@ impl<'a> Surface<'a> {
     }
 
     /// A point can be near the plane of each facet, and yet far beyond a sharp edge.
-    fn is_near(&self, point: usize, facet: &Facet) -> bool {
+    fn is_near(&self, point: usize, facet: &HullFacet) -> bool {
         let corners = facet.corners.map(|corner| self.points[corner] - self.points[point]);
         let mut edges = (0..3).map(|side| (corners[side], corners[(side + 1) % 3] - corners[side]));
         let is_near_edge = |(start, along): (DVec3, DVec3)| {
@@ -189,7 +189,7 @@ impl<'a> Surface<'a> {
 
     /// Replaces the `visible` facets by a cone from their rim to `apex`.
     fn raise(&mut self, apex: usize, visible: &[usize]) {
-        let is_rim = |facets: &[Facet], (index, side): (usize, usize)| {
+        let is_rim = |facets: &[HullFacet], (index, side): (usize, usize)| {
             facets[facets[index].neighbors[side]].seen_by != apex
         };
         let mut edges = visible.iter().flat_map(|&index| [(index, 0), (index, 1), (index, 2)]);
@@ -228,7 +228,7 @@ impl<'a> Surface<'a> {
 
     /// The same edge, as the facet on its other side has it.
     pub(super) fn twin(&self, (index, side): (usize, usize)) -> (usize, usize) {
-        let Facet { corners, neighbors, .. } = &self.facets[index];
+        let HullFacet { corners, neighbors, .. } = &self.facets[index];
         let end = self.facets[neighbors[side]]
             .corners
             .iter()
@@ -240,7 +240,7 @@ impl<'a> Surface<'a> {
     /// of angles around it.
     pub(super) fn vertices_by_sharpness(&self) -> Vec<usize> {
         let mut turns = alloc::collections::BTreeMap::<usize, f64>::new();
-        for (_, Facet { corners, area, .. }) in self.live_facets() {
+        for (_, HullFacet { corners, area, .. }) in self.live_facets() {
             for side in 0..3 {
                 let [u, v] = [1, 2].map(|step| {
                     self.points[corners[(side + step) % 3]] - self.points[corners[side]]

@@ -3,7 +3,7 @@
 //! Against a sphere or another AABB it has a kernel of its own. Against the rest, only its part near the
 //! other shape matters. That part is finite, and is treated as an OBB.
 
-use super::pairs::{Core, OnTriangle, Pair};
+use super::pairs::{Contacts, Core, OnTriangle};
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
 use super::{WideSeparation, casts};
@@ -89,19 +89,24 @@ fn sweep_as_obb<L: Lanes, B: Core>(
     live: L::Mask,
 ) -> Blocked<L>
 where
-    Obb: Pair<B>,
+    Obb: Contacts<B>,
 {
-    <Obb as Pair<B>>::sweep(&as_obb(&part_near(a, &B::bounds(b), motion.delta)), b, motion, live)
+    <Obb as Contacts<B>>::sweep(
+        &as_obb(&part_near(a, &B::bounds(b), motion.delta)),
+        b,
+        motion,
+        live,
+    )
 }
 
 macro_rules! as_obb {
     ($($shape:ty, |$a:ident, $b:ident, $distance:ident| $mended:expr;)*) => {$(
-        impl Pair<$shape> for Aabb {
+        impl Contacts<$shape> for Aabb {
             #[inline(always)]
             #[allow(unused_variables)]
             fn separation<L: Lanes>($a: &WideAabb<L>, $b: &Wide<$shape, L>) -> WideSeparation<L> {
                 let local = Local::<L, $shape>::new($a, $b, L::zero());
-                let separation = <Obb as Pair<$shape>>::separation(&as_obb(&local.part), &local.other);
+                let separation = <Obb as Contacts<$shape>>::separation(&as_obb(&local.part), &local.other);
                 let ($distance, normal) = (separation.distance, local.straighten(separation.normal));
                 WideSeparation { distance: $mended, normal, ..separation.moved(local.origin) }
             }
@@ -109,7 +114,7 @@ macro_rules! as_obb {
             #[inline(always)]
             fn manifold<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, margin: f32) -> WideManifold<L> {
                 let local = Local::<L, $shape>::new(a, b, L::zero());
-                let mut manifold = <Obb as Pair<$shape>>::manifold(&as_obb(&local.part), &local.other, margin);
+                let mut manifold = <Obb as Contacts<$shape>>::manifold(&as_obb(&local.part), &local.other, margin);
                 manifold.normal = local.straighten(manifold.normal);
                 manifold.moved(local.origin)
             }
@@ -148,7 +153,7 @@ impl OnTriangle for Aabb {
         shape: &WideAabb<L>,
         triangle: &WideTriangle<L>,
     ) -> WideSeparation<L> {
-        <Self as Pair<Triangle>>::separation(shape, triangle).swapped()
+        <Self as Contacts<Triangle>>::separation(shape, triangle).swapped()
     }
 
     #[inline(always)]
@@ -167,7 +172,7 @@ impl OnTriangle for Aabb {
     }
 }
 
-impl Pair<Sphere> for Aabb {
+impl Contacts<Sphere> for Aabb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideSphere<L>) -> WideSeparation<L> {
         aabb_aabb(a, &WideAabb::point(b.center)).rounded(None, b.radius)
@@ -185,7 +190,7 @@ impl Pair<Sphere> for Aabb {
     }
 }
 
-impl Pair<Aabb> for Aabb {
+impl Contacts<Aabb> for Aabb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSeparation<L> {
         aabb_aabb(a, b)

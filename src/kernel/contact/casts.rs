@@ -10,7 +10,7 @@
 //! The shapes are then moved to that time, where a separation or a clip gives the point.
 
 use super::boxes::shadow;
-use super::pairs::{Core, Pair};
+use super::pairs::{Contacts, Core};
 use crate::kernel::sweep::{Blocked, Clip, Motion, advance, slop};
 use crate::kernel::triangles::Shadow;
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
@@ -25,7 +25,7 @@ pub struct WideHit<L: Lanes> {
 
 /// One of the two moves by `motion`.
 #[inline(always)]
-pub(crate) fn hit<L: Lanes, A: Pair<B>, B: Core>(
+pub(crate) fn hit<L: Lanes, A: Contacts<B>, B: Core>(
     a: &A::WideTwin<L>,
     b: &B::WideTwin<L>,
     motion: Wide3<L>,
@@ -56,7 +56,7 @@ fn thickening<L: Lanes>(slop: L, half_thickness: L) -> L {
 
 /// Any pair, by Newton's method on its separation.
 #[inline(always)]
-pub(super) fn by_steps<L: Lanes, A: Pair<B>, B: Core>(
+pub(super) fn by_steps<L: Lanes, A: Contacts<B>, B: Core>(
     a: &A::WideTwin<L>,
     b: &B::WideTwin<L>,
     motion: &Motion<Wide3<L>>,

@@ -24,7 +24,7 @@ mod widest;
 
 pub(crate) use aligned::part_near;
 pub(crate) use casts::{WideHit, hit};
-pub(crate) use pairs::{Core, OnTriangle, Pair};
+pub(crate) use pairs::{Contacts, Core, OnTriangle};
 pub(crate) use patch::{WideManifold, WidePoint};
 pub(crate) use triangles::nearest_on_triangle;
 

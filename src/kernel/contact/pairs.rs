@@ -68,7 +68,7 @@ cores! {
 }
 
 /// The contacts of `a`, of this type, with `b`. Lanes with an empty shape hold anything.
-pub(crate) trait Pair<B: Core>: Core {
+pub(crate) trait Contacts<B: Core>: Core {
     fn separation<L: Lanes>(a: &Self::WideTwin<L>, b: &B::WideTwin<L>) -> WideSeparation<L>;
 
     /// Without more, one of the shapes is a sphere, which touches at a point.
@@ -131,21 +131,21 @@ macro_rules! outlined {
     )*};
 }
 
-impl Pair<Sphere> for Sphere {
+impl Contacts<Sphere> for Sphere {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideSphere<L>, b: &WideSphere<L>) -> WideSeparation<L> {
         point_point(a.center, b.center).rounded(Some(a.radius), b.radius)
     }
 }
 
-impl Pair<Sphere> for Capsule {
+impl Contacts<Sphere> for Capsule {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideCapsule<L>, b: &WideSphere<L>) -> WideSeparation<L> {
         segment_point(a.axis(), b.center - a.a).rounded(Some(a.radius), b.radius).moved(a.a)
     }
 }
 
-impl Pair<Sphere> for Obb {
+impl Contacts<Sphere> for Obb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideObb<L>, b: &WideSphere<L>) -> WideSeparation<L> {
         let cores = aabb_aabb(&a.own_bounds(), &WideAabb::point(a.local(b.center)));
@@ -159,7 +159,7 @@ fn axes<L: Lanes>(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
     segment_segment(a.axis(), b.a - a.a, b.axis())
 }
 
-impl Pair<Capsule> for Capsule {
+impl Contacts<Capsule> for Capsule {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideCapsule<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
         axes(a, b).rounded(Some(a.radius), b.radius).moved(a.a)
@@ -186,7 +186,7 @@ outlined! {
     }
 }
 
-impl Pair<Capsule> for Obb {
+impl Contacts<Capsule> for Obb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideObb<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
         box_and_axis(a, b).rounded(None, b.radius).placed(a)
@@ -220,7 +220,7 @@ outlined! {
     }
 }
 
-impl Pair<Obb> for Obb {
+impl Contacts<Obb> for Obb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>) -> WideSeparation<L> {
         box_and_box(a.half_extents, &b.in_frame_of(a)).0.placed(a)
@@ -253,7 +253,7 @@ impl Pair<Obb> for Obb {
         if (blocked.lanes & !is_found).none() {
             return [touch.on_a, touch.on_b];
         }
-        let touch = <Self as Pair<Self>>::separation(a, b).or_else(is_found, &touch);
+        let touch = <Self as Contacts<Self>>::separation(a, b).or_else(is_found, &touch);
         [touch.on_a, touch.on_b]
     }
 }
@@ -278,7 +278,7 @@ outlined! {
     }
 }
 
-impl Pair<Sphere> for Triangle {
+impl Contacts<Sphere> for Triangle {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideTriangle<L>, b: &WideSphere<L>) -> WideSeparation<L> {
         triangle_and_point(a, b.center).rounded(None, b.radius).moved(b.center)
@@ -295,7 +295,7 @@ impl Pair<Sphere> for Triangle {
     }
 }
 
-impl Pair<Capsule> for Triangle {
+impl Contacts<Capsule> for Triangle {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideTriangle<L>, b: &WideCapsule<L>) -> WideSeparation<L> {
         triangle_and_axis(a, b).rounded(None, b.radius).moved(b.a)
@@ -323,7 +323,7 @@ impl OnTriangle for Sphere {
         shape: &WideSphere<L>,
         triangle: &WideTriangle<L>,
     ) -> WideSeparation<L> {
-        <Triangle as Pair<Self>>::separation(triangle, shape)
+        <Triangle as Contacts<Self>>::separation(triangle, shape)
     }
 
     #[inline(always)]
@@ -343,7 +343,7 @@ impl OnTriangle for Capsule {
         shape: &WideCapsule<L>,
         triangle: &WideTriangle<L>,
     ) -> WideSeparation<L> {
-        <Triangle as Pair<Self>>::separation(triangle, shape)
+        <Triangle as Contacts<Self>>::separation(triangle, shape)
     }
 
     #[inline(always)]
@@ -391,7 +391,7 @@ outlined! {
     }
 }
 
-impl Pair<Triangle> for Obb {
+impl Contacts<Triangle> for Obb {
     #[inline(always)]
     fn separation<L: Lanes>(a: &WideObb<L>, b: &WideTriangle<L>) -> WideSeparation<L> {
         box_and_triangle(a, b).placed(a)
@@ -427,7 +427,7 @@ impl OnTriangle for Obb {
         shape: &WideObb<L>,
         triangle: &WideTriangle<L>,
     ) -> WideSeparation<L> {
-        <Self as Pair<Triangle>>::separation(shape, triangle).swapped()
+        <Self as Contacts<Triangle>>::separation(shape, triangle).swapped()
     }
 
     #[inline(always)]

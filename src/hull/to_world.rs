@@ -1,13 +1,13 @@
 //! From the frame of the pair in each lane, back to the world.
 
-use super::convex::Body;
+use super::convex::PosedCore;
 use super::pair::{Pair, gather};
 use super::patch::Patch;
 use crate::kernel::{WideManifold, WidePoint, WideSeparation};
 use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::tolerance::GRAIN;
 
-pub(super) struct Pose<P> {
+pub(super) struct ToWorld<P> {
     anchor: Wide3<P>,
     offset: Wide3<P>,
     axes: [Wide3<P>; 3],
@@ -15,11 +15,11 @@ pub(super) struct Pose<P> {
     radius: P,
 }
 
-impl<P: Lanes> Pose<P> {
+impl<P: Lanes> ToWorld<P> {
     /// `hull` gives the first body of each pair.
     #[inline(always)]
     pub(super) fn new<'a>(
-        hull: impl Fn(usize) -> &'a Body<'a>,
+        hull: impl Fn(usize) -> &'a PosedCore<'a>,
         pair: impl Fn(usize) -> &'a Pair<'a>,
     ) -> Self {
         Self {
