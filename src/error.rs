@@ -209,11 +209,26 @@ impl<'a, T> Collector<'a, T> {
     }
 }
 
-/// Gives a search that has `try_for_each` its other ways to collect. `$stored` is how a buffer holds an item.
+/// Gives a search its `for_each`, and its `try_for_each` unless it has one.
 ///
-/// A search with a quadratic number of items gives `$most`, which tells from it and the room where `fill` gives up.
-macro_rules! collectors {
-    ($items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr } $(, $most:expr)?) => {
+/// The expression after `by` runs the search. It offers each item to `$stop`, which tells whether that was enough. That
+/// is a pointer, so the search is compiled once for all its callers.
+macro_rules! visitors {
+    ($items:literal, |$($name:ident: $type:ty),*|, by |$this:ident, $stop:ident| $run:expr) => {
+        #[doc = concat!("Calls `visit` with each of the ", $items, " until it breaks.")]
+        pub fn try_for_each<T>(&self, mut visit: impl FnMut($($type),*) -> ControlFlow<T>) -> ControlFlow<T> {
+            let ($this, mut result) = (self, ControlFlow::Continue(()));
+            let $stop: &mut dyn FnMut($($type),*) -> bool = &mut |$($name),*| {
+                result = visit($($name),*);
+                result.is_break()
+            };
+            $run;
+            result
+        }
+
+        $crate::error::visitors!($items, |$($name: $type),*|);
+    };
+    ($items:literal, |$($name:ident: $type:ty),*|) => {
         #[doc = concat!("Calls `visit` with each of the ", $items, ".")]
         pub fn for_each(&self, mut visit: impl FnMut($($type),*)) {
             let _ = self.try_for_each::<()>(|$($name),*| {
@@ -221,6 +236,18 @@ macro_rules! collectors {
                 ControlFlow::Continue(())
             });
         }
+    };
+}
+
+/// Gives a search its [`visitors!`], `fill`, `count` and `any`. `$stored` is how a buffer holds an item.
+///
+/// A search with a quadratic number of items gives `$most`, which tells from it and the room where `fill` gives up.
+macro_rules! collectors {
+    (
+        $items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }
+        $(, by |$this:ident, $stop:ident| $run:expr)? $(; up to $most:expr)? $(; any by $any:expr)?
+    ) => {
+        $crate::error::visitors!($items, |$($name: $type),*| $(, by |$this, $stop| $run)?);
 
         #[doc = concat!("Writes the ", $items, ", by index, to the front of `buffer`, and returns that part.")]
         ///
@@ -245,10 +272,17 @@ macro_rules! collectors {
             self.for_each(|$(_: $type),*| count = count.saturating_add(1));
             count
         }
+
+        #[doc = concat!("Whether there are any ", $items, ".")]
+        pub fn any(&self) -> bool {
+            $(return $any(self);)?
+            #[allow(unreachable_code, reason = "a search may have a quicker way")]
+            self.try_for_each(|$(_: $type),*| ControlFlow::Break(())).is_break()
+        }
     };
 }
 
-pub(crate) use collectors;
+pub(crate) use {collectors, visitors};
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

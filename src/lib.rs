@@ -18,6 +18,18 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+/// Implements `Debug` by a few fields, for a type whose own are too many or too deep to print.
+macro_rules! debug_summary {
+    ($([$($generics:tt)*])? $name:ident $(<$($argument:tt),*>)?, |$it:pat_param| $($field:ident: $value:expr),*) => {
+        impl<$($($generics)*)?> core::fmt::Debug for $name $(<$($argument),*>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let $it = self;
+                f.debug_struct(stringify!($name))$(.field(stringify!($field), &$value))*.finish_non_exhaustive()
+            }
+        }
+    };
+}
+
 // Each module imports only from those above it, but `math` takes its square root from `lanes`.
 mod error;
 
@@ -41,6 +53,8 @@ mod fit;
 
 mod hull;
 
+mod narrow;
+
 mod tree;
 
 mod bsp;
@@ -62,7 +76,7 @@ pub use error::Error;
 #[cfg(feature = "alloc")]
 pub use hull::BakedHull;
 pub use hull::{Hull, HullLoadError};
-pub use kernel::{Containment, Impact, RayHit, Side};
+pub use kernel::{Containment, RayHit, Side};
 pub use lanes::{Backend, Chunk};
 pub use math::tolerance::TOLERANCE;
 pub use math::{Affine, Vec3};
@@ -94,13 +108,12 @@ pub use world::{AnyShape, ArrayWorld, Handle, Part, World, WorldManifolds, World
 /// assert_eq!(bounds_if_hit(&ball, &ball), Some(Aabb::new([-1.0; 3], [1.0; 3])));
 /// ```
 pub mod traits {
-    pub use crate::bsp::{ColliderOrHull, MoverOrHull};
     pub use crate::contact::{Collider, Collides};
     pub use crate::fit::Merge;
-    pub use crate::hull::Convex;
     pub use crate::kernel::{
         Bounded, Contains, Intersects, Mover, Probe, Target, Transform, Volume,
     };
+    pub use crate::narrow::Convex;
     pub use crate::shape::{AsShape, Shape};
     pub use crate::tree::Source;
     pub use crate::world::WorldShape;

@@ -13,9 +13,19 @@
 //! therefore marked `#[cfg_attr(not(precompile), inline)]`, and so are all their callers.
 
 /// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
-/// `search::<S>`. For the listed types it points into this crate.
-#[cfg(all(precompile, not(test)))]
+/// `search::<S>`. For the listed types it points into this crate. `for volumes` lists those first.
 macro_rules! precompiled {
+    ($function:ident::<$generic:ident> as $pointer:ty, for volumes $([$known:ty])*) => {
+        $crate::shape::with_volumes!(precompiled!($function::<$generic> as $pointer, for $([$known])*;))
+    };
+    ($function:ident::<$generic:ident> as $pointer:ty, for $([$known:ty])*; $($volume:ident),*) => {
+        precompiled!($function::<$generic> as $pointer, for $([$crate::$volume])* $([$known])*)
+    };
+    ($($call:tt)*) => { $crate::precompiled::instance!($($call)*) };
+}
+
+#[cfg(all(precompile, not(test)))]
+macro_rules! instance {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         use core::any::{Any, TypeId};
 
@@ -35,11 +45,11 @@ macro_rules! precompiled {
 }
 
 #[cfg(any(test, not(precompile)))]
-macro_rules! precompiled {
+macro_rules! instance {
     ($function:ident::<$($generic:ident),*> as $pointer:ty, for $([$($known:ty),*])*) => {{
         $($(let _: Option<$known>;)*)*
         $function::<$($generic),*> as $pointer
     }};
 }
 
-pub(crate) use precompiled;
+pub(crate) use {instance, precompiled};

@@ -1,7 +1,7 @@
 //! What calls return, and how it comes from the library's types.
 
 use bytemuck::{Pod, Zeroable, must_cast};
-use widehit::{Face, Handle, Impact, Manifold, Part, RayHit, Separation, ShapeHit};
+use widehit::{Face, Handle, Manifold, Part, RayHit, Separation, ShapeHit};
 
 use crate::shapes::WhVec3;
 
@@ -129,7 +129,7 @@ pub struct WhShapeHit {
 
 found!(ShapeHit => WhShapeHit: time, normal, point, depth);
 
-/// A `WhShapeHit` without the point, which a level's sweep saves the time of finding.
+/// A `WhShapeHit` without the point.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhImpact {
@@ -140,7 +140,7 @@ pub struct WhImpact {
     depth: f32,
 }
 
-found!(Impact => WhImpact: time, normal, depth);
+found!(ShapeHit => WhImpact: time, normal, depth);
 
 /// How far apart two shapes are, and which way. In a search, the query is the first shape.
 #[derive(Clone, Copy, Default)]

@@ -3,7 +3,7 @@
 use super::{Batch, Soa, Storage, StorageMut};
 use crate::Error;
 use crate::kernel::Bounded;
-use crate::lanes::{Lanes, Wide3, dispatch};
+use crate::lanes::{Lanes, Wide3, dispatch, inlined};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Twin, WideAabb};
 
@@ -63,8 +63,7 @@ impl<S: Bounded> Batch<'_, S> {
             for first in shapes.groups() {
                 Aabb::for_each_lane::<L>(
                     &S::bounds(&shapes.load(first)),
-                    #[inline(always)]
-                    |lane, aabb| visit(first + lane, aabb),
+                    inlined!(|lane, aabb| visit(first + lane, aabb)),
                 );
             }
         });

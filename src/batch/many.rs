@@ -5,7 +5,7 @@ use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
 use crate::kernel::Intersects;
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined};
 use crate::shape::Shape;
 
 /// In each of these the shape from `self` goes first, as in `mine.intersects(&theirs)`.
@@ -140,11 +140,7 @@ fn pairwise<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
     words: &mut [u64],
 ) {
     let (Some(a), Some(b)) = (a.reader::<L>(), b.reader::<L>()) else { return };
-    a.fill(
-        words,
-        #[inline(always)]
-        |start| S::overlap(&a.load(start), &b.load(start)),
-    );
+    a.fill(words, inlined!(|start| S::overlap(&a.load(start), &b.load(start))));
 }
 
 #[inline(always)]
@@ -156,8 +152,7 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
     let Some(a) = a.reader::<L>() else { return };
     a.fill(
         words,
-        #[inline(always)]
-        |start| {
+        inlined!(|start| {
             let group = a.load(start);
             let mut hit = !L::everywhere();
             for shape in b {
@@ -167,7 +162,7 @@ fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
                 }
             }
             hit
-        },
+        }),
     );
 }
 

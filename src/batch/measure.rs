@@ -6,12 +6,10 @@ use crate::kernel::{
     self, AsSphere, Containment, Contains, Culling, Map, Probe, RayHit, Side, Target, Transform,
     Volume,
 };
-use crate::lanes::{Lanes, Mask, Wide3, dispatch};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math::{Affine, Vec3};
 use crate::precompiled::precompiled;
-use crate::shape::{
-    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle,
-};
+use crate::shape::{AsShape, Frustum, Layout, Plane, Ray, Shape, Triangle};
 
 /// Evaluates `$work` on the batch's back end with a reader of it; `$none` if it is empty.
 macro_rules! read {
@@ -156,8 +154,7 @@ impl<S: Volume, C: Storage<S>> Soa<S, C> {
     pub fn least_clearance(&self, probe: &impl Probe) -> Option<(usize, f32)> {
         let ball = probe.as_shape().as_sphere();
         read!(self, L, shapes => shapes.least(
-            #[inline(always)]
-            |volumes| (L::everywhere(), kernel::clearance::<L, S>(volumes, &ball.wide())),
+            inlined!(|volumes| (L::everywhere(), kernel::clearance::<L, S>(volumes, &ball.wide()))),
         ), None)
     }
 
@@ -190,7 +187,7 @@ impl<S: Target, C: Storage<S>> Soa<S, C> {
     pub fn cast(&self, ray: &Ray) -> Option<(usize, RayHit)> {
         let cast = precompiled!(
             cast::<S> as fn(&Batch<S>, &Ray) -> Option<(usize, RayHit)>,
-            for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Plane]
+            for volumes [Triangle] [Plane]
         );
         cast(&self.view(), ray)
     }
@@ -200,8 +197,7 @@ fn cast<S: Target>(batch: &Batch<S>, ray: &Ray) -> Option<(usize, RayHit)> {
     let (index, distance) = read!(batch, L, shapes => {
         let ray = ray.wide::<L>();
         shapes.least(
-            #[inline(always)]
-            |targets| S::cast(&ray, targets),
+            inlined!(|targets| S::cast(&ray, targets)),
         )
     }, None)?;
     Some((index, RayHit::on(ray, &batch.get(index)?, distance)))

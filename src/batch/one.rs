@@ -7,7 +7,7 @@ use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
 use crate::fixed::Assured;
 use crate::kernel::{Culling, Intersects};
-use crate::lanes::{Lanes, dispatch};
+use crate::lanes::{Lanes, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, AsShape, Capsule, Obb, Ray, Shape, Sphere, Triangle};
@@ -124,21 +124,16 @@ fn scan_in<L: Lanes, Q: Intersects<S>, S: Shape>(
     let (query, mut store, mut count) = (query.wide::<L>(), store(words), 0);
     let Some(shapes) = batch.reader::<L>() else { return if first_only { NO_HIT } else { 0 } };
     let first = shapes.scan(
-        Q::SCREENED.then_some(
-            #[inline(always)]
-            |start| Q::screen(&query, &shapes.load(start)),
-        ),
-        #[inline(always)]
-        |start| Q::overlap(&query, &shapes.load(start)),
-        #[inline(always)]
-        |base, word| {
+        Q::SCREENED.then_some(inlined!(|start| Q::screen(&query, &shapes.load(start)))),
+        inlined!(|start| Q::overlap(&query, &shapes.load(start))),
+        inlined!(|base, word| {
             if first_only && word != 0 {
                 return ControlFlow::Break(base + word.trailing_zeros() as usize);
             }
             count += word.count_ones() as usize;
             let _ = store(base, word);
             ControlFlow::Continue(())
-        },
+        }),
     );
     first.break_value().unwrap_or(if first_only { NO_HIT } else { count })
 }

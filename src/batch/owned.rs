@@ -2,7 +2,7 @@
 
 use super::{Soa, Storage};
 use crate::Error;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 use crate::shape::{Shape, Twin};
 
 /// Storage that a batch owns and can change. This trait is sealed.
@@ -99,9 +99,8 @@ pub(crate) struct Writer<'a> {
 impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn store<L: Lanes>(&mut self, first: usize, shapes: &impl Twin<L>) {
-        shapes.write(
-            #[inline(always)]
-            |column, values| values.store(self.values, column * self.stride + first),
-        );
+        shapes.write(inlined!(
+            |column, values| values.store(self.values, column * self.stride + first)
+        ));
     }
 }

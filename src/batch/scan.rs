@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::{Batch, Bits, Read};
-use crate::lanes::{Backend, Groups, Lanes, MAX_WIDTH, Mask};
+use crate::lanes::{Backend, Groups, Lanes, MAX_WIDTH, Mask, inlined};
 use crate::shape::{Shape, Twin};
 
 /// The shapes of a batch, a register at a time.
@@ -32,18 +32,12 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
     /// The group of shapes that covers `start`.
     #[inline(always)]
     pub(crate) fn load(&self, start: usize) -> S::WideTwin<L> {
-        Twin::read(
-            #[inline(always)]
-            |column| self.0.load(column, start),
-        )
+        Twin::read(inlined!(|column| self.0.load(column, start)))
     }
 
     #[inline(always)]
     pub(crate) fn gather<G: Lanes>(&self, rows: &[usize; MAX_WIDTH]) -> S::WideTwin<G> {
-        Twin::read(
-            #[inline(always)]
-            |column| self.0.gather(column, rows),
-        )
+        Twin::read(inlined!(|column| self.0.gather(column, rows)))
     }
 
     /// Gives `sink` a word of `test`'s answers for every 64 shapes, with the index of the first.
@@ -122,11 +116,10 @@ fn whole_word<L: Lanes>(base: usize, test: &impl Fn(usize) -> L::Mask) -> u64 {
 /// A sink for [`Reader::scan`] that stores every word.
 #[inline(always)]
 pub(crate) fn store(words: &mut [u64]) -> impl FnMut(usize, u64) -> ControlFlow<()> {
-    #[inline(always)]
-    |base, word| {
+    inlined!(|base, word| {
         if let Some(slot) = words.get_mut(base / 64) {
             *slot = word;
         }
         ControlFlow::Continue(())
-    }
+    })
 }

@@ -5,12 +5,11 @@
 
 use core::ops::ControlFlow;
 
-use super::Bsp;
-use super::leaves::Group;
 use super::path::Path;
-use super::traverse::Rough;
+use super::source::{Group, TriangleSource, with_source};
+use super::{Bsp, stored};
 use crate::batch::Bits;
-use crate::lanes::{Lanes, Mask, OCTET, dispatch};
+use crate::lanes::{Lanes, Mask, OCTET, dispatch, inlined};
 use crate::math::Vec3;
 use crate::shape::{Layout, Triangle, Twin, WideTriangle};
 use crate::tree::AxisMotion;
@@ -21,9 +20,6 @@ const MEMORY: usize = if f32::SHORT_CIRCUIT { 16 } else { 64 };
 
 /// The triangles that are tested together. Without SIMD none waits.
 const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
-
-/// The slacks by which planes are thickened for [`Order::Stored`].
-pub(super) const STORED_SLACKS: f32 = 4.0;
 
 /// Up to eight triangles that wait for the full test.
 #[derive(Default)]
@@ -63,10 +59,7 @@ impl Candidates {
         mut test: impl FnMut(&WideTriangle<L>, L::Mask, usize),
     ) {
         for first in (0..self.len.min(ROOM)).step_by(L::WIDTH) {
-            let triangles = Twin::read(
-                #[inline(always)]
-                |column| L::load(&self.corners[column], first),
-            );
+            let triangles = Twin::read(inlined!(|column| L::load(&self.corners[column], first)));
             test(&triangles, L::first(self.len - first), first);
         }
     }
@@ -74,7 +67,7 @@ impl Candidates {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
-    /// Through the fastest tree. A triangle comes at least once.
+    /// Through the fastest source. A triangle comes at least once.
     Any,
     /// Through the stored tree, and once for every leaf that lists it.
     Stored,
@@ -104,50 +97,52 @@ struct Screen<'a> {
     waiting: Candidates,
 }
 
-impl Bsp<'_> {
-    /// Gives `test` the triangles whose bounds `path` meets, until it breaks.
-    #[inline(always)]
-    pub(super) fn candidates(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
-        if order == Order::Index {
-            self.all_candidates(test)
-        } else {
-            self.screen(path, order, test)
-        }
-    }
+pub(super) trait Screens {
+    /// Gives `test` the triangles whose bounds `path` meets. If it `skips_repeats`, few come twice.
+    fn screen(&self, level: &Bsp, path: &Path, skips_repeats: bool, test: Test) -> ControlFlow<()>;
+}
 
+impl<S: TriangleSource> Screens for S {
     #[inline(never)]
-    fn screen(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
-        let mut screen = Screen {
-            level: self,
-            path,
-            axes: path.axes,
-            latest: path.end,
-            skips_repeats: order == Order::Any,
-            seen: [u32::MAX; MEMORY],
-            waiting: Candidates::default(),
-        };
-        // The three walks share one body, so each names it.
-        macro_rules! walk {
-            ($($walk:ident).+ $(::<$times:ty>)? ($($argument:expr),*)) => {
-                dispatch!(self.backend, L => self.$($walk).+::<L, $($times,)? ()>(
-                    $($argument,)*
-                    #[inline(always)]
-                    |group| screen.offer(group, test),
-                ))
-            };
-        }
-        if order == Order::Stored || !self.unpacked.is_used() {
-            let slacks = if order == Order::Stored { STORED_SLACKS } else { 1.0 };
-            walk!(groups_in_order::<Rough>(path, slacks))?;
-        } else if path.direction == Vec3::ZERO {
-            walk!(unpacked.all_along(path))?;
+    fn screen(&self, level: &Bsp, path: &Path, skips_repeats: bool, test: Test) -> ControlFlow<()> {
+        let (seen, waiting) = ([u32::MAX; MEMORY], Candidates::default());
+        let mut screen =
+            Screen { level, path, axes: path.axes, latest: path.end, skips_repeats, seen, waiting };
+        if S::IS_SPECIALISED && path.direction == Vec3::ZERO {
+            dispatch!(level.backend, L => {
+                self.all_along(level, path, inlined!(|group: &Group<L>| screen.offer(group, test)))
+            })?;
         } else {
-            walk!(unpacked.along(path))?;
+            dispatch!(level.backend, L => {
+                self.along(level, path, inlined!(|group: &Group<L>| screen.offer(group, test)))
+            })?;
         }
         if screen.waiting.len > 0 {
             test(&screen.waiting)?;
         }
         ControlFlow::Continue(())
+    }
+}
+
+impl Bsp<'_> {
+    /// Gives `test` the triangles whose bounds `path` meets, until it breaks.
+    #[inline(always)]
+    pub(super) fn candidates(&self, path: &Path, order: Order, test: Test) -> ControlFlow<()> {
+        match order {
+            Order::Any => self.any_candidates(path, test),
+            Order::Stored => self.stored_candidates(path, test),
+            Order::Index => self.all_candidates(test),
+        }
+    }
+
+    #[inline(never)]
+    fn any_candidates(&self, path: &Path, test: Test) -> ControlFlow<()> {
+        with_source!(self, stored::ROUGH, source => source.screen(self, path, true, test))
+    }
+
+    #[inline(never)]
+    fn stored_candidates(&self, path: &Path, test: Test) -> ControlFlow<()> {
+        stored::THICK.screen(self, path, false, test)
     }
 
     #[inline(never)]
@@ -175,8 +170,7 @@ impl Screen<'_> {
             waiting.set_next(
                 index,
                 (group.first + lane) as u32,
-                #[inline(always)]
-                |column| corners[column].as_ref()[lane % L::WIDTH],
+                inlined!(|column| corners[column].as_ref()[lane % L::WIDTH]),
             );
             let is_repeat = core::mem::replace(&mut self.seen[face.index % MEMORY], index) == index;
             waiting.len += usize::from(!(is_repeat & self.skips_repeats));

@@ -1,6 +1,5 @@
 //! The convex cells of a level, and their order from a viewpoint.
 
-use core::fmt;
 use core::iter::FusedIterator;
 
 use super::format::{MAX_DEPTH, Node};
@@ -42,10 +41,13 @@ impl<'a> Cell<'a> {
     /// The triangles that reach into the cell, by rising index. Each may be in other cells too.
     pub fn faces(&self) -> impl Iterator<Item = Face> + Clone + use<'a> {
         let level = self.level;
-        level
-            .node(self.index)
-            .map_or(0..0, Node::references)
-            .filter_map(|reference| level.face(reference))
+        let listed = level.node(self.index).map_or(0..0, Node::references);
+        // A surface is one cell.
+        let all = 0..if level.surface.is_some() { level.triangle_count } else { 0 };
+        listed
+            .filter_map(|reference| level.references.get(reference))
+            .chain(all)
+            .filter_map(|index| level.face_of(index))
     }
 }
 
@@ -55,11 +57,7 @@ impl PartialEq for Cell<'_> {
     }
 }
 
-impl fmt::Debug for Cell<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cell").field("id", &self.id()).field("aabb", &self.bounds).finish()
-    }
-}
+debug_summary!(Cell<'_>, |it| id: it.id(), aabb: it.bounds);
 
 /// The cells of a level in order from a viewpoint, those without triangles included.
 ///

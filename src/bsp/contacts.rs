@@ -8,16 +8,14 @@
 //! reports the contacts some at a time, each time compared with those floors too.
 
 use core::mem::MaybeUninit;
-use core::ops::ControlFlow;
 
-use super::colliders::{ColliderOrHull, OnLevel};
 use super::ghosts::mend;
-use super::nearest::slack_of;
-use super::overlap::TouchesLevel;
+use super::overlap::StopAtFace;
+use super::path::slack_of;
 use super::touches::{TOGETHER, TriangleContact, TriangleContacts};
-use super::{Bsp, Face, Faces};
+use super::{Bsp, Face};
 use crate::batch::Bits;
-use crate::contact::{Manifold, Separation, store_manifolds};
+use crate::contact::{Manifold, store_manifolds};
 use crate::kernel::{WideManifold, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 use crate::math::{self, Vec3};
@@ -29,104 +27,8 @@ const LISTED: usize = if f32::SHORT_CIRCUIT { 256 } else { 1024 };
 /// A margin that takes in any level, and has a square.
 const FARTHEST: f32 = (1_u64 << 32) as f32;
 
-/// The contacts of a shape with a level. Nothing runs until you ask for them.
-///
-/// Each triangle comes at most once, in an order that is the same on every back end, in place or unpacked.
-/// It may change between releases.
-///
-/// ```
-/// use widehit::{Aabb, BspBuilder, Mesh, Vec3};
-///
-/// let floor = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [9.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
-/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]])?).build()?;
-/// // It is sunk deeper than it reaches over the seam.
-/// let chest = Aabb::new([-0.01, -0.1, -1.0], [1.0, 1.0, 0.01]);
-/// baked.bsp().contacts(&chest, 0.0).for_each(|_, patch| assert_eq!(patch.normal, Vec3::Y));
-/// # Ok::<(), widehit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-#[must_use = "this only describes a search"]
-pub struct LevelContacts<'a, S> {
-    level: &'a Bsp<'a>,
-    shape: S,
-    margin: f32,
-}
-
-impl Bsp<'_> {
-    /// The manifold of each triangle that is within `margin` of a point, a volume or a hull. The triangle
-    /// is the first shape, so the points are on the level and the normals point away from it.
-    ///
-    /// There are no ghosts: no normal comes from an edge or a corner inside a flat or concave surface,
-    /// however it is cut into triangles. Such a triangle takes the surface's normal, or is left out if the
-    /// shape does not lie over it. A negative or NaN margin counts as zero.
-    ///
-    /// ```
-    /// # use widehit::*;
-    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
-    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
-    /// # let level = baked.bsp();
-    /// let (ball, mut depths) = (Sphere::new([0.0, 0.75, 0.0], 1.0), Vec::new());
-    /// level.contacts(&ball, 0.0).for_each(|_, patch| depths.push(patch.distance()));
-    /// assert_eq!(depths, [-0.25]);
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    pub fn contacts<S: ColliderOrHull>(
-        &self,
-        shape: &S,
-        margin: f32,
-    ) -> LevelContacts<'_, S::Shape> {
-        LevelContacts::new(self, shape.as_collider(), margin)
-    }
-}
-
-impl<'a, S> LevelContacts<'a, S> {
-    #[inline]
-    pub(super) fn new(level: &'a Bsp<'a>, shape: S, margin: f32) -> Self {
-        Self { level, shape, margin: math::max(margin, 0.0) }
-    }
-}
-
-impl<S: OnLevel> LevelContacts<'_, S> {
-    /// Calls `visit` with each triangle and its manifold until it breaks.
-    pub fn try_for_each<T>(
-        &self,
-        mut visit: impl FnMut(Face, &Manifold) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let mut result = ControlFlow::Continue(());
-        self.shape.each_contact(self.level, self.margin, &mut |face, manifold| {
-            result = visit(face, manifold);
-            result.is_break()
-        });
-        result
-    }
-
-    /// Calls `visit` with each triangle and its manifold.
-    pub fn for_each(&self, mut visit: impl FnMut(Face, &Manifold)) {
-        let _ = self.try_for_each::<()>(|face, manifold| {
-            visit(face, manifold);
-            ControlFlow::Continue(())
-        });
-    }
-}
-
 /// Takes each contact in turn, and tells whether that was enough.
-pub(super) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
-
-impl Bsp<'_> {
-    /// The shape is first. Ties go to the lowest index.
-    pub(super) fn deepest_contact(&self, shape: &impl OnLevel) -> Option<(Face, Separation)> {
-        let mut deepest: Option<(Face, Separation)> = None;
-        shape.each_contact(self, 0.0, &mut |face, manifold| {
-            if deepest
-                .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
-            {
-                deepest = Some((face, manifold.deepest().swapped()));
-            }
-            false
-        });
-        deepest
-    }
-}
+pub(crate) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
 /// A shape whose contacts are searched for.
 pub(super) trait ContactShape: Sized {
@@ -135,27 +37,34 @@ pub(super) trait ContactShape: Sized {
 
     /// Its bounds, and a point well inside it.
     fn bounds_and_center(&self) -> (Aabb, Vec3);
-    /// A shape that holds all within `distance` of this one.
-    fn surroundings(&self, distance: f32) -> impl TouchesLevel;
+    /// Offers `stop` the triangles that may be within `distance` of it, and tells whether that took one.
+    fn near(&self, level: &Bsp, distance: f32, stop: StopAtFace) -> bool;
     /// [`ContactSearch::offer_in`], in the lanes that suit the shape.
     fn offer(search: &mut ContactSearch<Self>, indices: &[u32]) -> bool;
     /// The same for [`ContactSearch::report_in`].
     fn report(search: &mut ContactSearch<Self>, wanted: u64, real: u64) -> bool;
 }
 
+/// Tells whether `stop` took one.
 #[inline(never)]
-pub(super) fn search<S: ContactShape>(level: &Bsp, shape: &S, margin: f32, stop: StopAtContact) {
+pub(super) fn search<S: ContactShape>(
+    level: &Bsp,
+    shape: &S,
+    margin: f32,
+    stop: StopAtContact,
+) -> bool {
     let (bounds, center) = shape.bounds_and_center();
     if bounds.is_empty() {
-        return;
+        return false;
     }
     // An overlap test is far cheaper than a separation, and rules out most triangles near the shape.
-    let near = level.query(&shape.surroundings(math::min(margin, FARTHEST) + slack_of(&bounds)));
+    let distance = math::min(margin, FARTHEST) + slack_of(&bounds);
+    let near = |stop: StopAtFace| shape.near(level, distance, stop);
     let mut memory = [MaybeUninit::uninit(); LISTED];
     let mut listed = Stack::new(&mut memory);
     let are_few = !list(&near, &mut listed, &mut |_| true);
     if listed.len() == 0 {
-        return;
+        return false;
     }
 
     let (touches, pass) = (TriangleContacts::NONE, Pass::Only);
@@ -175,7 +84,7 @@ pub(super) fn search<S: ContactShape>(level: &Bsp, shape: &S, margin: f32, stop:
         let is_enough =
             !are_few && list(&near, &mut listed, &mut |full| S::offer(&mut search, full));
         if is_enough || S::offer(&mut search, listed.items()) || search.make_room() {
-            return;
+            return true;
         }
         if search.pass != Pass::First {
             break;
@@ -189,29 +98,30 @@ pub(super) fn search<S: ContactShape>(level: &Bsp, shape: &S, margin: f32, stop:
     {
         (search.pass, search.touches.len) = (Pass::Only, 0);
         S::offer(&mut search, &[index]);
-        S::report(&mut search, 1, 1);
+        return S::report(&mut search, 1, 1);
     }
+    false
 }
 
-/// Puts the indices of `faces` in `listed`. When that is full it goes to `is_enough`, which may stop the search.
+/// Puts the indices of the triangles that are `near` in `listed`. When that is full it goes to `is_enough`, which may
+/// stop the search.
 #[inline(always)]
-fn list<S: TouchesLevel>(
-    faces: &Faces<S>,
+fn list(
+    near: &impl Fn(StopAtFace) -> bool,
     listed: &mut Stack<u32>,
     is_enough: &mut dyn FnMut(&[u32]) -> bool,
 ) -> bool {
     listed.truncate(0);
-    let result = faces.try_for_each(|face| {
+    near(&mut |face| {
         if listed.len() == LISTED {
             if is_enough(listed.items()) {
-                return ControlFlow::Break(());
+                return true;
             }
             listed.truncate(0);
         }
         listed.push_if(true, face.index as u32);
-        ControlFlow::Continue(())
-    });
-    result.is_break()
+        false
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]

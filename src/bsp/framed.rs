@@ -1,82 +1,47 @@
 //! A shape of the world, as a placed level meets it: brought into the level's frame, with its results brought back.
 
-use super::colliders::OnLevel;
-use super::nearest::slack_of;
-use super::overlap::{self, TouchesLevel};
-use super::sweeps::ThroughLevel;
-use super::{Bsp, Face, PlacedBsp, contacts};
-use crate::contact::Separation;
-use crate::hull::{AnyConvex, BoundedOrHull};
-use crate::kernel::{Impact, Motion, part_near};
+use super::contacts::StopAtContact;
+use super::in_level::InLevel;
+use super::nearest::Nearest;
+use super::overlap::StopAtFace;
+use super::path::slack_of;
+use super::{Bsp, Face};
+use crate::hull::AnyConvex;
+use crate::kernel::{Impact, InFrame, Motion, part_near};
 use crate::math::tolerance::{ROUNDING, SLOP_OF_POSITION, TOLERANCE};
 use crate::math::{Placement, Vec3};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere};
+use crate::narrow::{Piece, with_piece};
+use crate::shape::{Aabb, Kind, Kinds, Layout, Obb, Primitive, only_for};
 
-/// A query of a [`PlacedBsp`].
+/// A query of a placed level.
 #[derive(Clone, Copy, Debug)]
 pub struct Framed<S> {
     pub(super) shape: S,
     pub(super) placement: Placement,
 }
 
-/// Evaluates `$work` with `$local` as the shape in the level's frame, grown by `$growth`. An optimiser keeps only the
-/// arms that the shape's type can reach.
+/// Evaluates `$work` with `$local` as the shape in the level's frame, grown by `$growth`. It may move by `$travel`.
 macro_rules! in_frame {
     ($framed:ident, $level:ident, $growth:expr, $travel:expr, $local:ident => $work:expr) => {{
-        let (placement, growth) = (&$framed.placement, $growth);
-        match $framed.shape.as_convex() {
-            AnyConvex::Sphere(Sphere { center, radius }) => {
-                let $local =
-                    Sphere::new(placement.local_point(center), placement.grown(radius, growth));
+        let (frame, growth) = (&$framed.placement, $growth);
+        if let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = $framed.shape.convex() {
+            only_for!(S::KINDS, Kinds::of(Kind::Aabb), if *frame == Placement::IDENTITY {
+                let $local = aabb;
                 $work
-            }
-            AnyConvex::Capsule(Capsule { a, b, radius }) => {
-                let (a, b) = (placement.local_point(a), placement.local_point(b));
-                let $local = Capsule::new(a, b, placement.grown(radius, growth));
+            } else {
+                let $local = near_part(&aabb, $level, frame, growth, $travel);
                 $work
-            }
-            AnyConvex::Aabb($local) if *placement == Placement::IDENTITY => $work,
-            AnyConvex::Aabb(aabb) => {
-                let $local =
-                    placement.local_obb(&near_part(&aabb, $level, placement, $travel), growth);
-                $work
-            }
-            AnyConvex::Obb(obb) => {
-                let $local = placement.local_obb(&obb, growth);
-                $work
-            }
-            AnyConvex::Hull(hull) => {
-                let $local = hull.in_frame_of(placement);
-                $work
-            }
-            AnyConvex::Triangle(_) => Default::default(),
+            })
+        } else {
+            with_piece!(S, $framed.shape,
+                volume => { let $local = volume.in_frame(frame, growth); $work },
+                hull => { let $local = hull.in_frame_of(frame); $work }
+            )
         }
     }};
 }
 
 impl Placement {
-    /// A negative size stays negative, and so empty.
-    #[inline]
-    fn grown(&self, size: f32, growth: f32) -> f32 {
-        if size < 0.0 { size } else { (size + growth) / self.scale }
-    }
-
-    fn local_obb(
-        &self,
-        &Obb { center, half_extents: half, axes: [x, y, z] }: &Obb,
-        growth: f32,
-    ) -> Obb {
-        Obb {
-            center: self.local_point(center),
-            half_extents: Vec3::new(
-                self.grown(half.x, growth),
-                self.grown(half.y, growth),
-                self.grown(half.z, growth),
-            ),
-            axes: [self.turn_back(x), self.turn_back(y), self.turn_back(z)],
-        }
-    }
-
     /// How far bringing a shape with these bounds into this frame may move a point of it.
     fn error(&self, bounds: &Aabb) -> f32 {
         if *self == Self::IDENTITY {
@@ -101,33 +66,37 @@ impl Placement {
         if *self == Self::IDENTITY {
             *bounds
         } else {
-            self.local_obb(&upright(bounds), self.error(bounds)).aabb()
+            bounds.in_frame(self, self.error(bounds)).aabb()
         }
+    }
+
+    /// An AABB in the world around `own`, which is in this frame.
+    pub(super) fn world_bounds(&self, own: &Aabb) -> Aabb {
+        if *self == Self::IDENTITY {
+            return *own;
+        }
+        // Queries are rounded as the coordinates of both frames are.
+        let slack = (own.max_abs() * self.scale + self.position.max_abs()) * TOLERANCE;
+        Aabb::from_wide(own.transform(self.affine()).wide().padded(slack))
     }
 }
 
-fn upright(aabb: &Aabb) -> Obb {
-    Obb { center: aabb.center(), half_extents: aabb.half_extents(), axes: Placement::IDENTITY.axes }
-}
-
-/// An AABB may be endless, and an OBB may not. So this is the part of it that matters to the level.
-fn near_part(aabb: &Aabb, level: &Bsp, placement: &Placement, travel: Vec3) -> Obb {
-    let bounds = PlacedBsp { level, placement: *placement }.aabb();
+/// An AABB may be endless, and an OBB may not. So only the part that matters to the level goes into its frame.
+fn near_part(aabb: &Aabb, level: &Bsp, frame: &Placement, growth: f32, travel: Vec3) -> Obb {
+    let bounds = frame.world_bounds(&level.aabb());
     let part = Aabb::from_wide(part_near::<f32>(&aabb.wide(), &bounds.wide(), travel.wide()));
-    if aabb.is_empty() { Obb::EMPTY } else { upright(&part) }
+    if aabb.is_empty() { Obb::EMPTY } else { part.in_frame(frame, growth) }
 }
 
-impl<S: BoundedOrHull> TouchesLevel for Framed<S> {
+impl<S: Piece> InLevel for Framed<S> {
     #[inline]
-    fn search(&self, level: &Bsp, stop: Option<overlap::StopAtFace>) -> bool {
+    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool {
         let error = self.placement.error(&self.shape.own_bounds());
         in_frame!(self, level, error, Vec3::ZERO, local => local.search(level, stop))
     }
-}
 
-impl<S: BoundedOrHull> Framed<S> {
     #[inline]
-    pub(super) fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
+    fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
         let scale = self.placement.scale;
         let own = Motion {
             delta: self.placement.local_vector(motion.delta),
@@ -147,19 +116,17 @@ impl<S: BoundedOrHull> Framed<S> {
             },
         ))
     }
-}
 
-impl<S: BoundedOrHull> OnLevel for Framed<S> {
     #[inline]
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: contacts::StopAtContact) {
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact) -> bool {
         let own = (margin + self.placement.error(&self.shape.own_bounds())) / self.placement.scale;
-        let stop: contacts::StopAtContact =
+        let stop: StopAtContact =
             &mut |face, manifold| stop(face, &manifold.placed(&self.placement));
-        in_frame!(self, level, 0.0, Vec3::ZERO, local => local.each_contact(level, own, stop));
+        in_frame!(self, level, 0.0, Vec3::ZERO, local => local.each_contact(level, own, stop))
     }
 
     #[inline]
-    fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Option<(Face, Separation)> {
+    fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Nearest {
         // The caller checks the distance again, once it is scaled back.
         let limit = max_distance / self.placement.scale * (1.0 + ROUNDING);
         let (face, found) =

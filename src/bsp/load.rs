@@ -96,6 +96,7 @@ impl<'a> Bsp<'a> {
             corners: indices(corners, vertices),
             references: indices(references, triangles),
             unpacked: Default::default(),
+            surface: None,
             triangle_count: triangles as usize,
             reference_count: head[header::REFERENCES] as usize,
             bounds,

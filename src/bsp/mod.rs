@@ -4,43 +4,44 @@
 mod build;
 mod candidates;
 mod cells;
-mod colliders;
 mod contacts;
 mod error;
 mod format;
 mod framed;
 mod ghosts;
 mod hulls;
-mod leaves;
+mod in_level;
 mod load;
 mod nearest;
 mod overlap;
 mod packet;
 mod path;
 mod placed;
+mod queries;
 mod rays;
 mod solid;
+mod source;
+mod stored;
 mod survey;
 mod sweeps;
 mod touches;
 mod traverse;
 mod unpack;
+mod volumes;
 
-use core::fmt;
+use core::panic::RefUnwindSafe;
 
 #[cfg(feature = "alloc")]
 pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
-pub use colliders::ColliderOrHull;
-pub use contacts::LevelContacts;
+pub(crate) use contacts::StopAtContact;
 pub use error::LoadError;
 use format::{Indices, Node};
-pub(crate) use nearest::slack_of;
-pub use overlap::Faces;
+pub(crate) use path::slack_of;
 pub use placed::PlacedBsp;
+pub use queries::{Faces, LevelContacts};
 pub(crate) use survey::Survey;
-pub use sweeps::MoverOrHull;
-pub(crate) use sweeps::slop_at;
+pub(crate) use sweeps::{slop_at, with_point};
 use unpack::Unpacked;
 
 use crate::lanes::Backend;
@@ -73,6 +74,8 @@ pub struct Bsp<'a> {
     corners: Indices<'a>,
     references: Indices<'a>,
     unpacked: Unpacked<'a>,
+    /// If there is one, it has all the triangles, and the sections above are empty.
+    surface: Option<&'a dyn Surface>,
     triangle_count: usize,
     reference_count: usize,
     bounds: Aabb,
@@ -84,6 +87,23 @@ pub struct Bsp<'a> {
     solid_outside: bool,
     ignored: u32,
     backend: Backend,
+}
+
+/// Triangles that are a level without a BSP.
+///
+/// Its searches come from being a [`TriangleSource`](source::TriangleSource), which must visit no triangle twice.
+trait Surface:
+    candidates::Screens
+    + rays::CastsRays
+    + packet::CastsPackets
+    + nearest::Measures
+    + solid::Winds
+    + Sync
+    + RefUnwindSafe
+{
+    /// The index is below the level's count, as in the next.
+    fn triangle(&self, index: usize) -> Option<Triangle>;
+    fn tag(&self, index: usize) -> u32;
 }
 
 /// A triangle of a level.
@@ -157,6 +177,12 @@ impl Bsp<'_> {
     /// The triangle with this index, if there is one.
     #[inline(always)]
     pub fn triangle(&self, index: usize) -> Option<Triangle> {
+        self.stored_triangle(index)
+            .or_else(|| self.surface.filter(|_| index < self.triangle_count)?.triangle(index))
+    }
+
+    #[inline(always)]
+    fn stored_triangle(&self, index: usize) -> Option<Triangle> {
         let [a, b, c] = self.corners.triple(index).filter(|_| index < self.triangle_count)?;
         let [a, b, c] = [self.vertices.get(a)?, self.vertices.get(b)?, self.vertices.get(c)?];
         Some(Triangle::new(format::vector(*a), format::vector(*b), format::vector(*c)))
@@ -173,19 +199,16 @@ impl Bsp<'_> {
     /// The tag of the triangle with this index, if there is one.
     #[inline]
     pub fn tag(&self, index: usize) -> Option<u32> {
-        (index < self.triangle_count)
-            .then(|| self.tags.get(index).map_or(0, |&tag| u32::from_le(tag)))
+        (index < self.triangle_count).then(|| match (self.tags.get(index), self.surface) {
+            (Some(&tag), _) => u32::from_le(tag),
+            (None, Some(surface)) => surface.tag(index),
+            (None, None) => 0,
+        })
     }
 
     #[inline(always)]
     fn node(&self, index: u32) -> Option<Node> {
         self.nodes.get(index as usize).map(|&words| Node::decode(words))
-    }
-
-    /// The triangle of a reference, unless it is ignored.
-    #[inline(always)]
-    fn face(&self, reference: usize) -> Option<Face> {
-        self.face_of(self.references.get(reference)?)
     }
 
     #[inline(always)]
@@ -199,12 +222,4 @@ impl Bsp<'_> {
     }
 }
 
-impl fmt::Debug for Bsp<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Bsp")
-            .field("triangles", &self.triangle_count)
-            .field("nodes", &self.node_count())
-            .field("bounds", &self.bounds)
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Bsp<'_>, |it| triangles: it.triangle_count, nodes: it.node_count(), bounds: it.bounds);

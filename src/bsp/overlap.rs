@@ -8,6 +8,8 @@
 //! - Otherwise they come in the order of the stored tree. There a triangle can lie in several leaves, and
 //!   is reported by the one that holds a chosen point of it. This is the reference point method of
 //!   spatial joins.
+//!
+//! A surface has only one walk, which visits no triangle twice. So a long answer simply comes in its order.
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
@@ -16,149 +18,22 @@ use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
 use super::traverse::Exact;
 use super::{Bsp, Face};
-use crate::batch::{Batch, Bits, Hits, Soa, Storage};
-use crate::error::{Error, collectors, prefix};
+use crate::batch::Bits;
 use crate::fixed::sort_by_key;
-use crate::kernel::{Bounded, Intersects};
-use crate::lanes::{Mask, Stack, dispatch};
+use crate::lanes::Stack;
 use crate::math::tolerance::TRIANGLE_SLACK;
 use crate::math::{Vec3, middle_within};
-use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere, Triangle};
+use crate::shape::{Aabb, Ray};
 
 /// The most triangles in an answer that is sorted.
 const SORTED: usize = 256;
 /// Choosing among a triangle's references costs as much for each as testing this many triangles.
 const DENSE: usize = 8;
 
-/// The triangles of a level that a shape touches. Nothing runs until you ask for them.
-///
-/// Each comes once, in an order that is the same on every back end, in place or unpacked. It may change
-/// between releases.
-///
-/// ```
-/// # use widehit::*;
-/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
-/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
-/// # let level = baked.bsp();
-/// let mut indices = [0; 8];
-/// assert_eq!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).fill(&mut indices)?, [0]);
-/// # Ok::<(), widehit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-#[must_use = "this only describes a search"]
-pub struct Faces<'a, S> {
-    level: &'a Bsp<'a>,
-    shape: S,
-}
-
-impl Bsp<'_> {
-    /// The triangles that a sphere, AABB, OBB, capsule or hull touches.
-    ///
-    /// ```
-    /// # use widehit::*;
-    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
-    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
-    /// # let level = baked.bsp();
-    /// assert!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).any());
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    pub fn query<S: TouchesLevel>(&self, shape: &S) -> Faces<'_, S> {
-        Faces { level: self, shape: *shape }
-    }
-
-    /// Sets a bit for each shape of a batch that touches the level.
-    ///
-    /// # Errors
-    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
-    pub fn overlaps<'w, S: Bounded + Intersects<Triangle>>(
-        &self,
-        shapes: &Soa<S, impl Storage<S>>,
-        words: &'w mut [u64],
-    ) -> Result<Hits<'w>, Error> {
-        let words = prefix(words, Hits::words_for(shapes.len()))?;
-        precompiled!(mark::<S> as fn(&Bsp, &Batch<S>, &mut [u64]), for [Sphere] [Aabb] [Obb] [Capsule])(
-            self,
-            &shapes.view(),
-            words,
-        );
-        Ok(Hits::new(words, shapes.len()))
-    }
-}
-
-fn mark<S: Bounded + Intersects<Triangle>>(level: &Bsp, shapes: &Batch<S>, words: &mut [u64]) {
-    mark_each(shapes.iter().map(|shape| level.query(&shape).any()), words);
-}
-
-#[inline]
-pub(super) fn mark_each(mut touches: impl Iterator<Item = bool>, words: &mut [u64]) {
-    for word in words {
-        let bits = (0..64).zip(&mut touches);
-        *word = bits.fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
-    }
-}
-
-impl<S: TouchesLevel> Faces<'_, S> {
-    /// Calls `visit` with each triangle until it breaks.
-    pub fn try_for_each<T>(&self, mut visit: impl FnMut(Face) -> ControlFlow<T>) -> ControlFlow<T> {
-        let mut result = ControlFlow::Continue(());
-        self.shape.search(
-            self.level,
-            Some(&mut |face| {
-                result = visit(face);
-                result.is_break()
-            }),
-        );
-        result
-    }
-
-    collectors!("triangles", |face: Face| -> u32 { face.index as u32 });
-
-    /// Whether there is any triangle.
-    pub fn any(&self) -> bool {
-        self.shape.search(self.level, None)
-    }
-}
-
-/// What [`Bsp::query`] takes.
-#[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against a level")]
-pub(super) trait TouchesLevel: Copy {
-    /// Tells whether it stopped early. Without a `stop`, any triangle is enough.
-    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
-}
-
-impl<S: Bounded + Intersects<Triangle>> TouchesLevel for S {
-    #[inline]
-    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool {
-        precompiled!(search::<S> as fn(&Bsp, &S, Option<StopAtFace>) -> bool, for [Sphere] [Aabb] [Obb] [Capsule])(
-            level, self, stop,
-        )
-    }
-}
-
 /// Takes each triangle in turn, and tells whether that was enough.
-pub(super) type StopAtFace<'a> = &'a mut dyn FnMut(Face) -> bool;
+pub(crate) type StopAtFace<'a> = &'a mut dyn FnMut(Face) -> bool;
 /// The positions of the candidates that a shape touches.
 type Touched<'a> = &'a dyn Fn(&Candidates) -> Bits;
-
-#[inline(never)]
-fn search<S: Bounded + Intersects<Triangle>>(
-    level: &Bsp,
-    shape: &S,
-    stop: Option<StopAtFace>,
-) -> bool {
-    let touched = |candidates: &Candidates| {
-        let mut touched = 0;
-        dispatch!(level.backend, L => candidates.for_each_group::<L>(
-            #[inline(always)]
-            |triangles, live, first| {
-                touched |= (S::overlap(&shape.wide(), triangles) & live).bits() << first;
-            },
-        ));
-        Bits(touched.into())
-    };
-    level.find_touched(&shape.aabb(), &touched, stop)
-}
 
 impl Bsp<'_> {
     /// The search for a shape with these `bounds`.
@@ -207,6 +82,9 @@ impl Bsp<'_> {
         });
         if !is_long && sort_distinct(&mut found) <= SORTED {
             return found.items().iter().any(|&index| offer(index));
+        }
+        if self.surface.is_some() {
+            return self.each_touched(path, Order::Any, touched, |index, _| offer(index));
         }
         if self.references_near(path) >= self.triangle_count / DENSE {
             return self.each_touched(path, Order::Index, touched, |index, _| offer(index));

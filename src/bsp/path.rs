@@ -9,7 +9,7 @@ use super::format::MAX_COORDINATE;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{PLANE_SLACK, TOLERANCE, TRIANGLE_SLACK};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, Plane, Ray, WideAabb};
+use crate::shape::{Aabb, Layout, Plane, Ray, WideAabb};
 use crate::tree::AxisMotion;
 
 #[derive(Clone, Copy)]
@@ -86,4 +86,13 @@ impl Path {
 pub(super) fn padded<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L> {
     let slack = Wide3::all((-min).max(max).max_element().scale(TRIANGLE_SLACK));
     WideAabb { min: min - slack, max: max + slack }
+}
+
+/// A query's own part of the tolerance. An endless side needs none.
+#[inline(always)]
+pub(crate) fn slack_of(own: &Aabb) -> f32 {
+    let largest = own.fields().iter().fold(0.0, |largest, &value| {
+        if value.is_finite() { math::max(value.abs(), largest) } else { largest }
+    });
+    largest * TOLERANCE
 }

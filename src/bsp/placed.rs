@@ -1,20 +1,13 @@
 //! A level that is moved, turned and scaled. Each query goes into the level's frame, and its result comes back.
 
-use core::fmt;
-
-use super::colliders::ColliderOrHull;
-use super::framed::Framed;
-use super::overlap::mark_each;
-use super::sweeps::MoverOrHull;
-use super::{Bsp, Face, Faces, LevelContacts, Survey};
-use crate::batch::{Hits, Soa, Storage};
-use crate::contact::Separation;
+use super::survey::Survey;
+use super::{Bsp, Face};
 use crate::error::{Error, prefix};
-use crate::hull::BoundedOrHull;
-use crate::kernel::{Impact, Motion, Mover, RayHit};
-use crate::math::tolerance::{ROUNDING, TOLERANCE};
-use crate::math::{self, Affine, Placement, Vec3};
-use crate::shape::{Aabb, Layout, Ray, Triangle};
+use crate::kernel::RayHit;
+use crate::math::tolerance::ROUNDING;
+use crate::math::{Affine, Placement, Vec3};
+use crate::narrow::{Convex, Piece};
+use crate::shape::{Aabb, Ray, Triangle};
 
 /// The rays that are brought into the level's frame at a time: one packet.
 const RAYS: usize = 64;
@@ -65,8 +58,7 @@ impl Bsp<'_> {
         rotation: impl Into<[f32; 4]>,
         scale: f32,
     ) -> PlacedBsp<'_> {
-        let axes = math::axes_from_quat(rotation.into());
-        PlacedBsp { level: self, placement: Placement::new(position.into(), axes, scale) }
+        self.at(Placement::turned(position.into(), rotation.into(), scale))
     }
 
     /// Like [`placed`](Self::placed), with the `axes` that x, y and z turn into. They are made orthonormal as by
@@ -78,8 +70,15 @@ impl Bsp<'_> {
         axes: [impl Into<Vec3>; 3],
         scale: f32,
     ) -> PlacedBsp<'_> {
-        let axes = math::orthonormalize(axes.map(Into::into));
-        PlacedBsp { level: self, placement: Placement::new(position.into(), axes, scale) }
+        self.at(Placement::along(position.into(), axes.map(Into::into), scale))
+    }
+
+    /// No query can be brought into a frame that has no size.
+    fn at(&self, placement: Placement) -> PlacedBsp<'_> {
+        PlacedBsp {
+            level: self,
+            placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
+        }
     }
 }
 
@@ -108,13 +107,7 @@ impl<'a> PlacedBsp<'a> {
 
     /// An AABB around every triangle.
     pub fn aabb(&self) -> Aabb {
-        let (own, Placement { position, scale, .. }) = (self.level.aabb(), self.placement);
-        if self.placement == Placement::IDENTITY {
-            return own;
-        }
-        // Queries are rounded as the coordinates of both frames are.
-        let slack = (own.max_abs() * scale + position.max_abs()) * TOLERANCE;
-        Aabb::from_wide(own.transform(self.pose()).wide().padded(slack))
+        self.placement.world_bounds(&self.level.aabb())
     }
 
     /// The triangle with this index, where it is placed, rounded to nearest.
@@ -138,11 +131,6 @@ impl<'a> PlacedBsp<'a> {
             face,
             RayHit { point: ray.at(hit.distance), normal: self.placement.turn(hit.normal), ..hit },
         )
-    }
-
-    #[inline]
-    fn framed<S>(&self, shape: S) -> Framed<S> {
-        Framed { shape, placement: self.placement }
     }
 
     /// As for [`Bsp::cast`].
@@ -200,80 +188,11 @@ impl<'a> PlacedBsp<'a> {
         Ok(out)
     }
 
-    /// As for [`Bsp::query`].
-    pub fn query<S: MoverOrHull>(&self, shape: &S) -> Faces<'a, Framed<S>> {
-        self.faces(shape)
-    }
-
-    #[inline]
-    pub(crate) fn faces<S: BoundedOrHull>(&self, shape: &S) -> Faces<'a, Framed<S>> {
-        self.level.query(&self.framed(*shape))
-    }
-
-    /// As for [`Bsp::overlaps`].
-    ///
-    /// # Errors
-    /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
-    pub fn overlaps<'w, S: Mover>(
-        &self,
-        shapes: &Soa<S, impl Storage<S>>,
-        words: &'w mut [u64],
-    ) -> Result<Hits<'w>, Error> {
-        let words = prefix(words, Hits::words_for(shapes.len()))?;
-        mark_each(shapes.iter().map(|shape| self.query(&shape).any()), words);
-        Ok(Hits::new(words, shapes.len()))
-    }
-
-    /// As for [`Bsp::sweep`]. The slop also covers the rounding of the mover's position in the world.
-    pub fn sweep(
-        &self,
-        mover: &impl MoverOrHull,
-        motion: impl Into<Vec3>,
-    ) -> Option<(Face, Impact)> {
-        self.sweep_by(mover, Motion::new(motion.into()))
-    }
-
-    #[inline]
-    pub(crate) fn sweep_by(
-        &self,
-        mover: &impl BoundedOrHull,
-        motion: Motion,
-    ) -> Option<(Face, Impact)> {
-        self.framed(*mover).first_impact(self.level, motion)
-    }
-
     /// The largest slop of a [`sweep`](Self::sweep) that starts from `mover`.
-    pub fn slop(&self, mover: &impl MoverOrHull) -> f32 {
-        let (own, at) = (mover.own_bounds(), &self.placement);
+    pub fn slop(&self, mover: &impl Convex) -> f32 {
+        let (own, at) = (mover.own_shape().own_bounds(), &self.placement);
         let slop = self.level.slop(&at.local_bounds(&own)) * at.scale + at.extra_slop(&own);
         if own.is_empty() || self.is_empty() { 0.0 } else { slop }
-    }
-
-    /// As for [`Bsp::contacts`].
-    pub fn contacts<S: ColliderOrHull>(
-        &self,
-        shape: &S,
-        margin: f32,
-    ) -> LevelContacts<'a, Framed<S::Shape>> {
-        LevelContacts::new(self.level, self.framed(shape.as_collider()), margin)
-    }
-
-    /// As for [`Bsp::nearest`].
-    pub fn nearest(
-        &self,
-        shape: &impl ColliderOrHull,
-        max_distance: f32,
-    ) -> Option<(Face, Separation)> {
-        self.separation_of(&shape.as_collider(), max_distance)
-    }
-
-    #[inline]
-    pub(crate) fn separation_of(
-        &self,
-        shape: &impl BoundedOrHull,
-        max_distance: f32,
-    ) -> Option<(Face, Separation)> {
-        self.level.separation_of(&self.framed(*shape), max_distance)
     }
 
     /// As for [`Bsp::closest_point`].
@@ -287,6 +206,12 @@ impl<'a> PlacedBsp<'a> {
     /// As for [`Bsp::is_solid`].
     pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
         self.level.is_solid(self.placement.local_point(point.into()))
+    }
+
+    /// As for [`Bsp::plane_of`]. The normal is found before the triangle is placed, since that rounds it.
+    pub(crate) fn plane_of(&self, face: Face) -> (Vec3, Vec3) {
+        let (normal, corner) = self.level.plane_of(face);
+        (self.placement.turn(normal), self.placement.world_point(corner))
     }
 
     /// As for [`Bsp::survey`].
@@ -306,8 +231,4 @@ impl<'a> PlacedBsp<'a> {
     }
 }
 
-impl fmt::Debug for PlacedBsp<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PlacedBsp").field("level", self.level).field("pose", &self.pose()).finish()
-    }
-}
+debug_summary!(PlacedBsp<'_>, |it| level: it.level, pose: it.pose());

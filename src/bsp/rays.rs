@@ -1,18 +1,17 @@
 //! Single rays through a level.
 //!
-//! A ray walks either tree from near to far, and tests a group of triangles at a time by the watertight test of
+//! A ray walks a source from near to far, and tests a group of triangles at a time by the watertight test of
 //! `kernel/ray_triangle.rs`. Each hit shortens it, so that farther branches are left out. A line of sight ends at any
-//! hit, so in an unpacked level it does not put the blocks in order.
+//! hit, so it need not put the blocks in order.
 
 use core::ops::ControlFlow;
 
-use super::leaves::Group;
 use super::path::Path;
-use super::traverse::Exact;
-use super::{Bsp, Face};
+use super::source::{Group, TriangleSource, with_source};
+use super::{Bsp, Face, stored};
 use crate::batch::Bits;
 use crate::kernel::{RayHit, ShearedRay};
-use crate::lanes::{Lanes, Mask, dispatch};
+use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::Vec3;
 use crate::shape::{Layout, Ray};
 
@@ -31,11 +30,7 @@ impl Bsp<'_> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
-        if self.unpacked.is_used() {
-            dispatch!(self.backend, L => finish(ray, RaySearch::<L>::new(self, ray).nearest_unpacked()))
-        } else {
-            finish(ray, self.cast_in_place(ray, false))
-        }
+        with_source!(self, stored::EXACT, source => source.cast(self, ray))
     }
 
     /// Whether no triangle touches the segment between two points, its ends included.
@@ -47,18 +42,44 @@ impl Bsp<'_> {
 
     #[inline(never)]
     pub(super) fn is_clear(&self, ray: &Ray) -> bool {
-        if self.unpacked.is_used() {
-            dispatch!(self.backend, L => RaySearch::<L>::new(self, ray).is_clear_unpacked())
+        with_source!(self, stored::EXACT, source => source.is_clear(self, ray))
+    }
+}
+
+pub(super) trait CastsRays {
+    fn cast(&self, level: &Bsp, ray: &Ray) -> Option<(Face, RayHit)>;
+    fn is_clear(&self, level: &Bsp, ray: &Ray) -> bool;
+}
+
+impl<S: TriangleSource> CastsRays for S {
+    #[inline(always)]
+    fn cast(&self, level: &Bsp, ray: &Ray) -> Option<(Face, RayHit)> {
+        if S::IS_SPECIALISED {
+            dispatch!(level.backend, L => finish(ray, RaySearch::<L>::new(level, ray).first(self, false)))
         } else {
-            self.cast_in_place(ray, true).is_none()
+            finish(ray, first_or_any(self, level, ray, false))
         }
     }
 
-    /// One search serves both kinds of ray, to spare a small processor's flash.
-    #[inline(never)]
-    fn cast_in_place(&self, ray: &Ray, any_will_do: bool) -> Option<Found> {
-        dispatch!(self.backend, L => RaySearch::<L>::new(self, ray).in_place(any_will_do))
+    #[inline(always)]
+    fn is_clear(&self, level: &Bsp, ray: &Ray) -> bool {
+        if S::IS_SPECIALISED {
+            dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).is_clear(self))
+        } else {
+            first_or_any(self, level, ray, true).is_none()
+        }
     }
+}
+
+/// One search serves both kinds of ray, to spare a small processor's flash.
+#[inline(never)]
+fn first_or_any(
+    source: &impl TriangleSource,
+    level: &Bsp,
+    ray: &Ray,
+    any_will_do: bool,
+) -> Option<Found> {
+    dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).first(source, any_will_do))
 }
 
 /// A triangle, its distance, and a normal of either sign and any length.
@@ -93,24 +114,13 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
         Self { level, path, sheared, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
     }
 
-    #[inline(always)]
-    fn nearest_unpacked(mut self) -> Option<Found> {
-        let Self { level, path, .. } = self;
-        let _ = level.unpacked.along::<L, ()>(
-            &path,
-            #[inline(always)]
-            |group| ControlFlow::Continue(self.offer(group)),
-        );
-        self.found()
-    }
-
     /// Any hit ends this search, so it does not pay to put the blocks in order.
     #[inline(always)]
-    fn is_clear_unpacked(&self) -> bool {
-        let found = self.level.unpacked.all_along::<L, ()>(
+    fn is_clear(&self, source: &impl TriangleSource) -> bool {
+        let found = source.all_along::<L, ()>(
+            self.level,
             &self.path,
-            #[inline(always)]
-            |group| {
+            inlined!(|group: &Group<L>| {
                 let hits =
                     self.sheared.cast(&group.relative_to(&self.sheared, self.axes), group.live);
                 let Some((hit, _)) = hits else { return ControlFlow::Continue(None) };
@@ -121,22 +131,21 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
                     return ControlFlow::Break(());
                 }
                 ControlFlow::Continue(None)
-            },
+            }),
         );
         found.is_continue()
     }
 
     #[inline(always)]
-    fn in_place(mut self, any_will_do: bool) -> Option<Found> {
+    fn first(mut self, source: &impl TriangleSource, any_will_do: bool) -> Option<Found> {
         let Self { level, path, .. } = self;
-        let _ = level.groups_in_order::<L, Exact, ()>(
+        let _ = source.along::<L, ()>(
+            level,
             &path,
-            1.0,
-            #[inline(always)]
-            |group| match self.offer(group) {
+            inlined!(|group: &Group<L>| match self.offer(group) {
                 _ if any_will_do && self.index != NO_HIT => ControlFlow::Break(()),
                 latest => ControlFlow::Continue(latest),
-            },
+            }),
         );
         self.found()
     }

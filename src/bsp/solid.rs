@@ -23,15 +23,15 @@
 
 use core::ops::ControlFlow;
 
-use super::Bsp;
-use super::path::{Path, padded};
-use super::traverse::Exact;
+use super::path::Path;
+use super::source::{Group, TriangleSource};
+use super::{Bsp, stored};
 use crate::batch::Bits;
 use crate::kernel::ShearedRay;
-use crate::lanes::{Lanes, Mask, dispatch};
+use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::tolerance::PLANE_SLACK;
 use crate::math::{Affine, Vec3};
-use crate::shape::{Aabb, Layout, Ray, Sphere, Triangle};
+use crate::shape::{Layout, Ray, Sphere, Triangle};
 
 /// How far a ray leans from its axis: little, so that it meets a height field above any point, and
 /// more if that grazes an edge.
@@ -148,36 +148,38 @@ impl Bsp<'_> {
     /// How many solids a ray starts in, and whether it passes every edge clearly enough to tell.
     #[inline(never)]
     fn depth_along(&self, ray: &Ray) -> (i32, bool) {
-        let (winding, is_sure) = dispatch!(self.backend, L => self.winding::<L>(ray));
+        // The trees differ in which doubtful triangles they reach, so the unpacked one is not asked.
+        let (winding, is_sure) = match self.surface {
+            Some(surface) => surface.winding(self, ray),
+            None => stored::EXACT.winding(self, ray),
+        };
         (winding + i32::from(self.solid_outside), is_sure)
     }
+}
 
+pub(super) trait Winds {
+    /// The faces that `ray` leaves by, minus those that it enters by; and whether it grazes none.
+    fn winding(&self, level: &Bsp, ray: &Ray) -> (i32, bool);
+}
+
+impl<S: TriangleSource> Winds for S {
     #[inline(always)]
-    fn winding<L: Lanes>(&self, ray: &Ray) -> (i32, bool) {
-        let (path, sheared) = (Path::new(ray, Vec3::ZERO), ShearedRay::<L>::new(&ray.wide()));
-        let (mut winding, mut sure) = (0, true);
-        let _ = self.groups_in_order::<L, Exact, ()>(
-            &path,
-            1.0,
-            #[inline(always)]
-            |group| {
-                if let Some(crossing) =
-                    sheared.cross(&group.relative_to(&sheared, sheared.axes()), group.live)
-                {
-                    sure &= crossing.unsure.none();
+    fn winding(&self, level: &Bsp, ray: &Ray) -> (i32, bool) {
+        let (path, mut winding, mut is_sure) = (Path::new(ray, Vec3::ZERO), 0, true);
+        let _ = dispatch!(level.backend, L => {
+            let sheared = ShearedRay::<L>::new(&ray.wide());
+            self.along::<L, ()>(level, &path, inlined!(|group: &Group<L>| {
+                if let Some(crossing) = sheared.cross(&group.relative_to(&sheared, sheared.axes()), group.live) {
+                    is_sure &= crossing.unsure.none();
                     for lane in Bits(crossing.hit.bits().into()) {
-                        if let Some(face) = self.face_in(group, lane)
-                            && let Some(triangle) = self.triangle(face.index)
-                            && let bounds = Aabb::from_wide(padded(triangle.aabb().wide()))
-                            && self.is_first(&path, &bounds, group.first + lane)
-                        {
+                        if level.face_in(group, lane).is_some() && self.counts(level, &path, group, lane) {
                             winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
                         }
                     }
                 }
                 ControlFlow::Continue(None)
-            },
-        );
-        (winding, sure)
+            }))
+        });
+        (winding, is_sure)
     }
 }

@@ -2,12 +2,13 @@
 
 use core::ops::ControlFlow;
 
-use super::Bsp;
 use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
 use super::sweeps::slop_at;
-use crate::kernel::{Overlap, slop};
-use crate::lanes::{Lanes, Mask, Wide3, dispatch};
+use super::{Bsp, Face};
+use crate::fixed::Assured;
+use crate::kernel::{Overlap, face_normal, slop};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Triangle};
 
@@ -30,6 +31,12 @@ impl Survey {
 }
 
 impl Bsp<'_> {
+    /// The unit normal of a triangle's front, which is NaN if it has no area, and a corner.
+    #[inline]
+    pub(crate) fn plane_of(&self, face: Face) -> (Vec3, Vec3) {
+        self.triangle(face.index).map(|it| (face_normal::<f32>(&it.wide()).into(), it.a)).assured()
+    }
+
     /// Surveys the triangles that touch `region`, for a mover with the bounds `own`.
     #[inline(never)]
     pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
@@ -38,8 +45,7 @@ impl Bsp<'_> {
         let (mut farthest, mut summit) = (SMALL * own.size().max_abs(), f32::MIN);
         let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
             dispatch!(self.backend, L => candidates.for_each_group::<L>(
-                #[inline(always)]
-                |triangles, live, _| {
+                inlined!(|triangles, live, _| {
                     let local = triangles.relative_to(Wide3::splat(center));
                     let (reach, up) = (local.max_abs(), Wide3::splat(up));
                     // Here `L` may be plain `f32`, whose own `max` would be a call to the C library.
@@ -52,7 +58,7 @@ impl Bsp<'_> {
                         let touches = <Aabb as Overlap<Triangle>>::overlap(&region.wide(), triangles);
                         farthest = greatest(farthest, reach, farther & touches);
                     }
-                },
+                }),
             ));
             ControlFlow::Continue(Interest { latest: path.end, inset: 0.0 })
         });

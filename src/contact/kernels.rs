@@ -7,16 +7,16 @@ use super::results::{
 };
 use super::rows::{AnyColumns, Rows, for_each_block, row};
 use crate::fixed::Assured;
-use crate::kernel::{Bounded, Contacts, Core, Intersects, OnTriangle, hit};
+use crate::kernel::{Bounded, Contacts, Core, Intersects, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, with_volumes};
 
 /// Marks the pairs of shapes that have separations, manifolds and casts: any two of point, sphere, capsule,
 /// AABB, OBB and triangle, but for two triangles. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{Other}`")]
-pub trait Collides<Other: Shape>: Shape + Kernels<Other> {
+pub trait Collides<Other: Shape>: Bounded + Kernels<Other> {
     /// As for [`Sphere::separation`].
     #[inline]
     fn separation(&self, other: &Other) -> Option<Separation> {
@@ -36,31 +36,24 @@ pub trait Collides<Other: Shape>: Shape + Kernels<Other> {
     }
 }
 
-/// Marks what has contacts with every kind of shape in a tree or a level: points, spheres, capsules, AABBs
-/// and OBBs. This trait is sealed.
-#[diagnostic::on_unimplemented(message = "`{Self}` is neither a point nor a volume")]
-pub trait Collider:
-    Bounded
-    + Intersects<Aabb>
-    + Collides<Sphere>
-    + Collides<Aabb>
-    + Collides<Obb>
-    + Collides<Capsule>
-    + Collides<Triangle>
-    + AsVolume
-{
+macro_rules! colliders {
+    ($($volume:ident),*) => {
+        /// Marks what has contacts with every kind of shape in a tree or a level: points, spheres, capsules, AABBs
+        /// and OBBs. This trait is sealed.
+        #[diagnostic::on_unimplemented(message = "`{Self}` is neither a point nor a volume")]
+        pub trait Collider: Bounded + Intersects<Aabb> $(+ Collides<$crate::$volume>)* + Collides<Triangle> {}
+
+        impl Collider for Vec3 {}
+        $(impl Collider for $crate::$volume {})*
+    };
 }
+
+with_volumes!(colliders!());
 
 pub(crate) trait Kernels<Other> {
     const SEPARATION_KERNEL: Kernel<Separation>;
     const MANIFOLD_KERNEL: Kernel<Manifold>;
     const SWEEP_KERNEL: Kernel<ShapeHit>;
-}
-
-pub(crate) trait AsVolume {
-    type OwnVolume: OnTriangle;
-    /// A point becomes a sphere.
-    fn as_volume(&self) -> Self::OwnVolume;
 }
 
 /// The result of one of the questions.
@@ -276,34 +269,10 @@ table! {
 }
 
 macro_rules! points {
-    ($($shape:ty),*) => {
+    ($($shape:ident),*) => {
         borrow!(Vec3, Vec3 => Sphere, Sphere;);
-        $(borrow!(Vec3, $shape => Sphere, $shape; $shape, Vec3 => $shape, Sphere;);)*
+        $(borrow!(Vec3, $crate::$shape => Sphere, $crate::$shape; $crate::$shape, Vec3 => $crate::$shape, Sphere;);)*
     };
 }
 
-points!(Sphere, Capsule, Aabb, Obb, Triangle);
-
-macro_rules! colliders {
-    ($($name:ident: $shape:ty => $volume:ty, $value:expr;)*) => {$(
-        impl Collider for $shape {}
-
-        impl AsVolume for $shape {
-            type OwnVolume = $volume;
-
-            #[inline]
-            fn as_volume(&self) -> $volume {
-                let $name = *self;
-                $value
-            }
-        }
-    )*};
-}
-
-colliders! {
-    point: Vec3 => Sphere, Sphere::new(point, 0.0);
-    sphere: Sphere => Sphere, sphere;
-    capsule: Capsule => Capsule, capsule;
-    aabb: Aabb => Aabb, aabb;
-    obb: Obb => Obb, obb;
-}
+with_volumes!(points!(Triangle,));

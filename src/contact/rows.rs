@@ -6,10 +6,18 @@ use core::ops::Range;
 
 use crate::batch::Batch;
 use crate::lanes::{Backend, Columns, Lanes, MAX_WIDTH, Pointer};
-use crate::shape::{Layout, Obb, Shape};
+use crate::shape::{Layout, Shape, with_volumes};
+
+macro_rules! most_fields {
+    ($($shape:ident),*) => {{
+        let mut most = 0;
+        $(most = if <$crate::$shape>::FIELDS > most { <$crate::$shape>::FIELDS } else { most };)*
+        most
+    }};
+}
 
 /// The most columns in a shape.
-const FIELDS: usize = Obb::FIELDS;
+const FIELDS: usize = with_volumes!(most_fields!(Triangle,));
 
 /// The rows that are copied at a time. More would spread a call's cost further, and take more stack.
 const BLOCK: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 * MAX_WIDTH };
@@ -22,6 +30,8 @@ pub(super) type AnyColumns<'a> = Columns<'a, [Pointer; FIELDS]>;
 pub(crate) struct Table<'a> {
     columns: AnyColumns<'a>,
     fields: usize,
+    /// The number by which a list names its first row.
+    start: usize,
 }
 
 impl<'a> Table<'a> {
@@ -31,7 +41,13 @@ impl<'a> Table<'a> {
         Self {
             columns: Columns::new(|column| columns.column(column.min(S::FIELDS - 1))),
             fields: S::FIELDS,
+            start: 0,
         }
+    }
+
+    #[inline]
+    pub(crate) fn numbered_from(self, start: usize) -> Self {
+        Self { start, ..self }
     }
 }
 
@@ -69,9 +85,9 @@ impl<'a> Rows<'a> {
         for (index, row) in indices.iter_mut().zip(rows.start..).take(len) {
             let row = row.min(rows.end - 1);
             *index = match *self {
-                Self::Listed(_, pairs, side) => {
-                    pairs.get(row).map_or(0, |pair| pair[side % 2] as usize)
-                }
+                Self::Listed(table, pairs, side) => pairs
+                    .get(row)
+                    .map_or(0, |pair| (pair[side % 2] as usize).wrapping_sub(table.start)),
                 _ => row,
             };
         }

@@ -2,7 +2,7 @@
 
 use super::{check_finite, corners};
 use crate::error::Error;
-use crate::lanes::{Backend, Lanes, MAX_WIDTH, dispatch};
+use crate::lanes::{Backend, Lanes, MAX_WIDTH, dispatch, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Triangle};
 
@@ -52,10 +52,7 @@ fn bounds_in_lanes<L: Lanes>(points: &[impl Copy + Into<Vec3>]) -> Option<Aabb> 
         }
         let floats: &[f32] = bytemuck::must_cast_slice(&converted);
         for register in 0..3 {
-            let values = L::from_fn(
-                #[inline(always)]
-                |lane| floats[register * L::WIDTH + lane],
-            );
+            let values = L::from_fn(inlined!(|lane| floats[register * L::WIDTH + lane]));
             low[register] = low[register].min(values);
             high[register] = high[register].max(values);
             poison[register] = poison[register] + values * L::zero();

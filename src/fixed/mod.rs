@@ -39,7 +39,7 @@ pub(crate) fn broken<T: Default>() -> T {
 #[inline]
 pub(crate) fn take<'a, T: Pod, Unit: Pod>(memory: &mut &'a [Unit], len: usize) -> &'a [T] {
     let section = memory.split_off(..units::<T, Unit>(len)).assured();
-    bytemuck::try_cast_slice(section).ok().unwrap_or_else(|| only_if_empty(len))
+    bytemuck::try_cast_slice(section).ok().assured()
 }
 
 /// Like [`take`], to write to.
@@ -49,7 +49,7 @@ pub(crate) fn take_mut<'a, T: Pod, Unit: Pod>(
     len: usize,
 ) -> &'a mut [T] {
     let section = memory.split_off_mut(..units::<T, Unit>(len)).assured();
-    bytemuck::try_cast_slice_mut(section).ok().unwrap_or_else(|| only_if_empty(len))
+    bytemuck::try_cast_slice_mut(section).ok().assured()
 }
 
 /// The units that hold `len` items. If the last has room for more, a section has those too.
@@ -59,10 +59,4 @@ const fn units<T, Unit>(len: usize) -> usize {
         0 => len.div_ceil(size_of::<Unit>() / size_of::<T>()),
         each => len * each,
     }
-}
-
-/// Memory of no length may have any alignment.
-#[inline(always)]
-fn only_if_empty<T: Default>(len: usize) -> T {
-    if len == 0 { T::default() } else { broken() }
 }

@@ -12,6 +12,7 @@ use crate::kernel::{WideManifold, WideSeparation};
 use crate::lanes::{Lanes, dispatch};
 use crate::math::tolerance::{FEATURE, GRAIN, HULL_CONTACT, HULL_SKIN, MARGIN_GRAINS};
 use crate::math::{self, Vec3};
+use crate::shape::Primitive;
 
 impl PosedCore<'_> {
     /// A point of the frame in which lengths have this `unit`.
@@ -51,7 +52,7 @@ impl Hull<'_> {
         let found = self.paired(other, ZERO, |pair, _| {
             let size = pair.reaches[0] + pair.reaches[1] + pair.radius;
             // Every point of the cloud counts as inside, although building may have left it out.
-            let is_point = matches!(other, AnyConvex::Sphere(_));
+            let is_point = matches!(other, AnyConvex::Primitive(Primitive::Sphere(_)));
             let far = pair.radius
                 + size * HULL_CONTACT
                 + if is_point { pair.reaches[0] * HULL_SKIN } else { 0.0 };
@@ -129,7 +130,7 @@ impl Hull<'_> {
     /// whole box that would add up.
     #[inline(always)]
     pub(super) fn straightened(&self, normal: Vector, other: &AnyConvex, travel: Vector) -> Vector {
-        let AnyConvex::Aabb(aabb) = other else { return normal };
+        let AnyConvex::Primitive(Primitive::Aabb(aabb)) = other else { return normal };
         let [part, whole] = near_part(aabb, &self.body, travel);
         let straight = |axis: usize| {
             let lean = normal.on(axis);
@@ -159,7 +160,7 @@ impl Hull<'_> {
 
     /// Whether all of `inner` is in this hull.
     #[inline(never)]
-    pub(super) fn holds(&self, inner: &AnyConvex) -> bool {
+    pub(crate) fn holds(&self, inner: &AnyConvex) -> bool {
         let corners = self.paired(inner, ZERO, |pair, _| {
             let slack =
                 pair.reaches[0] * HULL_SKIN + (pair.reaches[1] + pair.radius) * HULL_CONTACT;
@@ -183,11 +184,7 @@ impl Hull<'_> {
     pub(super) fn offset_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<(Vector, f32)> {
         let own = PosedCore { anchor: ZERO, offset: ZERO, axes: super::convex::AXES, ..self.body };
         let mut scratch = Scratch::default();
-        let point = AnyConvex::Sphere(crate::shape::Sphere::new(Vec3::from(point), 0.0)).body(
-            &own,
-            ZERO,
-            &mut scratch,
-        )?;
+        let point = AnyConvex::of(&Vec3::from(point)).body(&own, ZERO, &mut scratch)?;
         let pair = Pair::new(&own, &point)?;
         let enough = Enough { near: math::max(near / pair.unit, pair.grain), far: far / pair.unit };
         let found = dispatch!(self.backend, L => pair.nearest::<L>(pair.center, enough))?;

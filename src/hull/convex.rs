@@ -1,113 +1,23 @@
 //! Every convex shape as a polytope with a radius, so that one set of tests serves a hull against any of them.
 
-use core::any::Any;
-
 use super::Hull;
 use super::polytope::{Index, Polytope, StoredBlock, Vector, block};
-use crate::kernel::{Bounded, face_normal, part_near};
+use crate::kernel::{face_normal, part_near};
 use crate::lanes::{Lanes, Wide3};
-use crate::math::{self, Vec3};
-use crate::shape::{Aabb, AsShape, Capsule, Layout, Obb, Sphere, Triangle, WideAabb};
+use crate::math;
+use crate::shape::{Aabb, AsPrimitive, Layout, Primitive, Triangle, WideAabb};
 
-/// Marks what a [`Hull`] has contacts with: points, spheres, capsules, AABBs, OBBs, triangles and hulls. This
-/// trait is sealed.
-#[diagnostic::on_unimplemented(message = "widehit has no contacts between a hull and `{Self}`")]
-pub trait Convex: AsConvex {}
-
-pub(crate) trait AsConvex {
-    fn as_any_convex(&self) -> AnyConvex<'_>;
-}
-
+/// Either shape of a pair that has a hull.
 #[derive(Clone, Copy)]
 pub(crate) enum AnyConvex<'a> {
+    Primitive(Primitive),
     Hull(&'a Hull<'a>),
-    Sphere(Sphere),
-    Capsule(Capsule),
-    Aabb(Aabb),
-    Obb(Obb),
-    Triangle(Triangle),
 }
 
-impl Convex for Hull<'_> {}
-
-impl AsConvex for Hull<'_> {
-    #[inline]
-    fn as_any_convex(&self) -> AnyConvex<'_> {
-        AnyConvex::Hull(self)
-    }
-}
-
-/// The shapes other than hulls.
-pub(crate) trait Primitive {
-    fn into_any_convex(self) -> AnyConvex<'static>;
-}
-
-impl<T: AsShape<Shape: Primitive>> Convex for T {}
-
-impl<T: AsShape<Shape: Primitive>> AsConvex for T {
-    #[inline]
-    fn as_any_convex(&self) -> AnyConvex<'_> {
-        self.as_shape().into_any_convex()
-    }
-}
-
-macro_rules! primitives {
-    ($($name:ident: $shape:ty => $any:expr;)*) => {$(
-        impl Primitive for $shape {
-            #[inline]
-            fn into_any_convex(self) -> AnyConvex<'static> {
-                let $name = self;
-                $any
-            }
-        }
-    )*};
-}
-
-primitives! {
-    point: Vec3 => AnyConvex::Sphere(Sphere::new(point, 0.0));
-    sphere: Sphere => AnyConvex::Sphere(sphere);
-    capsule: Capsule => AnyConvex::Capsule(capsule);
-    aabb: Aabb => AnyConvex::Aabb(aabb);
-    obb: Obb => AnyConvex::Obb(obb);
-    triangle: Triangle => AnyConvex::Triangle(triangle);
-}
-
-/// The query of a placed level or a world: a point, a volume or a hull.
-pub(crate) trait BoundedOrHull: Copy {
-    fn own_bounds(&self) -> Aabb;
-    /// Code that matches on this keeps, once it is optimised, only the arm of this type.
-    fn as_convex(&self) -> AnyConvex<'_>;
-}
-
-impl<S: Bounded> BoundedOrHull for S {
-    #[inline]
-    fn own_bounds(&self) -> Aabb {
-        self.aabb()
-    }
-
+impl AnyConvex<'_> {
     #[inline(always)]
-    fn as_convex(&self) -> AnyConvex<'_> {
-        macro_rules! one_of {
-            ($($shape:ty),*) => {$(
-                if let Some(shape) = (self as &dyn Any).downcast_ref::<$shape>() {
-                    return shape.into_any_convex();
-                }
-            )*};
-        }
-        one_of!(Vec3, Sphere, Capsule, Obb, Triangle);
-        AnyConvex::Aabb(self.aabb())
-    }
-}
-
-impl BoundedOrHull for Hull<'_> {
-    #[inline]
-    fn own_bounds(&self) -> Aabb {
-        self.aabb()
-    }
-
-    #[inline(always)]
-    fn as_convex(&self) -> AnyConvex<'_> {
-        AnyConvex::Hull(self)
+    pub(crate) fn of(shape: &impl AsPrimitive) -> Self {
+        Self::Primitive(shape.primitive())
     }
 }
 
@@ -139,7 +49,7 @@ impl PosedCore<'_> {
 
 /// Holds the polytope of a shape that is not a hull.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     vertices: [StoredBlock<3>; 1],
     planes: [StoredBlock<4>; 1],
 }
@@ -232,6 +142,12 @@ impl Scratch {
         )
     }
 
+    /// A triangle as a hull, for the tests that have no kernel for a triangle.
+    pub(crate) fn flat_hull(&mut self, triangle: &Triangle) -> Hull<'_> {
+        let body = if triangle.is_empty() { PosedCore::EMPTY } else { self.triangle(triangle) };
+        Hull { body, ..Hull::default() }
+    }
+
     fn cuboid(&mut self, center: [Vector; 2], half: Vector) -> PosedCore<'_> {
         let side = |index: usize, bit: usize| if index & bit == 0 { -1.0 } else { 1.0 };
         let corner =
@@ -274,25 +190,30 @@ impl<'a> AnyConvex<'a> {
     where
         'a: 's,
     {
-        Some(match *self {
-            Self::Hull(other) => other.body,
-            Self::Sphere(sphere) if !sphere.is_empty() => {
-                PosedCore { radius: sphere.radius, ..scratch.point(sphere.center.wide()) }
-            }
-            Self::Capsule(capsule) if !capsule.is_empty() => PosedCore {
+        let primitive = match self {
+            Self::Hull(other) => return Some(other.body),
+            Self::Primitive(primitive) => primitive,
+        };
+        match primitive {
+            Primitive::Sphere(sphere) => (!sphere.is_empty()).then(|| PosedCore {
+                radius: sphere.radius,
+                ..scratch.point(sphere.center.wide())
+            }),
+            Primitive::Capsule(capsule) => (!capsule.is_empty()).then(|| PosedCore {
                 radius: capsule.radius,
                 ..scratch.segment(capsule.a.wide(), capsule.b.wide())
-            },
-            Self::Aabb(aabb) if !aabb.is_empty() => {
-                let [part, _] = near_part(&aabb, hull, travel);
+            }),
+            Primitive::Aabb(aabb) => (!aabb.is_empty()).then(|| {
+                let [part, _] = near_part(aabb, hull, travel);
                 scratch.cuboid([hull.anchor, part.center()], part.half_extents())
-            }
-            Self::Obb(obb) if !obb.is_empty() => {
+            }),
+            Primitive::Obb(obb) => (!obb.is_empty()).then(|| {
                 let obb = obb.wide::<f32>();
                 PosedCore { axes: obb.axes, ..scratch.cuboid([obb.center, ZERO], obb.half_extents) }
+            }),
+            Primitive::Triangle(triangle) => {
+                (!triangle.is_empty()).then(|| scratch.triangle(triangle))
             }
-            Self::Triangle(triangle) if !triangle.is_empty() => scratch.triangle(&triangle),
-            _ => return None,
-        })
+        }
     }
 }

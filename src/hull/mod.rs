@@ -33,17 +33,14 @@ mod sweep;
 mod to_world;
 mod way_out;
 
-use core::fmt;
-
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
-pub use convex::Convex;
-pub(crate) use convex::{AnyConvex, BoundedOrHull, Primitive};
+pub(crate) use convex::{AnyConvex, Scratch};
 use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
 pub(crate) use groups::{GROUP, HullPairs, manifolds, separations};
 use polytope::{Polytope, Vector, number};
-pub(crate) use queries::{MeetsHull, hit_between, manifold_between, separation_between, touch};
+pub(crate) use queries::{hit_between, manifold_between, separation_between, touch};
 
 use crate::lanes::Backend;
 use crate::math::{self, DVec3, Placement, Vec3};
@@ -104,7 +101,7 @@ impl<'a> Hull<'a> {
         rotation: impl Into<[f32; 4]>,
         scale: f32,
     ) -> Self {
-        self.posed(position.into(), math::axes_from_quat(rotation.into()), scale)
+        self.posed(Placement::turned(position.into(), rotation.into(), scale))
     }
 
     /// Like [`placed`](Self::placed), with the `axes` that x, y and z turn into. They are made orthonormal as by
@@ -116,11 +113,10 @@ impl<'a> Hull<'a> {
         axes: [impl Into<Vec3>; 3],
         scale: f32,
     ) -> Self {
-        self.posed(position.into(), math::orthonormalize(axes.map(Into::into)), scale)
+        self.posed(Placement::along(position.into(), axes.map(Into::into), scale))
     }
 
-    fn posed(&self, position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
-        let (axes, scale) = math::unsigned_scale(axes.unwrap_or([Vec3::splat(f32::NAN); 3]), scale);
+    fn posed(&self, Placement { position, axes, scale }: Placement) -> Self {
         let axes: [Vector; 3] = axes.map(|axis| axis.wide());
         let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
         let center = DVec3::from(position) + (turned(0) + turned(1) + turned(2)) * f64::from(scale);
@@ -222,11 +218,4 @@ impl Default for Hull<'_> {
     }
 }
 
-impl fmt::Debug for Hull<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Hull")
-            .field("vertices", &self.vertices().len())
-            .field("aabb", &self.aabb())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Hull<'_>, |it| vertices: it.vertices().len(), aabb: it.aabb());

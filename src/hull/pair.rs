@@ -38,6 +38,9 @@ pub(super) struct Frames<P> {
 
 /// A field of what a function gives for each of the lanes `P`.
 macro_rules! gather {
+    (axes $($field:tt)*) => {
+        [gather!(vector $($field)*[0]), gather!(vector $($field)*[1]), gather!(vector $($field)*[2])]
+    };
     (vector $($field:tt)*) => { Wide3::new(gather!($($field)*.x), gather!($($field)*.y), gather!($($field)*.z)) };
     ($source:ident.$($field:tt)*) => { P::from_fn($crate::lanes::inlined!(|lane| $source(lane).$($field)*)) };
 }
@@ -50,11 +53,7 @@ impl<P: Lanes> Frames<P> {
             scales: [gather!(pair.scales[0]), gather!(pair.scales[1])],
             reaches: [gather!(pair.reaches[0]), gather!(pair.reaches[1])],
             center: gather!(vector pair.center),
-            axes: [
-                gather!(vector pair.axes[0]),
-                gather!(vector pair.axes[1]),
-                gather!(vector pair.axes[2]),
-            ],
+            axes: gather!(axes pair.axes),
             radius: gather!(pair.radius),
             grain: gather!(pair.grain),
         }

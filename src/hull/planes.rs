@@ -1,9 +1,9 @@
 //! A hull against planes: its bounds, its side of one, and frusta.
 
 use super::Hull;
-use super::convex::{AXES, PosedCore, ZERO};
+use super::convex::{AXES, AnyConvex, PosedCore, ZERO};
 use super::polytope::Vector;
-use crate::kernel::VolumeOrHull;
+use crate::kernel::Sided;
 use crate::lanes::dispatch;
 use crate::math::tolerance::{HULL_CONTACT, HULL_SKIN, ROUNDING};
 use crate::math::{self, DVec3};
@@ -95,12 +95,12 @@ impl Hull<'_> {
             let half = along * (2.0 * f64::from(reach) / along.length());
             nearest.length() <= 2.0 * f64::from(reach)
                 && clip([nearest - half, nearest + half], [i, j])
-                    .is_some_and(|[a, b]| local.intersects(&Capsule::new(a, b, 0.0)))
+                    .is_some_and(|[a, b]| local.touches(&AnyConvex::of(&Capsule::new(a, b, 0.0))))
         })
     }
 }
 
-impl VolumeOrHull for Hull<'_> {
+impl Sided for Hull<'_> {
     fn sides_of(&self, plane: &Plane) -> [bool; 2] {
         let ((height, slack), [low, high]) =
             (self.height_and_slack(plane), self.extent(plane.normal.wide()));

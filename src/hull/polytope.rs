@@ -79,11 +79,13 @@ impl<'a> Polytope<'a> {
         prefetch_lines::<4, _>(self.vertices.as_ptr());
     }
 
-    /// They run counter-clockwise, as seen from outside.
+    /// They run counter-clockwise, as seen from outside. A stored hull that is being checked may give none.
     #[inline(always)]
     pub(super) fn corners_of(&self, face: usize) -> &'a [[Index; 2]] {
         match self.starts.get(face..) {
-            Some(&[start, end, ..]) => self.corners.get(number(start)..number(end)).assured(),
+            Some(&[start, end, ..]) => {
+                self.corners.get(number(start)..number(end)).unwrap_or_default()
+            }
             _ => &[],
         }
     }

@@ -7,7 +7,7 @@
 use super::Hull;
 use super::convex::ZERO;
 use super::polytope::{Vector, splat};
-use crate::kernel::{RayHit, TargetOrHull};
+use crate::kernel::{RayHit, RayTarget};
 use crate::lanes::{Lanes, Wide3, dispatch, inlined};
 use crate::math;
 use crate::math::tolerance::{HULL_CONTACT, ROUNDING};
@@ -25,7 +25,7 @@ struct RayEntry {
     is_sure: bool,
 }
 
-impl TargetOrHull for Hull<'_> {
+impl RayTarget for Hull<'_> {
     #[inline(never)]
     fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
         let (body, wide) = (self.body, ray.wide::<f32>());

@@ -2,35 +2,29 @@
 //!
 //! The faces are cut in `f64`, so the answers are as precise as the box's coordinates, however large the hull is.
 
+use super::Hull;
 use super::polytope::number;
-use super::{AnyConvex, Hull};
 use crate::kernel::{Impact, Motion, RayHit, Sweep};
 use crate::math::tolerance::ROUNDING;
 use crate::math::{Affine, DVec3, Vec3, with_part_within};
-use crate::shape::{Aabb, Layout, Ray, Triangle};
+use crate::shape::{Aabb, Layout, Primitive, Ray, Triangle, with_primitive};
 
 impl Hull<'_> {
-    /// The first impact that `motion` admits, or the deepest start inside. Only a volume can be the `mover`.
+    /// The first impact that `motion` admits, or the deepest start inside. The `mover` is a volume.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn sweep_surface(
         &self,
         region: &Aabb,
-        mover: &AnyConvex,
+        mover: &Primitive,
         motion: &Motion,
     ) -> Option<Impact> {
         let (mut first, order) = (None::<Impact>, |impact: Impact| impact.time - impact.depth);
         self.surface_within(region, &mut |triangle| {
-            let blocked = match mover {
-                AnyConvex::Sphere(sphere) => {
-                    sphere.sweep_lanes::<f32>(motion, &triangle.wide(), true)
-                }
-                AnyConvex::Capsule(capsule) => capsule.sweep_lanes(motion, &triangle.wide(), true),
-                AnyConvex::Aabb(aabb) => aabb.sweep_lanes(motion, &triangle.wide(), true),
-                AnyConvex::Obb(obb) => obb.sweep_lanes(motion, &triangle.wide(), true),
-                AnyConvex::Hull(_) | AnyConvex::Triangle(_) => return,
-            };
-            let impact = Impact::new(blocked.time, blocked.normal.into());
-            if blocked.lanes
+            let found = with_primitive!(Kinds::VOLUMES, mover, volume => {
+                let blocked = volume.sweep_lanes::<f32>(motion, &triangle.wide(), true);
+                blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
+            }, _ => None);
+            if let Some(impact) = found
                 && motion.admits(&impact)
                 && first.is_none_or(|first| order(impact) < order(first))
             {

@@ -12,7 +12,7 @@ use super::portal::Verdict;
 use crate::kernel::{Blocked, Motion, WideHit, advance, slop};
 use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math;
-use crate::shape::Layout;
+use crate::shape::{Layout, Primitive};
 
 /// Where `b` is stopped.
 pub(super) struct Stopped {
@@ -46,10 +46,11 @@ impl Hull<'_> {
     ) -> Option<WideHit<f32>> {
         let delta = Some(motion.delta).filter(|delta| delta.is_finite())?.wide::<f32>();
         self.paired(other, delta, |pair, theirs| {
-            let reach = match other {
-                // A level bounds the slop by the corners of its triangles.
-                AnyConvex::Triangle(triangle) => triangle.wide::<f32>().relative_to(self.center().wide()).max_abs(),
-                _ => self.reach_of(theirs),
+            // A level bounds the slop by the corners of its triangles.
+            let reach = if let AnyConvex::Primitive(Primitive::Triangle(triangle)) = other {
+                triangle.wide::<f32>().relative_to(self.center().wide()).max_abs()
+            } else {
+                self.reach_of(theirs)
             };
             let cast = self.cast(pair, reach, motion, is_mover);
             let stop = dispatch!(self.backend, L => {

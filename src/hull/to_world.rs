@@ -25,11 +25,7 @@ impl<P: Lanes> ToWorld<P> {
         Self {
             anchor: gather!(vector hull.anchor),
             offset: gather!(vector hull.offset),
-            axes: [
-                gather!(vector hull.axes[0]),
-                gather!(vector hull.axes[1]),
-                gather!(vector hull.axes[2]),
-            ],
+            axes: gather!(axes hull.axes),
             unit: gather!(pair.unit),
             radius: gather!(pair.radius),
         }

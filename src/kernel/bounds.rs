@@ -3,10 +3,13 @@
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb};
+use crate::shape::{
+    Aabb, AsPrimitive, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb,
+    every_volume_is,
+};
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
-pub trait Bounded: Shape + ComputeAabb {
+pub trait Bounded: Shape + ComputeAabb + AsPrimitive {
     /// The AABB around this shape, rounded outward.
     #[inline]
     fn aabb(&self) -> Aabb {
@@ -50,6 +53,8 @@ bounds! {
     // Three roundings make the reach, and one more scales it.
     obb: Obb => WideAabb::point(obb.center).grown(nan_as_endless(obb.reach().scale(1.0 + 6.0 * ROUNDOFF)));
 }
+
+every_volume_is!(Bounded);
 
 /// An infinite half extent times a zero in its axis is NaN; such a box may reach anywhere.
 #[inline(always)]

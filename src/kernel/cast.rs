@@ -9,7 +9,9 @@ use super::rays::{
 };
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay};
+use crate::shape::{
+    Aabb, Capsule, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay, every_volume_is,
+};
 
 /// Where a ray first touches a shape.
 ///
@@ -102,11 +104,11 @@ pub(crate) trait Cast: Layout {
 
 /// What [`Ray::cast`] takes.
 #[diagnostic::on_unimplemented(message = "widehit cannot cast a ray at `{Self}`")]
-pub(crate) trait TargetOrHull {
+pub(crate) trait RayTarget {
     fn hit_by(&self, ray: &Ray) -> Option<RayHit>;
 }
 
-impl<T: Target> TargetOrHull for T {
+impl<T: Target> RayTarget for T {
     #[inline]
     fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
         ray.distance_to(self).map(|distance| RayHit::on(ray, self, distance))
@@ -117,7 +119,7 @@ impl Ray {
     /// Where the ray first touches a [`Target`] or a [`Hull`](crate::Hull). Volumes are solid, and triangles and
     /// planes two-sided.
     #[inline]
-    pub fn cast<T: TargetOrHull>(&self, target: &T) -> Option<RayHit> {
+    pub fn cast<T: RayTarget>(&self, target: &T) -> Option<RayHit> {
         target.hit_by(self)
     }
 
@@ -164,6 +166,8 @@ targets! {
     Plane => ray_plane, |plane, _ray, _| plane.normal;
     Triangle => ray_triangle, |triangle, ray, _| rough_normal(&triangle.relative_to(ray.origin));
 }
+
+every_volume_is!(Target);
 
 #[inline(always)]
 fn hits<L: Lanes, T: Cast>(ray: &WideRay<L>, target: &T::WideTwin<L>) -> L::Mask {

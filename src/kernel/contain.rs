@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
     Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideCapsule, WideObb,
-    WideSphere,
+    WideSphere, every_volume_is,
 };
 
 /// How a shape lies in a volume.
@@ -157,6 +157,8 @@ containers! {
         Obb => |capsule, obb| capsule_holds_box(capsule, &WideObb { center: obb.center - capsule.a, ..*obb });
     }
 }
+
+every_volume_is!(with each Contains);
 
 /// `center` is relative to the capsule's start.
 #[inline(always)]

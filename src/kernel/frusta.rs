@@ -15,16 +15,17 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::contain::Containment;
+use super::figure::{AsFigure, Figure};
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
-use super::planes::VolumeOrHull;
+use super::planes::Sided;
 use super::volume::{Solid, Volume};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
     Aabb, Capsule, Frustum, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideFrustum,
-    WideObb, WideSphere,
+    WideObb, WideSphere, every_volume_is,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
@@ -58,6 +59,13 @@ impl Layout for Culling {
     type WideTwin<L: Lanes> = WideFrustum<L>;
 }
 
+impl AsFigure for Culling {
+    #[inline(always)]
+    fn figure(&self) -> Figure<'_> {
+        Figure::Culling(&self.0)
+    }
+}
+
 impl<V: Volume> Intersects<V> for Culling {}
 
 impl<V: Volume> Overlap<V> for Culling {
@@ -74,6 +82,8 @@ pairs! {
     (a: Frustum, b: Obb) or_swapped => frustum_obb, (a, b);
     (a: Frustum, b: Capsule) or_swapped => frustum_capsule, (a, b);
 }
+
+every_volume_is!(Intersects<Frustum>);
 
 #[inline(always)]
 fn holds_point<L: Lanes>(frustum: &WideFrustum<L>, point: &Wide3<L>) -> L::Mask {
@@ -245,13 +255,13 @@ impl Frustum {
     /// Everything visible is kept, and so are some volumes just outside an edge or corner.
     /// [`intersects`](Self::intersects) is exact and slower.
     #[inline]
-    pub fn keeps<V: VolumeOrHull>(&self, volume: &V) -> bool {
+    pub fn keeps<V: Sided>(&self, volume: &V) -> bool {
         volume.culled_by(self)[0]
     }
 
     /// Like [`keeps`](Self::keeps), and tells apart the volumes that are wholly inside.
     #[inline]
-    pub fn cull_class<V: VolumeOrHull>(&self, volume: &V) -> Containment {
+    pub fn cull_class<V: Sided>(&self, volume: &V) -> Containment {
         let [kept, inside] = volume.culled_by(self);
         Containment::new(kept, inside)
     }

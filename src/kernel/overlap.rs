@@ -5,6 +5,7 @@ use super::capsules::{
     capsule_aabb, capsule_capsule, capsule_near_aabb, capsule_near_capsule, capsule_near_obb,
     capsule_obb, capsule_sphere,
 };
+use super::figure::AsFigure;
 use super::spheres::{
     near_aabb, near_obb, near_sphere, point_capsule, sphere_aabb, sphere_obb, sphere_sphere,
 };
@@ -12,13 +13,13 @@ use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_tri
 use crate::lanes::Lanes;
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, AsShape, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideAabb,
-    WideSphere,
+    Aabb, Capsule, Layout, Obb, Operand, Shape, Sphere, Triangle, WideAabb, WideSphere,
+    every_volume_is, with_volumes,
 };
 
 /// Marks the pairs of shapes that `intersects` and the batch queries accept. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against `{Other}`")]
-pub trait Intersects<Other: Shape>: Shape + Overlap<Other> {
+pub trait Intersects<Other: Shape>: Shape + Overlap<Other> + AsFigure {
     /// Whether the two shapes share a point, as for [`Sphere::intersects`].
     #[inline]
     fn intersects(&self, other: &Other) -> bool {
@@ -63,22 +64,25 @@ pairs! {
     (a: Capsule, b: Triangle) or_swapped => capsule_triangle, (a, b);
 }
 
-/// What the `intersects` of a `First` takes: a shape that it [`Intersects`], a point in any form, or a hull.
+every_volume_is!(with each Intersects);
+every_volume_is!(Intersects<Vec3>, Intersects<Triangle>);
+
+/// The second shape of `First::intersects`: one that it [`Intersects`], or a hull.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{First}` against `{Self}`")]
-pub(crate) trait IntersectsOrHull<First> {
+pub(crate) trait MetBy<First> {
     fn is_met_by(&self, first: &First) -> bool;
 }
 
-impl<First: Intersects<T::Shape>, T: AsShape> IntersectsOrHull<First> for T {
+impl<First: Intersects<S>, S: Shape> MetBy<First> for S {
     #[inline(always)]
     fn is_met_by(&self, first: &First) -> bool {
-        first.intersects(&self.as_shape())
+        first.intersects(self)
     }
 }
 
 macro_rules! methods {
-    ($($shape:ty),*) => {$(
-        impl $shape {
+    ($($shape:ident),*) => {$(
+        impl $crate::$shape {
             /// Whether it shares a point with another shape or a [`Hull`](crate::Hull). Touching counts.
             ///
             /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
@@ -90,11 +94,11 @@ macro_rules! methods {
             /// assert!(!Aabb::new([0.75; 3], [2.0; 3]).intersects(&ball));
             /// ```
             #[inline]
-            pub fn intersects<Other: IntersectsOrHull<Self>>(&self, other: &Other) -> bool {
-                other.is_met_by(self)
+            pub fn intersects<Other: Operand<OwnShape: MetBy<Self>>>(&self, other: &Other) -> bool {
+                other.own_shape().is_met_by(self)
             }
         }
     )*};
 }
 
-methods!(Vec3, Sphere, Aabb, Obb, Capsule, Triangle, Plane, Ray, Frustum);
+with_volumes!(methods!(Vec3, Triangle, Plane, Ray, Frustum,));

@@ -4,7 +4,9 @@ use super::frusta::cull;
 use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::Lanes;
-use crate::shape::{Aabb, Capsule, Frustum, Layout, Obb, Plane, Sphere, Twin, WidePlane};
+use crate::shape::{
+    Aabb, Capsule, Frustum, Layout, Obb, Plane, Sphere, Twin, WidePlane, every_volume_is,
+};
 
 /// Where a volume lies with respect to a plane.
 ///
@@ -59,16 +61,18 @@ pairs! {
     (a: Plane, b: Capsule) or_swapped => crosses::<L, Capsule>, (a, b);
 }
 
+every_volume_is!(Intersects<Plane>);
+
 /// What a plane and a frustum can place.
 #[diagnostic::on_unimplemented(message = "`{Self}` is neither a volume nor a hull")]
-pub(crate) trait VolumeOrHull {
+pub(crate) trait Sided {
     /// As for [`sides`].
     fn sides_of(&self, plane: &Plane) -> [bool; 2];
     /// As for [`cull`].
     fn culled_by(&self, frustum: &Frustum) -> [bool; 2];
 }
 
-impl<V: Volume> VolumeOrHull for V {
+impl<V: Volume> Sided for V {
     #[inline(always)]
     fn sides_of(&self, plane: &Plane) -> [bool; 2] {
         sides::<f32, V>(&plane.wide(), &self.wide())
@@ -83,7 +87,7 @@ impl<V: Volume> VolumeOrHull for V {
 impl Plane {
     /// Which side a [`Volume`] or a [`Hull`](crate::Hull) is on; `None` if either is empty. Doubt counts as crossing.
     #[inline]
-    pub fn side<V: VolumeOrHull>(&self, volume: &V) -> Option<Side> {
+    pub fn side<V: Sided>(&self, volume: &V) -> Option<Side> {
         let [front, back] = volume.sides_of(self);
         Side::new(front, back)
     }

@@ -15,7 +15,7 @@
 use super::facet::rough_normal;
 use super::rays::Interval;
 use super::triangles::{AXES, Shadow};
-use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, Wide3, rarely};
+use crate::lanes::{Chunk, Lanes, MAX_WIDTH, Mask, Wide3, inlined, rarely};
 use crate::math::tolerance::ROUNDING;
 use crate::shape::{Twin, WideRay, WideTriangle};
 
@@ -66,10 +66,7 @@ impl<L: Lanes> RelativeTriangle<L> {
     /// One lane of those columns, in every lane.
     #[inline(always)]
     pub(crate) fn splat(columns: &[Chunk; 24], lane: usize) -> Self {
-        let column = core::convert::identity(
-            #[inline(always)]
-            |column: usize| L::splat(columns[column].0[lane % MAX_WIDTH]),
-        );
+        let column = inlined!(|column: usize| L::splat(columns[column].0[lane % MAX_WIDTH]));
         let [a, b, c] =
             [Wide3::read(&column, 9), Wide3::read(&column, 12), Wide3::read(&column, 15)];
         let (view, local, normal) =

@@ -1,11 +1,11 @@
 //! Shapes under an affine map. Volumes grow by a bound on the rounding, so they hold the exact image.
 
-use crate::lanes::{Lanes, Wide3};
+use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::tolerance::{FRAME, ROUNDOFF, UNDERFLOW};
 use crate::math::{Affine, Vec3};
 use crate::shape::{
     Aabb, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, Twin, WideAabb,
-    WideCapsule, WideObb, WidePlane, WideRay, WideSphere, WideTriangle,
+    WideCapsule, WideObb, WidePlane, WideRay, WideSphere, WideTriangle, every_volume_is,
 };
 
 /// Marks the shapes that `transform` accepts. This trait is sealed.
@@ -20,6 +20,8 @@ pub trait Transform: Shape + Image {
 fn image<S: Image>(shape: &S, map: &Affine) -> S {
     S::from_wide(S::image::<f32>(&shape.wide(), &Map::new::<S>(map)))
 }
+
+every_volume_is!(Transform);
 
 pub(crate) trait Image: Layout {
     /// What `image` reads of a [`Map`] besides the matrix.
@@ -214,16 +216,10 @@ fn or_empty<L: Lanes, S: Layout>(
     empty: &S,
 ) -> S::WideTwin<L> {
     let mut fields = [L::zero(); Obb::FIELDS];
-    shape.write(
-        #[inline(always)]
-        |column, values| {
-            fields[column] = L::select(valid, values, L::splat(empty.fields()[column]))
-        },
-    );
-    Twin::read(
-        #[inline(always)]
-        |column| fields[column],
-    )
+    shape.write(inlined!(|column, values| {
+        fields[column] = L::select(valid, values, L::splat(empty.fields()[column]))
+    }));
+    Twin::read(inlined!(|column| fields[column]))
 }
 
 macro_rules! transforms {

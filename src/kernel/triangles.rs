@@ -8,7 +8,7 @@
 //! are projected on each, so an axis that rounding has bent is still a sound one.
 
 use super::facet::{Facet, face_normal};
-use crate::lanes::{Lanes, Mask, Wide3};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::{FRAME, ROUNDING, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WideSphere, WideTriangle};
 
@@ -52,8 +52,7 @@ fn rounded_triangle<L: Lanes>(
     let gap = Facet::new(&local).gap(
         origin,
         axis,
-        #[inline(always)]
-        |gap| near & gap.squared.le(reach.squared()),
+        inlined!(|gap| near & gap.squared.le(reach.squared())),
     );
     near & gap.squared.le(reach.squared()) & valid & triangle.is_valid()
 }
@@ -149,8 +148,7 @@ impl<L: Lanes> Shadow<L> {
                 half.on(index),
                 triangle,
                 motion,
-                #[inline(always)]
-                |vector| vector.on(index),
+                inlined!(|vector| vector.on(index)),
             );
         }
         let edge = match index {
@@ -161,8 +159,7 @@ impl<L: Lanes> Shadow<L> {
                     normal.abs().dot(half),
                     triangle,
                     motion,
-                    #[inline(always)]
-                    |vector| normal.dot(vector),
+                    inlined!(|vector| normal.dot(vector)),
                 );
             }
             4..7 => b - a,
@@ -176,8 +173,7 @@ impl<L: Lanes> Shadow<L> {
             u.abs() * half.on(next) + v.abs() * half.on(last),
             triangle,
             motion,
-            #[inline(always)]
-            |vector| u * vector.on(next) + v * vector.on(last),
+            inlined!(|vector| u * vector.on(next) + v * vector.on(last)),
         )
     }
 

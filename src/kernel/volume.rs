@@ -7,7 +7,7 @@ use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
     Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideObb,
-    WideSphere,
+    WideSphere, with_volumes,
 };
 
 /// Marks [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This trait is sealed.
@@ -191,18 +191,18 @@ impl Solid for Capsule {
 }
 
 macro_rules! volumes {
-    ($($shape:ty),*) => {$(
-        impl Volume for $shape {
+    ($($shape:ident),*) => {$(
+        impl Volume for $crate::$shape {
             fn volume(&self) -> f32 {
-                <$shape>::volume(self)
+                Self::volume(self)
             }
 
             fn surface_area(&self) -> f32 {
-                <$shape>::surface_area(self)
+                Self::surface_area(self)
             }
         }
 
-        impl $shape {
+        impl $crate::$shape {
             /// The gap to a point or a sphere, or minus the depth by which they overlap.
             ///
             /// It is never positive if they touch, and is infinite if either is empty.
@@ -221,4 +221,4 @@ macro_rules! volumes {
     )*};
 }
 
-volumes!(Sphere, Aabb, Obb, Capsule);
+with_volumes!(volumes!());

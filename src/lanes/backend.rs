@@ -119,60 +119,27 @@ impl fmt::Debug for Backend {
 }
 
 /// `dispatch!(backend, L => work)` evaluates `work` with `L` as the back end's lane type.
-#[cfg(target_feature = "sse2")]
-macro_rules! dispatch {
-    ($backend:expr, $lanes:ident => $work:expr) => {
-        match $backend.0 {
-            $crate::lanes::InstructionSet::Avx(avx) => avx.run(
-                #[inline(always)]
-                || {
-                    type $lanes = $crate::lanes::avx::F32x8;
-                    $work
-                },
-            ),
-            // Out of line, so that the AVX path does not pay for their registers and stack.
-            $crate::lanes::InstructionSet::Four => <f32 as $crate::lanes::Lanes>::outlined(
-                #[inline(always)]
-                || {
-                    type $lanes = $crate::lanes::four::F32x4;
-                    $work
-                },
-            ),
-            $crate::lanes::InstructionSet::Scalar => <f32 as $crate::lanes::Lanes>::outlined(
-                #[inline(always)]
-                || {
-                    type $lanes = f32;
-                    $work
-                },
-            ),
-        }
-    };
-}
-
 #[cfg(any(
+    target_feature = "sse2",
     all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 ))]
 macro_rules! dispatch {
-    ($backend:expr, $lanes:ident => $work:expr) => {
-        // Out of line, so that a program has one copy of the work, however often this is inlined.
-        if $backend.0 == $crate::lanes::InstructionSet::Four {
-            <f32 as $crate::lanes::Lanes>::outlined(
-                #[inline(always)]
-                || {
-                    type $lanes = $crate::lanes::four::F32x4;
-                    $work
-                },
-            )
-        } else {
-            <f32 as $crate::lanes::Lanes>::outlined(
-                #[inline(always)]
-                || {
-                    type $lanes = f32;
-                    $work
-                },
-            )
+    ($backend:expr, $lanes:ident => $work:expr) => {{
+        use $crate::lanes::{self, InstructionSet};
+        match $backend.0 {
+            #[cfg(target_feature = "sse2")]
+            InstructionSet::Avx(avx) => avx.run(dispatch!(@on lanes::avx::F32x8, $lanes => $work)),
+            // Out of line, so that a program has one copy of the work, and AVX does not pay for its registers.
+            InstructionSet::Four => <f32 as lanes::Lanes>::outlined(dispatch!(@on lanes::four::F32x4, $lanes => $work)),
+            InstructionSet::Scalar => <f32 as lanes::Lanes>::outlined(dispatch!(@on f32, $lanes => $work)),
         }
+    }};
+    (@on $type:ty, $lanes:ident => $work:expr) => {
+        lanes::inlined!(|| {
+            type $lanes = $type;
+            $work
+        })
     };
 }
 

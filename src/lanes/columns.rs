@@ -135,8 +135,7 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
         let end = self.last + (L::WIDTH - 1);
         G::from_fn(
             // SAFETY: `end` is the last row of the column.
-            #[inline(always)]
-            |lane| unsafe { start.add(rows[lane].min(end)).read() },
+            inlined!(|lane| unsafe { start.add(rows[lane].min(end)).read() }),
         )
     }
 }

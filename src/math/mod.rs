@@ -14,7 +14,7 @@ pub use affine::Affine;
 pub(crate) use checksum::checksum;
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
-pub(crate) use placement::{Placement, unsigned_scale};
+pub(crate) use placement::Placement;
 pub(crate) use polygon::{HalfSpace, clipped_area, middle_within, with_part_within};
 pub(crate) use rotation::{axes_from_quat, orthonormalize};
 pub use vec3::Vec3;

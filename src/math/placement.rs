@@ -1,6 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 
-use super::{Affine, DVec3, Vec3};
+use super::{Affine, DVec3, Vec3, axes_from_quat, orthonormalize};
 
 /// A uniform scale, a rotation or mirror, and then a translation.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -15,14 +15,26 @@ pub(crate) struct Placement {
 impl Placement {
     pub(crate) const IDENTITY: Self =
         Self { position: Vec3::ZERO, axes: Affine::IDENTITY.axes, scale: 1.0 };
+    pub(crate) const NOWHERE: Self = Self { scale: f32::NAN, ..Self::IDENTITY };
 
-    /// The `axes` are orthonormal. A negative `scale` mirrors through the origin.
-    pub(crate) fn new(position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
-        match axes.map(|axes| unsigned_scale(axes, scale)) {
-            Some((axes, scale)) if position.is_finite() && scale > 0.0 && scale.is_finite() => {
-                Self { position, axes, scale }
+    /// Turned by a quaternion of any length. A negative `scale` mirrors through the origin.
+    pub(crate) fn turned(position: Vec3, rotation: [f32; 4], scale: f32) -> Self {
+        Self::new(position, axes_from_quat(rotation), scale)
+    }
+
+    /// The same, with the `axes` that x, y and z turn into.
+    pub(crate) fn along(position: Vec3, axes: [Vec3; 3], scale: f32) -> Self {
+        Self::new(position, orthonormalize(axes), scale)
+    }
+
+    fn new(position: Vec3, axes: Option<[Vec3; 3]>, scale: f32) -> Self {
+        match axes.filter(|_| position.is_finite() && scale.is_finite()) {
+            // A scale also measures lengths, so its sign moves into the axes.
+            Some(axes) if scale < 0.0 => {
+                Self { position, axes: axes.map(|axis| Vec3::ZERO - axis), scale: -scale }
             }
-            _ => Self { scale: f32::NAN, ..Self::IDENTITY },
+            Some(axes) => Self { position, axes, scale: scale.abs() },
+            None => Self::NOWHERE,
         }
     }
 
@@ -55,11 +67,6 @@ impl Placement {
     pub(crate) fn local_point(&self, point: Vec3) -> Vec3 {
         self.local_vector(point - self.position)
     }
-}
-
-/// The same map, with the sign of the scale moved into the axes. Scales also measure lengths, which are not negative.
-pub(crate) fn unsigned_scale(axes: [Vec3; 3], scale: f32) -> ([Vec3; 3], f32) {
-    (if scale < 0.0 { axes.map(|axis| Vec3::ZERO - axis) } else { axes }, scale.abs())
 }
 
 impl Affine {

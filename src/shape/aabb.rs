@@ -123,7 +123,7 @@ pub struct WideAabb<L> {
     pub max: Wide3<L>,
 }
 
-shape!(Aabb, WideAabb, 6);
+shape!(Aabb, WideAabb { min, max }, 6, |it| it.min.le(it.max));
 
 impl<L: Lanes> WideAabb<L> {
     #[inline(always)]
@@ -172,23 +172,5 @@ impl<L: Lanes> WideAabb<L> {
     #[inline(always)]
     pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
         Self { min: self.min - origin, max: self.max - origin }
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideAabb<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self { min: Wide3::read(&column, 0), max: Wide3::read(&column, 3) }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.min.write(&mut column, 0);
-        self.max.write(&mut column, 3);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.min.le(self.max)
     }
 }

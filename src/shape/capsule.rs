@@ -83,7 +83,9 @@ pub struct WideCapsule<L> {
     pub radius: L,
 }
 
-shape!(Capsule, WideCapsule, 7);
+shape!(Capsule, WideCapsule { a, b, radius }, 7, |it| {
+    it.a.is_number() & it.b.is_number() & it.radius.ge(L::zero())
+});
 
 impl<L: Lanes> WideCapsule<L> {
     #[inline(always)]
@@ -101,24 +103,5 @@ impl<L: Lanes> WideCapsule<L> {
     #[inline(always)]
     pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
         Self { a: self.a - origin, b: self.b - origin, radius: self.radius }
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideCapsule<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self { a: Wide3::read(&column, 0), b: Wide3::read(&column, 3), radius: column(6) }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.a.write(&mut column, 0);
-        self.b.write(&mut column, 3);
-        column(6, self.radius);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.a.is_number() & self.b.is_number() & self.radius.ge(L::zero())
     }
 }

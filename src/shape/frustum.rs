@@ -1,7 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Layout, Plane, Twin, WidePlane};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 use crate::math::tolerance::{ROUNDING, TOLERANCE};
 use crate::math::{self, DVec3, Vec3};
 
@@ -157,10 +157,7 @@ impl<L: Lanes> Twin<L> for WideFrustum<L> {
     fn read(column: impl Fn(usize) -> L) -> Self {
         let mut planes = [Plane::zeroed().wide::<L>(); 6];
         for index in 0..6 {
-            planes[index] = WidePlane::read(
-                #[inline(always)]
-                |field| column(4 * index + field),
-            );
+            planes[index] = WidePlane::read(inlined!(|field| column(4 * index + field)));
         }
         Self { planes }
     }
@@ -168,10 +165,7 @@ impl<L: Lanes> Twin<L> for WideFrustum<L> {
     #[inline(always)]
     fn write(&self, mut column: impl FnMut(usize, L)) {
         for index in 0..6 {
-            self.planes[index].write(
-                #[inline(always)]
-                |field, values| column(4 * index + field, values),
-            );
+            self.planes[index].write(inlined!(|field, values| column(4 * index + field, values)));
         }
     }
 

@@ -4,10 +4,32 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use crate::lanes::{Lanes, MAX_WIDTH, Row};
+use crate::lanes::{Lanes, MAX_WIDTH, Row, Wide3, inlined};
 
-/// Makes a struct of `f32` fields a [`Shape`].
+/// Makes a struct of `f32` fields a [`Shape`]. Given the wide twin's fields, and the lanes in which it is not empty,
+/// this also makes that a [`Twin`].
 macro_rules! shape {
+    ($shape:ty, $wide:ident { $($field:ident),* }, $columns:literal, |$it:ident| $is_valid:expr) => {
+        shape!($shape, $wide, $columns);
+
+        impl<L: Lanes> $crate::shape::Twin<L> for $wide<L> {
+            #[inline(always)]
+            fn read(column: impl Fn(usize) -> L) -> Self {
+                Self { $($field: $crate::shape::Field::read(&column, core::mem::offset_of!($shape, $field) / 4)),* }
+            }
+
+            #[inline(always)]
+            fn write(&self, mut column: impl FnMut(usize, L)) {
+                $($crate::shape::Field::write(self.$field, &mut column, core::mem::offset_of!($shape, $field) / 4);)*
+            }
+
+            #[inline(always)]
+            fn is_valid(&self) -> L::Mask {
+                let $it = self;
+                $is_valid
+            }
+        }
+    };
     ($shape:ty, $wide:ident, $columns:literal) => {
         impl $crate::shape::Shape for $shape {
             type Columns<'a> = [&'a [f32]; $columns];
@@ -31,6 +53,7 @@ mod aabb;
 mod capsule;
 mod dop;
 mod frustum;
+mod kinds;
 mod mesh;
 mod obb;
 mod plane;
@@ -49,6 +72,10 @@ pub(crate) use dop::WideDop;
 pub use dop::{Dop, Dop14, Dop18, Dop26};
 pub(crate) use frustum::WideFrustum;
 pub use frustum::{DepthRange, Frustum};
+pub(crate) use kinds::{
+    AsPrimitive, Kind, Kinds, Primitive, every_volume_is, only_for, with_kind, with_primitive,
+    with_volumes,
+};
 pub use mesh::Mesh;
 pub use obb::Obb;
 pub(crate) use obb::WideObb;
@@ -109,6 +136,26 @@ impl<S: Shape> AsShape for S {
     }
 }
 
+/// Whatever a call takes as a shape: an [`AsShape`], or one that borrows its data, as a hull does.
+///
+/// It is public only so that a search's type can name the shape that it keeps. Nothing exports it.
+pub trait Operand {
+    /// The shape that it stands for.
+    type OwnShape: Copy;
+
+    /// That shape.
+    fn own_shape(&self) -> Self::OwnShape;
+}
+
+impl<T: AsShape> Operand for T {
+    type OwnShape = T::Shape;
+
+    #[inline(always)]
+    fn own_shape(&self) -> T::Shape {
+        self.as_shape()
+    }
+}
+
 /// How a shape lies in columns and in lanes.
 ///
 /// Even a private associated type clashes with a user's of the same name, so these have long ones.
@@ -139,10 +186,7 @@ pub(crate) trait Layout: Pod {
     /// This shape in every lane.
     #[inline(always)]
     fn wide<L: Lanes>(&self) -> Self::WideTwin<L> {
-        Twin::read(
-            #[inline(always)]
-            |column| L::splat(self.fields()[column]),
-        )
+        Twin::read(inlined!(|column| L::splat(self.fields()[column])))
     }
 
     /// The shape that `shape` gives for each lane. One that it lacks is NaN, and so empty.
@@ -152,20 +196,14 @@ pub(crate) trait Layout: Pod {
         for lane in 0..L::WIDTH {
             shapes[lane] = shape(lane).unwrap_or(shapes[lane]);
         }
-        Twin::read(
-            #[inline(always)]
-            |column| L::from_fn(|lane| shapes[lane].fields()[column]),
-        )
+        Twin::read(inlined!(|column| L::from_fn(|lane| shapes[lane].fields()[column])))
     }
 
     #[inline(always)]
     fn for_each_lane<L: Lanes>(wide: &Self::WideTwin<L>, mut visit: impl FnMut(usize, Self)) {
         let mut memory = [Self::zeroed(); MAX_WIDTH];
         let columns: &mut [f32] = bytemuck::must_cast_slice_mut(&mut memory);
-        wide.write(
-            #[inline(always)]
-            |column, values| values.store(columns, column * MAX_WIDTH),
-        );
+        wide.write(inlined!(|column, values| values.store(columns, column * MAX_WIDTH)));
         for lane in 0..L::WIDTH {
             visit(lane, Self::from_fields(|column| columns[column * MAX_WIDTH + lane]));
         }
@@ -187,4 +225,35 @@ pub(crate) trait Twin<L: Lanes>: Copy {
     fn write(&self, column: impl FnMut(usize, L));
     /// The lanes whose shape is not empty.
     fn is_valid(&self) -> L::Mask;
+}
+
+/// A part of a wide twin, whose columns start at `first`.
+trait Field<L> {
+    fn read(column: &impl Fn(usize) -> L, first: usize) -> Self;
+    fn write(self, column: &mut impl FnMut(usize, L), first: usize);
+}
+
+macro_rules! fields {
+    ($($type:ty, |$it:pat_param, $column:ident, $first:ident| $read:expr, $write:expr;)*) => {$(
+        impl<L: Lanes> Field<L> for $type {
+            #[inline(always)]
+            fn read($column: &impl Fn(usize) -> L, $first: usize) -> Self {
+                $read
+            }
+
+            #[inline(always)]
+            fn write(self, $column: &mut impl FnMut(usize, L), $first: usize) {
+                let $it = self;
+                $write;
+            }
+        }
+    )*};
+}
+
+fields! {
+    L, |number, column, first| column(first), column(first, number);
+    Wide3<L>, |vector, column, first| Wide3::read(column, first), Wide3::write(vector, column, first);
+    [Wide3<L>; 3], |[x, y, z], column, first|
+        [Wide3::read(column, first), Wide3::read(column, first + 3), Wide3::read(column, first + 6)],
+        { x.write(column, first); y.write(column, first + 3); z.write(column, first + 6) };
 }

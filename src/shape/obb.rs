@@ -116,7 +116,10 @@ pub struct WideObb<L> {
     pub axes: [Wide3<L>; 3],
 }
 
-shape!(Obb, WideObb, 15);
+shape!(Obb, WideObb { center, half_extents, axes }, 15, |it| {
+    let [x, y, z] = it.axes;
+    it.has_size() & it.center.is_number() & (x + y + z).sum().is_number()
+});
 
 impl<L: Lanes> WideObb<L> {
     /// Half the size of the box along x, y and z, before any allowance for rounding.
@@ -168,31 +171,5 @@ impl<L: Lanes> WideObb<L> {
     #[inline(always)]
     pub(crate) fn local(&self, point: Wide3<L>) -> Wide3<L> {
         (point - self.center).along(&self.axes)
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideObb<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self {
-            center: Wide3::read(&column, 0),
-            half_extents: Wide3::read(&column, 3),
-            axes: [Wide3::read(&column, 6), Wide3::read(&column, 9), Wide3::read(&column, 12)],
-        }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.center.write(&mut column, 0);
-        self.half_extents.write(&mut column, 3);
-        for axis in 0..3 {
-            self.axes[axis].write(&mut column, 6 + 3 * axis);
-        }
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        let [x, y, z] = self.axes;
-        self.has_size() & self.center.is_number() & (x + y + z).sum().is_number()
     }
 }

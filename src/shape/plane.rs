@@ -61,29 +61,13 @@ pub struct WidePlane<L> {
     pub offset: L,
 }
 
-shape!(Plane, WidePlane, 4);
+shape!(Plane, WidePlane { normal, offset }, 4, |it| {
+    it.normal.is_number() & it.offset.is_number()
+});
 
 impl<L: Lanes> WidePlane<L> {
     #[inline(always)]
     pub(crate) fn height(&self, point: Wide3<L>) -> L {
         self.normal.dot(point) - self.offset
-    }
-}
-
-impl<L: Lanes> Twin<L> for WidePlane<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self { normal: Wide3::read(&column, 0), offset: column(3) }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.normal.write(&mut column, 0);
-        column(3, self.offset);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.normal.is_number() & self.offset.is_number()
     }
 }

@@ -69,35 +69,14 @@ pub struct WideRay<L> {
     pub max_distance: L,
 }
 
-shape!(Ray, WideRay, 7);
+shape!(Ray, WideRay { origin, direction, max_distance }, 7, |it| {
+    it.origin.is_number() & it.direction.is_number() & it.max_distance.ge(L::zero())
+});
 
 impl<L: Lanes> WideRay<L> {
     /// The maximum distance: finite, so that infinity means a miss, and negative for an empty ray.
     #[inline(always)]
     pub(crate) fn end(&self) -> L {
         L::select(self.is_valid(), self.max_distance.min(L::splat(f32::MAX)), L::splat(-1.0))
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideRay<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self {
-            origin: Wide3::read(&column, 0),
-            direction: Wide3::read(&column, 3),
-            max_distance: column(6),
-        }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.origin.write(&mut column, 0);
-        self.direction.write(&mut column, 3);
-        column(6, self.max_distance);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.origin.is_number() & self.direction.is_number() & self.max_distance.ge(L::zero())
     }
 }

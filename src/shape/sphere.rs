@@ -65,7 +65,9 @@ pub struct WideSphere<L> {
     pub radius: L,
 }
 
-shape!(Sphere, WideSphere, 4);
+shape!(Sphere, WideSphere { center, radius }, 4, |it| {
+    it.center.is_number() & it.radius.ge(L::zero())
+});
 
 impl<L: Lanes> WideSphere<L> {
     #[inline(always)]
@@ -76,23 +78,5 @@ impl<L: Lanes> WideSphere<L> {
     #[inline(always)]
     pub(crate) fn relative_to(&self, origin: Wide3<L>) -> Self {
         Self { center: self.center - origin, ..*self }
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideSphere<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self { center: Wide3::read(&column, 0), radius: column(3) }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.center.write(&mut column, 0);
-        column(3, self.radius);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.center.is_number() & self.radius.ge(L::zero())
     }
 }

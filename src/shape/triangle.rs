@@ -95,7 +95,9 @@ pub struct WideTriangle<L> {
     pub c: Wide3<L>,
 }
 
-shape!(Triangle, WideTriangle, 9);
+shape!(Triangle, WideTriangle { a, b, c }, 9, |it| {
+    it.a.is_number() & it.b.is_number() & it.c.is_number()
+});
 
 impl<L: Lanes> WideTriangle<L> {
     #[inline(always)]
@@ -119,24 +121,5 @@ impl<L: Lanes> WideTriangle<L> {
     #[inline(always)]
     pub(crate) fn max_abs(&self) -> L {
         self.a.abs().max(self.b.abs()).max(self.c.abs()).max_element()
-    }
-}
-
-impl<L: Lanes> Twin<L> for WideTriangle<L> {
-    #[inline(always)]
-    fn read(column: impl Fn(usize) -> L) -> Self {
-        Self { a: Wide3::read(&column, 0), b: Wide3::read(&column, 3), c: Wide3::read(&column, 6) }
-    }
-
-    #[inline(always)]
-    fn write(&self, mut column: impl FnMut(usize, L)) {
-        self.a.write(&mut column, 0);
-        self.b.write(&mut column, 3);
-        self.c.write(&mut column, 6);
-    }
-
-    #[inline(always)]
-    fn is_valid(&self) -> L::Mask {
-        self.a.is_number() & self.b.is_number() & self.c.is_number()
     }
 }

@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 
-use crate::lanes::{Chunk, Lanes, Mask, OCTET};
+use crate::lanes::{Chunk, Lanes, Mask, OCTET, inlined};
 use crate::math;
 use crate::shape::{Aabb, Layout, Twin};
 
@@ -39,10 +39,7 @@ pub(crate) trait Block<B: BoundingVolume> {
 impl<B: BoundingVolume> Block<B> for B::Columns {
     #[inline(always)]
     fn bound(&self, lane: usize) -> B {
-        B::from_fields(
-            #[inline(always)]
-            |field| self.as_ref()[field].0[lane % FAN],
-        )
+        B::from_fields(inlined!(|field| self.as_ref()[field].0[lane % FAN]))
     }
 
     #[inline(always)]
@@ -72,23 +69,17 @@ impl<B: BoundingVolume> Block<B> for B::Columns {
             }
             pick(pick(half[0], half[2]), pick(half[1], half[3]))
         }
-        B::from_fields(
-            #[inline(always)]
-            |field| match &self.as_ref()[field].0 {
-                lows if field < B::SLABS => fold(lows, f32::INFINITY, math::min),
-                highs => fold(highs, f32::NEG_INFINITY, math::max),
-            },
-        )
+        B::from_fields(inlined!(|field| match &self.as_ref()[field].0 {
+            lows if field < B::SLABS => fold(lows, f32::INFINITY, math::min),
+            highs => fold(highs, f32::NEG_INFINITY, math::max),
+        }))
     }
 
     #[inline(always)]
     fn test<L: Lanes>(&self, test: impl Fn(&B::WideTwin<L>) -> L::Mask) -> u8 {
         let mut bits = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
-            let bounds = Twin::read(
-                #[inline(always)]
-                |field| L::load(&self.as_ref()[field].0, first),
-            );
+            let bounds = Twin::read(inlined!(|field| L::load(&self.as_ref()[field].0, first)));
             bits |= test(&bounds).bits() << first;
         }
         bits as u8

@@ -9,7 +9,7 @@ use super::query::Query;
 use super::slabs::{AxisMotion, crossing_block};
 use super::walk::{links_for, nearest_first};
 use crate::kernel::Cast;
-use crate::lanes::{Chunk, Lanes, dispatch};
+use crate::lanes::{Chunk, Lanes, dispatch, inlined};
 use crate::math;
 use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
@@ -89,20 +89,18 @@ impl Query<'_, Ray> {
             layers,
             // A ray seldom stops before it has crossed a third of a leaf block.
             [math::min(view.leaf_extent_sum / 9.0 / direction.max_abs(), f32::MAX), f32::INFINITY],
-            #[inline(always)]
-            |block, first, bound| {
+            inlined!(|block, first, bound| {
                 let (during, filled) =
                     crossing_block::<L>(&motions, block, first, bound.min(L::splat(end)));
                 (during.is_open() & filled, during.enter)
-            },
-            #[inline(always)]
-            |index, slot| {
+            }),
+            inlined!(|index, slot| {
                 let distance =
                     test(index, slot).filter(|&distance| (distance, index) < (best.1, best.0))?;
                 best = (index, distance);
                 // A shape's own test may round to a little before its box.
                 Some(distance * GENEROUS)
-            },
+            }),
         );
         (best.0 != usize::MAX).then_some(best)
     }
@@ -123,8 +121,7 @@ impl<Q> Query<'_, Q> {
             &DownTo::<0, Aabb>(view),
             Some(horizon),
             bound,
-            #[inline(always)]
-            |node, block, first, bound| {
+            inlined!(|node, block, first, bound| {
                 let (mut reached, when) = reach(block, first, bound);
                 if layers.is_some() {
                     let admitted = view.admitted(position(node), layers) >> first;
@@ -132,15 +129,14 @@ impl<Q> Query<'_, Q> {
                     reached = reached & admitted.gt(L::zero());
                 }
                 (reached, when)
-            },
-            #[inline(always)]
-            |leaf| {
+            }),
+            inlined!(|leaf| {
                 let slot = position(leaf);
                 ControlFlow::Continue(match view.index_of_slot.get(slot) {
                     Some(&index) => visit(index as usize, slot),
                     None => None,
                 })
-            },
+            }),
         );
     }
 }

@@ -1,7 +1,5 @@
 //! The same hierarchy, over the k-DOPs of a mesh's triangles.
 
-use core::fmt;
-
 use super::block::BoundingVolume;
 use super::hierarchy::{Hierarchy, Leaves};
 use super::layout::{MAX_LEN, Plan};
@@ -116,8 +114,4 @@ impl<const K: usize, M: Memory> DopTree<K, M> {
     }
 }
 
-impl<const K: usize, M: Memory> fmt::Debug for DopTree<K, M> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DopTree").field("len", &self.len()).finish()
-    }
-}
+debug_summary!([const K: usize, M: Memory] DopTree<K, M>, |it| len: it.len());

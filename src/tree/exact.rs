@@ -1,16 +1,16 @@
 //! Queries that go on from the tree's bounds to the shapes themselves.
 
-use core::any::Any;
 use core::ops::ControlFlow;
 
 use super::Query;
-use super::hulls::{HullAnswer, Member};
-use super::shapes::{KINDS, Kind, Shapes, with_kind};
-use crate::contact::{Answer, Collider, Kernel, Separation, ShapeHit};
+use super::shapes::Shapes;
+use crate::contact::{Separation, ShapeHit};
 use crate::error::{Error, collectors};
-use crate::kernel::{Intersects, RayHit};
+use crate::hull::AnyConvex;
+use crate::kernel::{Intersects, Motion, RayHit, RayTarget};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Ray, Sphere};
+use crate::narrow::{FindHit, FindSeparation, Members, Piece, Toucher, ask};
+use crate::shape::{Aabb, Ray, Sphere, with_primitive};
 
 /// The shapes of a tree that a query really touches. Nothing runs until you ask for them.
 ///
@@ -32,9 +32,7 @@ pub struct Touching<'a, Q> {
 }
 
 /// These take the `shapes` that the tree was built over. It is an error if they are not as many.
-impl<'a, Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects<Capsule>>
-    Query<'a, Q>
-{
+impl<'a, Q: Intersects<Aabb> + Intersects<Sphere>> Query<'a, Q> {
     /// Keeps the shapes that the query really touches, and not only their bounds.
     ///
     /// ```
@@ -56,32 +54,22 @@ impl<'a, Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects
     }
 }
 
-impl<Q: Intersects<Sphere> + Intersects<Aabb> + Intersects<Obb> + Intersects<Capsule>>
-    Touching<'_, Q>
-{
+impl<Q: Intersects<Aabb> + Intersects<Sphere>> Touching<'_, Q> {
     /// Calls `visit` with each index until it breaks.
     pub fn try_for_each<T>(
         &self,
         mut visit: impl FnMut(usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         self.query.try_for_each(|index| {
-            let (kind, row) = self.shapes.locate(index);
-            let touches = match self.shapes.hull(index) {
-                Some((hull, tests)) => (tests.meets)(&self.query.shape, hull),
-                None => with_kind!(kind, K => {
-                    K::batch(self.shapes).get(row).is_some_and(|shape| self.query.shape.intersects(&shape))
-                }),
-            };
+            let touches = self
+                .shapes
+                .member(index as u32)
+                .is_some_and(|member| self.query.shape.is_touching(&member, true));
             if touches { visit(index) } else { ControlFlow::Continue(()) }
         })
     }
 
     collectors!("shapes", |index: usize| -> u32 { index as u32 });
-
-    /// Whether there is any shape.
-    pub fn any(&self) -> bool {
-        self.try_for_each(|_| ControlFlow::Break(())).is_break()
-    }
 }
 
 impl Query<'_, Ray> {
@@ -104,21 +92,17 @@ impl Query<'_, Ray> {
     pub fn cast(&self, shapes: &Shapes) -> Result<Option<(usize, RayHit)>, Error> {
         self.check_len(shapes)?;
         let ray = &self.shape;
+        // Only the first hit needs its normal.
         let first = self.nearest(|index| {
-            let (kind, row) = shapes.locate(index);
-            match shapes.hull(index) {
-                Some((hull, tests)) => Some((tests.cast)(ray, hull)?.distance),
-                None => with_kind!(kind, K => ray.distance_to(&K::batch(shapes).get(row)?)),
+            let member = shapes.member(index as u32)?;
+            match &member.shape {
+                AnyConvex::Primitive(volume) => {
+                    with_primitive!(Kinds::VOLUMES, volume, it => ray.distance_to(it))
+                }
+                AnyConvex::Hull(_) => Some(member.hit_by(ray)?.distance),
             }
         });
-        Ok(first.and_then(|(index, distance)| {
-            let (kind, row) = shapes.locate(index);
-            let hit = match shapes.hull(index) {
-                Some((hull, tests)) => (tests.cast)(ray, hull),
-                None => with_kind!(kind, K => Some(RayHit::on(ray, &K::batch(shapes).get(row)?, distance))),
-            };
-            Some((index, hit?))
-        }))
+        Ok(first.and_then(|(index, _)| Some((index, shapes.member(index as u32)?.hit_by(ray)?))))
     }
 }
 
@@ -141,7 +125,7 @@ impl Query<'_, Ray> {
 /// assert_eq!((index, hit.time), (0, 0.25));
 /// # Ok::<(), widehit::Error>(())
 /// ```
-impl<Q: Collider> Query<'_, Q> {
+impl<Q: Piece> Query<'_, Q> {
     /// The shape that stops the query as it moves by `motion`. If it starts inside some, that is the deepest.
     ///
     /// ```
@@ -162,10 +146,10 @@ impl<Q: Collider> Query<'_, Q> {
         motion: impl Into<Vec3>,
         shapes: &Shapes,
     ) -> Result<Option<(usize, ShapeHit)>, Error> {
-        let (motion, probe) = (motion.into(), self.probe(shapes));
-        Ok(self
-            .bounds(shapes)?
-            .first_hit(motion, 1.0, |index| Some((index, probe.ask(index, motion)?))))
+        let motion = Motion::new(motion.into());
+        Ok(self.bounds(shapes)?.first_hit(motion.delta, 1.0, |index| {
+            Some((index, ask(FindHit(&motion), &self.shape, &shapes.member(index as u32)?)?))
+        }))
     }
 
     /// The shape with the least signed distance from the query, if that is at most `max_distance`.
@@ -204,10 +188,12 @@ impl<Q: Collider> Query<'_, Q> {
         max_distance: f32,
         out: &'o mut [Option<(usize, Separation)>],
     ) -> Result<&'o mut [Option<(usize, Separation)>], Error> {
-        let probe = self.probe(shapes);
-        Ok(self
-            .bounds(shapes)?
-            .nearest_of(max_distance, out, |index| Some((index, probe.ask(index, Vec3::ZERO)?))))
+        Ok(self.bounds(shapes)?.nearest_of(max_distance, out, |index| {
+            Some((
+                index,
+                ask(FindSeparation(f32::INFINITY), &self.shape, &shapes.member(index as u32)?)?,
+            ))
+        }))
     }
 
     /// The same query with its shape's bounds. What follows is then compiled once.
@@ -215,37 +201,9 @@ impl<Q: Collider> Query<'_, Q> {
         self.check_len(shapes)?;
         Ok(Query {
             view: self.view,
-            shape: self.shape.aabb(),
+            shape: self.shape.own_bounds(),
             layers: self.layers,
             backend: self.backend,
-        })
-    }
-
-    fn probe<'a, R: Answer>(&'a self, shapes: &'a Shapes<'a>) -> Probe<'a, R> {
-        let kernels = core::array::from_fn(|kind| with_kind!(kind, K => R::kernel::<Q, K>()));
-        Probe { shape: &self.shape, fields: self.shape.fields(), kernels, shapes }
-    }
-}
-
-/// A query's shape, with its kernel for each kind.
-struct Probe<'a, R> {
-    shape: &'a dyn Any,
-    fields: &'a [f32],
-    kernels: [Kernel<R>; KINDS],
-    shapes: &'a Shapes<'a>,
-}
-
-impl<R: HullAnswer> Probe<'_, R> {
-    fn ask(&self, index: usize, motion: Vec3) -> Option<R> {
-        if let Some((_, tests)) = self.shapes.hull(index) {
-            let pair = [Member::Query(self.shape), Member::Numbered(self.shapes, index)];
-            return R::ASK(tests)(pair, f32::INFINITY, motion);
-        }
-        let (kind, row) = self.shapes.locate(index);
-        let kernel = self.kernels.get(kind)?;
-        with_kind!(kind, K => {
-            let shape = K::batch(self.shapes).get(row)?;
-            kernel.once([self.fields, shape.fields(), motion.fields()], f32::INFINITY)
         })
     }
 }

@@ -22,7 +22,7 @@ use super::memory::Memory;
 use super::sort::{Sort, Work};
 use crate::Error;
 use crate::fixed::Assured;
-use crate::lanes::Chunk;
+use crate::lanes::{Chunk, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
@@ -159,14 +159,11 @@ impl<B: BoundingVolume> Sections<'_, B> {
     fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let centers: &mut [CenterAndSize] =
             bytemuck::try_cast_slice_mut(self.blocks).ok().assured();
-        leaves.for_each(
-            #[inline(always)]
-            move |index, bound| {
-                if let Some(center_and_size) = centers.get_mut(index) {
-                    *center_and_size = CenterAndSize::new(&aabb_of(&bound));
-                }
-            },
-        );
+        leaves.for_each(inlined!(move |index, bound| {
+            if let Some(center_and_size) = centers.get_mut(index) {
+                *center_and_size = CenterAndSize::new(&aabb_of(&bound));
+            }
+        }));
     }
 
     fn blank_unused_lanes(&mut self, plan: &Plan) {
@@ -181,16 +178,13 @@ impl<B: BoundingVolume> Sections<'_, B> {
     #[inline(never)]
     fn scatter(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let (blocks, slot_of_index) = (&mut *self.blocks, &*self.slot_of_index);
-        leaves.for_each(
-            #[inline(always)]
-            move |index, bound| {
-                if let Some(&slot) = slot_of_index.get(index)
-                    && let Some(block) = blocks.get_mut(slot as usize / FAN)
-                {
-                    block.set_bound(slot as usize, &bound);
-                }
-            },
-        );
+        leaves.for_each(inlined!(move |index, bound| {
+            if let Some(&slot) = slot_of_index.get(index)
+                && let Some(block) = blocks.get_mut(slot as usize / FAN)
+            {
+                block.set_bound(slot as usize, &bound);
+            }
+        }));
     }
 
     /// Chooses a slot for each bound.

@@ -9,7 +9,6 @@ mod exact;
 mod grid;
 mod hierarchy;
 mod hilbert;
-mod hulls;
 mod layers;
 mod layout;
 mod memory;
@@ -24,8 +23,6 @@ mod sort;
 mod source;
 mod upkeep;
 mod walk;
-
-use core::fmt;
 
 pub(crate) use block::{Block, FAN};
 pub(crate) use changing::{Care, Changing, Ledger};
@@ -271,7 +268,7 @@ impl<M: Memory> Tree<M> {
     pub fn cull(
         &self,
         frustum: &Frustum,
-    ) -> Query<'_, impl Intersects<Aabb> + fmt::Debug + use<M>> {
+    ) -> Query<'_, impl Intersects<Aabb> + core::fmt::Debug + use<M>> {
         self.query(&Culling(*frustum))
     }
 
@@ -290,11 +287,4 @@ impl<M: Memory> Tree<M> {
     }
 }
 
-impl<M: Memory> fmt::Debug for Tree<M> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tree")
-            .field("len", &self.len())
-            .field("looseness", &self.looseness())
-            .finish()
-    }
-}
+debug_summary!([M: Memory] Tree<M>, |it| len: it.len(), looseness: it.looseness());

@@ -9,6 +9,7 @@ use super::Layers;
 use super::block::{Block, BoundingVolume, FAN};
 use super::layout::{MAX_TIERS, View};
 use super::walk::{Nodes, all_touching, links_for};
+use crate::lanes::inlined;
 
 const POSITION_BITS: u32 = 28;
 
@@ -102,10 +103,8 @@ impl<'a, B: BoundingVolume> View<'a, B> {
     ) -> ControlFlow<T> {
         all_touching::<MAX_TIERS, { links_for(MAX_TIERS) }, _, T>(
             &DownTo::<HEIGHT, B>(self),
-            #[inline(always)]
-            |node, block, _| test(node, block) & self.admitted(position(node), layers),
-            #[inline(always)]
-            |leaf| visit(position(leaf)),
+            inlined!(|node, block, _| test(node, block) & self.admitted(position(node), layers)),
+            inlined!(|leaf| visit(position(leaf))),
         )
     }
 }

@@ -1,4 +1,3 @@
-use core::fmt;
 use core::ops::{ControlFlow, Range};
 
 use super::block::BoundingVolume;
@@ -125,23 +124,14 @@ impl<'a, B: BoundingVolume> Pairs<'a, B> {
 
     collectors!(
         "pairs",
-        |a: usize, b: usize| -> [u32; 2] { [a as u32, b as u32] },
-        Self::most_counted
+        |a: usize, b: usize| -> [u32; 2] { [a as u32, b as u32] };
+        up to Self::most_counted
     );
 
     fn most_counted(&self, room: usize) -> usize {
         let [first, second] = self.search.lens();
         most_pairs_counted(room, first.max(second))
     }
-
-    /// Whether there is any pair.
-    pub fn any(&self) -> bool {
-        self.try_for_each(|_, _| ControlFlow::Break(())).is_break()
-    }
 }
 
-impl<B: BoundingVolume> fmt::Debug for Pairs<'_, B> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pairs").field("backend", &self.backend).finish_non_exhaustive()
-    }
-}
+debug_summary!([B: BoundingVolume] Pairs<'_, B>, |it| backend: it.backend);

@@ -1,5 +1,3 @@
-use core::any::Any;
-use core::fmt;
 use core::ops::ControlFlow;
 
 use super::Layers;
@@ -7,11 +5,11 @@ use super::block::Block;
 use super::layout::View;
 use super::shapes::Shapes;
 use crate::error::{Error, collectors};
-use crate::kernel::{Culling, Intersects};
-use crate::lanes::{Backend, Chunk, Lanes, dispatch};
+use crate::kernel::{Culling, Figure, Intersects};
+use crate::lanes::{Backend, Chunk, Lanes, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Obb, Ray, Sphere};
+use crate::shape::{Aabb, Primitive, Ray};
 
 /// The shapes of a tree whose AABBs a query touches. Nothing runs until you ask for them.
 ///
@@ -35,7 +33,7 @@ pub struct Query<'a, Q> {
     pub(super) backend: Backend,
 }
 
-impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
+impl<'a, Q> Query<'a, Q> {
     pub(super) fn new(view: View<'a, Aabb>, shape: Q) -> Self {
         Self { view, shape, layers: None, backend: Backend::best() }
     }
@@ -53,44 +51,32 @@ impl<'a, Q: Intersects<Aabb>> Query<'a, Q> {
     pub fn with_layers(self, layers: Layers) -> Self {
         Self { layers: Some(layers), ..self }
     }
+}
 
-    /// Calls `visit` with each index until it breaks.
-    pub fn try_for_each<T>(
-        &self,
-        mut visit: impl FnMut(usize) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let search = precompiled!(
-            search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool),
-            for [Aabb] [Sphere] [Obb] [Capsule] [Vec3] [Ray] [Culling]
-        );
-        let mut result = ControlFlow::Continue(());
-        search(self, &mut |index| {
-            result = visit(index);
-            result.is_break()
-        });
-        result
-    }
-
-    collectors!("shapes", |index: usize| -> u32 { index as u32 });
-
-    /// Whether there is any shape.
-    pub fn any(&self) -> bool {
-        self.try_for_each(|_| ControlFlow::Break(())).is_break()
-    }
+impl<Q: Intersects<Aabb>> Query<'_, Q> {
+    collectors!(
+        "shapes",
+        |index: usize| -> u32 { index as u32 },
+        by | this,
+        stop | precompiled!(
+            search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool), for volumes [Vec3] [Ray] [Culling]
+        )(this, stop)
+    );
 }
 
 /// Offers `stop` each index until it takes one.
 #[inline(never)]
 fn search<Q: Intersects<Aabb>>(query: &Query<Q>, stop: &mut dyn FnMut(usize) -> bool) {
-    let _ = match (&query.shape as &dyn Any).downcast_ref::<Aabb>() {
+    let _ = match query.shape.figure() {
         // The commonest query has a loop of its own. No bound in a block is inside out, so
         // comparisons are enough.
-        Some(aabb) if query.layers.is_none() && !f32::SHORT_CIRCUIT && !aabb.is_empty() => {
+        Figure::Primitive(Primitive::Aabb(ref aabb))
+            if query.layers.is_none() && !f32::SHORT_CIRCUIT && !aabb.is_empty() =>
+        {
             dispatch!(query.backend, L => indices(
                 &query.view,
                 None,
-                #[inline(always)]
-                |block| block.meeting::<L>(aabb),
+                inlined!(|block| block.meeting::<L>(aabb)),
                 stop,
             ))
         }
@@ -99,8 +85,7 @@ fn search<Q: Intersects<Aabb>>(query: &Query<Q>, stop: &mut dyn FnMut(usize) -> 
             indices(
                 &query.view,
                 query.layers,
-                #[inline(always)]
-                |block| Block::<Aabb>::test::<L>(block, #[inline(always)] |bounds| Q::overlap(&shape, bounds)),
+                inlined!(|block| Block::<Aabb>::test::<L>(block, inlined!(|bounds| Q::overlap(&shape, bounds)))),
                 stop,
             )
         }),
@@ -116,18 +101,12 @@ fn indices(
 ) -> ControlFlow<()> {
     view.all_touching::<0, ()>(
         layers,
-        #[inline(always)]
-        |_, block| test(block),
-        #[inline(always)]
-        |slot| match view.index_of_slot.get(slot) {
+        inlined!(|_, block| test(block)),
+        inlined!(|slot| match view.index_of_slot.get(slot) {
             Some(&index) if stop(index as usize) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
-        },
+        }),
     )
 }
 
-impl<Q: fmt::Debug> fmt::Debug for Query<'_, Q> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Query").field("shape", &self.shape).finish_non_exhaustive()
-    }
-}
+debug_summary!([Q: core::fmt::Debug] Query<'_, Q>, |it| shape: it.shape);

@@ -24,7 +24,7 @@ use super::block::{Block, BoundingVolume, FAN};
 use super::layout::View;
 use crate::batch::Bits;
 use crate::fixed::ShortList;
-use crate::lanes::{Backend, Lanes, dispatch};
+use crate::lanes::{Backend, Lanes, dispatch, inlined};
 use crate::precompiled::precompiled;
 use crate::shape::Aabb;
 
@@ -119,10 +119,8 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         };
         self.home.all_touching::<1, ()>(
             layered.then_some(layers),
-            #[inline(always)]
-            |_, block| block.meeting::<L>(&bound),
-            #[inline(always)]
-            |leaf| self.test_row::<L>(slot, leaf, layered, output),
+            inlined!(|_, block| block.meeting::<L>(&bound)),
+            inlined!(|leaf| self.test_row::<L>(slot, leaf, layered, output)),
         )
     }
 
@@ -143,10 +141,8 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         let from = if alone { first } else { 0 };
         self.away.all_touching::<1, ()>(
             layered.then_some(layers),
-            #[inline(always)]
-            |node, block| block.meeting::<L>(&bound) & self.away.lanes_from(from, node),
-            #[inline(always)]
-            |leaf| {
+            inlined!(|node, block| block.meeting::<L>(&bound) & self.away.lanes_from(from, node)),
+            inlined!(|leaf| {
                 let Some(block) = self.away.block(0, leaf) else {
                     return ControlFlow::Continue(());
                 };
@@ -163,7 +159,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
                     self.test_rows::<L>(first, leaves.drain(), layered, output)?;
                 }
                 ControlFlow::Continue(())
-            },
+            }),
         )?;
         self.test_rows::<L>(first, leaves.drain(), layered, output)
     }

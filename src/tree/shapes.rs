@@ -1,16 +1,18 @@
 //! Batches of several kinds of shape under one numbering.
 //!
-//! Hulls are no batch, and are left to `hulls`. The other kinds are listed once, in `kinds!`.
-//! Code for all of them is written once too, generic over the
-//! kind, and reached through [`with_kind!`]. A program links the tests of the kinds that its constructors
-//! name, because each constructor brings a pointer to its own part of the table.
+//! Code for all the volumes is written once, generic over [`Batched`]. A program links the overlap tests of the kinds
+//! that its constructors name, because each constructor brings a pointer to its own part of the table.
 
-use super::hulls::HullTests;
+use core::ops::ControlFlow;
+
 use crate::batch::{Batch, Bits, Soa, Storage};
-use crate::hull::Hull;
+use crate::contact::{Rows, Table};
+use crate::fixed::Assured;
+use crate::hull::{AnyConvex, Hull};
 use crate::lanes::Backend;
 use crate::math;
-use crate::shape::{Aabb, Capsule, Obb, Shape, Sphere};
+use crate::narrow::{Buckets, HullTests, IsTouching, Member, MemberKind, Members, ask_held};
+use crate::shape::{Aabb, Capsule, Kind, Obb, Shape, Sphere, every_volume_is, with_kind};
 
 /// Borrowed shapes of each kind, numbered as one list: the spheres, AABBs, OBBs, capsules, then the hulls.
 ///
@@ -65,30 +67,16 @@ pub enum ShapeId {
     Hull(usize),
 }
 
-/// A shape that [`Shapes`] can hold.
-pub(crate) trait Kind: Shape {
+/// A volume, of which [`Shapes`] has a batch.
+pub(super) trait Batched: Shape {
     const ID: fn(usize) -> ShapeId;
     fn batch<'a>(shapes: &Shapes<'a>) -> Batch<'a, Self>;
 }
 
-macro_rules! kinds {
-    ($dollar:tt $($number:literal $field:ident: $shape:ident),*) => {
-        /// The number of kinds.
-        pub(crate) const KINDS: usize = [$($number),*].len();
+every_volume_is!(Batched);
 
-        /// `with_kind!(number, K => work)` evaluates `work` with `K` as the kind that has this number.
-        macro_rules! with_kind {
-            ($dollar kind:expr, $dollar name:ident => $dollar work:expr) => {
-                match $dollar kind {
-                    $($number => {
-                        type $dollar name = $crate::shape::$shape;
-                        $dollar work
-                    })*
-                    _ => Default::default(),
-                }
-            };
-        }
-
+macro_rules! batches {
+    ($($field:ident: $shape:ident),*) => {
         impl Shapes<'_> {
             /// The same shapes, to be processed on `backend`. Hulls keep their own.
             pub fn with_backend(&self, backend: Backend) -> Shapes<'_> {
@@ -97,15 +85,15 @@ macro_rules! kinds {
 
             /// The number of the first shape of each kind, and then that of the first hull.
             #[inline]
-            pub(crate) fn starts(&self) -> [usize; KINDS + 1] {
-                let mut starts = [0_usize; KINDS + 1];
-                $(starts[$number + 1] = starts[$number].saturating_add(self.$field.len());)*
+            pub(super) fn starts(&self) -> [usize; Kind::COUNT + 1] {
+                let mut starts = [0_usize; Kind::COUNT + 1];
+                $(starts[Kind::$shape as usize + 1] = starts[Kind::$shape as usize].saturating_add(self.$field.len());)*
                 starts
             }
         }
 
         $(
-            impl Kind for $shape {
+            impl Batched for $shape {
                 const ID: fn(usize) -> ShapeId = ShapeId::$shape;
 
                 #[inline(always)]
@@ -127,16 +115,18 @@ macro_rules! kinds {
     };
 }
 
-kinds!($ 0 spheres: Sphere, 1 aabbs: Aabb, 2 obbs: Obb, 3 capsules: Capsule);
-#[allow(clippy::single_component_path_imports, reason = "this gives the macro a path")]
-pub(crate) use with_kind;
+// These are in the order of the list of kinds.
+batches!(spheres: Sphere, aabbs: Aabb, obbs: Obb, capsules: Capsule);
 
 impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
     #[cfg_attr(not(precompile), inline)]
     fn from(hulls: &'a [Hull<'a>]) -> Self {
-        let test: PairTest =
-            |mine, theirs, pairs, _| (HullTests::ALL.pairs)([mine, theirs], pairs, 0);
-        Self { hulls, hull_tests: Some(&HullTests::ALL), own_test: Some(test), ..Self::default() }
+        Self {
+            hulls,
+            hull_tests: Some(&HullTests::ALL),
+            own_test: Some(touching::<0>),
+            ..Self::default()
+        }
     }
 }
 
@@ -178,7 +168,7 @@ impl<'a> Shapes<'a> {
 
     /// The number of shapes of all kinds.
     pub fn len(&self) -> usize {
-        self.starts()[KINDS].saturating_add(self.hulls.len())
+        self.starts()[Kind::COUNT].saturating_add(self.hulls.len())
     }
 
     /// Whether there is no shape.
@@ -188,35 +178,61 @@ impl<'a> Shapes<'a> {
 
     /// Where the shape with this number came from, if there is one.
     pub fn id(&self, index: usize) -> Option<ShapeId> {
-        let (kind, row) = self.locate(index);
-        match index.checked_sub(self.starts()[KINDS]) {
-            Some(row) => (row < self.hulls.len()).then_some(ShapeId::Hull(row)),
-            None => with_kind!(kind, K => Some(K::ID(row))),
+        match self.locate(index) {
+            (MemberKind::Volume(kind), row) => {
+                with_kind!(Kinds::VOLUMES, kind, V => Some(V::ID(row)))
+            }
+            (MemberKind::Hull, row) => (row < self.hulls.len()).then_some(ShapeId::Hull(row)),
         }
     }
 
-    /// The shape with this number, if it is a hull.
+    /// The kind of the shape with this number, and its index among those. The last hull has no end.
     #[inline]
-    pub(super) fn hull(&self, index: usize) -> Option<(&'a Hull<'a>, &'static HullTests)> {
-        let tests = self.hull_tests?;
-        Some((self.hulls.get(index.wrapping_sub(self.starts()[KINDS]))?, tests))
+    pub(super) fn locate(&self, index: usize) -> (MemberKind, usize) {
+        let starts = self.starts();
+        let place = starts[1..].iter().filter(|&&start| index >= start).count().min(Kind::COUNT);
+        (
+            Kind::ALL.get(place).map_or(MemberKind::Hull, |&kind| MemberKind::Volume(kind)),
+            index - starts[place],
+        )
+    }
+}
+
+impl Members for Shapes<'_> {
+    #[inline]
+    fn kind(&self, index: u32) -> Option<MemberKind> {
+        Some(self.locate(index as usize).0)
     }
 
-    /// The kind of the shape with this number, and its index in that batch. A hull is past the end of the last.
     #[inline]
-    pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
-        let starts = self.starts();
-        let kind = starts[1..KINDS].iter().filter(|&&start| index >= start).count() % KINDS;
-        (kind, index - starts[kind])
+    fn member(&self, index: u32) -> Option<Member<'_>> {
+        let shape = match self.locate(index as usize) {
+            (MemberKind::Volume(kind), row) => {
+                with_kind!(Kinds::VOLUMES, kind, V => V::batch(self).get(row).map(|it| AnyConvex::of(&it)))?
+            }
+            (MemberKind::Hull, row) => AnyConvex::Hull(self.hulls.get(row)?),
+        };
+        Some(Member { shape, hull_tests: self.hull_tests })
+    }
+
+    #[inline]
+    fn rows<'a>(
+        &'a self,
+        kind: Kind,
+        pairs: &'a [[u32; 2]],
+        side: usize,
+        _: &'a mut [&'a [f32]],
+    ) -> Rows<'a> {
+        let table = with_kind!(Kinds::VOLUMES, kind, V => Some(Table::new(&V::batch(self))));
+        table.map_or(Rows::NONE, |table| {
+            Rows::Listed(table.numbered_from(self.starts()[kind as usize]), pairs, side)
+        })
     }
 }
 
 #[cfg_attr(not(precompile), inline)]
 fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
-    let others = touching::<KINDS>(mine, theirs, pairs, backend);
-    mine.hull_tests
-        .or(theirs.hull_tests)
-        .map_or(others, |tests| (tests.pairs)([mine, theirs], pairs, others))
+    touching::<{ Kind::COUNT }>(mine, theirs, pairs, backend)
 }
 
 #[cfg_attr(not(precompile), inline)]
@@ -229,7 +245,7 @@ fn touching_without_capsules(
     touching::<3>(mine, theirs, pairs, backend)
 }
 
-/// The test among the first kinds. Each combination of them fills its own lanes.
+/// The test among hulls and the first kinds of volume.
 #[inline(always)]
 fn touching<const USED: usize>(
     mine: &Shapes,
@@ -237,22 +253,36 @@ fn touching<const USED: usize>(
     pairs: &[[u32; 2]],
     backend: Backend,
 ) -> u64 {
-    let mut table = [[0_u64; KINDS]; KINDS];
-    for (position, &[a, b]) in pairs.iter().take(64).enumerate() {
-        table[mine.locate(a as usize).0][theirs.locate(b as usize).0] |= 1 << position;
-    }
     let mut touching = 0;
-    for first in 0..USED {
-        for second in 0..USED {
-            if table[first][second] == 0 {
-                continue;
+    let mut answer = |alike: [MemberKind; 2], places: &[u8]| {
+        let chosen = Bits(places.iter().fold(0, |bits, place| bits | 1 << (place % 64)));
+        touching |= match alike {
+            [MemberKind::Volume(a), MemberKind::Volume(b)] => {
+                with_kind!(Kinds::first(USED), a, A => with_kind!(Kinds::first(USED), b, B => {
+                    let starts = [mine.starts()[a as usize], theirs.starts()[b as usize]];
+                    A::batch(mine).with_backend(backend).touching(&B::batch(theirs), starts, pairs, chosen)
+                }))
             }
-            let starts = [mine.starts()[first], theirs.starts()[second]];
-            let chosen = Bits(table[first][second]);
-            touching |= with_kind!(first, A => with_kind!(second, B => {
-                A::batch(mine).with_backend(backend).touching(&B::batch(theirs), starts, pairs, chosen)
-            }));
-        }
+            [MemberKind::Hull, _] | [_, MemberKind::Hull] => chosen.fold(0, |bits, place| {
+                let members =
+                    pairs.get(place).and_then(|&[a, b]| mine.member(a).zip(theirs.member(b)));
+                let tests = mine.hull_tests.or(theirs.hull_tests);
+                let found = members
+                    .map(|(a, b)| ask_held(IsTouching, [&a.shape, &b.shape], tests))
+                    .assured();
+                bits | u64::from(found.is_some()) << place
+            }),
+        };
+        ControlFlow::Continue(())
+    };
+    let mut buckets = Buckets::<u8, 64>::new();
+    for (place, &[a, b]) in (0..64).zip(pairs) {
+        let _ = buckets.push(
+            [mine.locate(a as usize).0, theirs.locate(b as usize).0],
+            place,
+            &mut answer,
+        );
     }
+    let _ = buckets.finish(&mut answer);
     touching
 }

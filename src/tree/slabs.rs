@@ -8,7 +8,7 @@
 //! no lane has to sort its two times.
 
 use crate::kernel::Interval;
-use crate::lanes::{Chunk, Lanes};
+use crate::lanes::{Chunk, Lanes, inlined};
 
 /// A moving box as one axis sees it. A ray is a box of no size.
 #[derive(Clone, Copy)]
@@ -78,11 +78,6 @@ pub(crate) fn crossing_block<L: Lanes>(
     first: usize,
     end: L,
 ) -> (Interval<L>, L::Mask) {
-    let during = crossing(
-        motions,
-        #[inline(always)]
-        |column| L::load(&block[column].0, first),
-        end,
-    );
+    let during = crossing(motions, inlined!(|column| L::load(&block[column].0, first)), end);
     (during, L::load(&block[0].0, first).is_number())
 }

@@ -18,7 +18,7 @@ use core::ops::Range;
 
 use super::grid::{Boxes, Grid, MISFIT};
 use super::hilbert;
-use crate::fixed::{Assured, insertion_sort};
+use crate::fixed::insertion_sort;
 use crate::shape::Aabb;
 
 /// How deeply passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
@@ -171,9 +171,10 @@ impl Sort {
 
     #[inline(never)]
     fn finish_stage(&mut self, work: &mut Work) {
-        let items = work.items.get_mut(self.run.clone()).assured();
+        // Only the stages that use these have a whole run, and room for its counts.
+        let items = work.items.get_mut(self.run.clone()).unwrap_or_default();
         let (digits, width) = self.digits();
-        let counts = work.counts.get_mut(..1 << width).assured();
+        let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
         self.stage = match self.stage {
             Stage::Measure => {
                 (self.grid, self.digit) = (Grid::over(items, self.centers, work.boxes), 0);

@@ -1,10 +1,11 @@
 use super::hierarchy::{FitJob, LeafSizes, Leaves, fit};
-use super::shapes::{KINDS, Kind, Shapes, with_kind};
+use super::shapes::{Batched, Shapes};
 use crate::batch::{Batch, Soa, Storage};
 use crate::kernel::Bounded;
 use crate::math::Vec3;
+use crate::narrow::{Members, Piece};
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle};
+use crate::shape::{Aabb, Kind, Layout, Triangle, with_kind};
 
 /// What a tree can be built over: [`Shapes`], or a batch, slice, array or `Vec` of any shape that has
 /// an AABB. This trait is sealed.
@@ -43,7 +44,7 @@ impl<S: Bounded, C: Storage<S>> Leaves<Aabb> for Soa<S, C> {
         }
         let fit = precompiled!(
             fit_batch::<S> as fn(&Batch<S>, FitJob) -> LeafSizes,
-            for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
+            for volumes [Triangle] [Vec3]
         );
         fit(&self.view(), job)
     }
@@ -57,22 +58,18 @@ impl Leaves<Aabb> for Shapes<'_> {
     }
 
     fn aabb_at(&self, index: usize) -> Option<Aabb> {
-        let (kind, row) = self.locate(index);
-        let of_hull = || self.hull(index).map(|(hull, tests)| (tests.aabb)(hull));
-        with_kind!(kind, K => K::batch(self).aabb_at(row))
-            .or_else(of_hull)
-            .map(|aabb| grown(aabb, self.margin))
+        Some(grown(self.member(index as u32)?.own_bounds(), self.margin))
     }
 
     #[inline]
     fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
-        for (kind, start) in (0..KINDS).zip(self.starts()) {
-            with_kind!(kind, K => K::batch(self).for_each_aabb(|row, aabb| {
+        for (kind, start) in Kind::ALL.into_iter().zip(self.starts()) {
+            with_kind!(Kinds::VOLUMES, kind, V => V::batch(self).for_each_aabb(|row, aabb| {
                 visit(start + row, grown(aabb, self.margin));
             }));
         }
         if let Some(tests) = self.hull_tests {
-            for (index, hull) in (self.starts()[KINDS]..).zip(self.hulls) {
+            for (index, hull) in (self.starts()[Kind::COUNT]..).zip(self.hulls) {
                 visit(index, grown((tests.aabb)(hull), self.margin));
             }
         }
@@ -88,15 +85,7 @@ fn grown(aabb: Aabb, margin: f32) -> Aabb {
     if margin > 0.0 { Aabb::from_wide(aabb.wide().padded(margin)) } else { aabb }
 }
 
-#[inline]
 fn fit_slice<S: Bounded>(shapes: &[S], job: FitJob) -> LeafSizes {
-    fn fit_here<S: Bounded>(shapes: &[S], job: FitJob) -> LeafSizes {
-        fit(shapes, job)
-    }
-    let fit = precompiled!(
-        fit_here::<S> as fn(&[S], FitJob) -> LeafSizes,
-        for [Aabb] [Sphere] [Obb] [Capsule] [Triangle] [Vec3]
-    );
     fit(shapes, job)
 }
 
@@ -120,7 +109,7 @@ macro_rules! slices {
 
             #[inline]
             fn fit(&self, job: FitJob) -> LeafSizes {
-                fit_slice(self, job)
+                precompiled!(fit_slice::<S> as fn(&[S], FitJob) -> LeafSizes, for volumes [Triangle] [Vec3])(self, job)
             }
         }
     )*};

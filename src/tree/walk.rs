@@ -21,7 +21,7 @@ use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::block::FAN;
-use crate::lanes::{Chunk, Lanes, Mask, Stack, rarely};
+use crate::lanes::{Chunk, Lanes, Mask, Stack, inlined, rarely};
 use crate::math::tolerance::ROUNDING;
 
 /// How the blocks of a tree hang together.
@@ -187,30 +187,24 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
         let mut room = (PLACES - N::DEPTH) as u32 - 1 - nodes.roots().1.count_ones();
         let _ = all_touching::<PLACES, LINKS, N, ()>(
             nodes,
-            #[inline(always)]
-            |node, block, links| {
+            inlined!(|node, block, links| {
                 let has_blocks = !nodes.is_leaf(nodes.follow(links));
                 let (start, mut around) = (L::splat(if has_blocks { horizon } else { -1.0 }), 0);
-                let (mut keys, mut lanes) = Keys::new::<L>(
-                    #[inline(always)]
-                    |first| {
-                        let (reached, when) = reach(node, block, first, limit);
-                        around |= (reached & when.le(start)).bits() << first;
-                        (reached & when.gt(start), when)
-                    },
-                );
+                let (mut keys, mut lanes) = Keys::new::<L>(inlined!(|first| {
+                    let (reached, when) = reach(node, block, first, limit);
+                    around |= (reached & when.le(start)).bits() << first;
+                    (reached & when.gt(start), when)
+                }));
                 if around.count_ones() > room {
                     rarely();
-                    (keys, lanes) = Keys::new::<L>(
-                        #[inline(always)]
-                        |first| reach(node, block, first, limit),
-                    );
+                    (keys, lanes) =
+                        Keys::new::<L>(inlined!(|first| reach(node, block, first, limit)));
                     around = 0;
                 }
                 waiting.push_if(lanes != 0, (keys, links));
                 room -= around.count_ones();
                 around as u8
-            },
+            }),
             |_| ControlFlow::Continue(()),
         );
     }
@@ -223,10 +217,7 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
                 return ControlFlow::Continue(());
             };
             links = first_link;
-            (keys, lanes) = Keys::new::<L>(
-                #[inline(always)]
-                |first| reach(node, block, first, limit),
-            );
+            (keys, lanes) = Keys::new::<L>(inlined!(|first| reach(node, block, first, limit)));
             // The first lane is known sooner than the nearest, and is often the same.
             nodes.fetch(links + (lanes | 1 << (FAN - 1)).trailing_zeros());
         }

@@ -7,10 +7,12 @@ use super::surroundings::{Surroundings, contact_on};
 use super::vast::{SURELY_VAST, Vast, is_wider};
 use crate::bsp::{Survey, slop_at};
 use crate::contact::ShapeHit;
+use crate::fixed::Assured;
+use crate::hull::AnyConvex;
 use crate::kernel::{Body, Impact, Motion, Mover};
-use crate::math::{self, Affine, Vec3};
-use crate::shape::{Aabb, Ray};
-use crate::world::{AnyShape, Part, WorldView, narrow};
+use crate::math::{self, Vec3};
+use crate::shape::{Aabb, Ray, with_primitive};
+use crate::world::{AnyShape, Held, Part, WorldView, collider};
 
 /// The slop of two solids follows sums of their extents, which are at most this many times the distance to the
 /// farthest corner of their bounds.
@@ -42,7 +44,7 @@ impl Surroundings for WorldView<'_> {
         let (part, hit) =
             self.first_hit(own, &motion, |shape| match Vast::new(shape, &own, hulls) {
                 Some(vast) => Some((None, ShapeHit::without_point(vast.sweep(body, &motion)?))),
-                None => narrow::hit(body, &motion, shape, hulls),
+                None => collider::hit(body, &motion, shape, hulls),
             })?;
         Some((part, hit.impact()))
     }
@@ -53,7 +55,7 @@ impl Surroundings for WorldView<'_> {
         let (part, hit) = self.first_on(&ray, |shape| {
             let (face, hit) = match Vast::new(shape, &own, hulls) {
                 Some(vast) => (None, vast.cast(&ray, &own)?),
-                None => narrow::cast(&ray, shape, hulls)?,
+                None => collider::cast(&ray, shape, hulls)?,
             };
             // It passes through a solid that it starts in.
             (face.is_some() || hit.distance > 0.0).then_some((face, hit))
@@ -63,25 +65,17 @@ impl Surroundings for WorldView<'_> {
 
     #[inline(never)]
     fn plane(&self, part: Part, normal: Vec3) -> (Vec3, Vec3) {
-        match (self.shape(part.collider), part.face, self.hull_tests()) {
-            (Some(AnyShape::Level(level)), Some(face), _) => level.plane(face, normal),
-            (Some(AnyShape::Hull(hull)), _, Some(tests)) => (tests.face_toward)(hull, normal),
-            // A round shape is all face.
-            (Some(AnyShape::Sphere(sphere)), ..) => (normal, sphere.support(normal)),
-            (Some(AnyShape::Capsule(capsule)), ..) => (normal, capsule.support(normal)),
-            (Some(AnyShape::Obb(obb)), ..) => {
-                let face = face_toward(obb.axes, normal);
-                (face, obb.support(face))
-            }
-            (Some(AnyShape::Aabb(aabb)), ..) => {
-                // The corners may be infinitely far.
-                let (face, corner) =
-                    (face_toward(Affine::IDENTITY.axes, normal), aabb.support(normal));
-                let on = |along: f32, end: f32| if along == 0.0 { 0.0 } else { end };
-                (face, Vec3::new(on(face.x, corner.x), on(face.y, corner.y), on(face.z, corner.z)))
-            }
-            _ => (Vec3::splat(f32::NAN), Vec3::ZERO),
-        }
+        let hulls = self.hull_tests();
+        let found = self.shape(part.collider).and_then(|shape| match shape.held(hulls) {
+            Held::Convex(member) => match &member.shape {
+                AnyConvex::Primitive(volume) => {
+ with_primitive!(Kinds::VOLUMES, volume, it => Some(it.face_toward(normal)), _ => None)
+}
+                AnyConvex::Hull(hull) => Some((hulls?.face_toward)(hull, normal)),
+            },
+            Held::Level(level) => Some(level.plane_of(part.face?)),
+        });
+        found.assured()
     }
 
     fn spans(&self, part: Part, point: Vec3, margin: f32) -> bool {
@@ -101,7 +95,7 @@ impl Surroundings for WorldView<'_> {
         } else {
             let nudge = Motion::new(normal * -(4.0 * slack + body.thickness()));
             self.ask(collider.index as usize, |shape| {
-                narrow::hit(body, &nudge, shape, self.hull_tests())
+                collider::hit(body, &nudge, shape, self.hull_tests())
             })
             .map_or(body.support(-normal), |(_, hit)| hit.point)
         };
@@ -115,22 +109,12 @@ impl Surroundings for WorldView<'_> {
 
 /// One collider, which has these `bounds`.
 fn survey(shape: &AnyShape, bounds: &Aabb, [own, region]: [&Aabb; 2], up: Vec3) -> Survey {
+    if let AnyShape::Level(level) = shape {
+        return level.survey(own, region, up);
+    }
     let apart = (bounds.max - own.min).max(own.max - bounds.min).max_abs();
-    let apart = match shape {
-        AnyShape::Level(level) => return level.survey(own, region, up),
-        // Only the part that is near takes part in a sweep.
-        _ if matches!(shape, AnyShape::Aabb(_)) || is_wider(shape, own, SURELY_VAST) => {
-            math::min(apart, 4.0 * region.size().max_abs())
-        }
-        _ => apart,
-    };
+    // Of these, only the part that is near takes part in a sweep.
+    let is_cut = matches!(shape, AnyShape::Aabb(_)) || is_wider(shape, own, SURELY_VAST);
+    let apart = if is_cut { math::min(apart, 4.0 * region.size().max_abs()) } else { apart };
     Survey { slop: slop_at(own, EXTENTS * apart), summit: f32::MAX }
-}
-
-/// The one of the `axes`, or of their opposites, that is nearest to `direction`.
-fn face_toward(axes: [Vec3; 3], direction: Vec3) -> Vec3 {
-    let nearer =
-        |a: Vec3, b: Vec3| if b.dot(direction).abs() > a.dot(direction).abs() { b } else { a };
-    let axis = nearer(nearer(axes[0], axes[1]), axes[2]);
-    axis * 1_f32.copysign(axis.dot(direction))
 }

@@ -16,7 +16,6 @@ mod glide;
 mod ground;
 mod moved;
 mod options;
-mod placed;
 mod planes;
 mod recover;
 mod ride;
@@ -36,7 +35,7 @@ pub use ride::{Step, WorldContact};
 use surroundings::Surroundings;
 use walker::{Place, Walker};
 
-use crate::bsp::Bsp;
+use crate::bsp::{Bsp, PlacedBsp};
 use crate::kernel::Mover;
 use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Vec3};
@@ -66,17 +65,21 @@ impl Bsp<'_> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     #[must_use = "nothing has moved until you add the offset"]
-    pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
-        self.walk_by(mover, motion.into(), walk)
-    }
-
     #[inline]
-    fn walk_by<M: Mover>(&self, mover: &M, motion: Vec3, walk: &Walk) -> Moved {
+    pub fn walk<M: Mover>(&self, mover: &M, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
         let step = precompiled!(
             step_in_level::<M> as fn(&Bsp, &M, Vec3, &Walk) -> Moved,
             for [Capsule] [Sphere] [Aabb]
         );
-        step(self, mover, motion, walk)
+        step(self, mover, motion.into(), walk)
+    }
+}
+
+impl PlacedBsp<'_> {
+    /// As for [`Bsp::walk`]. To walk among several levels, or to ride one, put them in a [`World`](crate::World).
+    #[must_use = "nothing has moved until you add the offset"]
+    pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
+        step(self, mover, motion.into(), walk)
     }
 }
 

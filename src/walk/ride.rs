@@ -109,21 +109,11 @@ impl WorldView<'_> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     #[must_use = "nothing has moved until you add the offset"]
-    pub fn walk(
-        &self,
-        mover: &impl Mover,
-        motion: impl Into<Vec3>,
-        walk: &Walk,
-        foothold: Option<Foothold>,
-    ) -> Step {
-        self.walk_by(mover, motion.into(), walk, foothold)
-    }
-
     #[inline]
-    fn walk_by<M: Mover>(
+    pub fn walk<M: Mover>(
         &self,
         mover: &M,
-        motion: Vec3,
+        motion: impl Into<Vec3>,
         walk: &Walk,
         foothold: Option<Foothold>,
     ) -> Step {
@@ -131,7 +121,7 @@ impl WorldView<'_> {
             step_in_world::<M> as fn(&WorldView, &M, Vec3, &Walk, Option<Foothold>) -> Step,
             for [Capsule] [Sphere] [Aabb]
         );
-        step(self, mover, motion, walk, foothold)
+        step(self, mover, motion.into(), walk, foothold)
     }
 }
 

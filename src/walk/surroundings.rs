@@ -1,10 +1,11 @@
 //! All that a walker asks about what it walks among, and a level's answers.
 
 use super::Contact;
-use crate::bsp::{Bsp, Face, Survey};
-use crate::kernel::{Impact, Motion, Mover, face_normal};
+use crate::bsp::{Bsp, Face, PlacedBsp, Survey};
+use crate::fixed::Assured;
+use crate::kernel::{Impact, Motion, Mover};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Layout, Ray, Triangle};
+use crate::shape::{Aabb, Ray, Triangle};
 
 pub(super) trait Surroundings {
     /// Names one convex piece, such as a triangle.
@@ -47,56 +48,46 @@ pub(super) trait Surroundings {
     fn point_of(contact: &mut Self::Contact) -> &mut Vec3;
 }
 
-impl Surroundings for Bsp<'_> {
-    type Part = Face;
-    type Contact = Contact;
+macro_rules! levels {
+    ($($level:ty),*) => {$(
+        impl Surroundings for $level {
+            type Part = Face;
+            type Contact = Contact;
 
-    fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
-        self.survey(own, region, up)
-    }
+            fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
+                self.survey(own, region, up)
+            }
 
-    fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Face, Impact)> {
-        self.sweep_by(body, motion)
-    }
+            fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Face, Impact)> {
+                self.sweep_by(body, motion)
+            }
 
-    fn cast<M: Mover>(&self, _: &M, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
-        let (face, hit) = self.cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
-        Some((face, hit.point, hit.normal))
-    }
+            fn cast<M: Mover>(&self, _: &M, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
+                let (face, hit) = self.cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
+                Some((face, hit.point, hit.normal))
+            }
 
-    #[inline(never)]
-    fn plane(&self, face: Face, _: Vec3) -> (Vec3, Vec3) {
-        plane_of(self.triangle(face.index))
-    }
+            #[inline(never)]
+            fn plane(&self, face: Face, _: Vec3) -> (Vec3, Vec3) {
+                self.plane_of(face)
+            }
 
-    fn spans(&self, face: Face, point: Vec3, margin: f32) -> bool {
-        self.triangle(face.index).is_some_and(|triangle| triangle.spans(point, margin))
-    }
+            fn spans(&self, face: Face, point: Vec3, margin: f32) -> bool {
+                self.triangle(face.index).is_some_and(|triangle| triangle.spans(point, margin))
+            }
 
-    fn contact<M: Mover>(
-        &self,
-        face: Face,
-        body: &M,
-        [normal, facing]: [Vec3; 2],
-        slack: f32,
-    ) -> Contact {
-        Contact {
-            face,
-            normal: facing,
-            point: contact_on(self.triangle(face.index), body, normal, slack),
+            fn contact<M: Mover>(&self, face: Face, body: &M, [normal, facing]: [Vec3; 2], slack: f32) -> Contact {
+                Contact { face, normal: facing, point: contact_on(self.triangle(face.index), body, normal, slack) }
+            }
+
+            fn point_of(contact: &mut Contact) -> &mut Vec3 {
+                &mut contact.point
+            }
         }
-    }
-
-    fn point_of(contact: &mut Contact) -> &mut Vec3 {
-        &mut contact.point
-    }
+    )*};
 }
 
-#[inline]
-pub(super) fn plane_of(triangle: Option<Triangle>) -> (Vec3, Vec3) {
-    let triangle = triangle.unwrap_or_else(bytemuck::Zeroable::zeroed);
-    (face_normal::<f32>(&triangle.wide()).into(), triangle.a)
-}
+levels!(Bsp<'_>, PlacedBsp<'_>);
 
 #[inline]
 pub(super) fn contact_on<M: Mover>(
@@ -105,5 +96,5 @@ pub(super) fn contact_on<M: Mover>(
     normal: Vec3,
     slack: f32,
 ) -> Vec3 {
-    triangle.map_or(Vec3::ZERO, |triangle| body.touch_point(&triangle, normal, slack))
+    triangle.map(|triangle| body.touch_point(&triangle, normal, slack)).assured()
 }

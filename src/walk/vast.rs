@@ -9,11 +9,11 @@
 //!   and only the gap along it is measured in `f64`.
 
 use crate::bsp::slop_at;
-use crate::hull::BoundedOrHull;
 use crate::kernel::{Impact, Motion, Mover, RayHit, advance};
 use crate::math::{self, Affine, DVec3, Vec3};
+use crate::narrow::{FindSeparation, ask};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Ray};
-use crate::world::{AnyShape, HullTests, narrow};
+use crate::world::{AnyShape, Hulls, collider};
 
 /// Sweeps take a piece of a collider that is this many times as wide as the body.
 const VAST: f32 = 128.0;
@@ -24,7 +24,7 @@ pub(super) const SURELY_VAST: f32 = 1.5 * VAST;
 /// A collider whose own size must not count.
 pub(super) struct Vast<'a> {
     shape: &'a AnyShape<'a>,
-    hull_tests: Option<&'static HullTests>,
+    hull_tests: Hulls,
 }
 
 /// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here.
@@ -42,11 +42,7 @@ pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
 impl<'a> Vast<'a> {
     /// `None` unless `shape` dwarfs a walker with these `bounds`.
     #[inline]
-    pub(super) fn new(
-        shape: &'a AnyShape<'a>,
-        bounds: &Aabb,
-        hull_tests: Option<&'static HullTests>,
-    ) -> Option<Self> {
+    pub(super) fn new(shape: &'a AnyShape<'a>, bounds: &Aabb, hull_tests: Hulls) -> Option<Self> {
         is_wider(shape, bounds, VAST).then_some(Self { shape, hull_tests })
     }
 
@@ -66,7 +62,7 @@ impl<'a> Vast<'a> {
                 self.sweep_whole(&AnyShape::Obb(box_within(obb, &region)?), body, motion)
             }
             AnyShape::Hull(hull) => {
-                (self.hull_tests?.sweep_surface)(hull, &region, &body.as_convex(), motion)
+                (self.hull_tests?.sweep_surface)(hull, &region, &body.primitive(), motion)
             }
             AnyShape::Sphere(ball) => {
                 sweep_round(body, motion, [ball.center.into(); 2], ball.radius)
@@ -89,14 +85,14 @@ impl<'a> Vast<'a> {
             AnyShape::Obb(obb) => ray.cast(&box_within(obb, &region)?),
             AnyShape::Hull(hull) => (self.hull_tests?.cast_surface)(hull, &region, ray),
             AnyShape::Sphere(_) | AnyShape::Capsule(_) | AnyShape::Aabb(_) | AnyShape::Level(_) => {
-                Some(narrow::cast(ray, self.shape, self.hull_tests)?.1)
+                Some(collider::cast(ray, self.shape, self.hull_tests)?.1)
             }
         }
     }
 
     #[inline(never)]
     fn sweep_whole<M: Mover>(&self, shape: &AnyShape, body: &M, motion: &Motion) -> Option<Impact> {
-        narrow::hit(body, motion, shape, self.hull_tests).map(|(_, hit)| hit.impact())
+        collider::hit(body, motion, shape, self.hull_tests).map(|(_, hit)| hit.impact())
     }
 }
 
@@ -137,8 +133,7 @@ fn axis_beside(capsule: &Capsule, region: &Aabb) -> [DVec3; 2] {
 
 /// `f64::clamp` can panic, and on a small processor `min` and `max` call the C library.
 fn within(value: f64, low: f64, high: f64) -> f64 {
-    let value = if value < low { low } else { value };
-    if value > high { high } else { value }
+    math::min(high, math::max(low, value))
 }
 
 /// Sweeps `body` against the points within `radius` of the segment between the `ends`.
@@ -154,7 +149,7 @@ fn sweep_round<M: Mover>(
     let slop: f32 = slop_at(&own, own.size().max_abs() + motion.delta.max_abs());
     let blocked = advance::<f32>(&motion.by(motion.delta.wide()), slop, true, |time, _, _| {
         let body: M = body.moved(motion.delta * time);
-        let Some(found) = narrow::separation_from_capsule(&body, &rounded) else {
+        let Some(found) = ask(FindSeparation(f32::INFINITY), &body, &rounded) else {
             return (motion.delta.wide(), f32::INFINITY);
         };
         let (point, normal) = (DVec3::from(body.support(found.normal)), DVec3::from(-found.normal));

@@ -3,14 +3,14 @@
 //! A move that stays inside the collider's fat box only stores the shape and its bounds. Any other change *displaces*
 //! the collider: it gets a new fat box and a place in the tree, and is listed for the next update to search around.
 
+use super::contents::Contents;
 use super::entry::{Entry, Flags, REST, Stamp, fattened, snug};
-use super::hulls::HullTests;
+use super::hulls::Hulls;
 use super::memory::{
     Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
 };
 use super::partners::Partners;
 use super::treap::{Pool, Treaps};
-use super::view::Contents;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
 use crate::lanes::{Backend, Chunk, prefetch};
@@ -45,7 +45,7 @@ pub(super) struct State {
     pub touching: usize,
     /// The candidates that the last update would have liked to cache.
     pub candidates: usize,
-    pub hull_tests: Option<&'static HullTests>,
+    pub hull_tests: Hulls,
     /// The lanes of the back end, or zero for the best.
     pub lanes: usize,
 }

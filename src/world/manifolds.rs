@@ -5,22 +5,18 @@
 
 use core::ops::ControlFlow;
 
-use super::hulls::VisitFace;
-use super::memory::IndexPair;
-use super::shape::with_volume;
-use super::{AnyShape, Part, WorldPairs};
-use crate::batch::Bits;
-use crate::bsp::PlacedBsp;
-use crate::contact::{Answer, Collides, Kernel, Manifold, Rows};
+use super::shape::Held;
+use super::{Part, WorldPairs, collider};
+use crate::contact::Manifold;
+use crate::error::visitors;
 use crate::fixed::Assured;
-use crate::hull::{GROUP, Hull};
 use crate::lanes::Lanes;
-use crate::shape::{Layout, Shape};
+use crate::narrow::{BUCKET, FindManifold, ask_many};
 use crate::tree::Layers;
 
 /// The pairs that are taken at a time, and the most of them that go to a kernel together.
 const WINDOW: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
-const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { GROUP };
+const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { BUCKET };
 
 /// The manifolds of a world's pairs, in the order of those. Nothing runs until you ask for them.
 ///
@@ -47,9 +43,7 @@ pub struct WorldManifolds<'w> {
     pub(super) layers: Layers,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(Part, Part, &Manifold) -> ControlFlow<()>;
-
-impl<'w> WorldManifolds<'w> {
+impl WorldManifolds<'_> {
     /// Keeps the pairs in which both colliders would pair with one that has these layers.
     ///
     /// `Layers::new(!0, !TRIGGER)` spares a solver the colliders that are only in `TRIGGER`.
@@ -57,140 +51,49 @@ impl<'w> WorldManifolds<'w> {
         Self { layers, ..self }
     }
 
-    /// Calls `visit` with each pair and its manifold until it breaks.
-    pub fn try_for_each<T>(
-        &self,
-        mut visit: impl FnMut(Part, Part, &Manifold) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let mut result = ControlFlow::Continue(());
-        let _ = self.search(&mut |a, b, manifold| {
-            result = visit(a, b, manifold);
-            if result.is_break() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        result
-    }
+    visitors!("pairs and their manifolds", |a: Part, b: Part, manifold: &Manifold|, by |this, stop| this.search(stop));
 
-    /// Calls `visit` with each pair and its manifold.
-    pub fn for_each(&self, mut visit: impl FnMut(Part, Part, &Manifold)) {
-        let _ = self.search(&mut |a, b, manifold| {
-            visit(a, b, manifold);
-            ControlFlow::Continue(())
-        });
-    }
-
+    /// Tells whether `stop` took one.
     #[cfg_attr(not(precompile), inline)]
-    fn search(&self, visit: Visit) -> ControlFlow<()> {
-        let contents = &self.pairs.0;
-        let is_kept = |&index: &u32| {
-            contents
-                .slots
-                .get(index as usize)
-                .is_some_and(|it| self.layers.interacts_with(it.layers))
-        };
+    fn search(&self, stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool) -> bool {
+        let (contents, hulls) = (&self.pairs.0, self.pairs.0.state.hull_tests);
+        let slot = |index: u32| contents.slots.get(index as usize);
+        let is_kept =
+            |&index: &u32| slot(index).is_some_and(|it| self.layers.interacts_with(it.layers));
         let mut pairs = self.pairs.indices().filter(|pair| pair.iter().all(is_kept));
         let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);
         loop {
             let len = window.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
             let window = window.get(..len).assured();
-            self.answer(window, &mut results);
-            for (&[a, b], result) in window.iter().zip(&results) {
-                let mut report = |[a, b]: IndexPair, face, manifold: &Manifold| {
-                    visit(Part { face, ..contents.part(a) }, contents.part(b), manifold)
+            ask_many::<_, TOGETHER>(
+                FindManifold(self.margin),
+                [contents; 2],
+                window,
+                contents.state.backend(),
+                &mut results,
+            );
+            let is_enough = window.iter().zip(&results).any(|(&[a, b], result)| {
+                let mut report = |[a, b]: [u32; 2], face, manifold: &Manifold| {
+                    stop(Part { face, ..contents.part(a) }, contents.part(b), manifold)
                 };
-                let (level, other, pair) = match (self.shapes([a, b]), result) {
-                    (Some([AnyShape::Level(level), other]), _) => (level, other, [a, b]),
-                    (Some([other, AnyShape::Level(level)]), _) => (level, other, [b, a]),
-                    (_, Some(manifold)) => {
-                        report([a, b], None, manifold)?;
-                        continue;
+                let (level, other, pair) = match [a, b]
+                    .map(|index| Some(slot(index)?.shape.held(hulls)))
+                {
+                    [Some(Held::Level(level)), Some(Held::Convex(other))] => (level, other, [a, b]),
+                    [Some(Held::Convex(other)), Some(Held::Level(level))] => (level, other, [b, a]),
+                    _ => {
+                        return result
+                            .as_ref()
+                            .is_some_and(|manifold| report([a, b], None, manifold));
                     }
-                    _ => continue,
                 };
-                self.on_level(level, other, &mut |face, manifold| {
+                collider::on_level(level, &other, self.margin, hulls, &mut |face, manifold| {
                     report(pair, Some(face), manifold)
-                })?;
-            }
-            if len < WINDOW {
-                return ControlFlow::Continue(());
-            }
-        }
-    }
-
-    #[inline]
-    fn shapes(&self, [a, b]: IndexPair) -> Option<[&'w AnyShape<'w>; 2]> {
-        let slots = self.pairs.0.slots;
-        Some([&slots.get(a as usize)?.shape, &slots.get(b as usize)?.shape])
-    }
-
-    #[inline]
-    fn on_level(&self, level: &PlacedBsp, shape: &AnyShape, visit: VisitFace) -> ControlFlow<()> {
-        with_volume!(AnyShape: shape, volume => level.contacts(volume, self.margin).try_for_each(visit),
-            other => match (other, self.pairs.0.state.hull_tests) {
-                (AnyShape::Hull(hull), Some(tests)) => (tests.on_level)(hull, level, self.margin, visit),
-                _ => ControlFlow::Continue(()),
-            },
-        )
-    }
-
-    /// Stores the manifold of each pair in which there is no level.
-    #[inline]
-    fn answer(&self, window: &[IndexPair], results: &mut [Option<Manifold>; WINDOW]) -> Option<()> {
-        let (mut open, kinds) = (Bits::below(window.len()), |pair: [&AnyShape<'w>; 2]| {
-            pair.map(core::mem::discriminant)
-        });
-        while let Some(first) = open.next() {
-            let leader = self.shapes(*window.get(first)?)?;
-            let (mut group, mut places, mut len) = ([leader; TOGETHER], [first; TOGETHER], 1);
-            for other in open {
-                let shapes = self.shapes(*window.get(other)?)?;
-                if len < TOGETHER && kinds(shapes) == kinds(leader) {
-                    (group[len], places[len], len) = (shapes, other, len + 1);
-                    open.0 &= !(1 << other);
-                }
-            }
-            let mut found = [None; TOGETHER];
-            self.answer_alike(&group, found.get_mut(..len)?);
-            places
-                .iter()
-                .zip(found)
-                .take(len)
-                .for_each(|(&place, found)| results[place % WINDOW] = found);
-        }
-        Some(())
-    }
-
-    /// The first pairs of `group`, which all have the same kinds, get a result each.
-    #[inline]
-    fn answer_alike(
-        &self,
-        group: &[[&AnyShape; 2]; TOGETHER],
-        out: &mut [Option<Manifold>],
-    ) -> Option<()> {
-        fn kernel<A: Collides<B>, B: Shape>(_: &A, _: &B) -> Kernel<Manifold> {
-            Manifold::kernel::<A, B>()
-        }
-        fn fields<'s>(shape: &'s AnyShape) -> &'s [f32] {
-            with_volume!(AnyShape: shape, volume => volume.fields(), _ => &[])
-        }
-        let ([first, second], state) = (group[0], self.pairs.0.state);
-        let kernel = with_volume!(AnyShape: first,
-            a => with_volume!(AnyShape: second, b => Some(kernel(a, b)), _ => None),
-            _ => None,
-        );
-        if let Some(kernel) = kernel {
-            let (firsts, seconds) = (group.map(|[a, _]| fields(a)), group.map(|[_, b]| fields(b)));
-            let rows = [Rows::Scattered(&firsts), Rows::Scattered(&seconds), Rows::NONE];
-            kernel.run(&rows, self.margin, state.backend(), out);
-        } else if let [AnyShape::Hull(a), AnyShape::Hull(b)] = group[0] {
-            let hulls = group.map(|pair| -> [&Hull; 2] {
-                if let [AnyShape::Hull(a), AnyShape::Hull(b)] = pair { [a, b] } else { [a, b] }
+                })
             });
-            (state.hull_tests?.manifolds)(&hulls, self.margin, out);
-        } else {
-            for ([a, b], slot) in group.iter().zip(out) {
-                *slot = (state.hull_tests?.manifold)(&a.convex()?, &b.convex()?, self.margin);
+            if is_enough || len < WINDOW {
+                return is_enough;
             }
         }
-        Some(())
     }
 }

@@ -5,8 +5,6 @@
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
-use core::fmt;
-
 use bytemuck::{Pod, Zeroable};
 
 use super::AnyShape;
@@ -87,11 +85,7 @@ impl Slot<'_> {
     };
 }
 
-impl fmt::Debug for Slot<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Slot").finish_non_exhaustive()
-    }
-}
+debug_summary!(Slot<'_>, |_| );
 
 /// Where a world keeps its data: inline, in lent memory, or on the heap. This trait is sealed.
 pub trait WorldMemory<'a>: Room<'a> {}
@@ -250,24 +244,16 @@ pub(super) struct Lists<'a> {
 
 /// The entries, the partners, and the rest.
 #[inline]
-pub(super) fn split(capacity: usize, chunks: &[Chunk]) -> (&[Entry], &[Partners], &[Chunk]) {
-    let (entries, rest) = chunks.split_at_checked(2 * capacity).assured();
-    let (partners, rest) = rest.split_at_checked(capacity).assured();
-    (
-        bytemuck::must_cast_slice(entries.as_chunks::<2>().0),
-        bytemuck::must_cast_slice(partners),
-        rest,
-    )
+pub(super) fn split(capacity: usize, mut chunks: &[Chunk]) -> (&[Entry], &[Partners], &[Chunk]) {
+    (take(&mut chunks, capacity), take(&mut chunks, capacity), chunks)
 }
 
 #[inline]
 pub(super) fn split_mut(
     capacity: usize,
-    chunks: &mut [Chunk],
+    mut chunks: &mut [Chunk],
 ) -> (&mut [Entry], &mut [Partners], &mut [Chunk]) {
-    let (entries, rest) = chunks.split_at_mut_checked(2 * capacity).assured();
-    let (partners, rest) = rest.split_at_mut_checked(capacity).assured();
-    (all_as_entries(entries), bytemuck::must_cast_slice_mut(partners), rest)
+    (take_mut(&mut chunks, capacity), take_mut(&mut chunks, capacity), chunks)
 }
 
 /// Beyond the capacity these are no entries, but the other chunks.

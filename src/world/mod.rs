@@ -3,6 +3,8 @@
 //! Each has a fat box in one changing tree, which `edit` keeps right at every change, so `view` can search it at any
 //! time. `update` finds which pairs have begun and ended, and `partners` holds those that touch.
 
+pub(crate) mod collider;
+mod contents;
 mod edit;
 mod entry;
 mod growth;
@@ -10,7 +12,6 @@ mod handle;
 mod hulls;
 mod manifolds;
 mod memory;
-pub(crate) mod narrow;
 mod pairs;
 mod partners;
 mod shape;
@@ -19,20 +20,19 @@ mod update;
 mod vacancies;
 mod view;
 
-use core::fmt;
-
+use contents::Contents;
 use edit::{Editor, State, Workspace};
 pub use handle::{Handle, Part};
-pub(crate) use hulls::HullTests;
+pub(crate) use hulls::Hulls;
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
 pub use memory::HeapWorld;
 pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
 use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
 pub use pairs::WorldPairs;
+pub(crate) use shape::Held;
 use shape::Store;
 pub use shape::{AnyShape, WorldShape};
-use view::Contents;
 pub use view::WorldView;
 
 use crate::Error;
@@ -444,11 +444,4 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     }
 }
 
-impl<M> fmt::Debug for World<M> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World")
-            .field("len", &self.state.len)
-            .field("touching", &self.state.touching)
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!([M] World<M>, |it| len: it.state.len, touching: it.state.touching);

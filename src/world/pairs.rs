@@ -1,9 +1,7 @@
 //! What an update has found.
 
-use core::fmt;
-
+use super::contents::Contents;
 use super::memory::{Event, IndexPair, PairLists};
-use super::view::Contents;
 use super::{Handle, WorldManifolds};
 use crate::Error;
 use crate::fixed::Assured;
@@ -114,12 +112,4 @@ impl<'w> WorldPairs<'w> {
     }
 }
 
-impl fmt::Debug for WorldPairs<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorldPairs")
-            .field("began", &self.0.state.began)
-            .field("ended", &self.0.state.ended)
-            .field("touching", &self.count())
-            .finish()
-    }
-}
+debug_summary!(WorldPairs<'_>, |it| began: it.0.state.began, ended: it.0.state.ended, touching: it.count());

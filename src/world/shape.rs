@@ -3,82 +3,85 @@
 use super::Handle;
 use super::edit::{Change, Editor};
 use super::entry::Flags;
-use super::hulls::HullTests;
+use super::hulls::{Hulls, WorldHullTests};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
 use crate::lanes::inlined;
 use crate::math::is_same;
-use crate::shape::{Aabb, Capsule, Obb, Sphere};
+use crate::narrow::{Member, MemberKind};
+use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Sphere, with_volumes};
 
-/// The shape of a collider, of whichever kind.
-///
-/// ```
-/// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
-///
-/// let props: [AnyShape; 2] = [Sphere::new([0.0; 3], 1.0).into(), Aabb::new([2.0; 3], [3.0; 3]).into()];
-/// let mut world = VecWorld::new();
-/// for prop in props {
-///     let handle = world.insert(prop, Layers::ALL, 0)?;
-///     assert_eq!(world.shape(handle)?.aabb(), prop.aabb());
-/// }
-/// # Ok::<(), widehit::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-// With a plain tag, a world of zeros is a valid one.
-#[repr(u8)]
-pub enum AnyShape<'a> {
-    /// A sphere.
-    Sphere(Sphere),
-    /// An AABB.
-    Aabb(Aabb),
-    /// An OBB.
-    Obb(Obb),
-    /// A capsule.
-    Capsule(Capsule),
-    /// A convex hull.
-    Hull(Hull<'a>),
-    /// A level. Only its triangles collide, and not the solid behind them.
-    Level(PlacedBsp<'a>),
-}
+macro_rules! any_shape {
+    ($($volume:ident),*) => {
+        /// The shape of a collider, of whichever kind.
+        ///
+        /// ```
+        /// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
+        ///
+        /// let props: [AnyShape; 2] = [Sphere::new([0.0; 3], 1.0).into(), Aabb::new([2.0; 3], [3.0; 3]).into()];
+        /// let mut world = VecWorld::new();
+        /// for prop in props {
+        ///     let handle = world.insert(prop, Layers::ALL, 0)?;
+        ///     assert_eq!(world.shape(handle)?.aabb(), prop.aabb());
+        /// }
+        /// # Ok::<(), widehit::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug)]
+        #[non_exhaustive]
+        // With a plain tag, a world of zeros is a valid one.
+        #[repr(u8)]
+        pub enum AnyShape<'a> {
+            $(
+                #[doc = concat!("A volume: [`", stringify!($volume), "`].")]
+                $volume($crate::$volume),
+            )*
+            /// A convex hull.
+            Hull(Hull<'a>),
+            /// A level. Only its triangles collide, and not the solid behind them.
+            Level(PlacedBsp<'a>),
+        }
 
-/// Evaluates `$work` with `$volume` as a reference to the shape, if that is a volume, and else `$other`.
-macro_rules! with_volume {
-    ($kinds:ident: $shape:expr, $volume:ident => $work:expr, $($rest:pat => $other:expr),+ $(,)?) => {
-        match $shape {
-            $kinds::Sphere($volume) => $work,
-            $kinds::Aabb($volume) => $work,
-            $kinds::Obb($volume) => $work,
-            $kinds::Capsule($volume) => $work,
-            $($rest => $other),+
+        impl AnyShape<'_> {
+            /// The `tests` are those of the world that holds it.
+            #[inline(always)]
+            pub(crate) fn held(&self, tests: Hulls) -> Held<'_> {
+                let shape = match self {
+                    $(Self::$volume(volume) => AnyConvex::of(volume),)*
+                    Self::Hull(hull) => AnyConvex::Hull(hull),
+                    Self::Level(level) => return Held::Level(level),
+                };
+                Held::Convex(Member { shape, hull_tests: tests.map(|tests| &tests.pairs) })
+            }
+
+            /// Its kind unless it is a level, and its fields if it is a volume.
+            #[inline(always)]
+            pub(super) fn kind_and_fields(&self) -> (Option<MemberKind>, &[f32]) {
+                match self {
+                    $(Self::$volume(volume) => (Some(MemberKind::Volume(Kind::$volume)), volume.fields()),)*
+                    Self::Hull(_) => (Some(MemberKind::Hull), &[]),
+                    Self::Level(_) => (None, &[]),
+                }
+            }
+
+            /// An AABB around it.
+            pub fn aabb(&self) -> Aabb {
+                match self {
+                    $(Self::$volume(volume) => volume.aabb(),)*
+                    Self::Hull(hull) => hull.aabb(),
+                    Self::Level(level) => level.aabb(),
+                }
+            }
         }
     };
 }
 
-pub(crate) use with_volume;
+with_volumes!(any_shape!());
 
-impl AnyShape<'_> {
-    /// An AABB around it.
-    pub fn aabb(&self) -> Aabb {
-        with_volume!(AnyShape: self, volume => volume.aabb(),
-            Self::Hull(hull) => hull.aabb(),
-            Self::Level(level) => level.aabb(),
-        )
-    }
-
-    /// `None` for a level.
-    #[inline]
-    pub(crate) fn convex(&self) -> Option<AnyConvex<'_>> {
-        Some(match self {
-            Self::Sphere(sphere) => AnyConvex::Sphere(*sphere),
-            Self::Aabb(aabb) => AnyConvex::Aabb(*aabb),
-            Self::Obb(obb) => AnyConvex::Obb(*obb),
-            Self::Capsule(capsule) => AnyConvex::Capsule(*capsule),
-            Self::Hull(hull) => AnyConvex::Hull(hull),
-            Self::Level(_) => return None,
-        })
-    }
+/// A collider, as a test meets it.
+pub(crate) enum Held<'a> {
+    Convex(Member<'a>),
+    Level(&'a PlacedBsp<'a>),
 }
 
 /// Marks what a collider can be: a sphere, AABB, OBB, capsule, [`Hull`], [`PlacedBsp`], a `&Bsp` where it was
@@ -97,7 +100,7 @@ pub(crate) trait Store<'a>: Sized {
     ) -> Result<(), Error>;
 }
 
-macro_rules! kinds {
+macro_rules! stores {
     ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr $(, $hull_tests:expr)?;)*) => {
         $(
             impl<'a> From<$shape> for AnyShape<'a> {
@@ -141,12 +144,12 @@ macro_rules! kinds {
     };
 }
 
-kinds! {
+stores! {
     Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same;
     Aabb(Aabb), Flags::NONE, Aabb::clone, is_same;
     Obb(Obb), Flags::SHAPED, Obb::aabb, is_same;
     Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same;
-    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, &HullTests::ALL;
+    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, &WorldHullTests::ALL;
     Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, is_same_level;
 }
 

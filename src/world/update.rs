@@ -14,11 +14,11 @@ use core::ops::ControlFlow;
 
 use super::edit::Workspace;
 use super::entry::{AXES, Entry, EntryRows, Flags, REST, Stamp, compare_rows};
-use super::hulls::HullTests;
+use super::hulls::Hulls;
 use super::memory::{Event, IndexPair, PairLists, tree_and_lists};
 use super::partners::Partners;
 use super::treap::{TreapNode, Treaps};
-use super::{Slot, narrow};
+use super::{Slot, collider};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
 use crate::fixed::{Assured, ShortList, sort_by_key};
@@ -40,7 +40,7 @@ struct Update<'w, 'e, 'a> {
     turn: u32,
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
-    hull_tests: Option<&'static HullTests>,
+    hull_tests: Hulls,
     partners: &'w [Partners],
     nodes: &'w [TreapNode],
     began: Collector<'e, Event>,
@@ -213,7 +213,8 @@ impl Update<'_, '_, '_> {
         let (mut touches, mut state) = (first.meets(second), TOUCHES);
         if first.flags.with(second.flags).has(Flags::SHAPED) && touches {
             let shapes = [&self.slots.get(a as usize)?.shape, &self.slots.get(b as usize)?.shape];
-            (touches, state) = (narrow::colliders_touch(shapes, self.hull_tests), TOUCHES | SHAPED);
+            (touches, state) =
+                (collider::colliders_touch(shapes, self.hull_tests), TOUCHES | SHAPED);
         }
         if touches != touched {
             self.fetch_partners(a);

@@ -3,75 +3,20 @@
 //! The tree's order depends on history. So each search puts its results in the order of their handles, and lets
 //! only a collider's own shape and bounds decide.
 
-use core::fmt;
 use core::ops::ControlFlow;
 
-use super::edit::{State, stale};
-use super::entry::Entry;
-use super::hulls::HullTests;
-use super::memory::{Regions, split};
-use super::partners::Partners;
-use super::{AnyShape, Handle, Part, Slot, narrow};
-use crate::bsp::{ColliderOrHull, Face, MoverOrHull, PlacedBsp};
+use super::contents::Contents;
+use super::hulls::Hulls;
+use super::{AnyShape, Handle, Part, collider};
+use crate::bsp::{Face, PlacedBsp, with_point};
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Collector, Error};
 use crate::fixed::{Assured, sort_by_key};
-use crate::hull::{AnyConvex, BoundedOrHull, separation_between};
 use crate::kernel::{Culling, Intersects, Motion, RayHit};
-use crate::lanes::Chunk;
 use crate::math::Vec3;
+use crate::narrow::{Convex, Piece};
 use crate::shape::{Aabb, Frustum, Ray, Triangle};
 use crate::tree::{Layers, Query};
-
-/// A world to read, whatever its memory.
-#[derive(Clone, Copy)]
-pub(super) struct Contents<'w, 'a> {
-    pub state: &'w State,
-    pub slots: &'w [Slot<'a>],
-    pub entries: &'w [Entry],
-    pub partners: &'w [Partners],
-    pub tree: &'w [Chunk],
-    pub pairs: &'w [Chunk],
-}
-
-impl<'w, 'a> Contents<'w, 'a> {
-    #[inline]
-    pub(super) fn new(state: &'w State, (slots, colliders, pairs): Regions<'w, 'a>) -> Self {
-        let (entries, partners, tree) = split(state.capacity, colliders);
-        Self { state, slots, entries, partners, tree, pairs }
-    }
-
-    /// One more than the highest index that a collider, an event, or the next update's events can name.
-    pub(super) fn needed_extent(&self) -> usize {
-        let is_needed = |(entry, slot): (&Entry, &Slot)| {
-            let has_just_left = entry.departed != 0 && slot.departed.frame + 1 >= self.state.frame;
-            entry.generation != 0 || has_just_left
-        };
-        let mut used = self.entries.iter().zip(self.slots).take(self.state.extent);
-        used.rposition(is_needed).map_or(0, |last| last + 1)
-    }
-
-    /// Its generation is zero if no collider has this index.
-    #[inline]
-    pub(super) fn handle(&self, index: u32) -> Handle {
-        Handle {
-            index,
-            generation: self.entries.get(index as usize).map_or(0, |entry| entry.generation),
-        }
-    }
-
-    #[inline]
-    pub(super) fn part(&self, index: u32) -> Part {
-        let word = self.slots.get(index as usize).map_or(0, |slot| slot.word);
-        Part { collider: self.handle(index), face: None, word }
-    }
-
-    #[inline]
-    pub(super) fn slot(&self, handle: Handle) -> Result<&'w Slot<'a>, Error> {
-        let is_live = handle.generation != 0 && self.handle(handle.index) == handle;
-        self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
-    }
-}
 
 /// The colliders of a world that a search may find. It sees every change so far, updated or not.
 ///
@@ -166,7 +111,7 @@ impl<'w> WorldView<'w> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
-        self.first_on(ray, |other| narrow::cast(ray, other, self.hull_tests()))
+        self.first_on(ray, |other| collider::cast(ray, other, self.hull_tests()))
     }
 
     /// Whether nothing touches the segment between two points, its ends included.
@@ -174,7 +119,7 @@ impl<'w> WorldView<'w> {
         self.cast(&Ray::between(from, to)).is_none()
     }
 
-    /// The collider that stops a sphere, AABB, OBB, capsule or hull as it moves by `motion`. If it starts inside
+    /// The collider that stops a convex shape as it moves by `motion`. If it starts inside
     /// some, that is the deepest.
     ///
     /// ```
@@ -185,29 +130,19 @@ impl<'w> WorldView<'w> {
     /// assert!(part.collider == wall && (hit.time - 0.5).abs() < 1e-5);
     /// # Ok::<(), widehit::Error>(())
     /// ```
-    pub fn sweep(
-        &self,
-        mover: &impl MoverOrHull,
-        motion: impl Into<Vec3>,
-    ) -> Option<(Part, ShapeHit)> {
-        let motion = motion.into();
-        let whole = Motion::new(motion);
-        let (part, mut hit) = self.first_hit(mover.own_bounds(), &whole, |other| {
-            narrow::hit(mover, &whole, other, self.hull_tests())
+    pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Part, ShapeHit)> {
+        let (mover, motion) = (mover.own_shape(), Motion::new(motion.into()));
+        let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
+            collider::hit(&mover, &motion, other, self.hull_tests())
         })?;
-        if let Some(triangle) = self.triangle(part) {
-            // To move the triangle back is the same as to move any kind of mover on.
-            let (back, Triangle { a, b, c }) = (motion * hit.time, triangle);
-            let met = Triangle::new(a - back, b - back, c - back);
-            let touch = super::shape::with_volume!(AnyConvex: &mover.as_convex(), volume => volume.separation(&met),
-                hull => separation_between(hull, &AnyConvex::Triangle(met), f32::INFINITY),
-            );
-            hit.point = touch.map_or(a, |touch| touch.point_b + back);
-        }
-        Some((part, hit))
+        Some((
+            part,
+            self.triangle(part)
+                .map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
+        ))
     }
 
-    /// Writes the colliders that a point, a volume or a hull touches to the front of `out`, by handle, and returns
+    /// Writes the colliders that a convex shape touches to the front of `out`, by handle, and returns
     /// that part. `out` may hold [`Handle`]s or [`Part`]s. A level comes once, with the first of its
     /// [faces](crate::Faces).
     ///
@@ -224,23 +159,23 @@ impl<'w> WorldView<'w> {
     /// If they do not all fit. The error says how many there are.
     pub fn overlapping<'o, T: Copy + From<Part> + Into<Handle>>(
         &self,
-        shape: &impl ColliderOrHull,
+        shape: &impl Convex,
         out: &'o mut [T],
     ) -> Result<&'o mut [T], Error> {
         let mut found = Collector::new(out);
-        let _ = self.each_overlap(&shape.as_collider(), |part| {
+        let _ = self.each_overlap(&shape.own_shape(), |part| {
             found.push(part.into());
             ControlFlow::Continue(())
         });
         found.finish().map(|parts| sorted(parts, |&part| part.into().index.into()))
     }
 
-    /// Whether a point, a volume or a hull touches any collider.
-    pub fn overlaps(&self, shape: &impl ColliderOrHull) -> bool {
-        self.each_overlap(&shape.as_collider(), |_| ControlFlow::Break(())).is_break()
+    /// Whether a convex shape touches any collider.
+    pub fn overlaps(&self, shape: &impl Convex) -> bool {
+        self.each_overlap(&shape.own_shape(), |_| ControlFlow::Break(())).is_break()
     }
 
-    /// As many of the nearest colliders to a point, a volume or a hull as `out` holds, from near to far, up to
+    /// As many of the nearest colliders to a convex shape as `out` holds, from near to far, up to
     /// `max_distance`. It returns the front of `out` that they fill, and leaves `None` in the rest.
     ///
     /// ```
@@ -254,19 +189,19 @@ impl<'w> WorldView<'w> {
     /// ```
     pub fn nearest<'o>(
         &self,
-        shape: &impl ColliderOrHull,
+        shape: &impl Convex,
         max_distance: f32,
         out: &'o mut [Option<(Part, Separation)>],
     ) -> &'o mut [Option<(Part, Separation)>] {
-        let shape = shape.as_collider();
+        let shape = shape.own_shape();
         self.query(shape.own_bounds()).nearest_of(max_distance, out, |index| {
             self.ask(index, |other| {
-                narrow::separation(&shape, other, max_distance, self.hull_tests())
+                collider::separation(&shape, other, max_distance, self.hull_tests())
             })
         })
     }
 
-    /// The separation of a point, a volume or a hull from one collider, of whichever kind.
+    /// The separation of a convex shape from one collider, of whichever kind.
     ///
     /// It is `None` if either is empty, or this view has no such collider.
     ///
@@ -278,14 +213,10 @@ impl<'w> WorldView<'w> {
     /// assert_eq!(gap.distance, 3.0);
     /// # Ok::<(), widehit::Error>(())
     /// ```
-    pub fn separation(
-        &self,
-        shape: &impl ColliderOrHull,
-        collider: Handle,
-    ) -> Option<(Part, Separation)> {
+    pub fn separation(&self, shape: &impl Convex, collider: Handle) -> Option<(Part, Separation)> {
         self.visible(collider)?;
         self.ask(collider.index as usize, |other| {
-            narrow::separation(&shape.as_collider(), other, f32::INFINITY, self.hull_tests())
+            collider::separation(&shape.own_shape(), other, f32::INFINITY, self.hull_tests())
         })
     }
 
@@ -351,12 +282,11 @@ impl<'w> WorldView<'w> {
     #[inline]
     fn each_overlap(
         &self,
-        shape: &impl BoundedOrHull,
+        shape: &impl Piece,
         mut visit: impl FnMut(Part) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.each_near(&shape.own_bounds(), &mut |index, _| {
-            let found = self
-                .ask(index, |other| Some((narrow::overlap(shape, other, self.hull_tests())?, ())));
+            let found = self.ask(index, |other| collider::overlap(shape, other, self.hull_tests()));
             found.map_or(ControlFlow::Continue(()), |(part, ())| visit(part))
         })
     }
@@ -435,7 +365,7 @@ impl<'w> WorldView<'w> {
     }
 
     #[inline]
-    pub(crate) fn hull_tests(&self) -> Option<&'static HullTests> {
+    pub(crate) fn hull_tests(&self) -> Hulls {
         self.contents.state.hull_tests
     }
 }
@@ -445,11 +375,4 @@ fn sorted<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) -> &mut [T] {
     items
 }
 
-impl fmt::Debug for WorldView<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorldView")
-            .field("layers", &self.layers)
-            .field("skipped", &self.skipped())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(WorldView<'_>, |it| layers: it.layers, skipped: it.skipped());

@@ -18,7 +18,7 @@ fn generic_code_makes_the_public_calls() {
         assert_eq!(unit.closest_point(Vec3::Y * 3.0), Some(Vec3::Y));
         assert!((unit.surface_area() / unit.volume() - 3.0).abs() < 1e-6);
         let wall = Triangle::new([3.0, -9.0, -9.0], [3.0, 9.0, -9.0], [3.0, 0.0, 9.0]);
-        assert_eq!(unit.sweep(Vec3::X * 4.0, &wall).map(|impact| impact.time), Some(0.5));
+        assert_eq!(wall.sweep_against(Vec3::X * -4.0, &unit).map(|hit| hit.time), Some(0.5));
     }
     check(Sphere::new([0.0; 3], 1.0));
     check(Aabb::new([-1.0; 3], [1.0; 3]));

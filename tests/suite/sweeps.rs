@@ -50,11 +50,15 @@ fn sweeps_block_on_penetration_alone() {
 fn a_graze_that_starts_beside_a_corner_is_stopped() {
     let triangle = Triangle::new([0.0, -5.0, 0.0], [0.0; 3], [10.0, 0.0, 0.0]);
     for x in [0.0, 5e-5, 1e-4, 1.2e-4, 2e-4] {
-        let (center, motion) = (Vec3::new(x, 0.5, 0.0), [9.0, -0.0015, 0.0]);
+        let (center, motion) = (Vec3::new(x, 0.5, 0.0), Vec3::new(9.0, -0.0015, 0.0));
         let impacts = [
-            Sphere::new(center, 0.5).sweep(motion, &triangle),
-            Capsule::new(center, center + Vec3::Y, 0.5).sweep(motion, &triangle),
-            Capsule::new(center - Vec3::Z, center + Vec3::Z, 0.5).sweep(motion, &triangle),
+            checks::sweep_alone(&Sphere::new(center, 0.5), motion, &triangle),
+            checks::sweep_alone(&Capsule::new(center, center + Vec3::Y, 0.5), motion, &triangle),
+            checks::sweep_alone(
+                &Capsule::new(center - Vec3::Z, center + Vec3::Z, 0.5),
+                motion,
+                &triangle,
+            ),
         ];
         assert_eq!(impacts.map(|impact| impact.map(|impact| impact.time)), [Some(0.0); 3], "{x}");
     }
@@ -98,7 +102,7 @@ fn ties_between_features_neither_tunnel_nor_snag() {
 
             let mover = M::placed(start.round(), half, own_turn);
             checks::sweep_pair(&mover, motion, &triangle);
-            stopped += usize::from(mover.sweep(motion, &triangle).is_some());
+            stopped += usize::from(checks::sweep_alone(&mover, motion, &triangle).is_some());
         }
         assert!((rounds(100)..rounds(900)).contains(&stopped), "{stopped}");
     }
@@ -123,7 +127,9 @@ fn an_axis_that_all_but_touches_a_corner_is_out_in_one_push() {
     let low = -0.023_437_5;
     let triangle = Triangle::new([low; 3], [low, low, -3.0], [7.748_604e-6, 0.5, 0.0]);
     let mut at = Vec3::Z * 7.748_604e-6;
-    let push = |at: Vec3| Capsule::standing(at, Vec3::Y, 0.5, 1.0).sweep(Vec3::ZERO, &triangle);
+    let push = |at: Vec3| {
+        checks::sweep_alone(&Capsule::standing(at, Vec3::Y, 0.5, 1.0), Vec3::ZERO, &triangle)
+    };
     at += push(at).map(|impact| impact.normal * impact.depth).unwrap();
     assert!(push(at).is_none() && at.length() < 0.51);
 }

@@ -2,8 +2,8 @@
 
 use widehit::traits::{Bounded, Collider, Collides, Intersects, Mover};
 use widehit::{
-    Aabb, Backend, Bsp, Capsule, Chunk, Face, Manifold, Obb, Ray, RayHit, Sphere, Triangle, Vec3,
-    VecBatch,
+    Aabb, Backend, Bsp, BspBuilder, Capsule, Chunk, Face, Manifold, Mesh, Obb, Ray, RayHit,
+    ShapeHit, Sphere, Triangle, Vec3, VecBatch,
 };
 
 use super::oracle::{Body, Core, Exact, TOLERANCE, minimize, solve};
@@ -11,7 +11,7 @@ use super::scenes::Sample;
 use super::vector::{V, v};
 
 /// A mover that tests can place and shrink.
-pub trait Walker: Sample + Mover + Intersects<Triangle> + Into<Aabb> {
+pub trait Walker: Sample + Mover + Intersects<Triangle> + Collides<Triangle> + Into<Aabb> {
     /// A mover this wide each way from its centre, and this high along `up`.
     fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self;
 }
@@ -75,10 +75,21 @@ pub fn closest_pass(body: &Body, motion: V, triangle: &Triangle) -> f64 {
         .fold(through, f64::min)
 }
 
+/// The sweep of a level that has only this triangle.
+pub fn sweep_alone(mover: &impl Walker, motion: Vec3, triangle: &Triangle) -> Option<ShapeHit> {
+    let corners = triangle.corners();
+    let baked = BspBuilder::new(Mesh::new(&corners, &[[0, 1, 2]]).unwrap()).build().unwrap();
+    if baked.bsp().triangles().next().is_none() {
+        // A level skips a triangle that repeats a corner.
+        return mover.sweep_against(motion, triangle);
+    }
+    baked.bsp().sweep(mover, motion).map(|(_, hit)| hit)
+}
+
 /// A sweep against one triangle. The mover must be many slops thick.
 #[track_caller]
 pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
-    let (body, impact) = (mover.body(), mover.sweep(motion, triangle));
+    let (body, impact) = (mover.body(), sweep_alone(mover, motion, triangle));
     let reach = triangle
         .corners()
         .map(|corner| (v(corner) - body.middle()).largest())
@@ -100,6 +111,13 @@ pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
         "{case:?}"
     );
     assert!(gap_at(body, impact.time.into()) <= 2.0 * slop, "stopped in the air: {case:?}");
+    let (point, there) = (v(impact.point), body.moved(v(motion) * f64::from(impact.time)));
+    let slack = 2.0 * slop + tolerance(&there, triangle) + tolerance(&body, triangle);
+    assert!(triangle.body().signed_distance(point) <= slack, "off the triangle: {case:?}");
+    assert!(
+        impact.starts_inside() || there.signed_distance(point) <= slack,
+        "off the mover: {case:?}"
+    );
     if impact.starts_inside() {
         let out = shrunk(&body, slop.min(body.size() / 8.0))
             .moved(v(impact.normal) * f64::from(impact.depth));
@@ -204,8 +222,20 @@ pub fn query<S: Sample + Bounded + Intersects<Triangle>>(forms: &[Bsp], shape: &
 pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
     let found = agreed(forms, |level| level.sweep(mover, motion))
         .map(|(face, impact)| (face.index, impact));
+    // Baking is slow, so it is spared the triangles that are plainly out of reach.
+    let own = mover.aabb();
+    let swept = own.merge(&Aabb::new(own.min + motion, own.max + motion));
+    let is_near = |other: &Aabb| {
+        let far = [swept.min, swept.max, other.min, other.max]
+            .map(|end| v(end).largest())
+            .into_iter()
+            .fold(0.0, f64::max);
+        let room = Vec3::splat(far as f32 / 256.0);
+        swept.is_empty() || Aabb::new(other.min - room, other.max + room).intersects(&swept)
+    };
     let impacts = kept(&forms[0])
-        .filter_map(|(index, triangle)| Some((index, mover.sweep(motion, &triangle)?)));
+        .filter(|(_, triangle)| is_near(&triangle.aabb()))
+        .filter_map(|(index, triangle)| Some((index, sweep_alone(mover, motion, &triangle)?)));
     let first = impacts.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
     assert_eq!(found, first, "{mover:?} {motion:?}");
 }

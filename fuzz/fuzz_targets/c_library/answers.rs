@@ -2,7 +2,7 @@
 
 use bytemuck::must_cast;
 use widehit::{
-    Aabb, Contact, Face, Handle, Impact, Manifold, Moved, Part, RayHit, Separation, ShapeHit, Vec3,
+    Aabb, Contact, Face, Handle, Manifold, Moved, Part, RayHit, Separation, ShapeHit, Vec3,
     WorldContact,
 };
 
@@ -25,6 +25,9 @@ pub enum Field {
     Float(f32),
     Whole(u32),
 }
+
+/// A hit as a `WhImpact` has it.
+pub struct WithoutPoint(pub ShapeHit);
 
 pub trait Answer {
     fn fields(&self) -> Vec<Field>;
@@ -67,7 +70,7 @@ answers! {
     Part: |it| in_world(it.collider, it.face);
     RayHit: |it| all![it.distance, it.point, it.normal];
     ShapeHit: |it| all![it.time, it.normal, it.point, it.depth];
-    Impact: |it| all![it.time, it.normal, it.depth];
+    WithoutPoint: |it| all![it.0.time, it.0.normal, it.0.depth];
     Separation: |it| all![it.distance, it.normal, it.point_a, it.point_b];
     Contact: |it| all![it.face, it.normal, it.point];
     WorldContact: |it| all![in_world(it.collider, it.face), it.normal, it.point];

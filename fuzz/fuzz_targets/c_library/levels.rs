@@ -1,6 +1,6 @@
 //! The calls on a level, and opening damaged bytes.
 
-use widehit::{Affine, Bsp, Hull, Ray, Vec3, WorldContact};
+use widehit::{Affine, Bsp, Face, Hull, Ray, Vec3, WorldContact};
 use widehit_fuzz::Input;
 
 use crate::answers::*;
@@ -41,7 +41,9 @@ pub fn level(input: &mut Input, stored: &Stored) {
     expect_list(room, listed.map(|()| contacts), |out, room, count| {
         c!(wh_level_contacts(ours, &query, margin, out, room, count))
     });
-    expect(with!(shape | Hull => Ok(found(level.sweep(&shape, motion)))), |out| {
+    let impact =
+        |hit: Option<_>| found(hit.map(|(face, hit): (Face, _)| (face, WithoutPoint(hit))));
+    expect(with!(shape | Hull => Ok(impact(level.sweep(&shape, motion)))), |out| {
         c!(wh_level_sweep(ours, &query, cast(motion), out))
     });
     expect(with!(shape | Hull => Ok(found(level.nearest(&shape, margin)))), |out| {

@@ -6,11 +6,10 @@
 //! The *fat ray* is a moving box that starts around all their origins. On each axis its front moves as fast as the
 //! fastest ray and its back as slowly as the slowest, so it holds every ray at every time.
 
-use super::BUNDLES;
-use super::search::Bundle;
+use super::bundle::{BUNDLES, Bundle};
 use crate::bsp::path::Path;
 use crate::kernel::{Beam, ShearedRay};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 use crate::math::Vec3;
 use crate::math::tolerance::PLANE_SLACK;
 use crate::shape::{Layout, Ray, Twin, WideAabb, WideRay};
@@ -132,10 +131,7 @@ fn load<L: Lanes>(rays: &[Ray]) -> WideRay<L> {
         whole = &spare;
     }
     let columns = L::columns_of::<{ Ray::FIELDS }>(bytemuck::must_cast_slice(whole));
-    Twin::read(
-        #[inline(always)]
-        |column| columns[column],
-    )
+    Twin::read(inlined!(|column| columns[column]))
 }
 
 #[inline(always)]

@@ -12,33 +12,28 @@
 //! Among triangles that are smaller than the gaps between its rays, a packet does more work than they
 //! would alone. So it has a budget, and after a failure the next try comes twice as late.
 
+mod bundle;
 mod gather;
 mod search;
 
 use core::mem::MaybeUninit;
 
-use super::{Bsp, Face};
+use super::source::{TriangleSource, with_source};
+use super::{Bsp, Face, stored};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
 use crate::kernel::RayHit;
 use crate::lanes::{Lanes, Stack, dispatch};
 use crate::math;
 use crate::shape::{Layout, Ray};
+use bundle::{BUNDLES, MAX_TRIANGLES};
 use gather::{Leader, Packet};
-use search::MAX_TRIANGLES;
+use search::Answers;
 
-/// The most bundles in a packet. Their triangles make a mask of 64 bits.
-const BUNDLES: usize = 8;
 /// Fewer rays than this are faster alone.
 const FEWEST: usize = 3;
 /// The most rays that are cast alone before a packet is tried again.
 const MAX_PATIENCE: usize = 1024;
-
-/// Where the results go, from the first ray that has none yet.
-enum Answers<'a> {
-    Nearest(&'a mut [Option<(Face, RayHit)>]),
-    Clear(&'a mut [bool]),
-}
 
 impl Bsp<'_> {
     /// [`cast`](Self::cast)s each ray, writes the results to the front of `out`, and returns that part.
@@ -111,7 +106,7 @@ impl Bsp<'_> {
             let is_promising = |last: &Ray| Leader::<f32>::new(first, room).admits(&last.wide());
             let packed = match rays.get(FEWEST - 1) {
                 Some(last) if !f32::SHORT_CIRCUIT && has_packets && is_promising(last) => {
-                    dispatch!(self.backend, L => self.packet::<L>(rays, room, &mut answers))
+                    with_source!(self, stored::EXACT, source => source.cast_packet(self, rays, room, &mut answers))
                 }
                 _ => Err(0),
             };
@@ -134,11 +129,10 @@ impl Bsp<'_> {
         }
     }
 
-    /// Answers as many of the first rays as run together, and returns their number. It is an error, with
-    /// that number, if they are better cast alone.
     #[inline(always)]
     fn packet<L: Lanes>(
         &self,
+        source: &impl TriangleSource,
         rays: &[Ray],
         room: f32,
         answers: &mut Answers,
@@ -148,7 +142,9 @@ impl Bsp<'_> {
         let gathered =
             if L::WIDTH > 1 { Packet::<L>::gather(rays, room, &mut bundles) } else { None };
         let packet = gathered.ok_or(0_usize)?;
-        if packet.len < FEWEST || self.search(&packet, bundles.items(), rays, answers).is_break() {
+        if packet.len < FEWEST
+            || self.search(source, &packet, bundles.items(), rays, answers).is_break()
+        {
             return Err(packet.len);
         }
         let bundles = bundles.items().iter();
@@ -168,5 +164,30 @@ impl Bsp<'_> {
             }
         }
         Ok(packet.len)
+    }
+}
+
+pub(super) trait CastsPackets {
+    /// Answers as many of the first rays as run together, and returns their number. It is an error, with
+    /// that number, if they are better cast alone.
+    fn cast_packet(
+        &self,
+        level: &Bsp,
+        rays: &[Ray],
+        room: f32,
+        answers: &mut Answers,
+    ) -> Result<usize, usize>;
+}
+
+impl<S: TriangleSource> CastsPackets for S {
+    #[inline(always)]
+    fn cast_packet(
+        &self,
+        level: &Bsp,
+        rays: &[Ray],
+        room: f32,
+        answers: &mut Answers,
+    ) -> Result<usize, usize> {
+        dispatch!(level.backend, L => level.packet::<L>(self, rays, room, answers))
     }
 }

@@ -12,80 +12,23 @@
 
 use core::ops::ControlFlow;
 
-use super::Answers;
+use super::bundle::Bundle;
 use super::gather::Packet;
 use crate::batch::Bits;
-use crate::bsp::leaves::Group;
-use crate::bsp::traverse::Exact;
+use crate::bsp::source::{Group, TriangleSource};
 use crate::bsp::{Bsp, Face};
-use crate::kernel::{Beam, Edges, RayHit, RelativeTriangle, ShearedRay, WideRayHit};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, prefetch};
+use crate::kernel::{Edges, RayHit, RelativeTriangle};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, inlined, prefetch};
 use crate::shape::{Ray, Twin};
-
-/// A lane holds a triangle's index as the float with these bits added, which orders as the index does.
-const INDEX_BIAS: u32 = f32::MIN_POSITIVE.to_bits();
-/// Up to this many, those floats are finite.
-pub(super) const MAX_TRIANGLES: usize = 1 << 30;
 
 /// What a ray costs alone and what a leaf costs, in tests of a bundle against a triangle.
 const RAY_COST: usize = 10;
 const LEAF_COST: usize = 3;
 
-/// A ray in each lane, and their nearest hits so far.
-#[derive(Clone, Copy)]
-pub(super) struct Bundle<L: Lanes> {
-    sheared: ShearedRay<L>,
-    beam: Beam<L>,
-    distance: L,
-    /// No less than any of the distances.
-    latest: L,
-    /// Infinite where there is no hit.
-    index: L,
-    normal: Wide3<L>,
-}
-
-impl<L: Lanes> Bundle<L> {
-    #[inline(always)]
-    pub(super) fn new(sheared: ShearedRay<L>, beam: Beam<L>) -> Self {
-        let (distance, none) = (sheared.ray().max_distance, L::splat(f32::INFINITY));
-        let normal = Wide3::all(L::splat(1.0));
-        Self { sheared, beam, distance, latest: none, index: none, normal }
-    }
-
-    /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
-    #[inline(always)]
-    fn offer(&mut self, triangle: &RelativeTriangle<L>, index: usize, cap: L) {
-        let Some((hit, distance)) = self.sheared.cast(triangle, L::everywhere()) else { return };
-        let index = L::splat(f32::from_bits(index as u32 + INDEX_BIAS));
-        let wins_tie = distance.le(self.distance) & index.lt(self.index);
-        let is_nearer = hit & (distance.lt(self.distance) | wins_tie);
-        self.distance = L::select(is_nearer, distance.min(cap), self.distance);
-        self.index = L::select(is_nearer, index, self.index);
-        self.normal = Wide3::select(is_nearer, triangle.normal, self.normal);
-        self.latest = self.distance.greatest();
-    }
-
-    /// The lanes that have a hit.
-    #[inline(always)]
-    pub(super) fn hits(&self) -> u32 {
-        self.index.lt(L::splat(f32::INFINITY)).bits()
-    }
-
-    #[inline(always)]
-    pub(super) fn write_hits(&self, level: &Bsp, out: &mut [Option<(Face, RayHit)>]) {
-        let ((unit, is_plain), rays) = (self.normal.normalized(), self.sheared.ray());
-        WideRayHit::new(&rays, self.distance, unit).scatter(self.index, out, |out, hit, index| {
-            // Infinity is past the last triangle.
-            let index = index.to_bits().wrapping_sub(INDEX_BIAS) as usize;
-            *out = level.tag(index).map(|tag| (Face { index, tag }, hit));
-        });
-        for lane in Bits((!is_plain).bits().into()) {
-            if let Some(Some((_, hit))) = out.get_mut(lane) {
-                let ray = Ray::new(rays.origin.lane(lane), rays.direction.lane(lane));
-                *hit = RayHit::new(&ray, self.distance.lane(lane), self.normal.lane(lane));
-            }
-        }
-    }
+/// Where the results go, from the first ray that has none yet.
+pub(in crate::bsp) enum Answers<'a> {
+    Nearest(&'a mut [Option<(Face, RayHit)>]),
+    Clear(&'a mut [bool]),
 }
 
 struct PacketSearch<'a, L: Lanes> {
@@ -105,8 +48,9 @@ struct PacketSearch<'a, L: Lanes> {
 impl Bsp<'_> {
     /// Finds the bundles' hits. It breaks if that is dearer than casting the rays alone.
     #[inline(always)]
-    pub(super) fn search<L: Lanes>(
+    pub(super) fn search<L: Lanes, S: TriangleSource>(
         &self,
+        source: &S,
         packet: &Packet<L>,
         bundles: &mut [Bundle<L>],
         rays: &[Ray],
@@ -127,25 +71,10 @@ impl Bsp<'_> {
             ahead: [out, next],
             fetched: 0,
         };
-        if !self.unpacked.is_used() {
-            self.groups_in_order::<_, Exact, _>(
-                path,
-                1.0,
-                #[inline(always)]
-                |group| search.offer(group, true),
-            )
-        } else if packet.spread > 0.0 {
-            self.unpacked.along(
-                path,
-                #[inline(always)]
-                |group| search.offer(group, true),
-            )
+        if !S::IS_SPECIALISED || packet.spread > 0.0 {
+            source.along(self, path, inlined!(|group: &Group<L>| search.offer(group, true)))
         } else {
-            self.unpacked.along(
-                path,
-                #[inline(always)]
-                |group| search.offer(group, false),
-            )
+            source.along(self, path, inlined!(|group: &Group<L>| search.offer(group, false)))
         }
     }
 }
@@ -180,10 +109,9 @@ impl<L: Lanes> PacketSearch<'_, L> {
                 && let Some(bundle) = self.bundles.get_mut(pair / MAX_WIDTH)
             {
                 let triangle = if scattered {
-                    let triangle = Twin::read(
-                        #[inline(always)]
-                        |column| L::splat(corners[column].as_ref()[lane % L::WIDTH]),
-                    );
+                    let triangle = Twin::read(inlined!(|column| L::splat(
+                        corners[column].as_ref()[lane % L::WIDTH]
+                    )));
                     bundle.sheared.project(&triangle, &bundle.sheared.view(&triangle))
                 } else {
                     RelativeTriangle::splat(&table, lane)

@@ -6,10 +6,24 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{FORK_CHUNKS, Fork, LEAF};
+use crate::lanes::Chunk;
 use crate::math::{max, min, sqrt};
 use crate::shape::Aabb;
 use crate::tree::{Block, FAN};
+
+/// A block of the tree, and the node below each lane.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Fork {
+    pub bounds: [Chunk; 6],
+    pub children: [u32; FAN],
+}
+
+pub(super) const FORK_CHUNKS: usize = size_of::<Fork>() / size_of::<Chunk>();
+
+/// The node of a fork is the position of its first chunk. That of a leaf has this bit, its first row,
+/// and in the low three bits its last row, counted from there.
+pub(super) const LEAF: u32 = 1 << 31;
 
 /// From this depth on, runs are only halved, so that no level can make a longer chain.
 const CAREFUL_DEPTH: u32 = 16;

@@ -9,33 +9,18 @@ mod build;
 use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Bsp;
 use super::format::Indices;
-use super::leaves::{Group, LEAF_WINDOW, Source};
 use super::path::{Path, padded};
+use super::source::{Corners, Group, LEAF_WINDOW, TriangleSource, VisitGroup};
 use crate::error::{Error, prefix};
 use crate::fixed::take_mut;
 use crate::kernel::least_distance;
 use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch, prefetch_lines};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
-use build::{Item, MAX_DEPTH};
+use build::{FORK_CHUNKS, Fork, Item, LEAF, MAX_DEPTH};
 
-/// A block of the tree, and the node below each lane.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Fork {
-    bounds: [Chunk; 6],
-    children: [u32; FAN],
-}
-
-const FORK_CHUNKS: usize = size_of::<Fork>() / size_of::<Chunk>();
-
-/// The node of a fork is the position of its first chunk. That of a leaf has this bit, its first row,
-/// and in the low three bits its last row, counted from there.
-const LEAF: u32 = 1 << 31;
 /// The most rows that a node can name. A larger level stays in place.
 const MAX_ROWS: usize = LEAF as usize / FAN;
 
@@ -107,7 +92,7 @@ impl Unpacked<'_> {
     fn groups<L: Lanes, T>(
         &self,
         leaf: u32,
-        visit: &mut impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+        visit: &mut impl VisitGroup<L, T>,
     ) -> ControlFlow<T, Option<f32>> {
         let ((first, len), mut latest) = (rows(leaf), None);
         prefetch(self.indices.as_ptr().wrapping_add(first));
@@ -116,72 +101,62 @@ impl Unpacked<'_> {
             if let Some(columns) = rest.and_then(<[f32]>::first_chunk)
                 && row < len
             {
-                let (source, indices) =
-                    (Source::Columns(columns, len), Indices::Wide(self.indices));
+                let (corners, indices) =
+                    (Corners::Columns(columns, len), Indices::Wide(self.indices));
                 let live = L::first(len - row);
-                latest = visit(&Group { source, live, first: first + row, indices })?.or(latest);
+                latest = visit(&Group { corners, live, first: first + row, indices })?.or(latest);
             }
         }
         ControlFlow::Continue(latest)
     }
+}
 
-    /// Visits the leaves that `path` meets, roughly from near to far.
+impl TriangleSource for Unpacked<'_> {
     #[inline(always)]
-    pub(super) fn along<L: Lanes, T>(
+    fn along<L: Lanes, T>(
         &self,
+        _: &Bsp,
         path: &Path,
-        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+        mut visit: impl VisitGroup<L, T>,
     ) -> ControlFlow<T> {
         nearest_first::<MAX_DEPTH, 0, L, _, T>(
             self,
             None,
             path.end,
-            #[inline(always)]
-            |_, block, first, latest| {
+            inlined!(|_, block, first, latest| {
                 let (during, filled) = crossing_block::<L>(&path.axes, block, first, latest);
                 (during.enter.le(during.exit) & filled, during.enter)
-            },
-            #[inline(always)]
-            |leaf| self.groups(leaf, &mut visit),
+            }),
+            inlined!(|leaf| self.groups(leaf, &mut visit)),
         )
     }
 
-    /// Visits the leaves that are within `limit` of `own`, roughly from near to far.
     #[inline(always)]
-    pub(super) fn around<L: Lanes, T>(
-        &self,
-        own: &Aabb,
-        limit: f32,
-        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
-    ) -> ControlFlow<T> {
-        nearest_first::<MAX_DEPTH, 0, L, _, T>(
+    fn around<L: Lanes>(&self, _: &Bsp, own: &Aabb, limit: f32, mut visit: impl VisitGroup<L, ()>) {
+        let _ = nearest_first::<MAX_DEPTH, 0, L, _, ()>(
             self,
             None,
             limit,
-            #[inline(always)]
-            |_, block, first, limit| {
+            inlined!(|_, block, first, limit| {
                 let bounds: WideAabb<L> =
                     Twin::read(inlined!(|column| L::load(&block[column].0, first)));
                 let distance = least_distance(&own.wide(), &bounds, L::zero());
                 (distance.le(limit) & bounds.min.x.is_number(), distance)
-            },
-            #[inline(always)]
-            |leaf| self.groups(leaf, &mut visit),
-        )
+            }),
+            inlined!(|leaf| self.groups(leaf, &mut visit)),
+        );
     }
 
-    /// Like [`along`](Self::along) in any order, and to the path's end. That is faster where no hit cuts the path
-    /// short.
     #[inline(always)]
-    pub(super) fn all_along<L: Lanes, T>(
+    fn all_along<L: Lanes, T>(
         &self,
+        _: &Bsp,
         path: &Path,
-        mut visit: impl FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>,
+        mut visit: impl VisitGroup<L, T>,
     ) -> ControlFlow<T> {
         all_touching::<MAX_DEPTH, { links_for(MAX_DEPTH) }, _, T>(
             self,
-            #[inline(always)]
-            |_, block, _| {
+            inlined!(|_, block, _| {
                 let mut lanes = 0;
                 for first in (0..FAN).step_by(L::WIDTH) {
                     let (during, filled) =
@@ -189,9 +164,8 @@ impl Unpacked<'_> {
                     lanes |= (during.enter.le(during.exit) & filled).bits() << first;
                 }
                 lanes as u8
-            },
-            #[inline(always)]
-            |leaf| self.groups(leaf, &mut visit).map_continue(drop),
+            }),
+            inlined!(|leaf| self.groups(leaf, &mut visit).map_continue(drop)),
         )
     }
 }

@@ -9,7 +9,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::quickhull::Surface;
+use super::quickhull::Shell;
 use crate::hull::format::SHARPEST;
 use crate::lanes::OCTET;
 use crate::math::DVec3;
@@ -69,7 +69,7 @@ type FacetEdge = (usize, usize);
 
 /// The largest triangle that is left gives a face its plane. Its neighbours join while they lie in that plane
 /// and keep the face convex.
-pub(super) fn merged(surface: &Surface, tolerance: f64) -> Vec<MergedFace> {
+pub(super) fn merged(surface: &Shell, tolerance: f64) -> Vec<MergedFace> {
     let facets = &surface.facets;
     let start = |(index, side): FacetEdge| facets[index].corners[side % 3];
     let mut seeds: Vec<usize> = surface.live_facets().map(|(index, _)| index).collect();

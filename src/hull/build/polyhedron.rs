@@ -9,7 +9,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::faces::{self, MergedFace};
-use super::quickhull::{GRID, Surface};
+use super::quickhull::{GRID, Shell};
 use crate::hull::convex::across;
 use crate::math::tolerance::HULL_FLATNESS;
 use crate::math::{self, DVec3};
@@ -140,7 +140,7 @@ impl Polyhedron {
     }
 
     /// The grid of `pyramid` has these `axes`, and its apex is the point after the last.
-    fn base_of(pyramid: &Surface, points: &[DVec3], axes: [DVec3; 3]) -> Self {
+    fn base_of(pyramid: &Shell, points: &[DVec3], axes: [DVec3; 3]) -> Self {
         let slope = |corners: [usize; 3]| {
             let apex = corners.iter().position(|&corner| corner == points.len())?;
             Some((corners[(apex + 1) % 3], corners[(apex + 2) % 3]))
@@ -166,8 +166,8 @@ fn surface(
     simplex: [usize; 4],
     tolerance: f64,
     most: usize,
-) -> Option<(Surface<'_>, bool)> {
-    let mut rough = Surface::tetrahedron(grid, simplex, tolerance)?;
+) -> Option<(Shell<'_>, bool)> {
+    let mut rough = Shell::tetrahedron(grid, simplex, tolerance)?;
     let is_whole = rough.grow(most);
     let order = rough.vertices_by_sharpness();
     let mut simplex = vec![*order.first()?];
@@ -179,7 +179,7 @@ fn surface(
         );
     }
     let Some(mut clean) =
-        simplex.try_into().ok().and_then(|simplex| Surface::tetrahedron(grid, simplex, tolerance))
+        simplex.try_into().ok().and_then(|simplex| Shell::tetrahedron(grid, simplex, tolerance))
     else {
         return Some((rough, is_whole));
     };

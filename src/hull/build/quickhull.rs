@@ -29,7 +29,7 @@ pub(super) struct HullFacet {
     seen_by: usize,
 }
 
-pub(super) struct Surface<'a> {
+pub(super) struct Shell<'a> {
     pub points: &'a [DVec3],
     pub facets: Vec<HullFacet>,
     /// A point that is this near to the surface is left out.
@@ -43,7 +43,7 @@ fn whole(vector: DVec3) -> [i64; 3] {
     vector.0.map(|coordinate| coordinate as i64)
 }
 
-impl<'a> Surface<'a> {
+impl<'a> Shell<'a> {
     /// `None` if the four points lie in one plane.
     pub(super) fn tetrahedron(
         points: &'a [DVec3],

@@ -3,18 +3,18 @@
 //! Against a sphere or another AABB it has a kernel of its own. Against the rest, only its part near the
 //! other shape matters. That part is finite, and is treated as an OBB.
 
-use super::pairs::{Contacts, Core, OnTriangle};
+use super::casts;
+use super::cores::Core;
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
-use super::{WideSeparation, casts};
+use super::separation::WideSeparation;
+use super::table::{Contacts, OnTriangle, Wide, contacts, on_triangle};
 use crate::kernel::bounds::ComputeAabb;
 use crate::kernel::sweep::{Blocked, Motion};
-use crate::lanes::{Lanes, Wide3};
+use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
-use crate::shape::{
-    Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideAabb, WideObb, WideSphere, WideTriangle,
-};
+use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle, WideAabb, WideObb, WideTriangle};
 
 /// The depth that a box which fills all space gives. It is beyond the contract's range, and has a square.
 const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
@@ -81,58 +81,29 @@ impl<L: Lanes, B: Core> Local<L, B> {
     }
 }
 
-#[inline(always)]
-fn sweep_as_obb<L: Lanes, B: Core>(
-    a: &WideAabb<L>,
-    b: &B::WideTwin<L>,
-    motion: &Motion<Wide3<L>>,
-    live: L::Mask,
-) -> Blocked<L>
-where
-    Obb: Contacts<B>,
-{
-    <Obb as Contacts<B>>::sweep(
-        &as_obb(&part_near(a, &B::bounds(b), motion.delta)),
-        b,
-        motion,
-        live,
-    )
-}
-
+/// Rows for the pairs that go through an OBB. Each may mend the distance that it gets from there.
 macro_rules! as_obb {
-    ($($shape:ty, |$a:ident, $b:ident, $distance:ident| $mended:expr;)*) => {$(
-        impl Contacts<$shape> for Aabb {
-            #[inline(always)]
-            #[allow(unused_variables)]
-            fn separation<L: Lanes>($a: &WideAabb<L>, $b: &Wide<$shape, L>) -> WideSeparation<L> {
+    ($($shape:ty, |$a:ident, $b:ident, $distance:ident| $mended:expr;)*) => {contacts! {$(
+        ($a: Aabb, $b: $shape) {
+            separation: {
                 let local = Local::<L, $shape>::new($a, $b, L::zero());
                 let separation = <Obb as Contacts<$shape>>::separation(&as_obb(&local.part), &local.other);
                 let ($distance, normal) = (separation.distance, local.straighten(separation.normal));
                 WideSeparation { distance: $mended, normal, ..separation.moved(local.origin) }
-            }
-
-            #[inline(always)]
-            fn manifold<L: Lanes>(a: &WideAabb<L>, b: &Wide<$shape, L>, margin: f32) -> WideManifold<L> {
-                let local = Local::<L, $shape>::new(a, b, L::zero());
+            },
+            manifold(margin): {
+                let local = Local::<L, $shape>::new($a, $b, L::zero());
                 let mut manifold = <Obb as Contacts<$shape>>::manifold(&as_obb(&local.part), &local.other, margin);
                 manifold.normal = local.straighten(manifold.normal);
                 manifold.moved(local.origin)
-            }
-
-            #[inline(always)]
-            fn sweep<L: Lanes>(
-                a: &WideAabb<L>,
-                b: &Wide<$shape, L>,
-                motion: &Motion<Wide3<L>>,
-                live: L::Mask
-            ) -> Blocked<L> {
-                sweep_as_obb::<L, $shape>(a, b, motion, live)
-            }
+            },
+            sweep(motion, live): {
+                let part = as_obb(&part_near($a, &<$shape>::bounds($b), motion.delta));
+                <Obb as Contacts<$shape>>::sweep(&part, $b, motion, live)
+            },
         }
-    )*};
+    )*}};
 }
-
-type Wide<S, L> = <S as Layout>::WideTwin<L>;
 
 as_obb! {
     Capsule, |a, b, distance| distance;
@@ -147,89 +118,58 @@ fn beyond<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, distance: L) -> L {
     L::select(gap.gt(L::zero()), gap.max(distance), distance)
 }
 
-impl OnTriangle for Aabb {
-    #[inline(always)]
-    fn separation_from<L: Lanes>(
-        shape: &WideAabb<L>,
-        triangle: &WideTriangle<L>,
-    ) -> WideSeparation<L> {
-        <Self as Contacts<Triangle>>::separation(shape, triangle).swapped()
-    }
-
-    #[inline(always)]
-    fn manifold_from<L: Lanes>(
-        shape: &WideAabb<L>,
-        triangle: &WideTriangle<L>,
-        separation: &WideSeparation<L>,
-        margin: f32,
-    ) -> WideManifold<L> {
-        // A normal that the level chose may lead the long way out, through any face that there is.
-        let size = (shape.max - shape.min).max_element();
-        let travel =
-            L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
-        let Local { part, other, origin, .. } = Local::<L, Triangle>::new(shape, triangle, travel);
-        Obb::manifold_from(&as_obb(&part), &other, &separation.moved(-origin), margin).moved(origin)
+on_triangle! {
+    (aabb: Aabb, triangle) {
+        separation: <Self as Contacts<Triangle>>::separation(aabb, triangle).swapped(),
+        manifold(separation, margin): {
+            // A normal that the level chose may lead the long way out, through any face that there is.
+            let size = (aabb.max - aabb.min).max_element();
+            let travel = L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
+            let Local { part, other, origin, .. } = Local::<L, Triangle>::new(aabb, triangle, travel);
+            Obb::manifold_from(&as_obb(&part), &other, &separation.moved(-origin), margin).moved(origin)
+        },
     }
 }
 
-impl Contacts<Sphere> for Aabb {
-    #[inline(always)]
-    fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideSphere<L>) -> WideSeparation<L> {
-        aabb_aabb(a, &WideAabb::point(b.center)).rounded(None, b.radius)
+contacts! {
+    (a: Aabb, b: Sphere) {
+        separation: aabb_aabb(a, &WideAabb::point(b.center)).rounded(None, b.radius),
+        sweep(motion, live): {
+            let part = part_near(a, &Sphere::bounds(b), motion.delta);
+            let separation = inlined!(|a: &_, b: &_| <Self as Contacts<Sphere>>::separation(a, b));
+            casts::by_steps::<L, Self, Sphere>(&part, b, motion, live, separation)
+        },
     }
-
-    #[inline(always)]
-    fn sweep<L: Lanes>(
-        a: &WideAabb<L>,
-        b: &WideSphere<L>,
-        motion: &Motion<Wide3<L>>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        let part = part_near(a, &Sphere::bounds(b), motion.delta);
-        casts::by_steps::<L, Self, Sphere>(&part, b, motion, live)
+    (a: Aabb, b: Aabb) {
+        separation: aabb_aabb(a, b),
+        manifold(margin): aabb_on_aabb(a, b, margin),
+        sweep(motion, live): casts::aabb_aabb(a, b, motion, live),
     }
 }
 
-impl Contacts<Aabb> for Aabb {
-    #[inline(always)]
-    fn separation<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSeparation<L> {
-        aabb_aabb(a, b)
-    }
-
-    /// The patch is a flat box. Whichever way it is flat, four alternate corners are all of its corners.
-    #[inline(always)]
-    fn manifold<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: f32) -> WideManifold<L> {
-        let separation = aabb_aabb(a, b);
-        let WideSeparation { distance, normal, on_a, on_b, grain } = separation;
-        let mut points = [WidePoint::absent(); 4];
-        let mut opposite = on_b;
-        for index in (0..4).rev() {
-            let (mut mine, mut theirs) = ([L::zero(); 3], [L::zero(); 3]);
-            for axis in 0..3 {
-                let is_high = [index & 1, index >> 1, (index ^ index >> 1) & 1][axis] == 1;
-                let end = if is_high { a.max.min(b.max) } else { a.min.max(b.min) }.on(axis);
-                let is_flat =
-                    normal.on(axis).abs().gt(L::zero()) | !end.abs().lt(L::splat(f32::INFINITY));
-                mine[axis] = L::select(is_flat, on_a.on(axis), end);
-                theirs[axis] = L::select(is_flat, on_b.on(axis), end);
-            }
-            let position = Wide3::starting_at(0, mine);
-            opposite = Wide3::starting_at(0, theirs);
-            let id = box_feature(a, position, grain) + box_feature(b, opposite, grain).scale(27.0);
-            points[index] = WidePoint { position, distance, id };
+/// The patch is a flat box. Whichever way it is flat, four alternate corners are all of its corners.
+#[inline(always)]
+fn aabb_on_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: f32) -> WideManifold<L> {
+    let separation = aabb_aabb(a, b);
+    let WideSeparation { distance, normal, on_a, on_b, grain } = separation;
+    let mut points = [WidePoint::absent(); 4];
+    let mut opposite = on_b;
+    for index in (0..4).rev() {
+        let (mut mine, mut theirs) = ([L::zero(); 3], [L::zero(); 3]);
+        for axis in 0..3 {
+            let is_high = [index & 1, index >> 1, (index ^ index >> 1) & 1][axis] == 1;
+            let end = if is_high { a.max.min(b.max) } else { a.min.max(b.min) }.on(axis);
+            let is_flat =
+                normal.on(axis).abs().gt(L::zero()) | !end.abs().lt(L::splat(f32::INFINITY));
+            mine[axis] = L::select(is_flat, on_a.on(axis), end);
+            theirs[axis] = L::select(is_flat, on_b.on(axis), end);
         }
-        let [first, second, third, fourth] = points;
-        let deepest = WideSeparation { on_a: first.position, on_b: opposite, ..separation };
-        WideManifold::new(&deepest, first.id, [second, third, fourth], margin)
+        let position = Wide3::starting_at(0, mine);
+        opposite = Wide3::starting_at(0, theirs);
+        let id = box_feature(a, position, grain) + box_feature(b, opposite, grain).scale(27.0);
+        points[index] = WidePoint { position, distance, id };
     }
-
-    #[inline(always)]
-    fn sweep<L: Lanes>(
-        a: &WideAabb<L>,
-        b: &WideAabb<L>,
-        motion: &Motion<Wide3<L>>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        casts::aabb_aabb(a, b, motion, live)
-    }
+    let [first, second, third, fourth] = points;
+    let deepest = WideSeparation { on_a: first.position, on_b: opposite, ..separation };
+    WideManifold::new(&deepest, first.id, [second, third, fourth], margin)
 }

@@ -9,8 +9,8 @@
 
 use super::clip::{Clipped, PARALLELOGRAM, Polygon};
 use super::round::box_edge;
+use super::separation::{WideSeparation, Witness};
 use super::widest::{Extent, Widest, about};
-use super::{WideSeparation, Witness};
 use crate::kernel::triangles::{Shadow, across_axis};
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, GRAIN};

@@ -6,47 +6,14 @@
 //!   the first touch is the start of what the intervals have in common.
 //! - For any other pair, the distance is convex in time. So Newton's method on the separation approaches the first
 //!   touch from before, and never passes it.
-//!
-//! The shapes are then moved to that time, where a separation or a clip gives the point.
 
 use super::boxes::shadow;
-use super::pairs::{Contacts, Core};
+use super::cores::Core;
+use super::separation::WideSeparation;
 use crate::kernel::sweep::{Blocked, Clip, Motion, advance, slop};
 use crate::kernel::triangles::Shadow;
-use crate::lanes::{Lanes, Mask, Wide3, inlined};
-use crate::shape::{Twin, WideAabb, WideObb};
-
-/// Where a moving shape is stopped.
-pub struct WideHit<L: Lanes> {
-    pub blocked: Blocked<L>,
-    /// On the shape at rest.
-    pub point: Wide3<L>,
-}
-
-/// One of the two moves by `motion`.
-#[inline(always)]
-pub(crate) fn hit<L: Lanes, A: Contacts<B>, B: Core>(
-    a: &A::WideTwin<L>,
-    b: &B::WideTwin<L>,
-    motion: Wide3<L>,
-    inside_slops: f32,
-    a_moves: bool,
-) -> WideHit<L> {
-    let live = a.is_valid() & b.is_valid() & motion.abs().le(Wide3::all(L::splat(f32::MAX)));
-    let delta = if a_moves { -motion } else { motion };
-    let blocked = A::sweep(a, b, &Motion { inside_slops, ..Motion::new(delta) }, live);
-    if blocked.lanes.none() {
-        return WideHit { blocked, point: delta };
-    }
-    let travel = delta * blocked.time.max(L::zero());
-    let [on_a, on_b] = A::touch_points(a, &B::relative_to(b, -travel), &blocked);
-    if !a_moves {
-        return WideHit { blocked, point: on_a };
-    }
-    // `b` is the rounder shape. Its point moves sideways with any error in the normal, and `a`'s does not.
-    let point = Wide3::select(blocked.time.ge(L::zero()), on_a, on_b) - travel;
-    WideHit { blocked: Blocked { normal: -blocked.normal, ..blocked }, point }
-}
+use crate::lanes::{Lanes, Wide3, inlined};
+use crate::shape::{WideAabb, WideObb};
 
 /// Shapes that together are thinner than four slops could never sink deep enough to be stopped.
 #[inline(always)]
@@ -54,13 +21,14 @@ fn thickening<L: Lanes>(slop: L, half_thickness: L) -> L {
     (slop + slop - half_thickness).max(L::zero())
 }
 
-/// Any pair, by Newton's method on its separation.
+/// Any pair, by Newton's method on its `separation`.
 #[inline(always)]
-pub(super) fn by_steps<L: Lanes, A: Contacts<B>, B: Core>(
+pub(super) fn by_steps<L: Lanes, A: Core, B: Core>(
     a: &A::WideTwin<L>,
     b: &B::WideTwin<L>,
     motion: &Motion<Wide3<L>>,
     live: L::Mask,
+    separation: impl Fn(&A::WideTwin<L>, &B::WideTwin<L>) -> WideSeparation<L>,
 ) -> Blocked<L> {
     let origin = B::anchor(b);
     let (a, b) = (A::relative_to(a, origin), B::relative_to(b, origin));
@@ -71,7 +39,7 @@ pub(super) fn by_steps<L: Lanes, A: Contacts<B>, B: Core>(
         slop,
         live,
         inlined!(|time, _, _| {
-            let separation = A::separation(&a, &B::relative_to(&b, -motion.delta * time));
+            let separation = separation(&a, &B::relative_to(&b, -motion.delta * time));
             (separation.normal, separation.distance - extra)
         }),
     )

@@ -8,8 +8,8 @@
 //! Four candidates are kept, as in Gregorius, "Robust Contact Creation for Physics Simulations" (2015): the
 //! deepest, the farthest from it, and the two that then add the most area.
 
-use super::WideSeparation;
 use super::patch::{WideManifold, WidePoint, box_feature};
+use super::separation::WideSeparation;
 use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::tolerance::AGREEMENT;
 use crate::shape::{WideAabb, WideObb, WideTriangle};

@@ -4,9 +4,9 @@
 //! lies over that core. From the core's points nearest to the ends of that part, lines along the normal
 //! lead to the capsule's surface. So each point is exactly on both shapes, however the capsule tilts.
 
-use super::WideSeparation;
 use super::clip::Turn;
 use super::patch::{WideManifold, WidePoint, box_feature, end_feature, triangle_feature};
+use super::separation::WideSeparation;
 use super::triangles::{nearest_on, shadow};
 use crate::kernel::facet::Facet;
 use crate::kernel::line::Line;

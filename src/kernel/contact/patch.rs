@@ -4,7 +4,7 @@
 //! segment, on which edge or corner of a triangle. So it does not depend on how the point was found, and
 //! survives a tie that rounding breaks the other way in the next frame.
 
-use super::WideSeparation;
+use super::separation::WideSeparation;
 use crate::kernel::facet::Facet;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{AGREEMENT, FEATURE};

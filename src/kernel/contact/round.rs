@@ -4,8 +4,8 @@
 //! direction between them is only a candidate for the normal, since it is noise when they almost coincide. A segment
 //! that may be inside a box is first tested on six separating axes, and moved out along the best.
 
+use super::separation::{WideSeparation, Witness};
 use super::widest::{Extent, Widest, about};
-use super::{WideSeparation, Witness};
 use crate::kernel::line::Line;
 use crate::kernel::triangles::across_axis;
 use crate::lanes::{Lanes, Mask, Wide3, inlined};

@@ -7,8 +7,8 @@
 //!    shapes are apart, the direction between those points may be a better normal than any axis.
 
 use super::round::{across, box_edge, offer_between};
+use super::separation::{WideSeparation, Witness};
 use super::widest::{Extent, Widest};
-use super::{WideSeparation, Witness};
 use crate::kernel::facet::Facet;
 use crate::kernel::line::Line;
 use crate::kernel::triangles::Shadow;

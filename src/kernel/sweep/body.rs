@@ -1,8 +1,8 @@
 //! What a walker needs to know about a mover's shape.
 
 use crate::lanes::Wide3;
-use crate::math::{self, Vec3, middle_within};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle};
+use crate::math::{self, Affine, Vec3, middle_within};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, every_volume_is};
 
 pub(crate) trait Body: Layout {
     /// Whether it can rest on an edge with its lowest point below that edge.
@@ -18,7 +18,12 @@ pub(crate) trait Body: Layout {
     fn foot(&self, up: Vec3) -> Self;
     /// Where it touches `triangle`, which is within `slack` of it and pushes along `normal`.
     fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3;
+    /// The normal of the face that looks most nearly along a unit `direction`, and a point of its plane. A round shape
+    /// is all face.
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3);
 }
+
+every_volume_is!(Body);
 
 impl Body for Sphere {
     fn moved(&self, offset: Vec3) -> Self {
@@ -43,6 +48,10 @@ impl Body for Sphere {
 
     fn touch_point(&self, _: &Triangle, normal: Vec3, _: f32) -> Vec3 {
         self.support(-normal)
+    }
+
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        (direction, self.support(direction))
     }
 }
 
@@ -101,6 +110,10 @@ impl Body for Capsule {
         }
         start + nearest.1 + axis * math::min(math::max(span.0, 0.5), span.1)
     }
+
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        (direction, self.support(direction))
+    }
 }
 
 impl Body for Aabb {
@@ -146,6 +159,22 @@ impl Body for Aabb {
         let middle = middle_within(triangle.corners(), [near.min, near.max]);
         if middle.is_finite() { middle } else { self.support(-normal) }
     }
+
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        // The corners may be infinitely far.
+        let (face, corner) =
+            (nearest_axis(Affine::IDENTITY.axes, direction), self.support(direction));
+        let on = |along: f32, end: f32| if along == 0.0 { 0.0 } else { end };
+        (face, Vec3::new(on(face.x, corner.x), on(face.y, corner.y), on(face.z, corner.z)))
+    }
+}
+
+/// The one of the `axes`, or of their opposites, that is nearest to `direction`.
+fn nearest_axis(axes: [Vec3; 3], direction: Vec3) -> Vec3 {
+    let nearer =
+        |a: Vec3, b: Vec3| if b.dot(direction).abs() > a.dot(direction).abs() { b } else { a };
+    let axis = nearer(nearer(axes[0], axes[1]), axes[2]);
+    axis * 1_f32.copysign(axis.dot(direction))
 }
 
 impl Obb {
@@ -190,5 +219,10 @@ impl Body for Obb {
     fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
         let triangle = Triangle::from_wide(triangle.wide::<f32>().in_frame_of(&self.wide()));
         self.to_world(self.upright().touch_point(&triangle, self.to_own(normal), slack))
+    }
+
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        let face = nearest_axis(self.axes, direction);
+        (face, self.support(face))
     }
 }

@@ -25,24 +25,14 @@ use super::bounds::Bounded;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, WideTriangle};
+use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, WideTriangle, every_volume_is};
 
-/// Where a moving shape is stopped.
-///
-/// ```
-/// # use widehit::{Sphere, Triangle};
-/// let floor = Triangle::new([-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]);
-/// let impact = Sphere::new([0.0, 3.0, 0.0], 1.0).sweep([0.0, -4.0, 0.0], &floor).unwrap();
-/// assert!((impact.time - 0.5).abs() < 1e-5 && !impact.starts_inside());
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The fraction of the motion at which the shape first touches, from 0 to 1.
+/// Where a moving shape is stopped, before the point of that is found. The walker needs no more.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact {
+    /// These are as in a [`ShapeHit`](crate::ShapeHit).
     pub time: f32,
-    /// The unit normal of the contact, toward the shape.
     pub normal: Vec3,
-    /// How far the shape must move along the normal to get out, if it starts inside; else zero.
     pub depth: f32,
 }
 
@@ -53,28 +43,10 @@ impl Impact {
         let (time, depth) = if time < 0.0 { (0.0, -time) } else { (time + 0.0, 0.0) };
         Self { time, normal: normal + Vec3::ZERO, depth }
     }
-
-    /// Whether the shape was already inside before it moved, by more than twice the slop.
-    pub fn starts_inside(&self) -> bool {
-        self.depth > 0.0
-    }
 }
 
-/// Marks the shapes that can be swept and walked: [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This
-/// trait is sealed.
-pub trait Mover: Bounded + Sweep {
-    /// Where this shape is stopped by `triangle`, as for [`Sphere::sweep`].
-    #[inline]
-    fn sweep(&self, motion: impl Into<Vec3>, triangle: &Triangle) -> Option<Impact> {
-        sweep(self, motion.into(), triangle)
-    }
-}
-
-fn sweep(mover: &impl Mover, motion: Vec3, triangle: &Triangle) -> Option<Impact> {
-    let live = !mover.is_empty() && !triangle.is_empty() && motion.is_finite();
-    let blocked = mover.sweep_lanes::<f32>(&Motion::new(motion), &triangle.wide(), live);
-    blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
-}
+/// Marks the shapes that can be walked: [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This trait is sealed.
+pub trait Mover: Bounded + Sweep {}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Motion<D = Vec3> {
@@ -145,77 +117,30 @@ pub(crate) fn slop<L: Lanes>(coordinate: L, reach: L) -> L {
     coordinate.scale(SLOP_OF_POSITION) + reach.scale(SLOP_OF_REACH)
 }
 
-impl Sweep for Sphere {
-    #[inline(always)]
-    fn sweep_lanes<L: Lanes>(
-        &self,
-        motion: &Motion,
-        triangle: &WideTriangle<L>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        sweep_rounded(
-            (Wide3::splat(self.center), None, L::splat(self.radius)),
-            &motion.wide(),
-            triangle,
-            live,
-        )
-    }
-}
+macro_rules! sweeps {
+    (|$motion:ident, $triangle:ident, $live:ident| $($it:ident: $volume:ty => $sweep:expr;)*) => {$(
+        impl Mover for $volume {}
 
-impl Sweep for Capsule {
-    #[inline(always)]
-    fn sweep_lanes<L: Lanes>(
-        &self,
-        motion: &Motion,
-        triangle: &WideTriangle<L>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        sweep_rounded(
-            (Wide3::splat(self.a), Some(Wide3::splat(self.b - self.a)), L::splat(self.radius)),
-            &motion.wide(),
-            triangle,
-            live,
-        )
-    }
-}
-
-impl Sweep for Aabb {
-    #[inline(always)]
-    fn sweep_lanes<L: Lanes>(
-        &self,
-        motion: &Motion,
-        triangle: &WideTriangle<L>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        sweep_aabb(self, &motion.wide(), triangle, live)
-    }
-}
-
-impl Sweep for Obb {
-    #[inline(always)]
-    fn sweep_lanes<L: Lanes>(
-        &self,
-        motion: &Motion,
-        triangle: &WideTriangle<L>,
-        live: L::Mask,
-    ) -> Blocked<L> {
-        sweep_obb(&self.wide(), &motion.wide(), triangle, live)
-    }
-}
-
-macro_rules! movers {
-    ($($shape:ty),*) => {$(
-        impl Mover for $shape {}
-
-        impl $shape {
-            /// Where this shape is stopped by `triangle` when it moves by `motion`.
-            ///
-            /// [`Bsp::sweep`](crate::Bsp::sweep) says what stops a shape.
-            pub fn sweep(&self, motion: impl Into<Vec3>, triangle: &Triangle) -> Option<Impact> {
-                Mover::sweep(self, motion, triangle)
+        impl Sweep for $volume {
+            #[inline(always)]
+            fn sweep_lanes<L: Lanes>(
+                &self, motion: &Motion, $triangle: &WideTriangle<L>, $live: L::Mask,
+            ) -> Blocked<L> {
+                let ($it, $motion) = (self, &motion.wide());
+                $sweep
             }
         }
     )*};
 }
 
-movers!(Sphere, Aabb, Obb, Capsule);
+sweeps! { |motion, triangle, live|
+    it: Sphere => sweep_rounded((Wide3::splat(it.center), None, L::splat(it.radius)), motion, triangle, live);
+    it: Capsule => {
+        let core = (Wide3::splat(it.a), Some(Wide3::splat(it.b - it.a)), L::splat(it.radius));
+        sweep_rounded(core, motion, triangle, live)
+    };
+    it: Aabb => sweep_aabb(it, motion, triangle, live);
+    it: Obb => sweep_obb(&it.wide(), motion, triangle, live);
+}
+
+every_volume_is!(Mover);

@@ -11,7 +11,7 @@
 
 use super::{Blocked, Motion, slop};
 use crate::kernel::facet::{Facet, Gap};
-use crate::lanes::{Lanes, Mask, Wide3};
+use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::shape::WideTriangle;
 
 /// A grazing contact halves its distance each step, and the slop is over 2^-19 of the distance.
@@ -33,17 +33,15 @@ pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
         motion,
         slop,
         live,
-        #[inline(always)]
-        |time, is_start, active| {
+        inlined!(|time, is_start, active| {
             // A gap that stays open to the end of the motion need not be the widest.
             let Gap { offset, squared } = facet.gap(
                 delta * time,
                 axis,
-                #[inline(always)]
-                |gap| {
+                inlined!(|gap| {
                     let change = gap.offset.dot(delta).min(zero) * (L::splat(1.0) - time);
                     active & (gap.squared + change).le(gap.squared.sqrt() * (radius + slop))
-                },
+                }),
             );
             let distance = squared.sqrt();
             let (normal, gap) = (offset * distance.inverse(), distance - radius);
@@ -53,7 +51,7 @@ pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
             }
             let (out, further) = facet.way_out(span);
             (Wide3::select(pierced, out, normal), L::select(pierced, -radius - further, gap))
-        },
+        }),
     )
 }
 

@@ -1,0 +1,66 @@
+//! The one choice of a level's test for a shape.
+
+use super::contacts::StopAtContact;
+use super::nearest::Nearest;
+use super::overlap::StopAtFace;
+use super::{Bsp, Face, hulls, volumes};
+use crate::contact::Separation;
+use crate::kernel::{Impact, Motion};
+use crate::narrow::{Piece, with_piece};
+
+/// A shape as a level meets it.
+pub(crate) trait InLevel: Copy {
+    /// Offers `stop` the triangles that it touches, and tells whether that took one. Without a `stop`, any is enough.
+    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
+    fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
+    /// Like `search`, with each triangle's manifold.
+    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact) -> bool;
+    /// The triangle with the least separation of its own, which may be a ghost's.
+    fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Nearest;
+
+    /// What [`Bsp::nearest`] gives.
+    #[inline]
+    fn nearest_of_all(&self, level: &Bsp, max_distance: f32) -> Nearest {
+        let (face, nearest) = self.nearest_triangle(level, max_distance)?;
+        // A shape that is sunk may be deeper in the surface than in any one triangle.
+        let deepest = if nearest.distance < 0.0 { self.deepest_contact(level) } else { None };
+        let other = deepest.filter(|(_, deepest)| {
+            deepest.distance < 0.0
+                && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
+        });
+        Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
+    }
+
+    /// The shape is first. Ties go to the lowest index.
+    fn deepest_contact(&self, level: &Bsp) -> Nearest {
+        let mut deepest: Option<(Face, Separation)> = None;
+        self.each_contact(level, 0.0, &mut |face, manifold| {
+            if deepest
+                .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
+            {
+                deepest = Some((face, manifold.deepest().swapped()));
+            }
+            false
+        });
+        deepest
+    }
+}
+
+macro_rules! by_kind {
+    ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[inline]
+        fn $name(&self, level: &Bsp, $($argument: $type),*) -> $result {
+            with_piece!(P, self, volume => volumes::$name(level, volume, $($argument),*),
+                hull => hulls::$name(level, hull, $($argument),*))
+        }
+    )*};
+}
+
+impl<P: Piece> InLevel for P {
+    by_kind! {
+        search(stop: Option<StopAtFace>) -> bool;
+        first_impact(motion: Motion) -> Option<(Face, Impact)>;
+        each_contact(margin: f32, stop: StopAtContact) -> bool;
+        nearest_triangle(max_distance: f32) -> Nearest;
+    }
+}

@@ -1,0 +1,234 @@
+//! The calls that take a shape, for a plain level and a placed one alike.
+
+use core::ops::ControlFlow;
+
+use super::contacts::StopAtContact;
+use super::framed::Framed;
+use super::in_level::InLevel;
+use super::placed::PlacedBsp;
+use super::sweeps::with_point;
+use super::{Bsp, Face};
+use crate::batch::{Hits, Soa, Storage};
+use crate::contact::{Manifold, Separation, ShapeHit};
+use crate::error::{Error, collectors, prefix, visitors};
+use crate::kernel::{Bounded, Impact, Motion};
+use crate::math::{self, Vec3};
+use crate::narrow::{Convex, Piece};
+
+/// A shape that is in its level's frame already.
+type Plain<S> = S;
+
+impl Bsp<'_> {
+    #[inline(always)]
+    fn with_query<S>(&self, shape: S) -> (&Self, Plain<S>) {
+        (self, shape)
+    }
+}
+
+impl<'a> PlacedBsp<'a> {
+    #[inline(always)]
+    fn with_query<S>(&self, shape: S) -> (&'a Bsp<'a>, Framed<S>) {
+        (self.level, Framed { shape, placement: self.placement })
+    }
+}
+
+/// A search borrows its level for `$life`, and keeps its shape as a `$query`.
+macro_rules! queries {
+    ($(impl<$own:lifetime> $level:ident: $life:lifetime, $query:ident;)*) => {$(
+        impl<$own> $level<$own> {
+            /// The triangles that a convex shape touches.
+            ///
+            /// ```
+            /// # use widehit::*;
+            /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+            /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+            /// # let level = baked.bsp();
+            /// assert!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).any());
+            /// # Ok::<(), widehit::Error>(())
+            /// ```
+            pub fn query<S: Convex>(&self, shape: &S) -> Faces<$life, $query<S::OwnShape>> {
+                self.faces(&shape.own_shape())
+            }
+
+            #[inline]
+            pub(crate) fn faces<S: Piece>(&self, shape: &S) -> Faces<$life, $query<S>> {
+                let (level, shape) = self.with_query(*shape);
+                Faces { level, shape }
+            }
+
+            /// Sets a bit for each shape of a batch that touches the level.
+            ///
+            /// # Errors
+            /// If there are fewer `words` than [`Hits::words_for`] the batch's length.
+            pub fn overlaps<'w, S: Bounded>(
+                &self, shapes: &Soa<S, impl Storage<S>>, words: &'w mut [u64],
+            ) -> Result<Hits<'w>, Error> {
+                let words = prefix(words, Hits::words_for(shapes.len()))?;
+                let mut touches = shapes.iter().map(|shape| self.faces(&shape).any());
+                for word in &mut *words {
+                    *word = (0..64).zip(&mut touches).fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
+                }
+                Ok(Hits::new(words, shapes.len()))
+            }
+
+            /// The triangle that stops a convex shape as it moves by `motion`, when, and where.
+            ///
+            /// A triangle stops the shape only if it would go in deeper than the slop, so sliding along a
+            /// surface, over its seams, and away from it are free. The time is that of first touch. A shape
+            /// that starts inside by more than twice the slop gets its deepest contact, at time zero.
+            ///
+            /// The slop is 2^-21 of the shape's largest coordinate, plus 2^-19 of its size and its distance
+            /// from the triangle's farthest corner; [`slop`](Self::slop) bounds it for a level. A shape thinner
+            /// than four slops counts as that thick. Ties go to the lowest index, and a motion that is not
+            /// finite meets nothing.
+            ///
+            /// ```
+            /// # use widehit::{BspBuilder, Mesh, Sphere};
+            /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+            /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+            /// # let level = baked.bsp();
+            /// // The level is one triangle: a floor at y = 0.
+            /// let (_, hit) = level.sweep(&Sphere::new([0.0, 3.0, 0.0], 1.0), [0.0, -4.0, 0.0]).unwrap();
+            /// assert!((hit.time - 0.5).abs() < 1e-5 && hit.point.length() < 1e-5);
+            /// // Sliding along it is free.
+            /// assert!(level.sweep(&Sphere::new([0.0, 1.0, 0.0], 1.0), [2.0, 0.0, 0.0]).is_none());
+            /// # Ok::<(), widehit::Error>(())
+            /// ```
+            pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
+                let (mover, motion) = (mover.own_shape(), motion.into());
+                let (face, impact) = self.sweep_by(&mover, Motion::new(motion))?;
+                Some((face, with_point(impact, &mover, motion, self.triangle(face.index)?)))
+            }
+
+            #[inline]
+            pub(crate) fn sweep_by(&self, mover: &impl Piece, motion: Motion) -> Option<(Face, Impact)> {
+                let (level, mover) = self.with_query(*mover);
+                mover.first_impact(level, motion)
+            }
+
+            /// The manifold of each triangle that is within `margin` of a convex shape. The triangle
+            /// is the first shape, so the points are on the level and the normals point away from it.
+            ///
+            /// There are no ghosts: no normal comes from an edge or a corner inside a flat or concave surface,
+            /// however it is cut into triangles. Such a triangle takes the surface's normal, or is left out if the
+            /// shape does not lie over it. A negative or NaN margin counts as zero.
+            ///
+            /// ```
+            /// # use widehit::*;
+            /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+            /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+            /// # let level = baked.bsp();
+            /// let (ball, mut depths) = (Sphere::new([0.0, 0.75, 0.0], 1.0), Vec::new());
+            /// level.contacts(&ball, 0.0).for_each(|_, patch| depths.push(patch.distance()));
+            /// assert_eq!(depths, [-0.25]);
+            /// # Ok::<(), widehit::Error>(())
+            /// ```
+            pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S::OwnShape>> {
+                self.contacts_of(&shape.own_shape(), margin)
+            }
+
+            #[inline]
+            pub(crate) fn contacts_of<S: Piece>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S>> {
+                let (level, shape) = self.with_query(*shape);
+                LevelContacts { level, shape, margin: math::max(margin, 0.0) }
+            }
+
+            /// The triangle that is nearest to a convex shape, and their separation, if that is at most
+            /// `max_distance`. Ties go to the lowest index.
+            ///
+            /// As in every search, the query is the first shape, so the normal points at the level. Where the two
+            /// overlap, this is the deepest of the [`contacts`](Self::contacts), and so no ghost.
+            ///
+            /// It measures to the triangles, and not to the solid behind them. A shape that is more than half sunk is
+            /// sent through, and one that is wholly inside has a positive distance. [`is_solid`](Self::is_solid) tells
+            /// those apart.
+            ///
+            /// ```
+            /// # use widehit::{BspBuilder, Capsule, Mesh, Vec3};
+            /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+            /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+            /// # let level = baked.bsp();
+            /// let link = Capsule::new([0.0, 1.0, 0.0], [1.0, 2.0, 0.0], 0.25);
+            /// let (_, gap) = level.nearest(&link, f32::INFINITY).unwrap();
+            /// assert_eq!((gap.distance, gap.normal), (0.75, -Vec3::Y));
+            /// # Ok::<(), widehit::Error>(())
+            /// ```
+            pub fn nearest(&self, shape: &impl Convex, max_distance: f32) -> Option<(Face, Separation)> {
+                self.separation_of(&shape.own_shape(), max_distance)
+            }
+
+            #[inline]
+            pub(crate) fn separation_of(&self, shape: &impl Piece, max_distance: f32) -> Option<(Face, Separation)> {
+                let (level, shape) = self.with_query(*shape);
+                shape.nearest_of_all(level, max_distance)
+            }
+        }
+    )*};
+}
+
+queries! {
+    impl<'a> Bsp: '_, Plain;
+    impl<'a> PlacedBsp: 'a, Framed;
+}
+
+/// The triangles of a level that a shape touches. Nothing runs until you ask for them.
+///
+/// Each comes once, in an order that is the same on every back end, in place or unpacked. It may change
+/// between releases.
+///
+/// ```
+/// # use widehit::*;
+/// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+/// # let level = baked.bsp();
+/// let mut indices = [0; 8];
+/// assert_eq!(level.query(&Sphere::new([0.0, 0.75, 0.0], 1.0)).fill(&mut indices)?, [0]);
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use = "this only describes a search"]
+pub struct Faces<'a, S> {
+    level: &'a Bsp<'a>,
+    shape: S,
+}
+
+impl<S: InLevel> Faces<'_, S> {
+    collectors!(
+        "triangles", |face: Face| -> u32 { face.index as u32 },
+        by |this, stop| this.shape.search(this.level, Some(stop));
+        any by |this: &Self| this.shape.search(this.level, None)
+    );
+}
+
+/// The contacts of a shape with a level. Nothing runs until you ask for them.
+///
+/// Each triangle comes at most once, in an order that is the same on every back end, in place or unpacked.
+/// It may change between releases.
+///
+/// ```
+/// use widehit::{Aabb, BspBuilder, Mesh, Vec3};
+///
+/// let floor = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [9.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+/// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]])?).build()?;
+/// // It is sunk deeper than it reaches over the seam.
+/// let chest = Aabb::new([-0.01, -0.1, -1.0], [1.0, 1.0, 0.01]);
+/// baked.bsp().contacts(&chest, 0.0).for_each(|_, patch| assert_eq!(patch.normal, Vec3::Y));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use = "this only describes a search"]
+pub struct LevelContacts<'a, S> {
+    level: &'a Bsp<'a>,
+    shape: S,
+    margin: f32,
+}
+
+impl<S: InLevel> LevelContacts<'_, S> {
+    visitors!("triangles and their manifolds", |face: Face, manifold: &Manifold|, by |this, stop| this.offer(stop));
+
+    /// Tells whether `stop` took one.
+    #[inline]
+    pub(crate) fn offer(&self, stop: StopAtContact) -> bool {
+        self.shape.each_contact(self.level, self.margin, stop)
+    }
+}

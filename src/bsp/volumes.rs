@@ -1,0 +1,130 @@
+//! A volume in a level, with a triangle in each lane.
+
+use super::candidates::Candidates;
+use super::contacts::{self, ContactSearch, ContactShape, StopAtContact};
+use super::nearest::Nearest;
+use super::overlap::StopAtFace;
+use super::{Bsp, Face};
+use crate::batch::Bits;
+use crate::contact::{Answer, Collides, Kernel, Rows, Separation, Table};
+use crate::kernel::{Impact, Motion, Mover, OnTriangle};
+use crate::lanes::{Lanes, Mask, dispatch, inlined};
+use crate::math::Vec3;
+use crate::precompiled::precompiled;
+use crate::shape::{Aabb, Triangle};
+
+#[inline]
+pub(super) fn search<V: OnTriangle>(level: &Bsp, volume: &V, stop: Option<StopAtFace>) -> bool {
+    #[inline(never)]
+    fn run<V: OnTriangle>(level: &Bsp, volume: &V, stop: Option<StopAtFace>) -> bool {
+        let touched = |candidates: &Candidates| {
+            let mut touched = 0;
+            dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, first| {
+                touched |= (V::overlap(&volume.wide(), triangles) & live).bits() << first;
+            })));
+            Bits(touched.into())
+        };
+        level.find_touched(&volume.aabb(), &touched, stop)
+    }
+    precompiled!(run::<V> as fn(&Bsp, &V, Option<StopAtFace>) -> bool, for volumes)(
+        level, volume, stop,
+    )
+}
+
+#[inline]
+pub(super) fn first_impact<V: Mover>(
+    level: &Bsp,
+    mover: &V,
+    motion: Motion,
+) -> Option<(Face, Impact)> {
+    #[inline(never)]
+    fn run<V: Mover>(level: &Bsp, mover: &V, motion: Motion) -> Option<(Face, Impact)> {
+        level.find_impact(&mover.aabb(), mover.thickness(), motion, inlined!(|candidates, motion, first| {
+            dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, start| {
+                let blocked = mover.sweep_lanes(motion, triangles, live);
+                for lane in Bits(blocked.lanes.bits().into()) {
+                    let (time, index) = (blocked.time.lane(lane), candidates.index(start + lane));
+                    first.offer(motion, time, index, inlined!(|| blocked.normal.lane(lane)));
+                }
+            })));
+        }))
+    }
+    precompiled!(run::<V> as fn(&Bsp, &V, Motion) -> Option<(Face, Impact)>, for volumes)(
+        level, mover, motion,
+    )
+}
+
+#[inline]
+pub(super) fn each_contact<V: OnTriangle>(
+    level: &Bsp,
+    volume: &V,
+    margin: f32,
+    stop: StopAtContact,
+) -> bool {
+    use contacts::search;
+    precompiled!(search::<V> as fn(&Bsp, &V, f32, StopAtContact) -> bool, for volumes)(
+        level, volume, margin, stop,
+    )
+}
+
+#[inline]
+pub(super) fn nearest_triangle<V: Collides<Triangle>>(
+    level: &Bsp,
+    volume: &V,
+    max_distance: f32,
+) -> Nearest {
+    #[inline(never)]
+    fn run(
+        level: &Bsp,
+        (fields, bounds): (&[f32], &Aabb),
+        kernel: &Kernel<Separation>,
+        max_distance: f32,
+    ) -> Nearest {
+        level.nearest_to(
+            bounds,
+            &|triangles, _, found| {
+                let sources = [Rows::One(fields), Rows::Each(Table::new(triangles)), Rows::NONE];
+                kernel.run(&sources, f32::INFINITY, level.backend, found);
+            },
+            max_distance,
+        )
+    }
+    run(
+        level,
+        (volume.fields(), &volume.aabb()),
+        &Separation::kernel::<V, Triangle>(),
+        max_distance,
+    )
+}
+
+impl<S: OnTriangle> ContactShape for S {
+    #[inline(always)]
+    fn bounds_and_center(&self) -> (Aabb, Vec3) {
+        let bounds = self.aabb();
+        (bounds, bounds.center())
+    }
+
+    #[inline(always)]
+    fn near(&self, level: &Bsp, distance: f32, stop: StopAtFace) -> bool {
+        search(level, &self.inflated(distance), Some(stop))
+    }
+
+    #[inline(never)]
+    fn offer(search: &mut ContactSearch<S>, indices: &[u32]) -> bool {
+        let shape = search.shape;
+        dispatch!(search.level.backend, L => search.offer_in::<L>(
+            indices,
+            inlined!(|triangles| S::separation_from(&shape.wide(), triangles)),
+        ))
+    }
+
+    #[inline(never)]
+    fn report(search: &mut ContactSearch<S>, wanted: u64, real: u64) -> bool {
+        let (shape, margin) = (search.shape, search.margin);
+        dispatch!(search.level.backend, L => search.report_in::<L>(
+            wanted,
+            real,
+            inlined!(|triangles, separation| S::manifold_from(&shape.wide(), triangles, separation, margin)),
+        ))
+    }
+}

@@ -1,0 +1,52 @@
+//! What the contacts and casts of any pair must know about each of its shapes.
+
+use crate::kernel::bounds::ComputeAabb;
+use crate::lanes::{Lanes, Wide3};
+use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle, every_volume_is};
+
+/// A shape that has contacts.
+pub(crate) trait Core: ComputeAabb {
+    /// Some point of it.
+    fn anchor<L: Lanes>(shape: &Self::WideTwin<L>) -> Wide3<L>;
+    fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L>;
+    /// A bound on its coordinates.
+    fn reach<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
+    /// The radius of the largest ball in it.
+    fn thickness<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
+}
+
+macro_rules! cores {
+    ($($name:ident: $shape:ty => $anchor:expr, $reach:expr, $thickness:expr;)*) => {$(
+        impl Core for $shape {
+            #[inline(always)]
+            fn anchor<L: Lanes>($name: &Self::WideTwin<L>) -> Wide3<L> {
+                $anchor
+            }
+
+            #[inline(always)]
+            fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L> {
+                shape.relative_to(origin)
+            }
+
+            #[inline(always)]
+            fn reach<L: Lanes>($name: &Self::WideTwin<L>) -> L {
+                $reach
+            }
+
+            #[inline(always)]
+            fn thickness<L: Lanes>(#[allow(unused_variables)] $name: &Self::WideTwin<L>) -> L {
+                $thickness
+            }
+        }
+    )*};
+}
+
+cores! {
+    it: Sphere => it.center, it.center.max_abs() + it.radius, it.radius;
+    it: Capsule => it.a, it.a.abs().max(it.b.abs()).max_element() + it.radius, it.radius;
+    it: Aabb => it.min, it.max.max(-it.min).max_element(), it.half_extents().min_element();
+    it: Obb => it.center, it.center.max_abs() + it.half_extents.sum(), it.half_extents.min_element();
+    it: Triangle => it.a, it.max_abs(), L::zero();
+}
+
+every_volume_is!(Core);

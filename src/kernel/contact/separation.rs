@@ -1,0 +1,158 @@
+//! A separation in each lane, and the pair of points that bounds one from above.
+
+use crate::lanes::{Lanes, Wide3};
+use crate::math::tolerance::{GRAIN, MARGIN_GRAINS};
+use crate::shape::WideObb;
+
+/// How two shapes, `a` and `b`, lie to each other.
+#[derive(Clone, Copy, Debug)]
+pub struct WideSeparation<L> {
+    /// Negative where they overlap.
+    pub distance: L,
+    /// From `a` toward `b`.
+    pub normal: Wide3<L>,
+    pub on_a: Wide3<L>,
+    pub on_b: Wide3<L>,
+    /// A length of the order of this pair's rounding errors: [`GRAIN`] of its extent.
+    pub grain: L,
+}
+
+impl WideSeparation<f32> {
+    /// That of shapes which are within no margin.
+    pub(crate) const NONE: Self = {
+        let zero = Wide3 { x: 0.0, y: 0.0, z: 0.0 };
+        Self { distance: f32::INFINITY, normal: zero, on_a: zero, on_b: zero, grain: 0.0 }
+    };
+}
+
+impl<L: Lanes> WideSeparation<L> {
+    /// The same with the shapes' roles exchanged.
+    #[inline(always)]
+    pub(crate) fn swapped(self) -> Self {
+        Self { normal: -self.normal, on_a: self.on_b, on_b: self.on_a, ..self }
+    }
+
+    /// The lanes that have a manifold with this margin.
+    #[inline(always)]
+    pub(crate) fn is_within(&self, margin: f32) -> L::Mask {
+        self.distance.le(self.limit(margin))
+    }
+
+    /// The greatest distance that counts as within `margin`, so that rounding loses no contact.
+    #[inline(always)]
+    pub(super) fn limit(&self, margin: f32) -> L {
+        (L::splat(margin) + self.grain.scale(MARGIN_GRAINS)).min(L::splat(f32::MAX))
+    }
+
+    /// An infinite distance stands for one that a manifold is to find, along the normal.
+    #[inline(always)]
+    pub(super) fn is_known(&self) -> L::Mask {
+        self.distance.lt(L::splat(f32::INFINITY))
+    }
+
+    /// The same with the points at another place that is as deep, and has this `distance`.
+    #[inline(always)]
+    pub(super) fn at(&self, on_a: Wide3<L>, distance: L) -> Self {
+        let on_b = on_a + self.normal * distance;
+        Self { distance: L::select(self.is_known(), self.distance, distance), on_a, on_b, ..*self }
+    }
+
+    /// `other` in the `lanes`.
+    #[inline(always)]
+    pub(super) fn or_else(&self, lanes: L::Mask, other: &Self) -> Self {
+        Self {
+            distance: L::select(lanes, other.distance, self.distance),
+            normal: Wide3::select(lanes, other.normal, self.normal),
+            on_a: Wide3::select(lanes, other.on_a, self.on_a),
+            on_b: Wide3::select(lanes, other.on_b, self.on_b),
+            grain: self.grain,
+        }
+    }
+
+    /// From the separation of two cores, that of their shapes.
+    #[inline(always)]
+    pub(super) fn rounded(self, radius_a: Option<L>, radius_b: L) -> Self {
+        let (radii, on_a) = match radius_a {
+            Some(radius) => (radius + radius_b, self.on_a + self.normal * radius),
+            None => (radius_b, self.on_a),
+        };
+        Self {
+            distance: self.distance - radii,
+            on_a,
+            on_b: self.on_b - self.normal * radius_b,
+            grain: self.grain + radii.scale(GRAIN),
+            ..self
+        }
+    }
+
+    /// From a frame that has its origin here.
+    #[inline(always)]
+    pub(super) fn moved(self, origin: Wide3<L>) -> Self {
+        Self { on_a: self.on_a + origin, on_b: self.on_b + origin, ..self }
+    }
+
+    /// From the frame of a box.
+    #[inline(always)]
+    pub(super) fn placed(self, WideObb { center, axes, .. }: &WideObb<L>) -> Self {
+        let (on_a, on_b) = (self.on_a.combine(axes), self.on_b.combine(axes));
+        Self { normal: self.normal.combine(axes), on_a, on_b, ..self }.moved(*center)
+    }
+}
+
+/// The nearest pair of points so far.
+#[derive(Clone, Copy)]
+pub(super) struct Witness<L> {
+    pub on_a: Wide3<L>,
+    /// From there to the point on `b`.
+    pub offset: Wide3<L>,
+    pub squared: L,
+}
+
+impl<L: Lanes> Witness<L> {
+    #[inline(always)]
+    pub(super) fn new(on_a: Wide3<L>, offset: Wide3<L>) -> Self {
+        Self { on_a, offset, squared: offset.length_squared() }
+    }
+
+    /// A pair that any other is nearer than.
+    #[inline(always)]
+    pub(super) fn none() -> Self {
+        let zero = Wide3::all(L::zero());
+        Self { on_a: zero, offset: zero, squared: L::splat(f32::INFINITY) }
+    }
+
+    /// A tie or a NaN keeps this one.
+    #[inline(always)]
+    pub(super) fn or_nearer(self, other: Self) -> Self {
+        self.or_else(other.squared.lt(self.squared), other)
+    }
+
+    #[inline(always)]
+    pub(super) fn or_else(self, lanes: L::Mask, other: Self) -> Self {
+        Self {
+            on_a: Wide3::select(lanes, other.on_a, self.on_a),
+            offset: Wide3::select(lanes, other.offset, self.offset),
+            squared: L::select(lanes, other.squared, self.squared),
+        }
+    }
+
+    /// The separation of cores that have this `gap` along `normal`, if the pair was found with `b` moved
+    /// by `shift`. Between cores that are apart, the pair gives the more accurate distance.
+    #[inline(always)]
+    pub(super) fn separation(
+        self,
+        gap: L,
+        normal: Wide3<L>,
+        shift: Wide3<L>,
+        grain: L,
+    ) -> WideSeparation<L> {
+        let distance = L::select(gap.gt(L::zero()), self.squared.sqrt().max(gap), gap);
+        WideSeparation {
+            distance,
+            normal,
+            on_a: self.on_a,
+            on_b: self.on_a + self.offset - shift,
+            grain,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! A volume of the world, in the frame of something that is placed there.
+
+use crate::math::{Placement, Vec3};
+use crate::shape::{Aabb, Capsule, Obb, Sphere, every_volume_is};
+
+pub(crate) trait InFrame {
+    /// What it becomes when it is turned.
+    type Turned;
+
+    /// It first grows by `growth`, which can cover the rounding of the move.
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Self::Turned;
+}
+
+every_volume_is!(InFrame);
+
+/// A negative size stays negative, and so empty.
+#[inline]
+fn local_size(size: f32, frame: &Placement, growth: f32) -> f32 {
+    if size < 0.0 { size } else { (size + growth) / frame.scale }
+}
+
+impl InFrame for Sphere {
+    type Turned = Self;
+
+    #[inline]
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Self {
+        Self::new(frame.local_point(self.center), local_size(self.radius, frame, growth))
+    }
+}
+
+impl InFrame for Capsule {
+    type Turned = Self;
+
+    #[inline]
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Self {
+        Self::new(
+            frame.local_point(self.a),
+            frame.local_point(self.b),
+            local_size(self.radius, frame, growth),
+        )
+    }
+}
+
+impl InFrame for Obb {
+    type Turned = Self;
+
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Self {
+        let (size, [x, y, z]) = (|size| local_size(size, frame, growth), self.axes);
+        let half = self.half_extents;
+        Self {
+            center: frame.local_point(self.center),
+            half_extents: Vec3::new(size(half.x), size(half.y), size(half.z)),
+            axes: [frame.turn_back(x), frame.turn_back(y), frame.turn_back(z)],
+        }
+    }
+}
+
+impl InFrame for Aabb {
+    type Turned = Obb;
+
+    /// It must be finite.
+    #[inline]
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Obb {
+        Obb {
+            center: self.center(),
+            half_extents: self.half_extents(),
+            axes: Placement::IDENTITY.axes,
+        }
+        .in_frame(frame, growth)
+    }
+}

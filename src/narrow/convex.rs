@@ -1,0 +1,99 @@
+//! The calls that two convex shapes have.
+
+use super::figures::Toucher;
+use super::piece::Piece;
+use super::question::{FindHit, FindManifold, FindSeparation, IsTouching, ask};
+use crate::contact::{Manifold, Separation, ShapeHit};
+use crate::hull::Hull;
+use crate::kernel::{Containment, MetBy, Motion};
+use crate::math::Vec3;
+use crate::shape::{Operand, Sphere, with_volumes};
+
+/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. This trait is sealed.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
+pub trait Convex: Operand<OwnShape: Piece> {}
+
+impl<T: Operand<OwnShape: Piece>> Convex for T {}
+
+macro_rules! contacts {
+    ($($shape:ident $(<$lifetime:lifetime>)?),*) => {$(
+        impl $crate::$shape $(<$lifetime>)? {
+            /// The signed distance to `other`, the normal toward it, and a point on each; `None` if either is empty.
+            ///
+            /// ```
+            /// # use widehit::{Sphere, Vec3};
+            /// let gap = Sphere::new([0.0; 3], 1.0).separation(&Sphere::new([4.0, 0.0, 0.0], 1.0)).unwrap();
+            /// assert_eq!((gap.distance, gap.normal), (2.0, Vec3::X));
+            /// ```
+            #[inline]
+            pub fn separation<Other: Convex>(&self, other: &Other) -> Option<Separation> {
+                ask(FindSeparation(f32::INFINITY), self, &other.own_shape())
+            }
+
+            /// The patch in which it touches `other`, or comes within `margin` of it; `None` if it does
+            /// not. A negative or NaN margin counts as zero.
+            ///
+            /// ```
+            /// # use widehit::{Aabb, Capsule};
+            /// let floor = Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]);
+            /// let log = Capsule::new([-1.0, 0.75, 0.0], [1.0, 0.75, 0.0], 0.5);
+            /// assert_eq!(floor.manifold(&log, 0.5).unwrap().points().len(), 2);
+            /// assert!(floor.manifold(&log, 0.1).is_none());
+            /// ```
+            #[inline]
+            pub fn manifold<Other: Convex>(&self, other: &Other, margin: f32) -> Option<Manifold> {
+                ask(FindManifold(margin), self, &other.own_shape())
+            }
+
+            /// Where this shape is stopped by `target` when it moves by `motion`.
+            ///
+            /// [`Bsp::sweep`](crate::Bsp::sweep) says what stops a shape. If both move, pass this one's
+            /// motion minus the target's.
+            ///
+            /// ```
+            /// # use widehit::Sphere;
+            /// let (ball, target) = (Sphere::new([0.0; 3], 1.0), Sphere::new([4.0, 0.0, 0.0], 1.0));
+            /// assert_eq!(ball.sweep_against([8.0, 0.0, 0.0], &target).unwrap().time, 0.25);
+            /// assert!(ball.sweep_against([0.0, 8.0, 0.0], &target).is_none());
+            /// ```
+            #[inline]
+            pub fn sweep_against<Other: Convex>(&self, motion: impl Into<Vec3>, target: &Other) -> Option<ShapeHit> {
+                ask(FindHit(&Motion::new(motion.into())), self, &target.own_shape())
+            }
+        }
+    )*};
+}
+
+with_volumes!(contacts!(Vec3, Triangle, Hull<'_>,));
+
+impl Hull<'_> {
+    /// Whether it shares a point with another hull or a shape of any kind but a k-DOP. Touching counts.
+    ///
+    /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
+    ///
+    /// ```
+    /// # use widehit::{BakedHull, Sphere};
+    /// let cone = BakedHull::cone(1.0, 2.0, 16)?;
+    /// assert!(cone.hull().intersects(&Sphere::new([1.0, -0.9, 0.0], 0.25)));
+    /// assert!(!cone.hull().intersects(&Sphere::new([1.0, 0.9, 0.0], 0.25)));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    #[inline]
+    pub fn intersects(&self, other: &impl Operand<OwnShape: Toucher + MetBy<Sphere>>) -> bool {
+        other.own_shape().is_touching(self, false)
+    }
+
+    /// Whether the whole of `inner` is in this hull or on its surface. False if either is empty.
+    ///
+    /// It never misses, and may say yes if `inner` sticks out by less than [`TOLERANCE`](crate::TOLERANCE).
+    #[inline]
+    pub fn contains(&self, inner: &impl Convex) -> bool {
+        inner.own_shape().convex().is_some_and(|inner| self.holds(&inner))
+    }
+
+    /// Whether `inner` is outside this hull, partly in it, or wholly in it.
+    pub fn classify(&self, inner: &impl Convex) -> Containment {
+        let holds = self.contains(inner);
+        Containment::new(holds || ask(IsTouching, self, &inner.own_shape()).is_some(), holds)
+    }
+}

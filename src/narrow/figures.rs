@@ -1,0 +1,65 @@
+//! Whether a piece touches a shape that need not be one: a ray, a plane or a frustum too.
+
+use super::piece::Piece;
+use super::question::{IsTouching, ask};
+use crate::fixed::{Assured, broken};
+use crate::hull::{AnyConvex, Hull, Scratch};
+use crate::kernel::{AsFigure, Figure, MetBy};
+use crate::shape::with_primitive;
+
+/// Any shape that has `intersects`.
+pub(crate) trait Toucher: Copy {
+    /// Two shapes of one type may answer differently when swapped, so this says which one `is_first`.
+    fn is_touching(&self, other: &impl Piece, is_first: bool) -> bool;
+}
+
+#[inline(always)]
+pub(crate) fn pieces_touch(own: &impl Piece, other: &impl Piece, is_first: bool) -> bool {
+    if is_first { ask(IsTouching, own, other) } else { ask(IsTouching, other, own) }.is_some()
+}
+
+impl<S: AsFigure + Copy> Toucher for S {
+    #[inline(always)]
+    fn is_touching(&self, other: &impl Piece, is_first: bool) -> bool {
+        meets(&self.figure(), other, is_first)
+    }
+}
+
+#[inline(always)]
+fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
+    if let Figure::Primitive(own) = figure {
+        return pieces_touch(own, other, is_first);
+    }
+    match other.convex() {
+        Some(AnyConvex::Primitive(primitive)) => with_primitive!(P::KINDS, &primitive,
+            volume => match *figure {
+                Figure::Point(point) => point.intersects(volume),
+                Figure::Ray(ray) => ray.intersects(volume),
+                Figure::Plane(plane) => plane.intersects(volume),
+                Figure::Frustum(frustum) => frustum.intersects(volume),
+                Figure::Culling(frustum) => frustum.keeps(volume),
+                Figure::Primitive(_) | Figure::Dop => broken(),
+            },
+            triangle => Scratch::default().flat_hull(triangle).meets(figure)
+        ),
+        Some(AnyConvex::Hull(hull)) if const { P::NAMES_HULLS } => hull.meets(figure),
+        Some(AnyConvex::Hull(hull)) => {
+            other.hull_tests().map(|tests| (tests.meets)(hull, figure)).assured()
+        }
+        None => false,
+    }
+}
+
+impl Toucher for Hull<'_> {
+    #[inline(always)]
+    fn is_touching(&self, other: &impl Piece, is_first: bool) -> bool {
+        pieces_touch(self, other, is_first)
+    }
+}
+
+impl<First: Toucher> MetBy<First> for Hull<'_> {
+    #[inline]
+    fn is_met_by(&self, first: &First) -> bool {
+        first.is_touching(self, true)
+    }
+}

@@ -1,0 +1,116 @@
+//! The questions that two shapes answer, and the one choice of a test for a pair.
+
+use super::piece::{HullTests, Piece};
+use crate::contact::{Answer, Collides, Manifold, Separation, ShapeHit};
+use crate::fixed::Assured;
+use crate::hull::{AnyConvex, Scratch, hit_between, manifold_between, separation_between, touch};
+use crate::kernel::{Intersects, Motion};
+use crate::shape::{Layout, Shape, with_primitive};
+
+pub(crate) trait Question: Copy {
+    type Answer;
+
+    fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>(
+        self,
+        a: &A,
+        b: &B,
+    ) -> Option<Self::Answer>;
+
+    /// One of the two is a hull.
+    fn of_hull(self, a: &AnyConvex, b: &AnyConvex) -> Option<Self::Answer>;
+
+    /// The same, without naming a hull's test.
+    fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
+}
+
+/// What the one-pair call gives for `a` and `b`, in that order.
+#[inline(always)]
+pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) -> Option<Q::Answer> {
+    let (first, second) = (a.convex()?, b.convex()?);
+    let (AnyConvex::Primitive(own), AnyConvex::Primitive(other)) = (&first, &second) else {
+        return if const { A::NAMES_HULLS || B::NAMES_HULLS } {
+            question.of_hull(&first, &second)
+        } else {
+            ask_held(question, [&first, &second], a.hull_tests().or(b.hull_tests()))
+        };
+    };
+    with_primitive!(A::KINDS, own,
+        volume => with_primitive!(B::KINDS, other, other => question.of_shapes(volume, other)),
+        triangle => with_primitive!(B::KINDS, other,
+            volume => question.of_shapes(triangle, volume),
+            _ => question.of_hull(&AnyConvex::Hull(&Scratch::default().flat_hull(triangle)), &second)
+        )
+    )
+}
+
+/// The same where one is a hull in a tree or a world, which has its `tests`.
+#[inline(always)]
+pub(crate) fn ask_held<Q: Question>(
+    question: Q,
+    [a, b]: [&AnyConvex; 2],
+    tests: Option<&HullTests>,
+) -> Option<Q::Answer> {
+    tests.map(|tests| question.of_held_hull(a, b, tests)).assured()
+}
+
+/// Gives `Some(())` if they share a point.
+#[derive(Clone, Copy)]
+pub(crate) struct IsTouching;
+
+/// Their separation, if that is within this margin.
+#[derive(Clone, Copy)]
+pub(crate) struct FindSeparation(pub f32);
+
+/// Their manifold, with this margin.
+#[derive(Clone, Copy)]
+pub(crate) struct FindManifold(pub f32);
+
+/// Where the second stops the first. The caller checks that the motion [admits](Motion::admits) it.
+#[derive(Clone, Copy)]
+pub(crate) struct FindHit<'a>(pub &'a Motion);
+
+macro_rules! questions {
+    ($($question:ty => $answer:ty, |$self:ident, $a:ident, $b:ident| {
+        shapes: $of_shapes:expr,
+        hull: $test:ident or $entry:ident, $arguments:tt $(.$then:ident($value:expr))?,
+    })*) => {$(
+        impl Question for $question {
+            type Answer = $answer;
+
+            #[inline]
+            fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>($self, $a: &A, $b: &B) -> Option<$answer> {
+                $of_shapes
+            }
+
+            #[inline]
+            fn of_hull($self, $a: &AnyConvex, $b: &AnyConvex) -> Option<$answer> {
+                $test $arguments $(.$then($value))?
+            }
+
+            #[inline]
+            fn of_held_hull($self, $a: &AnyConvex, $b: &AnyConvex, tests: &HullTests) -> Option<$answer> {
+                (tests.$entry) $arguments $(.$then($value))?
+            }
+        }
+    )*};
+}
+
+questions! {
+    IsTouching => (), |self, a, b| {
+        shapes: a.intersects(b).then_some(()),
+        hull: touch or touch, (a, b).then_some(()),
+    }
+    FindSeparation => Separation, |self, a, b| {
+        shapes: Separation::kernel::<A, B>().once([a.fields(), b.fields(), &[]], self.0),
+        hull: separation_between or separation, (a, b, self.0),
+    }
+    FindManifold => Manifold, |self, a, b| {
+        shapes: a.manifold(b, self.0),
+        hull: manifold_between or manifold, (a, b, self.0),
+    }
+    FindHit<'_> => ShapeHit, |self, a, b| {
+        shapes: ShapeHit::kernel::<A, B>()
+            .once_with([a.fields(), b.fields(), self.0.delta.fields()], 0.0, self.0.inside_slops),
+        hull: hit_between or hit, (a, self.0, b),
+    }
+}

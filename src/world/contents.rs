@@ -1,0 +1,97 @@
+//! A world's colliders, to read.
+
+use super::edit::{State, stale};
+use super::entry::Entry;
+use super::memory::{Regions, split};
+use super::partners::Partners;
+use super::shape::Held;
+use super::{Handle, Part, Slot};
+use crate::contact::Rows;
+use crate::error::Error;
+use crate::fixed::Assured;
+use crate::lanes::Chunk;
+use crate::narrow::{Member, MemberKind, Members};
+use crate::shape::Kind;
+
+/// A world to read, whatever its memory.
+#[derive(Clone, Copy)]
+pub(super) struct Contents<'w, 'a> {
+    pub state: &'w State,
+    pub slots: &'w [Slot<'a>],
+    pub entries: &'w [Entry],
+    pub partners: &'w [Partners],
+    pub tree: &'w [Chunk],
+    pub pairs: &'w [Chunk],
+}
+
+impl<'w, 'a> Contents<'w, 'a> {
+    #[inline]
+    pub(super) fn new(state: &'w State, (slots, colliders, pairs): Regions<'w, 'a>) -> Self {
+        let (entries, partners, tree) = split(state.capacity, colliders);
+        Self { state, slots, entries, partners, tree, pairs }
+    }
+
+    /// One more than the highest index that a collider, an event, or the next update's events can name.
+    pub(super) fn needed_extent(&self) -> usize {
+        let is_needed = |(entry, slot): (&Entry, &Slot)| {
+            let has_just_left = entry.departed != 0 && slot.departed.frame + 1 >= self.state.frame;
+            entry.generation != 0 || has_just_left
+        };
+        let mut used = self.entries.iter().zip(self.slots).take(self.state.extent);
+        used.rposition(is_needed).map_or(0, |last| last + 1)
+    }
+
+    /// Its generation is zero if no collider has this index.
+    #[inline]
+    pub(super) fn handle(&self, index: u32) -> Handle {
+        Handle {
+            index,
+            generation: self.entries.get(index as usize).map_or(0, |entry| entry.generation),
+        }
+    }
+
+    #[inline]
+    pub(super) fn part(&self, index: u32) -> Part {
+        let word = self.slots.get(index as usize).map_or(0, |slot| slot.word);
+        Part { collider: self.handle(index), face: None, word }
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, handle: Handle) -> Result<&'w Slot<'a>, Error> {
+        let is_live = handle.generation != 0 && self.handle(handle.index) == handle;
+        self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
+    }
+}
+
+impl Members for Contents<'_, '_> {
+    #[inline]
+    fn kind(&self, index: u32) -> Option<MemberKind> {
+        self.slots.get(index as usize)?.shape.kind_and_fields().0
+    }
+
+    #[inline]
+    fn member(&self, index: u32) -> Option<Member<'_>> {
+        match self.slots.get(index as usize)?.shape.held(self.state.hull_tests) {
+            Held::Convex(member) => Some(member),
+            Held::Level(_) => None,
+        }
+    }
+
+    #[inline]
+    fn rows<'a>(
+        &'a self,
+        _: Kind,
+        pairs: &'a [[u32; 2]],
+        side: usize,
+        room: &'a mut [&'a [f32]],
+    ) -> Rows<'a> {
+        for (fields, pair) in room.iter_mut().zip(pairs) {
+            *fields = self
+                .slots
+                .get(pair[side % 2] as usize)
+                .map(|slot| slot.shape.kind_and_fields().1)
+                .assured();
+        }
+        Rows::Scattered(room)
+    }
+}
