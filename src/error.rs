@@ -245,18 +245,18 @@ macro_rules! visitors {
 macro_rules! collectors {
     (
         $items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }
-        $(, by |$this:ident, $stop:ident| $run:expr)? $(; up to $most:expr)? $(; any by $any:expr)?
+        $(, by |$this:ident, $stop:ident| $run:expr)? $(; up to $most:expr)? $(; any by $any:expr)? $(; if $item:ident: Copy)?
     ) => {
         $crate::error::visitors!($items, |$($name: $type),*| $(, by |$this, $stop| $run)?);
 
-        #[doc = concat!("Writes the ", $items, ", by index, to the front of `buffer`, and returns that part.")]
+        #[doc = concat!("Writes the ", $items, " to the front of `buffer`, and returns that part.")]
         ///
         /// # Errors
         /// If they do not all fit. The error says how many are needed.
         pub fn fill<'b>(
             &self,
             buffer: &'b mut [$stored],
-        ) -> Result<&'b mut [$stored], $crate::Error> {
+        ) -> Result<&'b mut [$stored], $crate::Error> $(where $item: Copy)? {
             let most: usize = usize::MAX $(.min($most(self, buffer.len())))?;
             let mut found = $crate::error::Collector::new(buffer);
             let _ = self.try_for_each(|$($name),*| {

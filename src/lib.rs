@@ -92,7 +92,9 @@ pub use tree::{
 pub use walk::{Contact, Foothold, Moved, Step, Walk, WorldContact};
 #[cfg(feature = "alloc")]
 pub use world::VecWorld;
-pub use world::{AnyShape, ArrayWorld, Handle, Part, World, WorldManifolds, WorldPairs, WorldView};
+pub use world::{
+    AnyShape, ArrayWorld, Handle, Part, ViewContacts, World, WorldManifolds, WorldPairs, WorldView,
+};
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.
 ///

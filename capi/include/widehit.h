@@ -379,7 +379,7 @@ typedef struct WhContact {
     WhManifold manifold;
 } WhContact;
 
-/// A `WhShapeHit` without the point, which a level's sweep saves the time of finding.
+/// A `WhShapeHit` without the point.
 typedef struct WhImpact {
     bool found;
     WhPart part;

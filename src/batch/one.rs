@@ -6,14 +6,14 @@ use super::scan::store;
 use super::{Batch, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
 use crate::fixed::Assured;
-use crate::kernel::{Culling, Intersects};
+use crate::kernel::{Culling, Intersects, Roomy, Sieve, Sifts};
 use crate::lanes::{Lanes, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, AsShape, Capsule, Obb, Ray, Shape, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Obb, Operand, Ray, Shape, Sphere, Triangle};
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
-    /// Sets a bit for each shape that `query` touches.
+    /// Sets a bit for each shape that `query` touches. Here and below, it may be a hull or an `AnyShape` too.
     ///
     /// ```
     /// # use widehit::{Aabb, Hits, Sphere, VecBatch};
@@ -28,11 +28,11 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     #[inline]
     pub fn overlaps<'w>(
         &self,
-        query: &impl AsShape<Shape: Intersects<S>>,
+        query: &impl Operand<OwnShape: Sifts<S>>,
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        self.view().scan(&query.as_shape(), words, false);
+        self.view().scan(&*query.own_shape(), words, false);
         Ok(Hits::new(words, self.len()))
     }
 
@@ -49,10 +49,11 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// If `indices` cannot hold them all. The error says how many there are.
     pub fn indices<'i>(
         &self,
-        query: &impl AsShape<Shape: Intersects<S>>,
+        query: &impl Operand<OwnShape: Sifts<S>>,
         indices: &'i mut [u32],
     ) -> Result<&'i mut [u32], Error> {
-        let (query, mut found, mut words) = (query.as_shape(), Collector::new(indices), [0; 16]);
+        let (query, mut found, mut words) =
+            (*query.own_shape(), Collector::new(indices), [0; WORDS]);
         let len = 64 * words.len();
         for (part, shapes) in self.chunks(len).enumerate() {
             shapes.scan(&query, &mut words, false);
@@ -66,30 +67,47 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 
     /// Whether `query` touches any shape. It stops soon after the first.
     #[inline]
-    pub fn any(&self, query: &impl AsShape<Shape: Intersects<S>>) -> bool {
+    pub fn any(&self, query: &impl Operand<OwnShape: Sifts<S>>) -> bool {
         self.first(query).is_some()
     }
 
     /// The lowest index among the shapes that `query` touches.
     #[inline]
-    pub fn first(&self, query: &impl AsShape<Shape: Intersects<S>>) -> Option<usize> {
-        Some(self.view().scan(&query.as_shape(), &mut [], true)).filter(|&index| index != NO_HIT)
+    pub fn first(&self, query: &impl Operand<OwnShape: Sifts<S>>) -> Option<usize> {
+        Some(self.view().scan(&*query.own_shape(), &mut [], true)).filter(|&index| index != NO_HIT)
     }
 
     /// The number of shapes that `query` touches.
     #[inline]
-    pub fn count(&self, query: &impl AsShape<Shape: Intersects<S>>) -> usize {
-        self.view().scan(&query.as_shape(), &mut [], false)
+    pub fn count(&self, query: &impl Operand<OwnShape: Sifts<S>>) -> usize {
+        self.view().scan(&*query.own_shape(), &mut [], false)
     }
 }
 
 const NO_HIT: usize = usize::MAX;
+/// The words of hits that a long batch is scanned into at a time.
+const WORDS: usize = 16;
 
 impl<S: Shape> Batch<'_, S> {
     /// Fills as many `words` as there are, and returns the number of hits. With `first_only` it returns
     /// the index of the first instead, or [`NO_HIT`].
     #[inline]
-    fn scan<Q: Intersects<S>>(&self, query: &Q, words: &mut [u64], first_only: bool) -> usize {
+    fn scan(&self, query: &impl Sifts<S>, words: &mut [u64], first_only: bool) -> usize {
+        query.sift(Scan { batch: self, words, first_only })
+    }
+}
+
+struct Scan<'a, S: Shape> {
+    batch: &'a Batch<'a, S>,
+    words: &'a mut [u64],
+    first_only: bool,
+}
+
+impl<S: Shape> Sieve<S> for Scan<'_, S> {
+    type Found = usize;
+
+    #[inline]
+    fn exact<Q: Intersects<S>>(self, query: &Q) -> usize {
         let scan = precompiled!(
             scan::<Q, S> as fn(&Batch<S>, &Q, &mut [u64], bool) -> usize,
             for [Sphere, Aabb] [Aabb, Aabb] [Obb, Aabb]
@@ -101,7 +119,32 @@ impl<S: Shape> Batch<'_, S> {
                 [Capsule, Capsule] [Sphere, Capsule] [Capsule, Sphere] [Culling, Capsule]
                 [Sphere, Triangle] [Aabb, Triangle] [Obb, Triangle] [Capsule, Triangle]
         );
-        scan(self, query, words, first_only)
+        scan(self.batch, query, self.words, self.first_only)
+    }
+
+    fn rough(self, bounds: &Aabb, touches: &dyn Fn(&S) -> bool) -> usize
+    where
+        Aabb: Intersects<S>,
+    {
+        let (mut count, mut near) = (0, [0; WORDS]);
+        self.words.fill(0);
+        for (part, shapes) in self.batch.chunks(64 * WORDS).enumerate() {
+            scan(&shapes, &Roomy(*bounds), &mut near, false);
+            let near = Hits::new(near.get(..Hits::words_for(shapes.len())).assured(), shapes.len());
+            for row in
+                near.ones().filter(|&row| shapes.get(row).is_some_and(|shape| touches(&shape)))
+            {
+                let index = part * 64 * WORDS + row;
+                if self.first_only {
+                    return index;
+                }
+                if let Some(word) = self.words.get_mut(index / 64) {
+                    *word |= 1 << (index % 64);
+                }
+                count += 1;
+            }
+        }
+        if self.first_only { NO_HIT } else { count }
     }
 }
 

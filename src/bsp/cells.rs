@@ -5,7 +5,7 @@ use core::iter::FusedIterator;
 use super::format::{MAX_DEPTH, Node};
 use super::{Bsp, Face};
 use crate::math::tolerance::PLANE_SLACK;
-use crate::math::{self, Vec3};
+use crate::math::{self, Placement, Vec3};
 use crate::shape::{Aabb, Frustum};
 
 /// A convex region of a level: a leaf of its tree.
@@ -25,6 +25,7 @@ pub struct Cell<'a> {
     level: &'a Bsp<'a>,
     index: u32,
     bounds: Aabb,
+    ignored: u32,
 }
 
 impl<'a> Cell<'a> {
@@ -40,7 +41,7 @@ impl<'a> Cell<'a> {
 
     /// The triangles that reach into the cell, by rising index. Each may be in other cells too.
     pub fn faces(&self) -> impl Iterator<Item = Face> + Clone + use<'a> {
-        let level = self.level;
+        let Self { level, ignored, .. } = *self;
         let listed = level.node(self.index).map_or(0..0, Node::references);
         // A surface is one cell.
         let all = 0..if level.surface.is_some() { level.triangle_count } else { 0 };
@@ -48,6 +49,12 @@ impl<'a> Cell<'a> {
             .filter_map(|reference| level.references.get(reference))
             .chain(all)
             .filter_map(|index| level.face_of(index))
+            .filter(move |face| face.tag & ignored == 0)
+    }
+
+    /// The same cell of a placed level, which has `ignored` these tags.
+    pub(super) fn placed(self, placement: &Placement, ignored: u32) -> Self {
+        Self { bounds: placement.world_bounds(&self.bounds), ignored, ..self }
     }
 }
 
@@ -80,6 +87,8 @@ pub struct Cells<'a> {
     level: &'a Bsp<'a>,
     viewpoint: Vec3,
     far_first: bool,
+    placement: Placement,
+    ignored: u32,
     frustum: Option<&'a Frustum>,
     waiting: [(u32, Aabb); MAX_DEPTH + 1],
     len: usize,
@@ -93,7 +102,7 @@ impl Bsp<'_> {
         while let Some([near, _]) = self.children(index, &bounds, point) {
             (index, bounds) = near;
         }
-        Cell { level: self, index, bounds }
+        Cell { level: self, index, bounds, ignored: 0 }
     }
 
     /// The cells from the one that holds `viewpoint` outward.
@@ -103,6 +112,8 @@ impl Bsp<'_> {
             level: self,
             viewpoint: viewpoint.into(),
             far_first: false,
+            placement: Placement::IDENTITY,
+            ignored: 0,
             frustum: None,
             waiting,
             len: 1,
@@ -142,6 +153,11 @@ impl<'a> Cells<'a> {
     pub fn within(self, frustum: &'a Frustum) -> Self {
         Self { frustum: Some(frustum), ..self }
     }
+
+    /// The same cells of a placed level, which has `ignored` these tags. One that is nowhere has none.
+    pub(super) fn placed(self, placement: Placement, ignored: u32) -> Self {
+        Self { placement, ignored, len: usize::from(!placement.scale.is_nan()), ..self }
+    }
 }
 
 impl<'a> Iterator for Cells<'a> {
@@ -154,12 +170,19 @@ impl<'a> Iterator for Cells<'a> {
             self.len = self.len.checked_sub(1)?;
             let (index, bounds) = *self.waiting.get(self.len)?;
             if self.frustum.is_some_and(|frustum| {
-                !frustum.keeps(&Aabb::new(bounds.min - slack, bounds.max + slack))
+                !frustum.keeps(
+                    &self
+                        .placement
+                        .world_bounds(&Aabb::new(bounds.min - slack, bounds.max + slack)),
+                )
             }) {
                 continue;
             }
             let Some([near, far]) = self.level.children(index, &bounds, self.viewpoint) else {
-                return Some(Cell { level: self.level, index, bounds });
+                return Some(
+                    Cell { level: self.level, index, bounds, ignored: 0 }
+                        .placed(&self.placement, self.ignored),
+                );
             };
             let slots = self.waiting.get_mut(self.len..)?.first_chunk_mut()?;
             *slots = if self.far_first { [near, far] } else { [far, near] };

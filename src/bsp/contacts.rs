@@ -19,7 +19,7 @@ use crate::contact::{Manifold, store_manifolds};
 use crate::kernel::{WideManifold, WideSeparation};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
+use crate::shape::{Aabb, WideTriangle};
 
 /// The triangles that one search of the level lists. With more, each pass searches again, which changes no
 /// result. Without SIMD the stack is short.
@@ -160,9 +160,7 @@ impl<S: ContactShape> ContactSearch<'_, S> {
         let size =
             Some(self.bounds.size().max_abs()).filter(|size| size.is_finite()).unwrap_or(0.0);
         for group in indices.chunks(L::WIDTH) {
-            let triangles = Triangle::gather::<L>(inlined!(|lane| self
-                .level
-                .triangle(*group.get(lane)? as usize)));
+            let triangles = self.level.gather::<L>(group);
             let separation = separate(&triangles);
             let lanes = separation.is_within(self.margin) & L::first(group.len());
             if lanes.none() {

@@ -3,11 +3,13 @@
 use super::contacts::StopAtContact;
 use super::in_level::InLevel;
 use super::nearest::Nearest;
+use super::options::Options;
 use super::overlap::StopAtFace;
 use super::path::slack_of;
 use super::{Bsp, Face};
 use crate::hull::AnyConvex;
 use crate::kernel::{Impact, InFrame, Motion, part_near};
+use crate::lanes::inlined;
 use crate::math::tolerance::{ROUNDING, SLOP_OF_POSITION, TOLERANCE};
 use crate::math::{Placement, Vec3};
 use crate::narrow::{Piece, with_piece};
@@ -18,26 +20,29 @@ use crate::shape::{Aabb, Kind, Kinds, Layout, Obb, Primitive, only_for};
 pub struct Framed<S> {
     pub(super) shape: S,
     pub(super) placement: Placement,
+    pub(super) options: Options,
 }
 
 /// Evaluates `$work` with `$local` as the shape in the level's frame, grown by `$growth`. It may move by `$travel`.
 macro_rules! in_frame {
     ($framed:ident, $level:ident, $growth:expr, $travel:expr, $local:ident => $work:expr) => {{
         let (frame, growth) = (&$framed.placement, $growth);
-        if let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = $framed.shape.convex() {
-            only_for!(S::KINDS, Kinds::of(Kind::Aabb), if *frame == Placement::IDENTITY {
-                let $local = aabb;
-                $work
+        $framed.options.apply($level, inlined!(|$level| {
+            if let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = $framed.shape.convex() {
+                only_for!(S::KINDS, Kinds::of(Kind::Aabb), if *frame == Placement::IDENTITY {
+                    let $local = aabb;
+                    $work
+                } else {
+                    let $local = near_part(&aabb, $level, frame, growth, $travel);
+                    $work
+                })
             } else {
-                let $local = near_part(&aabb, $level, frame, growth, $travel);
-                $work
-            })
-        } else {
-            with_piece!(S, $framed.shape,
-                volume => { let $local = volume.in_frame(frame, growth); $work },
-                hull => { let $local = hull.in_frame_of(frame); $work }
-            )
-        }
+                with_piece!(S, $framed.shape,
+                    volume => { let $local = volume.in_frame(frame, growth); $work },
+                    hull => { let $local = hull.in_frame_of(frame); $work }
+                )
+            }
+        }))
     }};
 }
 

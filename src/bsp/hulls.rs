@@ -61,6 +61,11 @@ pub(super) fn nearest_triangle(level: &Bsp, hull: &Hull, max_distance: f32) -> N
     level.nearest_to(&hull.aabb(), &separations, max_distance)
 }
 
+#[inline]
+pub(super) fn point_on(triangle: &Triangle, hull: &Hull) -> Option<Vec3> {
+    hull.separation(triangle).map(|found| found.point_b)
+}
+
 impl ContactShape for Hull<'_> {
     const MAY_BE_SHARP: bool = true;
 

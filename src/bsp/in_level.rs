@@ -4,9 +4,11 @@ use super::contacts::StopAtContact;
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
 use super::{Bsp, Face, hulls, volumes};
-use crate::contact::Separation;
+use crate::contact::{Manifold, ShapeHit};
 use crate::kernel::{Impact, Motion};
+use crate::math::Vec3;
 use crate::narrow::{Piece, with_piece};
+use crate::shape::Triangle;
 
 /// A shape as a level meets it.
 pub(crate) trait InLevel: Copy {
@@ -23,7 +25,8 @@ pub(crate) trait InLevel: Copy {
     fn nearest_of_all(&self, level: &Bsp, max_distance: f32) -> Nearest {
         let (face, nearest) = self.nearest_triangle(level, max_distance)?;
         // A shape that is sunk may be deeper in the surface than in any one triangle.
-        let deepest = if nearest.distance < 0.0 { self.deepest_contact(level) } else { None };
+        let deepest = if nearest.distance < 0.0 { self.deepest_contact(level, 0.0) } else { None };
+        let deepest = deepest.map(|(face, manifold)| (face, manifold.deepest().swapped()));
         let other = deepest.filter(|(_, deepest)| {
             deepest.distance < 0.0
                 && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
@@ -31,14 +34,14 @@ pub(crate) trait InLevel: Copy {
         Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
     }
 
-    /// The shape is first. Ties go to the lowest index.
-    fn deepest_contact(&self, level: &Bsp) -> Nearest {
-        let mut deepest: Option<(Face, Separation)> = None;
-        self.each_contact(level, 0.0, &mut |face, manifold| {
+    /// Ties go to the lowest index.
+    fn deepest_contact(&self, level: &Bsp, margin: f32) -> Option<(Face, Manifold)> {
+        let mut deepest: Option<(Face, Manifold)> = None;
+        self.each_contact(level, margin, &mut |face, manifold| {
             if deepest
-                .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance, best))
+                .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance(), best))
             {
-                deepest = Some((face, manifold.deepest().swapped()));
+                deepest = Some((face, *manifold));
             }
             false
         });
@@ -63,4 +66,19 @@ impl<P: Piece> InLevel for P {
         each_contact(margin: f32, stop: StopAtContact) -> bool;
         nearest_triangle(max_distance: f32) -> Nearest;
     }
+}
+
+/// The whole hit of a `mover` that `triangle` stops. Their separation at that time gives the point.
+#[inline]
+pub(crate) fn with_point<P: Piece>(
+    impact: Impact,
+    mover: &P,
+    motion: Vec3,
+    Triangle { a, b, c }: Triangle,
+) -> ShapeHit {
+    // To move the triangle back is the same as to move any kind of mover on.
+    let back = motion * impact.time;
+    let met = Triangle::new(a - back, b - back, c - back);
+    let touch = with_piece!(P, mover, volume => volumes::point_on(&met, volume), hull => hulls::point_on(&met, hull));
+    ShapeHit { point: touch.map_or(a, |point| point + back), ..ShapeHit::without_point(impact) }
 }

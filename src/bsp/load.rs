@@ -103,6 +103,7 @@ impl<'a> Bsp<'a> {
             depth: 0,
             solid_outside: head[header::FLAGS] & format::SOLID_OUTSIDE != 0,
             ignored: 0,
+            ignores_backs: false,
             backend: Backend::best(),
         })
     }

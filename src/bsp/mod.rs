@@ -9,10 +9,13 @@ mod error;
 mod format;
 mod framed;
 mod ghosts;
+#[cfg(all(test, feature = "alloc"))]
+mod grid;
 mod hulls;
 mod in_level;
 mod load;
 mod nearest;
+mod options;
 mod overlap;
 mod packet;
 mod path;
@@ -37,11 +40,12 @@ pub use cells::{Cell, Cells};
 pub(crate) use contacts::StopAtContact;
 pub use error::LoadError;
 use format::{Indices, Node};
+pub(crate) use in_level::with_point;
 pub(crate) use path::slack_of;
 pub use placed::PlacedBsp;
 pub use queries::{Faces, LevelContacts};
 pub(crate) use survey::Survey;
-pub(crate) use sweeps::{slop_at, with_point};
+pub(crate) use sweeps::slop_at;
 use unpack::Unpacked;
 
 use crate::lanes::Backend;
@@ -86,6 +90,7 @@ pub struct Bsp<'a> {
     depth: u8,
     solid_outside: bool,
     ignored: u32,
+    ignores_backs: bool,
     backend: Backend,
 }
 
@@ -142,6 +147,30 @@ impl Bsp<'_> {
     #[must_use]
     pub fn ignoring(&self, mask: u32) -> Self {
         Self { ignored: self.ignored | mask, ..*self }
+    }
+
+    /// The same level, in which rays pass through the backs of triangles: a camera's, from outside a room's walls.
+    ///
+    /// A front is the side from which the corners run counter-clockwise. A ray along a triangle's plane still meets
+    /// it, and so does any ray if it has no area. Other queries, the walker and `is_solid` see both sides as before.
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Vec3};
+    /// # let floor = [[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// # let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2]])?).build()?;
+    /// // The level is one triangle: a floor at y = 0, which faces up.
+    /// let level = baked.bsp().ignoring_backs();
+    /// assert!(level.line_of_sight(-Vec3::Y, Vec3::Y) && !level.line_of_sight(Vec3::Y, -Vec3::Y));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    #[must_use]
+    pub fn ignoring_backs(&self) -> Self {
+        Self { ignores_backs: true, ..*self }
+    }
+
+    #[inline]
+    pub(crate) fn two_sided(&self) -> Self {
+        Self { ignores_backs: false, ..*self }
     }
 
     /// The AABB around every triangle; a point at the origin if there is none.

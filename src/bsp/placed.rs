@@ -1,11 +1,14 @@
 //! A level that is moved, turned and scaled. Each query goes into the level's frame, and its result comes back.
 
+use super::cells::{Cell, Cells};
+use super::options::Options;
 use super::survey::Survey;
 use super::{Bsp, Face};
 use crate::error::{Error, prefix};
 use crate::kernel::RayHit;
+use crate::lanes::Backend;
 use crate::math::tolerance::ROUNDING;
-use crate::math::{Affine, Placement, Vec3};
+use crate::math::{self, Affine, Placement, Vec3};
 use crate::narrow::{Convex, Piece};
 use crate::shape::{Aabb, Ray, Triangle};
 
@@ -14,7 +17,8 @@ const RAYS: usize = 64;
 
 /// A level in some place: a door, a lift, or one of many props. It borrows the level, and copies nothing.
 ///
-/// It has the queries of a [`Bsp`], with every argument and result in the world's frame.
+/// It has the calls of a [`Bsp`], with every argument and result in the world's frame. To [unpack](Bsp::unpack) a
+/// level, do so before you place it.
 ///
 /// ```
 /// use widehit::{BspBuilder, Mesh, Ray, Vec3};
@@ -30,8 +34,9 @@ const RAYS: usize = 64;
 /// ```
 #[derive(Clone, Copy)]
 pub struct PlacedBsp<'a> {
-    pub(crate) level: &'a Bsp<'a>,
-    pub(crate) placement: Placement,
+    pub(super) level: &'a Bsp<'a>,
+    pub(super) placement: Placement,
+    pub(super) options: Options,
 }
 
 impl Bsp<'_> {
@@ -58,7 +63,7 @@ impl Bsp<'_> {
         rotation: impl Into<[f32; 4]>,
         scale: f32,
     ) -> PlacedBsp<'_> {
-        self.at(Placement::turned(position.into(), rotation.into(), scale))
+        PlacedBsp::from(self).placed(position, rotation, scale)
     }
 
     /// Like [`placed`](Self::placed), with the `axes` that x, y and z turn into. They are made orthonormal as by
@@ -70,27 +75,85 @@ impl Bsp<'_> {
         axes: [impl Into<Vec3>; 3],
         scale: f32,
     ) -> PlacedBsp<'_> {
-        self.at(Placement::along(position.into(), axes.map(Into::into), scale))
-    }
-
-    /// No query can be brought into a frame that has no size.
-    fn at(&self, placement: Placement) -> PlacedBsp<'_> {
-        PlacedBsp {
-            level: self,
-            placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
-        }
+        PlacedBsp::from(self).placed_along(position, axes, scale)
     }
 }
 
 impl<'a> From<&'a Bsp<'a>> for PlacedBsp<'a> {
     /// The level where it was baked. Its answers are the level's own.
     fn from(level: &'a Bsp<'a>) -> Self {
-        Self { level, placement: Placement::IDENTITY }
+        Self { level, placement: Placement::IDENTITY, options: Options::of(level) }
     }
 }
 
 impl<'a> PlacedBsp<'a> {
-    /// The level itself, whose cells and tags are in its own frame.
+    /// As for [`Bsp::placed`]. It replaces the placing that this has.
+    #[must_use]
+    pub fn placed(
+        &self,
+        position: impl Into<Vec3>,
+        rotation: impl Into<[f32; 4]>,
+        scale: f32,
+    ) -> Self {
+        self.at(Placement::turned(position.into(), rotation.into(), scale))
+    }
+
+    /// The same for [`Bsp::placed_along`].
+    #[must_use]
+    pub fn placed_along(
+        &self,
+        position: impl Into<Vec3>,
+        axes: [impl Into<Vec3>; 3],
+        scale: f32,
+    ) -> Self {
+        self.at(Placement::along(position.into(), axes.map(Into::into), scale))
+    }
+
+    /// No query can be brought into a frame that has no size.
+    fn at(&self, placement: Placement) -> Self {
+        Self {
+            placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
+            ..*self
+        }
+    }
+
+    /// As for [`Bsp::with_backend`].
+    #[must_use]
+    pub fn with_backend(&self, backend: Backend) -> Self {
+        Self { options: Options { backend, ..self.options }, ..*self }
+    }
+
+    /// As for [`Bsp::ignoring`].
+    #[must_use]
+    pub fn ignoring(&self, mask: u32) -> Self {
+        Self { options: Options { ignored: self.options.ignored | mask, ..self.options }, ..*self }
+    }
+
+    /// As for [`Bsp::ignoring_backs`]. A mirror leaves the outside of a solid its front.
+    #[must_use]
+    pub fn ignoring_backs(&self) -> Self {
+        Self { options: Options { ignores_backs: true, ..self.options }, ..*self }
+    }
+
+    #[inline]
+    pub(crate) fn two_sided(&self) -> Self {
+        Self { options: Options { ignores_backs: false, ..self.options }, ..*self }
+    }
+
+    /// Whether the two share their data, their place and their options.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        core::ptr::eq(self.level, other.level)
+            && math::is_same(&self.placement, &other.placement)
+            && self.options == other.options
+    }
+
+    /// Gives `work` the level, with the options of this copy.
+    #[inline(always)]
+    fn ask<R>(&self, work: impl FnOnce(&Bsp) -> R) -> R {
+        self.options.apply(self.level, work)
+    }
+
+    /// The level that was placed, in its own frame.
     pub fn level(&self) -> &'a Bsp<'a> {
         self.level
     }
@@ -110,10 +173,49 @@ impl<'a> PlacedBsp<'a> {
         self.placement.world_bounds(&self.level.aabb())
     }
 
+    /// As for [`Bsp::triangle_count`].
+    pub fn triangle_count(&self) -> usize {
+        self.level.triangle_count()
+    }
+
+    /// As for [`Bsp::node_count`].
+    pub fn node_count(&self) -> usize {
+        self.level.node_count()
+    }
+
+    /// As for [`Bsp::depth`].
+    pub fn depth(&self) -> usize {
+        self.level.depth()
+    }
+
+    /// As for [`Bsp::is_solid_outside`].
+    pub fn is_solid_outside(&self) -> bool {
+        self.level.is_solid_outside()
+    }
+
+    /// As for [`Bsp::tag`].
+    pub fn tag(&self, index: usize) -> Option<u32> {
+        self.level.tag(index)
+    }
+
+    /// As for [`Bsp::triangles`], where they are placed.
+    pub fn triangles(&self) -> impl Iterator<Item = (Face, Triangle)> + Clone + use<'a> {
+        let this = *self;
+        let kept = self
+            .level
+            .triangles()
+            .filter(move |(face, _)| face.tag & this.options.ignored == 0 && !this.is_empty());
+        kept.map(move |(face, triangle)| (face, this.world_triangle(triangle)))
+    }
+
     /// The triangle with this index, where it is placed, rounded to nearest.
     pub fn triangle(&self, index: usize) -> Option<Triangle> {
-        let (Triangle { a, b, c }, at) = (self.level.triangle(index)?, &self.placement);
-        Some(Triangle::new(at.world_point(a), at.world_point(b), at.world_point(c)))
+        Some(self.world_triangle(self.level.triangle(index)?))
+    }
+
+    fn world_triangle(&self, Triangle { a, b, c }: Triangle) -> Triangle {
+        let at = &self.placement;
+        Triangle::new(at.world_point(a), at.world_point(b), at.world_point(c))
     }
 
     /// A distance along it means the same point as along `ray`.
@@ -135,12 +237,39 @@ impl<'a> PlacedBsp<'a> {
 
     /// As for [`Bsp::cast`].
     pub fn cast(&self, ray: &Ray) -> Option<(Face, RayHit)> {
-        Some(self.world_hit(ray, self.level.cast(&self.local_ray(ray))?))
+        Some(self.world_hit(ray, self.ask(|level| level.cast(&self.local_ray(ray)))?))
+    }
+
+    /// As for [`Bsp::cast_all`].
+    ///
+    /// # Errors
+    /// If they do not all fit. The error says how many there are.
+    #[cfg_attr(not(precompile), inline)]
+    pub fn cast_all<'o>(
+        &self,
+        ray: &Ray,
+        out: &'o mut [Option<(Face, RayHit)>],
+    ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
+        let hits = self.ask(|level| level.cast_all(&self.local_ray(ray), out))?;
+        hits.iter_mut().flatten().for_each(|found| *found = self.world_hit(ray, *found));
+        Ok(hits)
+    }
+
+    /// Visits each hit, in any order.
+    #[cfg_attr(not(precompile), inline)]
+    pub(crate) fn each_hit(&self, ray: &Ray, mut visit: impl FnMut((Face, RayHit))) {
+        self.ask(|level| {
+            level.each_hit(&self.local_ray(ray), &mut |found| visit(self.world_hit(ray, found)))
+        });
     }
 
     /// As for [`Bsp::line_of_sight`].
     pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.level.is_clear(&self.local_ray(&Ray::between(from, to)))
+        self.is_clear(&Ray::between(from, to))
+    }
+
+    pub(crate) fn is_clear(&self, ray: &Ray) -> bool {
+        self.ask(|level| level.is_clear(&self.local_ray(ray)))
     }
 
     /// As for [`Bsp::cast_many`].
@@ -154,7 +283,7 @@ impl<'a> PlacedBsp<'a> {
         out: &'o mut [Option<(Face, RayHit)>],
     ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
         let out =
-            self.in_packets(rays, out, |rays, out| self.level.cast_many(rays, out).map(drop))?;
+            self.in_packets(rays, out, |level, rays, out| level.cast_many(rays, out).map(drop))?;
         for (found, ray) in out.iter_mut().zip(rays) {
             *found = found.map(|found| self.world_hit(ray, found));
         }
@@ -171,19 +300,21 @@ impl<'a> PlacedBsp<'a> {
         rays: &[Ray],
         clear: &'o mut [bool],
     ) -> Result<&'o mut [bool], Error> {
-        self.in_packets(rays, clear, |rays, clear| self.level.lines_of_sight(rays, clear).map(drop))
+        self.in_packets(rays, clear, |level, rays, clear| {
+            level.lines_of_sight(rays, clear).map(drop)
+        })
     }
 
     fn in_packets<'o, T>(
         &self,
         rays: &[Ray],
         out: &'o mut [T],
-        answer: impl Fn(&[Ray], &mut [T]) -> Result<(), Error>,
+        answer: impl Fn(&Bsp, &[Ray], &mut [T]) -> Result<(), Error>,
     ) -> Result<&'o mut [T], Error> {
         let (out, mut local) = (prefix(out, rays.len())?, [bytemuck::zeroed::<Ray>(); RAYS]);
         for (rays, out) in rays.chunks(RAYS).zip(out.chunks_mut(RAYS)) {
             local.iter_mut().zip(rays).for_each(|(local, ray)| *local = self.local_ray(ray));
-            answer(prefix(&mut local, rays.len())?, out)?;
+            self.ask(|level| answer(level, prefix(&mut local, rays.len())?, out))?;
         }
         Ok(out)
     }
@@ -199,13 +330,33 @@ impl<'a> PlacedBsp<'a> {
     pub fn closest_point(&self, point: impl Into<Vec3>, max_distance: f32) -> Option<(Face, Vec3)> {
         let at = &self.placement;
         let limit = max_distance / at.scale * if at.scale == 1.0 { 1.0 } else { 1.0 + ROUNDING };
-        let (face, nearest) = self.level.closest_point(at.local_point(point.into()), limit)?;
+        let (face, nearest) =
+            self.ask(|level| level.closest_point(at.local_point(point.into()), limit))?;
         Some((face, at.world_point(nearest)))
     }
 
     /// As for [`Bsp::is_solid`].
     pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
-        self.level.is_solid(self.placement.local_point(point.into()))
+        self.ask(|level| level.is_solid(self.placement.local_point(point.into())))
+    }
+
+    /// As for [`Bsp::cell_at`].
+    pub fn cell_at(&self, point: impl Into<Vec3>) -> Cell<'a> {
+        self.level
+            .cell_at(self.placement.local_point(point.into()))
+            .placed(&self.placement, self.options.ignored)
+    }
+
+    /// As for [`Bsp::cells_near_to_far`].
+    pub fn cells_near_to_far(&self, viewpoint: impl Into<Vec3>) -> Cells<'a> {
+        let viewpoint = self.placement.local_point(viewpoint.into());
+        self.level.cells_near_to_far(viewpoint).placed(self.placement, self.options.ignored)
+    }
+
+    /// As for [`Bsp::cells_far_to_near`].
+    pub fn cells_far_to_near(&self, viewpoint: impl Into<Vec3>) -> Cells<'a> {
+        let viewpoint = self.placement.local_point(viewpoint.into());
+        self.level.cells_far_to_near(viewpoint).placed(self.placement, self.options.ignored)
     }
 
     /// As for [`Bsp::plane_of`]. The normal is found before the triangle is placed, since that rounds it.
@@ -220,8 +371,9 @@ impl<'a> PlacedBsp<'a> {
         if self.is_empty() {
             return Survey::of_nothing(own);
         }
-        let found =
-            self.level.survey(&at.local_bounds(own), &at.local_bounds(region), at.turn_back(up));
+        let found = self.ask(|level| {
+            level.survey(&at.local_bounds(own), &at.local_bounds(region), at.turn_back(up))
+        });
         // In another frame the summit would be rounded by more than the skin leaves room for.
         let is_known = *at == Placement::IDENTITY || found.summit < f32::MIN / 2.0;
         Survey {

@@ -4,16 +4,15 @@ use core::ops::ControlFlow;
 
 use super::contacts::StopAtContact;
 use super::framed::Framed;
-use super::in_level::InLevel;
+use super::in_level::{InLevel, with_point};
 use super::placed::PlacedBsp;
-use super::sweeps::with_point;
 use super::{Bsp, Face};
 use crate::batch::{Hits, Soa, Storage};
 use crate::contact::{Manifold, Separation, ShapeHit};
-use crate::error::{Error, collectors, prefix, visitors};
+use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Impact, Motion};
 use crate::math::{self, Vec3};
-use crate::narrow::{Convex, Piece};
+use crate::narrow::{Concave, Convex, Piece};
 
 /// A shape that is in its level's frame already.
 type Plain<S> = S;
@@ -28,7 +27,7 @@ impl Bsp<'_> {
 impl<'a> PlacedBsp<'a> {
     #[inline(always)]
     fn with_query<S>(&self, shape: S) -> (&'a Bsp<'a>, Framed<S>) {
-        (self.level, Framed { shape, placement: self.placement })
+        (self.level, Framed { shape, placement: self.placement, options: self.options })
     }
 }
 
@@ -47,7 +46,7 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn query<S: Convex>(&self, shape: &S) -> Faces<$life, $query<S::OwnShape>> {
-                self.faces(&shape.own_shape())
+                self.faces(&*shape.own_shape())
             }
 
             #[inline]
@@ -95,7 +94,7 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
-                let (mover, motion) = (mover.own_shape(), motion.into());
+                let (mover, motion) = (*mover.own_shape(), motion.into());
                 let (face, impact) = self.sweep_by(&mover, Motion::new(motion))?;
                 Some((face, with_point(impact, &mover, motion, self.triangle(face.index)?)))
             }
@@ -124,7 +123,7 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S::OwnShape>> {
-                self.contacts_of(&shape.own_shape(), margin)
+                self.contacts_of(&*shape.own_shape(), margin)
             }
 
             #[inline]
@@ -154,7 +153,7 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn nearest(&self, shape: &impl Convex, max_distance: f32) -> Option<(Face, Separation)> {
-                self.separation_of(&shape.own_shape(), max_distance)
+                self.separation_of(&*shape.own_shape(), max_distance)
             }
 
             #[inline]
@@ -224,11 +223,36 @@ pub struct LevelContacts<'a, S> {
 }
 
 impl<S: InLevel> LevelContacts<'_, S> {
-    visitors!("triangles and their manifolds", |face: Face, manifold: &Manifold|, by |this, stop| this.offer(stop));
+    collectors!(
+        "triangles and their manifolds",
+        |face: Face, manifold: &Manifold| -> Option<(Face, Manifold)> { Some((face, *manifold)) },
+        by | this,
+        stop | this.offer(stop)
+    );
 
     /// Tells whether `stop` took one.
     #[inline]
     pub(crate) fn offer(&self, stop: StopAtContact) -> bool {
         self.shape.each_contact(self.level, self.margin, stop)
+    }
+}
+
+impl Concave for PlacedBsp<'_> {
+    fn touches(&self, other: &impl Piece) -> bool {
+        self.faces(other).any()
+    }
+
+    fn separation_from(&self, other: &impl Piece, margin: f32) -> Option<Separation> {
+        self.separation_of(other, margin).map(|(_, found)| found)
+    }
+
+    fn deepest_manifold(&self, other: &impl Piece, margin: f32) -> Option<Manifold> {
+        let (level, other) = self.with_query(*other);
+        other.deepest_contact(level, math::max(margin, 0.0)).map(|(_, manifold)| manifold)
+    }
+
+    fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
+        let (face, impact) = self.sweep_by(mover, *motion)?;
+        Some(with_point(impact, mover, motion.delta, self.triangle(face.index)?))
     }
 }

@@ -10,9 +10,12 @@ use super::path::Path;
 use super::source::{Group, TriangleSource, with_source};
 use super::{Bsp, Face, stored};
 use crate::batch::Bits;
+use crate::error::{Collector, Error};
+use crate::fixed::sort_by_key;
 use crate::kernel::{RayHit, ShearedRay};
-use crate::lanes::{Lanes, Mask, dispatch, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math::Vec3;
+use crate::math::tolerance::ROUNDING;
 use crate::shape::{Layout, Ray};
 
 impl Bsp<'_> {
@@ -33,6 +36,65 @@ impl Bsp<'_> {
         with_source!(self, stored::EXACT, source => source.cast(self, ray))
     }
 
+    /// Writes every triangle that `ray` touches to the front of `out`, from near to far, and returns that part.
+    ///
+    /// Each comes once, and the first is that of [`cast`](Self::cast). A ray through an edge hits the triangles on both
+    /// sides of it.
+    ///
+    /// ```
+    /// # use widehit::{BspBuilder, Mesh, Ray, Vec3};
+    /// let panes = [0.0, 1.0].map(|y| [[-9.0, y, -9.0], [0.0, y, 9.0], [9.0, y, -9.0]]).concat();
+    /// let baked = BspBuilder::new(Mesh::new(&panes, &[[0, 1, 2], [3, 4, 5]])?).build()?;
+    /// let mut room = [None; 8];
+    /// let hits = baked.bsp().cast_all(&Ray::new([0.0, 3.0, 0.0], -Vec3::Y), &mut room)?;
+    /// assert!(hits.iter().flatten().map(|(face, hit)| (face.index, hit.distance)).eq([(1, 2.0), (0, 3.0)]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If they do not all fit. The error says how many there are.
+    #[cfg_attr(not(precompile), inline)]
+    pub fn cast_all<'o>(
+        &self,
+        ray: &Ray,
+        out: &'o mut [Option<(Face, RayHit)>],
+    ) -> Result<&'o mut [Option<(Face, RayHit)>], Error> {
+        let mut found = Collector::new(out);
+        self.each_hit(ray, &mut |hit| found.push(Some(hit)));
+        let hits = found.finish()?;
+        sort_by_key(hits, |found| found.map_or(0, |(face, hit)| hit.order(face.index as u32)));
+        Ok(hits)
+    }
+
+    #[cfg_attr(not(precompile), inline)]
+    pub(super) fn each_hit(&self, ray: &Ray, visit: VisitHit) {
+        with_source!(self, stored::EXACT, source => source.each_hit(self, ray, visit));
+    }
+
+    #[inline(always)]
+    fn stops_every_ray(&self) -> bool {
+        self.ignored == 0 && !self.ignores_backs
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn stops_ray(&self, index: usize, direction: Vec3) -> bool {
+        !(self.ignores(index)
+            || self.ignores_backs && self.meets_back::<f32>(index, direction.wide()))
+    }
+
+    /// The lanes whose ray comes at a triangle's back, at more than a rounding's angle.
+    #[inline(always)]
+    pub(super) fn meets_back<L: Lanes>(&self, index: usize, direction: Wide3<L>) -> L::Mask {
+        Wide3::splat(self.front_of(index)).dot(direction).gt(direction.max_abs().scale(ROUNDING))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn front_of(&self, index: usize) -> Vec3 {
+        self.plane_of(Face { index, tag: 0 }).0
+    }
+
     /// Whether no triangle touches the segment between two points, its ends included.
     ///
     /// A segment with a NaN is empty, and nothing touches it.
@@ -46,9 +108,13 @@ impl Bsp<'_> {
     }
 }
 
+type VisitHit<'a> = &'a mut dyn FnMut((Face, RayHit));
+
 pub(super) trait CastsRays {
     fn cast(&self, level: &Bsp, ray: &Ray) -> Option<(Face, RayHit)>;
     fn is_clear(&self, level: &Bsp, ray: &Ray) -> bool;
+    /// Visits each hit once, in any order.
+    fn each_hit(&self, level: &Bsp, ray: &Ray, visit: VisitHit);
 }
 
 impl<S: TriangleSource> CastsRays for S {
@@ -68,6 +134,11 @@ impl<S: TriangleSource> CastsRays for S {
         } else {
             first_or_any(self, level, ray, true).is_none()
         }
+    }
+
+    #[inline(always)]
+    fn each_hit(&self, level: &Bsp, ray: &Ray, visit: VisitHit) {
+        dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).each_hit(self, ray, visit));
     }
 }
 
@@ -124,10 +195,13 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
                 let hits =
                     self.sheared.cast(&group.relative_to(&self.sheared, self.axes), group.live);
                 let Some((hit, _)) = hits else { return ControlFlow::Continue(None) };
-                let mut lanes = Bits(hit.bits().into());
-                if lanes.any(|lane| {
-                    self.level.ignored == 0 || self.level.face_in(group, lane).is_some()
-                }) {
+                let stops = |lane| {
+                    group
+                        .indices
+                        .get(group.first + lane)
+                        .is_some_and(|index| self.is_stopped_by(index))
+                };
+                if Bits(hit.bits().into()).any(|lane| self.level.stops_every_ray() || stops(lane)) {
                     return ControlFlow::Break(());
                 }
                 ControlFlow::Continue(None)
@@ -150,6 +224,38 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
         self.found()
     }
 
+    #[inline(always)]
+    fn each_hit(&self, source: &impl TriangleSource, ray: &Ray, visit: VisitHit) {
+        let _ = source.all_along::<L, ()>(
+            self.level,
+            &self.path,
+            inlined!(|group: &Group<L>| {
+                let triangles = group.relative_to(&self.sheared, self.axes);
+                let Some((hit, distances)) = self.sheared.cast(&triangles, group.live) else {
+                    return ControlFlow::Continue(None);
+                };
+                for lane in Bits(hit.bits().into()) {
+                    if let Some(face) = self.level.face_in(group, lane)
+                        && self.is_stopped_by(face.index)
+                        && source.counts(self.level, &self.path, group, lane)
+                    {
+                        visit((
+                            face,
+                            RayHit::new(ray, distances.lane(lane), triangles.normal.lane(lane)),
+                        ));
+                    }
+                }
+                ControlFlow::Continue(None)
+            }),
+        );
+    }
+
+    /// Whether a triangle that the ray touches is neither ignored nor passed from behind.
+    #[inline(always)]
+    fn is_stopped_by(&self, index: usize) -> bool {
+        self.level.stops_every_ray() || self.level.stops_ray(index, self.path.direction)
+    }
+
     /// Returns the distance beyond which nothing matters any more, unless all are clear misses.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>) -> Option<f32> {
@@ -158,7 +264,7 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
         for lane in Bits((hit & distances.le(L::splat(self.distance))).bits().into()) {
             let (distance, index) = (distances.lane(lane), group.indices.get(group.first + lane)?);
             let wins_tie = (distance == self.distance) & (index < self.index);
-            if ((distance < self.distance) | wins_tie) && !self.level.ignores(index) {
+            if ((distance < self.distance) | wins_tie) && self.is_stopped_by(index) {
                 (self.index, self.distance) = (index, distance);
                 self.normal = triangles.normal.lane(lane);
             }

@@ -136,7 +136,7 @@ impl Bsp<'_> {
     fn is_mostly_behind_faces(&self, point: Vec3) -> bool {
         let vote = |Triangle { a, b, c }: Triangle| {
             let ray = Ray::new(point, (a + b + c) / 3.0 - point);
-            let Triangle { a, b, c } = self.triangle(self.cast(&ray)?.0.index)?;
+            let Triangle { a, b, c } = self.triangle(self.two_sided().cast(&ray)?.0.index)?;
             let is_behind = (b - a).cross(c - a).dot(ray.direction) > 0.0;
             // The front that it meets may be that of a part which is sunk into the solid.
             let leaves = |direction| self.depth_along(&Ray::new(point, direction)).0 > 0;

@@ -5,35 +5,16 @@ use core::ops::ControlFlow;
 use super::candidates::{Candidates, Interest, Order};
 use super::path::Path;
 use super::{Bsp, Face};
-use crate::contact::ShapeHit;
 use crate::kernel::{Impact, Motion, slop};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
-use crate::narrow::{Convex, FindSeparation, Piece, ask};
-use crate::shape::{Aabb, Ray, Triangle};
+use crate::narrow::{Convex, Piece};
+use crate::shape::{Aabb, Ray};
 
 /// The slop of a mover with these bounds, against corners that are at most `apart` from it.
 #[inline]
 pub(crate) fn slop_at(own: &Aabb, apart: f32) -> f32 {
     slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
-}
-
-/// The whole hit of a `mover` that `triangle` stops. Their separation at that time gives the point.
-#[inline]
-pub(crate) fn with_point(
-    impact: Impact,
-    mover: &impl Piece,
-    motion: Vec3,
-    Triangle { a, b, c }: Triangle,
-) -> ShapeHit {
-    // To move the triangle back is the same as to move any kind of mover on.
-    let back = motion * impact.time;
-    let touch =
-        ask(FindSeparation(f32::INFINITY), mover, &Triangle::new(a - back, b - back, c - back));
-    ShapeHit {
-        point: touch.map_or(a, |touch| touch.point_b + back),
-        ..ShapeHit::without_point(impact)
-    }
 }
 
 /// The time, the triangle and the normal of the first impact so far.

@@ -11,7 +11,7 @@ use crate::kernel::{Impact, Motion, Mover, OnTriangle};
 use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Triangle};
+use crate::shape::{Aabb, Layout, Triangle};
 
 #[inline]
 pub(super) fn search<V: OnTriangle>(level: &Bsp, volume: &V, stop: Option<StopAtFace>) -> bool {
@@ -95,6 +95,16 @@ pub(super) fn nearest_triangle<V: Collides<Triangle>>(
         &Separation::kernel::<V, Triangle>(),
         max_distance,
     )
+}
+
+/// The point of `triangle` that is nearest to a volume, or deepest in it.
+#[inline]
+pub(super) fn point_on<V: OnTriangle>(triangle: &Triangle, volume: &V) -> Option<Vec3> {
+    fn run<V: OnTriangle>(triangle: &Triangle, volume: &V) -> Option<Vec3> {
+        Separation::from_lane(&V::separation_from(&volume.wide(), &triangle.wide()))
+            .map(|found| found.point_a)
+    }
+    precompiled!(run::<V> as fn(&Triangle, &V) -> Option<Vec3>, for volumes)(triangle, volume)
 }
 
 impl<S: OnTriangle> ContactShape for S {

@@ -1,85 +1,18 @@
-//! Contacts of batches: with one shape, pairwise, and for a list of pairs.
+//! Contacts of batches: pairwise, and for a list of pairs.
 
 use super::{Answer, Collides, Manifold, Rows, Separation, ShapeHit, Table};
 use crate::batch::{Soa, Storage};
 use crate::error::{Error, prefix};
 use crate::math::Vec3;
-use crate::shape::{AsShape, Layout, Shape};
+use crate::shape::Shape;
 
 /// The front of the caller's buffer.
-type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
+pub(crate) type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
 
 /// Separations, manifolds and casts. Each call writes what the one-pair call gives to the front of `out`, and
 /// returns that part. It is an error if `out` is too short, if batches that go together row by row differ in
 /// length, or if an index is out of range; nothing is written then.
-///
-/// ```
-/// use widehit::{Capsule, Sphere, VecBatch};
-///
-/// let balls: VecBatch<Sphere> = (0..20).map(|x| Sphere::new([x as f32, 0.0, 0.0], 0.25)).collect();
-/// let arm = Capsule::new([2.0, 1.0, 0.0], [5.0, 1.0, 0.0], 0.25);
-/// let mut gaps = [None; 20];
-/// balls.separations(&arm, &mut gaps)?;
-/// assert_eq!(gaps[3].map(|gap| gap.distance), Some(0.5));
-/// # Ok::<(), widehit::Error>(())
-/// ```
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
-    /// `query.separation(&shape)` for each shape.
-    ///
-    /// ```
-    /// # use widehit::{Sphere, VecBatch};
-    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
-    /// let mut gaps = [None; 3];
-    /// balls.separations(&Sphere::new([-4.0, 0.0, 0.0], 1.0), &mut gaps)?;
-    /// assert_eq!(gaps.map(|gap| gap.unwrap().distance), [2.0, 6.0, 10.0]);
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `out` is shorter than the batch.
-    pub fn separations<'o>(
-        &self,
-        query: &impl AsShape<Shape: Collides<S>>,
-        out: &'o mut [Option<Separation>],
-    ) -> Written<'o, Separation> {
-        self.against_one(&query.as_shape(), Rows::NONE, f32::INFINITY, out)
-    }
-
-    /// `query.manifold(&shape, margin)` for each shape.
-    ///
-    /// # Errors
-    /// If `out` is shorter than the batch.
-    pub fn manifolds<'o>(
-        &self,
-        query: &impl AsShape<Shape: Collides<S>>,
-        margin: f32,
-        out: &'o mut [Option<Manifold>],
-    ) -> Written<'o, Manifold> {
-        self.against_one(&query.as_shape(), Rows::NONE, margin, out)
-    }
-
-    /// `mover.sweep_against(motion, &shape)` for each shape.
-    ///
-    /// ```
-    /// # use widehit::{Sphere, VecBatch};
-    /// let balls = VecBatch::from_iter([0.0, 4.0, 8.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)));
-    /// let mut hits = [None; 3];
-    /// balls.sweeps(&Sphere::new([4.0, 4.0, 0.0], 1.0), [0.0, -4.0, 0.0], &mut hits)?;
-    /// assert_eq!(hits.map(|hit| hit.map(|hit| hit.time)), [None, Some(0.5), None]);
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `out` is shorter than the batch.
-    pub fn sweeps<'o>(
-        &self,
-        mover: &impl AsShape<Shape: Collides<S>>,
-        motion: impl Into<Vec3>,
-        out: &'o mut [Option<ShapeHit>],
-    ) -> Written<'o, ShapeHit> {
-        self.against_one(&mover.as_shape(), Rows::One(motion.into().fields()), 0.0, out)
-    }
-
     /// The separation of each shape from the one in the same row of `other`.
     ///
     /// # Errors
@@ -198,24 +131,6 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     {
         Error::check_len(pairs.len(), motions.len())?;
         self.against_many(targets, Some(pairs), Rows::Each(Table::new(&motions.view())), 0.0, out)
-    }
-
-    #[inline]
-    fn against_one<'o, Q: Collides<S>, R: Answer>(
-        &self,
-        query: &Q,
-        vectors: Rows,
-        margin: f32,
-        out: &'o mut [Option<R>],
-    ) -> Written<'o, R> {
-        let (out, shapes) = (prefix(out, self.len())?, Rows::Each(Table::new(&self.view())));
-        R::kernel::<Q, S>().run(
-            &[Rows::One(query.fields()), shapes, vectors],
-            margin,
-            self.backend(),
-            out,
-        );
-        Ok(out)
     }
 
     /// Without `pairs`, row goes with row.

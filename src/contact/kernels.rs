@@ -7,14 +7,14 @@ use super::results::{
 };
 use super::rows::{AnyColumns, Rows, for_each_block, row};
 use crate::fixed::Assured;
-use crate::kernel::{Bounded, Contacts, Core, Intersects, hit};
+use crate::kernel::{Bounded, Contacts, Core, Intersects, Reaches, hit};
 use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, with_volumes};
 
-/// Marks the pairs of shapes that have separations, manifolds and casts: any two of point, sphere, capsule,
-/// AABB, OBB and triangle, but for two triangles. This trait is sealed.
+/// Marks the pairs of shapes that have separations, manifolds and casts in lanes: any two of point, sphere,
+/// capsule, AABB, OBB and triangle, but for two triangles. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{Other}`")]
 pub trait Collides<Other: Shape>: Bounded + Kernels<Other> {
     /// As for [`Sphere::separation`].
@@ -50,7 +50,19 @@ macro_rules! colliders {
 
 with_volumes!(colliders!());
 
+impl<Q: Collides<S>, S: Shape> Reaches<S> for Q {
+    type ReachedShape = Q::SecondShape;
+
+    #[inline(always)]
+    fn reached(shape: S) -> Q::SecondShape {
+        bytemuck::must_cast(shape)
+    }
+}
+
 pub(crate) trait Kernels<Other> {
+    /// This is `Other`.
+    type SecondShape: Bounded;
+
     const SEPARATION_KERNEL: Kernel<Separation>;
     const MANIFOLD_KERNEL: Kernel<Manifold>;
     const SWEEP_KERNEL: Kernel<ShapeHit>;
@@ -229,6 +241,8 @@ macro_rules! borrow {
         impl Collides<$b> for $a {}
 
         impl Kernels<$b> for $a {
+            type SecondShape = $b;
+
             const SEPARATION_KERNEL: Kernel<Separation> =
                 <$first as Kernels<$second>>::SEPARATION_KERNEL$(.$swapped())?;
             const MANIFOLD_KERNEL: Kernel<Manifold> = <$first as Kernels<$second>>::MANIFOLD_KERNEL$(.$swapped())?;
@@ -250,6 +264,8 @@ macro_rules! table {
         impl Collides<$b> for $a {}
 
         impl Kernels<$b> for $a {
+            type SecondShape = $b;
+
             const SEPARATION_KERNEL: Kernel<Separation> =
                 kernel!(separations::<$a, $b>, Separation, [<$a>::FIELDS, <$b>::FIELDS, 0]);
             const MANIFOLD_KERNEL: Kernel<Manifold> =

@@ -8,6 +8,7 @@ mod kernels;
 mod results;
 mod rows;
 
+pub(crate) use batches::Written;
 pub(crate) use kernels::{Answer, Kernel};
 pub use kernels::{Collider, Collides};
 pub use results::{Manifold, ManifoldPoint, Separation, ShapeHit};

@@ -10,7 +10,7 @@
 //! Each partition settles a bit, so no input makes the sort quadratic. Step 3 spares it a stack.
 
 /// A run this short is sorted by insertion.
-const SHORT: usize = 12;
+const SHORT: usize = 24;
 
 /// Sorts a list of any length. Items with equal keys may change places.
 #[inline(never)]

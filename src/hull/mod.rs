@@ -43,7 +43,7 @@ use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{hit_between, manifold_between, separation_between, touch};
 
 use crate::lanes::Backend;
-use crate::math::{self, DVec3, Placement, Vec3};
+use crate::math::{self, Affine, DVec3, Placement, Vec3};
 use crate::shape::Layout;
 
 /// A convex hull, borrowed from flash or memory, in some place.
@@ -118,13 +118,34 @@ impl<'a> Hull<'a> {
 
     fn posed(&self, Placement { position, axes, scale }: Placement) -> Self {
         let axes: [Vector; 3] = axes.map(|axis| axis.wide());
-        let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
-        let center = DVec3::from(position) + (turned(0) + turned(1) + turned(2)) * f64::from(scale);
+        let center = DVec3::from(position) + self.turned_origin(&axes) * f64::from(scale);
         let anchor = center.narrow();
         let (offset, reach) = ((center - DVec3::widen(anchor)).narrow(), self.own_reach * scale);
         let is_valid = self.body.polytope.vertex_count > 0 && (offset.sum() + reach).is_finite();
         let reach = if is_valid { reach } else { f32::NAN };
         Self { body: PosedCore { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+    }
+
+    /// The map from the points that it was built from to where they are placed, rounded to nearest.
+    ///
+    /// ```
+    /// # use widehit::{BakedHull, Vec3};
+    /// let cone = BakedHull::cone(1.0, 2.0, 16)?;
+    /// let pose = cone.hull().placed([4.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 2.0).pose();
+    /// assert!(pose.translation.abs_diff_eq(&Vec3::new(4.0, 0.0, 0.0), 1e-6) && pose.axes[1] == Vec3::Y * 2.0);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn pose(&self) -> Affine {
+        let PosedCore { anchor, offset, axes, scale, .. } = self.body;
+        let center = DVec3::widen(anchor) + DVec3::widen(offset);
+        let position = (center - self.turned_origin(&axes) * f64::from(scale)).round();
+        Placement { position, ..self.placement() }.affine()
+    }
+
+    /// The polytope's origin, once the points that it was built from have been turned to these `axes`.
+    fn turned_origin(&self, axes: &[Vector; 3]) -> DVec3 {
+        let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
+        turned(0) + turned(1) + turned(2)
     }
 
     /// The same hull in another frame. Its centre is not rounded, however far that frame's origin is.

@@ -1,5 +1,7 @@
 //! The AABB around each shape, rounded outward.
 
+use super::figure::AsFigure;
+use super::operands::ConvexOperand;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
@@ -9,7 +11,7 @@ use crate::shape::{
 };
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
-pub trait Bounded: Shape + ComputeAabb + AsPrimitive {
+pub trait Bounded: Shape + ComputeAabb + AsPrimitive + AsFigure + ConvexOperand {
     /// The AABB around this shape, rounded outward.
     #[inline]
     fn aabb(&self) -> Aabb {

@@ -10,7 +10,8 @@ use super::rays::{
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, Capsule, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, WideRay, every_volume_is,
+    Aabb, Capsule, Layout, Obb, Operand, Plane, Ray, Shape, Sphere, Triangle, WideRay,
+    every_volume_is,
 };
 
 /// Where a ray first touches a shape.
@@ -38,6 +39,13 @@ impl RayHit {
     #[inline]
     pub(crate) fn on<T: Cast>(ray: &Ray, target: &T, distance: f32) -> Self {
         Self::new(ray, distance, target.normal(ray, distance).into())
+    }
+
+    /// A key that sorts hits by distance, and then by `rank`. No distance is negative, so they are ordered as their
+    /// bits.
+    #[inline]
+    pub(crate) fn order(&self, rank: u32) -> u64 {
+        u64::from(self.distance.to_bits()) << 32 | u64::from(rank)
     }
 
     /// `normal` has either sign and any length.
@@ -115,12 +123,19 @@ impl<T: Target> RayTarget for T {
     }
 }
 
-impl Ray {
-    /// Where the ray first touches a [`Target`] or a [`Hull`](crate::Hull). Volumes are solid, and triangles and
-    /// planes two-sided.
+impl RayTarget for Vec3 {
     #[inline]
-    pub fn cast<T: RayTarget>(&self, target: &T) -> Option<RayHit> {
-        target.hit_by(self)
+    fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
+        Sphere::new(*self, 0.0).hit_by(ray)
+    }
+}
+
+impl Ray {
+    /// Where the ray first touches a plane or any [`Convex`](crate::traits::Convex) shape. Volumes are solid, and
+    /// triangles and planes two-sided.
+    #[inline]
+    pub fn cast<T: Operand<OwnShape: RayTarget>>(&self, target: &T) -> Option<RayHit> {
+        target.own_shape().hit_by(self)
     }
 
     /// The distance of that hit, without the cost of its normal.

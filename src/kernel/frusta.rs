@@ -24,8 +24,8 @@ use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideFrustum,
-    WideObb, WideSphere, every_volume_is,
+    Aabb, Capsule, Frustum, Layout, Obb, Operand, Shape, Sphere, Twin, WideAabb, WideCapsule,
+    WideFrustum, WideObb, WideSphere, every_volume_is,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
@@ -250,19 +250,19 @@ fn frustum_box<L: Lanes>(
 }
 
 impl Frustum {
-    /// Whether culling keeps a [`Volume`] or a [`Hull`](crate::Hull): no single plane has it wholly behind.
+    /// Whether culling keeps a [`Convex`](crate::traits::Convex) shape: no single plane has it wholly behind.
     ///
     /// Everything visible is kept, and so are some volumes just outside an edge or corner.
     /// [`intersects`](Self::intersects) is exact and slower.
     #[inline]
-    pub fn keeps<V: Sided>(&self, volume: &V) -> bool {
-        volume.culled_by(self)[0]
+    pub fn keeps<V: Operand<OwnShape: Sided>>(&self, volume: &V) -> bool {
+        volume.own_shape().culled_by(self)[0]
     }
 
     /// Like [`keeps`](Self::keeps), and tells apart the volumes that are wholly inside.
     #[inline]
-    pub fn cull_class<V: Sided>(&self, volume: &V) -> Containment {
-        let [kept, inside] = volume.culled_by(self);
+    pub fn cull_class<V: Operand<OwnShape: Sided>>(&self, volume: &V) -> Containment {
+        let [kept, inside] = volume.own_shape().culled_by(self);
         Containment::new(kept, inside)
     }
 }

@@ -83,7 +83,8 @@ impl<First: Intersects<S>, S: Shape> MetBy<First> for S {
 macro_rules! methods {
     ($($shape:ident),*) => {$(
         impl $crate::$shape {
-            /// Whether it shares a point with another shape or a [`Hull`](crate::Hull). Touching counts.
+            /// Whether it shares a point with another shape, a [`Hull`](crate::Hull) or an
+            /// [`AnyShape`](crate::AnyShape). Touching counts.
             ///
             /// It never misses, and may say yes across a gap below [`TOLERANCE`](crate::TOLERANCE).
             ///

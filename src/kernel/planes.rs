@@ -5,7 +5,7 @@ use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::Lanes;
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Plane, Sphere, Twin, WidePlane, every_volume_is,
+    Aabb, Capsule, Frustum, Layout, Obb, Operand, Plane, Sphere, Twin, WidePlane, every_volume_is,
 };
 
 /// Where a volume lies with respect to a plane.
@@ -64,7 +64,7 @@ pairs! {
 every_volume_is!(Intersects<Plane>);
 
 /// What a plane and a frustum can place.
-#[diagnostic::on_unimplemented(message = "`{Self}` is neither a volume nor a hull")]
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
 pub(crate) trait Sided {
     /// As for [`sides`].
     fn sides_of(&self, plane: &Plane) -> [bool; 2];
@@ -85,10 +85,10 @@ impl<V: Volume> Sided for V {
 }
 
 impl Plane {
-    /// Which side a [`Volume`] or a [`Hull`](crate::Hull) is on; `None` if either is empty. Doubt counts as crossing.
+    /// Which side a [`Convex`](crate::traits::Convex) shape is on; `None` if either is empty. Doubt counts as crossing.
     #[inline]
-    pub fn side<V: Sided>(&self, volume: &V) -> Option<Side> {
-        let [front, back] = volume.sides_of(self);
+    pub fn side<V: Operand<OwnShape: Sided>>(&self, volume: &V) -> Option<Side> {
+        let [front, back] = volume.own_shape().sides_of(self);
         Side::new(front, back)
     }
 }

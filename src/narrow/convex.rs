@@ -5,15 +5,60 @@ use super::piece::Piece;
 use super::question::{FindHit, FindManifold, FindSeparation, IsTouching, ask};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::hull::Hull;
-use crate::kernel::{Containment, MetBy, Motion};
+use crate::kernel::{Containment, ConvexOperand, MetBy, Motion};
 use crate::math::Vec3;
-use crate::shape::{Operand, Sphere, with_volumes};
+use crate::shape::{Aabb, Operand, Sphere, with_volumes};
 
-/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. This trait is sealed.
+/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. An
+/// [`AnyShape`](crate::AnyShape) counts too. Every search of a batch of volumes, a tree, a level or a world takes one.
+///
+/// This trait is sealed. To pass a type of your own, implement [`AsShape`](crate::traits::AsShape) for it.
+///
+/// ```
+/// use widehit::traits::Convex;
+/// use widehit::{BakedHull, Sphere, Vec3, VecWorld, WorldView};
+///
+/// fn can_fall(world: WorldView, body: &impl Convex, rider: &impl Convex) -> bool {
+///     !body.intersects(rider) && world.sweep(body, -Vec3::Y).is_none()
+/// }
+/// let (world, barrel) = (VecWorld::new(), BakedHull::cylinder(0.5, 1.0, 12)?);
+/// assert!(can_fall(world.view(), &barrel.hull(), &Sphere::new([0.0, 2.0, 0.0], 0.5)));
+/// # Ok::<(), widehit::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
-pub trait Convex: Operand<OwnShape: Piece> {}
+pub trait Convex: Operand<OwnShape: Piece + Toucher + ConvexOperand> {
+    /// An AABB around it.
+    #[inline]
+    fn aabb(&self) -> Aabb {
+        self.own_shape().own_bounds()
+    }
 
-impl<T: Operand<OwnShape: Piece>> Convex for T {}
+    /// As for [`Hull::intersects`].
+    #[inline]
+    fn intersects(&self, other: &impl Operand<OwnShape: Toucher + MetBy<Sphere>>) -> bool {
+        other.own_shape().is_touching(&*self.own_shape(), false)
+    }
+
+    /// As for [`Sphere::separation`].
+    #[inline]
+    fn separation(&self, other: &impl Convex) -> Option<Separation> {
+        ask(FindSeparation(f32::INFINITY), &*self.own_shape(), &*other.own_shape())
+    }
+
+    /// As for [`Sphere::manifold`].
+    #[inline]
+    fn manifold(&self, other: &impl Convex, margin: f32) -> Option<Manifold> {
+        ask(FindManifold(margin), &*self.own_shape(), &*other.own_shape())
+    }
+
+    /// As for [`Sphere::sweep_against`].
+    #[inline]
+    fn sweep_against(&self, motion: impl Into<Vec3>, target: &impl Convex) -> Option<ShapeHit> {
+        ask(FindHit(&Motion::new(motion.into())), &*self.own_shape(), &*target.own_shape())
+    }
+}
+
+impl<T: Operand<OwnShape: Piece + Toucher + ConvexOperand>> Convex for T {}
 
 macro_rules! contacts {
     ($($shape:ident $(<$lifetime:lifetime>)?),*) => {$(
@@ -27,7 +72,7 @@ macro_rules! contacts {
             /// ```
             #[inline]
             pub fn separation<Other: Convex>(&self, other: &Other) -> Option<Separation> {
-                ask(FindSeparation(f32::INFINITY), self, &other.own_shape())
+                Convex::separation(self, other)
             }
 
             /// The patch in which it touches `other`, or comes within `margin` of it; `None` if it does
@@ -42,7 +87,7 @@ macro_rules! contacts {
             /// ```
             #[inline]
             pub fn manifold<Other: Convex>(&self, other: &Other, margin: f32) -> Option<Manifold> {
-                ask(FindManifold(margin), self, &other.own_shape())
+                Convex::manifold(self, other, margin)
             }
 
             /// Where this shape is stopped by `target` when it moves by `motion`.
@@ -58,7 +103,7 @@ macro_rules! contacts {
             /// ```
             #[inline]
             pub fn sweep_against<Other: Convex>(&self, motion: impl Into<Vec3>, target: &Other) -> Option<ShapeHit> {
-                ask(FindHit(&Motion::new(motion.into())), self, &target.own_shape())
+                Convex::sweep_against(self, motion, target)
             }
         }
     )*};
@@ -80,7 +125,7 @@ impl Hull<'_> {
     /// ```
     #[inline]
     pub fn intersects(&self, other: &impl Operand<OwnShape: Toucher + MetBy<Sphere>>) -> bool {
-        other.own_shape().is_touching(self, false)
+        Convex::intersects(self, other)
     }
 
     /// Whether the whole of `inner` is in this hull or on its surface. False if either is empty.
@@ -94,6 +139,6 @@ impl Hull<'_> {
     /// Whether `inner` is outside this hull, partly in it, or wholly in it.
     pub fn classify(&self, inner: &impl Convex) -> Containment {
         let holds = self.contains(inner);
-        Containment::new(holds || ask(IsTouching, self, &inner.own_shape()).is_some(), holds)
+        Containment::new(holds || ask(IsTouching, self, &*inner.own_shape()).is_some(), holds)
     }
 }

@@ -3,9 +3,10 @@
 use super::piece::Piece;
 use super::question::{IsTouching, ask};
 use crate::fixed::{Assured, broken};
-use crate::hull::{AnyConvex, Hull, Scratch};
-use crate::kernel::{AsFigure, Figure, MetBy};
-use crate::shape::with_primitive;
+use crate::hull::{AnyConvex, Scratch};
+use crate::kernel::{AsFigure, Figure, Sided};
+use crate::math::Vec3;
+use crate::shape::{Frustum, Plane, Sphere, Triangle, with_primitive};
 
 /// Any shape that has `intersects`.
 pub(crate) trait Toucher: Copy {
@@ -46,20 +47,29 @@ fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
         Some(AnyConvex::Hull(hull)) => {
             other.hull_tests().map(|tests| (tests.meets)(hull, figure)).assured()
         }
-        None => false,
+        None => other.level_meets(figure),
     }
 }
 
-impl Toucher for Hull<'_> {
-    #[inline(always)]
-    fn is_touching(&self, other: &impl Piece, is_first: bool) -> bool {
-        pieces_touch(self, other, is_first)
-    }
+macro_rules! sided {
+    ($($shape:ty, |$it:ident| $stand_in:expr;)*) => {$(
+        impl Sided for $shape {
+            #[inline]
+            fn sides_of(&self, plane: &Plane) -> [bool; 2] {
+                let $it = self;
+                $stand_in.sides_of(plane)
+            }
+
+            #[inline]
+            fn culled_by(&self, frustum: &Frustum) -> [bool; 2] {
+                let $it = self;
+                $stand_in.culled_by(frustum)
+            }
+        }
+    )*};
 }
 
-impl<First: Toucher> MetBy<First> for Hull<'_> {
-    #[inline]
-    fn is_met_by(&self, first: &First) -> bool {
-        first.is_touching(self, true)
-    }
+sided! {
+    Vec3, |point| Sphere::new(*point, 0.0);
+    Triangle, |triangle| Scratch::default().flat_hull(triangle);
 }

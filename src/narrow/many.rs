@@ -6,8 +6,9 @@
 use core::ops::ControlFlow;
 
 use self::MemberKind::Volume;
-use super::piece::{HullTests, Member};
-use super::question::{FindManifold, FindSeparation, Question, ask_held};
+use super::hulls::HullTests;
+use super::piece::{Member, Question};
+use super::question::{FindManifold, FindSeparation, ask_held};
 use crate::contact::{Answer, Manifold, Rows, Separation};
 use crate::fixed::{Assured, ShortList};
 use crate::hull::{AnyConvex, GROUP, Hull, HullPairs};
@@ -47,7 +48,7 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
         answer: &mut impl FnMut(Alike, &[T]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let bucket = match kinds {
-            [Volume(a), Volume(b)] => &mut self.volumes[a as usize][b as usize],
+            [Volume(a), Volume(b)] => &mut self.volumes[a.index()][b.index()],
             [MemberKind::Hull, MemberKind::Hull] => &mut self.hulls,
             [MemberKind::Hull, _] | [_, MemberKind::Hull] => return answer(kinds, &[pair]),
         };

@@ -3,14 +3,19 @@
 //! A [`Piece`] is one shape of a pair, and a [`Question`] is what is asked of the two. [`ask`] answers it for one pair,
 //! and `many` sorts pairs of mixed kinds into lanes. Shapes' own methods, trees and worlds all go through here.
 
+mod batches;
 mod convex;
 mod figures;
+mod hulls;
 mod many;
+mod operands;
 mod piece;
 mod question;
 
 pub use convex::Convex;
-pub(crate) use figures::Toucher;
+pub(crate) use figures::{Toucher, pieces_touch};
+pub(crate) use hulls::HullTests;
 pub(crate) use many::{BUCKET, Buckets, Bulk, MemberKind, Members, ask_alike, ask_many};
-pub(crate) use piece::{HullTests, Member, Piece, with_piece};
+pub(crate) use operands::piece_operand;
+pub(crate) use piece::{Concave, Member, Piece, Question, with_piece};
 pub(crate) use question::{FindHit, FindManifold, FindSeparation, IsTouching, ask, ask_held};

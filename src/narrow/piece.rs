@@ -1,13 +1,11 @@
-//! One shape of a pair: a query, or a member of a tree or a world.
+//! One shape of a pair, which is a query or a member of a tree or a world, and what can be asked of two.
 
-use crate::contact::{Manifold, Separation, ShapeHit};
-use crate::fixed::Assured;
-use crate::hull::{
-    AnyConvex, Hull, HullPairs, hit_between, manifold_between, manifolds, separation_between,
-    separations, touch,
-};
-use crate::kernel::{Bounded, Figure, Motion, RayHit, RayTarget};
-use crate::shape::{Aabb, Kinds, Operand, Primitive, Ray, with_primitive};
+use super::hulls::HullTests;
+use crate::contact::{Collides, Manifold, Separation, ShapeHit};
+use crate::fixed::{Assured, broken};
+use crate::hull::{AnyConvex, Hull};
+use crate::kernel::{Bounded, Figure, Intersects, Motion, RayHit, RayTarget};
+use crate::shape::{Aabb, Kinds, Primitive, Ray, Shape, with_primitive};
 
 pub(crate) trait Piece: Copy {
     /// What it may be. No test of another kind is compiled for it.
@@ -22,10 +20,64 @@ pub(crate) trait Piece: Copy {
 
     fn own_bounds(&self) -> Aabb;
 
+    /// The answer where this is a level.
+    #[inline(always)]
+    fn ask_level<Q: Question>(
+        &self,
+        _: Q,
+        _other: &impl Piece,
+        _is_first: bool,
+    ) -> Option<Q::Answer> {
+        broken()
+    }
+
+    /// Whether this, a level, touches a figure that is no primitive.
+    #[inline(always)]
+    fn level_meets(&self, _: &Figure) -> bool {
+        broken()
+    }
+
     #[inline(always)]
     fn hull_tests(&self) -> Option<&'static HullTests> {
         None
     }
+}
+
+/// What is asked of two pieces. It names the test for each sort of pair.
+pub(crate) trait Question: Copy {
+    type Answer;
+
+    fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>(
+        self,
+        a: &A,
+        b: &B,
+    ) -> Option<Self::Answer>;
+
+    /// One of the two is a hull.
+    fn of_hull(self, a: &AnyConvex, b: &AnyConvex) -> Option<Self::Answer>;
+
+    /// The same, without naming a hull's test.
+    fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
+
+    fn of_level(
+        self,
+        level: &impl Concave,
+        other: &impl Piece,
+        is_level_first: bool,
+    ) -> Option<Self::Answer>;
+}
+
+/// A level, as one shape of a pair. It gives nothing if the other is a level too.
+pub(crate) trait Concave {
+    fn touches(&self, other: &impl Piece) -> bool;
+
+    /// `other` is the first shape.
+    fn separation_from(&self, other: &impl Piece, margin: f32) -> Option<Separation>;
+
+    /// The level is the first shape.
+    fn deepest_manifold(&self, other: &impl Piece, margin: f32) -> Option<Manifold>;
+
+    fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit>;
 }
 
 /// `with_piece!(P, piece, volume => work, hull => other_work)` is a match on a piece of the type `P`, in which a
@@ -76,15 +128,6 @@ impl Piece for Primitive {
     #[inline]
     fn own_bounds(&self) -> Aabb {
         with_primitive!(Kinds::PRIMITIVES, self, shape => shape.aabb())
-    }
-}
-
-impl Operand for Hull<'_> {
-    type OwnShape = Self;
-
-    #[inline(always)]
-    fn own_shape(&self) -> Self {
-        *self
     }
 }
 
@@ -143,33 +186,4 @@ impl RayTarget for Member<'_> {
             AnyConvex::Hull(hull) => self.hull_tests.map(|tests| (tests.cast)(hull, ray)).assured(),
         }
     }
-}
-
-/// The tests of hulls. Trees and worlds reach them through this table, which comes with their first hull, so that a
-/// program without hulls links none.
-#[derive(Debug)]
-pub(crate) struct HullTests {
-    pub aabb: fn(&Hull) -> Aabb,
-    pub cast: fn(&Hull, &Ray) -> Option<RayHit>,
-    pub meets: fn(&Hull, &Figure) -> bool,
-    pub touch: fn(&AnyConvex, &AnyConvex) -> bool,
-    pub separation: fn(&AnyConvex, &AnyConvex, f32) -> Option<Separation>,
-    pub manifold: fn(&AnyConvex, &AnyConvex, f32) -> Option<Manifold>,
-    pub hit: fn(&AnyConvex, &Motion, &AnyConvex) -> Option<ShapeHit>,
-    pub separations: fn(HullPairs, f32, &mut [Option<Separation>]),
-    pub manifolds: fn(HullPairs, f32, &mut [Option<Manifold>]),
-}
-
-impl HullTests {
-    pub(crate) const ALL: Self = Self {
-        aabb: |hull| hull.aabb(),
-        cast: |hull, ray| hull.hit_by(ray),
-        meets: |hull, figure| hull.meets(figure),
-        touch,
-        separation: separation_between,
-        manifold: manifold_between,
-        hit: hit_between,
-        separations,
-        manifolds,
-    };
 }

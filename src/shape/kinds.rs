@@ -24,6 +24,12 @@ macro_rules! kinds {
         impl Kind {
             pub(crate) const COUNT: usize = [$(Self::$volume),*].len();
             pub(crate) const ALL: [Self; Self::COUNT] = [$(Self::$volume),*];
+
+            /// Its place in the list. The remainder shows the compiler that it is in range.
+            #[inline(always)]
+            pub(crate) fn index(self) -> usize {
+                self as usize % Self::COUNT
+            }
         }
 
         /// A convex shape that is plain data.

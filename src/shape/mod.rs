@@ -1,6 +1,7 @@
 //! Plain-data shapes, each beside its wide twin: the same fields, with a register for each number.
 
 use core::fmt::Debug;
+use core::ops::Deref;
 
 use bytemuck::Pod;
 
@@ -143,16 +144,27 @@ pub trait Operand {
     /// The shape that it stands for.
     type OwnShape: Copy;
 
-    /// That shape.
-    fn own_shape(&self) -> Self::OwnShape;
+    /// That shape. A large one is only borrowed.
+    fn own_shape(&self) -> impl Deref<Target = Self::OwnShape>;
 }
 
 impl<T: AsShape> Operand for T {
     type OwnShape = T::Shape;
 
     #[inline(always)]
-    fn own_shape(&self) -> T::Shape {
-        self.as_shape()
+    fn own_shape(&self) -> impl Deref<Target = T::Shape> {
+        ByValue(self.as_shape())
+    }
+}
+
+struct ByValue<S>(S);
+
+impl<S> Deref for ByValue<S> {
+    type Target = S;
+
+    #[inline(always)]
+    fn deref(&self) -> &S {
+        &self.0
     }
 }
 

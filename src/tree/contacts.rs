@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use super::Pairs;
 use super::shapes::Shapes;
 use crate::contact::{Manifold, Separation};
-use crate::error::{Error, visitors};
+use crate::error::{Error, collectors};
 use crate::math;
 use crate::narrow::{BUCKET, Buckets, Bulk, FindManifold, FindSeparation, ask_alike};
 
@@ -96,7 +96,12 @@ impl<'a> Pairs<'a> {
 }
 
 impl<R> PairContacts<'_, R> {
-    visitors!("pairs and their results", |a: usize, b: usize, found: &R|, by |this, stop| (this.search)(this, stop));
+    collectors!(
+        "pairs and their results",
+        |a: usize, b: usize, found: &R| -> Option<(usize, usize, R)> { Some((a, b, *found)) },
+        by |this, stop| (this.search)(this, stop);
+        up to |this: &Self, room| this.pairs.most_counted(room); if R: Copy
+    );
 
     fn margin(&self) -> f32 {
         math::max(self.shapes[0].margin, self.shapes[1].margin)

@@ -7,10 +7,10 @@ use super::shapes::Shapes;
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Error, collectors};
 use crate::hull::AnyConvex;
-use crate::kernel::{Intersects, Motion, RayHit, RayTarget};
+use crate::kernel::{Motion, RayHit, RayTarget, Sifts};
 use crate::math::Vec3;
-use crate::narrow::{FindHit, FindSeparation, Members, Piece, Toucher, ask};
-use crate::shape::{Aabb, Ray, Sphere, with_primitive};
+use crate::narrow::{FindHit, FindSeparation, Member, Members, Piece, Toucher, ask};
+use crate::shape::{Aabb, Ray, with_primitive};
 
 /// The shapes of a tree that a query really touches. Nothing runs until you ask for them.
 ///
@@ -32,7 +32,7 @@ pub struct Touching<'a, Q> {
 }
 
 /// These take the `shapes` that the tree was built over. It is an error if they are not as many.
-impl<'a, Q: Intersects<Aabb> + Intersects<Sphere>> Query<'a, Q> {
+impl<'a, Q: Sifts<Aabb> + Toucher> Query<'a, Q> {
     /// Keeps the shapes that the query really touches, and not only their bounds.
     ///
     /// ```
@@ -54,22 +54,21 @@ impl<'a, Q: Intersects<Aabb> + Intersects<Sphere>> Query<'a, Q> {
     }
 }
 
-impl<Q: Intersects<Aabb> + Intersects<Sphere>> Touching<'_, Q> {
-    /// Calls `visit` with each index until it breaks.
-    pub fn try_for_each<T>(
-        &self,
-        mut visit: impl FnMut(usize) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        self.query.try_for_each(|index| {
-            let touches = self
-                .shapes
-                .member(index as u32)
-                .is_some_and(|member| self.query.shape.is_touching(&member, true));
-            if touches { visit(index) } else { ControlFlow::Continue(()) }
-        })
-    }
+impl<Q: Sifts<Aabb> + Toucher> Touching<'_, Q> {
+    collectors!(
+        "shapes",
+        |index: usize| -> u32 { index as u32 },
+        by | this,
+        stop | this.offer(stop)
+    );
 
-    collectors!("shapes", |index: usize| -> u32 { index as u32 });
+    #[inline]
+    fn offer(&self, stop: &mut dyn FnMut(usize) -> bool) {
+        let touches = |member: Member| self.query.shape.is_touching(&member, true);
+        self.query.offer(false, &mut |index| {
+            self.shapes.member(index as u32).is_some_and(touches) && stop(index)
+        });
+    }
 }
 
 impl Query<'_, Ray> {
@@ -199,11 +198,6 @@ impl<Q: Piece> Query<'_, Q> {
     /// The same query with its shape's bounds. What follows is then compiled once.
     fn bounds(&self, shapes: &Shapes) -> Result<Query<'_, Aabb>, Error> {
         self.check_len(shapes)?;
-        Ok(Query {
-            view: self.view,
-            shape: self.shape.own_bounds(),
-            layers: self.layers,
-            backend: self.backend,
-        })
+        Ok(self.with_shape(self.shape.own_bounds()))
     }
 }

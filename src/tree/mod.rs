@@ -42,9 +42,9 @@ pub use source::Source;
 pub(crate) use walk::{Nodes, all_touching, links_for, nearest_first};
 
 use crate::Error;
-use crate::kernel::{Culling, Intersects};
+use crate::kernel::{Culling, Intersects, Sifts};
 use crate::lanes::Chunk;
-use crate::shape::{Aabb, AsShape, Frustum};
+use crate::shape::{Aabb, Frustum, Operand};
 
 /// A hierarchy over the AABBs of many shapes, to find the pairs among them.
 ///
@@ -272,7 +272,8 @@ impl<M: Memory> Tree<M> {
         self.query(&Culling(*frustum))
     }
 
-    /// The shapes whose AABBs `shape` touches. A ray can also find [the nearest](Query::nearest).
+    /// The shapes whose AABBs a [`Convex`](crate::traits::Convex) shape, a plane, a frustum or a ray touches. A ray can
+    /// also find [the nearest](Query::nearest).
     ///
     /// ```
     /// # use widehit::{Sphere, VecBatch, VecTree};
@@ -282,8 +283,8 @@ impl<M: Memory> Tree<M> {
     /// assert_eq!(tree.query(&Sphere::new([4.0, 1.0, 0.0], 0.5)).fill(&mut [0; 3])?, [1]);
     /// # Ok::<(), widehit::Error>(())
     /// ```
-    pub fn query<Q: AsShape<Shape: Intersects<Aabb>>>(&self, shape: &Q) -> Query<'_, Q::Shape> {
-        Query::new(self.0.view(), shape.as_shape())
+    pub fn query<Q: Operand<OwnShape: Sifts<Aabb>>>(&self, shape: &Q) -> Query<'_, Q::OwnShape> {
+        Query::new(self.0.view(), *shape.own_shape())
     }
 }
 

@@ -128,7 +128,7 @@ impl<'a, B: BoundingVolume> Pairs<'a, B> {
         up to Self::most_counted
     );
 
-    fn most_counted(&self, room: usize) -> usize {
+    pub(super) fn most_counted(&self, room: usize) -> usize {
         let [first, second] = self.search.lens();
         most_pairs_counted(room, first.max(second))
     }

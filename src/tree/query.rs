@@ -5,7 +5,7 @@ use super::block::Block;
 use super::layout::View;
 use super::shapes::Shapes;
 use crate::error::{Error, collectors};
-use crate::kernel::{Culling, Figure, Intersects};
+use crate::kernel::{Culling, Figure, Intersects, Sieve, Sifts};
 use crate::lanes::{Backend, Chunk, Lanes, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
@@ -38,6 +38,12 @@ impl<'a, Q> Query<'a, Q> {
         Self { view, shape, layers: None, backend: Backend::best() }
     }
 
+    /// The same search for another shape.
+    #[inline(always)]
+    pub(super) fn with_shape<S>(&self, shape: S) -> Query<'a, S> {
+        Query { view: self.view, shape, layers: self.layers, backend: self.backend }
+    }
+
     pub(super) fn check_len(&self, shapes: &Shapes) -> Result<(), Error> {
         Error::check_len(self.view.plan.len, shapes.len())
     }
@@ -53,15 +59,54 @@ impl<'a, Q> Query<'a, Q> {
     }
 }
 
-impl<Q: Intersects<Aabb>> Query<'_, Q> {
+impl<Q: Sifts<Aabb>> Query<'_, Q> {
     collectors!(
         "shapes",
         |index: usize| -> u32 { index as u32 },
         by | this,
-        stop | precompiled!(
-            search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool), for volumes [Vec3] [Ray] [Culling]
-        )(this, stop)
+        stop | this.offer(true, stop)
     );
+
+    /// Unless it `is_exact`, a hull or a level may be offered whatever its bounds meet.
+    #[inline]
+    pub(super) fn offer(&self, is_exact: bool, stop: &mut dyn FnMut(usize) -> bool) {
+        self.shape.sift(Offer { query: self.with_shape(()), is_exact, stop });
+    }
+}
+
+struct Offer<'a> {
+    query: Query<'a, ()>,
+    is_exact: bool,
+    stop: &'a mut dyn FnMut(usize) -> bool,
+}
+
+impl Sieve<Aabb> for Offer<'_> {
+    type Found = ();
+
+    #[inline]
+    fn exact<Q: Intersects<Aabb>>(self, shape: &Q) {
+        let search = precompiled!(
+            search::<Q> as fn(&Query<Q>, &mut dyn FnMut(usize) -> bool), for volumes [Vec3] [Ray] [Culling]
+        );
+        search(&self.query.with_shape(*shape), self.stop);
+    }
+
+    #[cfg_attr(not(precompile), inline)]
+    fn rough(self, bounds: &Aabb, touches: &dyn Fn(&Aabb) -> bool) {
+        let Query { view, layers, backend, .. } = self.query;
+        let is_touched =
+            |slot| !self.is_exact || view.lane(0, slot).is_some_and(|(own, _)| touches(&own));
+        if !bounds.is_empty() {
+            let _ = dispatch!(backend, L => view.all_touching::<0, ()>(
+                layers,
+                inlined!(|_, block| block.meeting::<L>(bounds)),
+                inlined!(|slot| match view.index_of_slot.get(slot) {
+                    Some(&index) if is_touched(slot) && (self.stop)(index as usize) => ControlFlow::Break(()),
+                    _ => ControlFlow::Continue(()),
+                }),
+            ));
+        }
+    }
 }
 
 /// Offers `stop` each index until it takes one.

@@ -225,7 +225,7 @@ impl Members for Shapes<'_> {
     ) -> Rows<'a> {
         let table = with_kind!(Kinds::VOLUMES, kind, V => Some(Table::new(&V::batch(self))));
         table.map_or(Rows::NONE, |table| {
-            Rows::Listed(table.numbered_from(self.starts()[kind as usize]), pairs, side)
+            Rows::Listed(table.numbered_from(self.starts()[kind.index()]), pairs, side)
         })
     }
 }
@@ -259,7 +259,7 @@ fn touching<const USED: usize>(
         touching |= match alike {
             [MemberKind::Volume(a), MemberKind::Volume(b)] => {
                 with_kind!(Kinds::first(USED), a, A => with_kind!(Kinds::first(USED), b, B => {
-                    let starts = [mine.starts()[a as usize], theirs.starts()[b as usize]];
+                    let starts = [mine.starts()[a.index()], theirs.starts()[b.index()]];
                     A::batch(mine).with_backend(backend).touching(&B::batch(theirs), starts, pairs, chosen)
                 }))
             }

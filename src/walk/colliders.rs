@@ -53,12 +53,15 @@ impl Surroundings for WorldView<'_> {
         let (own, hulls) = (body.aabb(), self.hull_tests());
         let ray = Ray::new(origin, delta).with_max_distance(1.0);
         let (part, hit) = self.first_on(&ray, |shape| {
-            let (face, hit) = match Vast::new(shape, &own, hulls) {
-                Some(vast) => (None, vast.cast(&ray, &own)?),
-                None => collider::cast(&ray, shape, hulls)?,
+            if let AnyShape::Level(level) = shape {
+                return level.two_sided().cast(&ray).map(|(face, hit)| (Some(face), hit));
+            }
+            let hit = match Vast::new(shape, &own, hulls) {
+                Some(vast) => vast.cast(&ray, &own)?,
+                None => collider::cast(&ray, shape, hulls)?.1,
             };
             // It passes through a solid that it starts in.
-            (face.is_some() || hit.distance > 0.0).then_some((face, hit))
+            (hit.distance > 0.0).then_some((None, hit))
         })?;
         Some((part, hit.point, hit.normal))
     }

@@ -63,7 +63,7 @@ macro_rules! levels {
             }
 
             fn cast<M: Mover>(&self, _: &M, origin: Vec3, delta: Vec3) -> Option<(Face, Vec3, Vec3)> {
-                let (face, hit) = self.cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
+                let (face, hit) = self.two_sided().cast(&Ray::new(origin, delta).with_max_distance(1.0))?;
                 Some((face, hit.point, hit.normal))
             }
 

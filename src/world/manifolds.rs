@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use super::shape::Held;
 use super::{Part, WorldPairs, collider};
 use crate::contact::Manifold;
-use crate::error::visitors;
+use crate::error::collectors;
 use crate::fixed::Assured;
 use crate::lanes::Lanes;
 use crate::narrow::{BUCKET, FindManifold, ask_many};
@@ -51,7 +51,14 @@ impl WorldManifolds<'_> {
         Self { layers, ..self }
     }
 
-    visitors!("pairs and their manifolds", |a: Part, b: Part, manifold: &Manifold|, by |this, stop| this.search(stop));
+    collectors!(
+        "pairs and their manifolds",
+        |a: Part, b: Part, manifold: &Manifold| -> Option<(Part, Part, Manifold)> {
+            Some((a, b, *manifold))
+        },
+        by | this,
+        stop | this.search(stop)
+    );
 
     /// Tells whether `stop` took one.
     #[cfg_attr(not(precompile), inline)]

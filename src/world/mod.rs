@@ -3,7 +3,9 @@
 //! Each has a fat box in one changing tree, which `edit` keeps right at every change, so `view` can search it at any
 //! time. `update` finds which pairs have begun and ended, and `partners` holds those that touch.
 
+mod any;
 pub(crate) mod collider;
+mod contacts;
 mod contents;
 mod edit;
 mod entry;
@@ -14,12 +16,14 @@ mod manifolds;
 mod memory;
 mod pairs;
 mod partners;
+mod rays;
 mod shape;
 mod treap;
 mod update;
 mod vacancies;
 mod view;
 
+pub use contacts::ViewContacts;
 use contents::Contents;
 use edit::{Editor, State, Workspace};
 pub use handle::{Handle, Part};

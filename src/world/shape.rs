@@ -7,14 +7,20 @@ use super::hulls::{Hulls, WorldHullTests};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
+use crate::kernel::{Intersects, Sieve, Sifts};
 use crate::lanes::inlined;
 use crate::math::is_same;
-use crate::narrow::{Member, MemberKind};
-use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Sphere, with_volumes};
+use crate::narrow::{Member, MemberKind, Toucher};
+use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Shape, Sphere, with_volumes};
 
 macro_rules! any_shape {
     ($($volume:ident),*) => {
-        /// The shape of a collider, of whichever kind.
+        /// The shape of a collider, of whichever kind. It is [`Convex`](crate::traits::Convex), so any call that takes
+        /// a shape takes this, and gives what it gives for the shape inside.
+        ///
+        /// A level in it answers as its own queries do. Two levels have no test, so every call gives nothing for them:
+        /// they never touch, stop or lie near each other. No hull contains a level. A plane's `side` and a frustum's
+        /// culling go by its bounds.
         ///
         /// ```
         /// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
@@ -25,6 +31,7 @@ macro_rules! any_shape {
         ///     let handle = world.insert(prop, Layers::ALL, 0)?;
         ///     assert_eq!(world.shape(handle)?.aabb(), prop.aabb());
         /// }
+        /// assert!(!props[0].intersects(&props[1]) && world.view().overlaps(&props[1]));
         /// # Ok::<(), widehit::Error>(())
         /// ```
         #[derive(Clone, Copy, Debug)]
@@ -70,6 +77,18 @@ macro_rules! any_shape {
                     $(Self::$volume(volume) => volume.aabb(),)*
                     Self::Hull(hull) => hull.aabb(),
                     Self::Level(level) => level.aabb(),
+                }
+            }
+        }
+
+        impl<S: Shape + Toucher> Sifts<S> for AnyShape<'_>
+        where
+            $($crate::$volume: Intersects<S>),*
+        {
+            fn sift<F: Sieve<S>>(&self, search: F) -> F::Found {
+                match self {
+                    $(Self::$volume(volume) => search.exact(volume),)*
+                    Self::Hull(_) | Self::Level(_) => search.rough(&self.aabb(), &|it| it.is_touching(self, false)),
                 }
             }
         }
@@ -150,7 +169,7 @@ stores! {
     Obb(Obb), Flags::SHAPED, Obb::aabb, is_same;
     Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same;
     Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, &WorldHullTests::ALL;
-    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, is_same_level;
+    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same;
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}
@@ -166,8 +185,4 @@ impl<'a> Store<'a> for &'a Bsp<'a> {
             PlacedBsp::store(world, &[collider], &[level.into()])
         })
     }
-}
-
-fn is_same_level<'a>(a: &PlacedBsp<'a>, b: &PlacedBsp<'a>) -> bool {
-    core::ptr::eq(a.level, b.level) && is_same(&a.placement, &b.placement)
 }

@@ -4,6 +4,7 @@
 //! only a collider's own shape and bounds decide.
 
 use core::ops::ControlFlow;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::contents::Contents;
 use super::hulls::Hulls;
@@ -12,10 +13,10 @@ use crate::bsp::{Face, PlacedBsp, with_point};
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Collector, Error};
 use crate::fixed::{Assured, sort_by_key};
-use crate::kernel::{Culling, Intersects, Motion, RayHit};
+use crate::kernel::{Culling, Intersects, Motion};
 use crate::math::Vec3;
 use crate::narrow::{Convex, Piece};
-use crate::shape::{Aabb, Frustum, Ray, Triangle};
+use crate::shape::{Aabb, Frustum, Triangle};
 use crate::tree::{Layers, Query};
 
 /// The colliders of a world that a search may find. It sees every change so far, updated or not.
@@ -36,22 +37,39 @@ use crate::tree::{Layers, Query};
 #[derive(Clone, Copy)]
 #[must_use = "this only describes a search"]
 pub struct WorldView<'w> {
-    contents: Contents<'w, 'w>,
-    layers: Option<Layers>,
+    pub(super) contents: Contents<'w, 'w>,
+    pub(super) layers: Option<Layers>,
     /// The indices of the colliders that are left out, or `u32::MAX` for a stale handle. The last place is for what a
     /// walker rides on.
     skipped: [u32; WorldView::MAX_SKIPPED + 1],
     skipped_len: usize,
     ignored: u32,
+    ignores_backs: bool,
+    filter: Option<&'w Filter<'w>>,
 }
 
+type Filter<'w> = dyn Fn(Handle, u64) -> bool + Sync + 'w;
+
+// A view changes nothing, and what a filter does with its own state is the caller's concern.
+impl UnwindSafe for WorldView<'_> {}
+impl RefUnwindSafe for WorldView<'_> {}
+
 impl<'w> WorldView<'w> {
-    /// The most colliders that a view can [skip](Self::skipping). To leave out more, give them a layer.
+    /// The most colliders that a view can [skip](Self::skipping). To leave out more, give them a layer, or use [a
+    /// filter](Self::with_filter).
     pub const MAX_SKIPPED: usize = 32;
 
     #[inline]
     pub(super) fn new(contents: Contents<'w, 'w>) -> Self {
-        Self { contents, layers: None, skipped: [0; _], skipped_len: 0, ignored: 0 }
+        Self {
+            contents,
+            layers: None,
+            skipped: [0; _],
+            skipped_len: 0,
+            ignored: 0,
+            ignores_backs: false,
+            filter: None,
+        }
     }
 
     /// Keeps the colliders that would pair with one that has these layers.
@@ -59,6 +77,25 @@ impl<'w> WorldView<'w> {
     /// `Layers::new(!0, ENEMY)` keeps the members of `ENEMY`. No layers keep a collider whose filter is zero.
     pub fn with_layers(self, layers: Layers) -> Self {
         Self { layers: Some(layers), ..self }
+    }
+
+    /// Keeps the colliders whose handle and word `filter` accepts, in place of any filter before.
+    ///
+    /// It is asked before a collider's shape is tested, in no set order, and maybe more than once.
+    ///
+    /// ```
+    /// # use widehit::{Layers, Ray, Sphere, Vec3, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// for (x, team) in [(2.0, 7), (4.0, 8)] {
+    ///     world.insert(Sphere::new([x, 0.0, 0.0], 0.5), Layers::ALL, team)?;
+    /// }
+    /// let is_foe = |_, team| team != 7;
+    /// let (part, _) = world.view().with_filter(&is_foe).cast(&Ray::new([0.0; 3], Vec3::X)).unwrap();
+    /// assert_eq!(part.word, 8);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn with_filter(self, filter: &'w (impl Fn(Handle, u64) -> bool + Sync)) -> Self {
+        Self { filter: Some(filter), ..self }
     }
 
     /// Leaves out a collider, as well as any before: the one that asks, say, and then what it carries.
@@ -100,23 +137,10 @@ impl<'w> WorldView<'w> {
         Self { ignored: self.ignored | mask, ..self }
     }
 
-    /// The first collider that `ray` touches, and where.
-    ///
-    /// ```
-    /// # use widehit::{Aabb, Layers, Ray, Vec3, VecWorld};
-    /// # let mut world = VecWorld::new();
-    /// let wall = world.insert(Aabb::new([4.0, -9.0, -9.0], [5.0, 9.0, 9.0]), Layers::ALL, 0)?;
-    /// let (part, hit) = world.view().cast(&Ray::new([0.0; 3], Vec3::X)).unwrap();
-    /// assert_eq!((part.collider, hit.distance), (wall, 4.0));
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
-        self.first_on(ray, |other| collider::cast(ray, other, self.hull_tests()))
-    }
-
-    /// Whether nothing touches the segment between two points, its ends included.
-    pub fn line_of_sight(&self, from: impl Into<Vec3>, to: impl Into<Vec3>) -> bool {
-        self.cast(&Ray::between(from, to)).is_none()
+    /// Lets rays pass through the backs of levels' triangles, as [`Bsp::ignoring_backs`](crate::Bsp::ignoring_backs)
+    /// does. Volumes and hulls stay solid.
+    pub fn ignoring_backs(self) -> Self {
+        Self { ignores_backs: true, ..self }
     }
 
     /// The collider that stops a convex shape as it moves by `motion`. If it starts inside
@@ -131,7 +155,7 @@ impl<'w> WorldView<'w> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Part, ShapeHit)> {
-        let (mover, motion) = (mover.own_shape(), Motion::new(motion.into()));
+        let (mover, motion) = (*mover.own_shape(), Motion::new(motion.into()));
         let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
             collider::hit(&mover, &motion, other, self.hull_tests())
         })?;
@@ -163,7 +187,7 @@ impl<'w> WorldView<'w> {
         out: &'o mut [T],
     ) -> Result<&'o mut [T], Error> {
         let mut found = Collector::new(out);
-        let _ = self.each_overlap(&shape.own_shape(), |part| {
+        let _ = self.each_overlap(&*shape.own_shape(), |part| {
             found.push(part.into());
             ControlFlow::Continue(())
         });
@@ -172,7 +196,7 @@ impl<'w> WorldView<'w> {
 
     /// Whether a convex shape touches any collider.
     pub fn overlaps(&self, shape: &impl Convex) -> bool {
-        self.each_overlap(&shape.own_shape(), |_| ControlFlow::Break(())).is_break()
+        self.each_overlap(&*shape.own_shape(), |_| ControlFlow::Break(())).is_break()
     }
 
     /// As many of the nearest colliders to a convex shape as `out` holds, from near to far, up to
@@ -193,7 +217,7 @@ impl<'w> WorldView<'w> {
         max_distance: f32,
         out: &'o mut [Option<(Part, Separation)>],
     ) -> &'o mut [Option<(Part, Separation)>] {
-        let shape = shape.own_shape();
+        let shape = *shape.own_shape();
         self.query(shape.own_bounds()).nearest_of(max_distance, out, |index| {
             self.ask(index, |other| {
                 collider::separation(&shape, other, max_distance, self.hull_tests())
@@ -216,7 +240,7 @@ impl<'w> WorldView<'w> {
     pub fn separation(&self, shape: &impl Convex, collider: Handle) -> Option<(Part, Separation)> {
         self.visible(collider)?;
         self.ask(collider.index as usize, |other| {
-            collider::separation(&shape.own_shape(), other, f32::INFINITY, self.hull_tests())
+            collider::separation(&*shape.own_shape(), other, f32::INFINITY, self.hull_tests())
         })
     }
 
@@ -242,23 +266,34 @@ impl<'w> WorldView<'w> {
     }
 
     #[inline]
-    fn query<Q: Intersects<Aabb>>(&self, shape: Q) -> Query<'w, Q> {
+    pub(super) fn query<Q: Intersects<Aabb>>(&self, shape: Q) -> Query<'w, Q> {
         let Contents { state, tree, .. } = self.contents;
         let query = state.tree.query(tree, shape).with_backend(state.backend());
         self.layers.map_or(query, |layers| query.with_layers(layers))
     }
 
-    /// `None` if the collider is skipped.
+    /// `None` if the collider is skipped or filtered out.
     #[inline]
-    fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
+    pub(super) fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
         let entry = self.contents.entries.get(index)?;
         let handle = Handle { index: index as u32, generation: entry.generation };
-        self.skipped().iter().all(|&it| it != handle.index).then(|| (handle, entry.bounds()))
+        let is_kept = self.skipped().iter().all(|&it| it != handle.index)
+            && self
+                .filter
+                .is_none_or(|filter| filter(handle, self.contents.part(handle.index).word));
+        is_kept.then(|| (handle, entry.bounds()))
     }
 
     #[inline(always)]
     fn skipped(&self) -> &[u32] {
         self.skipped.get(..self.skipped_len).assured()
+    }
+
+    /// A level as this view sees it.
+    #[inline]
+    pub(super) fn seen<'a>(&self, level: &PlacedBsp<'a>) -> PlacedBsp<'a> {
+        let level = level.ignoring(self.ignored);
+        if self.ignores_backs { level.ignoring_backs() } else { level }
     }
 
     /// Gives `test` the shape with this index as this view sees it, and names what it finds.
@@ -270,11 +305,10 @@ impl<'w> WorldView<'w> {
     ) -> Option<(Part, R)> {
         let ((collider, _), slot) = (self.bounds(index)?, self.contents.slots.get(index)?);
         let mut shape = &slot.shape;
-        let (level, filtered);
-        if let (AnyShape::Level(placed), 1..) = (shape, self.ignored) {
-            level = placed.level.ignoring(self.ignored);
-            filtered = AnyShape::Level(PlacedBsp { level: &level, ..*placed });
-            shape = &filtered;
+        let narrowed;
+        if let AnyShape::Level(level) = shape {
+            narrowed = AnyShape::Level(self.seen(level));
+            shape = &narrowed;
         }
         test(shape).map(|(face, found)| (Part { collider, face, word: slot.word }, found))
     }
@@ -304,25 +338,6 @@ impl<'w> WorldView<'w> {
             Some((_, bounds)) if bounds.intersects(region) => visit(index, &bounds),
             _ => ControlFlow::Continue(()),
         })
-    }
-
-    /// The first hit that `test` finds among the colliders along `ray`.
-    #[inline]
-    pub(crate) fn first_on(
-        &self,
-        ray: &Ray,
-        test: impl Fn(&AnyShape) -> Option<(Option<Face>, RayHit)>,
-    ) -> Option<(Part, RayHit)> {
-        let (mut first, order) =
-            (None, |(part, hit): (Part, RayHit)| (hit.distance, part.collider));
-        let end = Some(ray.max_distance).filter(|_| !ray.is_empty())?;
-        self.query(ray.origin.aabb()).along(ray.direction, end, &mut |index| {
-            let found = self.ask(index, &test)?;
-            first
-                .is_none_or(|first| order(found) < order(first))
-                .then(|| first.insert(found).1.distance)
-        });
-        first
     }
 
     /// The first hit that `test` finds among the colliders that these `bounds` meet as they move.

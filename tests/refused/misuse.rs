@@ -1,6 +1,6 @@
 //! What must not compile. `.ci/api` checks that each marked line gets an error with those words.
 
-use widehit::traits::{Bounded, ColliderOrHull, Intersects, Mover, Shape};
+use widehit::traits::{Bounded, Convex, Intersects, Mover, Shape};
 use widehit::{Aabb, Dop14, Dop26, Frustum, Plane, Ray, Sphere, Triangle, VecBatch};
 
 fn pairs(ray: Ray, triangle: Triangle, frustum: Frustum) {
@@ -19,9 +19,10 @@ fn batches(rays: VecBatch<Ray>, ray: Ray) {
     rays.any(&ray); // error: widehit cannot test
 }
 
-fn contacts(triangle: Triangle, sphere: Sphere, ray: Ray) {
-    triangle.separation(&triangle); // error: widehit has no contacts
-    sphere.manifold(&ray, 0.0); // error: widehit has no contacts
+fn contacts(triangle: Triangle, sphere: Sphere, ray: Ray, rays: VecBatch<Ray>) {
+    triangle.separation(&triangle.plane()); // error: is not a convex shape
+    sphere.manifold(&ray, 0.0); // error: is not a convex shape
+    rays.separations(&sphere, &mut []); // error: widehit has no contacts
 }
 
 fn containment(aabb: Aabb, plane: Plane) {
@@ -38,14 +39,6 @@ struct Blob;
 
 impl Bounded for Blob {} // error: the trait bound
 impl Intersects<Sphere> for Blob {} // error: the trait bound
-
-#[rustfmt::skip]
-impl ColliderOrHull for Blob { // error: the trait bound
-    type Shape = Sphere;
-
-    fn as_collider(&self) -> Sphere {
-        Sphere::new([0.0; 3], 1.0)
-    }
-}
+impl Convex for Blob {} // error: the trait bound
 
 fn main() {}

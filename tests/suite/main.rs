@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod any_shape;
 mod batches;
 mod bsp;
 mod bsp_format;
@@ -21,6 +22,7 @@ mod no_heap;
 mod overlap;
 mod packets;
 mod placed_levels;
+mod searches;
 mod sweeps;
 mod tree;
 mod walk;

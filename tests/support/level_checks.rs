@@ -2,7 +2,7 @@
 
 use widehit::traits::{Bounded, Collider, Collides, Intersects, Mover};
 use widehit::{
-    Aabb, Backend, Bsp, BspBuilder, Capsule, Chunk, Face, Manifold, Mesh, Obb, Ray, RayHit,
+    Aabb, Backend, Bsp, BspBuilder, Capsule, Chunk, Error, Face, Manifold, Mesh, Obb, Ray, RayHit,
     ShapeHit, Sphere, Triangle, Vec3, VecBatch,
 };
 
@@ -155,11 +155,48 @@ fn kept(level: &Bsp) -> impl Iterator<Item = (usize, Triangle)> {
     all.filter(|(_, Triangle { a, b, c })| a != b && b != c && c != a)
 }
 
+fn all_hits(level: &Bsp, ray: &Ray, room: usize) -> Vec<(usize, RayHit)> {
+    let mut room = vec![None; room];
+    level
+        .cast_all(ray, &mut room)
+        .unwrap()
+        .iter()
+        .flatten()
+        .map(|&(face, hit)| (face.index, hit))
+        .collect()
+}
+
 #[track_caller]
 pub fn cast(forms: &[Bsp], ray: &Ray) {
     let found = agreed(forms, |level| level.cast(ray)).map(|(face, hit)| (face.index, hit));
     let hits = kept(&forms[0]).filter_map(|(index, triangle)| Some((index, ray.cast(&triangle)?)));
-    assert_eq!(found, hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance)), "{ray:?}");
+    let mut hits = Vec::from_iter(hits);
+    hits.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+    assert_eq!(found, hits.first().copied(), "{ray:?}");
+    assert_eq!(agreed(forms, |level| all_hits(level, ray, hits.len())), hits, "{ray:?}");
+    if let Some(found) = hits.len().checked_sub(1) {
+        let refusal = forms[0].cast_all(ray, &mut vec![None; found]).err();
+        assert_eq!(refusal, Some(Error::BufferTooSmall { needed: hits.len(), found }));
+    }
+
+    let fronts = agreed(forms, |level| {
+        let level = level.ignoring_backs();
+        let fronts = all_hits(&level, ray, hits.len());
+        assert_eq!(level.cast(ray).map(|(face, hit)| (face.index, hit)), fronts.first().copied());
+        assert_eq!(level.lines_of_sight(&[*ray], &mut [false]).unwrap(), [fronts.is_empty()]);
+        fronts
+    });
+    assert!(hits.iter().filter(|hit| fronts.contains(hit)).eq(&fronts));
+    for hit @ (index, _) in &hits {
+        let [a, b, c] = forms[0].triangle(*index).unwrap().corners().map(v);
+        let normal = (b - a).cross(c - a);
+        // A sliver's normal is not sure.
+        let is_wide = normal.length() > 1e-4 * (b - a).length().max((c - a).length()).powi(2);
+        let leaving = normal.unit().dot(v(ray.direction).unit());
+        if is_wide && leaving.abs() > 1e-3 {
+            assert_eq!(fronts.contains(hit), leaving < 0.0, "{ray:?} {hit:?}");
+        }
+    }
 
     // And in f64: nothing is clearly crossed before that.
     let end = found.map_or(ray.max_distance, |found| found.1.distance).into();
@@ -183,6 +220,12 @@ pub fn cast(forms: &[Bsp], ray: &Ray) {
 /// Every form gives the bits of a single ray in place, for the rays together and for each alone.
 #[track_caller]
 pub fn cast_many(forms: &[Bsp], rays: &[Ray]) {
+    cast_together(forms, rays);
+    cast_together(&Vec::from_iter(forms.iter().map(Bsp::ignoring_backs)), rays);
+}
+
+#[track_caller]
+fn cast_together(forms: &[Bsp], rays: &[Ray]) {
     let bits = |hit: Option<(Face, RayHit)>| {
         hit.map(|(face, RayHit { distance, point, normal, .. })| {
             (face, distance.to_bits(), bytemuck::cast::<_, [u32; 6]>([point, normal]))

@@ -347,7 +347,14 @@ impl Model {
             shapes.retain(|it| query.layers.interacts_with(it.3));
         }
         shapes.retain(|it| !skipped.contains(&it.0));
-        let filtered = CUBE.ignoring(mask);
+        let unwanted = from.below(8) as u64;
+        let filter = |handle, word| self.things[&handle].word == word && word % 4 != unwanted;
+        view = view.with_filter(&filter);
+        shapes.retain(|it| self.things[&it.0].word % 4 != unwanted);
+        let mut filtered = CUBE.ignoring(mask);
+        if from.below(3) == 0 {
+            (view, filtered) = (view.ignoring_backs(), filtered.ignoring_backs());
+        }
         for (handle, shape, ..) in &mut shapes {
             let Thing { kind, center, half, rotation, .. } = self.things[handle];
             *shape = if kind == 5 {
@@ -383,6 +390,30 @@ impl Model {
                 || view.line_of_sight(ray.origin, ray.at(1.0)) == hits.is_empty()
         );
 
+        let mut all = Vec::new();
+        for (handle, shape, ..) in &shapes {
+            with_convex!(shape, it => all.extend(ray.cast(it).map(|hit| ((*handle, None), hit))), level => {
+                let hits = level.cast_all(&ray, &mut [None; 12]).unwrap().to_vec();
+                all.extend(hits.into_iter().flatten().map(|(face, hit)| ((*handle, Some(face)), hit)));
+            });
+        }
+        all.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+        let found = view.cast_all(&ray, &mut vec![None; all.len()]).unwrap().to_vec();
+        assert_eq!(
+            Vec::from_iter(found.into_iter().flatten().map(|(part, hit)| (name(part), hit))),
+            all,
+            "{ray:?}"
+        );
+
+        let spread = |at: u8| Vec3::new(f32::from(at % 9), 0.0, f32::from(at / 9)) / 64.0;
+        let rays = Vec::from_iter(
+            (0..from.below(80) as u8).map(|at| Ray { direction: motion + spread(at), ..ray }),
+        );
+        let alone = Vec::from_iter(rays.iter().map(|ray| view.cast(ray)));
+        assert_eq!(view.cast_many(&rays, &mut [None; 80]).unwrap(), alone, "{ray:?}");
+        let clear = Vec::from_iter(alone.iter().map(Option::is_none));
+        assert_eq!(view.lines_of_sight(&rays, &mut [false; 80]).unwrap(), clear, "{ray:?}");
+
         let (limit, mut nearest) =
             ([0.0, 1.5, f32::INFINITY][from.below(3)], vec![None; from.below(6)]);
         let mut parts = vec![Default::default(); shapes.len()];
@@ -414,6 +445,22 @@ impl Model {
             let found = view.overlapping(own, &mut parts).unwrap().iter().map(|&part| (name(part), ()));
             assert_eq!(Vec::from_iter(found), touched, "{own:?}");
             assert_eq!(view.overlaps(own), !touched.is_empty());
+
+            let mut patches: Vec<(Name, Manifold)> = Vec::new();
+            for (handle, shape, ..) in &shapes {
+                with_convex!(shape, it => patches.extend(it.manifold(own, limit).map(|it| ((*handle, None), it))),
+                    level => level.contacts(own, limit).for_each(|face, it| patches.push(((*handle, Some(face)), *it))));
+            }
+            let (contacts, mut found) = (view.contacts(own, limit), Vec::new());
+            contacts.for_each(|part, patch| found.push((name(part), *patch)));
+            assert_eq!(found, patches, "{own:?}");
+            assert_eq!((contacts.count(), contacts.any()), (patches.len(), !patches.is_empty()));
+
+            let any = &query.shape();
+            assert_eq!(view.sweep(any, motion), view.sweep(own, motion));
+            assert_eq!(view.nearest(any, limit, &mut [None; 3]), view.nearest(own, limit, &mut [None; 3]));
+            assert_eq!(view.overlapping(any, &mut parts).unwrap().len(), touched.len());
+            assert_eq!(view.contacts(any, limit).count(), patches.len());
         }, _ => unreachable!());
 
         let frustum =

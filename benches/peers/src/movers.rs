@@ -72,7 +72,9 @@ fn sweep<M: Walker>(
     ];
     let ours = |level: &Bsp| -> usize {
         let sweeps = movers.iter().zip(&paths);
-        sweeps.filter_map(|(mover, path)| level.sweep(mover, path.direction)).count()
+        sweeps
+            .filter_map(|(mover, path)| std::hint::black_box(level.sweep(mover, path.direction)))
+            .count()
     };
     against(triangles, MOVERS, ours, peers)
 }

@@ -82,7 +82,8 @@ impl Contents {
                 WH_SPHERE => spheres = batch.get::<Sphere>()?,
                 WH_AABB => aabbs = batch.get::<Aabb>()?,
                 WH_OBB => obbs = batch.get::<Obb>()?,
-                _ => capsules = batch.get::<Capsule>()?,
+                WH_CAPSULE => capsules = batch.get::<Capsule>()?,
+                _ => return Err(WH_WRONG_KIND),
             }
         }
         let only_kind = if let [only] = batches { only.kind() } else { 0 };

@@ -36,8 +36,14 @@ impl<L: Lanes> Bundle<L> {
 
     /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
     #[inline(always)]
-    pub(super) fn offer(&mut self, triangle: &RelativeTriangle<L>, index: usize, cap: L) {
-        let Some((hit, distance)) = self.sheared.cast(triangle, L::everywhere()) else { return };
+    pub(super) fn offer(
+        &mut self,
+        triangle: &RelativeTriangle<L>,
+        index: usize,
+        live: L::Mask,
+        cap: L,
+    ) {
+        let Some((hit, distance)) = self.sheared.cast(triangle, live) else { return };
         let index = L::splat(f32::from_bits(index as u32 + INDEX_BIAS));
         let wins_tie = distance.le(self.distance) & index.lt(self.index);
         let is_nearer = hit & (distance.lt(self.distance) | wins_tie);

@@ -71,7 +71,7 @@ impl Bsp<'_> {
             ahead: [out, next],
             fetched: 0,
         };
-        if !S::IS_SPECIALISED || packet.spread > 0.0 {
+        if !S::IS_SPECIALISED || packet.spread > 0.0 || self.ignores_backs {
             source.along(self, path, inlined!(|group: &Group<L>| search.offer(group, true)))
         } else {
             source.along(self, path, inlined!(|group: &Group<L>| search.offer(group, false)))
@@ -80,7 +80,7 @@ impl Bsp<'_> {
 }
 
 impl<L: Lanes> PacketSearch<'_, L> {
-    /// Unless the rays may be `scattered`, they share an origin, and so half of the test.
+    /// Unless the rays may be `scattered`, they share an origin, and so half of the test, and backs stop them.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>, scattered: bool) -> ControlFlow<(), Option<f32>> {
         let Packet { leader, path, spread, .. } = self.packet;
@@ -116,7 +116,11 @@ impl<L: Lanes> PacketSearch<'_, L> {
                 } else {
                     RelativeTriangle::splat(&table, lane)
                 };
-                bundle.offer(&triangle, index, self.cap);
+                let mut live = L::everywhere();
+                if scattered && self.level.ignores_backs {
+                    live = !self.level.meets_back(index, bundle.sheared.ray().direction);
+                }
+                bundle.offer(&triangle, index, live, self.cap);
             }
         }
         let mut latest = L::splat(-1.0);

@@ -9,7 +9,8 @@
 use core::hint::black_box as opaque;
 
 use widehit::traits::{
-    Bounded, Collider, Collides, Contains, Intersects, Mover, Shape, Target, Transform, Volume,
+    Bounded, Collider, Collides, Contains, Convex, Intersects, Mover, Shape, Target, Transform,
+    Volume,
 };
 use widehit::*;
 use widehit_firmware as _;
@@ -257,12 +258,45 @@ fn worlds(level: &'static Bsp) -> Option<()> {
         prop.closest_point(point, opaque(0.0)),
         prop.is_solid(point),
     ));
+    let shape: AnyShape = world.shape(handle).ok()?;
+    convex(&opaque(shape), &opaque(shape), &prop, &view);
+    convex(&any::<Triangle>(), &opaque(shape), &prop, &view);
+    rays(&prop, &view);
+    opaque((hull.pose(), pairs.manifolds(0.0).fill(buffer()).ok()));
     let walk: Walk = opaque(Walk::Y_UP);
     opaque((
         prop.walk(&any::<Sphere>(), point, &walk),
         view.walk(&any::<Aabb>(), point, &walk, opaque(None)),
     ));
     Some(())
+}
+
+/// Each call that takes any convex shape.
+fn convex(shape: &impl Convex, other: &AnyShape, level: &PlacedBsp, view: &WorldView) {
+    let (motion, margin, shapes) = (any::<Vec3>(), opaque(0.0), opaque(Shapes::default()));
+    opaque((shape.intersects(other), shape.separation(other), shape.manifold(other, margin)));
+    opaque((shape.sweep_against(motion, other), shape.intersects(&any::<Frustum>())));
+    opaque((any::<Ray>().cast(shape), any::<Plane>().side(shape), any::<Frustum>().keeps(shape)));
+    opaque((
+        batch::<Obb>().overlaps(shape, buffer()).ok(),
+        batch::<Obb>().manifolds(shape, margin, buffer()).ok(),
+    ));
+    let tree = opaque(Tree::new_in(buffer()));
+    let query = tree.query(shape);
+    opaque((
+        query.count(),
+        query.touching(&shapes).map(|it| it.any()).ok(),
+        query.sweep(motion, &shapes).ok(),
+    ));
+    opaque((level.sweep(shape, motion), level.contacts(shape, margin).fill(buffer()).ok()));
+    opaque((view.sweep(shape, motion), view.contacts(shape, margin).fill(buffer()).ok()));
+}
+
+fn rays(level: &PlacedBsp, view: &WorldView) {
+    let (ray, point) = (any::<Ray>(), any::<Vec3>());
+    opaque((level.cast_all(&ray, buffer()).ok(), view.cast_all(&ray, buffer()).ok()));
+    opaque((view.cast_many(buffer(), buffer()).ok(), view.lines_of_sight(buffer(), buffer()).ok()));
+    opaque((view.line_of_sight(point, any::<Vec3>()), level.cells_near_to_far(point).count()));
 }
 
 fn maps() {

@@ -1,0 +1,31 @@
+//! How a level is searched. A placed copy has options of its own, and shares all else.
+
+use super::Bsp;
+use crate::lanes::Backend;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Options {
+    pub ignored: u32,
+    pub ignores_backs: bool,
+    pub backend: Backend,
+}
+
+impl Options {
+    #[inline]
+    pub(super) fn of(&Bsp { ignored, ignores_backs, backend, .. }: &Bsp) -> Self {
+        Self { ignored, ignores_backs, backend }
+    }
+
+    /// Gives `work` the `level` with these options. It is copied only if its own differ.
+    #[inline(always)]
+    pub(super) fn apply<R>(self, level: &Bsp, work: impl FnOnce(&Bsp) -> R) -> R {
+        let Self { ignored, ignores_backs, backend } = self;
+        let copy;
+        work(if self == Self::of(level) {
+            level
+        } else {
+            copy = Bsp { ignored, ignores_backs, backend, ..*level };
+            &copy
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! What each kind of call asks of a shape that it is given.
+//!
+//! A plain shape gets these from the tables of tests. One that borrows its data, or whose kind is known only at run
+//! time, implements them in its own module.
+
+use super::cast::RayTarget;
+use super::overlap::{Intersects, MetBy};
+use super::planes::Sided;
+use crate::shape::{Aabb, Shape, with_volumes};
+
+/// The query of a batch or a tree whose shapes are `S`.
+#[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against `{S}`")]
+pub(crate) trait Sifts<S: Shape>: Copy {
+    /// Runs `search` in the way that suits this shape.
+    fn sift<F: Sieve<S>>(&self, search: F) -> F::Found;
+}
+
+/// A search among many shapes, in lanes.
+pub(crate) trait Sieve<S: Shape> {
+    type Found;
+
+    fn exact<Q: Intersects<S>>(self, query: &Q) -> Self::Found;
+
+    /// For a query that has no test in lanes. Those near its `bounds` are offered to `touches`, one at a time.
+    fn rough(self, bounds: &Aabb, touches: &dyn Fn(&S) -> bool) -> Self::Found
+    where
+        Aabb: Intersects<S>;
+}
+
+impl<Q: Intersects<S>, S: Shape> Sifts<S> for Q {
+    #[inline(always)]
+    fn sift<F: Sieve<S>>(&self, search: F) -> F::Found {
+        search.exact(self)
+    }
+}
+
+/// The query of a batch's contacts. That it has contacts with an `S` shows that an `S` is convex.
+#[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{S}`")]
+pub(crate) trait Reaches<S> {
+    /// This is `S` itself.
+    type ReachedShape: super::Bounded;
+
+    fn reached(shape: S) -> Self::ReachedShape;
+}
+
+macro_rules! convex_operand {
+    ($($volume:ident),*) => {
+        /// What every convex shape can be given to.
+        pub(crate) trait ConvexOperand:
+            RayTarget + Sided $(+ MetBy<$crate::$volume> + Sifts<$crate::$volume> + Reaches<$crate::$volume>)*
+        {
+        }
+
+        impl<T> ConvexOperand for T where
+            T: RayTarget + Sided $(+ MetBy<$crate::$volume> + Sifts<$crate::$volume> + Reaches<$crate::$volume>)*
+        {
+        }
+    };
+}
+
+with_volumes!(convex_operand!());

@@ -1,0 +1,37 @@
+//! The table by which trees and worlds test their hulls.
+
+use crate::contact::{Manifold, Separation, ShapeHit};
+use crate::hull::{
+    AnyConvex, Hull, HullPairs, hit_between, manifold_between, manifolds, separation_between,
+    separations, touch,
+};
+use crate::kernel::{Figure, Motion, RayHit, RayTarget};
+use crate::shape::{Aabb, Ray};
+
+/// It comes with their first hull, so that a program without hulls links none of these.
+#[derive(Debug)]
+pub(crate) struct HullTests {
+    pub aabb: fn(&Hull) -> Aabb,
+    pub cast: fn(&Hull, &Ray) -> Option<RayHit>,
+    pub meets: fn(&Hull, &Figure) -> bool,
+    pub touch: fn(&AnyConvex, &AnyConvex) -> bool,
+    pub separation: fn(&AnyConvex, &AnyConvex, f32) -> Option<Separation>,
+    pub manifold: fn(&AnyConvex, &AnyConvex, f32) -> Option<Manifold>,
+    pub hit: fn(&AnyConvex, &Motion, &AnyConvex) -> Option<ShapeHit>,
+    pub separations: fn(HullPairs, f32, &mut [Option<Separation>]),
+    pub manifolds: fn(HullPairs, f32, &mut [Option<Manifold>]),
+}
+
+impl HullTests {
+    pub(crate) const ALL: Self = Self {
+        aabb: |hull| hull.aabb(),
+        cast: |hull, ray| hull.hit_by(ray),
+        meets: |hull, figure| hull.meets(figure),
+        touch,
+        separation: separation_between,
+        manifold: manifold_between,
+        hit: hit_between,
+        separations,
+        manifolds,
+    };
+}

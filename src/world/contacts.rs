@@ -1,0 +1,119 @@
+//! The contacts of one shape with a world's colliders.
+//!
+//! They must come by handle, and the tree's order depends on history. So the colliders near the shape are listed and
+//! sorted first. If they do not fit in the list, each search of the tree finds the lowest that are left. If they are so
+//! many that this would take longer, every collider is looked at in turn.
+
+use core::ops::ControlFlow;
+
+use super::Part;
+use super::shape::Held;
+use super::view::WorldView;
+use crate::bsp::slack_of;
+use crate::contact::Manifold;
+use crate::error::collectors;
+use crate::fixed::{Assured, sort_by_key};
+use crate::lanes::Lanes;
+use crate::math;
+use crate::narrow::{Convex, FindManifold, Piece, ask};
+use crate::shape::{Aabb, Layout};
+
+/// The colliders that one search lists. Without SIMD the stack is short.
+const LISTED: usize = if f32::SHORT_CIRCUIT { 32 } else { 256 };
+
+/// The contacts of a shape with the colliders of a [`WorldView`], by handle. Nothing runs until you ask for them.
+///
+/// ```
+/// use widehit::{Aabb, Layers, Sphere, Vec3, VecWorld};
+///
+/// let mut world = VecWorld::new();
+/// let floor = world.insert(Aabb::new([-9.0, -1.0, -9.0], [9.0, 0.0, 9.0]), Layers::ALL, 0)?;
+/// let mut found = Vec::new();
+/// world.view().contacts(&Sphere::new([0.0, 0.75, 0.0], 1.0), 0.0).for_each(|part, patch| {
+///     found.push((part.collider, patch.normal, patch.distance()));
+/// });
+/// assert_eq!(found, [(floor, Vec3::Y, -0.25)]);
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use = "this only describes a search"]
+pub struct ViewContacts<'w, S> {
+    view: WorldView<'w>,
+    shape: S,
+    margin: f32,
+}
+
+impl<'w> WorldView<'w> {
+    /// The manifold of each collider that is within `margin` of a convex shape, and of each such triangle of a level.
+    ///
+    /// As in [a level's](crate::Bsp::contacts), the collider is the first shape, so the normals lead away from it. A
+    /// negative or NaN margin counts as zero.
+    pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> ViewContacts<'w, S::OwnShape> {
+        ViewContacts { view: *self, shape: *shape.own_shape(), margin: math::max(margin, 0.0) }
+    }
+
+    /// Offers `stop` the index of each collider whose bounds meet `region`, in order, and tells whether it took one.
+    #[inline(never)]
+    fn in_order(&self, region: &Aabb, stop: &mut dyn FnMut(usize) -> bool) -> bool {
+        let (mut list, mut start, extent) = ([0_u32; LISTED], 0, self.contents.state.extent);
+        while start < extent {
+            // The list takes the indices from `start` to `end`. When it is full, it drops the higher half.
+            let (mut len, mut end, mut near) = (0, extent, 0_usize);
+            let _ = self.each_near(region, &mut |index, _| {
+                near += 1;
+                if len == LISTED {
+                    sort_by_key(&mut list, |&index| index.into());
+                    (len, end) = (LISTED / 2, list[LISTED / 2] as usize);
+                }
+                list[len % LISTED] = index as u32;
+                len += usize::from((start..end).contains(&index));
+                ControlFlow::Continue(())
+            });
+            if end < extent && near.saturating_mul(near / LISTED) > extent {
+                let is_near = |&index: &usize| {
+                    self.visible(self.contents.handle(index as u32))
+                        .is_some_and(|(_, bounds)| bounds.intersects(region))
+                };
+                return (start..extent).filter(is_near).any(stop);
+            }
+            let listed = list.get_mut(..len).assured();
+            sort_by_key(listed, |&index| index.into());
+            if listed.iter().any(|&index| stop(index as usize)) {
+                return true;
+            }
+            start = end;
+        }
+        false
+    }
+}
+
+impl<S: Piece> ViewContacts<'_, S> {
+    collectors!(
+        "parts and their manifolds",
+        |part: Part, manifold: &Manifold| -> Option<(Part, Manifold)> { Some((part, *manifold)) },
+        by | this,
+        stop | this.offer(stop)
+    );
+
+    fn offer(&self, stop: &mut dyn FnMut(Part, &Manifold) -> bool) -> bool {
+        let (Self { view, shape, margin }, own) = (self, self.shape.own_bounds());
+        let region = Aabb::from_wide(own.wide().padded(margin + 2.0 * slack_of(&own)));
+        !own.is_empty()
+            && view.in_order(&region, &mut |index| {
+                let part = view.contents.part(index as u32);
+                let is_enough = view.ask(index, |other| {
+                    let is_enough = match other.held(view.hull_tests()) {
+                        Held::Convex(other) => ask(FindManifold(*margin), &other, shape)
+                            .is_some_and(|found| stop(part, &found)),
+                        Held::Level(level) => {
+                            level.contacts_of(shape, *margin).offer(&mut |face, found| {
+                                stop(Part { face: Some(face), ..part }, found)
+                            })
+                        }
+                    };
+                    is_enough.then_some((None, ()))
+                });
+                is_enough.is_some()
+            })
+    }
+}
