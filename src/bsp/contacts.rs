@@ -41,7 +41,7 @@ pub(super) trait ContactShape: Sized {
     fn near(&self, level: &Bsp, distance: f32, stop: StopAtFace) -> bool;
     /// [`ContactSearch::offer_in`], in the lanes that suit the shape.
     fn offer(search: &mut ContactSearch<Self>, indices: &[u32]) -> bool;
-    /// The same for [`ContactSearch::report_in`].
+    /// [`ContactSearch::report_in`], in the lanes that suit the shape.
     fn report(search: &mut ContactSearch<Self>, wanted: u64, real: u64) -> bool;
 }
 

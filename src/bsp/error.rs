@@ -11,7 +11,7 @@ use super::format::{MAX_DEPTH, VERSION};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// They do not start with the magic number.
+    /// The bytes do not start with the magic number.
     NotBsp,
     /// The magic number is reversed: something has swapped the bytes of each word.
     WrongEndian,
@@ -20,7 +20,7 @@ pub enum LoadError {
         /// The version in the header.
         found: u32,
     },
-    /// They do not start at a multiple of four. [`include_bsp!`](crate::include_bsp) sees to that.
+    /// The bytes do not start at a multiple of four. [`include_bsp!`](crate::include_bsp) sees to that.
     Misaligned,
     /// There are fewer bytes than the header describes.
     Truncated {

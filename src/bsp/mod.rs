@@ -106,7 +106,7 @@ trait Surface:
     + Sync
     + RefUnwindSafe
 {
-    /// The index is below the level's count, as in the next.
+    /// The triangle with an index that is below the level's count.
     fn triangle(&self, index: usize) -> Option<Triangle>;
     fn tag(&self, index: usize) -> u32;
 }

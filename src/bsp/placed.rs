@@ -98,7 +98,7 @@ impl<'a> PlacedBsp<'a> {
         self.at(Placement::turned(position.into(), rotation.into(), scale))
     }
 
-    /// The same for [`Bsp::placed_along`].
+    /// As for [`Bsp::placed_along`]. It replaces the placing that this has.
     #[must_use]
     pub fn placed_along(
         &self,

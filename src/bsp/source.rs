@@ -39,7 +39,7 @@ pub(super) trait TriangleSource {
         visit: impl VisitGroup<L, T>,
     ) -> ControlFlow<T>;
 
-    /// The same in any order, for a search that no hit cuts short.
+    /// Visits the triangles of [`along`](Self::along) in any order, for a search that no hit cuts short.
     #[inline(always)]
     fn all_along<L: Lanes, T>(
         &self,

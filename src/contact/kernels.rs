@@ -60,7 +60,7 @@ impl<Q: Collides<S>, S: Shape> Reaches<S> for Q {
 }
 
 pub(crate) trait Kernels<Other> {
-    /// This is `Other`.
+    /// `Other` itself, under a name that generic code knows to be convex.
     type SecondShape: Bounded;
 
     const SEPARATION_KERNEL: Kernel<Separation>;

@@ -29,12 +29,12 @@ pub struct Separation {
     pub normal: Vec3,
     /// The point of the first shape that is nearest to the second, or deepest in it.
     pub point_a: Vec3,
-    /// The same on the second shape.
+    /// The point of the second shape that is nearest to the first, or deepest in it.
     pub point_b: Vec3,
 }
 
 impl Separation {
-    /// The same with the second shape first.
+    /// This separation with the second shape first.
     #[inline]
     #[must_use]
     pub fn swapped(self) -> Self {
@@ -105,7 +105,7 @@ impl Manifold {
         self.points[0].distance
     }
 
-    /// The same with the second shape first. Each point moves onto that shape, and keeps its id.
+    /// This manifold with the second shape first. Each point moves onto that shape, and keeps its id.
     #[must_use]
     pub fn swapped(mut self) -> Self {
         for point in &mut self.points {

@@ -43,7 +43,7 @@ pub(super) const SHARPEST: f32 = -0.5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HullLoadError {
-    /// They do not start with the magic number.
+    /// The bytes do not start with the magic number.
     NotHull,
     /// The format is of a version that this release does not know.
     UnknownVersion {

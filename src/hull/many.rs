@@ -30,7 +30,7 @@ impl<'a> Hull<'a> {
         in_groups(pairs.into_iter(), out, |group, out| separations(group, f32::INFINITY, out))
     }
 
-    /// The same for each pair's [manifold](Self::manifold).
+    /// The [manifold](Self::manifold) of each of many pairs, with the same bits.
     ///
     /// # Errors
     /// If `out` is shorter than `pairs`.
@@ -44,7 +44,7 @@ impl<'a> Hull<'a> {
         })
     }
 
-    /// The same for a [sweep](Self::sweep_against) of each pair's first hull, by one of the `motions`.
+    /// The [sweep](Self::sweep_against) of each pair's first hull, by one of the `motions`.
     ///
     /// # Errors
     /// If there is not a motion for each pair, or `out` is shorter than `pairs`.

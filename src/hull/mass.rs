@@ -46,7 +46,7 @@ impl Hull<'_> {
         Some(self.body.to_world(center.narrow(), self.body.scale).into())
     }
 
-    /// They are before scaling, and cannot overflow.
+    /// The volume and the area before scaling, so that they cannot overflow.
     #[cfg(feature = "alloc")]
     pub(super) fn own_volume_and_area(&self) -> [f64; 2] {
         let [solid, surface, _] = self.moments();

@@ -115,7 +115,7 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// The same with `b` moved.
+    /// This pair with `b` moved.
     #[inline(always)]
     pub(super) fn shifted(&self, shift: Vector) -> Self {
         let center = self.center + shift;

@@ -17,7 +17,7 @@ use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 const STEEP: f32 = 0.25;
 
 pub(super) struct Patch<P: Lanes> {
-    /// Those of the points. The third is the normal.
+    /// The axes along which the points are placed. The third is the normal.
     pub axes: [Wide3<P>; 3],
     /// The deepest is first.
     pub points: [PatchPoint<P>; 4],

@@ -79,7 +79,7 @@ impl<'a> Polytope<'a> {
         prefetch_lines::<4, _>(self.vertices.as_ptr());
     }
 
-    /// They run counter-clockwise, as seen from outside. A stored hull that is being checked may give none.
+    /// A face's corners run counter-clockwise, as seen from outside. A stored hull that is being checked may give none.
     #[inline(always)]
     pub(super) fn corners_of(&self, face: usize) -> &'a [[Index; 2]] {
         match self.starts.get(face..) {

@@ -107,7 +107,7 @@ impl<P: Lanes> BearingSide<P> {
         Self { pieces, lens: P::from_array(lens), deepest }
     }
 
-    /// Those at which some lane has a piece.
+    /// The positions at which some lane has a piece.
     #[inline(always)]
     pub(super) fn positions(&self) -> core::ops::Range<usize> {
         0..self.lens.greatest().lane(0) as usize

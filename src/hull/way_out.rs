@@ -28,7 +28,7 @@ pub(super) enum Features {
 pub(super) struct WayOut {
     pub gap: f32,
     pub features: Features,
-    /// That of two edges. A face has its own.
+    /// The normal where two edges meet. A face has its own.
     pub normal: Vector,
 }
 
@@ -39,7 +39,7 @@ impl WayOut {
         *self = select_unpredictable(other.gap > self.gap + grain, other, *self);
     }
 
-    /// The same for a face, which need not copy a normal.
+    /// Offers the way out through a face, which need not copy a normal.
     #[inline(always)]
     pub(super) fn offer_face(&mut self, gap: f32, features: Features, grain: f32) {
         let is_wider = gap > self.gap + grain;

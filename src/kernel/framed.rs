@@ -4,10 +4,10 @@ use crate::math::{Placement, Vec3};
 use crate::shape::{Aabb, Capsule, Obb, Sphere, every_volume_is};
 
 pub(crate) trait InFrame {
-    /// What it becomes when it is turned.
+    /// What the volume becomes when it is turned.
     type Turned;
 
-    /// It first grows by `growth`, which can cover the rounding of the move.
+    /// The volume first grows by `growth`, which can cover the rounding of the move.
     fn in_frame(&self, frame: &Placement, growth: f32) -> Self::Turned;
 }
 
@@ -58,7 +58,7 @@ impl InFrame for Obb {
 impl InFrame for Aabb {
     type Turned = Obb;
 
-    /// It must be finite.
+    /// The AABB must be finite, since an OBB is.
     #[inline]
     fn in_frame(&self, frame: &Placement, growth: f32) -> Obb {
         Obb {

@@ -37,7 +37,7 @@ impl<Q: Intersects<S>, S: Shape> Sifts<S> for Q {
 /// The query of a batch's contacts. That it has contacts with an `S` shows that an `S` is convex.
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{S}`")]
 pub(crate) trait Reaches<S> {
-    /// This is `S` itself.
+    /// `S` itself, under a name that generic code knows to be convex.
     type ReachedShape: super::Bounded;
 
     fn reached(shape: S) -> Self::ReachedShape;

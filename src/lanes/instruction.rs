@@ -53,7 +53,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// The same for several lines.
+/// Prefetches so many cache lines from `start`.
 #[inline(always)]
 pub(crate) fn prefetch_lines<const LINES: usize, T>(start: *const T) {
     for line in 0..LINES {

@@ -264,7 +264,7 @@ pub(crate) trait Lanes:
         })
     }
 
-    /// The same from little-endian bytes, which need no alignment.
+    /// Loads lanes from little-endian bytes, which need no alignment.
     #[inline(always)]
     fn load_le(values: &[[u8; 4]; OCTET], first: usize) -> Self {
         let first = first % OCTET / Self::WIDTH * Self::WIDTH;

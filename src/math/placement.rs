@@ -22,7 +22,7 @@ impl Placement {
         Self::new(position, axes_from_quat(rotation), scale)
     }
 
-    /// The same, with the `axes` that x, y and z turn into.
+    /// Turned so that x, y and z become the `axes`, which are made orthonormal.
     pub(crate) fn along(position: Vec3, axes: [Vec3; 3], scale: f32) -> Self {
         Self::new(position, orthonormalize(axes), scale)
     }

@@ -8,7 +8,7 @@ use crate::hull::{
 use crate::kernel::{Figure, Motion, RayHit, RayTarget};
 use crate::shape::{Aabb, Ray};
 
-/// It comes with their first hull, so that a program without hulls links none of these.
+/// A tree or a world gets this with its first hull, so that a program without hulls links none of these.
 #[derive(Debug)]
 pub(crate) struct HullTests {
     pub aabb: fn(&Hull) -> Aabb,

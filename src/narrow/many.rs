@@ -82,7 +82,7 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
 
 /// The numbered shapes of a tree or a world.
 pub(crate) trait Members {
-    /// `None` for a level, as in the next.
+    /// `None` for a level, which is no member.
     fn kind(&self, index: u32) -> Option<MemberKind>;
 
     fn member(&self, index: u32) -> Option<Member<'_>>;

@@ -56,7 +56,7 @@ pub(crate) trait Question: Copy {
     /// One of the two is a hull.
     fn of_hull(self, a: &AnyConvex, b: &AnyConvex) -> Option<Self::Answer>;
 
-    /// The same, without naming a hull's test.
+    /// One of the two is a hull in a tree or a world, so its test comes from their table.
     fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
 
     fn of_level(
@@ -149,7 +149,7 @@ impl Piece for Hull<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct Member<'a> {
     pub shape: AnyConvex<'a>,
-    /// They came with the first hull that it was given.
+    /// The table of the tree or the world, which has one if it has ever been given a hull.
     pub hull_tests: Option<&'static HullTests>,
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) ->
     )
 }
 
-/// The same where one is a hull in a tree or a world, which has its `tests`.
+/// Asks about a pair in which one is a hull of a tree or a world, through that one's `tests`.
 #[inline(always)]
 pub(crate) fn ask_held<Q: Question>(
     question: Q,

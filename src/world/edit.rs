@@ -28,7 +28,7 @@ pub(super) struct State {
     pub len: usize,
     /// No collider has had this index, or a higher one.
     pub extent: usize,
-    /// That of the newest handle.
+    /// The generation of the newest handle.
     pub generation: u32,
     /// The number of updates so far.
     pub frame: u64,

@@ -60,7 +60,7 @@ impl Flags {
     pub(super) const REFILTERED: Self = Self(16);
     /// The next update searches the tree for it. This is the whole exponent of the float.
     pub(super) const DISPLACED: Self = Self(f32::INFINITY.to_bits());
-    /// Those that hold until the next update.
+    /// The flags that hold until the next update.
     pub(super) const PENDING: Self = Self::DISPLACED.with(Self::REPLACED).with(Self::REFILTERED);
 
     #[inline(always)]

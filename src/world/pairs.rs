@@ -82,7 +82,7 @@ impl<'w> WorldPairs<'w> {
             .or_else(|stale| self.last_word(collider).ok_or(stale))
     }
 
-    /// That of a collider which was removed just before the last update.
+    /// The word of a collider which was removed just before the last update.
     fn last_word(self, Handle { index, generation }: Handle) -> Option<u64> {
         let (entry, slot) =
             (self.0.entries.get(index as usize)?, self.0.slots.get(index as usize)?);

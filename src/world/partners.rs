@@ -64,7 +64,7 @@ impl Partners {
         }
     }
 
-    /// Those from `least` on, in order.
+    /// The partners from the index `least` on, in order.
     #[inline]
     pub(super) fn from(
         self,

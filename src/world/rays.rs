@@ -200,7 +200,7 @@ impl<'w> WorldView<'w> {
         self.first_before(ray, None, test)
     }
 
-    /// The same, unless a hit that is known comes `first`.
+    /// The first hit that `test` finds, or a known one if that comes `first`.
     #[inline]
     fn first_before(
         &self,

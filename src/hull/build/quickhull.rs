@@ -15,7 +15,7 @@ use crate::math::{self, DVec3};
 pub(super) const GRID: f64 = (1 << 29) as f64;
 
 pub(super) struct HullFacet {
-    /// They run counter-clockwise, as seen from outside.
+    /// The corners run counter-clockwise, as seen from outside.
     pub corners: [usize; 3],
     /// The facet across the edge that starts at each corner.
     pub neighbors: [usize; 3],

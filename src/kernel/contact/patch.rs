@@ -91,7 +91,7 @@ impl<L: Lanes> WideManifold<L> {
         manifold
     }
 
-    /// The same with the shapes' roles exchanged.
+    /// This manifold with the shapes' roles exchanged.
     #[inline(always)]
     pub(crate) fn swapped(mut self) -> Self {
         core::mem::swap(&mut self.points[0].position, &mut self.opposite);

@@ -18,7 +18,7 @@ pub struct WideSeparation<L> {
 }
 
 impl WideSeparation<f32> {
-    /// That of shapes which are within no margin.
+    /// The separation of shapes which are within no margin.
     pub(crate) const NONE: Self = {
         let zero = Wide3 { x: 0.0, y: 0.0, z: 0.0 };
         Self { distance: f32::INFINITY, normal: zero, on_a: zero, on_b: zero, grain: 0.0 }
@@ -26,7 +26,7 @@ impl WideSeparation<f32> {
 }
 
 impl<L: Lanes> WideSeparation<L> {
-    /// The same with the shapes' roles exchanged.
+    /// This separation with the shapes' roles exchanged.
     #[inline(always)]
     pub(crate) fn swapped(self) -> Self {
         Self { normal: -self.normal, on_a: self.on_b, on_b: self.on_a, ..self }
@@ -50,7 +50,7 @@ impl<L: Lanes> WideSeparation<L> {
         self.distance.lt(L::splat(f32::INFINITY))
     }
 
-    /// The same with the points at another place that is as deep, and has this `distance`.
+    /// This separation with its points at another place that is as deep, and has this `distance`.
     #[inline(always)]
     pub(super) fn at(&self, on_a: Wide3<L>, distance: L) -> Self {
         let on_b = on_a + self.normal * distance;

@@ -101,7 +101,7 @@ macro_rules! contacts {
     )*};
 }
 
-/// The same for [`OnTriangle`].
+/// Implements [`OnTriangle`] for each volume. A row names the arguments that follow the two shapes.
 macro_rules! on_triangle {
     ($(($it:tt: $volume:ty, $triangle:ident) {
         separation: $separation:expr,

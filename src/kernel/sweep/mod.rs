@@ -27,10 +27,9 @@ use crate::math::Vec3;
 use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, WideTriangle, every_volume_is};
 
-/// Where a moving shape is stopped, before the point of that is found. The walker needs no more.
+/// Where a moving shape is stopped, as a [`ShapeHit`](crate::ShapeHit) without its point. The walker needs no more.
 #[derive(Clone, Copy)]
 pub(crate) struct Impact {
-    /// These are as in a [`ShapeHit`](crate::ShapeHit).
     pub time: f32,
     pub normal: Vec3,
     pub depth: f32,
