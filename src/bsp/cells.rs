@@ -41,7 +41,7 @@ impl<'a> Cell<'a> {
 
     /// The triangles that reach into the cell, by rising index. Each may be in other cells too.
     pub fn faces(&self) -> impl Iterator<Item = Face> + Clone + use<'a> {
-        let Self { level, ignored, .. } = *self;
+        let Self { level, ignored, bounds, .. } = *self;
         let listed = level.node(self.index).map_or(0..0, Node::references);
         // A surface is one cell.
         let all = 0..if level.surface.is_some() { level.triangle_count } else { 0 };
@@ -49,7 +49,8 @@ impl<'a> Cell<'a> {
             .filter_map(|reference| level.references.get(reference))
             .chain(all)
             .filter_map(|index| level.face_of(index))
-            .filter(move |face| face.tag & ignored == 0)
+            // The cell of a level that is placed nowhere has no bounds.
+            .filter(move |face| face.tag & ignored == 0 && !bounds.is_empty())
     }
 
     /// The same cell of a placed level, which has `ignored` these tags.

@@ -1,14 +1,16 @@
 //! The one choice of a level's test for a shape.
 
 use super::contacts::StopAtContact;
+use super::format::MAX_COORDINATE;
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
 use super::{Bsp, Face, hulls, volumes};
 use crate::contact::{Manifold, ShapeHit};
-use crate::kernel::{Impact, Motion};
+use crate::hull::AnyConvex;
+use crate::kernel::{Impact, Motion, part_near};
 use crate::math::Vec3;
 use crate::narrow::{Piece, with_piece};
-use crate::shape::Triangle;
+use crate::shape::{Aabb, Kind, Kinds, Layout, Primitive, Triangle};
 
 /// A shape as a level meets it.
 pub(crate) trait InLevel: Copy {
@@ -62,10 +64,29 @@ macro_rules! by_kind {
 impl<P: Piece> InLevel for P {
     by_kind! {
         search(stop: Option<StopAtFace>) -> bool;
-        first_impact(motion: Motion) -> Option<(Face, Impact)>;
         each_contact(margin: f32, stop: StopAtContact) -> bool;
         nearest_triangle(max_distance: f32) -> Nearest;
     }
+
+    #[inline]
+    fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)> {
+        if const { P::KINDS.has(Kinds::of(Kind::Aabb)) }
+            && let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = self.convex()
+        {
+            return volumes::first_impact(level, &finite_part(aabb, level, motion.delta), motion);
+        }
+        with_piece!(P, self, volume => volumes::first_impact(level, volume, motion),
+            hull => hulls::first_impact(level, hull, motion))
+    }
+}
+
+/// An endless AABB has no centre to follow, so it is cut where that changes no contact with the level.
+#[inline]
+fn finite_part(aabb: Aabb, level: &Bsp, travel: Vec3) -> Aabb {
+    if aabb.max_abs() <= MAX_COORDINATE || aabb.is_empty() {
+        return aabb;
+    }
+    Aabb::from_wide(part_near::<f32>(&aabb.wide(), &level.aabb().wide(), travel.wide()))
 }
 
 /// The whole hit of a `mover` that `triangle` stops. Their separation at that time gives the point.

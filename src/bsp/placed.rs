@@ -198,7 +198,7 @@ impl<'a> PlacedBsp<'a> {
         self.level.tag(index)
     }
 
-    /// As for [`Bsp::triangles`], where they are placed.
+    /// As for [`Bsp::triangles`], each as [`triangle`](Self::triangle) gives it.
     pub fn triangles(&self) -> impl Iterator<Item = (Face, Triangle)> + Clone + use<'a> {
         let this = *self;
         let kept = self
@@ -209,6 +209,8 @@ impl<'a> PlacedBsp<'a> {
     }
 
     /// The triangle with this index, where it is placed, rounded to nearest.
+    ///
+    /// Its corners keep their order, so in a mirrored level they run clockwise as seen from its front.
     pub fn triangle(&self, index: usize) -> Option<Triangle> {
         Some(self.world_triangle(self.level.triangle(index)?))
     }

@@ -44,18 +44,15 @@ pub(crate) trait Reaches<S> {
 }
 
 macro_rules! convex_operand {
-    ($($volume:ident),*) => {
+    ($($convex:ident),*) => {
+        convex_operand!(@bounds RayTarget + Sided $(+ Reaches<$crate::$convex>)*; $($convex,)* Ray, Plane, Frustum);
+    };
+    (@bounds $first:ident $(+ $more:path)*; $($shape:ident),*) => {
         /// What every convex shape can be given to.
-        pub(crate) trait ConvexOperand:
-            RayTarget + Sided $(+ MetBy<$crate::$volume> + Sifts<$crate::$volume> + Reaches<$crate::$volume>)*
-        {
-        }
+        pub(crate) trait ConvexOperand: $first $(+ $more)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)* {}
 
-        impl<T> ConvexOperand for T where
-            T: RayTarget + Sided $(+ MetBy<$crate::$volume> + Sifts<$crate::$volume> + Reaches<$crate::$volume>)*
-        {
-        }
+        impl<T: $first $(+ $more)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)*> ConvexOperand for T {}
     };
 }
 
-with_volumes!(convex_operand!());
+with_volumes!(convex_operand!(Vec3, Triangle,));

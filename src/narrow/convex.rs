@@ -10,7 +10,7 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Operand, Sphere, with_volumes};
 
 /// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. An
-/// [`AnyShape`](crate::AnyShape) counts too. Every search of a batch of volumes, a tree, a level or a world takes one.
+/// [`AnyShape`](crate::AnyShape) counts too. Every search of a batch, a tree, a level or a world takes one.
 ///
 /// This trait is sealed. To pass a type of your own, implement [`AsShape`](crate::traits::AsShape) for it.
 ///

@@ -1,9 +1,11 @@
-//! Lets a piece that is not plain data be given to the calls that take a shape.
+//! Lets a piece be given to the calls that take a shape, where no test in lanes sees to that.
 
 use super::figures::Toucher;
+use super::piece::Piece;
 use crate::hull::Hull;
-use crate::kernel::{Intersects, Sieve, Sifts};
-use crate::shape::{Aabb, Shape};
+use crate::kernel::{Intersects, MetBy, Reaches, Sieve, Sifts};
+use crate::math::Vec3;
+use crate::shape::{Aabb, Frustum, Plane, Ray, Shape, Triangle};
 
 /// Implements each trait of `kernel/operands.rs` that follows from being a [`Piece`](super::Piece).
 macro_rules! piece_operand {
@@ -56,5 +58,54 @@ where
     #[inline]
     fn sift<F: Sieve<S>>(&self, search: F) -> F::Found {
         search.rough(&self.aabb(), &|other| other.is_touching(self, false))
+    }
+}
+
+/// Pairs that have no test in lanes. They are tested one at a time, with a point as a sphere and a triangle as a hull.
+macro_rules! without_lanes {
+    ($(($convex:ident, $other:ident) $($or_swapped:ident)?;)*) => {$(
+        impl MetBy<$other> for $convex {
+            #[inline]
+            fn is_met_by(&self, first: &$other) -> bool {
+                first.is_touching(self, true)
+            }
+        }
+
+        impl Sifts<$other> for $convex {
+            #[inline]
+            fn sift<F: Sieve<$other>>(&self, search: F) -> F::Found {
+                search.rough(&self.own_bounds(), &|other| other.is_touching(self, false))
+            }
+        }
+
+        $(without_lanes!(@$or_swapped $convex, $other);)?
+    )*};
+    (@or_swapped $convex:ident, $other:ident) => {
+        impl MetBy<$convex> for $other {
+            #[inline]
+            fn is_met_by(&self, first: &$convex) -> bool {
+                self.is_touching(first, false)
+            }
+        }
+    };
+}
+
+without_lanes! {
+    (Vec3, Vec3);
+    (Vec3, Triangle);
+    (Triangle, Vec3);
+    (Triangle, Triangle);
+    (Vec3, Ray) or_swapped;
+    (Vec3, Plane) or_swapped;
+    (Triangle, Plane) or_swapped;
+    (Triangle, Frustum) or_swapped;
+}
+
+impl Reaches<Self> for Triangle {
+    type ReachedShape = Self;
+
+    #[inline(always)]
+    fn reached(shape: Self) -> Self {
+        shape
     }
 }

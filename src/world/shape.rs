@@ -15,8 +15,8 @@ use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Shape, Sphere, with_volumes
 
 macro_rules! any_shape {
     ($($volume:ident),*) => {
-        /// The shape of a collider, of whichever kind. It is [`Convex`](crate::traits::Convex), so any call that takes
-        /// a shape takes this, and gives what it gives for the shape inside.
+        /// The shape of a collider, of whichever kind. It is [`Convex`](crate::traits::Convex), so any query takes
+        /// it, and gives what it gives for the shape inside.
         ///
         /// A level in it answers as its own queries do. Two levels have no test, so every call gives nothing for them:
         /// they never touch, stop or lie near each other. No hull contains a level. A plane's `side` and a frustum's

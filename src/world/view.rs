@@ -21,7 +21,8 @@ use crate::tree::{Layers, Query};
 
 /// The colliders of a world that a search may find. It sees every change so far, updated or not.
 ///
-/// Each search gives what the one-pair call gives, with the query as the first shape. Ties go to the lowest handle.
+/// Each search gives what the one-pair call gives, with the query as the first shape, but may leave out a false hit
+/// within the tolerance. Ties go to the lowest handle.
 ///
 /// ```
 /// use widehit::{Aabb, Capsule, Layers, Ray, Vec3, VecWorld};

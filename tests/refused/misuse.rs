@@ -4,11 +4,10 @@ use widehit::traits::{Bounded, Convex, Intersects, Mover, Shape};
 use widehit::{Aabb, Dop14, Dop26, Frustum, Plane, Ray, Sphere, Triangle, VecBatch};
 
 fn pairs(ray: Ray, triangle: Triangle, frustum: Frustum) {
-    triangle.intersects(&triangle); // error: widehit cannot test
     frustum.intersects(&frustum); // error: widehit cannot test
     triangle.plane().intersects(&frustum); // error: widehit cannot test
     ray.intersects(&ray); // error: widehit cannot test
-    ray.origin.intersects(&ray); // error: widehit cannot test
+    ray.intersects(&frustum); // error: widehit cannot test
 }
 
 fn hulls(coarse: Dop14, fine: Dop26) {

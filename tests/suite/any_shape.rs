@@ -310,6 +310,9 @@ fn one_bound_serves_every_query() {
             floor.bsp(),
             BakedHull::from_points(&Aabb::new([-4.0; 3], [4.0; 3]).corners()).unwrap(),
         );
+        let plate = Triangle::new([-1.0, -1.0, 0.0], [0.0, 1.0, 0.0], [1.0, -1.0, 0.0]);
+        let frustum = central_frustum(4.0);
+        let (ray, plates) = (Ray::new(-down, down), VecBatch::from_iter([plate]));
         let answers = [
             shape.aabb().intersects(shape) && shape.intersects(shape) && ball.intersects(shape),
             shape.separation(shape).is_some()
@@ -338,8 +341,14 @@ fn one_bound_serves_every_query() {
                 && view.contacts(shape, 0.0).any(),
             view.separation(shape, handle).is_some()
                 && view.nearest(shape, 0.0, &mut [None]).len() == 1,
+            ray.intersects(shape) && frustum.intersects(shape) == shape.intersects(&frustum),
+            plate.intersects(shape) && Vec3::ZERO.intersects(shape),
+            plates.any(shape) && VecBatch::from_iter([Vec3::ZERO]).any(shape),
+            plates.separations(shape, &mut [None]).unwrap()[0].is_some()
+                && VecBatch::from_iter([ray]).any(shape),
         ];
-        assert_eq!(answers, [true; 14]);
+        assert_eq!(answers, [true; 18]);
+        assert!(!Plane::new(down, 9.0).intersects(shape));
     }
     let barrel = BakedHull::cylinder(0.25, 0.5, 8).unwrap();
     ask(&[0.0; 3]);
@@ -363,4 +372,73 @@ fn a_placed_hull_tells_its_pose() {
             CUBE.placed(position, rotation, scale).pose()
         );
     }
+}
+
+/// Corners on a coarse lattice tie, graze and share planes, and the gaps between such shapes are zero or wide.
+#[test]
+fn points_and_triangles_meet_each_other_and_every_figure() {
+    let (mut rng, mut touching) = (Rng(288), [0; 2]);
+    for _ in 0..rounds(3_000) {
+        let mut triangle = || Triangle::new(rng.point(1), rng.point(1), rng.point(1));
+        let (a, b) = (triangle(), triangle());
+        let points = [rng.point(1), a.c, (a.a + a.b) * 0.5];
+        let (point, plane) = (rng.pick(&points), Plane::new(Vec3::Y, rng.point(1).y));
+        let (speck, dot) = (Triangle::new(point, point, point), Sphere::new(point, 0.0));
+
+        let crosses = |one: &Triangle, other: &Triangle| {
+            [(one.a, one.b), (one.b, one.c), (one.c, one.a)]
+                .iter()
+                .any(|&(from, to)| Capsule::new(from, to, 0.0).intersects(other))
+        };
+        let expected = crosses(&a, &b) || crosses(&b, &a);
+        assert_eq!([a.intersects(&b), b.intersects(&a)], [expected; 2], "{a:?} {b:?}");
+        assert_eq!(VecBatch::from_iter([b]).any(&a), expected, "{a:?} {b:?}");
+        assert_eq!(
+            VecBatch::from_iter([b]).separations(&a, &mut [None]).unwrap(),
+            [a.separation(&b)]
+        );
+
+        let holds = a.body().signed_distance(v(point)) < 1e-9;
+        let found = [
+            a.intersects(&point),
+            point.intersects(&a),
+            a.intersects(&speck),
+            VecBatch::from_iter([a]).any(&point),
+            VecBatch::from_iter([point]).any(&a),
+        ];
+        assert_eq!(found, [holds; 5], "{a:?} {point:?}");
+        assert_eq!(point.intersects(&a.a), point == a.a);
+
+        let heights = [a.a, a.b, a.c].map(|corner| corner.y - plane.offset);
+        let spans = heights.iter().any(|&it| it <= 0.0) && heights.iter().any(|&it| it >= 0.0);
+        assert_eq!([a.intersects(&plane), plane.intersects(&a)], [spans; 2], "{a:?} {plane:?}");
+        assert_eq!(
+            [point.intersects(&plane), plane.intersects(&point)],
+            [point.y == plane.offset; 2]
+        );
+        let ray = Ray::between(a.a, a.b);
+        assert_eq!([ray.intersects(&point), point.intersects(&ray)], [ray.intersects(&dot); 2]);
+        let frustum = central_frustum(1.0);
+        assert_eq!(a.intersects(&frustum), frustum.intersects(&a));
+        assert!(frustum.intersects(&a) || ![a.a, a.b, a.c].iter().any(|it| frustum.intersects(it)));
+        touching[0] += usize::from(expected);
+        touching[1] += usize::from(holds);
+    }
+    assert!(touching.iter().all(|&count| count > rounds(20)), "{touching:?}");
+}
+
+#[test]
+fn a_level_that_starts_inside_its_target_gives_a_point_of_the_target() {
+    let floor = bake(&[Triangle::new([-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0])]);
+    let floor = floor.bsp();
+    let (mut rng, level, mut sunk) = (Rng(289), AnyShape::from(PlacedBsp::from(&floor)), 0);
+    for _ in 0..rounds(1_000) {
+        let rim = Vec3::new(0.0, 0.0, -9.0);
+        let log = Capsule::new(rim + rng.vector(-3.0, 3.0), rim + rng.vector(-3.0, 3.0), 0.5);
+        if let Some(hit) = level.sweep_against(rng.direction().round(), &log) {
+            assert!(log.body().signed_distance(v(hit.point)) < 1e-3, "{log:?} {hit:?}");
+            sunk += usize::from(hit.starts_inside());
+        }
+    }
+    assert!(sunk > rounds(100), "{sunk}");
 }

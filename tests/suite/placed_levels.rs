@@ -1,7 +1,10 @@
 //! A placed level against the oracle's view of its triangles, placed in `f64`.
 
 use widehit::traits::{Bounded, Collider};
-use widehit::{Aabb, BakedHull, Capsule, Face, Obb, PlacedBsp, Ray, Sphere, Vec3, VecBatch, Walk};
+use widehit::{
+    Aabb, BakedHull, Capsule, Face, Layers, Obb, PlacedBsp, Ray, Sphere, Vec3, VecBatch, VecWorld,
+    Walk,
+};
 
 use crate::support::level_checks::{Walker, shrunk};
 use crate::support::levels::{bake, block, hall, ramp, rays};
@@ -252,7 +255,43 @@ fn empty_and_endless_shapes_and_places() {
             nowhere.cast(&Ray::new(Vec3::ZERO, Vec3::X)).is_none()
                 && nowhere.closest_point(Vec3::ZERO, far).is_none()
         );
+        assert_eq!(nowhere.cell_at(Vec3::ZERO).faces().count(), 0);
         assert_eq!(nowhere.walk(&ball, Vec3::X, &Walk::Y_UP).offset, Vec3::X);
+    }
+}
+
+#[test]
+fn an_endless_aabb_meets_a_level_wherever_that_stands() {
+    let far = f32::INFINITY;
+    let column = Aabb::new([-0.5, 2.0, -0.5], [0.5, far, 0.5]);
+    let sky = Aabb::new([-far, 2.0, -far], [far; 3]);
+    let rod = Aabb::new([-far, 2.0, -0.5], [far, 3.0, 0.5]);
+    for shift in [0.0, 0.25] {
+        let level = CUBE.placed([shift, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 1.0);
+        let mut world = VecWorld::new();
+        world.insert(level, Layers::ALL, 0).unwrap();
+        for shape in [column, sky, rod] {
+            let down = Vec3::new(0.0, -2.0, 0.0);
+            let hits = [
+                CUBE.sweep(&shape, down).map(|it| it.1),
+                level.sweep(&shape, down).map(|it| it.1),
+                world.view().sweep(&shape, down).map(|it| it.1),
+            ];
+            for hit in hits.map(|hit| hit.unwrap_or_else(|| panic!("{shape:?} {hits:?}"))) {
+                assert!(
+                    (hit.time - 0.5).abs() < 1e-4 && (hit.point.y - 1.0).abs() < 1e-4,
+                    "{hit:?}"
+                );
+                assert!(hit.normal.abs_diff_eq(&Vec3::Y, 1e-4), "{hit:?}");
+            }
+            assert!(CUBE.sweep(&shape, -down).is_none() && CUBE.sweep(&shape, Vec3::X).is_none());
+            let (_, gap) = level.nearest(&shape, far).unwrap();
+            assert!((gap.distance - 1.0).abs() < 1e-4, "{gap:?}");
+            assert!(
+                level.contacts(&shape, 1.1).any() && !level.contacts(&shape, 0.9).any(),
+                "{shape:?}"
+            );
+        }
     }
 }
 
