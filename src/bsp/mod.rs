@@ -48,7 +48,7 @@ pub(crate) use survey::Survey;
 pub(crate) use sweeps::slop_at;
 use unpack::Unpacked;
 
-use crate::lanes::Backend;
+use crate::lanes::{Backend, rarely};
 use crate::shape::{Aabb, Triangle};
 
 /// A level's triangles in a binary space partition, borrowed from flash, a mapped file or memory.
@@ -230,7 +230,10 @@ impl Bsp<'_> {
     pub fn tag(&self, index: usize) -> Option<u32> {
         (index < self.triangle_count).then(|| match (self.tags.get(index), self.surface) {
             (Some(&tag), _) => u32::from_le(tag),
-            (None, Some(surface)) => surface.tag(index),
+            (None, Some(surface)) => {
+                rarely();
+                surface.tag(index)
+            }
             (None, None) => 0,
         })
     }

@@ -78,9 +78,9 @@ impl Bsp<'_> {
 
     #[cold]
     #[inline(never)]
-    fn stops_ray(&self, index: usize, direction: Vec3) -> bool {
+    fn stops_ray(&self, index: usize, ray: &Ray) -> bool {
         !(self.ignores(index)
-            || self.ignores_backs && self.meets_back::<f32>(index, direction.wide()))
+            || self.ignores_backs && self.meets_back::<f32>(index, ray.direction.wide()))
     }
 
     /// The lanes whose ray comes at a triangle's back, at more than a rounding's angle.
@@ -138,7 +138,7 @@ impl<S: TriangleSource> CastsRays for S {
 
     #[inline(always)]
     fn each_hit(&self, level: &Bsp, ray: &Ray, visit: VisitHit) {
-        dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).each_hit(self, ray, visit));
+        dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).each_hit(self, visit));
     }
 }
 
@@ -165,6 +165,7 @@ fn finish(ray: &Ray, found: Option<Found>) -> Option<(Face, RayHit)> {
 /// One ray, and its nearest hit so far.
 struct RaySearch<'a, L: Lanes> {
     level: &'a Bsp<'a>,
+    ray: &'a Ray,
     path: Path,
     sheared: ShearedRay<L>,
     axes: [usize; 3],
@@ -178,11 +179,11 @@ const NO_HIT: usize = usize::MAX;
 
 impl<'a, L: Lanes> RaySearch<'a, L> {
     #[inline(always)]
-    fn new(level: &'a Bsp, ray: &Ray) -> Self {
+    fn new(level: &'a Bsp, ray: &'a Ray) -> Self {
         let path = Path::new(ray, Vec3::ZERO);
         let sheared = ShearedRay::until(&ray.wide(), L::splat(path.end));
         let (axes, distance) = (sheared.axes(), path.end);
-        Self { level, path, sheared, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
+        Self { level, ray, path, sheared, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
     }
 
     /// Any hit ends this search, so it does not pay to put the blocks in order.
@@ -225,7 +226,7 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
     }
 
     #[inline(always)]
-    fn each_hit(&self, source: &impl TriangleSource, ray: &Ray, visit: VisitHit) {
+    fn each_hit(&self, source: &impl TriangleSource, visit: VisitHit) {
         let _ = source.all_along::<L, ()>(
             self.level,
             &self.path,
@@ -241,7 +242,11 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
                     {
                         visit((
                             face,
-                            RayHit::new(ray, distances.lane(lane), triangles.normal.lane(lane)),
+                            RayHit::new(
+                                self.ray,
+                                distances.lane(lane),
+                                triangles.normal.lane(lane),
+                            ),
                         ));
                     }
                 }
@@ -253,7 +258,7 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
     /// Whether a triangle that the ray touches is neither ignored nor passed from behind.
     #[inline(always)]
     fn is_stopped_by(&self, index: usize) -> bool {
-        self.level.stops_every_ray() || self.level.stops_ray(index, self.path.direction)
+        self.level.stops_every_ray() || self.level.stops_ray(index, self.ray)
     }
 
     /// Returns the distance beyond which nothing matters any more, unless all are clear misses.

@@ -72,7 +72,7 @@ macro_rules! with_source {
         if let Some($source) = $level.surface {
             $work
         } else if $level.unpacked.is_used() {
-            let $source = &$level.unpacked;
+            let $source = &$crate::bsp::unpack::UnpackedTree;
             $work
         } else {
             let $source = &$stored;

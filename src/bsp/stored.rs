@@ -14,19 +14,15 @@ use crate::math;
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
 use crate::shape::{Aabb, Layout, Triangle, WideAabb};
 
-/// `W` keeps the times of the nodes that wait.
-pub(super) struct Stored<W> {
-    /// Planes are thickened by so many times the slack that a search needs.
-    slacks: f32,
-    times: PhantomData<W>,
-}
+/// `W` keeps the times of the nodes that wait. Planes are thickened by `SLACKS` times the slack that a search needs.
+pub(super) struct Stored<W, const SLACKS: u8>(PhantomData<W>);
 
-pub(super) const EXACT: Stored<Exact> = Stored { slacks: 1.0, times: PhantomData };
-pub(super) const ROUGH: Stored<Rough> = Stored { slacks: 1.0, times: PhantomData };
+pub(super) const EXACT: Stored<Exact, 1> = Stored(PhantomData);
+pub(super) const ROUGH: Stored<Rough, 1> = Stored(PhantomData);
 /// It reaches every leaf that a second search, for the one reference to report, can choose.
-pub(super) const THICK: Stored<Rough> = Stored { slacks: 4.0, times: PhantomData };
+pub(super) const THICK: Stored<Rough, 4> = Stored(PhantomData);
 
-impl<W: Waiting> TriangleSource for Stored<W> {
+impl<W: Waiting, const SLACKS: u8> TriangleSource for Stored<W, SLACKS> {
     const IS_SPECIALISED: bool = false;
 
     #[inline(always)]
@@ -39,7 +35,7 @@ impl<W: Waiting> TriangleSource for Stored<W> {
         level.traverse::<W, T>(
             path,
             &level.padded_bounds(),
-            self.slacks,
+            f32::from(SLACKS),
             inlined!(|leaf| level.groups(leaf, &mut visit)),
         )
     }

@@ -111,30 +111,39 @@ impl Unpacked<'_> {
     }
 }
 
-impl TriangleSource for Unpacked<'_> {
+/// The level's unpacked tree. It holds no pointer of its own, which leaves a search's loop one more register.
+pub(super) struct UnpackedTree;
+
+impl TriangleSource for UnpackedTree {
     #[inline(always)]
     fn along<L: Lanes, T>(
         &self,
-        _: &Bsp,
+        level: &Bsp,
         path: &Path,
         mut visit: impl VisitGroup<L, T>,
     ) -> ControlFlow<T> {
         nearest_first::<MAX_DEPTH, 0, L, _, T>(
-            self,
+            &level.unpacked,
             None,
             path.end,
             inlined!(|_, block, first, latest| {
                 let (during, filled) = crossing_block::<L>(&path.axes, block, first, latest);
                 (during.enter.le(during.exit) & filled, during.enter)
             }),
-            inlined!(|leaf| self.groups(leaf, &mut visit)),
+            inlined!(|leaf| level.unpacked.groups(leaf, &mut visit)),
         )
     }
 
     #[inline(always)]
-    fn around<L: Lanes>(&self, _: &Bsp, own: &Aabb, limit: f32, mut visit: impl VisitGroup<L, ()>) {
+    fn around<L: Lanes>(
+        &self,
+        level: &Bsp,
+        own: &Aabb,
+        limit: f32,
+        mut visit: impl VisitGroup<L, ()>,
+    ) {
         let _ = nearest_first::<MAX_DEPTH, 0, L, _, ()>(
-            self,
+            &level.unpacked,
             None,
             limit,
             inlined!(|_, block, first, limit| {
@@ -143,19 +152,19 @@ impl TriangleSource for Unpacked<'_> {
                 let distance = least_distance(&own.wide(), &bounds, L::zero());
                 (distance.le(limit) & bounds.min.x.is_number(), distance)
             }),
-            inlined!(|leaf| self.groups(leaf, &mut visit)),
+            inlined!(|leaf| level.unpacked.groups(leaf, &mut visit)),
         );
     }
 
     #[inline(always)]
     fn all_along<L: Lanes, T>(
         &self,
-        _: &Bsp,
+        level: &Bsp,
         path: &Path,
         mut visit: impl VisitGroup<L, T>,
     ) -> ControlFlow<T> {
         all_touching::<MAX_DEPTH, { links_for(MAX_DEPTH) }, _, T>(
-            self,
+            &level.unpacked,
             inlined!(|_, block, _| {
                 let mut lanes = 0;
                 for first in (0..FAN).step_by(L::WIDTH) {
@@ -165,7 +174,7 @@ impl TriangleSource for Unpacked<'_> {
                 }
                 lanes as u8
             }),
-            inlined!(|leaf| self.groups(leaf, &mut visit).map_continue(drop)),
+            inlined!(|leaf| level.unpacked.groups(leaf, &mut visit).map_continue(drop)),
         )
     }
 }
