@@ -45,13 +45,17 @@ pub(crate) trait Reaches<S> {
 
 macro_rules! convex_operand {
     ($($convex:ident),*) => {
-        convex_operand!(@bounds RayTarget + Sided $(+ Reaches<$crate::$convex>)*; $($convex,)* Ray, Plane, Frustum);
+        convex_operand!(@bounds $($convex),*; $($convex,)* Ray, Plane, Frustum);
+        $(impl ConvexOperand for $crate::$convex {})*
     };
-    (@bounds $first:ident $(+ $more:path)*; $($shape:ident),*) => {
-        /// What every convex shape can be given to.
-        pub(crate) trait ConvexOperand: $first $(+ $more)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)* {}
-
-        impl<T: $first $(+ $more)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)*> ConvexOperand for T {}
+    (@bounds $($convex:ident),*; $($shape:ident),*) => {
+        /// All that a convex shape can be given to. Each type claims it by name, so that misuse gets no error for
+        /// each of these bounds.
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
+        pub(crate) trait ConvexOperand:
+            RayTarget + Sided $(+ Reaches<$crate::$convex>)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)*
+        {
+        }
     };
 }
 

@@ -19,6 +19,8 @@ macro_rules! piece_operand {
             }
         }
 
+        impl $crate::kernel::ConvexOperand for $piece {}
+
         impl $crate::narrow::Toucher for $piece {
             #[inline(always)]
             fn is_touching(&self, other: &impl $crate::narrow::Piece, is_first: bool) -> bool {

@@ -36,8 +36,8 @@ fn hidden<M: Mover + Shape>(mover: M) {
 #[derive(Clone, Copy, Debug)]
 struct Blob;
 
-impl Bounded for Blob {} // error: the trait bound
+impl Bounded for Blob {} // error: is not a convex shape
 impl Intersects<Sphere> for Blob {} // error: the trait bound
-impl Convex for Blob {} // error: the trait bound
+impl Convex for Blob {} // error: is not a convex shape
 
 fn main() {}
