@@ -89,7 +89,7 @@ fn finite_part(aabb: Aabb, level: &Bsp, travel: Vec3) -> Aabb {
     Aabb::from_wide(part_near::<f32>(&aabb.wide(), &level.aabb().wide(), travel.wide()))
 }
 
-/// The whole hit of a `mover` that `triangle` stops. Their separation at that time gives the point.
+/// The whole hit of a `mover` that `triangle` stops.
 #[inline]
 pub(crate) fn with_point<P: Piece>(
     impact: Impact,
@@ -97,9 +97,9 @@ pub(crate) fn with_point<P: Piece>(
     motion: Vec3,
     Triangle { a, b, c }: Triangle,
 ) -> ShapeHit {
-    // To move the triangle back is the same as to move any kind of mover on.
-    let back = motion * impact.time;
+    // To move the triangle back is the same as to move any kind of mover on to its hit, or out by its depth.
+    let back = motion * impact.time + impact.normal * impact.depth;
     let met = Triangle::new(a - back, b - back, c - back);
-    let touch = with_piece!(P, mover, volume => volumes::point_on(&met, volume), hull => hulls::point_on(&met, hull));
+    let touch = with_piece!(P, mover, volume => volumes::point_on(&met, volume, impact.normal), hull => hulls::point_on(&met, hull));
     ShapeHit { point: touch.map_or(a, |point| point + back), ..ShapeHit::without_point(impact) }
 }

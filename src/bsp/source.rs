@@ -69,10 +69,10 @@ pub(super) trait TriangleSource {
 /// Evaluates `$work` with `$source` as the fastest source that a level has. The last resort is the `$stored` tree.
 macro_rules! with_source {
     ($level:expr, $stored:expr, $source:ident => $work:expr) => {
-        if let Some($source) = $level.surface {
-            $work
-        } else if $level.unpacked.is_used() {
+        if $level.unpacked.is_used() {
             let $source = &$crate::bsp::unpack::UnpackedTree;
+            $work
+        } else if let Some($source) = $level.surface {
             $work
         } else {
             let $source = &$stored;

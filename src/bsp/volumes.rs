@@ -97,14 +97,23 @@ pub(super) fn nearest_triangle<V: Collides<Triangle>>(
     )
 }
 
-/// The point of `triangle` that is nearest to a volume, or deepest in it.
+/// The point of `triangle` that is nearest to a volume which it has stopped, with this `normal` toward that.
 #[inline]
-pub(super) fn point_on<V: OnTriangle>(triangle: &Triangle, volume: &V) -> Option<Vec3> {
-    fn run<V: OnTriangle>(triangle: &Triangle, volume: &V) -> Option<Vec3> {
-        Separation::from_lane(&V::separation_from(&volume.wide(), &triangle.wide()))
-            .map(|found| found.point_a)
+pub(super) fn point_on<V: OnTriangle>(
+    triangle: &Triangle,
+    volume: &V,
+    normal: Vec3,
+) -> Option<Vec3> {
+    fn run<V: OnTriangle>(triangle: &Triangle, volume: &V, normal: Vec3) -> Option<Vec3> {
+        let (volume, triangle) = (volume.wide::<f32>(), triangle.wide());
+        if let (true, point) = V::touch(&volume, &triangle, normal.wide()) {
+            return Some(point.lane(0));
+        }
+        Separation::from_lane(&V::separation_from(&volume, &triangle)).map(|found| found.point_a)
     }
-    precompiled!(run::<V> as fn(&Triangle, &V) -> Option<Vec3>, for volumes)(triangle, volume)
+    precompiled!(run::<V> as fn(&Triangle, &V, Vec3) -> Option<Vec3>, for volumes)(
+        triangle, volume, normal,
+    )
 }
 
 impl<S: OnTriangle> ContactShape for S {

@@ -3,6 +3,7 @@
 use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::level_checks::{self as checks, Walker};
+use crate::support::levels::bake;
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
 use crate::support::rounds;
@@ -146,5 +147,26 @@ fn one_push_frees_a_core_that_all_but_touches() {
             let start = core - axis * rng.pick(&[0.0, 0.5]);
             checks::sweep_pair(&Capsule::new(start, core + axis, radius), Vec3::ZERO, &triangle);
         }
+    }
+}
+
+#[test]
+fn a_levels_hit_is_at_the_foremost_point_or_on_the_edge_that_was_met() {
+    let floor = bake(&[Triangle::new([-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0])]);
+    let (floor, down) = (floor.bsp(), Vec3::new(0.0, -4.0, 0.0));
+    let crate_at = |z: f32| Aabb::new([-1.0, 1.0, z - 1.0], [1.0, 3.0, z + 1.0]);
+    // This one is sunk as deep from above as from below, so the point must follow the normal that was chosen.
+    let sunk = Obb::from_quat([0.0, 0.0, -5.0], [1.0, 1.0, 2.0], [0.0, 0.0, 1.0, 2.0]);
+    let side = floor.sweep(&sunk, down).unwrap().1.normal.y;
+    let log = Capsule::new([1.0, 2.0, 0.0], [2.0, 3.0, 0.0], 0.5);
+    let cases = [
+        (floor.sweep(&crate_at(-2.0), down), [0.0, 0.0, -2.0]),
+        (floor.sweep(&crate_at(-9.5), down), [0.0, 0.0, -9.0]),
+        (floor.sweep(&log, down), [1.0, 0.0, 0.0]),
+        (floor.sweep(&Sphere::new([2.0, 2.0, -9.5], 1.0), down), [2.0, 0.0, -9.0]),
+        (floor.sweep(&sunk, down), [0.2 * side, 0.0, -5.0]),
+    ];
+    for (found, expected) in cases {
+        assert!(found.unwrap().1.point.abs_diff_eq(&Vec3::from(expected), 1e-3), "{found:?}");
     }
 }

@@ -9,7 +9,9 @@ use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
 use super::separation::WideSeparation;
 use super::table::{Contacts, OnTriangle, Wide, contacts, on_triangle};
+use super::touch::{Touch, box_toward_front, of_box};
 use crate::kernel::bounds::ComputeAabb;
+use crate::kernel::rays::aabb_slabs;
 use crate::kernel::sweep::{Blocked, Motion};
 use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::Vec3;
@@ -127,6 +129,10 @@ on_triangle! {
             let travel = L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
             let Local { part, other, origin, .. } = Local::<L, Triangle>::new(aabb, triangle, travel);
             Obb::manifold_from(&as_obb(&part), &other, &separation.moved(-origin), margin).moved(origin)
+        },
+        touch(normal): {
+            let foremost = aabb.center() + box_toward_front(aabb.half_extents(), normal);
+            of_box(foremost, triangle, inlined!(|edge| aabb_slabs(edge, aabb)))
         },
     }
 }

@@ -23,6 +23,7 @@ mod patch;
 mod round;
 mod separation;
 mod table;
+mod touch;
 mod triangles;
 mod widest;
 

@@ -12,8 +12,10 @@ use super::patch::{WideManifold, WidePoint, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
 use super::separation::WideSeparation;
 use super::table::{Contacts, OnTriangle, Wide, contacts, on_triangle};
+use super::touch::{Touch, at_foremost, box_toward_front, of_box, toward_front};
 use super::triangles::{box_triangle, triangle_round};
 use crate::kernel::facet::Facet;
+use crate::kernel::rays::obb_slabs;
 use crate::kernel::sweep::{Blocked, Motion, sweep_obb, sweep_rounded};
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::GRAIN;
@@ -91,6 +93,7 @@ on_triangle! {
     (sphere: Sphere, triangle) {
         separation: <Triangle as Contacts<Self>>::separation(triangle, sphere),
         manifold(separation, margin): WideManifold::single(separation, L::zero(), margin),
+        touch(normal): at_foremost(sphere.center - normal * sphere.radius, triangle),
     }
     (capsule: Capsule, triangle) {
         separation: <Triangle as Contacts<Self>>::separation(triangle, capsule),
@@ -103,6 +106,11 @@ on_triangle! {
             *deepest = L::select(separation.is_known(), separation.distance, *deepest);
             manifold
         },
+        touch(normal): {
+            let (axis, half) = (capsule.axis(), L::splat(0.5));
+            let core = capsule.a + axis * (half + toward_front(half, axis.dot(normal)));
+            at_foremost(core - normal * capsule.radius, triangle)
+        },
     }
     (obb: Obb, triangle) {
         separation: <Self as Contacts<Triangle>>::separation(obb, triangle).swapped(),
@@ -112,6 +120,10 @@ on_triangle! {
             let mut manifold = box_on_triangle(obb, triangle, &local, margin).swapped();
             manifold.normal = separation.normal;
             manifold
+        },
+        touch(normal): {
+            let corner = box_toward_front(obb.half_extents, normal.along(&obb.axes));
+            of_box(obb.center + corner.combine(&obb.axes), triangle, inlined!(|edge| obb_slabs(edge, obb)))
         },
     }
 }

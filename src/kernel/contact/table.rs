@@ -4,6 +4,7 @@ use super::casts::by_steps;
 use super::cores::Core;
 use super::patch::WideManifold;
 use super::separation::WideSeparation;
+use super::touch::Touch;
 use crate::kernel::sweep::{Blocked, Motion};
 use crate::kernel::{Intersects, Mover};
 use crate::lanes::{Lanes, Wide3, inlined};
@@ -63,6 +64,13 @@ pub(crate) trait OnTriangle: Core + Mover + Intersects<Triangle> {
         separation: &WideSeparation<L>,
         margin: f32,
     ) -> WideManifold<L>;
+
+    /// A shortcut to the point where a sweep has stopped the shape, with this `normal` toward it.
+    fn touch<L: Lanes>(
+        shape: &Self::WideTwin<L>,
+        triangle: &WideTriangle<L>,
+        normal: Wide3<L>,
+    ) -> Touch<L>;
 }
 
 /// Implements [`Contacts`] for each pair. A row names the arguments that follow the two shapes.
@@ -106,6 +114,7 @@ macro_rules! on_triangle {
     ($(($it:tt: $volume:ty, $triangle:ident) {
         separation: $separation:expr,
         manifold($known:ident, $margin:ident): $manifold:expr,
+        touch($normal:ident): $touch:expr,
     })*) => {$(
         impl OnTriangle for $volume {
             #[inline(always)]
@@ -119,6 +128,11 @@ macro_rules! on_triangle {
                 $it: &Wide<Self, L>, $triangle: &WideTriangle<L>, $known: &WideSeparation<L>, $margin: f32,
             ) -> WideManifold<L> {
                 $manifold
+            }
+
+            #[inline(always)]
+            fn touch<L: Lanes>($it: &Wide<Self, L>, $triangle: &WideTriangle<L>, $normal: Wide3<L>) -> Touch<L> {
+                $touch
             }
         }
     )*};
