@@ -161,6 +161,7 @@ fn levels() {
             hash.add_floats(&[
                 Vec3::new(face.index as f32, impact.time, impact.depth),
                 impact.normal,
+                impact.point,
             ]);
         }
         level.query(&mover).for_each(|face| hash.add(face.index as u64));
@@ -196,7 +197,7 @@ fn levels() {
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
         pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
-        pin(0x2f939cc47e5c7b80, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0xb9715dbf19d7cce1, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }
 
@@ -336,7 +337,7 @@ fn contacts_in_a_level() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x0f76efe3f98ada6d, |backend, hash| {
+        pin(0x41320a9ad016150a, |backend, hash| {
             let level = level.with_backend(backend);
             for ray in levels::rays(&mut Rng(32), &triangles, 60) {
                 each_mover!(add(level, &ray, hash));
@@ -347,7 +348,7 @@ fn contacts_in_a_level() {
                 let swept =
                     level.sweep(&Obb::standing(ray.origin, Vec3::Y, 0.2, 0.3), ray.direction * 3.0);
                 swept.inspect(|(_, impact)| {
-                    hash.add_floats(&[Vec3::splat(impact.time), impact.normal])
+                    hash.add_floats(&[Vec3::splat(impact.time), impact.normal, impact.point])
                 });
             }
         });
@@ -371,7 +372,7 @@ fn built_hulls() {
 #[test]
 fn contacts_of_hulls() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0xd0822efdef98db03, |backend, hash| {
+    pin(0x08c147e28861c23f, |backend, hash| {
         let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
         for ray in levels::rays(&mut rng, &triangles, 150) {
             let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
@@ -394,9 +395,9 @@ fn contacts_of_hulls() {
 
             let prop = a.placed(ray.origin, [0.1, 0.2, 0.3, 0.9], 1.0 / size);
             level.contacts(&prop, 0.1).for_each(|_, patch| add_manifold(patch, hash));
-            level
-                .sweep(&prop, ray.direction)
-                .inspect(|(_, impact)| hash.add_floats(&[Vec3::splat(impact.time), impact.normal]));
+            level.sweep(&prop, ray.direction).inspect(|(_, impact)| {
+                hash.add_floats(&[Vec3::splat(impact.time), impact.normal, impact.point])
+            });
         }
     });
 }
