@@ -7,12 +7,13 @@ use super::framed::Framed;
 use super::in_level::{InLevel, with_point};
 use super::placed::PlacedBsp;
 use super::{Bsp, Face};
-use crate::batch::{Hits, Soa, Storage};
+use crate::batch::{Batch, Hits, Soa, Storage};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Impact, Motion};
 use crate::math::{self, Vec3};
-use crate::narrow::{Concave, Convex, Piece};
+use crate::narrow::{Concave, Convex, Piece, with_piece};
+use crate::precompiled::precompiled;
 
 /// A shape that is in its level's frame already.
 type Plain<S> = S;
@@ -62,11 +63,14 @@ macro_rules! queries {
             pub fn overlaps<'w, S: Bounded>(
                 &self, shapes: &Soa<S, impl Storage<S>>, words: &'w mut [u64],
             ) -> Result<Hits<'w>, Error> {
-                let words = prefix(words, Hits::words_for(shapes.len()))?;
-                let mut touches = shapes.iter().map(|shape| self.faces(&shape).any());
-                for word in &mut *words {
-                    *word = (0..64).zip(&mut touches).fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
+                fn mark<S: Bounded>(level: &$level, shapes: &Batch<S>, words: &mut [u64]) {
+                    let mut touches = shapes.iter().map(|shape| level.faces(&shape).any());
+                    for word in words {
+                        *word = (0..64).zip(&mut touches).fold(0, |word, (bit, touch)| word | u64::from(touch) << bit);
+                    }
                 }
+                let words = prefix(words, Hits::words_for(shapes.len()))?;
+                precompiled!(mark::<S> as fn(&$level, &Batch<S>, &mut [u64]), for volumes)(self, &shapes.view(), words);
                 Ok(Hits::new(words, shapes.len()))
             }
 
@@ -93,10 +97,21 @@ macro_rules! queries {
             /// assert!(level.sweep(&Sphere::new([0.0, 1.0, 0.0], 1.0), [2.0, 0.0, 0.0]).is_none());
             /// # Ok::<(), widehit::Error>(())
             /// ```
-            pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
-                let (mover, motion) = (*mover.own_shape(), motion.into());
-                let (face, impact) = self.sweep_by(&mover, Motion::new(motion))?;
-                Some((face, with_point(impact, &mover, motion, self.triangle(face.index)?)))
+            pub fn sweep<M: Convex>(&self, mover: &M, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
+                type Stop = Option<(Face, ShapeHit)>;
+                fn stop<P: Piece>(level: &$level, mover: &P, motion: Vec3) -> Stop {
+                    let (face, impact) = level.sweep_by(mover, Motion::new(motion))?;
+                    Some((face, with_point(impact, mover, motion, level.triangle(face.index)?)))
+                }
+                #[inline]
+                fn stop_volume<V: Bounded>(level: &$level, volume: &V, motion: Vec3) -> Stop {
+                    precompiled!(stop::<V> as fn(&$level, &V, Vec3) -> Stop, for volumes)(level, volume, motion)
+                }
+                let (mover, motion) = (mover.own_shape(), motion.into());
+                with_piece!(M::OwnShape, mover,
+                    volume => stop_volume(self, volume, motion),
+                    hull => stop(self, hull, motion)
+                )
             }
 
             #[inline]
