@@ -253,6 +253,7 @@ macro_rules! collectors {
         ///
         /// # Errors
         /// If they do not all fit. The error says how many are needed.
+        #[cfg_attr(not(precompile), inline)]
         pub fn fill<'b>(
             &self,
             buffer: &'b mut [$stored],
@@ -267,6 +268,7 @@ macro_rules! collectors {
         }
 
         #[doc = concat!("The number of ", $items, ".")]
+        #[cfg_attr(not(precompile), inline)]
         pub fn count(&self) -> usize {
             let mut count = 0_usize;
             self.for_each(|$(_: $type),*| count = count.saturating_add(1));
@@ -274,6 +276,7 @@ macro_rules! collectors {
         }
 
         #[doc = concat!("Whether there are any ", $items, ".")]
+        #[cfg_attr(not(precompile), inline)]
         pub fn any(&self) -> bool {
             $(return $any(self);)?
             #[allow(unreachable_code, reason = "a search may have a quicker way")]
