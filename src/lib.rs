@@ -55,6 +55,8 @@ mod hull;
 
 mod narrow;
 
+mod seamless;
+
 mod tree;
 
 mod bsp;

@@ -6,7 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use widehit::{Bsp, Error, Face, Hull, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree};
+use widehit::traits::Convex;
+use widehit::{Bsp, Error, Hull, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree, WorldView};
 
 pub const TICK: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
@@ -18,6 +19,24 @@ const PUSH: f32 = 0.2;
 /// The rate at which spin decays, per second. Without it, a barrel that leans on an edge rocks for ever.
 const DAMPING: f32 = 1.0;
 const ITERATIONS: usize = 50;
+
+/// What does not move: a level, or the colliders of a world.
+pub trait Ground {
+    /// Calls `visit` with the manifold of each plane within `margin` of a `shape`, and a number for its collider.
+    fn touch(&self, shape: &impl Convex, margin: f32, visit: impl FnMut(u64, &Manifold));
+}
+
+impl Ground for Bsp<'_> {
+    fn touch(&self, shape: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
+        self.contacts(shape, margin).merged().for_each(|_, patch| visit(0, patch));
+    }
+}
+
+impl Ground for WorldView<'_> {
+    fn touch(&self, shape: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
+        self.contacts(shape, margin).merged().for_each(|part, patch| visit(part.word, patch));
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Body<'a> {
@@ -47,11 +66,11 @@ impl<'a> Body<'a> {
         Some(hull.placed_along(center - x * pivot.x - y * pivot.y - z * pivot.z, [x, y, z], 1.0))
     }
 
-    /// Calls `visit` with each triangle of `level` that is near, and its manifold.
-    pub fn touch(&self, level: &Bsp, visit: impl FnMut(Face, &Manifold)) {
+    /// Calls `visit` with each manifold of the `ground` that is near.
+    pub fn touch(&self, ground: &impl Ground, visit: impl FnMut(u64, &Manifold)) {
         match self.placed_hull() {
-            Some(hull) => level.contacts(&hull, MARGIN).for_each(visit),
-            None => level.contacts(&self.shape, MARGIN).for_each(visit),
+            Some(hull) => ground.touch(&hull, MARGIN, visit),
+            None => ground.touch(&self.shape, MARGIN, visit),
         }
     }
 
@@ -80,7 +99,8 @@ impl<'a> Body<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Support {
-    Triangle(usize),
+    /// A collider of the ground, and the rough normal of one of its planes.
+    Plane(u64, [i8; 3]),
     Body(usize),
 }
 
@@ -112,8 +132,8 @@ impl<'a> Solver<'a> {
         Self { bodies, friction, ..Self::default() }
     }
 
-    pub fn step(&mut self, level: &Bsp) -> Result<(), Error> {
-        let mut contacts: Vec<Contact> = self.contacts(level)?;
+    pub fn step(&mut self, ground: &impl Ground) -> Result<(), Error> {
+        let mut contacts: Vec<Contact> = self.contacts(ground)?;
         for body in &mut self.bodies {
             body.velocity += GRAVITY * TICK;
             body.spin = body.spin * (1.0 - DAMPING * TICK);
@@ -131,15 +151,17 @@ impl<'a> Solver<'a> {
     }
 
     /// All the collision work of a step.
-    fn contacts(&mut self, level: &Bsp) -> Result<Vec<Contact>, Error> {
+    fn contacts(&mut self, ground: &impl Ground) -> Result<Vec<Contact>, Error> {
         let boxes: VecBatch<Obb> = self.bodies.iter().map(|body| body.shape).collect();
         let shapes = Shapes::from(&boxes).with_margin(MARGIN);
         self.tree.rebuild(&shapes)?;
 
         let mut contacts: Vec<Contact> = Vec::new();
         for (index, body) in self.bodies.iter().enumerate() {
-            body.touch(level, |face, patch| {
-                contacts.extend(self.points(Support::Triangle(face.index), index, patch));
+            body.touch(ground, |collider, patch| {
+                let normal: [i8; 3] =
+                    patch.normal.to_array().map(|part| (part * 16.0).round() as i8);
+                contacts.extend(self.points(Support::Plane(collider, normal), index, patch));
             });
         }
         self.tree.pairs().manifolds(&shapes)?.for_each(|a, b, patch| {

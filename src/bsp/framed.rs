@@ -1,6 +1,6 @@
 //! A shape of the world, as a placed level meets it: brought into the level's frame, with its results brought back.
 
-use super::contacts::StopAtContact;
+use super::contacts::{StopAtContact, Wanted};
 use super::in_level::InLevel;
 use super::nearest::Nearest;
 use super::options::Options;
@@ -123,8 +123,9 @@ impl<S: Piece> InLevel for Framed<S> {
     }
 
     #[inline]
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact) -> bool {
-        let own = (margin + self.placement.error(&self.shape.own_bounds())) / self.placement.scale;
+    fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool {
+        let margin = wanted.margin + self.placement.error(&self.shape.own_bounds());
+        let own = Wanted { margin: margin / self.placement.scale, ..wanted };
         let stop: StopAtContact =
             &mut |face, manifold| stop(face, &manifold.placed(&self.placement));
         in_frame!(self, level, 0.0, Vec3::ZERO, local => local.each_contact(level, own, stop))

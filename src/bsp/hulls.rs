@@ -1,14 +1,14 @@
 //! A hull in a level. It fills the lanes itself, and so takes one triangle at a time.
 
 use super::candidates::Candidates;
-use super::contacts::{self, ContactSearch, ContactShape, StopAtContact};
+use super::contacts::{StopAtContact, Wanted};
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
 use super::{Bsp, Face, volumes};
 use crate::batch::{Batch, Bits};
 use crate::contact::Separation;
 use crate::hull::{AnyConvex, Hull};
-use crate::kernel::{Impact, Motion, WideManifold, WideSeparation};
+use crate::kernel::{Body, Impact, Motion};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
 
@@ -44,8 +44,11 @@ pub(super) fn first_impact(level: &Bsp, hull: &Hull, motion: Motion) -> Option<(
 }
 
 #[cfg_attr(not(precompile), inline)]
-pub(super) fn each_contact(level: &Bsp, hull: &Hull, margin: f32, stop: StopAtContact) -> bool {
-    contacts::search(level, hull, margin, stop)
+pub(super) fn each_contact(level: &Bsp, hull: &Hull, wanted: Wanted, stop: StopAtContact) -> bool {
+    let bounds = hull.aabb();
+    let near =
+        |reach: f32, stop: StopAtFace| volumes::search(level, &bounds.inflated(reach), Some(stop));
+    !hull.is_empty() && level.find_contacts(hull, &near, wanted, stop)
 }
 
 #[cfg_attr(not(precompile), inline)]
@@ -64,37 +67,4 @@ pub(super) fn nearest_triangle(level: &Bsp, hull: &Hull, max_distance: f32) -> N
 #[inline]
 pub(super) fn point_on(triangle: &Triangle, hull: &Hull) -> Option<Vec3> {
     hull.separation(triangle).map(|found| found.point_b)
-}
-
-impl ContactShape for Hull<'_> {
-    const MAY_BE_SHARP: bool = true;
-
-    fn bounds_and_center(&self) -> (Aabb, Vec3) {
-        (self.aabb(), self.center())
-    }
-
-    fn near(&self, level: &Bsp, distance: f32, stop: StopAtFace) -> bool {
-        volumes::search(level, &Aabb::from_wide(self.aabb().wide().padded(distance)), Some(stop))
-    }
-
-    #[cfg_attr(not(precompile), inline)]
-    fn offer(search: &mut ContactSearch<Self>, indices: &[u32]) -> bool {
-        let (hull, margin) = (search.shape, search.margin);
-        search.offer_in(indices, |triangle| {
-            hull.separation_within(&convex(triangle), margin)
-                .map_or(WideSeparation::NONE, WideSeparation::swapped)
-        })
-    }
-
-    #[cfg_attr(not(precompile), inline)]
-    fn report(search: &mut ContactSearch<Self>, wanted: u64, real: u64) -> bool {
-        let (hull, margin) = (search.shape, search.margin);
-        search.report_in(wanted, real, |triangle, separation| {
-            let found = hull.manifold_along(&convex(triangle), &separation.swapped(), margin);
-            found.map_or_else(
-                || WideManifold::new(&WideSeparation::NONE, 0.0, [], margin),
-                WideManifold::swapped,
-            )
-        })
-    }
 }

@@ -1,6 +1,6 @@
 //! The one choice of a level's test for a shape.
 
-use super::contacts::StopAtContact;
+use super::contacts::{StopAtContact, Wanted};
 use super::format::MAX_COORDINATE;
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
@@ -18,7 +18,7 @@ pub(crate) trait InLevel: Copy {
     fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
     /// Like `search`, with each triangle's manifold.
-    fn each_contact(&self, level: &Bsp, margin: f32, stop: StopAtContact) -> bool;
+    fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool;
     /// The triangle with the least separation of its own, which may be a ghost's.
     fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Nearest;
 
@@ -29,17 +29,15 @@ pub(crate) trait InLevel: Copy {
         // A shape that is sunk may be deeper in the surface than in any one triangle.
         let deepest = if nearest.distance < 0.0 { self.deepest_contact(level, 0.0) } else { None };
         let deepest = deepest.map(|(face, manifold)| (face, manifold.deepest().swapped()));
-        let other = deepest.filter(|(_, deepest)| {
-            deepest.distance < 0.0
-                && (deepest.distance, deepest.normal) != (nearest.distance, nearest.normal)
-        });
-        Some(other.unwrap_or((face, nearest))).filter(|(_, found)| found.distance <= max_distance)
+        let found =
+            deepest.filter(|(_, deepest)| deepest.distance < 0.0).unwrap_or((face, nearest));
+        Some(found).filter(|(_, found)| found.distance <= max_distance)
     }
 
     /// Ties go to the lowest index.
     fn deepest_contact(&self, level: &Bsp, margin: f32) -> Option<(Face, Manifold)> {
         let mut deepest: Option<(Face, Manifold)> = None;
-        self.each_contact(level, margin, &mut |face, manifold| {
+        self.each_contact(level, Wanted::within(margin), &mut |face, manifold| {
             if deepest
                 .is_none_or(|(best, found)| (manifold.distance(), face) < (found.distance(), best))
             {
@@ -64,8 +62,23 @@ macro_rules! by_kind {
 impl<P: Piece> InLevel for P {
     by_kind! {
         search(stop: Option<StopAtFace>) -> bool;
-        each_contact(margin: f32, stop: StopAtContact) -> bool;
         nearest_triangle(max_distance: f32) -> Nearest;
+    }
+
+    #[inline]
+    fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool {
+        if const { P::KINDS.has(Kinds::of(Kind::Aabb)) }
+            && let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = self.convex()
+        {
+            return volumes::each_contact(
+                level,
+                &finite_part(aabb, level, Vec3::ZERO),
+                wanted,
+                stop,
+            );
+        }
+        with_piece!(P, self, volume => volumes::each_contact(level, volume, wanted, stop),
+            hull => hulls::each_contact(level, hull, wanted, stop))
     }
 
     #[inline]

@@ -8,7 +8,6 @@ mod contacts;
 mod error;
 mod format;
 mod framed;
-mod ghosts;
 #[cfg(all(test, feature = "alloc"))]
 mod grid;
 mod hulls;
@@ -27,7 +26,6 @@ mod source;
 mod stored;
 mod survey;
 mod sweeps;
-mod touches;
 mod traverse;
 mod unpack;
 mod volumes;
@@ -37,7 +35,7 @@ use core::panic::RefUnwindSafe;
 #[cfg(feature = "alloc")]
 pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
-pub(crate) use contacts::StopAtContact;
+pub(crate) use contacts::{StopAtContact, Wanted};
 pub use error::LoadError;
 use format::{Indices, Node};
 pub(crate) use in_level::with_point;

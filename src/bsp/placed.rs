@@ -215,6 +215,12 @@ impl<'a> PlacedBsp<'a> {
         Some(self.world_triangle(self.level.triangle(index)?))
     }
 
+    /// The triangle with this index, and the largest coordinate that it had on its way here, which has rounded it.
+    pub(crate) fn rounded_triangle(&self, index: usize) -> Option<(Triangle, f32)> {
+        let own = self.level.triangle(index)?;
+        Some((self.world_triangle(own), own.aabb().max_abs() * self.placement.scale))
+    }
+
     fn world_triangle(&self, Triangle { a, b, c }: Triangle) -> Triangle {
         let at = &self.placement;
         Triangle::new(at.world_point(a), at.world_point(b), at.world_point(c))

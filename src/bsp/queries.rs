@@ -2,16 +2,17 @@
 
 use core::ops::ControlFlow;
 
-use super::contacts::StopAtContact;
+use super::contacts::{StopAtContact, Wanted};
 use super::framed::Framed;
 use super::in_level::{InLevel, with_point};
+use super::overlap::StopAtFace;
 use super::placed::PlacedBsp;
 use super::{Bsp, Face};
 use crate::batch::{Batch, Hits, Soa, Storage};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Impact, Motion};
-use crate::math::{self, Vec3};
+use crate::math::Vec3;
 use crate::narrow::{Concave, Convex, Piece, with_piece};
 use crate::precompiled::precompiled;
 
@@ -100,8 +101,7 @@ macro_rules! queries {
             pub fn sweep<M: Convex>(&self, mover: &M, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
                 type Stop = Option<(Face, ShapeHit)>;
                 fn stop<P: Piece>(level: &$level, mover: &P, motion: Vec3) -> Stop {
-                    let (face, impact) = level.sweep_by(mover, Motion::new(motion))?;
-                    Some((face, with_point(impact, mover, motion, level.triangle(face.index)?)))
+                    level.whole_hit(level.sweep_by(mover, Motion::new(motion))?, mover, motion)
                 }
                 #[inline]
                 fn stop_volume<V: Bounded>(level: &$level, volume: &V, motion: Vec3) -> Stop {
@@ -112,6 +112,22 @@ macro_rules! queries {
                     volume => stop_volume(self, volume, motion),
                     hull => stop(self, hull, motion)
                 )
+            }
+
+            /// Gives an impact its point. A shape that starts inside may be deeper in the surface than in any one
+            /// triangle, so it gets its deepest contact.
+            #[inline]
+            pub(crate) fn whole_hit(
+                &self, (face, impact): (Face, Impact), mover: &impl Piece, motion: Vec3,
+            ) -> Option<(Face, ShapeHit)> {
+                let (level, shape) = self.with_query(*mover);
+                if impact.depth > 0.0
+                    && let Some((face, manifold)) = shape.deepest_contact(level, 0.0)
+                    && let Separation { distance: distance @ ..0.0, normal, point_a: point, .. } = manifold.deepest()
+                {
+                    return Some((face, ShapeHit { time: 0.0, normal, point, depth: -distance }));
+                }
+                Some((face, with_point(impact, mover, motion, self.triangle(face.index)?)))
             }
 
             #[inline]
@@ -138,13 +154,13 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S::OwnShape>> {
-                self.contacts_of(&*shape.own_shape(), margin)
+                self.contacts_of(&*shape.own_shape(), Wanted::within(margin))
             }
 
             #[inline]
-            pub(crate) fn contacts_of<S: Piece>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S>> {
+            pub(crate) fn contacts_of<S: Piece>(&self, shape: &S, wanted: Wanted) -> LevelContacts<$life, $query<S>> {
                 let (level, shape) = self.with_query(*shape);
-                LevelContacts { level, shape, margin: math::max(margin, 0.0) }
+                LevelContacts { level, shape, wanted }
             }
 
             /// The triangle that is nearest to a convex shape, and their separation, if that is at most
@@ -212,6 +228,12 @@ impl<S: InLevel> Faces<'_, S> {
         by |this, stop| this.shape.search(this.level, Some(stop));
         any by |this: &Self| this.shape.search(this.level, None)
     );
+
+    /// Tells whether `stop` took one.
+    #[inline]
+    pub(crate) fn offer(&self, stop: StopAtFace) -> bool {
+        self.shape.search(self.level, Some(stop))
+    }
 }
 
 /// The contacts of a shape with a level. Nothing runs until you ask for them.
@@ -234,10 +256,28 @@ impl<S: InLevel> Faces<'_, S> {
 pub struct LevelContacts<'a, S> {
     level: &'a Bsp<'a>,
     shape: S,
-    margin: f32,
+    wanted: Wanted,
 }
 
 impl<S: InLevel> LevelContacts<'_, S> {
+    /// Gives one manifold for each plane, in place of one for each triangle. Its face is that of its deepest point.
+    ///
+    /// A point's id is that of the shape's own corner or edge, so it stays the same as the shape slides over seams.
+    /// Find last frame's manifold by its normal, since its face changes there.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BspBuilder, Mesh};
+    /// let floor = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [9.0, 0.0, 9.0], [9.0, 0.0, -9.0]];
+    /// let baked = BspBuilder::new(Mesh::new(&floor, &[[0, 1, 2], [0, 2, 3]])?).build()?;
+    /// let (level, chest) = (baked.bsp(), Aabb::new([-0.5, 0.0, -0.25], [0.5, 1.0, 0.75]));
+    /// assert_eq!(level.contacts(&chest, 0.02).count(), 2);
+    /// assert_eq!(level.contacts(&chest, 0.02).merged().count(), 1);
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn merged(self) -> Self {
+        Self { wanted: self.wanted.merged(), ..self }
+    }
+
     collectors!(
         "triangles and their manifolds",
         |face: Face, manifold: &Manifold| -> Option<(Face, Manifold)> { Some((face, *manifold)) },
@@ -248,7 +288,7 @@ impl<S: InLevel> LevelContacts<'_, S> {
     /// Tells whether `stop` took one.
     #[inline]
     pub(crate) fn offer(&self, stop: StopAtContact) -> bool {
-        self.shape.each_contact(self.level, self.margin, stop)
+        self.shape.each_contact(self.level, self.wanted, stop)
     }
 }
 
@@ -263,11 +303,10 @@ impl Concave for PlacedBsp<'_> {
 
     fn deepest_manifold(&self, other: &impl Piece, margin: f32) -> Option<Manifold> {
         let (level, other) = self.with_query(*other);
-        other.deepest_contact(level, math::max(margin, 0.0)).map(|(_, manifold)| manifold)
+        other.deepest_contact(level, margin).map(|(_, manifold)| manifold)
     }
 
     fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
-        let (face, impact) = self.sweep_by(mover, *motion)?;
-        Some(with_point(impact, mover, motion.delta, self.triangle(face.index)?))
+        self.whole_hit(self.sweep_by(mover, *motion)?, mover, motion.delta).map(|(_, hit)| hit)
     }
 }

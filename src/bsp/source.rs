@@ -160,17 +160,6 @@ impl<L: Lanes> Group<'_, L> {
 }
 
 impl Bsp<'_> {
-    /// The triangles with the first of these `indices`, one in each lane.
-    #[inline(always)]
-    pub(super) fn gather<L: Lanes>(&self, indices: &[u32]) -> WideTriangle<L> {
-        let index = inlined!(|lane: usize| indices.get(lane).map(|&index| index as usize));
-        // A choice in each lane would keep the stored triangles out of registers.
-        match self.surface {
-            Some(surface) => Triangle::gather(inlined!(|lane| surface.triangle(index(lane)?))),
-            None => Triangle::gather(inlined!(|lane| self.stored_triangle(index(lane)?))),
-        }
-    }
-
     /// The triangle in a lane, unless it is ignored.
     #[inline(always)]
     pub(super) fn face_in<L: Lanes>(&self, group: &Group<L>, lane: usize) -> Option<Face> {

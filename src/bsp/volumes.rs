@@ -1,7 +1,7 @@
 //! A volume in a level, with a triangle in each lane.
 
 use super::candidates::Candidates;
-use super::contacts::{self, ContactSearch, ContactShape, StopAtContact};
+use super::contacts::{StopAtContact, Wanted};
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
 use super::{Bsp, Face};
@@ -58,12 +58,17 @@ pub(super) fn first_impact<V: Mover>(
 pub(super) fn each_contact<V: OnTriangle>(
     level: &Bsp,
     volume: &V,
-    margin: f32,
+    wanted: Wanted,
     stop: StopAtContact,
 ) -> bool {
-    use contacts::search;
-    precompiled!(search::<V> as fn(&Bsp, &V, f32, StopAtContact) -> bool, for volumes)(
-        level, volume, margin, stop,
+    fn run<V: OnTriangle>(level: &Bsp, volume: &V, wanted: Wanted, stop: StopAtContact) -> bool {
+        // An overlap test is far cheaper than a separation, and rules out most triangles near the shape.
+        let near =
+            |reach: f32, stop: StopAtFace| search(level, &volume.inflated(reach), Some(stop));
+        !volume.is_empty() && level.find_contacts(volume, &near, wanted, stop)
+    }
+    precompiled!(run::<V> as fn(&Bsp, &V, Wanted, StopAtContact) -> bool, for volumes)(
+        level, volume, wanted, stop,
     )
 }
 
@@ -114,36 +119,4 @@ pub(super) fn point_on<V: OnTriangle>(
     precompiled!(run::<V> as fn(&Triangle, &V, Vec3) -> Option<Vec3>, for volumes)(
         triangle, volume, normal,
     )
-}
-
-impl<S: OnTriangle> ContactShape for S {
-    #[inline(always)]
-    fn bounds_and_center(&self) -> (Aabb, Vec3) {
-        let bounds = self.aabb();
-        (bounds, bounds.center())
-    }
-
-    #[inline(always)]
-    fn near(&self, level: &Bsp, distance: f32, stop: StopAtFace) -> bool {
-        search(level, &self.inflated(distance), Some(stop))
-    }
-
-    #[inline(never)]
-    fn offer(search: &mut ContactSearch<S>, indices: &[u32]) -> bool {
-        let shape = search.shape;
-        dispatch!(search.level.backend, L => search.offer_in::<L>(
-            indices,
-            inlined!(|triangles| S::separation_from(&shape.wide(), triangles)),
-        ))
-    }
-
-    #[inline(never)]
-    fn report(search: &mut ContactSearch<S>, wanted: u64, real: u64) -> bool {
-        let (shape, margin) = (search.shape, search.margin);
-        dispatch!(search.level.backend, L => search.report_in::<L>(
-            wanted,
-            real,
-            inlined!(|triangles, separation| S::manifold_from(&shape.wide(), triangles, separation, margin)),
-        ))
-    }
 }

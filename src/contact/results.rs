@@ -120,6 +120,46 @@ impl Manifold {
         Separation { distance, normal, point_a: position, point_b: position + normal * distance }
     }
 
+    /// The `deepest` point, and up to three `others`.
+    #[inline]
+    pub(crate) fn from_points(
+        normal: Vec3,
+        deepest: ManifoldPoint,
+        others: impl Iterator<Item = ManifoldPoint>,
+    ) -> Self {
+        let (mut points, mut len) = ([deepest; 4], NonZeroU32::MIN);
+        for (slot, point) in points[1..].iter_mut().zip(others) {
+            (*slot, len) = (point, len.saturating_add(1));
+        }
+        Self { normal, len, points }
+    }
+
+    /// The points that `keep` accepts, if there are any.
+    #[inline]
+    pub(crate) fn retaining(&self, keep: impl Fn(&ManifoldPoint) -> bool) -> Option<Self> {
+        let mut kept = self.points().iter().copied().filter(keep);
+        Some(Self::from_points(self.normal, kept.next()?, kept))
+    }
+
+    /// The first point stays the deepest, however `distance` rounds.
+    #[inline]
+    pub(crate) fn with_distances(mut self, distance: impl Fn(&ManifoldPoint) -> f32) -> Self {
+        let least = distance(&self.points[0]);
+        for point in &mut self.points {
+            point.distance = crate::math::max(distance(point), least);
+        }
+        self
+    }
+
+    /// `id` gives that of the point in each place.
+    #[inline]
+    pub(crate) fn with_ids(mut self, id: impl Fn(usize) -> u32) -> Self {
+        for (slot, point) in self.points.iter_mut().take(self.len.get() as usize).enumerate() {
+            point.id = id(slot);
+        }
+        self
+    }
+
     pub(crate) fn placed(mut self, at: &Placement) -> Self {
         for point in &mut self.points {
             (point.position, point.distance) =

@@ -161,7 +161,7 @@ impl Scratch {
 /// Two unit vectors at right angles to a unit `normal` and to each other, without a root: Duff and others,
 /// "Building an Orthonormal Basis, Revisited" (2017).
 #[inline(always)]
-pub(super) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
+pub(crate) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
     let one = P::splat(1.0);
     let sign = P::select(z.lt(P::zero()), -one, one);
     let bend = -(sign + z).inverse();

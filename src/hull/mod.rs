@@ -22,6 +22,7 @@ mod patch;
 mod planes;
 mod polytope;
 mod portal;
+mod posing;
 mod queries;
 mod rays;
 mod rounds;
@@ -35,7 +36,7 @@ mod way_out;
 
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
-pub(crate) use convex::{AnyConvex, Scratch};
+pub(crate) use convex::{AnyConvex, Scratch, across};
 use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
 pub(crate) use groups::{GROUP, HullPairs, manifolds, separations};

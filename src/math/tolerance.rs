@@ -79,6 +79,13 @@ pub(crate) const FEATURE: f32 = 1.0 / 1024.0;
 /// It covers the crack at a T-junction, and the rounding of a contact's point.
 pub(crate) const SEAM: f32 = 16.0 * ROUNDOFF;
 
+/// A sunk shape is freed by this much more than it must be, per unit of its size: 2^-13. Less lets rounding turn the
+/// normals there, and more finds them too far from where it touches.
+pub(crate) const LIFT: f32 = FEATURE / 8.0;
+
+/// It is also lifted by this many seams, so that it clears the steps between the pieces.
+pub(crate) const LIFT_SEAMS: f32 = 4.0;
+
 /// A point is no vertex of a hull if it is this near to the others' hull, and triangles that are this near to one
 /// plane are one face. It is per unit of the cloud's extent: 2^-20. Stored hulls rely on it.
 pub(crate) const HULL_FLATNESS: f32 = 16.0 * ROUNDOFF;

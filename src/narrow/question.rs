@@ -117,8 +117,6 @@ questions! {
 /// For a level to move is the same as for its `target` to move the other way.
 fn pushes(level: &impl Concave, target: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
     let hit = level.stops(target, &motion.by(-motion.delta))?;
-    // The depth may be more than the shortest way out, so it need not lead back onto the target.
-    let sunk = if hit.depth > 0.0 { level.separation_from(target, 0.0) } else { None };
-    let point = sunk.map_or(hit.point + motion.delta * hit.time, |deepest| deepest.point_a);
+    let point = hit.point + motion.delta * hit.time - hit.normal * hit.depth;
     Some(ShapeHit { normal: Vec3::ZERO - hit.normal, point, ..hit })
 }

@@ -4,7 +4,8 @@ use core::ops::ControlFlow;
 
 use super::hulls::Hulls;
 use super::shape::{AnyShape, Held};
-use crate::bsp::{Face, PlacedBsp, StopAtContact};
+use super::solids::{Visitor, as_visitor};
+use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
 use crate::contact::{Separation, ShapeHit};
 use crate::fixed::{Assured, broken};
 use crate::hull::AnyConvex;
@@ -30,21 +31,32 @@ pub(super) fn colliders_touch([first, second]: [&AnyShape; 2], hulls: Hulls) -> 
     }
 }
 
+/// A collider as the shape that meets the others.
+#[inline]
+pub(super) fn visitor<'a>(member: &'a Member, hulls: Hulls) -> Option<&'a dyn Visitor> {
+    match &member.shape {
+        AnyConvex::Primitive(volume) => {
+            with_primitive!(Kinds::VOLUMES, volume, it => Some(as_visitor(it)), _ => None)
+        }
+        AnyConvex::Hull(hull) => hulls.map(|tests| (tests.as_visitor)(hull)),
+    }
+}
+
 /// Offers `stop` the contacts of another collider with `level`, and tells whether that took one.
 #[inline]
 pub(super) fn on_level(
     level: &PlacedBsp,
     other: &Member,
-    margin: f32,
+    wanted: Wanted,
     hulls: Hulls,
     stop: StopAtContact,
 ) -> bool {
     match &other.shape {
         AnyConvex::Primitive(volume) => {
-            with_primitive!(Kinds::VOLUMES, volume, it => level.contacts_of(it, margin).offer(stop))
+            with_primitive!(Kinds::VOLUMES, volume, it => level.contacts_of(it, wanted).offer(stop))
         }
         AnyConvex::Hull(hull) => {
-            hulls.map(|tests| (tests.on_level)(hull, level, margin, stop)).assured()
+            hulls.map(|tests| (tests.on_level)(hull, level, wanted, stop)).assured()
         }
     }
 }

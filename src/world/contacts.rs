@@ -7,15 +7,17 @@
 use core::ops::ControlFlow;
 
 use super::Part;
+use super::seams::{Among, Mended};
 use super::shape::Held;
+use super::solids::{Visitor, as_visitor};
+use super::surface::{Meeting, Memo};
 use super::view::WorldView;
-use crate::bsp::slack_of;
+use crate::bsp::{StopAtContact, Wanted, slack_of};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::{Assured, sort_by_key};
 use crate::lanes::Lanes;
-use crate::math;
-use crate::narrow::{Convex, FindManifold, Piece, ask};
+use crate::narrow::{Convex, FindManifold, Piece, ask, with_piece};
 use crate::shape::{Aabb, Layout};
 
 /// The colliders that one search lists. Without SIMD the stack is short.
@@ -40,21 +42,21 @@ const LISTED: usize = if f32::SHORT_CIRCUIT { 32 } else { 256 };
 pub struct ViewContacts<'w, S> {
     view: WorldView<'w>,
     shape: S,
-    margin: f32,
+    wanted: Wanted,
 }
 
 impl<'w> WorldView<'w> {
     /// The manifold of each collider that is within `margin` of a convex shape, and of each such triangle of a level.
     ///
     /// As in [a level's](crate::Bsp::contacts), the collider is the first shape, so the normals lead away from it. A
-    /// negative or NaN margin counts as zero.
+    /// negative or NaN margin counts as zero. Colliders with equal layers make one surface where they lie flush.
     pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> ViewContacts<'w, S::OwnShape> {
-        ViewContacts { view: *self, shape: *shape.own_shape(), margin: math::max(margin, 0.0) }
+        ViewContacts { view: *self, shape: *shape.own_shape(), wanted: Wanted::within(margin) }
     }
 
     /// Offers `stop` the index of each collider whose bounds meet `region`, in order, and tells whether it took one.
     #[inline(never)]
-    fn in_order(&self, region: &Aabb, stop: &mut dyn FnMut(usize) -> bool) -> bool {
+    pub(super) fn in_order(&self, region: &Aabb, stop: &mut dyn FnMut(usize) -> bool) -> bool {
         let (mut list, mut start, extent) = ([0_u32; LISTED], 0, self.contents.state.extent);
         while start < extent {
             // The list takes the indices from `start` to `end`. When it is full, it drops the higher half.
@@ -88,6 +90,11 @@ impl<'w> WorldView<'w> {
 }
 
 impl<S: Piece> ViewContacts<'_, S> {
+    /// Gives a level one manifold for each plane, as [its own](crate::LevelContacts::merged) contacts can.
+    pub fn merged(self) -> Self {
+        Self { wanted: self.wanted.merged(), ..self }
+    }
+
     collectors!(
         "parts and their manifolds",
         |part: Part, manifold: &Manifold| -> Option<(Part, Manifold)> { Some((part, *manifold)) },
@@ -96,24 +103,52 @@ impl<S: Piece> ViewContacts<'_, S> {
     );
 
     fn offer(&self, stop: &mut dyn FnMut(Part, &Manifold) -> bool) -> bool {
-        let (Self { view, shape, margin }, own) = (self, self.shape.own_bounds());
-        let region = Aabb::from_wide(own.wide().padded(margin + 2.0 * slack_of(&own)));
+        if self.shape.convex().is_none() {
+            return self.offer_as(None, stop);
+        }
+        with_piece!(S, self.shape, volume => self.offer_as(Some(as_visitor(volume)), stop), hull => self.offer_as(Some(hull), stop))
+    }
+
+    /// The shape is no `visitor` if it is a level. That meets each convex collider alone.
+    fn offer_as(
+        &self,
+        visitor: Option<&dyn Visitor>,
+        stop: &mut dyn FnMut(Part, &Manifold) -> bool,
+    ) -> bool {
+        let (Self { view, shape, wanted }, own) = (self, self.shape.own_bounds());
+        let region = Aabb::from_wide(own.wide().padded(wanted.margin + 2.0 * slack_of(&own)));
+        let memo = &mut Memo::default();
         !own.is_empty()
-            && view.in_order(&region, &mut |index| {
-                let part = view.contents.part(index as u32);
-                let is_enough = view.ask(index, |other| {
-                    let is_enough = match other.held(view.hull_tests()) {
-                        Held::Convex(other) => ask(FindManifold(*margin), &other, shape)
-                            .is_some_and(|found| stop(part, &found)),
-                        Held::Level(level) => {
-                            level.contacts_of(shape, *margin).offer(&mut |face, found| {
-                                stop(Part { face: Some(face), ..part }, found)
-                            })
-                        }
-                    };
-                    is_enough.then_some((None, ()))
-                });
-                is_enough.is_some()
+            && view.in_order(&region, &mut |collider| {
+                let (meeting, part) = (
+                    Meeting { view, collider, own, own_index: None },
+                    view.contents.part(collider as u32),
+                );
+                match (view.shape(part.collider).map(|it| it.held(view.hull_tests())), visitor) {
+                    (Some(Held::Convex(other)), _) => {
+                        ask(FindManifold(wanted.margin), &other, shape).is_some_and(|own| {
+                            match visitor.map_or(Mended::Unchanged, |it| {
+                                meeting.mend((it, memo), &own, wanted.margin, Among::All)
+                            }) {
+                                Mended::Unchanged => stop(part, &own),
+                                Mended::Changed(mended) => stop(part, &mended),
+                                Mended::Gone => false,
+                            }
+                        })
+                    }
+                    (Some(Held::Level(level)), Some(visitor)) => {
+                        let alone = |stop: StopAtContact| {
+                            view.seen(level).contacts_of(shape, *wanted).offer(stop)
+                        };
+                        meeting.on_level(
+                            (level, &alone),
+                            (visitor, memo),
+                            *wanted,
+                            &mut |face, found| stop(Part { face, ..part }, found),
+                        )
+                    }
+                    _ => false,
+                }
             })
     }
 }

@@ -5,13 +5,18 @@
 
 use core::ops::ControlFlow;
 
-use super::shape::Held;
-use super::{Part, WorldPairs, collider};
+use super::seams::{Among, Mended};
+use super::surface::{Meeting, Memo};
+use super::{AnyShape, Part, WorldPairs, WorldView, collider};
+use crate::bsp::{StopAtContact, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::Assured;
+use crate::hull::AnyConvex;
+use crate::kernel::Body;
 use crate::lanes::Lanes;
-use crate::narrow::{BUCKET, FindManifold, ask_many};
+use crate::narrow::{BUCKET, FindManifold, Member, Members, ask_many};
+use crate::shape::with_primitive;
 use crate::tree::Layers;
 
 /// The pairs that are taken at a time, and the most of them that go to a kernel together.
@@ -21,7 +26,8 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { BUCKET };
 /// The manifolds of a world's pairs, in the order of those. Nothing runs until you ask for them.
 ///
 /// The lower index is the first shape. But a level is always first, and has a manifold for each of its
-/// [contacts](crate::Bsp::contacts). A pair that touches only across the tolerance may have none.
+/// [contacts](crate::Bsp::contacts). Colliders with equal layers make one surface where they lie flush, so no normal
+/// comes from a seam between them. A pair may have no manifold if it touches only there, or only across the tolerance.
 ///
 /// ```
 /// use widehit::{Aabb, Layers, Vec3, VecWorld};
@@ -39,7 +45,7 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { BUCKET };
 #[must_use = "this only describes a search"]
 pub struct WorldManifolds<'w> {
     pub(super) pairs: WorldPairs<'w>,
-    pub(super) margin: f32,
+    pub(super) wanted: Wanted,
     pub(super) layers: Layers,
 }
 
@@ -49,6 +55,12 @@ impl WorldManifolds<'_> {
     /// `Layers::new(!0, !TRIGGER)` spares a solver the colliders that are only in `TRIGGER`.
     pub fn with_layers(self, layers: Layers) -> Self {
         Self { layers, ..self }
+    }
+
+    /// Gives a pair with a level one manifold for each plane, as [the level's own](crate::LevelContacts::merged)
+    /// contacts can.
+    pub fn merged(self) -> Self {
+        Self { wanted: self.wanted.merged(), ..self }
     }
 
     collectors!(
@@ -63,44 +75,119 @@ impl WorldManifolds<'_> {
     /// Tells whether `stop` took one.
     #[cfg_attr(not(precompile), inline)]
     fn search(&self, stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool) -> bool {
-        let (contents, hulls) = (&self.pairs.0, self.pairs.0.state.hull_tests);
+        let (contents, view) = (&self.pairs.0, WorldView::new(self.pairs.0));
         let slot = |index: u32| contents.slots.get(index as usize);
         let is_kept =
             |&index: &u32| slot(index).is_some_and(|it| self.layers.interacts_with(it.layers));
         let mut pairs = self.pairs.indices().filter(|pair| pair.iter().all(is_kept));
         let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);
+        let memo = &mut Memo::default();
         loop {
             let len = window.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
             let window = window.get(..len).assured();
             ask_many::<_, TOGETHER>(
-                FindManifold(self.margin),
+                FindManifold(self.wanted.margin),
                 [contents; 2],
                 window,
                 contents.state.backend(),
                 &mut results,
             );
             let is_enough = window.iter().zip(&results).any(|(&[a, b], result)| {
-                let mut report = |[a, b]: [u32; 2], face, manifold: &Manifold| {
-                    stop(Part { face, ..contents.part(a) }, contents.part(b), manifold)
-                };
-                let (level, other, pair) = match [a, b]
-                    .map(|index| Some(slot(index)?.shape.held(hulls)))
-                {
-                    [Some(Held::Level(level)), Some(Held::Convex(other))] => (level, other, [a, b]),
-                    [Some(Held::Convex(other)), Some(Held::Level(level))] => (level, other, [b, a]),
-                    _ => {
-                        return result
-                            .as_ref()
-                            .is_some_and(|manifold| report([a, b], None, manifold));
-                    }
-                };
-                collider::on_level(level, &other, self.margin, hulls, &mut |face, manifold| {
-                    report(pair, Some(face), manifold)
-                })
+                let Some(own) = result else { return self.on_level((&view, memo), [a, b], stop) };
+                match self.mend((&view, memo), [a, b], own) {
+                    Mended::Unchanged => stop(contents.part(a), contents.part(b), own),
+                    Mended::Changed(mended) => stop(contents.part(a), contents.part(b), &mended),
+                    Mended::Gone => false,
+                }
             });
             if is_enough || len < WINDOW {
                 return is_enough;
             }
         }
     }
+
+    /// Either collider of a convex pair may be a part of a surface, which the other meets.
+    #[inline(always)]
+    fn mend(
+        &self,
+        (view, memo): (&WorldView, &mut Memo),
+        [a, b]: [u32; 2],
+        own: &Manifold,
+    ) -> Mended {
+        for [collider, visitor] in [[a, b], [b, a]] {
+            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
+            // A volume holds the points of a shallow contact, so it touches whatever lies against them.
+            let among = match &member.shape {
+                AnyConvex::Primitive(volume)
+                    if with_primitive!(Kinds::VOLUMES, volume, it => it.thickness(), _ => 0.0)
+                        >= -own.distance() =>
+                {
+                    Among::Partners
+                }
+                _ => Among::All,
+            };
+            if among == Among::Partners && !meeting.may_have_flush_partner() {
+                continue;
+            }
+            let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
+            let turned =
+                |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };
+            match meeting.mend((shape, memo), &turned(*own), self.wanted.margin, among) {
+                Mended::Unchanged => {}
+                Mended::Changed(mended) => return Mended::Changed(turned(mended)),
+                Mended::Gone => return Mended::Gone,
+            }
+        }
+        Mended::Unchanged
+    }
+
+    /// Offers `stop` the contacts of a pair if it has a level, and tells whether that took one.
+    #[cfg_attr(not(precompile), inline)]
+    fn on_level(
+        &self,
+        (view, memo): (&WorldView, &mut Memo),
+        [a, b]: [u32; 2],
+        stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool,
+    ) -> bool {
+        let (contents, hulls) = (&view.contents, view.hull_tests());
+        [[a, b], [b, a]].into_iter().any(|[collider, visitor]| {
+            if let Some(AnyShape::Level(level)) =
+                contents.slots.get(collider as usize).map(|slot| &slot.shape)
+                && let Some((meeting, member)) = meeting(view, collider, visitor)
+                && let Some(shape) = collider::visitor(&member, hulls)
+            {
+                let alone = |stop: StopAtContact| {
+                    collider::on_level(level, &member, self.wanted, hulls, stop)
+                };
+                return meeting.on_level(
+                    (level, &alone),
+                    (shape, memo),
+                    self.wanted,
+                    &mut |face, manifold| {
+                        stop(
+                            Part { face, ..contents.part(collider) },
+                            contents.part(visitor),
+                            manifold,
+                        )
+                    },
+                );
+            }
+            false
+        })
+    }
+}
+
+/// Where the collider with the index `visitor` meets another, and its shape, unless it is a level.
+#[inline(always)]
+fn meeting<'a>(
+    view: &'a WorldView<'a>,
+    collider: u32,
+    visitor: u32,
+) -> Option<(Meeting<'a>, Member<'a>)> {
+    let (own, own_index) =
+        (view.contents.entries.get(visitor as usize)?.bounds(), Some(visitor as usize));
+    Some((
+        Meeting { view, collider: collider as usize, own, own_index },
+        view.contents.member(visitor)?,
+    ))
 }

@@ -4,8 +4,8 @@ use super::contents::Contents;
 use super::memory::{Event, IndexPair, PairLists};
 use super::{Handle, WorldManifolds};
 use crate::Error;
+use crate::bsp::Wanted;
 use crate::fixed::Assured;
-use crate::math;
 use crate::tree::Layers;
 
 /// The pairs of a world, as of its last update. Each has the lower index first, and they come in that order.
@@ -68,7 +68,7 @@ impl<'w> WorldPairs<'w> {
 
     /// The manifolds of the pairs that touch, with their points up to `margin` apart.
     pub fn manifolds(self, margin: f32) -> WorldManifolds<'w> {
-        WorldManifolds { pairs: self, margin: math::max(margin, 0.0), layers: Layers::ALL }
+        WorldManifolds { pairs: self, wanted: Wanted::within(margin), layers: Layers::ALL }
     }
 
     /// The word of a collider, or of one that [`ended`](Self::ended) names because it was removed.

@@ -52,6 +52,13 @@ impl Partners {
         }
     }
 
+    /// Whether `test` accepts one of them. If they are too many to ask each, the answer is yes.
+    #[inline(always)]
+    pub(super) fn may_have(&self, mut test: impl FnMut(u32) -> bool) -> bool {
+        let mut few = Bits(!self.places_of(0) & 0x7f).filter_map(|at| self.few.get(at));
+        self.rest != 0 || few.any(|stored| test(stored - 1))
+    }
+
     /// Visits all, in an order that depends on history.
     #[inline(always)]
     pub(super) fn for_each(&self, nodes: &[TreapNode], mut visit: impl FnMut(u32)) {

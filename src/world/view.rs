@@ -158,11 +158,18 @@ impl<'w> WorldView<'w> {
     pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Part, ShapeHit)> {
         let (mover, motion) = (*mover.own_shape(), Motion::new(motion.into()));
         let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
-            collider::hit(&mover, &motion, other, self.hull_tests())
+            match (collider::hit(&mover, &motion, other, self.hull_tests())?, other) {
+                // A level's true depth decides which collider is the deepest.
+                ((Some(face), hit), AnyShape::Level(level)) if hit.starts_inside() => level
+                    .whole_hit((face, hit.impact()), &mover, motion.delta)
+                    .map(|(face, hit)| (Some(face), hit)),
+                (found, _) => Some(found),
+            }
         })?;
+        let triangle = self.triangle(part).filter(|_| !hit.starts_inside());
         Some((
             part,
-            self.triangle(part)
+            triangle
                 .map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
         ))
     }

@@ -15,6 +15,7 @@ pub mod oracle;
 pub mod rng;
 pub mod scenes;
 pub mod stored;
+pub mod surfaces;
 pub mod touching;
 pub mod vector;
 pub mod world_model;

@@ -6,7 +6,7 @@ use super::patch::WideManifold;
 use super::separation::WideSeparation;
 use super::touch::Touch;
 use crate::kernel::sweep::{Blocked, Motion};
-use crate::kernel::{Intersects, Mover};
+use crate::kernel::{Intersects, Mover, Shrink};
 use crate::lanes::{Lanes, Wide3, inlined};
 use crate::shape::{Layout, Triangle, WideTriangle};
 
@@ -51,7 +51,7 @@ pub(crate) trait Contacts<B: Core>: Core {
 
 /// The contacts of a level's triangle, which goes first, with a volume. They are found in two steps, so
 /// that the level can change the normal between them.
-pub(crate) trait OnTriangle: Core + Mover + Intersects<Triangle> {
+pub(crate) trait OnTriangle: Core + Mover + Shrink + Intersects<Triangle> {
     fn separation_from<L: Lanes>(
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,

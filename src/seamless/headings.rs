@@ -1,0 +1,133 @@
+//! Straight ways out, along the normals of the pieces.
+//!
+//! A thin shape that has pierced a stair's riser gets out soonest over the tread, which neither the riser's own push
+//! nor a shrunk copy of the shape can tell. So it is led along each of some headings until it is free.
+
+use super::neighborhood::Neighborhood;
+use super::pose::Pose;
+use crate::hull::across;
+use crate::math::{self, Vec3};
+use crate::shape::Layout;
+
+/// The most headings, and the most that are taken from the pieces.
+const OF_PIECES: usize = 14;
+const HEADINGS: usize = 26;
+/// Headings that are nearer than this cosine count as one. Settling makes up the difference.
+const ALIKE: f32 = 0.95;
+/// The poses that are tried along one heading.
+const STRIDES: usize = 8;
+
+pub(super) struct Headings {
+    /// Each is a unit direction, and a move along it that clears the pieces which the true shape is in.
+    all: [(Vec3, f32); HEADINGS],
+    len: usize,
+}
+
+impl Headings {
+    /// The pushes of the pieces that the shape is in, and the normals of all that are within `reach`.
+    #[inline(never)]
+    pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32) -> Self {
+        let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0 };
+        near.place(Pose::TRUE, reach);
+        for (limit, has_pushes) in [(0.0, false), (0.0, true), (reach, false)] {
+            near.each_near(|block, lane| {
+                if block.gaps.distance[lane] <= limit {
+                    headings.add_both_ways(
+                        if has_pushes { &block.gaps.normal } else { &block.front }.get(lane),
+                    );
+                }
+                headings.len >= OF_PIECES
+            });
+        }
+        headings.measured(near, reach)
+    }
+
+    /// Toward the faces, edges and corners of a cube that lies along the first of these. They lead along creases to the
+    /// rims at their ends, and through gaps.
+    #[inline(never)]
+    pub(super) fn all_around(&self, near: &mut Neighborhood, reach: f32) -> Self {
+        let [(x, _), _, (other, _), ..] = self.all;
+        let y = x.cross(other).normalized().unwrap_or(across::<f32>(x.wide())[0].into());
+        let (z, mut headings) = (x.cross(y), Self { len: 0, ..*self });
+        for digits in 0..HEADINGS as u8 / 2 {
+            let part = |digit: u8| f32::from(digit % 3) - 1.0;
+            let sum = x * part(digits) + y * part(digits / 3) + z * part(digits / 9);
+            headings.add_both_ways(sum / sum.length());
+        }
+        near.place(Pose::TRUE, reach);
+        headings.measured(near, reach)
+    }
+
+    fn measured(mut self, near: &mut Neighborhood, reach: f32) -> Self {
+        for (heading, length) in self.all.iter_mut().take(self.len) {
+            *length = stride(near, *heading, reach);
+        }
+        self
+    }
+
+    fn add_both_ways(&mut self, heading: Vec3) {
+        let is_new = self.all.iter().take(self.len).all(|(known, _)| known.dot(heading) < ALIKE);
+        if let Some([forth, back]) =
+            self.all.get_mut(self.len..self.len + 2).filter(|_| is_new && heading.is_finite())
+        {
+            (forth.0, back.0, self.len) = (heading, -heading, self.len + 2);
+        }
+    }
+
+    /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
+    #[inline(never)]
+    pub(super) fn next_way_out(&mut self, near: &mut Neighborhood, longest: f32) -> Option<Vec3> {
+        loop {
+            let shortest =
+                self.all.iter_mut().take(self.len).reduce(|a, b| if b.1 < a.1 { b } else { a });
+            let slot = shortest.filter(|slot| slot.1 <= longest)?;
+            let (heading, mut length) = (slot.0, core::mem::replace(&mut slot.1, f32::INFINITY));
+            for _ in 0..STRIDES {
+                near.place(Pose::moved(heading * length), longest + near.lift());
+                match stride(near, heading, longest - length) {
+                    0.0 => return Some(heading * length),
+                    more if length + more > longest => break,
+                    // Among small pieces each stride is short, so a part of the way so far is the least.
+                    more => length = math::min(length + math::max(more, length / 2.0), longest),
+                }
+            }
+        }
+    }
+}
+
+/// A move along `heading` that clears the pieces which the shape is in, or any that is more than `enough`.
+///
+/// Any plane that has a piece below it bounds that move. Three are tried: the piece's own, its face's, and the one
+/// across the heading.
+fn stride(near: &mut Neighborhood, heading: Vec3, enough: f32) -> f32 {
+    let (scene, shape, offset, lift) = (near.scene, near.shape, near.pose.offset, near.lift());
+    let (last, mut longest) = (shape.farthest(-heading) + offset, 0.0);
+    near.each_near(|block, lane| {
+        if block.gaps.distance[lane] < -lift / 4.0 {
+            let leaving =
+                |normal: Vec3, depth: f32| (depth + lift) / math::max(normal.dot(heading), 0.0);
+            let mut least = leaving(block.gaps.normal.get(lane), -block.gaps.distance[lane]);
+            if least > longest {
+                least = math::min(
+                    leaving(
+                        heading,
+                        heading.dot(Neighborhood::farthest(scene, block, lane, heading) - last),
+                    ),
+                    least,
+                );
+            }
+            if least > longest {
+                let front = block.front.get(lane);
+                let face = if front.dot(heading) < 0.0 { -front } else { front };
+                let depth = face.dot(
+                    Neighborhood::farthest(scene, block, lane, face)
+                        - shape.farthest(-face)
+                        - offset,
+                );
+                longest = math::max(math::min(leaving(face, depth), least), longest);
+            }
+        }
+        longest > enough
+    });
+    longest
+}

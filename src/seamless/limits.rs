@@ -1,0 +1,81 @@
+//! The planes that a move must keep to, and the shortest move that does.
+
+use super::planes::{PLANES, Role, Solution};
+use super::shapes::ContactShape;
+use crate::math::{self, Vec3};
+
+/// Each is a unit normal, and how deep the true shape is below its plane.
+#[derive(Clone)]
+pub(super) struct Limits {
+    planes: [(Vec3, f32); 2 * PLANES],
+    len: usize,
+}
+
+impl Limits {
+    pub(super) const NONE: Self = Self { planes: [(Vec3::ZERO, 0.0); _], len: 0 };
+
+    pub(super) fn of(solution: &Solution) -> Self {
+        let mut limits = Self::NONE;
+        limits.add_planes(solution);
+        limits
+    }
+
+    pub(super) fn of_real(solution: &Solution) -> Self {
+        let mut limits = Self::NONE;
+        solution
+            .real()
+            .for_each(|(_, plane)| limits.push(plane.normal, -solution.true_distance(plane)));
+        limits
+    }
+
+    pub(super) fn push(&mut self, normal: Vec3, depth: f32) {
+        if let Some(slot) = self.planes.get_mut(self.len) {
+            (*slot, self.len) = ((normal, depth), self.len + 1);
+        }
+    }
+
+    /// Adds the real planes. A depth cannot tell ghosts, so those that the shape is in count too.
+    pub(super) fn add_planes(&mut self, solution: &Solution) {
+        let is_free = solution.is_free();
+        for plane in solution.planes() {
+            if plane.role == Role::Real
+                || plane.role == Role::Ghost && !is_free && plane.distance < 0.0
+            {
+                self.push(plane.normal, -solution.true_distance(plane));
+            }
+        }
+    }
+
+    /// Adds a plane for each ghost of a free pose, so that no move runs into its piece. That is its face's, if the
+    /// shape is above that, as it is on a concave surface.
+    pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape) {
+        for ghost in solution.planes().iter().filter(|plane| plane.role == Role::Ghost) {
+            let above_face = ghost.face.dot(shape.farthest(-ghost.face) - ghost.point);
+            // This is what the true shape has if it touches the face's plane in the free pose.
+            let least = solution.pose.true_distance(ghost.point, ghost.face, -solution.lift / 4.0);
+            if ghost.triangle.is_some() && above_face >= least {
+                self.push(ghost.face, -above_face);
+            } else {
+                self.push(ghost.normal, -solution.true_distance(ghost));
+            }
+        }
+    }
+
+    /// The shortest move that clears them all by `lift`, or in a tight fit just clears them.
+    #[inline(never)]
+    pub(super) fn shortest(&self, lift: f32) -> Option<Vec3> {
+        let (mut lifted, len) = (self.planes, self.len.min(2 * PLANES));
+        lifted[..len].iter_mut().for_each(|plane| plane.1 += lift);
+        let nearest =
+            |planes: &[(Vec3, f32)]| math::nearest_allowed(planes, Vec3::ZERO, lift / 8.0);
+        nearest(&lifted[..len]).or_else(|| nearest(&self.planes[..len]))
+    }
+
+    /// Keeps those that a move by `offset` all but touches.
+    pub(super) fn retain_active(&mut self, offset: Vec3, lift: f32) {
+        let (all, len) = (self.planes, core::mem::take(&mut self.len));
+        let active =
+            all.iter().take(len).filter(|(normal, depth)| normal.dot(offset) <= depth + 2.0 * lift);
+        active.take(PLANES).for_each(|&(normal, depth)| self.push(normal, depth));
+    }
+}

@@ -1,0 +1,82 @@
+//! A shape's contacts with many pieces, as with one surface. A piece is a triangle or a convex solid.
+//!
+//! A piece alone may push a shape off one of its edges, although the surface goes on there. Such a normal is a *ghost*.
+//! Engines store the angle at each edge to tell, which fails at T-junctions and overlaps. Nor can the pieces that a
+//! shape has sunk into tell each other, since a depth says nothing true about a neighbour. But a distance does: the
+//! plane between a free shape and a piece really has all of each on one side. So the shape is freed first.
+//!
+//! 1. `way_out` finds the shortest move that frees it. Most shapes need no search for that.
+//! 2. `planes` takes the pieces from near to far at that pose. One that stays below a nearer plane takes that plane.
+//! 3. `report` clips each piece along its normal there, and measures the points from where the shape really is. So no
+//!    contact is deeper than the way out is long.
+//!
+//! Each step is a bounded number of passes over the pieces, so time is linear in them.
+
+mod block;
+mod crossing;
+mod expand;
+mod headings;
+mod limits;
+mod merge;
+mod neighborhood;
+mod patch;
+mod planes;
+mod pose;
+mod report;
+mod shapes;
+mod stay;
+mod way_out;
+
+use core::mem::MaybeUninit;
+
+pub(crate) use block::{PieceId, is_alike};
+pub(crate) use merge::each_plane;
+pub(crate) use neighborhood::{AddPiece, Scene};
+use neighborhood::{BLOCKS, Neighborhood};
+pub(crate) use planes::Solution;
+pub(crate) use pose::Pose;
+pub(crate) use report::{Report, StopAtPiece, each_piece};
+pub(crate) use shapes::ContactShape;
+pub(crate) use shapes::Posable;
+
+use crate::lanes::Backend;
+
+/// A search for the contacts of a shape with the pieces of a scene.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub scene: &'a dyn Scene,
+    pub shape: &'a dyn ContactShape,
+    pub margin: f32,
+    pub backend: Backend,
+}
+
+impl Search<'_> {
+    /// Offers `stop` each contact, and tells whether that took one.
+    #[inline(never)]
+    pub(crate) fn run(&self, report: Report, stop: StopAtPiece) -> bool {
+        let mut memory = [MaybeUninit::uninit(); BLOCKS];
+        let mut near = Neighborhood::new(self, &mut memory);
+        if near.is_empty() {
+            return false;
+        }
+        let mut solution = Solution::default();
+        way_out::solve(&mut near, &mut solution);
+        report(&mut near, &solution, stop)
+    }
+
+    /// The first part of [`run`](Self::run), whose result serves any part of the scene.
+    #[inline(never)]
+    pub(crate) fn solve(&self, solution: &mut Solution) {
+        let mut memory = [MaybeUninit::uninit(); BLOCKS];
+        way_out::solve(&mut Neighborhood::new(self, &mut memory), solution);
+    }
+
+    /// The rest of [`run`](Self::run), given the `solution` of a scene that holds this one.
+    #[inline(never)]
+    pub(crate) fn report(&self, solution: &Solution, report: Report, stop: StopAtPiece) -> bool {
+        let mut memory = [MaybeUninit::uninit(); BLOCKS];
+        let mut near = Neighborhood::new(self, &mut memory);
+        near.place(solution.pose, solution.reach);
+        report(&mut near, solution, stop)
+    }
+}

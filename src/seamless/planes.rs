@@ -1,0 +1,292 @@
+//! The planes between a shape and the pieces, from near to far, and which of them are real.
+//!
+//! The nearest piece gives its plane, which hides every piece that stays below it: the rest of a flat surface, and the
+//! sides of the blocks in a floor. Then the nearest piece that is left gives its own, and so on.
+//!
+//! That leaves the ghosts of concave surfaces, such as the foot of a ramp that a ball has not reached. A ghost's
+//! point is on an edge that some nearer piece shares, and that piece is all below its own plane. So a contact is a
+//! ghost if its point is not above every nearer plane. This needs no list of neighbours, and no matching of edges.
+
+use super::block::{Block, PieceId, groups_of, is_alike, lanes_of};
+use super::neighborhood::{Neighborhood, Scene};
+use super::pose::Pose;
+use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
+use crate::math::tolerance::{FEATURE, LIFT};
+use crate::math::{self, Vec3};
+use crate::shape::Triangle;
+
+/// The planes that are kept. A piece beyond them is still reported, and only hides nothing.
+pub(super) const PLANES: usize = 16;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Role {
+    /// It hides the pieces below it, and they take its normal.
+    #[default]
+    Real,
+    /// It only tells other ghosts.
+    Ghost,
+    /// It tied with a later plane, which hides its piece.
+    Buried,
+}
+
+/// The separation of one piece.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ContactPlane {
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// The normal of the nearest face, on the side of `normal`.
+    pub face: Vec3,
+    pub distance: f32,
+    pub grain: f32,
+    pub seam: f32,
+    pub role: Role,
+    pub is_on_face: bool,
+    pub id: PieceId,
+    /// `None` for a solid.
+    pub triangle: Option<Triangle>,
+    /// Its rank, and its place among the pieces. Planes are taken in this order.
+    pub turn: (f32, u32),
+}
+
+impl ContactPlane {
+    #[inline]
+    pub(super) fn of(block: &Block, lane: usize) -> Self {
+        let (gaps, lane) = (&block.gaps, lane % OCTET);
+        let (normal, front) = (gaps.normal.get(lane), block.front.get(lane));
+        Self {
+            point: gaps.point.get(lane),
+            normal,
+            face: if front.dot(normal) < 0.0 { Vec3::ZERO - front } else { front },
+            distance: gaps.distance[lane],
+            grain: gaps.grain[lane],
+            seam: block.seam[lane],
+            role: Role::Real,
+            is_on_face: block.on_face >> lane & 1 == 1,
+            id: block.ids[lane],
+            triangle: block.triangle(lane),
+            turn: (block.rank[lane], block.start + lane as u32),
+        }
+    }
+
+    #[inline]
+    pub(super) fn height_of(&self, point: Vec3) -> f32 {
+        self.normal.dot(point - self.point)
+    }
+
+    /// Whether its normal is the face's of a triangle. Nothing can bury that and leave the triangle in sight.
+    #[inline]
+    pub(super) fn is_on_triangle(&self) -> bool {
+        self.is_on_face && self.triangle.is_some()
+    }
+
+    /// The point of its piece that lies farthest along `direction`, which is about of unit length.
+    fn farthest(&self, direction: Vec3, scene: &dyn Scene) -> Vec3 {
+        match self.triangle {
+            Some(triangle) => farthest_corner(&triangle, direction),
+            None => scene.farthest(self.id, direction),
+        }
+    }
+
+    /// Whether this contact is at an edge that the surface goes on from, as a `nearer` plane tells.
+    pub(super) fn is_ghost_under(&self, nearer: &Self, slack: f32, scene: &dyn Scene) -> bool {
+        let (height, slack) = (nearer.height_of(self.point), slack + self.seam + nearer.seam);
+        if height > slack || self.is_on_triangle() || nearer.role == Role::Buried {
+            return false;
+        }
+        if is_alike(self.normal, nearer.normal) {
+            return nearer.role == Role::Ghost;
+        }
+        // Where a whole edge is equally near, the point is anywhere on it. A slight tilt finds its highest end.
+        let crest = self.farthest(self.normal + nearer.normal * (FEATURE / 2.0), scene);
+        height < -slack && !self.is_on_face || nearer.height_of(crest) <= slack
+    }
+}
+
+#[inline]
+pub(super) fn farthest_corner(&Triangle { a, b, c }: &Triangle, direction: Vec3) -> Vec3 {
+    let farther =
+        |one: Vec3, other: Vec3| if (other - one).dot(direction) > 0.0 { other } else { one };
+    farther(farther(a, b), c)
+}
+
+/// A pose of a shape, and the nearest planes there.
+#[derive(Clone, Default)]
+pub(crate) struct Solution {
+    pub(super) pose: Pose,
+    /// They are those of the pieces within this distance of the true shape.
+    pub(super) reach: f32,
+    pub(super) lift: f32,
+    /// How far a piece may stand above a plane that hides it, besides the seams of the two.
+    pub(super) slack: f32,
+    /// No contact is reported as deeper than this.
+    pub(super) greatest_depth: f32,
+    planes: [ContactPlane; PLANES],
+    len: usize,
+}
+
+impl Solution {
+    #[inline]
+    pub(super) fn planes(&self) -> &[ContactPlane] {
+        &self.planes[..self.len.min(PLANES)]
+    }
+
+    /// The real planes, and their indices.
+    #[inline]
+    pub(crate) fn real(&self) -> impl Iterator<Item = (usize, &ContactPlane)> + Clone {
+        self.planes().iter().enumerate().filter(|(_, plane)| plane.role == Role::Real)
+    }
+
+    /// Whether there may be pieces whose planes found no room.
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.len == PLANES
+    }
+
+    /// The distance of the nearest piece in this pose, within a seam.
+    #[inline]
+    pub(super) fn least_distance(&self) -> f32 {
+        self.planes().first().map_or(f32::INFINITY, |plane| plane.distance)
+    }
+
+    /// Whether the shape is in no piece in this pose, as far as rounding can tell.
+    #[inline]
+    pub(super) fn is_free(&self) -> bool {
+        self.least_distance() >= -self.lift / 4.0
+    }
+
+    /// How far the true shape is above a plane.
+    #[inline]
+    pub(crate) fn true_distance(&self, plane: &ContactPlane) -> f32 {
+        self.pose.true_distance(plane.point, plane.normal, plane.distance)
+    }
+
+    /// How deep the true shape is below the real planes.
+    pub(super) fn true_depth(&self) -> f32 {
+        self.real().fold(0.0, |depth, (_, plane)| math::max(-self.true_distance(plane), depth))
+    }
+
+    /// Puts the shape in a `pose`, and finds its planes among the pieces that matter to a move of this `length`.
+    pub(super) fn look(&mut self, near: &mut Neighborhood, pose: Pose, length: f32) {
+        near.place_for(pose, length);
+        self.find(near);
+    }
+
+    /// Finds the planes in the pose that the shape has among these pieces.
+    #[inline(never)]
+    pub(super) fn find(&mut self, near: &mut Neighborhood) {
+        (self.pose, self.reach, self.len) = (near.pose, near.reach, 0);
+        (self.slack, self.greatest_depth) = (near.size * (LIFT / 8.0), f32::INFINITY);
+        // The pieces that would tell whether a farther one is a ghost may not be listed.
+        let limit =
+            if near.pose.is_shrunk() { f32::MAX } else { near.reach - near.pose.offset.length() };
+        near.reopen();
+        while self.len < PLANES
+            && let Some(plane) = self.next_plane(near, limit)
+        {
+            if self.add(plane, near.scene) {
+                near.reopen();
+            }
+        }
+        self.lift = near.lift();
+    }
+
+    /// Tells whether the new `plane` has buried an earlier one.
+    fn add(&mut self, mut plane: ContactPlane, scene: &dyn Scene) -> bool {
+        let (len, slack, mut has_buried) = (self.len % PLANES, self.slack, false);
+        let earlier = &mut self.planes[..len];
+        for other in earlier.iter_mut() {
+            let slack = slack + plane.seam + other.seam;
+            // Its piece is below the new plane, and so no nearer than that. Only a tie can have put it first.
+            if plane.distance <= other.distance + 2.0 * slack
+                && !is_alike(plane.normal, other.normal)
+                && plane.height_of(other.farthest(plane.normal, scene)) <= slack
+            {
+                has_buried |= other.role == Role::Real;
+                other.role = Role::Buried;
+            }
+        }
+        if earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene)) {
+            plane.role = Role::Ghost;
+        }
+        (self.planes[len], self.len) = (plane, len + 1);
+        has_buried
+    }
+
+    /// The nearest piece within `limit` that no plane hides, and that has not had its turn.
+    fn next_plane(&self, near: &mut Neighborhood, limit: f32) -> Option<ContactPlane> {
+        let (scene, backend, mut found) = (near.scene, near.backend, None::<ContactPlane>);
+        let last = self.planes().last().map_or((f32::NEG_INFINITY, 0), |plane| plane.turn);
+        near.each(&mut |blocks| {
+            let (mut least, mut best) = (found.map_or(f32::INFINITY, |plane| plane.turn.0), None);
+            dispatch!(backend, L => for (index, block) in blocks.iter_mut().enumerate() {
+                self.hide::<L>(block, scene);
+                for first in groups_of::<L>(block.open) {
+                    let rank = L::load(&block.rank, first);
+                    let is_due = rank.ge(L::splat(last.0)) & rank.lt(L::splat(least)) & rank.le(L::splat(limit));
+                    for lane in lanes_of(is_due.bits() << first & block.open) {
+                        let rank = block.rank[lane];
+                        if rank < least && (rank > last.0 || block.start + lane as u32 > last.1) {
+                            (least, best) = (rank, Some((index, lane)));
+                        }
+                    }
+                }
+            });
+            if let Some((index, lane)) = best {
+                found = blocks.get(index).map(|block| ContactPlane::of(block, lane));
+            }
+            false
+        });
+        found
+    }
+
+    /// Offers `stop` each block, with the planes that hide its pieces, and tells whether it took one.
+    pub(super) fn each_block(
+        &self,
+        near: &mut Neighborhood,
+        stop: &mut dyn FnMut(&Block) -> bool,
+    ) -> bool {
+        let (scene, backend) = (near.scene, near.backend);
+        near.each(&mut |blocks| {
+            dispatch!(backend, L => for block in blocks.iter_mut() {
+                self.hide::<L>(block, scene);
+            });
+            blocks.iter().any(&mut *stop)
+        })
+    }
+
+    /// Lets the planes that are new to a block hide its pieces.
+    #[inline(always)]
+    fn hide<L: Lanes>(&self, block: &mut Block, scene: &dyn Scene) {
+        let tried = core::mem::replace(&mut block.planes_tried, self.len as u32) as usize;
+        for (index, plane) in self.planes().iter().enumerate().skip(tried) {
+            if plane.role != Role::Real || block.open == 0 {
+                continue;
+            }
+            let (slack, mut hidden) = (self.slack + plane.seam, 0);
+            for first in groups_of::<L>(block.open & !block.solids) {
+                let piece = block.triangles::<L>(first).relative_to(Wide3::splat(plane.point));
+                let top =
+                    Wide3::splat(plane.normal).along(&[piece.a, piece.b, piece.c]).max_element();
+                hidden |= top.le(L::load(&block.seam, first) + L::splat(slack)).bits() << first;
+            }
+            hidden &= !block.solids;
+            for lane in lanes_of(block.open & block.solids) {
+                let top = plane.height_of(scene.farthest(block.ids[lane], plane.normal));
+                hidden |= u32::from(top <= block.seam[lane] + slack) << lane;
+            }
+            // Whatever its normal's error, a plane hides the piece that gave it.
+            for lane in 0..OCTET {
+                let id = block.ids[lane];
+                hidden |= u32::from(
+                    (id.collider == plane.id.collider) & (id.triangle == plane.id.triangle),
+                ) << lane;
+            }
+            hidden &= block.open;
+            for lane in 0..OCTET {
+                block.hider[lane] =
+                    if hidden >> lane & 1 == 1 { index as u8 } else { block.hider[lane] };
+            }
+            block.open &= !hidden;
+        }
+    }
+}

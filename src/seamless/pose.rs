@@ -1,0 +1,56 @@
+//! Where a shape is put to be free, and how to measure from there.
+
+use crate::math::Vec3;
+
+/// A shape is moved to be free. One that is crushed cannot be, and is shrunk.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Pose {
+    pub offset: Vec3,
+    /// At most one. It applies before the offset.
+    pub scale: f32,
+    /// The point that shrinking leaves in place.
+    pub middle: Vec3,
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::TRUE
+    }
+}
+
+impl Pose {
+    /// Where the shape really is.
+    pub(super) const TRUE: Self = Self::moved(Vec3::ZERO);
+
+    pub(super) const fn moved(offset: Vec3) -> Self {
+        Self { offset, scale: 1.0, middle: Vec3::ZERO }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_shrunk(&self) -> bool {
+        self.scale < 1.0
+    }
+
+    /// No point of a shape of this `size` is farther than this from its true place.
+    #[inline]
+    pub(super) fn travel(&self, size: f32) -> f32 {
+        self.offset.length() + 2.0 * size * (1.0 - self.scale)
+    }
+
+    /// Where this pose puts a `point` of the true shape.
+    #[inline]
+    pub(crate) fn place(&self, point: Vec3) -> Vec3 {
+        point + (self.middle - point) * (1.0 - self.scale) + self.offset
+    }
+
+    /// How far the true shape is from `point` along `normal`, if it has this `distance` in this pose.
+    #[inline]
+    pub(super) fn true_distance(&self, point: Vec3, normal: Vec3, distance: f32) -> f32 {
+        let distance = distance - normal.dot(self.offset);
+        if !self.is_shrunk() {
+            return distance;
+        }
+        let height = normal.dot(self.middle - point);
+        height - (height - distance) / self.scale
+    }
+}

@@ -1,0 +1,161 @@
+//! The manifold of each piece, along the normal that the planes give it.
+
+use super::block::{Block, PieceId, is_alike, lanes_of};
+use super::neighborhood::{Neighborhood, Scene};
+use super::planes::{ContactPlane, Solution};
+use super::shapes::Clip;
+use crate::contact::Manifold;
+use crate::lanes::OCTET;
+use crate::math::tolerance::MARGIN_GRAINS;
+use crate::math::{self, Vec3};
+
+/// Takes each contact in turn, and tells whether that was enough.
+pub(crate) type StopAtPiece<'a> = &'a mut dyn FnMut(PieceId, &Manifold) -> bool;
+
+/// Offers the contacts of a solution, and tells whether one was taken. A program links only the ways that it names.
+pub(crate) type Report = fn(&mut Neighborhood, &Solution, StopAtPiece) -> bool;
+
+/// The [`Report`] that has a manifold for each piece.
+pub(crate) fn each_piece(near: &mut Neighborhood, solution: &Solution, stop: StopAtPiece) -> bool {
+    solution.each_manifold(near, 0, &mut |id, manifold| {
+        if solution.is_in_place() {
+            stop(id, manifold)
+        } else {
+            stop(id, &solution.measured(manifold))
+        }
+    })
+}
+
+/// The normal that a piece is clipped along.
+enum Normal {
+    Own,
+    /// That of a plane which hides it.
+    Hider(Vec3),
+    /// One in the place of a ghost.
+    Mended(Vec3),
+}
+
+impl Solution {
+    #[inline]
+    fn is_in_place(&self) -> bool {
+        self.pose.offset == Vec3::ZERO && !self.pose.is_shrunk()
+    }
+
+    /// A manifold of the shape in this pose, with the distances of the true one.
+    #[inline]
+    pub(super) fn measured(&self, manifold: &Manifold) -> Manifold {
+        manifold.with_distances(|point| {
+            let distance = self.pose.true_distance(point.position, manifold.normal, point.distance);
+            math::max(distance, -self.greatest_depth) + 0.0
+        })
+    }
+
+    /// The points of a manifold in this pose that the true shape has within `margin`, if there are any.
+    #[inline]
+    pub(super) fn within(&self, manifold: &Manifold, margin: f32) -> Option<Manifold> {
+        manifold.retaining(|point| {
+            self.pose.true_distance(point.position, manifold.normal, point.distance) <= margin
+        })
+    }
+
+    /// Offers `stop` the manifold of each piece in this pose, but for those that the `skipped` planes hide.
+    pub(super) fn each_manifold(
+        &self,
+        near: &mut Neighborhood,
+        skipped: u32,
+        stop: StopAtPiece,
+    ) -> bool {
+        let (scene, shape, backend, margin) = (near.scene, near.shape, near.backend, near.margin);
+        let (clip_margin, mut found) = (margin + self.pose.travel(near.size), [None; OCTET]);
+        self.each_block(near, &mut |block| {
+            let (mut gaps, mut wanted, mut least) = (block.gaps, 0, [f32::NEG_INFINITY; OCTET]);
+            let limit =
+                |lane: usize| margin + block.seam[lane] + block.gaps.grain[lane] * MARGIN_GRAINS;
+            for lane in lanes_of(block.near) {
+                let is_skipped =
+                    block.open >> lane & 1 == 0 && skipped >> (block.hider[lane] % 32) & 1 == 1;
+                if is_skipped || gaps.distance[lane] - (clip_margin - margin) > limit(lane) {
+                    continue;
+                }
+                let normal = match self.normal_of(block, lane, scene) {
+                    Normal::Own => None,
+                    Normal::Hider(normal) => Some(normal),
+                    Normal::Mended(normal) => {
+                        // A shape that reaches around a far edge of the triangle is not that deep in its face.
+                        least[lane] = gaps.distance[lane] - self.lift;
+                        Some(normal)
+                    }
+                };
+                if let Some(normal) = normal {
+                    gaps.normal.set(lane, normal);
+                    gaps.distance[lane] = f32::INFINITY;
+                }
+                wanted |= 1 << lane;
+            }
+            if wanted & !block.solids != 0 {
+                let clip = Clip {
+                    block,
+                    gaps: &gaps,
+                    wanted: wanted & !block.solids,
+                    margin: clip_margin,
+                };
+                shape.clip(&self.pose, &clip, backend, &mut found);
+            }
+            for lane in lanes_of(wanted & block.solids) {
+                let normal = (gaps.distance[lane] == f32::INFINITY).then(|| gaps.normal.get(lane));
+                found[lane] = scene.manifold(block.ids[lane], &self.pose, normal, clip_margin);
+            }
+            lanes_of(wanted).any(|lane| match &found[lane] {
+                Some(manifold) if manifold.distance() >= least[lane] => {
+                    if self.is_in_place() {
+                        return stop(block.ids[lane], manifold);
+                    }
+                    self.within(manifold, limit(lane))
+                        .is_some_and(|part| stop(block.ids[lane], &part))
+                }
+                _ => false,
+            })
+        })
+    }
+
+    #[inline]
+    fn normal_of(&self, block: &Block, lane: usize, scene: &dyn Scene) -> Normal {
+        if block.open >> lane & 1 == 1 {
+            return self.normal_in_the_open(&ContactPlane::of(block, lane), scene);
+        }
+        match self.planes().get(usize::from(block.hider[lane % OCTET])) {
+            Some(hider) if !is_alike(hider.normal, block.gaps.normal.get(lane)) => {
+                Normal::Hider(hider.normal)
+            }
+            _ => Normal::Own,
+        }
+    }
+
+    /// For a piece that no plane hides: a ghost, or one whose plane found no room.
+    #[inline(never)]
+    fn normal_in_the_open(&self, own: &ContactPlane, scene: &dyn Scene) -> Normal {
+        let is_beyond = self.planes().last().is_none_or(|last| {
+            own.turn.0 > last.turn.0 || self.is_full() && own.turn.0 == last.turn.0
+        });
+        // A ghost has a nearer neighbour, and nothing is nearer than what a free shape touches.
+        let is_touching = self.is_free() && own.distance <= 2.0 * self.lift;
+        let is_ghost =
+            || self.planes().iter().any(|nearer| own.is_ghost_under(nearer, self.slack, scene));
+        if own.is_on_triangle() || is_beyond && (is_touching || own.is_on_face) && !is_ghost() {
+            return Normal::Own;
+        }
+        // The face of a solid that is nearest to a ghost's normal is the buried one.
+        let face = own.triangle.map(|_| own.face);
+        let covers = |plane: &&ContactPlane| {
+            plane.height_of(own.point) <= self.slack + own.seam + plane.seam
+        };
+        let covering = self.real().map(|(_, plane)| plane).filter(covers).map(|plane| plane.normal);
+        let mut best = (f32::NEG_INFINITY, None);
+        for normal in face.into_iter().chain(covering) {
+            if normal.dot(own.normal) > best.0 {
+                best = (normal.dot(own.normal), Some(normal));
+            }
+        }
+        best.1.map_or(Normal::Own, Normal::Mended)
+    }
+}

@@ -1,0 +1,64 @@
+//! When a shape needs no search for its way out, because the planes of its true pose will do. That is nearly always.
+//!
+//! No piece's own depth is more than the way out is long. So those planes keep the contract if none is a ghost, and if
+//! keeping to them frees the shape. A plane is no ghost if it is a true distance's, of the shape or of its core; if it
+//! is a triangle's face; or if it alone frees the shape, since no way out could be shorter.
+
+use super::block::lanes_of;
+use super::crossing::passes_through;
+use super::limits::Limits;
+use super::neighborhood::Neighborhood;
+use super::planes::{ContactPlane, Role, Solution};
+use super::pose::Pose;
+use super::way_out::LEVERAGE;
+use crate::math::Vec3;
+use crate::math::tolerance::ROUNDING;
+
+/// `solution` is that of the true pose. It may be found again, among more pieces.
+pub(super) fn may_stay(near: &mut Neighborhood, solution: &mut Solution) -> bool {
+    let radius = near.shape.radius();
+    let is_apart = |plane: &ContactPlane| plane.distance + radius > plane.seam;
+    let push = match solution.planes() {
+        [] => return true,
+        [first, ..] if first.distance > first.seam => return true,
+        [only] if is_apart(only) || only.is_on_triangle() && -only.distance <= near.reach => {
+            return true;
+        }
+        _ => Limits::of_real(solution).shortest(solution.lift),
+    };
+    let Some(push) = push else { return false };
+    let (length, lift) = (push.length(), solution.lift);
+    let least = lift - solution.least_distance();
+    let is_sure = solution.real().all(|(_, plane)| plane.is_on_triangle() || is_apart(plane));
+    if length > if is_sure { LEVERAGE * least } else { least * (1.0 + ROUNDING) + lift / 4.0 } {
+        return false;
+    }
+    // A thin shape that has pierced a surface may go on below pieces that it does not touch, and they are in its way.
+    let has_pierced = !solution.real().all(|(_, plane)| is_apart(plane));
+    if has_pierced && length > near.reach + lift {
+        solution.look(near, Pose::TRUE, length / 2.0);
+    }
+    holds_for(near, solution, (push, is_sure))
+}
+
+/// Whether the planes are true, given a `push` that kept to them, and whether each `is_sure` to be no ghost.
+fn holds_for(near: &mut Neighborhood, solution: &Solution, (push, is_sure): (Vec3, bool)) -> bool {
+    let (radius, slack) = (near.shape.radius(), solution.lift / 4.0);
+    let has_ghost = solution.planes().iter().any(|plane| plane.role == Role::Ghost);
+    // A flat side that has sunk may be nearest to a real edge below the floor, where that passes for a ghost.
+    if has_ghost && radius == 0.0 && !solution.is_free()
+        || solution.real().any(|(_, plane)| plane.distance + plane.normal.dot(push) < -slack)
+    {
+        return false;
+    }
+    // The pieces that no plane hides may get no contact, so the push must clear them as it is.
+    let is_left_in = (has_ghost || solution.is_full())
+        && solution.each_block(near, &mut |block| {
+            lanes_of(block.open & (block.solids | !block.on_face)).any(|lane| {
+                let distance = block.gaps.distance[lane];
+                distance + radius < -slack
+                    || distance + block.gaps.normal.get(lane).dot(push) < -slack
+            })
+        });
+    !is_left_in && (is_sure || !passes_through(near, push))
+}

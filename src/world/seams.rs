@@ -1,0 +1,219 @@
+//! The contacts that lie at a seam between colliders.
+//!
+//! A contact can be a ghost only if another collider with the same layers lies against its point, and rises above its
+//! plane. That is rare, and quick to rule out. So nearly every pair keeps its own manifold, and only the rest are
+//! solved with their [surface](super::surface).
+
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+
+use super::shape::Held;
+use super::solids::{Solid, Visitor};
+use super::surface::{Joined, Meeting, Memo, StopAtPart, common_part};
+use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
+use crate::contact::Manifold;
+use crate::kernel::Body;
+use crate::lanes::{Lanes, Stack};
+use crate::math::tolerance::{FEATURE, LIFT, SEAM};
+use crate::math::{self, Vec3};
+use crate::narrow::{IsTouching, ask};
+use crate::seamless::is_alike;
+use crate::shape::{Aabb, Sphere};
+
+/// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
+const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 16 };
+
+/// Where to look for the colliders at a contact.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Among {
+    All,
+    /// Those that touch the shape, which is a collider.
+    Partners,
+}
+
+/// A convex collider's manifold with a shape, as a part of its surface.
+pub(super) enum Mended {
+    Unchanged,
+    Changed(Manifold),
+    /// The surface goes on in front of it, and the shape does not lie over it.
+    Gone,
+}
+
+impl Meeting<'_> {
+    /// How near another collider must be to lie flush with this one, which has these `bounds`. It is NaN, so that none
+    /// does, if the collider is a speck to the shape.
+    #[inline(always)]
+    fn flushness(&self, bounds: &Aabb) -> f32 {
+        let (own, other) = (self.own.size().max_abs(), bounds.size().max_abs());
+        let gap = math::min(own, other) * (2.0 * LIFT) + self.own.max_abs() * (4.0 * SEAM);
+        if own * FEATURE < other { gap } else { f32::NAN }
+    }
+
+    /// Whether `test` accepts another collider that has this one's layers, and whose bounds meet `region`.
+    #[inline(never)]
+    fn has_fellow(&self, region: &Aabb, among: Among, test: &dyn Fn(Held) -> bool) -> bool {
+        let Some((layers, _)) = self.layers_and_bounds() else { return false };
+        let found = self.view.each_near(region, &mut |index, _| {
+            let is_among = || among == Among::All || self.is_partner(index);
+            let is_found = index != self.collider
+                && is_among()
+                && self.fellow(index, layers).is_some_and(test);
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found.is_break()
+    }
+
+    /// A quick test that passes if one of the shape's other partners may lie flush with the collider.
+    #[inline(always)]
+    pub(super) fn may_have_flush_partner(&self) -> bool {
+        let contents = &self.view.contents;
+        let partners = self.own_index.and_then(|own| contents.partners.get(own));
+        let (Some(partners), Some(entry)) = (partners, contents.entries.get(self.collider)) else {
+            return false;
+        };
+        let region = entry.bounds().inflated(self.flushness(&entry.bounds()));
+        partners.may_have(|index| {
+            index as usize != self.collider
+                && contents
+                    .entries
+                    .get(index as usize)
+                    .is_some_and(|other| other.bounds().intersects(&region))
+        })
+    }
+
+    /// Whether the surface may go on in front of a `manifold`, whose nearest face has the normal `face`.
+    fn is_at_seam(&self, manifold: &Manifold, face: Vec3, among: Among, asks_levels: bool) -> bool {
+        let (normal, points) = (manifold.normal, manifold.points());
+        // A patch on a face is buried only if its middle is. Its rim may well touch a wall.
+        let point = if is_alike(normal, face) || is_alike(normal, -face) {
+            points.iter().fold(Vec3::ZERO, |sum, point| sum + point.position) / points.len() as f32
+        } else {
+            manifold.deepest().point_a
+        };
+        self.goes_on(point, normal, among, asks_levels)
+    }
+
+    /// Whether another collider lies against a `point` of the surface, and rises above the plane with this `normal`.
+    #[inline(never)]
+    pub(super) fn goes_on(
+        &self,
+        point: Vec3,
+        normal: Vec3,
+        among: Among,
+        asks_levels: bool,
+    ) -> bool {
+        let gap = self.layers_and_bounds().map_or(f32::NAN, |(_, bounds)| self.flushness(&bounds));
+        let ball = Sphere::new(point, gap);
+        let rises = |corner: Vec3| normal.dot(corner - point) > gap / 4.0;
+        self.has_fellow(&ball.aabb(), among, &|other| match other {
+            Held::Convex(other) => {
+                rises(Solid::new(other, self.view.hull_tests(), &self.own).farthest(normal))
+                    && ask(IsTouching, &ball, &other).is_some()
+            }
+            Held::Level(level) => {
+                let has_higher = &mut |face: Face| {
+                    level.triangle(face.index).is_some_and(|it| it.corners().into_iter().any(rises))
+                };
+                asks_levels && self.view.seen(level).faces(&ball.aabb()).offer(has_higher)
+            }
+        })
+    }
+
+    /// Whether a level's triangle near the shape hides the `solid` from it, with another normal than its `own`
+    /// manifold's. A level has no thickness, so it does not lie against the side of a solid that is set into it.
+    fn is_under_level(&self, solid: &Solid, own: &Manifold, among: Among) -> bool {
+        let Some((_, bounds)) = self.layers_and_bounds() else { return false };
+        let gap = self.flushness(&bounds);
+        let region = common_part(
+            &bounds.inflated(gap),
+            &self.own.inflated(math::max(own.distance(), 0.0) + gap),
+        );
+        self.has_fellow(&region, among, &|other| {
+            let Held::Level(level) = other else { return false };
+            self.view.seen(level).faces(&region).offer(&mut |face| {
+                let Some((triangle, Some(front))) =
+                    level.triangle(face.index).map(|it| (it, it.normal()))
+                else {
+                    return false;
+                };
+                let normal =
+                    if front.dot(self.own.center() - triangle.a) < 0.0 { -front } else { front };
+                !is_alike(normal, own.normal)
+                    && normal.dot(solid.farthest(normal) - triangle.a) <= gap
+            })
+        })
+    }
+
+    /// For a convex collider that is the first shape of its `own` manifold.
+    #[inline(never)]
+    pub(super) fn mend(
+        &self,
+        shape: (&dyn Visitor, &mut Memo),
+        own: &Manifold,
+        margin: f32,
+        among: Among,
+    ) -> Mended {
+        let held =
+            self.layers_and_bounds().and_then(|(layers, _)| self.fellow(self.collider, layers));
+        let Some(Held::Convex(member)) = held else { return Mended::Unchanged };
+        let solid = Solid::new(member, self.view.hull_tests(), &self.own);
+        if !self.is_at_seam(own, solid.face_toward(own.normal), among, true)
+            && !self.is_under_level(&solid, own, among)
+        {
+            return Mended::Unchanged;
+        }
+        let mut mended = Mended::Gone;
+        self.contacts(shape, Joined::All, Wanted::within(margin), &mut |_, found| {
+            mended = if is_alike(found.normal, own.normal) {
+                Mended::Unchanged
+            } else {
+                Mended::Changed(*found)
+            };
+            true
+        });
+        mended
+    }
+
+    /// Offers `stop` the contacts of the collider, which is this `level`, and tells whether that took one. `alone` does
+    /// so as if there were no other collider.
+    #[inline(never)]
+    pub(super) fn on_level(
+        &self,
+        (level, alone): (&PlacedBsp, &dyn Fn(StopAtContact) -> bool),
+        (shape, memo): (&dyn Visitor, &mut Memo),
+        wanted: Wanted,
+        stop: StopAtPart,
+    ) -> bool {
+        let bounds = self.layers_and_bounds().map_or(Aabb::EMPTY, |(_, bounds)| bounds);
+        // A thin shape can pierce one level, and go on under the next without touching that.
+        let region = common_part(
+            &self.own.inflated(wanted.margin),
+            &bounds.inflated(self.flushness(&bounds)),
+        );
+        let [has_level, has_solid] = [true, false].map(|is_level| {
+            self.has_fellow(&region, Among::All, &|it| matches!(it, Held::Level(_)) == is_level)
+        });
+        let among_levels = |memo: &mut Memo, stop: StopAtPart| match has_level {
+            true => self.contacts((shape, memo), Joined::Levels, wanted, stop),
+            false => alone(&mut |face, manifold| stop(Some(face), manifold)),
+        };
+        if !has_solid {
+            return among_levels(memo, stop);
+        }
+
+        let mut memory = [MaybeUninit::uninit(); WAITING];
+        let (mut waiting, mut count) = (Stack::new(&mut memory), 0_usize);
+        let is_at_seam = among_levels(memo, &mut |face, manifold| {
+            count = count.saturating_add(1);
+            waiting.push_if(count <= WAITING, (face, *manifold));
+            let front = face.and_then(|face| level.triangle(face.index)?.normal());
+            // The other levels have had their say in this manifold.
+            self.is_at_seam(manifold, front.unwrap_or(Vec3::ZERO), Among::All, false)
+        });
+        match (is_at_seam, count <= WAITING) {
+            (true, _) => self.contacts((shape, memo), Joined::All, wanted, stop),
+            (false, true) => waiting.items().iter().any(|(face, manifold)| stop(*face, manifold)),
+            (false, false) => among_levels(memo, stop),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A convex collider as a piece of a surface, and the shape that meets it there.
+
+use super::hulls::Hulls;
+use crate::contact::{Manifold, ManifoldPoint};
+use crate::fixed::{Assured, broken};
+use crate::hull::AnyConvex;
+use crate::kernel::{Body, OnTriangle, RayHit, RayTarget};
+use crate::math::tolerance::{LIFT, SEAM};
+use crate::math::{self, Vec3};
+use crate::narrow::{FindManifold, Member, Piece, ask};
+use crate::precompiled::precompiled;
+use crate::seamless::{ContactShape, Posable, Pose, is_alike};
+use crate::shape::{Aabb, Layout, Primitive, Ray, with_primitive};
+
+/// A shape that meets a world's colliders as one surface.
+pub(crate) trait Visitor: ContactShape {
+    /// The `solid` is the first shape.
+    fn manifold_with(&self, pose: &Pose, solid: &Member, margin: f32) -> Option<Manifold>;
+    fn hit_in_pose(&self, pose: &Pose, ray: &Ray) -> Option<RayHit>;
+}
+
+impl<S: Posable + Piece + RayTarget> Visitor for S {
+    fn manifold_with(&self, pose: &Pose, solid: &Member, margin: f32) -> Option<Manifold> {
+        ask(FindManifold(margin), solid, &self.in_pose(pose))
+    }
+
+    fn hit_in_pose(&self, pose: &Pose, ray: &Ray) -> Option<RayHit> {
+        self.in_pose(pose).hit_by(ray)
+    }
+}
+
+#[inline]
+pub(super) fn as_visitor<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor {
+    fn erased<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor {
+        volume
+    }
+    precompiled!(erased::<V> as fn(&V) -> &dyn Visitor, for volumes)(volume)
+}
+
+/// A convex collider, as far as it matters to one shape.
+pub(super) struct Solid<'a> {
+    pub member: Member<'a>,
+    hulls: Hulls,
+    /// An AABB may be endless, so only its part in here counts.
+    region: Aabb,
+}
+
+impl<'a> Solid<'a> {
+    /// For a shape with the bounds `own`. No way out leads as far as an AABB is cut.
+    #[inline]
+    pub(super) fn new(member: Member<'a>, hulls: Hulls, own: &Aabb) -> Self {
+        Self { member, hulls, region: own.inflated(4.0 * own.size().max_abs()) }
+    }
+
+    /// The largest of its coordinates that matter.
+    pub(super) fn largest_coordinate(&self, bounds: &Aabb) -> f32 {
+        self.near_part().unwrap_or(*bounds).max_abs()
+    }
+
+    fn near_part(&self) -> Option<Aabb> {
+        let AnyConvex::Primitive(Primitive::Aabb(aabb)) = &self.member.shape else { return None };
+        let within = |point: Vec3| aabb.wide::<f32>().clamp(point.wide());
+        Some(Aabb::new(within(self.region.min), within(self.region.max)))
+    }
+
+    /// Its point that lies farthest along a unit `direction`.
+    #[inline(never)]
+    pub(super) fn farthest(&self, direction: Vec3) -> Vec3 {
+        match (self.near_part(), &self.member.shape) {
+            (Some(part), _) => part.support(direction),
+            (_, AnyConvex::Primitive(volume)) => {
+                with_primitive!(Kinds::VOLUMES, volume, it => it.support(direction), _ => broken())
+            }
+            (_, AnyConvex::Hull(hull)) => {
+                self.hulls.map(|tests| (tests.support)(hull, direction)).assured()
+            }
+        }
+    }
+
+    /// The normal of its face that looks most nearly along a unit `direction`.
+    #[inline(never)]
+    pub(super) fn face_toward(&self, direction: Vec3) -> Vec3 {
+        match &self.member.shape {
+            AnyConvex::Primitive(volume) => {
+                with_primitive!(Kinds::VOLUMES, volume, it => it.face_toward(direction).0, _ => broken())
+            }
+            AnyConvex::Hull(hull) => {
+                self.hulls.map(|tests| (tests.face_toward)(hull, direction).0).assured()
+            }
+        }
+    }
+
+    /// Its manifold with a `shape` in this `pose`, along a `normal` that is not the pair's own.
+    ///
+    /// The shape is raised along that until it clears the solid. If it lies over the solid, the pair's own normal is
+    /// then the same, and so are the ids that it has there at other times.
+    pub(super) fn manifold_along(
+        &self,
+        shape: &dyn Visitor,
+        pose: &Pose,
+        normal: Vec3,
+        margin: f32,
+    ) -> Option<Manifold> {
+        let bounds = shape.bounds();
+        let clearance = bounds.size().max_abs() * LIFT + bounds.max_abs() * SEAM;
+        let depth = normal.dot(self.farthest(normal) - pose.place(shape.farthest(-normal)));
+        let rise = math::max(depth + clearance, 0.0);
+        let raised = Pose { offset: pose.offset + normal * rise, ..*pose };
+        let own = shape.manifold_with(&raised, &self.member, margin + rise)?;
+        if is_alike(own.normal, normal) {
+            return Some(own.with_distances(|point| point.distance - rise));
+        }
+        // A ball is over one piece at a time. But a flat side that leans across the edge still rests on the solid.
+        if shape.radius() > 0.0 && own.points().len() == 1 {
+            return None;
+        }
+        let along_normal = |point: &ManifoldPoint| {
+            let opposite = point.position + own.normal * point.distance;
+            let (position, distance) =
+                match shape.hit_in_pose(&raised, &Ray::new(point.position, normal)) {
+                    Some(hit) => (point.position, hit.distance),
+                    None => self
+                        .member
+                        .hit_by(&Ray::new(opposite, -normal))
+                        .map(|hit| (hit.point, hit.distance))?,
+                };
+            Some(ManifoldPoint { position, distance: distance - rise, ..*point })
+                .filter(|it| it.distance <= margin)
+        };
+        let mut points = [None; 4];
+        points.iter_mut().zip(own.points()).for_each(|(slot, point)| *slot = along_normal(point));
+        let depth_of =
+            |point: &Option<ManifoldPoint>| point.map_or(f32::INFINITY, |it| it.distance);
+        let deepest = points
+            .iter_mut()
+            .reduce(|a, b| if depth_of(b) < depth_of(a) { b } else { a })?
+            .take()?;
+        Some(Manifold::from_points(normal, deepest, points.into_iter().flatten()))
+    }
+}
