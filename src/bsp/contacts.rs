@@ -1,15 +1,25 @@
 //! The triangles around a shape, as the pieces of one surface.
 
+use core::cell::RefCell;
+use core::mem::MaybeUninit;
+
 use super::overlap::StopAtFace;
 use super::{Bsp, Face};
 use crate::contact::Manifold;
-use crate::seamless::{AddPiece, ContactShape, PieceId, Report, Scene, Search, each_piece};
+use crate::fixed::broken;
+use crate::lanes::{Lanes, Stack};
+use crate::seamless::{AddPiece, ContactShape, PieceId, Report, Scene, Search, Zone, each_piece};
+use crate::shape::{Ray, Triangle};
+
+/// The triangles whose indices are kept. With more, each pass searches the level again, which changes no result.
+/// Without SIMD the stack is short.
+const LISTED: usize = if f32::SHORT_CIRCUIT { 128 } else { 1024 };
 
 /// Takes each contact in turn, and tells whether that was enough.
 pub(crate) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
-/// Offers the triangles that may be within a distance of a shape, and tells whether one was taken.
-type Near<'a> = &'a dyn Fn(f32, StopAtFace) -> bool;
+/// Offers the triangles that may be in a zone around a shape, and tells whether one was taken.
+type Near<'a> = &'a dyn Fn(Zone, StopAtFace) -> bool;
 
 /// Which manifolds a search is for.
 #[derive(Clone, Copy, Debug)]
@@ -35,14 +45,40 @@ impl Wanted {
 struct Triangles<'a> {
     level: &'a Bsp<'a>,
     near: Near<'a>,
+    /// The indices of the triangles in the last zone, if they fit. A long answer is slow to put in order, and a
+    /// neighbourhood that cannot keep it asks again for each pass.
+    last: RefCell<(Option<Zone>, Stack<'a, u32>)>,
 }
 
 impl Scene for Triangles<'_> {
-    fn list(&self, reach: f32, add: AddPiece) -> bool {
-        (self.near)(reach, &mut |face| {
-            let id = PieceId { collider: 0, triangle: face.index as u32 };
-            self.level.triangle(face.index).is_some_and(|triangle| add(id, Some(&triangle), 0.0))
-        })
+    fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool {
+        let mut add = |index: u32| {
+            let id = PieceId { collider: 0, triangle: index };
+            self.level
+                .triangle(index as usize)
+                .is_some_and(|triangle| add(id, Some(&triangle), 0.0))
+        };
+        let Ok(mut last) = self.last.try_borrow_mut() else { return broken() };
+        let (known, indices) = &mut *last;
+        if *known == Some(zone) {
+            return indices.items().iter().skip(skipped).any(|&index| add(index));
+        }
+        indices.truncate(0);
+        let mut count = 0_usize;
+        let is_enough = (self.near)(zone, &mut |face| {
+            count += 1;
+            indices.push_if(count <= LISTED, face.index as u32);
+            count > skipped && add(face.index as u32)
+        });
+        *known = (!is_enough && count <= LISTED).then_some(zone);
+        is_enough
+    }
+
+    fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool {
+        let first = Bsp { ignores_backs: false, ..*self.level }.cast(segment);
+        first
+            .and_then(|(face, _)| self.level.triangle(face.index))
+            .is_some_and(|triangle| blocks(&triangle))
     }
 }
 
@@ -56,12 +92,10 @@ impl Bsp<'_> {
         wanted: Wanted,
         stop: StopAtContact,
     ) -> bool {
-        let search = Search {
-            scene: &Triangles { level: self, near },
-            shape,
-            margin: wanted.margin,
-            backend: self.backend,
-        };
+        let mut memory = [MaybeUninit::uninit(); LISTED];
+        let scene =
+            &Triangles { level: self, near, last: RefCell::new((None, Stack::new(&mut memory))) };
+        let search = Search { scene, shape, margin: wanted.margin, backend: self.backend };
         search.run(wanted.report, &mut |id, manifold| {
             self.face_of(id.triangle as usize).is_some_and(|face| stop(face, manifold))
         })

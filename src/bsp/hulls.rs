@@ -10,6 +10,7 @@ use crate::contact::Separation;
 use crate::hull::{AnyConvex, Hull};
 use crate::kernel::{Body, Impact, Motion};
 use crate::math::Vec3;
+use crate::seamless::Zone;
 use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
 
 fn convex(triangle: &WideTriangle<f32>) -> AnyConvex<'static> {
@@ -46,8 +47,9 @@ pub(super) fn first_impact(level: &Bsp, hull: &Hull, motion: Motion) -> Option<(
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn each_contact(level: &Bsp, hull: &Hull, wanted: Wanted, stop: StopAtContact) -> bool {
     let bounds = hull.aabb();
-    let near =
-        |reach: f32, stop: StopAtFace| volumes::search(level, &bounds.inflated(reach), Some(stop));
+    let near = |zone: Zone, stop: StopAtFace| {
+        volumes::search(level, &bounds.moved(zone.offset).inflated(zone.reach), Some(stop))
+    };
     !hull.is_empty() && level.find_contacts(hull, &near, wanted, stop)
 }
 

@@ -11,6 +11,7 @@ use crate::kernel::{Impact, Motion, Mover, OnTriangle};
 use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
+use crate::seamless::Zone;
 use crate::shape::{Aabb, Layout, Triangle};
 
 #[inline]
@@ -63,8 +64,9 @@ pub(super) fn each_contact<V: OnTriangle>(
 ) -> bool {
     fn run<V: OnTriangle>(level: &Bsp, volume: &V, wanted: Wanted, stop: StopAtContact) -> bool {
         // An overlap test is far cheaper than a separation, and rules out most triangles near the shape.
-        let near =
-            |reach: f32, stop: StopAtFace| search(level, &volume.inflated(reach), Some(stop));
+        let near = |zone: Zone, stop: StopAtFace| {
+            search(level, &volume.moved(zone.offset).inflated(zone.reach), Some(stop))
+        };
         !volume.is_empty() && level.find_contacts(volume, &near, wanted, stop)
     }
     precompiled!(run::<V> as fn(&Bsp, &V, Wanted, StopAtContact) -> bool, for volumes)(

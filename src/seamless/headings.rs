@@ -4,7 +4,7 @@
 //! nor a shrunk copy of the shape can tell. So it is led along each of some headings until it is free.
 
 use super::neighborhood::Neighborhood;
-use super::pose::Pose;
+use super::pose::{Pose, Zone};
 use crate::hull::across;
 use crate::math::{self, Vec3};
 use crate::shape::Layout;
@@ -28,7 +28,10 @@ impl Headings {
     #[inline(never)]
     pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32) -> Self {
         let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0 };
-        near.place(Pose::TRUE, reach);
+        near.place(
+            Pose::TRUE,
+            Zone { offset: Vec3::ZERO, reach: math::min(reach, near.size / 8.0) },
+        );
         for (limit, has_pushes) in [(0.0, false), (0.0, true), (reach, false)] {
             near.each_near(|block, lane| {
                 if block.gaps.distance[lane] <= limit {
@@ -54,7 +57,7 @@ impl Headings {
             let sum = x * part(digits) + y * part(digits / 3) + z * part(digits / 9);
             headings.add_both_ways(sum / sum.length());
         }
-        near.place(Pose::TRUE, reach);
+        near.place(Pose::TRUE, Zone::default());
         headings.measured(near, reach)
     }
 
@@ -74,6 +77,15 @@ impl Headings {
         }
     }
 
+    /// Drops those that lead about the same way as `offset`.
+    pub(super) fn skip(&mut self, offset: Vec3) {
+        let alike = self
+            .all
+            .iter_mut()
+            .filter(|(heading, _)| heading.dot(offset) > ALIKE * offset.length());
+        alike.for_each(|(_, length)| *length = f32::INFINITY);
+    }
+
     /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
     #[inline(never)]
     pub(super) fn next_way_out(&mut self, near: &mut Neighborhood, longest: f32) -> Option<Vec3> {
@@ -83,7 +95,10 @@ impl Headings {
             let slot = shortest.filter(|slot| slot.1 <= longest)?;
             let (heading, mut length) = (slot.0, core::mem::replace(&mut slot.1, f32::INFINITY));
             for _ in 0..STRIDES {
-                near.place(Pose::moved(heading * length), longest + near.lift());
+                near.place(
+                    Pose::moved(heading * length),
+                    Zone { offset: heading * length, reach: 0.0 },
+                );
                 match stride(near, heading, longest - length) {
                     0.0 => return Some(heading * length),
                     more if length + more > longest => break,

@@ -46,13 +46,17 @@ impl Limits {
         }
     }
 
-    /// Adds a plane for each ghost of a free pose, so that no move runs into its piece. That is its face's, if the
+    /// Adds a plane for each ghost of a pose in which the shape or its core is free, so that no move runs into its piece. That is its face's, if the
     /// shape is above that, as it is on a concave surface.
     pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape) {
         for ghost in solution.planes().iter().filter(|plane| plane.role == Role::Ghost) {
             let above_face = ghost.face.dot(shape.farthest(-ghost.face) - ghost.point);
             // This is what the true shape has if it touches the face's plane in the free pose.
-            let least = solution.pose.true_distance(ghost.point, ghost.face, -solution.lift / 4.0);
+            let least = solution.pose.true_distance(
+                ghost.point,
+                ghost.face,
+                -solution.lift / 4.0 - shape.radius() * f32::from(!solution.is_free()),
+            );
             if ghost.triangle.is_some() && above_face >= least {
                 self.push(ghost.face, -above_face);
             } else {

@@ -34,7 +34,7 @@ pub(crate) use merge::each_plane;
 pub(crate) use neighborhood::{AddPiece, Scene};
 use neighborhood::{BLOCKS, Neighborhood};
 pub(crate) use planes::Solution;
-pub(crate) use pose::Pose;
+pub(crate) use pose::{Pose, Zone};
 pub(crate) use report::{Report, StopAtPiece, each_piece};
 pub(crate) use shapes::ContactShape;
 pub(crate) use shapes::Posable;
@@ -76,7 +76,7 @@ impl Search<'_> {
     pub(crate) fn report(&self, solution: &Solution, report: Report, stop: StopAtPiece) -> bool {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];
         let mut near = Neighborhood::new(self, &mut memory);
-        near.place(solution.pose, solution.reach);
+        near.place_in(solution.pose, solution.zone);
         report(&mut near, solution, stop)
     }
 }

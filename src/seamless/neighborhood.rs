@@ -1,14 +1,14 @@
 //! The pieces around a shape, and their separations from it in one pose.
 //!
-//! They are kept on the stack while they fit. If there are more, each pass lists them and finds their separations
-//! again, which changes no result.
+//! As many as fit are kept on the stack. Each pass lists the rest and finds their separations again, which changes no
+//! result.
 
 use core::mem::MaybeUninit;
 
 use super::Search;
 use super::block::{Block, PieceId, lanes_of};
 use super::planes::farthest_corner;
-use super::pose::Pose;
+use super::pose::{Pose, Zone};
 use super::shapes::ContactShape;
 use crate::contact::Manifold;
 use crate::fixed::broken;
@@ -20,6 +20,10 @@ use crate::shape::{Layout, Ray, Triangle};
 
 /// The blocks that are kept. Without SIMD the stack is short.
 pub(super) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 24 };
+/// A zone is listed again if it reaches this part of the shape's size farther than it must.
+const SPARE: f32 = 1.0 / 8.0;
+/// A move is long if it is more than this part of the shape's size.
+pub(super) const LONG_MOVE: f32 = 1.0 / 5.0;
 /// A margin that takes in any scene, and has a square.
 const FARTHEST: f32 = (1_u64 << 32) as f32;
 
@@ -27,11 +31,14 @@ const FARTHEST: f32 = (1_u64 << 32) as f32;
 /// It tells whether that was enough.
 pub(crate) type AddPiece<'a> = &'a mut dyn FnMut(PieceId, Option<&Triangle>, f32) -> bool;
 
-/// The pieces that a shape may meet. The last four calls are about a solid, so a level has no use for them.
+/// The pieces that a shape may meet. The last three calls are about a solid, so a level has no use for them.
 pub(crate) trait Scene {
-    /// Offers `add` the pieces that may be within `reach` of the shape, in a fixed order, and tells whether that had
-    /// enough.
-    fn list(&self, reach: f32, add: AddPiece) -> bool;
+    /// Offers `add` the pieces that may be in a `zone`, in a fixed order, but for so many at the start. It tells whether
+    /// that had enough.
+    fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool;
+
+    /// Whether a segment enters a solid from outside, or first meets a triangle that `blocks` it.
+    fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool;
 
     /// The solid's manifold with the shape in this `pose`: its own, or else one along a given `normal`.
     fn manifold(
@@ -53,21 +60,14 @@ pub(crate) trait Scene {
     fn face_toward(&self, _: PieceId, _direction: Vec3) -> Vec3 {
         broken()
     }
-
-    /// Whether a segment that starts outside the solid meets it.
-    fn is_entered_by(&self, _: PieceId, _: &Ray) -> bool {
-        broken()
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cache {
     Empty,
-    /// It has all the pieces, and not yet their separations.
+    /// It has the pieces, and not yet their separations.
     Listed,
     Separated,
-    /// The pieces do not fit.
-    Overflowed,
 }
 
 pub(crate) struct Neighborhood<'a> {
@@ -79,12 +79,14 @@ pub(crate) struct Neighborhood<'a> {
     pub(super) margin: f32,
     /// The longest side of the shape's bounds.
     pub(super) size: f32,
-    /// It holds what is within this distance of the true shape.
-    pub(super) reach: f32,
+    /// It holds the pieces in here.
+    pub(super) zone: Zone,
     pub(super) pose: Pose,
     widest_seam: f32,
     blocks: Stack<'a, Block>,
     cache: Cache,
+    /// Whether there are more pieces than the blocks hold.
+    has_more: bool,
 }
 
 impl<'a> Neighborhood<'a> {
@@ -100,16 +102,19 @@ impl<'a> Neighborhood<'a> {
             search_margin,
             margin,
             size: bounds.size().max_abs(),
-            reach: search_margin,
+            zone: Zone { offset: Vec3::ZERO, reach: search_margin },
             pose: Pose::TRUE,
             widest_seam: 0.0,
             blocks: Stack::new(memory),
             cache: Cache::Empty,
+            has_more: false,
         }
     }
 
+    #[inline]
     pub(super) fn is_empty(&mut self) -> bool {
-        !self.each(&mut |_| true)
+        self.list();
+        self.blocks.len() == 0
     }
 
     /// How far a shape is freed beyond touching, so that rounding cannot decide its normals. It is known after a pass.
@@ -118,22 +123,40 @@ impl<'a> Neighborhood<'a> {
         self.size * LIFT + self.widest_seam * LIFT_SEAMS
     }
 
-    /// Puts the shape in this `pose`, among at least the pieces within `reach` of its true place.
-    pub(super) fn place(&mut self, pose: Pose, reach: f32) {
-        if reach > self.reach {
-            (self.reach, self.cache) = (reach, Cache::Empty);
+    /// Puts the shape in this `pose`, among the pieces in just this `zone`.
+    pub(super) fn place_in(&mut self, pose: Pose, zone: Zone) {
+        if zone != self.zone {
+            (self.zone, self.cache) = (zone, Cache::Empty);
         } else if pose != self.pose && self.cache == Cache::Separated {
             self.cache = Cache::Listed;
         }
         self.pose = pose;
     }
 
-    /// Puts the shape in this `pose`, among the pieces that matter to a move of this `length`. A contact there may be
-    /// that much beyond the margin, and its neighbours must be listed too.
-    pub(super) fn place_for(&mut self, pose: Pose, length: f32) {
-        let needed = self.search_margin + 2.0 * (length + self.lift());
+    /// Puts the shape in this `pose`, among the pieces in this `zone` and perhaps a few more.
+    pub(super) fn place(&mut self, pose: Pose, zone: Zone) {
+        let is_served = self.zone.room_at(zone.offset) >= zone.reach
+            && self.zone.reach <= zone.reach + self.size * SPARE;
         // The spare eighth lets a pose move a little without another search of the scene.
-        self.place(pose, if needed > self.reach { needed * 1.125 } else { needed });
+        self.place_in(
+            pose,
+            if is_served { self.zone } else { Zone { reach: zone.reach * 1.125, ..zone } },
+        );
+    }
+
+    /// The pieces that matter to a move by `offset`: those within the margin of its path. A contact at its end may be
+    /// beyond the margin by the move's length, and then its neighbours must be listed too.
+    ///
+    /// A long move would take in far more than the shape touches, so then only the pieces around its end count.
+    pub(super) fn zone_of(&self, offset: Vec3) -> Zone {
+        let (length, least) = (offset.length(), self.search_margin + 2.0 * self.lift());
+        if length > self.size * LONG_MOVE {
+            return Zone { offset, reach: least + self.size * (SPARE / 8.0) };
+        }
+        Zone {
+            offset: offset * 0.5,
+            reach: least + 0.5 * length + math::min(length, self.size * SPARE / 2.0),
+        }
     }
 
     /// Offers `stop` each piece that has a separation, and tells whether it took one.
@@ -161,67 +184,101 @@ impl<'a> Neighborhood<'a> {
     /// Offers `stop` all the blocks, some at a time, and tells whether it took any.
     #[inline(never)]
     pub(super) fn each(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
-        if matches!(self.cache, Cache::Empty | Cache::Overflowed) && self.list(stop) {
-            return true;
+        if self.cache == Cache::Empty {
+            self.list();
         }
-        if self.cache != Cache::Separated {
-            self.separate();
+        if self.blocks.len() == 0 {
+            return false;
         }
-        self.blocks.len() > 0 && stop(self.blocks.items())
+        if core::mem::replace(&mut self.cache, Cache::Separated) != Cache::Separated {
+            self.separator().separate(self.blocks.items());
+        }
+        stop(self.blocks.items()) || self.has_more && self.each_of_the_rest(stop)
     }
 
-    /// Lists the pieces, and offers `stop` the blocks whenever there is room for no more. The last are left.
     #[inline(never)]
-    fn list(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
-        let (scene, mut count) = (self.scene, 0_u32);
-        self.blocks.truncate(0);
-        self.cache = Cache::Listed;
-        let is_enough = scene.list(self.reach, &mut |id, triangle, coordinate| {
-            if count as usize % OCTET == 0 {
-                if self.blocks.len() == BLOCKS {
-                    self.cache = Cache::Overflowed;
-                    self.prepare();
-                    self.separate();
-                    if stop(self.blocks.items()) {
-                        return true;
-                    }
-                    self.blocks.truncate(0);
+    fn list(&mut self) {
+        let (blocks, mut count) = (&mut self.blocks, 0);
+        blocks.truncate(0);
+        self.scene.list(self.zone, 0, &mut |id, triangle, coordinate| {
+            if count < BLOCKS * OCTET {
+                if count % OCTET == 0 {
+                    blocks.push_if(true, Block::after(count as u32));
                 }
-                self.blocks.push_if(true, Block::after(count));
+                blocks
+                    .items()
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|block| block.push(id, triangle, coordinate));
             }
-            if let Some(block) = self.blocks.items().last_mut() {
-                block.push(id, triangle, coordinate);
-            }
-            count = count.wrapping_add(1);
+            count += 1;
             false
         });
-        if !is_enough {
-            self.prepare();
-        }
-        is_enough
+        (self.cache, self.has_more) = (Cache::Listed, count > BLOCKS * OCTET);
+        self.widest_seam =
+            math::max(self.separator().prepare(self.blocks.items()), self.widest_seam);
     }
 
     #[inline(never)]
-    fn prepare(&mut self) {
-        dispatch!(self.backend, L => for block in self.blocks.items() {
-            self.widest_seam = math::max(block.prepare::<L>(self.size), self.widest_seam);
+    fn each_of_the_rest(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
+        let (separator, widest_seam) = (self.separator(), &mut self.widest_seam);
+        let mut offer = |blocks: &mut [Block; 1]| {
+            *widest_seam = math::max(separator.prepare(blocks), *widest_seam);
+            separator.separate(blocks);
+            stop(blocks)
+        };
+        let mut block = [Block::after((BLOCKS * OCTET) as u32)];
+        let is_enough =
+            self.scene.list(self.zone, BLOCKS * OCTET, &mut |id, triangle, coordinate| {
+                if block[0].len as usize == OCTET {
+                    if offer(&mut block) {
+                        return true;
+                    }
+                    block[0] = Block::after(block[0].start.wrapping_add(OCTET as u32));
+                }
+                block[0].push(id, triangle, coordinate);
+                false
+            });
+        is_enough || offer(&mut block)
+    }
+
+    #[inline(always)]
+    fn separator(&self) -> Separator<'a> {
+        let &Self { scene, shape, backend, size, zone, pose, .. } = self;
+        let limit = zone.reach + (pose.offset - zone.offset).length() + pose.shrinkage(size);
+        Separator { scene, shape, backend, size, pose, limit }
+    }
+}
+
+/// Fills in blocks for a shape in one pose.
+struct Separator<'a> {
+    scene: &'a dyn Scene,
+    shape: &'a dyn ContactShape,
+    backend: Backend,
+    size: f32,
+    pose: Pose,
+    /// No piece that matters is farther from the shape.
+    limit: f32,
+}
+
+impl Separator<'_> {
+    /// Gives the widest seam.
+    #[inline(never)]
+    fn prepare(&self, blocks: &mut [Block]) -> f32 {
+        let mut widest = 0.0;
+        dispatch!(self.backend, L => for block in blocks {
+            widest = math::max(block.prepare::<L>(self.size), widest);
         });
+        widest
     }
 
     #[inline(never)]
-    fn separate(&mut self) {
-        let (blocks, limit) = (self.blocks.items(), self.reach + self.pose.travel(self.size));
-        if self.cache == Cache::Listed {
-            self.cache = Cache::Separated;
-        }
-        if blocks.is_empty() {
-            return;
-        }
-        self.shape.separate(&self.pose, limit, self.backend, blocks);
+    fn separate(&self, blocks: &mut [Block]) {
+        self.shape.separate(&self.pose, self.limit, self.backend, blocks);
         for block in blocks.iter_mut() {
             for lane in lanes_of(block.solids) {
                 let (id, mut gap) = (block.ids[lane], WideSeparation::NONE);
-                if let Some(manifold) = self.scene.manifold(id, &self.pose, None, limit) {
+                if let Some(manifold) = self.scene.manifold(id, &self.pose, None, self.limit) {
                     let found = manifold.deepest();
                     (gap.on_a, gap.normal, gap.distance) =
                         (found.point_a.wide(), found.normal.wide(), found.distance);

@@ -9,7 +9,7 @@
 
 use super::block::{Block, PieceId, groups_of, is_alike, lanes_of};
 use super::neighborhood::{Neighborhood, Scene};
-use super::pose::Pose;
+use super::pose::{Pose, Zone};
 use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
 use crate::math::tolerance::{FEATURE, LIFT};
 use crate::math::{self, Vec3};
@@ -113,8 +113,8 @@ pub(super) fn farthest_corner(&Triangle { a, b, c }: &Triangle, direction: Vec3)
 #[derive(Clone, Default)]
 pub(crate) struct Solution {
     pub(super) pose: Pose,
-    /// They are those of the pieces within this distance of the true shape.
-    pub(super) reach: f32,
+    /// They are those of the pieces in here.
+    pub(super) zone: Zone,
     pub(super) lift: f32,
     /// How far a piece may stand above a plane that hides it, besides the seams of the two.
     pub(super) slack: f32,
@@ -165,20 +165,13 @@ impl Solution {
         self.real().fold(0.0, |depth, (_, plane)| math::max(-self.true_distance(plane), depth))
     }
 
-    /// Puts the shape in a `pose`, and finds its planes among the pieces that matter to a move of this `length`.
-    pub(super) fn look(&mut self, near: &mut Neighborhood, pose: Pose, length: f32) {
-        near.place_for(pose, length);
-        self.find(near);
-    }
-
     /// Finds the planes in the pose that the shape has among these pieces.
     #[inline(never)]
     pub(super) fn find(&mut self, near: &mut Neighborhood) {
-        (self.pose, self.reach, self.len) = (near.pose, near.reach, 0);
+        (self.pose, self.zone, self.len) = (near.pose, near.zone, 0);
         (self.slack, self.greatest_depth) = (near.size * (LIFT / 8.0), f32::INFINITY);
         // The pieces that would tell whether a farther one is a ghost may not be listed.
-        let limit =
-            if near.pose.is_shrunk() { f32::MAX } else { near.reach - near.pose.offset.length() };
+        let limit = near.zone.room_at(near.pose.offset) + near.pose.shrinkage(near.size);
         near.reopen();
         while self.len < PLANES
             && let Some(plane) = self.next_plane(near, limit)

@@ -34,7 +34,13 @@ impl Pose {
     /// No point of a shape of this `size` is farther than this from its true place.
     #[inline]
     pub(super) fn travel(&self, size: f32) -> f32 {
-        self.offset.length() + 2.0 * size * (1.0 - self.scale)
+        self.offset.length() + self.shrinkage(size)
+    }
+
+    /// The part of its [`travel`](Self::travel) that comes from its scale.
+    #[inline]
+    pub(super) fn shrinkage(&self, size: f32) -> f32 {
+        2.0 * size * (1.0 - self.scale)
     }
 
     /// Where this pose puts a `point` of the true shape.
@@ -52,5 +58,20 @@ impl Pose {
         }
         let height = normal.dot(self.middle - point);
         height - (height - distance) / self.scale
+    }
+}
+
+/// The space that is within `reach` of the shape, once that is moved by `offset`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Zone {
+    pub offset: Vec3,
+    pub reach: f32,
+}
+
+impl Zone {
+    /// How far it goes on around the shape, if that is moved by `offset`.
+    #[inline]
+    pub(super) fn room_at(&self, offset: Vec3) -> f32 {
+        self.reach - (offset - self.offset).length()
     }
 }

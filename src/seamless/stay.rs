@@ -9,19 +9,18 @@ use super::crossing::passes_through;
 use super::limits::Limits;
 use super::neighborhood::Neighborhood;
 use super::planes::{ContactPlane, Role, Solution};
-use super::pose::Pose;
 use super::way_out::LEVERAGE;
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
 
-/// `solution` is that of the true pose. It may be found again, among more pieces.
-pub(super) fn may_stay(near: &mut Neighborhood, solution: &mut Solution) -> bool {
+/// `solution` is that of the true pose.
+pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
     let radius = near.shape.radius();
     let is_apart = |plane: &ContactPlane| plane.distance + radius > plane.seam;
     let push = match solution.planes() {
         [] => return true,
         [first, ..] if first.distance > first.seam => return true,
-        [only] if is_apart(only) || only.is_on_triangle() && -only.distance <= near.reach => {
+        [only] if is_apart(only) || only.is_on_triangle() && -only.distance <= near.zone.reach => {
             return true;
         }
         _ => Limits::of_real(solution).shortest(solution.lift),
@@ -35,10 +34,7 @@ pub(super) fn may_stay(near: &mut Neighborhood, solution: &mut Solution) -> bool
     }
     // A thin shape that has pierced a surface may go on below pieces that it does not touch, and they are in its way.
     let has_pierced = !solution.real().all(|(_, plane)| is_apart(plane));
-    if has_pierced && length > near.reach + lift {
-        solution.look(near, Pose::TRUE, length / 2.0);
-    }
-    holds_for(near, solution, (push, is_sure))
+    (!has_pierced || length <= near.zone.reach + lift) && holds_for(near, solution, (push, is_sure))
 }
 
 /// Whether the planes are true, given a `push` that kept to them, and whether each `is_sure` to be no ghost.
@@ -46,9 +42,7 @@ fn holds_for(near: &mut Neighborhood, solution: &Solution, (push, is_sure): (Vec
     let (radius, slack) = (near.shape.radius(), solution.lift / 4.0);
     let has_ghost = solution.planes().iter().any(|plane| plane.role == Role::Ghost);
     // A flat side that has sunk may be nearest to a real edge below the floor, where that passes for a ghost.
-    if has_ghost && radius == 0.0 && !solution.is_free()
-        || solution.real().any(|(_, plane)| plane.distance + plane.normal.dot(push) < -slack)
-    {
+    if has_ghost && radius == 0.0 && !solution.is_free() {
         return false;
     }
     // The pieces that no plane hides may get no contact, so the push must clear them as it is.

@@ -17,7 +17,7 @@ use super::crossing::passes_through;
 use super::expand::shallower;
 use super::headings::Headings;
 use super::limits::Limits;
-use super::neighborhood::Neighborhood;
+use super::neighborhood::{LONG_MOVE, Neighborhood};
 use super::planes::Solution;
 use super::pose::Pose;
 use super::stay::may_stay;
@@ -34,9 +34,8 @@ const SEED: f32 = 1.0 / 64.0;
 pub(super) const LEVERAGE: f32 = 4.0;
 /// A straight way out may settle to one that is shorter by this factor.
 const DETOUR: f32 = 1.25;
-/// A shape is crushed if its way out is longer than both this many times its depth and this part of its size.
-const NEARBY_DEPTHS: f32 = 8.0;
-const NEARBY_SIZE: f32 = 1.0 / 8.0;
+/// A shape is crushed if it has no way out within this part of its size.
+const NEARBY: f32 = 1.0 / 4.0;
 
 /// Leaves the shape in its best pose, with the planes there in `solution`.
 #[inline(never)]
@@ -57,54 +56,90 @@ impl WayOut<'_, '_> {
     #[inline(never)]
     fn search(&mut self) {
         let (depth, lift) = (math::max(-self.solution.least_distance(), 0.0), self.solution.lift);
-        if let Some(push) = Limits::of(self.solution).shortest(lift) {
-            self.settle(push, NEARBY_DEPTHS * (depth + lift));
+        // A core that is apart has true planes. They do not depend on the cut, and it cannot be on a wrong side.
+        let is_apart = depth + lift < self.near.shape.radius();
+        let mut limits = Limits::of_real(self.solution);
+        let push = limits.shortest(lift);
+        if is_apart {
+            limits.add_ghosts(self.solution, self.near.shape);
+        } else {
+            limits = Limits::of(self.solution);
         }
-        if self.is_proved(depth) {
+        if let Some(start) = limits.shortest(lift).or(push) {
+            self.settle(start, math::min(2.0 * LEVERAGE * (depth + lift), self.longest()));
+        } else if is_apart && 4.0 * depth > NEARBY * self.near.size {
+            return;
+        }
+        if self.is_proved(if is_apart { 2.0 * depth } else { depth }) {
             return;
         }
         self.improve();
 
-        let shrunk = self.shrink();
-        let (crush, mut limits) = (self.solution.true_depth(), Limits::of(self.solution));
-        let (bold, better) = (limits.shortest(lift), self.with_best_planes());
-        limits.add_ghosts(self.solution, self.near.shape);
-        for start in [limits.shortest(lift), bold, better].into_iter().flatten() {
-            self.start_from(start);
+        let (crushed, has_room) =
+            if is_apart { (Pose::TRUE, push.is_some()) } else { self.start_from_shrunk() };
+        let nearby = NEARBY * self.near.size + 16.0 * lift;
+        let limit = if has_room && self.best.is_some() { self.longest() } else { nearby };
+        // Headings are dear. A shape that is deep in one piece has little to gain from them.
+        let worth = if is_apart {
+            4.0 * depth
+        } else if depth > nearby / 2.0 {
+            2.0 * depth
+        } else {
+            depth
+        };
+        if self.best.map_or(limit, |best| math::min(best.length(), limit)) >= worth {
+            self.start_from_headings(depth, limit);
         }
-
-        let nearby = math::max(NEARBY_DEPTHS * crush, NEARBY_SIZE * self.near.size) + 16.0 * lift;
-        let limit = math::min(if bold.is_some() { f32::INFINITY } else { nearby }, self.longest());
-        let shorter =
-            |this: &Self| this.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit));
-        let mut headings = Headings::of_pieces(self.near, shorter(self));
-        for is_last in [false, true] {
-            while let Some(start) = headings.next_way_out(self.near, shorter(self)) {
-                self.start_from(start);
-            }
-            // No way out is shorter than one piece is deep, so this one keeps the contract.
-            if is_last || self.best.is_some_and(|best| best.length() <= 2.0 * depth) {
-                break;
-            }
-            headings = headings.all_around(self.near, shorter(self));
-        }
-
-        if self.best.is_some_and(|best| best.length() <= limit) {
+        if self.best.is_some_and(|best| best.length() <= math::max(limit, 2.0 * depth)) {
             return self.look_at_best();
         }
-        self.solution.look(self.near, shrunk, 0.0);
+        self.look_at(crushed);
         // If the shape is thin, an edge can meet the shrunk copy far from where it entered the true one.
         let faces = self.solution.real().filter(|(_, plane)| plane.is_on_face);
         let depths = faces.map(|(_, plane)| -self.solution.true_distance(plane));
         self.solution.greatest_depth = depths.fold(2.0 * depth, math::max) + lift;
     }
 
-    /// The longest way out that is searched for.
-    fn longest(&self) -> f32 {
-        2.0 * self.near.size + 16.0 * self.solution.lift
+    /// Gives the pose of the shrunk shape, and whether its planes leave room for the true one.
+    #[inline(never)]
+    fn start_from_shrunk(&mut self) -> (Pose, bool) {
+        let (shrunk, lift) = (self.shrink(), self.solution.lift);
+        let mut limits = Limits::of(self.solution);
+        let (bold, better) = (limits.shortest(lift), self.with_best_planes());
+        limits.add_ghosts(self.solution, self.near.shape);
+        let careful = limits.shortest(lift);
+        for start in [careful, bold.filter(|_| bold != careful), better].into_iter().flatten() {
+            self.start_from(start);
+        }
+        (shrunk, bold.is_some())
     }
 
-    /// Whether the contacts at the best pose are no deeper than one piece alone is, which has this `depth`.
+    /// Looks for ways out up to this `limit`. The deepest piece alone has this `depth`.
+    #[inline(never)]
+    fn start_from_headings(&mut self, depth: f32, limit: f32) {
+        let shorter =
+            |this: &Self| this.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit));
+        let mut headings = Headings::of_pieces(self.near, shorter(self));
+        for is_last in [false, true] {
+            loop {
+                headings.skip(self.best.unwrap_or(Vec3::ZERO));
+                let Some(start) = headings.next_way_out(self.near, shorter(self)) else { break };
+                self.start_from(start);
+            }
+            // No way out is shorter than one piece is deep, so this one keeps the contract.
+            if is_last || self.best.is_some_and(|best| best.length() <= 2.0 * depth) {
+                return;
+            }
+            headings = headings.all_around(self.near, shorter(self));
+        }
+    }
+
+    /// The longest way out that is searched for. That of a corner is less, while the shape's middle is in the room.
+    fn longest(&self) -> f32 {
+        self.near.size + 16.0 * self.solution.lift
+    }
+
+    /// Whether there is a way out whose contacts are no more than this `depth`.
     fn is_proved(&mut self, depth: f32) -> bool {
         let lift = self.solution.lift;
         self.best.is_some_and(|best| best.length() <= LEVERAGE * (depth + lift)) && {
@@ -113,17 +148,17 @@ impl WayOut<'_, '_> {
         }
     }
 
-    fn look_at(&mut self, offset: Vec3) {
-        self.solution.look(self.near, Pose::moved(offset), offset.length());
+    /// Makes `solution` that of a `pose`, among all the pieces that its contacts need.
+    fn look_at(&mut self, pose: Pose) {
+        self.near.place(pose, self.near.zone_of(pose.offset));
+        if (self.solution.pose, self.solution.zone) != (pose, self.near.zone) {
+            self.solution.find(self.near);
+        }
     }
 
     fn look_at_best(&mut self) {
-        let is_seen = |this: &Self, best: Vec3| {
-            this.solution.pose == Pose::moved(best)
-                && (this.near.pose, this.near.reach) == (this.solution.pose, this.solution.reach)
-        };
-        if let Some(best) = self.best.filter(|&best| !is_seen(self, best)) {
-            self.look_at(best);
+        if let Some(best) = self.best {
+            self.look_at(Pose::moved(best));
         }
     }
 
@@ -144,7 +179,7 @@ impl WayOut<'_, '_> {
             if is_known || !offset.is_finite() || offset.length() > longest {
                 break;
             }
-            self.look_at(offset);
+            self.look_at(Pose::moved(offset));
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
             if is_free {
                 (found, known) = (Some(offset), Limits::of(self.solution));
@@ -224,7 +259,7 @@ impl WayOut<'_, '_> {
         for _ in 0..GROWTHS {
             // Each piece is below its plane, so the shape can grow until it meets the first of those.
             let mut scale = 1.0 - f32::EPSILON;
-            self.near.place(pose, 0.0);
+            self.near.place(pose, self.near.zone_of(Vec3::ZERO));
             self.near.each_near(|block, lane| {
                 let height = block.gaps.normal.get(lane).dot(middle - block.gaps.point.get(lane));
                 let extent = (height - block.gaps.distance[lane]) / pose.scale;
@@ -239,12 +274,14 @@ impl WayOut<'_, '_> {
             }
             pose.scale = scale;
         }
-        self.solution.look(self.near, pose, 0.0);
+        self.look_at(pose);
         // The move that these planes ask for may meet pieces that are not listed yet.
-        if let Some(push) = Limits::of(self.solution).shortest(lift).map(Vec3::length)
-            && (self.near.reach..self.longest()).contains(&push)
+        if let Some(push) = Limits::of(self.solution).shortest(lift)
+            && self.near.zone.room_at(push) < 0.0
+            && push.length() <= LONG_MOVE * self.near.size
         {
-            self.solution.look(self.near, pose, push);
+            self.near.place(pose, self.near.zone_of(push));
+            self.solution.find(self.near);
         }
         pose
     }

@@ -1,5 +1,7 @@
 //! A collider and those around it that have its layers, as one surface.
 
+use core::ops::ControlFlow;
+
 use super::memory::PairLists;
 use super::seams::Among;
 use super::shape::Held;
@@ -10,8 +12,8 @@ use crate::contact::Manifold;
 use crate::fixed::Assured;
 use crate::kernel::{Body, RayTarget};
 use crate::math::{self, Vec3};
-use crate::seamless::{AddPiece, PieceId, Pose, Scene, Search, Solution, is_alike};
-use crate::shape::{Aabb, Ray};
+use crate::seamless::{AddPiece, PieceId, Pose, Scene, Search, Solution, Zone, is_alike};
+use crate::shape::{Aabb, Ray, Triangle};
 use crate::tree::Layers;
 
 /// Takes each contact of one collider in turn, and tells whether that was enough.
@@ -209,8 +211,13 @@ impl Surface<'_> {
 }
 
 impl Scene for Surface<'_> {
-    fn list(&self, reach: f32, add: AddPiece) -> bool {
-        let near = self.meeting.own.inflated(reach);
+    fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool {
+        let mut count = 0_usize;
+        let add: AddPiece = &mut |id, triangle, coordinate| {
+            count += 1;
+            count > skipped && add(id, triangle, coordinate)
+        };
+        let near = self.meeting.own.moved(zone.offset).inflated(zone.reach);
         let Extent::Within(region) = self.extent else {
             return self.add_collider(self.meeting.collider, &near, add);
         };
@@ -241,10 +248,24 @@ impl Scene for Surface<'_> {
         self.solid(id).map(|solid| solid.face_toward(direction)).assured()
     }
 
-    fn is_entered_by(&self, id: PieceId, ray: &Ray) -> bool {
-        self.solid(id)
-            .and_then(|solid| solid.member.hit_by(ray))
-            .is_some_and(|hit| hit.distance > 0.0)
+    fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool {
+        let (view, end) = (self.meeting.view, segment.origin + segment.direction);
+        let found = view.each_near(&Aabb::from_corners(segment.origin, end), &mut |index, _| {
+            let is_blocked = match self.meeting.fellow(index, self.layers) {
+                Some(Held::Level(level)) => {
+                    let first = view.seen(level).two_sided().cast(segment);
+                    first
+                        .and_then(|(face, _)| level.triangle(face.index))
+                        .is_some_and(|triangle| blocks(&triangle))
+                }
+                Some(Held::Convex(solid)) if self.joined == Joined::All => {
+                    solid.hit_by(segment).is_some_and(|hit| hit.distance > 0.0)
+                }
+                _ => false,
+            };
+            if is_blocked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found.is_break()
     }
 }
 
