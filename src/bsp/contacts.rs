@@ -13,7 +13,7 @@ use crate::shape::{Ray, Triangle};
 
 /// The triangles whose indices are kept. With more, each pass searches the level again, which changes no result.
 /// Without SIMD the stack is short.
-const LISTED: usize = if f32::SHORT_CIRCUIT { 128 } else { 1024 };
+const LISTED: usize = if f32::SHORT_CIRCUIT { 128 } else { 512 };
 
 /// Takes each contact in turn, and tells whether that was enough.
 pub(crate) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;

@@ -13,8 +13,10 @@ use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Impact, Motion};
 use crate::math::Vec3;
+use crate::math::tolerance::LIFT;
 use crate::narrow::{Concave, Convex, Piece, with_piece};
 use crate::precompiled::precompiled;
+use crate::seamless::is_alike;
 
 /// A shape that is in its level's frame already.
 type Plain<S> = S;
@@ -101,7 +103,8 @@ macro_rules! queries {
             pub fn sweep<M: Convex>(&self, mover: &M, motion: impl Into<Vec3>) -> Option<(Face, ShapeHit)> {
                 type Stop = Option<(Face, ShapeHit)>;
                 fn stop<P: Piece>(level: &$level, mover: &P, motion: Vec3) -> Stop {
-                    level.whole_hit(level.sweep_by(mover, Motion::new(motion))?, mover, motion)
+                    let (face, impact) = level.true_impact(level.sweep_by(mover, Motion::new(motion))?, mover);
+                    Some((face, with_point(impact, mover, motion, level.triangle(face.index)?)))
                 }
                 #[inline]
                 fn stop_volume<V: Bounded>(level: &$level, volume: &V, motion: Vec3) -> Stop {
@@ -114,20 +117,16 @@ macro_rules! queries {
                 )
             }
 
-            /// Gives an impact its point. A shape that starts inside may be deeper in the surface than in any one
-            /// triangle, so it gets its deepest contact.
+            /// A shape that starts inside may be deeper in the surface than in any one triangle, so it gets its deepest
+            /// contact in place of its `first` impact.
             #[inline]
-            pub(crate) fn whole_hit(
-                &self, (face, impact): (Face, Impact), mover: &impl Piece, motion: Vec3,
-            ) -> Option<(Face, ShapeHit)> {
+            pub(crate) fn true_impact(&self, first: (Face, Impact), mover: &impl Piece) -> (Face, Impact) {
                 let (level, shape) = self.with_query(*mover);
-                if impact.depth > 0.0
-                    && let Some((face, manifold)) = shape.deepest_contact(level, 0.0)
-                    && let Separation { distance: distance @ ..0.0, normal, point_a: point, .. } = manifold.deepest()
-                {
-                    return Some((face, ShapeHit { time: 0.0, normal, point, depth: -distance }));
-                }
-                Some((face, with_point(impact, mover, motion, self.triangle(face.index)?)))
+                let deepest = if first.1.depth > 0.0 { shape.deepest_contact(level, 0.0) } else { None };
+                // Where the two agree, the sweep's own normal is exact, and so finds the middle of a flat patch.
+                let agrees = |it: &Manifold| [it.normal, -it.normal].iter().any(|&normal| is_alike(normal, first.1.normal)) && (it.distance() + first.1.depth).abs() <= first.1.depth * LIFT;
+                let sunk = deepest.filter(|(_, manifold)| manifold.distance() < 0.0 && !agrees(manifold));
+                sunk.map_or(first, |(face, manifold)| (face, Impact::new(manifold.distance(), manifold.normal)))
             }
 
             #[inline]
@@ -139,9 +138,10 @@ macro_rules! queries {
             /// The manifold of each triangle that is within `margin` of a convex shape. The triangle
             /// is the first shape, so the points are on the level and the normals point away from it.
             ///
-            /// There are no ghosts: no normal comes from an edge or a corner inside a flat or concave surface,
-            /// however it is cut into triangles. Such a triangle takes the surface's normal, or is left out if the
-            /// shape does not lie over it. A negative or NaN margin counts as zero.
+            /// They are those of the surface, however it is cut into triangles. No normal comes from an edge inside a
+            /// flat or concave part: such a triangle takes the surface's normal, or is left out if the shape does not
+            /// lie over it. Keeping to them frees a sunk shape, and none is more than twice as deep as its shortest
+            /// way out. A negative or NaN margin counts as zero.
             ///
             /// ```
             /// # use widehit::*;
@@ -307,6 +307,7 @@ impl Concave for PlacedBsp<'_> {
     }
 
     fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
-        self.whole_hit(self.sweep_by(mover, *motion)?, mover, motion.delta).map(|(_, hit)| hit)
+        let (face, impact) = self.true_impact(self.sweep_by(mover, *motion)?, mover);
+        Some(with_point(impact, mover, motion.delta, self.triangle(face.index)?))
     }
 }

@@ -45,7 +45,7 @@ impl Hull<'_> {
         let mut faces = (0..polytope.face_count())
             .filter(|&face| polytope.height(face, local, scale) >= -slack);
         let (first, second) = (faces.next()?, faces.next()?);
-        // No face is the second of two and has the index zero, so this is no corner's number.
+        // `second` is at least one, so this is more than any corner's number.
         Some((second << 12 | first) as u32)
     }
 }

@@ -9,8 +9,9 @@ use crate::hull::across;
 use crate::math::{self, Vec3};
 use crate::shape::Layout;
 
-/// The most headings, and the most that are taken from the pieces.
+/// The most headings that are taken from the pieces.
 const OF_PIECES: usize = 14;
+/// Those toward the faces, edges and corners of a cube.
 const HEADINGS: usize = 26;
 /// Headings that are nearer than this cosine count as one. Settling makes up the difference.
 const ALIKE: f32 = 0.95;
@@ -21,13 +22,14 @@ pub(super) struct Headings {
     /// Each is a unit direction, and a move along it that clears the pieces which the true shape is in.
     all: [(Vec3, f32); HEADINGS],
     len: usize,
+    is_persistent: bool,
 }
 
 impl Headings {
     /// The pushes of the pieces that the shape is in, and the normals of all that are within `reach`.
     #[inline(never)]
     pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32) -> Self {
-        let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0 };
+        let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0, is_persistent: false };
         near.place(
             Pose::TRUE,
             Zone { offset: Vec3::ZERO, reach: math::min(reach, near.size / 8.0) },
@@ -86,22 +88,31 @@ impl Headings {
         alike.for_each(|(_, length)| *length = f32::INFINITY);
     }
 
+    /// Strides only bound a move from above, and can miss a gap beside a large piece. This has every heading tried
+    /// within `longest` all the same.
+    pub(super) fn persist(&mut self, longest: f32) {
+        self.is_persistent = true;
+        self.all.iter_mut().for_each(|(_, length)| *length = math::min(*length, longest / 3.0));
+    }
+
     /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
     #[inline(never)]
     pub(super) fn next_way_out(&mut self, near: &mut Neighborhood, longest: f32) -> Option<Vec3> {
         loop {
             let shortest =
                 self.all.iter_mut().take(self.len).reduce(|a, b| if b.1 < a.1 { b } else { a });
-            let slot = shortest.filter(|slot| slot.1 <= longest)?;
+            let slot = shortest.filter(|slot| slot.1 < longest)?;
             let (heading, mut length) = (slot.0, core::mem::replace(&mut slot.1, f32::INFINITY));
             for _ in 0..STRIDES {
-                near.place(
-                    Pose::moved(heading * length),
-                    Zone { offset: heading * length, reach: 0.0 },
-                );
+                let offset = heading * length;
+                near.place(Pose::moved(offset), Zone { offset, reach: 0.0 });
                 match stride(near, heading, longest - length) {
-                    0.0 => return Some(heading * length),
-                    more if length + more > longest => break,
+                    0.0 => return Some(offset),
+                    more if length + more > longest
+                        && (!self.is_persistent || length >= longest) =>
+                    {
+                        break;
+                    }
                     // Among small pieces each stride is short, so a part of the way so far is the least.
                     more => length = math::min(length + math::max(more, length / 2.0), longest),
                 }

@@ -8,9 +8,9 @@
 //! 1. `way_out` finds the shortest move that frees it. Most shapes need no search for that.
 //! 2. `planes` takes the pieces from near to far at that pose. One that stays below a nearer plane takes that plane.
 //! 3. `report` clips each piece along its normal there, and measures the points from where the shape really is. So no
-//!    contact is deeper than the way out is long.
+//!    contact is deeper than that move is long.
 //!
-//! Each step is a bounded number of passes over the pieces, so time is linear in them.
+//! Each step is a bounded number of passes over the pieces, however many there are.
 
 mod block;
 mod crossing;
@@ -24,6 +24,7 @@ mod planes;
 mod pose;
 mod report;
 mod shapes;
+mod shrunk;
 mod stay;
 mod way_out;
 
@@ -59,7 +60,7 @@ impl Search<'_> {
         if near.is_empty() {
             return false;
         }
-        let mut solution = Solution::default();
+        let mut solution = Solution::NONE;
         way_out::solve(&mut near, &mut solution);
         report(&mut near, &solution, stop)
     }

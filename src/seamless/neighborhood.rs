@@ -14,16 +14,16 @@ use crate::contact::Manifold;
 use crate::fixed::broken;
 use crate::kernel::WideSeparation;
 use crate::lanes::{Backend, Lanes, OCTET, Stack, dispatch};
-use crate::math::tolerance::{LIFT, LIFT_SEAMS, TOLERANCE};
+use crate::math::tolerance::{LIFT, LIFT_SEAMS, SEAM, TOLERANCE};
 use crate::math::{self, Vec3};
 use crate::shape::{Layout, Ray, Triangle};
 
 /// The blocks that are kept. Without SIMD the stack is short.
-pub(super) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 24 };
+pub(super) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 12 };
 /// A zone is listed again if it reaches this part of the shape's size farther than it must.
 const SPARE: f32 = 1.0 / 8.0;
 /// A move is long if it is more than this part of the shape's size.
-pub(super) const LONG_MOVE: f32 = 1.0 / 5.0;
+const LONG_MOVE: f32 = 1.0 / 5.0;
 /// A margin that takes in any scene, and has a square.
 const FARTHEST: f32 = (1_u64 << 32) as f32;
 
@@ -33,8 +33,8 @@ pub(crate) type AddPiece<'a> = &'a mut dyn FnMut(PieceId, Option<&Triangle>, f32
 
 /// The pieces that a shape may meet. The last three calls are about a solid, so a level has no use for them.
 pub(crate) trait Scene {
-    /// Offers `add` the pieces that may be in a `zone`, in a fixed order, but for so many at the start. It tells whether
-    /// that had enough.
+    /// Offers `add` the pieces that may be in a `zone`, in a fixed order, leaving out the first `skipped`. It tells
+    /// whether that had enough.
     fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool;
 
     /// Whether a segment enters a solid from outside, or first meets a triangle that `blocks` it.
@@ -144,18 +144,26 @@ impl<'a> Neighborhood<'a> {
         );
     }
 
-    /// The pieces that matter to a move by `offset`: those within the margin of its path. A contact at its end may be
-    /// beyond the margin by the move's length, and then its neighbours must be listed too.
+    /// The pieces that matter to the shape's contacts once it is moved by `offset`: those within the margin of its path.
+    /// One at its end may be beyond the margin by the move's length, and then its neighbours must be listed too.
     ///
-    /// A long move would take in far more than the shape touches, so then only the pieces around its end count.
-    pub(super) fn zone_of(&self, offset: Vec3) -> Zone {
-        let (length, least) = (offset.length(), self.search_margin + 2.0 * self.lift());
-        if length > self.size * LONG_MOVE {
-            return Zone { offset, reach: least + self.size * (SPARE / 8.0) };
-        }
+    /// A long path takes in far more than the shape touches, so then only the pieces around its end count.
+    pub(super) fn zone_at(&self, offset: Vec3) -> Zone {
+        let is_long = offset.length() > self.size * LONG_MOVE;
+        let path = self.zone_between(if is_long { offset } else { Vec3::ZERO }, offset);
+        let more = if is_long {
+            self.size * (SPARE / 8.0)
+        } else {
+            math::min(offset.length(), self.size * SPARE / 2.0)
+        };
+        Zone { reach: path.reach + more, ..path }
+    }
+
+    /// The pieces within the margin of the shape's path from one offset to another.
+    pub(super) fn zone_between(&self, from: Vec3, to: Vec3) -> Zone {
         Zone {
-            offset: offset * 0.5,
-            reach: least + 0.5 * length + math::min(length, self.size * SPARE / 2.0),
+            offset: (from + to) * 0.5,
+            reach: self.search_margin + 2.0 * self.lift() + 0.5 * (to - from).length(),
         }
     }
 
@@ -198,7 +206,7 @@ impl<'a> Neighborhood<'a> {
 
     #[inline(never)]
     fn list(&mut self) {
-        let (blocks, mut count) = (&mut self.blocks, 0);
+        let (blocks, mut count, mut farthest) = (&mut self.blocks, 0, f32::NEG_INFINITY);
         blocks.truncate(0);
         self.scene.list(self.zone, 0, &mut |id, triangle, coordinate| {
             if count < BLOCKS * OCTET {
@@ -210,20 +218,25 @@ impl<'a> Neighborhood<'a> {
                     .last_mut()
                     .into_iter()
                     .for_each(|block| block.push(id, triangle, coordinate));
+            } else {
+                // The lift must not depend on how many pieces fit.
+                let own = triangle.map_or(0.0, |triangle| triangle.wide::<f32>().max_abs());
+                farthest = math::max(math::max(own, coordinate), farthest);
             }
             count += 1;
             false
         });
         (self.cache, self.has_more) = (Cache::Listed, count > BLOCKS * OCTET);
-        self.widest_seam =
-            math::max(self.separator().prepare(self.blocks.items()), self.widest_seam);
+        let widest =
+            math::max(self.separator().prepare(self.blocks.items()), (farthest + self.size) * SEAM);
+        self.widest_seam = math::max(widest, self.widest_seam);
     }
 
     #[inline(never)]
     fn each_of_the_rest(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
-        let (separator, widest_seam) = (self.separator(), &mut self.widest_seam);
+        let separator = self.separator();
         let mut offer = |blocks: &mut [Block; 1]| {
-            *widest_seam = math::max(separator.prepare(blocks), *widest_seam);
+            separator.prepare(blocks);
             separator.separate(blocks);
             stop(blocks)
         };

@@ -18,10 +18,9 @@ use crate::shape::Triangle;
 /// The planes that are kept. A piece beyond them is still reported, and only hides nothing.
 pub(super) const PLANES: usize = 16;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
     /// It hides the pieces below it, and they take its normal.
-    #[default]
     Real,
     /// It only tells other ghosts.
     Ghost,
@@ -30,7 +29,7 @@ pub(crate) enum Role {
 }
 
 /// The separation of one piece.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct ContactPlane {
     pub point: Vec3,
     pub normal: Vec3,
@@ -49,6 +48,20 @@ pub(crate) struct ContactPlane {
 }
 
 impl ContactPlane {
+    const NONE: Self = Self {
+        point: Vec3::ZERO,
+        normal: Vec3::ZERO,
+        face: Vec3::ZERO,
+        distance: 0.0,
+        grain: 0.0,
+        seam: 0.0,
+        role: Role::Real,
+        is_on_face: false,
+        id: PieceId { collider: 0, triangle: 0 },
+        triangle: None,
+        turn: (0.0, 0),
+    };
+
     #[inline]
     pub(super) fn of(block: &Block, lane: usize) -> Self {
         let (gaps, lane) = (&block.gaps, lane % OCTET);
@@ -110,7 +123,7 @@ pub(super) fn farthest_corner(&Triangle { a, b, c }: &Triangle, direction: Vec3)
 }
 
 /// A pose of a shape, and the nearest planes there.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Solution {
     pub(super) pose: Pose,
     /// They are those of the pieces in here.
@@ -125,6 +138,17 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
+    /// As a constant it is made in place, and not copied there from elsewhere on the stack.
+    pub(crate) const NONE: Self = Self {
+        pose: Pose::TRUE,
+        zone: Zone { offset: Vec3::ZERO, reach: 0.0 },
+        lift: 0.0,
+        slack: 0.0,
+        greatest_depth: 0.0,
+        planes: [ContactPlane::NONE; PLANES],
+        len: 0,
+    };
+
     #[inline]
     pub(super) fn planes(&self) -> &[ContactPlane] {
         &self.planes[..self.len.min(PLANES)]
@@ -156,8 +180,14 @@ impl Solution {
 
     /// How far the true shape is above a plane.
     #[inline]
-    pub(crate) fn true_distance(&self, plane: &ContactPlane) -> f32 {
+    pub(super) fn true_distance(&self, plane: &ContactPlane) -> f32 {
         self.pose.true_distance(plane.point, plane.normal, plane.distance)
+    }
+
+    /// The distance that a contact reports, if it has this one in this pose.
+    #[inline]
+    pub(crate) fn reported_distance(&self, point: Vec3, normal: Vec3, distance: f32) -> f32 {
+        math::max(self.pose.true_distance(point, normal, distance), -self.greatest_depth) + 0.0
     }
 
     /// How deep the true shape is below the real planes.
@@ -198,7 +228,8 @@ impl Solution {
                 other.role = Role::Buried;
             }
         }
-        if earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene)) {
+        // One that has buried another must hide what that did.
+        if !has_buried && earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene)) {
             plane.role = Role::Ghost;
         }
         (self.planes[len], self.len) = (plane, len + 1);

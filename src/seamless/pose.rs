@@ -12,15 +12,9 @@ pub(crate) struct Pose {
     pub middle: Vec3,
 }
 
-impl Default for Pose {
-    fn default() -> Self {
-        Self::TRUE
-    }
-}
-
 impl Pose {
     /// Where the shape really is.
-    pub(super) const TRUE: Self = Self::moved(Vec3::ZERO);
+    pub(crate) const TRUE: Self = Self::moved(Vec3::ZERO);
 
     pub(super) const fn moved(offset: Vec3) -> Self {
         Self { offset, scale: 1.0, middle: Vec3::ZERO }

@@ -6,8 +6,8 @@ use super::planes::{ContactPlane, Solution};
 use super::shapes::Clip;
 use crate::contact::Manifold;
 use crate::lanes::OCTET;
+use crate::math::Vec3;
 use crate::math::tolerance::MARGIN_GRAINS;
-use crate::math::{self, Vec3};
 
 /// Takes each contact in turn, and tells whether that was enough.
 pub(crate) type StopAtPiece<'a> = &'a mut dyn FnMut(PieceId, &Manifold) -> bool;
@@ -45,8 +45,7 @@ impl Solution {
     #[inline]
     pub(super) fn measured(&self, manifold: &Manifold) -> Manifold {
         manifold.with_distances(|point| {
-            let distance = self.pose.true_distance(point.position, manifold.normal, point.distance);
-            math::max(distance, -self.greatest_depth) + 0.0
+            self.reported_distance(point.position, manifold.normal, point.distance)
         })
     }
 

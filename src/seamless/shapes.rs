@@ -11,7 +11,7 @@ use crate::shape::Aabb;
 
 pub(crate) type Manifolds = [Option<Manifold>; OCTET];
 
-/// A shape whose contacts are searched for. It is finite, and not empty.
+/// A shape whose contacts are searched for. It is not empty, and an endless AABB has been cut.
 pub(crate) trait ContactShape {
     fn bounds(&self) -> Aabb;
     /// The radius that grows its core into the shape.

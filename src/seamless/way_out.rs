@@ -10,16 +10,18 @@
 //!    contacts.
 //! 3. Straight ways out, along some `headings`.
 //!
-//! What one plane hides is convex as far as the shape can tell, so after each `expand` finds the best plane for that.
+//! The pieces that one plane hides act as one convex solid. So whenever a start leads to a shorter way out, `expand`
+//! looks for a better plane for each such solid, and that is another start.
 
 use super::block::{groups_of, lanes_of};
 use super::crossing::passes_through;
 use super::expand::shallower;
 use super::headings::Headings;
 use super::limits::Limits;
-use super::neighborhood::{LONG_MOVE, Neighborhood};
+use super::neighborhood::Neighborhood;
 use super::planes::Solution;
-use super::pose::Pose;
+use super::pose::{Pose, Zone};
+use super::shrunk::largest_free_copy;
 use super::stay::may_stay;
 use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
 use crate::math::{self, Vec3};
@@ -27,35 +29,43 @@ use crate::shape::Layout;
 
 /// The poses that one settling tries.
 const STEPS: usize = 24;
-/// The times that a shrunk shape grows toward the pieces, and the scale from which it starts.
-const GROWTHS: usize = 3;
-const SEED: f32 = 1.0 / 64.0;
 /// Contacts that need a move of more than this many times their depth are those of a wedge, and may hide a better way.
 pub(super) const LEVERAGE: f32 = 4.0;
+/// No piece that is farther than this many times a move's length from its end is in the way of a shorter move.
+const WIDE: f32 = 2.0;
+/// But the floor below a kerb may be that near, and one plane for both of them is never over the kerb's edge.
+const NARROW: f32 = 0.5;
 /// A straight way out may settle to one that is shorter by this factor.
-const DETOUR: f32 = 1.25;
+const DETOUR: f32 = 1.5;
 /// A shape is crushed if it has no way out within this part of its size.
 const NEARBY: f32 = 1.0 / 4.0;
+/// A round shape whose own planes crush it by more than this part of its size is not searched further.
+const SHALLOW: f32 = 1.0 / 16.0;
+/// A shape is deep in a piece if that is by more than this part of its size.
+const DEEP: f32 = 1.0 / 5.0;
 
 /// Leaves the shape in its best pose, with the planes there in `solution`.
 #[inline(never)]
 pub(super) fn solve(near: &mut Neighborhood, solution: &mut Solution) {
     solution.find(near);
     if !may_stay(near, solution) {
-        WayOut { near, solution, best: None }.search();
+        WayOut { depth: math::max(-solution.least_distance(), 0.0), near, solution, best: None }
+            .search();
     }
 }
 
 struct WayOut<'s, 'a> {
     near: &'s mut Neighborhood<'a>,
     solution: &'s mut Solution,
+    /// That of the deepest piece alone. No way out is shorter.
+    depth: f32,
     best: Option<Vec3>,
 }
 
 impl WayOut<'_, '_> {
     #[inline(never)]
     fn search(&mut self) {
-        let (depth, lift) = (math::max(-self.solution.least_distance(), 0.0), self.solution.lift);
+        let (depth, lift) = (self.depth, self.solution.lift);
         // A core that is apart has true planes. They do not depend on the cut, and it cannot be on a wrong side.
         let is_apart = depth + lift < self.near.shape.radius();
         let mut limits = Limits::of_real(self.solution);
@@ -66,10 +76,21 @@ impl WayOut<'_, '_> {
             limits = Limits::of(self.solution);
         }
         if let Some(start) = limits.shortest(lift).or(push) {
-            self.settle(start, math::min(2.0 * LEVERAGE * (depth + lift), self.longest()));
-        } else if is_apart && 4.0 * depth > NEARBY * self.near.size {
+            // Far beyond the depth, these pushes are only ghosts that lead the shape along the surface. But a round shape
+            // in a wedge of two edges is free much sooner than their planes say.
+            let longest = math::min(2.0 * LEVERAGE * (depth + lift), self.longest());
+            self.settle(
+                if is_apart {
+                    start * math::min(0.875 * longest / start.length(), 1.0)
+                } else {
+                    start
+                },
+                longest,
+            );
+        } else if is_apart && depth >= SHALLOW * self.near.size {
             return;
         }
+        // The contract allows twice the depth. A shape with corners in the surface is held to less, to find the shortest.
         if self.is_proved(if is_apart { 2.0 * depth } else { depth }) {
             return;
         }
@@ -77,23 +98,18 @@ impl WayOut<'_, '_> {
 
         let (crushed, has_room) =
             if is_apart { (Pose::TRUE, push.is_some()) } else { self.start_from_shrunk() };
-        let nearby = NEARBY * self.near.size + 16.0 * lift;
+        let nearby = NEARBY * self.longest();
         let limit = if has_room && self.best.is_some() { self.longest() } else { nearby };
-        // Headings are dear. A shape that is deep in one piece has little to gain from them.
-        let worth = if is_apart {
-            4.0 * depth
-        } else if depth > nearby / 2.0 {
-            2.0 * depth
-        } else {
-            depth
-        };
-        if self.best.map_or(limit, |best| math::min(best.length(), limit)) >= worth {
-            self.start_from_headings(depth, limit);
+        if self.may_be_bettered()
+            && depth <= limit
+            && (!is_apart || depth < SHALLOW * self.near.size)
+        {
+            self.start_from_headings(limit);
         }
         if self.best.is_some_and(|best| best.length() <= math::max(limit, 2.0 * depth)) {
             return self.look_at_best();
         }
-        self.look_at(crushed);
+        self.solution.find_shrunk(self.near, crushed, self.near.zone_at(Vec3::ZERO));
         // If the shape is thin, an edge can meet the shrunk copy far from where it entered the true one.
         let faces = self.solution.real().filter(|(_, plane)| plane.is_on_face);
         let depths = faces.map(|(_, plane)| -self.solution.true_distance(plane));
@@ -103,20 +119,34 @@ impl WayOut<'_, '_> {
     /// Gives the pose of the shrunk shape, and whether its planes leave room for the true one.
     #[inline(never)]
     fn start_from_shrunk(&mut self) -> (Pose, bool) {
-        let (shrunk, lift) = (self.shrink(), self.solution.lift);
-        let mut limits = Limits::of(self.solution);
-        let (bold, better) = (limits.shortest(lift), self.with_best_planes());
-        limits.add_ghosts(self.solution, self.near.shape);
-        let careful = limits.shortest(lift);
-        for start in [careful, bold.filter(|_| bold != careful), better].into_iter().flatten() {
-            self.start_from(start);
+        let (shrunk, lift) = (largest_free_copy(self.near, Vec3::ZERO), self.solution.lift);
+        let mut zone = self.near.zone_at(Vec3::ZERO);
+        for _ in 0..3 {
+            self.solution.find_shrunk(self.near, shrunk, zone);
+            let mut limits = Limits::of(self.solution);
+            let (bold, better) = (limits.shortest(lift), self.with_best_planes(WIDE));
+            limits.add_ghosts(self.solution, self.near.shape);
+            let (careful, listed) = (limits.shortest(lift), self.near.zone);
+            for start in [careful, bold.filter(|_| bold != careful), better].into_iter().flatten() {
+                self.start_from(start);
+            }
+            // The move that these planes ask for fails only if it meets pieces that were not listed.
+            let Some(push) = careful.or(bold).filter(|push| push.length() <= self.longest()) else {
+                return (shrunk, bold.is_some());
+            };
+            if listed.room_at(push) >= 0.0
+                || self.best.is_some_and(|best| best.length() <= push.length() + lift)
+            {
+                break;
+            }
+            zone = self.near.zone_between(Vec3::ZERO, push);
         }
-        (shrunk, bold.is_some())
+        (shrunk, true)
     }
 
-    /// Looks for ways out up to this `limit`. The deepest piece alone has this `depth`.
+    /// Looks for ways out up to this `limit`.
     #[inline(never)]
-    fn start_from_headings(&mut self, depth: f32, limit: f32) {
+    fn start_from_headings(&mut self, limit: f32) {
         let shorter =
             |this: &Self| this.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit));
         let mut headings = Headings::of_pieces(self.near, shorter(self));
@@ -126,17 +156,20 @@ impl WayOut<'_, '_> {
                 let Some(start) = headings.next_way_out(self.near, shorter(self)) else { break };
                 self.start_from(start);
             }
-            // No way out is shorter than one piece is deep, so this one keeps the contract.
-            if is_last || self.best.is_some_and(|best| best.length() <= 2.0 * depth) {
+            if is_last || !self.may_be_bettered() {
                 return;
             }
             headings = headings.all_around(self.near, shorter(self));
+            if self.best.is_none() && self.depth < DEEP * self.near.size {
+                headings.persist(limit);
+            }
         }
     }
 
     /// The longest way out that is searched for. That of a corner is less, while the shape's middle is in the room.
+    /// The lifts are for a shape that is no larger than its rounding.
     fn longest(&self) -> f32 {
-        self.near.size + 16.0 * self.solution.lift
+        self.near.size + 64.0 * self.solution.lift
     }
 
     /// Whether there is a way out whose contacts are no more than this `depth`.
@@ -150,7 +183,7 @@ impl WayOut<'_, '_> {
 
     /// Makes `solution` that of a `pose`, among all the pieces that its contacts need.
     fn look_at(&mut self, pose: Pose) {
-        self.near.place(pose, self.near.zone_of(pose.offset));
+        self.near.place(pose, self.near.zone_at(pose.offset));
         if (self.solution.pose, self.solution.zone) != (pose, self.near.zone) {
             self.solution.find(self.near);
         }
@@ -172,7 +205,8 @@ impl WayOut<'_, '_> {
     #[inline(never)]
     fn settle(&mut self, mut offset: Vec3, longest: f32) -> bool {
         // The limits that the last free pose gave, and those that have been met since.
-        let (mut known, mut limits, mut found) = (Limits::NONE, Limits::NONE, None::<Vec3>);
+        let (mut known, mut limits) = (Limits::NONE, Limits::NONE);
+        let (mut last_free, mut found) = (None::<Vec3>, None);
         for _ in 0..STEPS {
             let is_known =
                 self.best.is_some_and(|best| (best - offset).length() <= self.solution.lift);
@@ -182,24 +216,28 @@ impl WayOut<'_, '_> {
             self.look_at(Pose::moved(offset));
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
             if is_free {
-                (found, known) = (Some(offset), Limits::of(self.solution));
-                limits = Limits::NONE;
+                known = self.limits_ahead(offset);
+                (last_free, limits) = (Some(offset), known.clone());
+                // A pose that touches nothing has no contacts to give.
+                found =
+                    Some(offset).filter(|_| self.solution.least_distance() <= 2.0 * lift).or(found);
+            } else {
+                // While it is not free the earlier planes stay, or two pieces could push it back and forth.
+                limits.add_planes(self.solution);
             }
-            // While it is not free the earlier planes stay, or two pieces could push it back and forth.
-            limits.add_planes(self.solution);
             let is_progress = |next: &Vec3| {
-                found.is_none_or(|found| {
-                    (*next - found).length() > lift / 2.0 && next.length() < found.length() + lift
+                last_free.is_none_or(|free| {
+                    (*next - free).length() > lift / 2.0 && next.length() < free.length() + lift
                 })
             };
-            match (limits.shortest(lift).filter(is_progress), found) {
+            match (limits.shortest(lift).filter(is_progress), last_free) {
                 (Some(next), _) => {
                     limits.retain_active(next, lift);
                     offset = next;
                 }
                 // The move has run into a piece whose normal was a ghost. Less deep in, that tells what is in the way.
-                (None, Some(found)) if (offset - found).length() > lift => {
-                    (offset, limits) = ((found + offset) * 0.5, known.clone());
+                (None, Some(free)) if (offset - free).length() > lift => {
+                    (offset, limits) = ((free + offset) * 0.5, known.clone())
                 }
                 _ => break,
             }
@@ -212,32 +250,75 @@ impl WayOut<'_, '_> {
         found.is_some()
     }
 
+    /// The limits of the free pose at `offset`, from all the pieces that are in the way of the move that they allow.
+    fn limits_ahead(&mut self, offset: Vec3) -> Limits {
+        let limits = Limits::of(self.solution);
+        let Some(next) =
+            limits.shortest(self.solution.lift).filter(|&next| self.near.zone.room_at(next) < 0.0)
+        else {
+            return limits;
+        };
+        self.near.place(self.near.pose, Zone { offset, reach: (next - offset).length() });
+        self.solution.find(self.near);
+        Limits::of(self.solution)
+    }
+
+    /// Settles from a move by `offset` that runs into other pieces, by the planes of a shrunk copy there.
+    #[inline(never)]
+    fn settle_past(&mut self, offset: Vec3) -> bool {
+        if !self.may_be_bettered()
+            || self.best.is_some_and(|best| best.length() < offset.length() + self.solution.lift)
+        {
+            return false;
+        }
+        let shrunk = largest_free_copy(self.near, offset);
+        self.solution.find_shrunk(self.near, shrunk, self.near.zone);
+        let start = Limits::of(self.solution).shortest(self.solution.lift);
+        start.is_some_and(|start| self.settle(start, self.longest()))
+    }
+
+    /// Whether the dearer starts are worth trying. They are not for a shape that is deep in one piece and has a way out
+    /// that keeps the contract already.
+    fn may_be_bettered(&self) -> bool {
+        self.depth < DEEP * self.near.size
+            || self.best.is_none_or(|best| best.length() > 2.0 * self.depth)
+    }
+
     /// Tries better planes for the best way out, while they give a shorter one.
     fn improve(&mut self) {
-        for _ in 0..3 {
+        let mut span = WIDE;
+        for _ in 0..4 {
             if self.best.is_none() {
                 return;
             }
             self.look_at_best();
-            if !self.with_best_planes().is_some_and(|start| self.settle(start, self.longest())) {
+            let start = self.with_best_planes(span);
+            if start
+                .is_some_and(|start| self.settle(start, self.longest()) || self.settle_past(start))
+            {
+                span = WIDE;
+            } else if span == WIDE && self.may_be_bettered() {
+                span = NARROW;
+            } else {
                 return;
             }
         }
     }
 
     /// The shortest move if each sunk plane gives way to the best one for the pieces that it hides; `None` if none has
-    /// a better one.
+    /// a better one. Only the pieces within `span` times the pose's travel count.
     #[inline(never)]
-    fn with_best_planes(&mut self) -> Option<Vec3> {
+    fn with_best_planes(&mut self, span: f32) -> Option<Vec3> {
         let (near, solution) = (&mut *self.near, &*self.solution);
         let (shape, radius, mut limits, mut is_new) =
             (near.shape, near.shape.radius(), Limits::NONE, false);
+        let limit = span * (solution.pose.travel(near.size) + solution.lift);
         for (index, plane) in solution.real() {
             let depth = -solution.true_distance(plane);
             // A core has corners, so the search ends sooner than on a round shape.
             let mut farthest = |direction: Vec3| {
                 let lowest = shape.farthest(-direction) + direction * radius;
-                farthest_hidden(near, solution, index, direction) - lowest
+                farthest_hidden(near, solution, (index, limit), direction) - lowest
             };
             let has_corners = depth > radius + solution.lift;
             let better = has_corners
@@ -250,54 +331,17 @@ impl WayOut<'_, '_> {
         }
         limits.shortest(solution.lift).filter(|_| is_new)
     }
-
-    /// Looks at the largest copy of the shape about its middle that is free, and gives its pose.
-    #[inline(never)]
-    fn shrink(&mut self) -> Pose {
-        let (lift, middle) = (self.solution.lift, self.near.shape.middle());
-        let mut pose = Pose { offset: Vec3::ZERO, scale: SEED, middle };
-        for _ in 0..GROWTHS {
-            // Each piece is below its plane, so the shape can grow until it meets the first of those.
-            let mut scale = 1.0 - f32::EPSILON;
-            self.near.place(pose, self.near.zone_of(Vec3::ZERO));
-            self.near.each_near(|block, lane| {
-                let height = block.gaps.normal.get(lane).dot(middle - block.gaps.point.get(lane));
-                let extent = (height - block.gaps.distance[lane]) / pose.scale;
-                if extent > lift {
-                    scale = math::min((height - lift) / extent, scale);
-                }
-                false
-            });
-            let has_grown = (scale - pose.scale) * self.near.size > lift;
-            if !has_grown {
-                break;
-            }
-            pose.scale = scale;
-        }
-        self.look_at(pose);
-        // The move that these planes ask for may meet pieces that are not listed yet.
-        if let Some(push) = Limits::of(self.solution).shortest(lift)
-            && self.near.zone.room_at(push) < 0.0
-            && push.length() <= LONG_MOVE * self.near.size
-        {
-            self.near.place(pose, self.near.zone_of(push));
-            self.solution.find(self.near);
-        }
-        pose
-    }
 }
 
-/// The point that lies farthest along `direction`, of all the pieces that the plane with this index hides.
+/// The point that lies farthest along `direction`, of the pieces within a limit that the plane with this index hides.
 fn farthest_hidden(
     near: &mut Neighborhood,
     solution: &Solution,
-    plane: usize,
+    (plane, limit): (usize, f32),
     direction: Vec3,
 ) -> Vec3 {
     let (scene, backend) = (near.scene, near.backend);
     let origin = solution.planes().get(plane).map_or(Vec3::ZERO, |plane| plane.point);
-    // A farther piece is not in the way of any shorter move.
-    let limit = 2.0 * (solution.pose.travel(near.size) + solution.lift);
     let (mut best, mut greatest) = (origin, 0.0);
     solution.each_block(near, &mut |block| {
         let is_near =

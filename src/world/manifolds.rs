@@ -92,13 +92,22 @@ impl WorldManifolds<'_> {
                 contents.state.backend(),
                 &mut results,
             );
-            let is_enough = window.iter().zip(&results).any(|(&[a, b], result)| {
-                let Some(own) = result else { return self.on_level((&view, memo), [a, b], stop) };
-                match self.mend((&view, memo), [a, b], own) {
-                    Mended::Unchanged => stop(contents.part(a), contents.part(b), own),
-                    Mended::Changed(mended) => stop(contents.part(a), contents.part(b), &mended),
-                    Mended::Gone => false,
-                }
+            // Out of line, so that its stack does not add to that of the kernels.
+            let is_enough = f32::outlined(|| {
+                window.iter().zip(&results).any(|(&[a, b], result)| {
+                    // A pair with a level has no result here, and its place still holds an earlier window's.
+                    if contents.kind(a).is_none() || contents.kind(b).is_none() {
+                        return self.on_level((&view, memo), [a, b], stop);
+                    }
+                    let Some(own) = result else { return false };
+                    match self.mend((&view, memo), [a, b], own) {
+                        Mended::Unchanged => stop(contents.part(a), contents.part(b), own),
+                        Mended::Changed(mended) => {
+                            stop(contents.part(a), contents.part(b), &mended)
+                        }
+                        Mended::Gone => false,
+                    }
+                })
             });
             if is_enough || len < WINDOW {
                 return is_enough;

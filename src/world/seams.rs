@@ -11,17 +11,17 @@ use super::shape::Held;
 use super::solids::{Solid, Visitor};
 use super::surface::{Joined, Meeting, Memo, StopAtPart, common_part};
 use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
-use crate::contact::Manifold;
+use crate::contact::{Manifold, ManifoldPoint};
 use crate::kernel::Body;
 use crate::lanes::{Lanes, Stack};
 use crate::math::tolerance::{FEATURE, LIFT, SEAM};
 use crate::math::{self, Vec3};
-use crate::narrow::{IsTouching, ask};
+use crate::narrow::{FindManifold, ask};
 use crate::seamless::is_alike;
 use crate::shape::{Aabb, Sphere};
 
 /// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
-const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 16 };
+const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 8 };
 
 /// Where to look for the colliders at a contact.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +71,7 @@ impl Meeting<'_> {
         let (Some(partners), Some(entry)) = (partners, contents.entries.get(self.collider)) else {
             return false;
         };
-        let region = entry.bounds().inflated(self.flushness(&entry.bounds()));
+        let region = entry.bounds().inflated(2.0 * self.flushness(&entry.bounds()));
         partners.may_have(|index| {
             index as usize != self.collider
                 && contents
@@ -90,14 +90,16 @@ impl Meeting<'_> {
         } else {
             manifold.deepest().point_a
         };
-        self.goes_on(point, normal, among, asks_levels)
+        self.goes_on((point, points), normal, among, asks_levels)
     }
 
     /// Whether another collider lies against a `point` of the surface, and rises above the plane with this `normal`.
+    ///
+    /// A solid that holds the point counts only if it is flush with one of the `others`. If not, the two just overlap.
     #[inline(never)]
     pub(super) fn goes_on(
         &self,
-        point: Vec3,
+        (point, others): (Vec3, &[ManifoldPoint]),
         normal: Vec3,
         among: Among,
         asks_levels: bool,
@@ -107,8 +109,15 @@ impl Meeting<'_> {
         let rises = |corner: Vec3| normal.dot(corner - point) > gap / 4.0;
         self.has_fellow(&ball.aabb(), among, &|other| match other {
             Held::Convex(other) => {
+                let distance = |point: Vec3| {
+                    ask(FindManifold(gap), &other, &Sphere::new(point, 0.0)).map(|it| it.distance())
+                };
+                let is_flush =
+                    |point: Vec3| distance(point).is_some_and(|distance| distance >= -gap);
                 rises(Solid::new(other, self.view.hull_tests(), &self.own).farthest(normal))
-                    && ask(IsTouching, &ball, &other).is_some()
+                    && distance(point).is_some_and(|distance| {
+                        distance >= -gap || others.iter().any(|it| is_flush(it.position))
+                    })
             }
             Held::Level(level) => {
                 let has_higher = &mut |face: Face| {
@@ -119,7 +128,7 @@ impl Meeting<'_> {
         })
     }
 
-    /// Whether a level's triangle near the shape hides the `solid` from it, with another normal than its `own`
+    /// Whether a level's triangle near the shape is flush with the top of the `solid`, and has another normal than its `own`
     /// manifold's. A level has no thickness, so it does not lie against the side of a solid that is set into it.
     fn is_under_level(&self, solid: &Solid, own: &Manifold, among: Among) -> bool {
         let Some((_, bounds)) = self.layers_and_bounds() else { return false };
@@ -139,7 +148,7 @@ impl Meeting<'_> {
                 let normal =
                     if front.dot(self.own.center() - triangle.a) < 0.0 { -front } else { front };
                 !is_alike(normal, own.normal)
-                    && normal.dot(solid.farthest(normal) - triangle.a) <= gap
+                    && normal.dot(solid.farthest(normal) - triangle.a).abs() <= gap
             })
         })
     }
@@ -185,11 +194,9 @@ impl Meeting<'_> {
         stop: StopAtPart,
     ) -> bool {
         let bounds = self.layers_and_bounds().map_or(Aabb::EMPTY, |(_, bounds)| bounds);
-        // A thin shape can pierce one level, and go on under the next without touching that.
-        let region = common_part(
-            &self.own.inflated(wanted.margin),
-            &bounds.inflated(self.flushness(&bounds)),
-        );
+        // The level alone may push a thin shape far toward a collider that it does not touch.
+        let near = self.own.inflated(wanted.margin + self.own.size().max_abs() / 2.0);
+        let region = common_part(&near, &bounds.inflated(self.flushness(&bounds)));
         let [has_level, has_solid] = [true, false].map(|is_level| {
             self.has_fellow(&region, Among::All, &|it| matches!(it, Held::Level(_)) == is_level)
         });

@@ -8,12 +8,15 @@ use super::shape::Held;
 use super::solids::{Solid, Visitor};
 use super::view::WorldView;
 use crate::bsp::{Face, Wanted};
-use crate::contact::Manifold;
+use crate::contact::{Manifold, ManifoldPoint};
 use crate::fixed::Assured;
+use crate::hull::AnyConvex;
 use crate::kernel::{Body, RayTarget};
+use crate::math::tolerance::FEATURE;
 use crate::math::{self, Vec3};
+use crate::narrow::Member;
 use crate::seamless::{AddPiece, PieceId, Pose, Scene, Search, Solution, Zone, is_alike};
-use crate::shape::{Aabb, Ray, Triangle};
+use crate::shape::{Aabb, Primitive, Ray, Triangle, with_primitive};
 use crate::tree::Layers;
 
 /// Takes each contact of one collider in turn, and tells whether that was enough.
@@ -46,12 +49,24 @@ impl Meeting<'_> {
         ))
     }
 
-    /// The collider with this index, if it can make one surface with those that have these `layers`.
+    /// The collider with this index, if it can make one surface with those that have these `layers`. A round one has no
+    /// face to lie flush with.
     #[inline]
     pub(super) fn fellow(&self, index: usize, layers: Layers) -> Option<Held<'_>> {
-        let slot = self.view.contents.slots.get(index)?;
-        (slot.layers == layers && Some(index) != self.own_index)
-            .then(|| slot.shape.held(self.view.hull_tests()))
+        let slot = self
+            .view
+            .contents
+            .slots
+            .get(index)
+            .filter(|slot| slot.layers == layers && Some(index) != self.own_index)?;
+        match slot.shape.held(self.view.hull_tests()) {
+            Held::Convex(Member { shape: AnyConvex::Primitive(volume), .. })
+                if is_round(&volume) =>
+            {
+                None
+            }
+            held => Some(held),
+        }
     }
 
     /// Offers `stop` the collider's contacts as a part of its surface, and tells whether that took one.
@@ -64,54 +79,49 @@ impl Meeting<'_> {
         stop: StopAtPart,
     ) -> bool {
         let Some((layers, bounds)) = self.layers_and_bounds() else { return false };
-        let (margin, mut solution) = (wanted.margin, Solution::default());
+        let (margin, mut solution) = (wanted.margin, Solution::NONE);
         let mut surface =
             Surface { meeting: self, shape, layers, joined, margin, extent: Extent::Alone };
         surface.solve(&bounds, memo, &mut solution);
-        // The levels may end at a solid.
+        // A normal from the rim of the levels is a ghost too if a solid goes on there.
         if joined == Joined::Levels
             && solution.real().any(|(_, it)| {
-                !it.is_on_face && self.goes_on(it.point, it.normal, Among::All, false)
+                !it.is_on_face && self.goes_on((it.point, &[]), it.normal, Among::All, false)
             })
         {
             surface.joined = Joined::All;
             surface.solve(&bounds, memo, &mut solution);
         }
-        surface.search().report(&solution, wanted.report, &mut |id, manifold| {
-            let (index, Some(Held::Level(level))) =
-                (id.triangle as usize, self.fellow(self.collider, layers))
+        let (unreported, mut is_reported) = (surface.unreported_contact(&solution), false);
+        let is_enough = surface.search().report(&solution, wanted.report, &mut |id, manifold| {
+            let face = surface.face_of(id);
+            let Some(deeper) = unreported
+                .filter(|it| manifold.distance() < 0.0 && is_alike(it.normal, manifold.normal))
             else {
-                return stop(None, manifold);
+                return stop(face, manifold);
             };
-            stop(
-                level.tag(index).map(|tag| Face { index, tag }),
-                &self.with_depth_of_strangers(manifold, &solution),
-            )
-        })
-    }
-
-    /// A thin shape that has pierced a level can be deepest under another, which it does not touch. That makes no pair,
-    /// so the `manifold` of the first takes its depth.
-    fn with_depth_of_strangers(&self, manifold: &Manifold, solution: &Solution) -> Manifold {
-        let mut planes = solution.real().map(|(_, plane)| plane);
-        let stranger = planes.find(|plane| {
-            manifold.distance() < 0.0
-                && is_alike(plane.normal, manifold.normal)
-                && !self.is_partner(plane.id.collider as usize)
+            is_reported = true;
+            let least = |point: &ManifoldPoint| {
+                if point.distance == manifold.distance() {
+                    deeper.distance()
+                } else {
+                    f32::INFINITY
+                }
+            };
+            stop(face, &manifold.with_distances(|point| math::min(least(point), point.distance)))
         });
-        let Some(depth) = stranger.map(|plane| solution.true_distance(plane)) else {
-            return *manifold;
+        let Some(deeper) = unreported.filter(|_| !is_enough && !is_reported) else {
+            return is_enough;
         };
-        manifold.with_distances(|point| {
-            if point.distance == manifold.distance() {
-                math::min(depth, point.distance)
-            } else {
-                point.distance
-            }
-        })
+        let Some(Held::Level(level)) = self.fellow(self.collider, layers) else {
+            return stop(None, &deeper);
+        };
+        let first =
+            self.view.seen(level).faces(&self.own).try_for_each(ControlFlow::Break).break_value();
+        first.is_some_and(|face| stop(Some(face), &deeper))
     }
 
-    /// Whether the shape makes a pair with the collider that has this index. A query has no need to.
+    /// Whether the shape makes a pair with the collider that has this index; always, if it is a query.
     #[inline]
     pub(super) fn is_partner(&self, index: usize) -> bool {
         let contents = &self.view.contents;
@@ -162,11 +172,11 @@ impl Surface<'_> {
         // is first solved with those around it. That fails if a contact is where they end and the surface goes on.
         let (meeting, size) = (self.meeting, bounds.size().max_abs());
         if size < meeting.own.size().max_abs() {
-            let ring = bounds.inflated(size);
+            let ring = bounds.inflated(bounds.thickness() + size * FEATURE);
             within(ring).search().solve(solution);
             if !solution.real().any(|(_, it)| {
                 !ring.intersects(&it.point)
-                    && meeting.goes_on(it.point, it.normal, Among::All, true)
+                    && meeting.goes_on((it.point, &[]), it.normal, Among::All, true)
             }) {
                 return;
             }
@@ -177,6 +187,31 @@ impl Surface<'_> {
         }
         within(Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3])).search().solve(solution);
         memo.0 = Some((key, solution.clone()));
+    }
+
+    fn face_of(&self, id: PieceId) -> Option<Face> {
+        let (index, Held::Level(level)) =
+            (id.triangle as usize, self.meeting.fellow(id.collider as usize, self.layers)?)
+        else {
+            return None;
+        };
+        level.tag(index).map(|tag| Face { index, tag })
+    }
+
+    /// A thin shape that has pierced a thin collider can be deepest under another, which it does not touch. That one is
+    /// not asked for its contacts, so the first must report this one.
+    fn unreported_contact(&self, solution: &Solution) -> Option<Manifold> {
+        solution.real().find_map(|(_, plane)| {
+            let distance = solution.reported_distance(plane.point, plane.normal, plane.distance);
+            let is_apart =
+                |solid: Solid| self.shape.manifold_with(&Pose::TRUE, &solid.member, 0.0).is_none();
+            let is_unreported = distance < 0.0
+                && plane.id.collider as usize != self.meeting.collider
+                && (!self.meeting.is_partner(plane.id.collider as usize)
+                    || self.solid(plane.id).is_some_and(is_apart));
+            let point = ManifoldPoint { position: plane.point, distance, id: 0 };
+            is_unreported.then(|| Manifold::from_points(plane.normal, point, core::iter::empty()))
+        })
     }
 
     fn add_collider(&self, index: usize, near: &Aabb, add: AddPiece) -> bool {
@@ -250,22 +285,27 @@ impl Scene for Surface<'_> {
 
     fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool {
         let (view, end) = (self.meeting.view, segment.origin + segment.direction);
-        let found = view.each_near(&Aabb::from_corners(segment.origin, end), &mut |index, _| {
-            let is_blocked = match self.meeting.fellow(index, self.layers) {
+        // A middle that is in a solid is on no side of the surface, and the solids around it are buried.
+        let mut is_blocked = false;
+        let inside = view.each_near(&Aabb::from_corners(segment.origin, end), &mut |index, _| {
+            match self.meeting.fellow(index, self.layers) {
                 Some(Held::Level(level)) => {
                     let first = view.seen(level).two_sided().cast(segment);
-                    first
+                    is_blocked |= first
                         .and_then(|(face, _)| level.triangle(face.index))
-                        .is_some_and(|triangle| blocks(&triangle))
+                        .is_some_and(|triangle| blocks(&triangle));
                 }
                 Some(Held::Convex(solid)) if self.joined == Joined::All => {
-                    solid.hit_by(segment).is_some_and(|hit| hit.distance > 0.0)
+                    match solid.hit_by(segment) {
+                        Some(hit) if hit.distance <= 0.0 => return ControlFlow::Break(()),
+                        hit => is_blocked |= hit.is_some(),
+                    }
                 }
-                _ => false,
-            };
-            if is_blocked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                _ => {}
+            }
+            ControlFlow::Continue(())
         });
-        found.is_break()
+        is_blocked && inside.is_continue()
     }
 }
 
@@ -273,4 +313,12 @@ impl Scene for Surface<'_> {
 #[inline]
 pub(super) fn common_part(a: &Aabb, b: &Aabb) -> Aabb {
     Aabb::new(a.min.max(b.min), a.max.min(b.max))
+}
+
+#[inline(always)]
+fn is_round(volume: &Primitive) -> bool {
+    fn of<V: Body>(_: &V) -> bool {
+        V::IS_ROUND
+    }
+    with_primitive!(Kinds::VOLUMES, volume, it => of(it), _ => false)
 }

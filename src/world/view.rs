@@ -159,17 +159,16 @@ impl<'w> WorldView<'w> {
         let (mover, motion) = (*mover.own_shape(), Motion::new(motion.into()));
         let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
             match (collider::hit(&mover, &motion, other, self.hull_tests())?, other) {
-                // A level's true depth decides which collider is the deepest.
-                ((Some(face), hit), AnyShape::Level(level)) if hit.starts_inside() => level
-                    .whole_hit((face, hit.impact()), &mover, motion.delta)
-                    .map(|(face, hit)| (Some(face), hit)),
+                ((Some(face), hit), AnyShape::Level(level)) => {
+                    let (face, impact) = level.true_impact((face, hit.impact()), &mover);
+                    Some((Some(face), ShapeHit::without_point(impact)))
+                }
                 (found, _) => Some(found),
             }
         })?;
-        let triangle = self.triangle(part).filter(|_| !hit.starts_inside());
         Some((
             part,
-            triangle
+            self.triangle(part)
                 .map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
         ))
     }

@@ -23,6 +23,7 @@ mod overlap;
 mod packets;
 mod placed_levels;
 mod searches;
+mod surfaces;
 mod sweeps;
 mod tree;
 mod walk;

@@ -112,6 +112,13 @@ fn queries_fit_in_the_stated_stack() {
             && level.cast_many(&[ray; 9], &mut [None; 9]).unwrap()[8].is_some()
             && level.query(&level.aabb()).count() > 300
             && level
+                .contacts(
+                    &Obb::from_quat([0.9, 0.6, 0.0], [1.0, 0.02, 0.3], [0.0, 0.0, 0.1, 1.0]),
+                    0.1,
+                )
+                .merged()
+                .any()
+            && level
                 .walk(&ball, Vec3::X, &Walk::new(Vec3::Y).with_step_height(0.3))
                 .ground
                 .is_some()

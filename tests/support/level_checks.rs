@@ -280,7 +280,13 @@ pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
         .filter(|(_, triangle)| is_near(&triangle.aabb()))
         .filter_map(|(index, triangle)| Some((index, sweep_alone(mover, motion, &triangle)?)));
     let first = impacts.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
-    assert_eq!(found, first, "{mover:?} {motion:?}");
+    // A shape that starts inside is deeper in the surface than in any one triangle, which `surfaces` checks.
+    let is_inside =
+        |hit: Option<(usize, ShapeHit)>| hit.is_some_and(|(_, hit)| hit.starts_inside());
+    assert!(
+        found == first || is_inside(found) && is_inside(first),
+        "{mover:?} {motion:?}: {found:?} {first:?}"
+    );
 }
 
 /// The tolerance of a distance in a level, whose points are in the world's coordinates.
@@ -320,6 +326,7 @@ where
         level.contacts(shape, margin).for_each(|face, patch| found.push((face, *patch)));
         found
     });
+    let is_sunk = forms[0].query(shape).any();
     for (position, (face, patch)) in found.iter().enumerate() {
         let (triangle, case) =
             (forms[0].triangle(face.index).unwrap(), (shape, margin, face, patch));
@@ -333,6 +340,10 @@ where
                 triangle.body().signed_distance(v(point.position)) <= slack,
                 "off the level: {case:?}"
             );
+            // A sunk shape's points are those of where it is freed.
+            if is_sunk {
+                continue;
+            }
             // The deepest point of a real contact is only promised its gap.
             let stray = if *point == patch.points()[0] {
                 2.0 * (slack * (body.size() + f64::from(point.distance.abs()))).sqrt()

@@ -4,7 +4,7 @@
 use std::fmt::Debug;
 
 use widehit::{
-    Aabb, AnyShape, BakedHull, Bsp, Capsule, Manifold, Obb, Ray, Sphere, Triangle, Vec3,
+    Aabb, AnyShape, BakedHull, Bsp, Capsule, Hull, Manifold, Obb, Ray, Sphere, Triangle, Vec3,
 };
 
 use super::level_checks::agreed;
@@ -327,7 +327,15 @@ pub fn recut(rng: &mut Rng, triangles: &[Triangle], times: usize) -> Vec<Triangl
     all
 }
 
-pub fn quad([a, b, c, d]: [[f32; 3]; 4]) -> [Triangle; 2] {
+pub fn mesh_of(hull: &Hull) -> Vec<Triangle> {
+    let (corners, mut mesh) = (Vec::from_iter(hull.vertices()), Vec::new());
+    for face in hull.faces().map(|face| Vec::from_iter(face.map(|index| corners[index]))) {
+        mesh.extend(face[1..].windows(2).map(|edge| Triangle::new(face[0], edge[0], edge[1])));
+    }
+    mesh
+}
+
+fn quad([a, b, c, d]: [[f32; 3]; 4]) -> [Triangle; 2] {
     [Triangle::new(a, b, c), Triangle::new(a, c, d)]
 }
 

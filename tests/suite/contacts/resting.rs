@@ -3,11 +3,17 @@
 #[path = "../../../examples/crates/solver.rs"]
 mod solver;
 
-use solver::{Body, Solver, TICK};
-use widehit::{BakedHull, Bsp, Obb, Vec3};
+use std::cell::RefCell;
+
+use solver::{Body, Ground, Solver, TICK};
+use widehit::traits::Convex;
+use widehit::{Aabb, BakedHull, Bsp, Handle, Layers, Manifold, Obb, Vec3, VecWorld};
 
 use crate::support::levels::{bake, tiled_floors};
 use crate::support::rng::Rng;
+use crate::support::rounds;
+use crate::support::surfaces::stairs;
+use crate::surfaces::colliders::{TILE_KINDS, of_pairs, with_tiles};
 
 #[track_caller]
 fn assert_stands(start: Vec<Body>, floor: &Bsp) {
@@ -74,24 +80,100 @@ fn dropped_rocks_come_to_rest_on_a_face() {
     }
 }
 
+/// Slides boxes without friction: along the seams with a side on one, and across them turned. `step` advances the solver.
+#[track_caller]
+fn assert_slides(mut step: impl FnMut(&mut Solver)) {
+    let mut rng = Rng(148);
+    for (z, turn, velocity) in [
+        (0.5, 0.0, Vec3::X * 3.0),
+        (-1.0, rng.range(0.0, 1.0), Vec3::new(3.0, 0.0, 1.0)),
+        (-3.0, 0.0, Vec3::new(2.9, 0.0, 3.1)),
+    ] {
+        // It starts sunk by a millimetre.
+        let shape = Obb::from_quat([-3.0, 0.249, z], [0.5, 0.25, 0.5], [0.0, turn, 0.0, 1.0]);
+        let mut solver = Solver::new(vec![Body { velocity, ..Body::at_rest(shape) }], 0.0);
+        for _ in 0..(2.0 / TICK) as usize {
+            step(&mut solver);
+            let body = solver.bodies[0];
+            assert!((body.velocity - velocity).length() + body.spin.length() < 0.005, "{body:?}");
+        }
+    }
+}
+
 #[test]
 fn a_box_slides_over_tiles_without_a_bump() {
-    let mut rng = Rng(148);
     for floor in tiled_floors().map(|floor| bake(&floor)) {
-        // Along the seams with its side on one, and across them turned. It starts sunk by a millimetre.
-        for (z, turn, velocity) in
-            [(0.5, 0.0, Vec3::X * 3.0), (-1.0, rng.range(0.0, 1.0), Vec3::new(3.0, 0.0, 1.0))]
-        {
-            let shape = Obb::from_quat([-3.0, 0.249, z], [0.5, 0.25, 0.5], [0.0, turn, 0.0, 1.0]);
-            let mut solver = Solver::new(vec![Body { velocity, ..Body::at_rest(shape) }], 0.0);
-            for _ in 0..(2.0 / TICK) as usize {
-                solver.step(&floor.bsp()).unwrap();
-                let body = solver.bodies[0];
-                assert!(
-                    (body.velocity - velocity).length() + body.spin.length() < 0.005,
-                    "{body:?}"
-                );
-            }
+        assert_slides(|solver| solver.step(&floor.bsp()).unwrap());
+    }
+}
+
+/// A world in which the solver's one body is a collider, so that its contacts are those of the pairs.
+struct Pairs<'a>(RefCell<VecWorld<'a>>, Handle);
+
+impl Ground for Pairs<'_> {
+    fn touch(&self, _: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
+        of_pairs(&mut self.0.borrow_mut(), self.1, margin)
+            .iter()
+            .for_each(|(word, patch)| visit(*word, patch));
+    }
+}
+
+#[test]
+fn a_box_slides_over_a_hundred_colliders_without_a_bump() {
+    with_tiles(|tiles| {
+        for kind in 0..TILE_KINDS {
+            let mut world = tiles.floor(kind, 10, 1.0, Layers::new(1, 2));
+            assert_slides(|solver| solver.step(&world.view()).unwrap());
+            let body = world.insert(Aabb::EMPTY, Layers::ALL, 0).unwrap();
+            let pairs = Pairs(RefCell::new(world), body);
+            assert_slides(|solver| {
+                pairs.0.borrow_mut().set(body, solver.bodies[0].shape).unwrap();
+                solver.step(&pairs).unwrap();
+            });
         }
+    });
+}
+
+/// The energy of a crate's motion and height, for each unit of its mass.
+fn energy(&Body { shape, velocity, spin, .. }: &Body) -> f32 {
+    let half = shape.half_extents;
+    let turning =
+        |(axis, own): (Vec3, f32)| axis.dot(spin).powi(2) * (half.dot(half) - own * own) / 3.0;
+    0.5 * (velocity.dot(velocity)
+        + shape.axes.into_iter().zip(half.to_array()).map(turning).sum::<f32>())
+        + 9.8 * shape.center.y
+}
+
+/// `.ci/full` makes these more than a thousand crates.
+#[test]
+fn crates_tumble_down_stairs_and_gain_no_speed_from_a_contact() {
+    let (mut rng, baked) = (Rng(309), bake(&stairs(16, 8.0)));
+    let (level, [mut of_level, mut of_boxes]) = (baked.bsp(), [VecWorld::new(), VecWorld::new()]);
+    of_level.insert(&level, Layers::ALL, 0).unwrap();
+    for step in 0..=16_u8 {
+        let (start, end) = (f32::from(step) * 0.25 - 0.25, f32::from(step) * 0.25);
+        let [start, end] =
+            [if step == 0 { -20.0 } else { start }, if step == 16 { 20.0 } else { end }];
+        of_boxes
+            .insert(
+                Aabb::new([start, -1.0, -8.0], [end, f32::from(step) * 0.1875, 8.0]),
+                Layers::ALL,
+                step.into(),
+            )
+            .unwrap();
+    }
+    for world in [&of_level, &of_boxes].into_iter().cycle().take(rounds(10)) {
+        let center = Vec3::new(rng.range(2.5, 3.5), 3.9, rng.range(-1.0, 1.0));
+        let shape = Obb::from_quat(center, rng.vector(0.2, 0.5), rng.quat());
+        let body =
+            Body { velocity: Vec3::X * -1.5, spin: rng.vector(-3.0, 3.0), ..Body::at_rest(shape) };
+        let (mut solver, mut worst) = (Solver::new(vec![body], 0.4), 0.0_f32);
+        for _ in 0..180 {
+            let before = solver.bodies[0];
+            solver.step(&world.view()).unwrap();
+            worst = worst.max(energy(&solver.bodies[0]) - energy(&before));
+        }
+        // That is the energy of a fall by two millimetres, as much as a tick may push a crate out.
+        assert!(worst < 0.02, "gained {worst}: {body:?}");
     }
 }

@@ -20,6 +20,8 @@ fn contacts(forms: &[Bsp], (rock, hull): (&Rock, &Hull), margin: f32) -> Vec<(Fa
         level.contacts(hull, margin).for_each(|face, patch| found.push((face, *patch)));
         found
     });
+    // A sunk hull's points are those of where it is freed.
+    let is_sunk = forms[0].query(hull).any();
     for (face, patch) in &found {
         let (triangle, case) =
             (forms[0].triangle(face.index).unwrap(), (rock, margin, face, patch));
@@ -29,7 +31,9 @@ fn contacts(forms: &[Bsp], (rock, hull): (&Rock, &Hull), margin: f32) -> Vec<(Fa
             assert!(triangle.body().signed_distance(v(point.position)) <= slack, "{case:?}");
             assert!(f64::from(point.distance - margin) <= slack, "{case:?}");
             assert!(
-                *point == patch.points()[0] || rock.body().signed_distance(opposite).abs() <= slack,
+                is_sunk
+                    || *point == patch.points()[0]
+                    || rock.body().signed_distance(opposite).abs() <= slack,
                 "{case:?}"
             );
         }
@@ -72,11 +76,13 @@ fn awkward_levels_match_brute_force() {
             let first =
                 hits.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
             let swept = agreed(&forms, |level| level.sweep(&hull, motion));
-            assert_eq!(
-                swept.map(|(face, impact)| (face.index, impact.time, impact.normal)),
-                first.map(|(index, hit)| (index, hit.time, hit.normal)),
-                "{rock:?} {motion:?}"
-            );
+            let swept = swept.map(|(face, hit)| (face.index, hit));
+            let [found, first] = [swept, first].map(|it| {
+                it.map(|(index, hit)| {
+                    (!hit.starts_inside()).then_some((index, hit.time, hit.normal))
+                })
+            });
+            assert_eq!(found, first, "{rock:?} {motion:?}");
 
             let gaps = kept
                 .iter()

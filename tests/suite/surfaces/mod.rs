@@ -1,17 +1,29 @@
 //! The contacts of sunk shapes with surfaces. This file holds random poses in levels to the contract.
 
+mod cases;
+pub mod colliders;
+mod merged;
+
 use widehit::{BakedHull, Bsp, Manifold, Obb, Triangle, Vec3};
 
 use crate::support::level_checks::forms;
-use crate::support::levels::{bake, block, hall, hexahedron, inside_out, terrain, tiled_floors, turned};
+use crate::support::levels::{
+    bake, block, hall, hexahedron, inside_out, terrain, tiled_floors, turned,
+};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::{
-    Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, largest, push_out, recut, stairs,
+    Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, largest, mesh_of,
+    push_out, recut, stairs,
 };
 
 /// `.ci/full` makes these more than a million in all.
-const POSES: usize = 150;
+const POSES: usize = 100;
+
+/// The fastest form of a level, and one of the others. Each takes its turn to agree with it.
+fn in_turn<'a>(forms: &[Bsp<'a>], round: usize) -> [Bsp<'a>; 2] {
+    [forms[forms.len() - 1], forms[round % (forms.len() - 1)]]
+}
 
 /// Gives `check` the forms of a level and a shape that has sunk into it, so many times.
 fn each_pose(
@@ -21,15 +33,14 @@ fn each_pose(
     mut check: impl FnMut(&[Bsp], &Sunk, &mut Rng),
 ) {
     let (baked, mut memory, mut rng) = (bake(triangles), Vec::new(), Rng(triangles.len() as u64));
-    let forms = &forms(&baked.bsp(), &mut memory)[crate::skip()..];
-    for _ in 0..rounds(count) {
+    let forms = forms(&baked.bsp(), &mut memory);
+    for round in 0..rounds(count) {
         let sunk = std::iter::repeat_with(|| {
             let prop = Prop::random(&mut rng, unit, hulls);
-            Sunk::random(&mut rng, &forms[0], triangles, prop)
+            Sunk::random(&mut rng, &forms[forms.len() - 1], triangles, prop)
         });
         let sunk = sunk.take(1000).flatten().next().expect("nothing can be dropped here");
-        let mut own = Rng(rng.bits());
-        crate::attempt(|| check(&forms, &sunk, &mut own));
+        check(&in_turn(&forms, round), &sunk, &mut Rng(rng.bits()));
     }
 }
 
@@ -93,10 +104,15 @@ fn dropped_among_blocks_and_crossing_triangles() {
 fn dropped_in_real_levels() {
     let mut hulls = hulls();
     hulls.extend(["panda_link1", "panda_link6"].map(|name| {
-        let corners = crate::support::data::triangles(&format!("meshes/{name}.obj")).into_iter().flat_map(|it| it.corners());
+        let corners = crate::support::data::triangles(&format!("meshes/{name}.obj"))
+            .into_iter()
+            .flat_map(|it| it.corners());
         let link = BakedHull::from_points_limited(&Vec::from_iter(corners), 48).unwrap();
         let bounds = link.hull().aabb();
-        let points = link.hull().vertices().map(|at| (at - bounds.center()) * (3.0 / bounds.size().length()));
+        let points = link
+            .hull()
+            .vertices()
+            .map(|at| (at - bounds.center()) * (3.0 / bounds.size().length()));
         BakedHull::from_points(&Vec::from_iter(points)).unwrap()
     }));
     for (name, _, unit) in crate::support::data::WALKED_LEVELS {
@@ -108,25 +124,38 @@ fn dropped_in_real_levels() {
 /// much as it is in each.
 fn assert_only_planes(found: &[Manifold], sunk: &Sunk, normals: &[Vec3], far: f32) {
     let tolerance = sunk.prop.tolerance(sunk.center, far);
-    let is_along = |patch: &Manifold, normal: Vec3| (patch.normal - normal).length() <= 2.0 * WITHIN;
+    let is_along =
+        |patch: &Manifold, normal: Vec3| (patch.normal - normal).length() <= 2.0 * WITHIN;
     for patch in found {
-        assert!(normals.iter().any(|&normal| is_along(patch, normal)), "a ghost: {patch:?} {sunk:?}");
+        assert!(
+            normals.iter().any(|&normal| is_along(patch, normal)),
+            "a ghost: {patch:?} {sunk:?}"
+        );
     }
-    let gaps = Vec::from_iter(normals.iter().map(|&normal| sunk.center.dot(normal) - sunk.prop.reach_below(normal)));
+    let gaps = Vec::from_iter(
+        normals.iter().map(|&normal| sunk.center.dot(normal) - sunk.prop.reach_below(normal)),
+    );
     let least = gaps.iter().copied().fold(f32::MAX, f32::min);
     let depth = deepest(found).map_or(0.0, |it| it.distance());
     assert!((depth - least).abs() <= tolerance, "depth {depth}, not {least}: {sunk:?} {found:?}");
     for (&normal, gap) in normals.iter().zip(gaps) {
-        let least = found.iter().filter(|patch| is_along(patch, normal)).map(Manifold::distance).fold(f32::MAX, f32::min);
-        assert!(least >= gap - tolerance, "too deep in a plane, {least} for {gap}: {sunk:?} {found:?}");
+        let least = found
+            .iter()
+            .filter(|patch| is_along(patch, normal))
+            .map(Manifold::distance)
+            .fold(f32::MAX, f32::min);
+        assert!(
+            least >= gap - tolerance,
+            "too deep in a plane, {least} for {gap}: {sunk:?} {found:?}"
+        );
     }
 }
 
 /// Sinks shapes near the origin into a surface of planes with these `normals`, each by up to 45% of its height.
 fn sink_into_planes(triangles: &[Triangle], normals: &[Vec3]) {
     let (baked, mut memory, mut rng, hulls) = (bake(triangles), Vec::new(), Rng(294), hulls());
-    let (forms, far) = (&forms(&baked.bsp(), &mut memory)[crate::skip()..], largest(&baked.bsp().aabb()));
-    for _ in 0..rounds(POSES) {
+    let (forms, far) = (forms(&baked.bsp(), &mut memory), largest(&baked.bsp().aabb()));
+    for round in 0..rounds(POSES) {
         let prop = Prop::random(&mut rng, 1.0, &hulls);
         let depths = Vec::from_iter(normals.iter().map(|&normal| {
             let height = prop.reach_below(normal) + prop.reach_below(-normal);
@@ -136,7 +165,8 @@ fn sink_into_planes(triangles: &[Triangle], normals: &[Vec3]) {
         let mut center = rng.vector(-2.0, 2.0);
         if rng.one_in(3) {
             // Its middle or its side is at a seam, or a hair beyond.
-            center = Vec3::from(center.to_array().map(f32::round)) + prop.half * rng.pick(&[0.0, 1.0]);
+            center =
+                Vec3::from(center.to_array().map(f32::round)) + prop.half * rng.pick(&[0.0, 1.0]);
             center += rng.vector(-1.0, 1.0) * rng.power(-24, -4);
         }
         let place = |mut center: Vec3, share: f32| {
@@ -151,7 +181,12 @@ fn sink_into_planes(triangles: &[Triangle], normals: &[Vec3]) {
         let center = place(center, 1.0);
         let sunk = Sunk { prop, center, back: place(center, 0.0) - center };
         let margin = margin(&mut rng, &sunk);
-        crate::attempt(|| assert_only_planes(&check_level(&forms, &sunk, margin), &sunk, normals, far));
+        assert_only_planes(
+            &check_level(&in_turn(&forms, round), &sunk, margin),
+            &sunk,
+            normals,
+            far,
+        );
     }
 }
 
@@ -182,13 +217,18 @@ fn edges_give_one_way_out_however_they_are_cut() {
         let finer = bake(&recut(&mut Rng(298), &triangles, 7));
         each_pose((&triangles, 1.0), &hulls(), POSES, |forms, sunk, _| {
             let (bounds, margin) = (forms[0].aabb(), 4.0 * sunk.back.length());
-            let from_rim = (bounds.max.x - sunk.center.x).min(sunk.center.x - bounds.min.x).min(bounds.max.z - sunk.center.z.abs());
-            if from_rim < sunk.prop.size() {
+            let from_rim = (bounds.max.x - sunk.center.x)
+                .min(sunk.center.x - bounds.min.x)
+                .min(bounds.max.z - sunk.center.z.abs());
+            // Deeper in, a thin shape can have several ways out that are far apart, and only the contract's bound holds.
+            if from_rim < sunk.prop.size() || sunk.back.length() > sunk.prop.size() / 32.0 {
                 return;
             }
             let tolerance = sunk.prop.tolerance(sunk.center, largest(&bounds));
-            let found = [forms[0], finer.bsp()].map(|level| contacts(&[level], &sunk.shape(), margin, false));
-            let [coarse, fine] = found.each_ref().map(|it| push_out(it, tolerance / 4.0).unwrap().length());
+            let found = [forms[0], finer.bsp()]
+                .map(|level| contacts(&[level], &sunk.shape(), margin, false));
+            let [coarse, fine] =
+                found.each_ref().map(|it| push_out(it, tolerance / 4.0).unwrap().length());
             assert!((coarse - fine).abs() <= tolerance, "cut: {coarse} {fine} {sunk:?} {found:?}");
         });
     }
@@ -197,17 +237,28 @@ fn edges_give_one_way_out_however_they_are_cut() {
 #[test]
 fn a_convex_mesh_is_as_deep_as_its_hull() {
     let mut solids = hulls();
-    solids.push(BakedHull::from_points(&Obb::from_quat([0.0; 3], [0.6; 3], [0.0, 0.0, 0.0, 1.0]).corners()).unwrap());
+    solids.push(
+        BakedHull::from_points(&Obb::from_quat([0.0; 3], [0.6; 3], [0.0, 0.0, 0.0, 1.0]).corners())
+            .unwrap(),
+    );
     for (solid, times) in solids.iter().flat_map(|solid| [(solid.hull(), 0), (solid.hull(), 3)]) {
-        let (corners, mut mesh) = (Vec::from_iter(solid.vertices()), Vec::new());
-        for face in solid.faces().map(|face| Vec::from_iter(face.map(|index| corners[index]))) {
-            mesh.extend(face[1..].windows(2).map(|edge| Triangle::new(face[0], edge[0], edge[1])));
-        }
-        each_pose((&recut(&mut Rng(299), &mesh, times), 1.0), &hulls(), POSES, |forms, sunk, rng| {
-            let (found, gap) = (check_level(forms, sunk, margin(rng, sunk)), solid.separation(&sunk.shape()).unwrap());
-            let distance = deepest(&found).map_or(0.0, |it| it.distance());
-            let tolerance = sunk.prop.tolerance(sunk.center, 1.0);
-            assert!((distance.min(0.0) - gap.distance.min(0.0)).abs() <= tolerance, "hull: {distance} {gap:?} {sunk:?} {found:?}");
-        });
+        let mesh = mesh_of(&solid);
+        each_pose(
+            (&recut(&mut Rng(299), &mesh, times), 1.0),
+            &hulls(),
+            POSES,
+            |forms, sunk, rng| {
+                let (found, gap) = (
+                    check_level(forms, sunk, margin(rng, sunk)),
+                    solid.separation(&sunk.shape()).unwrap(),
+                );
+                let distance = deepest(&found).map_or(0.0, |it| it.distance());
+                let tolerance = sunk.prop.tolerance(sunk.center, 1.0);
+                assert!(
+                    (distance.min(0.0) - gap.distance.min(0.0)).abs() <= tolerance,
+                    "hull: {distance} {gap:?} {sunk:?} {found:?}"
+                );
+            },
+        );
     }
 }

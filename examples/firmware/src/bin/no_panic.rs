@@ -130,6 +130,7 @@ fn collider<S: Collider>(level: &Bsp) {
     let (shape, limit, shapes) = (any::<S>(), opaque(0.0), opaque(Shapes::default()));
     contacts::<S, Triangle>();
     level.contacts(&shape, limit).for_each(|face, patch| _ = opaque((face, patch)));
+    opaque(level.contacts(&shape, limit).merged().count());
     let tree = opaque(Tree::new_in(buffer()));
     let query = tree.query(&shape);
     opaque((level.nearest(&shape, limit), query.sweep(any::<Vec3>(), &shapes).ok()));
@@ -262,7 +263,7 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     convex(&opaque(shape), &opaque(shape), &prop, &view);
     convex(&any::<Triangle>(), &opaque(shape), &prop, &view);
     rays(&prop, &view);
-    opaque((hull.pose(), pairs.manifolds(0.0).fill(buffer()).ok()));
+    opaque((hull.pose(), pairs.manifolds(0.0).merged().fill(buffer()).ok()));
     let walk: Walk = opaque(Walk::Y_UP);
     opaque((
         prop.walk(&any::<Sphere>(), point, &walk),
