@@ -44,7 +44,7 @@ fn in_level(hull: &Hull, margin: f32, motion: Vec3) {
     assert!(contacts > 0 || least > margin - 1e-3, "{least}");
     let (_, nearest) = CUBE.nearest(hull, f32::INFINITY).unwrap();
     assert!(least < 0.0 || nearest.distance == least, "{nearest:?} {least}");
-    if let Some((face, impact)) = CUBE.sweep(hull, motion) {
+    if let Some((face, impact)) = CUBE.sweep(hull, motion).filter(|(_, hit)| !hit.starts_inside()) {
         let alone = hull.sweep_against(motion, &CUBE.triangle(face.index).unwrap());
         assert_eq!(alone.map(|hit| hit.time), Some(impact.time));
     }

@@ -124,7 +124,11 @@ macro_rules! queries {
                 let (level, shape) = self.with_query(*mover);
                 let deepest = if first.1.depth > 0.0 { shape.deepest_contact(level, 0.0) } else { None };
                 // Where the two agree, the sweep's own normal is exact, and so finds the middle of a flat patch.
-                let agrees = |it: &Manifold| [it.normal, -it.normal].iter().any(|&normal| is_alike(normal, first.1.normal)) && (it.distance() + first.1.depth).abs() <= first.1.depth * LIFT;
+                let agrees = |it: &Manifold| {
+                    let Impact { normal, depth, .. } = first.1;
+                    let is_along = is_alike(it.normal, normal) || is_alike(-it.normal, normal);
+                    is_along && (it.distance() + depth).abs() <= depth * LIFT
+                };
                 let sunk = deepest.filter(|(_, manifold)| manifold.distance() < 0.0 && !agrees(manifold));
                 sunk.map_or(first, |(face, manifold)| (face, Impact::new(manifold.distance(), manifold.normal)))
             }

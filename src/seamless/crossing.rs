@@ -1,7 +1,7 @@
 //! Whether a move takes a shape through a surface.
 //!
-//! The shape is on the side where its middle is. It stays on that side if its middle can see some point of it in the new
-//! place. To ask only about the middle's own path would forbid a thin shape to round a corner.
+//! The shape is on the side where its middle is. It stays on that side if its middle can see some point of it in the
+//! new place. To ask only about the middle's own path would forbid a thin shape to round a corner.
 
 use super::neighborhood::Neighborhood;
 use crate::kernel::face_normal;

@@ -46,8 +46,8 @@ impl Limits {
         }
     }
 
-    /// Adds a plane for each ghost of a pose in which the shape or its core is free, so that no move runs into its piece. That is its face's, if the
-    /// shape is above that, as it is on a concave surface.
+    /// Adds a plane for each ghost of a pose in which the shape or its core is free, so that no move runs into its
+    /// piece. That is its face's, if the shape is above that, as it is on a concave surface.
     pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape) {
         for ghost in solution.planes().iter().filter(|plane| plane.role == Role::Ghost) {
             let above_face = ghost.face.dot(shape.farthest(-ghost.face) - ghost.point);

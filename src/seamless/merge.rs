@@ -1,8 +1,8 @@
 //! One manifold for each plane, over all the triangles that have its normal.
 //!
 //! A shape that lies on a plane is clipped against one large triangle there. If the real triangles bear all the points
-//! of that manifold, it is the answer, and no seam can show in it. Otherwise the shape is over a rim. Then each triangle
-//! is clipped, and of their points those are kept that lie farthest out.
+//! of that manifold, it is the answer, and no seam can show in it. Otherwise the shape is over a rim. Then each
+//! triangle is clipped, and of their points those are kept that lie farthest out.
 
 use core::mem::MaybeUninit;
 

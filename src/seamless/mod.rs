@@ -12,6 +12,7 @@
 //!
 //! Each step is a bounded number of passes over the pieces, however many there are.
 
+mod best_planes;
 mod block;
 mod crossing;
 mod expand;

@@ -144,8 +144,8 @@ impl<'a> Neighborhood<'a> {
         );
     }
 
-    /// The pieces that matter to the shape's contacts once it is moved by `offset`: those within the margin of its path.
-    /// One at its end may be beyond the margin by the move's length, and then its neighbours must be listed too.
+    /// The pieces that matter to the shape's contacts once it is moved by `offset`: those within the margin of its
+    /// path. One at its end may be beyond the margin by the move's length, and then its neighbours must be listed too.
     ///
     /// A long path takes in far more than the shape touches, so then only the pieces around its end count.
     pub(super) fn zone_at(&self, offset: Vec3) -> Zone {

@@ -10,12 +10,10 @@
 //!    contacts.
 //! 3. Straight ways out, along some `headings`.
 //!
-//! The pieces that one plane hides act as one convex solid. So whenever a start leads to a shorter way out, `expand`
-//! looks for a better plane for each such solid, and that is another start.
+//! Whenever a start leads to a shorter way out, `best_planes` gives another.
 
-use super::block::{groups_of, lanes_of};
+use super::best_planes::{NARROW, WIDE, with_best_planes};
 use super::crossing::passes_through;
-use super::expand::shallower;
 use super::headings::Headings;
 use super::limits::Limits;
 use super::neighborhood::Neighborhood;
@@ -23,18 +21,12 @@ use super::planes::Solution;
 use super::pose::{Pose, Zone};
 use super::shrunk::largest_free_copy;
 use super::stay::may_stay;
-use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
 use crate::math::{self, Vec3};
-use crate::shape::Layout;
 
 /// The poses that one settling tries.
 const STEPS: usize = 24;
 /// Contacts that need a move of more than this many times their depth are those of a wedge, and may hide a better way.
 pub(super) const LEVERAGE: f32 = 4.0;
-/// No piece that is farther than this many times a move's length from its end is in the way of a shorter move.
-const WIDE: f32 = 2.0;
-/// But the floor below a kerb may be that near, and one plane for both of them is never over the kerb's edge.
-const NARROW: f32 = 0.5;
 /// A straight way out may settle to one that is shorter by this factor.
 const DETOUR: f32 = 1.5;
 /// A shape is crushed if it has no way out within this part of its size.
@@ -76,21 +68,16 @@ impl WayOut<'_, '_> {
             limits = Limits::of(self.solution);
         }
         if let Some(start) = limits.shortest(lift).or(push) {
-            // Far beyond the depth, these pushes are only ghosts that lead the shape along the surface. But a round shape
-            // in a wedge of two edges is free much sooner than their planes say.
+            // Far beyond the depth, these pushes are only ghosts that lead the shape along the surface.
             let longest = math::min(2.0 * LEVERAGE * (depth + lift), self.longest());
-            self.settle(
-                if is_apart {
-                    start * math::min(0.875 * longest / start.length(), 1.0)
-                } else {
-                    start
-                },
-                longest,
-            );
+            // But a round shape in a wedge of two edges is free much sooner than their planes say.
+            let share =
+                if is_apart { math::min(0.875 * longest / start.length(), 1.0) } else { 1.0 };
+            self.settle(start * share, longest);
         } else if is_apart && depth >= SHALLOW * self.near.size {
             return;
         }
-        // The contract allows twice the depth. A shape with corners in the surface is held to less, to find the shortest.
+        // The contract allows twice the depth. A core that has sunk is held to less, to find the shortest way.
         if self.is_proved(if is_apart { 2.0 * depth } else { depth }) {
             return;
         }
@@ -124,7 +111,8 @@ impl WayOut<'_, '_> {
         for _ in 0..3 {
             self.solution.find_shrunk(self.near, shrunk, zone);
             let mut limits = Limits::of(self.solution);
-            let (bold, better) = (limits.shortest(lift), self.with_best_planes(WIDE));
+            let (bold, better) =
+                (limits.shortest(lift), with_best_planes(self.near, self.solution, WIDE));
             limits.add_ghosts(self.solution, self.near.shape);
             let (careful, listed) = (limits.shortest(lift), self.near.zone);
             for start in [careful, bold.filter(|_| bold != careful), better].into_iter().flatten() {
@@ -292,7 +280,7 @@ impl WayOut<'_, '_> {
                 return;
             }
             self.look_at_best();
-            let start = self.with_best_planes(span);
+            let start = with_best_planes(self.near, self.solution, span);
             if start
                 .is_some_and(|start| self.settle(start, self.longest()) || self.settle_past(start))
             {
@@ -304,63 +292,4 @@ impl WayOut<'_, '_> {
             }
         }
     }
-
-    /// The shortest move if each sunk plane gives way to the best one for the pieces that it hides; `None` if none has
-    /// a better one. Only the pieces within `span` times the pose's travel count.
-    #[inline(never)]
-    fn with_best_planes(&mut self, span: f32) -> Option<Vec3> {
-        let (near, solution) = (&mut *self.near, &*self.solution);
-        let (shape, radius, mut limits, mut is_new) =
-            (near.shape, near.shape.radius(), Limits::NONE, false);
-        let limit = span * (solution.pose.travel(near.size) + solution.lift);
-        for (index, plane) in solution.real() {
-            let depth = -solution.true_distance(plane);
-            // A core has corners, so the search ends sooner than on a round shape.
-            let mut farthest = |direction: Vec3| {
-                let lowest = shape.farthest(-direction) + direction * radius;
-                farthest_hidden(near, solution, (index, limit), direction) - lowest
-            };
-            let has_corners = depth > radius + solution.lift;
-            let better = has_corners
-                .then(|| shallower(&mut farthest, plane.normal, solution.lift / 2.0))
-                .flatten();
-            let (normal, depth) =
-                better.map_or((plane.normal, depth), |(normal, depth)| (normal, depth + radius));
-            limits.push(normal, depth);
-            is_new |= better.is_some();
-        }
-        limits.shortest(solution.lift).filter(|_| is_new)
-    }
-}
-
-/// The point that lies farthest along `direction`, of the pieces within a limit that the plane with this index hides.
-fn farthest_hidden(
-    near: &mut Neighborhood,
-    solution: &Solution,
-    (plane, limit): (usize, f32),
-    direction: Vec3,
-) -> Vec3 {
-    let (scene, backend) = (near.scene, near.backend);
-    let origin = solution.planes().get(plane).map_or(Vec3::ZERO, |plane| plane.point);
-    let (mut best, mut greatest) = (origin, 0.0);
-    solution.each_block(near, &mut |block| {
-        let is_near =
-            |all: u32, lane: usize| all | u32::from(block.gaps.distance[lane] <= limit) << lane;
-        let hidden = block.hidden_by(plane) & (0..OCTET).fold(0, is_near);
-        let mut higher = hidden & block.solids;
-        dispatch!(backend, L => for first in groups_of::<L>(hidden & !block.solids) {
-            let piece = block.triangles::<L>(first).relative_to(origin.wide());
-            let top = Wide3::splat(direction).along(&[piece.a, piece.b, piece.c]).max_element();
-            higher |= top.gt(L::splat(greatest)).bits() << first & hidden;
-        });
-        for point in
-            lanes_of(higher).map(|lane| Neighborhood::farthest(scene, block, lane, direction))
-        {
-            if direction.dot(point - origin) > greatest {
-                (best, greatest) = (point, direction.dot(point - origin));
-            }
-        }
-        false
-    });
-    best
 }

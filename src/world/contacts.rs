@@ -106,7 +106,10 @@ impl<S: Piece> ViewContacts<'_, S> {
         if self.shape.convex().is_none() {
             return self.offer_as(None, stop);
         }
-        with_piece!(S, self.shape, volume => self.offer_as(Some(as_visitor(volume)), stop), hull => self.offer_as(Some(hull), stop))
+        with_piece!(S, self.shape,
+            volume => self.offer_as(Some(as_visitor(volume)), stop),
+            hull => self.offer_as(Some(hull), stop)
+        )
     }
 
     /// The shape is no `visitor` if it is a level. That meets each convex collider alone.

@@ -128,8 +128,8 @@ impl Meeting<'_> {
         })
     }
 
-    /// Whether a level's triangle near the shape is flush with the top of the `solid`, and has another normal than its `own`
-    /// manifold's. A level has no thickness, so it does not lie against the side of a solid that is set into it.
+    /// Whether a level's triangle near the shape is flush with the top of the `solid`, and has another normal than its
+    /// `own` manifold's. A level has no thickness, so it does not lie against the side of a solid that is set into it.
     fn is_under_level(&self, solid: &Solid, own: &Manifold, among: Among) -> bool {
         let Some((_, bounds)) = self.layers_and_bounds() else { return false };
         let gap = self.flushness(&bounds);

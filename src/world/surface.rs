@@ -134,7 +134,10 @@ impl Meeting<'_> {
 
 /// The last whole surface that a search has solved, for the other colliders in it. It changes no result.
 #[derive(Default)]
-pub(super) struct Memo(Option<((Option<usize>, Layers, Joined), Solution)>);
+pub(super) struct Memo(Option<(SurfaceKey, Solution)>);
+
+/// The index of the shape if it is a collider, and which colliders make its surface.
+type SurfaceKey = (Option<usize>, Layers, Joined);
 
 #[derive(Clone, Copy)]
 enum Extent {
@@ -168,8 +171,9 @@ impl Surface<'_> {
     #[inline(never)]
     fn solve(&self, bounds: &Aabb, memo: &mut Memo, solution: &mut Solution) {
         let within = |region: Aabb| Self { extent: Extent::Within(region), ..*self };
-        // A floor may be the shape, with thousands of crates as its surface. So a collider that is smaller than the shape
-        // is first solved with those around it. That fails if a contact is where they end and the surface goes on.
+        // A floor may be the shape, with thousands of crates as its surface. So a collider that is smaller than the
+        // shape is first solved with those around it. That fails if a contact is where they end and the surface goes
+        // on.
         let (meeting, size) = (self.meeting, bounds.size().max_abs());
         if size < meeting.own.size().max_abs() {
             let ring = bounds.inflated(bounds.thickness() + size * FEATURE);

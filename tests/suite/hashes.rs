@@ -197,7 +197,7 @@ fn levels() {
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
         pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
-        pin(0xb9715dbf19d7cce1, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0x33e6eb9b345f8a5b, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }
 
@@ -337,11 +337,18 @@ fn contacts_in_a_level() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x41320a9ad016150a, |backend, hash| {
+        pin(0xf6596aa264890bb6, |backend, hash| {
             let level = level.with_backend(backend);
             for ray in levels::rays(&mut Rng(32), &triangles, 60) {
                 each_mover!(add(level, &ray, hash));
                 add::<Obb>(level, &ray, hash);
+                // A long, tilted slab often needs a search for its way out.
+                let slab = Obb::from_quat(
+                    ray.origin,
+                    [1.0, 0.02, 0.4],
+                    [ray.direction.x, ray.direction.y, ray.direction.z, 1.0],
+                );
+                level.contacts(&slab, 0.1).merged().for_each(|_, patch| add_manifold(patch, hash));
                 hash.add_floats(
                     &level.closest_point(ray.origin + ray.direction, f32::INFINITY).unwrap().1,
                 );
@@ -372,7 +379,7 @@ fn built_hulls() {
 #[test]
 fn contacts_of_hulls() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x08c147e28861c23f, |backend, hash| {
+    pin(0xa0479ef5a7cdeed2, |backend, hash| {
         let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
         for ray in levels::rays(&mut rng, &triangles, 150) {
             let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
@@ -404,7 +411,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0x84c82c557c9c4c0e, |backend, hash| {
+    pin(0x5852e61b66fed00f, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }

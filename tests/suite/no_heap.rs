@@ -88,6 +88,7 @@ fn opening_and_querying_a_hull() {
         );
         assert!(Ray::new([9.0, 0.0, 0.0], -Vec3::X).cast(&barrel).is_some());
         assert!(level.contacts(&barrel, 0.1).try_for_each(|_, _| Break(())).is_break());
+        assert!(level.contacts(&barrel, 0.1).merged().any());
     };
     assert_eq!(measure(work).count_total, 0);
     let thread = std::thread::Builder::new().stack_size(48 * 1024);
@@ -111,13 +112,6 @@ fn queries_fit_in_the_stated_stack() {
             && tree.query(&Ray::new(Vec3::ZERO, [1.0; 3])).nearest(|_| Some(1.0)).is_some()
             && level.cast_many(&[ray; 9], &mut [None; 9]).unwrap()[8].is_some()
             && level.query(&level.aabb()).count() > 300
-            && level
-                .contacts(
-                    &Obb::from_quat([0.9, 0.6, 0.0], [1.0, 0.02, 0.3], [0.0, 0.0, 0.1, 1.0]),
-                    0.1,
-                )
-                .merged()
-                .any()
             && level
                 .walk(&ball, Vec3::X, &Walk::new(Vec3::Y).with_step_height(0.3))
                 .ground

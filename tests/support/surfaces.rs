@@ -296,7 +296,14 @@ pub fn check_level(forms: &[Bsp], sunk: &Sunk, margin: f32) -> Vec<Manifold> {
         let (_, gap) = agreed(forms, |level| level.nearest(&shape, 0.0)).unwrap();
         assert!(is_deepest(-gap.normal, gap.distance), "nearest: {gap:?} {first:?} {sunk:?}");
         if let Some((_, hit)) = agreed(forms, |level| level.sweep(&shape, Vec3::ZERO)) {
-            assert!(is_deepest(hit.normal, -hit.depth), "sweep: {hit:?} {first:?} {sunk:?}");
+            let is_same = |it: &Manifold| {
+                (it.normal - hit.normal).length() <= WITHIN
+                    && (it.distance() + hit.depth).abs() <= tolerance
+            };
+            assert!(
+                touching.iter().any(is_same) && (first.distance() + hit.depth).abs() <= tolerance,
+                "sweep: {hit:?} {first:?} {sunk:?}"
+            );
         }
     }
     found

@@ -340,10 +340,12 @@ impl Model {
         let is_alone = |((a, _), b, _): &&(Name, Handle, Manifold)| {
             self.is_alone(*a, Some(*b)) && self.is_alone(*b, Some(*a))
         };
-        assert_eq!(
-            Vec::from_iter(found.iter().filter(is_alone)),
-            Vec::from_iter(expected.iter().filter(is_alone))
-        );
+        let [mut ours, mut theirs] = [&found, &expected].map(|all| all.iter().filter(is_alone));
+        while let (ours, theirs) = (ours.next(), theirs.next())
+            && ours.or(theirs).is_some()
+        {
+            assert_eq!(ours, theirs);
+        }
         assert!(found.iter().all(|((a, _), b, _)| self.touching.contains(&(*a.min(b), *a.max(b)))));
 
         let (layers, mut kept) = (Layers::new(1, 2), Vec::new());

@@ -123,7 +123,7 @@ fn closest(triangles: &[Triangle]) -> Times {
 }
 
 /// Counts the capsules that have a contact. The margin is the one that Box3D has built in.
-fn contacts(triangles: &[Triangle]) -> Times {
+fn contacts(triangles: &[Triangle], is_merged: bool) -> Times {
     const MARGIN: f32 = 0.02;
     let (radius, paths) = paths(triangles);
     let standing = |path: &Ray| Capsule::standing(path.origin, Vec3::Y, radius, 2.0 * radius);
@@ -152,7 +152,9 @@ fn contacts(triangles: &[Triangle]) -> Times {
     let ours = |level: &Bsp| -> usize {
         let has_contact = |capsule: &&Capsule| -> bool {
             let mut points: usize = 0;
-            level.contacts(*capsule, MARGIN).for_each(|_, patch| points += patch.points().len());
+            let search = level.contacts(*capsule, MARGIN);
+            if is_merged { search.merged() } else { search }
+                .for_each(|_, patch| points += patch.points().len());
             points > 0
         };
         capsules.iter().filter(has_contact).count()
@@ -183,7 +185,8 @@ pub fn run(report: &Report) {
     }
     row(report, "bsp/faces", faces);
     row(report, "bsp/closest", closest);
-    row(report, "bsp/contacts", contacts);
+    row(report, "bsp/contacts", |level| contacts(level, false));
+    row(report, "bsp/contacts-merged", |level| contacts(level, true));
     row(report, "bsp/sweep-sphere", |level| {
         sweep::<Sphere>(level, SharedShape::ball, 1.0, (&[Vec3::ZERO], 1.0))
     });

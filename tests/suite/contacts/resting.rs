@@ -80,7 +80,8 @@ fn dropped_rocks_come_to_rest_on_a_face() {
     }
 }
 
-/// Slides boxes without friction: along the seams with a side on one, and across them turned. `step` advances the solver.
+/// Slides boxes without friction: along the seams with a side on one, and across them turned. `step` advances the
+/// solver.
 #[track_caller]
 fn assert_slides(mut step: impl FnMut(&mut Solver)) {
     let mut rng = Rng(148);

@@ -71,7 +71,7 @@ fn tangle() -> Vec<Triangle> {
     let mut rng = Rng(291);
     let mut piece = |index: usize| {
         let frame = Obb::from_quat(rng.vector(-3.0, 3.0), rng.vector(0.3, 1.5), rng.quat());
-        hexahedron(frame.corners()).into_iter().take(if index % 2 == 0 { 12 } else { 1 })
+        hexahedron(frame.corners()).into_iter().take(if index.is_multiple_of(2) { 12 } else { 1 })
     };
     (0..24).flat_map(&mut piece).collect()
 }
@@ -220,7 +220,8 @@ fn edges_give_one_way_out_however_they_are_cut() {
             let from_rim = (bounds.max.x - sunk.center.x)
                 .min(sunk.center.x - bounds.min.x)
                 .min(bounds.max.z - sunk.center.z.abs());
-            // Deeper in, a thin shape can have several ways out that are far apart, and only the contract's bound holds.
+            // Deeper in, a thin shape can have several ways out that are far apart, and only the contract's bound
+            // holds.
             if from_rim < sunk.prop.size() || sunk.back.length() > sunk.prop.size() / 32.0 {
                 return;
             }
