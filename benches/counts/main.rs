@@ -82,8 +82,10 @@ fn level(unpack: bool, query: fn(&Bsp, &Ray) -> bool) {
     counted(&mut || rays.iter().filter(|ray| query(&level, ray)).count());
 }
 
+/// It starts in the open. A start inside would count the instructions of `contacts`.
 fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
-    level.sweep(&M::standing(ray.origin, Vec3::Y, 0.2, 0.4), ray.direction).is_some()
+    let mover: M = M::standing(ray.origin, Vec3::Y, 0.2, 0.4);
+    !level.query(&mover).any() && level.sweep(&mover, ray.direction).is_some()
 }
 
 const WORKLOADS: [(&str, fn()); 37] = [

@@ -135,14 +135,13 @@ fn a_box_slides_over_a_hundred_colliders_without_a_bump() {
     });
 }
 
-/// The energy of a crate's motion and height, for each unit of its mass.
+/// The energy of a crate's motion, for each unit of its mass.
 fn energy(&Body { shape, velocity, spin, .. }: &Body) -> f32 {
     let half = shape.half_extents;
     let turning =
         |(axis, own): (Vec3, f32)| axis.dot(spin).powi(2) * (half.dot(half) - own * own) / 3.0;
     0.5 * (velocity.dot(velocity)
         + shape.axes.into_iter().zip(half.to_array()).map(turning).sum::<f32>())
-        + 9.8 * shape.center.y
 }
 
 /// `.ci/full` makes these more than a thousand crates.
@@ -168,13 +167,17 @@ fn crates_tumble_down_stairs_and_gain_no_speed_from_a_contact() {
         let shape = Obb::from_quat(center, rng.vector(0.2, 0.5), rng.quat());
         let body =
             Body { velocity: Vec3::X * -1.5, spin: rng.vector(-3.0, 3.0), ..Body::at_rest(shape) };
-        let (mut solver, mut worst) = (Solver::new(vec![body], 0.4), 0.0_f32);
+        let mut solver = Solver::new(vec![body], 0.4);
         for _ in 0..180 {
             let before = solver.bodies[0];
             solver.step(&world.view()).unwrap();
-            worst = worst.max(energy(&solver.bodies[0]) - energy(&before));
+            let falling = Body { velocity: before.velocity - Vec3::Y * (9.8 * TICK), ..before };
+            let gain = energy(&Body { shape: before.shape, ..solver.bodies[0] }) - energy(&falling);
+            // A crate that spins can sink in, and the solver then pushes it out by a fifth of that in a tick.
+            let nearest =
+                of_boxes.view().nearest(&before.shape, 0.0, &mut [None]).first().copied().flatten();
+            let push = nearest.map_or(0.0, |(_, gap)| 0.2 * gap.distance / TICK);
+            assert!(gain < 0.001 + push * push, "gained {gain}: {before:?}");
         }
-        // That is the energy of a fall by two millimetres, as much as a tick may push a crate out.
-        assert!(worst < 0.02, "gained {worst}: {body:?}");
     }
 }
