@@ -67,15 +67,19 @@ impl WayOut<'_, '_> {
         } else {
             limits = Limits::of(self.solution);
         }
-        if let Some(start) = limits.shortest(lift).or(push) {
+        let careful = limits.shortest(lift);
+        if is_apart && push.is_none() && depth >= SHALLOW * self.near.size {
+            return;
+        }
+        for start in [careful, push.filter(|_| push != careful)].into_iter().flatten() {
             // Far beyond the depth, these pushes are only ghosts that lead the shape along the surface.
             let longest = math::min(2.0 * LEVERAGE * (depth + lift), self.longest());
             // But a round shape in a wedge of two edges is free much sooner than their planes say.
             let share =
                 if is_apart { math::min(0.875 * longest / start.length(), 1.0) } else { 1.0 };
-            self.settle(start * share, longest);
-        } else if is_apart && depth >= SHALLOW * self.near.size {
-            return;
+            if self.settle(start * share, longest) || !is_apart {
+                break;
+            }
         }
         // The contract allows twice the depth. A core that has sunk is held to less, to find the shortest way.
         if self.is_proved(if is_apart { 2.0 * depth } else { depth }) {

@@ -19,6 +19,9 @@ use crate::seamless::{AddPiece, PieceId, Pose, Scene, Search, Solution, Zone, is
 use crate::shape::{Aabb, Primitive, Ray, Triangle, with_primitive};
 use crate::tree::Layers;
 
+/// A collider is first solved with its neighbours alone if the shape is more than this many times its size.
+const SMALL: f32 = 8.0;
+
 /// Takes each contact of one collider in turn, and tells whether that was enough.
 pub(super) type StopAtPart<'a> = &'a mut dyn FnMut(Option<Face>, &Manifold) -> bool;
 
@@ -171,11 +174,11 @@ impl Surface<'_> {
     #[inline(never)]
     fn solve(&self, bounds: &Aabb, memo: &mut Memo, solution: &mut Solution) {
         let within = |region: Aabb| Self { extent: Extent::Within(region), ..*self };
-        // A floor may be the shape, with thousands of crates as its surface. So a collider that is smaller than the
+        // A floor may be the shape, with thousands of crates as its surface. So a collider that is far smaller than the
         // shape is first solved with those around it. That fails if a contact is where they end and the surface goes
         // on.
         let (meeting, size) = (self.meeting, bounds.size().max_abs());
-        if size < meeting.own.size().max_abs() {
+        if size * SMALL < meeting.own.size().max_abs() {
             let ring = bounds.inflated(bounds.thickness() + size * FEATURE);
             within(ring).search().solve(solution);
             if !solution.real().any(|(_, it)| {
