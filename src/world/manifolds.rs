@@ -5,7 +5,7 @@
 
 use core::ops::ControlFlow;
 
-use super::seams::{Among, Mended};
+use super::seams::{Among, Mended, may_have_seams};
 use super::surface::{Meeting, Memo};
 use super::{AnyShape, Part, WorldPairs, WorldView, collider};
 use crate::bsp::{StopAtContact, Wanted};
@@ -123,21 +123,24 @@ impl WorldManifolds<'_> {
         [a, b]: [u32; 2],
         own: &Manifold,
     ) -> Mended {
-        for [collider, visitor] in [[a, b], [b, a]] {
-            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
+        let [around_a, around_b] = may_have_seams(&view.contents, [a, b], self.wanted.margin);
+        for (collider, visitor, has_third) in [(a, b, around_b), (b, a, around_a)] {
             // A volume holds the points of a shallow contact, so it touches whatever lies against them.
-            let among = match &member.shape {
-                AnyConvex::Primitive(volume)
-                    if with_primitive!(Kinds::VOLUMES, volume, it => it.thickness(), _ => 0.0)
+            let among = match view.contents.member(visitor).map(|it| it.shape) {
+                Some(AnyConvex::Primitive(volume))
+                    if with_primitive!(Kinds::VOLUMES, &volume, it => it.thickness(), _ => 0.0)
                         >= -own.distance() =>
                 {
                     Among::Partners
                 }
                 _ => Among::All,
             };
-            if among == Among::Partners && !meeting.may_have_flush_partner() {
+            let is_in_doubt = has_third || among == Among::All;
+            let Some((meeting, member)) =
+                is_in_doubt.then(|| meeting(view, collider, visitor)).flatten()
+            else {
                 continue;
-            }
+            };
             let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
             let turned =
                 |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };

@@ -7,6 +7,7 @@
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
+use super::contents::Contents;
 use super::shape::Held;
 use super::solids::{Solid, Visitor};
 use super::surface::{Joined, Meeting, Memo, StopAtPart, common_part};
@@ -18,7 +19,7 @@ use crate::math::tolerance::{FEATURE, LIFT, SEAM};
 use crate::math::{self, Vec3};
 use crate::narrow::{FindManifold, ask};
 use crate::seamless::is_alike;
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Layout, Sphere};
 
 /// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
 const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 8 };
@@ -37,6 +38,29 @@ pub(super) enum Mended {
     Changed(Manifold),
     /// The surface goes on in front of it, and the shape does not lie over it.
     Gone,
+}
+
+/// A quick test for each collider of a pair: whether it has a third partner that may lie flush with the other, within
+/// the `margin` of where the two meet.
+#[inline(always)]
+pub(super) fn may_have_seams(contents: &Contents, [a, b]: [u32; 2], margin: f32) -> [bool; 2] {
+    let bounds =
+        |index: u32| contents.entries.get(index as usize).map_or(Aabb::EMPTY, |it| it.bounds());
+    let common = common_part(&bounds(a), &bounds(b));
+    // This is more than any flushness of the two. An endless collider has none but the other's.
+    let extent = math::min(bounds(a).size().max_abs(), bounds(b).size().max_abs());
+    let Aabb { min, max } = common
+        .inflated(margin + extent * FEATURE + (common.max_abs() + extent / FEATURE) * (8.0 * SEAM));
+    let is_near = |index: u32| {
+        let other = bounds(index);
+        (index != a)
+            & (index != b)
+            & other.min.wide::<f32>().le(max.wide())
+            & min.wide::<f32>().le(other.max.wide())
+    };
+    let has_third =
+        |index: u32| contents.partners.get(index as usize).is_some_and(|it| it.may_have(is_near));
+    [has_third(a), has_third(b)]
 }
 
 impl Meeting<'_> {
@@ -61,24 +85,6 @@ impl Meeting<'_> {
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         found.is_break()
-    }
-
-    /// A quick test that passes if one of the shape's other partners may lie flush with the collider.
-    #[inline(always)]
-    pub(super) fn may_have_flush_partner(&self) -> bool {
-        let contents = &self.view.contents;
-        let partners = self.own_index.and_then(|own| contents.partners.get(own));
-        let (Some(partners), Some(entry)) = (partners, contents.entries.get(self.collider)) else {
-            return false;
-        };
-        let region = entry.bounds().inflated(2.0 * self.flushness(&entry.bounds()));
-        partners.may_have(|index| {
-            index as usize != self.collider
-                && contents
-                    .entries
-                    .get(index as usize)
-                    .is_some_and(|other| other.bounds().intersects(&region))
-        })
     }
 
     /// Whether the surface may go on in front of a `manifold`, whose nearest face has the normal `face`.
