@@ -136,9 +136,18 @@ impl Entry {
     /// Whether their bounds meet. Neither is empty.
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {
-        let [[own, _], [other, _]]: [&[EntryRows; 2]; 2] =
-            [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
-        compare_rows(own, other) & AXES == AXES
+        self.reaches(other.rows())
+    }
+
+    /// Whether its bounds meet those in these `rows`. Neither is empty.
+    #[inline(always)]
+    pub(super) fn reaches(&self, rows: &EntryRows) -> bool {
+        compare_rows(self.rows(), rows) & AXES == AXES
+    }
+
+    #[inline(always)]
+    fn rows(&self) -> &EntryRows {
+        &bytemuck::must_cast_ref::<Self, [EntryRows; 2]>(self)[0]
     }
 }
 

@@ -5,6 +5,7 @@
 
 use core::ops::ControlFlow;
 
+use super::memory::Slot;
 use super::seams::{Among, Mended, may_have_seams};
 use super::surface::{Meeting, Memo};
 use super::{AnyShape, Part, WorldPairs, WorldView, collider};
@@ -12,11 +13,8 @@ use crate::bsp::{StopAtContact, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::Assured;
-use crate::hull::AnyConvex;
-use crate::kernel::Body;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, inlined};
 use crate::narrow::{BUCKET, FindManifold, Member, Members, ask_many};
-use crate::shape::with_primitive;
 use crate::tree::Layers;
 
 /// The pairs that are taken at a time, and the most of them that go to a kernel together.
@@ -123,24 +121,33 @@ impl WorldManifolds<'_> {
         [a, b]: [u32; 2],
         own: &Manifold,
     ) -> Mended {
-        let [around_a, around_b] = may_have_seams(&view.contents, [a, b], self.wanted.margin);
-        for (collider, visitor, has_third) in [(a, b, around_b), (b, a, around_a)] {
-            // A volume holds the points of a shallow contact, so it touches whatever lies against them.
-            let among = match view.contents.member(visitor).map(|it| it.shape) {
-                Some(AnyConvex::Primitive(volume))
-                    if with_primitive!(Kinds::VOLUMES, &volume, it => it.thickness(), _ => 0.0)
-                        >= -own.distance() =>
-                {
-                    Among::Partners
-                }
-                _ => Among::All,
-            };
-            let is_in_doubt = has_third || among == Among::All;
-            let Some((meeting, member)) =
-                is_in_doubt.then(|| meeting(view, collider, visitor)).flatten()
-            else {
-                continue;
-            };
+        let [around_a, around_b] = may_have_seams(view, [a, b], self.wanted.margin);
+        // A volume holds the points of a shallow contact, so it touches whatever lies against them.
+        let among = inlined!(|visitor: u32| {
+            let slot = view.contents.slots.get(visitor as usize);
+            let thickness = slot.map_or(0.0, inlined!(|slot: &Slot| slot.shape.thickness()));
+            if thickness >= -own.distance() { Among::Partners } else { Among::All }
+        });
+        let doubt =
+            |has_third: bool, among: Among| (has_third || among == Among::All).then_some(among);
+        match [doubt(around_b, among(b)), doubt(around_a, among(a))] {
+            [None, None] => Mended::Unchanged,
+            doubts => self.mend_in_doubt((view, memo), [a, b], own, doubts),
+        }
+    }
+
+    /// For each collider whose surface may go on, `doubts` tells where to look for the rest of it.
+    #[inline(never)]
+    fn mend_in_doubt(
+        &self,
+        (view, memo): (&WorldView, &mut Memo),
+        [a, b]: [u32; 2],
+        own: &Manifold,
+        doubts: [Option<Among>; 2],
+    ) -> Mended {
+        for ([collider, visitor], among) in [[a, b], [b, a]].into_iter().zip(doubts) {
+            let Some(among) = among else { continue };
+            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
             let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
             let turned =
                 |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };

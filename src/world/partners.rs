@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::treap::{TreapNode, Treaps, first_from};
 use crate::batch::Bits;
+use crate::lanes::inlined;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -52,11 +53,14 @@ impl Partners {
         }
     }
 
-    /// Whether `test` accepts one of them. If they are too many to ask each, the answer is yes.
+    /// Whether `test` accepts one of them; `None` if they are too many to ask each.
     #[inline(always)]
-    pub(super) fn may_have(&self, mut test: impl FnMut(u32) -> bool) -> bool {
-        let mut few = Bits(!self.places_of(0) & 0x7f).filter_map(|at| self.few.get(at));
-        self.rest != 0 || few.any(|stored| test(stored - 1))
+    pub(super) fn any_of_few(&self, test: impl Fn(u32) -> bool) -> Option<bool> {
+        let mut is_found = false;
+        for at in Bits(!self.places_of(0) & 0x7f) {
+            is_found |= self.few.get(at).is_some_and(inlined!(|stored: &u32| test(stored - 1)));
+        }
+        (self.rest == 0).then_some(is_found)
     }
 
     /// Visits all, in an order that depends on history.

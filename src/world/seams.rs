@@ -7,19 +7,20 @@
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use super::contents::Contents;
+use super::entry::Entry;
 use super::shape::Held;
 use super::solids::{Solid, Visitor};
 use super::surface::{Joined, Meeting, Memo, StopAtPart, common_part};
+use super::view::WorldView;
 use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
 use crate::contact::{Manifold, ManifoldPoint};
 use crate::kernel::Body;
-use crate::lanes::{Lanes, Stack};
+use crate::lanes::{Lanes, Stack, inlined};
 use crate::math::tolerance::{FEATURE, LIFT, SEAM};
 use crate::math::{self, Vec3};
 use crate::narrow::{FindManifold, ask};
 use crate::seamless::is_alike;
-use crate::shape::{Aabb, Layout, Sphere};
+use crate::shape::{Aabb, Sphere};
 
 /// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
 const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 8 };
@@ -43,7 +44,8 @@ pub(super) enum Mended {
 /// A quick test for each collider of a pair: whether it has a third partner that may lie flush with the other, within
 /// the `margin` of where the two meet.
 #[inline(always)]
-pub(super) fn may_have_seams(contents: &Contents, [a, b]: [u32; 2], margin: f32) -> [bool; 2] {
+pub(super) fn may_have_seams(view: &WorldView, [a, b]: [u32; 2], margin: f32) -> [bool; 2] {
+    let contents = &view.contents;
     let bounds =
         |index: u32| contents.entries.get(index as usize).map_or(Aabb::EMPTY, |it| it.bounds());
     let common = common_part(&bounds(a), &bounds(b));
@@ -51,16 +53,29 @@ pub(super) fn may_have_seams(contents: &Contents, [a, b]: [u32; 2], margin: f32)
     let extent = math::min(bounds(a).size().max_abs(), bounds(b).size().max_abs());
     let Aabb { min, max } = common
         .inflated(margin + extent * FEATURE + (common.max_abs() + extent / FEATURE) * (8.0 * SEAM));
-    let is_near = |index: u32| {
-        let other = bounds(index);
-        (index != a)
-            & (index != b)
-            & other.min.wide::<f32>().le(max.wide())
-            & min.wide::<f32>().le(other.max.wide())
-    };
-    let has_third =
-        |index: u32| contents.partners.get(index as usize).is_some_and(|it| it.may_have(is_near));
+    let rows = [[min.x, min.y, min.z, 0.0], [max.x, max.y, max.z, 0.0]];
+    let is_near = inlined!(|index: u32| {
+        let other = contents.entries.get(index as usize);
+        (index != a) & (index != b) & other.is_some_and(inlined!(|it: &Entry| it.reaches(&rows)))
+    });
+    let has_third = inlined!(|index: u32| {
+        let Some(partners) = contents.partners.get(index as usize) else { return false };
+        partners.any_of_few(is_near).unwrap_or_else(|| has_other(view, &Aabb { min, max }, [a, b]))
+    });
     [has_third(a), has_third(b)]
+}
+
+/// Whether the bounds of any collider but those of a `pair` meet `region`.
+#[inline(never)]
+fn has_other(view: &WorldView, region: &Aabb, pair: [u32; 2]) -> bool {
+    let visit = &mut |index: usize, _: &Aabb| {
+        if pair.contains(&(index as u32)) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    view.each_near(region, visit).is_break()
 }
 
 impl Meeting<'_> {

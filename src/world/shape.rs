@@ -7,7 +7,7 @@ use super::hulls::{Hulls, WorldHullTests};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
-use crate::kernel::{Intersects, Sieve, Sifts};
+use crate::kernel::{Body, Intersects, Sieve, Sifts};
 use crate::lanes::inlined;
 use crate::math::is_same;
 use crate::narrow::{Member, MemberKind, Toucher};
@@ -59,6 +59,15 @@ macro_rules! any_shape {
                     Self::Level(level) => return Held::Level(level),
                 };
                 Held::Convex(Member { shape, hull_tests: tests.map(|tests| &tests.pairs) })
+            }
+
+            /// That of a volume; NaN for any other shape.
+            #[inline(always)]
+            pub(super) fn thickness(&self) -> f32 {
+                match self {
+                    $(Self::$volume(volume) => volume.thickness(),)*
+                    Self::Hull(_) | Self::Level(_) => f32::NAN,
+                }
             }
 
             /// Its kind unless it is a level, and its fields if it is a volume.

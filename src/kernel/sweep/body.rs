@@ -203,8 +203,9 @@ impl Body for Obb {
         Self { half_extents: self.half_extents + Vec3::splat(skin), ..*self }
     }
 
+    #[inline]
     fn thickness(&self) -> f32 {
-        self.upright().thickness()
+        Wide3::<f32>::splat(self.half_extents).min_element()
     }
 
     fn support(&self, direction: Vec3) -> Vec3 {
