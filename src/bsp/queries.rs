@@ -158,7 +158,7 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> LevelContacts<$life, $query<S::OwnShape>> {
-                self.contacts_of(&*shape.own_shape(), Wanted::within(margin))
+                self.contacts_of(&*shape.own_shape(), Wanted { is_outermost: true, ..Wanted::within(margin) })
             }
 
             #[inline]

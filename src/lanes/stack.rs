@@ -16,6 +16,11 @@ impl<'a, T: Copy> Stack<'a, T> {
         Self { items, len: 0 }
     }
 
+    #[inline(always)]
+    pub(crate) fn capacity(&self) -> usize {
+        self.items.len()
+    }
+
     /// Pushes `item` if `keep`, without a branch on it. Callers size the stack so that it never fills.
     #[inline(always)]
     pub(crate) fn push_if(&mut self, keep: bool, item: T) {

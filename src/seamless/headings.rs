@@ -89,10 +89,18 @@ impl Headings {
     }
 
     /// Strides only bound a move from above, and can miss a gap beside a large piece. This has every heading tried
-    /// within `longest` all the same.
-    pub(super) fn persist(&mut self, longest: f32) {
+    /// within `longest` all the same, unless one piece blocks it from end to end.
+    pub(super) fn persist(&mut self, near: &mut Neighborhood, longest: f32) {
         self.is_persistent = true;
-        self.all.iter_mut().for_each(|(_, length)| *length = math::min(*length, longest / 3.0));
+        // The moves that leave a shape in one piece are a convex set.
+        let at_start = sunk_pieces(near, Vec3::ZERO, 0.0);
+        for (heading, length) in self.all.iter_mut().take(self.len) {
+            if *length < longest
+                || sunk_pieces(near, *heading * longest, near.lift()) & at_start == 0
+            {
+                *length = math::min(*length, longest / 3.0);
+            }
+        }
     }
 
     /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
@@ -156,4 +164,16 @@ fn stride(near: &mut Neighborhood, heading: Vec3, enough: f32) -> f32 {
         longest > enough
     });
     longest
+}
+
+/// A bit for each of the first pieces at the true shape that it is at least `depth` into, once moved by `offset`.
+fn sunk_pieces(near: &mut Neighborhood, offset: Vec3, depth: f32) -> u64 {
+    let mut sunk = 0;
+    near.place_in(Pose::moved(offset), Zone::default());
+    near.each_near(|block, lane| {
+        let Some(bit) = 1_u64.checked_shl(block.start + lane as u32) else { return true };
+        sunk |= if block.gaps.distance[lane] <= -depth { bit } else { 0 };
+        false
+    });
+    sunk
 }

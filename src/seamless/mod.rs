@@ -31,17 +31,19 @@ mod way_out;
 
 use core::mem::MaybeUninit;
 
-pub(crate) use block::{PieceId, is_alike};
+pub(crate) use block::{Block, PieceId, is_alike};
 pub(crate) use merge::each_plane;
+use neighborhood::Neighborhood;
 pub(crate) use neighborhood::{AddPiece, Scene};
-use neighborhood::{BLOCKS, Neighborhood};
 pub(crate) use planes::Solution;
 pub(crate) use pose::{Pose, Zone};
 pub(crate) use report::{Report, StopAtPiece, each_piece};
-pub(crate) use shapes::ContactShape;
-pub(crate) use shapes::Posable;
+pub(crate) use shapes::{ContactShape, Posable};
 
-use crate::lanes::Backend;
+use crate::lanes::{Backend, Lanes};
+
+/// The blocks of pieces that a search keeps, unless its caller has more room. Without SIMD the stack is short.
+pub(crate) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 12 };
 
 /// A search for the contacts of a shape with the pieces of a scene.
 #[derive(Clone, Copy)]
@@ -53,11 +55,15 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Offers `stop` each contact, and tells whether that took one.
+    /// Offers `stop` each contact, and tells whether that took one. More `memory` only saves time.
     #[inline(never)]
-    pub(crate) fn run(&self, report: Report, stop: StopAtPiece) -> bool {
-        let mut memory = [MaybeUninit::uninit(); BLOCKS];
-        let mut near = Neighborhood::new(self, &mut memory);
+    pub(crate) fn run(
+        &self,
+        memory: &mut [MaybeUninit<Block>],
+        report: Report,
+        stop: StopAtPiece,
+    ) -> bool {
+        let mut near = Neighborhood::new(self, memory);
         if near.is_empty() {
             return false;
         }

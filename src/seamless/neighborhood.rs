@@ -13,13 +13,11 @@ use super::shapes::ContactShape;
 use crate::contact::Manifold;
 use crate::fixed::broken;
 use crate::kernel::WideSeparation;
-use crate::lanes::{Backend, Lanes, OCTET, Stack, dispatch};
+use crate::lanes::{Backend, OCTET, Stack, dispatch};
 use crate::math::tolerance::{LIFT, LIFT_SEAMS, SEAM, TOLERANCE};
 use crate::math::{self, Vec3};
 use crate::shape::{Layout, Ray, Triangle};
 
-/// The blocks that are kept. Without SIMD the stack is short.
-pub(super) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 12 };
 /// A zone is listed again if it reaches this part of the shape's size farther than it must.
 const SPARE: f32 = 1.0 / 8.0;
 /// A move is long if it is more than this part of the shape's size.
@@ -91,7 +89,7 @@ pub(crate) struct Neighborhood<'a> {
 
 impl<'a> Neighborhood<'a> {
     #[inline]
-    pub(super) fn new(search: &Search<'a>, memory: &'a mut [MaybeUninit<Block>; BLOCKS]) -> Self {
+    pub(super) fn new(search: &Search<'a>, memory: &'a mut [MaybeUninit<Block>]) -> Self {
         let (&Search { scene, shape, margin, backend }, bounds) = (search, search.shape.bounds());
         let margin = math::min(margin, FARTHEST);
         let search_margin = margin + bounds.max_abs() * TOLERANCE;
@@ -207,9 +205,10 @@ impl<'a> Neighborhood<'a> {
     #[inline(never)]
     fn list(&mut self) {
         let (blocks, mut count, mut farthest) = (&mut self.blocks, 0, f32::NEG_INFINITY);
+        let room = blocks.capacity() * OCTET;
         blocks.truncate(0);
         self.scene.list(self.zone, 0, &mut |id, triangle, coordinate| {
-            if count < BLOCKS * OCTET {
+            if count < room {
                 if count % OCTET == 0 {
                     blocks.push_if(true, Block::after(count as u32));
                 }
@@ -226,7 +225,7 @@ impl<'a> Neighborhood<'a> {
             count += 1;
             false
         });
-        (self.cache, self.has_more) = (Cache::Listed, count > BLOCKS * OCTET);
+        (self.cache, self.has_more) = (Cache::Listed, count > room);
         let widest =
             math::max(self.separator().prepare(self.blocks.items()), (farthest + self.size) * SEAM);
         self.widest_seam = math::max(widest, self.widest_seam);
@@ -234,24 +233,23 @@ impl<'a> Neighborhood<'a> {
 
     #[inline(never)]
     fn each_of_the_rest(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
-        let separator = self.separator();
+        let (separator, room) = (self.separator(), self.blocks.capacity() * OCTET);
         let mut offer = |blocks: &mut [Block; 1]| {
             separator.prepare(blocks);
             separator.separate(blocks);
             stop(blocks)
         };
-        let mut block = [Block::after((BLOCKS * OCTET) as u32)];
-        let is_enough =
-            self.scene.list(self.zone, BLOCKS * OCTET, &mut |id, triangle, coordinate| {
-                if block[0].len as usize == OCTET {
-                    if offer(&mut block) {
-                        return true;
-                    }
-                    block[0] = Block::after(block[0].start.wrapping_add(OCTET as u32));
+        let mut block = [Block::after(room as u32)];
+        let is_enough = self.scene.list(self.zone, room, &mut |id, triangle, coordinate| {
+            if block[0].len as usize == OCTET {
+                if offer(&mut block) {
+                    return true;
                 }
-                block[0].push(id, triangle, coordinate);
-                false
-            });
+                block[0] = Block::after(block[0].start.wrapping_add(OCTET as u32));
+            }
+            block[0].push(id, triangle, coordinate);
+            false
+        });
         is_enough || offer(&mut block)
     }
 

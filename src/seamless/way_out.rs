@@ -33,6 +33,12 @@ const DETOUR: f32 = 1.5;
 const NEARBY: f32 = 1.0 / 4.0;
 /// A round shape whose own planes crush it by more than this part of its size is not searched further.
 const SHALLOW: f32 = 1.0 / 16.0;
+/// A free pose looks no farther ahead than this part of the shape's size, since the pieces grow with the cube of that.
+const AHEAD: f32 = 1.0 / 4.0;
+/// A free pose settles on the best way out if it is within this part of that one's length.
+const BESIDE: f32 = 1.0 / 32.0;
+/// The poses that are remembered as tried.
+const TRIED: usize = 8;
 /// A shape is deep in a piece if that is by more than this part of its size.
 const DEEP: f32 = 1.0 / 5.0;
 
@@ -41,8 +47,8 @@ const DEEP: f32 = 1.0 / 5.0;
 pub(super) fn solve(near: &mut Neighborhood, solution: &mut Solution) {
     solution.find(near);
     if !may_stay(near, solution) {
-        WayOut { depth: math::max(-solution.least_distance(), 0.0), near, solution, best: None }
-            .search();
+        let depth = math::max(-solution.least_distance(), 0.0);
+        WayOut { near, solution, depth, best: None, tried: [None; _] }.search();
     }
 }
 
@@ -52,6 +58,8 @@ struct WayOut<'s, 'a> {
     /// That of the deepest piece alone. No way out is shorter.
     depth: f32,
     best: Option<Vec3>,
+    /// The latest starts and free poses. To settle from one again would take the same steps.
+    tried: [Option<Vec3>; TRIED],
 }
 
 impl WayOut<'_, '_> {
@@ -153,7 +161,7 @@ impl WayOut<'_, '_> {
             }
             headings = headings.all_around(self.near, shorter(self));
             if self.best.is_none() && self.depth < DEEP * self.near.size {
-                headings.persist(limit);
+                headings.persist(self.near, limit);
             }
         }
     }
@@ -199,15 +207,28 @@ impl WayOut<'_, '_> {
         // The limits that the last free pose gave, and those that have been met since.
         let (mut known, mut limits) = (Limits::NONE, Limits::NONE);
         let (mut last_free, mut found) = (None::<Vec3>, None);
-        for _ in 0..STEPS {
-            let is_known =
-                self.best.is_some_and(|best| (best - offset).length() <= self.solution.lift);
+        let earlier = self.tried;
+        for step in 0..STEPS {
+            let is_here = |known: &Vec3| (*known - offset).length() <= self.solution.lift;
+            let is_known = self.best.iter().chain(earlier.iter().flatten()).any(is_here);
             if is_known || !offset.is_finite() || offset.length() > longest {
                 break;
             }
             self.look_at(Pose::moved(offset));
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
+            // A settling that is held to a shorter move may stop where another would go on.
+            if (is_free || step == 0) && longest >= self.longest() {
+                self.tried.rotate_right(1);
+                self.tried[0] = Some(offset);
+            }
             if is_free {
+                let is_beside = |best: Vec3| {
+                    (best - offset).length() <= BESIDE * best.length()
+                        && offset.length() >= best.length()
+                };
+                if self.best.is_some_and(is_beside) {
+                    break;
+                }
                 known = self.limits_ahead(offset);
                 (last_free, limits) = (Some(offset), known.clone());
                 // A pose that touches nothing has no contacts to give.
@@ -250,9 +271,14 @@ impl WayOut<'_, '_> {
         else {
             return limits;
         };
-        self.near.place(self.near.pose, Zone { offset, reach: (next - offset).length() });
+        let (distance, farthest) = ((next - offset).length(), AHEAD * self.longest());
+        self.near.place(self.near.pose, Zone { offset, reach: math::min(distance, farthest) });
         self.solution.find(self.near);
-        Limits::of(self.solution)
+        let (mut limits, back) = (Limits::of(self.solution), (offset - next) / distance);
+        if distance > farthest {
+            limits.push(back, back.dot(offset) - farthest);
+        }
+        limits
     }
 
     /// Settles from a move by `offset` that runs into other pieces, by the planes of a shrunk copy there.

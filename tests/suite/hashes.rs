@@ -197,7 +197,7 @@ fn levels() {
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
         pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
-        pin(0x33e6eb9b345f8a5b, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0x565c1d2c70864957, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }
 
@@ -337,7 +337,7 @@ fn contacts_in_a_level() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0xf6596aa264890bb6, |backend, hash| {
+        pin(0x3fd65ca9b54565c5, |backend, hash| {
             let level = level.with_backend(backend);
             for ray in levels::rays(&mut Rng(32), &triangles, 60) {
                 each_mover!(add(level, &ray, hash));
@@ -379,7 +379,7 @@ fn built_hulls() {
 #[test]
 fn contacts_of_hulls() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0xa0479ef5a7cdeed2, |backend, hash| {
+    pin(0xe27de68287f2ee06, |backend, hash| {
         let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
         for ray in levels::rays(&mut rng, &triangles, 150) {
             let (first, second) = hard_pair::<Rock, Rock>(&mut rng);

@@ -87,12 +87,17 @@ fn opening_and_querying_a_hull() {
                 .is_some()
         );
         assert!(Ray::new([9.0, 0.0, 0.0], -Vec3::X).cast(&barrel).is_some());
+    };
+    let contacts = || {
+        let (barrel, level) = (stored.hull(), baked.bsp());
         assert!(level.contacts(&barrel, 0.1).try_for_each(|_, _| Break(())).is_break());
         assert!(level.contacts(&barrel, 0.1).merged().any());
     };
-    assert_eq!(measure(work).count_total, 0);
-    let thread = std::thread::Builder::new().stack_size(48 * 1024);
-    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
+    for (work, kib) in [(&work as &(dyn Fn() + Sync), 48), (&contacts, 64)] {
+        assert_eq!(measure(work).count_total, 0);
+        let thread = std::thread::Builder::new().stack_size(kib * 1024);
+        std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
+    }
 }
 
 #[test]
@@ -105,6 +110,7 @@ fn queries_fit_in_the_stated_stack() {
     let level = baked.bsp().unpack(&mut memory).unwrap();
     let (obbs, mut tree) =
         (VecBatch::<Obb>::from_iter(uniform(&mut Rng(1), 1_000, 20.0)), VecTree::new());
+    let sunk = Obb::from_quat([-1.0, 0.2, 0.0], [0.6, 0.5, 0.4], [0.1, 0.2, 0.3, 1.0]);
     let work = || {
         tree.rebuild(&obbs).unwrap();
         let ray = Ray::new(ball.center, Vec3::X);
@@ -112,6 +118,8 @@ fn queries_fit_in_the_stated_stack() {
             && tree.query(&Ray::new(Vec3::ZERO, [1.0; 3])).nearest(|_| Some(1.0)).is_some()
             && level.cast_many(&[ray; 9], &mut [None; 9]).unwrap()[8].is_some()
             && level.query(&level.aabb()).count() > 300
+            && level.sweep(&sunk, Vec3::X).is_some_and(|(_, hit)| hit.depth > 0.0)
+            && level.nearest(&sunk, 0.0).is_some()
             && level
                 .walk(&ball, Vec3::X, &Walk::new(Vec3::Y).with_step_height(0.3))
                 .ground
