@@ -113,6 +113,9 @@ pub(crate) fn with_point<P: Piece>(
     // To move the triangle back is the same as to move any kind of mover on to its hit, or out by its depth.
     let back = motion * impact.time + impact.normal * impact.depth;
     let met = Triangle::new(a - back, b - back, c - back);
-    let touch = with_piece!(P, mover, volume => volumes::point_on(&met, volume, impact.normal), hull => hulls::point_on(&met, hull));
+    let touch = with_piece!(P, mover,
+        volume => volumes::point_on(&met, volume, impact.normal),
+        hull => hulls::point_on(&met, hull)
+    );
     ShapeHit { point: touch.map_or(a, |point| point + back), ..ShapeHit::without_point(impact) }
 }

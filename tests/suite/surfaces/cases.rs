@@ -7,7 +7,7 @@ use crate::support::levels::{bake, block, fan, inside_out, tiled_floors};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::{
-    Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, mesh_of, recut,
+    Kind, Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, mesh_of, recut,
 };
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -134,6 +134,16 @@ fn a_ball_between_a_floor_and_a_ceiling_gets_both() {
     );
     sides.sort_by(|a, b| a.0.total_cmp(&b.0));
     assert_eq!(sides, [(-1.0, -100.0), (1.0, -100.0)]);
+}
+
+#[test]
+fn a_ball_that_is_squeezed_between_two_rails_has_a_way_out() {
+    let rails = [-0.59, 0.49].map(|x| block([x, -0.01, -4.0], [x + 0.1, 0.01, 4.0])).concat();
+    let prop = Prop { kind: Kind::Ball, half: Vec3::splat(0.5), rotation: UPRIGHT };
+    let sunk = Sunk { prop, center: Vec3::ZERO, back: Vec3::Y * 0.11 };
+    for margin in [0.0, 0.02, 0.8] {
+        check_level(&forms(&bake(&rails).bsp(), &mut Vec::new()), &sunk, margin);
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{POSES, assert_only_planes, margin};
 use crate::support::levels::{bake, block};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::surfaces::{Prop, Sunk, assert_true_contacts, extruded, hulls};
+use crate::support::surfaces::{Kind, Prop, Sunk, assert_true_contacts, extruded, hulls, tilt};
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 /// The ground does not pair with itself.
@@ -150,6 +150,26 @@ fn a_floor_of_colliders_is_one_plane() {
                 };
                 let margin = margin(&mut rng, &sunk);
                 for found in both_ways(&mut world, sunk.shape(), BODY, margin) {
+                    assert_only_planes(&found, &sunk, &[Vec3::Y], 4.0);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_slab_on_far_smaller_colliders_is_only_pushed_up() {
+    let mut rng = Rng(309);
+    with_tiles(|tiles| {
+        for kind in 0..4 {
+            let mut world = tiles.floor(kind, 24, 0.125, GROUND);
+            for _ in 0..rounds(2) {
+                let half = Vec3::new(0.8, 0.1, 0.6);
+                let prop = Prop { kind: Kind::Box, half, rotation: tilt(&mut rng) };
+                let depth = rng.range(0.5, 1.0) * rng.power(-10, -5);
+                let center = Vec3 { y: prop.reach_below(Vec3::Y) - depth, ..rng.vector(-0.2, 0.2) };
+                let sunk = Sunk { prop, center, back: Vec3::Y * depth };
+                for found in both_ways(&mut world, sunk.shape(), BODY, 0.0) {
                     assert_only_planes(&found, &sunk, &[Vec3::Y], 4.0);
                 }
             }

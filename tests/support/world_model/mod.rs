@@ -1,18 +1,17 @@
 //! A world beside a plain list of its colliders, which is searched by brute force. Tests and the fuzzer share it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::sync::LazyLock;
 
 use widehit::storage::WorldMemory;
 use widehit::{
-    Aabb, AnyShape, Backend, Baked, BakedHull, Bsp, Capsule, Error, Face, Handle, Layers, Manifold,
-    Obb, Ray, Sphere, Vec3, VecWorld, Walk, World, WorldView,
+    Aabb, AnyShape, Baked, BakedHull, Bsp, Error, Face, Handle, Layers, Manifold, Sphere, Vec3,
+    VecWorld, World,
 };
 
 use super::levels::block;
 use super::rng::Rng;
-use super::scenes::{Sample, central_frustum};
+use super::scenes::Sample;
 
 static BARREL: LazyLock<BakedHull> = LazyLock::new(|| BakedHull::cylinder(1.0, 2.0, 6).unwrap());
 /// A cube, of which every third triangle has the tag 1.
@@ -40,6 +39,11 @@ macro_rules! with_convex {
         }
     };
 }
+
+mod searches;
+mod transcript;
+
+pub use transcript::{story, transcript};
 
 /// A source of choices: seeded, or a fuzzer's bytes.
 pub trait Choose {
@@ -357,183 +361,4 @@ impl Model {
         });
         assert_eq!(kept, found);
     }
-
-    /// Each kind of search, with a filter.
-    pub fn search(&self, view: WorldView, from: &mut impl Choose, reach: usize) {
-        let (mut shapes, query) = (self.shapes(), Thing::new(from, 5, reach));
-        let skipped = [(); 3].map(|()| {
-            self.things.keys().nth(from.below(self.things.len() + 1)).copied().unwrap_or_default()
-        });
-        let (mask, motion) = (from.below(2) as u32, from.point(reach));
-        let mut view = skipped.into_iter().fold(view, WorldView::skipping).ignoring(mask);
-        if query.layers != Layers::ALL {
-            view = view.with_layers(query.layers);
-            shapes.retain(|it| query.layers.interacts_with(it.3));
-        }
-        shapes.retain(|it| !skipped.contains(&it.0));
-        let unwanted = from.below(8) as u64;
-        let filter = |handle, word| self.things[&handle].word == word && word % 4 != unwanted;
-        view = view.with_filter(&filter);
-        shapes.retain(|it| self.things[&it.0].word % 4 != unwanted);
-        let mut filtered = CUBE.ignoring(mask);
-        if from.below(3) == 0 {
-            (view, filtered) = (view.ignoring_backs(), filtered.ignoring_backs());
-        }
-        for (handle, shape, ..) in &mut shapes {
-            let Thing { kind, center, half, rotation, .. } = self.things[handle];
-            *shape = if kind == 5 {
-                AnyShape::Level(filtered.placed(center, rotation, 2.0 * half.x))
-            } else {
-                *shape
-            };
-        }
-        /// What each collider answers, in the order of a key and then of the handles.
-        macro_rules! answers {
-            ($convex:ident => $test:expr, $level:ident => $on_level:expr, $found:pat_param => $key:expr) => {{
-                let mut all = Vec::from_iter(shapes.iter().filter_map(|(handle, shape, ..)| {
-                    with_convex!(shape, $convex => $test.map(|it| ((*handle, None), it)),
-                        $level => $on_level.map(|(face, it)| ((*handle, Some(face)), it)))
-                }));
-                let key = |&(_, $found): &(Name, _)| $key;
-                all.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap());
-                all
-            }};
-        }
-        let name = |part: widehit::Part| (part.collider, part.face);
-
-        let ray =
-            Ray::new(query.center, motion).with_max_distance([1.0, f32::INFINITY][from.below(2)]);
-        let hits = answers!(it => ray.cast(it), level => level.cast(&ray), hit => widehit::RayHit::clone(&hit).distance);
-        assert_eq!(
-            view.cast(&ray).map(|(part, hit)| (name(part), hit)),
-            hits.first().copied(),
-            "{ray:?}"
-        );
-        assert!(
-            ray.max_distance != 1.0
-                || view.line_of_sight(ray.origin, ray.at(1.0)) == hits.is_empty()
-        );
-
-        let mut all = Vec::new();
-        for (handle, shape, ..) in &shapes {
-            with_convex!(shape, it => all.extend(ray.cast(it).map(|hit| ((*handle, None), hit))), level => {
-                let hits = level.cast_all(&ray, &mut [None; 12]).unwrap().to_vec();
-                all.extend(hits.into_iter().flatten().map(|(face, hit)| ((*handle, Some(face)), hit)));
-            });
-        }
-        all.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
-        let found = view.cast_all(&ray, &mut vec![None; all.len()]).unwrap().to_vec();
-        assert_eq!(
-            Vec::from_iter(found.into_iter().flatten().map(|(part, hit)| (name(part), hit))),
-            all,
-            "{ray:?}"
-        );
-
-        let spread = |at: u8| Vec3::new(f32::from(at % 9), 0.0, f32::from(at / 9)) / 64.0;
-        let rays = Vec::from_iter(
-            (0..from.below(80) as u8).map(|at| Ray { direction: motion + spread(at), ..ray }),
-        );
-        let alone = Vec::from_iter(rays.iter().map(|ray| view.cast(ray)));
-        assert_eq!(view.cast_many(&rays, &mut [None; 80]).unwrap(), alone, "{ray:?}");
-        let clear = Vec::from_iter(alone.iter().map(Option::is_none));
-        assert_eq!(view.lines_of_sight(&rays, &mut [false; 80]).unwrap(), clear, "{ray:?}");
-
-        let (limit, mut nearest) =
-            ([0.0, 1.5, f32::INFINITY][from.below(3)], vec![None; from.below(6)]);
-        let mut parts = vec![Default::default(); shapes.len()];
-        with_convex!(&query.shape(), own => {
-            let hits = answers!(it => own.sweep_against(motion, it).map(|hit| (hit.time, -hit.depth, hit.normal)),
-                level => level.sweep(own, motion).map(|(face, hit)| (face, (hit.time, -hit.depth, hit.normal))),
-                (time, depth, _) => (f32::clone(&time), f32::clone(&depth)));
-            let found = view.sweep(own, motion).map(|(part, hit)| (name(part), (hit.time, -hit.depth, hit.normal)));
-            assert_eq!(found, hits.first().copied(), "{own:?} {motion:?}");
-
-            let mut gaps = answers!(it => own.separation(it),
-                level => level.nearest(own, limit),
-                gap => widehit::Separation::clone(&gap).distance);
-            for &(found, gap) in &gaps {
-                assert_eq!(view.separation(own, found.0).map(|(part, gap)| (name(part), gap)), Some((found, gap)));
-            }
-            for handle in self.things.keys().filter(|&&handle| shapes.iter().all(|it| it.0 != handle)) {
-                assert_eq!(view.separation(own, *handle), None);
-            }
-            gaps.retain(|(_, gap)| gap.distance <= limit);
-            gaps.truncate(nearest.len());
-            let found = view.nearest(own, limit, &mut nearest).iter().flatten().map(|&(part, gap)| (name(part), gap));
-            assert_eq!(Vec::from_iter(found), gaps, "{own:?}");
-
-            let mut touched = answers!(it => own.intersects(it).then_some(()),
-                level => level.query(own).try_for_each(std::ops::ControlFlow::Break).break_value().map(|face| (face, ())),
-                () => 0);
-            touched.retain(|((handle, _), ())| own.aabb().intersects(&bounds(&self.things[handle].shape())));
-            let found = view.overlapping(own, &mut parts).unwrap().iter().map(|&part| (name(part), ()));
-            assert_eq!(Vec::from_iter(found), touched, "{own:?}");
-            assert_eq!(view.overlaps(own), !touched.is_empty());
-
-            let mut patches: Vec<(Name, Manifold)> = Vec::new();
-            for (handle, shape, ..) in &shapes {
-                with_convex!(shape, it => patches.extend(it.manifold(own, limit).map(|it| ((*handle, None), it))),
-                    level => level.contacts(own, limit).for_each(|face, it| patches.push(((*handle, Some(face)), *it))));
-            }
-            let (contacts, mut found) = (view.contacts(own, limit), Vec::new());
-            contacts.for_each(|part, patch| found.push((name(part), *patch)));
-            let is_alone = |((handle, _), _): &&(Name, Manifold)| self.is_alone(*handle, None);
-            assert!(found.iter().filter(is_alone).eq(patches.iter().filter(is_alone)), "{own:?} {found:?} {patches:?}");
-            assert_eq!((contacts.count(), contacts.any()), (found.len(), !patches.is_empty()), "{own:?} {patches:?}");
-            let patches = found;
-
-            let any = &query.shape();
-            assert_eq!(view.sweep(any, motion), view.sweep(own, motion));
-            assert_eq!(view.nearest(any, limit, &mut [None; 3]), view.nearest(own, limit, &mut [None; 3]));
-            assert_eq!(view.overlapping(any, &mut parts).unwrap().len(), touched.len());
-            assert_eq!(view.contacts(any, limit).count(), patches.len());
-        }, _ => unreachable!());
-
-        let frustum =
-            central_frustum(reach as f32).transform(widehit::Affine::from_translation(motion));
-        let kept = Vec::from_iter(shapes.iter().filter(|it| frustum.keeps(&it.2)).map(|it| it.0));
-        assert_eq!(view.cull(&frustum, &mut vec![Handle::default(); kept.len()]).unwrap(), kept);
-    }
-}
-
-/// All that an updated world says, in full precision.
-pub fn transcript<M: WorldMemory<'static>>(world: &World<M>, reach: usize) -> String {
-    let (pairs, view, mut rng) = (world.pairs().unwrap(), world.view(), Rng(5));
-    let lists: [Vec<Pair>; 3] =
-        [pairs.began().collect(), pairs.ended().collect(), pairs.touching().collect()];
-    let mut text = format!("{lists:?}");
-    pairs.manifolds(0.1).for_each(|a, b, patch| write!(text, "{a:?}{b:?}{patch:?}").unwrap());
-    let (mut parts, mut handles) =
-        (vec![widehit::Part::default(); world.len()], vec![Handle::default(); world.len()]);
-    for _ in 0..20 {
-        let (at, motion) = (rng.point(reach), rng.point(reach));
-        let (body, block) =
-            (Capsule::new(at, at + Vec3::Y, 0.25), Obb::from_quat(at, [1.0; 3], rng.quat()));
-        let walk = Walk::Y_UP.with_step_height(0.3);
-        let answers = (
-            view.cast(&Ray::new(at, motion)),
-            view.sweep(&body, motion),
-            view.overlapping(&block, &mut parts).unwrap(),
-            view.nearest(&at, f32::INFINITY, &mut [None; 4]).to_vec(),
-            view.walk(&body, motion * 0.25, &walk, None),
-        );
-        writeln!(text, "{answers:?}").unwrap();
-    }
-    text + &format!("{:?}", view.cull(&central_frustum(reach as f32), &mut handles))
-}
-
-/// The transcripts of a few frames of every kind of collider.
-pub fn story(backend: Backend) -> String {
-    let (mut world, mut model, mut rng, mut text) =
-        (VecWorld::new(), Model::default(), Rng(6), String::new());
-    world.set_backend(backend);
-    for frame in 0..24 {
-        (0..3).for_each(|_| model.insert(&mut world, Thing::new(&mut rng, 10, 4)));
-        model.drift(&mut world, 4);
-        world.update().unwrap();
-        if frame % 8 == 7 {
-            text += &transcript(&world, 4);
-        }
-    }
-    text
 }
