@@ -27,14 +27,16 @@ pub(super) struct Headings {
 
 impl Headings {
     /// The pushes of the pieces that the shape is in, and the normals of all that are within `reach`.
+    ///
+    /// If the shape's core `is_apart` the pushes come first, so that the cube of `all_around` lies along an edge.
     #[inline(never)]
-    pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32) -> Self {
+    pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32, is_apart: bool) -> Self {
         let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0, is_persistent: false };
         near.place(
             Pose::TRUE,
             Zone { offset: Vec3::ZERO, reach: math::min(reach, near.size / 8.0) },
         );
-        for (limit, has_pushes) in [(0.0, false), (0.0, true), (reach, false)] {
+        for (limit, has_pushes) in [(0.0, is_apart), (0.0, !is_apart), (reach, false)] {
             near.each_near(|block, lane| {
                 if block.gaps.distance[lane] <= limit {
                     headings.add_both_ways(

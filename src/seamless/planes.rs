@@ -10,13 +10,17 @@
 use super::block::{Block, PieceId, groups_of, is_alike, lanes_of};
 use super::neighborhood::{Neighborhood, Scene};
 use super::pose::{Pose, Zone};
-use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
+use super::shapes::ContactShape;
+use crate::lanes::{Backend, Lanes, Mask, OCTET, Wide3, dispatch};
 use crate::math::tolerance::{FEATURE, LIFT};
 use crate::math::{self, Vec3};
 use crate::shape::Triangle;
 
 /// The planes that are kept. A piece beyond them is still reported, and only hides nothing.
 pub(super) const PLANES: usize = 16;
+
+/// On a round shape, normals that are nearer than this cosine can tie although neither piece is buried.
+const ROUND_TIE: f32 = 0.995;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -92,6 +96,17 @@ impl ContactPlane {
         self.is_on_face && self.triangle.is_some()
     }
 
+    /// Whether its piece is a triangle that the true `shape` does not touch.
+    #[inline(never)]
+    pub(crate) fn is_triangle_apart(&self, shape: &dyn ContactShape, backend: Backend) -> bool {
+        let (Some(triangle), mut blocks) = (&self.triangle, [Block::after(0)]) else {
+            return false;
+        };
+        blocks[0].push(self.id, Some(triangle), 0.0);
+        shape.separate(&Pose::TRUE, 0.0, backend, &mut blocks);
+        blocks[0].gaps.distance[0] > 0.0
+    }
+
     /// The point of its piece that lies farthest along `direction`, which is about of unit length.
     fn farthest(&self, direction: Vec3, scene: &dyn Scene) -> Vec3 {
         match self.triangle {
@@ -102,7 +117,11 @@ impl ContactPlane {
 
     /// Whether this contact is at an edge that the surface goes on from, as a `nearer` plane tells.
     pub(super) fn is_ghost_under(&self, nearer: &Self, slack: f32, scene: &dyn Scene) -> bool {
-        let (height, slack) = (nearer.height_of(self.point), slack + self.seam + nearer.seam);
+        // A normal that counts as its face's may lean enough to lift the far parts of that face above its plane.
+        let face = if nearer.is_on_triangle() { nearer.face } else { nearer.normal };
+        let height_of =
+            |point: Vec3| math::min(nearer.height_of(point), face.dot(point - nearer.point));
+        let (height, slack) = (height_of(self.point), slack + self.seam + nearer.seam);
         if height > slack || self.is_on_triangle() || nearer.role == Role::Buried {
             return false;
         }
@@ -111,7 +130,7 @@ impl ContactPlane {
         }
         // Where a whole edge is equally near, the point is anywhere on it. A slight tilt finds its highest end.
         let crest = self.farthest(self.normal + nearer.normal * (FEATURE / 2.0), scene);
-        height < -slack && !self.is_on_face || nearer.height_of(crest) <= slack
+        height < -slack && !self.is_on_face || height_of(crest) <= slack
     }
 }
 
@@ -222,6 +241,7 @@ impl Solution {
             // Its piece is below the new plane, and so no nearer than that. Only a tie can have put it first.
             if plane.distance <= other.distance + 2.0 * slack
                 && !is_alike(plane.normal, other.normal)
+                && (other.role != Role::Ghost || plane.normal.dot(other.normal) < ROUND_TIE)
                 && plane.height_of(other.farthest(plane.normal, scene)) <= slack
             {
                 has_buried |= other.role == Role::Real;

@@ -38,6 +38,13 @@ pub(super) fn largest_free_copy(near: &mut Neighborhood, offset: Vec3) -> Pose {
     pose
 }
 
+impl Pose {
+    /// Whether it is that of a copy which has not grown.
+    pub(super) fn is_seed(&self) -> bool {
+        self.scale == SEED
+    }
+}
+
 impl Solution {
     /// Finds the planes of a shrunk `pose`, among at least the pieces in a `zone`.
     ///

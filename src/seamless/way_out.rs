@@ -97,13 +97,14 @@ impl WayOut<'_, '_> {
 
         let (crushed, has_room) =
             if is_apart { (Pose::TRUE, push.is_some()) } else { self.start_from_shrunk() };
-        let nearby = NEARBY * self.longest();
-        let limit = if has_room && self.best.is_some() { self.longest() } else { nearby };
+        // A copy that could not grow, as with its middle on a surface, tells nothing.
+        let is_crushed = !crushed.is_seed() && !(has_room && self.best.is_some());
+        let limit = self.longest() * if is_crushed { NEARBY } else { 1.0 };
         if self.may_be_bettered()
             && depth <= limit
             && (!is_apart || depth < SHALLOW * self.near.size)
         {
-            self.start_from_headings(limit);
+            self.start_from_headings(limit, is_apart);
         }
         if self.best.is_some_and(|best| best.length() <= math::max(limit, 2.0 * depth)) {
             return self.look_at_best();
@@ -146,10 +147,10 @@ impl WayOut<'_, '_> {
 
     /// Looks for ways out up to this `limit`.
     #[inline(never)]
-    fn start_from_headings(&mut self, limit: f32) {
+    fn start_from_headings(&mut self, limit: f32, is_apart: bool) {
         let shorter =
             |this: &Self| this.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit));
-        let mut headings = Headings::of_pieces(self.near, shorter(self));
+        let mut headings = Headings::of_pieces(self.near, shorter(self), is_apart);
         for is_last in [false, true] {
             loop {
                 headings.skip(self.best.unwrap_or(Vec3::ZERO));

@@ -208,6 +208,11 @@ impl Surface<'_> {
     /// A thin shape that has pierced a thin collider can be deepest under another, which it does not touch. That one is
     /// not asked for its contacts, so the first must report this one.
     fn unreported_contact(&self, solution: &Solution) -> Option<Manifold> {
+        // A level asks the other levels in any case, but a solid only where it has a contact of its own.
+        let is_solid = matches!(
+            self.meeting.fellow(self.meeting.collider, self.layers),
+            Some(Held::Convex(_))
+        );
         solution.real().find_map(|(_, plane)| {
             let distance = solution.reported_distance(plane.point, plane.normal, plane.distance);
             let is_apart =
@@ -215,7 +220,8 @@ impl Surface<'_> {
             let is_unreported = distance < 0.0
                 && plane.id.collider as usize != self.meeting.collider
                 && (!self.meeting.is_partner(plane.id.collider as usize)
-                    || self.solid(plane.id).is_some_and(is_apart));
+                    || self.solid(plane.id).is_some_and(is_apart)
+                    || is_solid && plane.is_triangle_apart(self.shape, self.search().backend));
             let point = ManifoldPoint { position: plane.point, distance, id: 0 };
             is_unreported.then(|| Manifold::from_points(plane.normal, point, core::iter::empty()))
         })

@@ -77,6 +77,16 @@ fn a_cone_that_is_sunk_by_a_tenth_is_pushed_up() {
 }
 
 #[test]
+fn a_cone_that_is_sunk_almost_to_its_middle_is_pushed_up() {
+    let cone = BakedHull::cone(1.0, 2.0, 16).unwrap();
+    for step in 0..64 {
+        let height = 0.09 + f32::from(step as u8) / 1024.0;
+        let found = contacts_in(&seam(), cone.hull().placed([0.0, height, 0.0], UPRIGHT, 1.0), 0.0);
+        assert_only_up(&found, height - 1.0);
+    }
+}
+
+#[test]
 fn thin_shapes_that_pierce_a_seam_are_pushed_up() {
     let slab =
         Obb::from_quat([0.8, 0.42, 2.0], [1.0, 0.015, 0.25], [0.0, 0.0, 0.258_819, 0.965_926]);
@@ -138,11 +148,31 @@ fn a_ball_between_a_floor_and_a_ceiling_gets_both() {
 
 #[test]
 fn a_ball_that_is_squeezed_between_two_rails_has_a_way_out() {
-    let rails = [-0.59, 0.49].map(|x| block([x, -0.01, -4.0], [x + 0.1, 0.01, 4.0])).concat();
+    // They are not quite parallel, so their planes lead along them, and no face of theirs looks along the way out.
+    let rail = |z: f32, lean: f32| {
+        let edge = |x: f32, y: f32, back: f32| [x, y, z + z.signum() * back + lean * x];
+        [0.04, -0.01]
+            .map(|y| Triangle::new(edge(-4.0, 0.0, 0.0), edge(4.0, 0.0, 0.0), edge(0.0, y, 0.1)))
+    };
+    let rails = [rail(-0.47, 6e-4), rail(0.46, -6e-4)].concat();
     let prop = Prop { kind: Kind::Ball, half: Vec3::splat(0.5), rotation: UPRIGHT };
-    let sunk = Sunk { prop, center: Vec3::ZERO, back: Vec3::Y * 0.11 };
+    let sunk = Sunk { prop, center: Vec3::Y * -0.004, back: Vec3::Y * -0.2 };
     for margin in [0.0, 0.02, 0.8] {
         check_level(&forms(&bake(&rails).bsp(), &mut Vec::new()), &sunk, margin);
+    }
+}
+
+#[test]
+fn a_ball_beside_the_crease_of_a_valley_takes_no_normal_from_a_sliver() {
+    let slope = |x: f32, z: f32| [x, x.abs() / 4.0, z];
+    let triangles = [
+        Triangle::new(slope(0.0, -4.0), slope(0.0, 4.0), slope(4.0, 0.0)),
+        Triangle::new(slope(0.0, -4.0), slope(-8e-4, 0.0), slope(0.0, 4.0)),
+        Triangle::new(slope(-8e-4, 0.0), slope(-4.0, -4.0), slope(-4.0, 4.0)),
+    ];
+    let ball = Sphere::new([0.090_790_27, 0.350_714_12, 0.0], 0.363_683_2);
+    for patch in contacts_in(&triangles, ball, 0.0) {
+        assert!((patch.normal.x.abs() / patch.normal.y - 0.25).abs() < WITHIN, "{patch:?}");
     }
 }
 

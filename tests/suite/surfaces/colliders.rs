@@ -289,15 +289,21 @@ fn a_body_that_is_older_than_its_floor_is_as_smooth() {
 
 #[test]
 fn a_rod_that_pierces_one_thin_plate_and_ends_under_the_next_is_pushed_up() {
-    let mut world = VecWorld::new();
-    for x in [-2.0, 0.0] {
-        world.insert(Aabb::new([x, -0.02, -2.0], [x + 2.0, 0.0, 2.0]), GROUND, 0).unwrap();
-    }
     let (crossing, along) = (Vec3::X * -0.07, Vec3::new(0.866, -0.5, 0.0));
     let rod = Capsule::new(crossing - along * 0.7, crossing + along * 0.3, 0.01);
-    for found in both_ways(&mut world, rod.into(), BODY, 0.0) {
-        let is_up =
-            |patch: &Manifold| patch.normal.y > 0.9999 && (patch.distance() + 0.16).abs() < 1e-3;
-        assert!(!found.is_empty() && found.iter().all(is_up), "{found:?}");
+    let sheet = bake(&extruded(&[[0.0, 0.0], [2.0, 0.0]], 2.0));
+    let sheet = sheet.bsp();
+    let plate = |x: f32| AnyShape::from(Aabb::new([x, -0.02, -2.0], [x + 2.0, 0.0, 2.0]));
+    for next in [plate(0.0), sheet.placed([0.0; 3], UPRIGHT, 1.0).into()] {
+        let mut world = VecWorld::new();
+        for shape in [plate(-2.0), next] {
+            world.insert(shape, GROUND, 0).unwrap();
+        }
+        for found in both_ways(&mut world, rod.into(), BODY, 0.0) {
+            let is_up = |patch: &Manifold| {
+                patch.normal.y > 0.9999 && (patch.distance() + 0.16).abs() < 1e-3
+            };
+            assert!(!found.is_empty() && found.iter().all(is_up), "{found:?}");
+        }
     }
 }
