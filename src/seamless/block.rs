@@ -44,7 +44,7 @@ impl Vectors {
 }
 
 /// Names a piece to its scene.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PieceId {
     pub collider: u32,

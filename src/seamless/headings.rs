@@ -105,6 +105,16 @@ impl Headings {
         }
     }
 
+    /// Has every heading tried once more, at just this `length`.
+    pub(super) fn probe(&mut self, near: &mut Neighborhood, length: f32) {
+        self.is_persistent = false;
+        let at_start = sunk_pieces(near, Vec3::ZERO, 0.0);
+        for slot in self.all.iter_mut().take(self.len) {
+            let is_blocked = sunk_pieces(near, slot.0 * length, near.lift()) & at_start != 0;
+            slot.1 = if is_blocked { f32::INFINITY } else { length };
+        }
+    }
+
     /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
     #[inline(never)]
     pub(super) fn next_way_out(&mut self, near: &mut Neighborhood, longest: f32) -> Option<Vec3> {

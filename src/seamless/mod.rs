@@ -35,7 +35,7 @@ pub(crate) use block::{Block, PieceId, is_alike};
 pub(crate) use merge::each_plane;
 use neighborhood::Neighborhood;
 pub(crate) use neighborhood::{AddPiece, Scene};
-pub(crate) use planes::Solution;
+pub(crate) use planes::{SLIGHT_TURN, Solution};
 pub(crate) use pose::{Pose, Zone};
 pub(crate) use report::{Report, StopAtPiece, each_piece};
 pub(crate) use shapes::{ContactShape, Posable};

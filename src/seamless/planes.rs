@@ -19,8 +19,10 @@ use crate::shape::Triangle;
 /// The planes that are kept. A piece beyond them is still reported, and only hides nothing.
 pub(super) const PLANES: usize = 16;
 
-/// On a round shape, normals that are nearer than this cosine can tie although neither piece is buried.
-const ROUND_TIE: f32 = 0.995;
+/// An edge that leaves a plane at less than this slope is a sliver's beside a crease, and no ridge.
+const LEVEL: f32 = 1.0 / 64.0;
+/// Normals that are nearer than this cosine can tie in distance, although neither piece is buried.
+pub(crate) const SLIGHT_TURN: f32 = 0.995;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -96,6 +98,19 @@ impl ContactPlane {
         self.is_on_face && self.triangle.is_some()
     }
 
+    /// Between edges that lie along each other and all but touch, rounding tilts the normal. So the triangle's face is
+    /// taken if it parts them as far.
+    #[inline]
+    fn preferring_face(self, near: &Neighborhood) -> Self {
+        let is_tilted =
+            !self.is_on_face && self.triangle.is_some() && self.normal.dot(self.face) > SLIGHT_TURN;
+        let gap = || self.face.dot(near.pose.place(near.shape.farthest(-self.face)) - self.point);
+        if is_tilted && near.shape.radius() == 0.0 && gap() >= self.distance - self.seam {
+            return Self { normal: self.face, is_on_face: true, ..self };
+        }
+        self
+    }
+
     /// Whether its piece is a triangle that the true `shape` does not touch.
     #[inline(never)]
     pub(crate) fn is_triangle_apart(&self, shape: &dyn ContactShape, backend: Backend) -> bool {
@@ -130,7 +145,8 @@ impl ContactPlane {
         }
         // Where a whole edge is equally near, the point is anywhere on it. A slight tilt finds its highest end.
         let crest = self.farthest(self.normal + nearer.normal * (FEATURE / 2.0), scene);
-        height < -slack && !self.is_on_face || height_of(crest) <= slack
+        let rise = if self.is_on_face { 0.0 } else { (crest - self.point).length() * LEVEL };
+        height < -slack && !self.is_on_face || height_of(crest) <= slack + rise
     }
 }
 
@@ -225,7 +241,7 @@ impl Solution {
         while self.len < PLANES
             && let Some(plane) = self.next_plane(near, limit)
         {
-            if self.add(plane, near.scene) {
+            if self.add(plane.preferring_face(near), near.scene) {
                 near.reopen();
             }
         }
@@ -241,7 +257,7 @@ impl Solution {
             // Its piece is below the new plane, and so no nearer than that. Only a tie can have put it first.
             if plane.distance <= other.distance + 2.0 * slack
                 && !is_alike(plane.normal, other.normal)
-                && (other.role != Role::Ghost || plane.normal.dot(other.normal) < ROUND_TIE)
+                && (other.role != Role::Ghost || plane.normal.dot(other.normal) < SLIGHT_TURN)
                 && plane.height_of(other.farthest(plane.normal, scene)) <= slack
             {
                 has_buried |= other.role == Role::Real;

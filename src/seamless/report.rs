@@ -29,6 +29,8 @@ pub(crate) fn each_piece(near: &mut Neighborhood, solution: &Solution, stop: Sto
 /// The normal that a piece is clipped along.
 enum Normal {
     Own,
+    /// Its face's, which its plane has taken for its own. Its point and its distance stay.
+    Righted(Vec3),
     /// That of a plane which hides it.
     Hider(Vec3),
     /// One in the place of a ghost.
@@ -78,6 +80,10 @@ impl Solution {
                 }
                 let normal = match self.normal_of(block, lane, scene) {
                     Normal::Own => None,
+                    Normal::Righted(normal) => {
+                        gaps.normal.set(lane, normal);
+                        None
+                    }
                     Normal::Hider(normal) => Some(normal),
                     Normal::Mended(normal) => {
                         // A shape that reaches around a far edge of the triangle is not that deep in its face.
@@ -124,7 +130,8 @@ impl Solution {
         }
         match self.planes().get(usize::from(block.hider[lane % OCTET])) {
             Some(hider) if !is_alike(hider.normal, block.gaps.normal.get(lane)) => {
-                Normal::Hider(hider.normal)
+                let is_own = hider.id == block.ids[lane % OCTET];
+                if is_own { Normal::Righted(hider.normal) } else { Normal::Hider(hider.normal) }
             }
             _ => Normal::Own,
         }

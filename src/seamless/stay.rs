@@ -13,6 +13,9 @@ use super::way_out::LEVERAGE;
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
 
+/// A push is short if it is at most this part of the shape's size.
+const SHORT: f32 = 1.0 / 64.0;
+
 /// `solution` is that of the true pose.
 pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
     let radius = near.shape.radius();
@@ -29,11 +32,13 @@ pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
     let (length, lift) = (push.length(), solution.lift);
     let least = lift - solution.least_distance();
     let is_sure = solution.real().all(|(_, plane)| plane.is_on_triangle() || is_apart(plane));
-    if length > if is_sure { LEVERAGE * least } else { least * (1.0 + ROUNDING) + lift / 4.0 } {
+    let has_pierced = !solution.real().all(|(_, plane)| is_apart(plane));
+    // A long push along one face may take the shape past the end of another, and then a shorter one will do.
+    let is_trusted = is_sure && (!has_pierced || length <= SHORT * near.size);
+    if length > if is_trusted { LEVERAGE * least } else { least * (1.0 + ROUNDING) + lift / 4.0 } {
         return false;
     }
     // A thin shape that has pierced a surface may go on below pieces that it does not touch, and they are in its way.
-    let has_pierced = !solution.real().all(|(_, plane)| is_apart(plane));
     (!has_pierced || length <= near.zone.reach + lift) && holds_for(near, solution, (push, is_sure))
 }
 
@@ -42,7 +47,7 @@ fn holds_for(near: &mut Neighborhood, solution: &Solution, (push, is_sure): (Vec
     let (radius, slack) = (near.shape.radius(), solution.lift / 4.0);
     let has_ghost = solution.planes().iter().any(|plane| plane.role == Role::Ghost);
     // A flat side that has sunk may be nearest to a real edge below the floor, where that passes for a ghost.
-    if has_ghost && radius == 0.0 && !solution.is_free() {
+    if has_ghost && radius == 0.0 && !(is_sure && solution.is_free()) {
         return false;
     }
     // The pieces that no plane hides may get no contact, so the push must clear them as it is.

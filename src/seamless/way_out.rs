@@ -148,23 +148,38 @@ impl WayOut<'_, '_> {
     /// Looks for ways out up to this `limit`.
     #[inline(never)]
     fn start_from_headings(&mut self, limit: f32, is_apart: bool) {
-        let shorter =
-            |this: &Self| this.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit));
-        let mut headings = Headings::of_pieces(self.near, shorter(self), is_apart);
-        for is_last in [false, true] {
-            loop {
-                headings.skip(self.best.unwrap_or(Vec3::ZERO));
-                let Some(start) = headings.next_way_out(self.near, shorter(self)) else { break };
-                self.start_from(start);
-            }
-            if is_last || !self.may_be_bettered() {
-                return;
-            }
-            headings = headings.all_around(self.near, shorter(self));
-            if self.best.is_none() && self.depth < DEEP * self.near.size {
-                headings.persist(self.near, limit);
-            }
+        let mut headings = Headings::of_pieces(self.near, self.promising(limit), is_apart);
+        self.follow(&mut headings, limit);
+        if !self.may_be_bettered() {
+            return;
         }
+        let is_deep = self.depth >= DEEP * self.near.size;
+        headings = headings.all_around(self.near, self.promising(limit));
+        if self.best.is_none() && !is_deep {
+            headings.persist(self.near, limit);
+        }
+        self.follow(&mut headings, limit);
+        // Only a way out that is less than half as long could break the contract. A little farther on it has widened.
+        if let Some(best) = self.best.filter(|best| !is_deep && best.length() > 2.0 * self.depth) {
+            headings.probe(self.near, 0.75 * best.length());
+            self.follow(&mut headings, 0.875 * best.length());
+        }
+    }
+
+    /// Starts from each straight way out within `limit` that these `headings` have.
+    fn follow(&mut self, headings: &mut Headings, limit: f32) {
+        loop {
+            headings.skip(self.best.unwrap_or(Vec3::ZERO));
+            let Some(start) = headings.next_way_out(self.near, self.promising(limit)) else {
+                return;
+            };
+            self.start_from(start);
+        }
+    }
+
+    /// The longest straight way out within `limit` that may settle to a better one.
+    fn promising(&self, limit: f32) -> f32 {
+        self.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit))
     }
 
     /// The longest way out that is searched for. That of a corner is less, while the shape's middle is in the room.

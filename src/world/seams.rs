@@ -19,7 +19,7 @@ use crate::lanes::{Lanes, Stack, inlined};
 use crate::math::tolerance::{FEATURE, LIFT, SEAM};
 use crate::math::{self, Vec3};
 use crate::narrow::{FindManifold, ask};
-use crate::seamless::is_alike;
+use crate::seamless::{SLIGHT_TURN, is_alike};
 use crate::shape::{Aabb, Sphere};
 
 /// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
@@ -187,7 +187,16 @@ impl Meeting<'_> {
             self.layers_and_bounds().and_then(|(layers, _)| self.fellow(self.collider, layers));
         let Some(Held::Convex(member)) = held else { return Mended::Unchanged };
         let solid = Solid::new(member, self.view.hull_tests(), &self.own);
-        if !self.is_at_seam(own, solid.face_toward(own.normal), among, true)
+        let face = solid.face_toward(own.normal);
+        // A flat side that leans a little may take its normal from a corner of the solid that is just beside its patch.
+        let is_at_corner = || {
+            let corner = solid.farthest(own.normal);
+            self.own.inflated(self.own.size().max_abs() / 16.0).intersects(&corner)
+                && self.goes_on((corner, &[]), own.normal, among, true)
+        };
+        let is_leaning = face.dot(own.normal) > SLIGHT_TURN && !is_alike(face, own.normal);
+        if !self.is_at_seam(own, face, among, true)
+            && !(is_leaning && is_at_corner())
             && !self.is_under_level(&solid, own, among)
         {
             return Mended::Unchanged;

@@ -3,7 +3,7 @@
 use widehit::{Aabb, AnyShape, BakedHull, Capsule, Manifold, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::level_checks::forms;
-use crate::support::levels::{bake, block, fan, inside_out, tiled_floors};
+use crate::support::levels::{bake, block, fan, inside_out, terrain, tiled_floors};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::{
@@ -160,6 +160,26 @@ fn a_ball_that_is_squeezed_between_two_rails_has_a_way_out() {
     for margin in [0.0, 0.02, 0.8] {
         check_level(&forms(&bake(&rails).bsp(), &mut Vec::new()), &sunk, margin);
     }
+}
+
+#[test]
+fn a_corner_that_lands_in_a_crease_gets_both_planes() {
+    let (triangles, hulls) = (extruded(&[[-6.0, 1.5], [0.0, 0.0], [6.0, 1.5]], 6.0), hulls());
+    let rotation = [0.714_938_4, 0.547_012_9, 0.402_635_7, -0.101_503_25];
+    let prop = Prop { kind: Kind::Hull(&hulls[3]), half: Vec3::splat(0.277_173_97), rotation };
+    let center = Vec3::new(-0.064_101_286, 0.260_263_4, 1.278_549_9);
+    let sunk = Sunk { prop, center, back: Vec3::new(-0.000_604, 0.007_423, 0.0) };
+    check_level(&forms(&bake(&triangles).bsp(), &mut Vec::new()), &sunk, 0.017);
+}
+
+#[test]
+fn a_rod_in_terrain_leaves_by_the_rim_where_that_is_nearer() {
+    let rotation = [-0.707_290_9, 0.270_805_24, 0.364_529_25, -0.122_164_845];
+    let prop = Prop { kind: Kind::Capsule, half: Vec3::new(1.0, 0.010_555_318, 0.0), rotation };
+    let center = Vec3::new(8.047_126, 0.034_361_48, 2.024_052_6);
+    let sunk = Sunk { prop, center, back: Vec3::new(0.011_654, 0.051_253, -0.034_444) };
+    let triangles = recut(&mut Rng(293), &terrain(8), 4);
+    check_level(&forms(&bake(&triangles).bsp(), &mut Vec::new()), &sunk, 0.25);
 }
 
 #[test]

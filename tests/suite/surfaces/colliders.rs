@@ -158,6 +158,35 @@ fn a_floor_of_colliders_is_one_plane() {
 }
 
 #[test]
+fn shapes_that_lean_a_little_at_a_corner_of_four_tiles_are_only_pushed_up() {
+    let hulls = hulls();
+    let wedge = Prop {
+        kind: Kind::Hull(&hulls[2]),
+        half: Vec3::splat(0.418_974_5),
+        rotation: [-0.000_879_261_9, 0.107_293_49, -0.000_707_392_7, 1.0],
+    };
+    let beam = Prop {
+        kind: Kind::Box,
+        half: Vec3::new(1.0, 0.012_514_347, 0.012_514_347),
+        rotation: [-0.021_040_589, 0.280_161_5, 0.018_981_058, 1.0],
+    };
+    with_tiles(|tiles| {
+        for (prop, center, depth) in [
+            (wedge, [-0.320_997_63, 0.210_156_92, 0.498_208_22], 6.6e-4),
+            (beam, [0.859_763, 0.037_312_02, -0.309_562_44], 4.5e-5),
+        ] {
+            let sunk = Sunk { prop, center: center.into(), back: Vec3::Y * depth };
+            for kind in 0..TILE_KINDS {
+                let mut world = tiles.floor(kind, 4, 2.0, GROUND);
+                for found in both_ways(&mut world, sunk.shape(), BODY, 0.0) {
+                    assert_only_planes(&found, &sunk, &[Vec3::Y], 4.0);
+                }
+            }
+        }
+    });
+}
+
+#[test]
 fn a_slab_on_far_smaller_colliders_is_only_pushed_up() {
     let mut rng = Rng(309);
     with_tiles(|tiles| {

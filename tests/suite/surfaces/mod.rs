@@ -220,9 +220,7 @@ fn edges_give_one_way_out_however_they_are_cut() {
             let from_rim = (bounds.max.x - sunk.center.x)
                 .min(sunk.center.x - bounds.min.x)
                 .min(bounds.max.z - sunk.center.z.abs());
-            // Deeper in, a thin shape can have several ways out that are far apart, and only the contract's bound
-            // holds.
-            if from_rim < sunk.prop.size() || sunk.back.length() > sunk.prop.size() / 32.0 {
+            if from_rim < sunk.prop.size() {
                 return;
             }
             let tolerance = sunk.prop.tolerance(sunk.center, largest(&bounds));
