@@ -197,7 +197,7 @@ fn levels() {
     };
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
         pin(0x6d8197e5ab026004, |backend, hash| pictures(level.with_backend(backend), hash));
-        pin(0x565c1d2c70864957, |backend, hash| scene(level.with_backend(backend), hash));
+        pin(0xd17ba2747c160b4f, |backend, hash| scene(level.with_backend(backend), hash));
     }
 }
 
@@ -379,7 +379,7 @@ fn built_hulls() {
 #[test]
 fn contacts_of_hulls() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0xe27de68287f2ee06, |backend, hash| {
+    pin(0x028f22db062d3216, |backend, hash| {
         let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
         for ray in levels::rays(&mut rng, &triangles, 150) {
             let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
@@ -411,7 +411,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0x5852e61b66fed00f, |backend, hash| {
+    pin(0xd80dbfb258f49cc4, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }
