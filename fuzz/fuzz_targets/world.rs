@@ -7,7 +7,8 @@ use widehit::{
 };
 use widehit_fuzz::Input;
 use widehit_fuzz::support::level_checks::Walker;
-use widehit_fuzz::support::world_model::{CUBE, Choose, Model, Thing, transcript};
+use widehit_fuzz::support::world_model::transcript::transcript;
+use widehit_fuzz::support::world_model::{CUBE, Choose, Model, Thing};
 
 struct Bytes<'a>(Input<'a>);
 

@@ -154,5 +154,7 @@ fn hard_pairs_of_hulls() {
 
 #[test]
 fn worlds() {
-    same_either_way("a world", || crate::support::world_model::story(widehit::Backend::best()));
+    same_either_way("a world", || {
+        crate::support::world_model::transcript::story(widehit::Backend::best())
+    });
 }

@@ -13,7 +13,7 @@ use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
 use crate::support::touching::near_touching;
-use crate::support::world_model::story;
+use crate::support::world_model::transcript::story;
 use crate::support::{Hash, levels};
 
 #[track_caller]

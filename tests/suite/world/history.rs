@@ -6,7 +6,8 @@ use widehit::{ArrayWorld, Backend, Chunk, Handle, Layers, Sphere, VecWorld, Worl
 use super::exercise;
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::world_model::{Model, Thing, transcript};
+use crate::support::world_model::transcript::transcript;
+use crate::support::world_model::{Model, Thing};
 
 const REACH: usize = 5;
 

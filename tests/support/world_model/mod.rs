@@ -41,9 +41,7 @@ macro_rules! with_convex {
 }
 
 mod searches;
-mod transcript;
-
-pub use transcript::{story, transcript};
+pub mod transcript;
 
 /// A source of choices: seeded, or a fuzzer's bytes.
 pub trait Choose {
