@@ -150,7 +150,10 @@ impl WayOut<'_, '_> {
     fn start_from_headings(&mut self, limit: f32, is_apart: bool) {
         let mut headings = Headings::of_pieces(self.near, self.promising(limit), is_apart);
         self.follow(&mut headings, limit);
-        if !self.may_be_bettered() {
+        // If those give no way out, the rest are only searched for one that is nearby.
+        let limit =
+            if self.best.is_some() { limit } else { math::min(NEARBY * self.longest(), limit) };
+        if !self.may_be_bettered() || self.depth > limit {
             return;
         }
         let is_deep = self.depth >= DEEP * self.near.size;
