@@ -411,7 +411,7 @@ fn contacts_of_hulls() {
 
 #[test]
 fn worlds() {
-    pin(0xd80dbfb258f49cc4, |backend, hash| {
+    pin(0x5852e61b66fed00f, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }
