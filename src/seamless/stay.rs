@@ -9,12 +9,9 @@ use super::crossing::passes_through;
 use super::limits::Limits;
 use super::neighborhood::Neighborhood;
 use super::planes::{ContactPlane, Role, Solution};
-use super::way_out::LEVERAGE;
+use super::way_out::{LEVERAGE, SHORT};
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
-
-/// A push is short if it is at most this part of the shape's size.
-const SHORT: f32 = 1.0 / 64.0;
 
 /// `solution` is that of the true pose.
 pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {

@@ -27,6 +27,8 @@ use crate::math::{self, Vec3};
 const STEPS: usize = 24;
 /// Contacts that need a move of more than this many times their depth are those of a wedge, and may hide a better way.
 pub(super) const LEVERAGE: f32 = 4.0;
+/// A way out of at most this part of the shape's size is too short to pass the end of a face that another would not.
+pub(super) const SHORT: f32 = 1.0 / 32.0;
 /// A straight way out may settle to one that is shorter by this factor.
 const DETOUR: f32 = 1.5;
 /// A shape is crushed if it has no way out within this part of its size.
@@ -90,7 +92,11 @@ impl WayOut<'_, '_> {
             }
         }
         // The contract allows twice the depth. A core that has sunk is held to less, to find the shortest way.
-        if self.is_proved(if is_apart { 2.0 * depth } else { depth }) {
+        let short = math::max(SHORT * self.near.size, depth + 2.0 * lift);
+        let may_have_rival = !is_apart
+            && self.may_be_bettered()
+            && self.best.is_some_and(|best| best.length() > short);
+        if !may_have_rival && self.is_proved(if is_apart { 2.0 * depth } else { depth }) {
             return;
         }
         self.improve();
@@ -98,8 +104,8 @@ impl WayOut<'_, '_> {
         let (crushed, has_room) =
             if is_apart { (Pose::TRUE, push.is_some()) } else { self.start_from_shrunk() };
         // A copy that could not grow, as with its middle on a surface, tells nothing.
-        let is_crushed = !crushed.is_seed() && !(has_room && self.best.is_some());
-        let limit = self.longest() * if is_crushed { NEARBY } else { 1.0 };
+        let may_get_out = crushed.is_seed() || has_room && self.best.is_some();
+        let limit = self.longest() * if may_get_out { 1.0 } else { NEARBY };
         if self.may_be_bettered()
             && depth <= limit
             && (!is_apart || depth < SHALLOW * self.near.size)

@@ -195,10 +195,10 @@ impl Meeting<'_> {
                 && self.goes_on((corner, &[]), own.normal, among, true)
         };
         let is_leaning = face.dot(own.normal) > SLIGHT_TURN && !is_alike(face, own.normal);
-        if !self.is_at_seam(own, face, among, true)
-            && !(is_leaning && is_at_corner())
-            && !self.is_under_level(&solid, own, among)
-        {
+        let goes_on = self.is_at_seam(own, face, among, true)
+            || is_leaning && is_at_corner()
+            || self.is_under_level(&solid, own, among);
+        if !goes_on {
             return Mended::Unchanged;
         }
         let mut mended = Mended::Gone;

@@ -7,7 +7,8 @@ use crate::support::levels::{bake, block, fan, inside_out, terrain, tiled_floors
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::{
-    Kind, Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, mesh_of, recut,
+    Kind, Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, mesh_of, push_out,
+    recut, stairs,
 };
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -180,6 +181,15 @@ fn a_rod_in_terrain_leaves_by_the_rim_where_that_is_nearer() {
     let sunk = Sunk { prop, center, back: Vec3::new(0.011_654, 0.051_253, -0.034_444) };
     let triangles = recut(&mut Rng(293), &terrain(8), 4);
     check_level(&forms(&bake(&triangles).bsp(), &mut Vec::new()), &sunk, 0.25);
+}
+
+#[test]
+fn a_slab_in_stairs_leaves_over_the_nose_where_that_is_shorter() {
+    let rotation = [0.279_918_07, 0.109_535_34, -0.320_367_8, 0.080_410_36];
+    let center = [0.441_675_72, 0.581_999_3, -0.066_767_17];
+    let slab = Obb::from_quat(center, [1.0, 0.049_555_987, 0.630_805_73], rotation);
+    let push = push_out(&contacts_in(&stairs(8, 6.0), slab, 0.96), 1e-4).unwrap();
+    assert!((push.length() - 0.142).abs() < 2e-3, "{push:?}");
 }
 
 #[test]
