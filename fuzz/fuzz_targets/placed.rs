@@ -78,7 +78,11 @@ fn placed_level(level: &PlacedBsp, probe: &Capsule, motion: Vec3) {
     });
     if let Some((face, impact)) = level.sweep(probe, motion) {
         let stopped: Body = probe.body().moved(v(motion) * impact.time.into());
-        assert!(stopped.gap(&triangles[face.index]) <= slack, "{impact:?}");
+        // A shape that has pierced one triangle may be deepest under another, which is then among its contacts.
+        let mut is_contact: bool = false;
+        level.contacts(probe, 0.0).for_each(|other, _| is_contact |= other == face);
+        let is_under: bool = impact.starts_inside() && gap <= slack && is_contact;
+        assert!(stopped.gap(&triangles[face.index]) <= slack || is_under, "{impact:?}");
     }
     let ray = Ray::between(probe.a, probe.a + motion);
     let hit = level.cast(&ray);
