@@ -69,7 +69,7 @@ mod interop;
 
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
-pub use batch::{ArrayBatch, Batch, Hits, Soa};
+pub use batch::{ArrayBatch, Batch, BatchPairs, Hits, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
 pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError, PlacedBsp};

@@ -65,36 +65,6 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         }
         prefix(candidates, kept)
     }
-
-    /// Whether any shape touches any shape of `other`.
-    ///
-    /// It may test every pair, so use a tree beyond a few hundred shapes a side.
-    pub fn any_pair<T: Shape>(&self, other: &Soa<T, impl Storage<T>>) -> bool
-    where
-        S: Intersects<T>,
-    {
-        let other = other.with_backend(self.backend());
-        self.iter().any(|shape| other.any(&shape))
-    }
-
-    /// Sets a bit for each shape that touches some shape of `other`.
-    ///
-    /// It may test every pair, so use a tree beyond a few hundred shapes a side.
-    ///
-    /// # Errors
-    /// If there are fewer `words` than [`Hits::words_for`] this batch's length.
-    pub fn overlaps_any<'w, T: Shape>(
-        &self,
-        other: &Soa<T, impl Storage<T>>,
-        words: &'w mut [u64],
-    ) -> Result<Hits<'w>, Error>
-    where
-        S: Intersects<T>,
-    {
-        let words = prefix(words, Hits::words_for(self.len()))?;
-        self.view().against_all(&other.view(), words);
-        Ok(Hits::new(words, self.len()))
-    }
 }
 
 /// These are compiled once for each pair of shapes, whatever their storage.
@@ -105,14 +75,6 @@ impl<S: Shape> Batch<'_, S> {
         S: Intersects<T>,
     {
         dispatch!(self.fitting_backend(), L => pairwise::<L, S, T>(self, other, words));
-    }
-
-    #[inline]
-    fn against_all<T: Shape>(&self, other: &Batch<T>, words: &mut [u64])
-    where
-        S: Intersects<T>,
-    {
-        dispatch!(self.fitting_backend(), L => against_all::<L, S, T>(self, other, words));
     }
 
     /// Of the pairs at the `chosen` positions, a bit for each that touches.
@@ -141,29 +103,6 @@ fn pairwise<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
 ) {
     let (Some(a), Some(b)) = (a.reader::<L>(), b.reader::<L>()) else { return };
     a.fill(words, inlined!(|start| S::overlap(&a.load(start), &b.load(start))));
-}
-
-#[inline(always)]
-fn against_all<L: Lanes, S: Shape + Intersects<T>, T: Shape>(
-    a: &Batch<S>,
-    b: &Batch<T>,
-    words: &mut [u64],
-) {
-    let Some(a) = a.reader::<L>() else { return };
-    a.fill(
-        words,
-        inlined!(|start| {
-            let group = a.load(start);
-            let mut hit = !L::everywhere();
-            for shape in b {
-                hit = hit | S::overlap(&group, &shape.wide());
-                if (!hit).none() {
-                    break;
-                }
-            }
-            hit
-        }),
-    );
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@ mod many;
 mod measure;
 mod one;
 mod owned;
+mod pairs;
 mod scan;
 #[cfg(feature = "alloc")]
 mod vec;
@@ -19,6 +20,7 @@ pub(crate) use hits::Bits;
 pub use hits::{Hits, Ones};
 pub use inline::{ArrayBatch, Inline};
 pub use owned::StorageMut;
+pub use pairs::BatchPairs;
 #[cfg(feature = "alloc")]
 pub use vec::{Heap, VecBatch};
 pub use view::{Batch, Borrowed, Iter};

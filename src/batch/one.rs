@@ -3,11 +3,11 @@
 use core::ops::ControlFlow;
 
 use super::scan::store;
-use super::{Batch, Hits, Soa, Storage};
+use super::{Batch, Bits, Hits, Soa, Storage};
 use crate::error::{Collector, Error, prefix};
 use crate::fixed::Assured;
-use crate::kernel::{Culling, Intersects, Roomy, Sieve, Sifts};
-use crate::lanes::{Lanes, dispatch, inlined};
+use crate::kernel::{Culling, Intersects, Roomy, Sieve, Sifts, has_short_test};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask, Narrow, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Obb, Operand, Ray, Shape, Sphere, Triangle};
@@ -32,7 +32,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         words: &'w mut [u64],
     ) -> Result<Hits<'w>, Error> {
         let words = prefix(words, Hits::words_for(self.len()))?;
-        self.view().scan(&*query.own_shape(), words, false);
+        self.scan(&*query.own_shape(), words, false);
         Ok(Hits::new(words, self.len()))
     }
 
@@ -74,13 +74,13 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// The lowest index among the shapes that `query` touches.
     #[inline]
     pub fn first(&self, query: &impl Operand<OwnShape: Sifts<S>>) -> Option<usize> {
-        Some(self.view().scan(&*query.own_shape(), &mut [], true)).filter(|&index| index != NO_HIT)
+        Some(self.scan(&*query.own_shape(), &mut [], true)).filter(|&index| index != NO_HIT)
     }
 
     /// The number of shapes that `query` touches.
     #[inline]
     pub fn count(&self, query: &impl Operand<OwnShape: Sifts<S>>) -> usize {
-        self.view().scan(&*query.own_shape(), &mut [], false)
+        self.scan(&*query.own_shape(), &mut [], false)
     }
 }
 
@@ -88,7 +88,7 @@ const NO_HIT: usize = usize::MAX;
 /// The words of hits that a long batch is scanned into at a time.
 const WORDS: usize = 16;
 
-impl<S: Shape> Batch<'_, S> {
+impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Fills as many `words` as there are, and returns the number of hits. With `first_only` it returns
     /// the index of the first instead, or [`NO_HIT`].
     #[inline]
@@ -97,19 +97,17 @@ impl<S: Shape> Batch<'_, S> {
     }
 }
 
-struct Scan<'a, S: Shape> {
-    batch: &'a Batch<'a, S>,
+struct Scan<'a, S, C> {
+    batch: &'a Soa<S, C>,
     words: &'a mut [u64],
     first_only: bool,
 }
 
-impl<S: Shape> Sieve<S> for Scan<'_, S> {
-    type Found = usize;
-
-    #[inline]
-    fn exact<Q: Intersects<S>>(self, query: &Q) -> usize {
-        let scan = precompiled!(
-            scan::<Q, S> as fn(&Batch<S>, &Q, &mut [u64], bool) -> usize,
+/// A pointer to [`scan`] or to [`scan_few`].
+macro_rules! compiled {
+    ($scan:ident) => {
+        precompiled!(
+            $scan::<Q, S> as fn(&Batch<S>, &Q, &mut [u64], bool) -> usize,
             for [Sphere, Aabb] [Aabb, Aabb] [Obb, Aabb]
                 [Sphere, Sphere] [Aabb, Sphere] [Obb, Sphere]
                 [Sphere, Obb] [Aabb, Obb] [Obb, Obb]
@@ -118,8 +116,23 @@ impl<S: Shape> Sieve<S> for Scan<'_, S> {
                 [Ray, Sphere] [Ray, Aabb] [Ray, Obb]
                 [Capsule, Capsule] [Sphere, Capsule] [Capsule, Sphere] [Culling, Capsule]
                 [Sphere, Triangle] [Aabb, Triangle] [Obb, Triangle] [Capsule, Triangle]
-        );
-        scan(self.batch, query, self.words, self.first_only)
+        )
+    };
+}
+
+impl<S: Shape, C: Storage<S>> Sieve<S> for Scan<'_, S, C> {
+    type Found = usize;
+
+    #[inline]
+    fn exact<Q: Intersects<S>>(self, query: &Q) -> usize {
+        let Self { batch, words, first_only } = self;
+        // For so few, to enter the widest back end costs more than its lanes gain.
+        let few = if const { has_short_test::<Q, S>() } { 2 * MAX_WIDTH } else { MAX_WIDTH - 1 };
+        // Each branch has its own view and query, so that only the second has to lay them out in memory.
+        if const { Narrow::WIDTH > 1 } && batch.len() <= few && batch.backend().lanes() > 1 {
+            return compiled!(scan_few)(&batch.view(), query, words, first_only);
+        }
+        compiled!(scan)(&batch.view(), &{ *query }, words, first_only)
     }
 
     fn rough(self, bounds: &Aabb, touches: &dyn Fn(&S) -> bool) -> usize
@@ -155,6 +168,32 @@ fn scan<Q: Intersects<S>, S: Shape>(
     first_only: bool,
 ) -> usize {
     dispatch!(batch.fitting_backend(), L => scan_in::<L, Q, S>(batch, query, words, first_only))
+}
+
+/// The same for at most 32 shapes, in the lanes that need no dispatch.
+#[inline]
+fn scan_few<Q: Intersects<S>, S: Shape>(
+    batch: &Batch<S>,
+    query: &Q,
+    words: &mut [u64],
+    first_only: bool,
+) -> usize {
+    let (query, mut word) = (query.wide::<Narrow>(), 0);
+    let mut first = batch.len().saturating_sub(Narrow::WIDTH);
+    while let Some(shapes) = batch.group::<Narrow>(first) {
+        word |= Q::overlap(&query, &shapes).bits() << (first % 32);
+        if first == 0 {
+            break;
+        }
+        first = first.saturating_sub(Narrow::WIDTH);
+    }
+    let word = u64::from(word) & Bits::below(batch.len()).0;
+    let _ = store(words)(0, word);
+    match word {
+        _ if !first_only => word.count_ones() as usize,
+        0 => NO_HIT,
+        _ => word.trailing_zeros() as usize,
+    }
 }
 
 #[inline(always)]

@@ -20,6 +20,21 @@ impl<S: Shape> Batch<'_, S> {
     pub(crate) fn reader<L: Lanes>(&self) -> Option<Reader<'_, S, L>> {
         Some(Reader(self.storage.columns().groups()?, self.len()))
     }
+
+    /// The shapes from `start` on, in lanes, unless there are none at all. Lanes past the end hold anything.
+    #[inline(always)]
+    pub(crate) fn group<L: Lanes>(&self, start: usize) -> Option<S::WideTwin<L>> {
+        match self.storage.columns().padded_to(start + L::WIDTH) {
+            Some(columns) => Some(Reader::<S, L>(columns.groups()?, columns.len()).load(start)),
+            None => Some(self.reader::<f32>()?.gather(&core::array::from_fn(|lane| start + lane))),
+        }
+    }
+
+    /// A reader of the `len` shapes from `start` on, if there are that many and they fill a register.
+    #[inline(always)]
+    pub(crate) fn run<L: Lanes>(&self, start: usize, len: usize) -> Option<Reader<'_, S, L>> {
+        Some(Reader(self.storage.columns().slice(start, len)?.groups()?, len))
+    }
 }
 
 impl<S: Shape, L: Lanes> Reader<'_, S, L> {
@@ -29,10 +44,22 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         (0..self.1).step_by(L::WIDTH).map(|start| self.0.first_row(start))
     }
 
+    /// The first row of the group that covers `start`.
+    #[inline(always)]
+    pub(crate) fn first_row(&self, start: usize) -> usize {
+        self.0.first_row(start)
+    }
+
     /// The group of shapes that covers `start`.
     #[inline(always)]
     pub(crate) fn load(&self, start: usize) -> S::WideTwin<L> {
         Twin::read(inlined!(|column| self.0.load(column, start)))
+    }
+
+    /// One field of that group.
+    #[inline(always)]
+    pub(crate) fn column(&self, column: usize, start: usize) -> L {
+        self.0.load(column, start)
     }
 
     #[inline(always)]
@@ -76,6 +103,31 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
             base += 64;
         }
         ControlFlow::Continue(())
+    }
+
+    /// A word of `test`'s answers. There must be 64 shapes.
+    #[inline(always)]
+    pub(crate) fn word(&self, test: impl Fn(&S::WideTwin<L>) -> L::Mask) -> u64 {
+        whole_word::<L>(0, &inlined!(|start| test(&self.load(start))))
+    }
+
+    /// A word of `test`'s answers for the groups that hold a bit of `chosen`, and zeros for the rest. With `first_only`
+    /// it stops at the first hit.
+    #[inline(always)]
+    pub(crate) fn chosen(
+        &self,
+        mut chosen: u64,
+        first_only: bool,
+        test: impl Fn(&S::WideTwin<L>) -> L::Mask,
+    ) -> u64 {
+        let (mut word, enough) = (0, if first_only { chosen } else { 0 });
+        while chosen != 0 && word & enough == 0 {
+            // A group starts at the first bit that is left, so that it takes in as many as it can.
+            let first = self.0.first_row(chosen.trailing_zeros() as usize);
+            word |= u64::from(test(&self.load(first)).bits()) << (first % 64);
+            chosen &= u64::MAX << L::WIDTH << (first % 64);
+        }
+        word
     }
 
     /// The first index with the least finite value among the lanes that `test` passes.

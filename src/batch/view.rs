@@ -84,6 +84,15 @@ impl<'a, S: Shape> Batch<'a, S> {
         self.storage.columns
     }
 
+    /// The shapes from `start` on, and at most `len` of them.
+    #[inline(always)]
+    pub(crate) fn part(&self, start: usize, len: usize) -> Self {
+        let (all, start) = (self.storage.columns, start.min(self.len()));
+        // Both ends are in range by now, so the slice is always there.
+        let columns = all.slice(start, len.min(self.len() - start)).unwrap_or(all);
+        Self::borrow(columns, self.storage.backend)
+    }
+
     #[inline(always)]
     fn borrow(columns: Columns<'a, S::ColumnStarts>, backend: Backend) -> Self {
         Self::with_storage(Borrowed { columns, backend })

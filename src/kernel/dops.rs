@@ -1,5 +1,6 @@
 //! Hulls with fixed directions: one interval test for each direction.
 
+use super::facing::{QueryFirst, RowsFirst};
 use super::overlap::{Intersects, Overlap};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
@@ -8,6 +9,8 @@ use crate::shape::{Aabb, AsShape, Dop, Layout, Triangle, Twin, WideDop, WideTria
 impl<const K: usize> Intersects<Self> for Dop<K> {}
 
 impl<const K: usize> Overlap<Self> for Dop<K> {
+    type WithSecondAsQuery = RowsFirst<Self, Self>;
+
     #[inline(always)]
     fn overlap<L: Lanes>(a: &WideDop<L, K>, b: &WideDop<L, K>) -> L::Mask {
         a.clipped(b).is_valid() & a.is_valid()
@@ -17,6 +20,8 @@ impl<const K: usize> Overlap<Self> for Dop<K> {
 impl<const K: usize> Intersects<Dop<K>> for Vec3 {}
 
 impl<const K: usize> Overlap<Dop<K>> for Vec3 {
+    type WithSecondAsQuery = QueryFirst<Dop<K>, Self>;
+
     #[inline(always)]
     fn overlap<L: Lanes>(point: &Wide3<L>, dop: &WideDop<L, K>) -> L::Mask {
         <Dop<K> as Overlap<Dop<K>>>::overlap(&WideDop::point(*point), dop)
@@ -26,6 +31,8 @@ impl<const K: usize> Overlap<Dop<K>> for Vec3 {
 impl<const K: usize> Intersects<Vec3> for Dop<K> {}
 
 impl<const K: usize> Overlap<Vec3> for Dop<K> {
+    type WithSecondAsQuery = QueryFirst<Vec3, Self>;
+
     #[inline(always)]
     fn overlap<L: Lanes>(dop: &WideDop<L, K>, point: &Wide3<L>) -> L::Mask {
         <Vec3 as Overlap<Self>>::overlap(point, dop)

@@ -15,6 +15,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::contain::Containment;
+use super::facing::RowsFirst;
 use super::figure::{AsFigure, Figure};
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
@@ -24,8 +25,8 @@ use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Operand, Shape, Sphere, Twin, WideAabb, WideCapsule,
-    WideFrustum, WideObb, WideSphere, every_volume_is,
+    Aabb, Capsule, Enveloped, Frustum, Layout, Obb, Operand, Shape, Sphere, Twin, WideAabb,
+    WideCapsule, WideFrustum, WideObb, WideSphere, every_volume_is,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
@@ -59,6 +60,8 @@ impl Layout for Culling {
     type WideTwin<L: Lanes> = WideFrustum<L>;
 }
 
+impl Enveloped for Culling {}
+
 impl AsFigure for Culling {
     #[inline(always)]
     fn figure(&self) -> Figure<'_> {
@@ -69,6 +72,8 @@ impl AsFigure for Culling {
 impl<V: Volume> Intersects<V> for Culling {}
 
 impl<V: Volume> Overlap<V> for Culling {
+    type WithSecondAsQuery = RowsFirst<Self, V>;
+
     #[inline(always)]
     fn overlap<L: Lanes>(frustum: &WideFrustum<L>, volume: &V::WideTwin<L>) -> L::Mask {
         cull::<L, V>(frustum, volume)[0]

@@ -8,7 +8,7 @@
 //!
 //! An edge starts at the origin, so callers subtract its start first.
 
-use crate::lanes::{Lanes, Wide3};
+use crate::lanes::{Lanes, Wide3, unrolled};
 use crate::shape::WideAabb;
 
 /// An edge, with the division done once.

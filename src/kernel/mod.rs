@@ -12,29 +12,31 @@ macro_rules! stop_if_none {
     };
 }
 
-/// A loop that is always unrolled, so that an index which picks an axis or a corner is a constant.
-macro_rules! unrolled {
-    ($index:ident in [$($value:literal),*] $body:block) => {$({
-        let $index: usize = $value;
-        $body
-    })*};
-}
-
-/// Pairs two shapes with a test, and maybe its screen. `or_swapped` gives both orders the same one.
+/// Pairs two shapes with a test, and maybe its screen. `or_swapped` gives both orders the same one. `symmetric` says
+/// that two of one type give the same answer in either order, to the bit.
 macro_rules! pairs {
     ($(
-        ($a:ident: $first:ty, $b:ident: $second:ty) $($both:ident)?
+        ($a:ident: $first:ty, $b:ident: $second:ty) $($order:ident)?
             => $test:expr, $arguments:tt $(, after $screen:path)?;
     )*) => {$(
-        pairs!(@one $first, $second, $a, $b, $test, $arguments $(, $screen)?);
-        pairs!(@swapped $($both)? [$second, $first, $b, $a, $test, $arguments $(, $screen)?]);
+        pairs!(@in $($order)? [$first, $second, $a, $b] $test, $arguments $(, $screen)?);
     )*};
-    (@swapped [$($pair:tt)*]) => {};
-    (@swapped or_swapped [$($pair:tt)*]) => { pairs!(@one $($pair)*); };
-    (@one $first:ty, $second:ty, $a:ident, $b:ident, $test:expr, $arguments:tt $(, $screen:path)?) => {
+    (@in [$first:ty, $second:ty, $a:ident, $b:ident] $($test:tt)*) => {
+        pairs!(@one $first, $second, $a, $b, super::RowsFirst<$first, $second>, $($test)*);
+    };
+    (@in symmetric [$first:ty, $second:ty, $a:ident, $b:ident] $($test:tt)*) => {
+        pairs!(@one $first, $second, $a, $b, super::QueryFirst<$second, $first>, $($test)*);
+    };
+    (@in or_swapped [$first:ty, $second:ty, $a:ident, $b:ident] $($test:tt)*) => {
+        pairs!(@in symmetric [$first, $second, $a, $b] $($test)*);
+        pairs!(@in symmetric [$second, $first, $b, $a] $($test)*);
+    };
+    (@one $first:ty, $second:ty, $a:ident, $b:ident, $facing:ty, $test:expr, $arguments:tt $(, $screen:path)?) => {
         impl Intersects<$second> for $first {}
 
         impl Overlap<$second> for $first {
+            type WithSecondAsQuery = $facing;
+
             $(
                 const SCREENED: bool = true;
 
@@ -61,6 +63,7 @@ mod contact;
 mod contain;
 mod dops;
 mod facet;
+mod facing;
 mod figure;
 mod framed;
 mod frusta;
@@ -91,12 +94,13 @@ pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};
 pub(crate) use dops::triangle_dop;
 pub(crate) use facet::face_normal;
+pub(crate) use facing::{Facing, QueryFirst, RowsFirst};
 pub(crate) use figure::{AsFigure, Figure};
 pub(crate) use framed::InFrame;
 pub(crate) use frusta::{Culling, cull};
 pub(crate) use operands::{ConvexOperand, Reaches, Sieve, Sifts};
 pub use overlap::Intersects;
-pub(crate) use overlap::{MetBy, Overlap};
+pub(crate) use overlap::{MetBy, Overlap, has_short_test};
 pub use planes::Side;
 pub(crate) use planes::{Sided, sides};
 pub(crate) use ray_triangle::{RelativeTriangle, ShearedRay};

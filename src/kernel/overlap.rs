@@ -5,6 +5,7 @@ use super::capsules::{
     capsule_aabb, capsule_capsule, capsule_near_aabb, capsule_near_capsule, capsule_near_obb,
     capsule_obb, capsule_sphere,
 };
+use super::facing::Facing;
 use super::figure::AsFigure;
 use super::spheres::{
     near_aabb, near_obb, near_sphere, point_capsule, sphere_aabb, sphere_obb, sphere_sphere,
@@ -28,6 +29,9 @@ pub trait Intersects<Other: Shape>: Shape + Overlap<Other> + AsFigure {
 }
 
 pub(crate) trait Overlap<Other: Layout>: Layout {
+    /// This test, with lanes of `Self`. Where the other order has the same test, it is that one's own code.
+    type WithSecondAsQuery: Facing<Query = Other, Row = Self>;
+
     /// Whether `screen` is cheaper than `overlap`.
     const SCREENED: bool = false;
 
@@ -42,8 +46,8 @@ pub(crate) trait Overlap<Other: Layout>: Layout {
 }
 
 pairs! {
-    (a: Sphere, b: Sphere) => sphere_sphere, (a, b), after near_sphere;
-    (a: Aabb, b: Aabb) => aabb_aabb, (a, b), after aabb_near_aabb;
+    (a: Sphere, b: Sphere) symmetric => sphere_sphere, (a, b), after near_sphere;
+    (a: Aabb, b: Aabb) symmetric => aabb_aabb, (a, b), after aabb_near_aabb;
     (a: Obb, b: Obb) => obb_obb, (a, b), after obb_near_obb;
     (a: Sphere, b: Aabb) or_swapped => sphere_aabb, (a, b), after near_aabb;
     (a: Sphere, b: Obb) or_swapped => sphere_obb, (a, b), after near_obb;
@@ -66,6 +70,11 @@ pairs! {
 
 every_volume_is!(with each Intersects);
 every_volume_is!(Intersects<Vec3>, Intersects<Triangle>);
+
+/// Whether a test of these two takes only a few dozen operations, as those of shapes with few numbers do.
+pub(crate) const fn has_short_test<A: Shape, B: Shape>() -> bool {
+    A::FIELDS + B::FIELDS <= 2 * Aabb::FIELDS
+}
 
 /// The second shape of `First::intersects`: one that it [`Intersects`], or a hull.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{First}` against `{Self}`")]

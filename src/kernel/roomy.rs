@@ -2,11 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::facing::RowsFirst;
 use super::figure::{AsFigure, Figure};
 use super::overlap::{Intersects, Overlap};
 use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::tolerance::TOLERANCE;
-use crate::shape::{Aabb, Layout, Shape, Twin, WideAabb};
+use crate::shape::{Aabb, Enveloped, Layout, Shape, Twin, WideAabb};
 
 /// No shape is wider than this many times its largest number.
 const WIDTHS: f32 = 4.0;
@@ -25,6 +26,8 @@ impl Layout for Roomy {
     type WideTwin<L: Lanes> = WideAabb<L>;
 }
 
+impl Enveloped for Roomy {}
+
 impl AsFigure for Roomy {
     fn figure(&self) -> Figure<'_> {
         self.0.figure()
@@ -37,6 +40,8 @@ impl<S: Shape> Overlap<S> for Roomy
 where
     Aabb: Intersects<S>,
 {
+    type WithSecondAsQuery = RowsFirst<Self, S>;
+
     #[inline(always)]
     fn overlap<L: Lanes>(bounds: &WideAabb<L>, other: &S::WideTwin<L>) -> L::Mask {
         let room = (largest(bounds) + largest(other)).scale(WIDTHS * TOLERANCE);

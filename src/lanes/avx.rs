@@ -31,13 +31,13 @@ impl Avx {
 /// Makes the compiler align this function's frame for a register. Otherwise it may spill registers across cache
 /// lines, in every other run of a program.
 #[inline(always)]
-fn align_stack() {
+pub(super) fn align_stack() {
     core::hint::black_box(&core::mem::MaybeUninit::<__m256>::uninit());
 }
 
-/// Must be named by `dispatch!` alone, which does so only inside [`Avx::run`].
+/// Must be named only by `dispatch!`, which does so inside [`Avx::run`], and by the bytes of AVX2, which implies AVX.
 #[derive(Clone, Copy, Debug)]
-pub struct F32x8(__m256);
+pub struct F32x8(pub(super) __m256);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mask8(__m256);
@@ -166,6 +166,27 @@ impl Lanes for F32x8 {
         let halves = self.max(Self(avx!(_mm256_permute2f128_ps::<1>(self.0, self.0))));
         let pairs = halves.max(Self(avx!(_mm256_permute_ps::<0b01_00_11_10>(halves.0))));
         pairs.max(Self(avx!(_mm256_permute_ps::<0b10_11_00_01>(pairs.0))))
+    }
+
+    #[inline(always)]
+    fn merge_each(register: impl Fn(usize) -> Self, merge: impl Fn(Self, Self) -> Self) -> Self {
+        let twos = inlined!(|Self(a), Self(b)| merge(
+            Self(avx!(_mm256_unpacklo_ps(a, b))),
+            Self(avx!(_mm256_unpackhi_ps(a, b)))
+        ));
+        let fours = inlined!(|Self(a), Self(b)| merge(
+            Self(avx!(_mm256_shuffle_ps::<0b01_00_01_00>(a, b))),
+            Self(avx!(_mm256_shuffle_ps::<0b11_10_11_10>(a, b))),
+        ));
+        let half = inlined!(|at: usize| fours(
+            twos(register(at), register(at + 1)),
+            twos(register(at + 2), register(at + 3))
+        ));
+        let (Self(low), Self(high)) = (half(0), half(4));
+        merge(
+            Self(avx!(_mm256_permute2f128_ps::<0x20>(low, high))),
+            Self(avx!(_mm256_permute2f128_ps::<0x31>(low, high))),
+        )
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::backend::HAS_SIMD;
 use super::{Lanes, MAX_WIDTH, OCTET};
 
 /// The start of a column.
@@ -42,11 +43,13 @@ impl<const N: usize> Row for [Pointer; N] {
     }
 }
 
-/// Invariant: every pointer starts `len` values that are borrowed for `'a`.
+/// Invariant: every pointer starts `len + spare` values that are borrowed for `'a`.
 #[derive(Clone, Copy, Debug)]
 pub struct Columns<'a, R> {
     starts: R,
     len: usize,
+    /// The rows past the end that can be read as well, though they mean nothing.
+    spare: Spare,
     borrow: PhantomData<&'a [f32]>,
 }
 
@@ -60,7 +63,7 @@ impl<'a, R: Row> Columns<'a, R> {
             len = len.min(values.len());
             Pointer(values.as_ptr())
         });
-        Self { starts, len, borrow: PhantomData }
+        Self { starts, len, spare: Spare::new(0), borrow: PhantomData }
     }
 
     /// Columns of `len` values that start `stride` apart; empty if `values` is too short for that.
@@ -69,7 +72,7 @@ impl<'a, R: Row> Columns<'a, R> {
         let fits = len <= stride && stride <= values.len() / R::LEN;
         let (stride, len) = if fits { (stride, len) } else { (0, 0) };
         let starts = R::from_fn(|index| Pointer(values.as_ptr().wrapping_add(index * stride)));
-        Self { starts, len, borrow: PhantomData }
+        Self { starts, len, spare: Spare::new(stride - len), borrow: PhantomData }
     }
 
     #[inline(always)]
@@ -88,7 +91,18 @@ impl<'a, R: Row> Columns<'a, R> {
     pub(crate) fn slice(&self, start: usize, len: usize) -> Option<Self> {
         (len <= self.len.checked_sub(start)?).then(|| {
             let starts = R::from_fn(|index| Pointer(self.starts.get(index).0.wrapping_add(start)));
-            Self { starts, len, borrow: PhantomData }
+            let spare = Spare::new(self.len - start - len + self.spare.rows());
+            Self { starts, len, spare, borrow: PhantomData }
+        })
+    }
+
+    /// At least `len` rows, if the memory goes on that far. Those that are added mean nothing.
+    #[inline(always)]
+    pub(crate) fn padded_to(&self, len: usize) -> Option<Self> {
+        (len <= self.len + self.spare.rows()).then(|| Self {
+            len: self.len.max(len),
+            spare: Spare::new(0),
+            ..*self
         })
     }
 
@@ -97,6 +111,22 @@ impl<'a, R: Row> Columns<'a, R> {
     pub(crate) fn groups<L: Lanes>(&self) -> Option<Groups<'a, R, L>> {
         let last = self.len.checked_sub(L::WIDTH)?;
         Some(Groups { columns: *self, last, lanes: PhantomData })
+    }
+}
+
+/// A number of spare rows. Only a register of several lanes needs them, so a target without SIMD counts none.
+#[derive(Clone, Copy, Debug)]
+struct Spare([usize; HAS_SIMD as usize]);
+
+impl Spare {
+    #[inline(always)]
+    fn new(rows: usize) -> Self {
+        Self([rows; _])
+    }
+
+    #[inline(always)]
+    fn rows(self) -> usize {
+        self.0.first().copied().unwrap_or(0)
     }
 }
 
@@ -177,6 +207,14 @@ fn columns_never_reach_past_their_memory() {
     assert_eq!(strided(3, 3).slice(1, 2).map(|part| part.column(1)), Some(&values[4..6]));
     assert!(strided(3, 3).slice(2, 2).is_none() && strided(3, 3).slice(4, 0).is_none());
     assert_eq!(Columns::<[Pointer; 2]>::new(|column| &values[column * 5..]).len(), 2);
+
+    let padded = |columns: Columns<[Pointer; 2]>, len| columns.padded_to(len).map(|it| it.len());
+    let short = [padded(strided(3, 1), 3), padded(strided(3, 3).slice(1, 1).unwrap(), 2)];
+    assert_eq!(short, [3, 2].map(|len| HAS_SIMD.then_some(len)));
+    assert_eq!(
+        [padded(strided(3, 1), 4), padded(strided(3, 3).slice(1, 1).unwrap(), 3)],
+        [None; 2]
+    );
 
     let columns = strided(3, 3);
     let groups = columns.groups::<f32>().unwrap();

@@ -18,6 +18,14 @@ macro_rules! inlined {
     }};
 }
 
+/// A loop that is always unrolled, so that an index which picks an axis or a corner is a constant.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal),*] $body:block) => {$({
+        let $index: usize = $value;
+        $body
+    })*};
+}
+
 /// Implements operator traits on a register wrapper.
 macro_rules! operators {
     (#[$inline:meta] $type:ident: $($trait:ident $method:ident |$a:ident $(, $b:ident)?| $body:expr;)*) => {$(
@@ -34,7 +42,10 @@ macro_rules! operators {
 
 #[cfg(target_feature = "sse2")]
 pub(crate) mod avx;
+#[cfg(target_feature = "sse2")]
+mod avx2;
 mod backend;
+mod bytes;
 mod columns;
 mod double;
 #[cfg(any(
@@ -52,12 +63,14 @@ mod vector;
 
 pub use backend::Backend;
 pub(crate) use backend::{InstructionSet, dispatch};
+pub(crate) use bytes::{ByteWork, Bytes, HAS_BYTES};
 pub use columns::Chunk;
 pub(crate) use columns::{Columns, Groups, Padded, Pointer, Row};
 pub(crate) use double::Double;
 pub(crate) use inlined;
 pub(crate) use instruction::{CACHE_LINE, prefetch, prefetch_lines, rarely, sqrt};
 pub(crate) use stack::Stack;
+pub(crate) use unrolled;
 pub(crate) use vector::Wide3;
 
 /// The lanes for the coordinates of one point: four wherever the target has SIMD, which needs no dispatch.
@@ -141,6 +154,13 @@ pub(crate) trait Lanes:
     #[inline]
     fn simplified<R>(work: impl FnOnce() -> R) -> R {
         work()
+    }
+
+    /// Lane `i` is all the lanes of register `i`, combined by `merge` in any order.
+    #[inline(always)]
+    fn merge_each(register: impl Fn(usize) -> Self, merge: impl Fn(Self, Self) -> Self) -> Self {
+        let column = inlined!(|column| Self::from_fn(|lane| register(lane).lane(column)));
+        (1..Self::WIDTH).fold(column(0), |merged, next| merge(merged, column(next)))
     }
 
     /// As for [`least`](Self::least).

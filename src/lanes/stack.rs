@@ -60,6 +60,12 @@ impl<'a, T: Copy> Stack<'a, T> {
     }
 
     #[inline(always)]
+    pub(crate) fn as_slice(&self) -> &[T] {
+        // SAFETY: the first `len` items are in bounds and initialised, and have the layout of `T`.
+        unsafe { core::slice::from_raw_parts(self.items.as_ptr().cast(), self.len) }
+    }
+
+    #[inline(always)]
     pub(crate) fn into_items(self) -> &'a mut [T] {
         // SAFETY: the first `len` items are in bounds and initialised, and have the layout of `T`.
         unsafe { core::slice::from_raw_parts_mut(self.items.as_mut_ptr().cast(), self.len) }

@@ -5,7 +5,9 @@ extern crate std;
 use core::hint::black_box;
 use core::mem::MaybeUninit;
 
-use super::{Backend, Columns, Lanes, MAX_WIDTH, Mask, Pointer, Stack, dispatch};
+use super::{
+    Backend, ByteWork, Bytes, Columns, HAS_BYTES, Lanes, MAX_WIDTH, Mask, Pointer, Stack, dispatch,
+};
 
 #[test]
 fn a_tie_or_a_nan_gives_the_second_argument() {
@@ -71,6 +73,48 @@ fn rows_and_columns_change_places() {
         for (back, row) in back.iter().zip(&rows).take(backend.lanes()) {
             assert_eq!((&back[..7], back[7]), (&row[..], row[0]), "{backend}");
         }
+    }
+}
+
+#[test]
+fn each_register_is_merged_into_a_lane() {
+    let value = |register: usize, lane: usize| ((register + 1) << ((lane + register) % 8)) as f32;
+    for backend in Backend::available() {
+        dispatch!(backend, L => {
+            let sums = L::merge_each(inlined!(|at| L::from_fn(|lane| value(at, lane))), inlined!(|a, b| a + b));
+            for register in 0..L::WIDTH {
+                assert_eq!(sums.lane(register), (0..L::WIDTH).map(|lane| value(register, lane)).sum::<f32>());
+            }
+        });
+    }
+}
+
+#[test]
+fn each_byte_gets_the_bits_of_plain_arithmetic() {
+    struct Check;
+
+    impl ByteWork for Check {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<B: Bytes>(self) {
+            let value = |index: usize| (index * 37 % 256) as u8;
+            let quarter = inlined!(|quarter: usize| {
+                B::Floats::from_fn(|lane| {
+                    f32::from(value(quarter * B::Floats::WIDTH + lane)) + 0.75
+                })
+            });
+            let bytes = B::narrowed([quarter(0), quarter(1), quarter(2), quarter(3)]);
+            let excess = bytes.saturating_sub(B::splat(100)) | B::splat(2);
+            let least = excess.equal_bits(B::splat(2));
+            for (index, &found) in bytemuck::bytes_of(&excess).iter().enumerate() {
+                assert_eq!(found, value(index).saturating_sub(100) | 2);
+                assert_eq!(least >> index & 1 == 1, found == 2);
+            }
+        }
+    }
+    for backend in Backend::available() {
+        assert_eq!(backend.with_bytes(Check).is_some(), HAS_BYTES && backend.lanes() > 1);
     }
 }
 

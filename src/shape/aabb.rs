@@ -141,6 +141,12 @@ impl<L: Lanes> WideAabb<L> {
         (self.max - self.min).scale(0.5)
     }
 
+    /// The lanes in which the two boxes meet, if neither is inverted.
+    #[inline(always)]
+    pub(crate) fn meets(&self, other: &Self) -> L::Mask {
+        self.min.le(other.max) & other.min.le(self.max)
+    }
+
     /// This box where `valid`, and [`Aabb::EMPTY`] elsewhere.
     #[inline(always)]
     pub(crate) fn or_empty(self, valid: L::Mask) -> Self {

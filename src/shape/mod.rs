@@ -53,6 +53,7 @@ macro_rules! shape {
 mod aabb;
 mod capsule;
 mod dop;
+mod envelope;
 mod frustum;
 mod kinds;
 mod mesh;
@@ -71,6 +72,7 @@ pub use capsule::Capsule;
 pub(crate) use capsule::WideCapsule;
 pub(crate) use dop::WideDop;
 pub use dop::{Dop, Dop14, Dop18, Dop26};
+pub(crate) use envelope::{Enclosure, Envelope, Enveloped, rounding_near};
 pub(crate) use frustum::WideFrustum;
 pub use frustum::{DepthRange, Frustum};
 pub(crate) use kinds::{
@@ -92,7 +94,7 @@ pub(crate) use triangle::WideTriangle;
 /// A shape that a batch can hold. This trait is sealed.
 ///
 /// A batch has a column for each `f32` in the shape, in the order of the shape's fields.
-pub trait Shape: Layout + Pod + Debug + PartialEq + Send + Sync {
+pub trait Shape: Layout + Enveloped + Pod + Debug + PartialEq + Send + Sync {
     /// One slice for each column: `[&'a [f32]; N]`.
     type Columns<'a>: AsRef<[&'a [f32]]>;
 

@@ -13,7 +13,7 @@ use super::touch::{Touch, box_toward_front, of_box};
 use crate::kernel::bounds::ComputeAabb;
 use crate::kernel::rays::aabb_slabs;
 use crate::kernel::sweep::{Blocked, Motion};
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
 use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle, WideAabb, WideObb, WideTriangle};

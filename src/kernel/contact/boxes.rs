@@ -12,7 +12,7 @@ use super::round::box_edge;
 use super::separation::{WideSeparation, Witness};
 use super::widest::{Extent, Widest, about};
 use crate::kernel::triangles::{Shadow, across_axis};
-use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
 use crate::math::tolerance::{AGREEMENT, GRAIN};
 use crate::shape::{WideAabb, WideObb};
 

@@ -12,7 +12,7 @@ use super::cores::Core;
 use super::separation::WideSeparation;
 use crate::kernel::sweep::{Blocked, Clip, Motion, advance, slop};
 use crate::kernel::triangles::Shadow;
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::shape::{WideAabb, WideObb};
 
 /// Shapes that together are thinner than four slops could never sink deep enough to be stopped.

@@ -10,7 +10,7 @@
 
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::separation::WideSeparation;
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::tolerance::AGREEMENT;
 use crate::shape::{WideAabb, WideObb, WideTriangle};
 

@@ -10,7 +10,7 @@ use super::separation::WideSeparation;
 use super::triangles::{nearest_on, shadow};
 use crate::kernel::facet::Facet;
 use crate::kernel::line::Line;
-use crate::lanes::{Lanes, Wide3, inlined};
+use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::tolerance::AGREEMENT;
 use crate::shape::{WideAabb, WideTriangle};
 

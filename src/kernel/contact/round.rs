@@ -8,7 +8,7 @@ use super::separation::{WideSeparation, Witness};
 use super::widest::{Extent, Widest, about};
 use crate::kernel::line::Line;
 use crate::kernel::triangles::across_axis;
-use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
 use crate::math::Vec3;
 use crate::math::tolerance::{GRAIN, SQUARES};
 use crate::shape::WideAabb;

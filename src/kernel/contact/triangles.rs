@@ -12,7 +12,7 @@ use super::widest::{Extent, Widest};
 use crate::kernel::facet::Facet;
 use crate::kernel::line::Line;
 use crate::kernel::triangles::Shadow;
-use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
 use crate::math::tolerance::GRAIN;
 use crate::shape::WideTriangle;
 

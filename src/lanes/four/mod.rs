@@ -4,6 +4,8 @@
 
 #[cfg(target_arch = "arm64ec")]
 mod arm64ec;
+#[cfg(not(target_arch = "arm64ec"))]
+mod bytes;
 
 #[cfg(target_arch = "arm64ec")]
 use arm64ec::f32x4;
@@ -111,6 +113,12 @@ impl Lanes for F32x4 {
     #[inline]
     fn greatest(self) -> Self {
         Self::splat(self.0.fast_reduce_max())
+    }
+
+    #[inline(always)]
+    fn merge_each(register: impl Fn(usize) -> Self, merge: impl Fn(Self, Self) -> Self) -> Self {
+        let [a, b, c, d] = transpose([register(0), register(1), register(2), register(3)]);
+        merge(merge(a, b), merge(c, d))
     }
 
     #[inline]

@@ -1,0 +1,141 @@
+//! The envelope of a shape: a box around all that a test can take to touch it.
+//!
+//! If a test of overlap passes two shapes, their envelopes meet. That holds for any bits, within the contract's range
+//! or beyond it, so a search may skip the pairs whose envelopes are apart and still give the test's own answers.
+//! Bounds alone would not do, since a test also passes shapes across a small gap.
+//!
+//! Each face is one rounded sum of a core's face and a margin. Rounding keeps order, so faces that would meet in exact
+//! arithmetic still do, however far they are from the origin.
+
+use super::{
+    Aabb, Capsule, Dop, Frustum, Layout, Obb, Plane, Ray, Sphere, Triangle, WideAabb, WideCapsule,
+    WideObb, every_volume_is,
+};
+use crate::lanes::{Lanes, Wide3};
+use crate::math::Vec3;
+use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
+
+/// The room around a shape, per unit of its size. It covers the false hits of every test many times over.
+const ROOM: f32 = 64.0 * TOLERANCE;
+/// The least room. A test squares its gaps, and so takes any below 2^-63 for zero.
+const LEAST_ROOM: f32 = 1e-18;
+/// Beyond this margin an envelope is all of space. A test whose squares overflow passes shapes at any distance.
+const WIDEST_MARGIN: f32 = 1e18 * ROOM;
+/// How far an OBB's six dot products of axes may be from 0 and 1 in all, for [`ROOM`] to cover the error.
+const SKEW: f32 = 2.0 * TOLERANCE;
+
+/// What a kind of shape has for an envelope.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Enclosure {
+    /// Nothing: it has no end, or its tests err by a part of its coordinates.
+    None,
+    Roomy,
+    /// The shape itself, so that two such touch exactly if their envelopes meet.
+    Exact,
+}
+
+/// The points within `margin` of `core` on each axis, and a little room. With a NaN in it, its shape touches nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Envelope<L> {
+    pub core: WideAabb<L>,
+    pub margin: L,
+}
+
+impl<L: Lanes> Envelope<L> {
+    #[inline(always)]
+    pub(crate) fn empty() -> Self {
+        Self { core: Aabb::EMPTY.wide(), margin: L::zero() }
+    }
+
+    /// One around both. A NaN in `other` is dropped.
+    #[inline(always)]
+    pub(crate) fn merged(self, other: Self) -> Self {
+        let (min, max) = (other.core.min.min(self.core.min), other.core.max.max(self.core.max));
+        Self { core: WideAabb { min, max }, margin: other.margin.max(self.margin) }
+    }
+
+    /// The box, for shapes of type `S`.
+    #[inline(always)]
+    pub(crate) fn bounds<S: Enveloped>(self) -> WideAabb<L> {
+        if S::ENCLOSURE == Enclosure::Exact {
+            return self.core;
+        }
+        let reach = Wide3::all(self.margin.scale(1.0 + ROOM) + L::splat(LEAST_ROOM));
+        let (is_vast, endless) =
+            (self.margin.gt(L::splat(WIDEST_MARGIN)), Wide3::all(L::splat(f32::INFINITY)));
+        WideAabb {
+            min: Wide3::select(is_vast, -endless, self.core.min - reach),
+            max: Wide3::select(is_vast, endless, self.core.max + reach),
+        }
+    }
+}
+
+/// The margin that a core needs if its faces near `point` have been rounded.
+#[inline(always)]
+pub(crate) fn rounding_near<L: Lanes>(point: Wide3<L>) -> L {
+    point.abs().sum().scale(2.0 * ROUNDOFF)
+}
+
+pub(crate) trait Enveloped: Layout {
+    const ENCLOSURE: Enclosure = Enclosure::None;
+
+    #[inline(always)]
+    fn envelope<L: Lanes>(_: &Self::WideTwin<L>) -> Envelope<L> {
+        Envelope { margin: L::splat(f32::INFINITY), ..Envelope::empty() }
+    }
+}
+
+macro_rules! envelopes {
+    ($($name:ident: $shape:ty => $enclosure:ident, $envelope:expr;)*) => {$(
+        impl Enveloped for $shape {
+            const ENCLOSURE: Enclosure = Enclosure::$enclosure;
+
+            #[inline(always)]
+            fn envelope<L: Lanes>($name: &Self::WideTwin<L>) -> Envelope<L> {
+                $envelope
+            }
+        }
+    )*};
+}
+
+envelopes! {
+    point: Vec3 => Exact, Envelope { core: WideAabb::point(*point), margin: L::zero() };
+    aabb: Aabb => Exact, Envelope { core: *aabb, margin: L::zero() };
+    sphere: Sphere => Roomy, Envelope { core: WideAabb::point(sphere.center), margin: sphere.radius };
+    capsule: Capsule => Roomy, around_capsule(capsule);
+    obb: Obb => Roomy, around_obb(obb);
+}
+
+every_volume_is!(Enveloped);
+
+impl Enveloped for Triangle {}
+impl Enveloped for Plane {}
+impl Enveloped for Ray {}
+impl Enveloped for Frustum {}
+impl<const K: usize> Enveloped for Dop<K> {}
+
+#[inline(always)]
+fn around_capsule<L: Lanes>(capsule: &WideCapsule<L>) -> Envelope<L> {
+    Envelope {
+        core: WideAabb { min: capsule.a.min(capsule.b), max: capsule.a.max(capsule.b) },
+        margin: capsule.radius + capsule.axis().abs().sum().scale(ROOM),
+    }
+}
+
+/// A box whose axes are not orthonormal is beyond the contract, and its tests may pass anything.
+#[inline(always)]
+fn around_obb<L: Lanes>(obb: &WideObb<L>) -> Envelope<L> {
+    let [x, y, z] = obb.axes;
+    let lengths = Wide3::new(x.length_squared(), y.length_squared(), z.length_squared());
+    let angles = Wide3::new(x.dot(y), y.dot(z), z.dot(x));
+    let skew = ((lengths - Wide3::all(L::splat(1.0))).abs() + angles.abs()).sum();
+    let is_square = skew.le(L::splat(SKEW));
+    let margin = obb.half_extents.sum().scale(ROOM)
+        + L::select(is_square, L::zero(), L::splat(f32::INFINITY));
+    // An infinite half extent times a zero in its axis is NaN.
+    let reach = obb.reach().min(Wide3::all(L::splat(f32::MAX)));
+    Envelope {
+        core: WideAabb { min: obb.center - reach, max: obb.center + reach },
+        margin: margin + rounding_near(obb.center),
+    }
+}
