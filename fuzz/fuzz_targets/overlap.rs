@@ -4,9 +4,10 @@
 
 use widehit::traits::Intersects;
 use widehit::{ArrayBatch, Backend, Batch, Vec3, VecBatch};
+use widehit_fuzz::support::crowds::check_pairs;
 use widehit_fuzz::support::oracle::judge_overlap;
 use widehit_fuzz::support::scenes::Sample;
-use widehit_fuzz::{Input, each_volume_pair, in_range};
+use widehit_fuzz::{Input, each_capsule_pair, each_volume_pair, in_range};
 
 fn check<Q: Sample + Intersects<S>, S: Sample>(skip: &mut u8, input: &mut Input) {
     *skip = skip.wrapping_sub(1);
@@ -41,6 +42,22 @@ fn check<Q: Sample + Intersects<S>, S: Sample>(skip: &mut u8, input: &mut Input)
         let kept = queries.filter_pairs(&batch, &mut pairs).unwrap();
         assert!(kept.iter().map(|pair| pair[1] as usize).eq(expected.clone()));
     }
+}
+
+/// Long batches of a few shapes, in runs or in turn, so that each shortcut of a search for pairs gets to run.
+fn many<A: Sample + Intersects<B>, B: Sample>(skip: &mut u8, input: &mut Input) {
+    fn repeated<S: Sample>(input: &mut Input, len: usize) -> Vec<S> {
+        let (run, count) = ([1, 8, 64, 200][usize::from(input.byte() % 4)], input.byte() % 12 + 1);
+        let shapes: Vec<S> = (0..count).map(|_| input.shape()).collect();
+        (0..len).map(|index| shapes[index / run % shapes.len()]).collect()
+    }
+    *skip = skip.wrapping_sub(1);
+    if *skip != u8::MAX {
+        return;
+    }
+    let mut lens = [usize::from(input.byte() % 72), 5 * usize::from(input.byte())];
+    lens.rotate_left(usize::from(input.byte() % 2));
+    check_pairs::<A, B>(&repeated(input, lens[0]), &repeated(input, lens[1]), "many");
 }
 
 /// Owned batches against a `Vec`, and views of them.
@@ -97,9 +114,15 @@ fn storage(input: &mut Input) {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut input = Input(bytes);
-    let mut skip: u8 = input.byte() % 10;
-    if skip == 9 {
-        return storage(&mut input);
+    // A search of many pairs is slow, so only the last sixteen values ask for one.
+    let kind: u8 = input.byte();
+    if let Some(mut skip) = kind.checked_sub(240) {
+        each_volume_pair!(many(&mut skip, &mut input));
+        each_capsule_pair!(many(&mut skip, &mut input));
+    } else if kind % 10 == 9 {
+        storage(&mut input);
+    } else {
+        let mut skip: u8 = kind % 10;
+        each_volume_pair!(check(&mut skip, &mut input));
     }
-    each_volume_pair!(check(&mut skip, &mut input));
 });

@@ -7,6 +7,7 @@ use widehit::{
 };
 
 use crate::support::contact_checks::hard_pair;
+use crate::support::crowds::{CROWDS, crowd};
 use crate::support::hero::{Hero, WALK};
 use crate::support::hulls::Rock;
 use crate::support::level_checks::Walker;
@@ -89,6 +90,32 @@ fn pairs_in_order() {
         }
         let query = tree.query(&Sphere::new([9.0; 3], 6.0));
         query.with_backend(backend).for_each(|index| hash.add(index as u64));
+    });
+}
+
+#[test]
+fn pairs_of_batches_in_order() {
+    fn add<A: Sample + Intersects<B>, B: Sample>(backend: Backend, hash: &mut Hash) {
+        let mut rng = Rng(26);
+        for (name, lens) in CROWDS.into_iter().zip([[70, 600], [1_030, 30]].into_iter().cycle()) {
+            let (first, second) = crowd::<A, B>(&mut rng, name, lens);
+            let (first, second) = (VecBatch::from(&first[..]), VecBatch::from(&second[..]));
+            let (first, mut pairs) = (first.with_backend(backend), vec![[0; 2]; lens[0] * lens[1]]);
+            for &mut [a, b] in first.pairs_with(&second).fill(&mut pairs).unwrap() {
+                hash.add(u64::from(a) << 32 | u64::from(b));
+            }
+            first
+                .overlaps_any(&second, &mut [0; 17])
+                .unwrap()
+                .ones()
+                .for_each(|a| hash.add(a as u64));
+        }
+    }
+    pin(0x79ea471e50d9f0ad, |backend, hash| {
+        add::<Aabb, Aabb>(backend, hash);
+        add::<Sphere, Aabb>(backend, hash);
+        add::<Sphere, Obb>(backend, hash);
+        add::<Obb, Obb>(backend, hash);
     });
 }
 

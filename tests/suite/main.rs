@@ -5,6 +5,7 @@
 mod support;
 
 mod any_shape;
+mod batch_pairs;
 mod batches;
 mod bsp;
 mod bsp_format;

@@ -31,7 +31,7 @@ fn building_refitting_and_searching() {
         assert!(tree.pairs().touching(&shapes).unwrap().count() > 0);
         assert!(tree.pairs_with(&owner).split(4).all(|part| part.count() > 0));
         assert!(tree.query(&Sphere::new([9.0; 3], 3.0)).count() > 0);
-        assert!(obbs.any_pair(&spheres));
+        assert!(obbs.any_pair(&spheres) && spheres.pairs_with(&aabbs).count() > 0);
         assert!(
             tree.pairs().manifolds(&shapes).unwrap().try_for_each(|_, _, _| Break(())).is_break()
         );
@@ -111,10 +111,12 @@ fn queries_fit_in_the_stated_stack() {
     let (obbs, mut tree) =
         (VecBatch::<Obb>::from_iter(uniform(&mut Rng(1), 1_000, 20.0)), VecTree::new());
     let sunk = Obb::from_quat([-1.0, 0.2, 0.0], [0.6, 0.5, 0.4], [0.1, 0.2, 0.3, 1.0]);
+    let mut pairs = vec![[0; 2]; 10_000];
     let work = || {
         tree.rebuild(&obbs).unwrap();
         let ray = Ray::new(ball.center, Vec3::X);
         tree.pairs().touching(&Shapes::from(&obbs)).unwrap().any()
+            && obbs.pairs_with(&obbs).fill(&mut pairs).is_ok()
             && tree.query(&Ray::new(Vec3::ZERO, [1.0; 3])).nearest(|_| Some(1.0)).is_some()
             && level.cast_many(&[ray; 9], &mut [None; 9]).unwrap()[8].is_some()
             && level.query(&level.aabb()).count() > 300

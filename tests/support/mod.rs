@@ -2,9 +2,11 @@
 
 #![allow(dead_code, clippy::needless_range_loop, reason = "each user needs only a part")]
 
+pub mod arm;
 pub mod brute;
 pub mod checks;
 pub mod contact_checks;
+pub mod crowds;
 pub mod data;
 pub mod drift;
 pub mod hero;

@@ -43,6 +43,9 @@ fn pair<Q: Shape + Intersects<S>, S: Shape>() {
         queries.overlaps_pairwise(&shapes, buffer()).ok(),
         queries.overlaps_any(&shapes, buffer()).ok(),
     ));
+    let pairs = queries.pairs_with(&shapes);
+    pairs.for_each(|a, b| _ = opaque((a, b)));
+    opaque((pairs.fill(buffer()).ok(), pairs.count()));
     opaque((queries.filter_pairs(&shapes, buffer()).ok(), shapes.slice(opaque(1)..opaque(2)).ok()));
 }
 
@@ -328,6 +331,7 @@ fn main() -> ! {
     loop {
         maps();
         fits();
+        pair::<Aabb, Aabb>();
         pair::<Frustum, Sphere>();
         pair::<Vec3, Capsule>();
         pair::<Capsule, Triangle>();
