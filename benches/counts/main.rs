@@ -7,6 +7,7 @@ mod support;
 
 use std::hint::black_box;
 
+use support::arm;
 use support::drift::{Drift, Ours};
 use support::level_checks::Walker;
 use support::levels::{bake, hall, rays, view};
@@ -34,6 +35,31 @@ fn scan<Q: Sample + Intersects<S>, S: Sample>(count: usize, side: f32) {
     let queries: Vec<Q> = uniform(&mut Rng(2), 16, side);
     let shapes = shapes.with_backend(backend());
     counted(&mut || queries.iter().map(|query| shapes.count(query)).sum());
+}
+
+/// Writes out the pairs of 64 queries and 4,096 AABBs.
+fn many<Q: Sample + Intersects<Aabb>>(side: f32) {
+    let boxes = VecBatch::<Aabb>::from_iter(uniform(&mut Rng(1), 4096, side));
+    let queries = VecBatch::<Q>::from_iter(uniform(&mut Rng(2), 64, side));
+    let (queries, mut pairs) = (queries.with_backend(backend()), vec![[0; 2]; 64 * 4096]);
+    counted(&mut || queries.pairs_with(&boxes).fill(&mut pairs).map_or(0, |pairs| pairs.len()));
+}
+
+/// A hundred motions of an arm, each among other obstacles.
+fn arms() {
+    let mut rng = Rng(1);
+    let scene = |_| {
+        let (spheres, (boards, poles)) = (arm::motion(&mut rng), arm::obstacles(&mut rng));
+        (spheres[..].into(), boards[..].into(), poles[..].into())
+    };
+    let scenes: Vec<(VecBatch<Sphere>, VecBatch<Obb>, VecBatch<Capsule>)> =
+        (0..100).map(scene).collect();
+    let backend: Backend = backend();
+    counted(&mut || {
+        let arms =
+            scenes.iter().map(|(arm, boards, poles)| (arm.with_backend(backend), boards, poles));
+        arms.filter(|(arm, boards, poles)| arm.any_pair(*boards) || arm.any_pair(*poles)).count()
+    });
 }
 
 type PairwiseCall<S, R> = fn(&Batch<S>, &Batch<S>, &mut [Option<R>]) -> bool;
@@ -88,13 +114,19 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     !level.query(&mover).any() && level.sweep(&mover, ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 37] = [
+const WORKLOADS: [(&str, fn()); 43] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
     ("sphere-obb", || scan::<Sphere, Obb>(4096, DENSE)),
     ("obb-obb-sparse", || scan::<Obb, Obb>(4096, SPARSE)),
     ("obb-obb-dense", || scan::<Obb, Obb>(4096, DENSE)),
+    ("aabb-aabb-tiny", || scan::<Aabb, Aabb>(3, SPARSE)),
+    ("many-aabbs-sparse", || many::<Aabb>(SPARSE)),
+    ("many-aabbs-dense", || many::<Aabb>(DENSE)),
+    ("many-spheres-sparse", || many::<Sphere>(SPARSE)),
+    ("many-spheres-dense", || many::<Sphere>(DENSE)),
+    ("many-arm", arms),
     ("cull", || {
         let (boxes, frustum) = (VecBatch::from_iter(pruning()), central_frustum(2000.0));
         let boxes = boxes.with_backend(backend());

@@ -46,6 +46,25 @@ fn overlaps(criterion: &mut Criterion) {
     pair::<Obb, Triangle>(criterion);
     pair::<Capsule, Triangle>(criterion);
     pair::<Ray, Triangle>(criterion);
+    many::<Aabb, Aabb>(criterion);
+    many::<Sphere, Aabb>(criterion);
+    many::<Sphere, Obb>(criterion);
+}
+
+/// Every pair of 64 shapes and 4,096.
+fn many<Q: Sample + Intersects<S>, S: Sample>(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group(format!("many/{}-{}", name::<Q>(), name::<S>()));
+    let mut pairs: Vec<[u32; 2]> = vec![[0; 2]; 64 * SHAPES];
+    group.throughput(Throughput::Elements(pairs.len() as u64));
+    for (scene, side) in [("sparse", SPARSE), ("dense", DENSE)] {
+        let shapes = VecBatch::<S>::from_iter(uniform(&mut Rng(1), SHAPES, side));
+        let queries = VecBatch::<Q>::from_iter(uniform(&mut Rng(2), 64, side));
+        for queries in Backend::available().map(|backend| queries.with_backend(backend)) {
+            group.bench_function(format!("{scene}/{}", queries.backend()), |bencher| {
+                bencher.iter(|| queries.pairs_with(&shapes).fill(&mut pairs).map(|it| it.len()))
+            });
+        }
+    }
 }
 
 /// Everything else that a batch of volumes answers.

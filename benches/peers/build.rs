@@ -24,6 +24,8 @@ fn main() {
         cc::Build::new()
             .cpp(true)
             .std("c++17")
+            // Where a loop happens to lie would otherwise move its time by a fifth.
+            .flag_if_supported("-falign-loops=64")
             .file("src/native/jolt.cpp")
             .include(source)
             .compile("jolt_calls");

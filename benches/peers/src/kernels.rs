@@ -147,7 +147,7 @@ fn obvhs_aabb(aabb: &Aabb) -> obvhs::aabb::Aabb {
     obvhs::aabb::Aabb::new(vector(aabb.min), vector(aabb.max))
 }
 
-fn wreck_sphere(sphere: &Sphere) -> wreck::Sphere {
+pub fn wreck_sphere(sphere: &Sphere) -> wreck::Sphere {
     wreck::Sphere::new(vector(sphere.center), sphere.radius)
 }
 
@@ -155,7 +155,7 @@ fn wreck_aabb(aabb: &Aabb) -> wreck::Cuboid {
     wreck::Cuboid::from_aabb(vector(aabb.min), vector(aabb.max))
 }
 
-fn wreck_obb(obb: &Obb) -> wreck::Cuboid {
+pub fn wreck_obb(obb: &Obb) -> wreck::Cuboid {
     wreck::Cuboid::new(vector(obb.center), obb.axes.map(vector), obb.half_extents.to_array())
 }
 
@@ -189,7 +189,7 @@ pub fn run(report: &Report) {
         },
         &[
             #[cfg(feature = "native-peers")]
-            jolt::spheres,
+            jolt::scans,
         ],
     );
     rows::<Aabb, Aabb>(
@@ -205,7 +205,7 @@ pub fn run(report: &Report) {
         },
         &[
             #[cfg(feature = "native-peers")]
-            jolt::aabbs,
+            jolt::scans,
         ],
     );
     rows::<Sphere, Obb>(

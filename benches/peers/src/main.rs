@@ -8,6 +8,7 @@ mod cull;
 mod hulls;
 mod kernels;
 mod levels;
+mod many;
 mod movers;
 #[cfg(feature = "native-peers")]
 mod native;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         }
     }
     report.header();
+    many::run(&report);
     kernels::run(&report);
     pairs::run(&report);
     cull::run(&report);

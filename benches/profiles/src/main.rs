@@ -31,6 +31,8 @@ fn batches() {
     let (balls, mut words): (Vec<Sphere>, _) = (uniform(&mut Rng(2), 16, SPARSE), [0; 64]);
     time("overlaps/aabbs", &balls, |ball| boxes.overlaps(ball, &mut words).is_ok());
     time("overlaps/obbs", &balls, |ball| turned.overlaps(ball, &mut words).is_ok());
+    let lights: VecBatch<Sphere> = uniform(&mut Rng(3), 64, SPARSE).into_iter().collect();
+    time("pairs/batches", &[()], |()| lights.pairs_with(&boxes).count());
     time("cast/batch", &balls, |ball| boxes.cast(&Ray::new(ball.center, Vec3::X)));
 }
 
