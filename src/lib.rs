@@ -82,6 +82,7 @@ pub use kernel::{Containment, RayHit, Side};
 pub use lanes::{Backend, Chunk};
 pub use math::tolerance::TOLERANCE;
 pub use math::{Affine, Vec3};
+pub use narrow::KeptManifold;
 pub use shape::{
     Aabb, Capsule, DepthRange, Dop, Dop14, Dop18, Dop26, Frustum, Mesh, Obb, Plane, Ray, Sphere,
     Triangle,
@@ -95,7 +96,8 @@ pub use walk::{Contact, Foothold, Moved, Step, Walk, WorldContact};
 #[cfg(feature = "alloc")]
 pub use world::VecWorld;
 pub use world::{
-    AnyShape, ArrayWorld, Handle, Part, ViewContacts, World, WorldManifolds, WorldPairs, WorldView,
+    AnyShape, ArrayWorld, Handle, PairTests, Part, ViewContacts, World, WorldManifolds, WorldPairs,
+    WorldView,
 };
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.

@@ -1,13 +1,15 @@
-//! Drops crates, barrels and rocks into the courtyard, where they tumble and come to rest.
+//! Shoots a ball at a pane. Then drops crates, barrels and rocks into the courtyard, where they come to rest.
 
 #[path = "../common/obj.rs"]
 mod obj;
 mod solver;
+mod yard;
 
 use std::error::Error;
 
 use solver::{Body, Solver, TICK};
-use widehit::{Baked, BakedHull, Bsp, Hull, Obb, Vec3};
+use widehit::{Aabb, Baked, BakedHull, Bsp, Hull, Layers, Obb, Sphere, Vec3, VecWorld};
+use yard::Yard;
 
 /// Its centre of mass is not at its origin.
 const ROCK: [[f32; 3]; 9] = [
@@ -41,23 +43,35 @@ fn bodies<'a>(hulls: &[Hull<'a>]) -> Option<Vec<Body<'a>>> {
     (0..48).map(body).collect()
 }
 
+/// Where a ball ends that flies at 100 m/s toward a pane at x = 10, which is a centimetre thick.
+fn shoot() -> Result<f32, widehit::Error> {
+    let mut world = VecWorld::new();
+    world.insert(Aabb::new([10.0, -9.0, -9.0], [10.01, 9.0, 9.0]), Layers::ALL, 0)?;
+    let ball = Body { velocity: Vec3::X * 100.0, ..Body::from_ball(Sphere::new(Vec3::ZERO, 0.05)) };
+    let mut yard = Yard::new(world, Solver::new(vec![ball], 0.6))?;
+    (0..30).try_for_each(|_| yard.step())?;
+    Ok(yard.solver.bodies[0].shape.center.x)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
+    match shoot()? {
+        x @ ..10.0 => println!("a ball at 100 m/s stops at x = {x:.2}, before the pane"),
+        _ => return Err("the ball has passed the pane".into()),
+    }
     let baked: Baked = obj::bake(&include_bytes!("../courtyard.obj")[..])?;
     let (barrel, rock) = (BakedHull::cylinder(0.3, 0.8, 10)?, BakedHull::from_points(&ROCK)?);
     let bodies: Vec<Body> = bodies(&[barrel.hull(), rock.hull()]).ok_or("a hull is empty")?;
-    let (level, mut solver): (Bsp, Solver) = (baked.bsp(), Solver::new(bodies, 0.6));
+    let (level, mut world): (Bsp, VecWorld) = (baked.bsp(), VecWorld::new());
+    world.insert(&level, Layers::ALL, 0)?;
+    let mut yard = Yard::new(world, Solver::new(bodies, 0.6))?;
     for second in 1..=20_u8 {
-        for _ in 0..(1.0 / TICK).round() as u32 {
-            solver.step(&level)?;
-        }
+        (0..(1.0 / TICK).round() as u32).try_for_each(|_| yard.step())?;
         let is_moving = |body: &&Body| body.velocity.length() + body.spin.length() > 0.01;
-        let moving: usize = solver.bodies.iter().filter(is_moving).count();
-        let mut depth: f32 = 0.0;
-        for body in &solver.bodies {
-            body.touch(&level, |_, patch| depth = depth.max(-patch.distance()));
-        }
+        let moving: usize = yard.solver.bodies.iter().filter(is_moving).count();
+        let depth: f32 =
+            yard.patches()?.iter().fold(0.0, |depth, (_, patch)| depth.max(-patch.distance()));
         println!(
-            "{second:2} s: {moving:2} bodies move; the deepest is {:.1} mm into the level",
+            "{second:2} s: {moving:2} bodies move; the deepest overlap is {:.1} mm",
             depth * 1e3
         );
         if moving == 0 {

@@ -1,18 +1,17 @@
-//! A small rigid-body solver for boxes and convex hulls, to show what the contacts are for.
+//! A small rigid-body solver for boxes, balls and convex hulls, to show what the contacts are for.
 //!
-//! It uses sequential impulses, after Catto, "Iterative Dynamics with Temporal Coherence" (2005). Each point
-//! starts from the impulse that its id had in the last step. A point with a gap lets the bodies close just
-//! that gap, so nothing needs to overlap before it is stopped.
+//! It uses sequential impulses, after Catto, "Iterative Dynamics with Temporal Coherence" (2005). Each point starts
+//! from the impulse that it had in the last step. A point with a gap lets the bodies close just that gap, so nothing
+//! needs to overlap before it is stopped, however fast it comes.
 
 use std::collections::BTreeMap;
 
-use widehit::traits::Convex;
-use widehit::{Bsp, Error, Hull, Manifold, Obb, Shapes, Vec3, VecBatch, VecTree, WorldView};
+use widehit::{AnyShape, Hull, Manifold, Obb, Sphere, Vec3};
 
 pub const TICK: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.8, 0.0);
-/// A little more than two bodies close in on each other in a tick.
-const MARGIN: f32 = 0.2;
+/// The margin of a body at rest. It allows for the speed that a step may give it.
+const LEAST_MARGIN: f32 = 0.05;
 /// An overlap that is left alone, and the part of a deeper one that a tick undoes.
 const SLOP: f32 = 0.002;
 const PUSH: f32 = 0.2;
@@ -20,37 +19,35 @@ const PUSH: f32 = 0.2;
 const DAMPING: f32 = 1.0;
 const ITERATIONS: usize = 50;
 
-/// What does not move: a level, or the colliders of a world.
-pub trait Ground {
-    /// Calls `visit` with the manifold of each plane within `margin` of a `shape`, and a number for its collider.
-    fn touch(&self, shape: &impl Convex, margin: f32, visit: impl FnMut(u64, &Manifold));
-}
-
-impl Ground for Bsp<'_> {
-    fn touch(&self, shape: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
-        self.contacts(shape, margin).merged().for_each(|_, patch| visit(0, patch));
-    }
-}
-
-impl Ground for WorldView<'_> {
-    fn touch(&self, shape: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
-        self.contacts(shape, margin).merged().for_each(|part, patch| visit(part.word, patch));
-    }
+/// What a body collides as.
+#[derive(Clone, Copy, Debug)]
+pub enum Form<'a> {
+    Box,
+    /// The largest ball in its box, which is a cube.
+    Ball,
+    /// A hull, and its centre of mass as it was built.
+    Hull(Hull<'a>, Vec3),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Body<'a> {
     /// A box about the centre of mass. It gives the body its place, its mass and its inertia.
     pub shape: Obb,
-    /// A hull that collides in the box's stead, and its centre of mass as it was built.
-    pub hull: Option<(Hull<'a>, Vec3)>,
+    pub form: Form<'a>,
     pub velocity: Vec3,
     pub spin: Vec3,
 }
 
 impl<'a> Body<'a> {
     pub fn at_rest(shape: Obb) -> Self {
-        Self { shape, hull: None, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+        Self { shape, form: Form::Box, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+    }
+
+    pub fn from_ball(Sphere { center, radius }: Sphere) -> Self {
+        Self {
+            form: Form::Ball,
+            ..Self::at_rest(Obb::from_quat(center, [radius; 3], [0.0, 0.0, 0.0, 1.0]))
+        }
     }
 
     /// A hull at rest with its centre of mass at `center`; `None` if it is empty.
@@ -58,20 +55,25 @@ impl<'a> Body<'a> {
         let (pivot, bounds) = (hull.center_of_mass()?, hull.aabb());
         let [below, above] = [pivot - bounds.min, bounds.max - pivot].map(Vec3::to_array);
         let shape = Obb::from_quat(center, [0, 1, 2].map(|i| below[i].max(above[i])), rotation);
-        Some(Self { hull: Some((hull, pivot)), ..Self::at_rest(shape) })
+        Some(Self { form: Form::Hull(hull, pivot), ..Self::at_rest(shape) })
     }
 
-    pub fn placed_hull(&self) -> Option<Hull<'a>> {
-        let ((hull, pivot), Obb { center, axes: [x, y, z], .. }) = (self.hull?, self.shape);
-        Some(hull.placed_along(center - x * pivot.x - y * pivot.y - z * pivot.z, [x, y, z], 1.0))
-    }
-
-    /// Calls `visit` with each manifold of the `ground` that is near.
-    pub fn touch(&self, ground: &impl Ground, visit: impl FnMut(u64, &Manifold)) {
-        match self.placed_hull() {
-            Some(hull) => ground.touch(&hull, MARGIN, visit),
-            None => ground.touch(&self.shape, MARGIN, visit),
+    pub fn collider(&self) -> AnyShape<'a> {
+        let Obb { center, half_extents, axes: axes @ [x, y, z] } = self.shape;
+        match self.form {
+            Form::Box => self.shape.into(),
+            Form::Ball => Sphere::new(center, half_extents.x).into(),
+            Form::Hull(hull, pivot) => hull
+                .placed_along(center - x * pivot.x - y * pivot.y - z * pivot.z, axes, 1.0)
+                .into(),
         }
+    }
+
+    /// No point of it goes farther than this in the next step.
+    pub fn margin(&self) -> f32 {
+        LEAST_MARGIN
+            + (self.velocity.length() + self.spin.length() * self.shape.half_extents.length())
+                * TICK
     }
 
     /// The changes of velocity and of spin that an `impulse` at `point` makes.
@@ -97,18 +99,26 @@ impl<'a> Body<'a> {
     }
 }
 
+/// What holds a body up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Support {
-    /// A collider of the ground, and the rough normal of one of its planes.
-    Plane(u64, [i8; 3]),
+pub enum Support {
+    /// A collider that does not move, and the rough normal of one of its planes.
+    Plane(u32, [i8; 3]),
     Body(usize),
 }
 
-/// What holds a body up, the body, and the id of the point.
-type Key = (Support, usize, u32);
+impl Support {
+    pub fn plane(collider: u32, patch: &Manifold) -> Self {
+        Self::Plane(collider, patch.normal.to_array().map(|part| (part * 16.0).round() as i8))
+    }
+}
+
+/// The support, which is the first shape of their manifold, and the body.
+pub type Pair = (Support, usize);
 
 struct Contact {
-    key: Key,
+    pair: Pair,
+    id: u32,
     position: Vec3,
     /// The normal, and two directions across it.
     directions: [Vec3; 3],
@@ -123,8 +133,8 @@ struct Contact {
 pub struct Solver<'a> {
     pub bodies: Vec<Body<'a>>,
     friction: f32,
-    tree: VecTree,
-    last_impulses: BTreeMap<Key, Vec3>,
+    /// The id and the impulse of each point of each pair.
+    last_impulses: BTreeMap<Pair, Vec<(u32, [f32; 3])>>,
 }
 
 impl<'a> Solver<'a> {
@@ -132,8 +142,13 @@ impl<'a> Solver<'a> {
         Self { bodies, friction, ..Self::default() }
     }
 
-    pub fn step(&mut self, ground: &impl Ground) -> Result<(), Error> {
-        let mut contacts: Vec<Contact> = self.contacts(ground)?;
+    /// Advances the bodies by a tick, given the manifolds of all that are within their margins.
+    pub fn step(&mut self, patches: &[(Pair, Manifold)]) {
+        let mut contacts: Vec<Contact> =
+            patches.iter().flat_map(|(pair, patch)| self.points(*pair, patch)).collect();
+        // The result depends on the order, so it gets one that changes little from step to step.
+        contacts.sort_by_key(|contact| (contact.pair, contact.id));
+
         for body in &mut self.bodies {
             body.velocity += GRAVITY * TICK;
             body.spin = body.spin * (1.0 - DAMPING * TICK);
@@ -144,68 +159,26 @@ impl<'a> Solver<'a> {
         for _ in 0..ITERATIONS {
             contacts.iter_mut().for_each(|contact| self.relax(contact));
         }
-        self.last_impulses =
-            contacts.iter().map(|contact| (contact.key, contact.total())).collect();
-        self.bodies.iter_mut().for_each(Body::advance);
-        Ok(())
-    }
-
-    /// All the collision work of a step.
-    fn contacts(&mut self, ground: &impl Ground) -> Result<Vec<Contact>, Error> {
-        let boxes: VecBatch<Obb> = self.bodies.iter().map(|body| body.shape).collect();
-        let shapes = Shapes::from(&boxes).with_margin(MARGIN);
-        self.tree.rebuild(&shapes)?;
-
-        let mut contacts: Vec<Contact> = Vec::new();
-        for (index, body) in self.bodies.iter().enumerate() {
-            body.touch(ground, |collider, patch| {
-                let normal: [i8; 3] =
-                    patch.normal.to_array().map(|part| (part * 16.0).round() as i8);
-                contacts.extend(self.points(Support::Plane(collider, normal), index, patch));
-            });
+        self.last_impulses.clear();
+        for contact in &contacts {
+            self.last_impulses
+                .entry(contact.pair)
+                .or_default()
+                .push((contact.id, contact.total().to_array()));
         }
-        self.tree.pairs().manifolds(&shapes)?.for_each(|a, b, patch| {
-            // A hull lies within its box, so it can be near only to what the box is near.
-            let (first, second) = (&self.bodies[a], &self.bodies[b]);
-            let patch: Option<Manifold> = match (first.placed_hull(), second.placed_hull()) {
-                (None, None) => Some(*patch),
-                (None, Some(hull)) => first.shape.manifold(&hull, MARGIN),
-                (Some(hull), None) => hull.manifold(&second.shape, MARGIN),
-                (Some(hull), Some(other)) => hull.manifold(&other, MARGIN),
-            };
-            if let Some(patch) = patch {
-                contacts.extend(self.points(Support::Body(a), b, &patch));
-            }
-        });
-        // The solver's result depends on the order, so it gets one that changes little from step to step.
-        contacts.sort_by_key(|contact| contact.key);
-        Ok(contacts)
+        self.bodies.iter_mut().for_each(Body::advance);
     }
 
-    fn points(
-        &self,
-        support: Support,
-        body: usize,
-        patch: &Manifold,
-    ) -> impl Iterator<Item = Contact> {
+    fn points(&self, pair: Pair, patch: &Manifold) -> impl Iterator<Item = Contact> {
         let normal: Vec3 = patch.normal;
         let across: Vec3 = normal.cross(if normal.x.abs() < 0.7 { Vec3::X } else { Vec3::Y });
         let directions =
             [normal, across, normal.cross(across)].map(|direction| direction / direction.length());
-        // Four points cannot hold every corner of a patch. New ones share the load of those that they replace.
-        let earlier = self.last_impulses.range((support, body, 0)..=(support, body, u32::MAX));
-        let (mut unclaimed, mut heirs): (Vec3, usize) = (Vec3::ZERO, patch.points().len());
-        for (&(_, _, id), &impulse) in earlier {
-            if patch.points().iter().any(|point| point.id == id) {
-                heirs -= 1
-            } else {
-                unclaimed += impulse
-            }
-        }
-        patch.points().iter().map(move |point| {
-            let key: Key = (support, body, point.id);
+        let last: [[f32; 3]; 4] =
+            patch.warm_start(self.last_impulses.get(&pair).into_iter().flatten().copied());
+        patch.points().iter().zip(last.map(Vec3::from)).map(move |(point, last)| {
             let mass = |direction: Vec3| {
-                let speeds = sides(key).map(|(index, _)| {
+                let speeds = sides(pair).map(|(index, _)| {
                     let [velocity, spin] = self.bodies[index].response(point.position, direction);
                     Body { velocity, spin, ..self.bodies[index] }
                         .velocity_at(point.position)
@@ -213,11 +186,10 @@ impl<'a> Solver<'a> {
                 });
                 1.0 / speeds.sum::<f32>()
             };
-            let last: Vec3 =
-                self.last_impulses.get(&key).copied().unwrap_or(unclaimed / heirs as f32);
             let closable: f32 = point.distance.max((PUSH * (point.distance + SLOP)).min(0.0));
             Contact {
-                key,
+                pair,
+                id: point.id,
                 position: point.position,
                 directions,
                 masses: directions.map(mass),
@@ -228,7 +200,7 @@ impl<'a> Solver<'a> {
     }
 
     fn apply(&mut self, contact: &Contact, impulse: Vec3) {
-        for (index, sign) in sides(contact.key) {
+        for (index, sign) in sides(contact.pair) {
             let body: &mut Body = &mut self.bodies[index];
             let [velocity, spin] = body.response(contact.position, impulse * sign);
             (body.velocity, body.spin) = (body.velocity + velocity, body.spin + spin);
@@ -238,7 +210,7 @@ impl<'a> Solver<'a> {
     fn relax(&mut self, contact: &mut Contact) {
         for axis in 0..3 {
             let direction: Vec3 = contact.directions[axis];
-            let speeds = sides(contact.key).map(|(index, sign)| {
+            let speeds = sides(contact.pair).map(|(index, sign)| {
                 sign * self.bodies[index].velocity_at(contact.position).dot(direction)
             });
             let (before, grip) = (contact.impulses[axis], self.friction * contact.impulses[0]);
@@ -261,7 +233,7 @@ impl Contact {
 }
 
 /// The bodies of a contact, and which way along its normal each is pushed.
-fn sides((support, body, _): Key) -> impl Iterator<Item = (usize, f32)> {
+fn sides((support, body): Pair) -> impl Iterator<Item = (usize, f32)> {
     let support = if let Support::Body(index) = support { Some((index, -1.0)) } else { None };
     support.into_iter().chain([(body, 1.0)])
 }

@@ -79,6 +79,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return any_numbers(from.0);
     }
     let (mut world, mut model) = (ArrayWorld::<32, 24>::new(), Model::default());
+    model.has_margins = true;
     let mut stroll = Bytes(Input(from.0.0));
     while !from.0.0.is_empty() {
         if let index @ 0..32 = from.below(256) {

@@ -24,7 +24,7 @@ pub(super) fn search(level: &Bsp, hull: &Hull, stop: Option<StopAtFace>) -> bool
         let mut touched = 0;
         candidates.for_each_group::<f32>(|triangle, _, at| {
             let is_near = Aabb::from_wide(triangle.bounds()).intersects(&bounds);
-            touched |= u64::from(is_near && hull.touches(&convex(triangle))) << at;
+            touched |= u64::from(is_near && hull.touches(&convex(triangle), 0.0)) << at;
         });
         Bits(touched)
     };

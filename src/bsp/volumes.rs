@@ -90,8 +90,12 @@ pub(super) fn nearest_triangle<V: Collides<Triangle>>(
         level.nearest_to(
             bounds,
             &|triangles, _, found| {
-                let sources = [Rows::One(fields), Rows::Each(Table::new(triangles)), Rows::NONE];
-                kernel.run(&sources, f32::INFINITY, level.backend, found);
+                let sources = [
+                    Rows::One(fields),
+                    Rows::Each(Table::new(triangles)),
+                    Rows::One(&[f32::INFINITY]),
+                ];
+                kernel.run(&sources, level.backend, found);
             },
             max_distance,
         )

@@ -25,7 +25,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     where
         S: Collides<T>,
     {
-        self.against_many(other, None, Rows::NONE, f32::INFINITY, out)
+        self.against_many(other, None, Rows::One(&[f32::INFINITY]), out)
     }
 
     /// The manifold of each shape with the one in the same row of `other`.
@@ -51,7 +51,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     where
         S: Collides<T>,
     {
-        self.against_many(other, None, Rows::NONE, margin, out)
+        self.against_many(other, None, Rows::One(&[margin]), out)
     }
 
     /// Moves each shape by the same row of `motions`, against the same row of `targets`.
@@ -68,7 +68,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         S: Collides<T>,
     {
         Error::check_len(self.len(), motions.len())?;
-        self.against_many(targets, None, Rows::Each(Table::new(&motions.view())), 0.0, out)
+        self.against_many(targets, None, Rows::Each(Table::new(&motions.view())), out)
     }
 
     /// For each pair `[i, j]`, the separation of shape `i` from shape `j` of `other`.
@@ -93,7 +93,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     where
         S: Collides<T>,
     {
-        self.against_many(other, Some(pairs), Rows::NONE, f32::INFINITY, out)
+        self.against_many(other, Some(pairs), Rows::One(&[f32::INFINITY]), out)
     }
 
     /// For each pair `[i, j]`, the manifold of shape `i` with shape `j` of `other`.
@@ -110,7 +110,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     where
         S: Collides<T>,
     {
-        self.against_many(other, Some(pairs), Rows::NONE, margin, out)
+        self.against_many(other, Some(pairs), Rows::One(&[margin]), out)
     }
 
     /// For each pair `[i, j]`, moves shape `i` against shape `j` of `targets`.
@@ -130,7 +130,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         S: Collides<T>,
     {
         Error::check_len(pairs.len(), motions.len())?;
-        self.against_many(targets, Some(pairs), Rows::Each(Table::new(&motions.view())), 0.0, out)
+        self.against_many(targets, Some(pairs), Rows::Each(Table::new(&motions.view())), out)
     }
 
     /// Without `pairs`, row goes with row.
@@ -139,8 +139,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         &self,
         other: &Soa<T, impl Storage<T>>,
         pairs: Option<&[[u32; 2]]>,
-        vectors: Rows,
-        margin: f32,
+        arguments: Rows,
         out: &'o mut [Option<R>],
     ) -> Written<'o, R>
     where
@@ -149,13 +148,13 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         let (mine, theirs) = (Table::new(&self.view()), Table::new(&other.view()));
         let (len, sources) = if let Some(pairs) = pairs {
             Error::check_pairs(pairs, [self.len(), other.len()])?;
-            (pairs.len(), [Rows::Listed(mine, pairs, 0), Rows::Listed(theirs, pairs, 1), vectors])
+            (pairs.len(), [Rows::Listed(mine, pairs, 0), Rows::Listed(theirs, pairs, 1), arguments])
         } else {
             Error::check_len(self.len(), other.len())?;
-            (self.len(), [Rows::Each(mine), Rows::Each(theirs), vectors])
+            (self.len(), [Rows::Each(mine), Rows::Each(theirs), arguments])
         };
         let out = prefix(out, len)?;
-        R::kernel::<S, T>().run(&sources, margin, self.backend(), out);
+        R::kernel::<S, T>().run(&sources, self.backend(), out);
         Ok(out)
     }
 }

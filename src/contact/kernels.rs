@@ -2,15 +2,14 @@
 //!
 //! None is generic, so all can be precompiled. A program links those it names.
 
-use super::results::{
-    Manifold, Separation, ShapeHit, store_hits, store_manifolds, store_separations,
-};
+use super::group;
+use super::results::{Manifold, Separation, ShapeHit, store_hits};
 use super::rows::{AnyColumns, Rows, for_each_block, row};
 use crate::fixed::Assured;
 use crate::kernel::{Bounded, Contacts, Core, Intersects, Reaches, hit};
-use crate::lanes::{Backend, Lanes, Wide3, dispatch, inlined};
+use crate::lanes::{Backend, Lanes, Mask, Wide3, dispatch, inlined};
+use crate::math::Vec3;
 use crate::math::tolerance::INSIDE_SLOPS;
-use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, with_volumes};
 
 /// Marks the pairs of shapes that have separations, manifolds and casts in lanes: any two of point, sphere,
@@ -20,19 +19,20 @@ pub trait Collides<Other: Shape>: Bounded + Kernels<Other> {
     /// As for [`Sphere::separation`].
     #[inline]
     fn separation(&self, other: &Other) -> Option<Separation> {
-        Self::SEPARATION_KERNEL.once([self.fields(), other.fields(), &[]], f32::INFINITY)
+        self.one_separation(other, f32::INFINITY, false)
     }
 
     /// As for [`Sphere::manifold`].
     #[inline]
     fn manifold(&self, other: &Other, margin: f32) -> Option<Manifold> {
-        Self::MANIFOLD_KERNEL.once([self.fields(), other.fields(), &[]], margin)
+        self.one_manifold(other, margin, false)
     }
 
     /// As for [`Sphere::sweep_against`].
     #[inline]
     fn sweep_against(&self, motion: impl Into<Vec3>, target: &Other) -> Option<ShapeHit> {
-        Self::SWEEP_KERNEL.once([self.fields(), target.fields(), motion.into().fields()], 0.0)
+        Self::SWEEP_KERNEL
+            .once([self.fields(), target.fields(), motion.into().fields()], INSIDE_SLOPS)
     }
 }
 
@@ -63,9 +63,14 @@ pub(crate) trait Kernels<Other> {
     /// `Other` itself, under a name that generic code knows to be convex.
     type SecondShape: Bounded;
 
+    const TOUCH_KERNEL: Kernel<()>;
     const SEPARATION_KERNEL: Kernel<Separation>;
     const MANIFOLD_KERNEL: Kernel<Manifold>;
     const SWEEP_KERNEL: Kernel<ShapeHit>;
+
+    /// What the kernels give for one pair. If it `is_swapped`, the result has `other` as its first shape.
+    fn one_separation(&self, other: &Other, margin: f32, is_swapped: bool) -> Option<Separation>;
+    fn one_manifold(&self, other: &Other, margin: f32, is_swapped: bool) -> Option<Manifold>;
 }
 
 /// The result of one of the questions.
@@ -84,13 +89,13 @@ macro_rules! answers {
     )*};
 }
 
-answers!(Separation => SEPARATION_KERNEL, Manifold => MANIFOLD_KERNEL, ShapeHit => SWEEP_KERNEL);
+answers!(() => TOUCH_KERNEL, Separation => SEPARATION_KERNEL, Manifold => MANIFOLD_KERNEL, ShapeHit => SWEEP_KERNEL);
 
 /// Answers one question for pairs of two given shapes.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel<R> {
     run: fn(&Job, &mut [Option<R>]),
-    /// The columns of the first shape, the second and the vector.
+    /// The columns of the first shape, of the second, and of the argument: a margin or a motion.
     fields: [usize; 3],
     /// Whether `run` has the shapes in the other order.
     is_swapped: bool,
@@ -104,42 +109,47 @@ impl<R> Default for Kernel<R> {
 
 impl<R> Kernel<R> {
     const fn swapped(self) -> Self {
-        let [first, second, vector] = self.fields;
-        Self { run: self.run, fields: [second, first, vector], is_swapped: true }
+        let [first, second, argument] = self.fields;
+        Self { run: self.run, fields: [second, first, argument], is_swapped: true }
     }
 
-    /// Answers as many pairs as `out` has slots. Those beyond `margin` get none.
+    /// Answers as many pairs as `out` has slots.
     #[inline]
-    pub(crate) fn run(
-        &self,
-        sources: &[Rows; 3],
-        margin: f32,
-        backend: Backend,
-        out: &mut [Option<R>],
-    ) {
+    pub(crate) fn run(&self, sources: &[Rows; 3], backend: Backend, out: &mut [Option<R>]) {
         // One pair is sooner done alone, and a few more in lanes that are partly idle.
         let backend = backend.narrowed(if out.len() > 1 { out.len() + 3 } else { 1 });
-        for_each_block(sources, self.fields, out.len(), backend, &mut |columns, rows| {
-            let job = Job::new(columns, self.is_swapped, margin, backend);
+        let (mut fields, mut common) = (self.fields, None);
+        if let Rows::One(argument) = sources[2] {
+            (fields[2], common) = (0, Some(widened(argument)));
+        }
+        for_each_block(sources, fields, out.len(), backend, &mut |columns, rows| {
+            let job = Job {
+                columns,
+                common,
+                is_swapped: self.is_swapped,
+                inside_slops: INSIDE_SLOPS,
+                backend,
+            };
             (self.run)(&job, out.get_mut(rows).assured());
         });
     }
 
+    /// Runs the loop on one pair. Only a sweep reads `inside_slops`.
     #[inline]
-    pub(crate) fn once(&self, fields: [&[f32]; 3], margin: f32) -> Option<R> {
-        self.once_with(fields, margin, INSIDE_SLOPS)
-    }
-
-    #[inline]
-    pub(crate) fn once_with(
+    pub(crate) fn once(
         &self,
-        [first, second, vector]: [&[f32]; 3],
-        margin: f32,
+        [first, second, argument]: [&[f32]; 3],
         inside_slops: f32,
     ) -> Option<R> {
-        let (columns, mut out) = ([row(first), row(second), row(vector)], [None]);
-        let job = Job::new(columns, self.is_swapped, margin, Backend::SCALAR);
-        (self.run)(&Job { inside_slops, ..job }, &mut out);
+        let (columns, mut out) = (&[row(first), row(second), row(argument)], [None]);
+        let job = Job {
+            columns,
+            common: None,
+            is_swapped: self.is_swapped,
+            inside_slops,
+            backend: Backend::SCALAR,
+        };
+        (self.run)(&job, &mut out);
         let [answer] = out;
         answer
     }
@@ -147,28 +157,19 @@ impl<R> Kernel<R> {
 
 /// Pairs for a kernel. The columns reach as far as its results, and at least fill the lanes.
 struct Job<'a> {
-    /// The caller's first shape, the second, and the vector.
-    columns: [AnyColumns<'a>; 3],
+    /// The caller's first shape, the second, and the argument.
+    columns: &'a [AnyColumns<'a>; 3],
+    /// The argument, if all pairs have the same. It then has no columns.
+    common: Option<Vec3>,
     is_swapped: bool,
-    margin: f32,
     /// As in a [`Motion`](crate::kernel::Motion).
     inside_slops: f32,
     backend: Backend,
 }
 
-impl<'a> Job<'a> {
-    #[inline]
-    fn new(columns: [AnyColumns<'a>; 3], is_swapped: bool, margin: f32, backend: Backend) -> Self {
-        Self {
-            columns,
-            is_swapped,
-            margin: math::max(margin, 0.0),
-            inside_slops: INSIDE_SLOPS,
-            backend,
-        }
-    }
-
-    /// Gives `answer` each group of shapes in the kernel's order, its vectors, and its part of `out`.
+impl Job<'_> {
+    /// Gives `answer` each group of shapes in the kernel's order, its arguments, and its part of `out`. A margin is the
+    /// first column of an argument.
     #[inline(always)]
     fn for_each_group<L: Lanes, A: Layout, B: Layout, R>(
         &self,
@@ -180,40 +181,52 @@ impl<'a> Job<'a> {
             &self.columns[usize::from(!self.is_swapped)],
         ];
         let (Some(a), Some(b)) = (a.groups::<L>(), b.groups::<L>()) else { return };
-        let (vectors, last) = (self.columns[2].groups::<L>(), out.len().saturating_sub(L::WIDTH));
+        let arguments = self.columns[2].groups::<L>().filter(|_| self.common.is_none());
+        let (common, last) =
+            (self.common.unwrap_or(Vec3::ZERO).wide::<L>(), out.len().saturating_sub(L::WIDTH));
         for start in (0..out.len()).step_by(L::WIDTH) {
             let first = start.min(last);
-            let vector = inlined!(|column| match &vectors {
-                Some(vectors) => vectors.load(column, first),
-                None => L::zero(),
-            });
+            let argument = match &arguments {
+                Some(arguments) => Twin::read(inlined!(|column| arguments.load(column, first))),
+                None => common,
+            };
+
             answer(
                 &Twin::read(inlined!(|column| a.load(column, first))),
                 &Twin::read(inlined!(|column| b.load(column, first))),
-                Twin::read(vector),
+                argument,
                 out.get_mut(first..).assured(),
             );
         }
     }
 }
 
+/// With a margin, it passes all pairs that are within that, and some that are a little farther apart. None is empty.
+#[inline(always)]
+fn touches<A: Intersects<B> + Core, B: Shape + Core>(job: &Job, out: &mut [Option<()>]) {
+    dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, margin, out| {
+        let (mut a, mut b, half) = (*a, *b, margin.x.scale(0.5));
+        if !half.gt(L::zero()).none() {
+            (a, b) = (A::grown(&a, half), B::grown(&b, half));
+        }
+        let lanes = A::overlap::<L>(&a, &b).bits();
+        for (lane, slot) in out.iter_mut().take(L::WIDTH).enumerate() {
+            *slot = (lanes >> lane & 1 == 1).then_some(());
+        }
+    })));
+}
+
 #[inline(always)]
 fn separations<A: Contacts<B>, B: Core>(job: &Job, out: &mut [Option<Separation>]) {
-    dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, _, out| {
-        let separation = A::separation(a, b);
-        let lanes = a.is_valid() & b.is_valid() & separation.is_within(job.margin);
-        store_separations(&if job.is_swapped { separation.swapped() } else { separation }, lanes, out);
+    dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, margin, out| {
+        group::separations::<L, A, B>(a, b, margin.x, job.is_swapped, out);
     })));
 }
 
 #[inline(always)]
 fn manifolds<A: Contacts<B>, B: Core>(job: &Job, out: &mut [Option<Manifold>]) {
-    dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, _, out| {
-        let mut manifold = A::manifold(a, b, job.margin);
-        if job.is_swapped {
-            manifold = manifold.swapped();
-        }
-        store_manifolds(&manifold, a.is_valid() & b.is_valid(), out);
+    dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, margin, out| {
+        group::manifolds::<L, A, B>(a, b, margin.x, job.is_swapped, out);
     })));
 }
 
@@ -235,6 +248,36 @@ macro_rules! kernel {
     }};
 }
 
+/// Defines a call for one pair. It has the kernel to itself, in the `$lanes` that suit it. Without SIMD it goes through
+/// the loop instead, so that firmware holds one copy.
+macro_rules! one {
+    ($name:ident, $kernel:ident, $answer:ty, $group:ident::<$a:ty, $b:ty>, $lanes:ident) => {
+        #[cfg_attr(not(precompile), inline)]
+        #[cfg_attr(precompile, inline(never))]
+        fn $name(&self, other: &$b, margin: f32, is_swapped: bool) -> Option<$answer> {
+            if f32::SHORT_CIRCUIT {
+                let (kernel, mut fields) = (<$a as Kernels<$b>>::$kernel, [self.fields(), other.fields(), &[margin]]);
+                fields.swap(0, usize::from(is_swapped));
+                return Kernel { is_swapped, ..kernel }.once(fields, INSIDE_SLOPS);
+            }
+            let mut out = [None];
+            one!(@$lanes L => {
+                group::$group::<L, $a, $b>(&self.wide(), &other.wide(), L::splat(margin), is_swapped, &mut out)
+            });
+            out[0]
+        }
+    };
+    // Inlined in the caller, where the call would cost as much as the kernel.
+    (@short $lanes:ident => $work:expr) => {{
+        type $lanes = f32;
+        $work
+    }};
+    // The pair fills a register. That selects without branches, which one `f32` mispredicts.
+    (@long $lanes:ident => $work:expr) => {
+        dispatch!(Backend::best(), $lanes => $work)
+    };
+}
+
 /// Gives a pair the kernels of another pair, maybe swapped.
 macro_rules! borrow {
     ($($a:ty, $b:ty => $first:ty, $second:ty $(, $swapped:ident)?;)*) => {$(
@@ -243,45 +286,71 @@ macro_rules! borrow {
         impl Kernels<$b> for $a {
             type SecondShape = $b;
 
+            const TOUCH_KERNEL: Kernel<()> = <$first as Kernels<$second>>::TOUCH_KERNEL$(.$swapped())?;
             const SEPARATION_KERNEL: Kernel<Separation> =
                 <$first as Kernels<$second>>::SEPARATION_KERNEL$(.$swapped())?;
             const MANIFOLD_KERNEL: Kernel<Manifold> = <$first as Kernels<$second>>::MANIFOLD_KERNEL$(.$swapped())?;
             const SWEEP_KERNEL: Kernel<ShapeHit> = <$first as Kernels<$second>>::SWEEP_KERNEL$(.$swapped())?;
+
+            borrow!(@one_separation, Separation, $b => $first, $second $(, $swapped)?);
+            borrow!(@one_manifold, Manifold, $b => $first, $second $(, $swapped)?);
         }
     )*};
+    (@$name:ident, $answer:ty, $b:ty => $first:ty, $second:ty) => {
+        #[inline]
+        fn $name(&self, other: &$b, margin: f32, is_swapped: bool) -> Option<$answer> {
+            widened::<$first>(self.fields()).$name(&widened::<$second>(other.fields()), margin, is_swapped)
+        }
+    };
+    (@$name:ident, $answer:ty, $b:ty => $first:ty, $second:ty, swapped) => {
+        #[inline]
+        fn $name(&self, other: &$b, margin: f32, is_swapped: bool) -> Option<$answer> {
+            other.$name(self, margin, !is_swapped)
+        }
+    };
 }
 
-/// Each shape has kernels with those on its right, and maybe with itself.
+/// Each shape has kernels with those on its right, and maybe with itself. Each of those is `short` or `long`.
 macro_rules! table {
-    ($($a:ty $(, $itself:ident)?: $($b:ty),*;)*) => {$(
-        $(table!(@$itself $a, $a);)?
+    ($($a:ty $(, itself $own:ident)?: $($b:ident $lanes:ident),*;)*) => {$(
+        $(table!(@$own $a, $a);)?
         $(
-            table!(@itself $a, $b);
+            table!(@$lanes $a, $b);
             borrow!($b, $a => $a, $b, swapped;);
         )*
     )*};
-    (@itself $a:ty, $b:ty) => {
+    (@$lanes:ident $a:ty, $b:ty) => {
         impl Collides<$b> for $a {}
 
         impl Kernels<$b> for $a {
             type SecondShape = $b;
 
+            const TOUCH_KERNEL: Kernel<()> = kernel!(touches::<$a, $b>, (), [<$a>::FIELDS, <$b>::FIELDS, 1]);
             const SEPARATION_KERNEL: Kernel<Separation> =
-                kernel!(separations::<$a, $b>, Separation, [<$a>::FIELDS, <$b>::FIELDS, 0]);
+                kernel!(separations::<$a, $b>, Separation, [<$a>::FIELDS, <$b>::FIELDS, 1]);
             const MANIFOLD_KERNEL: Kernel<Manifold> =
-                kernel!(manifolds::<$a, $b>, Manifold, [<$a>::FIELDS, <$b>::FIELDS, 0]);
+                kernel!(manifolds::<$a, $b>, Manifold, [<$a>::FIELDS, <$b>::FIELDS, 1]);
             const SWEEP_KERNEL: Kernel<ShapeHit> =
                 kernel!(sweeps::<$a, $b>, ShapeHit, [<$a>::FIELDS, <$b>::FIELDS, Vec3::FIELDS]);
+
+            one!(one_separation, SEPARATION_KERNEL, Separation, separations::<$a, $b>, $lanes);
+            one!(one_manifold, MANIFOLD_KERNEL, Manifold, manifolds::<$a, $b>, $lanes);
         }
     };
 }
 
 table! {
-    Aabb, itself: Obb, Triangle, Capsule, Sphere;
-    Obb, itself: Triangle, Capsule, Sphere;
-    Triangle: Capsule, Sphere;
-    Capsule, itself: Sphere;
-    Sphere, itself: ;
+    Aabb, itself short: Obb long, Triangle long, Capsule long, Sphere short;
+    Obb, itself long: Triangle long, Capsule long, Sphere short;
+    Triangle: Capsule long, Sphere long;
+    Capsule, itself short: Sphere short;
+    Sphere, itself short: ;
+}
+
+/// The shape that starts with these `fields`, and has zeros for any that they lack. So a point is a sphere.
+#[inline(always)]
+fn widened<S: Layout>(fields: &[f32]) -> S {
+    S::from_fields(inlined!(|field| fields.get(field).copied().unwrap_or(0.0)))
 }
 
 macro_rules! points {

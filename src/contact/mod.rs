@@ -1,12 +1,15 @@
 //! Separations, manifolds and casts: their results, their loops, and the calls on batches.
 //!
-//! All of them take one path. `rows` lays the pairs out as columns, whatever they came from, and one of
-//! the `kernels` runs over those. So the library holds a single loop for each pair of shapes and question.
+//! Many pairs all take one path. `rows` lays them out as columns, whatever they came from, and one of the `kernels`
+//! runs over those. So the library holds a single loop for each pair of shapes and question. A call for one pair skips
+//! the columns, and runs the loop's body, which is in `group`.
 
 mod batches;
+mod group;
 mod kernels;
 mod results;
 mod rows;
+mod warm_start;
 
 pub(crate) use batches::Written;
 pub(crate) use kernels::{Answer, Kernel};

@@ -134,6 +134,12 @@ impl Manifold {
         Self { normal, len, points }
     }
 
+    /// The first `len` of these `points`, which start with the deepest.
+    #[inline(always)]
+    pub(crate) fn from_first(normal: Vec3, points: [ManifoldPoint; 4], len: u32) -> Option<Self> {
+        Some(Self { normal, len: NonZeroU32::new(len)?, points })
+    }
+
     /// The points that `keep` accepts, if there are any.
     #[inline]
     pub(crate) fn retaining(&self, keep: impl Fn(&ManifoldPoint) -> bool) -> Option<Self> {

@@ -5,7 +5,8 @@
 use core::ops::Range;
 
 use crate::batch::Batch;
-use crate::lanes::{Backend, Columns, Lanes, MAX_WIDTH, Pointer};
+use crate::fixed::Assured;
+use crate::lanes::{Backend, Columns, Lanes, MAX_WIDTH, Pointer, dispatch, unrolled};
 use crate::shape::{Layout, Shape, with_volumes};
 
 macro_rules! most_fields {
@@ -45,6 +46,12 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// One number for each row.
+    #[inline]
+    pub(crate) fn of_column(values: &'a [f32]) -> Self {
+        Self { columns: Columns::new(|_| values), fields: 1, start: 0 }
+    }
+
     #[inline]
     pub(crate) fn numbered_from(self, start: usize) -> Self {
         Self { start, ..self }
@@ -60,12 +67,12 @@ pub(crate) enum Rows<'a> {
     Each(Table<'a>),
     /// The rows that one side of these pairs names.
     Listed(Table<'a>, &'a [[u32; 2]], usize),
-    /// The fields of a shape for each pair, wherever they are.
+    /// The fields of a volume for each pair, wherever they are.
     Scattered(&'a [&'a [f32]]),
 }
 
 impl<'a> Rows<'a> {
-    /// For a question that takes no vector.
+    /// For a question that takes no argument.
     pub(crate) const NONE: Self = Self::One(&[]);
 
     /// The rows where they are, if they have the `fields` and can fill the lanes.
@@ -79,45 +86,59 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Copies `rows` to the start of each column of `block`, and repeats the last as far as `len`.
-    fn copy(&self, rows: &Range<usize>, len: usize, block: &mut [[f32; BLOCK]]) {
-        let mut indices = [0; BLOCK];
+    /// Copies `rows` to the start of each column of `block`, and repeats the last until they fill the lanes.
+    fn copy(&self, rows: &Range<usize>, backend: Backend, block: &mut [[f32; BLOCK]]) {
+        let (table, listed) = match *self {
+            Self::One(_) if rows.start > 0 => return,
+            Self::One(fields) => {
+                for (field, column) in block.iter_mut().enumerate() {
+                    *column = [fields.get(field).copied().unwrap_or(0.0); BLOCK];
+                }
+                return;
+            }
+            Self::Scattered(shapes) => {
+                let shapes = shapes.get(rows.clone()).assured();
+                return dispatch!(backend, L => transpose::<L>(shapes, block)).assured();
+            }
+            Self::Each(table) => (table, None),
+            Self::Listed(table, pairs, side) => (table, Some((pairs, side))),
+        };
+        let (mut indices, len) = ([0; BLOCK], rows.len().max(backend.lanes()));
         for (index, row) in indices.iter_mut().zip(rows.start..).take(len) {
             let row = row.min(rows.end - 1);
-            *index = match *self {
-                Self::Listed(table, pairs, side) => pairs
-                    .get(row)
-                    .map_or(0, |pair| (pair[side % 2] as usize).wrapping_sub(table.start)),
-                _ => row,
-            };
+            *index = listed.map_or(row, |(pairs, side)| {
+                pairs.get(row).map_or(0, |pair| (pair[side % 2] as usize).wrapping_sub(table.start))
+            });
         }
-        for (field, column) in block.iter_mut().enumerate() {
-            let values = match *self {
-                Self::One(_) if rows.start > 0 => return,
-                Self::One(fields) => {
-                    *column = [fields.get(field).copied().unwrap_or(0.0); BLOCK];
-                    continue;
-                }
-                Self::Scattered(shapes) => {
-                    for (slot, &index) in column.iter_mut().zip(&indices).take(len) {
-                        *slot = shapes
-                            .get(index)
-                            .and_then(|shape| shape.get(field))
-                            .copied()
-                            .unwrap_or(0.0);
-                    }
-                    continue;
-                }
-                Self::Each(table) | Self::Listed(table, ..) if field < table.fields => {
-                    table.columns.column(field % FIELDS)
-                }
-                _ => return,
-            };
+        for (field, column) in block.iter_mut().enumerate().take(table.fields) {
+            let values = table.columns.column(field % FIELDS);
             for (slot, &index) in column.iter_mut().zip(&indices).take(len) {
                 *slot = values.get(index).copied().unwrap_or(f32::NAN);
             }
         }
     }
+}
+
+/// Turns the fields of volumes into the columns of `block`, four at a time. The last four may overlap those before.
+#[inline(always)]
+fn transpose<L: Lanes>(shapes: &[&[f32]], block: &mut [[f32; BLOCK]]) -> Option<()> {
+    let last = block.len().checked_sub(4)?;
+    for (start, group) in (0..BLOCK).step_by(L::WIDTH).zip(shapes.chunks(L::WIDTH)) {
+        let mut lanes = [&[][..]; MAX_WIDTH];
+        for lane in 0..L::WIDTH {
+            lanes[lane] = group.get(lane).or(group.last())?.get(..block.len())?;
+        }
+        for first in (0..block.len()).step_by(4) {
+            let (first, mut quads) = (first.min(last), [[0.0; 4]; MAX_WIDTH]);
+            for lane in 0..L::WIDTH {
+                quads[lane] = *lanes[lane].get(first..)?.first_chunk()?;
+            }
+            let (values, columns) =
+                (L::columns_of(&quads), block.get_mut(first..)?.first_chunk_mut::<4>()?);
+            unrolled!(column in [0, 1, 2, 3] { values[column].store(&mut columns[column], start); });
+        }
+    }
+    Some(())
 }
 
 /// The one row of a shape with these `fields`.
@@ -126,8 +147,8 @@ pub(super) fn row(fields: &[f32]) -> AnyColumns<'_> {
     Columns::new(|column| fields.get(column..=column).unwrap_or(&[0.0]))
 }
 
-/// Takes the columns of two shapes and a vector, and the pairs that they stand for.
-type VisitRows<'a> = &'a mut dyn FnMut([AnyColumns; 3], Range<usize>);
+/// Takes the columns of two shapes and an argument, and the pairs that they stand for.
+type VisitRows<'a> = &'a mut dyn FnMut(&[AnyColumns; 3], Range<usize>);
 
 /// Gives `visit` all `len` pairs, some at a time. Columns have the given numbers of `fields`, and are long
 /// enough to fill the lanes of `backend`.
@@ -156,13 +177,13 @@ pub(super) fn for_each_block(
             free = rest;
             columns[side] =
                 sources[side].in_place(&rows, fields[side], lanes).unwrap_or_else(|| {
-                    sources[side].copy(&rows, rows.len().max(lanes), block);
+                    sources[side].copy(&rows, backend, block);
                     let block = &*block;
                     Columns::new(|column| {
                         block.get(column).or(block.last()).map_or(&[], |values| values)
                     })
                 });
         }
-        visit(columns, rows.clone());
+        visit(&columns, rows.clone());
     }
 }

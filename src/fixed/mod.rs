@@ -4,6 +4,8 @@
 mod list;
 mod sort;
 
+use core::ops::Range;
+
 use bytemuck::Pod;
 
 pub(crate) use list::ShortList;
@@ -59,4 +61,15 @@ const fn units<T, Unit>(len: usize) -> usize {
         0 => len.div_ceil(size_of::<Unit>() / size_of::<T>()),
         each => len * each,
     }
+}
+
+/// Cuts a range into `count` parts of nearly equal length, in order; at least one.
+pub(crate) fn even_parts(
+    whole: Range<usize>,
+    count: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+    let (start, count) = (whole.start, count.max(1));
+    let (each, longer) = (whole.len() / count, whole.len() % count);
+    let cut = move |part: usize| start + part * each + part.min(longer);
+    (0..count).map(move |part| cut(part)..cut(part + 1))
 }

@@ -48,15 +48,9 @@ impl Hull<'_> {
     }
 
     #[inline(never)]
-    pub(crate) fn touches(&self, other: &AnyConvex) -> bool {
+    pub(crate) fn touches(&self, other: &AnyConvex, margin: f32) -> bool {
         let found = self.paired(other, ZERO, |pair, _| {
-            let size = pair.reaches[0] + pair.reaches[1] + pair.radius;
-            // Every point of the cloud counts as inside, although building may have left it out.
-            let is_point = matches!(other, AnyConvex::Primitive(Primitive::Sphere(_)));
-            let far = pair.radius
-                + size * HULL_CONTACT
-                + if is_point { pair.reaches[0] * HULL_SKIN } else { 0.0 };
-            let enough = Enough { near: far + size * HULL_CONTACT / 4.0, far };
+            let enough = pair.touching(margin);
             dispatch!(self.backend, L => pair.nearest::<L>(pair.center, enough))
         });
         found.is_some()
@@ -111,7 +105,7 @@ impl Hull<'_> {
 
     #[inline(always)]
     fn cores_within(&self, pair: &Pair, margin: f32) -> Option<WideSeparation<f32>> {
-        let far = pair.limit(margin) + pair.radius;
+        let far = pair.core_limit(margin);
         dispatch!(self.backend, L => pair.separation::<L>(pair.center, far))
     }
 
@@ -202,5 +196,22 @@ impl Pair<'_> {
     #[inline(always)]
     pub(super) fn limit(&self, margin: f32) -> f32 {
         margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius * GRAIN)
+    }
+
+    /// The same for their cores.
+    #[inline(always)]
+    pub(super) fn core_limit(&self, margin: f32) -> f32 {
+        self.limit(margin) + self.radius
+    }
+
+    /// The distances of the cores that settle whether the shapes touch, or come within `margin` of that.
+    #[inline(always)]
+    pub(super) fn touching(&self, margin: f32) -> Enough {
+        let radius = self.radius + margin / self.unit;
+        let size = self.reaches[0] + self.reaches[1] + radius;
+        // Every point of the cloud counts as inside, although building may have left it out.
+        let skin = if self.b.vertex_count == 1 { self.reaches[0] * HULL_SKIN } else { 0.0 };
+        let far = radius + size * HULL_CONTACT + skin;
+        Enough { near: far + size * HULL_CONTACT / 4.0, far }
     }
 }

@@ -2,8 +2,7 @@
 
 use super::Hull;
 use super::polytope::{Index, Polytope, StoredBlock, Vector, block};
-use crate::kernel::{face_normal, part_near};
-use crate::lanes::{Lanes, Wide3};
+use crate::kernel::{across, face_normal, part_near};
 use crate::math;
 use crate::shape::{Aabb, AsPrimitive, Layout, Primitive, Triangle, WideAabb};
 
@@ -156,20 +155,6 @@ impl Scratch {
         let normals = [(-x, -half), (x, half), (-y, -half), (y, half), (-z, -half), (z, half)];
         self.body::<8, 6>(center, core::array::from_fn(corner), normals, BOX)
     }
-}
-
-/// Two unit vectors at right angles to a unit `normal` and to each other, without a root: Duff and others,
-/// "Building an Orthonormal Basis, Revisited" (2017).
-#[inline(always)]
-pub(crate) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
-    let one = P::splat(1.0);
-    let sign = P::select(z.lt(P::zero()), -one, one);
-    let bend = -(sign + z).inverse();
-    let mixed = x * y * bend;
-    [
-        Wide3::new(one + sign * x * x * bend, sign * mixed, -sign * x),
-        Wide3::new(mixed, sign + y * y * bend, -y),
-    ]
 }
 
 /// The part of an AABB that matters to `hull` while it moves by `travel`, and the whole, relative to its anchor.

@@ -108,11 +108,13 @@ impl Pair<'_> {
     fn nearest_in_double(&self, Enough { near, far }: Enough) -> Nearest {
         let frames = Frames { grain: Double::splat(self.grain / 2.0), ..Frames::new(|_| self) };
         let support = |polytope: &Polytope, direction: Wide3<Double>| {
-            let vertices = (0..polytope.vertex_count).map(|index| splat(polytope.vertex(index)));
-            let farther = |best: Wide3<Double>, next: Wide3<Double>| {
-                Wide3::select((next - best).dot(direction).0 > 0.0, next, best)
-            };
-            vertices.reduce(farther).unwrap_or(direction)
+            let (mut farthest, mut greatest) = (0, f64::NEG_INFINITY);
+            for index in 0..polytope.vertex_count {
+                let Double(height) = splat(polytope.vertex(index)).dot(direction);
+                (farthest, greatest) =
+                    if height > greatest { (index, height) } else { (farthest, greatest) };
+            }
+            splat(polytope.vertex(farthest))
         };
         let enough = Enough { near: Double::splat(near), far: Double::splat(far) };
         let lowest = |direction, _| {

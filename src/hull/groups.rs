@@ -14,41 +14,103 @@ use super::sweep::PairMotion;
 use super::to_world::ToWorld;
 use crate::batch::Bits;
 use crate::contact::{Manifold, Separation, ShapeHit, store_manifolds, store_separations};
+use crate::fixed::Assured;
 use crate::kernel::{Motion, WideSeparation};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask, OCTET, Wide3, dispatch, inlined, prefetch_lines};
+use crate::lanes::{
+    Backend, Lanes, MAX_WIDTH, Mask, OCTET, Wide3, dispatch, inlined, prefetch_lines,
+};
 use crate::math::Vec3;
 
 /// The pairs in a group. With more of them, fewer overlaps wait for their faces to arrive from memory.
 pub(crate) const GROUP: usize = 2 * OCTET;
 
 /// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
-pub(crate) type HullPairs<'a> = &'a [[&'a Hull<'a>; 2]];
+pub(super) type HullPairs<'a> = &'a [[&'a Hull<'a>; 2]];
+
+/// Pairs whose second hull may have a radius, with a margin for each that is not negative.
+#[derive(Clone, Copy)]
+pub(super) struct Group<'a> {
+    pub pairs: HullPairs<'a>,
+    pub margins: [f32; GROUP],
+    /// One where the result is to have the two in the other order, and else zero.
+    pub swaps: [f32; GROUP],
+}
+
+impl<'a> Group<'a> {
+    #[inline]
+    pub(super) fn within(pairs: HullPairs<'a>, margin: f32) -> Self {
+        Self { pairs, margins: [margin; GROUP], swaps: [0.0; GROUP] }
+    }
+
+    #[inline(always)]
+    fn swapped<P: Lanes>(&self, first: usize) -> P::Mask {
+        P::load(&self.swaps, first).gt(P::zero())
+    }
+}
 
 #[cfg_attr(not(precompile), inline)]
-pub(crate) fn separations(group: HullPairs, margin: f32, out: &mut [Option<Separation>]) {
-    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
-    cores.separate(group, out.len(), margin, false);
+pub(super) fn touches(group: &Group, out: &mut [Option<()>]) {
+    let (Some([first, _]), mut pairs) = (group.pairs.first(), [Pair::NONE; GROUP]) else { return };
+    pair_up(group.pairs, out.len(), &mut pairs);
     dispatch!(first.backend, L => {
         for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
-            let found = cores.pose::<L>(group, start).separation(&cores.separation(start));
-            store_separations(&found, found.is_within(margin), out);
+            let pair = inlined!(|lane: usize| &pairs[(start + lane) % GROUP]);
+            let enough = inlined!(|lane: usize| pair(lane).touching(group.margins[(start + lane) % GROUP]));
+            let (frames, lanes) = (Frames::<L>::new(pair), present::<L>(pair));
+            let (near, far) = (
+                L::from_fn(inlined!(|lane| enough(lane).near)),
+                L::from_fn(inlined!(|lane| enough(lane).far)),
+            );
+            let mut searched = [[0.0; MAX_WIDTH]; COLUMNS];
+            let nearest = frames.search::<L>(pair, lanes, frames.center, Enough { near, far }, inlined!(|| ()));
+            nearest.write(inlined!(|column: usize, values: L| values.store(&mut searched[column], 0)));
+            out.fill(None);
+            for lane in Bits(lanes.bits().into()) {
+                let nearest = Nearest::read(inlined!(|column: usize| searched[column][lane % MAX_WIDTH]));
+                if let Some(slot) = out.get_mut(lane) {
+                    *slot = pair(lane).checked(nearest, enough(lane)).map(drop);
+                }
+            }
         }
     });
 }
 
 #[cfg_attr(not(precompile), inline)]
-pub(crate) fn manifolds(group: HullPairs, margin: f32, out: &mut [Option<Manifold>]) {
-    let (Some([first, _]), mut cores) = (group.first(), Cores::NONE) else { return };
-    cores.separate(group, out.len(), margin, true);
+pub(super) fn separations(group: &Group, out: &mut [Option<Separation>]) {
+    let (Some([first, _]), mut cores) = (group.pairs.first(), Cores::NONE) else { return };
+    cores.separate(group, out.len(), false);
     dispatch!(first.backend, L => {
         for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
-            let (pair, found) = (cores.pairs_from(start), cores.separation::<L>(start));
-            let (lanes, limit) = (found.distance.is_number(), limits::<L>(pair, margin));
-            let patch = Frames::new(pair).patch::<L>(pair, lanes, &found, limit);
-            let pose = cores.pose(group, start);
-            store_manifolds(&pose.manifold(&patch, &pose.separation(&found), margin), lanes, out);
+            let found = cores.pose::<L>(group.pairs, start).separation(&cores.separation(start));
+            let lanes = found.is_within(L::load(&group.margins, start));
+            store_separations(&found.or_else(group.swapped::<L>(start), &found.swapped()), lanes, out);
         }
     });
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(super) fn manifolds(group: &Group, out: &mut [Option<Manifold>]) {
+    let (Some([first, _]), mut cores) = (group.pairs.first(), Cores::NONE) else { return };
+    cores.separate(group, out.len(), true);
+    // Most of an engine's pairs are apart. The others move to the front, so that they fill fewer registers.
+    let (mut hulls, mut near, mut places, mut len) = ([[*first; 2]; GROUP], *group, [0; GROUP], 0);
+    for (place, pair) in group.pairs.iter().enumerate().take(out.len().min(GROUP)) {
+        if cores.is_near(place) {
+            let front = len % GROUP;
+            (hulls[front], places[front]) = (*pair, place);
+            (near.margins[front], near.swaps[front]) = (group.margins[place], group.swaps[place]);
+            cores.shift(place, front);
+            len += 1;
+        }
+    }
+    out.fill(None);
+    cores.clip(&Group { pairs: &hulls, ..near }, first.backend, out.get_mut(..len).assured());
+    for (front, &place) in places.iter().enumerate().take(len).rev() {
+        if place != front {
+            let found = out.get_mut(front).and_then(Option::take);
+            out.get_mut(place).map(|slot| *slot = found).assured();
+        }
+    }
 }
 
 /// The first hull of each pair moves.
@@ -123,10 +185,16 @@ fn prefetch_ahead(group: HullPairs, position: usize) {
     ahead(MAX_WIDTH).for_each(|hull| hull.body.polytope.prefetch_vertices());
 }
 
+/// Brings the first `len` pairs into their own frames.
 #[inline(always)]
-fn limits<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>, margin: f32) -> P {
-    P::from_fn(inlined!(|lane| pair(lane).limit(margin)))
+fn pair_up<'a>(group: HullPairs<'a>, len: usize, pairs: &mut [Pair<'a>; GROUP]) {
+    for (slot, [a, b]) in pairs.iter_mut().zip(group).take(len) {
+        *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
+    }
 }
+
+/// The last column of a separation.
+const DISTANCE: usize = 9;
 
 /// The pairs of a group, and their separations in their own frames.
 struct Cores<'a> {
@@ -158,7 +226,13 @@ impl<'a> Cores<'a> {
         );
         let [normal, on_a, on_b] =
             [Wide3::read(&column, 0), Wide3::read(&column, 3), Wide3::read(&column, 6)];
-        WideSeparation { distance: column(9), normal, on_a, on_b, grain: gather!(pair.grain) }
+        WideSeparation {
+            distance: column(DISTANCE),
+            normal,
+            on_a,
+            on_b,
+            grain: gather!(pair.grain),
+        }
     }
 
     #[inline(always)]
@@ -168,20 +242,50 @@ impl<'a> Cores<'a> {
         found.normal.write(&mut column, 0);
         found.on_a.write(&mut column, 3);
         found.on_b.write(&mut column, 6);
-        column(9, P::select(lanes, found.distance, P::splat(f32::NAN)));
+        column(DISTANCE, P::select(lanes, found.distance, P::splat(f32::NAN)));
+    }
+
+    #[inline(always)]
+    fn is_near(&self, place: usize) -> bool {
+        !self.columns[DISTANCE][place % GROUP].is_nan()
+    }
+
+    /// Moves a pair toward the front.
+    #[inline(always)]
+    fn shift(&mut self, from: usize, to: usize) {
+        if from != to {
+            self.pairs[to % GROUP] = self.pairs[from % GROUP];
+            self.columns.iter_mut().for_each(|column| column[to % GROUP] = column[from % GROUP]);
+        }
+    }
+
+    /// Gives the manifolds of the first pairs, which are all near.
+    #[inline(always)]
+    fn clip(&self, group: &Group, backend: Backend, out: &mut [Option<Manifold>]) {
+        dispatch!(backend, L => for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
+            let (pair, found, lanes) = (self.pairs_from(start), self.separation::<L>(start), L::first(out.len()));
+            let limit = L::from_fn(inlined!(|lane| pair(lane).limit(group.margins[(start + lane) % GROUP])));
+            let patch = Frames::new(pair).patch::<L>(pair, lanes, &found, limit);
+            let pose = self.pose(group.pairs, start);
+            let manifold = pose.manifold(&patch, &pose.separation(&found), L::load(&group.margins, start));
+            store_manifolds(&manifold.swapped_in(group.swapped::<L>(start)), lanes, out);
+        });
     }
 
     /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
     #[cfg_attr(not(precompile), inline)]
-    fn separate(&mut self, group: HullPairs<'a>, len: usize, margin: f32, needs_faces: bool) {
-        let Some([first, _]) = group.first() else { return };
-        for (slot, [a, b]) in self.pairs.iter_mut().zip(group).take(len) {
-            *slot = Pair::new(&a.body, &b.body).unwrap_or(Pair::NONE);
+    fn separate(&mut self, group: &Group<'a>, len: usize, needs_faces: bool) {
+        let Some([first, _]) = group.pairs.first() else { return };
+        pair_up(group.pairs, len, &mut self.pairs);
+        let mut far = [0.0; GROUP];
+        for position in 0..GROUP {
+            far[position] = self.pairs[position].core_limit(group.margins[position]);
         }
+
         dispatch!(first.backend, L => {
             let (mut searched, mut unsettled) = ([[0.0; GROUP]; COLUMNS], Bits(0));
             for start in (0..len.min(GROUP)).step_by(L::WIDTH) {
-                let (nearest, lanes) = self.search::<L>(group, start, margin, needs_faces);
+                let (nearest, lanes) = self.search::<L>(group.pairs, start, L::load(&far, start), needs_faces);
                 nearest.write(inlined!(|column: usize, values: L| values.store(&mut searched[column], start)));
                 unsettled.0 |= u64::from(lanes.bits()) << start;
                 self.prefetch_planes(unsettled);
@@ -191,7 +295,7 @@ impl<'a> Cores<'a> {
                 let pair = &self.pairs[position % GROUP];
                 let nearest = Nearest::read(inlined!(|column: usize| searched[column][position % GROUP]));
                 pair.a.prefetch_corners();
-                if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: pair.limit(margin) }) {
+                if let Some(nearest) = pair.checked(nearest, Enough { near: pair.grain, far: far[position % GROUP] }) {
                     let found = pair.separation_from::<L>(&nearest);
                     self.set(position, &found, true);
                 }
@@ -205,13 +309,12 @@ impl<'a> Cores<'a> {
         &mut self,
         group: HullPairs,
         first: usize,
-        margin: f32,
+        far: L,
         needs_faces: bool,
     ) -> (Nearest<L>, L::Mask) {
         let pair = self.pairs_from(first);
         let (frames, lanes) = (Frames::<L>::new(pair), present::<L>(pair));
-        let (enough, mut positions) =
-            (Enough { near: frames.grain, far: limits(pair, margin) }, first..first + L::WIDTH);
+        let (enough, mut positions) = (Enough { near: frames.grain, far }, first..first + L::WIDTH);
         let fetch = inlined!(|position: usize| {
             prefetch_ahead(group, position);
             self.prefetch_planes(Bits(u64::from(needs_faces) << position));

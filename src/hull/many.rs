@@ -1,7 +1,7 @@
 //! The calls that take many pairs of hulls.
 
 use super::Hull;
-use super::groups::{GROUP, HullPairs, hits, manifolds, separations};
+use super::groups::{GROUP, Group, HullPairs, hits, manifolds, separations};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
@@ -27,7 +27,9 @@ impl<'a> Hull<'a> {
         pairs: impl IntoIterator<Item = (&'a Self, &'a Self), IntoIter: ExactSizeIterator>,
         out: &mut [Option<Separation>],
     ) -> Result<&mut [Option<Separation>], Error> {
-        in_groups(pairs.into_iter(), out, |group, out| separations(group, f32::INFINITY, out))
+        in_groups(pairs.into_iter(), out, |group, out| {
+            separations(&Group::within(group, f32::INFINITY), out)
+        })
     }
 
     /// The [manifold](Self::manifold) of each of many pairs, with the same bits.
@@ -40,7 +42,7 @@ impl<'a> Hull<'a> {
         out: &mut [Option<Manifold>],
     ) -> Result<&mut [Option<Manifold>], Error> {
         in_groups(pairs.into_iter(), out, |group, out| {
-            manifolds(group, math::max(margin, 0.0), out)
+            manifolds(&Group::within(group, math::max(margin, 0.0)), out)
         })
     }
 

@@ -16,6 +16,7 @@ mod format;
 mod groups;
 mod many;
 mod mass;
+mod mixed;
 mod outline;
 mod pair;
 mod patch;
@@ -36,16 +37,17 @@ mod way_out;
 
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
-pub(crate) use convex::{AnyConvex, Scratch, across};
+pub(crate) use convex::{AnyConvex, Scratch};
 use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
-pub(crate) use groups::{GROUP, HullPairs, manifolds, separations};
+pub(crate) use groups::GROUP;
+pub(crate) use mixed::{InBulk, manifolds, separations, touches};
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{hit_between, manifold_between, separation_between, touch};
 
 use crate::lanes::Backend;
 use crate::math::{self, Affine, DVec3, Placement, Vec3};
-use crate::shape::Layout;
+use crate::shape::{Layout, WideObb};
 
 /// A convex hull, borrowed from flash or memory, in some place.
 ///
@@ -170,6 +172,13 @@ impl<'a> Hull<'a> {
             axes: self.body.axes.map(Vec3::from),
             scale: self.body.scale,
         }
+    }
+
+    /// As for a [volume](crate::kernel::Carried).
+    #[inline]
+    pub(crate) fn carriage(&self) -> WideObb<f32> {
+        let PosedCore { anchor, offset, axes, reach, .. } = self.body;
+        WideObb { center: anchor + offset, half_extents: Vector::all(reach), axes }
     }
 
     /// Whether the two share their data and their place.

@@ -5,11 +5,11 @@
 use core::mem::MaybeUninit;
 
 use super::candidates::{PatchPoint, choose};
-use super::convex::across;
 use super::outline::{CORNERS, Outline, Projection};
 use super::pair::{Frames, Pair};
 use super::side::BearingSide;
 use crate::kernel::WideSeparation;
+use crate::kernel::across;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, WHOLE, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 

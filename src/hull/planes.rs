@@ -94,8 +94,9 @@ impl Hull<'_> {
             let nearest = along.cross(second * low - first * high) * (1.0 / along.length_squared());
             let half = along * (2.0 * f64::from(reach) / along.length());
             nearest.length() <= 2.0 * f64::from(reach)
-                && clip([nearest - half, nearest + half], [i, j])
-                    .is_some_and(|[a, b]| local.touches(&AnyConvex::of(&Capsule::new(a, b, 0.0))))
+                && clip([nearest - half, nearest + half], [i, j]).is_some_and(|[a, b]| {
+                    local.touches(&AnyConvex::of(&Capsule::new(a, b, 0.0)), 0.0)
+                })
         })
     }
 }

@@ -29,8 +29,8 @@ impl Hull<'_> {
     #[inline(always)]
     pub(crate) fn meets(&self, figure: &Figure) -> bool {
         match *figure {
-            Figure::Primitive(primitive) => self.touches(&AnyConvex::Primitive(primitive)),
-            Figure::Point(point) => self.touches(&AnyConvex::of(point)),
+            Figure::Primitive(primitive) => self.touches(&AnyConvex::Primitive(primitive), 0.0),
+            Figure::Point(point) => self.touches(&AnyConvex::of(point), 0.0),
             Figure::Ray(ray) => self.hit_by(ray).is_some(),
             Figure::Plane(plane) => self.sides_of(plane) == [true; 2],
             Figure::Frustum(frustum) => self.meets_frustum(frustum),
@@ -42,7 +42,7 @@ impl Hull<'_> {
 
 /// The hull of a pair, the other shape, and whether the hull is the first.
 #[inline(always)]
-fn hull_first<'p, 'a>(
+pub(super) fn hull_first<'p, 'a>(
     a: &'p AnyConvex<'a>,
     b: &'p AnyConvex<'a>,
 ) -> Option<(&'a Hull<'a>, &'p AnyConvex<'a>, bool)> {
@@ -53,9 +53,14 @@ fn hull_first<'p, 'a>(
     }
 }
 
-/// One of the two is a hull, as in the next three functions.
+/// One of the two is a hull, as in the functions that follow.
 pub(crate) fn touch(a: &AnyConvex, b: &AnyConvex) -> bool {
-    hull_first(a, b).is_some_and(|(hull, other, _)| hull.touches(other))
+    touch_within(a, b, 0.0).is_some()
+}
+
+pub(super) fn touch_within(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Option<()> {
+    let (hull, other, _) = hull_first(a, b)?;
+    hull.touches(other, margin).then_some(())
 }
 
 #[inline(never)]

@@ -54,7 +54,7 @@ impl<P: Lanes> ToWorld<P> {
         &self,
         patch: &Patch<P>,
         separation: &WideSeparation<P>,
-        margin: f32,
+        margin: P,
     ) -> WideManifold<P> {
         let point = inlined!(|slot: usize| WidePoint {
             position: self.point(patch.points[slot].place.combine(&patch.axes)),

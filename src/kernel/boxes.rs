@@ -16,7 +16,7 @@ use crate::shape::{Twin, WideAabb, WideObb};
 /// Comparisons alone, which an inverted box may pass. NEON takes two instructions for a minimum.
 #[inline(always)]
 pub(super) fn aabb_near_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {
-    a.min.le(b.max) & b.min.le(a.max)
+    a.meets(b)
 }
 
 /// Exact: the boxes meet where their common part is not empty.

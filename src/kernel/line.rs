@@ -115,3 +115,17 @@ impl<L: Lanes> Line<L> {
 fn time_beyond<L: Lanes>(within: &WideAabb<L>, time: L) -> Wide3<L> {
     Wide3::all(time) - within.clamp(Wide3::all(time))
 }
+
+/// Two unit vectors at right angles to a unit `normal` and to each other, without a root: Duff and others,
+/// "Building an Orthonormal Basis, Revisited" (2017).
+#[inline(always)]
+pub(crate) fn across<P: Lanes>(Wide3 { x, y, z }: Wide3<P>) -> [Wide3<P>; 2] {
+    let one = P::splat(1.0);
+    let sign = P::select(z.lt(P::zero()), -one, one);
+    let bend = -(sign + z).inverse();
+    let mixed = x * y * bend;
+    [
+        Wide3::new(one + sign * x * x * bend, sign * mixed, -sign * x),
+        Wide3::new(mixed, sign + y * y * bend, -y),
+    ]
+}

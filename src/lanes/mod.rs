@@ -73,19 +73,19 @@ pub(crate) use stack::Stack;
 pub(crate) use unrolled;
 pub(crate) use vector::Wide3;
 
-/// The lanes for the coordinates of one point: four wherever the target has SIMD, which needs no dispatch.
+// `Narrow` is the lanes for the coordinates of one point: four wherever the target has SIMD, with no dispatch.
 #[cfg(any(
     target_feature = "sse2",
     all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 ))]
-pub(crate) type Narrow = four::F32x4;
+pub(crate) use four::{F32x4 as Narrow, equal_words};
 #[cfg(not(any(
     target_feature = "sse2",
     all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
-pub(crate) type Narrow = f32;
+pub(crate) use {f32 as Narrow, scalar::equal_words};
 
 /// The lanes of the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;

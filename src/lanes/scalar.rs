@@ -86,3 +86,10 @@ impl Mask for bool {
         u32::from(self)
     }
 }
+
+/// A bit for each of eight `words` that has this `value`.
+#[allow(dead_code, reason = "a target with SIMD has its own")]
+#[inline]
+pub(crate) fn equal_words(words: &[u32; 8], value: u32) -> u32 {
+    (0..8).fold(0, |bits, at| bits | u32::from(words[at] == value) << at)
+}

@@ -47,12 +47,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         query: &impl Operand<OwnShape: Piece + Reaches<S>>,
         out: &'o mut [Option<Separation>],
     ) -> Written<'o, Separation> {
-        self.against_one(
-            &*query.own_shape(),
-            FindSeparation(f32::INFINITY),
-            (f32::INFINITY, &[]),
-            out,
-        )
+        self.against_one(&*query.own_shape(), FindSeparation(f32::INFINITY), &[f32::INFINITY], out)
     }
 
     /// `query.manifold(&shape, margin)` for each shape.
@@ -65,7 +60,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         margin: f32,
         out: &'o mut [Option<Manifold>],
     ) -> Written<'o, Manifold> {
-        self.against_one(&*query.own_shape(), FindManifold(margin), (margin, &[]), out)
+        self.against_one(&*query.own_shape(), FindManifold(margin), &[margin], out)
     }
 
     /// `mover.sweep_against(motion, &shape)` for each shape.
@@ -88,16 +83,16 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         out: &'o mut [Option<ShapeHit>],
     ) -> Written<'o, ShapeHit> {
         let motion = Motion::new(motion.into());
-        self.against_one(&*mover.own_shape(), FindHit(&motion), (0.0, motion.delta.fields()), out)
+        self.against_one(&*mover.own_shape(), FindHit(&motion), motion.delta.fields(), out)
     }
 
-    /// A kernel takes the question as a margin and a vector.
+    /// A kernel takes the question as its `argument`: a margin or a motion.
     #[inline]
     fn against_one<'o, P: Piece + Reaches<S>, Q: Question<Answer: Answer>>(
         &self,
         query: &P,
         question: Q,
-        (margin, vector): (f32, &[f32]),
+        argument: &[f32],
         out: &'o mut [Option<Q::Answer>],
     ) -> Written<'o, Q::Answer> {
         let out = prefix(out, self.len())?;
@@ -105,8 +100,8 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
             (Some(kernel), Some(AnyConvex::Primitive(query))) => {
                 let fields = with_primitive!(P::KINDS, &query, it => it.fields());
                 let rows =
-                    [Rows::One(fields), Rows::Each(Table::new(&self.view())), Rows::One(vector)];
-                kernel.run(&rows, margin, self.backend(), out);
+                    [Rows::One(fields), Rows::Each(Table::new(&self.view())), Rows::One(argument)];
+                kernel.run(&rows, self.backend(), out);
             }
             // A hull or a level fills the lanes by itself.
             _ => out

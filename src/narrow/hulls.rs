@@ -2,8 +2,8 @@
 
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::hull::{
-    AnyConvex, Hull, HullPairs, hit_between, manifold_between, manifolds, separation_between,
-    separations, touch,
+    AnyConvex, Hull, InBulk, hit_between, manifold_between, manifolds, separation_between,
+    separations, touch, touches,
 };
 use crate::kernel::{Figure, Motion, RayHit, RayTarget};
 use crate::shape::{Aabb, Ray};
@@ -18,8 +18,9 @@ pub(crate) struct HullTests {
     pub separation: fn(&AnyConvex, &AnyConvex, f32) -> Option<Separation>,
     pub manifold: fn(&AnyConvex, &AnyConvex, f32) -> Option<Manifold>,
     pub hit: fn(&AnyConvex, &Motion, &AnyConvex) -> Option<ShapeHit>,
-    pub separations: fn(HullPairs, f32, &mut [Option<Separation>]),
-    pub manifolds: fn(HullPairs, f32, &mut [Option<Manifold>]),
+    pub touches: InBulk<()>,
+    pub separations: InBulk<Separation>,
+    pub manifolds: InBulk<Manifold>,
 }
 
 impl HullTests {
@@ -31,6 +32,7 @@ impl HullTests {
         separation: separation_between,
         manifold: manifold_between,
         hit: hit_between,
+        touches,
         separations,
         manifolds,
     };

@@ -1,21 +1,21 @@
 //! Sorts pairs of mixed kinds into lanes.
 //!
-//! Each combination of kinds has a bucket, which is answered when it is full, so that every group of lanes is too.
-//! Two hulls have a bucket of their own. A hull with another shape fills the lanes by itself, and is answered at once.
+//! Each combination of volumes has a bucket, which is answered when it is full, so that every group of lanes is too.
+//! The pairs that have a hull share one, but for those with an AABB, which are answered at once.
 
 use core::ops::ControlFlow;
 
 use self::MemberKind::Volume;
 use super::hulls::HullTests;
-use super::piece::{Member, Question};
-use super::question::{FindManifold, FindSeparation, ask_held};
-use crate::contact::{Answer, Manifold, Rows, Separation};
+use crate::contact::{Answer, Manifold, Rows, Separation, Table};
 use crate::fixed::{Assured, ShortList};
-use crate::hull::{AnyConvex, GROUP, Hull, HullPairs};
-use crate::lanes::Backend;
+use crate::hull::{AnyConvex, GROUP, InBulk};
+use crate::lanes::{Backend, Lanes};
+use crate::math::Vec3;
 use crate::shape::{Kind, with_kind};
 
-/// The most pairs that are answered together. It is the same on every processor, and so is the order of the answers.
+/// The most pairs of a tree that are answered together. It is the same on every processor, and so is the answers'
+/// order.
 pub(crate) const BUCKET: usize = GROUP;
 
 #[derive(Clone, Copy)]
@@ -24,8 +24,8 @@ pub(crate) enum MemberKind {
     Hull,
 }
 
-/// The kinds that the pairs of a bucket have in common.
-type Alike = [MemberKind; 2];
+/// The kinds that the pairs of a bucket have in common. If either is a hull, they only share that each pair has one.
+pub(crate) type Alike = [MemberKind; 2];
 
 /// Pairs that wait for company. The caller chooses the `T` that stands for one.
 pub(crate) struct Buckets<T, const N: usize> {
@@ -49,8 +49,8 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
     ) -> ControlFlow<()> {
         let bucket = match kinds {
             [Volume(a), Volume(b)] => &mut self.volumes[a.index()][b.index()],
-            [MemberKind::Hull, MemberKind::Hull] => &mut self.hulls,
-            [MemberKind::Hull, _] | [_, MemberKind::Hull] => return answer(kinds, &[pair]),
+            [Volume(Kind::Aabb), _] | [_, Volume(Kind::Aabb)] => return answer(kinds, &[pair]),
+            [MemberKind::Hull, _] | [_, MemberKind::Hull] => &mut self.hulls,
         };
         if bucket.push_if(true, pair) {
             answer(kinds, bucket.drain())
@@ -80,119 +80,69 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
     }
 }
 
-/// The numbered shapes of a tree or a world.
-pub(crate) trait Members {
-    /// `None` for a level, which is no member.
-    fn kind(&self, index: u32) -> Option<MemberKind>;
+/// The pairs of one bucket, wherever their shapes are.
+pub(crate) trait Bucket {
+    /// One `side` of each pair, which is a volume of this `kind`. `room` has a place for each.
+    fn rows<'a>(&'a self, kind: Kind, side: usize, room: &'a mut [&'a [f32]]) -> Rows<'a>;
 
-    fn member(&self, index: u32) -> Option<Member<'_>>;
+    fn pair(&self, place: usize) -> Option<[AnyConvex<'_>; 2]>;
 
-    /// The volumes of this `kind` that one `side` of the `pairs` names. `room` has a place for each.
-    fn rows<'a>(
-        &'a self,
-        kind: Kind,
-        pairs: &'a [[u32; 2]],
-        side: usize,
-        room: &'a mut [&'a [f32]],
-    ) -> Rows<'a>;
+    fn hull_tests(&self) -> Option<&'static HullTests>;
 }
 
-/// A question that pairs of hulls answer in lanes too.
-pub(crate) trait Bulk: Question<Answer: Answer> {
-    fn margin(self) -> f32;
-
-    fn of_hulls(self, pairs: HullPairs, tests: &HullTests, out: &mut [Option<Self::Answer>]);
+/// An answer that pairs with a hull give in lanes too.
+pub(crate) trait Bulk: Answer {
+    fn of_hulls(tests: &HullTests) -> InBulk<Self>;
 }
 
 macro_rules! bulk {
-    ($($question:ty => $answer:ty, $entry:ident;)*) => {$(
-        impl Bulk for $question {
+    ($($answer:ty => $entry:ident),*) => {$(
+        impl Bulk for $answer {
             #[inline]
-            fn margin(self) -> f32 {
-                self.0
-            }
-
-            #[inline]
-            fn of_hulls(self, pairs: HullPairs, tests: &HullTests, out: &mut [Option<$answer>]) {
-                (tests.$entry)(pairs, self.0, out);
+            fn of_hulls(tests: &HullTests) -> InBulk<Self> {
+                tests.$entry
             }
         }
     )*};
 }
 
-bulk!(FindSeparation => Separation, separations; FindManifold => Manifold, manifolds;);
+bulk!(() => touches, Separation => separations, Manifold => manifolds);
 
-/// Writes the answer of each of up to 256 `pairs` to the same place in `out`, but for those with a level. At most `N`
-/// are answered together.
-#[inline]
-pub(crate) fn ask_many<Q: Bulk, const N: usize>(
-    question: Q,
-    sides: [&impl Members; 2],
-    pairs: &[[u32; 2]],
+/// Writes the answers of a `bucket` to `out`, which has a place for each pair. Those beyond their margin get none.
+#[inline(never)]
+pub(crate) fn ask_alike<R: Bulk, const N: usize>(
+    (alike, bucket): (Alike, &impl Bucket),
+    margins: &[f32; N],
     backend: Backend,
-    out: &mut [Option<Q::Answer>],
+    out: &mut [Option<R>],
 ) {
-    let mut answer = |alike, places: &[u8]| {
-        let (mut chosen, mut found) = ([[0; 2]; N], [None; N]);
-        for (pair, &place) in chosen.iter_mut().zip(places) {
-            *pair = pairs.get(usize::from(place)).copied().assured();
-        }
-        ask_alike(
-            question,
-            sides,
-            (alike, chosen.get(..places.len()).assured()),
-            backend,
-            &mut found,
-        );
-        for (&place, found) in places.iter().zip(&found) {
-            out.get_mut(usize::from(place)).map(|slot| *slot = *found).assured();
-        }
-        ControlFlow::Continue(())
+    let [Volume(a), Volume(b)] = alike else {
+        return bucket
+            .hull_tests()
+            .map(|tests| ask_hulls(R::of_hulls(tests), bucket, margins, out))
+            .assured();
     };
-    let mut buckets = Buckets::<u8, N>::new();
-    for (place, &[a, b]) in (0..=u8::MAX).zip(pairs) {
-        if let (Some(a), Some(b)) = (sides[0].kind(a), sides[1].kind(b)) {
-            let _ = buckets.push([a, b], place, &mut answer);
-        }
-    }
-    let _ = buckets.finish(&mut answer);
+
+    let kernel =
+        with_kind!(Kinds::VOLUMES, a, A => with_kind!(Kinds::VOLUMES, b, B => R::kernel::<A, B>()));
+    let (first, second) = (&mut [&[][..]; N], &mut [&[][..]; N]);
+    let rows = [
+        bucket.rows(a, 0, first),
+        bucket.rows(b, 1, second),
+        Rows::Each(Table::of_column(margins)),
+    ];
+    kernel.run(&rows, backend, out);
 }
 
-/// Writes the answers of one bucket to the front of `out`, which holds `None`s.
 #[inline(never)]
-pub(crate) fn ask_alike<Q: Bulk, const N: usize>(
-    question: Q,
-    [mine, theirs]: [&impl Members; 2],
-    (alike, pairs): (Alike, &[[u32; 2]]),
-    backend: Backend,
-    out: &mut [Option<Q::Answer>; N],
-) {
-    let out = out.get_mut(..pairs.len()).assured();
-    let members = pairs.iter().filter_map(|&[a, b]| Some([mine.member(a)?, theirs.member(b)?]));
-    match alike {
-        [Volume(a), Volume(b)] => {
-            let kernel = with_kind!(Kinds::VOLUMES, a, A => {
-                with_kind!(Kinds::VOLUMES, b, B => Q::Answer::kernel::<A, B>())
-            });
-            let (first, second) = (&mut [&[][..]; N], &mut [&[][..]; N]);
-            let rows =
-                [mine.rows(a, pairs, 0, first), theirs.rows(b, pairs, 1, second), Rows::NONE];
-            kernel.run(&rows, question.margin(), backend, out);
+fn ask_hulls<R>(answer: InBulk<R>, bucket: &impl Bucket, margins: &[f32], out: &mut [Option<R>]) {
+    const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { GROUP };
+    let mut pairs = [[AnyConvex::of(&Vec3::ZERO); 2]; TOGETHER];
+    for (start, out) in (0..).step_by(TOGETHER).zip(out.chunks_mut(TOGETHER)) {
+        let pairs = pairs.get_mut(..out.len()).assured();
+        for (place, slot) in (start..).zip(&mut *pairs) {
+            bucket.pair(place).map(|pair| *slot = pair).assured();
         }
-        [MemberKind::Hull, MemberKind::Hull] => {
-            let (empty, mut tests) = (Hull::default(), None);
-            let mut hulls = [[&empty; 2]; N];
-            for (slot, [a, b]) in hulls.iter_mut().zip(members) {
-                if let (AnyConvex::Hull(first), AnyConvex::Hull(second)) = (a.shape, b.shape) {
-                    (*slot, tests) = ([first, second], a.hull_tests);
-                }
-            }
-            tests.map(|tests| question.of_hulls(&hulls, tests, out)).assured();
-        }
-        [MemberKind::Hull, _] | [_, MemberKind::Hull] => {
-            for (slot, [a, b]) in out.iter_mut().zip(members) {
-                *slot = ask_held(question, [&a.shape, &b.shape], a.hull_tests.or(b.hull_tests));
-            }
-        }
+        answer(pairs, margins.get(start..).assured(), out);
     }
 }

@@ -95,7 +95,7 @@ questions! {
         level(level, other, _): level.touches(other).then_some(()),
     }
     FindSeparation => Separation, |self, a, b| {
-        shapes: Separation::kernel::<A, B>().once([a.fields(), b.fields(), &[]], self.0),
+        shapes: a.one_separation(b, self.0, false),
         hull: separation_between or separation, (a, b, self.0),
         level(level, other, is_first): level.separation_from(other, self.0)
             .map(|found| if is_first { found.swapped() } else { found }),
@@ -108,7 +108,7 @@ questions! {
     }
     FindHit<'_> => ShapeHit, |self, a, b| {
         shapes: ShapeHit::kernel::<A, B>()
-            .once_with([a.fields(), b.fields(), self.0.delta.fields()], 0.0, self.0.inside_slops),
+            .once([a.fields(), b.fields(), self.0.delta.fields()], self.0.inside_slops),
         hull: hit_between or hit, (a, self.0, b),
         level(level, other, moves): if moves { pushes(level, other, self.0) } else { level.stops(other, self.0) },
     }

@@ -5,7 +5,7 @@
 
 use super::neighborhood::Neighborhood;
 use super::pose::{Pose, Zone};
-use crate::hull::across;
+use crate::kernel::across;
 use crate::math::{self, Vec3};
 use crate::shape::Layout;
 

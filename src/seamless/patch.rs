@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::block::PieceId;
 use crate::contact::{Manifold, ManifoldPoint};
-use crate::hull::across;
+use crate::kernel::across;
 use crate::math::{self, Vec3};
 use crate::shape::Layout;
 

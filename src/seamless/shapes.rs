@@ -81,7 +81,8 @@ impl<V: OnTriangle> ContactShape for V {
     fn clip(&self, pose: &Pose, clip: &Clip, backend: Backend, found: &mut Manifolds) {
         let (shape, Clip { block, gaps, wanted, margin }) = (self.in_pose(pose), clip);
         dispatch!(backend, L => for first in groups_of::<L>(*wanted) {
-            let manifold = V::manifold_from::<L>(&shape.wide(), &block.triangles(first), &gaps.load(first), *margin);
+            let (triangles, gaps) = (block.triangles(first), gaps.load(first));
+            let manifold = V::manifold_from::<L>(&shape.wide(), &triangles, &gaps, L::splat(*margin));
             store_manifolds(&manifold, L::everywhere(), &mut found[first % OCTET..]);
         });
     }

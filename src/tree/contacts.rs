@@ -3,11 +3,12 @@
 use core::ops::ControlFlow;
 
 use super::Pairs;
-use super::shapes::Shapes;
+use super::shapes::{Numbered, Shapes};
 use crate::contact::{Manifold, Separation};
 use crate::error::{Error, collectors};
+use crate::fixed::Assured;
 use crate::math;
-use crate::narrow::{BUCKET, Buckets, Bulk, FindManifold, FindSeparation, ask_alike};
+use crate::narrow::{BUCKET, Buckets, Bulk, ask_alike};
 
 /// The [`Separation`] or [`Manifold`] of each pair of a tree that is in contact. Nothing runs until you ask.
 ///
@@ -75,8 +76,7 @@ impl<'a> Pairs<'a> {
         theirs: &'a Shapes<'a>,
     ) -> Result<PairContacts<'a, Separation>, Error> {
         self.check_lens([mine, theirs])?;
-        let search: Search<_> = |it, stop| it.answer(FindSeparation(it.margin()), stop);
-        Ok(PairContacts { pairs: self, shapes: [mine, theirs], search })
+        Ok(PairContacts { pairs: self, shapes: [mine, theirs], search: |it, stop| it.answer(stop) })
     }
 
     /// Like [`manifolds`](Self::manifolds), for [`Tree::pairs_with`](crate::Tree::pairs_with).
@@ -90,8 +90,7 @@ impl<'a> Pairs<'a> {
         theirs: &'a Shapes<'a>,
     ) -> Result<PairContacts<'a, Manifold>, Error> {
         self.check_lens([mine, theirs])?;
-        let search: Search<_> = |it, stop| it.answer(FindManifold(it.margin()), stop);
-        Ok(PairContacts { pairs: self, shapes: [mine, theirs], search })
+        Ok(PairContacts { pairs: self, shapes: [mine, theirs], search: |it, stop| it.answer(stop) })
     }
 }
 
@@ -103,17 +102,19 @@ impl<R> PairContacts<'_, R> {
         up to |this: &Self, room| this.pairs.most_counted(room); if R: Copy
     );
 
-    fn margin(&self) -> f32 {
-        math::max(self.shapes[0].margin, self.shapes[1].margin)
-    }
-
-    fn answer(&self, question: impl Bulk<Answer = R>, stop: StopAtPair<R>)
+    fn answer(&self, stop: StopAtPair<R>)
     where
-        R: Copy,
+        R: Bulk,
     {
+        let margins = [math::max(self.shapes[0].margin, self.shapes[1].margin); BUCKET];
         let mut answer = |alike, pairs: &[[u32; 2]]| {
-            let mut found = [None; BUCKET];
-            ask_alike(question, self.shapes, (alike, pairs), self.pairs.backend, &mut found);
+            let (mut found, bucket) = ([None; BUCKET], Numbered { sides: self.shapes, pairs });
+            ask_alike(
+                (alike, &bucket),
+                &margins,
+                self.pairs.backend,
+                found.get_mut(..pairs.len()).assured(),
+            );
             let is_enough = pairs.iter().zip(&found).any(|(&[a, b], found)| {
                 found.as_ref().is_some_and(|found| stop(a as usize, b as usize, found))
             });

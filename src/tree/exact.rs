@@ -9,7 +9,7 @@ use crate::error::{Error, collectors};
 use crate::hull::AnyConvex;
 use crate::kernel::{Motion, RayHit, RayTarget, Sifts};
 use crate::math::Vec3;
-use crate::narrow::{FindHit, FindSeparation, Member, Members, Piece, Toucher, ask};
+use crate::narrow::{FindHit, FindSeparation, Member, Piece, Toucher, ask};
 use crate::shape::{Aabb, Ray, with_primitive};
 
 /// The shapes of a tree that a query really touches. Nothing runs until you ask for them.

@@ -5,6 +5,7 @@ use super::search::PairSearch;
 use super::shapes::{PairTest, Shapes};
 use crate::batch::Bits;
 use crate::error::{Error, collectors, most_pairs_counted};
+use crate::fixed::even_parts;
 use crate::lanes::Backend;
 use crate::shape::Aabb;
 
@@ -90,9 +91,7 @@ impl<'a, B: BoundingVolume> Pairs<'a, B> {
     /// The parts in order give exactly the pairs of the whole, in the same order. Some parts may
     /// take longer than others, so make several for each thread.
     pub fn split(self, count: usize) -> impl ExactSizeIterator<Item = Self> + Clone {
-        let (start, len, count) = (self.units.start, self.units.len(), count.max(1));
-        let cut = move |part: usize| start + part * (len / count) + part.min(len % count);
-        (0..count).map(move |part| Self { units: cut(part)..cut(part + 1), ..self.clone() })
+        even_parts(self.units.clone(), count).map(move |units| Self { units, ..self.clone() })
     }
 
     /// Calls `visit` with each pair until it breaks.

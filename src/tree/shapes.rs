@@ -11,7 +11,7 @@ use crate::fixed::Assured;
 use crate::hull::{AnyConvex, Hull};
 use crate::lanes::Backend;
 use crate::math;
-use crate::narrow::{Buckets, HullTests, IsTouching, Member, MemberKind, Members, ask_held};
+use crate::narrow::{Bucket, Buckets, HullTests, IsTouching, Member, MemberKind, ask_held};
 use crate::shape::{Aabb, Capsule, Kind, Obb, Shape, Sphere, every_volume_is, with_kind};
 
 /// Borrowed shapes of each kind, numbered as one list: the spheres, AABBs, OBBs, capsules, then the hulls.
@@ -198,14 +198,9 @@ impl<'a> Shapes<'a> {
     }
 }
 
-impl Members for Shapes<'_> {
+impl Shapes<'_> {
     #[inline]
-    fn kind(&self, index: u32) -> Option<MemberKind> {
-        Some(self.locate(index as usize).0)
-    }
-
-    #[inline]
-    fn member(&self, index: u32) -> Option<Member<'_>> {
+    pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
         let shape = match self.locate(index as usize) {
             (MemberKind::Volume(kind), row) => {
                 with_kind!(Kinds::VOLUMES, kind, V => V::batch(self).get(row).map(|it| AnyConvex::of(&it)))?
@@ -214,19 +209,33 @@ impl Members for Shapes<'_> {
         };
         Some(Member { shape, hull_tests: self.hull_tests })
     }
+}
+
+/// Pairs that name a shape of one set and a shape of another.
+pub(super) struct Numbered<'a> {
+    pub sides: [&'a Shapes<'a>; 2],
+    pub pairs: &'a [[u32; 2]],
+}
+
+impl Bucket for Numbered<'_> {
+    #[inline]
+    fn rows<'a>(&'a self, kind: Kind, side: usize, _: &'a mut [&'a [f32]]) -> Rows<'a> {
+        let shapes = self.sides[side % 2];
+        let table = with_kind!(Kinds::VOLUMES, kind, V => Some(Table::new(&V::batch(shapes))));
+        table.map_or(Rows::NONE, |table| {
+            Rows::Listed(table.numbered_from(shapes.starts()[kind.index()]), self.pairs, side)
+        })
+    }
 
     #[inline]
-    fn rows<'a>(
-        &'a self,
-        kind: Kind,
-        pairs: &'a [[u32; 2]],
-        side: usize,
-        _: &'a mut [&'a [f32]],
-    ) -> Rows<'a> {
-        let table = with_kind!(Kinds::VOLUMES, kind, V => Some(Table::new(&V::batch(self))));
-        table.map_or(Rows::NONE, |table| {
-            Rows::Listed(table.numbered_from(self.starts()[kind.index()]), pairs, side)
-        })
+    fn pair(&self, place: usize) -> Option<[AnyConvex<'_>; 2]> {
+        let &[a, b] = self.pairs.get(place)?;
+        Some([self.sides[0].member(a)?.shape, self.sides[1].member(b)?.shape])
+    }
+
+    #[inline]
+    fn hull_tests(&self) -> Option<&'static HullTests> {
+        self.sides[0].hull_tests.or(self.sides[1].hull_tests)
     }
 }
 
@@ -264,11 +273,10 @@ fn touching<const USED: usize>(
                 }))
             }
             [MemberKind::Hull, _] | [_, MemberKind::Hull] => chosen.fold(0, |bits, place| {
-                let members =
-                    pairs.get(place).and_then(|&[a, b]| mine.member(a).zip(theirs.member(b)));
-                let tests = mine.hull_tests.or(theirs.hull_tests);
-                let found = members
-                    .map(|(a, b)| ask_held(IsTouching, [&a.shape, &b.shape], tests))
+                let numbered = Numbered { sides: [mine, theirs], pairs };
+                let found = numbered
+                    .pair(place)
+                    .map(|[a, b]| ask_held(IsTouching, [&a, &b], numbered.hull_tests()))
                     .assured();
                 bits | u64::from(found.is_some()) << place
             }),

@@ -3,7 +3,7 @@ use super::shapes::{Batched, Shapes};
 use crate::batch::{Batch, Soa, Storage};
 use crate::kernel::Bounded;
 use crate::math::Vec3;
-use crate::narrow::{Members, Piece};
+use crate::narrow::Piece;
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Kind, Layout, Triangle, with_kind};
 

@@ -13,10 +13,9 @@ use crate::kernel::{Motion, RayHit, RayTarget};
 use crate::narrow::{FindHit, FindSeparation, IsTouching, Member, Piece, ask};
 use crate::shape::{Ray, with_primitive};
 
-/// Whether two colliders touch. They are not both levels.
-pub(super) fn colliders_touch([first, second]: [&AnyShape; 2], hulls: Hulls) -> bool {
+/// Whether two colliders touch, of which just one is a level.
+pub(super) fn touches_level([first, second]: [&AnyShape; 2], hulls: Hulls) -> bool {
     match (first.held(hulls), second.held(hulls)) {
-        (Held::Convex(first), Held::Convex(second)) => ask(IsTouching, &first, &second).is_some(),
         (Held::Level(level), Held::Convex(other)) | (Held::Convex(other), Held::Level(level)) => {
             match &other.shape {
                 AnyConvex::Primitive(volume) => {
@@ -27,7 +26,7 @@ pub(super) fn colliders_touch([first, second]: [&AnyShape; 2], hulls: Hulls) -> 
                 }
             }
         }
-        (Held::Level(_), Held::Level(_)) => broken(),
+        (Held::Level(_), Held::Level(_)) | (Held::Convex(_), Held::Convex(_)) => broken(),
     }
 }
 

@@ -6,12 +6,9 @@ use super::memory::{Regions, split};
 use super::partners::Partners;
 use super::shape::Held;
 use super::{Handle, Part, Slot};
-use crate::contact::Rows;
 use crate::error::Error;
-use crate::fixed::Assured;
 use crate::lanes::Chunk;
-use crate::narrow::{Member, MemberKind, Members};
-use crate::shape::Kind;
+use crate::narrow::Member;
 
 /// A world to read, whatever its memory.
 #[derive(Clone, Copy)]
@@ -61,37 +58,13 @@ impl<'w, 'a> Contents<'w, 'a> {
         let is_live = handle.generation != 0 && self.handle(handle.index) == handle;
         self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
     }
-}
 
-impl Members for Contents<'_, '_> {
+    /// `None` for a level, which is no member.
     #[inline]
-    fn kind(&self, index: u32) -> Option<MemberKind> {
-        self.slots.get(index as usize)?.shape.kind_and_fields().0
-    }
-
-    #[inline]
-    fn member(&self, index: u32) -> Option<Member<'_>> {
+    pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
         match self.slots.get(index as usize)?.shape.held(self.state.hull_tests) {
             Held::Convex(member) => Some(member),
             Held::Level(_) => None,
         }
-    }
-
-    #[inline]
-    fn rows<'a>(
-        &'a self,
-        _: Kind,
-        pairs: &'a [[u32; 2]],
-        side: usize,
-        room: &'a mut [&'a [f32]],
-    ) -> Rows<'a> {
-        for (fields, pair) in room.iter_mut().zip(pairs) {
-            *fields = self
-                .slots
-                .get(pair[side % 2] as usize)
-                .map(|slot| slot.shape.kind_and_fields().1)
-                .assured();
-        }
-        Rows::Scattered(room)
     }
 }

@@ -4,12 +4,13 @@
 //! the collider: it gets a new fat box and a place in the tree, and is listed for the next update to search around.
 
 use super::contents::Contents;
-use super::entry::{Entry, Flags, REST, Stamp, fattened, snug};
+use super::entry::{Entry, Flags, REST, Stamp};
+use super::fat_box::{fattened, snug};
 use super::hulls::Hulls;
 use super::memory::{
     Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
 };
-use super::partners::Partners;
+use super::partners::{Link, Partners};
 use super::treap::{Pool, Treaps};
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
@@ -43,6 +44,10 @@ pub(super) struct State {
     pub began: usize,
     pub ended: usize,
     pub touching: usize,
+    /// The pairs that touch or are near, which all take room.
+    pub linked: usize,
+    /// Whether an update has begun and not ended, as when the caller's job panics. Its cache is then of no use.
+    pub is_updating: bool,
     /// The candidates that the last update would have liked to cache.
     pub candidates: usize,
     pub hull_tests: Hulls,
@@ -66,6 +71,8 @@ impl State {
         began: 0,
         ended: 0,
         touching: 0,
+        linked: 0,
+        is_updating: false,
         candidates: 0,
         hull_tests: None,
         lanes: 0,
@@ -153,13 +160,18 @@ impl<'w, 'a> Editor<'w, 'a> {
                 };
                 match store(&mut slot.shape, shape) {
                     Change::None => {}
-                    Change::Move(bounds) if entry.move_within(&bounds, now, handle.index) => {
+                    Change::Move(bounds)
+                        if entry.move_within(&bounds, slot.margin, now, handle.index) =>
+                    {
                         has_moved = true
                     }
                     Change::Move(bounds) => break Ok(Some((handle.index, bounds))),
                     Change::Kind(bounds) => {
-                        entry.flags =
-                            entry.flags.only(Flags::PENDING).with(Flags::REFILTERED).with(flags);
+                        entry.flags = entry
+                            .flags
+                            .only(Flags::PENDING.with(Flags::MARGIN))
+                            .with(Flags::REFILTERED)
+                            .with(flags);
                         break Ok(Some((handle.index, bounds)));
                     }
                 }
@@ -194,9 +206,10 @@ impl<'w, 'a> Editor<'w, 'a> {
             (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
         // One move says little. Room is worth having from the second on.
         let is_moving = self.state.now.since(entry.changed) < REST;
-        let fat = if is_moving { fattened(&entry.bounds(), &bounds, seed) } else { None };
+        let margin = self.regions.0.get(index as usize).map_or(0.0, |slot| slot.margin);
+        let fat = if is_moving { fattened(entry, &bounds, margin, seed) } else { None };
         (entry.min, entry.max, entry.fat) =
-            (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds)));
+            (bounds.min, bounds.max, fat.unwrap_or_else(|| snug(&bounds, margin)));
         entry.flags = entry.flags.without(Flags::CACHED).with(if fat.is_some() {
             Flags::CACHED
         } else {
@@ -218,6 +231,27 @@ impl<'w, 'a> Editor<'w, 'a> {
         world.lists().vacancies.toggle(handle.index as usize);
         world.state.len -= 1;
         world.place(handle.index, Care::Nearby);
+        Ok(())
+    }
+
+    /// The `margin` is finite, and not negative.
+    pub(super) fn set_margin(&mut self, handle: Handle, margin: f32) -> Result<(), Error> {
+        let (now, (entry, slot)) = (self.state.now, self.find(handle)?);
+        let (bounds, had_one) = (entry.bounds(), entry.has(Flags::MARGIN));
+        if core::mem::replace(&mut slot.margin, margin) == margin {
+            return Ok(());
+        }
+        entry.flags = if margin > 0.0 {
+            entry.flags.with(Flags::MARGIN)
+        } else {
+            entry.flags.without(Flags::MARGIN)
+        };
+        // The cache does not watch the pairs of a collider that had none, so those must be found again.
+        if had_one && entry.move_within(&bounds, margin, now, handle.index) {
+            self.state.is_changed = true;
+        } else {
+            self.refatten(handle.index, bounds, Care::Nearby);
+        }
         Ok(())
     }
 
@@ -291,7 +325,7 @@ impl<'a> Workspace<'_, 'a> {
         });
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
-        (slot.shape, slot.layers, slot.word) = (AnyShape::Aabb(Aabb::EMPTY), layers, word);
+        *slot = Slot { shape: AnyShape::Aabb(Aabb::EMPTY), layers, word, margin: 0.0, ..*slot };
         self.lists().vacancies.toggle(index);
         (self.state.len, self.state.extent) =
             (self.state.len + 1, self.state.extent.max(index + 1));
@@ -364,7 +398,7 @@ impl<'a> Workspace<'_, 'a> {
         let backend = self.state.backend();
         let mut treaps = Treaps { nodes: lists.nodes, pool: &mut self.state.pool };
         for (own, old) in self.partners.iter_mut().zip(from.partners) {
-            old.for_each(nodes, |other| own.insert(&mut treaps, other));
+            old.for_each(nodes, |other, link| own.relink(&mut treaps, other, [Link::Apart, link]));
         }
         let (tree, Lists { mut vacancies, .. }) = tree_and_lists(capacity, self.rest);
         let mut tree = Changing::new(&mut self.state.tree, tree, backend);

@@ -1,20 +1,13 @@
-//! What a frame's loops read of each collider, and the room that a mover gets in the tree.
-
-use core::ops::BitAnd;
+//! What a frame's loops read of each collider.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::bsp::slack_of;
 use crate::lanes::{Lanes, Mask, Narrow, inlined};
-use crate::math::{self, Vec3};
+use crate::math::Vec3;
 use crate::shape::Aabb;
 
 /// A collider is at rest after this many updates without a change.
 pub(super) const REST: u32 = 16;
-/// The frames of a steady motion that a fat box has room for, on average.
-const AHEAD: f32 = 48.0;
-/// The frames of any other motion, such as a turn, that it has room for.
-const ASIDE: f32 = 3.0;
 
 /// A mover gets a new fat box at least this often, in case it has shrunk.
 const RENEWAL: u32 = 1024;
@@ -58,6 +51,8 @@ impl Flags {
     pub(super) const REPLACED: Self = Self(8);
     /// Its layers or its kind may differ from those at the last update.
     pub(super) const REFILTERED: Self = Self(16);
+    /// Its slot has a margin.
+    pub(super) const MARGIN: Self = Self(32);
     /// The next update searches the tree for it. This is the whole exponent of the float.
     pub(super) const DISPLACED: Self = Self(f32::INFINITY.to_bits());
     /// The flags that hold until the next update.
@@ -93,7 +88,8 @@ pub(super) struct Entry {
     pub max: Vec3,
     /// The last frame in which it changed.
     pub changed: Stamp,
-    /// Its bound in the tree, which has room to move in. It is empty if no collider has this index.
+    /// Its bound in the tree, which holds its margin and has room to move in.
+    /// It is empty if no collider has this index.
     pub fat: Aabb,
     /// Zero if no collider has this index.
     pub generation: u32,
@@ -118,13 +114,26 @@ impl Entry {
         self.has(Flags::CACHED) & (now.since(self.changed) < REST)
     }
 
-    /// Takes new bounds if it is awake and they stay in its fat box, so that its candidates stay the same.
+    /// Takes new bounds if it is awake and they stay in its fat box with their `margin`, so that its candidates stay
+    /// the same.
     #[inline(always)]
-    pub(super) fn move_within(&mut self, bounds: &Aabb, now: Stamp, index: u32) -> bool {
+    pub(super) fn move_within(
+        &mut self,
+        bounds: &Aabb,
+        margin: f32,
+        now: Stamp,
+        index: u32,
+    ) -> bool {
         let Aabb { min, max } = *bounds;
         let (low, high) = ([min.x, min.y, min.z, max.x], [max.x, max.y, max.z, max.z]);
         let fat: &[f32] = &bytemuck::must_cast_ref::<Self, [f32; 16]>(self)[8..];
-        let held = compare([(fat, &low), (&low, &high), (&high, &fat[3..])]);
+        let held = four_columns(inlined!(|first| {
+            let (low, high, margin) =
+                (Narrow::load(&low, first), Narrow::load(&high, first), Narrow::splat(margin));
+            Lanes::le(Narrow::load(fat, first), low - margin)
+                & Lanes::le(low, high)
+                & Lanes::le(high + margin, Narrow::load(&fat[3..], first))
+        }));
         let stays =
             held & AXES == AXES && self.is_awake(now) && !(now.0 ^ index).is_multiple_of(RENEWAL);
         if stays {
@@ -157,45 +166,27 @@ pub(super) type EntryRows = [[f32; 4]; 2];
 /// A bit for each axis on which two entries' bounds meet, and then one if neither is displaced.
 #[inline(always)]
 pub(super) fn compare_rows([low, high]: &EntryRows, [other_low, other_high]: &EntryRows) -> u32 {
-    compare([(low, other_high), (other_low, high)])
+    four_columns(inlined!(|first| {
+        let column = inlined!(|row: &[f32; 4]| Narrow::load(row, first));
+        Lanes::le(column(low), column(other_high)) & Lanes::le(column(other_low), column(high))
+    }))
 }
 
 pub(super) const AXES: u32 = 0b111;
 
-/// A bit for each of four columns in which the first row of each pair is no greater than the second.
+/// A bit for each of four columns that passes a `test`, which takes the lanes from some column on.
 #[inline(always)]
-fn compare<const N: usize>(pairs: [(&[f32], &[f32]); N]) -> u32 {
+fn four_columns(test: impl Fn(usize) -> <Narrow as Lanes>::Mask) -> u32 {
     let mut bits = 0;
     for first in (0..4).step_by(Narrow::WIDTH) {
-        let test =
-            inlined!(|(low, high)| Lanes::le(Narrow::load(low, first), Narrow::load(high, first)));
-        let mut all = test(pairs[0]);
-        for pair in 1..N {
-            all = all.bitand(test(pairs[pair]));
-        }
-        bits |= all.bits() << first;
+        bits |= test(first).bits() << first;
     }
     bits
 }
 
-/// The least fat box. A search of the tree must reach a collider whatever the bounds above it, or results would
-/// depend on history. So its leaf is wider than any test errs.
-pub(super) fn snug(bounds: &Aabb) -> Aabb {
-    let slack = Vec3::splat(2.0 * slack_of(bounds));
-    if bounds.is_empty() { Aabb::EMPTY } else { Aabb::new(bounds.min - slack, bounds.max + slack) }
-}
-
-/// A fat box for bounds that go on changing as they just did, unless that is too fast to be worth one.
-///
-/// Things that start together would all need their next box in the same frame, so `seed` varies its room.
-pub(super) fn fattened(before: &Aabb, now: &Aabb, seed: u32) -> Option<Aabb> {
-    let (down, up, size) = (before.min - now.min, now.max - before.max, now.size().max_abs());
-    let speed = math::max(down.max_abs(), up.max_abs());
-    if !(down.is_finite() && up.is_finite() && 2.0 * speed <= size) {
-        return None;
-    }
-    let chance = f32::from((seed.wrapping_mul(0x9e37_79b9) >> 24) as u8) / 256.0;
-    let frames = math::min(size / speed, AHEAD) * (0.25 + 1.5 * chance);
-    let (Aabb { min, max }, aside) = (snug(now), Vec3::splat(math::min(ASIDE * speed, size / 8.0)));
-    Some(Aabb::new(min - (down * frames).max(aside), max + (up * frames).max(aside)))
+/// Bounds that are not empty, with a `margin` around them. Rounding keeps the order of two numbers, so those that would
+/// meet if this were exact still do.
+#[inline(always)]
+pub(super) fn padded(bounds: &Aabb, margin: f32) -> Aabb {
+    Aabb::new(bounds.min - Vec3::splat(margin), bounds.max + Vec3::splat(margin))
 }

@@ -2,8 +2,13 @@
 
 use super::edit::Workspace;
 use super::memory::{Allocate, MAX_LEN, MAX_PAIRS};
+use super::update::RunTests;
 use super::{World, WorldMemory};
 use crate::Error;
+
+/// The most pairs for each collider that the heap grows by for the sake of the cache alone. Long diagonal shapes have
+/// hundreds of candidates each, though they touch nothing.
+const SPARE_PAIRS: usize = 4;
 
 impl<'a, M: WorldMemory<'a>> World<M> {
     /// Makes sure that the memory is prepared, and has room for so many colliders.
@@ -46,18 +51,20 @@ impl<'a, M: WorldMemory<'a>> World<M> {
 
     /// Updates a world on the heap, and gives it room for the pairs that it finds.
     #[inline]
-    pub(super) fn update_growing(&mut self) -> Result<(), Error> {
+    pub(super) fn update_growing(&mut self, run: RunTests) -> Result<(), Error> {
         // The cache has three candidates for each pair. It only saves time, so a refusal to grow it is no error.
-        let wanted = (self.state.candidates / 3).min(MAX_PAIRS);
+        let most = self.state.linked.saturating_add(self.len() * SPARE_PAIRS);
+        let wanted = (self.state.candidates / 3).min(most).min(MAX_PAIRS);
+
         if wanted > self.pair_capacity()
             && self.memory.grow_pairs(with_headroom(wanted, MAX_PAIRS)).is_ok()
         {
             self.edit().split().forget_candidates();
         }
-        match self.edit().split().update(MAX_PAIRS) {
+        match self.edit().split().update(MAX_PAIRS, run) {
             Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. }) => {
                 self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS))?;
-                self.edit().split().update(MAX_PAIRS)
+                self.edit().split().update(MAX_PAIRS, run)
             }
             Err(Error::TooManyPairs { needed, .. }) => {
                 Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })

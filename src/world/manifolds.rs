@@ -5,21 +5,31 @@
 
 use core::ops::ControlFlow;
 
-use super::memory::Slot;
+use super::many::{Asked, ask_each};
+use super::memory::{IndexPair, Slot};
+use super::partners::Link;
 use super::seams::{Among, Mended, may_have_seams};
 use super::surface::{Meeting, Memo};
 use super::{AnyShape, Part, WorldPairs, WorldView, collider};
 use crate::bsp::{StopAtContact, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
-use crate::fixed::Assured;
+use crate::fixed::{Assured, broken, even_parts};
 use crate::lanes::{Lanes, inlined};
-use crate::narrow::{BUCKET, FindManifold, Member, Members, ask_many};
+use crate::math;
+use crate::narrow::Member;
 use crate::tree::Layers;
 
-/// The pairs that are taken at a time, and the most of them that go to a kernel together.
+/// The pairs that are taken at a time.
 const WINDOW: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
-const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { BUCKET };
+
+/// A pair that touches or is near, and the margin of its manifolds.
+#[derive(Clone, Copy)]
+struct Linked {
+    pair: IndexPair,
+    link: Link,
+    margin: f32,
+}
 
 /// The manifolds of a world's pairs, in the order of those. Nothing runs until you ask for them.
 ///
@@ -43,6 +53,8 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { BUCKET };
 #[must_use = "this only describes a search"]
 pub struct WorldManifolds<'w> {
     pub(super) pairs: WorldPairs<'w>,
+    /// The start and the end of the lower indices of its pairs.
+    pub(super) firsts: [usize; 2],
     pub(super) wanted: Wanted,
     pub(super) layers: Layers,
 }
@@ -61,6 +73,16 @@ impl WorldManifolds<'_> {
         Self { wanted: self.wanted.merged(), ..self }
     }
 
+    /// Splits the search into `count` independent parts for a job system; at least one.
+    ///
+    /// The parts in order give exactly the manifolds of the whole, in the same order. Some parts may take longer than
+    /// others, so make several for each thread.
+    pub fn split(self, count: usize) -> impl ExactSizeIterator<Item = Self> + Clone {
+        let [start, end] = self.firsts;
+        even_parts(start..end, count)
+            .map(move |part| Self { firsts: [part.start, part.end], ..self })
+    }
+
     collectors!(
         "pairs and their manifolds",
         |a: Part, b: Part, manifold: &Manifold| -> Option<(Part, Part, Manifold)> {
@@ -74,31 +96,42 @@ impl WorldManifolds<'_> {
     #[cfg_attr(not(precompile), inline)]
     fn search(&self, stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool) -> bool {
         let (contents, view) = (&self.pairs.0, WorldView::new(self.pairs.0));
-        let slot = |index: u32| contents.slots.get(index as usize);
-        let is_kept =
-            |&index: &u32| slot(index).is_some_and(|it| self.layers.interacts_with(it.layers));
-        let mut pairs = self.pairs.indices().filter(|pair| pair.iter().all(is_kept));
-        let (mut window, mut results) = ([[0; 2]; WINDOW], [None; WINDOW]);
+        let [start, end] = self.firsts;
+        let mut links = self.pairs.links(start..end);
+        let mut window = [Linked { pair: [0; 2], link: Link::Apart, margin: 0.0 }; WINDOW];
+        let mut asked = [Asked::NONE; WINDOW];
+        let mut results = [None; WINDOW];
+        let mut rows = [0; WINDOW];
         let memo = &mut Memo::default();
         loop {
-            let len = window.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
-            let window = window.get(..len).assured();
-            ask_many::<_, TOGETHER>(
-                FindManifold(self.wanted.margin),
-                [contents; 2],
-                window,
-                contents.state.backend(),
-                &mut results,
-            );
+            let mut len = 0;
+            let is_full = links.any(|(pair @ [a, b], link)| {
+                let (Some(a), Some(b)) =
+                    (contents.slots.get(a as usize), contents.slots.get(b as usize))
+                else {
+                    return broken();
+                };
+                let least = if link == Link::Touching { self.wanted.margin } else { 0.0 };
+                let margin = math::max(a.margin + b.margin, least);
+                window[len % WINDOW] = Linked { pair, link, margin };
+                asked[len % WINDOW] = Asked::new([&a.shape, &b.shape], margin);
+                len += usize::from(
+                    self.layers.interacts_with(a.layers) && self.layers.interacts_with(b.layers),
+                );
+                len == WINDOW
+            });
+            let asked = asked.get(..len).assured();
+            let hull_tests = contents.state.hull_tests.map(|tests| &tests.pairs);
+            ask_each(asked, hull_tests, contents.state.backend(), (&mut results, &mut rows));
             // Out of line, so that its stack does not add to that of the kernels.
             let is_enough = f32::outlined(|| {
-                window.iter().zip(&results).any(|(&[a, b], result)| {
-                    // A pair with a level has no result here, and its place still holds an earlier window's.
-                    if contents.kind(a).is_none() || contents.kind(b).is_none() {
-                        return self.on_level((&view, memo), [a, b], stop);
+                asked.iter().zip(&window).zip(&rows).any(|((asked, linked), &row)| {
+                    if asked.has_level() {
+                        return self.on_level((&view, memo), linked, stop);
                     }
-                    let Some(own) = result else { return false };
-                    match self.mend((&view, memo), [a, b], own) {
+                    let Some(own) = &results[usize::from(row) % WINDOW] else { return false };
+                    let [a, b] = linked.pair;
+                    match linked.mend((&view, memo), own) {
                         Mended::Unchanged => stop(contents.part(a), contents.part(b), own),
                         Mended::Changed(mended) => {
                             stop(contents.part(a), contents.part(b), &mended)
@@ -107,57 +140,10 @@ impl WorldManifolds<'_> {
                     }
                 })
             });
-            if is_enough || len < WINDOW {
+            if is_enough || !is_full {
                 return is_enough;
             }
         }
-    }
-
-    /// Either collider of a convex pair may be a part of a surface, which the other meets.
-    #[inline(always)]
-    fn mend(
-        &self,
-        (view, memo): (&WorldView, &mut Memo),
-        [a, b]: [u32; 2],
-        own: &Manifold,
-    ) -> Mended {
-        let [around_a, around_b] = may_have_seams(view, [a, b], self.wanted.margin);
-        // A volume holds the points of a shallow contact, so it touches whatever lies against them.
-        let among = inlined!(|visitor: u32| {
-            let slot = view.contents.slots.get(visitor as usize);
-            let thickness = slot.map_or(0.0, inlined!(|slot: &Slot| slot.shape.thickness()));
-            if thickness >= -own.distance() { Among::Partners } else { Among::All }
-        });
-        let doubt =
-            |has_third: bool, among: Among| (has_third || among == Among::All).then_some(among);
-        match [doubt(around_b, among(b)), doubt(around_a, among(a))] {
-            [None, None] => Mended::Unchanged,
-            doubts => self.mend_in_doubt((view, memo), [a, b], own, doubts),
-        }
-    }
-
-    /// For each collider whose surface may go on, `doubts` tells where to look for the rest of it.
-    #[inline(never)]
-    fn mend_in_doubt(
-        &self,
-        (view, memo): (&WorldView, &mut Memo),
-        [a, b]: [u32; 2],
-        own: &Manifold,
-        doubts: [Option<Among>; 2],
-    ) -> Mended {
-        for ([collider, visitor], among) in [[a, b], [b, a]].into_iter().zip(doubts) {
-            let Some(among) = among else { continue };
-            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
-            let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
-            let turned =
-                |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };
-            match meeting.mend((shape, memo), &turned(*own), self.wanted.margin, among) {
-                Mended::Unchanged => {}
-                Mended::Changed(mended) => return Mended::Changed(turned(mended)),
-                Mended::Gone => return Mended::Gone,
-            }
-        }
-        Mended::Unchanged
     }
 
     /// Offers `stop` the contacts of a pair if it has a level, and tells whether that took one.
@@ -165,23 +151,23 @@ impl WorldManifolds<'_> {
     fn on_level(
         &self,
         (view, memo): (&WorldView, &mut Memo),
-        [a, b]: [u32; 2],
+        &Linked { pair: [a, b], margin, .. }: &Linked,
         stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool,
     ) -> bool {
-        let (contents, hulls) = (&view.contents, view.hull_tests());
+        let (contents, hulls, wanted) =
+            (&view.contents, view.hull_tests(), Wanted { margin, ..self.wanted });
         [[a, b], [b, a]].into_iter().any(|[collider, visitor]| {
             if let Some(AnyShape::Level(level)) =
                 contents.slots.get(collider as usize).map(|slot| &slot.shape)
                 && let Some((meeting, member)) = meeting(view, collider, visitor)
                 && let Some(shape) = collider::visitor(&member, hulls)
             {
-                let alone = |stop: StopAtContact| {
-                    collider::on_level(level, &member, self.wanted, hulls, stop)
-                };
+                let alone =
+                    |stop: StopAtContact| collider::on_level(level, &member, wanted, hulls, stop);
                 return meeting.on_level(
                     (level, &alone),
                     (shape, memo),
-                    self.wanted,
+                    wanted,
                     &mut |face, manifold| {
                         stop(
                             Part { face, ..contents.part(collider) },
@@ -193,6 +179,57 @@ impl WorldManifolds<'_> {
             }
             false
         })
+    }
+}
+
+impl Linked {
+    /// Either collider of a convex pair may be a part of a surface, which the other meets.
+    #[inline(always)]
+    fn mend(&self, (view, memo): (&WorldView, &mut Memo), own: &Manifold) -> Mended {
+        let [a, b] = self.pair;
+        let among = inlined!(|visitor: u32| {
+            let Some(Slot { shape, margin, .. }) = view.contents.slots.get(visitor as usize) else {
+                return Among::All;
+            };
+            // A volume holds the points of a shallow contact, so it touches whatever lies against them. If they are
+            // only near, its own margin must reach well beyond them.
+            let holds_points = match self.link {
+                Link::Touching => shape.thickness() >= -own.distance(),
+                Link::Near | Link::Apart => own.distance() < margin * 0.75,
+            };
+            if holds_points { Among::Partners } else { Among::All }
+        });
+        let [around_a, around_b] = may_have_seams(view, (self.pair, self.link), self.margin);
+        let doubt =
+            |has_third: bool, among: Among| (has_third || among == Among::All).then_some(among);
+        match [doubt(around_b, among(b)), doubt(around_a, among(a))] {
+            [None, None] => Mended::Unchanged,
+            doubts => self.mend_in_doubt((view, memo), own, doubts),
+        }
+    }
+
+    /// For each collider whose surface may go on, `doubts` tells where to look for the rest of it.
+    #[inline(never)]
+    fn mend_in_doubt(
+        &self,
+        (view, memo): (&WorldView, &mut Memo),
+        own: &Manifold,
+        doubts: [Option<Among>; 2],
+    ) -> Mended {
+        let [a, b] = self.pair;
+        for ([collider, visitor], among) in [[a, b], [b, a]].into_iter().zip(doubts) {
+            let Some(among) = among else { continue };
+            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
+            let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
+            let turned =
+                |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };
+            match meeting.mend((shape, memo), &turned(*own), self.margin, among) {
+                Mended::Unchanged => {}
+                Mended::Changed(mended) => return Mended::Changed(turned(mended)),
+                Mended::Gone => return Mended::Gone,
+            }
+        }
+        Mended::Unchanged
     }
 }
 

@@ -8,8 +8,9 @@ use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 
 use super::AnyShape;
+use super::cache::Candidate;
 use super::entry::Entry;
-use super::partners::Partners;
+use super::partners::{Link, Partners};
 use super::treap::TreapNode;
 use super::vacancies::Vacancies;
 use crate::Error;
@@ -57,6 +58,7 @@ pub struct Slot<'a> {
     pub(super) departed: Departed,
     pub(super) word: u64,
     pub(super) layers: Layers,
+    pub(super) margin: f32,
     /// Most shapes fill only the start of this, so it comes last.
     pub(super) shape: AnyShape<'a>,
 }
@@ -79,6 +81,7 @@ impl Slot<'_> {
     /// A slot to fill new storage with.
     pub const EMPTY: Self = Self {
         layers: Layers::NONE,
+        margin: 0.0,
         shape: AnyShape::Sphere(bytemuck::zeroed()),
         word: 0,
         departed: Departed { frame: 0, word: 0 },
@@ -291,32 +294,38 @@ const _: () = {
 /// The indices of two colliders.
 pub(super) type IndexPair = [u32; 2];
 
-/// A pair that has begun or ended. It is stored so that, read as one word, it is its own key in a sort.
+/// A pair whose link has changed. It is stored so that, read as one word, it is nearly its own key in a sort.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Event {
-    /// Each has an index, above a bit for whether the collider which had that has been removed.
+    /// Each has an index, a bit for whether the collider which had that has been removed, and two bits for a link: the
+    /// old one in the first, and the new one in the second.
     second: u32,
     first: u32,
 }
 
 impl Event {
     #[inline(always)]
-    pub(super) fn new([a, b]: IndexPair, are_removed: [bool; 2]) -> Self {
-        Self {
-            first: a << 1 | u32::from(are_removed[0]),
-            second: b << 1 | u32::from(are_removed[1]),
-        }
+    pub(super) fn new(pair: IndexPair, are_removed: [bool; 2], links: [Link; 2]) -> Self {
+        let side = |at: usize| pair[at] << 3 | u32::from(are_removed[at]) << 2 | links[at] as u32;
+        Self { first: side(0), second: side(1) }
     }
 
     #[inline(always)]
     pub(super) fn sides(self) -> [(u32, bool); 2] {
-        [(self.first >> 1, self.first & 1 == 1), (self.second >> 1, self.second & 1 == 1)]
+        [(self.first >> 3, self.first & 4 != 0), (self.second >> 3, self.second & 4 != 0)]
+    }
+
+    /// The old one and the new one.
+    #[inline(always)]
+    pub(super) fn links(self) -> [Link; 2] {
+        [Link::numbered(self.first & 3), Link::numbered(self.second & 3)]
     }
 
     #[inline(always)]
     pub(super) fn key(&self) -> u64 {
-        u64::from(self.first) << 32 | u64::from(self.second)
+        // The old link must not come before the second index.
+        u64::from(self.first & !3) << 32 | u64::from(self.second)
     }
 }
 
@@ -325,7 +334,7 @@ pub(super) struct PairLists<'a> {
     pub nodes: &'a mut [TreapNode],
     pub began: &'a mut [Event],
     pub ended: &'a mut [Event],
-    pub cache: &'a mut [IndexPair],
+    pub cache: &'a mut [Candidate],
 }
 
 impl<'a> PairLists<'a> {

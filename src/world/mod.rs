@@ -4,16 +4,20 @@
 //! time. `update` finds which pairs have begun and ended, and `partners` holds those that touch.
 
 mod any;
+mod cache;
 pub(crate) mod collider;
 mod contacts;
 mod contents;
 mod edit;
 mod entry;
+mod fat_box;
 mod growth;
 mod handle;
 mod hulls;
 mod manifolds;
+mod many;
 mod memory;
+mod pair_tests;
 mod pairs;
 mod partners;
 mod rays;
@@ -36,6 +40,7 @@ pub use manifolds::WorldManifolds;
 pub use memory::HeapWorld;
 pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
 use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
+pub use pair_tests::PairTests;
 pub use pairs::WorldPairs;
 pub(crate) use shape::Held;
 use shape::Store;
@@ -47,6 +52,9 @@ use crate::error::most_pairs_counted;
 use crate::fixed::Assured;
 use crate::lanes::{Backend, Chunk};
 use crate::tree::Layers;
+
+/// The end of the contract's range.
+const MAX_MARGIN: f32 = (1 << 24) as f32;
 
 /// Colliders of every kind, by handle, each with layers and a word of yours.
 ///
@@ -221,6 +229,34 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         self.edit().set_layers(collider, layers)
     }
 
+    /// Gives a collider a margin, for a solver that looks ahead. A negative or NaN one counts as zero, as a new
+    /// collider's is.
+    ///
+    /// Two colliders that are within the sum of their margins get [manifolds](WorldPairs::manifolds), and take room as
+    /// a pair does. Events and searches take no notice of margins. One may change in every frame, at a move's cost.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// world.insert(Aabb::new([4.0, -9.0, -9.0], [4.1, 9.0, 9.0]), Layers::ALL, 0)?;
+    /// let bullet = world.insert(Sphere::new([2.5, 0.0, 0.0], 0.25), Layers::ALL, 0)?;
+    /// world.set_margin(bullet, 100.0 / 60.0)?; // Its speed, times the tick.
+    /// world.update()?;
+    /// let (pairs, mut gaps) = (world.pairs()?, Vec::new());
+    /// pairs.manifolds(0.0).for_each(|_, _, patch| gaps.push(patch.distance()));
+    /// assert_eq!((pairs.count(), gaps), (0, vec![1.25]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the handle is stale, or the margin is more than 2^24.
+    pub fn set_margin(&mut self, collider: Handle, margin: f32) -> Result<(), Error> {
+        if margin > MAX_MARGIN {
+            return Err(Error::BadArgument { rule: "a collider's margin must be at most 2^24" });
+        }
+        self.edit().set_margin(collider, crate::math::max(margin, 0.0))
+    }
+
     /// Gives a collider another word.
     ///
     /// # Errors
@@ -251,6 +287,14 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// If the handle is stale.
     pub fn layers(&self, collider: Handle) -> Result<Layers, Error> {
         Ok(self.contents().slot(collider)?.layers)
+    }
+
+    /// A collider's margin.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn margin(&self, collider: Handle) -> Result<f32, Error> {
+        Ok(self.contents().slot(collider)?.margin)
     }
 
     /// A collider's word.
@@ -334,11 +378,23 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// If more pairs touch than there is room for, here or on the heap. Nothing is lost: remove or move some
     /// colliders, or [copy](Self::copy_from) the world into a larger one, and the next update reports every event.
     pub fn update(&mut self) -> Result<(), Error> {
+        self.update_with(|_| ())
+    }
+
+    /// An [`update`](Self::update) whose dear part, the tests of shapes, goes to `run` for your job system to share
+    /// out.
+    ///
+    /// The results are the same however those are split, and the update itself runs any that `run` leaves. `run` is not
+    /// called if there are none, and is called again if the world has to grow.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update).
+    pub fn update_with(&mut self, mut run: impl FnMut(PairTests)) -> Result<(), Error> {
         if M::ALLOCATE.is_some() {
-            return self.update_growing();
+            return self.update_growing(&mut run);
         }
         let most_counted = most_pairs_counted(self.pair_capacity(), self.len());
-        self.edit().split().update(most_counted)
+        self.edit().split().update(most_counted, &mut run)
     }
 
     /// The pairs that began, ended and touch.
@@ -422,9 +478,9 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// # Errors
     /// If there is no room for the highest index that its colliders or events name, or for its pairs and events.
     pub fn copy_from(&mut self, other: &World<impl WorldMemory<'a>>) -> Result<(), Error> {
-        let (State { touching, ended, .. }, extent) =
+        let (State { linked, ended, .. }, extent) =
             (&other.state, other.contents().needed_extent());
-        let (capacity, pairs) = (self.capacity(), *touching.max(ended));
+        let (capacity, pairs) = (self.capacity(), *linked.max(ended));
         match M::ALLOCATE {
             _ if extent <= capacity && pairs <= self.pair_capacity() => {}
             Some(allocate) => {

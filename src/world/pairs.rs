@@ -1,7 +1,10 @@
 //! What an update has found.
 
+use core::ops::Range;
+
 use super::contents::Contents;
 use super::memory::{Event, IndexPair, PairLists};
+use super::partners::Link;
 use super::{Handle, WorldManifolds};
 use crate::Error;
 use crate::bsp::Wanted;
@@ -45,7 +48,9 @@ impl<'w> WorldPairs<'w> {
 
     /// All pairs that touch, those at rest included. It looks at every collider.
     pub fn touching(self) -> impl Iterator<Item = (Handle, Handle)> + Clone + use<'w> {
-        self.indices().map(move |[a, b]| (self.0.handle(a), self.0.handle(b)))
+        let touching =
+            self.links(0..self.0.state.extent).filter(|(_, link)| *link == Link::Touching);
+        touching.map(move |([a, b], _)| (self.0.handle(a), self.0.handle(b)))
     }
 
     /// The number of pairs that touch.
@@ -63,12 +68,19 @@ impl<'w> WorldPairs<'w> {
     ) -> Result<impl Iterator<Item = Handle> + Clone + use<'w>, Error> {
         self.0.slot(collider)?;
         let partners = self.0.partners.get(collider.index as usize).copied().assured();
-        Ok(partners.from(PairLists::view(self.0.pairs).0, 0).map(move |index| self.0.handle(index)))
+        let all = partners.from(PairLists::view(self.0.pairs).0, 0);
+        Ok(all
+            .filter(|(_, link)| *link == Link::Touching)
+            .map(move |(index, _)| self.0.handle(index)))
     }
 
-    /// The manifolds of the pairs that touch, with their points up to `margin` apart.
+    /// The manifolds of the pairs that touch, and of those that are within the sum of their colliders'
+    /// [margins](crate::World::set_margin).
+    ///
+    /// Their points are up to that sum apart; in a pair that touches, up to `margin` if that is more.
     pub fn manifolds(self, margin: f32) -> WorldManifolds<'w> {
-        WorldManifolds { pairs: self, wanted: Wanted::within(margin), layers: Layers::ALL }
+        let firsts = [0, self.0.state.extent];
+        WorldManifolds { pairs: self, firsts, wanted: Wanted::within(margin), layers: Layers::ALL }
     }
 
     /// The word of a collider, or of one that [`ended`](Self::ended) names because it was removed.
@@ -92,11 +104,16 @@ impl<'w> WorldPairs<'w> {
         is_recent.then_some(slot.departed.word)
     }
 
-    pub(super) fn indices(self) -> impl Iterator<Item = IndexPair> + Clone + use<'w> {
+    /// The pairs that touch or are near, and whose lower index is one of the `firsts`.
+    #[inline]
+    pub(super) fn links(
+        self,
+        firsts: Range<usize>,
+    ) -> impl Iterator<Item = (IndexPair, Link)> + Clone + use<'w> {
         let (nodes, all) =
-            (PairLists::view(self.0.pairs).0, self.0.partners.iter().take(self.0.state.extent));
-        all.enumerate().flat_map(move |(a, partners)| {
-            partners.from(nodes, a as u32).map(move |b| [a as u32, b])
+            (PairLists::view(self.0.pairs).0, self.0.partners.get(firsts.clone()).assured());
+        firsts.zip(all).flat_map(move |(a, partners)| {
+            partners.from(nodes, a as u32).map(move |(b, link)| ([a as u32, b], link))
         })
     }
 

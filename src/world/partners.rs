@@ -1,4 +1,4 @@
-//! The set of colliders that each collider touches, which are its *partners*.
+//! The set of colliders that each collider touches or is near to, which are its *partners*.
 //!
 //! Most colliders have only a few. So up to seven lie in an unordered array, which is compared all at once and
 //! without a branch. But a floor has thousands, so any that find the array full go to a [treap](super::treap). To
@@ -8,12 +8,44 @@ use bytemuck::{Pod, Zeroable};
 
 use super::treap::{TreapNode, Treaps, first_from};
 use crate::batch::Bits;
-use crate::lanes::inlined;
+use crate::lanes::{equal_words, inlined};
+
+/// How two colliders stand to each other.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(super) enum Link {
+    #[default]
+    Apart,
+    /// They do not touch, but may be within their margins.
+    Near,
+    Touching,
+}
+
+impl Link {
+    #[inline(always)]
+    pub(super) fn numbered(number: u32) -> Self {
+        match number {
+            0 => Self::Apart,
+            1 => Self::Near,
+            _ => Self::Touching,
+        }
+    }
+}
+
+/// A partner's key is its index, above a bit for whether it touches.
+#[inline(always)]
+fn key(index: u32, link: Link) -> u32 {
+    index << 1 | u32::from(link == Link::Touching)
+}
+
+#[inline(always)]
+fn partner(key: u32) -> (u32, Link) {
+    (key >> 1, Link::numbered(1 + (key & 1)))
+}
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Partners {
-    /// One more than each index, so that zero stands for none.
+    /// One more than each key, so that zero stands for none.
     few: [u32; 7],
     rest: u32,
 }
@@ -22,56 +54,62 @@ impl Partners {
     /// A bit for each place that has this value.
     #[inline(always)]
     fn places_of(&self, value: u32) -> u64 {
-        let all: &[u32; 8] = bytemuck::must_cast_ref(self);
-        (0..8).fold(0_u8, |places, at| places | u8::from(all[at] == value) << at) as u64 & 0x7f
+        u64::from(equal_words(bytemuck::must_cast_ref(self), value) & 0x7f)
     }
 
     #[inline(always)]
-    pub(super) fn contains(&self, nodes: &[TreapNode], index: u32) -> bool {
-        let is_among_few =
-            self.few.iter().fold(false, |is_found, &stored| is_found | (stored == index + 1));
-        is_among_few | (first_from(nodes, self.rest, index) == Some(index))
+    pub(super) fn link_to(&self, nodes: &[TreapNode], index: u32) -> Link {
+        let least = key(index, Link::Near);
+        let in_rest = first_from(nodes, self.rest, least);
+        let has =
+            inlined!(|key: u32| u32::from((self.places_of(key + 1) != 0) | (in_rest == Some(key))));
+        Link::numbered(has(least) + 2 * has(least + 1))
     }
 
-    /// Adds an index that it lacks.
+    /// Changes the link to a collider.
     #[inline(always)]
-    pub(super) fn insert(&mut self, treaps: &mut Treaps, index: u32) {
-        let at = self.places_of(0).trailing_zeros() as usize;
-        match self.few.get_mut(at) {
-            Some(free) => *free = index + 1,
-            None => treaps.insert(&mut self.rest, index),
+    pub(super) fn relink(&mut self, treaps: &mut Treaps, index: u32, [before, now]: [Link; 2]) {
+        if before != Link::Apart {
+            let at = self.places_of(key(index, before) + 1).trailing_zeros() as usize;
+            match self.few.get_mut(at) {
+                Some(place) => *place = 0,
+                None => treaps.remove(&mut self.rest, key(index, before)),
+            }
+        }
+        if now != Link::Apart {
+            let at = self.places_of(0).trailing_zeros() as usize;
+            match self.few.get_mut(at) {
+                Some(free) => *free = key(index, now) + 1,
+                None => treaps.insert(&mut self.rest, key(index, now)),
+            }
         }
     }
 
-    /// Takes out an index that it has.
+    /// Whether `test` accepts any but one that is `known`; `None` if they are too many to ask each.
     #[inline(always)]
-    pub(super) fn remove(&mut self, treaps: &mut Treaps, index: u32) {
-        let at = self.places_of(index + 1).trailing_zeros() as usize;
-        match self.few.get_mut(at) {
-            Some(place) => *place = 0,
-            None => treaps.remove(&mut self.rest, index),
-        }
-    }
-
-    /// Whether `test` accepts one of them; `None` if they are too many to ask each.
-    #[inline(always)]
-    pub(super) fn any_of_few(&self, test: impl Fn(u32) -> bool) -> Option<bool> {
+    pub(super) fn any_other(
+        &self,
+        (known, link): (u32, Link),
+        test: impl Fn(u32) -> bool,
+    ) -> Option<bool> {
         let mut is_found = false;
-        for at in Bits(!self.places_of(0) & 0x7f) {
-            is_found |= self.few.get(at).is_some_and(inlined!(|stored: &u32| test(stored - 1)));
+        for at in Bits(!(self.places_of(0) | self.places_of(key(known, link) + 1)) & 0x7f) {
+            is_found |=
+                self.few.get(at).is_some_and(inlined!(|stored: &u32| test(partner(stored - 1).0)));
         }
         (self.rest == 0).then_some(is_found)
     }
 
     /// Visits all, in an order that depends on history.
     #[inline(always)]
-    pub(super) fn for_each(&self, nodes: &[TreapNode], mut visit: impl FnMut(u32)) {
+    pub(super) fn for_each(&self, nodes: &[TreapNode], mut visit: impl FnMut(u32, Link)) {
         let (mut places, mut least) = (Bits(!self.places_of(0) & 0x7f), 0);
-        while let Some(index) = match places.next().and_then(|at| self.few.get(at)) {
+        while let Some(key) = match places.next().and_then(|at| self.few.get(at)) {
             Some(stored) => Some(stored - 1),
-            None => first_from(nodes, self.rest, least).inspect(|index| least = index + 1),
+            None => first_from(nodes, self.rest, least).inspect(|key| least = key + 1),
         } {
-            visit(index);
+            let (index, link) = partner(key);
+            visit(index, link);
         }
     }
 
@@ -80,10 +118,11 @@ impl Partners {
     pub(super) fn from(
         self,
         nodes: &[TreapNode],
-        mut least: u32,
-    ) -> impl Iterator<Item = u32> + Clone {
+        least: u32,
+    ) -> impl Iterator<Item = (u32, Link)> + Clone {
+        let mut least = key(least, Link::Near);
         core::iter::from_fn(move || {
-            // Lower indices, and free places, wrap round to more than any index.
+            // Lower keys, and free places, wrap round to more than any key.
             let ahead = self
                 .few
                 .iter()
@@ -91,9 +130,9 @@ impl Partners {
             let next = least
                 .saturating_add(ahead)
                 .min(first_from(nodes, self.rest, least).unwrap_or(u32::MAX));
-            (next < super::MAX_LEN as u32).then(|| {
+            (next < 2 * super::MAX_LEN as u32).then(|| {
                 least = next + 1;
-                next
+                partner(next)
             })
         })
     }

@@ -8,6 +8,7 @@ use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::entry::Entry;
+use super::partners::Link;
 use super::shape::Held;
 use super::solids::{Solid, Visitor};
 use super::surface::{Joined, Meeting, Memo, StopAtPart, common_part};
@@ -29,7 +30,7 @@ const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 8 };
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Among {
     All,
-    /// Those that touch the shape, which is a collider.
+    /// Those that touch the shape, which is a collider, or are near it.
     Partners,
 }
 
@@ -44,25 +45,37 @@ pub(super) enum Mended {
 /// A quick test for each collider of a pair: whether it has a third partner that may lie flush with the other, within
 /// the `margin` of where the two meet.
 #[inline(always)]
-pub(super) fn may_have_seams(view: &WorldView, [a, b]: [u32; 2], margin: f32) -> [bool; 2] {
+pub(super) fn may_have_seams(
+    view: &WorldView,
+    ([a, b], link): ([u32; 2], Link),
+    margin: f32,
+) -> [bool; 2] {
     let contents = &view.contents;
-    let bounds =
-        |index: u32| contents.entries.get(index as usize).map_or(Aabb::EMPTY, |it| it.bounds());
-    let common = common_part(&bounds(a), &bounds(b));
+    let (Some(first), Some(second)) =
+        (contents.entries.get(a as usize), contents.entries.get(b as usize))
+    else {
+        return [false; 2];
+    };
+    // Where the two are only near, `low` is above `high`, by no more than the margin.
+    let (low, high) = (first.min.max(second.min), first.max.min(second.max));
     // This is more than any flushness of the two. An endless collider has none but the other's.
-    let extent = math::min(bounds(a).size().max_abs(), bounds(b).size().max_abs());
-    let Aabb { min, max } = common
-        .inflated(margin + extent * FEATURE + (common.max_abs() + extent / FEATURE) * (8.0 * SEAM));
+    let extent = math::min((first.max - first.min).max_abs(), (second.max - second.min).max_abs());
+    let coordinate = (-low).max(high).max_abs();
+    let reach =
+        Vec3::splat(margin + extent * FEATURE + (coordinate + extent / FEATURE) * (8.0 * SEAM));
+    let (min, max) = (low - reach, high + reach);
     let rows = [[min.x, min.y, min.z, 0.0], [max.x, max.y, max.z, 0.0]];
+
     let is_near = inlined!(|index: u32| {
-        let other = contents.entries.get(index as usize);
-        (index != a) & (index != b) & other.is_some_and(inlined!(|it: &Entry| it.reaches(&rows)))
+        contents.entries.get(index as usize).is_some_and(inlined!(|it: &Entry| it.reaches(&rows)))
     });
-    let has_third = inlined!(|index: u32| {
+    let has_third = inlined!(|index: u32, second: u32| {
         let Some(partners) = contents.partners.get(index as usize) else { return false };
-        partners.any_of_few(is_near).unwrap_or_else(|| has_other(view, &Aabb { min, max }, [a, b]))
+        partners
+            .any_other((second, link), is_near)
+            .unwrap_or_else(|| has_other(view, &Aabb { min, max }, [a, b]))
     });
-    [has_third(a), has_third(b)]
+    [has_third(a, b), has_third(b, a)]
 }
 
 /// Whether the bounds of any collider but those of a `pair` meet `region`.

@@ -3,6 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::memory::PairLists;
+use super::partners::Link;
 use super::seams::Among;
 use super::shape::Held;
 use super::solids::{Solid, Visitor};
@@ -130,7 +131,7 @@ impl Meeting<'_> {
         let contents = &self.view.contents;
         let partners = self.own_index.and_then(|own| contents.partners.get(own));
         partners.is_none_or(|partners| {
-            partners.contains(PairLists::view(contents.pairs).0, index as u32)
+            partners.link_to(PairLists::view(contents.pairs).0, index as u32) != Link::Apart
         })
     }
 }

@@ -3,37 +3,38 @@
 //! Two colliders are *candidates* if their fat boxes meet. Those of the colliders that are awake are cached in one
 //! flat list, and those of the rest are not needed, since nothing happens between two that are at rest. So:
 //!
-//! 1. Go through the cache. Test the pairs that have a collider which changed, and drop those that are of no more use.
+//! 1. Go through the cache. Take up the pairs that have a collider which changed, and drop those of no more use.
 //! 2. For each collider that has been *displaced* (it left its fat box, woke, came or went), end the pairs whose bounds
-//!    have parted, and search the tree for its candidates. Test those, and cache them.
-//! 3. If there is room for all that touch, sort the events and apply them.
+//!    have parted, and search the tree for its candidates. Take those up, and cache them.
+//! 3. Run the [tests](super::pair_tests) of the pairs that their bounds did not settle. Each is marked in the cache.
+//! 4. If there is room for all that touch or are near, sort the events and apply them.
 //!
 //! The cache is only that: when it is full, colliders go without, and are searched for whenever they move.
 
 use core::ops::ControlFlow;
 
+use super::Slot;
+use super::cache::{Candidate, screen};
 use super::edit::Workspace;
-use super::entry::{AXES, Entry, EntryRows, Flags, REST, Stamp, compare_rows};
+use super::entry::{Entry, Flags, REST, Stamp, padded};
 use super::hulls::Hulls;
 use super::memory::{Event, IndexPair, PairLists, tree_and_lists};
-use super::partners::Partners;
+use super::pair_tests::{Colliders, PairTests, WINDOW};
+use super::partners::{Link, Partners};
 use super::treap::{TreapNode, Treaps};
-use super::{Slot, collider};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
 use crate::fixed::{Assured, ShortList, sort_by_key};
-use crate::lanes::{inlined, prefetch};
+use crate::lanes::{Backend, prefetch};
 use crate::tree::Changing;
 
-/// A cached pair has its indices above these bits. The second has its state in them.
-const STATE_BITS: u32 = size_of::<Entry>().ilog2();
-const TOUCHES: u32 = 16;
-/// It touches, and only a test of its shapes can tell when that ends.
-const SHAPED: u32 = 32;
 /// The pairs that are screened, or fetched, at a time.
 const BATCH: usize = 64;
 /// The frames after which a batch has its next turn.
 const TURNS: u32 = 32;
+
+/// Runs as many of an update's tests as it likes.
+pub(super) type RunTests<'a> = &'a mut dyn FnMut(PairTests);
 
 struct Update<'w, 'e, 'a> {
     now: Stamp,
@@ -41,35 +42,45 @@ struct Update<'w, 'e, 'a> {
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
     hull_tests: Hulls,
+    backend: Backend,
     partners: &'w [Partners],
     nodes: &'w [TreapNode],
-    began: Collector<'e, Event>,
-    ended: Collector<'e, Event>,
-    cache: &'w mut [IndexPair],
+    /// The pairs whose links have grown closer, and those whose links have loosened.
+    closer: Collector<'e, Event>,
+    looser: Collector<'e, Event>,
+    /// The pairs that were apart and are not, and the reverse.
+    joined: usize,
+    parted: usize,
+    cache: &'w mut [Candidate],
     /// The pairs in the cache, or that would be if it had room.
     cached: usize,
-    /// Once more pairs than this have begun, the update is sure to be refused, and its search stops.
+    has_untested: bool,
+    /// The untested pairs that have no place in the cache.
+    uncached: ShortList<Candidate, WINDOW>,
+    /// Once more pairs than this have joined, the update is sure to be refused, and its search stops.
     most_counted: usize,
 }
 
 /// Has a displaced collider and another wait while the other's entry is fetched, and tells whether `queue` is now
 /// full. A collider finds itself in the tree, and that pair is dropped.
 #[inline(always)]
-fn enqueue(
-    queue: &mut ShortList<IndexPair, BATCH>,
-    pair @ [index, other]: IndexPair,
+fn enqueue<T: Copy + Default>(
+    queue: &mut ShortList<T, BATCH>,
+    ([index, other], item): (IndexPair, T),
     entries: &[Entry],
 ) -> bool {
     prefetch(entries.as_ptr().wrapping_add(other as usize));
-    queue.push_if(index != other, pair)
+    queue.push_if(index != other, item)
 }
 
 impl Workspace<'_, '_> {
     /// `most_counted` is no less than the room for pairs.
     #[inline(never)]
-    pub(super) fn update(&mut self, most_counted: usize) -> Result<(), Error> {
+    pub(super) fn update(&mut self, most_counted: usize, run: RunTests) -> Result<(), Error> {
         // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
-        if (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0 {
+        let comes_round =
+            (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0;
+        if core::mem::replace(&mut self.state.is_updating, true) || comes_round {
             self.forget_candidates();
         }
         let (backend, state) = (self.state.backend(), &mut *self.state);
@@ -86,35 +97,44 @@ impl Workspace<'_, '_> {
             hull_tests: state.hull_tests,
             partners: self.partners,
             nodes: pairs.nodes,
-            began: Collector::new(pairs.began),
-            ended: Collector::new(pairs.ended),
+            backend,
+            closer: Collector::new(pairs.began),
+            looser: Collector::new(pairs.ended),
+            joined: 0,
+            parted: 0,
+            has_untested: false,
+            uncached: ShortList::new(),
             cache: pairs.cache,
             cached: state.cached,
             most_counted,
         };
         update.test_cached();
         update.search(&mut tree, displaced);
+        // Until this ends, the lists of events hold neither the last update's nor its own.
+        (state.began, state.ended, state.is_changed) = (0, 0, true);
+        update.run_tests(run);
+        state.is_updating = false;
 
-        let Update { began, ended, cached, .. } = update;
+        let Update { closer, looser, joined, parted, cached, .. } = update;
         // Where a search gives up depends on the tree's history, which must not show in the error.
-        let needed = (state.touching - ended.len()).saturating_add(began.len());
+        let needed = (state.linked - parted).saturating_add(joined);
         let needed = needed.min(most_counted.saturating_add(1));
-        let (Ok(began), Ok(ended), true) = (began.finish(), ended.finish(), needed <= capacity)
+        let (Ok(closer), Ok(looser), true) = (closer.finish(), looser.finish(), needed <= capacity)
         else {
             // The cache says of some pairs that they touch, and nobody has been told.
-            (state.began, state.ended) = (0, 0);
             self.forget_candidates();
             return Err(Error::TooManyPairs { needed, capacity });
         };
         let mut treaps = Treaps { nodes: pairs.nodes, pool: &mut state.pool };
-        apply(ended, self.partners, |own, other| own.remove(&mut treaps, other));
-        apply(began, self.partners, |own, other| own.insert(&mut treaps, other));
+        let [ended, began] =
+            [looser, closer].map(|events| apply(events, self.partners, &mut treaps));
         for &index in displaced {
             if let Some(entry) = self.entries.get_mut(index as usize) {
                 entry.flags = entry.flags.without(Flags::PENDING);
             }
         }
-        (state.began, state.ended, state.touching) = (began.len(), ended.len(), needed);
+        (state.began, state.ended, state.linked) = (began, ended, needed);
+        state.touching = state.touching - ended + began;
         (state.displaced, state.cached, state.candidates) = (0, cached.min(room), cached);
         (state.frame, state.now, state.is_changed) =
             (state.frame + 1, Stamp::of(state.frame + 1), false);
@@ -122,57 +142,24 @@ impl Workspace<'_, '_> {
     }
 }
 
-/// Sorts `events`, and gives `change` the partners of each collider in them, with the other.
-#[inline(always)]
-fn apply(
-    events: &mut [Event],
-    partners: &mut [Partners],
-    mut change: impl FnMut(&mut Partners, u32),
-) {
+/// Sorts `events`, and changes the partners in them. It keeps at the front those that tell of touching, and counts
+/// them.
+#[inline(never)]
+fn apply(events: &mut [Event], partners: &mut [Partners], treaps: &mut Treaps) -> usize {
     sort_by_key(events, Event::key);
-    for event in &*events {
+    let mut kept = 0;
+    for at in 0..events.len() {
+        let event = events[at];
         let [(a, _), (b, _)] = event.sides();
         for [own, other] in [[a, b], [b, a]] {
             if let Some(own) = partners.get_mut(own as usize) {
-                change(own, other);
+                own.relink(treaps, other, event.links());
             }
         }
+        events[kept.min(at)] = event;
+        kept += usize::from(event.links().contains(&Link::Touching));
     }
-}
-
-/// Whether a cached pair needs a closer look: a bit for each state, and each way that its entries can compare.
-const IS_DOUBTFUL: u64 = {
-    let (mut table, mut case) = (0, 0);
-    while case < 1 << STATE_BITS {
-        let (meet, is_displaced) = (case & AXES == AXES, case & (AXES + 1) == 0);
-        let is_doubtful = meet != (case & TOUCHES != 0) || case & SHAPED != 0 || is_displaced;
-        (table, case) = (table | (is_doubtful as u64) << case, case + 1);
-    }
-    table
-};
-
-/// A bit for each of the `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
-#[inline(never)]
-fn screen(entries: &[Entry], pairs: &[IndexPair]) -> u64 {
-    // A cached index is shifted by `STATE_BITS`, which makes it the offset in bytes of its entry.
-    let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
-    let rows = inlined!(|offset: u32| -> Option<EntryRows> {
-        // Of the safe ways to say this, it alone compiles to one comparison.
-        let row =
-            bytes.get(offset as usize..(offset as usize).checked_add(size_of::<EntryRows>())?)?;
-        Some(bytemuck::must_cast::<[u8; 32], EntryRows>(row.try_into().ok()?))
-    });
-    let mut add = inlined!(|&[a, b]: &IndexPair| {
-        let case = b | compare_rows(&rows(a)?, &rows(b >> STATE_BITS << STATE_BITS)?);
-        doubtful = doubtful << 1 | IS_DOUBTFUL.wrapping_shr(case) & 1;
-        Some(())
-    });
-    let (groups, rest) = pairs.as_chunks::<4>();
-    groups
-        .iter()
-        .try_for_each(inlined!(|group: &[IndexPair; 4]| group.iter().try_for_each(&mut add)));
-    rest.iter().try_for_each(add);
-    doubtful
+    kept
 }
 
 impl Update<'_, '_, '_> {
@@ -193,36 +180,106 @@ impl Update<'_, '_, '_> {
 
     #[inline(always)]
     fn review(&mut self, at: usize) -> Option<()> {
-        let [a, state] = *self.cache.get(at)?;
-        let pair @ [a, b] = [a >> STATE_BITS, state >> STATE_BITS];
+        let candidate = *self.cache.get(at)?;
+        let pair @ [a, b] = candidate.pair();
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
         let age = self.now.since(first.changed).min(self.now.since(second.changed));
         if first.flags.with(second.flags).has(Flags::DISPLACED) || age >= REST {
             self.cached -= 1;
             *self.cache.get_mut(at)? = *self.cache.get(self.cached)?;
         } else if age == 0 {
-            *self.cache.get_mut(at)? = self.test(pair, state & TOUCHES != 0)?;
+            *self.cache.get_mut(at)? = self.take_up(pair, candidate.link())?;
         }
         Some(())
     }
 
-    /// Tests a pair, notes its event if it has one, and returns it as the cache has it.
+    /// Settles a pair that had this link `before`, if its bounds suffice, and returns it as the cache has it.
     #[inline(always)]
-    fn test(&mut self, pair @ [a, b]: IndexPair, touched: bool) -> Option<IndexPair> {
+    fn take_up(&mut self, pair @ [a, b]: IndexPair, before: Link) -> Option<Candidate> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
-        let (mut touches, mut state) = (first.meets(second), TOUCHES);
-        if first.flags.with(second.flags).has(Flags::SHAPED) && touches {
-            let shapes = [&self.slots.get(a as usize)?.shape, &self.slots.get(b as usize)?.shape];
-            (touches, state) =
-                (collider::colliders_touch(shapes, self.hull_tests), TOUCHES | SHAPED);
+        let (flags, meet) =
+            (first.flags.with(second.flags), self.bounds_meet(pair, [first, second]));
+        if flags.has(Flags::SHAPED.with(Flags::MARGIN)) && meet {
+            self.has_untested = true;
+            return Some(Candidate::untested(pair, before));
         }
-        if touches != touched {
-            self.fetch_partners(a);
-            self.fetch_partners(b);
-            if touches { &mut self.began } else { &mut self.ended }
-                .push(Event::new(pair, [false; 2]));
+        let link = if meet { Link::Touching } else { Link::Apart };
+        if link != before {
+            self.note(pair, [false; 2], [before, link]);
         }
-        Some([a << STATE_BITS, b << STATE_BITS | if touches { state } else { 0 }])
+        Some(Candidate::new(pair, link, flags.has(Flags::MARGIN)))
+    }
+
+    /// Whether those of a `pair` with these entries do, once they are grown by their margins.
+    #[inline(always)]
+    fn bounds_meet(&self, [a, b]: IndexPair, [first, second]: [&Entry; 2]) -> bool {
+        let grown = |index: u32, entry: &Entry| {
+            padded(&entry.bounds(), self.slots.get(index as usize).map_or(0.0, |slot| slot.margin))
+        };
+        let meet = first.meets(second);
+        if first.flags.with(second.flags).has(Flags::MARGIN) && !meet {
+            return grown(a, first).intersects(&grown(b, second));
+        }
+        meet
+    }
+
+    /// Records that a pair's link has changed.
+    #[inline(always)]
+    fn note(
+        &mut self,
+        pair @ [a, b]: IndexPair,
+        are_removed: [bool; 2],
+        links @ [before, now]: [Link; 2],
+    ) {
+        self.fetch_partners(a);
+        self.fetch_partners(b);
+        self.joined = self.joined.saturating_add(usize::from(before == Link::Apart));
+        self.parted += usize::from(now == Link::Apart);
+        if before < now { &mut self.closer } else { &mut self.looser }.push(Event::new(
+            pair,
+            are_removed,
+            links,
+        ));
+    }
+
+    /// Has `run` test the pairs that wait in the cache, and tests any that it leaves.
+    #[inline(never)]
+    fn run_tests(&mut self, run: RunTests) {
+        if self.has_untested {
+            self.settle_uncached();
+            let cache = core::mem::take(&mut self.cache);
+            let candidates = cache.get_mut(..self.cached.min(cache.len())).assured();
+            run(PairTests { colliders: self.colliders(), candidates });
+            self.settle(candidates);
+        }
+    }
+
+    #[inline(never)]
+    fn settle_uncached(&mut self) {
+        let mut waiting = core::mem::replace(&mut self.uncached, ShortList::new());
+        self.settle(waiting.drain());
+    }
+
+    /// Tests those `candidates` that still wait, and records what the tests have found.
+    #[inline(never)]
+    fn settle(&mut self, candidates: &mut [Candidate]) {
+        PairTests { colliders: self.colliders(), candidates }.run();
+        for candidate in candidates {
+            if let Some(link) = candidate.news() {
+                self.note(candidate.pair(), [false; 2], [candidate.link(), link]);
+                *candidate = Candidate::new(candidate.pair(), link, true);
+            }
+        }
+    }
+
+    #[inline]
+    fn colliders(&self) -> Colliders<'_> {
+        Colliders {
+            entries: self.entries,
+            slots: self.slots,
+            hulls: self.hull_tests,
+            backend: self.backend,
+        }
     }
 
     /// An event will change them.
@@ -238,8 +295,8 @@ impl Update<'_, '_, '_> {
         for (&index, partners) in
             displaced.iter().filter_map(|index| Some((index, partners.get(*index as usize)?)))
         {
-            partners.for_each(nodes, |partner| {
-                if enqueue(&mut queue, [index, partner], self.entries) {
+            partners.for_each(nodes, |partner, link| {
+                if enqueue(&mut queue, ([index, partner], ([index, partner], link)), self.entries) {
                     self.end_parted(queue.drain());
                 }
             });
@@ -252,7 +309,7 @@ impl Update<'_, '_, '_> {
                 if self.has_given_up() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
         }
-        let mut wasted = 0_usize;
+        let (mut wasted, mut queue) = (0_usize, ShortList::new());
         for &index in displaced {
             let (Some(&Entry { fat, .. }), Some(slot)) =
                 (self.entries.get(index as usize), self.slots.get(index as usize))
@@ -262,7 +319,7 @@ impl Update<'_, '_, '_> {
             if !fat.is_empty() && !self.has_given_up() {
                 wasted =
                     wasted.saturating_add(tree.each_meeting(&fat, slot.layers, &mut |other| {
-                        if enqueue(&mut queue, [index, other], self.entries) {
+                        if enqueue(&mut queue, ([index, other], [index, other]), self.entries) {
                             self.offer_own(queue.drain());
                         }
                     }));
@@ -274,12 +331,12 @@ impl Update<'_, '_, '_> {
 
     #[inline]
     fn has_given_up(&self) -> bool {
-        self.began.len() > self.most_counted
+        self.joined > self.most_counted
     }
 
     #[inline(never)]
-    fn end_parted(&mut self, pairs: &[IndexPair]) {
-        pairs.iter().for_each(|&[index, partner]| _ = self.end_if_parted(index, partner));
+    fn end_parted(&mut self, pairs: &[(IndexPair, Link)]) {
+        pairs.iter().for_each(|&(pair, link)| _ = self.end_if_parted(pair, link));
     }
 
     #[inline(never)]
@@ -300,10 +357,10 @@ impl Update<'_, '_, '_> {
 
     /// Ends a pair of a displaced collider, unless [`offer`](Self::offer) will ask about it.
     #[inline(always)]
-    fn end_if_parted(&mut self, index: u32, partner: u32) -> Option<()> {
+    fn end_if_parted(&mut self, [index, partner]: IndexPair, link: Link) -> Option<()> {
         let pair @ [a, b] = [index.min(partner), index.max(partner)];
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
-        let mut goes_on = may_go_on(first, second)
+        let mut goes_on = self.may_go_on(pair, [first, second])
             & (first.min.x <= first.max.x)
             & (second.min.x <= second.max.x);
         if first.flags.with(second.flags).has(Flags::REFILTERED) {
@@ -315,9 +372,11 @@ impl Update<'_, '_, '_> {
                 && !first.flags.only(second.flags).has(Flags::LEVEL);
         }
         if !goes_on && self.is_own(index, partner) {
-            self.fetch_partners(partner);
-            self.ended
-                .push(Event::new(pair, [first.has(Flags::REPLACED), second.has(Flags::REPLACED)]));
+            self.note(
+                pair,
+                [first.has(Flags::REPLACED), second.has(Flags::REPLACED)],
+                [link, Link::Apart],
+            );
         }
         Some(())
     }
@@ -332,9 +391,16 @@ impl Update<'_, '_, '_> {
             return None;
         }
         let is_wanted = first.is_awake(self.now) | second.is_awake(self.now);
-        let touched =
-            may_go_on(first, second) & self.partners.get(a as usize)?.contains(self.nodes, b);
-        let pair = self.test([a.min(b), a.max(b)], touched)?;
+        let link = self.partners.get(a as usize)?.link_to(self.nodes, b);
+        let before = if self.may_go_on([a, b], [first, second]) { link } else { Link::Apart };
+        let pair = self.take_up([a.min(b), a.max(b)], before)?;
+        if pair.is_untested()
+            && !(is_wanted && self.cached < self.cache.len())
+            && self.uncached.push_if(true, pair)
+        {
+            self.settle_uncached();
+        }
+
         if is_wanted {
             match self.cache.get_mut(self.cached) {
                 Some(slot) => *slot = pair,
@@ -348,12 +414,12 @@ impl Update<'_, '_, '_> {
         }
         Some(())
     }
-}
 
-/// Whether these are the colliders that the last update saw, and their bounds meet.
-#[inline(always)]
-fn may_go_on(first: &Entry, second: &Entry) -> bool {
-    !first.flags.with(second.flags).has(Flags::REPLACED) & first.meets(second)
+    /// Whether these are the colliders that the last update saw, and their bounds meet.
+    #[inline(always)]
+    fn may_go_on(&self, pair: IndexPair, entries @ [first, second]: [&Entry; 2]) -> bool {
+        !first.flags.with(second.flags).has(Flags::REPLACED) & self.bounds_meet(pair, entries)
+    }
 }
 
 #[test]

@@ -442,3 +442,35 @@ fn a_level_that_starts_inside_its_target_gives_a_point_of_the_target() {
     }
     assert!(sunk > rounds(100), "{sunk}");
 }
+
+#[test]
+fn a_list_of_pairs_gives_the_bits_of_each_pair() {
+    let (mut rng, mut near) = (Rng(312), 0);
+    let cone = BakedHull::cone(1.0, 2.0, 9).unwrap();
+    for len in (0..rounds(1)).flat_map(|_| (0..20).chain([255, 256, 257, 1500])) {
+        // Some lists have few kinds, so that their buckets fill.
+        let kinds = rng.pick(&[1, 3, 10, 10]);
+        let shape = |rng: &mut Rng| match rng.below(kinds) {
+            1 => cone.hull().placed(rng.point(1), rng.quat(), 0.5).into(),
+            _ => Thing::new(rng, kinds, 1).shape(),
+        };
+        let margins = [0.0, 0.01, 0.25, 9.0, -1.0, f32::NAN, f32::INFINITY];
+        let pairs = Vec::from_iter(
+            (0..len).map(|_| (shape(&mut rng), shape(&mut rng), rng.pick(&margins))),
+        );
+        let listed = || pairs.iter().map(|(a, b, margin)| (a, b, *margin));
+        let (stale, mut out) = (Vec3::X.manifold(&Vec3::X, 0.0), Vec::new());
+        out.resize(len + 1, stale);
+        assert_eq!(AnyShape::manifolds_pairwise(listed(), &mut out).unwrap().len(), len);
+        for ((a, b, margin), found) in listed().zip(&out) {
+            assert_eq!(*found, a.manifold(b, margin), "{a:?} {b:?} {margin}");
+            near += usize::from(found.is_some());
+        }
+        assert_eq!(out[len], stale);
+        if let Some(found) = len.checked_sub(1) {
+            let short = AnyShape::manifolds_pairwise(listed(), &mut out[..found]);
+            assert_eq!(short, Err(widehit::Error::BufferTooSmall { needed: len, found }));
+        }
+    }
+    assert!(near > 1000, "{near}");
+}

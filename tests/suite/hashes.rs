@@ -317,7 +317,7 @@ fn contacts_of_pairs() {
             .iter()
             .for_each(|hit| add_hit(*hit, hash));
     }
-    pin(0xc6d17e29b4bee62a, |backend, hash| {
+    pin(0xcc1e2fd175acf596, |backend, hash| {
         each_volume_pair!(add(backend, hash));
         each_capsule_pair!(add(backend, hash));
         add::<Sphere, Triangle>(backend, hash);
@@ -338,7 +338,7 @@ fn contacts_in_a_tree() {
         VecTree::new(),
     );
     tree.rebuild(&shapes).unwrap();
-    pin(0x24665234596922c8, |backend, hash| {
+    pin(0x23b85785b91eaebb, |backend, hash| {
         tree.pairs().with_backend(backend).manifolds(&shapes).unwrap().for_each(|a, b, patch| {
             hash.add((a as u64) << 32 | b as u64);
             add_manifold(patch, hash);

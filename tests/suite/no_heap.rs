@@ -1,5 +1,6 @@
 //! Queries, and trees and worlds in the caller's memory, allocate nothing.
 
+use std::hint::black_box;
 use std::ops::ControlFlow::Break;
 
 use allocation_counter::measure;
@@ -12,6 +13,33 @@ use widehit::{
 use crate::support::rng::Rng;
 use crate::support::scenes::{central_frustum, uniform};
 use crate::support::world_model::Thing;
+
+/// Runs `work` with `kib` of stack left, and a little more. A small thread would not do: the C library takes kilobytes
+/// of it for its own data, and may hand out a larger one that has ended. So this goes most of the way down a large one.
+fn with_stack<T: Send>(kib: usize, work: impl FnOnce() -> T + Send) -> T {
+    const WHOLE: usize = 16 << 20;
+    const THREAD_DATA: usize = 8 << 10;
+
+    #[inline(never)]
+    fn descend(top: Option<usize>, depth: usize, work: &mut dyn FnMut()) {
+        let step = [0_u8; 256];
+        let here = black_box(&step).as_ptr().addr();
+        match top.unwrap_or(here) {
+            top if top - here < depth => descend(Some(top), depth, work),
+            _ => work(),
+        }
+        black_box(&step);
+    }
+    let job = || {
+        let (mut work, mut result) = (Some(work), None);
+        descend(None, WHOLE - THREAD_DATA - kib * 1024, &mut || {
+            result = work.take().map(|it| it())
+        });
+        result.unwrap()
+    };
+    let thread = std::thread::Builder::new().stack_size(WHOLE);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, job).unwrap().join().unwrap())
+}
 
 #[test]
 fn building_refitting_and_searching() {
@@ -93,10 +121,14 @@ fn opening_and_querying_a_hull() {
         assert!(level.contacts(&barrel, 0.1).try_for_each(|_, _| Break(())).is_break());
         assert!(level.contacts(&barrel, 0.1).merged().any());
     };
-    for (work, kib) in [(&work as &(dyn Fn() + Sync), 48), (&contacts, 64)] {
+    let list = || {
+        let (barrel, ball) = (stored.hull().into(), Sphere::new(Vec3::X, 1.0).into());
+        let pairs = [(&barrel, &barrel, 0.0), (&ball, &barrel, 0.0), (&ball, &ball, 0.0)];
+        assert!(AnyShape::manifolds_pairwise(pairs, &mut [None; 3]).unwrap()[2].is_some());
+    };
+    for (work, kib) in [(&work as &(dyn Fn() + Sync), 48), (&contacts, 64), (&list, 64)] {
         assert_eq!(measure(work).count_total, 0);
-        let thread = std::thread::Builder::new().stack_size(kib * 1024);
-        std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
+        with_stack(kib, work);
     }
 }
 
@@ -127,8 +159,7 @@ fn queries_fit_in_the_stated_stack() {
                 .ground
                 .is_some()
     };
-    let thread = std::thread::Builder::new().stack_size(32 * 1024);
-    assert!(std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap()));
+    assert!(with_stack(32, work));
 }
 
 #[test]
@@ -187,6 +218,5 @@ fn a_world_inline_or_in_lent_memory() {
         });
         assert_eq!(used.count_total, 0);
     };
-    let thread = std::thread::Builder::new().stack_size(64 * 1024);
-    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
+    with_stack(64, work);
 }

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 use super::faces::{self, MergedFace};
 use super::quickhull::{GRID, Shell};
-use crate::hull::convex::across;
+use crate::kernel::across;
 use crate::math::tolerance::HULL_FLATNESS;
 use crate::math::{self, DVec3};
 

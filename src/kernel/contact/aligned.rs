@@ -155,7 +155,7 @@ contacts! {
 
 /// The patch is a flat box. Whichever way it is flat, four alternate corners are all of its corners.
 #[inline(always)]
-fn aabb_on_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: f32) -> WideManifold<L> {
+fn aabb_on_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: L) -> WideManifold<L> {
     let separation = aabb_aabb(a, b);
     let WideSeparation { distance, normal, on_a, on_b, grain } = separation;
     let mut points = [WidePoint::absent(); 4];

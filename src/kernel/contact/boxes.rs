@@ -9,7 +9,7 @@
 
 use super::clip::{Clipped, PARALLELOGRAM, Polygon};
 use super::round::box_edge;
-use super::separation::{WideSeparation, Witness};
+use super::separation::{WideSeparation, Witness, limit};
 use super::widest::{Extent, Widest, about};
 use crate::kernel::triangles::{Shadow, across_axis};
 use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
@@ -86,19 +86,31 @@ fn nearest_corner<L: Lanes>(half: Wide3<L>, other: &WideObb<L>) -> Witness<L> {
     Witness { on_a, offset: nearest - on_a, squared: least }
 }
 
-/// A box about the origin, and `other`. It also gives the clip of their facing sides.
+/// The separation of two boxes, and the clip of their facing sides.
+pub(super) type BoxOnBox<L> = (WideSeparation<L>, Clipped<L, PARALLELOGRAM>);
+
+/// A box about the origin, and `other`. It may give `None` if no lane is within its `margin`.
 #[inline(always)]
 pub(super) fn box_box<L: Lanes>(
     half: Wide3<L>,
     other: &WideObb<L>,
-) -> (WideSeparation<L>, Clipped<L, PARALLELOGRAM>) {
-    // Faces win near ties, so that a stack rests on their normals.
+    margin: L,
+) -> Option<BoxOnBox<L>> {
     let (mut widest, mut edges, grain) = (Widest::none(), Widest::none(), grain(half, other));
+    // The gap only grows from here on, and it ends as the distance.
+    let is_beyond = inlined!(|widest: &Widest<L>| widest.gap.le(limit(margin, grain)).none());
     unrolled!(index in [0, 1, 2, 3, 4, 5] { widest.offer_shadow(&shadow(index, half, other, half)); });
+    if is_beyond(&widest) {
+        return None;
+    }
     unrolled!(index in [6, 7, 8, 9, 10, 11, 12, 13, 14] {
         edges.offer_shadow(&shadow(index, half, other, half));
     });
+    // Faces win near ties, so that a stack rests on their normals.
     widest.merge(&edges, grain);
+    if is_beyond(&widest) {
+        return None;
+    }
 
     let (apart, mut corner) = (widest.gap.gt(L::zero()), Witness::none());
     if !apart.none() {
@@ -124,10 +136,10 @@ pub(super) fn box_box<L: Lanes>(
         return L::outlined(inlined!(move || {
             by_edges(half, other, (widest, doubtful), &mut separation);
             let normal = separation.normal;
-            (separation, Clipped::new(half, &Polygon::facing(other, normal), normal, grain))
+            Some((separation, Clipped::new(half, &Polygon::facing(other, normal), normal, grain)))
         }));
     }
-    (separation, clipped)
+    Some((separation, clipped))
 }
 
 /// Where a box about the origin touches `other` with this normal, and the lanes in which it does.

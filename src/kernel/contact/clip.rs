@@ -160,7 +160,7 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
     pub(super) fn manifold(
         &self,
         separation: &WideSeparation<L>,
-        margin: f32,
+        margin: L,
         feature: impl Fn(Wide3<L>) -> L,
     ) -> WideManifold<L> {
         let (first, limit, zero) =

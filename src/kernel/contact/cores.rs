@@ -2,7 +2,9 @@
 
 use crate::kernel::bounds::ComputeAabb;
 use crate::lanes::{Lanes, Wide3};
-use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle, every_volume_is};
+use crate::shape::{
+    Aabb, Capsule, Obb, Sphere, Triangle, WideCapsule, WideObb, WideSphere, every_volume_is,
+};
 
 /// A shape that has contacts.
 pub(crate) trait Core: ComputeAabb {
@@ -13,10 +15,12 @@ pub(crate) trait Core: ComputeAabb {
     fn reach<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
     /// The radius of the largest ball in it.
     fn thickness<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
+    /// A volume that holds all within `margin` of this one. A triangle cannot grow, and is given no margin.
+    fn grown<L: Lanes>(shape: &Self::WideTwin<L>, margin: L) -> Self::WideTwin<L>;
 }
 
 macro_rules! cores {
-    ($($name:ident: $shape:ty => $anchor:expr, $reach:expr, $thickness:expr;)*) => {$(
+    ($($name:ident: $shape:ty => $anchor:expr, $reach:expr, $thickness:expr, |$margin:tt| $grown:expr;)*) => {$(
         impl Core for $shape {
             #[inline(always)]
             fn anchor<L: Lanes>($name: &Self::WideTwin<L>) -> Wide3<L> {
@@ -37,16 +41,25 @@ macro_rules! cores {
             fn thickness<L: Lanes>(#[allow(unused_variables)] $name: &Self::WideTwin<L>) -> L {
                 $thickness
             }
+
+            #[inline(always)]
+            fn grown<L: Lanes>($name: &Self::WideTwin<L>, $margin: L) -> Self::WideTwin<L> {
+                $grown
+            }
         }
     )*};
 }
 
 cores! {
-    it: Sphere => it.center, it.center.max_abs() + it.radius, it.radius;
-    it: Capsule => it.a, it.a.abs().max(it.b.abs()).max_element() + it.radius, it.radius;
-    it: Aabb => it.min, it.max.max(-it.min).max_element(), it.half_extents().min_element();
-    it: Obb => it.center, it.center.max_abs() + it.half_extents.sum(), it.half_extents.min_element();
-    it: Triangle => it.a, it.max_abs(), L::zero();
+    it: Sphere => it.center, it.center.max_abs() + it.radius, it.radius,
+        |margin| WideSphere { radius: it.radius.add_up(margin), ..*it };
+    it: Capsule => it.a, it.a.abs().max(it.b.abs()).max_element() + it.radius, it.radius,
+        |margin| WideCapsule { radius: it.radius.add_up(margin), ..*it };
+    it: Aabb => it.min, it.max.max(-it.min).max_element(), it.half_extents().min_element(),
+        |margin| it.grown(Wide3::all(margin));
+    it: Obb => it.center, it.center.max_abs() + it.half_extents.sum(), it.half_extents.min_element(),
+        |margin| WideObb { half_extents: it.half_extents.add_up(Wide3::all(margin)), ..*it };
+    it: Triangle => it.a, it.max_abs(), L::zero(), |_| *it;
 }
 
 every_volume_is!(Core);

@@ -106,7 +106,7 @@ impl<L: Lanes> Rod<L> {
         &self,
         (separation, core): (WideSeparation<L>, Wide3<L>),
         ends: [Wide3<L>; 2],
-        margin: f32,
+        margin: L,
         surface: impl Fn(Wide3<L>) -> L,
         feature: impl Fn(Wide3<L>) -> L,
     ) -> WideManifold<L> {
@@ -141,7 +141,7 @@ impl<L: Lanes> Rod<L> {
         axis: Wide3<L>,
         radius: L,
         cores: WideSeparation<L>,
-        margin: f32,
+        margin: L,
     ) -> WideManifold<L> {
         let (line, start) = (Line::new(axis), self.start - self.normal * cores.distance);
         let ends = [
@@ -167,7 +167,7 @@ impl<L: Lanes> Rod<L> {
         &self,
         half: Wide3<L>,
         cores: WideSeparation<L>,
-        margin: f32,
+        margin: L,
     ) -> WideManifold<L> {
         let (turn, start) = (Turn::toward(self.normal), self.start - self.normal * cores.distance);
         let (from, axis, face) = (turn.apply(start), turn.apply(self.axis), turn.apply(half));
@@ -196,7 +196,7 @@ impl<L: Lanes> Rod<L> {
         &self,
         triangle: &WideTriangle<L>,
         cores: WideSeparation<L>,
-        margin: f32,
+        margin: L,
     ) -> WideManifold<L> {
         let (facet, [_, top]) = (Facet::new(triangle), shadow(triangle, self.normal));
         let gap = self.start.dot(self.normal) + self.rise.min(L::zero()) - top;

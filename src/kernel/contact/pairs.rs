@@ -4,9 +4,9 @@
 //! scale with the shapes and not with their distance from the origin. The large kernels are left out of line, so that
 //! separations, manifolds and casts share one copy.
 
-use super::boxes::{box_box, touch_along};
+use super::boxes::{BoxOnBox, box_box, touch_along};
 use super::casts;
-use super::clip::{Clipped, PARALLELOGRAM, Polygon, TRIANGLE};
+use super::clip::{Clipped, Polygon, TRIANGLE};
 use super::lying::Rod;
 use super::patch::{WideManifold, WidePoint, box_feature, triangle_feature};
 use super::round::{aabb_aabb, box_segment, point_point, segment_point, segment_segment};
@@ -41,6 +41,9 @@ contacts! {
         separation: axes(a, b).rounded(Some(a.radius), b.radius).moved(a.a),
         manifold(margin): {
             let cores = axes(a, b);
+            if cores.rounded(Some(a.radius), b.radius).is_beyond(margin) {
+                return WideManifold::absent();
+            }
             Rod::new(b.a - a.a, b.axis(), b.radius, &cores).on_capsule(a.axis(), a.radius, cores, margin).moved(a.a)
         },
     }
@@ -49,7 +52,10 @@ contacts! {
         manifold(margin): capsule_on_box(a, b, margin),
     }
     (a: Obb, b: Obb) {
-        separation: box_and_box(a.half_extents, &b.in_frame_of(a)).0.placed(a),
+        separation: match &box_and_box(a.half_extents, &b.in_frame_of(a), L::splat(f32::INFINITY)) {
+            Some((separation, _)) => separation.placed(a),
+            None => WideSeparation::endless(),
+        },
         manifold(margin): box_on_box(a, b, margin),
         sweep(motion, live): box_at_box(a, b, motion, live),
         // The normal is known, so a clip is nearly always enough.
@@ -78,7 +84,7 @@ contacts! {
             let separation = box_and_triangle(a, b);
             let lanes = separation.is_within(margin);
             if lanes.none() {
-                return WideManifold::single(&separation, L::zero(), margin);
+                return WideManifold::absent();
             }
             // A distance that overflowed must not pass for one that is yet to be found.
             let mut manifold = box_on_triangle(a, b, &separation, margin);
@@ -150,19 +156,24 @@ outlined! {
         box_segment(a.half_extents, a.local(b.a), b.axis().along(&a.axes))
     }
 
-    fn capsule_on_box(a: &WideObb<L>, b: &WideCapsule<L>, margin: f32) -> WideManifold<L> {
+    fn capsule_on_box(a: &WideObb<L>, b: &WideCapsule<L>, margin: L) -> WideManifold<L> {
         let cores = box_and_axis(a, b);
+        if cores.rounded(None, b.radius).is_beyond(margin) {
+            return WideManifold::absent();
+        }
         let rod = Rod::new(a.local(b.a), b.axis().along(&a.axes), b.radius, &cores);
         rod.on_box(a.half_extents, cores, margin).placed(a)
     }
 
-    fn box_and_box(half: Wide3<L>, other: &WideObb<L>) -> (WideSeparation<L>, Clipped<L, PARALLELOGRAM>) {
-        box_box(half, other)
+    fn box_and_box(half: Wide3<L>, other: &WideObb<L>, margin: L) -> Option<BoxOnBox<L>> {
+        box_box(half, other, margin)
     }
 
-    fn box_on_box(a: &WideObb<L>, b: &WideObb<L>, margin: f32) -> WideManifold<L> {
+    fn box_on_box(a: &WideObb<L>, b: &WideObb<L>, margin: L) -> WideManifold<L> {
         let other = b.in_frame_of(a);
-        let (separation, clipped) = &box_and_box(a.half_extents, &other);
+        let Some((separation, clipped)) = &box_and_box(a.half_extents, &other, margin) else {
+            return WideManifold::absent();
+        };
         let feature = inlined!(|point| box_feature(&b.own_bounds(), other.local(point), separation.grain));
         clipped.manifold(separation, margin, feature).placed(a)
     }
@@ -188,7 +199,7 @@ outlined! {
         a: &WideTriangle<L>,
         b: &WideCapsule<L>,
         cores: &WideSeparation<L>,
-        margin: f32
+        margin: L
     ) -> WideManifold<L> {
         let rod = Rod::new(Wide3::all(L::zero()), b.axis(), b.radius, cores);
         rod.on_triangle(&a.relative_to(b.a), *cores, margin).moved(b.a)
@@ -202,7 +213,7 @@ outlined! {
         a: &WideObb<L>,
         b: &WideTriangle<L>,
         separation: &WideSeparation<L>,
-        margin: f32
+        margin: L
     ) -> WideManifold<L> {
         let (triangle, half, mut separation) = (b.in_frame_of(a), a.half_extents, *separation);
         let polygon = Polygon::triangle(&triangle);

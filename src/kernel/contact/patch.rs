@@ -51,9 +51,16 @@ pub struct WideManifold<L> {
 }
 
 impl<L: Lanes> WideManifold<L> {
+    /// That of shapes which are beyond their margin.
+    #[inline(always)]
+    pub(super) fn absent() -> Self {
+        let zero = Wide3::all(L::zero());
+        Self { normal: zero, points: [WidePoint::absent(); 4], opposite: zero }
+    }
+
     /// The deepest point alone.
     #[inline(always)]
-    pub(super) fn single(separation: &WideSeparation<L>, id: L, margin: f32) -> Self {
+    pub(super) fn single(separation: &WideSeparation<L>, id: L, margin: L) -> Self {
         let &WideSeparation { distance, normal, on_a, on_b, .. } = separation;
         let distance = L::select(separation.is_within(margin), distance, L::splat(f32::INFINITY));
         let mut points = [WidePoint::absent(); 4];
@@ -67,7 +74,7 @@ impl<L: Lanes> WideManifold<L> {
         separation: &WideSeparation<L>,
         id: L,
         others: [WidePoint<L>; N],
-        margin: f32,
+        margin: L,
     ) -> Self {
         let (mut manifold, limit) =
             (Self::single(separation, id, margin), separation.limit(margin));
@@ -99,6 +106,17 @@ impl<L: Lanes> WideManifold<L> {
             point.position = point.position + self.normal * point.distance;
         }
         Self { normal: -self.normal, ..self }
+    }
+
+    /// The same, but only in the `lanes`.
+    #[inline(always)]
+    pub(crate) fn swapped_in(mut self, lanes: L::Mask) -> Self {
+        let swapped = self.swapped();
+        for (point, other) in self.points.iter_mut().zip(&swapped.points) {
+            point.position = Wide3::select(lanes, other.position, point.position);
+        }
+        let opposite = Wide3::select(lanes, swapped.opposite, self.opposite);
+        Self { normal: Wide3::select(lanes, swapped.normal, self.normal), opposite, ..self }
     }
 
     /// From a frame that has its origin here.

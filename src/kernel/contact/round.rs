@@ -93,6 +93,10 @@ pub(super) fn offer_between<L: Lanes>(
 }
 
 /// A segment from the origin, and one from `start`.
+///
+/// It first takes the three steps of Ericson, "Real-Time Collision Detection", 5.1.9, on dot products alone. Their
+/// divisions do not wait for each other, which halves the time of one pair. They go astray if the segments are nearly
+/// parallel, or much nearer than they are long, and the gap along the normal then shows it.
 #[inline(always)]
 pub(super) fn segment_segment<L: Lanes>(
     first: Wide3<L>,
@@ -100,6 +104,39 @@ pub(super) fn segment_segment<L: Lanes>(
     second: Wide3<L>,
 ) -> WideSeparation<L> {
     let grain = (first.abs() + second.abs() + start.abs()).max_element().scale(GRAIN);
+    let (own, other, shared) = (first.length_squared(), second.length_squared(), first.dot(second));
+    let (ahead, behind) = (first.dot(start), second.dot(start));
+    let mine = ((ahead * other - behind * shared) / (own * other - shared * shared)).saturate();
+    let theirs = ((shared * mine - behind) * other.inverse()).saturate();
+    let on_a = first * ((ahead + shared * theirs) * own.inverse()).saturate();
+    let on_b = start + second * theirs;
+    let (offset, zero) = (on_b - on_a, L::zero());
+    let (squared, distance) = (offset.length_squared(), offset.length());
+    // This division need not wait for the root.
+    let normal = offset * squared.inverse() * distance;
+    let quick = WideSeparation { distance, normal, on_a, on_b, grain };
+
+    // The gap is along `offset`, and so is longer by the factor `distance`.
+    let gap = offset.dot(start) + offset.dot(second).min(zero) - offset.dot(first).max(zero);
+    let is_sure = gap.ge(squared - (grain + grain) * distance)
+        & squared.ge(L::splat(SQUARES.start))
+        & squared.lt(L::splat(SQUARES.end));
+    let doubtful = !is_sure & distance.is_number();
+    if doubtful.none() {
+        return quick;
+    }
+    L::outlined(inlined!(
+        move || quick.or_else(doubtful, &carefully_between(first, start, second, grain))
+    ))
+}
+
+#[inline(always)]
+fn carefully_between<L: Lanes>(
+    first: Wide3<L>,
+    start: Wide3<L>,
+    second: Wide3<L>,
+    grain: L,
+) -> WideSeparation<L> {
     let (line, between) = (Line::new(first), start + (second - first).scale(0.5));
     let extent = inlined!(|normal: Wide3<L>| {
         about(normal.dot(between), (normal.dot(first).abs() + normal.dot(second).abs()).scale(0.5))
@@ -111,15 +148,13 @@ pub(super) fn segment_segment<L: Lanes>(
     // That direction leans too much if the segments are much nearer than they are long.
     let doubtful = widest.falls_short_of(distance, grain);
     if !doubtful.none() {
-        widest = L::outlined(inlined!(|| {
-            let mut careful = widest;
-            offer_between(&line, (start, &other), &mut careful, &extent);
-            careful.offer_direction(across(&line, second), &extent);
-            careful.offer_across([first, second], grain, &extent);
-            widest.take(doubtful, &careful);
-            widest
-        }));
+        let mut careful = widest;
+        offer_between(&line, (start, &other), &mut careful, &extent);
+        careful.offer_direction(across(&line, second), &extent);
+        careful.offer_across([first, second], grain, &extent);
+        widest.take(doubtful, &careful);
     }
+
     WideSeparation { distance, normal: widest.normal(), on_a, on_b: on_a + offset, grain }
 }
 

@@ -1,6 +1,6 @@
 //! A separation in each lane, and the pair of points that bounds one from above.
 
-use crate::lanes::{Lanes, Wide3};
+use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::tolerance::{GRAIN, MARGIN_GRAINS};
 use crate::shape::WideObb;
 
@@ -26,6 +26,13 @@ impl WideSeparation<f32> {
 }
 
 impl<L: Lanes> WideSeparation<L> {
+    /// [`NONE`](WideSeparation::NONE) in every lane.
+    #[inline(always)]
+    pub(super) fn endless() -> Self {
+        let (zero, distance) = (Wide3::all(L::zero()), L::splat(f32::INFINITY));
+        Self { distance, normal: zero, on_a: zero, on_b: zero, grain: L::zero() }
+    }
+
     /// This separation with the shapes' roles exchanged.
     #[inline(always)]
     pub(crate) fn swapped(self) -> Self {
@@ -34,14 +41,19 @@ impl<L: Lanes> WideSeparation<L> {
 
     /// The lanes that have a manifold with this margin.
     #[inline(always)]
-    pub(crate) fn is_within(&self, margin: f32) -> L::Mask {
+    pub(crate) fn is_within(&self, margin: L) -> L::Mask {
         self.distance.le(self.limit(margin))
     }
 
-    /// The greatest distance that counts as within `margin`, so that rounding loses no contact.
+    /// Whether every lane has a distance, and none is within its `margin`. There is then no patch to look for.
     #[inline(always)]
-    pub(super) fn limit(&self, margin: f32) -> L {
-        (L::splat(margin) + self.grain.scale(MARGIN_GRAINS)).min(L::splat(f32::MAX))
+    pub(super) fn is_beyond(&self, margin: L) -> bool {
+        (self.is_within(margin) | !self.is_known()).none()
+    }
+
+    #[inline(always)]
+    pub(super) fn limit(&self, margin: L) -> L {
+        limit(margin, self.grain)
     }
 
     /// An infinite distance stands for one that a manifold is to find, along the normal.
@@ -59,7 +71,7 @@ impl<L: Lanes> WideSeparation<L> {
 
     /// `other` in the `lanes`.
     #[inline(always)]
-    pub(super) fn or_else(&self, lanes: L::Mask, other: &Self) -> Self {
+    pub(crate) fn or_else(&self, lanes: L::Mask, other: &Self) -> Self {
         Self {
             distance: L::select(lanes, other.distance, self.distance),
             normal: Wide3::select(lanes, other.normal, self.normal),
@@ -97,6 +109,12 @@ impl<L: Lanes> WideSeparation<L> {
         let (on_a, on_b) = (self.on_a.combine(axes), self.on_b.combine(axes));
         Self { normal: self.normal.combine(axes), on_a, on_b, ..self }.moved(*center)
     }
+}
+
+/// The greatest distance that counts as within `margin`, so that rounding loses no contact.
+#[inline(always)]
+pub(super) fn limit<L: Lanes>(margin: L, grain: L) -> L {
+    (margin + grain.scale(MARGIN_GRAINS)).min(L::splat(f32::MAX))
 }
 
 /// The nearest pair of points so far.

@@ -18,11 +18,7 @@ pub(crate) trait Contacts<B: Core>: Core {
 
     /// Without more, one of the shapes is a sphere, which touches at a point.
     #[inline(always)]
-    fn manifold<L: Lanes>(
-        a: &Self::WideTwin<L>,
-        b: &B::WideTwin<L>,
-        margin: f32,
-    ) -> WideManifold<L> {
+    fn manifold<L: Lanes>(a: &Self::WideTwin<L>, b: &B::WideTwin<L>, margin: L) -> WideManifold<L> {
         WideManifold::single(&Self::separation(a, b), L::zero(), margin)
     }
 
@@ -62,7 +58,7 @@ pub(crate) trait OnTriangle: Core + Mover + Shrink + Intersects<Triangle> {
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,
         separation: &WideSeparation<L>,
-        margin: f32,
+        margin: L,
     ) -> WideManifold<L>;
 
     /// A shortcut to the point where a sweep has stopped the shape, with this `normal` toward it.
@@ -88,7 +84,7 @@ macro_rules! contacts {
             }
 
             $(#[inline(always)]
-            fn manifold<L: Lanes>($a: &Wide<Self, L>, $b: &Wide<$second, L>, $margin: f32) -> WideManifold<L> {
+            fn manifold<L: Lanes>($a: &Wide<Self, L>, $b: &Wide<$second, L>, $margin: L) -> WideManifold<L> {
                 $manifold
             })?
 
@@ -125,7 +121,7 @@ macro_rules! on_triangle {
             #[inline(always)]
             #[allow(unused_variables, reason = "a sphere's one point is that of its separation")]
             fn manifold_from<L: Lanes>(
-                $it: &Wide<Self, L>, $triangle: &WideTriangle<L>, $known: &WideSeparation<L>, $margin: f32,
+                $it: &Wide<Self, L>, $triangle: &WideTriangle<L>, $known: &WideSeparation<L>, $margin: L,
             ) -> WideManifold<L> {
                 $manifold
             }

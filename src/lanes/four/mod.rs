@@ -169,3 +169,11 @@ fn transpose([a, b, c, d]: [F32x4; 4]) -> [F32x4; 4] {
     let [a, b, c, d] = f32x4::transpose([a.0, b.0, c.0, d.0]);
     [F32x4(a), F32x4(b), F32x4(c), F32x4(d)]
 }
+
+/// A bit for each of eight `words` that has this `value`.
+#[inline]
+pub(crate) fn equal_words(words: &[u32; 8], value: u32) -> u32 {
+    let ([low, high], value): ([wide::u32x4; 2], _) =
+        (bytemuck::must_cast(*words), wide::u32x4::splat(value));
+    low.simd_eq(value).to_bitmask() | high.simd_eq(value).to_bitmask() << 4
+}

@@ -1,6 +1,7 @@
 //! Separations, manifolds and casts. This file holds each pair of shapes to the contract.
 
 mod batches;
+mod kept;
 mod levels;
 mod patches;
 mod resting;

@@ -2,26 +2,39 @@
 
 #[path = "../../../examples/crates/solver.rs"]
 mod solver;
+#[path = "../../../examples/crates/yard.rs"]
+mod yard;
 
-use std::cell::RefCell;
+use solver::{Body, Solver, Support, TICK};
+use widehit::{Aabb, AnyShape, BakedHull, Bsp, Layers, Obb, Sphere, Vec3, VecWorld, WorldView};
+use yard::Yard;
 
-use solver::{Body, Ground, Solver, TICK};
-use widehit::traits::Convex;
-use widehit::{Aabb, BakedHull, Bsp, Handle, Layers, Manifold, Obb, Vec3, VecWorld};
-
-use crate::support::levels::{bake, tiled_floors};
+use crate::support::levels::{bake, block, tiled_floors};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::stairs;
-use crate::surfaces::colliders::{TILE_KINDS, of_pairs, with_tiles};
+use crate::surfaces::colliders::{TILE_KINDS, with_tiles};
+
+fn on_level<'a>(level: &'a Bsp, bodies: Vec<Body<'a>>, friction: f32) -> Yard<'a> {
+    let mut world = VecWorld::new();
+    world.insert(level, Layers::ALL, 0).unwrap();
+    Yard::new(world, Solver::new(bodies, friction)).unwrap()
+}
+
+/// Advances a solver whose one body is no collider, but the query of a view.
+fn step_in(view: &WorldView, solver: &mut Solver) {
+    let mut patches = Vec::new();
+    view.contacts(&solver.bodies[0].shape, 0.2).merged().for_each(|part, patch| {
+        patches.push(((Support::plane(part.collider.index, patch), 0), *patch));
+    });
+    solver.step(&patches);
+}
 
 #[track_caller]
 fn assert_stands(start: Vec<Body>, floor: &Bsp) {
-    let mut solver = Solver::new(start.clone(), 0.6);
-    for _ in 0..600 {
-        solver.step(floor).unwrap();
-    }
-    for (body, start) in solver.bodies.iter().zip(start) {
+    let mut yard = on_level(floor, start.clone(), 0.6);
+    (0..600).for_each(|_| yard.step().unwrap());
+    for (body, start) in yard.solver.bodies.iter().zip(start) {
         let moved = (body.shape.center - start.shape.center).length();
         assert!(moved < 0.02 && body.velocity.length() < 0.01, "{start:?} became {body:?}");
     }
@@ -68,35 +81,47 @@ fn dropped_rocks_come_to_rest_on_a_face() {
         let rock = BakedHull::from_points(&[(); 16].map(|()| rng.vector(1.0, 1.8))).unwrap();
         let (turn, spin) = (rng.vector(-1.0, 1.0), rng.vector(-2.0, 2.0));
         let body = Body::from_hull(rock.hull(), Vec3::Y, [turn.x, turn.y, turn.z, 1.0]).unwrap();
-        let mut solver = Solver::new(vec![Body { spin, ..body }], 0.6);
-        for _ in 0..300 {
-            solver.step(&floor.bsp()).unwrap();
-        }
-        let body = solver.bodies[0];
+        let level = floor.bsp();
+        let mut yard = on_level(&level, vec![Body { spin, ..body }], 0.6);
+        (0..300).for_each(|_| yard.step().unwrap());
+        let body = yard.solver.bodies[0];
+
         assert!(body.velocity.length() + body.spin.length() < 0.01, "{body:?}");
-        let hull = body.placed_hull().unwrap();
+        let AnyShape::Hull(hull) = body.collider() else { unreachable!() };
         let grounded = hull.vertices().filter(|vertex| vertex.y < 0.001).count();
         assert!(grounded >= 3 && hull.aabb().min.y > -0.003, "{body:?}: {hull:?}");
     }
 }
 
-/// Slides boxes without friction: along the seams with a side on one, and across them turned. `step` advances the
-/// solver.
+/// Slides boxes without friction: along the seams with a side on one, and across them turned. Each is the query of a
+/// view, and then a collider with a margin. It starts sunk by a millimetre, or hovers by one.
 #[track_caller]
-fn assert_slides(mut step: impl FnMut(&mut Solver)) {
+fn assert_slides(world: &VecWorld) {
     let mut rng = Rng(148);
     for (z, turn, velocity) in [
         (0.5, 0.0, Vec3::X * 3.0),
         (-1.0, rng.range(0.0, 1.0), Vec3::new(3.0, 0.0, 1.0)),
         (-3.0, 0.0, Vec3::new(2.9, 0.0, 3.1)),
     ] {
-        // It starts sunk by a millimetre.
-        let shape = Obb::from_quat([-3.0, 0.249, z], [0.5, 0.25, 0.5], [0.0, turn, 0.0, 1.0]);
-        let mut solver = Solver::new(vec![Body { velocity, ..Body::at_rest(shape) }], 0.0);
-        for _ in 0..(2.0 / TICK) as usize {
-            step(&mut solver);
-            let body = solver.bodies[0];
-            assert!((body.velocity - velocity).length() + body.spin.length() < 0.005, "{body:?}");
+        for height in [0.249, 0.251] {
+            let shape = Obb::from_quat([-3.0, height, z], [0.5, 0.25, 0.5], [0.0, turn, 0.0, 1.0]);
+            let start = || Solver::new(vec![Body { velocity, ..Body::at_rest(shape) }], 0.0);
+            let (mut solver, mut yard) = (start(), Yard::new(world.clone(), start()).unwrap());
+            for frame in 0..(2.0 / TICK) as usize {
+                step_in(&world.view(), &mut solver);
+                yard.step().unwrap();
+                for body in [solver.bodies[0], yard.solver.bodies[0]] {
+                    let landing = if frame == 0 && height > 0.25 {
+                        Vec3::Y * (0.001 / TICK)
+                    } else {
+                        Vec3::ZERO
+                    };
+                    assert!(
+                        (body.velocity + landing - velocity).length() + body.spin.length() < 0.005,
+                        "{body:?}"
+                    );
+                }
+            }
         }
     }
 }
@@ -104,35 +129,48 @@ fn assert_slides(mut step: impl FnMut(&mut Solver)) {
 #[test]
 fn a_box_slides_over_tiles_without_a_bump() {
     for floor in tiled_floors().map(|floor| bake(&floor)) {
-        assert_slides(|solver| solver.step(&floor.bsp()).unwrap());
-    }
-}
-
-/// A world in which the solver's one body is a collider, so that its contacts are those of the pairs.
-struct Pairs<'a>(RefCell<VecWorld<'a>>, Handle);
-
-impl Ground for Pairs<'_> {
-    fn touch(&self, _: &impl Convex, margin: f32, mut visit: impl FnMut(u64, &Manifold)) {
-        of_pairs(&mut self.0.borrow_mut(), self.1, margin)
-            .iter()
-            .for_each(|(word, patch)| visit(*word, patch));
+        let (level, mut world) = (floor.bsp(), VecWorld::new());
+        world.insert(&level, Layers::ALL, 0).unwrap();
+        assert_slides(&world);
     }
 }
 
 #[test]
 fn a_box_slides_over_a_hundred_colliders_without_a_bump() {
     with_tiles(|tiles| {
-        for kind in 0..TILE_KINDS {
-            let mut world = tiles.floor(kind, 10, 1.0, Layers::new(1, 2));
-            assert_slides(|solver| solver.step(&world.view()).unwrap());
-            let body = world.insert(Aabb::EMPTY, Layers::ALL, 0).unwrap();
-            let pairs = Pairs(RefCell::new(world), body);
-            assert_slides(|solver| {
-                pairs.0.borrow_mut().set(body, solver.bodies[0].shape).unwrap();
-                solver.step(&pairs).unwrap();
-            });
-        }
+        (0..TILE_KINDS)
+            .for_each(|kind| assert_slides(&tiles.floor(kind, 10, 1.0, Layers::new(1, 2))))
     });
+}
+
+#[test]
+fn a_ball_at_100_metres_a_second_does_not_pass_a_thin_wall() {
+    let pane = Aabb::new([10.0, -90.0, -90.0], [10.01, 90.0, 90.0]);
+    let (baked, hull) = (
+        bake(&block(pane.min.into(), pane.max.into())),
+        BakedHull::from_points(&pane.corners()).unwrap(),
+    );
+    let (level, obb, mut rng) = (
+        baked.bsp(),
+        Obb::from_quat(pane.center(), pane.half_extents(), [0.0, 0.0, 0.0, 1.0]),
+        Rng(310),
+    );
+    for wall in [pane.into(), obb.into(), hull.hull().into(), AnyShape::Level((&level).into())] {
+        for _ in 0..rounds(25) {
+            let mut world = VecWorld::new();
+            world.insert(wall, Layers::ALL, 0).unwrap();
+            let (ball, heading) =
+                (Sphere::new(rng.vector(0.0, 2.0), 0.05), Vec3::X + rng.vector(-0.5, 0.5));
+            let ball =
+                Body { velocity: heading * (100.0 / heading.length()), ..Body::from_ball(ball) };
+            let mut yard = Yard::new(world, Solver::new(vec![ball], 0.6)).unwrap();
+            let farthest = (0..20).fold(0.0, |farthest: f32, _| {
+                yard.step().unwrap();
+                farthest.max(yard.solver.bodies[0].shape.center.x)
+            });
+            assert!((farthest - 9.95).abs() < 0.002, "{ball:?} reached {farthest}");
+        }
+    }
 }
 
 /// The energy of a crate's motion, for each unit of its mass.
@@ -170,7 +208,7 @@ fn crates_tumble_down_stairs_and_gain_no_speed_from_a_contact() {
         let mut solver = Solver::new(vec![body], 0.4);
         for _ in 0..180 {
             let before = solver.bodies[0];
-            solver.step(&world.view()).unwrap();
+            step_in(&world.view(), &mut solver);
             let falling = Body { velocity: before.velocity - Vec3::Y * (9.8 * TICK), ..before };
             let gain = energy(&Body { shape: before.shape, ..solver.bodies[0] }) - energy(&falling);
             // A crate that spins can sink in, and the solver then pushes it out by a fifth of that in a tick.

@@ -23,6 +23,7 @@ fn restore<M: WorldMemory<'static>>(
     while !things.is_empty() {
         let (&handle, thing) = things.swap_remove(rng.below(things.len()));
         world.restore(handle, thing.shape(), thing.layers, thing.word).unwrap();
+        world.set_margin(handle, thing.margin).unwrap();
     }
     world.set_generation(generation);
     world.update().unwrap();

@@ -2,6 +2,7 @@
 
 mod history;
 mod limits;
+mod margins;
 mod riding;
 mod vast;
 mod walking;
@@ -26,6 +27,7 @@ fn exercise<M: WorldMemory<'static>>(
     reach: usize,
 ) -> Model {
     let (mut model, mut rng) = (Model::default(), Rng(seed));
+    model.has_margins = seed % 2 == 1;
     (0..count).for_each(|_| model.insert(world, Thing::new(&mut rng, kinds, reach)));
     for step in 0..steps {
         model.act(world, &mut rng, kinds, reach);

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use widehit::storage::WorldMemory;
 use widehit::{
-    Aabb, AnyShape, Baked, BakedHull, Bsp, Error, Face, Handle, Layers, Manifold, Sphere, Vec3,
-    VecWorld, World,
+    Aabb, AnyShape, Baked, BakedHull, Bsp, Error, Face, Handle, Layers, Manifold, PairTests,
+    Sphere, Vec3, VecWorld, World,
 };
 
 use super::levels::block;
@@ -75,6 +75,7 @@ pub struct Thing {
     velocity: Vec3,
     pub layers: Layers,
     pub word: u64,
+    pub margin: f32,
 }
 
 impl Thing {
@@ -90,7 +91,7 @@ impl Thing {
         let velocity = from.point(1) * [0.0, 0.0, 1.0 / 16.0, 0.25, 2.0][from.below(5)];
         let (half, layers, word) =
             (half.to_array().map(f32::abs).into(), from.layers(), from.below(99) as u64);
-        Self { kind, center, half, rotation, velocity, layers, word }
+        Self { kind, center, half, rotation, velocity, layers, word, margin: 0.0 }
     }
 
     pub fn shape(&self) -> AnyShape<'static> {
@@ -134,6 +135,8 @@ pub struct Model {
     touching: BTreeSet<Pair>,
     words: BTreeMap<Handle, u64>,
     removed: Vec<(Handle, Thing)>,
+    /// Whether its operations give colliders margins.
+    pub has_margins: bool,
     /// The pairs that have begun or ended, and the updates that were refused.
     pub events: usize,
     pub refusals: usize,
@@ -195,12 +198,19 @@ impl Model {
                 world.remove(handle).unwrap();
             }
             (6, Some((handle, thing))) => {
-                *thing = Thing { layers: thing.layers, word: thing.word, ..new };
+                *thing =
+                    Thing { layers: thing.layers, word: thing.word, margin: thing.margin, ..new };
                 world.set(handle, thing.shape()).unwrap();
             }
             (7, Some((handle, thing))) => {
                 (thing.layers, thing.word) = (new.layers, new.word);
                 world.set_layers(handle, new.layers).and(world.set_word(handle, new.word)).unwrap();
+            }
+            (8 | 13 | 14, Some((handle, thing))) if self.has_margins => {
+                let before = thing.margin;
+                thing.margin = [0.0, 0.125, 0.25, 1.0, before * 1.25, before / 2.0][from.below(6)];
+                assert_eq!(world.margin(handle), Ok(before));
+                world.set_margin(handle, thing.margin).unwrap();
             }
             (8, Some((_, thing))) => thing.velocity = new.velocity,
             (9, Some((handle, thing))) => {
@@ -249,15 +259,17 @@ impl Model {
             world.set(handle, thing.shape()),
             world.set_layers(handle, Layers::NONE),
             world.set_word(handle, 0),
+            world.set_margin(handle, 1.0),
             world.remove(handle),
             world.word(handle).map(drop),
         ];
-        assert_eq!(results, [Err(Error::StaleHandle { index, generation }); 5]);
+        assert_eq!(results, [Err(Error::StaleHandle { index, generation }); 6]);
         let result = world.restore(handle, thing.shape(), thing.layers, thing.word);
         if self.things.keys().any(|other| other.index == index) {
             assert_eq!(result, Err(Error::HandleInUse { index }));
         } else {
-            assert!(result.is_ok() && world.contains(handle));
+            assert!(result.is_ok() && world.margin(handle) == Ok(0.0));
+            world.set_margin(handle, thing.margin).unwrap();
             self.things.insert(handle, self.removed.remove(at).1);
         }
     }
@@ -265,6 +277,28 @@ impl Model {
     fn shapes(&self) -> Vec<(Handle, AnyShape<'static>, Aabb, Layers)> {
         let all = self.things.iter().map(|(&handle, thing)| (handle, thing.shape(), thing.layers));
         all.map(|(handle, shape, layers)| (handle, shape, bounds(&shape), layers)).collect()
+    }
+
+    /// The pairs that have a margin, and whose bounds are within it.
+    fn maybe_near(&self) -> BTreeSet<Pair> {
+        let (shapes, mut near) =
+            (if self.has_margins { self.shapes() } else { Vec::new() }, BTreeSet::new());
+        let is_level = |it: &AnyShape| matches!(it, AnyShape::Level(_));
+        for (at, (a, first, own, layers)) in shapes.iter().enumerate() {
+            for (b, second, other, _) in
+                shapes[at + 1..].iter().filter(|it| layers.interacts_with(it.3))
+            {
+                let margins = [a, b].map(|it| Vec3::splat(self.things[it].margin));
+                let [mine, theirs] = [(own, margins[0]), (other, margins[1])]
+                    .map(|(it, by)| Aabb::new(it.min - by, it.max + by));
+                let can_pair =
+                    !(own.is_empty() || other.is_empty() || is_level(first) && is_level(second));
+                if can_pair && margins != [Vec3::ZERO; 2] && mine.intersects(&theirs) {
+                    near.insert((*a, *b));
+                }
+            }
+        }
+        near
     }
 
     pub fn update<M: WorldMemory<'static>>(&mut self, world: &mut World<M>) {
@@ -275,14 +309,22 @@ impl Model {
                 .filter(|it| own.intersects(&it.2) && layers.interacts_with(it.3));
             now.extend(near.filter(|it| touch(first, &it.1)).map(|it| (*a, it.0)));
         }
-        if let Err(error) = world.update() {
-            assert_eq!(
-                error,
-                Error::TooManyPairs { needed: now.len(), capacity: world.pair_capacity() }
-            );
+        // The parts run backward, and the update is left to do every third.
+        let parts = self.events % 5;
+        let run = |tests: PairTests| {
+            let parts = Vec::from_iter(tests.split(parts).enumerate());
+            parts.into_iter().rev().filter(|(at, _)| at % 3 != 1).for_each(|(_, part)| part.run());
+        };
+        if let Err(error) = world.update_with(run) {
+            let Error::TooManyPairs { needed, capacity } = error else { panic!("{error}") };
+            let most = now.len() + self.maybe_near().difference(&now).count();
             assert!(
-                now.len() > world.pair_capacity() && world.pairs().err() == Some(Error::NotUpdated)
+                (now.len()..=most).contains(&needed)
+                    && needed > capacity
+                    && capacity == world.pair_capacity()
             );
+            assert_eq!(world.pairs().err(), Some(Error::NotUpdated));
+
             return self.refusals += 1;
         }
         let pairs = world.pairs().unwrap();
@@ -328,7 +370,10 @@ impl Model {
             assert_eq!(b.face, None);
             found.push(((a.collider, a.face), b.collider, *manifold));
         });
-        for &(a, b) in &self.touching {
+        let asked = &self.touching | &self.maybe_near();
+        for &(a, b) in &asked {
+            let least = if self.touching.contains(&(a, b)) { margin } else { 0.0 };
+            let margin = least.max(self.things[&a].margin + self.things[&b].margin);
             let is_level = matches!(self.things[&b].shape(), AnyShape::Level(_));
             let (a, b) = if is_level { (b, a) } else { (a, b) };
             let mut add = |face, manifold: Option<Manifold>| {
@@ -348,7 +393,15 @@ impl Model {
         {
             assert_eq!(ours, theirs);
         }
-        assert!(found.iter().all(|((a, _), b, _)| self.touching.contains(&(*a.min(b), *a.max(b)))));
+        assert!(found.iter().all(|((a, _), b, _)| asked.contains(&(*a.min(b), *a.max(b)))));
+
+        for count in [0, 2, 7, 1000] {
+            let mut joined = Vec::new();
+            for part in manifolds.split(count) {
+                part.for_each(|a, b, it| joined.push(((a.collider, a.face), b.collider, *it)));
+            }
+            assert_eq!(joined, found, "in {count} parts");
+        }
 
         let (layers, mut kept) = (Layers::new(1, 2), Vec::new());
         manifolds

@@ -237,6 +237,8 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     world.set_all(buffer(), buffer::<AnyShape>()).ok()?;
     world.set_layers(opaque(handle), opaque(Layers::ALL)).and(world.remove(opaque(handle))).ok()?;
     world.copy_from(opaque(&ArrayWorld::<1, 1>::new())).and(world.update()).ok()?;
+    world.set_margin(opaque(handle), opaque(0.0)).and(world.margin(opaque(handle))).ok()?;
+    world.update_with(|tests| tests.split(opaque(2)).for_each(PairTests::run)).ok()?;
     let pairs: WorldPairs = world.pairs().ok()?;
     opaque((
         pairs.began().last(),
@@ -263,6 +265,15 @@ fn worlds(level: &'static Bsp) -> Option<()> {
         prop.is_solid(point),
     ));
     let shape: AnyShape = world.shape(handle).ok()?;
+    let listed = buffer::<AnyShape>().iter().map(|other| (&shape, other, opaque(0.0)));
+    let patch: Manifold = (*AnyShape::manifolds_pairwise(listed, buffer()).ok()?.first()?)?;
+    opaque(KeptManifold::new(&shape, opaque(&shape), &patch).refreshed(
+        opaque(&shape),
+        &shape,
+        opaque(0.0),
+    ));
+    opaque(patch.warm_start(buffer::<(u32, [f32; 3])>().iter().copied()));
+    opaque(pairs.manifolds(0.0).split(opaque(2)).map(|part| part.count()).last());
     convex(&opaque(shape), &opaque(shape), &prop, &view);
     convex(&any::<Triangle>(), &opaque(shape), &prop, &view);
     rays(&prop, &view);
