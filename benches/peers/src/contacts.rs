@@ -9,7 +9,9 @@ use parry3d::query::details::{
 use parry3d::query::{Contact, ContactManifold, PointQuery, ShapeCastHit, ShapeCastOptions};
 use parry3d::shape::{Ball, Capsule as Pill, Cuboid, SupportMap};
 use widehit::traits::{Bounded, Collides};
-use widehit::{Capsule, Manifold, Obb, Separation, ShapeHit, Sphere, Vec3, VecBatch};
+use widehit::{
+    Capsule, KeptManifold, Manifold, Obb, Separation, ShapeHit, Sphere, Vec3, VecBatch, traits,
+};
 
 #[cfg(feature = "native-peers")]
 use crate::native::box3d_contacts as box3d;
@@ -249,6 +251,27 @@ fn pill_and_box(pose: &Pose, a: &Pill, b: &Cuboid, margin: f32) -> Option<Contac
     Some(Contact { point1, dist: contact.dist - a.radius, ..contact })
 }
 
+/// What a refreshed manifold may be off by. Parry lets a point slide by a millimetre, which allows as much.
+const STALENESS: f32 = 0.002;
+
+/// Our entry for pairs at rest. The rounds take two sets of poses in turn, and a manifold that is stale is made anew.
+pub fn refreshing<'a, A: traits::Convex + 'a, B: traits::Convex + 'a>(
+    mut poses: [Vec<(A, B)>; 2],
+) -> Entry<'a> {
+    let mut kept: Vec<Option<KeptManifold>> = vec![None; PAIRS];
+    let work = move |out: &mut [Option<Manifold>]| {
+        poses.reverse();
+        for (((a, b), kept), slot) in poses[0].iter().zip(&mut kept).zip(out) {
+            *slot = kept.as_ref().and_then(|kept| kept.refreshed(a, b, STALENESS));
+            if slot.is_none() {
+                *slot = traits::Convex::manifold(a, b, MARGIN);
+                *kept = slot.as_ref().map(|found| KeptManifold::new(a, b, found));
+            }
+        }
+    };
+    written("widehit", vec![None; PAIRS], work, |found| found.is_some_and(|it| it.distance() < 0.0))
+}
+
 pub type Patch = ContactManifold<(), ()>;
 
 /// With `is_resting`, peers keep what they cached, and the second shape moves back and forth by 1e-4.
@@ -269,13 +292,22 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
             manifold(&pose_a.inv_mul(&pose_b), a, b, patch);
         }
     };
+    let nudged = |by: Vec3| -> Vec<(A, B)> {
+        let pair = |[a, b]: &[Placement; 2]| {
+            (a.shape(), Placement { center: b.center + by, ..*b }.shape())
+        };
+        scene.placements.iter().map(pair).collect()
+    };
     let entries = vec![
-        scene.entry(
-            calls,
-            |a, b, out| _ = a.manifolds_pairwise(b, MARGIN, out).unwrap(),
-            |a, b| a.manifold(b, MARGIN),
-            Manifold::distance,
-        ),
+        match is_resting {
+            true => refreshing([Vec3::ZERO, Vec3::X * 1e-4].map(nudged)),
+            false => scene.entry(
+                calls,
+                |a, b, out| _ = a.manifolds_pairwise(b, MARGIN, out).unwrap(),
+                |a, b| a.manifold(b, MARGIN),
+                Manifold::distance,
+            ),
+        },
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
             patch.points.iter().any(|point| point.dist < 0.0)
         }),

@@ -7,7 +7,8 @@ use parry3d::shape::ConvexPolyhedron;
 use widehit::{BakedHull, Hull, Manifold, Separation, ShapeHit, Vec3};
 
 use crate::contacts::{
-    APART, MARGIN, NEAR, PAIRS, Patch, SLACK, in_world, motions, parry_casts, pose, vector, written,
+    APART, MARGIN, NEAR, PAIRS, Patch, SLACK, in_world, motions, parry_casts, pose, refreshing,
+    vector, written,
 };
 #[cfg(feature = "native-peers")]
 use crate::native::box3d_contacts as box3d;
@@ -126,16 +127,25 @@ fn manifolds(is_resting: bool) -> Times {
             contact_manifold_pfm_pfm(&between, a, 0.0, None, b, 0.0, None, MARGIN, patch);
         }
     };
+    let nudged = |by: Vec3| -> Vec<(Hull, Hull)> {
+        rocks
+            .iter()
+            .map(|[a, b]| (a.hull(), b.hull().placed(b.at.center + by, b.at.rotation, 1.0)))
+            .collect()
+    };
     let entries = vec![
-        ours(
-            "widehit",
-            &rocks,
-            |pairs, out| {
-                _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out)
-                    .unwrap()
-            },
-            |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
-        ),
+        match is_resting {
+            true => refreshing([Vec3::ZERO, Vec3::X * 1e-4].map(nudged)),
+            false => ours(
+                "widehit",
+                &rocks,
+                |pairs, out| {
+                    _ = Hull::manifolds_pairwise(pairs.iter().map(|[a, b]| (a, b)), MARGIN, out)
+                        .unwrap()
+                },
+                |found: &Option<Manifold>| found.unwrap().distance() < 0.0,
+            ),
+        },
         ours(
             "widehit pair by pair",
             &rocks,

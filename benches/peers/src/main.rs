@@ -9,6 +9,7 @@ mod hulls;
 mod kernels;
 mod levels;
 mod many;
+mod mixed;
 mod movers;
 #[cfg(feature = "native-peers")]
 mod native;
@@ -17,6 +18,7 @@ mod pairs;
 mod pile;
 mod queries;
 mod race;
+mod rapier;
 mod rays;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
@@ -49,6 +51,8 @@ fn main() -> ExitCode {
     movers::run(&report);
     contacts::run(&report);
     hulls::run(&report);
+    mixed::run(&report);
     worlds::run(&report);
+    rapier::run(&report);
     ExitCode::SUCCESS
 }

@@ -30,7 +30,7 @@ pub fn self_timed<'a>(name: &str, mut work: impl FnMut() -> (usize, Duration) + 
 }
 
 /// Nanoseconds an item for each entry. Ours is first, and our other forms start with `widehit`.
-pub struct Times(Vec<(String, f64)>);
+pub struct Times(pub Vec<(String, f64)>);
 
 impl Times {
     fn fastest_peer(&self) -> &(String, f64) {
