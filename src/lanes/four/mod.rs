@@ -12,6 +12,8 @@ use arm64ec::f32x4;
 #[cfg(not(target_arch = "arm64ec"))]
 use wide::f32x4;
 
+#[cfg(target_arch = "arm64ec")]
+pub(crate) use super::scalar::equal_words;
 use super::{LANE_BITS, Lanes, MAX_WIDTH, Mask};
 
 #[derive(Clone, Copy, Debug)]
@@ -171,6 +173,7 @@ fn transpose([a, b, c, d]: [F32x4; 4]) -> [F32x4; 4] {
 }
 
 /// A bit for each of eight `words` that has this `value`.
+#[cfg(not(target_arch = "arm64ec"))]
 #[inline]
 pub(crate) fn equal_words(words: &[u32; 8], value: u32) -> u32 {
     let ([low, high], value): ([wide::u32x4; 2], _) =
