@@ -136,12 +136,14 @@ impl Meeting<'_> {
     }
 }
 
-/// The last whole surface that a search has solved, for the other colliders in it. It changes no result.
+/// The last whole surfaces that a search has solved, for the other colliders in them. It changes no result.
+///
+/// It holds two, because the tiles that a shape touches may have another margin than those that it is only near.
 #[derive(Default)]
-pub(super) struct Memo(Option<(SurfaceKey, Solution)>);
+pub(super) struct Memo([Option<(SurfaceKey, Solution)>; 2]);
 
-/// The index of the shape if it is a collider, and which colliders make its surface.
-type SurfaceKey = (Option<usize>, Layers, Joined);
+/// The index of the shape if it is a collider, which colliders make its surface, and the margin.
+type SurfaceKey = (Option<usize>, Layers, Joined, f32);
 
 #[derive(Clone, Copy)]
 enum Extent {
@@ -189,12 +191,13 @@ impl Surface<'_> {
                 return;
             }
         }
-        let key = (meeting.own_index, self.layers, self.joined);
-        if let Some((_, whole)) = memo.0.as_ref().filter(|(known, _)| *known == key) {
+        let key = (meeting.own_index, self.layers, self.joined, self.margin);
+        if let Some((_, whole)) = memo.0.iter().flatten().find(|(known, _)| *known == key) {
             return solution.clone_from(whole);
         }
         within(Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3])).search().solve(solution);
-        memo.0 = Some((key, solution.clone()));
+        memo.0.reverse();
+        memo.0[0] = Some((key, solution.clone()));
     }
 
     fn face_of(&self, id: PieceId) -> Option<Face> {

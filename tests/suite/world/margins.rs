@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use widehit::{AnyShape, ArrayWorld, Backend, Capsule, Error, Layers, Sphere, Vec3, VecWorld};
+use widehit::{AnyShape, ArrayWorld, Backend, Capsule, Error, Layers, Obb, Sphere, Vec3, VecWorld};
 
 use crate::support::contact_checks::signed_distance;
 use crate::support::hulls::Rock;
@@ -131,5 +131,29 @@ fn a_job_that_panics_loses_no_event() {
         assert_eq!(world.pairs().err(), Some(Error::NotUpdated));
         world.update().unwrap();
         assert!(world.pairs().unwrap().began().eq([(a, b)]));
+    }
+}
+
+/// A search remembers the surface that it solved last, and each part of a split starts without that.
+#[test]
+fn the_pieces_of_a_surface_may_have_different_margins() {
+    let mut rng = Rng(5);
+    for _ in 0..rounds(300) {
+        let mut world = VecWorld::new();
+        for _ in 0..8 {
+            let center = Vec3::from([(); 3].map(|()| rng.below(4) as f32 / 4.0));
+            let half = Vec3::from([(); 3].map(|()| rng.pick(&[0.25, 0.5, 0.75])));
+            let turn = rng.pick(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.5, 0.0, 0.75_f32.sqrt()]]);
+            let block = world.insert(Obb::from_quat(center, half, turn), Layers::ALL, 0).unwrap();
+            world.set_margin(block, rng.pick(&[0.0, 0.01, 0.5, 2.0])).unwrap();
+        }
+        world.update().unwrap();
+        let all = world.pairs().unwrap().manifolds(0.02);
+        let [whole, in_parts] = [1, 8].map(|parts| {
+            let mut found = Vec::new();
+            all.split(parts).for_each(|part| part.for_each(|a, b, it| found.push((a, b, *it))));
+            found
+        });
+        assert_eq!(whole, in_parts);
     }
 }
