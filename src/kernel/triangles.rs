@@ -8,7 +8,7 @@
 //! are projected on each, so an axis that rounding has bent is still a sound one.
 
 use super::facet::{Facet, face_normal};
-use crate::lanes::{Lanes, Mask, Wide3, inlined};
+use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::tolerance::{FRAME, ROUNDING, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WideSphere, WideTriangle};
 
@@ -92,10 +92,18 @@ fn centered_box_triangle<L: Lanes>(
     slack: L,
     mut near: L::Mask,
 ) -> L::Mask {
-    for index in BOX_AXES..AXES {
+    let meets_on = inlined!(|index: usize| {
         let Shadow { low, high, .. } = Shadow::new(index, half, triangle, Wide3::all(L::zero()));
-        near = near & !(low.gt(slack) | high.lt(-slack));
-        if near.none() {
+        !(low.gt(slack) | high.lt(-slack))
+    });
+    for index in BOX_AXES..AXES {
+        near = near & meets_on(index);
+        stop_if_none!(near);
+        // Among many lanes one nearly always passes the rest, and a loop over those would keep its axes in memory.
+        if L::WIDTH > 1 {
+            unrolled!(index in [4, 5, 6, 7, 8, 9, 10, 11, 12] {
+                near = near & meets_on(index);
+            });
             break;
         }
     }
