@@ -72,6 +72,13 @@ pub enum Error {
         /// The index of the first such vertex.
         index: usize,
     },
+    /// A height of a field is not finite, lies beyond 2^30, or does not fit the type of its samples.
+    BadSample {
+        /// The column of the first such sample.
+        x: usize,
+        /// Its row.
+        z: usize,
+    },
     /// There are more items than the structure can number.
     TooMany {
         /// The number that was given.
@@ -315,6 +322,10 @@ impl fmt::Display for Error {
             Self::TooFar { index } => {
                 write!(f, "vertex {index} has a coordinate beyond the limit of 2^30")
             }
+            Self::BadSample { x, z } => write!(
+                f,
+                "the height in column {x}, row {z} is not finite, is beyond 2^30, or does not fit the samples' type"
+            ),
             Self::NonFinite { index } => {
                 write!(f, "item {index} has an infinite or NaN coordinate")
             }

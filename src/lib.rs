@@ -10,6 +10,7 @@
 //! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
+//! | do so on a terrain, and dig it | [`HeightField`] |
 //! | keep things that come, go and move, and hear what they touch | [`World`] |
 //!
 #![doc = include_str!("../docs/contract.md")]
@@ -72,7 +73,9 @@ pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, BatchPairs, Hits, Soa};
 #[cfg(feature = "alloc")]
 pub use bsp::{BakeReport, Baked, BspBuilder};
-pub use bsp::{Bsp, Cell, Cells, Face, Faces, LevelContacts, LoadError, PlacedBsp};
+pub use bsp::{
+    Bsp, Cell, Cells, Diagonal, Face, Faces, HeightField, LevelContacts, LoadError, PlacedBsp,
+};
 pub use contact::{Manifold, ManifoldPoint, Separation, ShapeHit};
 pub use error::Error;
 #[cfg(feature = "alloc")]
@@ -96,9 +99,11 @@ pub use walk::{Contact, Foothold, Moved, Step, Walk, WorldContact};
 #[cfg(feature = "alloc")]
 pub use world::VecWorld;
 pub use world::{
-    AnyShape, ArrayWorld, Handle, PairTests, Part, ViewContacts, World, WorldManifolds, WorldPairs,
-    WorldView,
+    AnyShape, ArrayWorld, Handle, LendingWorld, Loan, LoanedWorld, PairTests, Part, ViewContacts,
+    World, WorldManifolds, WorldPairs, WorldView,
 };
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use world::{OwningWorld, SharedShape};
 
 /// Traits that say which shapes a call accepts, and that let generic code make the call.
 ///
@@ -114,6 +119,7 @@ pub use world::{
 /// assert_eq!(bounds_if_hit(&ball, &ball), Some(Aabb::new([-1.0; 3], [1.0; 3])));
 /// ```
 pub mod traits {
+    pub use crate::bsp::{Rows, Sample, Tag};
     pub use crate::contact::{Collider, Collides};
     pub use crate::fit::Merge;
     pub use crate::kernel::{
@@ -122,7 +128,7 @@ pub mod traits {
     pub use crate::narrow::Convex;
     pub use crate::shape::{AsShape, Shape};
     pub use crate::tree::Source;
-    pub use crate::world::WorldShape;
+    pub use crate::world::{ShapeFor, WorldShape};
 }
 
 /// Iterators over a batch and over its hits.
@@ -138,7 +144,9 @@ pub mod storage {
     pub use crate::tree::Memory;
     #[cfg(feature = "alloc")]
     pub use crate::world::HeapWorld;
-    pub use crate::world::{InlineWorld, LentWorld, Slot, WorldMemory};
+    #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+    pub use crate::world::Owning;
+    pub use crate::world::{AnyWorldMemory, InlineWorld, LentWorld, OnLoan, Slot, WorldMemory};
 }
 
 /// Compiles and runs the code in the README and the manual.
@@ -148,6 +156,7 @@ pub mod storage {
 #[doc = include_str!("../docs/contacts.md")]
 #[doc = include_str!("../docs/hulls.md")]
 #[doc = include_str!("../docs/bsp.md")]
+#[doc = include_str!("../docs/terrain.md")]
 #[doc = include_str!("../docs/world.md")]
 #[doc = include_str!("../docs/walking.md")]
 #[doc = include_str!("../docs/shapes.md")]

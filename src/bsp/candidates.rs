@@ -105,6 +105,7 @@ pub(super) trait Screens {
 impl<S: TriangleSource> Screens for S {
     #[inline(never)]
     fn screen(&self, level: &Bsp, path: &Path, skips_repeats: bool, test: Test) -> ControlFlow<()> {
+        self.fetch(path.origin);
         let (seen, waiting) = ([u32::MAX; MEMORY], Candidates::default());
         let mut screen =
             Screen { level, path, axes: path.axes, latest: path.end, skips_repeats, seen, waiting };
@@ -165,14 +166,16 @@ impl Screen<'_> {
     fn offer<L: Lanes>(&mut self, group: &Group<L>, test: Test) -> ControlFlow<(), Option<f32>> {
         let ((near, _), corners) = (group.near(&self.axes, L::splat(self.latest)), group.corners());
         for lane in Bits(near.bits().into()) {
-            let Some(face) = self.level.face_in(group, lane) else { continue };
-            let (waiting, index) = (&mut self.waiting, face.index as u32);
+            let listed = group.indices.get(group.first + lane);
+            let Some(index) = listed.filter(|&index| !self.level.ignores(index)) else { continue };
+            let (waiting, index) = (&mut self.waiting, index as u32);
             waiting.set_next(
                 index,
                 (group.first + lane) as u32,
                 inlined!(|column| corners[column].as_ref()[lane % L::WIDTH]),
             );
-            let is_repeat = core::mem::replace(&mut self.seen[face.index % MEMORY], index) == index;
+            let is_repeat =
+                core::mem::replace(&mut self.seen[index as usize % MEMORY], index) == index;
             waiting.len += usize::from(!(is_repeat & self.skips_repeats));
             if waiting.len == ROOM {
                 let Interest { latest, inset } = test(waiting)?;

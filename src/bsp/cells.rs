@@ -47,7 +47,7 @@ impl<'a> Cell<'a> {
         let all = 0..if level.surface.is_some() { level.triangle_count } else { 0 };
         listed
             .filter_map(|reference| level.references.get(reference))
-            .chain(all)
+            .chain(all.filter(|&index| level.triangle(index).is_some()))
             .filter_map(|index| level.face_of(index))
             // The cell of a level that is placed nowhere has no bounds.
             .filter(move |face| face.tag & ignored == 0 && !bounds.is_empty())

@@ -8,8 +8,9 @@ use super::{Bsp, Face};
 use crate::contact::Manifold;
 use crate::fixed::broken;
 use crate::lanes::{Lanes, Stack};
+use crate::math::Vec3;
 use crate::seamless::{
-    AddPiece, BLOCKS, Block, ContactShape, PieceId, Report, Scene, Search, Zone, each_piece,
+    AddPiece, BLOCKS, Block, ContactShape, PieceId, Report, Scene, Search, WayUp, Zone, each_piece,
 };
 use crate::shape::{Ray, Triangle};
 
@@ -88,6 +89,18 @@ impl Scene for Triangles<'_, '_> {
         first
             .and_then(|(face, _)| self.level.triangle(face.index))
             .is_some_and(|triangle| blocks(&triangle))
+    }
+
+    fn has_ground(&self) -> bool {
+        self.level.is_height_field()
+    }
+
+    fn is_ground(&self, _: PieceId) -> bool {
+        self.has_ground()
+    }
+
+    fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
+        self.level.way_up(point, size)
     }
 }
 

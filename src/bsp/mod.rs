@@ -6,10 +6,9 @@ mod candidates;
 mod cells;
 mod contacts;
 mod error;
+mod field;
 mod format;
 mod framed;
-#[cfg(all(test, feature = "alloc"))]
-mod grid;
 mod hulls;
 mod in_level;
 mod load;
@@ -37,6 +36,7 @@ pub use build::{BakeReport, Baked, BspBuilder};
 pub use cells::{Cell, Cells};
 pub(crate) use contacts::{StopAtContact, Wanted};
 pub use error::LoadError;
+pub use field::{Diagonal, HeightField, Rows, Sample, Tag};
 use format::{Indices, Node};
 pub(crate) use in_level::with_point;
 pub(crate) use path::slack_of;
@@ -92,7 +92,7 @@ pub struct Bsp<'a> {
     backend: Backend,
 }
 
-/// Triangles that are a level without a BSP.
+/// Triangles that are a level without a BSP, as those of a [`HeightField`] are.
 ///
 /// Its searches come from being a [`TriangleSource`](source::TriangleSource), which must visit no triangle twice.
 trait Surface:
@@ -100,11 +100,11 @@ trait Surface:
     + rays::CastsRays
     + packet::CastsPackets
     + nearest::Measures
-    + solid::Winds
+    + solid::Covers
     + Sync
     + RefUnwindSafe
 {
-    /// The triangle with an index that is below the level's count.
+    /// The triangle with an index that is below the level's count, unless there is a hole in its place.
     fn triangle(&self, index: usize) -> Option<Triangle>;
     fn tag(&self, index: usize) -> u32;
 }
@@ -201,7 +201,12 @@ impl Bsp<'_> {
         self.solid_outside
     }
 
-    /// The triangle with this index, if there is one.
+    #[inline(always)]
+    pub(crate) fn is_height_field(&self) -> bool {
+        self.surface.is_some()
+    }
+
+    /// The triangle with this index, if there is one. A hole in a height field has none.
     #[inline(always)]
     pub fn triangle(&self, index: usize) -> Option<Triangle> {
         self.stored_triangle(index)

@@ -7,9 +7,10 @@ use super::{Bsp, Face};
 use crate::error::{Error, prefix};
 use crate::kernel::RayHit;
 use crate::lanes::Backend;
-use crate::math::tolerance::ROUNDING;
+use crate::math::tolerance::{ROUNDING, TOLERANCE};
 use crate::math::{self, Affine, Placement, Vec3};
 use crate::narrow::{Convex, Piece};
+use crate::seamless::WayUp;
 use crate::shape::{Aabb, Ray, Triangle};
 
 /// The rays that are brought into the level's frame at a time: one packet.
@@ -110,7 +111,7 @@ impl<'a> PlacedBsp<'a> {
     }
 
     /// No query can be brought into a frame that has no size.
-    fn at(&self, placement: Placement) -> Self {
+    pub(crate) fn at(&self, placement: Placement) -> Self {
         Self {
             placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
             ..*self
@@ -171,6 +172,19 @@ impl<'a> PlacedBsp<'a> {
     /// An AABB around every triangle.
     pub fn aabb(&self) -> Aabb {
         self.placement.world_bounds(&self.level.aabb())
+    }
+
+    /// An AABB around a `region` of the level's own frame, with room for the tolerance of the tests there.
+    pub(crate) fn world_region(&self, region: &Aabb) -> Aabb {
+        let Aabb { min, max } = self.level.aabb();
+        // A shape that touches the level may have larger coordinates than it, and so a larger tolerance.
+        let slack = Vec3::splat(
+            8.0 * TOLERANCE
+                * (self.aabb().max_abs() / self.placement.scale + (max - min).max_abs()),
+        );
+        let is_finite = region.max_abs().is_finite();
+        let grown = Aabb::new(region.min - slack, region.max + slack);
+        if is_finite { self.placement.world_bounds(&grown) } else { *region }
     }
 
     /// As for [`Bsp::triangle_count`].
@@ -346,6 +360,20 @@ impl<'a> PlacedBsp<'a> {
     /// As for [`Bsp::is_solid`].
     pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
         self.ask(|level| level.is_solid(self.placement.local_point(point.into())))
+    }
+
+    /// As for [`Bsp::way_up`].
+    #[inline]
+    pub(crate) fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
+        let at = &self.placement;
+        let mut way = self.ask(|level| level.way_up(at.local_point(point), size / at.scale))?;
+        (way.offset, way.up) = (at.turn(way.offset * at.scale), at.turn(way.up));
+        Some(way)
+    }
+
+    #[inline]
+    pub(crate) fn is_height_field(&self) -> bool {
+        self.level.is_height_field()
     }
 
     /// As for [`Bsp::cell_at`].

@@ -126,7 +126,9 @@ macro_rules! queries {
                 // Where the two agree, the sweep's own normal is exact, and so finds the middle of a flat patch.
                 let agrees = |it: &Manifold| {
                     let Impact { normal, depth, .. } = first.1;
-                    let is_along = is_alike(it.normal, normal) || is_alike(-it.normal, normal);
+                    // A shape that is just half sunk may leave by either side, but not by the back of a height field.
+                    let may_leave = || !self.is_height_field() || !is_alike(self.plane_of(first.0).0, -normal);
+                    let is_along = is_alike(it.normal, normal) || is_alike(-it.normal, normal) && may_leave();
                     is_along && (it.distance() + depth).abs() <= depth * LIFT
                 };
                 let sunk = deepest.filter(|(_, manifold)| manifold.distance() < 0.0 && !agrees(manifold));
@@ -174,8 +176,8 @@ macro_rules! queries {
             /// overlap, this is the deepest of the [`contacts`](Self::contacts), and so no ghost.
             ///
             /// It measures to the triangles, and not to the solid behind them. A shape that is more than half sunk is
-            /// sent through, and one that is wholly inside has a positive distance. [`is_solid`](Self::is_solid) tells
-            /// those apart.
+            /// sent through, unless this is a [height field](crate::HeightField), and one that is wholly inside has a
+            /// positive distance. [`is_solid`](Self::is_solid) tells those apart.
             ///
             /// ```
             /// # use widehit::{BspBuilder, Capsule, Mesh, Vec3};

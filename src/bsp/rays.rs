@@ -120,6 +120,7 @@ pub(super) trait CastsRays {
 impl<S: TriangleSource> CastsRays for S {
     #[inline(always)]
     fn cast(&self, level: &Bsp, ray: &Ray) -> Option<(Face, RayHit)> {
+        self.fetch(ray.origin);
         if S::IS_SPECIALISED {
             dispatch!(level.backend, L => finish(ray, RaySearch::<L>::new(level, ray).first(self, false)))
         } else {
@@ -129,6 +130,7 @@ impl<S: TriangleSource> CastsRays for S {
 
     #[inline(always)]
     fn is_clear(&self, level: &Bsp, ray: &Ray) -> bool {
+        self.fetch(ray.origin);
         if S::IS_SPECIALISED {
             dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).is_clear(self))
         } else {

@@ -4,11 +4,11 @@
 //! Unlike parity, that sum is right where closed parts overlap, and for closed parts it is the same in
 //! every direction.
 //!
-//! Rays disagree if a surface is open. Of a height field, a ray up from below counts +1, a ray down
+//! Rays disagree if a surface is open. Of a baked terrain, a ray up from below counts +1, a ray down
 //! from above counts -1, and the rays that miss count nothing. So the highest count decides. But it may
 //! be that of a ray which slipped in through a hole, so if few rays share it, rays aimed at triangles
 //! tell which side of them the point mostly sees. From far in front of a cup's mouth that is the back too, as it is
-//! from far below a height field. They differ in that a ground is flat, or its faces all look one way.
+//! from far below a terrain. They differ in that a ground is flat, or its faces all look one way.
 //!
 //! The steps are these:
 //!
@@ -31,16 +31,17 @@ use crate::kernel::ShearedRay;
 use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::tolerance::PLANE_SLACK;
 use crate::math::{Affine, Vec3};
+use crate::seamless::WayUp;
 use crate::shape::{Layout, Ray, Sphere, Triangle};
 
-/// How far a ray leans from its axis: little, so that it meets a height field above any point, and
+/// How far a ray leans from its axis: little, so that it meets a terrain above any point, and
 /// more if that grazes an edge.
 const LEANS: [f32; 3] = [0.002, 0.04, 0.5];
 /// The way that it leans, which nothing that a modeller would line up follows.
 const ASLANT: Vec3 = Vec3::new(0.31, 0.83, 0.47);
 /// The triangles that are aimed at where the surface is open.
 const WITNESSES: u64 = 15;
-/// The triangles that tell a height field, and the part of their area that must look up. A cube without a lid has
+/// The triangles that tell a terrain, and the part of their area that must look up. A cube without a lid has
 /// three fifths at most, however it is turned.
 const SAMPLES: u64 = 63;
 const LOOKING_UP: f32 = 0.75;
@@ -55,9 +56,9 @@ impl Bsp<'_> {
     /// level's largest coordinate.
     ///
     /// Closed parts may overlap, and may be wound either way. In a level baked with a solid outside,
-    /// the open space is what faces enclose from within. A height field has air above and solid below, however
-    /// deep. Any other open surface is solid behind its faces, to about its own width. Near a hole or a rim the answer
-    /// is a guess.
+    /// the open space is what faces enclose from within. A terrain has air above and solid below, however deep.
+    /// Any other open surface is solid behind its faces, to about its own width. Near a hole or a rim the answer is a
+    /// guess, except in a [`HeightField`](crate::HeightField): that is solid just where it has a triangle overhead.
     pub fn is_solid(&self, point: impl Into<Vec3>) -> bool {
         self.is_solid_at(point.into())
     }
@@ -68,6 +69,9 @@ impl Bsp<'_> {
         let on_surface = Sphere::new(point, self.bounds.max_abs() * 2.0 * PLANE_SLACK);
         if point.is_nan() || self.query(&on_surface).any() {
             return !point.is_nan();
+        }
+        if let Some(surface) = self.surface {
+            return surface.covers(self, point);
         }
         let (mut highest, mut ways_out) = (i32::MIN, Bits(0));
         for side in 0..6 {
@@ -149,37 +153,41 @@ impl Bsp<'_> {
     #[inline(never)]
     fn depth_along(&self, ray: &Ray) -> (i32, bool) {
         // The trees differ in which doubtful triangles they reach, so the unpacked one is not asked.
-        let (winding, is_sure) = match self.surface {
-            Some(surface) => surface.winding(self, ray),
-            None => stored::EXACT.winding(self, ray),
-        };
+        let (winding, is_sure) = winding(&stored::EXACT, self, ray);
         (winding + i32::from(self.solid_outside), is_sure)
     }
+
+    /// The way out for a shape of this `size`, if its middle is at a `point` below a height field.
+    #[inline]
+    pub(crate) fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
+        self.surface?.way_up(self, point, size)
+    }
 }
 
-pub(super) trait Winds {
-    /// The faces that `ray` leaves by, minus those that it enters by; and whether it grazes none.
-    fn winding(&self, level: &Bsp, ray: &Ray) -> (i32, bool);
+/// A source that knows its solid, and so needs no rays.
+pub(super) trait Covers {
+    fn covers(&self, level: &Bsp, point: Vec3) -> bool;
+    /// As for [`Bsp::way_up`].
+    fn way_up(&self, level: &Bsp, point: Vec3, size: f32) -> Option<WayUp>;
 }
 
-impl<S: TriangleSource> Winds for S {
-    #[inline(always)]
-    fn winding(&self, level: &Bsp, ray: &Ray) -> (i32, bool) {
-        let (path, mut winding, mut is_sure) = (Path::new(ray, Vec3::ZERO), 0, true);
-        let _ = dispatch!(level.backend, L => {
-            let sheared = ShearedRay::<L>::new(&ray.wide());
-            self.along::<L, ()>(level, &path, inlined!(|group: &Group<L>| {
-                if let Some(crossing) = sheared.cross(&group.relative_to(&sheared, sheared.axes()), group.live) {
-                    is_sure &= crossing.unsure.none();
-                    for lane in Bits(crossing.hit.bits().into()) {
-                        if level.face_in(group, lane).is_some() && self.counts(level, &path, group, lane) {
-                            winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
-                        }
+/// The faces that `ray` leaves by, minus those that it enters by; and whether it grazes none.
+#[inline(always)]
+fn winding(source: &impl TriangleSource, level: &Bsp, ray: &Ray) -> (i32, bool) {
+    let (path, mut winding, mut is_sure) = (Path::new(ray, Vec3::ZERO), 0, true);
+    let _ = dispatch!(level.backend, L => {
+        let sheared = ShearedRay::<L>::new(&ray.wide());
+        source.along::<L, ()>(level, &path, inlined!(|group: &Group<L>| {
+            if let Some(crossing) = sheared.cross(&group.relative_to(&sheared, sheared.axes()), group.live) {
+                is_sure &= crossing.unsure.none();
+                for lane in Bits(crossing.hit.bits().into()) {
+                    if level.face_in(group, lane).is_some() && source.counts(level, &path, group, lane) {
+                        winding += if crossing.closing.lane(lane) > 0.0 { 1 } else { -1 };
                     }
                 }
-                ControlFlow::Continue(None)
-            }))
-        });
-        (winding, is_sure)
-    }
+            }
+            ControlFlow::Continue(None)
+        }))
+    });
+    (winding, is_sure)
 }

@@ -12,6 +12,7 @@ use super::path::{Path, padded};
 use super::{Bsp, Face};
 use crate::kernel::{RelativeTriangle, ShearedRay};
 use crate::lanes::{Lanes, OCTET, inlined};
+use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb, WideTriangle};
 use crate::tree::{AxisMotion, crossing};
 
@@ -30,6 +31,10 @@ impl<L: Lanes, T, F: FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>> VisitGroup
 pub(super) trait TriangleSource {
     /// Whether searches compile further copies of their loops for it, which are faster and cost flash.
     const IS_SPECIALISED: bool = true;
+
+    /// Asks for the memory that a walk from `start` will read first, so that it comes while the search is set up.
+    #[inline(always)]
+    fn fetch(&self, _start: Vec3) {}
 
     /// Visits the triangles that the `axes` of `path` meet by its `end`, roughly from near to far.
     fn along<L: Lanes, T>(

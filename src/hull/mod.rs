@@ -119,7 +119,7 @@ impl<'a> Hull<'a> {
         self.posed(Placement::along(position.into(), axes.map(Into::into), scale))
     }
 
-    fn posed(&self, Placement { position, axes, scale }: Placement) -> Self {
+    pub(crate) fn posed(&self, Placement { position, axes, scale }: Placement) -> Self {
         let axes: [Vector; 3] = axes.map(|axis| axis.wide());
         let center = DVec3::from(position) + self.turned_origin(&axes) * f64::from(scale);
         let anchor = center.narrow();

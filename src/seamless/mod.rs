@@ -5,7 +5,8 @@
 //! shape has sunk into tell each other, since a depth says nothing true about a neighbour. But a distance does: the
 //! plane between a free shape and a piece really has all of each on one side. So the shape is freed first.
 //!
-//! 1. `way_out` finds the shortest move that frees it. Most shapes need no search for that.
+//! 1. `way_out` finds the shortest move that frees it. Most shapes need no search for that. One that is
+//!    `buried` in a height field must get out on top.
 //! 2. `planes` takes the pieces from near to far at that pose. One that stays below a nearer plane takes that plane.
 //! 3. `report` clips each piece along its normal there, and measures the points from where the shape really is. So no
 //!    contact is deeper than that move is long.
@@ -14,6 +15,7 @@
 
 mod best_planes;
 mod block;
+mod buried;
 mod crossing;
 mod expand;
 mod headings;
@@ -32,6 +34,7 @@ mod way_out;
 use core::mem::MaybeUninit;
 
 pub(crate) use block::{Block, PieceId, is_alike};
+pub(crate) use buried::{Burial, WayUp};
 pub(crate) use merge::each_plane;
 use neighborhood::Neighborhood;
 pub(crate) use neighborhood::{AddPiece, Scene};
@@ -55,7 +58,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Offers `stop` each contact, and tells whether that took one. More `memory` only saves time.
+    /// Offers `stop` each contact with one level, and tells whether that took one. More `memory` only saves time.
     #[inline(never)]
     pub(crate) fn run(
         &self,
@@ -69,7 +72,7 @@ impl Search<'_> {
         }
         let mut solution = Solution::NONE;
         way_out::solve(&mut near, &mut solution);
-        report(&mut near, &solution, stop)
+        solution.burial != Burial::Whole && report(&mut near, &solution, stop)
     }
 
     /// The first part of [`run`](Self::run), whose result serves any part of the scene.
@@ -85,6 +88,7 @@ impl Search<'_> {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];
         let mut near = Neighborhood::new(self, &mut memory);
         near.place_in(solution.pose, solution.zone);
-        report(&mut near, solution, stop)
+        let is_muted = |id: PieceId| solution.burial == Burial::Whole && self.scene.is_ground(id);
+        report(&mut near, solution, &mut |id, manifold| !is_muted(id) && stop(id, manifold))
     }
 }

@@ -7,6 +7,7 @@ use core::mem::MaybeUninit;
 
 use super::Search;
 use super::block::{Block, PieceId, lanes_of};
+use super::buried::WayUp;
 use super::planes::farthest_corner;
 use super::pose::{Pose, Zone};
 use super::shapes::ContactShape;
@@ -37,6 +38,15 @@ pub(crate) trait Scene {
 
     /// Whether a segment enters a solid from outside, or first meets a triangle that `blocks` it.
     fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool;
+
+    /// Whether any piece may be [ground](Self::is_ground).
+    fn has_ground(&self) -> bool;
+
+    /// Whether all below this piece is solid.
+    fn is_ground(&self, id: PieceId) -> bool;
+
+    /// The way out for a shape of this `size`, if its middle is at a `point` below the ground.
+    fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp>;
 
     /// The solid's manifold with the shape in this `pose`: its own, or else one along a given `normal`.
     fn manifold(

@@ -8,6 +8,7 @@
 //! ghost if its point is not above every nearer plane. This needs no list of neighbours, and no matching of edges.
 
 use super::block::{Block, PieceId, groups_of, is_alike, lanes_of};
+use super::buried::Burial;
 use super::neighborhood::{Neighborhood, Scene};
 use super::pose::{Pose, Zone};
 use super::shapes::ContactShape;
@@ -168,6 +169,7 @@ pub(crate) struct Solution {
     pub(super) slack: f32,
     /// No contact is reported as deeper than this.
     pub(super) greatest_depth: f32,
+    pub(crate) burial: Burial,
     planes: [ContactPlane; PLANES],
     len: usize,
 }
@@ -180,6 +182,7 @@ impl Solution {
         lift: 0.0,
         slack: 0.0,
         greatest_depth: 0.0,
+        burial: Burial::None,
         planes: [ContactPlane::NONE; PLANES],
         len: 0,
     };
@@ -233,7 +236,7 @@ impl Solution {
     /// Finds the planes in the pose that the shape has among these pieces.
     #[inline(never)]
     pub(super) fn find(&mut self, near: &mut Neighborhood) {
-        (self.pose, self.zone, self.len) = (near.pose, near.zone, 0);
+        (self.pose, self.zone, self.len, self.burial) = (near.pose, near.zone, 0, Burial::None);
         (self.slack, self.greatest_depth) = (near.size * (LIFT / 8.0), f32::INFINITY);
         // The pieces that would tell whether a farther one is a ghost may not be listed.
         let limit = near.zone.room_at(near.pose.offset) + near.pose.shrinkage(near.size);

@@ -13,6 +13,7 @@
 //! Whenever a start leads to a shorter way out, `best_planes` gives another.
 
 use super::best_planes::{NARROW, WIDE, with_best_planes};
+use super::buried::solve_on_ground;
 use super::crossing::passes_through;
 use super::headings::Headings;
 use super::limits::Limits;
@@ -45,16 +46,16 @@ const TRIED: usize = 8;
 const DEEP: f32 = 1.0 / 5.0;
 
 /// Leaves the shape in its best pose, with the planes there in `solution`.
-#[inline(never)]
+#[inline]
 pub(super) fn solve(near: &mut Neighborhood, solution: &mut Solution) {
-    solution.find(near);
-    if !may_stay(near, solution) {
-        let depth = math::max(-solution.least_distance(), 0.0);
-        WayOut { near, solution, depth, best: None, tried: [None; _] }.search();
+    if near.scene.has_ground() {
+        solve_on_ground(near, solution)
+    } else {
+        WayOut::solve_as_surface(near, solution)
     }
 }
 
-struct WayOut<'s, 'a> {
+pub(super) struct WayOut<'s, 'a> {
     near: &'s mut Neighborhood<'a>,
     solution: &'s mut Solution,
     /// That of the deepest piece alone. No way out is shorter.
@@ -62,9 +63,43 @@ struct WayOut<'s, 'a> {
     best: Option<Vec3>,
     /// The latest starts and free poses. To settle from one again would take the same steps.
     tried: [Option<Vec3>; TRIED],
+    /// Which way is up, if the shape must come up through the ground.
+    up: Option<Vec3>,
 }
 
 impl WayOut<'_, '_> {
+    /// Takes every triangle as having two sides.
+    #[inline(never)]
+    pub(super) fn solve_as_surface(near: &mut Neighborhood, solution: &mut Solution) {
+        solution.find(near);
+        if !may_stay(near, solution) {
+            let depth = math::max(-solution.least_distance(), 0.0);
+            WayOut { near, solution, depth, best: None, tried: [None; _], up: None }.search();
+        }
+    }
+
+    /// For a shape that is [below the ground](super::buried). It takes the first of some `starts` that leads to a way
+    /// out, looks for a shorter one, and tells whether it has any.
+    #[inline]
+    pub(super) fn solve_upward(
+        near: &mut Neighborhood,
+        solution: &mut Solution,
+        up: Vec3,
+        mut starts: impl Iterator<Item = Vec3>,
+    ) -> bool {
+        solution.find(near);
+        let mut it =
+            WayOut { near, solution, depth: 0.0, best: None, tried: [None; _], up: Some(up) };
+        // A start may leave the shape in the ground, or high above it.
+        if !starts.any(|start| it.settle_past(start) || it.settle(start, it.longest())) {
+            return false;
+        }
+        it.improve();
+        it.start_from_headings(it.best.map_or(0.0, Vec3::length), false);
+        it.look_at_best();
+        true
+    }
+
     #[inline(never)]
     fn search(&mut self) {
         let (depth, lift) = (self.depth, self.solution.lift);
@@ -192,9 +227,10 @@ impl WayOut<'_, '_> {
     }
 
     /// The longest way out that is searched for. That of a corner is less, while the shape's middle is in the room.
-    /// The lifts are for a shape that is no larger than its rounding.
+    /// From below the ground it is all of the shape's diagonal, and more among hills. The lifts are for a shape that is
+    /// no larger than its rounding.
     fn longest(&self) -> f32 {
-        self.near.size + 64.0 * self.solution.lift
+        self.near.size * if self.up.is_some() { 3.0 } else { 1.0 } + 64.0 * self.solution.lift
     }
 
     /// Whether there is a way out whose contacts are no more than this `depth`.
@@ -283,7 +319,13 @@ impl WayOut<'_, '_> {
         let is_shorter = |found: &Vec3| {
             self.best.is_none_or(|best| found.length() < best.length() - self.solution.lift / 2.0)
         };
-        let found = found.filter(is_shorter).filter(|&found| !passes_through(self.near, found));
+        let found = found.filter(is_shorter).filter(|&found| match self.up {
+            Some(up) => {
+                found.dot(up) >= -self.solution.lift
+                    && self.near.scene.way_up(self.near.shape.middle() + found, 0.0).is_none()
+            }
+            None => !passes_through(self.near, found),
+        });
         self.best = found.or(self.best);
         found.is_some()
     }

@@ -28,6 +28,8 @@ impl Aabb {
     /// The box that meets nothing.
     pub const EMPTY: Self =
         Self { min: Vec3::splat(f32::INFINITY), max: Vec3::splat(f32::NEG_INFINITY) };
+    pub(crate) const EVERYWHERE: Self =
+        Self { min: Vec3::splat(f32::NEG_INFINITY), max: Vec3::splat(f32::INFINITY) };
 
     /// A box from its lowest and highest corners. It is empty if `min > max` on some axis.
     #[inline]

@@ -54,8 +54,8 @@ impl AxisMotion {
 
     #[inline(always)]
     fn across<L: Lanes>(&self, axis: usize, column: &impl Fn(usize) -> L) -> Interval<L> {
-        let near = 3 * usize::from(self.backward);
-        self.between(column(axis + near), column(axis + 3 - near))
+        let (near, far) = if self.backward { (axis + 3, axis) } else { (axis, axis + 3) };
+        self.between(column(near), column(far))
     }
 }
 

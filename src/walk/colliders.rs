@@ -39,6 +39,19 @@ impl Surroundings for WorldView<'_> {
         all
     }
 
+    #[inline(never)]
+    fn rise<M: Mover>(&self, body: &M) -> Option<Vec3> {
+        let own = self.may_have_ground().then(|| body.aabb())?;
+        let (way, at_rest) = (
+            self.way_up(&own, (own.center(), own.size().max_abs()), &|_| true)?,
+            Motion::new(Vec3::ZERO),
+        );
+        self.first_hit(own, &at_rest, |shape| {
+            shape.is_height_field().then(|| collider::hit(body, &at_rest, shape, None))?
+        })?;
+        Some(way.offset)
+    }
+
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Part, Impact)> {
         let (own, hulls) = (body.aabb(), self.hull_tests());
         let (part, hit) =

@@ -49,8 +49,8 @@ impl Bsp<'_> {
     /// is higher, and steeper than the slope limit, is not. An upward motion is a jump. Keep the velocity
     /// that [`Moved::clip`] gives.
     ///
-    /// A mover that starts inside triangles is first pushed out by the shortest way. An empty mover, or a
-    /// motion that is not finite, does not move.
+    /// A mover that starts inside triangles is first pushed out by the shortest way, and out of a height field always
+    /// upward. An empty mover, or a motion that is not finite, does not move.
     ///
     /// ```
     /// # use widehit::{BspBuilder, Capsule, Mesh, Vec3, Walk};
@@ -79,12 +79,25 @@ impl PlacedBsp<'_> {
     /// As for [`Bsp::walk`]. To walk among several levels, or to ride one, put them in a [`World`](crate::World).
     #[must_use = "nothing has moved until you add the offset"]
     pub fn walk(&self, mover: &impl Mover, motion: impl Into<Vec3>, walk: &Walk) -> Moved {
-        step(self, mover, motion.into(), walk)
+        rise_and_step(self, mover, motion.into(), walk)
     }
 }
 
 fn step_in_level<M: Mover>(level: &Bsp, mover: &M, motion: Vec3, walk: &Walk) -> Moved {
-    step(level, mover, motion, walk)
+    rise_and_step(level, mover, motion, walk)
+}
+
+#[inline(always)]
+fn rise_and_step<S: Surroundings, M: Mover>(
+    level: &S,
+    mover: &M,
+    motion: Vec3,
+    walk: &Walk,
+) -> Moved<S::Contact> {
+    let rise = level.rise(mover).filter(|_| motion.is_finite());
+    let mut moved = step(level, &rise.map_or(*mover, |rise| mover.moved(rise)), motion, walk);
+    moved.offset = rise.map_or(moved.offset, |rise| moved.offset + rise);
+    moved
 }
 
 #[inline(always)]

@@ -143,9 +143,11 @@ fn step_in_world<M: Mover>(
         others = world.also_skipping(foothold.collider());
         (result.carried, result.turn) = (carry(&others, mover, shift, walk), turn);
     }
-    let mover = mover.moved(result.carried);
+    let rise = world.rise(&mover.moved(result.carried)).filter(|_| motion.is_finite());
+    let start = rise.map_or(result.carried, |rise| result.carried + rise);
+    let mover = mover.moved(start);
     result.moved = step(world, &mover, motion, walk);
-    result.moved.offset += result.carried;
+    result.moved.offset += start;
     result.foothold = result.moved.ground.and_then(|ground| Foothold::on(world, ground.collider));
 
     // What it rides on is no pusher, unless it crushes.

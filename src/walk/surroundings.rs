@@ -16,6 +16,9 @@ pub(super) trait Surroundings {
     /// What the parts that touch `region` mean to a mover with the bounds `own`.
     fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey;
 
+    /// The move that takes the middle of `body` above a height field, if it is below one and the body is in the ground.
+    fn rise<M: Mover>(&self, body: &M) -> Option<Vec3>;
+
     /// The first part that stops `body`, or the deepest that it starts in.
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Self::Part, Impact)>;
 
@@ -56,6 +59,13 @@ macro_rules! levels {
 
             fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
                 self.survey(own, region, up)
+            }
+
+            #[inline]
+            fn rise<M: Mover>(&self, body: &M) -> Option<Vec3> {
+                let own = self.is_height_field().then(|| body.aabb())?;
+                let way = self.way_up(own.center(), own.size().max_abs())?;
+                self.sweep_by(body, Motion::new(Vec3::ZERO)).map(|_| way.offset)
             }
 
             fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Face, Impact)> {

@@ -2,10 +2,11 @@
 
 use super::edit::{State, stale};
 use super::entry::Entry;
+use super::external::Externals;
 use super::memory::{Regions, split};
 use super::partners::Partners;
 use super::shape::Held;
-use super::{Handle, Part, Slot};
+use super::{AnyShape, Handle, Part, Slot};
 use crate::error::Error;
 use crate::lanes::Chunk;
 use crate::narrow::Member;
@@ -19,13 +20,18 @@ pub(super) struct Contents<'w, 'a> {
     pub partners: &'w [Partners],
     pub tree: &'w [Chunk],
     pub pairs: &'w [Chunk],
+    pub externals: Externals<'w>,
 }
 
 impl<'w, 'a> Contents<'w, 'a> {
     #[inline]
-    pub(super) fn new(state: &'w State, (slots, colliders, pairs): Regions<'w, 'a>) -> Self {
+    pub(super) fn new(
+        state: &'w State,
+        (slots, colliders, pairs): Regions<'w, 'a>,
+        externals: Externals<'w>,
+    ) -> Self {
         let (entries, partners, tree) = split(state.capacity, colliders);
-        Self { state, slots, entries, partners, tree, pairs }
+        Self { state, slots, entries, partners, tree, pairs, externals }
     }
 
     /// One more than the highest index that a collider, an event, or the next update's events can name.
@@ -59,10 +65,20 @@ impl<'w, 'a> Contents<'w, 'a> {
         self.slots.get(handle.index as usize).filter(|_| is_live).ok_or_else(|| stale(handle))
     }
 
+    #[inline]
+    pub(super) fn shape(&self, handle: Handle) -> Result<&'w AnyShape<'w>, Error> {
+        self.slot(handle).map(|slot| self.externals.shape_of(slot))
+    }
+
+    #[inline(always)]
+    pub(super) fn shape_at(&self, index: usize) -> Option<&'w AnyShape<'w>> {
+        self.slots.get(index).map(|slot| self.externals.shape_of(slot))
+    }
+
     /// `None` for a level, which is no member.
     #[inline]
     pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
-        match self.slots.get(index as usize)?.shape.held(self.state.hull_tests) {
+        match self.shape_at(index as usize)?.held(self.state.hull_tests) {
             Held::Convex(member) => Some(member),
             Held::Level(_) => None,
         }

@@ -50,7 +50,11 @@ pub(super) struct State {
     pub is_updating: bool,
     /// The candidates that the last update would have liked to cache.
     pub candidates: usize,
+    /// The colliders whose shapes are [external](super::external).
+    pub externals: usize,
     pub hull_tests: Hulls,
+    /// Whether any collider has been a height field. If not, nothing looks for one.
+    pub has_had_ground: bool,
     /// The lanes of the back end, or zero for the best.
     pub lanes: usize,
 }
@@ -74,7 +78,9 @@ impl State {
         linked: 0,
         is_updating: false,
         candidates: 0,
+        externals: 0,
         hull_tests: None,
+        has_had_ground: false,
         lanes: 0,
     };
 
@@ -295,7 +301,7 @@ impl<'a> Workspace<'_, 'a> {
     }
 
     #[inline]
-    fn tree(&mut self) -> Changing<'_> {
+    pub(super) fn tree(&mut self) -> Changing<'_> {
         let backend = self.state.backend();
         Changing::new(&mut self.state.tree, self.rest, backend)
     }
@@ -325,7 +331,8 @@ impl<'a> Workspace<'_, 'a> {
         });
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
-        *slot = Slot { shape: AnyShape::Aabb(Aabb::EMPTY), layers, word, margin: 0.0, ..*slot };
+        (slot.shape, slot.layers, slot.word, slot.margin) =
+            (AnyShape::Aabb(Aabb::EMPTY), layers, word, 0.0);
         self.lists().vacancies.toggle(index);
         (self.state.len, self.state.extent) =
             (self.state.len + 1, self.state.extent.max(index + 1));
@@ -350,16 +357,11 @@ impl<'a> Workspace<'_, 'a> {
     /// Has the next update find a collider's candidates afresh.
     fn displace(&mut self, index: u32) {
         let Some(entry) = self.entries.get_mut(index as usize) else { return };
-        let (is_listed, frame, end) =
-            (entry.has(Flags::DISPLACED), self.state.now, self.state.displaced);
-        (entry.flags, entry.changed, self.state.is_changed) =
-            (entry.flags.with(Flags::DISPLACED), frame, true);
-        if !is_listed && let Some(slot) = self.lists().displaced.get_mut(end) {
-            *slot = index;
-            self.state.displaced += 1;
-            // The update starts by reading them.
-            prefetch(self.partners.as_ptr().wrapping_add(index as usize));
-        }
+        let list = tree_and_lists(self.state.capacity, self.rest).1.displaced;
+        entry.displace(index, self.state.now, (list, &mut self.state.displaced));
+        self.state.is_changed = true;
+        // The update starts by reading them.
+        prefetch(self.partners.as_ptr().wrapping_add(index as usize));
     }
 
     /// Drops the cache, so that the next update finds all pairs afresh.

@@ -142,6 +142,20 @@ impl Entry {
         stays
     }
 
+    /// Has the next update find its candidates afresh, by adding its `index` to a `list` that has `len` of them.
+    #[inline(always)]
+    pub(super) fn displace(
+        &mut self,
+        index: u32,
+        now: Stamp,
+        (list, len): (&mut [u32], &mut usize),
+    ) {
+        if let Some(place) = list.get_mut(*len).filter(|_| !self.has(Flags::DISPLACED)) {
+            (*place, *len) = (index, *len + 1);
+        }
+        (self.flags, self.changed) = (self.flags.with(Flags::DISPLACED), now);
+    }
+
     /// Whether their bounds meet. Neither is empty.
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {

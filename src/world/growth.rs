@@ -1,16 +1,16 @@
 //! How a world makes room: by preparing the memory that it has, or on the heap by growing.
 
-use super::edit::Workspace;
+use super::edit::{Editor, State, Workspace};
 use super::memory::{Allocate, MAX_LEN, MAX_PAIRS};
 use super::update::RunTests;
-use super::{World, WorldMemory};
+use super::{AnyWorldMemory, World};
 use crate::Error;
 
 /// The most pairs for each collider that the heap grows by for the sake of the cache alone. Long diagonal shapes have
 /// hundreds of candidates each, though they touch nothing.
 const SPARE_PAIRS: usize = 4;
 
-impl<'a, M: WorldMemory<'a>> World<M> {
+impl<'a, M: AnyWorldMemory<'a>> World<M> {
     /// Makes sure that the memory is prepared, and has room for so many colliders.
     #[inline]
     pub(super) fn make_room(&mut self, needed: usize) -> Result<(), Error> {
@@ -32,7 +32,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// This and the next are apart, so that an inline world never has a second one on the stack.
     #[cold]
     #[inline(never)]
-    pub(super) fn renew(
+    fn renew(
         &mut self,
         allocate: Allocate<M>,
         colliders: usize,
@@ -46,7 +46,39 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     fn move_to(&mut self, allocate: Allocate<M>, capacity: usize) -> Result<(), Error> {
         let mut larger = Self::empty_in(allocate(capacity, self.pair_capacity())?);
         larger.state.lanes = self.state.lanes;
-        larger.copy_from(self).map(|()| *self = larger)
+        larger.copy_colliders(self)?;
+        larger.memory.take_externals(&mut self.memory);
+        *self = larger;
+        Ok(())
+    }
+
+    /// Becomes a copy of `other` but for its external shapes, and makes room for that if it can.
+    pub(super) fn copy_colliders(
+        &mut self,
+        other: &World<impl AnyWorldMemory<'a>>,
+    ) -> Result<(), Error> {
+        let (State { linked, ended, .. }, extent) =
+            (&other.state, other.contents().needed_extent());
+        let (capacity, pairs) = (self.capacity(), *linked.max(ended));
+        match M::ALLOCATE {
+            _ if extent <= capacity && pairs <= self.pair_capacity() => {}
+            Some(allocate) => {
+                self.renew(allocate, extent.max(capacity), pairs.max(self.pair_capacity()))?
+            }
+            None if extent > capacity => return Err(Error::WorldFull { needed: extent, capacity }),
+            None => {
+                return Err(Error::TooManyPairs { needed: pairs, capacity: self.pair_capacity() });
+            }
+        }
+        Workspace::prepare(&mut self.state, self.memory.regions_mut());
+        self.edit().split().copy(&other.contents(), extent);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn update_once(&mut self, most_counted: usize, run: RunTests) -> Result<(), Error> {
+        let (regions, externals) = self.memory.parts_mut();
+        Editor { state: &mut self.state, regions }.split().update(externals, most_counted, run)
     }
 
     /// Updates a world on the heap, and gives it room for the pairs that it finds.
@@ -61,10 +93,10 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         {
             self.edit().split().forget_candidates();
         }
-        match self.edit().split().update(MAX_PAIRS, run) {
+        match self.update_once(MAX_PAIRS, run) {
             Err(Error::TooManyPairs { needed: needed @ ..=MAX_PAIRS, .. }) => {
                 self.memory.grow_pairs(with_headroom(needed, MAX_PAIRS))?;
-                self.edit().split().update(MAX_PAIRS, run)
+                self.update_once(MAX_PAIRS, run)
             }
             Err(Error::TooManyPairs { needed, .. }) => {
                 Err(Error::TooManyPairs { needed, capacity: MAX_PAIRS })

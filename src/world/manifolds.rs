@@ -6,7 +6,7 @@
 use core::ops::ControlFlow;
 
 use super::many::{Asked, ask_each};
-use super::memory::{IndexPair, Slot};
+use super::memory::IndexPair;
 use super::partners::Link;
 use super::seams::{Among, Mended, may_have_seams};
 use super::surface::{Meeting, Memo};
@@ -102,7 +102,8 @@ impl WorldManifolds<'_> {
         let mut asked = [Asked::NONE; WINDOW];
         let mut results = [None; WINDOW];
         let mut rows = [0; WINDOW];
-        let memo = &mut Memo::default();
+        // A window of one pair needs a memo that outlasts it. A longer one has its own, off the kernels' stack.
+        let mut lasting: [Memo; (WINDOW == 1) as usize] = Default::default();
         loop {
             let mut len = 0;
             let is_full = links.any(|(pair @ [a, b], link)| {
@@ -114,7 +115,10 @@ impl WorldManifolds<'_> {
                 let least = if link == Link::Touching { self.wanted.margin } else { 0.0 };
                 let margin = math::max(a.margin + b.margin, least);
                 window[len % WINDOW] = Linked { pair, link, margin };
-                asked[len % WINDOW] = Asked::new([&a.shape, &b.shape], margin);
+                asked[len % WINDOW] = Asked::new(
+                    [contents.externals.shape_of(a), contents.externals.shape_of(b)],
+                    margin,
+                );
                 len += usize::from(
                     self.layers.interacts_with(a.layers) && self.layers.interacts_with(b.layers),
                 );
@@ -125,6 +129,8 @@ impl WorldManifolds<'_> {
             ask_each(asked, hull_tests, contents.state.backend(), (&mut results, &mut rows));
             // Out of line, so that its stack does not add to that of the kernels.
             let is_enough = f32::outlined(|| {
+                let mut own = None;
+                let memo = lasting.first_mut().unwrap_or_else(|| own.insert(Memo::default()));
                 asked.iter().zip(&window).zip(&rows).any(|((asked, linked), &row)| {
                     if asked.has_level() {
                         return self.on_level((&view, memo), linked, stop);
@@ -157,8 +163,7 @@ impl WorldManifolds<'_> {
         let (contents, hulls, wanted) =
             (&view.contents, view.hull_tests(), Wanted { margin, ..self.wanted });
         [[a, b], [b, a]].into_iter().any(|[collider, visitor]| {
-            if let Some(AnyShape::Level(level)) =
-                contents.slots.get(collider as usize).map(|slot| &slot.shape)
+            if let Some(AnyShape::Level(level)) = contents.shape_at(collider as usize)
                 && let Some((meeting, member)) = meeting(view, collider, visitor)
                 && let Some(shape) = collider::visitor(&member, hulls)
             {
@@ -188,14 +193,16 @@ impl Linked {
     fn mend(&self, (view, memo): (&WorldView, &mut Memo), own: &Manifold) -> Mended {
         let [a, b] = self.pair;
         let among = inlined!(|visitor: u32| {
-            let Some(Slot { shape, margin, .. }) = view.contents.slots.get(visitor as usize) else {
+            let Some(slot) = view.contents.slots.get(visitor as usize) else {
                 return Among::All;
             };
             // A volume holds the points of a shallow contact, so it touches whatever lies against them. If they are
             // only near, its own margin must reach well beyond them.
             let holds_points = match self.link {
-                Link::Touching => shape.thickness() >= -own.distance(),
-                Link::Near | Link::Apart => own.distance() < margin * 0.75,
+                Link::Touching => {
+                    view.contents.externals.shape_of(slot).thickness() >= -own.distance()
+                }
+                Link::Near | Link::Apart => own.distance() < slot.margin * 0.75,
             };
             if holds_points { Among::Partners } else { Among::All }
         });

@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::AnyShape;
 use super::cache::Candidate;
 use super::entry::Entry;
+use super::external::Externals;
 use super::partners::{Link, Partners};
 use super::treap::TreapNode;
 use super::vacancies::Vacancies;
@@ -59,6 +60,8 @@ pub struct Slot<'a> {
     pub(super) word: u64,
     pub(super) layers: Layers,
     pub(super) margin: f32,
+    /// One more than the position of an [external](super::external) shape, or zero.
+    external: u32,
     /// Most shapes fill only the start of this, so it comes last.
     pub(super) shape: AnyShape<'a>,
 }
@@ -82,16 +85,32 @@ impl Slot<'_> {
     pub const EMPTY: Self = Self {
         layers: Layers::NONE,
         margin: 0.0,
+        external: 0,
         shape: AnyShape::Sphere(bytemuck::zeroed()),
         word: 0,
         departed: Departed { frame: 0, word: 0 },
     };
+
+    /// The position of its shape in the world's table, if it lies there.
+    #[inline(always)]
+    pub(super) fn external(&self) -> Option<usize> {
+        (self.external as usize).checked_sub(1)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_external(&mut self, position: Option<usize>) {
+        self.external = position.map_or(0, |position| (position as u32).wrapping_add(1));
+    }
 }
 
 debug_summary!(Slot<'_>, |_| );
 
-/// Where a world keeps its data: inline, in lent memory, or on the heap. This trait is sealed.
-pub trait WorldMemory<'a>: Room<'a> {}
+/// Where a world keeps its data if it borrows its hulls and levels for `'a`: inline, in lent memory, or on the heap.
+/// This trait is sealed.
+pub trait WorldMemory<'a>: AnyWorldMemory<'a> {}
+
+/// A [`WorldMemory`], or that of a world which owns its shapes or has them on loan. This trait is sealed.
+pub trait AnyWorldMemory<'a>: Room<'a> {}
 
 /// The slots, the chunks of the colliders, and those of the pairs.
 pub(super) type Regions<'m, 'a> = (&'m [Slot<'a>], &'m [Chunk], &'m [Chunk]);
@@ -99,10 +118,27 @@ pub(super) type RegionsMut<'m, 'a> = (&'m mut [Slot<'a>], &'m mut [Chunk], &'m m
 
 pub(crate) trait Room<'a>: Sized {
     fn regions(&self) -> Regions<'_, 'a>;
-    fn regions_mut(&mut self) -> RegionsMut<'_, 'a>;
+    fn parts_mut(&mut self) -> (RegionsMut<'_, 'a>, Externals<'_>);
 
     /// Only a heap can make new memory.
     const ALLOCATE: Option<Allocate<Self>> = None;
+    const HAS_EXTERNALS: bool = false;
+
+    #[inline]
+    fn regions_mut(&mut self) -> RegionsMut<'_, 'a> {
+        self.parts_mut().0
+    }
+
+    #[inline]
+    fn externals(&self) -> Externals<'_> {
+        Externals(None)
+    }
+
+    /// Lets go of the external shape that the collider with this index has had.
+    fn release(&mut self, _index: usize) {}
+
+    /// Takes over the external shapes of the memory that this is to replace.
+    fn take_externals(&mut self, _smaller: &mut Self) {}
 
     /// Makes room for so many pairs, if this is a heap. Their chunks keep their contents.
     fn grow_pairs(&mut self, _pairs: usize) -> Result<(), Error> {
@@ -204,6 +240,8 @@ macro_rules! memory {
     ([$($generics:tt)*] $memory:ty { $($items:tt)* }) => {
         impl<'a, $($generics)*> WorldMemory<'a> for $memory {}
 
+        impl<'a, $($generics)*> AnyWorldMemory<'a> for $memory {}
+
         impl<'a, $($generics)*> Room<'a> for $memory {
             #[inline]
             fn regions(&self) -> Regions<'_, 'a> {
@@ -212,10 +250,10 @@ macro_rules! memory {
             }
 
             #[inline]
-            fn regions_mut(&mut self) -> RegionsMut<'_, 'a> {
+            fn parts_mut(&mut self) -> (RegionsMut<'_, 'a>, Externals<'_>) {
                 let Self { slots, colliders, pairs } = self;
                 let colliders = bytemuck::must_cast_slice_mut(&mut colliders[..]);
-                (&mut slots[..], colliders, bytemuck::must_cast_slice_mut(&mut pairs[..]))
+                ((&mut slots[..], colliders, bytemuck::must_cast_slice_mut(&mut pairs[..])), Externals(None))
             }
 
             $($items)*

@@ -6,23 +6,30 @@
 mod any;
 mod cache;
 pub(crate) mod collider;
+mod constructors;
 mod contacts;
 mod contents;
 mod edit;
 mod entry;
+mod external;
 mod fat_box;
 mod growth;
 mod handle;
 mod hulls;
+mod lending;
 mod manifolds;
 mod many;
 mod memory;
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+mod owning;
 mod pair_tests;
 mod pairs;
 mod partners;
 mod rays;
 mod seams;
 mod shape;
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+mod shared;
 mod solids;
 mod surface;
 mod treap;
@@ -30,27 +37,34 @@ mod update;
 mod vacancies;
 mod view;
 
+pub use constructors::ArrayWorld;
+#[cfg(feature = "alloc")]
+pub use constructors::VecWorld;
 pub use contacts::ViewContacts;
 use contents::Contents;
-use edit::{Editor, State, Workspace};
+use edit::{Editor, State};
 pub use handle::{Handle, Part};
 pub(crate) use hulls::Hulls;
+pub use lending::{LendingWorld, Loan, LoanedWorld, OnLoan};
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
 pub use memory::HeapWorld;
-pub use memory::{InlineWorld, LentWorld, Slot, WorldMemory};
-use memory::{MAX_LEN, MAX_PAIRS, collider_chunks, pair_chunks, pairs_in};
+use memory::pairs_in;
+pub use memory::{AnyWorldMemory, InlineWorld, LentWorld, Slot, WorldMemory};
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use owning::{Owning, OwningWorld};
 pub use pair_tests::PairTests;
 pub use pairs::WorldPairs;
 pub(crate) use shape::Held;
-use shape::Store;
-pub use shape::{AnyShape, WorldShape};
+use shape::StoreIn;
+pub use shape::{AnyShape, ShapeFor, WorldShape};
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+pub use shared::SharedShape;
 pub use view::WorldView;
 
 use crate::Error;
 use crate::error::most_pairs_counted;
-use crate::fixed::Assured;
-use crate::lanes::{Backend, Chunk};
+use crate::lanes::Backend;
 use crate::tree::Layers;
 
 /// The end of the contract's range.
@@ -62,7 +76,8 @@ const MAX_MARGIN: f32 = (1 << 24) as f32;
 /// [`pairs`](Self::pairs) up to date, at a cost that follows what has changed. Results depend on its contents, and
 /// not on how it came by them. A call that fails loses nothing.
 ///
-/// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
+/// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`. Those
+/// borrow their hulls and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a frame.
 ///
 /// ```
 /// use widehit::{Aabb, ArrayWorld, Layers, Sphere};
@@ -83,112 +98,6 @@ pub struct World<M> {
     memory: M,
 }
 
-/// A [`World`] stored inline, with room for so many colliders, and so many pairs that touch.
-///
-/// A new one is all zeros, so a `static` costs no flash.
-///
-/// ```
-/// # use widehit::{ArrayWorld, Layers, Sphere};
-/// let mut world = ArrayWorld::<1, 1>::new();
-/// world.insert(Sphere::new([0.0; 3], 1.0), Layers::ALL, 0)?;
-/// assert!(world.insert(Sphere::new([4.0; 3], 1.0), Layers::ALL, 0).is_err()); // It is full.
-/// # Ok::<(), widehit::Error>(())
-/// ```
-pub type ArrayWorld<'a, const COLLIDERS: usize, const PAIRS: usize> =
-    World<InlineWorld<'a, COLLIDERS, PAIRS>>;
-
-/// A [`World`] on the heap. It grows as it must, and a frame in which it does takes longer.
-///
-/// ```
-/// # use widehit::{Layers, Sphere, VecWorld};
-/// let mut world = VecWorld::new();
-/// for x in 0..100_u8 {
-///     world.insert(Sphere::new([x.into(), 0.0, 0.0], 0.75), Layers::ALL, 0)?;
-/// }
-/// world.update()?;
-/// assert_eq!(world.pairs()?.count(), 99);
-/// # Ok::<(), widehit::Error>(())
-/// ```
-#[cfg(feature = "alloc")]
-pub type VecWorld<'a> = World<HeapWorld<'a>>;
-
-impl<'m, 'a> World<LentWorld<'m, 'a>> {
-    /// The most colliders in a world: 2^24.
-    pub const MAX_LEN: usize = MAX_LEN;
-    /// The most pairs that can touch in a world: 2^26.
-    pub const MAX_PAIRS: usize = MAX_PAIRS;
-
-    /// The chunks that a world needs besides its slots: 288 bytes a collider and 64 a pair, plus 1.8 KB.
-    ///
-    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`] it gives zero.
-    pub const fn chunks_for(colliders: usize, pairs: usize) -> usize {
-        if colliders <= MAX_LEN && pairs <= MAX_PAIRS {
-            collider_chunks(colliders) + pair_chunks(pairs)
-        } else {
-            0
-        }
-    }
-
-    /// An empty world in your memory, with room for a collider in each slot, and for as many pairs as fit.
-    ///
-    /// ```
-    /// use widehit::{Chunk, World, storage::Slot};
-    ///
-    /// let (mut slots, mut memory) = ([Slot::EMPTY; 100], [Chunk::ZERO; World::chunks_for(100, 300)]);
-    /// let world = World::new_in(&mut slots, &mut memory)?;
-    /// assert_eq!((world.capacity(), world.pair_capacity()), (100, 300));
-    /// # Ok::<(), widehit::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If there are more than [`World::MAX_LEN`] slots, or `memory` is shorter than [`World::chunks_for`] them.
-    pub fn new_in(slots: &'m mut [Slot<'a>], memory: &'m mut [Chunk]) -> Result<Self, Error> {
-        Error::check_count(slots.len(), MAX_LEN)?;
-        crate::error::prefix(memory, Self::chunks_for(slots.len(), 0))?;
-        let (colliders, pairs) =
-            memory.split_at_mut_checked(collider_chunks(slots.len())).assured();
-        Ok(Self::empty_in(LentWorld { slots, colliders, pairs }))
-    }
-}
-
-impl<const COLLIDERS: usize, const PAIRS: usize> ArrayWorld<'_, COLLIDERS, PAIRS> {
-    /// An empty world.
-    pub const fn new() -> Self {
-        Self::empty_in(InlineWorld::EMPTY)
-    }
-}
-
-impl<const COLLIDERS: usize, const PAIRS: usize> Default for ArrayWorld<'_, COLLIDERS, PAIRS> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl VecWorld<'_> {
-    /// An empty world. It allocates nothing yet.
-    pub const fn new() -> Self {
-        Self::empty_in(HeapWorld::EMPTY)
-    }
-
-    /// An empty world that allocates no more until it has more colliders, or more pairs near each other.
-    ///
-    /// # Errors
-    /// Beyond [`World::MAX_LEN`] or [`World::MAX_PAIRS`], or if the heap has no room.
-    pub fn with_capacity(colliders: usize, pairs: usize) -> Result<Self, Error> {
-        Error::check_count(colliders, MAX_LEN)?;
-        Error::check_count(pairs, MAX_PAIRS)?;
-        HeapWorld::new(colliders, pairs).map(Self::empty_in)
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl Default for VecWorld<'_> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl<M> World<M> {
     const fn empty_in(memory: M) -> Self {
         Self { state: State::EMPTY, memory }
@@ -196,6 +105,24 @@ impl<M> World<M> {
 }
 
 impl<'a, M: WorldMemory<'a>> World<M> {
+    /// A collider's shape.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn shape(&self, collider: Handle) -> Result<AnyShape<'a>, Error> {
+        Ok(self.contents().slot(collider)?.shape)
+    }
+
+    /// Becomes a copy of a world in any memory, with its handles, its pairs, and the changes that await an update.
+    ///
+    /// # Errors
+    /// If there is no room for the highest index that its colliders or events name, or for its pairs and events.
+    pub fn copy_from(&mut self, other: &World<impl WorldMemory<'a>>) -> Result<(), Error> {
+        self.copy_colliders(other)
+    }
+}
+
+impl<'a, M: AnyWorldMemory<'a>> World<M> {
     /// Gives a collider another shape, of any kind. That is how it moves.
     ///
     /// The same shape again costs only the comparison, so you may set everything in every frame.
@@ -203,8 +130,8 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// # Errors
     /// If the handle is stale.
     #[inline]
-    pub fn set(&mut self, collider: Handle, shape: impl WorldShape<'a>) -> Result<(), Error> {
-        Store::store(&mut self.edit(), &[collider], &[shape])
+    pub fn set(&mut self, collider: Handle, shape: impl ShapeFor<'a, M>) -> Result<(), Error> {
+        StoreIn::store_in(self, &[collider], &[shape])
     }
 
     /// [`set`](Self::set)s many shapes of one type, in half the time.
@@ -215,10 +142,10 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     pub fn set_all(
         &mut self,
         colliders: &[Handle],
-        shapes: &[impl WorldShape<'a>],
+        shapes: &[impl ShapeFor<'a, M>],
     ) -> Result<(), Error> {
         Error::check_len(colliders.len(), shapes.len())?;
-        Store::store(&mut self.edit(), colliders, shapes)
+        StoreIn::store_in(self, colliders, shapes)
     }
 
     /// Gives a collider other layers.
@@ -270,15 +197,8 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// # Errors
     /// If the handle is stale.
     pub fn remove(&mut self, collider: Handle) -> Result<(), Error> {
+        self.withdraw(&[collider]);
         self.edit().remove(collider)
-    }
-
-    /// A collider's shape.
-    ///
-    /// # Errors
-    /// If the handle is stale.
-    pub fn shape(&self, collider: Handle) -> Result<AnyShape<'a>, Error> {
-        Ok(self.contents().slot(collider)?.shape)
     }
 
     /// A collider's layers.
@@ -328,7 +248,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     /// If the world is full, or the heap has no room for it to grow.
     pub fn insert(
         &mut self,
-        shape: impl WorldShape<'a>,
+        shape: impl ShapeFor<'a, M>,
         layers: Layers,
         word: u64,
     ) -> Result<Handle, Error> {
@@ -348,7 +268,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
     pub fn restore(
         &mut self,
         collider: Handle,
-        shape: impl WorldShape<'a>,
+        shape: impl ShapeFor<'a, M>,
         layers: Layers,
         word: u64,
     ) -> Result<(), Error> {
@@ -394,7 +314,7 @@ impl<'a, M: WorldMemory<'a>> World<M> {
             return self.update_growing(&mut run);
         }
         let most_counted = most_pairs_counted(self.pair_capacity(), self.len());
-        self.edit().split().update(most_counted, &mut run)
+        self.update_once(most_counted, &mut run)
     }
 
     /// The pairs that began, ended and touch.
@@ -473,32 +393,21 @@ impl<'a, M: WorldMemory<'a>> World<M> {
         self.state.lanes = backend.lanes();
     }
 
-    /// Becomes a copy of a world in any memory, with its handles, its pairs, and the changes that await an update.
-    ///
-    /// # Errors
-    /// If there is no room for the highest index that its colliders or events name, or for its pairs and events.
-    pub fn copy_from(&mut self, other: &World<impl WorldMemory<'a>>) -> Result<(), Error> {
-        let (State { linked, ended, .. }, extent) =
-            (&other.state, other.contents().needed_extent());
-        let (capacity, pairs) = (self.capacity(), *linked.max(ended));
-        match M::ALLOCATE {
-            _ if extent <= capacity && pairs <= self.pair_capacity() => {}
-            Some(allocate) => {
-                self.renew(allocate, extent.max(capacity), pairs.max(self.pair_capacity()))?
-            }
-            None if extent > capacity => return Err(Error::WorldFull { needed: extent, capacity }),
-            None => {
-                return Err(Error::TooManyPairs { needed: pairs, capacity: self.pair_capacity() });
+    /// Lets go of the external shapes of some `colliders`, as far as the first stale handle.
+    #[inline(always)]
+    fn withdraw(&mut self, colliders: &[Handle]) {
+        for &collider in colliders.iter().take_while(|_| M::HAS_EXTERNALS) {
+            match self.edit().withdraw(collider) {
+                Ok(true) => self.memory.release(collider.index as usize),
+                Ok(false) => {}
+                Err(_) => return,
             }
         }
-        Workspace::prepare(&mut self.state, self.memory.regions_mut());
-        self.edit().split().copy(&other.contents(), extent);
-        Ok(())
     }
 
     #[inline]
     fn contents(&self) -> Contents<'_, 'a> {
-        Contents::new(&self.state, self.memory.regions())
+        Contents::new(&self.state, self.memory.regions(), self.memory.externals())
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::Slot;
 use super::cache::Candidate;
 use super::collider::touches_level;
 use super::entry::Entry;
+use super::external::Externals;
 use super::hulls::Hulls;
 use super::many::{Asked, ask_each};
 use super::partners::Link;
@@ -41,6 +42,7 @@ pub struct PairTests<'w> {
 pub(super) struct Colliders<'w> {
     pub entries: &'w [Entry],
     pub slots: &'w [Slot<'w>],
+    pub externals: Externals<'w>,
     pub hulls: Hulls,
     pub backend: Backend,
 }
@@ -95,7 +97,13 @@ impl Colliders<'_> {
             {
                 let asked = if wanted == Link::Near { margin } else { 0.0 };
                 notes[pairs.len() % WINDOW] = (place as u8, margin > 0.0);
-                pairs.push_if(true, Asked::new([&first.shape, &second.shape], asked));
+                pairs.push_if(
+                    true,
+                    Asked::new(
+                        [self.externals.shape_of(first), self.externals.shape_of(second)],
+                        asked,
+                    ),
+                );
             }
         }
         let (pairs, mut found, mut rows) = (pairs.as_slice(), [None::<()>; WINDOW], [0; WINDOW]);

@@ -130,7 +130,7 @@ impl Partners {
             let next = least
                 .saturating_add(ahead)
                 .min(first_from(nodes, self.rest, least).unwrap_or(u32::MAX));
-            (next < 2 * super::MAX_LEN as u32).then(|| {
+            (next < 2 * super::memory::MAX_LEN as u32).then(|| {
                 least = next + 1;
                 partner(next)
             })

@@ -164,7 +164,7 @@ impl<'w> WorldView<'w> {
     fn main_level(&self, rays: &[Ray]) -> Option<(Part, PlacedBsp<'w>)> {
         let ([ray, _, _, ..], mut main) = (rays, None::<(Part, PlacedBsp)>) else { return None };
         self.along(ray, ray.max_distance, &mut |index| {
-            if let AnyShape::Level(level) = &self.contents.slots.get(index)?.shape
+            if let AnyShape::Level(level) = self.contents.shape_at(index)?
                 && main.is_none_or(|(_, main)| level.triangle_count() > main.triangle_count())
             {
                 self.bounds(index)?;

@@ -1,9 +1,9 @@
 //! The kinds of collider.
 
-use super::Handle;
 use super::edit::{Change, Editor};
 use super::entry::Flags;
 use super::hulls::{Hulls, WorldHullTests};
+use super::{AnyWorldMemory, Handle, World};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
 use crate::hull::{AnyConvex, Hull};
@@ -59,6 +59,11 @@ macro_rules! any_shape {
                     Self::Level(level) => return Held::Level(level),
                 };
                 Held::Convex(Member { shape, hull_tests: tests.map(|tests| &tests.pairs) })
+            }
+
+            #[inline(always)]
+            pub(crate) fn is_height_field(&self) -> bool {
+                matches!(self, Self::Level(level) if level.is_height_field())
             }
 
             /// That of a volume; NaN for any other shape.
@@ -119,7 +124,32 @@ pub(crate) enum Held<'a> {
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider")]
 pub trait WorldShape<'a>: Store<'a> {}
 
+/// Marks what a collider of a world in the memory `M` can be: any [`WorldShape`], and in an `OwningWorld` a
+/// `SharedShape` too. This trait is sealed.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider of this world")]
+pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
+
+pub(crate) trait StoreIn<'a, M>: Sized {
+    fn store_in(world: &mut World<M>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, M: AnyWorldMemory<'a>, S: WorldShape<'a>> ShapeFor<'a, M> for S {}
+
+impl<'a, M: AnyWorldMemory<'a>, S: WorldShape<'a>> StoreIn<'a, M> for S {
+    #[inline]
+    fn store_in(world: &mut World<M>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
+        world.withdraw(colliders);
+        S::store(&mut world.edit(), colliders, shapes)
+    }
+}
+
 pub(crate) trait Store<'a>: Sized {
+    /// The tests that a world needs if it holds one.
+    const HULL_TESTS: Hulls = None;
+
+    fn into_any_shape(self) -> AnyShape<'a>;
+
     /// Gives each collider its shape. None of these is generic, so all can be precompiled.
     fn store(
         world: &mut Editor<'_, 'a>,
@@ -129,7 +159,7 @@ pub(crate) trait Store<'a>: Sized {
 }
 
 macro_rules! stores {
-    ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr $(, $hull_tests:expr)?;)*) => {
+    ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr, $hull_tests:expr;)*) => {
         $(
             impl<'a> From<$shape> for AnyShape<'a> {
                 #[inline]
@@ -141,9 +171,19 @@ macro_rules! stores {
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {
+                const HULL_TESTS: Hulls = $hull_tests;
+
+                #[inline]
+                fn into_any_shape(self) -> AnyShape<'a> {
+                    self.into()
+                }
+
                 #[cfg_attr(not(precompile), inline)]
                 fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
-                    $(world.state.hull_tests = Some($hull_tests);)?
+                    world.state.hull_tests = Self::HULL_TESTS.or(world.state.hull_tests);
+                    if $flags.has(Flags::LEVEL) {
+                        world.state.has_had_ground |= shapes.iter().any(|&it| AnyShape::from(it).is_height_field());
+                    }
                     world.set_each(colliders, shapes, $flags, inlined!(|stored, shape| match stored {
                         AnyShape::$kind(old) if $is_same(shape, old) => Change::None,
                         AnyShape::$kind(old) => {
@@ -162,6 +202,13 @@ macro_rules! stores {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
+            const HULL_TESTS: Hulls = Hull::HULL_TESTS;
+
+            #[inline]
+            fn into_any_shape(self) -> Self {
+                self
+            }
+
             #[cfg_attr(not(precompile), inline)]
             fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
                 colliders.iter().zip(shapes).try_for_each(|(&collider, shape)| match shape {
@@ -173,17 +220,22 @@ macro_rules! stores {
 }
 
 stores! {
-    Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same;
-    Aabb(Aabb), Flags::NONE, Aabb::clone, is_same;
-    Obb(Obb), Flags::SHAPED, Obb::aabb, is_same;
-    Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same;
-    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, &WorldHullTests::ALL;
-    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same;
+    Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same, None;
+    Aabb(Aabb), Flags::NONE, Aabb::clone, is_same, None;
+    Obb(Obb), Flags::SHAPED, Obb::aabb, is_same, None;
+    Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same, None;
+    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, Some(&WorldHullTests::ALL);
+    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same, None;
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}
 
 impl<'a> Store<'a> for &'a Bsp<'a> {
+    #[inline]
+    fn into_any_shape(self) -> AnyShape<'a> {
+        AnyShape::Level(self.into())
+    }
+
     fn store(
         world: &mut Editor<'_, 'a>,
         colliders: &[Handle],

@@ -16,7 +16,9 @@ use crate::kernel::{Body, RayTarget};
 use crate::math::tolerance::FEATURE;
 use crate::math::{self, Vec3};
 use crate::narrow::Member;
-use crate::seamless::{AddPiece, PieceId, Pose, Scene, Search, Solution, Zone, is_alike};
+use crate::seamless::{
+    AddPiece, Burial, PieceId, Pose, Scene, Search, Solution, WayUp, Zone, is_alike,
+};
 use crate::shape::{Aabb, Primitive, Ray, Triangle, with_primitive};
 use crate::tree::Layers;
 
@@ -63,7 +65,7 @@ impl Meeting<'_> {
             .slots
             .get(index)
             .filter(|slot| slot.layers == layers && Some(index) != self.own_index)?;
-        match slot.shape.held(self.view.hull_tests()) {
+        match self.view.contents.externals.shape_of(slot).held(self.view.hull_tests()) {
             Held::Convex(Member { shape: AnyConvex::Primitive(volume), .. })
                 if is_round(&volume) =>
             {
@@ -94,6 +96,13 @@ impl Meeting<'_> {
             })
         {
             surface.joined = Joined::All;
+            surface.solve(&bounds, memo, &mut solution);
+        }
+        // A solid that holds a shape down would hide the ground, which must push back.
+        if solution.burial == Burial::HeldDown
+            && surface.is_ground(PieceId { collider: self.collider as u32, triangle: 0 })
+        {
+            surface.joined = Joined::Levels;
             surface.solve(&bounds, memo, &mut solution);
         }
         let (unreported, mut is_reported) = (surface.unreported_contact(&solution), false);
@@ -195,7 +204,7 @@ impl Surface<'_> {
         if let Some((_, whole)) = memo.0.iter().flatten().find(|(known, _)| *known == key) {
             return solution.clone_from(whole);
         }
-        within(Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3])).search().solve(solution);
+        within(Aabb::EVERYWHERE).search().solve(solution);
         memo.0.reverse();
         memo.0[0] = Some((key, solution.clone()));
     }
@@ -323,6 +332,20 @@ impl Scene for Surface<'_> {
             ControlFlow::Continue(())
         });
         is_blocked && inside.is_continue()
+    }
+
+    fn has_ground(&self) -> bool {
+        self.meeting.view.may_have_ground()
+    }
+
+    fn is_ground(&self, id: PieceId) -> bool {
+        let fellow = self.meeting.fellow(id.collider as usize, self.layers);
+        matches!(fellow, Some(Held::Level(level)) if level.is_height_field())
+    }
+
+    fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
+        let Meeting { view, own, .. } = self.meeting;
+        view.way_up(own, (point, size), &|index| self.meeting.fellow(index, self.layers).is_some())
     }
 }
 

@@ -17,6 +17,7 @@ use super::Slot;
 use super::cache::{Candidate, screen};
 use super::edit::Workspace;
 use super::entry::{Entry, Flags, REST, Stamp, padded};
+use super::external::Externals;
 use super::hulls::Hulls;
 use super::memory::{Event, IndexPair, PairLists, tree_and_lists};
 use super::pair_tests::{Colliders, PairTests, WINDOW};
@@ -41,6 +42,7 @@ struct Update<'w, 'e, 'a> {
     turn: u32,
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
+    externals: Externals<'w>,
     hull_tests: Hulls,
     backend: Backend,
     partners: &'w [Partners],
@@ -76,7 +78,12 @@ fn enqueue<T: Copy + Default>(
 impl Workspace<'_, '_> {
     /// `most_counted` is no less than the room for pairs.
     #[inline(never)]
-    pub(super) fn update(&mut self, most_counted: usize, run: RunTests) -> Result<(), Error> {
+    pub(super) fn update(
+        &mut self,
+        externals: Externals,
+        most_counted: usize,
+        run: RunTests,
+    ) -> Result<(), Error> {
         // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
         let comes_round =
             (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0;
@@ -94,6 +101,7 @@ impl Workspace<'_, '_> {
             turn: state.frame as u32,
             entries: self.entries,
             slots: self.slots,
+            externals,
             hull_tests: state.hull_tests,
             partners: self.partners,
             nodes: pairs.nodes,
@@ -277,6 +285,7 @@ impl Update<'_, '_, '_> {
         Colliders {
             entries: self.entries,
             slots: self.slots,
+            externals: self.externals,
             hulls: self.hull_tests,
             backend: self.backend,
         }

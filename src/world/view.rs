@@ -311,7 +311,7 @@ impl<'w> WorldView<'w> {
         test: impl FnOnce(&AnyShape) -> Option<(Option<Face>, R)>,
     ) -> Option<(Part, R)> {
         let ((collider, _), slot) = (self.bounds(index)?, self.contents.slots.get(index)?);
-        let mut shape = &slot.shape;
+        let mut shape = self.contents.externals.shape_of(slot);
         let narrowed;
         if let AnyShape::Level(level) = shape {
             narrowed = AnyShape::Level(self.seen(level));
@@ -359,7 +359,7 @@ impl<'w> WorldView<'w> {
     }
 
     pub(crate) fn shape(&self, collider: Handle) -> Option<&'w AnyShape<'w>> {
-        Some(&self.contents.slot(collider).ok()?.shape)
+        self.contents.shape(collider).ok()
     }
 
     /// A collider's shape and bounds, if a search could find it.
@@ -367,7 +367,8 @@ impl<'w> WorldView<'w> {
         let (slot, (_, bounds)) =
             (self.contents.slot(collider).ok()?, self.bounds(collider.index as usize)?);
         let is_admitted = self.layers.is_none_or(|layers| layers.interacts_with(slot.layers));
-        (is_admitted && !bounds.is_empty()).then_some((&slot.shape, bounds))
+        (is_admitted && !bounds.is_empty())
+            .then(|| (self.contents.externals.shape_of(slot), bounds))
     }
 
     /// The triangle of a part of a level, where it is placed.

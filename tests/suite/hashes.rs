@@ -13,9 +13,10 @@ use crate::support::hulls::Rock;
 use crate::support::level_checks::Walker;
 use crate::support::rng::Rng;
 use crate::support::scenes::{DENSE, Sample, affine, awkward, camera, spoiled, uniform};
+use crate::support::terrain::Terrain;
 use crate::support::touching::near_touching;
 use crate::support::world_model::transcript::story;
-use crate::support::{Hash, levels};
+use crate::support::{Hash, levels, surfaces};
 
 #[track_caller]
 fn pin(expected: u64, scene: impl Fn(Backend, &mut Hash)) {
@@ -432,6 +433,31 @@ fn contacts_of_hulls() {
             level.sweep(&prop, ray.direction).inspect(|(_, impact)| {
                 hash.add_floats(&[Vec3::splat(impact.time), impact.normal, impact.point])
             });
+        }
+    });
+}
+
+#[test]
+fn height_fields() {
+    let hulls = surfaces::hulls();
+    pin(0xd30267f260c7be58, |backend, hash| {
+        let rng = &mut Rng(35);
+        for _ in 0..12 {
+            let mut terrain = Terrain::random(rng, 40);
+            let mut field = terrain.field();
+            terrain.dig(rng, &mut field);
+            let level = field.bsp().with_backend(backend);
+            level.query(&level.aabb()).for_each(|face| hash.add(face.index as u64));
+            for _ in 0..12 {
+                let (point, motion) = (terrain.point_near(rng), rng.vector(-9.0, 9.0));
+                let shape = surfaces::Prop::random(rng, 0.7, &hulls).at(point);
+                let hit = level.cast(&Ray::new(point - motion, motion));
+                hit.inspect(|(_, hit)| hash.add_floats(&[hit.point, hit.normal]));
+                hash.add_floats(&field.height_at(point.x, point.z).unwrap_or(0.0));
+                add_hit(level.sweep(&shape, motion).map(|(_, hit)| hit), hash);
+                level.contacts(&shape, 0.1).for_each(|_, patch| add_manifold(patch, hash));
+                hash.add_floats(&level.walk(&Sphere::new(point, 0.5), motion * 0.1, &WALK).offset);
+            }
         }
     });
 }

@@ -26,6 +26,7 @@ mod placed_levels;
 mod searches;
 mod surfaces;
 mod sweeps;
+mod terrain;
 mod tree;
 mod walk;
 mod world;

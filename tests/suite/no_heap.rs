@@ -6,12 +6,13 @@ use std::ops::ControlFlow::Break;
 use allocation_counter::measure;
 use widehit::storage::{Slot, WorldMemory};
 use widehit::{
-    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Handle, Hull, Layers, Obb, Ray, Shapes,
-    Sphere, Tree, Vec3, VecBatch, VecTree, Walk, World,
+    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Handle, HeightField, Hull, Layers, Obb, Ray,
+    Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk, World,
 };
 
 use crate::support::rng::Rng;
 use crate::support::scenes::{central_frustum, uniform};
+use crate::support::terrain::Terrain;
 use crate::support::world_model::Thing;
 
 /// Runs `work` with `kib` of stack left, and a little more. A small thread would not do: the C library takes kilobytes
@@ -219,4 +220,23 @@ fn a_world_inline_or_in_lent_memory() {
         assert_eq!(used.count_total, 0);
     };
     with_stack(64, work);
+}
+
+#[test]
+fn a_height_field_is_opened_dug_and_searched() {
+    let mut samples = Terrain::rolling(200).samples;
+    let mut memory = vec![Chunk::ZERO; HeightField::chunks_for([200; 2])];
+    let work = || {
+        measure(|| {
+            let mut field =
+                HeightField::new_in(&mut samples, [200; 2], [1.0; 3], &mut memory).unwrap();
+            field.dig([90..110, 90..110], |_, point| point.y - 1.0).unwrap();
+            let (level, ground) = (field.bsp(), field.sample([100; 2]).unwrap());
+            let sunk = Obb::from_quat(ground - Vec3::Y * 0.3, [0.5; 3], [0.1, 0.2, 0.3, 1.0]);
+            assert!(level.cast(&Ray::new(Vec3::Y * 30.0, ground - Vec3::Y * 30.0)).is_some());
+            assert!(level.contacts(&sunk, 0.1).any() && level.sweep(&sunk, Vec3::X).is_some());
+            assert!(level.walk(&sunk, -Vec3::Y, &Walk::Y_UP).offset.y > 0.3);
+        })
+    };
+    assert_eq!(with_stack(64, work).count_total, 0);
 }

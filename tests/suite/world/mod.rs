@@ -1,8 +1,10 @@
 //! Worlds against a brute-force model.
 
 mod history;
+mod lending;
 mod limits;
 mod margins;
+mod owning;
 mod riding;
 mod vast;
 mod walking;

@@ -286,6 +286,44 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     Some(())
 }
 
+/// A field's searches all come with its level.
+fn fields() -> Option<()> {
+    let (sides, scale, range) = (opaque([0; 2]), any::<Vec3>(), || opaque([0..0, 0..0]));
+    opaque((
+        HeightField::chunks_for(sides),
+        HeightField::new_in(&*buffer::<f32>(), sides, scale, buffer()).ok(),
+    ));
+    let field = HeightField::new_in(buffer::<u16>(), sides, scale, buffer()).ok()?;
+    let mut field =
+        opaque(field.with_diagonal(opaque(Diagonal::Main)).with_tags(buffer::<u8>()).ok()?);
+    field.dig(field.samples_within(&any()), |_, point| opaque(point.y)).ok()?;
+    field.set_holes(range(), |_| opaque(true)).ok()?;
+    opaque((
+        field.height_at(opaque(0.0), opaque(0.0)),
+        field.sample(sides),
+        field.cell_of(opaque(0)),
+        field.sides(),
+    ));
+
+    let (changes, level) = (field.take_changes(), field.bsp());
+    let mut lending = opaque(LendingWorld::new(World::new_in(buffer(), buffer()).ok()?));
+    let handle: Handle = opaque(Handle::default());
+    let loans = [
+        Loan::new(handle, &level).changed_within(changes),
+        Loan::new(handle, opaque(Hull::default())),
+    ];
+    let mut world = lending.lend(opaque(&loans)).ok()?;
+    world
+        .set(handle, any::<Sphere>())
+        .and(world.remove(opaque(handle)))
+        .and(world.update())
+        .ok()?;
+    opaque((world.shape(handle).ok(), world.view().cast(&any())));
+    drop(world);
+    opaque(lending.into_inner());
+    Some(())
+}
+
 /// Each call that takes any convex shape.
 fn convex(shape: &impl Convex, other: &AnyShape, level: &PlacedBsp, view: &WorldView) {
     let (motion, margin, shapes) = (any::<Vec3>(), opaque(0.0), opaque(Shapes::default()));
@@ -342,6 +380,7 @@ fn main() -> ! {
     loop {
         maps();
         fits();
+        opaque(fields());
         pair::<Aabb, Aabb>();
         pair::<Frustum, Sphere>();
         pair::<Vec3, Capsule>();

@@ -1,0 +1,102 @@
+//! The way out of ground that is solid all the way down, as a height field is.
+//!
+//! A surface sends a shape to the side that more of it is on, and the ground must send it up. So a shape whose middle
+//! is below the ground starts from where that would be just above, and settles from there. Any free pose will do that
+//! is no lower, and has the middle above the ground.
+
+use super::limits::Limits;
+use super::neighborhood::Neighborhood;
+use super::planes::Solution;
+use super::pose::{Pose, Zone};
+use super::shrunk::largest_free_copy;
+use super::way_out::WayOut;
+use crate::math::Vec3;
+
+/// The steps in which a shape is raised by twice its size, if it is not free just above the ground.
+const RISES: usize = 8;
+/// How far below a shape the ground is looked for, in sizes of the shape.
+const PROBE: f32 = 64.0;
+
+/// Why a shape is left below the ground.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Burial {
+    None,
+    /// It does not reach the ground, which then gives it no contact.
+    Whole,
+    /// There is no room for it above, so it is crushed. Its planes are those of a shrunk copy there.
+    HeldDown,
+}
+
+/// How the middle of a shape gets out from below the ground.
+#[derive(Clone, Copy)]
+pub(crate) struct WayUp {
+    /// To the nearest point of the ground, and a little farther.
+    pub offset: Vec3,
+    pub up: Vec3,
+    /// It comes with the ground, so a program that has none links no search for this.
+    raise: fn(&Self, &mut Neighborhood, &mut Solution),
+}
+
+impl WayUp {
+    /// The part of the shape's size by which its middle is put above the ground. A shrunk copy must fit there.
+    pub(crate) const CLEARANCE: f32 = 1.0 / 16.0;
+
+    #[inline]
+    pub(crate) fn new(offset: Vec3, up: Vec3) -> Self {
+        Self { offset, up, raise }
+    }
+}
+
+/// As [`WayOut::solve_as_surface`] does, in a scene that may have ground.
+#[inline(never)]
+pub(super) fn solve_on_ground(near: &mut Neighborhood, solution: &mut Solution) {
+    let (scene, middle, size) = (near.scene, near.shape.middle(), near.size);
+    if let Some(way) = scene.way_up(middle, size) {
+        return (way.raise)(&way, near, solution);
+    }
+    WayOut::solve_as_surface(near, solution);
+    // The middle of a lopsided shape can be above the ground while most of it is below. But one that is over a hole or
+    // beyond the rim may pass under the edge.
+    if let Some(way) =
+        push_across(solution, middle).and_then(|push| scene.way_up(middle + push, size))
+        && scene.way_up(middle - way.up * (PROBE * size), size).is_some()
+    {
+        (way.raise)(&WayUp { offset: Vec3::ZERO, ..way }, near, solution);
+    }
+}
+
+/// The move that a `solution` asks for, unless it leaves the shape's `middle` on its own side of every plane.
+#[inline]
+fn push_across(solution: &Solution, middle: Vec3) -> Option<Vec3> {
+    if solution.pose != Pose::TRUE {
+        return Some(solution.pose.offset);
+    }
+    let is_across = solution.real().any(|(_, plane)| plane.height_of(middle) <= solution.lift);
+    is_across.then(|| Limits::of_real(solution).shortest(solution.lift))?
+}
+
+/// Leaves a shape in its best pose above the ground, with the planes there in `solution`.
+#[inline]
+fn raise(&WayUp { offset, up, .. }: &WayUp, near: &mut Neighborhood, solution: &mut Solution) {
+    near.place(Pose::TRUE, near.zone_at(Vec3::ZERO));
+    let (scene, step) = (near.scene, 2.0 * near.size / RISES as f32);
+    if !near.each_near(|block, lane| {
+        block.gaps.distance[lane] <= 0.0 && scene.is_ground(block.ids[lane])
+    }) {
+        WayOut::solve_as_surface(near, solution);
+        solution.burial = Burial::Whole;
+        return;
+    }
+    let starts = (0..RISES + 1).map(|rise| offset + up * (step * rise as f32));
+    if !WayOut::solve_upward(near, solution, up, starts.clone()) {
+        // At the bottom of a gully there is no room even for the smallest copy.
+        let grown = starts.map(|start| largest_free_copy(near, start)).find(|copy| !copy.is_seed());
+        let shrunk = grown.unwrap_or_else(|| largest_free_copy(near, offset));
+        solution.find_shrunk(
+            near,
+            shrunk,
+            Zone { offset: shrunk.offset, ..near.zone_at(Vec3::ZERO) },
+        );
+        solution.burial = Burial::HeldDown;
+    }
+}

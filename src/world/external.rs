@@ -1,0 +1,156 @@
+//! Colliders whose shapes lie outside their slots.
+//!
+//! A slot's shape is borrowed for the world's whole life. One that the world owns, or is lent for a while, has a
+//! shorter life than that. So it stays in a table, and the slot has only its position there. Every search is given the
+//! table anew, and what it finds there is borrowed for just that long.
+
+use core::panic::RefUnwindSafe;
+
+use super::edit::{Change, Editor};
+use super::entry::{Entry, Flags, padded};
+use super::fat_box::snug;
+use super::hulls::Hulls;
+use super::memory::tree_and_lists;
+use super::{AnyShape, Handle, Slot};
+use crate::Error;
+use crate::bsp::PlacedBsp;
+use crate::fixed::broken;
+use crate::shape::Aabb;
+use crate::tree::{Care, Changing};
+
+pub(crate) trait ShapeTable: Sync + RefUnwindSafe {
+    fn shape_at(&self, position: usize) -> Option<&AnyShape<'_>>;
+}
+
+/// A world's table, if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Externals<'w>(pub(super) Option<&'w dyn ShapeTable>);
+
+impl<'w> Externals<'w> {
+    /// The shape of a slot's collider, wherever it lies.
+    #[inline(always)]
+    pub(super) fn shape_of(self, slot: &'w Slot<'w>) -> &'w AnyShape<'w> {
+        match slot.external() {
+            None => &slot.shape,
+            Some(position) => self
+                .0
+                .and_then(|table| table.shape_at(position))
+                .or_else(broken)
+                .unwrap_or(&slot.shape),
+        }
+    }
+}
+
+impl Editor<'_, '_> {
+    /// Gives a collider the `shape` at a `position` of the table. `hulls` are the tests that it needs, if any.
+    pub(super) fn set_external(
+        &mut self,
+        collider: Handle,
+        position: usize,
+        (shape, hulls): (&AnyShape, Hulls),
+    ) -> Result<(), Error> {
+        let (entry, slot) = self.find(collider)?;
+        let (is_level, was_external) =
+            (matches!(shape, AnyShape::Level(_)), slot.external().is_some());
+        let is_move = was_external && entry.has(Flags::LEVEL) == is_level;
+        slot.set_external(Some(position));
+        self.state.externals += usize::from(!was_external);
+        self.state.hull_tests = self.state.hull_tests.or(hulls);
+        self.state.has_had_ground |= shape.is_height_field();
+        let flags = if is_level { Flags::SHAPED.with(Flags::LEVEL) } else { Flags::SHAPED };
+        self.change(
+            collider,
+            flags,
+            if is_move { Change::Move } else { Change::Kind },
+            shape.aabb(),
+        )
+    }
+
+    /// Leaves a collider empty if its shape is external, and tells whether it was.
+    pub(super) fn withdraw(&mut self, collider: Handle) -> Result<bool, Error> {
+        let (_, slot) = self.find(collider)?;
+        if slot.external().is_none() {
+            return Ok(false);
+        }
+        slot.set_external(None);
+        self.state.externals -= 1;
+        self.change(collider, Flags::NONE, Change::Kind, Aabb::EMPTY).map(|()| true)
+    }
+
+    #[inline(never)]
+    fn change(
+        &mut self,
+        collider: Handle,
+        flags: Flags,
+        change: fn(Aabb) -> Change,
+        bounds: Aabb,
+    ) -> Result<(), Error> {
+        self.set_each(&[collider], &[()], flags, |stored, ()| {
+            *stored = AnyShape::Aabb(Aabb::EMPTY);
+            change(bounds)
+        })
+    }
+
+    /// Takes note that an external `level` is as it was but for some `changes`, and gives those in the world's frame.
+    pub(super) fn reshape(
+        &mut self,
+        collider: Handle,
+        level: &PlacedBsp,
+        changes: &Aabb,
+    ) -> Result<Aabb, Error> {
+        let (bounds, region) = (level.aabb(), level.world_region(changes));
+        if region.contains(&bounds) && !region.is_empty() {
+            self.change(collider, Flags::SHAPED.with(Flags::LEVEL), Change::Move, bounds)?;
+        } else if !region.is_empty() && !bounds.is_empty() {
+            self.displace_near(collider, bounds, &region)?;
+        }
+        Ok(region)
+    }
+
+    /// To displace a level would test all that lies on it. So this gives it new `bounds`, and displaces the colliders
+    /// whose pairs with it may have changed: those near the `region`, and those that only its old bounds or only its new
+    /// ones meet.
+    fn displace_near(
+        &mut self,
+        collider: Handle,
+        bounds: Aabb,
+        region: &Aabb,
+    ) -> Result<(), Error> {
+        let (entry, &mut Slot { layers, margin, .. }) = self.find(collider)?;
+        let old = *entry;
+        (entry.min, entry.max, entry.fat) =
+            (bounds.min, bounds.max, old.fat.merge(&snug(&bounds, margin)));
+        let (new, region) = (*entry, padded(region, margin));
+        self.state.is_changed = true;
+
+        let mut world = self.split();
+        if new.fat != old.fat {
+            world.tree().place(collider.index, &new.fat, layers, Care::Nearby);
+        }
+        let (backend, state) = (world.state.backend(), &mut *world.state);
+        let (tree, lists) = tree_and_lists(state.capacity, world.rest);
+        let searched = if new.bounds() == old.bounds() { region } else { new.fat.merge(&region) };
+        Changing::new(&mut state.tree, tree, backend).each_meeting(
+            &searched,
+            layers,
+            &mut |index| {
+                let (Some(other), Some(slot)) =
+                    (world.entries.get_mut(index as usize), world.slots.get(index as usize))
+                else {
+                    return;
+                };
+                let meetings = |level: &Entry| {
+                    let are_near = padded(&level.bounds(), margin)
+                        .intersects(&padded(&other.bounds(), slot.margin));
+                    [level.fat.intersects(&other.fat), are_near, level.meets(other)]
+                };
+                if !other.has(Flags::LEVEL)
+                    && (other.fat.intersects(&region) || meetings(&old) != meetings(&new))
+                {
+                    other.displace(index, state.now, (lists.displaced, &mut state.displaced));
+                }
+            },
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,277 @@
+//! Hulls, levels and height fields behind a count of references.
+//!
+//! A `Hull` or a `Bsp` borrows its data. `self_cell` lets one allocation hold both, and hands out only borrows of it.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::panic::AssertUnwindSafe;
+
+use self_cell::{MutBorrow, self_cell};
+
+use super::AnyShape;
+use super::hulls::Hulls;
+use super::shape::Store;
+use crate::bsp::{Baked, Bsp, HeightField, PlacedBsp};
+use crate::error::{Error, try_lengthen};
+use crate::hull::{BakedHull, Hull};
+use crate::lanes::Chunk;
+use crate::math::{self, Placement, Vec3};
+
+self_cell!(
+    struct OpenHull {
+        owner: BakedHull,
+        #[covariant]
+        dependent: Hull,
+    }
+);
+
+/// Where a level is unpacked. Nothing writes to it afterwards, so no panic can leave it half changed.
+type UnpackedMemory = AssertUnwindSafe<MutBorrow<Vec<Chunk>>>;
+
+self_cell!(
+    struct OpenLevel {
+        owner: (Baked, UnpackedMemory),
+        #[covariant]
+        dependent: Bsp,
+    }
+);
+
+self_cell!(
+    struct OpenField {
+        owner: HeightField<'static>,
+        #[covariant]
+        dependent: Bsp,
+    }
+);
+
+enum Asset {
+    /// The tests come with it, so that a program without a hull links none.
+    Hull(OpenHull, Hulls),
+    Level(OpenLevel),
+    Field(OpenField),
+}
+
+impl Asset {
+    #[inline]
+    fn shape(&self, Setting { placement, ignored }: Setting) -> AnyShape<'_> {
+        let level = match self {
+            Self::Hull(hull, _) => return hull.borrow_dependent().posed(placement).into(),
+            Self::Level(level) => level.borrow_dependent(),
+            Self::Field(field) => field.borrow_dependent(),
+        };
+        PlacedBsp::from(level).at(placement).ignoring(ignored).into()
+    }
+
+    fn height_field(&self) -> Option<&HeightField<'static>> {
+        match self {
+            Self::Field(field) => Some(field.borrow_owner()),
+            Self::Hull(..) | Self::Level(_) => None,
+        }
+    }
+}
+
+/// A hull, a level or a height field that an [`OwningWorld`](crate::OwningWorld) can hold, in some place.
+///
+/// Its clones and its placed copies share the data, which is freed with the last of them.
+///
+/// ```
+/// use widehit::{BakedHull, SharedShape};
+///
+/// let barrel = SharedShape::from(BakedHull::cylinder(0.5, 1.0, 16)?);
+/// let other = barrel.placed([4.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 1.0);
+/// drop(barrel);
+/// assert!(other.shape().intersects(&[4.0, 0.0, 0.0]));
+/// # Ok::<(), widehit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct SharedShape {
+    asset: Arc<Asset>,
+    setting: Setting,
+}
+
+/// All that sets a shared shape apart from the others that have its data.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    placement: Placement,
+    ignored: u32,
+}
+
+impl From<BakedHull> for SharedShape {
+    #[inline]
+    fn from(hull: BakedHull) -> Self {
+        Self::new(Asset::Hull(OpenHull::new(hull, BakedHull::hull), Hull::HULL_TESTS))
+    }
+}
+
+impl From<Baked> for SharedShape {
+    /// The level is queried in place. [`unpacked`](Self::unpacked) is faster, and larger.
+    #[inline]
+    fn from(level: Baked) -> Self {
+        let owner = (level, AssertUnwindSafe(MutBorrow::new(Vec::new())));
+        Self::new(Asset::Level(OpenLevel::new(owner, |(level, _)| level.bsp())))
+    }
+}
+
+impl From<HeightField<'static>> for SharedShape {
+    #[inline]
+    fn from(field: HeightField<'static>) -> Self {
+        Self::new(Asset::Field(OpenField::new(field, |field| field.bsp())))
+    }
+}
+
+impl SharedShape {
+    fn new(asset: Asset) -> Self {
+        Self {
+            asset: Arc::new(asset),
+            setting: Setting { placement: Placement::IDENTITY, ignored: 0 },
+        }
+    }
+
+    /// A level with an [unpacked](Bsp::unpack) copy.
+    ///
+    /// # Errors
+    /// If the heap has no room for that.
+    pub fn unpacked(level: Baked) -> Result<Self, Error> {
+        let mut memory = Vec::new();
+        try_lengthen(&mut memory, level.bsp().unpacked_chunks(), Chunk::ZERO)?;
+        let owner = (level, AssertUnwindSafe(MutBorrow::new(memory)));
+        let open =
+            OpenLevel::try_new(owner, |(level, memory)| level.bsp().unpack(memory.0.borrow_mut()))?;
+        Ok(Self::new(Asset::Level(open)))
+    }
+
+    /// As for [`Hull::placed`] and [`Bsp::placed`]. It replaces the placing that this has.
+    #[must_use]
+    pub fn placed(
+        &self,
+        position: impl Into<Vec3>,
+        rotation: impl Into<[f32; 4]>,
+        scale: f32,
+    ) -> Self {
+        self.with(Setting {
+            placement: Placement::turned(position.into(), rotation.into(), scale),
+            ..self.setting
+        })
+    }
+
+    /// As for [`Hull::placed_along`] and [`Bsp::placed_along`]. It replaces the placing that this has.
+    #[must_use]
+    pub fn placed_along(
+        &self,
+        position: impl Into<Vec3>,
+        axes: [impl Into<Vec3>; 3],
+        scale: f32,
+    ) -> Self {
+        let placement = Placement::along(position.into(), axes.map(Into::into), scale);
+        self.with(Setting { placement, ..self.setting })
+    }
+
+    /// As for [`Bsp::ignoring`]. A hull has no tags.
+    #[must_use]
+    pub fn ignoring(&self, mask: u32) -> Self {
+        self.with(Setting { ignored: self.setting.ignored | mask, ..self.setting })
+    }
+
+    /// The shape, to query or to query with.
+    #[inline]
+    pub fn shape(&self) -> AnyShape<'_> {
+        self.asset.shape(self.setting)
+    }
+
+    /// Its height field, in that one's own frame, if it is one.
+    pub fn height_field(&self) -> Option<&HeightField<'static>> {
+        self.asset.height_field()
+    }
+
+    fn with(&self, setting: Setting) -> Self {
+        Self { asset: Arc::clone(&self.asset), setting }
+    }
+}
+
+debug_summary!(SharedShape, |it| shape: it.shape());
+
+self_cell!(
+    struct PlacedAsset {
+        owner: Arc<Asset>,
+        #[covariant]
+        dependent: Instance,
+    }
+);
+
+struct Instance<'a> {
+    shape: AnyShape<'a>,
+    setting: Setting,
+}
+
+/// A shared shape as a world holds it: beside the borrow of it that searches read.
+pub(super) struct OwnedShape(PlacedAsset);
+
+impl OwnedShape {
+    #[inline]
+    pub(super) fn new(SharedShape { asset, setting }: SharedShape) -> Self {
+        Self(PlacedAsset::new(asset, |asset| Instance { shape: asset.shape(setting), setting }))
+    }
+
+    #[inline]
+    pub(super) fn of_field(field: HeightField<'static>, setting: Setting) -> Self {
+        Self::new(SharedShape { setting, ..field.into() })
+    }
+
+    #[inline]
+    pub(super) fn shape(&self) -> &AnyShape<'_> {
+        &self.0.borrow_dependent().shape
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> SharedShape {
+        SharedShape {
+            asset: Arc::clone(self.0.borrow_owner()),
+            setting: self.0.borrow_dependent().setting,
+        }
+    }
+
+    pub(super) fn hull_tests(&self) -> Hulls {
+        match **self.0.borrow_owner() {
+            Asset::Hull(_, tests) => tests,
+            Asset::Level(_) | Asset::Field(_) => None,
+        }
+    }
+
+    /// Becomes a `new` shape, and tells whether that is a change. A move touches neither the heap nor the count.
+    #[inline]
+    pub(super) fn set(&mut self, new: &SharedShape) -> bool {
+        let (Setting { placement, ignored }, setting) =
+            (self.0.borrow_dependent().setting, new.setting);
+        if !Arc::ptr_eq(self.0.borrow_owner(), &new.asset) {
+            *self = Self::new(new.clone());
+        } else if math::is_same(&placement, &setting.placement) && ignored == setting.ignored {
+            return false;
+        } else {
+            self.0.with_dependent_mut(|asset, it| {
+                *it = Instance { shape: asset.shape(setting), setting }
+            });
+        }
+        true
+    }
+
+    pub(super) fn is_height_field(&self) -> bool {
+        self.0.borrow_owner().height_field().is_some()
+    }
+
+    /// Its height field, which is copied if anything else shares it.
+    pub(super) fn into_height_field(self) -> Option<(HeightField<'static>, Setting)> {
+        let setting = self.0.borrow_dependent().setting;
+        let field = match Arc::try_unwrap(self.0.into_owner()) {
+            Ok(Asset::Field(field)) => field.into_owner(),
+            Ok(Asset::Hull(..) | Asset::Level(_)) => return None,
+            Err(asset) => asset.height_field()?.clone(),
+        };
+        Some((field, setting))
+    }
+}
+
+impl Clone for OwnedShape {
+    fn clone(&self) -> Self {
+        Self::new(self.shared())
+    }
+}
