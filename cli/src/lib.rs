@@ -1,4 +1,4 @@
-//! The mesh readers of the `widehit` command.
+//! The readers of meshes and height maps in the `widehit` command.
 //!
 //! This is not a stable API. It is a library only so that tests and fuzz targets can call it.
 
@@ -13,6 +13,7 @@ pub mod text;
 
 pub use model::Model;
 pub use name::Name;
+pub use read::height_map::{CheckSides, HeightMap, HeightMapOptions, RawFormat, height_map_hint};
 pub use read::{from_bytes, read, read_file, read_selected};
 pub use selection::Selection;
 pub use tags::Tags;

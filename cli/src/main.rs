@@ -16,15 +16,15 @@ use command::{bake, cast, fit, info, render};
 #[derive(Parser)]
 #[command(name = "widehit", version)]
 enum Command {
-    /// Bake an OBJ, STL, glTF or GLB mesh into a level
+    /// Bake an OBJ, STL, glTF or GLB mesh, or a height map, into a level
     Bake(bake::Arguments),
     /// Validate a level and describe it
     Info(info::Arguments),
     /// Cast rays from standard input, "ox oy oz dx dy dz" a line, and print "t index" or "miss"
     Cast(cast::Arguments),
-    /// Compare the bounding volumes of a mesh
+    /// Compare the bounding volumes of a mesh or a height map
     Fit(fit::Arguments),
-    /// Draw a level as a PNG picture
+    /// Draw a level or a height map as a PNG picture
     Render(render::Arguments),
 }
 

@@ -1,4 +1,4 @@
-//! `widehit bake`: from a mesh file to a level.
+//! `widehit bake`: from a mesh or a height map to a level.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use widehit::{BakeReport, Baked, BspBuilder, Error, Mesh};
-use widehit_cli::{Model, Selection, Tags};
+use widehit_cli::{HeightMap, HeightMapOptions, Model, Selection, Tags};
 
 use crate::destination::Destination;
 use crate::{files, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An OBJ, STL, glTF or GLB file
+    /// An OBJ, STL, glTF or GLB file, or a height map
     mesh: PathBuf,
     #[command(flatten)]
     selection: Selection,
@@ -26,6 +26,8 @@ pub struct Arguments {
     /// Mark a sealed level that is seen from inside, with solid all around it
     #[arg(long)]
     solid_outside: bool,
+    #[command(flatten)]
+    height_map: HeightMapOptions,
 }
 
 fn parse_tag(text: &str) -> Result<(String, u32)> {
@@ -36,12 +38,23 @@ fn parse_tag(text: &str) -> Result<(String, u32)> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
     let destination = Destination::open(&arguments.output, path)?;
-    let mut model = files::read_mesh(path, &arguments.selection)?;
+    let map = files::read_height_map(
+        path,
+        &arguments.height_map,
+        &arguments.selection,
+        HeightMap::check_mesh,
+    )?;
+    let mut model = map
+        .as_ref()
+        .map_or_else(|| files::read_mesh(path, &arguments.selection), HeightMap::mesh)?;
     destination.spare(&model.companions)?;
     model.weld();
     let (baked, tags) = bake(&model, arguments).with_context(|| path.display().to_string())?;
     destination.write(baked.as_bytes())?;
-    warn_of_open_edges(path, &model);
+    // A terrain's rim is always open.
+    if map.is_none() {
+        warn_of_open_edges(path, &model);
+    }
     warn_of_crowded_tags(path, &model, &tags);
     let report = report(&baked.report(), &model, &tags);
     if destination.is_stdout() {

@@ -1,4 +1,4 @@
-//! Names the formats that people mistake for a readable mesh.
+//! Names the formats that people mistake for a readable mesh or height map.
 
 use crate::text::UNMARKED_UTF_16;
 
@@ -21,6 +21,18 @@ const STARTS: &[(&[u8], &str)] = &[
     (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"),
 ];
 
+/// How pictures of other kinds begin.
+const PICTURES: &[(&[u8], &str)] = &[
+    (b"II*\0", "TIFF"),
+    (b"MM\0*", "TIFF"),
+    (b"\x76\x2F\x31\x01", "OpenEXR"),
+    (b"\xFF\xD8\xFF\xE0", "JPEG"),
+    (b"\xFF\xD8\xFF\xE1", "JPEG"),
+    (b"8BPS", "Photoshop's format"),
+    (b"DDS |", "DDS"),
+    (b"TERRAGEN", "Terragen's format"),
+];
+
 /// What stands near the start of a text format. The first match counts.
 const MARKS: &[(&str, &str)] = &[
     ("<COLLADA", "COLLADA"),
@@ -41,6 +53,17 @@ pub(super) fn by_start(bytes: &[u8]) -> Option<&'static str> {
         return Some(UNMARKED_UTF_16);
     }
     STARTS.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, cause)| cause)
+}
+
+/// Why a file that begins with these bytes is no height map. Raw samples can be anything, so short marks do not count.
+pub(super) fn height_map_by_start(bytes: &[u8]) -> Option<String> {
+    let begins = |(start, _): &&(&[u8], &str)| start.len() >= 4 && bytes.starts_with(start);
+    let picture = PICTURES
+        .iter()
+        .find(begins)
+        .map(|(_, format)| format!("{format} is not supported; export a grey PNG"));
+    picture
+        .or_else(|| STARTS.iter().find(begins).map(|(_, cause)| format!("no height map: {cause}")))
 }
 
 /// The likely reason that no reader took this text.

@@ -2,6 +2,7 @@
 
 mod foreign;
 mod gltf;
+pub(crate) mod height_map;
 mod obj;
 mod polygon;
 mod stl;
@@ -27,7 +28,11 @@ pub fn read(path: &Path) -> Result<Model> {
 pub fn read_selected(path: &Path, selection: &Selection) -> Result<Model> {
     let mut selector = Selector::new(selection);
     read_checked(path, stl::check_size)
-        .and_then(|bytes| parse(&bytes, Some(path), &mut selector))
+        .and_then(|bytes| {
+            let hint: Option<&str> = height_map::height_map_hint(&bytes, path);
+            parse(&bytes, Some(path), &mut selector)
+                .map_err(|error| hint.map_or(error, |hint| anyhow!(hint)))
+        })
         .and_then(|model| selector.check_all_matched().map(|()| model))
         .with_context(|| path.display().to_string())
 }

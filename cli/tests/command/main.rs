@@ -7,6 +7,7 @@ mod destination;
 mod exporters;
 mod fit;
 mod gltf;
+mod height_map;
 mod obj;
 mod render;
 mod selection;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, json};
 use widehit::{Aabb, BakedHull, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
-use widehit_cli::{Model, Selection};
+use widehit_cli::{HeightMap, HeightMapOptions, Model, Selection};
 
 use crate::destination::Destination;
 use crate::{files, output};
@@ -16,7 +16,7 @@ use volumes::Fit;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An OBJ, STL, glTF or GLB file; it needs only points
+    /// An OBJ, STL, glTF or GLB file, which needs only points, or a height map
     mesh: PathBuf,
     #[command(flatten)]
     selection: Selection,
@@ -32,6 +32,8 @@ pub struct Arguments {
     /// Also write the convex hull to this file, in its stored form
     #[arg(short, long, value_name = "PROP.hull")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    height_map: HeightMapOptions,
 }
 
 fn vertex_limit(text: &str) -> Result<usize, String> {
@@ -42,8 +44,16 @@ fn vertex_limit(text: &str) -> Result<usize, String> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
     let destination = arguments.output.as_deref().map(|name| Destination::open(name, path));
-    let (destination, mut model) =
-        (destination.transpose()?, files::read_mesh(path, &arguments.selection)?);
+    let (destination, selection) = (destination.transpose()?, &arguments.selection);
+    let mut model = match files::read_height_map(
+        path,
+        &arguments.height_map,
+        selection,
+        HeightMap::check_points,
+    )? {
+        Some(map) => map.points(),
+        None => files::read_mesh(path, selection)?,
+    };
     destination.iter().try_for_each(|it| it.spare(&model.companions))?;
     if !model.triangles.is_empty() {
         // Formats repeat vertices differently, which would move the centroid and the covariance.

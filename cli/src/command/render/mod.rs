@@ -9,8 +9,9 @@ use std::sync::Mutex;
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
-use widehit::{Chunk, Vec3};
+use widehit::{Bsp, Chunk, Vec3};
 use widehit_cli::text::{number, numbers};
+use widehit_cli::{HeightMapOptions, Selection};
 
 use crate::destination::Destination;
 use crate::files;
@@ -22,7 +23,7 @@ const MAX_SIDE: usize = 16384;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A baked level
+    /// A baked level, or a height map
     level: PathBuf,
     /// Where to write the picture
     #[arg(short, long, value_name = "VIEW.png")]
@@ -45,6 +46,8 @@ pub struct Arguments {
     /// Leave out triangles whose tag shares a bit with this mask
     #[arg(long, value_name = "MASK", default_value = "0", value_parser = super::parse_mask)]
     ignore: u32,
+    #[command(flatten)]
+    height_map: HeightMapOptions,
 }
 
 fn parse_point(text: &str) -> Result<Vec3> {
@@ -75,16 +78,22 @@ fn parse_size(text: &str) -> Result<[usize; 2]> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let destination = Destination::open(&arguments.output, &arguments.level)?;
-    let file = files::read_level(&arguments.level)?;
+    let (path, all) = (&arguments.level, &Selection::default());
+    if let Some(map) = files::read_height_map(path, &arguments.height_map, all, |_| Ok(()))? {
+        let level: Bsp = map.field.bsp();
+        return destination.write(&picture(level, &Survey::of_terrain(&level), arguments)?);
+    }
+    let file = files::read_level(path)?;
     let packed = file.bsp();
     let mut memory = vec![Chunk::ZERO; packed.unpacked_chunks()];
     let level = packed.unpack(&mut memory)?.ignoring(arguments.ignore);
+    destination.write(&picture(level, &Survey::new(&level), arguments)?)
+}
 
-    let survey = Survey::new(&level);
-    let camera = Camera::new(&survey, arguments)?;
-    let shader = Shader::new(level, &survey, &camera, arguments.eye.is_none());
-    let pixels = draw(&camera, &shader, arguments.size);
-    destination.write(&encode(&pixels, arguments.size)?)
+fn picture(level: Bsp, survey: &Survey, arguments: &Arguments) -> Result<Vec<u8>> {
+    let camera = Camera::new(survey, arguments)?;
+    let shader = Shader::new(level, survey, &camera, arguments.eye.is_none());
+    encode(&draw(&camera, &shader, arguments.size), arguments.size)
 }
 
 /// Threads take rows as they finish; the picture does not depend on which takes which.

@@ -9,6 +9,7 @@ pub struct Survey {
     pub subject: Vec<Triangle>,
     /// The box around the subject.
     pub bounds: Aabb,
+    is_terrain: bool,
 }
 
 impl Survey {
@@ -33,7 +34,15 @@ impl Survey {
             }
         }
         let bounds = Aabb::from_triangles(&subject).ok().filter(|bounds| !bounds.is_empty());
-        Self { enclosed, subject, bounds: bounds.unwrap_or(level.aabb()) }
+        Self { enclosed, subject, bounds: bounds.unwrap_or(level.aabb()), is_terrain: false }
+    }
+
+    /// A height field may have too many triangles to list, so some stand for them all.
+    pub fn of_terrain(level: &Bsp) -> Self {
+        let count: usize = level.triangle_count();
+        let sample = (0..count).step_by((count >> 16) | 1).chain([count - 1]);
+        let subject: Vec<Triangle> = sample.filter_map(|at| level.triangle(at)).collect();
+        Self { enclosed: false, subject, bounds: level.aabb(), is_terrain: true }
     }
 
     /// Levels have more floor than they have wall in any one direction.
@@ -43,7 +52,11 @@ impl Survey {
                 |&Triangle { a, b, c }: &Triangle| f64::from((b - a).cross(c - a).dot(axis).abs());
             self.subject.iter().map(area).sum::<f64>()
         };
-        if area_facing(Vec3::Z) > area_facing(Vec3::Y) { Vec3::Z } else { Vec3::Y }
+        if !self.is_terrain && area_facing(Vec3::Z) > area_facing(Vec3::Y) {
+            Vec3::Z
+        } else {
+            Vec3::Y
+        }
     }
 }
 
