@@ -1,13 +1,15 @@
-//! Each parser refuses any bytes, or makes something sound of them: the command's mesh readers, the
-//! example's box files, and serialised shapes.
+//! Each parser refuses any bytes, or makes something sound of them: the command's readers of meshes and height
+//! maps, the example's box files, and serialised shapes.
 
 #![no_main]
 
 #[path = "../../examples/broadphase/box_file.rs"]
 mod box_file;
 
+use std::path::Path;
+
 use widehit::{Aabb, Ray};
-use widehit_cli::from_bytes;
+use widehit_cli::{HeightMap, HeightMapOptions, from_bytes};
 
 /// What was read comes back the same after it is written again.
 fn boxes_and_rays(bytes: &[u8]) {
@@ -36,7 +38,24 @@ fn boxes_and_rays(bytes: &[u8]) {
     }
 }
 
+/// A height map is as high as it was told, and its mesh has its field's triangles.
+fn height_map(bytes: &[u8]) {
+    let options = HeightMapOptions { height_scale: Some(8.0), ..HeightMapOptions::default() };
+    // A picture's header can claim gigabytes.
+    let is_small = |[width, depth]: [usize; 2]| HeightMap::check_mesh([width * 32, depth * 32]);
+    let Ok(map) = HeightMap::from_bytes(bytes, Path::new("map.raw"), &options, is_small) else {
+        return;
+    };
+    let (level, mesh) = (map.field.bsp(), map.mesh().unwrap());
+    assert!(level.aabb().min.y >= 0.0 && level.aabb().max.y <= 8.001);
+    let corners = |triangle: &[u32; 3]| {
+        widehit::Triangle::from(triangle.map(|at| mesh.vertices[at as usize]))
+    };
+    assert!(mesh.triangles.iter().map(corners).eq(level.triangles().map(|(_, triangle)| triangle)));
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    height_map(bytes);
     boxes_and_rays(bytes);
     let Ok(model) = from_bytes(bytes) else { return };
     assert!(model.vertices.as_flattened().iter().all(|value| value.is_finite()));
