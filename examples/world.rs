@@ -1,6 +1,7 @@
 //! The model of a game's frame, among 20,000 entities.
 //!
-//! The hero trips a trigger that opens a door, rides a lift, and from the top fires a rifle and then a rocket.
+//! The hero trips a trigger that opens a door, rides a lift, and from the top fires a rifle and then a rocket, which
+//! leaves a crater. The world owns its terrain and its meshes, so the game is one plain struct.
 //!
 //! ```sh
 //! cargo run --release --example world
@@ -9,12 +10,16 @@
 use std::time::{Duration, Instant};
 
 use widehit::{
-    Aabb, Bsp, BspBuilder, Capsule, Error, Foothold, Handle, Layers, Mesh, Obb, Part, PlacedBsp,
-    Ray, Sphere, Vec3, VecWorld, Walk,
+    Aabb, BspBuilder, Capsule, Error, Foothold, Handle, HeightField, Layers, Mesh, Obb,
+    OwningWorld, Part, Ray, SharedShape, Sphere, Vec3, Walk,
 };
 
 const TICK: f32 = 1.0 / 60.0;
 const WALK: Walk = Walk::Y_UP.with_step_height(0.4);
+
+/// Where the terrain's first sample is. They are a metre apart.
+const CORNER: Vec3 = Vec3::new(-32.0, 0.0, -256.0);
+const SIDE: usize = 513;
 
 const SCENERY: u32 = 1;
 const PROPS: u32 = 2;
@@ -39,19 +44,37 @@ fn about_y(radians: f32) -> [f32; 4] {
     [0.0, (radians / 2.0).sin(), 0.0, (radians / 2.0).cos()]
 }
 
-/// One baked square, a unit wide, serves as the ground, the lift and the door.
-fn lift<'a>(square: &'a Bsp<'a>, height: f32) -> PlacedBsp<'a> {
+/// A flat yard, and hills beyond it.
+fn terrain() -> Result<HeightField<'static>, Error> {
+    let height = |at: usize| -> f32 {
+        let (x, z): (f32, f32) = ((at % SIDE) as f32 + CORNER.x, (at / SIDE) as f32 + CORNER.z);
+        ((x - 20.0) / 40.0).clamp(0.0, 1.0) * 2.0 * (x / 17.0).sin() * (z / 23.0).cos()
+    };
+    HeightField::new(Vec::from_iter((0..SIDE * SIDE).map(height)), [SIDE; 2], [1.0; 3])
+}
+
+/// The point that is so far above the ground at `place`.
+fn above(field: &HeightField, place: Vec3, height: f32) -> Vec3 {
+    Vec3 {
+        y: field.height_at(place.x - CORNER.x, place.z - CORNER.z).unwrap_or(0.0) + height,
+        ..place
+    }
+}
+
+/// One baked square, a unit wide, serves as the lift and the door.
+fn lift(square: &SharedShape, height: f32) -> SharedShape {
     square.placed([8.0, height, -1.5], about_y(0.0), 3.0)
 }
 
-fn door<'a>(square: &'a Bsp<'a>, angle: f32) -> PlacedBsp<'a> {
+fn door(square: &SharedShape, angle: f32) -> SharedShape {
     let across = Vec3::new(angle.sin(), 0.0, angle.cos());
     square.placed_along([5.0, 0.0, -1.25], [Vec3::Y, across.cross(Vec3::Y), across], 2.5)
 }
 
-struct Game<'a> {
-    square: &'a Bsp<'a>,
-    world: VecWorld<'a>,
+struct Game {
+    square: SharedShape,
+    world: OwningWorld,
+    ground: Handle,
     door: (Handle, f32),
     lift: (Handle, f32),
     /// Which of those two have been set going.
@@ -64,36 +87,42 @@ struct Game<'a> {
     rocket: Option<(Sphere, Vec3)>,
 }
 
-impl<'a> Game<'a> {
-    fn new(square: &'a Bsp<'a>) -> Result<Self, Error> {
+impl Game {
+    fn new() -> Result<Self, Error> {
+        let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, 0.0]];
+        let square: SharedShape =
+            BspBuilder::new(Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]])?).build()?.into();
+        let field: HeightField = terrain()?;
         let (mut world, mut rng) =
-            (VecWorld::with_capacity(20_010, 10_000)?, fastrand::Rng::with_seed(1));
+            (OwningWorld::with_capacity(20_010, 30_000)?, fastrand::Rng::with_seed(1));
         let (scenery, trigger) =
-            (Layers::new(SCENERY, CREATURES), Layers::new(TRIGGERS, CREATURES));
+            (Layers::new(SCENERY, PROPS | CREATURES), Layers::new(TRIGGERS, CREATURES));
         let creature = Layers::new(CREATURES, !0);
-        world.insert(
-            square.placed([-500.0, 0.0, -500.0], about_y(0.0), 1000.0),
-            scenery,
-            word("ground"),
-        )?;
         world.insert(Aabb::new([2.0, 0.0, -1.0], [3.0, 2.0, 1.0]), trigger, word("doormat"))?;
         world.insert(Sphere::new([9.5, 0.5, 0.0], 0.2), trigger, word("call plate"))?;
 
-        let mut spot =
-            || -> Vec3 { Vec3::new(20.0 + rng.f32() * 400.0, 0.5, rng.f32() * 400.0 - 200.0) };
+        let mut spot = |height: f32| -> Vec3 {
+            above(
+                &field,
+                Vec3::new(20.0 + rng.f32() * 400.0, 0.0, rng.f32() * 400.0 - 200.0),
+                height,
+            )
+        };
         for _ in 0..19_000 {
-            let chest = Obb::from_quat(spot(), [0.5; 3], about_y(spot().x));
-            world.insert(chest, Layers::new(PROPS, CREATURES), word("crate"))?;
+            let chest = Obb::from_quat(spot(0.5), [0.5; 3], about_y(spot(0.0).x));
+            world.insert(chest, Layers::new(PROPS, SCENERY | CREATURES), word("crate"))?;
         }
         let mut sheep = Vec::new();
         for _ in 0..1_000 {
-            let (shape, heading) = (Sphere::new(spot() + Vec3::Y * 0.1, 0.5), spot().x);
+            let (shape, heading) = (Sphere::new(spot(0.6), 0.5), spot(0.0).x);
             let velocity = Vec3::new(heading.cos(), 0.0, heading.sin());
             sheep.push((world.insert(shape, creature, word("sheep"))?, shape, velocity));
         }
+        let ground: SharedShape = SharedShape::from(field).placed(CORNER, about_y(0.0), 1.0);
         Ok(Self {
-            door: (world.insert(door(square, 0.0), scenery, word("door"))?, 0.0),
-            lift: (world.insert(lift(square, 0.1), scenery, word("lift"))?, 0.1),
+            ground: world.insert(ground, scenery, word("ground"))?,
+            door: (world.insert(door(&square, 0.0), scenery, word("door"))?, 0.0),
+            lift: (world.insert(lift(&square, 0.1), scenery, word("lift"))?, 0.1),
             hero: world.insert(body(Vec3::ZERO), creature, word("hero"))?,
             are_running: [false; 2],
             feet: Vec3::ZERO,
@@ -122,12 +151,15 @@ impl<'a> Game<'a> {
         self.door.1 = (self.door.1 + opens).min(1.5);
         self.lift.1 = (self.lift.1 + 3.0 * rises).min(9.0);
         // These two cost nothing while they stand still.
-        self.world.set(self.door.0, door(self.square, self.door.1))?;
-        self.world.set(self.lift.0, lift(self.square, self.lift.1))?;
+        self.world.set(self.door.0, door(&self.square, self.door.1))?;
+        self.world.set(self.lift.0, lift(&self.square, self.lift.1))?;
 
         self.sheep.retain(|(handle, ..)| self.world.contains(*handle));
+        let ground: Option<SharedShape> = self.world.shared(self.ground)?;
+        let field: &HeightField =
+            ground.as_ref().and_then(SharedShape::height_field).expect("it is one");
         for (handle, shape, velocity) in &mut self.sheep {
-            shape.center += *velocity * TICK;
+            shape.center = above(field, shape.center + *velocity * TICK, 0.6);
             self.world.set(*handle, *shape)?;
         }
         Ok(())
@@ -182,13 +214,14 @@ impl<'a> Game<'a> {
                     targets.with_layers(Layers::new(CREATURES, PROPS | CREATURES)),
                     [Part::default(); 256],
                 );
-                let caught: &[Part] = near.overlapping(&Sphere::new(hit.point, 8.0), &mut room)?;
+                let caught: &[Part] = near.overlapping(&Sphere::new(hit.point, 4.0), &mut room)?;
                 news.push(format!(
                     "the rocket lands at x = {:.0} and takes {} things with it",
                     hit.point.x,
                     caught.len()
                 ));
                 doomed.extend(caught.iter().map(|part| part.collider));
+                self.dig_crater(Sphere::new(hit.point - CORNER, 8.0))?;
             } else {
                 let flown = Sphere::new(rocket.center + velocity * TICK, rocket.radius);
                 self.rocket = Some((flown, velocity - Vec3::Y * (9.8 * TICK)));
@@ -197,7 +230,23 @@ impl<'a> Game<'a> {
         doomed.into_iter().try_for_each(|handle| self.world.remove(handle))
     }
 
+    /// The `blast` is in the terrain's own frame.
+    fn dig_crater(&mut self, blast: Sphere) -> Result<Aabb, Error> {
+        let depth = |point: Vec3| 0.4 * (blast.radius - (point - blast.center).length()).max(0.0);
+        self.world.dig(self.ground, |field| {
+            field.dig(field.samples_within(&blast.aabb()), |_, point| point.y - depth(point))
+        })
+    }
+
     fn react(&mut self, news: &mut Vec<String>) -> Result<(), Error> {
+        // These have never moved, and are told all the same. A solver would wake them.
+        let is_undermined = |&(other, ground): &(Handle, Handle)| {
+            ground == self.ground && self.name(other) == Ok("crate")
+        };
+        let undermined: usize = self.world.pairs()?.ended().filter(is_undermined).count();
+        if undermined > 0 {
+            news.push(format!("the crater leaves {undermined} crates in the air"));
+        }
         for (a, b) in self.world.pairs()?.began() {
             for (own, other) in [(a, b), (b, a)] {
                 match (self.name(own)?, self.name(other)?) {
@@ -224,10 +273,7 @@ impl<'a> Game<'a> {
 }
 
 fn main() -> Result<(), Error> {
-    let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, 0.0]];
-    let baked = BspBuilder::new(Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]])?).build()?;
-    let square: Bsp = baked.bsp();
-    let (mut game, mut times) = (Game::new(&square)?, Vec::<Duration>::new());
+    let (mut game, mut times) = (Game::new()?, Vec::<Duration>::new());
     for number in 0..600 {
         let start = Instant::now();
         let news: Vec<String> = game.frame(number)?;
