@@ -224,6 +224,14 @@ const WORKLOADS: [(&str, fn()); 43] = [
     ("sweep-sphere", || level(true, sweep::<Sphere>)),
     ("sweep-capsule", || level(true, sweep::<Capsule>)),
     ("sweep-box", || level(true, sweep::<Aabb>)),
+    ("terrain-ray-short", || {
+        terrain(|level, eye| {
+            level.cast(&Ray::new(eye, [0.1, -2.0, 0.1]).with_max_distance(1.0)).is_some()
+        })
+    }),
+    ("terrain-ray-long", || {
+        terrain(|level, eye| level.cast(&Ray::new(eye, [0.8, -0.02, 0.6])).is_some())
+    }),
     ("walk-flat", || {
         let baked = bake(&hall());
         let (level, walk) =
@@ -244,6 +252,17 @@ const WORKLOADS: [(&str, fn()); 43] = [
         });
     }),
 ];
+
+/// Queries from 1,000 places that are 1.8 above rolling ground.
+fn terrain(query: fn(&Bsp, Vec3) -> bool) {
+    let field = support::terrain::Terrain::rolling(256).field();
+    let eye = |at: usize| {
+        field.sample([at * 37 % 255, at * 101 % 251]).unwrap() + Vec3::new(0.3, 1.8, 0.6)
+    };
+    let (level, eyes): (Bsp, Vec<Vec3>) =
+        (field.bsp().with_backend(backend()), (0..1000).map(eye).collect());
+    counted(&mut || eyes.iter().filter(|&&eye| query(&level, eye)).count());
+}
 
 fn main() {
     match std::env::args().nth(1) {

@@ -22,6 +22,7 @@ mod rapier;
 mod rays;
 #[path = "../../../tests/support/mod.rs"]
 mod support;
+mod terrain;
 mod worlds;
 
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
     queries::run(&report);
     rays::run(&report);
     movers::run(&report);
+    terrain::run(&report);
     contacts::run(&report);
     hulls::run(&report);
     mixed::run(&report);

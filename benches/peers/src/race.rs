@@ -20,7 +20,6 @@ pub fn entry<'a>(name: impl ToString, mut work: impl FnMut() -> usize + 'a) -> E
 }
 
 /// An entry of which only a part is raced. It returns how long that took, after its count.
-#[cfg(feature = "native-peers")]
 pub fn self_timed<'a>(name: &str, mut work: impl FnMut() -> (usize, Duration) + 'a) -> Entry<'a> {
     let work = move || {
         let (count, spent) = work();
