@@ -371,6 +371,13 @@ impl<'a> PlacedBsp<'a> {
         Some(way)
     }
 
+    /// Whether it is a height field whose solid is this `distance` below `point`.
+    #[inline]
+    pub(crate) fn has_ground_below(&self, point: Vec3, distance: f32) -> bool {
+        let below = self.placement.local_point(point) - Vec3::Y * (distance / self.placement.scale);
+        self.ask(|level| level.surface.is_some_and(|surface| surface.covers(level, below)))
+    }
+
     #[inline]
     pub(crate) fn is_height_field(&self) -> bool {
         self.level.is_height_field()

@@ -1,11 +1,12 @@
 //! The way out of ground that is solid all the way down, as a height field is.
 //!
 //! A surface sends a shape to the side that more of it is on, and the ground must send it up. So a shape whose middle
-//! is below the ground starts from where that would be just above, and settles from there. Any free pose will do that
-//! is no lower, and has the middle above the ground.
+//! is below the ground starts from where that would be just above, and settles from there. A pose counts as a way out if it is
+//! free, its middle is above the ground, and the move to it does not lead down.
 
+use super::block::PieceId;
 use super::limits::Limits;
-use super::neighborhood::Neighborhood;
+use super::neighborhood::{Neighborhood, Scene};
 use super::planes::Solution;
 use super::pose::{Pose, Zone};
 use super::shrunk::largest_free_copy;
@@ -21,10 +22,32 @@ const PROBE: f32 = 64.0;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Burial {
     None,
-    /// It does not reach the ground, which then gives it no contact.
-    Whole,
-    /// There is no room for it above, so it is crushed. Its planes are those of a shrunk copy there.
+    /// It is wholly below some ground, which then gives it no contact.
+    Whole(Overhead),
+    /// There is no room for it just above the ground. Its planes are those of a shrunk copy there.
     HeldDown,
+}
+
+/// The height fields that a shape is below.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Overhead {
+    /// All that are near. They are tiles, and the shape may reach from below one to another.
+    All,
+    /// Only the collider with this index. The shape is in a cave or far down, so any other field is a floor to it.
+    Only(u32),
+}
+
+impl Overhead {
+    /// For a collider that is a height field.
+    #[inline]
+    pub(crate) fn has(self, collider: u32) -> bool {
+        self == Self::All || self == Self::Only(collider)
+    }
+
+    #[inline]
+    pub(super) fn has_piece(self, scene: &dyn Scene, id: PieceId) -> bool {
+        self.has(id.collider) && scene.is_ground(id)
+    }
 }
 
 /// How the middle of a shape gets out from below the ground.
@@ -33,7 +56,8 @@ pub(crate) struct WayUp {
     /// To the nearest point of the ground, and a little farther.
     pub offset: Vec3,
     pub up: Vec3,
-    /// It comes with the ground, so a program that has none links no search for this.
+    pub overhead: Overhead,
+    /// The search is reached only through this pointer, so the linker drops it from a program without height fields.
     raise: fn(&Self, &mut Neighborhood, &mut Solution),
 }
 
@@ -43,7 +67,7 @@ impl WayUp {
 
     #[inline]
     pub(crate) fn new(offset: Vec3, up: Vec3) -> Self {
-        Self { offset, up, raise }
+        Self { offset, up, overhead: Overhead::All, raise }
     }
 }
 
@@ -65,6 +89,14 @@ pub(super) fn solve_on_ground(near: &mut Neighborhood, solution: &mut Solution) 
     }
 }
 
+/// Whether a move by `offset` leaves the middle of the shape in the ground, and in no cave.
+#[inline(never)]
+pub(super) fn is_underground(near: &Neighborhood, offset: Vec3) -> bool {
+    near.scene
+        .way_up(near.shape.middle() + offset, near.size)
+        .is_some_and(|way| way.overhead == Overhead::All)
+}
+
 /// The move that a `solution` asks for, unless it leaves the shape's `middle` on its own side of every plane.
 #[inline]
 fn push_across(solution: &Solution, middle: Vec3) -> Option<Vec3> {
@@ -75,20 +107,37 @@ fn push_across(solution: &Solution, middle: Vec3) -> Option<Vec3> {
     is_across.then(|| Limits::of_real(solution).shortest(solution.lift))?
 }
 
+/// Whether keeping to the contacts of a `solution` takes the shape's middle above the ground. In a narrow gully its
+/// pose may rest on one wall alone, and that wall's push ends under the floor or in the other wall.
+#[inline]
+fn leads_out(near: &Neighborhood, solution: &Solution) -> bool {
+    let mut limits = Limits::NONE;
+    for (_, plane) in
+        solution.real().filter(|(_, plane)| solution.true_distance(plane) <= near.margin)
+    {
+        limits.push(plane.normal, -solution.true_distance(plane));
+    }
+    limits.shortest(solution.lift).is_none_or(|push| !is_underground(near, push))
+}
+
 /// Leaves a shape in its best pose above the ground, with the planes there in `solution`.
 #[inline]
-fn raise(&WayUp { offset, up, .. }: &WayUp, near: &mut Neighborhood, solution: &mut Solution) {
+fn raise(
+    &WayUp { offset, up, overhead, .. }: &WayUp,
+    near: &mut Neighborhood,
+    solution: &mut Solution,
+) {
     near.place(Pose::TRUE, near.zone_at(Vec3::ZERO));
     let (scene, step) = (near.scene, 2.0 * near.size / RISES as f32);
     if !near.each_near(|block, lane| {
-        block.gaps.distance[lane] <= 0.0 && scene.is_ground(block.ids[lane])
+        block.gaps.distance[lane] <= 0.0 && overhead.has_piece(scene, block.ids[lane])
     }) {
         WayOut::solve_as_surface(near, solution);
-        solution.burial = Burial::Whole;
+        solution.burial = Burial::Whole(overhead);
         return;
     }
     let starts = (0..RISES + 1).map(|rise| offset + up * (step * rise as f32));
-    if !WayOut::solve_upward(near, solution, up, starts.clone()) {
+    if !WayOut::solve_upward(near, solution, up, starts.clone()) || !leads_out(near, solution) {
         // At the bottom of a gully there is no room even for the smallest copy.
         let grown = starts.map(|start| largest_free_copy(near, start)).find(|copy| !copy.is_seed());
         let shrunk = grown.unwrap_or_else(|| largest_free_copy(near, offset));

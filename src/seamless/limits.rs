@@ -46,10 +46,14 @@ impl Limits {
         }
     }
 
-    /// Adds a plane for each ghost of a pose in which the shape or its core is free, so that no move runs into its
-    /// piece. That is its face's, if the shape is above that, as it is on a concave surface.
-    pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape) {
-        for ghost in solution.planes().iter().filter(|plane| plane.role == Role::Ghost) {
+    /// Adds a plane for each ghost within `reach` in a pose where the shape or its core is free, so that no move runs
+    /// into its piece. That is its face's, if the shape is above that, as it is on a concave surface.
+    pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape, reach: f32) {
+        for ghost in solution
+            .planes()
+            .iter()
+            .filter(|plane| plane.role == Role::Ghost && plane.distance <= reach)
+        {
             let above_face = ghost.face.dot(shape.farthest(-ghost.face) - ghost.point);
             // This is what the true shape has if it touches the face's plane in the free pose.
             let least = solution.pose.true_distance(

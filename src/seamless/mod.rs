@@ -34,7 +34,7 @@ mod way_out;
 use core::mem::MaybeUninit;
 
 pub(crate) use block::{Block, PieceId, is_alike};
-pub(crate) use buried::{Burial, WayUp};
+pub(crate) use buried::{Burial, Overhead, WayUp};
 pub(crate) use merge::each_plane;
 use neighborhood::Neighborhood;
 pub(crate) use neighborhood::{AddPiece, Scene};
@@ -72,7 +72,7 @@ impl Search<'_> {
         }
         let mut solution = Solution::NONE;
         way_out::solve(&mut near, &mut solution);
-        solution.burial != Burial::Whole && report(&mut near, &solution, stop)
+        !matches!(solution.burial, Burial::Whole(_)) && report(&mut near, &solution, stop)
     }
 
     /// The first part of [`run`](Self::run), whose result serves any part of the scene.
@@ -88,7 +88,7 @@ impl Search<'_> {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];
         let mut near = Neighborhood::new(self, &mut memory);
         near.place_in(solution.pose, solution.zone);
-        let is_muted = |id: PieceId| solution.burial == Burial::Whole && self.scene.is_ground(id);
+        let is_muted = |id: PieceId| matches!(solution.burial, Burial::Whole(overhead) if overhead.has_piece(self.scene, id));
         report(&mut near, solution, &mut |id, manifold| !is_muted(id) && stop(id, manifold))
     }
 }

@@ -13,7 +13,7 @@
 //! Whenever a start leads to a shorter way out, `best_planes` gives another.
 
 use super::best_planes::{NARROW, WIDE, with_best_planes};
-use super::buried::solve_on_ground;
+use super::buried::{is_underground, solve_on_ground};
 use super::crossing::passes_through;
 use super::headings::Headings;
 use super::limits::Limits;
@@ -40,6 +40,8 @@ const SHALLOW: f32 = 1.0 / 16.0;
 const AHEAD: f32 = 1.0 / 4.0;
 /// A free pose settles on the best way out if it is within this part of that one's length.
 const BESIDE: f32 = 1.0 / 32.0;
+/// A ghost that is within this many lifts of a free shape limits its next move.
+const NEAR_GHOST: f32 = 8.0;
 /// The poses that are remembered as tried.
 const TRIED: usize = 8;
 /// A shape is deep in a piece if that is by more than this part of its size.
@@ -108,7 +110,7 @@ impl WayOut<'_, '_> {
         let mut limits = Limits::of_real(self.solution);
         let push = limits.shortest(lift);
         if is_apart {
-            limits.add_ghosts(self.solution, self.near.shape);
+            limits.add_ghosts(self.solution, self.near.shape, f32::INFINITY);
         } else {
             limits = Limits::of(self.solution);
         }
@@ -167,7 +169,7 @@ impl WayOut<'_, '_> {
             let mut limits = Limits::of(self.solution);
             let (bold, better) =
                 (limits.shortest(lift), with_best_planes(self.near, self.solution, WIDE));
-            limits.add_ghosts(self.solution, self.near.shape);
+            limits.add_ghosts(self.solution, self.near.shape, f32::INFINITY);
             let (careful, listed) = (limits.shortest(lift), self.near.zone);
             for start in [careful, bold.filter(|_| bold != careful), better].into_iter().flatten() {
                 self.start_from(start);
@@ -275,6 +277,12 @@ impl WayOut<'_, '_> {
             if is_known || !offset.is_finite() || offset.length() > longest {
                 break;
             }
+            // A thin shape can slip through the ground in one step, and be free below it.
+            if self.up.is_some() && is_underground(self.near, offset) {
+                let Some(free) = last_free else { break };
+                (offset, limits) = ((free + offset) * 0.5, known.clone());
+                continue;
+            }
             self.look_at(Pose::moved(offset));
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
             // A settling that is held to a shorter move may stop where another would go on.
@@ -320,10 +328,7 @@ impl WayOut<'_, '_> {
             self.best.is_none_or(|best| found.length() < best.length() - self.solution.lift / 2.0)
         };
         let found = found.filter(is_shorter).filter(|&found| match self.up {
-            Some(up) => {
-                found.dot(up) >= -self.solution.lift
-                    && self.near.scene.way_up(self.near.shape.middle() + found, 0.0).is_none()
-            }
+            Some(up) => found.dot(up) >= -self.solution.lift,
             None => !passes_through(self.near, found),
         });
         self.best = found.or(self.best);
@@ -332,7 +337,7 @@ impl WayOut<'_, '_> {
 
     /// The limits of the free pose at `offset`, from all the pieces that are in the way of the move that they allow.
     fn limits_ahead(&mut self, offset: Vec3) -> Limits {
-        let limits = Limits::of(self.solution);
+        let limits = self.limits_here();
         let Some(next) =
             limits.shortest(self.solution.lift).filter(|&next| self.near.zone.room_at(next) < 0.0)
         else {
@@ -341,10 +346,18 @@ impl WayOut<'_, '_> {
         let (distance, farthest) = ((next - offset).length(), AHEAD * self.longest());
         self.near.place(self.near.pose, Zone { offset, reach: math::min(distance, farthest) });
         self.solution.find(self.near);
-        let (mut limits, back) = (Limits::of(self.solution), (offset - next) / distance);
+        let (mut limits, back) = (self.limits_here(), (offset - next) / distance);
         if distance > farthest {
             limits.push(back, back.dot(offset) - farthest);
         }
+        limits
+    }
+
+    /// The limits of a free pose. In a crease the farther side can pass for a ghost, although the shape all but touches
+    /// it. Without that side the pose would have no contact that leads to it.
+    fn limits_here(&self) -> Limits {
+        let mut limits = Limits::of(self.solution);
+        limits.add_ghosts(self.solution, self.near.shape, NEAR_GHOST * self.solution.lift);
         limits
     }
 

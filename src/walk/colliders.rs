@@ -46,10 +46,14 @@ impl Surroundings for WorldView<'_> {
             self.way_up(&own, (own.center(), own.size().max_abs()), &|_| true)?,
             Motion::new(Vec3::ZERO),
         );
-        self.first_hit(own, &at_rest, |shape| {
+        let is_in = |shape: &AnyShape| {
             shape.is_height_field().then(|| collider::hit(body, &at_rest, shape, None))?
-        })?;
-        Some(way.offset)
+        };
+        let search = self.each_near(&own, &mut |index, _| {
+            let is_found = way.overhead.has(index as u32) && self.ask(index, is_in).is_some();
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        search.is_break().then_some(way.offset)
     }
 
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Part, Impact)> {

@@ -6,21 +6,18 @@
 
 use core::ops::ControlFlow;
 
+use super::Part;
 use super::seams::{Among, Mended};
 use super::shape::Held;
 use super::solids::{Visitor, as_visitor};
 use super::surface::{Meeting, Memo};
 use super::view::WorldView;
-use super::{AnyShape, Part};
 use crate::bsp::{StopAtContact, Wanted, slack_of};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::{Assured, sort_by_key};
-use crate::kernel::Body;
 use crate::lanes::Lanes;
-use crate::math::Vec3;
 use crate::narrow::{Convex, FindManifold, Piece, ask, with_piece};
-use crate::seamless::WayUp;
 use crate::shape::{Aabb, Layout};
 
 /// The colliders that one search lists. Without SIMD the stack is short.
@@ -55,37 +52,6 @@ impl<'w> WorldView<'w> {
     /// negative or NaN margin counts as zero. Colliders with equal layers make one surface where they lie flush.
     pub fn contacts<S: Convex>(&self, shape: &S, margin: f32) -> ViewContacts<'w, S::OwnShape> {
         ViewContacts { view: *self, shape: *shape.own_shape(), wanted: Wanted::within(margin) }
-    }
-
-    /// As for [`Bsp::way_up`](crate::Bsp::way_up), among the fields that are `admitted` and are near the bounds `own`.
-    /// If several are above the point, the first counts.
-    #[inline(never)]
-    pub(crate) fn way_up(
-        &self,
-        own: &Aabb,
-        (point, size): (Vec3, f32),
-        admitted: &dyn Fn(usize) -> bool,
-    ) -> Option<WayUp> {
-        let mut first = None::<(usize, WayUp)>;
-        // A shape that touches one tile may have its middle below the bounds of the next.
-        let _ = self.each_near(&own.inflated(own.size().max_abs()), &mut |index, _| {
-            let found = self.ask(index, |shape| match shape {
-                AnyShape::Level(level) if admitted(index) => {
-                    Some((None, level.way_up(point, size)?))
-                }
-                _ => None,
-            });
-            if let Some((_, way)) = found.filter(|_| first.is_none_or(|(known, _)| index < known)) {
-                first = Some((index, way));
-            }
-            ControlFlow::Continue(())
-        });
-        first.map(|(_, way)| way)
-    }
-
-    #[inline]
-    pub(crate) fn may_have_ground(&self) -> bool {
-        self.contents.state.has_had_ground
     }
 
     /// Offers `stop` the index of each collider whose bounds meet `region`, in order, and tells whether it took one.

@@ -42,7 +42,8 @@ impl<'w> Externals<'w> {
 }
 
 impl Editor<'_, '_> {
-    /// Gives a collider the `shape` at a `position` of the table. `hulls` are the tests that it needs, if any.
+    /// Gives a collider the `shape` at a `position` of the table. A hull brings the table of `hulls`' collision
+    /// tests.
     pub(super) fn set_external(
         &mut self,
         collider: Handle,
@@ -107,9 +108,9 @@ impl Editor<'_, '_> {
         Ok(region)
     }
 
-    /// To displace a level would test all that lies on it. So this gives it new `bounds`, and displaces the colliders
-    /// whose pairs with it may have changed: those near the `region`, and those that only its old bounds or only its new
-    /// ones meet.
+    /// Gives a level new `bounds` without [displacing](super::edit) it, since the next update would then test all that
+    /// lies on it. This displaces only the colliders whose pairs with it may have changed: those near the `region`, and
+    /// those that only its old bounds or only its new ones meet.
     fn displace_near(
         &mut self,
         collider: Handle,

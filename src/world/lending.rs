@@ -72,7 +72,8 @@ impl<'l> Loan<'l> {
     /// Promises that it is the shape of the last frame, in the same place, but for a `region` of a level's own frame.
     /// Then an update costs only as much as lies there.
     ///
-    /// Give it a field's [changes](crate::HeightField::take_changes), or [`Aabb::EMPTY`] if nothing has changed.
+    /// Give it a field's [changes](crate::HeightField::take_changes), or [`Aabb::EMPTY`] if nothing has changed. A move
+    /// that changes its bounds is noticed, and breaks no promise.
     #[must_use]
     pub fn changed_within(self, region: Aabb) -> Self {
         Self { changes: Some(region), ..self }
@@ -96,7 +97,7 @@ impl<'a, M: WorldMemory<'a>> LendingWorld<M> {
     pub fn lend<'l>(&'l mut self, loans: &'l [Loan<'l>]) -> Result<LoanedWorld<'l, 'a>, Error> {
         loans.iter().try_for_each(|loan| self.0.contents().slot(loan.collider).map(drop))?;
         let World { state, memory } = &mut self.0;
-        // If the result is forgotten, what stays behind is an empty world, and not a broken one.
+        // Dropping the result puts the state back. After `mem::forget` the world is empty, and not broken.
         let taken = core::mem::replace(state, State::EMPTY);
         let memory = OnLoan { regions: memory.regions_mut(), loans: Loans(loans) };
         let mut loaned = LoanedWorld { world: World { state: taken, memory }, home: state };
@@ -168,13 +169,22 @@ impl World<OnLoan<'_, '_>> {
         self.contents().shape(collider).copied()
     }
 
-    /// No handle among them is stale.
+    /// Gives each collider the shape of its loan, and empties those whose loans have lapsed. No loan's handle is stale.
     fn take_loans(&mut self) -> Result<(), Error> {
         let Loans(loans) = self.memory.loans;
         let mut editor = self.edit();
         for (position, Loan { collider, shape, hulls, changes }) in loans.iter().enumerate() {
-            let (_, slot) = editor.find(*collider)?;
-            let changes = changes.filter(|_| slot.external().is_some());
+            let (entry, slot) = editor.find(*collider)?;
+            // If its bounds have changed by more than the region explains, the shape has moved.
+            let explains = |changes: &Aabb| {
+                let region = if let AnyShape::Level(level) = shape {
+                    level.world_region(changes)
+                } else {
+                    *changes
+                };
+                entry.bounds().merge(&region) == shape.aabb().merge(&region)
+            };
+            let changes = changes.filter(|changes| slot.external().is_some() && explains(changes));
             match (changes, shape) {
                 (Some(region), _) if region.is_empty() => slot.set_external(Some(position)),
                 (Some(region), AnyShape::Level(level)) => {

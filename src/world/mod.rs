@@ -13,6 +13,7 @@ mod edit;
 mod entry;
 mod external;
 mod fat_box;
+mod ground;
 mod growth;
 mod handle;
 mod hulls;

@@ -126,7 +126,11 @@ pub trait WorldShape<'a>: Store<'a> {}
 
 /// Marks what a collider of a world in the memory `M` can be: any [`WorldShape`], and in an `OwningWorld` a
 /// `SharedShape` too. This trait is sealed.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider of this world")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a collider of this world",
+    note = "any world takes a volume, a `Hull`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
+    note = "only an `OwningWorld` takes a `SharedShape`, which is made `from` a `BakedHull`, a `Baked` or a `HeightField`"
+)]
 pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
 
 pub(crate) trait StoreIn<'a, M>: Sized {

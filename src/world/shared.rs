@@ -45,7 +45,7 @@ self_cell!(
 );
 
 enum Asset {
-    /// The tests come with it, so that a program without a hull links none.
+    /// It brings the table of hulls' collision tests, so that a program without a hull links none of those.
     Hull(OpenHull, Hulls),
     Level(OpenLevel),
     Field(OpenField),

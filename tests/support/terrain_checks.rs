@@ -131,11 +131,11 @@ pub fn check_sent_up(fields: &[Bsp], (prop, center): (Prop, Vec3)) {
         "deeper than twice {rise}: {case:?} {found:?}"
     );
 
-    // One push may run into a hill that the shape did not touch.
+    // A whole push could take a thin shape through a hill that it did not touch, so this goes by halves, as solvers do.
     let (mut at, mut found) = (center, found);
-    for _ in 0..24 {
-        at += push_out(&found, tolerance / 4.0)
-            .unwrap_or_else(|| panic!("no room: {case:?} {found:?}"));
+    for _ in 0..60 {
+        let push = push_out(&found, tolerance / 4.0);
+        at += push.unwrap_or_else(|| panic!("no room: {case:?} {found:?}")) * 0.5;
         found = contacts(&fields[..1], &prop.at(at), 0.0, false);
     }
     let is_free: bool = deepest(&found).is_none_or(|it| it.distance() >= -tolerance);

@@ -39,6 +39,40 @@ fn check_within(rectangle: &Rectangle, sides: [usize; 2]) -> Result<(), Error> {
     })
 }
 
+/// What has changed in a field since that was last asked.
+pub(super) struct Changes {
+    region: Aabb,
+    /// Whether a world is digging the field, and this has all that it has done so far.
+    #[cfg_attr(not(all(feature = "alloc", target_has_atomic = "ptr")), allow(dead_code))]
+    is_watched: bool,
+}
+
+impl Changes {
+    pub(super) const ALL: Self = Self { region: Aabb::EVERYWHERE, is_watched: false };
+}
+
+impl Clone for Changes {
+    /// A copy of a field may take the place of one that has been dug since, as in a rollback.
+    fn clone(&self) -> Self {
+        Self::ALL
+    }
+}
+
+/// Refits some cells when their edit ends, even if that is by an error or by a panic in the caller's closure.
+struct Edit<'f, 'a> {
+    field: &'f mut HeightField<'a>,
+    cells: Rectangle,
+}
+
+impl Drop for Edit<'_, '_> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.cells.iter().any(Range::is_empty) {
+            self.field.refit(self.cells.clone());
+        }
+    }
+}
+
 impl HeightField<'_> {
     /// The columns and the rows of the samples that lie over, in or under `region`. There may be none.
     pub fn samples_within(&self, region: &Aabb) -> [Range<usize>; 2] {
@@ -62,7 +96,7 @@ impl HeightField<'_> {
     /// Gives the `samples` in some columns and rows new heights, higher or lower.
     ///
     /// `height` gets each one's column and row, and its point. Its result is rounded to the nearest that the samples'
-    /// type can store.
+    /// type can store. A `u16` stores nothing below zero, so end a crater in those with `.max(0.0)`.
     ///
     /// ```
     /// use widehit::{HeightField, Sphere};
@@ -108,23 +142,27 @@ impl HeightField<'_> {
         }
         check_within(&samples, self.sides())?;
         let ([columns, rows], [width, _], scale) = (samples, self.sides(), self.scale);
-        let result = with_samples!(&mut self.samples, values => {
+        with_samples!(&mut self.samples, values => values.get_mut().map(drop))?;
+        if columns.is_empty() || rows.is_empty() {
+            return Ok(());
+        }
+        let around = |samples: &Range<usize>, cells: usize| {
+            samples.start.saturating_sub(1)..samples.end.min(cells)
+        };
+        let edit = Edit {
+            cells: [around(&columns, self.cells[0]), around(&rows, self.cells[1])],
+            field: self,
+        };
+        with_samples!(&mut edit.field.samples, values => {
             let values = values.get_mut()?;
-            rows.clone().try_for_each(|z| {
+            rows.into_iter().try_for_each(|z| {
                 let row = values.get_mut(z * width + columns.start..).assured();
                 columns.clone().zip(row).try_for_each(|(x, sample)| {
                     let point = |y: f32| Vec3::new(x as f32 * scale.x, y, z as f32 * scale.z);
                     set(sample, scale.y, |y| height([x, z], point(y))).ok_or(Error::BadSample { x, z })
                 })
             })
-        });
-        if !columns.is_empty() && !rows.is_empty() {
-            let around = |samples: Range<usize>, cells: usize| {
-                samples.start.saturating_sub(1)..samples.end.min(cells)
-            };
-            self.refit([around(columns, self.cells[0]), around(rows, self.cells[1])]);
-        }
-        result
+        })
     }
 
     /// Makes each of the `cells` in some columns and rows a hole, or mends it, as `is_hole` says.
@@ -147,37 +185,40 @@ impl HeightField<'_> {
         mut is_hole: impl FnMut([usize; 2]) -> bool,
     ) -> Result<(), Error> {
         check_within(&cells, self.cells)?;
-        let ([columns, rows], width) = (&cells, self.cells[0]);
-        for z in rows.clone() {
+        let ([columns, rows], width) = (cells.clone(), self.cells[0]);
+        let edit = Edit { field: self, cells };
+        for z in rows {
             for x in columns.clone() {
                 let (cell, is_new) = (z * width + x, is_hole([x, z]));
-                let Some(byte) = self.sections_mut().1.get_mut(cell / 8) else { continue };
+                let Some(byte) = edit.field.sections_mut().1.get_mut(cell / 8) else { continue };
                 let was: u8 = *byte >> (cell % 8) & 1;
                 *byte ^= (was ^ u8::from(is_new)) << (cell % 8);
-                self.hole_count = self.hole_count + usize::from(is_new) - usize::from(was);
+                edit.field.hole_count =
+                    edit.field.hole_count + usize::from(is_new) - usize::from(was);
             }
-        }
-        if !columns.is_empty() && !rows.is_empty() {
-            self.refit(cells);
         }
         Ok(())
     }
 
-    /// A box around all that has changed since the last call, as it was and as it is. The first call gives all space.
+    /// A box around all that has changed since the last call, as it was and as it is. A new field or a clone
+    /// first gives all space.
     ///
     /// It is what a [`Loan`](crate::Loan::changed_within) needs, and tells a renderer what to make again.
     pub fn take_changes(&mut self) -> Aabb {
-        self.takes = self.takes.wrapping_add(1);
-        core::mem::replace(&mut self.changes, Aabb::EMPTY)
+        core::mem::replace(&mut self.changes, Changes { region: Aabb::EMPTY, is_watched: false })
+            .region
     }
 
-    /// Runs `edit`, and gives a box around what that has changed, whatever it does to the field.
+    /// Runs `edit`, and gives a box around what that has changed. That is all space if `edit` has taken the changes
+    /// itself, or has put another field in this one's place.
     #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
     pub(crate) fn changed_by<R>(&mut self, edit: impl FnOnce(&mut Self) -> R) -> (R, Aabb) {
-        let identity = |field: &Self| (field.memory.get().as_ptr(), field.takes);
-        self.take_changes();
-        let (before, result) = (identity(self), edit(self));
-        (result, if identity(self) == before { self.changes } else { Aabb::EVERYWHERE })
+        self.changes = Changes { region: Aabb::EMPTY, is_watched: true };
+        // A field that an earlier edit has swapped out is still watched, but has other memory.
+        let (memory, result) = (self.memory.get().as_ptr(), edit(self));
+        let is_same =
+            core::mem::take(&mut self.changes.is_watched) && self.memory.get().as_ptr() == memory;
+        (result, if is_same { self.changes.region } else { Aabb::EVERYWHERE })
     }
 
     /// Fills the memory of a new field.
@@ -196,7 +237,6 @@ impl HeightField<'_> {
         blocks.fill([Chunk([f32::NAN; OCTET]); 2]);
         holes.fill(0);
         self.refit([0..self.cells[0], 0..self.cells[1]]);
-        self.changes = Aabb::EVERYWHERE;
         Ok(())
     }
 
@@ -229,8 +269,8 @@ impl HeightField<'_> {
         let bounds = Aabb::new(point([0; 2], low), point(self.cells, high));
         let changes =
             Aabb::new(point(corners[0], changed[0]), point([columns.end, rows.end], changed[1]));
-        (self.bounds, self.slack, self.changes) =
-            (bounds, Self::slack_of(&bounds), self.changes.merge(&changes));
+        (self.bounds, self.slack) = (bounds, Self::slack_of(&bounds));
+        self.changes.region = self.changes.region.merge(&changes);
     }
 
     /// From a leaf's samples, or from a block's children.

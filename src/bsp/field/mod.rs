@@ -11,6 +11,7 @@ mod search;
 mod storage;
 
 pub use cells::Diagonal;
+use dig::Changes;
 use pyramid::{Block, MAX_CELLS, Tiers};
 pub use storage::{Rows, Sample, Tag};
 use storage::{Samples, Tags, Values};
@@ -62,9 +63,7 @@ pub struct HeightField<'a> {
     bounds: Aabb,
     /// How much a search is widened.
     slack: f32,
-    changes: Aabb,
-    /// The number of times that those have been taken.
-    takes: u32,
+    changes: Changes,
 }
 
 impl<'a> HeightField<'a> {
@@ -170,8 +169,7 @@ impl<'a> HeightField<'a> {
             hole_count: 0,
             bounds: Aabb::EMPTY,
             slack: 0.0,
-            changes: Aabb::EMPTY,
-            takes: 0,
+            changes: Changes::ALL,
         };
         field.open().map(|()| field)
     }
@@ -179,7 +177,7 @@ impl<'a> HeightField<'a> {
     /// The same field, with its cells cut another way.
     #[must_use]
     pub fn with_diagonal(self, diagonal: Diagonal) -> Self {
-        Self { diagonal, changes: Aabb::EVERYWHERE, ..self }
+        Self { diagonal, changes: Changes::ALL, ..self }
     }
 
     /// The same field, with a `u8` or a `u32` for each cell, row by row. Its triangles have that as their
@@ -190,7 +188,7 @@ impl<'a> HeightField<'a> {
     pub fn with_tags<T: Tag + 'a>(self, tags: impl Rows<'a, T>) -> Result<Self, Error> {
         let tags = tags.into_values();
         Error::check_len(self.cells[0] * self.cells[1], tags.get().len())?;
-        Ok(Self { tags: T::tags(tags), changes: Aabb::EVERYWHERE, ..self })
+        Ok(Self { tags: T::tags(tags), changes: Changes::ALL, ..self })
     }
 
     /// The samples along x and along z.
@@ -199,7 +197,8 @@ impl<'a> HeightField<'a> {
         [self.cells[0] + 1, self.cells[1] + 1]
     }
 
-    /// The field as a level. Its [`aabb`](Bsp::aabb) holds every sample, and it is one [cell](Bsp::cell_at).
+    /// The field as a level. Its [`aabb`](Bsp::aabb) holds every sample. It has no splitting planes, so
+    /// [`cell_at`](Bsp::cell_at) gives the whole of it.
     #[cfg_attr(not(precompile), inline)]
     pub fn bsp(&self) -> Bsp<'_> {
         Bsp {

@@ -50,6 +50,7 @@ impl HeightField<'_> {
     /// The cells under a box, or else the nearest ones. A side that is NaN takes in all.
     #[inline(always)]
     fn cells_under(&self, min: Vec3, max: Vec3) -> Cells {
+        // Adding `WHOLE` rounds to the nearest, which after taking off a half is down. The slack covers a tie.
         let scaled = |place: f32, axis: usize| place * self.cells_per_unit[axis] - 0.5;
         let last = |axis: usize| (self.cells[axis] as i32 - 1) as f32;
         let whole = |value: f32| ((value + WHOLE).to_bits() as u16).into();

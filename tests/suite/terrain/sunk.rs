@@ -1,6 +1,6 @@
 //! Shapes that are deep in a height field, or below it.
 
-use widehit::{Aabb, Backend, Capsule, Layers, Sphere, Vec3, VecWorld, Walk};
+use widehit::{Aabb, Backend, BakedHull, Capsule, Layers, Sphere, Vec3, VecWorld, Walk};
 
 use crate::support::rng::Rng;
 use crate::support::rounds;
@@ -43,28 +43,32 @@ fn on_a_slope_the_deepest_contact_is_the_way_up_at_any_depth() {
     }
 }
 
-#[test]
-fn among_hills_terraces_and_cliffs_a_shape_is_sent_up() {
-    let (rng, hulls, mut tried) = (&mut Rng(331), hulls(), 0);
-    for _ in 0..rounds(100) {
-        let mut terrain = Terrain::random(rng, 70);
-        terrain.holes.fill(false);
-        let field = terrain.field();
-        let forms =
-            Vec::from_iter(Backend::available().map(|backend| field.bsp().with_backend(backend)));
-        for _ in 0..30 {
-            let prop = Prop::random(rng, 0.7, &hulls);
-            let center = terrain.point_near(rng) - Vec3::Y * (prop.size() * rng.range(0.0, 0.4));
-            let (room, Aabb { min, max }) = (3.0 * prop.size(), forms[0].aabb());
-            let is_within = (min.x + room..max.x - room).contains(&center.x)
-                && (min.z + room..max.z - room).contains(&center.z);
-            if is_within && forms[0].query(&prop.at(center)).any() {
-                check_sent_up(&forms, (prop, center));
-                tried += 1;
-            }
+/// Sinks shapes deep into one random field, and tells how many of them touched it well within its rim.
+fn sink(rng: &mut Rng, hulls: &[BakedHull]) -> usize {
+    let mut terrain = Terrain::random(rng, 40);
+    terrain.holes.fill(false);
+    let (field, mut tried) = (terrain.field(), 0);
+    let forms =
+        Vec::from_iter(Backend::available().map(|backend| field.bsp().with_backend(backend)));
+    for _ in 0..40 {
+        let prop = Prop::random(rng, 0.7, hulls);
+        let center = terrain.point_near(rng) - Vec3::Y * (prop.size() * rng.range(0.0, 0.4));
+        let (room, Aabb { min, max }) = (3.0 * prop.size(), forms[0].aabb());
+        let is_within = (min.x + room..max.x - room).contains(&center.x)
+            && (min.z + room..max.z - room).contains(&center.z);
+        if is_within && forms[0].query(&prop.at(center)).any() {
+            check_sent_up(&forms, (prop, center));
+            tried += 1;
         }
     }
-    assert!(tried > rounds(150), "{tried}");
+    tried
+}
+
+#[test]
+fn among_hills_terraces_and_cliffs_a_shape_is_sent_up() {
+    let (rng, hulls) = (&mut Rng(331), hulls());
+    let tried: usize = (0..rounds(200)).map(|_| sink(rng, &hulls)).sum();
+    assert!(tried > rounds(250), "{tried}");
 }
 
 #[test]
@@ -164,4 +168,51 @@ fn a_walker_comes_up_when_the_ground_rises_around_it() {
     }
     let buried = Sphere::new([9.0, -20.0, 9.0], 0.5);
     assert_eq!(level.walk(&buried, -Vec3::Y, &walk).offset, -Vec3::Y);
+}
+
+#[test]
+fn a_field_is_a_floor_under_another() {
+    // The roof is low in one far corner, so its bounds take in the whole cave.
+    let tile = flat([9, 9]).field();
+    for roof in [2.0, 10.0] {
+        let top =
+            Terrain::new([17, 9], [1.0; 3], |x, z| if x + z == 0.0 { -1.0 } else { roof }).field();
+        let (levels, mut world) = ([top.bsp(), tile.bsp()], VecWorld::new());
+        let top = world.insert(&levels[0], Layers::ALL, 0).unwrap();
+        for x in [0.0, 8.0] {
+            world
+                .insert(levels[1].placed([x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 1.0), Layers::ALL, 0)
+                .unwrap();
+        }
+        for (x, y) in
+            [5.0, 7.9, 16.1].into_iter().flat_map(|x| [0.1, -0.01, -0.4, -1.2].map(|y| (x, y)))
+        {
+            if x > 16.0 && y < -0.1 {
+                continue;
+            }
+            let (body, mut least) =
+                (Aabb::new([x - 0.4, y, 4.0], [x + 0.4, y + 1.5, 4.8]), f32::MAX);
+            world.view().contacts(&body, 0.2).for_each(|part, patch| {
+                assert!(
+                    part.collider != top && patch.normal.y > 0.999,
+                    "{x} {y} {part:?} {patch:?}"
+                );
+                least = least.min(patch.distance());
+            });
+            let rise = world.view().walk(&body, -Vec3::Y, &Walk::Y_UP, None).moved.offset.y;
+            assert!(
+                (least - y).abs() < 1e-3 && (rise + y).abs() < 1e-2,
+                "{roof} {x} {y}: {least} {rise}"
+            );
+        }
+    }
+}
+
+/// Each of these once broke a search: in a crease that hid its farther side, in a gully, or by slipping under a floor.
+#[test]
+fn shapes_at_the_foot_of_a_cliff() {
+    let hulls = hulls();
+    for seed in [913, 1_944, 23_038, 34_698, 124_009, 141_727, 168_561, 259_354, 306_633] {
+        assert!(sink(&mut Rng(seed), &hulls) > 0, "{seed}");
+    }
 }

@@ -79,6 +79,9 @@ fn a_collider_without_its_loan_is_empty() {
     assert_eq!(partners(&[loan(gone)]), Err(Error::StaleHandle { index: 2, generation: 3 }));
     assert_eq!(partners(&[loan(b), loan(b)]), Ok(vec![b]));
     assert_eq!(partners(&[loan(a).changed_within(Aabb::EMPTY)]), Ok(vec![a]));
+    let moved = |x| Loan::new(a, barrel.hull().placed([x, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], 1.0));
+    assert_eq!(partners(&[moved(9.0).changed_within(Aabb::EMPTY)]), Ok(vec![]));
+    assert_eq!(partners(&[moved(0.0)]), Ok(vec![a]));
 
     let mut world = world.into_inner();
     world.update().unwrap();

@@ -118,7 +118,9 @@ fn a_dig_that_fails_panics_or_replaces_the_field_leaves_a_true_world() {
     });
     assert!(failed == Err(Error::BadSample { x: 7, z: 10 }) && !touches(&mut world));
     let restore = |field: &mut HeightField<'static>| {
-        *field = saved.unwrap();
+        // The copy may get the address that the field has had.
+        *field = HeightField::new(&[0.0; 4], [2, 2], [1.0; 3])?;
+        *field = saved.as_ref().unwrap().clone();
         Ok(())
     };
     assert!(world.dig(ground, restore).is_ok() && touches(&mut world));
@@ -128,7 +130,14 @@ fn a_dig_that_fails_panics_or_replaces_the_field_leaves_a_true_world() {
         catch_unwind(AssertUnwindSafe(|| world.dig(ground, interrupted))).is_err()
             && !touches(&mut world)
     );
-    assert_eq!(height(&world, 2.0, 2.0), Some(0.0));
+    let half_dug = |field: &mut HeightField| {
+        field.dig([1..4, 1..5], |[_, z], _| if z < 4 { 5.0 } else { panic!() })
+    };
+    assert!(catch_unwind(AssertUnwindSafe(|| world.dig(ground, half_dug))).is_err());
+    assert!(
+        world.view().overlaps(&Sphere::new([2.0, 5.0, 2.0], 0.5))
+            && height(&world, 13.0, 2.0) == Some(0.0)
+    );
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl HeightMap {
         ensure!(
             is_png || raw::is_named(name) || options.raw.is_some() || options.sides.is_some(),
             "the options are those of a height map, but this is no PNG, and is not named .raw or .r16; if it holds raw \
-             16-bit samples, say so with --raw u16le"
+             16-bit samples, give their format with --raw"
         );
         let height: f32 = options.height_scale.context(NEEDS_SCALE)?;
         let levels: Levels = if is_png {

@@ -43,7 +43,7 @@ pub(super) fn read(
     let (mut samples, mut transparent): (Vec<u16>, usize) =
         (Vec::with_capacity(sides[0] * sides[1]), 0);
     for pixel in pixels.chunks_exact(channels * channel_bytes) {
-        // A byte twice over is the same share of white in 16 bits.
+        // An 8-bit value is repeated in both bytes, which multiplies it by 257 and keeps white white.
         let channel = |at: usize| {
             u16::from_be_bytes([pixel[at * channel_bytes], pixel[(at + 1) * channel_bytes - 1]])
         };

@@ -83,7 +83,7 @@ pub(super) fn read(
             others.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, least)| least * FAR_ROUGHER < own)
         {
             bail!(
-                "its format is not clear: the ground is jagged as u16le, and far smoother as {name}; say which with --raw"
+                "its format is not clear: it may be u16le, but is far smoother as {name}; say which with --raw"
             );
         }
     }
@@ -117,6 +117,6 @@ fn square_sides(bytes: usize) -> Result<[usize; 2]> {
 
 /// Names the size of sample that would fit.
 fn other_size(bytes: usize, count: usize) -> Option<String> {
-    let bits: usize = [8, 32].into_iter().find(|bits| count * bits / 8 == bytes)?;
+    let bits: usize = [8, 32].into_iter().find(|bits| bits / 8 * count == bytes)?;
     Some(format!("; that is {bits} bits a sample, so export it with 16"))
 }
