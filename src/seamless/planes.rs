@@ -35,6 +35,9 @@ pub(crate) enum Role {
     Buried,
 }
 
+/// A piece's rank, and its place among the pieces. Planes are taken in this order.
+type Turn = (f32, u32);
+
 /// The separation of one piece.
 #[derive(Clone, Copy)]
 pub(crate) struct ContactPlane {
@@ -50,8 +53,7 @@ pub(crate) struct ContactPlane {
     pub id: PieceId,
     /// `None` for a solid.
     pub triangle: Option<Triangle>,
-    /// Its rank, and its place among the pieces. Planes are taken in this order.
-    pub turn: (f32, u32),
+    pub turn: Turn,
 }
 
 impl ContactPlane {
@@ -241,19 +243,25 @@ impl Solution {
         // The pieces that would tell whether a farther one is a ghost may not be listed.
         let limit = near.zone.room_at(near.pose.offset) + near.pose.shrinkage(near.size);
         near.reopen();
+        let mut last: Turn = (f32::NEG_INFINITY, 0);
         while self.len < PLANES
-            && let Some(plane) = self.next_plane(near, limit)
+            && let Some(plane) = self.next_plane(near, last, limit)
         {
-            if self.add(plane.preferring_face(near), near.scene) {
+            last = plane.turn;
+            if self.planes().iter().all(|known| known.turn.1 != last.1)
+                && let Some(buried) = self.add(plane.preferring_face(near), near.scene)
+            {
+                // The pieces that a buried plane has hidden may go on in the open, and have missed their turns.
                 near.reopen();
+                last = buried;
             }
         }
         self.lift = near.lift();
     }
 
-    /// Tells whether the new `plane` has buried an earlier one.
-    fn add(&mut self, mut plane: ContactPlane, scene: &dyn Scene) -> bool {
-        let (len, slack, mut has_buried) = (self.len % PLANES, self.slack, false);
+    /// Gives the turn of the first real plane that the new `plane` has buried, if there is one.
+    fn add(&mut self, mut plane: ContactPlane, scene: &dyn Scene) -> Option<Turn> {
+        let (len, slack, mut buried) = (self.len % PLANES, self.slack, None);
         let earlier = &mut self.planes[..len];
         for other in earlier.iter_mut() {
             let slack = slack + plane.seam + other.seam;
@@ -263,22 +271,22 @@ impl Solution {
                 && (other.role != Role::Ghost || plane.normal.dot(other.normal) < SLIGHT_TURN)
                 && plane.height_of(other.farthest(plane.normal, scene)) <= slack
             {
-                has_buried |= other.role == Role::Real;
+                buried = buried.or((other.role == Role::Real).then_some(other.turn));
                 other.role = Role::Buried;
             }
         }
         // One that has buried another must hide what that did.
-        if !has_buried && earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene)) {
+        if buried.is_none() && earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene))
+        {
             plane.role = Role::Ghost;
         }
         (self.planes[len], self.len) = (plane, len + 1);
-        has_buried
+        buried
     }
 
-    /// The nearest piece within `limit` that no plane hides, and that has not had its turn.
-    fn next_plane(&self, near: &mut Neighborhood, limit: f32) -> Option<ContactPlane> {
+    /// The nearest piece within `limit` that no plane hides, and whose turn comes after the `last`.
+    fn next_plane(&self, near: &mut Neighborhood, last: Turn, limit: f32) -> Option<ContactPlane> {
         let (scene, backend, mut found) = (near.scene, near.backend, None::<ContactPlane>);
-        let last = self.planes().last().map_or((f32::NEG_INFINITY, 0), |plane| plane.turn);
         near.each(&mut |blocks| {
             let (mut least, mut best) = (found.map_or(f32::INFINITY, |plane| plane.turn.0), None);
             dispatch!(backend, L => for (index, block) in blocks.iter_mut().enumerate() {

@@ -148,6 +148,13 @@ fn the_corner_of_a_room_has_the_normals_of_its_walls() {
         let (baked, mut memory) = (bake(&mapped(room, map)), Vec::new());
         let forms = forms(&baked.bsp(), &mut memory);
         each_volume!(only_these_normals(&forms, map, &[Vec3::X, Vec3::Y, Vec3::Z]));
+        // The first triangle of the floor that this touches lies behind a wall.
+        let chest = Aabb::new([0.0; 3], [0.649_873_4, 1.723_779_9, 0.983_108_04]);
+        for (_, patch) in
+            checks::contacts(&forms, &chest, 0.05).iter().filter(|_| map == Affine::IDENTITY)
+        {
+            assert!([Vec3::X, Vec3::Y, Vec3::Z].contains(&patch.normal), "{patch:?}");
+        }
     }
 }
 
