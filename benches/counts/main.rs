@@ -114,7 +114,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     !level.query(&mover).any() && level.sweep(&mover, ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 43] = [
+const WORKLOADS: [(&str, fn()); 45] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
