@@ -1,8 +1,8 @@
 //! The way out of ground that is solid all the way down, as a height field is.
 //!
 //! A surface sends a shape to the side that more of it is on, and the ground must send it up. So a shape whose middle
-//! is below the ground starts from where that would be just above, and settles from there. A pose counts as a way out if it is
-//! free, its middle is above the ground, and the move to it does not lead down.
+//! is below the ground starts from where that would be just above, and settles from there. A pose counts as a way out
+//! if it is free, its middle is above the ground, and the move to it does not lead down.
 
 use super::block::PieceId;
 use super::limits::Limits;

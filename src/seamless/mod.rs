@@ -88,7 +88,10 @@ impl Search<'_> {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];
         let mut near = Neighborhood::new(self, &mut memory);
         near.place_in(solution.pose, solution.zone);
-        let is_muted = |id: PieceId| matches!(solution.burial, Burial::Whole(overhead) if overhead.has_piece(self.scene, id));
+        let is_muted = |id: PieceId| match solution.burial {
+            Burial::Whole(overhead) => overhead.has_piece(self.scene, id),
+            Burial::None | Burial::HeldDown => false,
+        };
         report(&mut near, solution, &mut |id, manifold| !is_muted(id) && stop(id, manifold))
     }
 }

@@ -17,8 +17,8 @@ impl WorldView<'_> {
         self.contents.state.has_had_ground
     }
 
-    /// As for [`Bsp::way_up`](crate::Bsp::way_up), through the nearest of the fields that are `admitted` and are near the
-    /// bounds `own`. Ties go to the lowest index.
+    /// As for [`Bsp::way_up`](crate::Bsp::way_up), through the nearest of the fields that are `admitted` and are near
+    /// the bounds `own`. Ties go to the lowest index.
     #[inline(never)]
     pub(crate) fn way_up(
         &self,

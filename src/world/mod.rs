@@ -77,8 +77,9 @@ const MAX_MARGIN: f32 = (1 << 24) as f32;
 /// [`pairs`](Self::pairs) up to date, at a cost that follows what has changed. Results depend on its contents, and
 /// not on how it came by them. A call that fails loses nothing.
 ///
-/// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`. Those
-/// borrow their hulls and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a frame.
+/// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
+/// Those borrow their hulls and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a
+/// frame.
 ///
 /// ```
 /// use widehit::{Aabb, ArrayWorld, Layers, Sphere};

@@ -129,7 +129,7 @@ pub trait WorldShape<'a>: Store<'a> {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a collider of this world",
     note = "any world takes a volume, a `Hull`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
-    note = "only an `OwningWorld` takes a `SharedShape`, which is made `from` a `BakedHull`, a `Baked` or a `HeightField`"
+    note = "only an `OwningWorld` takes a `SharedShape`, made from a `BakedHull`, a `Baked` or a `HeightField`"
 )]
 pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
 

@@ -132,7 +132,8 @@ impl HeightField<'_> {
         z * (self.cells[0] + 1) + x
     }
 
-    /// A bit for each cell of the strip that starts at this one, which is set if it is a hole. Higher bits mean nothing.
+    /// A bit for each cell of the strip that starts at this one, which is set if it is a hole. Higher bits mean
+    /// nothing.
     #[inline(always)]
     fn holes_from(&self, [x, z]: [usize; 2]) -> u32 {
         let cell = z * self.cells[0] + x;
@@ -173,7 +174,9 @@ impl HeightField<'_> {
             [1., 0., 1., 0., 1., 0., 1., 0.],
         ];
 
-        let [lower, upper] = with_samples!(&self.samples, it => [self.edge(it.get(), cell), self.edge(it.get(), [x, z + 1])]);
+        let [lower, upper] = with_samples!(&self.samples, samples => {
+            [self.edge(samples.get(), cell), self.edge(samples.get(), [x, z + 1])]
+        });
         let (&[ref low_left @ .., _], &[_, ref low_right @ ..]) = (&lower, &lower);
         let (&[ref up_left @ .., _], &[_, ref up_right @ ..]) = (&upper, &upper);
         let first_index = 2 * (z * self.cells[0] + x) as u32;

@@ -70,8 +70,8 @@ impl<'a> HeightField<'a> {
     /// The most samples along a side: 16,385.
     pub const MAX_SIDE: usize = MAX_CELLS + 1;
 
-    /// The chunks that a field with so many samples along x and z needs: about 0.7 bytes a sample, unless it is small or
-    /// very narrow.
+    /// The chunks that a field with so many samples along x and z needs: about 0.7 bytes a sample, unless it is small
+    /// or very narrow.
     ///
     /// It gives zero if a side is not from 2 to [`MAX_SIDE`](Self::MAX_SIDE).
     pub const fn chunks_for([width, depth]: [usize; 2]) -> usize {
@@ -85,8 +85,8 @@ impl<'a> HeightField<'a> {
 
     /// A field of `f32`, `u16` or `i16` samples, with so many along x and along z.
     ///
-    /// The `scale` has the spacing along x, the height of a sample of one, and the spacing along z. To dig the field, give
-    /// the samples as `&mut`, or in a `Vec`.
+    /// The `scale` has the spacing along x, the height of a sample of one, and the spacing along z. To dig the field,
+    /// give the samples as `&mut`, or in a `Vec`.
     ///
     /// # Errors
     /// - If a side is not from 2 to [`MAX_SIDE`](Self::MAX_SIDE), or the number of samples is not their product.

@@ -18,10 +18,16 @@ pub use raw::RawFormat;
 #[cfg_attr(feature = "command", derive(clap::Args), command(next_help_heading = "Height maps"))]
 pub struct HeightMapOptions {
     /// Read a grey PNG or raw 16-bit samples as a terrain, in which white is this far above black
-    #[cfg_attr(feature = "command", arg(long, value_name = "HEIGHT", value_parser = parse_length, allow_hyphen_values = true))]
+    #[cfg_attr(
+        feature = "command",
+        arg(long, value_name = "HEIGHT", value_parser = parse_length, allow_hyphen_values = true)
+    )]
     pub height_scale: Option<f32>,
     /// The distance between samples [default: 1]
-    #[cfg_attr(feature = "command", arg(long, value_name = "X[,Z]", value_parser = parse_spacing, allow_hyphen_values = true))]
+    #[cfg_attr(
+        feature = "command",
+        arg(long, value_name = "X[,Z]", value_parser = parse_spacing, allow_hyphen_values = true)
+    )]
     pub spacing: Option<[f32; 2]>,
     /// How cells are cut: main, anti, alternating or alternating-anti [default: main]
     #[cfg_attr(feature = "command", arg(long, value_name = "WAY", value_parser = parse_diagonal))]

@@ -105,7 +105,7 @@ fn square_sides(bytes: usize) -> Result<[usize; 2]> {
     let side: usize = (bytes / 2).isqrt();
     ensure!(
         2 * side * side == bytes,
-        "{bytes} bytes are no square of 16-bit samples, so its sides are not clear; give them with --sides WIDTHxDEPTH{}",
+        "{bytes} bytes are no square of 16-bit samples, so its sides are not clear; give --sides WIDTHxDEPTH{}",
         if bytes.isqrt().pow(2) == bytes {
             ". They would be a square of 8-bit or 32-bit ones, which are not read"
         } else {
