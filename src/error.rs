@@ -1,6 +1,6 @@
 use core::fmt;
 
-/// Why a call on a batch, a fit, a hull, a tree, a level or a world was refused.
+/// Why a call on a batch, a fit, a hull, a compound, a tree, a level or a world was refused.
 ///
 /// ```
 /// # use widehit::{Aabb, Error};
@@ -90,6 +90,13 @@ pub enum Error {
     TooManyVertices {
         /// The limit.
         max: usize,
+    },
+    /// A shape cannot be a part of a compound.
+    BadPart {
+        /// The index of the first such shape.
+        index: usize,
+        /// What it must be.
+        rule: &'static str,
     },
     /// An argument is outside its range.
     BadArgument {
@@ -319,6 +326,7 @@ impl fmt::Display for Error {
             Self::BadVertexIndex { triangle, index, len } => {
                 write!(f, "triangle {triangle} names vertex {index}, but there are only {len}")
             }
+            Self::BadPart { index, rule } => write!(f, "part {index} of the compound {rule}"),
             Self::TooFar { index } => {
                 write!(f, "vertex {index} has a coordinate beyond the limit of 2^30")
             }

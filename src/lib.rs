@@ -6,7 +6,8 @@
 //! |---|---|
 //! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`], [`Ray`], [`Frustum`] |
 //! | learn how far, which way and when | [`Separation`], [`Manifold`], [`ShapeHit`] |
-//! | collide props, vehicles and robot links | [`Hull`] |
+//! | collide props, vehicles and robot links | [`Hull`], [`Compound`] |
+//! | catch what a sword or an arm hits as it turns | [`Swing`] |
 //! | test thousands at once | [`Soa`], as a [`Batch`], an [`ArrayBatch`] or a `VecBatch` |
 //! | find the pairs among moving shapes | [`Tree`] |
 //! | shoot, sweep and walk through a level | [`Bsp`] |
@@ -31,7 +32,8 @@ macro_rules! debug_summary {
     };
 }
 
-// Each module imports only from those above it, but `math` takes its square root from `lanes`.
+// Each module imports only from those above it. But `math` takes its square root from `lanes`, and `narrow/concave.rs`
+// names levels and compounds.
 mod error;
 
 mod fixed;
@@ -54,6 +56,8 @@ mod fit;
 
 mod hull;
 
+mod swing;
+
 mod narrow;
 
 mod seamless;
@@ -61,6 +65,10 @@ mod seamless;
 mod tree;
 
 mod bsp;
+
+mod joined;
+
+mod compound;
 
 mod world;
 
@@ -76,6 +84,9 @@ pub use bsp::{BakeReport, Baked, BspBuilder};
 pub use bsp::{
     Bsp, Cell, Cells, Diagonal, Face, Faces, HeightField, LevelContacts, LoadError, PlacedBsp,
 };
+#[cfg(feature = "alloc")]
+pub use compound::BakedCompound;
+pub use compound::{Compound, CompoundContacts, CompoundLoadError};
 pub use contact::{Manifold, ManifoldPoint, Separation, ShapeHit};
 pub use error::Error;
 #[cfg(feature = "alloc")]
@@ -90,6 +101,7 @@ pub use shape::{
     Aabb, Capsule, DepthRange, Dop, Dop14, Dop18, Dop26, Frustum, Mesh, Obb, Plane, Ray, Sphere,
     Triangle,
 };
+pub use swing::{Swing, SwingHit};
 #[cfg(feature = "alloc")]
 pub use tree::VecTree;
 pub use tree::{

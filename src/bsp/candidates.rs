@@ -23,7 +23,7 @@ const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
 
 /// Up to eight triangles that wait for the full test.
 #[derive(Default)]
-pub(super) struct Candidates {
+pub(crate) struct Candidates {
     corners: [[f32; ROOM]; Triangle::FIELDS],
     indices: [u32; ROOM],
     references: [u32; ROOM],
@@ -44,6 +44,11 @@ impl Candidates {
     #[inline(always)]
     pub(super) fn index(&self, position: usize) -> u32 {
         self.indices[position % ROOM]
+    }
+
+    #[inline(always)]
+    pub(super) fn indices(&self) -> impl Iterator<Item = usize> {
+        self.indices.iter().take(self.len).map(|&index| index as usize)
     }
 
     /// Where it is listed, in [`Order::Stored`].

@@ -63,7 +63,7 @@ struct Triangles<'a, 'm> {
 impl Scene for Triangles<'_, '_> {
     fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool {
         let mut add = |index: u32| {
-            let id = PieceId { collider: 0, triangle: index };
+            let id = PieceId { collider: 0, part: index };
             self.level
                 .triangle(index as usize)
                 .is_some_and(|triangle| add(id, Some(&triangle), 0.0))
@@ -119,7 +119,7 @@ impl Bsp<'_> {
                 &Triangles { level: self, near, last: RefCell::new((None, Stack::new(indices))) };
             let search = Search { scene, shape, margin: wanted.margin, backend: self.backend };
             search.run(blocks, wanted.report, &mut |id, manifold| {
-                self.face_of(id.triangle as usize).is_some_and(|face| stop(face, manifold))
+                self.face_of(id.part as usize).is_some_and(|face| stop(face, manifold))
             })
         };
         if wanted.is_outermost && !f32::SHORT_CIRCUIT {

@@ -1,12 +1,14 @@
 //! A shape of the world, as a placed level meets it: brought into the level's frame, with its results brought back.
 
+use super::candidates::Candidates;
 use super::contacts::{StopAtContact, Wanted};
 use super::in_level::InLevel;
 use super::nearest::Nearest;
 use super::options::Options;
 use super::overlap::StopAtFace;
 use super::path::slack_of;
-use super::{Bsp, Face};
+use super::{Bsp, Face, PlacedBsp};
+use crate::batch::Bits;
 use crate::hull::AnyConvex;
 use crate::kernel::{Impact, InFrame, Motion, part_near};
 use crate::lanes::inlined;
@@ -93,11 +95,32 @@ fn near_part(aabb: &Aabb, level: &Bsp, frame: &Placement, growth: f32, travel: V
     if aabb.is_empty() { Obb::EMPTY } else { part.in_frame(frame, growth) }
 }
 
+impl<S> Framed<S> {
+    #[inline]
+    fn placed<'a>(&self, level: &'a Bsp<'a>) -> PlacedBsp<'a> {
+        PlacedBsp { level, placement: self.placement, options: self.options }
+    }
+}
+
 impl<S: Piece> InLevel for Framed<S> {
     #[inline]
     fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool {
+        if const { S::KINDS.has(Kinds::CONCAVE) }
+            && let Some(whole) = self.shape.concave()
+        {
+            return self.placed(level).search_by(whole, stop);
+        }
+        if const { S::KINDS.has(Kinds::TRIANGLE) } && self.placement == Placement::IDENTITY {
+            return self.options.apply(level, |level| self.shape.search(level, stop));
+        }
         let error = self.placement.error(&self.shape.own_bounds());
         in_frame!(self, level, error, Vec3::ZERO, local => local.search(level, stop))
+    }
+
+    #[inline]
+    fn touched(&self, level: &Bsp, candidates: &Candidates) -> Bits {
+        let error = self.placement.error(&self.shape.own_bounds());
+        in_frame!(self, level, error, Vec3::ZERO, local => local.touched(level, candidates))
     }
 
     #[inline]
@@ -124,6 +147,11 @@ impl<S: Piece> InLevel for Framed<S> {
 
     #[inline]
     fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool {
+        if const { S::KINDS.has(Kinds::CONCAVE) }
+            && let Some(whole) = self.shape.concave()
+        {
+            return self.placed(level).contacts_by(whole, wanted, stop);
+        }
         let margin = wanted.margin + self.placement.error(&self.shape.own_bounds());
         let own = Wanted { margin: margin / self.placement.scale, ..wanted };
         let stop: StopAtContact =

@@ -17,18 +17,25 @@ fn convex(triangle: &WideTriangle<f32>) -> AnyConvex<'static> {
     AnyConvex::of(&Triangle::from_wide(*triangle))
 }
 
+#[inline]
+fn touched_within(bounds: &Aabb, hull: &Hull, candidates: &Candidates) -> Bits {
+    let mut touched = 0;
+    candidates.for_each_group::<f32>(|triangle, _, at| {
+        let is_near = Aabb::from_wide(triangle.bounds()).intersects(bounds);
+        touched |= u64::from(is_near && hull.touches(&convex(triangle), 0.0)) << at;
+    });
+    Bits(touched)
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(super) fn touched(_: &Bsp, hull: &Hull, candidates: &Candidates) -> Bits {
+    touched_within(&hull.aabb(), hull, candidates)
+}
+
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn search(level: &Bsp, hull: &Hull, stop: Option<StopAtFace>) -> bool {
     let bounds = hull.aabb();
-    let touched = |candidates: &Candidates| {
-        let mut touched = 0;
-        candidates.for_each_group::<f32>(|triangle, _, at| {
-            let is_near = Aabb::from_wide(triangle.bounds()).intersects(&bounds);
-            touched |= u64::from(is_near && hull.touches(&convex(triangle), 0.0)) << at;
-        });
-        Bits(touched)
-    };
-    level.find_touched(&bounds, &touched, stop)
+    level.find_touched(&bounds, &|candidates| touched_within(&bounds, hull, candidates), stop)
 }
 
 #[cfg_attr(not(precompile), inline)]

@@ -1,10 +1,12 @@
 //! The one choice of a level's test for a shape.
 
+use super::candidates::Candidates;
 use super::contacts::{StopAtContact, Wanted};
 use super::format::MAX_COORDINATE;
 use super::nearest::Nearest;
 use super::overlap::StopAtFace;
-use super::{Bsp, Face, hulls, volumes};
+use super::{Bsp, Face, PlacedBsp, hulls, volumes};
+use crate::batch::Bits;
 use crate::contact::{Manifold, ShapeHit};
 use crate::hull::AnyConvex;
 use crate::kernel::{Impact, Motion, part_near};
@@ -16,6 +18,8 @@ use crate::shape::{Aabb, Kind, Kinds, Layout, Primitive, Triangle};
 pub(crate) trait InLevel: Copy {
     /// Offers `stop` the triangles that it touches, and tells whether that took one. Without a `stop`, any is enough.
     fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
+    /// The positions of the `candidates` that it touches. From here on, only `each_contact` takes a concave shape.
+    fn touched(&self, level: &Bsp, candidates: &Candidates) -> Bits;
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
     /// Like `search`, with each triangle's manifold.
     fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool;
@@ -61,12 +65,32 @@ macro_rules! by_kind {
 
 impl<P: Piece> InLevel for P {
     by_kind! {
-        search(stop: Option<StopAtFace>) -> bool;
+        touched(candidates: &Candidates) -> Bits;
         nearest_triangle(max_distance: f32) -> Nearest;
     }
 
     #[inline]
+    fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool {
+        if const { P::KINDS.has(Kinds::CONCAVE) }
+            && let Some(whole) = self.concave()
+        {
+            return PlacedBsp::from(level).search_by(whole, stop);
+        }
+        if const { P::KINDS.has(Kinds::TRIANGLE) }
+            && let Some(AnyConvex::Primitive(Primitive::Triangle(triangle))) = self.convex()
+        {
+            return volumes::search(level, &triangle, stop);
+        }
+        with_piece!(P, self, volume => volumes::search(level, volume, stop), hull => hulls::search(level, hull, stop))
+    }
+
+    #[inline]
     fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool {
+        if const { P::KINDS.has(Kinds::CONCAVE) }
+            && let Some(whole) = self.concave()
+        {
+            return PlacedBsp::from(level).contacts_by(whole, wanted, stop);
+        }
         if const { P::KINDS.has(Kinds::of(Kind::Aabb)) }
             && let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = self.convex()
         {

@@ -87,6 +87,13 @@ impl<'a> From<&'a Bsp<'a>> for PlacedBsp<'a> {
     }
 }
 
+impl From<&Self> for PlacedBsp<'_> {
+    #[inline]
+    fn from(level: &Self) -> Self {
+        *level
+    }
+}
+
 impl<'a> PlacedBsp<'a> {
     /// As for [`Bsp::placed`]. It replaces the placing that this has.
     #[must_use]

@@ -14,7 +14,7 @@ use crate::error::{Error, collectors, prefix};
 use crate::kernel::{Bounded, Impact, Motion};
 use crate::math::Vec3;
 use crate::math::tolerance::LIFT;
-use crate::narrow::{Concave, Convex, Piece, with_piece};
+use crate::narrow::{Convex, FindHit, FindSeparation, Piece, with_piece};
 use crate::precompiled::precompiled;
 use crate::seamless::is_alike;
 
@@ -31,7 +31,7 @@ impl Bsp<'_> {
 impl<'a> PlacedBsp<'a> {
     #[inline(always)]
     fn with_query<S>(&self, shape: S) -> (&'a Bsp<'a>, Framed<S>) {
-        (self.level, Framed { shape, placement: self.placement, options: self.options })
+        (self.level, self.framed(shape))
     }
 }
 
@@ -111,6 +111,9 @@ macro_rules! queries {
                     precompiled!(stop::<V> as fn(&$level, &V, Vec3) -> Stop, for volumes)(level, volume, motion)
                 }
                 let (mover, motion) = (mover.own_shape(), motion.into());
+                if mover.is_concave() {
+                    return PlacedBsp::from(self).asked_by(FindHit(&Motion::new(motion)), &*mover);
+                }
                 with_piece!(M::OwnShape, mover,
                     volume => stop_volume(self, volume, motion),
                     hull => stop(self, hull, motion)
@@ -190,7 +193,11 @@ macro_rules! queries {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn nearest(&self, shape: &impl Convex, max_distance: f32) -> Option<(Face, Separation)> {
-                self.separation_of(&*shape.own_shape(), max_distance)
+                let shape = shape.own_shape();
+                if shape.is_concave() {
+                    return PlacedBsp::from(self).asked_by(FindSeparation(max_distance), &*shape);
+                }
+                self.separation_of(&*shape, max_distance)
             }
 
             #[inline]
@@ -244,8 +251,8 @@ impl<S: InLevel> Faces<'_, S> {
 
 /// The contacts of a shape with a level. Nothing runs until you ask for them.
 ///
-/// Each triangle comes at most once, in an order that is the same on every back end, in place or unpacked.
-/// It may change between releases.
+/// Each triangle comes at most once, or once for each part of a compound. Their order is the same on every back end, in
+/// place or unpacked. It may change between releases.
 ///
 /// ```
 /// use widehit::{Aabb, BspBuilder, Mesh, Vec3};
@@ -295,25 +302,5 @@ impl<S: InLevel> LevelContacts<'_, S> {
     #[inline]
     pub(crate) fn offer(&self, stop: StopAtContact) -> bool {
         self.shape.each_contact(self.level, self.wanted, stop)
-    }
-}
-
-impl Concave for PlacedBsp<'_> {
-    fn touches(&self, other: &impl Piece) -> bool {
-        self.faces(other).any()
-    }
-
-    fn separation_from(&self, other: &impl Piece, margin: f32) -> Option<Separation> {
-        self.separation_of(other, margin).map(|(_, found)| found)
-    }
-
-    fn deepest_manifold(&self, other: &impl Piece, margin: f32) -> Option<Manifold> {
-        let (level, other) = self.with_query(*other);
-        other.deepest_contact(level, margin).map(|(_, manifold)| manifold)
-    }
-
-    fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
-        let (face, impact) = self.true_impact(self.sweep_by(mover, *motion)?, mover);
-        Some(with_point(impact, mover, motion.delta, self.triangle(face.index)?))
     }
 }

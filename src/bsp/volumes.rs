@@ -7,27 +7,42 @@ use super::overlap::StopAtFace;
 use super::{Bsp, Face};
 use crate::batch::Bits;
 use crate::contact::{Answer, Collides, Kernel, Rows, Separation, Table};
-use crate::kernel::{Impact, Motion, Mover, OnTriangle};
+use crate::kernel::{Bounded, Impact, Intersects, Motion, Mover, OnTriangle};
 use crate::lanes::{Lanes, Mask, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
 use crate::seamless::Zone;
 use crate::shape::{Aabb, Layout, Triangle};
 
+#[inline(always)]
+pub(super) fn touched<V: Intersects<Triangle>>(
+    level: &Bsp,
+    shape: &V,
+    candidates: &Candidates,
+) -> Bits {
+    let mut touched = 0;
+    dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, first| {
+        touched |= (V::overlap(&shape.wide(), triangles) & live).bits() << first;
+    })));
+    Bits(touched.into())
+}
+
+/// The shape may be a triangle too.
 #[inline]
-pub(super) fn search<V: OnTriangle>(level: &Bsp, volume: &V, stop: Option<StopAtFace>) -> bool {
+pub(super) fn search<V: Bounded + Intersects<Triangle>>(
+    level: &Bsp,
+    volume: &V,
+    stop: Option<StopAtFace>,
+) -> bool {
     #[inline(never)]
-    fn run<V: OnTriangle>(level: &Bsp, volume: &V, stop: Option<StopAtFace>) -> bool {
-        let touched = |candidates: &Candidates| {
-            let mut touched = 0;
-            dispatch!(level.backend, L => candidates.for_each_group::<L>(inlined!(|triangles, live, first| {
-                touched |= (V::overlap(&volume.wide(), triangles) & live).bits() << first;
-            })));
-            Bits(touched.into())
-        };
-        level.find_touched(&volume.aabb(), &touched, stop)
+    fn run<V: Bounded + Intersects<Triangle>>(
+        level: &Bsp,
+        volume: &V,
+        stop: Option<StopAtFace>,
+    ) -> bool {
+        level.find_touched(&volume.aabb(), &|candidates| touched(level, volume, candidates), stop)
     }
-    precompiled!(run::<V> as fn(&Bsp, &V, Option<StopAtFace>) -> bool, for volumes)(
+    precompiled!(run::<V> as fn(&Bsp, &V, Option<StopAtFace>) -> bool, for volumes [Triangle])(
         level, volume, stop,
     )
 }

@@ -2,12 +2,14 @@
 
 use core::fmt;
 
+use bytemuck::must_cast_slice;
+
 use super::Hull;
 use super::polytope::{Polytope, StoredBlock, Vector, number, row};
 use crate::fixed::{Assured, take};
 use crate::lanes::OCTET;
 use crate::math::tolerance::{HULL_FLATNESS, ROUNDING, UNDERFLOW};
-use crate::math::{self, DVec3, checksum};
+use crate::math::{self, DVec3};
 
 pub(super) const MAGIC: [u8; 4] = *b"WHUL";
 pub(super) const VERSION: u32 = 1;
@@ -16,8 +18,7 @@ pub(super) const VERSION: u32 = 1;
 pub(super) mod header {
     pub const MAGIC: usize = 0;
     pub const VERSION: usize = 1;
-    /// The CRC-32 of all that follows it.
-    pub const CHECKSUM: usize = 2;
+    // Word 2 is the checksum.
     pub const VERTICES: usize = 3;
     pub const FACES: usize = 4;
     pub const CORNERS: usize = 5;
@@ -100,9 +101,7 @@ impl<'a> Hull<'a> {
     /// If the bytes are anything but a whole hull of a known version.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
         let hull = Self::sections(bytes)?;
-        let mut words =
-            bytes.as_chunks().0.iter().skip(header::CHECKSUM).map(|&word| u32::from_le_bytes(word));
-        if words.next() != Some(checksum(words)) {
+        if !math::is_sealed(bytes.as_chunks().0) {
             return Err(HullLoadError::Checksum);
         }
         hull.check_vertices()?;
@@ -111,7 +110,8 @@ impl<'a> Hull<'a> {
     }
 
     /// Finds the sections, and does not look into them.
-    pub(super) fn sections(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
+    #[inline]
+    pub(crate) fn sections(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
         let (words, found) = (bytes.as_chunks::<4>().0, bytes.len());
         if words.get(header::MAGIC) != Some(&MAGIC) {
             return Err(HullLoadError::NotHull);
@@ -149,6 +149,47 @@ impl<'a> Hull<'a> {
             Vector::new(x, y, z),
             float(header::REACH),
         ))
+    }
+
+    /// The stored form, in pieces, and without its checksum.
+    fn pieces(&self) -> ([[u8; 4]; header::WORDS], [&[u8]; 5]) {
+        let Polytope { vertices, planes, starts, corners, vertex_count } = self.body.polytope;
+        let mut head = [MAGIC; header::WORDS];
+        let counts = [
+            VERSION,
+            0,
+            vertex_count as u32,
+            starts.len().saturating_sub(1) as u32,
+            corners.len() as u32,
+        ];
+        let floats =
+            [self.origin.x, self.origin.y, self.origin.z, self.own_reach].map(f32::to_bits);
+        head[header::VERSION..].iter_mut().zip(counts.into_iter().chain(floats)).for_each(
+            |(word, value)| {
+                *word = value.to_le_bytes();
+            },
+        );
+        let padding: &[u8] = if starts.len() % 2 == 1 { &[0; 2] } else { &[] };
+        let (vertices, planes) = (must_cast_slice(vertices), must_cast_slice(planes));
+        (head, [vertices, planes, must_cast_slice(corners), must_cast_slice(starts), padding])
+    }
+
+    /// The words of its stored form.
+    pub(crate) fn stored_words(&self) -> usize {
+        header::WORDS + self.pieces().1.iter().map(|piece| piece.len()).sum::<usize>() / 4
+    }
+
+    /// Whether the two have the same stored form, however they are placed.
+    pub(crate) fn is_stored_as(&self, other: &Hull) -> bool {
+        self.pieces() == other.pieces()
+    }
+
+    /// Writes its stored form, which has as many `words`.
+    pub(crate) fn store(&self, words: &mut [[u8; 4]]) {
+        let (head, body) = self.pieces();
+        let bytes = head.as_flattened().iter().chain(body.into_iter().flatten());
+        words.as_flattened_mut().iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = *byte);
+        math::seal(words);
     }
 
     fn check_vertices(&self) -> Result<(), HullLoadError> {

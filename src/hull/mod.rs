@@ -18,6 +18,7 @@ mod many;
 mod mass;
 mod mixed;
 mod outline;
+mod owned;
 mod pair;
 mod patch;
 mod planes;
@@ -42,6 +43,7 @@ use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
 pub(crate) use groups::GROUP;
 pub(crate) use mixed::{InBulk, manifolds, separations, touches};
+pub(crate) use owned::{Corners, OwnedConvex};
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{hit_between, manifold_between, separation_between, touch};
 

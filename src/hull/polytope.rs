@@ -8,7 +8,7 @@ use crate::lanes::{Lanes, Mask, OCTET, WHOLE, Wide3, inlined, prefetch_lines};
 pub(super) type Vector = Wide3<f32>;
 
 /// Eight rows of `N` little-endian floats, in columns. A last block repeats its last row.
-pub(super) type StoredBlock<const N: usize> = [[[u8; 4]; OCTET]; N];
+pub(crate) type StoredBlock<const N: usize> = [[[u8; 4]; OCTET]; N];
 
 /// A little-endian index.
 pub(super) type Index = [u8; 2];

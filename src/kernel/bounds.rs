@@ -3,10 +3,10 @@
 use super::figure::AsFigure;
 use super::operands::ConvexOperand;
 use crate::lanes::{Lanes, Wide3};
-use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
+use crate::math::{Placement, Vec3};
 use crate::shape::{
-    Aabb, AsPrimitive, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb,
+    Aabb, AsPrimitive, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb, WideObb,
     every_volume_is,
 };
 
@@ -70,4 +70,26 @@ fn nan_as_endless<L: Lanes>(reach: Wide3<L>) -> Wide3<L> {
 pub(crate) fn least_distance<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, slack: L) -> L {
     let gaps = (b.min - a.max).max(a.min - b.max).max(Wide3::all(L::zero()));
     (gaps.length().scale(1.0 - TOLERANCE) - slack).max(L::zero()).min(L::splat(f32::MAX))
+}
+
+/// The same kind of bound for an OBB and finite AABBs, from their gaps on the six axes of their faces. Neither is given
+/// any slack.
+#[inline(always)]
+pub(crate) fn least_box_distance<L: Lanes>(obb: &WideObb<L>, bounds: &WideAabb<L>) -> L {
+    let (between, half) = (bounds.center() - obb.center, bounds.half_extents());
+    let ([x, y, z], zero) = (obb.axes, Wide3::all(L::zero()));
+    let on_ours = between.along(&obb.axes).abs() - half.along(&[x.abs(), y.abs(), z.abs()]);
+    let gaps = [between.abs() - half - obb.reach(), on_ours - obb.half_extents];
+    let squared = gaps[0].max(zero).length_squared().max(gaps[1].max(zero).length_squared());
+    squared.sqrt().scale(1.0 - TOLERANCE).min(L::splat(f32::MAX))
+}
+
+/// Finite `bounds` where they are placed `at`, grown by the tolerance of the coordinates in both frames.
+#[inline(always)]
+pub(crate) fn placed_box<L: Lanes>(bounds: &WideAabb<L>, at: &Placement) -> WideObb<L> {
+    let axes = [Wide3::splat(at.axes[0]), Wide3::splat(at.axes[1]), Wide3::splat(at.axes[2])];
+    let (middle, half) = (bounds.center().scale(at.scale), bounds.half_extents().scale(at.scale));
+    let center = middle.combine(&axes) + Wide3::splat(at.position);
+    let slack = (middle.max_abs() + center.max_abs() + half.sum()).scale(TOLERANCE);
+    WideObb { center, half_extents: half + Wide3::all(slack), axes }
 }

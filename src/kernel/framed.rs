@@ -1,4 +1,4 @@
-//! A volume of the world, in the frame of something that is placed there.
+//! A volume of the world in the frame of something that is placed there, and the reverse.
 
 use crate::math::{Placement, Vec3};
 use crate::shape::{Aabb, Capsule, Obb, Sphere, every_volume_is};
@@ -9,6 +9,9 @@ pub(crate) trait InFrame {
 
     /// The volume first grows by `growth`, which can cover the rounding of the move.
     fn in_frame(&self, frame: &Placement, growth: f32) -> Self::Turned;
+
+    /// A volume of the `frame`, in the world, rounded to nearest.
+    fn out_of_frame(&self, frame: &Placement) -> Self::Turned;
 }
 
 every_volume_is!(InFrame);
@@ -26,6 +29,11 @@ impl InFrame for Sphere {
     fn in_frame(&self, frame: &Placement, growth: f32) -> Self {
         Self::new(frame.local_point(self.center), local_size(self.radius, frame, growth))
     }
+
+    #[inline]
+    fn out_of_frame(&self, frame: &Placement) -> Self {
+        Self::new(frame.world_point(self.center), self.radius * frame.scale)
+    }
 }
 
 impl InFrame for Capsule {
@@ -38,6 +46,11 @@ impl InFrame for Capsule {
             frame.local_point(self.b),
             local_size(self.radius, frame, growth),
         )
+    }
+
+    #[inline]
+    fn out_of_frame(&self, frame: &Placement) -> Self {
+        Self::new(frame.world_point(self.a), frame.world_point(self.b), self.radius * frame.scale)
     }
 }
 
@@ -53,6 +66,16 @@ impl InFrame for Obb {
             axes: [frame.turn_back(x), frame.turn_back(y), frame.turn_back(z)],
         }
     }
+
+    #[inline]
+    fn out_of_frame(&self, frame: &Placement) -> Self {
+        let [x, y, z] = self.axes;
+        Self {
+            center: frame.world_point(self.center),
+            half_extents: self.half_extents * frame.scale,
+            axes: [frame.turn(x), frame.turn(y), frame.turn(z)],
+        }
+    }
 }
 
 impl InFrame for Aabb {
@@ -61,11 +84,11 @@ impl InFrame for Aabb {
     /// The AABB must be finite, since an OBB is.
     #[inline]
     fn in_frame(&self, frame: &Placement, growth: f32) -> Obb {
-        Obb {
-            center: self.center(),
-            half_extents: self.half_extents(),
-            axes: Placement::IDENTITY.axes,
-        }
-        .in_frame(frame, growth)
+        Obb::around(self).in_frame(frame, growth)
+    }
+
+    #[inline]
+    fn out_of_frame(&self, frame: &Placement) -> Obb {
+        Obb::around(self).out_of_frame(frame)
     }
 }

@@ -10,6 +10,7 @@ use super::figure::AsFigure;
 use super::spheres::{
     near_aabb, near_obb, near_sphere, point_capsule, sphere_aabb, sphere_obb, sphere_sphere,
 };
+use super::triangle_pair::triangle_triangle;
 use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_triangle};
 use crate::lanes::Lanes;
 use crate::math::Vec3;
@@ -66,6 +67,7 @@ pairs! {
     (a: Aabb, b: Triangle) or_swapped => aabb_triangle, (a, b);
     (a: Obb, b: Triangle) or_swapped => obb_triangle, (a, b);
     (a: Capsule, b: Triangle) or_swapped => capsule_triangle, (a, b);
+    (a: Triangle, b: Triangle) => triangle_triangle, (a, b, L::zero());
 }
 
 every_volume_is!(with each Intersects);

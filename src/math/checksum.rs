@@ -1,4 +1,4 @@
-//! The checksum of stored levels and hulls.
+//! The checksum of stored levels, hulls and compounds.
 
 /// CRC-32 as in zlib and PNG, of the little-endian bytes of `words`. It takes a word at a time, through a table of
 /// 1 KiB: a larger one would save nothing on a small processor.
@@ -14,6 +14,19 @@ pub(crate) fn checksum(words: impl Iterator<Item = u32>) -> u32 {
     };
     let byte = |crc: u32| crc >> 8 ^ TABLE[crc as usize & 255];
     !words.fold(!0, |crc, word| byte(byte(byte(byte(crc ^ word)))))
+}
+
+/// Makes the third of some `words` the checksum of all that follow it, as in a hull or a compound.
+pub(crate) fn seal(words: &mut [[u8; 4]]) {
+    if let [_, _, sum, rest @ ..] = words {
+        *sum = checksum(rest.iter().map(|&word| u32::from_le_bytes(word))).to_le_bytes();
+    }
+}
+
+/// Whether they are as [`seal`] leaves them.
+pub(crate) fn is_sealed(words: &[[u8; 4]]) -> bool {
+    let [_, _, sum, rest @ ..] = words else { return false };
+    *sum == checksum(rest.iter().map(|&word| u32::from_le_bytes(word))).to_le_bytes()
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub(crate) mod tolerance;
 mod vec3;
 
 pub use affine::Affine;
-pub(crate) use checksum::checksum;
+pub(crate) use checksum::{checksum, is_sealed, seal};
 pub(crate) use double::DVec3;
 pub(crate) use eigen::Eigen;
 pub(crate) use half_spaces::nearest_allowed;

@@ -38,6 +38,21 @@ impl Placement {
         }
     }
 
+    /// This place as a `frame` sees it. It is rounded only as the distance between the two is.
+    pub(crate) fn seen_from(&self, frame: &Self) -> Self {
+        if self == frame {
+            return Self::IDENTITY;
+        }
+        let rows = DVec3::inverse_rows(frame.axes.map(DVec3::from));
+        let seen = |vector: DVec3| DVec3(rows.map(|row| row.dot(vector)));
+        let offset = DVec3::from(self.position) - frame.position.into();
+        Self {
+            position: (seen(offset) * f64::from(frame.scale).recip()).round(),
+            axes: self.axes.map(|axis| seen(axis.into()).round()),
+            scale: self.scale / frame.scale,
+        }
+    }
+
     pub(crate) fn affine(&self) -> Affine {
         let [x, y, z] = self.axes;
         Affine {
@@ -47,6 +62,7 @@ impl Placement {
     }
 
     /// Adding zero gives every zero one sign.
+    #[inline]
     pub(crate) fn turn(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
         self.axes[0] * x + self.axes[1] * y + self.axes[2] * z + Vec3::ZERO
     }
@@ -56,6 +72,7 @@ impl Placement {
         Vec3::new(x.dot(direction), y.dot(direction), z.dot(direction))
     }
 
+    #[inline]
     pub(crate) fn world_point(&self, local: Vec3) -> Vec3 {
         self.turn(local * self.scale) + self.position
     }

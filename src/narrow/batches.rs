@@ -2,8 +2,9 @@
 
 use core::marker::PhantomData;
 
+use super::concave::ConcaveQuestion;
 use super::hulls::HullTests;
-use super::piece::{Concave, Piece, Question};
+use super::piece::{Piece, Question};
 use super::question::{FindHit, FindManifold, FindSeparation, ask};
 use crate::batch::{Soa, Storage};
 use crate::contact::{
@@ -103,7 +104,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
                     [Rows::One(fields), Rows::Each(Table::new(&self.view())), Rows::One(argument)];
                 kernel.run(&rows, self.backend(), out);
             }
-            // A hull or a level fills the lanes by itself.
+            // A hull, a level or a compound fills the lanes by itself.
             _ => out
                 .iter_mut()
                 .zip(self)
@@ -117,9 +118,11 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 #[derive(Clone, Copy)]
 struct FindKernel<R>(PhantomData<R>);
 
-impl<R: Answer> Question for FindKernel<R> {
+impl<R: Answer> ConcaveQuestion for FindKernel<R> {
     type Answer = Kernel<R>;
+}
 
+impl<R: Answer> Question for FindKernel<R> {
     #[inline(always)]
     fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>(
         self,
@@ -134,10 +137,6 @@ impl<R: Answer> Question for FindKernel<R> {
     }
 
     fn of_held_hull(self, _: &AnyConvex, _: &AnyConvex, _: &HullTests) -> Option<Kernel<R>> {
-        None
-    }
-
-    fn of_level(self, _: &impl Concave, _: &impl Piece, _: bool) -> Option<Kernel<R>> {
         None
     }
 }

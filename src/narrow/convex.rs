@@ -1,16 +1,20 @@
 //! The calls that two convex shapes have.
 
+use super::concave::Held;
 use super::figures::Toucher;
 use super::piece::Piece;
 use super::question::{FindHit, FindManifold, FindSeparation, IsTouching, ask};
+use super::swings::FindSwing;
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::hull::Hull;
 use crate::kernel::{Containment, ConvexOperand, MetBy, Motion};
 use crate::math::Vec3;
-use crate::shape::{Aabb, Operand, Sphere, with_volumes};
+use crate::shape::{Aabb, Kinds, Operand, Sphere, only_for, with_volumes};
+use crate::swing::{Swing, SwingHit};
 
-/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. An
-/// [`AnyShape`](crate::AnyShape) counts too. Every search of a batch, a tree, a level or a world takes one.
+/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. A
+/// [`Compound`](crate::Compound) and an [`AnyShape`](crate::AnyShape) count too. Every search of a batch, a tree, a
+/// level or a world takes one.
 ///
 /// This trait is sealed. To pass a type of your own, implement [`AsShape`](crate::traits::AsShape) for it.
 ///
@@ -55,6 +59,18 @@ pub trait Convex: Operand<OwnShape: Piece + Toucher + ConvexOperand> {
     #[inline]
     fn sweep_against(&self, motion: impl Into<Vec3>, target: &impl Convex) -> Option<ShapeHit> {
         ask(FindHit(&Motion::new(motion.into())), &*self.own_shape(), &*target.own_shape())
+    }
+
+    /// As for [`Sphere::swing_against`].
+    #[inline]
+    fn swing_against(
+        &self,
+        swing: &Swing,
+        target: &impl Convex,
+        its_swing: &Swing,
+    ) -> Option<SwingHit> {
+        let question = FindSwing { swings: [swing, its_swing], latest: 1.0 };
+        question.ask(&*self.own_shape(), &*target.own_shape()).map(|(_, hit)| hit)
     }
 }
 
@@ -105,6 +121,25 @@ macro_rules! contacts {
             pub fn sweep_against<Other: Convex>(&self, motion: impl Into<Vec3>, target: &Other) -> Option<ShapeHit> {
                 Convex::sweep_against(self, motion, target)
             }
+
+            /// Where this shape is stopped by `target` when it makes a `swing`, while the target makes `its_swing`.
+            /// That is [`Swing::REST`] if it stands still.
+            ///
+            /// [`Bsp::swing`](crate::Bsp::swing) says what stops a shape. An AABB turns as any box does.
+            ///
+            /// ```
+            /// # use widehit::{Capsule, Swing, Vec3};
+            /// let sword = |x: f32| Capsule::new([x, 0.0, 0.0], [x, 2.0, 0.0], 0.0);
+            /// let cut = |x: f32| Swing::new([x, 0.0, 0.0], Vec3::ZERO, Vec3::Z * x);
+            /// let hit = sword(-1.0).swing_against(&cut(-1.0), &sword(1.0), &cut(1.0)).unwrap();
+            /// assert!((hit.time.sin() - 0.5).abs() < 1e-4);
+            /// ```
+            #[inline]
+            pub fn swing_against<Other: Convex>(
+                &self, swing: &Swing, target: &Other, its_swing: &Swing,
+            ) -> Option<SwingHit> {
+                Convex::swing_against(self, swing, target, its_swing)
+            }
         }
     )*};
 }
@@ -132,8 +167,18 @@ impl Hull<'_> {
     ///
     /// It never misses, and may say yes if `inner` sticks out by less than [`TOLERANCE`](crate::TOLERANCE).
     #[inline]
-    pub fn contains(&self, inner: &impl Convex) -> bool {
-        inner.own_shape().convex().is_some_and(|inner| self.holds(&inner))
+    pub fn contains<S: Convex>(&self, inner: &S) -> bool {
+        match Held::of(&*inner.own_shape()) {
+            Some(Held::Convex(inner)) => self.holds(&inner.shape),
+            Some(Held::Compound(inner)) => {
+                only_for!(
+                    <S::OwnShape>::KINDS,
+                    Kinds::COMPOUND,
+                    inner.every_part(&|part| self.holds(part))
+                )
+            }
+            Some(Held::Level(_)) | None => false,
+        }
     }
 
     /// Whether `inner` is outside this hull, partly in it, or wholly in it.

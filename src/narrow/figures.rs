@@ -27,7 +27,7 @@ impl<S: AsFigure + Copy> Toucher for S {
 }
 
 #[inline(always)]
-fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
+pub(crate) fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
     if let Figure::Primitive(own) = figure {
         return pieces_touch(own, other, is_first);
     }
@@ -47,7 +47,7 @@ fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
         Some(AnyConvex::Hull(hull)) => {
             other.hull_tests().map(|tests| (tests.meets)(hull, figure)).assured()
         }
-        None => other.level_meets(figure),
+        None => other.concave_meets(figure),
     }
 }
 

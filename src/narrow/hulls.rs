@@ -6,6 +6,7 @@ use crate::hull::{
     separations, touch, touches,
 };
 use crate::kernel::{Figure, Motion, RayHit, RayTarget};
+use crate::math::Vec3;
 use crate::shape::{Aabb, Ray};
 
 /// A tree or a world gets this with its first hull, so that a program without hulls links none of these.
@@ -13,6 +14,8 @@ use crate::shape::{Aabb, Ray};
 pub(crate) struct HullTests {
     pub aabb: fn(&Hull) -> Aabb,
     pub cast: fn(&Hull, &Ray) -> Option<RayHit>,
+    pub support: fn(&Hull, Vec3) -> Vec3,
+    pub face_toward: fn(&Hull, Vec3) -> (Vec3, Vec3),
     pub meets: fn(&Hull, &Figure) -> bool,
     pub touch: fn(&AnyConvex, &AnyConvex) -> bool,
     pub separation: fn(&AnyConvex, &AnyConvex, f32) -> Option<Separation>,
@@ -27,6 +30,8 @@ impl HullTests {
     pub(crate) const ALL: Self = Self {
         aabb: |hull| hull.aabb(),
         cast: |hull, ray| hull.hit_by(ray),
+        support: |hull, direction| hull.support(direction),
+        face_toward: |hull, direction| hull.face_toward(direction),
         meets: |hull, figure| hull.meets(figure),
         touch,
         separation: separation_between,

@@ -58,7 +58,8 @@ impl KeptManifold {
     /// within that of both shapes, and keeps its id. All that is beside the rounding of their coordinates.
     ///
     /// It gives one until either has moved or turned against the other by about half the tolerance since it was kept,
-    /// however far they have gone together. It never gives one for a triangle, a level or an endless box.
+    /// however far they have gone together. It never gives one for a triangle, a level, a whole compound or an endless
+    /// box.
     #[inline]
     pub fn refreshed(&self, a: &impl Convex, b: &impl Convex, tolerance: f32) -> Option<Manifold> {
         self.carried([&carriage(&*a.own_shape()), &carriage(&*b.own_shape())], tolerance)

@@ -4,6 +4,7 @@
 //! and `many` sorts pairs of mixed kinds into lanes. Shapes' own methods, trees and worlds all go through here.
 
 mod batches;
+mod concave;
 mod convex;
 mod figures;
 mod hulls;
@@ -12,12 +13,15 @@ mod many;
 mod operands;
 mod piece;
 mod question;
+mod swings;
 
+pub(crate) use concave::{ConcaveQuestion, Held, Named, ask_concave};
 pub use convex::Convex;
-pub(crate) use figures::{Toucher, pieces_touch};
+pub(crate) use figures::{Toucher, meets, pieces_touch};
 pub(crate) use hulls::HullTests;
 pub use kept::KeptManifold;
 pub(crate) use many::{Alike, BUCKET, Bucket, Buckets, Bulk, MemberKind, ask_alike};
 pub(crate) use operands::piece_operand;
-pub(crate) use piece::{Concave, Member, Piece, Question, with_piece};
+pub(crate) use piece::{Member, Piece, Question, with_piece};
 pub(crate) use question::{FindHit, FindManifold, FindSeparation, IsTouching, ask, ask_held};
+pub(crate) use swings::FindSwing;

@@ -96,7 +96,6 @@ without_lanes! {
     (Vec3, Vec3);
     (Vec3, Triangle);
     (Triangle, Vec3);
-    (Triangle, Triangle);
     (Vec3, Ray) or_swapped;
     (Vec3, Plane) or_swapped;
     (Triangle, Plane) or_swapped;

@@ -1,11 +1,12 @@
 //! One shape of a pair, which is a query or a member of a tree or a world, and what can be asked of two.
 
+use super::concave::{ConcaveQuestion, Held};
 use super::hulls::HullTests;
-use crate::contact::{Collides, Manifold, Separation, ShapeHit};
+use crate::contact::Collides;
 use crate::fixed::{Assured, broken};
-use crate::hull::{AnyConvex, Hull};
-use crate::kernel::{Bounded, Figure, Intersects, Motion, RayHit, RayTarget};
-use crate::shape::{Aabb, Kinds, Primitive, Ray, Shape, with_primitive};
+use crate::hull::{AnyConvex, Hull, Scratch};
+use crate::kernel::{Bounded, Figure, Intersects, RayHit, RayTarget};
+use crate::shape::{Aabb, Kinds, Primitive, Ray, Shape, Triangle, with_primitive};
 
 pub(crate) trait Piece: Copy {
     /// What it may be. No test of another kind is compiled for it.
@@ -15,25 +16,25 @@ pub(crate) trait Piece: Copy {
     /// Whether a program that asks with it has hulls, so that their tests may be named.
     const NAMES_HULLS: bool = Self::KINDS.has(Kinds::HULL) && !Self::IS_HELD;
 
-    /// `None` for a level.
+    /// `None` for a level or a compound.
     fn convex(&self) -> Option<AnyConvex<'_>>;
 
     fn own_bounds(&self) -> Aabb;
 
-    /// The answer where this is a level.
+    /// What it is, if it is not convex.
     #[inline(always)]
-    fn ask_level<Q: Question>(
-        &self,
-        _: Q,
-        _other: &impl Piece,
-        _is_first: bool,
-    ) -> Option<Q::Answer> {
-        broken()
+    fn concave(&self) -> Option<Held<'_>> {
+        None
     }
 
-    /// Whether this, a level, touches a figure that is no primitive.
     #[inline(always)]
-    fn level_meets(&self, _: &Figure) -> bool {
+    fn is_concave(&self) -> bool {
+        Self::KINDS.has(Kinds::CONCAVE) && self.convex().is_none()
+    }
+
+    /// Whether this, a level or a compound, touches a figure that is no primitive.
+    #[inline(always)]
+    fn concave_meets(&self, _: &Figure) -> bool {
         broken()
     }
 
@@ -44,9 +45,7 @@ pub(crate) trait Piece: Copy {
 }
 
 /// What is asked of two pieces. It names the test for each sort of pair.
-pub(crate) trait Question: Copy {
-    type Answer;
-
+pub(crate) trait Question: ConcaveQuestion {
     fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>(
         self,
         a: &A,
@@ -59,29 +58,14 @@ pub(crate) trait Question: Copy {
     /// One of the two is a hull in a tree or a world, so its test comes from their table.
     fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
 
-    fn of_level(
-        self,
-        level: &impl Concave,
-        other: &impl Piece,
-        is_level_first: bool,
-    ) -> Option<Self::Answer>;
-}
-
-/// A level, as one shape of a pair. It gives nothing if the other is a level too.
-pub(crate) trait Concave {
-    fn touches(&self, other: &impl Piece) -> bool;
-
-    /// `other` is the first shape.
-    fn separation_from(&self, other: &impl Piece, margin: f32) -> Option<Separation>;
-
-    /// The level is the first shape.
-    fn deepest_manifold(&self, other: &impl Piece, margin: f32) -> Option<Manifold>;
-
-    fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<ShapeHit>;
+    #[inline]
+    fn of_triangles(self, a: &Triangle, b: &Triangle) -> Option<Self::Answer> {
+        self.of_hull(&AnyConvex::Hull(&Scratch::default().flat_hull(a)), &AnyConvex::of(b))
+    }
 }
 
 /// `with_piece!(P, piece, volume => work, hull => other_work)` is a match on a piece of the type `P`, in which a
-/// triangle is a flat hull. A level gives nothing.
+/// triangle is a flat hull. A level or a compound gives nothing.
 macro_rules! with_piece {
     ($type:ty, $piece:expr, $volume:ident => $of_volume:expr, $hull:ident => $of_hull:expr) => {
         match $piece.convex() {
@@ -142,6 +126,23 @@ impl Piece for Hull<'_> {
     #[inline]
     fn own_bounds(&self) -> Aabb {
         self.aabb()
+    }
+}
+
+impl Piece for AnyConvex<'_> {
+    const KINDS: Kinds = Kinds::PRIMITIVES.and(Kinds::HULL);
+
+    #[inline(always)]
+    fn convex(&self) -> Option<AnyConvex<'_>> {
+        Some(*self)
+    }
+
+    #[inline]
+    fn own_bounds(&self) -> Aabb {
+        match self {
+            Self::Primitive(primitive) => primitive.own_bounds(),
+            Self::Hull(hull) => hull.aabb(),
+        }
     }
 }
 

@@ -1,19 +1,24 @@
 //! The questions that two shapes answer, and the one choice of a test for a pair.
 
+use super::concave::ask_concave;
 use super::hulls::HullTests;
-use super::piece::{Concave, Piece, Question};
+use super::piece::{Piece, Question};
 use crate::contact::{Answer, Collides, Manifold, Separation, ShapeHit};
 use crate::fixed::Assured;
-use crate::hull::{AnyConvex, Scratch, hit_between, manifold_between, separation_between, touch};
+use crate::hull::{AnyConvex, hit_between, manifold_between, separation_between, touch};
 use crate::kernel::{Intersects, Motion};
-use crate::math::Vec3;
-use crate::shape::{Layout, Shape, with_primitive};
+use crate::shape::{Kinds, Layout, Shape, Triangle, only_for, with_primitive};
 
 /// What the one-pair call gives for `a` and `b`, in that order.
 #[inline(always)]
 pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) -> Option<Q::Answer> {
-    let Some(first) = a.convex() else { return a.ask_level(question, b, true) };
-    let Some(second) = b.convex() else { return b.ask_level(question, a, false) };
+    let (Some(first), Some(second)) = (a.convex(), b.convex()) else {
+        return only_for!(
+            A::KINDS.and(B::KINDS),
+            Kinds::CONCAVE,
+            ask_concave(question, a, b).map(|(_, it)| it)
+        );
+    };
     let (AnyConvex::Primitive(own), AnyConvex::Primitive(other)) = (&first, &second) else {
         return if const { A::NAMES_HULLS || B::NAMES_HULLS } {
             question.of_hull(&first, &second)
@@ -25,7 +30,7 @@ pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) ->
         volume => with_primitive!(B::KINDS, other, other => question.of_shapes(volume, other)),
         triangle => with_primitive!(B::KINDS, other,
             volume => question.of_shapes(triangle, volume),
-            _ => question.of_hull(&AnyConvex::Hull(&Scratch::default().flat_hull(triangle)), &second)
+            other => question.of_triangles(triangle, other)
         )
     )
 }
@@ -60,11 +65,9 @@ macro_rules! questions {
     ($($question:ty => $answer:ty, |$self:ident, $a:ident, $b:ident| {
         shapes: $of_shapes:expr,
         hull: $test:ident or $entry:ident, $arguments:tt $(.$then:ident($value:expr))?,
-        level($level:ident, $other:ident, $is_first:pat_param): $of_level:expr,
+        $(triangles: $of_triangles:expr,)?
     })*) => {$(
         impl Question for $question {
-            type Answer = $answer;
-
             #[inline]
             fn of_shapes<A: Intersects<B> + Collides<B>, B: Shape>($self, $a: &A, $b: &B) -> Option<$answer> {
                 $of_shapes
@@ -80,10 +83,12 @@ macro_rules! questions {
                 (tests.$entry) $arguments $(.$then($value))?
             }
 
-            #[inline]
-            fn of_level($self, $level: &impl Concave, $other: &impl Piece, $is_first: bool) -> Option<$answer> {
-                $of_level
-            }
+            $(
+                #[inline]
+                fn of_triangles($self, $a: &Triangle, $b: &Triangle) -> Option<$answer> {
+                    $of_triangles
+                }
+            )?
         }
     )*};
 }
@@ -92,31 +97,19 @@ questions! {
     IsTouching => (), |self, a, b| {
         shapes: a.intersects(b).then_some(()),
         hull: touch or touch, (a, b).then_some(()),
-        level(level, other, _): level.touches(other).then_some(()),
+        triangles: Intersects::intersects(a, b).then_some(()),
     }
     FindSeparation => Separation, |self, a, b| {
         shapes: a.one_separation(b, self.0, false),
         hull: separation_between or separation, (a, b, self.0),
-        level(level, other, is_first): level.separation_from(other, self.0)
-            .map(|found| if is_first { found.swapped() } else { found }),
     }
     FindManifold => Manifold, |self, a, b| {
         shapes: a.manifold(b, self.0),
         hull: manifold_between or manifold, (a, b, self.0),
-        level(level, other, is_first): level.deepest_manifold(other, self.0)
-            .map(|found| if is_first { found } else { found.swapped() }),
     }
     FindHit<'_> => ShapeHit, |self, a, b| {
         shapes: ShapeHit::kernel::<A, B>()
             .once([a.fields(), b.fields(), self.0.delta.fields()], self.0.inside_slops),
         hull: hit_between or hit, (a, self.0, b),
-        level(level, other, moves): if moves { pushes(level, other, self.0) } else { level.stops(other, self.0) },
     }
-}
-
-/// For a level to move is the same as for its `target` to move the other way.
-fn pushes(level: &impl Concave, target: &impl Piece, motion: &Motion) -> Option<ShapeHit> {
-    let hit = level.stops(target, &motion.by(-motion.delta))?;
-    let point = hit.point + motion.delta * hit.time - hit.normal * hit.depth;
-    Some(ShapeHit { normal: Vec3::ZERO - hit.normal, point, ..hit })
 }

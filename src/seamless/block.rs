@@ -48,8 +48,8 @@ impl Vectors {
 #[repr(C)]
 pub(crate) struct PieceId {
     pub collider: u32,
-    /// The index of a triangle in its level. A solid has none.
-    pub triangle: u32,
+    /// The index of a triangle in its level, or of a part in its compound. Any other solid has zero.
+    pub part: u32,
 }
 
 /// A separation for each piece of a block, with the piece first.

@@ -53,7 +53,7 @@ impl Patch {
     pub(super) fn add(&mut self, piece: PieceId, point: &ManifoldPoint, slack: f32) {
         let ([x, y], [outer @ .., deepest]) = (self.flat(point), &mut self.corners);
         // Two triangles number their corners alike.
-        let id = (point.id ^ piece.triangle.rotate_left(12)).wrapping_mul(0x9e37_79b1) >> 3;
+        let id = (point.id ^ piece.part.rotate_left(12)).wrapping_mul(0x9e37_79b1) >> 3;
         let new = |score: f32| Corner { point: ManifoldPoint { id, ..*point }, piece, score };
         for (corner, score) in outer.iter_mut().zip([x, x + y, y, y - x, -x, -x - y, -y, x - y]) {
             let is_deeper = point.distance < corner.point.distance - slack;

@@ -66,7 +66,7 @@ impl ContactPlane {
         seam: 0.0,
         role: Role::Real,
         is_on_face: false,
-        id: PieceId { collider: 0, triangle: 0 },
+        id: PieceId { collider: 0, part: 0 },
         triangle: None,
         turn: (0.0, 0),
     };
@@ -348,9 +348,9 @@ impl Solution {
             // Whatever its normal's error, a plane hides the piece that gave it.
             for lane in 0..OCTET {
                 let id = block.ids[lane];
-                hidden |= u32::from(
-                    (id.collider == plane.id.collider) & (id.triangle == plane.id.triangle),
-                ) << lane;
+                hidden |=
+                    u32::from((id.collider == plane.id.collider) & (id.part == plane.id.part))
+                        << lane;
             }
             hidden &= block.open;
             for lane in 0..OCTET {

@@ -108,7 +108,7 @@ macro_rules! only_for {
 #[allow(clippy::single_component_path_imports, reason = "this gives the macros a path")]
 pub(crate) use {every_volume_is, only_for, with_kind, with_primitive, with_volumes};
 
-/// The convex shapes that a value of some type may be.
+/// The shapes that a value of some type may be.
 #[derive(Clone, Copy)]
 pub(crate) struct Kinds(u32);
 
@@ -116,6 +116,9 @@ impl Kinds {
     pub(crate) const VOLUMES: Self = Self::first(Kind::COUNT);
     pub(crate) const TRIANGLE: Self = Self(1 << Kind::COUNT);
     pub(crate) const HULL: Self = Self(2 << Kind::COUNT);
+    pub(crate) const LEVEL: Self = Self(4 << Kind::COUNT);
+    pub(crate) const COMPOUND: Self = Self(8 << Kind::COUNT);
+    pub(crate) const CONCAVE: Self = Self::LEVEL.and(Self::COMPOUND);
     pub(crate) const PRIMITIVES: Self = Self::VOLUMES.and(Self::TRIANGLE);
 
     pub(crate) const fn of(kind: Kind) -> Self {
@@ -129,6 +132,12 @@ impl Kinds {
 
     pub(crate) const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    /// What the convex ones become when they turn: an AABB is then an OBB.
+    pub(crate) const fn turned(self) -> Self {
+        let rest = Self(self.0 & !Self::CONCAVE.and(Self::of(Kind::Aabb)).0);
+        if self.has(Self::of(Kind::Aabb)) { rest.and(Self::of(Kind::Obb)) } else { rest }
     }
 
     pub(crate) const fn has(self, other: Self) -> bool {

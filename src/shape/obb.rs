@@ -1,7 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::aabb::{box_area, box_volume};
-use super::{Layout, Twin, WideAabb};
+use super::{Aabb, Layout, Twin, WideAabb};
 use crate::lanes::{Lanes, Wide3};
 use crate::math::{self, Vec3, tolerance};
 
@@ -71,6 +71,16 @@ impl Obb {
 
     fn oriented(center: Vec3, half_extents: Vec3, axes: Option<[Vec3; 3]>) -> Self {
         axes.map_or(Self::EMPTY, |axes| Self { center, half_extents, axes })
+    }
+
+    /// A finite AABB, rounded to nearest.
+    #[inline]
+    pub(crate) fn around(aabb: &Aabb) -> Self {
+        Self {
+            center: aabb.center(),
+            half_extents: aabb.half_extents(),
+            axes: [Vec3::X, Vec3::Y, Vec3::Z],
+        }
     }
 
     /// Whether it has a NaN or a negative half extent.

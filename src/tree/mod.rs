@@ -39,7 +39,7 @@ use search::PairSearch;
 pub use shapes::{ShapeId, Shapes};
 pub(crate) use slabs::{AxisMotion, crossing, crossing_block};
 pub use source::Source;
-pub(crate) use walk::{Nodes, all_touching, links_for, nearest_first};
+pub(crate) use walk::{Keys, Nodes, all_touching, links_for, nearest_first};
 
 use crate::Error;
 use crate::kernel::{Culling, Intersects, Sifts};

@@ -111,12 +111,12 @@ pub(crate) fn all_touching<const PLACES: usize, const LINKS: usize, N: Nodes, T>
 ///
 /// So the least of them says both when and which, and a block's children wait as one register.
 #[derive(Clone, Copy)]
-struct Keys(Chunk);
+pub(crate) struct Keys(Chunk);
 
 impl Keys {
     /// The keys of the lanes that `reach` gives for each group, and those lanes.
     #[inline(always)]
-    fn new<L: Lanes>(mut reach: impl FnMut(usize) -> (L::Mask, L)) -> (Self, u32) {
+    pub(crate) fn new<L: Lanes>(mut reach: impl FnMut(usize) -> (L::Mask, L)) -> (Self, u32) {
         let (mut keys, mut lanes) = (Chunk::ZERO, 0);
         for first in (0..FAN).step_by(L::WIDTH) {
             let (reached, when) = reach(first);
@@ -130,14 +130,14 @@ impl Keys {
 
     /// A finite time by which the keys of all lanes that are reached by `bound` have come.
     #[inline(always)]
-    fn limit<L: Lanes>(bound: f32) -> L {
+    pub(crate) fn limit<L: Lanes>(bound: f32) -> L {
         (L::splat(bound).scale(1.0 + 2.0 * ROUNDING) + L::splat(2.0 * f32::MIN_POSITIVE))
             .min(L::splat(f32::MAX))
     }
 
     /// The lanes that are reached by `limit`.
     #[inline(always)]
-    fn within<L: Lanes>(&self, limit: L) -> u32 {
+    pub(crate) fn within<L: Lanes>(&self, limit: L) -> u32 {
         let mut lanes = 0;
         for first in (0..FAN).step_by(L::WIDTH) {
             lanes |= L::load(&self.0.0, first).le(limit).bits() << first;
@@ -147,7 +147,7 @@ impl Keys {
 
     /// Takes out the nearest lane.
     #[inline(always)]
-    fn take<L: Lanes>(&mut self) -> u32 {
+    pub(crate) fn take<L: Lanes>(&mut self) -> u32 {
         let mut least = L::load(&self.0.0, 0);
         for first in (L::WIDTH..FAN).step_by(L::WIDTH) {
             least = least.min(L::load(&self.0.0, first));

@@ -1,4 +1,4 @@
-//! A world's answers to the walker. A part is a triangle of a level, or the whole of a convex collider.
+//! A world's answers to the walker. A part is a level's triangle, a compound's part, or a whole convex collider.
 
 use core::ops::ControlFlow;
 
@@ -9,10 +9,11 @@ use crate::bsp::{Survey, slop_at};
 use crate::contact::ShapeHit;
 use crate::fixed::Assured;
 use crate::hull::AnyConvex;
-use crate::kernel::{Body, Impact, Motion, Mover};
+use crate::kernel::{Body, Impact, Motion, Mover, RayHit};
 use crate::math::{self, Vec3};
+use crate::narrow::Held;
 use crate::shape::{Aabb, Ray, with_primitive};
-use crate::world::{AnyShape, Held, Part, WorldView, collider};
+use crate::world::{AnyShape, Part, Spot, WorldView, collider};
 
 /// The slop of two solids follows sums of their extents, which are at most this many times the distance to the
 /// farthest corner of their bounds.
@@ -25,15 +26,23 @@ impl Surroundings for WorldView<'_> {
     #[inline(never)]
     fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
         let mut all = Survey::of_nothing(own);
+        let mut add = |shape: &AnyShape, bounds: &Aabb| {
+            let Survey { slop, summit } = survey(shape, bounds, [own, region], up);
+            all = Survey { slop: math::max(slop, all.slop), summit: math::max(summit, all.summit) };
+        };
         let _ = self.each_near(region, &mut |index, bounds| {
-            let found =
-                self.ask(index, |shape| Some((None, survey(shape, bounds, [own, region], up))));
-            if let Some((_, Survey { slop, summit })) = found {
-                all = Survey {
-                    slop: math::max(slop, all.slop),
-                    summit: math::max(summit, all.summit),
-                };
-            }
+            self.ask(index, |shape| {
+                match shape {
+                    AnyShape::Compound(compound) => {
+                        self.each_part(compound, (region, Vec3::ZERO, 0.0), &mut |_, part| {
+                            add(part, &part.bounds(self.hull_tests()));
+                            None
+                        })
+                    }
+                    _ => add(shape, bounds),
+                }
+                None::<(_, ())>
+            });
             ControlFlow::Continue(())
         });
         all
@@ -58,27 +67,45 @@ impl Surroundings for WorldView<'_> {
 
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Part, Impact)> {
         let (own, hulls) = (body.aabb(), self.hull_tests());
-        let (part, hit) =
-            self.first_hit(own, &motion, |shape| match Vast::new(shape, &own, hulls) {
-                Some(vast) => Some((None, ShapeHit::without_point(vast.sweep(body, &motion)?))),
-                None => collider::hit(body, &motion, shape, hulls),
-            })?;
+        let sweep = |shape: &AnyShape| match Vast::new(shape, &own, hulls) {
+            Some(vast) => Some((Spot::WHOLE, ShapeHit::without_point(vast.sweep(body, &motion)?))),
+            None => collider::hit(body, &motion, shape, hulls),
+        };
+        let (part, hit) = self.first_hit(own, &motion, |shape| {
+            let AnyShape::Compound(compound) = shape else { return sweep(shape) };
+            let (way, time) =
+                ((&own, motion.delta, motion.latest), |hit: &ShapeHit| hit.time - hit.depth);
+            let (index, hit) =
+                self.first_part(compound, way, time, &|part| Some(sweep(part)?.1))?;
+            Some((Spot::in_part(index), hit))
+        })?;
         Some((part, hit.impact()))
     }
 
     fn cast<M: Mover>(&self, body: &M, origin: Vec3, delta: Vec3) -> Option<(Part, Vec3, Vec3)> {
         let (own, hulls) = (body.aabb(), self.hull_tests());
         let ray = Ray::new(origin, delta).with_max_distance(1.0);
-        let (part, hit) = self.first_on(&ray, |shape| {
-            if let AnyShape::Level(level) = shape {
-                return level.two_sided().cast(&ray).map(|(face, hit)| (Some(face), hit));
-            }
-            let hit = match Vast::new(shape, &own, hulls) {
+        let enter = |solid: &AnyShape| {
+            let hit = match Vast::new(solid, &own, hulls) {
                 Some(vast) => vast.cast(&ray, &own)?,
-                None => collider::cast(&ray, shape, hulls)?.1,
+                None => collider::cast(&ray, solid, hulls)?.1,
             };
             // It passes through a solid that it starts in.
-            (hit.distance > 0.0).then_some((None, hit))
+            (hit.distance > 0.0).then_some(hit)
+        };
+        let (part, hit) = self.first_on(&ray, |shape| match shape {
+            AnyShape::Level(level) => {
+                level.two_sided().cast(&ray).map(|(face, hit)| (Spot::on_face(Some(face)), hit))
+            }
+            AnyShape::Compound(compound) => self
+                .first_part(
+                    compound,
+                    (&origin.aabb(), delta, 1.0),
+                    |hit: &RayHit| hit.distance,
+                    &enter,
+                )
+                .map(|(index, hit)| (Spot::in_part(index), hit)),
+            solid => Some((Spot::WHOLE, enter(solid)?)),
         })?;
         Some((part, hit.point, hit.normal))
     }
@@ -86,14 +113,15 @@ impl Surroundings for WorldView<'_> {
     #[inline(never)]
     fn plane(&self, part: Part, normal: Vec3) -> (Vec3, Vec3) {
         let hulls = self.hull_tests();
-        let found = self.shape(part.collider).and_then(|shape| match shape.held(hulls) {
+        let found = self.shape_met(part).and_then(|shape| match shape.held(hulls) {
             Held::Convex(member) => match &member.shape {
                 AnyConvex::Primitive(volume) => {
- with_primitive!(Kinds::VOLUMES, volume, it => Some(it.face_toward(normal)), _ => None)
-}
-                AnyConvex::Hull(hull) => Some((hulls?.face_toward)(hull, normal)),
+                    with_primitive!(Kinds::VOLUMES, volume, it => Some(it.face_toward(normal)), _ => None)
+                }
+                AnyConvex::Hull(hull) => Some((hulls?.pairs.face_toward)(hull, normal)),
             },
             Held::Level(level) => Some(level.plane_of(part.face?)),
+            Held::Compound(_) => None,
         });
         found.assured()
     }
@@ -109,17 +137,16 @@ impl Surroundings for WorldView<'_> {
         [normal, facing]: [Vec3; 2],
         slack: f32,
     ) -> WorldContact {
-        let Part { collider, face, .. } = part;
+        let Part { collider, face, index, .. } = part;
         let point = if face.is_some() {
             contact_on(self.triangle(part), body, normal, slack)
         } else {
             let nudge = Motion::new(normal * -(4.0 * slack + body.thickness()));
-            self.ask(collider.index as usize, |shape| {
-                collider::hit(body, &nudge, shape, self.hull_tests())
-            })
-            .map_or(body.support(-normal), |(_, hit)| hit.point)
+            self.shape_met(part)
+                .and_then(|shape| collider::hit(body, &nudge, &shape, self.hull_tests()))
+                .map_or(body.support(-normal), |(_, hit)| hit.point)
         };
-        WorldContact { collider, face, normal: facing, point }
+        WorldContact { collider, face, part: index, normal: facing, point }
     }
 
     fn point_of(contact: &mut WorldContact) -> &mut Vec3 {
@@ -127,7 +154,7 @@ impl Surroundings for WorldView<'_> {
     }
 }
 
-/// One collider, which has these `bounds`.
+/// One collider or part, which has these `bounds`.
 fn survey(shape: &AnyShape, bounds: &Aabb, [own, region]: [&Aabb; 2], up: Vec3) -> Survey {
     if let AnyShape::Level(level) = shape {
         return level.survey(own, region, up);

@@ -46,6 +46,7 @@ impl Foothold {
             }
             AnyShape::Hull(hull) => (2, (world.hull_tests()?.placement)(hull).affine(), Vec3::ZERO),
             AnyShape::Level(level) => (3, level.pose(), Vec3::ZERO),
+            AnyShape::Compound(compound) => (4, compound.pose(), Vec3::ZERO),
             // These have no frame of their own, and count as their bounds.
             AnyShape::Sphere(_) | AnyShape::Aabb(_) | AnyShape::Capsule(_) => {
                 let Aabb { min, max } = bounds;

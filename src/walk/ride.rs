@@ -1,8 +1,8 @@
 //! A step in a world, where the ground may have moved.
 //!
 //! The walker keeps no state, so the game hands it a foothold: what it stood on, and where that was. It is first
-//! carried as the ground under its feet has gone since, sliding along all else. Then it takes an ordinary step, which
-//! pushes it out of whatever has moved into it.
+//! carried as the ground under its feet has gone since, sliding along all but that collider and its group. Then it
+//! takes an ordinary step, which pushes it out of whatever has moved into it.
 
 use super::glide::{NEVER, NO_TREADS};
 use super::surroundings::Surroundings;
@@ -33,6 +33,8 @@ pub struct WorldContact {
     pub collider: Handle,
     /// Its triangle, if it is a level.
     pub face: Option<Face>,
+    /// The index of its part, if it is a compound.
+    pub part: Option<usize>,
     /// The unit normal, toward the mover.
     pub normal: Vec3,
     /// A point of the collider that the mover touched.
@@ -89,7 +91,7 @@ impl WorldView<'_> {
     /// level. If the character is in the world too, [skip](Self::skipping) it, and set its shape afterwards.
     ///
     /// With the `foothold` of its last step, it rides whatever it stood on. Pass `None` after a teleport, or
-    /// if that has been given another hull or mesh.
+    /// if that has been given another hull, compound or mesh.
     ///
     /// ```
     /// use widehit::{Aabb, Layers, Sphere, Vec3, VecWorld, Walk};
@@ -140,8 +142,10 @@ fn step_in_world<M: Mover>(
     if let Some(foothold) = foothold.filter(|_| motion.is_finite())
         && let Some((shift, turn)) = foothold.motion(world, pivot, walk.up)
     {
-        others = world.also_skipping(foothold.collider());
+        others = world.also_skipping_whole(foothold.collider());
         (result.carried, result.turn) = (carry(&others, mover, shift, walk), turn);
+        // The rest of the group may push: a door that closes in a tram, say.
+        others = world.also_skipping(foothold.collider());
     }
     let rise = world.rise(&mover.moved(result.carried)).filter(|_| motion.is_finite());
     let start = rise.map_or(result.carried, |rise| result.carried + rise);

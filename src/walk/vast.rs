@@ -27,14 +27,15 @@ pub(super) struct Vast<'a> {
     hull_tests: Hulls,
 }
 
-/// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here.
+/// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here, and a compound is
+/// taken part by part.
 pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
     let half_width: f32 = match shape {
         AnyShape::Sphere(sphere) => sphere.radius,
         AnyShape::Capsule(capsule) => (capsule.b - capsule.a).max_abs() / 2.0 + capsule.radius,
         AnyShape::Obb(obb) => obb.half_extents.max_abs(),
         AnyShape::Hull(hull) => hull.reach(),
-        AnyShape::Aabb(_) | AnyShape::Level(_) => return false,
+        AnyShape::Aabb(_) | AnyShape::Level(_) | AnyShape::Compound(_) => return false,
     };
     2.0 * half_width > times * bounds.size().max_abs()
 }
@@ -70,7 +71,9 @@ impl<'a> Vast<'a> {
             AnyShape::Capsule(pill) => {
                 sweep_round(body, motion, axis_beside(pill, &region), pill.radius)
             }
-            AnyShape::Aabb(_) | AnyShape::Level(_) => self.sweep_whole(self.shape, body, motion),
+            AnyShape::Aabb(_) | AnyShape::Level(_) | AnyShape::Compound(_) => {
+                self.sweep_whole(self.shape, body, motion)
+            }
         };
         found.filter(|impact| motion.admits(impact))
     }
@@ -84,9 +87,11 @@ impl<'a> Vast<'a> {
         match self.shape {
             AnyShape::Obb(obb) => ray.cast(&box_within(obb, &region)?),
             AnyShape::Hull(hull) => (self.hull_tests?.cast_surface)(hull, &region, ray),
-            AnyShape::Sphere(_) | AnyShape::Capsule(_) | AnyShape::Aabb(_) | AnyShape::Level(_) => {
-                Some(collider::cast(ray, self.shape, self.hull_tests)?.1)
-            }
+            AnyShape::Sphere(_)
+            | AnyShape::Capsule(_)
+            | AnyShape::Aabb(_)
+            | AnyShape::Level(_)
+            | AnyShape::Compound(_) => Some(collider::cast(ray, self.shape, self.hull_tests)?.1),
         }
     }
 

@@ -1,14 +1,15 @@
 //! An [`AnyShape`] as a query, and its calls.
 
-use super::shape::{AnyShape, Held};
+use super::shape::AnyShape;
 use crate::bsp::PlacedBsp;
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::fixed::broken;
 use crate::hull::AnyConvex;
 use crate::kernel::{Figure, MetBy, RayHit, RayTarget, Sided};
 use crate::math::Vec3;
-use crate::narrow::{Convex, Piece, Question, Toucher, piece_operand, with_piece};
+use crate::narrow::{Convex, Held, Piece, Toucher, piece_operand, with_piece};
 use crate::shape::{Aabb, Frustum, Kinds, Operand, Plane, Ray, Sphere};
+use crate::swing::{Swing, SwingHit};
 
 impl AnyShape<'_> {
     /// As for [`Hull::intersects`](crate::Hull::intersects).
@@ -32,8 +33,8 @@ impl AnyShape<'_> {
         Convex::separation(self, other)
     }
 
-    /// As for [`Sphere::manifold`]. A level gives only the deepest of its [contacts](crate::Bsp::contacts), and a
-    /// solver needs them all.
+    /// As for [`Sphere::manifold`]. A level or a compound gives only the deepest of its
+    /// [contacts](crate::Bsp::contacts), and a solver needs them all.
     pub fn manifold(&self, other: &impl Convex, margin: f32) -> Option<Manifold> {
         Convex::manifold(self, other, margin)
     }
@@ -43,25 +44,27 @@ impl AnyShape<'_> {
         Convex::sweep_against(self, motion, target)
     }
 
-    #[inline(always)]
-    fn level(&self) -> Option<&PlacedBsp<'_>> {
-        match self.held(None) {
-            Held::Convex(_) => None,
-            Held::Level(level) => Some(level),
-        }
+    /// As for [`Sphere::swing_against`]. A level may be the mover or the target.
+    pub fn swing_against(
+        &self,
+        swing: &Swing,
+        target: &impl Convex,
+        its_swing: &Swing,
+    ) -> Option<SwingHit> {
+        Convex::swing_against(self, swing, target, its_swing)
     }
 }
 
 piece_operand!(AnyShape<'_>);
 
 impl Piece for AnyShape<'_> {
-    const KINDS: Kinds = Kinds::VOLUMES.and(Kinds::HULL);
+    const KINDS: Kinds = Kinds::VOLUMES.and(Kinds::HULL).and(Kinds::CONCAVE);
 
     #[inline(always)]
     fn convex(&self) -> Option<AnyConvex<'_>> {
         match self.held(None) {
             Held::Convex(member) => Some(member.shape),
-            Held::Level(_) => None,
+            Held::Level(_) | Held::Compound(_) => None,
         }
     }
 
@@ -69,18 +72,18 @@ impl Piece for AnyShape<'_> {
         self.aabb()
     }
 
-    fn ask_level<Q: Question>(
-        &self,
-        question: Q,
-        other: &impl Piece,
-        is_first: bool,
-    ) -> Option<Q::Answer> {
-        question.of_level(self.level()?, other, is_first)
+    #[inline(always)]
+    fn concave(&self) -> Option<Held<'_>> {
+        Some(self.held(None)).filter(|held| !matches!(held, Held::Convex(_)))
     }
 
     #[inline(always)]
-    fn level_meets(&self, figure: &Figure) -> bool {
-        let Some(level) = self.level() else { return broken() };
+    fn concave_meets(&self, figure: &Figure) -> bool {
+        let level = match self.held(None) {
+            Held::Level(level) => level,
+            Held::Compound(compound) => return compound.concave_meets(figure),
+            Held::Convex(_) => return broken(),
+        };
         match *figure {
             Figure::Point(point) => level.query(point).any(),
             Figure::Ray(ray) => !level.is_clear(ray),
@@ -97,36 +100,27 @@ fn any_triangle_meets(level: &PlacedBsp, figure: &impl Toucher) -> bool {
         && level.triangles().any(|(_, triangle)| figure.is_touching(&triangle, true))
 }
 
-impl RayTarget for AnyShape<'_> {
-    #[cfg_attr(not(precompile), inline)]
-    fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
-        match self.level() {
-            Some(level) => level.cast(ray).map(|(_, hit)| hit),
-            None => {
-                with_piece!(AnyShape, self, volume => volume.hit_by(ray), hull => hull.hit_by(ray))
+/// Defines a call that a level answers in its own way, and any other shape by the call of the same name.
+macro_rules! by_kind {
+    ($name:ident($argument:ident: $type:ty) -> $result:ty, |$level:ident| $of_level:expr) => {
+        #[cfg_attr(not(precompile), inline)]
+        fn $name(&self, $argument: $type) -> $result {
+            match self.held(None) {
+                Held::Level($level) => $of_level,
+                Held::Compound(compound) => compound.$name($argument),
+                Held::Convex(_) => {
+                    with_piece!(AnyShape, self, volume => volume.$name($argument), hull => hull.$name($argument))
+                }
             }
         }
-    }
+    };
+}
+
+impl RayTarget for AnyShape<'_> {
+    by_kind!(hit_by(ray: &Ray) -> Option<RayHit>, |level| level.cast(ray).map(|(_, hit)| hit));
 }
 
 impl Sided for AnyShape<'_> {
-    #[cfg_attr(not(precompile), inline)]
-    fn sides_of(&self, plane: &Plane) -> [bool; 2] {
-        match self.level() {
-            Some(level) => level.aabb().sides_of(plane),
-            None => {
-                with_piece!(AnyShape, self, volume => volume.sides_of(plane), hull => hull.sides_of(plane))
-            }
-        }
-    }
-
-    #[cfg_attr(not(precompile), inline)]
-    fn culled_by(&self, frustum: &Frustum) -> [bool; 2] {
-        match self.level() {
-            Some(level) => level.aabb().culled_by(frustum),
-            None => {
-                with_piece!(AnyShape, self, volume => volume.culled_by(frustum), hull => hull.culled_by(frustum))
-            }
-        }
-    }
+    by_kind!(sides_of(plane: &Plane) -> [bool; 2], |level| level.aabb().sides_of(plane));
+    by_kind!(culled_by(frustum: &Frustum) -> [bool; 2], |level| level.aabb().culled_by(frustum));
 }

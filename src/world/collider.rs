@@ -1,22 +1,27 @@
-//! One shape against one collider, which is convex or a level. A level also tells its face.
+//! One shape against one collider. A level also tells its face, and a compound its part.
 
 use core::ops::ControlFlow;
 
+use super::compounds::CompoundTests;
+use super::handle::Spot;
 use super::hulls::Hulls;
-use super::shape::{AnyShape, Held};
-use super::solids::{Visitor, as_visitor};
-use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
+use super::shape::AnyShape;
+use crate::bsp::{PlacedBsp, StopAtContact, Wanted};
 use crate::contact::{Separation, ShapeHit};
 use crate::fixed::{Assured, broken};
 use crate::hull::AnyConvex;
+use crate::joined::{Visitor, as_visitor};
 use crate::kernel::{Motion, RayHit, RayTarget};
-use crate::narrow::{FindHit, FindSeparation, IsTouching, Member, Piece, ask};
+use crate::narrow::{FindHit, FindSeparation, Held, IsTouching, Member, Piece, ask};
 use crate::shape::{Ray, with_primitive};
 
-/// Whether two colliders touch, of which just one is a level.
-pub(super) fn touches_level([first, second]: [&AnyShape; 2], hulls: Hulls) -> bool {
-    match (first.held(hulls), second.held(hulls)) {
-        (Held::Level(level), Held::Convex(other)) | (Held::Convex(other), Held::Level(level)) => {
+/// Whether two colliders touch, of which one is a compound, or else just one is a level.
+pub(super) fn touch_concave([first, second]: [&AnyShape; 2], hulls: Hulls) -> bool {
+    match [first.held(hulls), second.held(hulls)] {
+        pair @ ([Held::Compound(_), _] | [_, Held::Compound(_)]) => {
+            hulls.and_then(|tests| Some((tests.compounds?.touch)(pair))).assured()
+        }
+        [Held::Level(level), Held::Convex(other)] | [Held::Convex(other), Held::Level(level)] => {
             match &other.shape {
                 AnyConvex::Primitive(volume) => {
                     with_primitive!(Kinds::VOLUMES, volume, it => level.query(it).any())
@@ -26,7 +31,7 @@ pub(super) fn touches_level([first, second]: [&AnyShape; 2], hulls: Hulls) -> bo
                 }
             }
         }
-        (Held::Level(_), Held::Level(_)) | (Held::Convex(_), Held::Convex(_)) => broken(),
+        [Held::Level(_), Held::Level(_)] | [Held::Convex(_), Held::Convex(_)] => broken(),
     }
 }
 
@@ -60,18 +65,19 @@ pub(super) fn on_level(
     }
 }
 
-/// `Some` if `shape` touches `other`, with the first face if that is a level.
+/// `Some` if `shape` touches `other`, with the first face or part that does.
 #[inline]
-pub(super) fn overlap(
-    shape: &impl Piece,
-    other: &AnyShape,
-    hulls: Hulls,
-) -> Option<(Option<Face>, ())> {
+pub(super) fn overlap(shape: &impl Piece, other: &AnyShape, hulls: Hulls) -> Option<(Spot, ())> {
+    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(hulls), hulls) {
+        return Some((Spot::between(pair, (tests.first_touching)(pair)?), ()));
+    }
     match other.held(hulls) {
-        Held::Convex(other) => Some((None, ask(IsTouching, shape, &other)?)),
+        Held::Convex(other) => Some((Spot::WHOLE, ask(IsTouching, shape, &other)?)),
         Held::Level(level) => {
-            Some((Some(level.faces(shape).try_for_each(ControlFlow::Break).break_value()?), ()))
+            let first = level.faces(shape).try_for_each(ControlFlow::Break).break_value()?;
+            Some((Spot::on_face(Some(first)), ()))
         }
+        Held::Compound(_) => None,
     }
 }
 
@@ -81,37 +87,53 @@ pub(super) fn separation(
     other: &AnyShape,
     max_distance: f32,
     hulls: Hulls,
-) -> Option<(Option<Face>, Separation)> {
-    match other.held(hulls) {
-        Held::Convex(other) => Some((None, ask(FindSeparation(f32::INFINITY), shape, &other)?)),
-        Held::Level(level) => {
-            level.separation_of(shape, max_distance).map(|(face, found)| (Some(face), found))
-        }
+) -> Option<(Spot, Separation)> {
+    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(hulls), hulls) {
+        return (tests.separation)(pair, max_distance)
+            .map(|(indices, found)| (Spot::between(pair, indices), found));
     }
+    let (face, found) = match other.held(hulls) {
+        Held::Convex(other) => {
+            return Some((Spot::WHOLE, ask(FindSeparation(f32::INFINITY), shape, &other)?));
+        }
+        Held::Level(level) if shape.is_concave() => {
+            level.asked_by(FindSeparation(max_distance), shape)
+        }
+        Held::Level(level) => level.separation_of(shape, max_distance),
+        Held::Compound(_) => None,
+    }?;
+    Some((Spot::on_face(Some(face)), found))
 }
 
-/// A level's hit has no point yet.
+/// A level's hit by a convex shape has no point yet.
 #[inline]
 pub(crate) fn hit(
     mover: &impl Piece,
     motion: &Motion,
     other: &AnyShape,
     hulls: Hulls,
-) -> Option<(Option<Face>, ShapeHit)> {
+) -> Option<(Spot, ShapeHit)> {
+    if let Some((pair, tests)) = CompoundTests::for_pair(mover, other.held(hulls), hulls) {
+        return (tests.hit)(pair, motion).map(|(indices, hit)| (Spot::between(pair, indices), hit));
+    }
     match other.held(hulls) {
         Held::Convex(other) => Some((
-            None,
+            Spot::WHOLE,
             ask(FindHit(motion), mover, &other).filter(|hit| motion.admits(&hit.impact()))?,
         )),
         Held::Level(level) => level
             .sweep_by(mover, *motion)
-            .map(|(face, impact)| (Some(face), ShapeHit::without_point(impact))),
+            .map(|(face, impact)| (Spot::on_face(Some(face)), ShapeHit::without_point(impact))),
+        Held::Compound(_) => None,
     }
 }
 
-pub(crate) fn cast(ray: &Ray, other: &AnyShape, hulls: Hulls) -> Option<(Option<Face>, RayHit)> {
+pub(crate) fn cast(ray: &Ray, other: &AnyShape, hulls: Hulls) -> Option<(Spot, RayHit)> {
     match other.held(hulls) {
-        Held::Convex(other) => Some((None, other.hit_by(ray)?)),
-        Held::Level(level) => level.cast(ray).map(|(face, hit)| (Some(face), hit)),
+        Held::Convex(other) => Some((Spot::WHOLE, other.hit_by(ray)?)),
+        Held::Level(level) => level.cast(ray).map(|(face, hit)| (Spot::on_face(Some(face)), hit)),
+        Held::Compound(compound) => {
+            (hulls?.compounds?.cast)(compound, ray).map(|(index, hit)| (Spot::in_part(index), hit))
+        }
     }
 }

@@ -6,19 +6,20 @@
 
 use core::ops::ControlFlow;
 
-use super::Part;
-use super::seams::{Among, Mended};
-use super::shape::Held;
-use super::solids::{Visitor, as_visitor};
-use super::surface::{Meeting, Memo};
+use super::compounds::CompoundTests;
+use super::fellows::{QUERY, WorldFellows};
+use super::handle::Spot;
 use super::view::WorldView;
+use super::{AnyShape, Part};
 use crate::bsp::{StopAtContact, Wanted, slack_of};
+use crate::compound::{OwnParts, Side};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::{Assured, sort_by_key};
+use crate::joined::{Among, Memo, Mended, Visitor, as_visitor};
 use crate::lanes::Lanes;
-use crate::narrow::{Convex, FindManifold, Piece, ask, with_piece};
-use crate::shape::{Aabb, Layout};
+use crate::narrow::{Convex, FindManifold, Held, Piece, ask, with_piece};
+use crate::shape::{Aabb, Kinds, Layout};
 
 /// The colliders that one search lists. Without SIMD the stack is short.
 const LISTED: usize = if f32::SHORT_CIRCUIT { 32 } else { 256 };
@@ -46,7 +47,8 @@ pub struct ViewContacts<'w, S> {
 }
 
 impl<'w> WorldView<'w> {
-    /// The manifold of each collider that is within `margin` of a convex shape, and of each such triangle of a level.
+    /// The manifold of each collider that is within `margin` of a convex shape, and of each such triangle of a level
+    /// or part of a compound.
     ///
     /// As in [a level's](crate::Bsp::contacts), the collider is the first shape, so the normals lead away from it. A
     /// negative or NaN margin counts as zero. Colliders with equal layers make one surface where they lie flush.
@@ -112,7 +114,7 @@ impl<S: Piece> ViewContacts<'_, S> {
         )
     }
 
-    /// The shape is no `visitor` if it is a level. That meets each convex collider alone.
+    /// The shape is no `visitor` if it is a compound, or a level. That meets each convex collider alone.
     fn offer_as(
         &self,
         visitor: Option<&dyn Visitor>,
@@ -120,38 +122,51 @@ impl<S: Piece> ViewContacts<'_, S> {
     ) -> bool {
         let (Self { view, shape, wanted }, own) = (self, self.shape.own_bounds());
         let region = Aabb::from_wide(own.wide().padded(wanted.margin + 2.0 * slack_of(&own)));
-        let memo = &mut Memo::default();
-        !own.is_empty()
-            && view.in_order(&region, &mut |collider| {
-                let (meeting, part) = (
-                    Meeting { view, collider, own, own_index: None },
-                    view.contents.part(collider as u32),
+        let (memo, hulls) = (&mut Memo::default(), view.hull_tests());
+        let mut meet = |collider: u32, other: &AnyShape| {
+            let (fellows, part) =
+                (WorldFellows::new(view, collider, QUERY), view.contents.part(collider));
+            if let Some((pair @ [query, other], tests)) =
+                CompoundTests::for_pair(shape, other.held(hulls), hulls)
+            {
+                let parts = OwnParts(query, QUERY);
+                let query = match const { S::KINDS.has(Kinds::COMPOUND) } {
+                    true => parts.side(),
+                    false => Side { shape: query, collider: QUERY, surface: None },
+                };
+                return (tests.each_contact)(
+                    [fellows.side(other), query],
+                    *wanted,
+                    memo,
+                    &mut |[met, own], found| stop(part.at(Spot::between(pair, [own, met])), found),
                 );
-                match (view.shape(part.collider).map(|it| it.held(view.hull_tests())), visitor) {
-                    (Some(Held::Convex(other)), _) => {
-                        ask(FindManifold(wanted.margin), &other, shape).is_some_and(|own| {
-                            match visitor.map_or(Mended::Unchanged, |it| {
-                                meeting.mend((it, memo), &own, wanted.margin, Among::All)
-                            }) {
-                                Mended::Unchanged => stop(part, &own),
-                                Mended::Changed(mended) => stop(part, &mended),
-                                Mended::Gone => false,
-                            }
-                        })
-                    }
-                    (Some(Held::Level(level)), Some(visitor)) => {
-                        let alone = |stop: StopAtContact| {
-                            view.seen(level).contacts_of(shape, *wanted).offer(stop)
+            }
+            match (other.held(hulls), visitor) {
+                (Held::Convex(other), _) => ask(FindManifold(wanted.margin), &other, shape)
+                    .is_some_and(|alone| {
+                        let mend = |it| {
+                            fellows.meeting(own).mend((it, memo), &alone, wanted.margin, Among::All)
                         };
-                        meeting.on_level(
-                            (level, &alone),
-                            (visitor, memo),
-                            *wanted,
-                            &mut |face, found| stop(Part { face, ..part }, found),
-                        )
-                    }
-                    _ => false,
+                        visitor
+                            .map_or(Mended::Unchanged, mend)
+                            .offer(&alone, |found| stop(part, found))
+                    }),
+                (Held::Level(level), Some(visitor)) => {
+                    let alone = |stop: StopAtContact| level.contacts_of(shape, *wanted).offer(stop);
+                    fellows.meeting(own).on_level(
+                        (level, &alone),
+                        (visitor, memo),
+                        *wanted,
+                        &mut |face, found| stop(Part { face, ..part }, found),
+                    )
                 }
+                (Held::Level(_), None) | (Held::Compound(_), _) => false,
+            }
+        };
+        !own.is_empty()
+            && view.in_order(&region, &mut |index| {
+                view.ask(index, |other| meet(index as u32, other).then_some((Spot::WHOLE, ())))
+                    .is_some()
             })
     }
 }

@@ -5,11 +5,10 @@ use super::entry::Entry;
 use super::external::Externals;
 use super::memory::{Regions, split};
 use super::partners::Partners;
-use super::shape::Held;
 use super::{AnyShape, Handle, Part, Slot};
 use crate::error::Error;
 use crate::lanes::Chunk;
-use crate::narrow::Member;
+use crate::narrow::{Held, Member};
 
 /// A world to read, whatever its memory.
 #[derive(Clone, Copy)]
@@ -56,7 +55,7 @@ impl<'w, 'a> Contents<'w, 'a> {
     #[inline]
     pub(super) fn part(&self, index: u32) -> Part {
         let word = self.slots.get(index as usize).map_or(0, |slot| slot.word);
-        Part { collider: self.handle(index), face: None, word }
+        Part { collider: self.handle(index), word, ..Part::default() }
     }
 
     #[inline]
@@ -75,12 +74,12 @@ impl<'w, 'a> Contents<'w, 'a> {
         self.slots.get(index).map(|slot| self.externals.shape_of(slot))
     }
 
-    /// `None` for a level, which is no member.
+    /// `None` for a level or a compound, which is no member.
     #[inline]
     pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
         match self.shape_at(index as usize)?.held(self.state.hull_tests) {
             Held::Convex(member) => Some(member),
-            Held::Level(_) => None,
+            Held::Level(_) | Held::Compound(_) => None,
         }
     }
 }

@@ -175,7 +175,7 @@ impl<'w, 'a> Editor<'w, 'a> {
                     Change::Kind(bounds) => {
                         entry.flags = entry
                             .flags
-                            .only(Flags::PENDING.with(Flags::MARGIN))
+                            .only(Flags::PENDING.with(Flags::MARGIN).with(Flags::GROUP))
                             .with(Flags::REFILTERED)
                             .with(flags);
                         break Ok(Some((handle.index, bounds)));
@@ -261,6 +261,16 @@ impl<'w, 'a> Editor<'w, 'a> {
         Ok(())
     }
 
+    pub(super) fn set_group(&mut self, handle: Handle, group: u32) -> Result<(), Error> {
+        let (entry, slot) = self.find(handle)?;
+        if core::mem::replace(&mut slot.group, group) != group {
+            let has_one = if group == 0 { Flags::NONE } else { Flags::GROUP };
+            entry.flags = entry.flags.without(Flags::GROUP).with(has_one).with(Flags::REFILTERED);
+            self.split().displace(handle.index);
+        }
+        Ok(())
+    }
+
     pub(super) fn set_layers(&mut self, handle: Handle, layers: Layers) -> Result<(), Error> {
         let (entry, slot) = self.find(handle)?;
         if core::mem::replace(&mut slot.layers, layers) != layers {
@@ -331,8 +341,8 @@ impl<'a> Workspace<'_, 'a> {
         });
         (entry.generation, entry.min, entry.max) =
             (handle.generation, Aabb::EMPTY.min, Aabb::EMPTY.max);
-        (slot.shape, slot.layers, slot.word, slot.margin) =
-            (AnyShape::Aabb(Aabb::EMPTY), layers, word, 0.0);
+        (slot.shape, slot.layers, slot.word, slot.margin, slot.group) =
+            (AnyShape::Aabb(Aabb::EMPTY), layers, word, 0.0, 0);
         self.lists().vacancies.toggle(index);
         (self.state.len, self.state.extent) =
             (self.state.len + 1, self.state.extent.max(index + 1));

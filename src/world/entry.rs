@@ -49,10 +49,12 @@ impl Flags {
     pub(super) const CACHED: Self = Self(4);
     /// Another collider, or none, had this index at the last update.
     pub(super) const REPLACED: Self = Self(8);
-    /// Its layers or its kind may differ from those at the last update.
+    /// Its layers, its group or its kind may differ from those at the last update.
     pub(super) const REFILTERED: Self = Self(16);
     /// Its slot has a margin.
     pub(super) const MARGIN: Self = Self(32);
+    /// Its slot has a group.
+    pub(super) const GROUP: Self = Self(64);
     /// The next update searches the tree for it. This is the whole exponent of the float.
     pub(super) const DISPLACED: Self = Self(f32::INFINITY.to_bits());
     /// The flags that hold until the next update.

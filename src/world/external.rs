@@ -9,7 +9,7 @@ use core::panic::RefUnwindSafe;
 use super::edit::{Change, Editor};
 use super::entry::{Entry, Flags, padded};
 use super::fat_box::snug;
-use super::hulls::Hulls;
+use super::hulls::{Hulls, fuller};
 use super::memory::tree_and_lists;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
@@ -42,8 +42,8 @@ impl<'w> Externals<'w> {
 }
 
 impl Editor<'_, '_> {
-    /// Gives a collider the `shape` at a `position` of the table. A hull brings the table of `hulls`' collision
-    /// tests.
+    /// Gives a collider the `shape` at a `position` of the table. A hull or a compound brings the tests in
+    /// `hulls`.
     pub(super) fn set_external(
         &mut self,
         collider: Handle,
@@ -56,14 +56,14 @@ impl Editor<'_, '_> {
         let is_move = was_external && entry.has(Flags::LEVEL) == is_level;
         slot.set_external(Some(position));
         self.state.externals += usize::from(!was_external);
-        self.state.hull_tests = self.state.hull_tests.or(hulls);
+        self.state.hull_tests = fuller(self.state.hull_tests, hulls);
         self.state.has_had_ground |= shape.is_height_field();
         let flags = if is_level { Flags::SHAPED.with(Flags::LEVEL) } else { Flags::SHAPED };
         self.change(
             collider,
             flags,
             if is_move { Change::Move } else { Change::Kind },
-            shape.aabb(),
+            shape.bounds(hulls),
         )
     }
 

@@ -3,6 +3,7 @@ use core::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use crate::bsp::Face;
+use crate::narrow::Held;
 
 /// The name of a collider in a [`World`](crate::World). It goes stale when the collider is removed.
 ///
@@ -52,6 +53,10 @@ pub struct Part {
     pub collider: Handle,
     /// Its triangle, if it is a level.
     pub face: Option<Face>,
+    /// The index of its part, if it is a compound.
+    pub index: Option<usize>,
+    /// The index of the query's own part that has met it, if the query is a compound.
+    pub query_part: Option<usize>,
     /// The word that you gave the collider.
     pub word: u64,
 }
@@ -60,5 +65,59 @@ impl From<Part> for Handle {
     #[inline]
     fn from(part: Part) -> Self {
         part.collider
+    }
+}
+
+impl Part {
+    #[inline(always)]
+    pub(crate) fn at(self, Spot { face, index, query_part }: Spot) -> Self {
+        Self { face, index, query_part, ..self }
+    }
+}
+
+/// The fields of a [`Part`] that the test of a collider finds.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    face: Option<Face>,
+    index: Option<usize>,
+    query_part: Option<usize>,
+}
+
+impl Spot {
+    /// That of two convex shapes.
+    pub(crate) const WHOLE: Self = Self { face: None, index: None, query_part: None };
+
+    #[inline(always)]
+    pub(crate) fn on_face(face: Option<Face>) -> Self {
+        Self { face, ..Self::WHOLE }
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_part(index: usize) -> Self {
+        Self { index: Some(index), ..Self::WHOLE }
+    }
+
+    /// The part or the triangle of a `collider` that has this `index`.
+    #[inline]
+    pub(super) fn of(collider: Held, index: usize) -> Self {
+        match collider {
+            Held::Convex(_) => Self::WHOLE,
+            Held::Level(level) => Self::on_face(level.face(index)),
+            Held::Compound(_) => Self::in_part(index),
+        }
+    }
+
+    /// The same for a query and a collider, with an index for each.
+    #[inline]
+    pub(super) fn between([query, collider]: [Held; 2], [own, other]: [usize; 2]) -> Self {
+        Self {
+            query_part: matches!(query, Held::Compound(_)).then_some(own),
+            ..Self::of(collider, other)
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn face(&self) -> Option<Face> {
+        self.face
     }
 }

@@ -182,7 +182,7 @@ impl World<OnLoan<'_, '_>> {
                 } else {
                     *changes
                 };
-                entry.bounds().merge(&region) == shape.aabb().merge(&region)
+                entry.bounds().merge(&region) == shape.bounds(*hulls).merge(&region)
             };
             let changes = changes.filter(|changes| slot.external().is_some() && explains(changes));
             match (changes, shape) {

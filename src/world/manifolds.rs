@@ -5,19 +5,21 @@
 
 use core::ops::ControlFlow;
 
+use super::fellows::{WorldFellows, may_have_seams};
+use super::handle::Spot;
 use super::many::{Asked, ask_each};
 use super::memory::IndexPair;
 use super::partners::Link;
-use super::seams::{Among, Mended, may_have_seams};
-use super::surface::{Meeting, Memo};
 use super::{AnyShape, Part, WorldPairs, WorldView, collider};
 use crate::bsp::{StopAtContact, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
 use crate::fixed::{Assured, broken, even_parts};
+use crate::joined::{Among, Memo, Mended};
 use crate::lanes::{Lanes, inlined};
 use crate::math;
-use crate::narrow::Member;
+use crate::narrow::Held;
+use crate::shape::Aabb;
 use crate::tree::Layers;
 
 /// The pairs that are taken at a time.
@@ -34,8 +36,8 @@ struct Linked {
 /// The manifolds of a world's pairs, in the order of those. Nothing runs until you ask for them.
 ///
 /// The lower index is the first shape. But a level is always first, and has a manifold for each of its
-/// [contacts](crate::Bsp::contacts). Colliders with equal layers make one surface where they lie flush, so no normal
-/// comes from a seam between them. A pair may have no manifold if it touches only there, or only across the tolerance.
+/// [contacts](crate::Bsp::contacts). A compound has one for each part. Colliders with equal layers make one surface
+/// where they lie flush, so no normal comes from a seam between them. A pair may have no manifold if it touches only there, or only across the tolerance.
 ///
 /// ```
 /// use widehit::{Aabb, Layers, Vec3, VecWorld};
@@ -132,18 +134,14 @@ impl WorldManifolds<'_> {
                 let mut own = None;
                 let memo = lasting.first_mut().unwrap_or_else(|| own.insert(Memo::default()));
                 asked.iter().zip(&window).zip(&rows).any(|((asked, linked), &row)| {
-                    if asked.has_level() {
-                        return self.on_level((&view, memo), linked, stop);
+                    if asked.is_concave() {
+                        return self.of_concave((&view, memo), (linked, asked.shapes), stop);
                     }
                     let Some(own) = &results[usize::from(row) % WINDOW] else { return false };
                     let [a, b] = linked.pair;
-                    match linked.mend((&view, memo), own) {
-                        Mended::Unchanged => stop(contents.part(a), contents.part(b), own),
-                        Mended::Changed(mended) => {
-                            stop(contents.part(a), contents.part(b), &mended)
-                        }
-                        Mended::Gone => false,
-                    }
+                    linked
+                        .mend((&view, memo), own)
+                        .offer(own, |it| stop(contents.part(a), contents.part(b), it))
                 })
             });
             if is_enough || !is_full {
@@ -152,38 +150,52 @@ impl WorldManifolds<'_> {
         }
     }
 
-    /// Offers `stop` the contacts of a pair if it has a level, and tells whether that took one.
+    /// Offers `stop` the contacts of a pair that has a level or a compound, and tells whether that took one.
     #[cfg_attr(not(precompile), inline)]
-    fn on_level(
+    fn of_concave(
         &self,
         (view, memo): (&WorldView, &mut Memo),
-        &Linked { pair: [a, b], margin, .. }: &Linked,
+        (&Linked { mut pair, margin, .. }, mut shapes): (&Linked, [&AnyShape; 2]),
         stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool,
     ) -> bool {
-        let (contents, hulls, wanted) =
-            (&view.contents, view.hull_tests(), Wanted { margin, ..self.wanted });
-        [[a, b], [b, a]].into_iter().any(|[collider, visitor]| {
-            if let Some(AnyShape::Level(level)) = contents.shape_at(collider as usize)
-                && let Some((meeting, member)) = meeting(view, collider, visitor)
-                && let Some(shape) = collider::visitor(&member, hulls)
-            {
-                let alone =
-                    |stop: StopAtContact| collider::on_level(level, &member, wanted, hulls, stop);
-                return meeting.on_level(
-                    (level, &alone),
-                    (shape, memo),
+        if let AnyShape::Level(_) = shapes[1] {
+            (pair, shapes) = ([pair[1], pair[0]], [shapes[1], shapes[0]]);
+        }
+        let ([a, b], hulls, wanted) = (pair, view.hull_tests(), Wanted { margin, ..self.wanted });
+        let (fellows, parts) =
+            (WorldFellows::new(view, a, b), [view.contents.part(a), view.contents.part(b)]);
+        match [shapes[0].held(hulls), shapes[1].held(hulls)] {
+            [Held::Level(level), Held::Convex(member)] => collider::visitor(&member, hulls)
+                .is_some_and(|shape| {
+                    let alone = |stop: StopAtContact| {
+                        collider::on_level(level, &member, wanted, hulls, stop)
+                    };
+                    let stop = &mut |face, manifold: &Manifold| {
+                        stop(Part { face, ..parts[0] }, parts[1], manifold)
+                    };
+                    fellows.meeting(bounds(view, b)).on_level(
+                        (level, &alone),
+                        (shape, memo),
+                        wanted,
+                        stop,
+                    )
+                }),
+            [first, second] => view.compound_tests().is_some_and(|tests| {
+                let others = WorldFellows::new(view, b, a);
+                (tests.each_contact)(
+                    [fellows.side(first), others.side(second)],
                     wanted,
-                    &mut |face, manifold| {
+                    memo,
+                    &mut |[i, j], manifold| {
                         stop(
-                            Part { face, ..contents.part(collider) },
-                            contents.part(visitor),
+                            parts[0].at(Spot::of(first, i)),
+                            parts[1].at(Spot::of(second, j)),
                             manifold,
                         )
                     },
-                );
-            }
-            false
-        })
+                )
+            }),
+        }
     }
 }
 
@@ -226,31 +238,28 @@ impl Linked {
         let [a, b] = self.pair;
         for ([collider, visitor], among) in [[a, b], [b, a]].into_iter().zip(doubts) {
             let Some(among) = among else { continue };
-            let Some((meeting, member)) = meeting(view, collider, visitor) else { continue };
+            let Some(member) = view.contents.member(visitor) else { continue };
             let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
-            let turned =
-                |manifold: Manifold| if collider == a { manifold } else { manifold.swapped() };
-            match meeting.mend((shape, memo), &turned(*own), self.margin, among) {
+            let (fellows, own) = (
+                WorldFellows::new(view, collider, visitor),
+                if collider == a { *own } else { own.swapped() },
+            );
+            match fellows.meeting(bounds(view, visitor)).mend(
+                (shape, memo),
+                &own,
+                self.margin,
+                among,
+            ) {
                 Mended::Unchanged => {}
-                Mended::Changed(mended) => return Mended::Changed(turned(mended)),
-                Mended::Gone => return Mended::Gone,
+                mended if collider == a => return mended,
+                mended => return mended.swapped(),
             }
         }
         Mended::Unchanged
     }
 }
 
-/// Where the collider with the index `visitor` meets another, and its shape, unless it is a level.
 #[inline(always)]
-fn meeting<'a>(
-    view: &'a WorldView<'a>,
-    collider: u32,
-    visitor: u32,
-) -> Option<(Meeting<'a>, Member<'a>)> {
-    let (own, own_index) =
-        (view.contents.entries.get(visitor as usize)?.bounds(), Some(visitor as usize));
-    Some((
-        Meeting { view, collider: collider as usize, own, own_index },
-        view.contents.member(visitor)?,
-    ))
+fn bounds(view: &WorldView, collider: u32) -> Aabb {
+    view.contents.entries.get(collider as usize).map(|entry| entry.bounds()).assured()
 }

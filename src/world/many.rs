@@ -2,13 +2,13 @@
 
 use core::ops::ControlFlow;
 
-use super::shape::{AnyShape, Held};
+use super::shape::AnyShape;
 use crate::contact::{Manifold, Rows};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
 use crate::hull::AnyConvex;
 use crate::lanes::{Backend, Lanes};
-use crate::narrow::{Alike, Bucket, Buckets, Bulk, HullTests, ask_alike};
+use crate::narrow::{Alike, Bucket, Buckets, Bulk, Held, HullTests, ask_alike};
 use crate::shape::{Aabb, Kind};
 
 /// The most pairs that are sorted at a time, and the most of them that go to a kernel together.
@@ -20,7 +20,7 @@ const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
 pub(super) struct Asked<'a> {
     pub shapes: [&'a AnyShape<'a>; 2],
     pub margin: f32,
-    /// `None` if either is a level.
+    /// `None` if either is a level or a compound.
     kinds: Option<Alike>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Asked<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn has_level(&self) -> bool {
+    pub(super) fn is_concave(&self) -> bool {
         self.kinds.is_none()
     }
 }
@@ -48,7 +48,8 @@ impl<'a> AnyShape<'a> {
     /// The [manifold](Self::manifold) of each pair of shapes with its own margin, with the bits of the call for one.
     ///
     /// This is the narrow phase of an engine that has its own broad phase. The pairs may come in any order: they are
-    /// sorted into lanes by their kinds, on the stack. It writes to the front of `out`, and returns that part.
+    /// sorted into lanes by their kinds, on the stack. It writes to the front of `out`, and returns that part. A level or
+    /// a compound gives only its deepest contact here, so ask those for their own `contacts`.
     ///
     /// ```
     /// use widehit::{Aabb, AnyShape, Sphere};
@@ -85,7 +86,7 @@ fn manifolds(pairs: &[Asked], out: &mut [Option<Manifold>]) {
     ask_each(pairs, Some(&HullTests::ALL), Backend::best(), (out, &mut rows));
     gather_in_place(out, &mut rows).assured();
     for (pair @ Asked { shapes: [a, b], margin, .. }, slot) in pairs.iter().zip(out) {
-        if pair.has_level() {
+        if pair.is_concave() {
             *slot = a.manifold(*b, *margin);
         }
     }
@@ -111,7 +112,7 @@ fn gather_in_place<T: Copy>(items: &mut [T], rows: &mut [u8]) -> Option<()> {
     Some(())
 }
 
-/// Answers up to [`SORTED`] `pairs`; one with a level gets `None`. The answers fill `out` bucket by bucket, which
+/// Answers up to [`SORTED`] `pairs`; one that is concave gets `None`. The answers fill `out` bucket by bucket, which
 /// spares a copy and its stack, and `rows` tells where each pair's is.
 #[inline(never)]
 pub(super) fn ask_each<R: Bulk>(

@@ -60,6 +60,8 @@ pub struct Slot<'a> {
     pub(super) word: u64,
     pub(super) layers: Layers,
     pub(super) margin: f32,
+    /// Zero if it is in none.
+    pub(super) group: u32,
     /// One more than the position of an [external](super::external) shape, or zero.
     external: u32,
     /// Most shapes fill only the start of this, so it comes last.
@@ -85,11 +87,18 @@ impl Slot<'_> {
     pub const EMPTY: Self = Self {
         layers: Layers::NONE,
         margin: 0.0,
+        group: 0,
         external: 0,
         shape: AnyShape::Sphere(bytemuck::zeroed()),
         word: 0,
         departed: Departed { frame: 0, word: 0 },
     };
+
+    /// No collider is in group zero.
+    #[inline(always)]
+    pub(super) fn is_in(&self, group: u32) -> bool {
+        (self.group == group) & (group != 0)
+    }
 
     /// The position of its shape in the world's table, if it lies there.
     #[inline(always)]

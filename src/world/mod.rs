@@ -6,6 +6,7 @@
 mod any;
 mod cache;
 pub(crate) mod collider;
+mod compounds;
 mod constructors;
 mod contacts;
 mod contents;
@@ -13,6 +14,7 @@ mod edit;
 mod entry;
 mod external;
 mod fat_box;
+mod fellows;
 mod ground;
 mod growth;
 mod handle;
@@ -27,12 +29,10 @@ mod pair_tests;
 mod pairs;
 mod partners;
 mod rays;
-mod seams;
 mod shape;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 mod shared;
-mod solids;
-mod surface;
+mod swings;
 mod treap;
 mod update;
 mod vacancies;
@@ -44,6 +44,7 @@ pub use constructors::VecWorld;
 pub use contacts::ViewContacts;
 use contents::Contents;
 use edit::{Editor, State};
+pub(crate) use handle::Spot;
 pub use handle::{Handle, Part};
 pub(crate) use hulls::Hulls;
 pub use lending::{LendingWorld, Loan, LoanedWorld, OnLoan};
@@ -56,7 +57,6 @@ pub use memory::{AnyWorldMemory, InlineWorld, LentWorld, Slot, WorldMemory};
 pub use owning::{Owning, OwningWorld};
 pub use pair_tests::PairTests;
 pub use pairs::WorldPairs;
-pub(crate) use shape::Held;
 use shape::StoreIn;
 pub use shape::{AnyShape, ShapeFor, WorldShape};
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
@@ -78,7 +78,7 @@ const MAX_MARGIN: f32 = (1 << 24) as f32;
 /// not on how it came by them. A call that fails loses nothing.
 ///
 /// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
-/// Those borrow their hulls and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a
+/// Those borrow their hulls, compounds and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a
 /// frame.
 ///
 /// ```
@@ -158,6 +158,29 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
         self.edit().set_layers(collider, layers)
     }
 
+    /// Puts a collider in a group, or with zero in none, as a new collider is. The number is yours: a ragdoll's id, say.
+    ///
+    /// Colliders of one group never pair, whatever their layers. A view can [skip](WorldView::skipping_group) a group,
+    /// and a walker who stands on one of its colliders is carried past them all.
+    ///
+    /// ```
+    /// # use widehit::{Layers, Sphere, VecWorld};
+    /// # let mut world = VecWorld::new();
+    /// for x in [0.0, 1.0] {
+    ///     let limb = world.insert(Sphere::new([x, 0.0, 0.0], 1.0), Layers::ALL, 0)?;
+    ///     world.set_group(limb, 7)?;
+    /// }
+    /// world.update()?;
+    /// assert!(world.pairs()?.count() == 0 && !world.view().skipping_group(7).overlaps(&[0.0; 3]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_group(&mut self, collider: Handle, group: u32) -> Result<(), Error> {
+        self.edit().set_group(collider, group)
+    }
+
     /// Gives a collider a margin, for a solver that looks ahead. A negative or NaN one counts as zero, as a new
     /// collider's is.
     ///
@@ -209,6 +232,14 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
     /// If the handle is stale.
     pub fn layers(&self, collider: Handle) -> Result<Layers, Error> {
         Ok(self.contents().slot(collider)?.layers)
+    }
+
+    /// A collider's group, or zero.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn group(&self, collider: Handle) -> Result<u32, Error> {
+        Ok(self.contents().slot(collider)?.group)
     }
 
     /// A collider's margin.

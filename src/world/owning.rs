@@ -1,4 +1,4 @@
-//! A world that owns its hulls, levels and height fields.
+//! A world that owns its hulls, compounds, levels and height fields.
 
 use alloc::vec::Vec;
 

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::Slot;
 use super::cache::Candidate;
-use super::collider::touches_level;
+use super::collider::touch_concave;
 use super::entry::Entry;
 use super::external::Externals;
 use super::hulls::Hulls;
@@ -114,9 +114,9 @@ impl Colliders<'_> {
             (&mut found, &mut rows),
         );
         for ((pair, &row), &(place, has_margin)) in pairs.iter().zip(&rows).zip(&notes) {
-            // To learn whether a level is near would cost as much as its contacts do.
-            let is_found = match pair.has_level() {
-                true => wanted == Link::Near || touches_level(pair.shapes, self.hulls),
+            // To learn whether a level or a compound is near would cost as much as its contacts do.
+            let is_found = match pair.is_concave() {
+                true => wanted == Link::Near || touch_concave(pair.shapes, self.hulls),
                 false => found[usize::from(row) % WINDOW].is_some(),
             };
             if is_found || wanted == Link::Near || !has_margin {

@@ -13,7 +13,8 @@ use crate::tree::Layers;
 
 /// The pairs of a world, as of its last update. Each has the lower index first, and they come in that order.
 ///
-/// Two colliders touch if their layers interact, their AABBs meet, and the one-pair call says so. Two levels never do.
+/// Two colliders touch if their layers interact, their AABBs meet, and the one-pair call says so. Two levels never do,
+/// and nor do two of one [group](crate::World::set_group).
 ///
 /// ```
 /// use widehit::{Aabb, Layers, Sphere, VecWorld};

@@ -1,14 +1,16 @@
 //! Rays through a world.
 
-use super::shape::{AnyShape, Held};
+use super::handle::Spot;
+use super::shape::AnyShape;
 use super::view::WorldView;
 use super::{Part, collider};
-use crate::bsp::{Face, PlacedBsp};
+use crate::bsp::PlacedBsp;
 use crate::error::{Collector, Error, prefix};
 use crate::fixed::{Assured, sort_by_key};
 use crate::kernel::{RayHit, RayTarget};
 use crate::lanes::Lanes;
 use crate::math::Vec3;
+use crate::narrow::Held;
 use crate::shape::Ray;
 
 /// The rays that go through a level together: one packet.
@@ -39,7 +41,8 @@ impl<'w> WorldView<'w> {
     /// Writes every hit of `ray` to the front of `out`, from near to far, and returns that part.
     ///
     /// A volume or a hull comes once, where the ray enters it. A level comes once for each triangle, as in
-    /// [`Bsp::cast_all`](crate::Bsp::cast_all). Ties go to the lowest handle, and then to the lowest triangle.
+    /// [`Bsp::cast_all`](crate::Bsp::cast_all). A compound comes once for each part. Ties go to the lowest handle, and
+    /// then to the lowest triangle or part.
     ///
     /// ```
     /// # use widehit::{Layers, Ray, Sphere, Vec3, VecWorld};
@@ -70,6 +73,14 @@ impl<'w> WorldView<'w> {
                     Held::Level(level) => level.each_hit(ray, |(face, hit)| {
                         found.push(Some((Part { face: Some(face), ..part }, hit)))
                     }),
+                    Held::Compound(compound) => {
+                        let way = (&ray.origin.aabb(), ray.direction, ray.max_distance);
+                        self.each_part(compound, way, &mut |index, shape| {
+                            let (_, hit) = collider::cast(ray, shape, self.hull_tests())?;
+                            found.push(Some((part.at(Spot::in_part(index)), hit)));
+                            None
+                        });
+                    }
                 }
                 None::<(_, ())>
             });
@@ -78,13 +89,15 @@ impl<'w> WorldView<'w> {
         let hits = found.finish()?;
         let key = |found: &Found| found.map_or(0, |(part, hit)| hit.order(part.collider.index));
         sort_by_key(hits, key);
-        // A level's ties are then sorted by face. `chunk_by_mut` would link a panic.
+        // A collider's ties are then sorted by face or part. `chunk_by_mut` would link a panic.
         let mut rest = &mut *hits;
         while let Some(first) = rest.first().map(key) {
             let len = rest.iter().take_while(|found| key(found) == first).count();
             let ties = rest.split_off_mut(..len).assured();
             sort_by_key(ties, |found| {
-                found.and_then(|(part, _)| part.face).map_or(0, |face| face.index as u64)
+                found
+                    .and_then(|(part, _)| part.face.map(|face| face.index).or(part.index))
+                    .unwrap_or(0) as u64
             });
         }
         Ok(hits)
@@ -179,11 +192,13 @@ impl<'w> WorldView<'w> {
         let mut is_clear = true;
         self.along(ray, ray.max_distance, &mut |index| {
             let is_hit = |shape: &AnyShape| match shape.held(self.hull_tests()) {
-                Held::Convex(member) => member.hit_by(ray).is_some(),
                 Held::Level(level) => !level.is_clear(ray),
+                Held::Convex(_) | Held::Compound(_) => {
+                    collider::cast(ray, shape, self.hull_tests()).is_some()
+                }
             };
-            is_clear =
-                is_clear && self.ask(index, |shape| is_hit(shape).then_some((None, ()))).is_none();
+            is_clear = is_clear
+                && self.ask(index, |shape| is_hit(shape).then_some((Spot::WHOLE, ()))).is_none();
             // Nothing lies at a negative distance, so this ends the walk.
             (!is_clear).then_some(-1.0)
         });
@@ -195,7 +210,7 @@ impl<'w> WorldView<'w> {
     pub(crate) fn first_on(
         &self,
         ray: &Ray,
-        test: impl Fn(&AnyShape) -> Option<(Option<Face>, RayHit)>,
+        test: impl Fn(&AnyShape) -> Option<(Spot, RayHit)>,
     ) -> Found {
         self.first_before(ray, None, test)
     }
@@ -206,7 +221,7 @@ impl<'w> WorldView<'w> {
         &self,
         ray: &Ray,
         mut first: Found,
-        test: impl Fn(&AnyShape) -> Option<(Option<Face>, RayHit)>,
+        test: impl Fn(&AnyShape) -> Option<(Spot, RayHit)>,
     ) -> Found {
         let order = |(part, hit): (Part, RayHit)| (hit.distance, part.collider);
         self.along(ray, first.map_or(ray.max_distance, |(_, hit)| hit.distance), &mut |index| {

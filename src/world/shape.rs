@@ -2,15 +2,17 @@
 
 use super::edit::{Change, Editor};
 use super::entry::Flags;
-use super::hulls::{Hulls, WorldHullTests};
+use super::hulls::{Hulls, WorldHullTests, fuller};
 use super::{AnyWorldMemory, Handle, World};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
+use crate::compound::Compound;
+use crate::fixed::Assured;
 use crate::hull::{AnyConvex, Hull};
 use crate::kernel::{Body, Intersects, Sieve, Sifts};
 use crate::lanes::inlined;
 use crate::math::is_same;
-use crate::narrow::{Member, MemberKind, Toucher};
+use crate::narrow::{Held, Member, MemberKind, Piece, Toucher};
 use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Shape, Sphere, with_volumes};
 
 macro_rules! any_shape {
@@ -18,9 +20,9 @@ macro_rules! any_shape {
         /// The shape of a collider, of whichever kind. It is [`Convex`](crate::traits::Convex), so any query takes
         /// it, and gives what it gives for the shape inside.
         ///
-        /// A level in it answers as its own queries do. Two levels have no test, so every call gives nothing for them:
-        /// they never touch, stop or lie near each other. No hull contains a level. A plane's `side` and a frustum's
-        /// culling go by its bounds.
+        /// A level in it answers as its own queries do. Two levels have [`intersects`](Self::intersects) and a
+        /// [`separation`](Self::separation), but no manifold, and neither stops the other. No hull contains a level. A
+        /// plane's `side` and a frustum's culling go by its bounds.
         ///
         /// ```
         /// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
@@ -47,6 +49,8 @@ macro_rules! any_shape {
             Hull(Hull<'a>),
             /// A level. Only its triangles collide, and not the solid behind them.
             Level(PlacedBsp<'a>),
+            /// Several convex shapes as one.
+            Compound(Compound<'a>),
         }
 
         impl AnyShape<'_> {
@@ -57,6 +61,7 @@ macro_rules! any_shape {
                     $(Self::$volume(volume) => AnyConvex::of(volume),)*
                     Self::Hull(hull) => AnyConvex::Hull(hull),
                     Self::Level(level) => return Held::Level(level),
+                    Self::Compound(compound) => return Held::Compound(compound),
                 };
                 Held::Convex(Member { shape, hull_tests: tests.map(|tests| &tests.pairs) })
             }
@@ -71,17 +76,17 @@ macro_rules! any_shape {
             pub(super) fn thickness(&self) -> f32 {
                 match self {
                     $(Self::$volume(volume) => volume.thickness(),)*
-                    Self::Hull(_) | Self::Level(_) => f32::NAN,
+                    Self::Hull(_) | Self::Level(_) | Self::Compound(_) => f32::NAN,
                 }
             }
 
-            /// Its kind unless it is a level, and its fields if it is a volume.
+            /// Its kind if it is convex, and its fields if it is a volume.
             #[inline(always)]
             pub(super) fn kind_and_fields(&self) -> (Option<MemberKind>, &[f32]) {
                 match self {
                     $(Self::$volume(volume) => (Some(MemberKind::Volume(Kind::$volume)), volume.fields()),)*
                     Self::Hull(_) => (Some(MemberKind::Hull), &[]),
-                    Self::Level(_) => (None, &[]),
+                    Self::Level(_) | Self::Compound(_) => (None, &[]),
                 }
             }
 
@@ -91,6 +96,17 @@ macro_rules! any_shape {
                     $(Self::$volume(volume) => volume.aabb(),)*
                     Self::Hull(hull) => hull.aabb(),
                     Self::Level(level) => level.aabb(),
+                    Self::Compound(compound) => compound.aabb(),
+                }
+            }
+
+            /// The same, through the `tests` of the world that holds it.
+            #[inline]
+            pub(crate) fn bounds(&self, tests: Hulls) -> Aabb {
+                match self.held(tests) {
+                    Held::Convex(member) => member.own_bounds(),
+                    Held::Level(level) => level.aabb(),
+                    Held::Compound(compound) => tests.and_then(|it| Some((it.compounds?.aabb)(compound))).assured(),
                 }
             }
         }
@@ -102,7 +118,9 @@ macro_rules! any_shape {
             fn sift<F: Sieve<S>>(&self, search: F) -> F::Found {
                 match self {
                     $(Self::$volume(volume) => search.exact(volume),)*
-                    Self::Hull(_) | Self::Level(_) => search.rough(&self.aabb(), &|it| it.is_touching(self, false)),
+                    Self::Hull(_) | Self::Level(_) | Self::Compound(_) => {
+                        search.rough(&self.aabb(), &|it| it.is_touching(self, false))
+                    }
                 }
             }
         }
@@ -111,16 +129,11 @@ macro_rules! any_shape {
 
 with_volumes!(any_shape!());
 
-/// A collider, as a test meets it.
-pub(crate) enum Held<'a> {
-    Convex(Member<'a>),
-    Level(&'a PlacedBsp<'a>),
-}
-
-/// Marks what a collider can be: a sphere, AABB, OBB, capsule, [`Hull`], [`PlacedBsp`], a `&Bsp` where it was
-/// baked, or an [`AnyShape`]. This trait is sealed.
+/// Marks what a collider can be: a sphere, AABB, OBB, capsule, [`Hull`], [`Compound`], [`PlacedBsp`], a `&Bsp` where
+/// it was baked, or an [`AnyShape`]. This trait is sealed.
 ///
-/// A program links the tests of hulls only if it gives a world a `Hull` or an `AnyShape`.
+/// A program links the tests of hulls only if it gives a world a `Hull`, and those of compounds only with a `Compound`.
+/// An `AnyShape` may be either.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider")]
 pub trait WorldShape<'a>: Store<'a> {}
 
@@ -128,8 +141,8 @@ pub trait WorldShape<'a>: Store<'a> {}
 /// `SharedShape` too. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a collider of this world",
-    note = "any world takes a volume, a `Hull`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
-    note = "only an `OwningWorld` takes a `SharedShape`, made from a `BakedHull`, a `Baked` or a `HeightField`"
+    note = "any world takes a volume, a `Hull`, a `Compound`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
+    note = "only an `OwningWorld` takes a `SharedShape`, made from a baked hull, compound or level, or a height field"
 )]
 pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
 
@@ -184,7 +197,7 @@ macro_rules! stores {
 
                 #[cfg_attr(not(precompile), inline)]
                 fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
-                    world.state.hull_tests = Self::HULL_TESTS.or(world.state.hull_tests);
+                    world.state.hull_tests = fuller(world.state.hull_tests, Self::HULL_TESTS);
                     if $flags.has(Flags::LEVEL) {
                         world.state.has_had_ground |= shapes.iter().any(|&it| AnyShape::from(it).is_height_field());
                     }
@@ -206,7 +219,7 @@ macro_rules! stores {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
-            const HULL_TESTS: Hulls = Hull::HULL_TESTS;
+            const HULL_TESTS: Hulls = Compound::HULL_TESTS;
 
             #[inline]
             fn into_any_shape(self) -> Self {
@@ -230,6 +243,7 @@ stores! {
     Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same, None;
     Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, Some(&WorldHullTests::ALL);
     Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same, None;
+    Compound(Compound<'a>), Flags::SHAPED, Compound::aabb, Compound::is_same, Some(&WorldHullTests::WITH_COMPOUNDS);
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}

@@ -1,4 +1,4 @@
-//! Hulls, levels and height fields behind a count of references.
+//! Hulls, compounds, levels and height fields behind a count of references.
 //!
 //! A `Hull` or a `Bsp` borrows its data. `self_cell` lets one allocation hold both, and hands out only borrows of it.
 
@@ -12,6 +12,7 @@ use super::AnyShape;
 use super::hulls::Hulls;
 use super::shape::Store;
 use crate::bsp::{Baked, Bsp, HeightField, PlacedBsp};
+use crate::compound::{BakedCompound, Compound};
 use crate::error::{Error, try_lengthen};
 use crate::hull::{BakedHull, Hull};
 use crate::lanes::Chunk;
@@ -22,6 +23,14 @@ self_cell!(
         owner: BakedHull,
         #[covariant]
         dependent: Hull,
+    }
+);
+
+self_cell!(
+    struct OpenCompound {
+        owner: BakedCompound,
+        #[covariant]
+        dependent: Compound,
     }
 );
 
@@ -45,8 +54,9 @@ self_cell!(
 );
 
 enum Asset {
-    /// It brings the table of hulls' collision tests, so that a program without a hull links none of those.
+    /// These two bring the table of their collision tests, so that a program without one links none of those.
     Hull(OpenHull, Hulls),
+    Compound(OpenCompound, Hulls),
     Level(OpenLevel),
     Field(OpenField),
 }
@@ -56,6 +66,7 @@ impl Asset {
     fn shape(&self, Setting { placement, ignored }: Setting) -> AnyShape<'_> {
         let level = match self {
             Self::Hull(hull, _) => return hull.borrow_dependent().posed(placement).into(),
+            Self::Compound(compound, _) => return compound.borrow_dependent().at(placement).into(),
             Self::Level(level) => level.borrow_dependent(),
             Self::Field(field) => field.borrow_dependent(),
         };
@@ -65,12 +76,12 @@ impl Asset {
     fn height_field(&self) -> Option<&HeightField<'static>> {
         match self {
             Self::Field(field) => Some(field.borrow_owner()),
-            Self::Hull(..) | Self::Level(_) => None,
+            Self::Hull(..) | Self::Compound(..) | Self::Level(_) => None,
         }
     }
 }
 
-/// A hull, a level or a height field that an [`OwningWorld`](crate::OwningWorld) can hold, in some place.
+/// A hull, a compound, a level or a height field that an [`OwningWorld`](crate::OwningWorld) can hold, in some place.
 ///
 /// Its clones and its placed copies share the data, which is freed with the last of them.
 ///
@@ -100,6 +111,16 @@ impl From<BakedHull> for SharedShape {
     #[inline]
     fn from(hull: BakedHull) -> Self {
         Self::new(Asset::Hull(OpenHull::new(hull, BakedHull::hull), Hull::HULL_TESTS))
+    }
+}
+
+impl From<BakedCompound> for SharedShape {
+    #[inline]
+    fn from(compound: BakedCompound) -> Self {
+        Self::new(Asset::Compound(
+            OpenCompound::new(compound, BakedCompound::compound),
+            Compound::HULL_TESTS,
+        ))
     }
 }
 
@@ -166,7 +187,7 @@ impl SharedShape {
         self.with(Setting { placement, ..self.setting })
     }
 
-    /// As for [`Bsp::ignoring`]. A hull has no tags.
+    /// As for [`Bsp::ignoring`]. A hull or a compound has no tags.
     #[must_use]
     pub fn ignoring(&self, mask: u32) -> Self {
         self.with(Setting { ignored: self.setting.ignored | mask, ..self.setting })
@@ -232,7 +253,7 @@ impl OwnedShape {
 
     pub(super) fn hull_tests(&self) -> Hulls {
         match **self.0.borrow_owner() {
-            Asset::Hull(_, tests) => tests,
+            Asset::Hull(_, tests) | Asset::Compound(_, tests) => tests,
             Asset::Level(_) | Asset::Field(_) => None,
         }
     }
@@ -263,7 +284,7 @@ impl OwnedShape {
         let setting = self.0.borrow_dependent().setting;
         let field = match Arc::try_unwrap(self.0.into_owner()) {
             Ok(Asset::Field(field)) => field.into_owner(),
-            Ok(Asset::Hull(..) | Asset::Level(_)) => return None,
+            Ok(Asset::Hull(..) | Asset::Compound(..) | Asset::Level(_)) => return None,
             Err(asset) => asset.height_field()?.clone(),
         };
         Some((field, setting))

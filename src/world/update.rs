@@ -378,7 +378,7 @@ impl Update<'_, '_, '_> {
                 .get(a as usize)?
                 .layers
                 .interacts_with(self.slots.get(b as usize)?.layers)
-                && !first.flags.only(second.flags).has(Flags::LEVEL);
+                && !self.never_pair(pair, [first, second]);
         }
         if !goes_on && self.is_own(index, partner) {
             self.note(
@@ -395,7 +395,7 @@ impl Update<'_, '_, '_> {
     fn offer(&mut self, [a, b]: IndexPair) -> Option<()> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
         if !first.flags.with(second.flags).has(Flags::DISPLACED)
-            || first.flags.only(second.flags).has(Flags::LEVEL)
+            || self.never_pair([a, b], [first, second])
         {
             return None;
         }
@@ -422,6 +422,15 @@ impl Update<'_, '_, '_> {
             self.cached = self.cached.saturating_add(1);
         }
         Some(())
+    }
+
+    /// Whether both are levels, or they are in one group.
+    #[inline(always)]
+    fn never_pair(&self, pair: IndexPair, [first, second]: [&Entry; 2]) -> bool {
+        let shared = first.flags.only(second.flags);
+        let group = |side: usize| self.slots.get(pair[side] as usize).map(|slot| slot.group);
+        shared.has(Flags::LEVEL.with(Flags::GROUP))
+            && (shared.has(Flags::LEVEL) || group(0) == group(1))
     }
 
     /// Whether these are the colliders that the last update saw, and their bounds meet.

@@ -7,9 +7,10 @@ use core::ops::ControlFlow;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::contents::Contents;
+use super::handle::Spot;
 use super::hulls::Hulls;
 use super::{AnyShape, Handle, Part, collider};
-use crate::bsp::{Face, PlacedBsp, with_point};
+use crate::bsp::{PlacedBsp, with_point};
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Collector, Error};
 use crate::fixed::{Assured, sort_by_key};
@@ -40,10 +41,12 @@ use crate::tree::{Layers, Query};
 pub struct WorldView<'w> {
     pub(super) contents: Contents<'w, 'w>,
     pub(super) layers: Option<Layers>,
-    /// The indices of the colliders that are left out, or `u32::MAX` for a stale handle. The last place is for what a
-    /// walker rides on.
+    /// The groups that are left out, and the indices of the colliders that are, or `u32::MAX` for a stale handle. The
+    /// last place is for what a walker rides on.
     skipped: [u32; WorldView::MAX_SKIPPED + 1],
     skipped_len: usize,
+    /// A bit for each of those that is a group.
+    groups: u64,
     ignored: u32,
     ignores_backs: bool,
     filter: Option<&'w Filter<'w>>,
@@ -56,8 +59,8 @@ impl UnwindSafe for WorldView<'_> {}
 impl RefUnwindSafe for WorldView<'_> {}
 
 impl<'w> WorldView<'w> {
-    /// The most colliders that a view can [skip](Self::skipping). To leave out more, give them a layer, or use [a
-    /// filter](Self::with_filter).
+    /// The most colliders and groups that a view can [skip](Self::skipping). To leave out more, give them a group or a
+    /// layer, or use [a filter](Self::with_filter).
     pub const MAX_SKIPPED: usize = 32;
 
     #[inline]
@@ -67,6 +70,7 @@ impl<'w> WorldView<'w> {
             layers: None,
             skipped: [0; _],
             skipped_len: 0,
+            groups: 0,
             ignored: 0,
             ignores_backs: false,
             filter: None,
@@ -133,6 +137,25 @@ impl<'w> WorldView<'w> {
         Ok(self.also_skipping(collider))
     }
 
+    /// Leaves out all colliders of a [group](crate::World::set_group), as well as any before. None is in group zero.
+    ///
+    /// # Panics
+    /// As for [`skipping`](Self::skipping). A group counts as one collider.
+    #[inline(always)]
+    #[track_caller]
+    pub fn skipping_group(self, group: u32) -> Self {
+        self.skipping(Handle::default()).with_last_as_group(group)
+    }
+
+    /// Like [`skipping_group`](Self::skipping_group), but the limit is an error.
+    ///
+    /// # Errors
+    /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED).
+    #[inline(always)]
+    pub fn try_skipping_group(self, group: u32) -> Result<Self, Error> {
+        Ok(self.try_skipping(Handle::default())?.with_last_as_group(group))
+    }
+
     /// Leaves out the triangles whose tag shares a bit with `mask`, as [`Bsp::ignoring`](crate::Bsp::ignoring) does.
     pub fn ignoring(self, mask: u32) -> Self {
         Self { ignored: self.ignored | mask, ..self }
@@ -158,24 +181,25 @@ impl<'w> WorldView<'w> {
     pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Part, ShapeHit)> {
         let (mover, motion) = (*mover.own_shape(), Motion::new(motion.into()));
         let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
-            match (collider::hit(&mover, &motion, other, self.hull_tests())?, other) {
-                ((Some(face), hit), AnyShape::Level(level)) => {
-                    let (face, impact) = level.true_impact((face, hit.impact()), &mover);
-                    Some((Some(face), ShapeHit::without_point(impact)))
-                }
-                (found, _) => Some(found),
-            }
+            let (spot, hit) = collider::hit(&mover, &motion, other, self.hull_tests())?;
+            let (Some(face), AnyShape::Level(level), false) =
+                (spot.face(), other, mover.is_concave())
+            else {
+                return Some((spot, hit));
+            };
+            let (face, impact) = level.true_impact((face, hit.impact()), &mover);
+            Some((Spot::on_face(Some(face)), ShapeHit::without_point(impact)))
         })?;
+        let met = self.triangle(part).filter(|_| !mover.is_concave());
         Some((
             part,
-            self.triangle(part)
-                .map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
+            met.map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
         ))
     }
 
     /// Writes the colliders that a convex shape touches to the front of `out`, by handle, and returns
     /// that part. `out` may hold [`Handle`]s or [`Part`]s. A level comes once, with the first of its
-    /// [faces](crate::Faces).
+    /// [faces](crate::Faces), and a compound with the first of its parts.
     ///
     /// ```
     /// # use widehit::{Aabb, Handle, Layers, Sphere, VecWorld};
@@ -284,11 +308,34 @@ impl<'w> WorldView<'w> {
     pub(super) fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
         let entry = self.contents.entries.get(index)?;
         let handle = Handle { index: index as u32, generation: entry.generation };
-        let is_kept = self.skipped().iter().all(|&it| it != handle.index)
+        let is_kept = !self.skips(handle.index)
             && self
                 .filter
                 .is_none_or(|filter| filter(handle, self.contents.part(handle.index).word));
         is_kept.then(|| (handle, entry.bounds()))
+    }
+
+    #[inline(always)]
+    fn skips(&self, index: u32) -> bool {
+        let is_in = |group: u32| {
+            self.contents.slots.get(index as usize).is_some_and(|slot| slot.is_in(group))
+        };
+        let mut skipped = self.skipped().iter().zip(0_u32..);
+        skipped.any(
+            |(&it, place)| {
+                if self.groups.wrapping_shr(place) & 1 == 1 { is_in(it) } else { it == index }
+            },
+        )
+    }
+
+    /// Leaves out a `group` in place of what was skipped last.
+    #[inline(always)]
+    fn with_last_as_group(mut self, group: u32) -> Self {
+        let last = self.skipped_len.wrapping_sub(1);
+        if let Some(place) = self.skipped.get_mut(last) {
+            (*place, self.groups) = (group, self.groups | 1 << last);
+        }
+        self
     }
 
     #[inline(always)]
@@ -308,7 +355,7 @@ impl<'w> WorldView<'w> {
     pub(crate) fn ask<R>(
         &self,
         index: usize,
-        test: impl FnOnce(&AnyShape) -> Option<(Option<Face>, R)>,
+        test: impl FnOnce(&AnyShape) -> Option<(Spot, R)>,
     ) -> Option<(Part, R)> {
         let ((collider, _), slot) = (self.bounds(index)?, self.contents.slots.get(index)?);
         let mut shape = self.contents.externals.shape_of(slot);
@@ -317,7 +364,9 @@ impl<'w> WorldView<'w> {
             narrowed = AnyShape::Level(self.seen(level));
             shape = &narrowed;
         }
-        test(shape).map(|(face, found)| (Part { collider, face, word: slot.word }, found))
+        test(shape).map(|(spot, found)| {
+            (Part { collider, word: slot.word, ..Part::default() }.at(spot), found)
+        })
     }
 
     #[inline]
@@ -353,7 +402,7 @@ impl<'w> WorldView<'w> {
         &self,
         bounds: Aabb,
         motion: &Motion,
-        test: impl Fn(&AnyShape) -> Option<(Option<Face>, ShapeHit)>,
+        test: impl Fn(&AnyShape) -> Option<(Spot, ShapeHit)>,
     ) -> Option<(Part, ShapeHit)> {
         self.query(bounds).first_hit(motion.delta, motion.latest, |index| self.ask(index, &test))
     }
@@ -385,6 +434,15 @@ impl<'w> WorldView<'w> {
             self.skipped_len += 1;
         }
         self
+    }
+
+    /// Like [`also_skipping`](Self::also_skipping), with the rest of the collider's group if it has one.
+    #[inline(always)]
+    pub(crate) fn also_skipping_whole(self, collider: Handle) -> Self {
+        match self.contents.slot(collider).map_or(0, |slot| slot.group) {
+            0 => self.also_skipping(collider),
+            group => self.also_skipping(collider).with_last_as_group(group),
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! a search whose result does not depend on their order may use whichever there is.
 
 mod build;
+mod pairs;
 
 use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
@@ -20,6 +21,7 @@ use crate::lanes::{Chunk, Lanes, Mask, inlined, prefetch, prefetch_lines};
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb};
 use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_first};
 use build::{FORK_CHUNKS, Fork, Item, LEAF, MAX_DEPTH};
+pub(super) use pairs::TreePair;
 
 /// The most rows that a node can name. A larger level stays in place.
 const MAX_ROWS: usize = LEAF as usize / FAN;

@@ -18,13 +18,13 @@ use core::f64::consts::TAU;
 use core::fmt;
 
 use super::Hull;
-use super::format::{HullLoadError, MAGIC, VERSION, header};
+use super::format::{HullLoadError, MAGIC, VERSION};
 use super::polytope::block;
 use crate::error::Error;
 use crate::fit::check_finite;
 use crate::fixed::Assured;
 use crate::lanes::OCTET;
-use crate::math::{self, DVec3, Vec3, checksum};
+use crate::math::{self, DVec3, Vec3};
 use polyhedron::Polyhedron;
 
 /// Quickhull stops here. Some of its vertices may prove to be no corners, so this is well above the limit.
@@ -174,9 +174,7 @@ impl BakedHull {
         bytes.extend(indices.flat_map(|index| (index as u16).to_le_bytes()));
         bytes.resize(bytes.len().next_multiple_of(4), 0);
 
-        let words = bytes.as_chunks_mut::<4>().0;
-        let rest = words[header::CHECKSUM + 1..].iter().map(|&word| u32::from_le_bytes(word));
-        words[header::CHECKSUM] = checksum(rest).to_le_bytes();
+        math::seal(bytes.as_chunks_mut().0);
         Self { bytes: bytes[..].into() }
     }
 }

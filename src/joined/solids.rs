@@ -1,6 +1,5 @@
-//! A convex collider as a piece of a surface, and the shape that meets it there.
+//! A convex solid as a piece of a surface, and the shape that meets it there.
 
-use super::hulls::Hulls;
 use crate::contact::{Manifold, ManifoldPoint};
 use crate::fixed::{Assured, broken};
 use crate::hull::AnyConvex;
@@ -12,7 +11,7 @@ use crate::precompiled::precompiled;
 use crate::seamless::{ContactShape, Posable, Pose, is_alike};
 use crate::shape::{Aabb, Layout, Primitive, Ray, with_primitive};
 
-/// A shape that meets a world's colliders as one surface.
+/// A shape that meets many solids and levels as one surface.
 pub(crate) trait Visitor: ContactShape {
     /// The `solid` is the first shape.
     fn manifold_with(&self, pose: &Pose, solid: &Member, margin: f32) -> Option<Manifold>;
@@ -30,17 +29,16 @@ impl<S: Posable + Piece + RayTarget> Visitor for S {
 }
 
 #[inline]
-pub(super) fn as_visitor<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor {
+pub(crate) fn as_visitor<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor {
     fn erased<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor {
         volume
     }
     precompiled!(erased::<V> as fn(&V) -> &dyn Visitor, for volumes)(volume)
 }
 
-/// A convex collider, as far as it matters to one shape.
+/// A convex solid, as far as it matters to one shape.
 pub(super) struct Solid<'a> {
     pub member: Member<'a>,
-    hulls: Hulls,
     /// An AABB may be endless, so only its part in here counts.
     region: Aabb,
 }
@@ -48,8 +46,8 @@ pub(super) struct Solid<'a> {
 impl<'a> Solid<'a> {
     /// For a shape with the bounds `own`. No way out leads as far as an AABB is cut.
     #[inline]
-    pub(super) fn new(member: Member<'a>, hulls: Hulls, own: &Aabb) -> Self {
-        Self { member, hulls, region: own.inflated(4.0 * own.size().max_abs()) }
+    pub(super) fn new(member: Member<'a>, own: &Aabb) -> Self {
+        Self { member, region: own.inflated(4.0 * own.size().max_abs()) }
     }
 
     /// The largest of its coordinates that matter.
@@ -72,7 +70,7 @@ impl<'a> Solid<'a> {
                 with_primitive!(Kinds::VOLUMES, volume, it => it.support(direction), _ => broken())
             }
             (_, AnyConvex::Hull(hull)) => {
-                self.hulls.map(|tests| (tests.support)(hull, direction)).assured()
+                self.member.hull_tests.map(|tests| (tests.support)(hull, direction)).assured()
             }
         }
     }
@@ -85,7 +83,7 @@ impl<'a> Solid<'a> {
                 with_primitive!(Kinds::VOLUMES, volume, it => it.face_toward(direction).0, _ => broken())
             }
             AnyConvex::Hull(hull) => {
-                self.hulls.map(|tests| (tests.face_toward)(hull, direction).0).assured()
+                self.member.hull_tests.map(|tests| (tests.face_toward)(hull, direction).0).assured()
             }
         }
     }

@@ -1,0 +1,120 @@
+//! The one answer for two shapes, of which one is a compound: the best of those of their parts.
+
+use core::ops::ControlFlow;
+
+use super::contacts::deepest_manifold;
+use super::pairs::{Course, Single, ask_singles, ask_singles_by, each_pair};
+use super::search::ENOUGH;
+use crate::contact::{Separation, ShapeHit};
+use crate::kernel::Motion;
+use crate::math;
+use crate::math::tolerance::LIFT;
+use crate::narrow::{FindHit, FindSeparation, FindSwing, Held, IsTouching, Named};
+use crate::seamless::is_alike;
+use crate::swing::{SwingHit, course};
+
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn touch(pair: [Held; 2]) -> bool {
+    let mut is_touching = false;
+    each_pair(pair, None, 0.0, &mut |indices, singles| {
+        is_touching = ask_singles(IsTouching, indices, singles).is_some();
+        ENOUGH.filter(|_| is_touching)
+    });
+    is_touching
+}
+
+/// The lowest indices of two parts that touch. A level's is that of the first of its [faces](crate::Faces).
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn first_touching(pair: [Held; 2]) -> Option<[usize; 2]> {
+    let mut first: Option<[usize; 2]> = None;
+    each_pair(pair, None, 0.0, &mut |indices @ [i, j], singles| {
+        if first.is_some_and(|first| first < indices) {
+            return None;
+        }
+        let face = |level: &crate::PlacedBsp, part: &crate::hull::AnyConvex| {
+            Some(level.faces(part).try_for_each(ControlFlow::Break).break_value()?.index)
+        };
+        let found = match singles {
+            [Single::Level(level), Single::Convex(part)] => [face(level, part)?, j],
+            [Single::Convex(part), Single::Level(level)] => [i, face(level, part)?],
+            _ => ask_singles(IsTouching, indices, singles)?.0,
+        };
+        first = Some(first.map_or(found, |first| first.min(found)));
+        None
+    });
+    first
+}
+
+/// The answer with the least `order`, which is a distance or a time. `ask` gets the greatest that still matters.
+#[inline]
+fn best<T: Copy>(
+    pair: [Held; 2],
+    (course, mut limit): (Option<Course>, f32),
+    order: fn(&T) -> f32,
+    ask: impl Fn([usize; 2], [&Single; 2], f32) -> Named<T>,
+) -> Named<T> {
+    let mut best: Named<T> = None;
+    each_pair(pair, course, limit, &mut |indices, singles| {
+        let (indices, found) = ask(indices, singles, limit)?;
+        if best.is_none_or(|(known, best)| (order(&found), indices) < (order(&best), known)) {
+            (best, limit) =
+                (Some((indices, found)), math::min(math::max(order(&found), 0.0), limit));
+        }
+        Some(math::max(limit, 0.0))
+    });
+    best
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn separation(pair: [Held; 2], margin: f32) -> Named<Separation> {
+    let ask = |indices, singles: [&Single; 2], limit| {
+        ask_singles(FindSeparation(limit), indices, singles)
+    };
+    let nearest = best(pair, (None, math::max(0.0, margin)), |it: &Separation| it.distance, ask)?;
+    Some(in_whole(pair, &nearest.1).unwrap_or(nearest)).filter(|(_, it)| it.distance <= margin)
+}
+
+/// A shape that is sunk may be deeper in the whole than in any one part. This gives their deepest contact, unless that
+/// agrees with the `deepest` pair of parts.
+#[inline]
+fn in_whole(pair: [Held; 2], deepest: &Separation) -> Named<Separation> {
+    let (indices, manifold) =
+        if deepest.distance < 0.0 { deepest_manifold(pair, 0.0)? } else { return None };
+    let agrees = is_alike(manifold.normal, deepest.normal)
+        && (manifold.distance() - deepest.distance).abs() <= -deepest.distance * LIFT;
+    let is_deeper = manifold.distance() < deepest.distance;
+    (is_deeper && !agrees).then(|| (indices, manifold.deepest()))
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
+    let course: Course =
+        &|start, side| (*start, if side == 0 { motion.delta } else { -motion.delta });
+    let ask = |indices, singles: [&Single; 2], latest| {
+        let motion = Motion { latest, ..*motion };
+        ask_singles(FindHit(&motion), indices, singles)
+            .filter(|(_, hit)| motion.admits(&hit.impact()))
+    };
+    let first @ (_, hit) =
+        best(pair, (Some(course), motion.latest), |it: &ShapeHit| it.time - it.depth, ask)?;
+    let own = Separation {
+        distance: -hit.depth,
+        normal: -hit.normal,
+        point_a: hit.point,
+        point_b: hit.point,
+    };
+    Some(in_whole(pair, &own).map_or(first, |(indices, it)| {
+        let Separation { distance, normal, point_a, .. } = it.swapped();
+        (indices, ShapeHit { normal, point: point_a, depth: -distance, ..hit })
+    }))
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn swing(pair: [Held; 2], question: FindSwing) -> Named<SwingHit> {
+    let swings = question.swings;
+    let course: Course = &|start, side| course(start, [swings[side % 2], swings[1 - side % 2]]);
+    best(pair, (Some(course), question.latest), SwingHit::order, |indices, singles, latest| {
+        let question = FindSwing { latest, ..question };
+        ask_singles_by(question, indices, singles, |a, b| question.of_convex(a, b))
+    })
+}

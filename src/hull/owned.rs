@@ -1,0 +1,194 @@
+//! Any convex shape by value, so that it can be moved: a part of a compound, or a shape in a swing.
+
+use super::Hull;
+use super::convex::{AnyConvex, PosedCore, ZERO};
+use super::polytope::{StoredBlock, load, row};
+use crate::kernel::{Body, InFrame};
+use crate::lanes::{Lanes, OCTET, Wide3};
+use crate::math::{self, Placement, Vec3};
+use crate::shape::{AsPrimitive, Obb, Primitive, Triangle, with_primitive};
+
+#[derive(Clone, Copy)]
+pub(crate) enum OwnedConvex<'a> {
+    Primitive(Primitive),
+    Hull(Hull<'a>),
+}
+
+impl<'a> From<AnyConvex<'a>> for OwnedConvex<'a> {
+    #[inline]
+    fn from(shape: AnyConvex<'a>) -> Self {
+        match shape {
+            AnyConvex::Primitive(primitive) => Self::Primitive(primitive),
+            AnyConvex::Hull(hull) => Self::Hull(*hull),
+        }
+    }
+}
+
+impl<'a> OwnedConvex<'a> {
+    #[inline(always)]
+    pub(crate) fn convex(&self) -> AnyConvex<'_> {
+        match self {
+            Self::Primitive(primitive) => AnyConvex::Primitive(*primitive),
+            Self::Hull(hull) => AnyConvex::Hull(hull),
+        }
+    }
+
+    /// This shape of a frame, where that frame is `at`, rounded to nearest. An AABB becomes an OBB.
+    #[inline]
+    pub(crate) fn placed(&self, at: &Placement) -> Self {
+        match self {
+            Self::Primitive(primitive) => {
+                let placed: Option<Primitive> = with_primitive!(Kinds::PRIMITIVES, primitive,
+                    volume => Some(volume.out_of_frame(at).primitive()),
+                    Triangle { a, b, c } => {
+                        Some(Triangle::new(at.world_point(*a), at.world_point(*b), at.world_point(*c)).primitive())
+                    }
+                );
+                placed.map_or(*self, Self::Primitive)
+            }
+            Self::Hull(hull) => {
+                let Placement { position, axes: [x, y, z], scale } = hull.placement();
+                let axes = [at.turn(x), at.turn(y), at.turn(z)];
+                Self::Hull(hull.centered(at.world_point(position), axes, scale * at.scale))
+            }
+        }
+    }
+
+    /// The centre and the radius of a ball around it, but for rounding; `None` if it is empty.
+    #[inline]
+    pub(crate) fn ball(&self) -> Option<(Vec3, f32)> {
+        let primitive = match self {
+            Self::Hull(hull) => return (!hull.is_empty()).then(|| (hull.center(), hull.reach())),
+            Self::Primitive(primitive) => primitive,
+        };
+        let (Corners { center, axes, .. }, radius) = Corners::of(primitive);
+        let [x, y, z] = [axes[0].dot(axes[0]), axes[1].dot(axes[1]), axes[2].dot(axes[2])];
+        let is_empty: bool = with_primitive!(Kinds::PRIMITIVES, primitive, it => it.is_empty());
+        (!is_empty).then(|| (center, math::sqrt(x + y + z) + radius))
+    }
+
+    /// The radius that grows its [corners](Self::corners) into the shape.
+    #[inline]
+    pub(crate) fn radius(&self) -> f32 {
+        match self {
+            Self::Primitive(primitive) => Corners::of(primitive).1,
+            Self::Hull(hull) => hull.body.radius,
+        }
+    }
+
+    /// The radius of some ball that fits inside.
+    #[inline]
+    pub(crate) fn thickness(&self) -> f32 {
+        match self {
+            Self::Primitive(it) => {
+                with_primitive!(Kinds::PRIMITIVES, it, volume => volume.thickness(), _ => 0.0)
+            }
+            Self::Hull(Hull { body, .. }) => math::max(
+                -body.polytope.nearest_plane::<crate::lanes::Narrow>(ZERO, body.scale).1,
+                0.0,
+            ),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn corners(&self) -> Corners<'a> {
+        match self {
+            Self::Primitive(primitive) => Corners::of(primitive).0,
+            Self::Hull(hull) => {
+                let Placement { position, axes: [x, y, z], scale } = hull.placement();
+                let axes = [x * scale, y * scale, z * scale];
+                Corners { blocks: hull.body.polytope.vertices, center: position, axes }
+            }
+        }
+    }
+}
+
+impl Hull<'_> {
+    /// The same data, with its [center](Self::center) at this place.
+    #[inline]
+    pub(crate) fn centered(&self, center: Vec3, [x, y, z]: [Vec3; 3], scale: f32) -> Self {
+        let (anchor, axes) =
+            (Wide3::<f32>::splat(center), [Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)]);
+        let reach = self.own_reach * scale;
+        let is_valid = !self.is_empty() && (anchor.abs().sum() + reach).is_finite();
+        let reach = if is_valid { reach } else { f32::NAN };
+        Self { body: PosedCore { anchor, offset: ZERO, axes, scale, reach, ..self.body }, ..*self }
+    }
+}
+
+/// The corners of a shape's core: rows of weights on three `axes`, from a `center`.
+#[derive(Clone, Copy)]
+pub(crate) struct Corners<'a> {
+    pub blocks: &'a [StoredBlock<3>],
+    pub center: Vec3,
+    axes: [Vec3; 3],
+}
+
+/// The block in whose columns the rows that have a bit in these `masks` are one, and the others are `rest`.
+const fn weights(masks: [u8; 3], rest: f32) -> [StoredBlock<3>; 1] {
+    let (mut block, mut at) = ([[rest.to_le_bytes(); OCTET]; 3], 0_usize);
+    while at < 3 * OCTET {
+        if masks[at / OCTET] >> (at % OCTET) & 1 == 1 {
+            block[at / OCTET][at % OCTET] = 1_f32.to_le_bytes();
+        }
+        at += 1;
+    }
+    [block]
+}
+
+/// Every sum of the three axes with either sign. A segment and a point are boxes whose other axes are zero.
+static BOX: [StoredBlock<3>; 1] = weights([0xaa, 0xcc, 0xf0], -1.0);
+/// Each axis by itself.
+static TRIANGLE: [StoredBlock<3>; 1] = weights([0x01, 0x02, 0xfc], 0.0);
+
+impl Corners<'_> {
+    /// Those of a primitive, and its radius.
+    #[inline]
+    fn of(primitive: &Primitive) -> (Self, f32) {
+        let cuboid = |Obb { center, half_extents: half, axes: [x, y, z] }: Obb| Self {
+            blocks: &BOX,
+            center,
+            axes: [x * half.x, y * half.y, z * half.z],
+        };
+        let segment = |center: Vec3, half: Vec3| Self {
+            blocks: &BOX,
+            center,
+            axes: [half, Vec3::ZERO, Vec3::ZERO],
+        };
+        match *primitive {
+            Primitive::Sphere(sphere) => (segment(sphere.center, Vec3::ZERO), sphere.radius),
+            Primitive::Capsule(it) => {
+                (segment((it.a + it.b) * 0.5, (it.b - it.a) * 0.5), it.radius)
+            }
+            Primitive::Aabb(aabb) => (cuboid(Obb::around(&aabb)), 0.0),
+            Primitive::Obb(obb) => (cuboid(obb), 0.0),
+            Primitive::Triangle(Triangle { a, b, c }) => {
+                let center = (a + b + c) / 3.0;
+                (
+                    Self { blocks: &TRIANGLE, center, axes: [a - center, b - center, c - center] },
+                    0.0,
+                )
+            }
+        }
+    }
+
+    /// Those of a `block` from the lane `first` on, relative to the centre.
+    #[inline(always)]
+    pub(crate) fn load<L: Lanes>(&self, block: &StoredBlock<3>, first: usize) -> Wide3<L> {
+        let [x, y, z] = self.axes;
+        load::<L, 3>(block, first).combine(&[Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)])
+    }
+
+    /// Some come more than once.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.blocks.len() * OCTET).map(|index| self.get(index))
+    }
+
+    /// The centre, if there is no corner with this `index`.
+    #[inline(always)]
+    pub(crate) fn get(&self, index: usize) -> Vec3 {
+        let [x, y, z] = row(self.blocks, index);
+        self.center + self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
+    }
+}

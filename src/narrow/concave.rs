@@ -1,0 +1,153 @@
+//! The pairs in which one is a level or a compound.
+//!
+//! Those are made of convex pieces, and any call that takes a shape may be given one. So this file, and no other, names
+//! what later modules define.
+
+use super::piece::{Member, Piece};
+use super::question::{FindHit, FindManifold, FindSeparation, IsTouching};
+use super::swings::FindSwing;
+use crate::bsp::{PlacedBsp, meshes};
+use crate::compound::{self, Compound};
+use crate::contact::{Manifold, Separation, ShapeHit};
+use crate::fixed::broken;
+use crate::shape::{Kinds, only_for};
+use crate::swing::SwingHit;
+
+/// Any shape, as a test meets it.
+#[derive(Clone, Copy)]
+pub(crate) enum Held<'a> {
+    Convex(Member<'a>),
+    Level(&'a PlacedBsp<'a>),
+    Compound(&'a Compound<'a>),
+}
+
+impl<'a> Held<'a> {
+    #[inline(always)]
+    pub(crate) fn of(piece: &'a impl Piece) -> Option<Self> {
+        let member = |shape| Self::Convex(Member { shape, hull_tests: piece.hull_tests() });
+        piece.convex().map(member).or_else(|| piece.concave())
+    }
+}
+
+/// An answer, after the index of each shape's part or triangle. That is zero for a convex shape, and wherever the
+/// question is only whether they touch.
+pub(crate) type Named<T> = Option<([usize; 2], T)>;
+
+pub(crate) trait ConcaveQuestion: Copy {
+    type Answer;
+
+    /// The `other` is convex. The index is that of the level's triangle.
+    fn of_level(
+        self,
+        _level: &PlacedBsp,
+        _other: &impl Piece,
+        _is_level_first: bool,
+    ) -> Option<(usize, Self::Answer)> {
+        None
+    }
+
+    fn of_levels(self, _: [&PlacedBsp; 2]) -> Named<Self::Answer> {
+        None
+    }
+
+    /// One of the two is a compound, or both.
+    fn of_compound(self, _: [Held; 2]) -> Named<Self::Answer> {
+        None
+    }
+
+    #[inline]
+    fn with_level(
+        self,
+        level: &PlacedBsp,
+        other: &impl Piece,
+        is_first: bool,
+    ) -> Named<Self::Answer> {
+        let (face, answer) = self.of_level(level, other, is_first)?;
+        Some((if is_first { [face, 0] } else { [0, face] }, answer))
+    }
+}
+
+/// Not both are convex.
+#[inline]
+pub(crate) fn ask_concave<Q: ConcaveQuestion, A: Piece, B: Piece>(
+    question: Q,
+    a: &A,
+    b: &B,
+) -> Named<Q::Answer> {
+    match [Held::of(a)?, Held::of(b)?] {
+        pair @ ([Held::Compound(_), _] | [_, Held::Compound(_)]) => {
+            only_for!(A::KINDS.and(B::KINDS), Kinds::COMPOUND, question.of_compound(pair))
+        }
+        [Held::Level(a), Held::Level(b)] => {
+            only_for!(
+                A::KINDS,
+                Kinds::LEVEL,
+                only_for!(B::KINDS, Kinds::LEVEL, question.of_levels([a, b]))
+            )
+        }
+        [Held::Level(level), Held::Convex(_)] => {
+            only_for!(A::KINDS, Kinds::LEVEL, question.with_level(level, b, true))
+        }
+        [Held::Convex(_), Held::Level(level)] => {
+            only_for!(B::KINDS, Kinds::LEVEL, question.with_level(level, a, false))
+        }
+        [Held::Convex(_), Held::Convex(_)] => broken(),
+    }
+}
+
+macro_rules! concave_questions {
+    ($($question:ty => $answer:ty, |$self:ident| {
+        level($level:ident, $other:ident, $is_first:pat_param): $of_level:expr,
+        $(levels($levels:ident): $of_levels:expr,)?
+        compound($pair:ident): $of_compound:expr,
+    })*) => {$(
+        impl ConcaveQuestion for $question {
+            type Answer = $answer;
+
+            #[inline]
+            fn of_level($self, $level: &PlacedBsp, $other: &impl Piece, $is_first: bool) -> Option<(usize, $answer)> {
+                $of_level
+            }
+
+            $(
+                #[inline]
+                fn of_levels($self, $levels: [&PlacedBsp; 2]) -> Named<$answer> {
+                    $of_levels
+                }
+            )?
+
+            #[inline]
+            fn of_compound($self, $pair: [Held; 2]) -> Named<$answer> {
+                $of_compound
+            }
+        }
+    )*};
+}
+
+concave_questions! {
+    IsTouching => (), |self| {
+        level(level, other, _): level.faces(other).any().then_some((0, ())),
+        levels(levels): meshes::touch(levels).then_some(([0; 2], ())),
+        compound(pair): compound::touch(pair).then_some(([0; 2], ())),
+    }
+    FindSeparation => Separation, |self| {
+        level(level, other, is_first): level.separation_of(other, self.0)
+            .map(|(face, found)| (face.index, if is_first { found.swapped() } else { found })),
+        levels(levels): meshes::separation(levels, self.0).map(|([a, b], found)| ([a.index, b.index], found)),
+        compound(pair): compound::separation(pair, self.0),
+    }
+    FindManifold => Manifold, |self| {
+        level(level, other, is_first): level.deepest_manifold(other, self.0)
+            .map(|(face, found)| (face.index, if is_first { found } else { found.swapped() })),
+        compound(pair): compound::deepest_manifold(pair, self.0),
+    }
+    FindHit<'_> => ShapeHit, |self| {
+        level(level, other, moves): if moves { level.pushes(other, self.0) } else { level.stops(other, self.0) }
+            .map(|(face, hit)| (face.index, hit)),
+        compound(pair): compound::hit(pair, self.0),
+    }
+    FindSwing<'_> => SwingHit, |self| {
+        level(level, other, moves): level.first_swung(other, self, moves).map(|(face, hit)| (face.index, hit)),
+        compound(pair): compound::swing(pair, self),
+    }
+}

@@ -1,0 +1,74 @@
+//! A swing of any two pieces.
+
+use core::marker::PhantomData;
+
+use super::concave::{Named, ask_concave};
+use super::hulls::HullTests;
+use super::piece::Piece;
+use super::question::{FindHit, FindSeparation, ask};
+use crate::hull::AnyConvex;
+use crate::kernel::Motion;
+use crate::math::Vec3;
+use crate::shape::{Aabb, Kinds};
+use crate::swing::{Separate, Swing, SwingHit, first_touch};
+
+/// Where the second stops the first, if each has its swing. Hits after the time `latest` may be left out.
+#[derive(Clone, Copy)]
+pub(crate) struct FindSwing<'a> {
+    pub swings: [&'a Swing; 2],
+    pub latest: f32,
+}
+
+impl FindSwing<'_> {
+    #[inline]
+    pub(crate) fn ask<A: Piece, B: Piece>(self, mover: &A, target: &B) -> Named<SwingHit> {
+        if const { A::KINDS.and(B::KINDS).has(Kinds::CONCAVE) }
+            && (mover.convex().is_none() || target.convex().is_none())
+        {
+            let (parts, hit) = ask_concave(self, mover, target)?;
+            // A shape that starts inside may be deeper in the whole than in any one piece.
+            let sweep = || ask(FindHit(&Motion::new(Vec3::ZERO)), mover, target);
+            return Some((parts, if hit.starts_inside() { hit.leaving_as(sweep()) } else { hit }));
+        }
+        Some(([0; 2], self.of_convex(mover, target)?))
+    }
+
+    /// Neither is a level or a compound.
+    #[inline]
+    pub(crate) fn of_convex<A: Piece, B: Piece>(self, mover: &A, target: &B) -> Option<SwingHit> {
+        let hull_tests = mover.hull_tests().or(target.hull_tests());
+        let separate: Separate = &|&target, &mover| {
+            let target = Turned::<B> { shape: target, hull_tests, original: PhantomData };
+            let mover = Turned::<A> { shape: mover, hull_tests, original: PhantomData };
+            ask(FindSeparation(f32::INFINITY), &target, &mover)
+        };
+        first_touch([&mover.convex()?, &target.convex()?], self.swings, self.latest, separate)
+    }
+}
+
+/// A convex piece of the type `P`, in another pose.
+#[derive(Clone, Copy)]
+struct Turned<'a, P> {
+    shape: AnyConvex<'a>,
+    hull_tests: Option<&'static HullTests>,
+    original: PhantomData<P>,
+}
+
+impl<P: Piece> Piece for Turned<'_, P> {
+    const KINDS: Kinds = P::KINDS.turned();
+    const IS_HELD: bool = P::IS_HELD;
+
+    #[inline(always)]
+    fn convex(&self) -> Option<AnyConvex<'_>> {
+        Some(self.shape)
+    }
+
+    fn own_bounds(&self) -> Aabb {
+        self.shape.own_bounds()
+    }
+
+    #[inline(always)]
+    fn hull_tests(&self) -> Option<&'static HullTests> {
+        self.hull_tests
+    }
+}

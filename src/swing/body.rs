@@ -1,0 +1,94 @@
+//! One shape of a swinging pair, and where it is at some time.
+
+use super::planes::Moment;
+use super::{Rotor, Swing, course_of_bounds};
+use crate::hull::{AnyConvex, Corners, OwnedConvex};
+use crate::kernel::part_near;
+use crate::math::{self, Placement, Vec3};
+use crate::shape::{Aabb, Layout, Primitive};
+
+pub(super) struct Body<'a> {
+    /// It is centred on the origin, so that turning it rounds it only as its size does.
+    shape: OwnedConvex<'a>,
+    /// Where its centre starts.
+    pub center: Vec3,
+    /// From the pivot to there.
+    arm: Vec3,
+    pub translation: Vec3,
+    pub rotor: Rotor,
+    /// No point of it is farther from its centre.
+    pub reach: f32,
+}
+
+impl<'a> Body<'a> {
+    /// `None` if it is empty or endless, or its swing is not finite.
+    #[inline]
+    pub(super) fn new(shape: &AnyConvex<'a>, swing: &Swing) -> Option<Self> {
+        let shape = OwnedConvex::from(*shape);
+        let (center, reach) = shape.ball()?;
+        let shape = shape.placed(&Placement { position: -center, ..Placement::IDENTITY });
+        let (translation, rotor) = (swing.translation, Rotor::new(swing.rotation));
+        let arm = if rotor.angle > 0.0 { center - swing.pivot } else { Vec3::ZERO };
+        (swing.is_finite() && (center.max_abs() + reach).is_finite()).then_some(Self {
+            shape,
+            center,
+            arm,
+            translation,
+            rotor,
+            reach,
+        })
+    }
+
+    /// The length in proportion to which turning rounds its centre.
+    #[inline]
+    pub(super) fn lever(&self) -> f32 {
+        self.arm.max_abs() * math::min(self.rotor.angle as f32, 1.0)
+    }
+
+    #[inline]
+    pub(super) fn thickness(&self) -> f32 {
+        self.shape.thickness()
+    }
+
+    /// The shape at this `time`, and its centre's arm.
+    #[inline]
+    pub(super) fn at(&self, time: f64) -> (OwnedConvex<'a>, Vec3) {
+        let turn = self.rotor.at(time);
+        let shift = turn.shift(self.arm);
+        let position = self.center + (self.translation * time as f32 + shift);
+        (
+            self.shape.placed(&Placement { position, axes: turn.axes(), scale: 1.0 }),
+            self.arm + shift,
+        )
+    }
+
+    /// Its motion where it is `posed`, with that `arm`.
+    #[inline]
+    pub(super) fn moment(&self, (posed, arm): &(OwnedConvex<'a>, Vec3)) -> Moment<'a> {
+        let corners: Corners = posed.corners();
+        Moment {
+            corners,
+            pivot: corners.center - *arm,
+            translation: self.translation,
+            spin: self.rotor.axis * self.rotor.angle as f32,
+            farthest: arm.length() + self.reach,
+        }
+    }
+}
+
+/// An AABB may be endless, so only the part of it counts that the `other` shape comes near. Any other stays as it is.
+#[inline]
+pub(super) fn near_part<'a>(
+    shape: &AnyConvex<'a>,
+    other: &AnyConvex,
+    [own_swing, other_swing]: [&Swing; 2],
+) -> AnyConvex<'a> {
+    let AnyConvex::Primitive(Primitive::Aabb(aabb)) = shape else { return *shape };
+    let Some((center, reach)) = OwnedConvex::from(*other).ball() else { return *shape };
+    let around = Aabb::new(center - Vec3::splat(reach), center + Vec3::splat(reach));
+    let (start, delta) = course_of_bounds(&around, [other_swing, own_swing]);
+    if aabb.is_empty() || !start.max_abs().is_finite() {
+        return *shape;
+    }
+    AnyConvex::of(&Aabb::from_wide(part_near::<f32>(&aabb.wide(), &start.wide(), delta.wide())))
+}

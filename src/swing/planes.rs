@@ -1,0 +1,307 @@
+//! How long two shapes that move and turn surely stay apart.
+//!
+//! Their distance is at least the gap along any normal, and that normal may turn. The usual bound takes every point to
+//! close at the speed of the fastest, and so crawls wherever a shape slides. Here each corner has its own bound:
+//!
+//! 1. Its height along the normal stays above a parabola, with the true height and slope, and a bound on the curvature.
+//!    That is zero for a corner on the axis, and for any that turns about the normal.
+//! 2. The lowest parabola of one shape plus that of the other is concave. So the gap is open until that sum has its
+//!    root, which is found from above, one pair of corners at a time.
+//!
+//! The bound is tight only if the normal turns as the true one does: with the target, with the mover, or so that an
+//! edge of each stays flat. Those are the three separating functions of Catto, "Continuous Collision" (2013). He
+//! chooses by the features, and tests where a step ends. Here they are tried in turn, and each holds for the whole
+//! step.
+
+use core::f32::consts::PI;
+use core::mem::MaybeUninit;
+
+use crate::contact::Separation;
+use crate::hull::{Corners, Hull};
+use crate::lanes::{Backend, Chunk, Lanes, Mask, OCTET, Stack, Wide3, dispatch, inlined};
+use crate::math::{self, Vec3};
+use crate::shape::Layout;
+
+/// The pairs of corners that are tried, before a chord of the last gives the root.
+const MAX_PAIRS: usize = 6;
+/// A normal is good enough if the corners that end its step close no more than this much faster than the contact,
+/// and the step is at least half as long as the contact would take.
+const TIGHT: f32 = 1.02;
+
+/// One shape at the present time.
+pub(super) struct Moment<'a> {
+    pub corners: Corners<'a>,
+    pub pivot: Vec3,
+    /// These two are the velocity of the pivot, and the angular one.
+    pub translation: Vec3,
+    pub spin: Vec3,
+    /// No corner is farther from the pivot.
+    pub farthest: f32,
+}
+
+impl Moment<'_> {
+    #[inline(always)]
+    pub(super) fn velocity(&self, point: Vec3) -> Vec3 {
+        self.translation + self.spin.cross(point - self.pivot)
+    }
+}
+
+/// Where the mover and the target are nearest.
+pub(super) struct Contact {
+    /// Toward the mover.
+    normal: Vec3,
+    points: [Vec3; 2],
+    /// The speed at which those approach each other.
+    pub closing: f32,
+}
+
+impl Contact {
+    /// The target is the first shape of the separation.
+    #[inline(always)]
+    pub(super) fn new([mover, target]: &[Moment; 2], found: &Separation) -> Self {
+        let (normal, points) = (found.normal, [found.point_b, found.point_a]);
+        let closing = normal.dot(target.velocity(points[1]) - mover.velocity(points[0]));
+        Self { normal, points, closing }
+    }
+}
+
+/// How long the gap at a `contact` takes at least to shrink by `room`, which is positive; no longer than `rest`.
+#[cfg_attr(not(precompile), inline)]
+pub(super) fn safe_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) -> f32 {
+    let search = Search { moments, contact, room, rest };
+    dispatch!(Backend::best(), L => search.longest::<L>())
+}
+
+struct Search<'a> {
+    moments: &'a [Moment<'a>; 2],
+    contact: &'a Contact,
+    room: f32,
+    rest: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Normal {
+    /// It turns with this angular velocity.
+    Turning(Vec3),
+    /// It stays, and each corner counts as the whole circle that it goes round. That suits many turns.
+    FacingCircles,
+}
+
+/// A step, and the corner of each shape that ends it.
+struct Step {
+    time: f32,
+    corners: [usize; 2],
+    closing: f32,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn longest<L: Lanes>(&self) -> f32 {
+        let [mover, target] = self.moments;
+        let (mut longest, mut corners) = (0.0, [0; 2]);
+        for attempt in 0..4 {
+            let normal = match attempt {
+                0 => Normal::Turning(target.spin),
+                1 => Normal::Turning(mover.spin),
+                2 => Normal::Turning(self.spin_between_edges(corners)),
+                _ => Normal::FacingCircles,
+            };
+            let angle = (mover.spin.max_abs() + target.spin.max_abs()) * self.rest;
+            let is_tight = match normal {
+                Normal::FacingCircles if angle < PI => break,
+                _ => {
+                    let step = self.step::<L>(normal);
+                    longest = math::max(step.time, longest);
+                    // What ends the step of a normal that goes with one shape is a corner of the other.
+                    corners[attempt % 2] = step.corners[attempt % 2];
+                    let closing = self.contact.closing;
+                    step.closing <= closing * TIGHT
+                        && 2.0 * step.time * closing >= self.room
+                        && angle < PI
+                }
+            };
+            if is_tight || longest >= self.rest {
+                break;
+            }
+        }
+        longest
+    }
+
+    /// The angular velocity of a normal that stays square to two edges: those from the contact to these `corners`.
+    #[inline(always)]
+    fn spin_between_edges(&self, corners: [usize; 2]) -> Vec3 {
+        let ([mover, target], &Contact { normal, points, .. }) = (self.moments, self.contact);
+        let tilt = normal.cross(mover.corners.get(corners[0]) - points[0]);
+        let theirs = target.corners.get(corners[1]) - points[1];
+        let hinge = theirs - normal * normal.dot(theirs);
+        let spin = hinge * ((mover.spin - target.spin).dot(tilt) / hinge.dot(tilt));
+        if spin.is_finite() { target.spin + spin } else { Vec3::ZERO }
+    }
+
+    #[inline(always)]
+    fn step<L: Lanes>(&self, normal: Normal) -> Step {
+        let mut memory = [[MaybeUninit::uninit(); Hull::MAX_VERTICES / OCTET]; 2];
+        let ([ours, theirs], [mover, target]) = (&mut memory, self.moments);
+        let (mut ours, mut theirs) = (Stack::new(ours), Stack::new(theirs));
+        // Any point is a pivot of a shape that does not turn, and the other's gives the least curvature.
+        let pivots = [(mover, target), (target, mover)]
+            .map(|(own, other)| if own.spin == Vec3::ZERO { other.pivot } else { own.pivot });
+        let toward = self.contact.normal;
+        let lowest = self.fill::<L>(&mut ours, (mover, pivots[0]), (toward, normal))
+            + self.fill::<L>(&mut theirs, (target, pivots[1]), (-toward, normal));
+        let shared = self.between_pivots(pivots, normal);
+        let shared = Parabola { height: self.room - lowest, ..shared };
+
+        let closing = self.contact.closing;
+        let guess = if closing > 0.0 { self.room / closing } else { self.rest };
+        let mut step =
+            Step { time: math::min(guess, self.rest), corners: [usize::MAX; 2], closing };
+        for pair in 0..=MAX_PAIRS {
+            let (a, own) = lowest_at::<L>(ours.as_slice(), step.time);
+            let (b, other) = lowest_at::<L>(theirs.as_slice(), step.time);
+            let sum = own.plus(other).plus(shared);
+            let gap = sum.at(step.time);
+            if gap >= 0.0 || step.corners == [a, b] {
+                break;
+            }
+            let chord = step.time * (self.room / (self.room - gap));
+            let time = match normal {
+                Normal::Turning(_) if pair == MAX_PAIRS => chord,
+                _ if pair == MAX_PAIRS || sum.height <= 0.0 => 0.0,
+                _ => math::min(math::max(sum.root(), 0.0), step.time),
+            };
+            step = Step { time, corners: [a, b], closing: -sum.slope };
+        }
+        step
+    }
+
+    /// Stores the parabolas of a shape's corners, relative to its pivot, and gives its lowest corner's present height.
+    #[inline(always)]
+    fn fill<L: Lanes>(
+        &self,
+        parabolas: &mut Stack<Parabolas>,
+        (Moment { corners, spin, farthest, .. }, pivot): (&Moment, Vec3),
+        (up, normal): (Vec3, Normal),
+    ) -> f32 {
+        let turning = if let Normal::Turning(turning) = normal { turning } else { Vec3::ZERO };
+        // The corners turn at this rate as the normal sees them.
+        let relative = *spin - turning;
+        let (tilt, lean) = (up.cross(relative), turning.cross(up).length());
+        // The axes of two spins part as time goes on, and the factors of the curvature grow with that.
+        let parting = turning.cross(*spin).length() * self.rest;
+        let (bend, arm) = (tilt.length() + parting, Wide3::splat(corners.center - pivot));
+        let steady = lean * parting * farthest;
+        let axis = spin.wide::<f32>().unit();
+        let axis: Vec3 = if axis.is_number() { axis.into() } else { up };
+
+        let mut lowest = L::splat(f32::INFINITY);
+        for block in corners.blocks {
+            let mut columns = [Chunk::ZERO; 3];
+            for first in (0..OCTET).step_by(L::WIDTH) {
+                let corner = corners.load::<L>(block, first);
+                let (height, radius) = (corner.dot(Wide3::splat(up)), corner + arm);
+                let values = if let Normal::Turning(_) = normal {
+                    let curvature = Wide3::splat(*spin).cross(radius).length().scale(bend)
+                        + Wide3::splat(relative).cross(radius).length().scale(lean);
+                    [height, radius.dot(Wide3::splat(tilt)), curvature + L::splat(steady)]
+                } else {
+                    let across = up - axis * axis.dot(up);
+                    let swing = Wide3::splat(axis).cross(radius).length().scale(across.length());
+                    [height - radius.dot(Wide3::splat(across)) - swing, L::zero(), L::zero()]
+                };
+                for column in 0..3 {
+                    values[column].store(&mut columns[column].0, first);
+                }
+                lowest = height.min(lowest);
+            }
+            parabolas.push_if(true, columns);
+        }
+        lowest.least().lane(0)
+    }
+
+    /// The change in the gap between the two `pivots`.
+    #[inline(always)]
+    fn between_pivots(&self, pivots: [Vec3; 2], normal: Normal) -> Parabola {
+        let turning = if let Normal::Turning(turning) = normal { turning } else { Vec3::ZERO };
+        let (up, drift) =
+            (self.contact.normal, self.moments[0].translation - self.moments[1].translation);
+        let (offset, lean) = (pivots[0] - pivots[1], turning.cross(up));
+        let speed = turning.cross(drift).length();
+        let sideways = if speed > 0.0 { speed / turning.length() } else { 0.0 };
+        let curvature = turning.cross(offset).length() + speed * self.rest + 2.0 * sideways;
+        Parabola {
+            height: 0.0,
+            slope: up.dot(drift) + lean.dot(offset),
+            curvature: lean.length() * curvature,
+        }
+    }
+}
+
+/// A bound from below on a height, over time.
+#[derive(Clone, Copy, Default)]
+struct Parabola<L = f32> {
+    height: L,
+    slope: L,
+    /// It bends down, so this is not negative.
+    curvature: L,
+}
+
+/// Eight of them, with a column for each field.
+type Parabolas = [Chunk; 3];
+
+impl<L: Lanes> Parabola<L> {
+    #[inline(always)]
+    fn read(column: impl Fn(usize) -> L) -> Self {
+        Self { height: column(0), slope: column(1), curvature: column(2) }
+    }
+
+    #[inline(always)]
+    fn at(&self, time: f32) -> L {
+        self.height + (self.slope - self.curvature.scale(time / 2.0)).scale(time)
+    }
+}
+
+impl Parabola {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        let (height, slope) = (self.height + other.height, self.slope + other.slope);
+        Self { height, slope, curvature: self.curvature + other.curvature }
+    }
+
+    /// When it falls to zero from a positive height. Each form is the one in which nothing cancels.
+    #[inline(always)]
+    fn root(&self) -> f32 {
+        let &Self { height, slope, curvature } = self;
+        let speed = math::sqrt(slope * slope + 2.0 * curvature * height);
+        if slope < 0.0 { 2.0 * height / (speed - slope) } else { (slope + speed) / curvature }
+    }
+}
+
+/// The first of the `parabolas` that are lowest at this `time`, and its index.
+#[inline(always)]
+fn lowest_at<L: Lanes>(parabolas: &[Parabolas], time: f32) -> (usize, Parabola) {
+    let height = inlined!(|block: &Parabolas, first: usize| {
+        Parabola::read(inlined!(|column| L::load(&block[column].0, first))).at(time)
+    });
+    let mut lowest = L::splat(f32::INFINITY);
+    for block in parabolas {
+        for first in (0..OCTET).step_by(L::WIDTH) {
+            lowest = height(block, first).min(lowest);
+        }
+    }
+    let lowest = lowest.least();
+    for (position, block) in parabolas.iter().enumerate() {
+        for first in (0..OCTET).step_by(L::WIDTH) {
+            let lanes = height(block, first).le(lowest).bits();
+            if lanes != 0 {
+                let lane = (first + lanes.trailing_zeros() as usize) % OCTET;
+                return (
+                    position * OCTET + lane,
+                    Parabola::read(inlined!(|column| block[column].0[lane])),
+                );
+            }
+        }
+    }
+    // Every height has overflowed, so no time is safe.
+    (0, Parabola { height: f32::NEG_INFINITY, ..Parabola::default() })
+}

@@ -1,0 +1,200 @@
+//! The colliders that make one surface: those with equal layers.
+
+use core::ops::ControlFlow;
+
+use super::entry::Entry;
+use super::memory::PairLists;
+use super::partners::Link;
+use super::view::WorldView;
+use super::{AnyShape, Slot};
+use crate::compound::Side;
+use crate::fixed::Assured;
+use crate::joined::{Fellow, Fellows, Meeting, Room, StopAtFellow};
+use crate::lanes::inlined;
+use crate::math::tolerance::{FEATURE, SEAM};
+use crate::math::{self, Vec3};
+use crate::narrow::{Held, Member};
+use crate::seamless::{PieceId, WayUp};
+use crate::shape::Aabb;
+use crate::tree::Layers;
+
+/// Stands for a query where a collider's index would.
+pub(super) const QUERY: u32 = u32::MAX;
+
+/// The colliders that have the layers of some `collider`, as a `visitor` meets them.
+pub(super) struct WorldFellows<'a> {
+    view: &'a WorldView<'a>,
+    collider: u32,
+    layers: Layers,
+    /// Another collider, or a [`QUERY`]. It is none of them, and nor is any other in its group.
+    visitor: u32,
+    visitor_group: u32,
+}
+
+impl<'a> WorldFellows<'a> {
+    #[inline]
+    pub(super) fn new(view: &'a WorldView<'a>, collider: u32, visitor: u32) -> Self {
+        let slot = |index: u32| view.contents.slots.get(index as usize);
+        let (layers, visitor_group) =
+            (slot(collider).map(|it| it.layers).assured(), slot(visitor).map_or(0, |it| it.group));
+        Self { view, collider, layers, visitor, visitor_group }
+    }
+
+    /// Where the visitor, which has the bounds `own`, meets the collider. That is no compound.
+    #[inline]
+    pub(super) fn meeting(&self, own: Aabb) -> Meeting<'_> {
+        let (met, visitor) = (
+            PieceId { collider: self.collider, part: 0 },
+            PieceId { collider: self.visitor, part: 0 },
+        );
+        let (bounds, backend) =
+            (self.whole_bounds(self.collider), self.view.contents.state.backend());
+        Meeting { fellows: self, met, bounds, own, key: (visitor, self.layers), backend }
+    }
+
+    /// The collider, which has this `shape`, as one side of a pair with a compound.
+    #[inline]
+    pub(super) fn side(&'a self, shape: Held<'a>) -> Side<'a> {
+        Side { shape, collider: self.collider, surface: Some((self, self.layers)) }
+    }
+
+    #[inline]
+    fn whole_bounds(&self, collider: u32) -> Aabb {
+        self.view.contents.entries.get(collider as usize).map(Entry::bounds).assured()
+    }
+
+    /// `None` unless the collider with this index is one of them.
+    #[inline(always)]
+    fn shape(&self, index: usize) -> Option<&'a AnyShape<'a>> {
+        let is_fellow = |slot: &&Slot| {
+            slot.layers == self.layers
+                && index != self.visitor as usize
+                && !slot.is_in(self.visitor_group)
+        };
+        let contents = &self.view.contents;
+        contents.slots.get(index).filter(is_fellow).map(|slot| contents.externals.shape_of(slot))
+    }
+
+    /// Offers `stop` the collider with this index if it is one of them, or those of its parts that are near `region`.
+    #[inline]
+    fn offer(&self, index: usize, region: &Aabb, stop: StopAtFellow) -> bool {
+        let mut stop = |part: usize| stop(PieceId { collider: index as u32, part: part as u32 });
+        match self.shape(index) {
+            Some(AnyShape::Compound(compound)) => self
+                .view
+                .compound_tests()
+                .map(|tests| (tests.any_near)(compound, region, &mut stop))
+                .assured(),
+            shape => shape.is_some() && stop(0),
+        }
+    }
+}
+
+impl Fellows for WorldFellows<'_> {
+    #[inline]
+    fn any_near(&self, region: &Aabb, stop: StopAtFellow) -> bool {
+        let visit = &mut |index: usize, _: &Aabb| {
+            if self.offer(index, region, stop) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        self.view.each_near(region, visit).is_break()
+    }
+
+    #[inline]
+    fn in_order(&self, region: &Aabb, stop: StopAtFellow) -> bool {
+        self.view.in_order(region, &mut |index| self.offer(index, region, stop))
+    }
+
+    #[inline]
+    fn get<'a>(&'a self, id: PieceId, room: &'a mut Room<'a>) -> Option<Fellow<'a>> {
+        let hulls = self.view.hull_tests();
+        match self.shape(id.collider as usize)?.held(hulls) {
+            Held::Convex(member) => Fellow::solid(member),
+            Held::Level(level) => Some(Fellow::Level(self.view.seen(level))),
+            Held::Compound(compound) => {
+                let part = room.insert((hulls?.compounds?.part)(compound, id.part as usize)?);
+                Fellow::solid(Member { shape: part.convex(), hull_tests: Some(&hulls?.pairs) })
+            }
+        }
+    }
+
+    #[inline]
+    fn bounds(&self, id: PieceId) -> Aabb {
+        match (self.shape(id.collider as usize), self.view.compound_tests()) {
+            (Some(AnyShape::Compound(compound)), Some(tests)) => {
+                (tests.bounds_of)(compound, id.part as usize)
+            }
+            _ => self.whole_bounds(id.collider),
+        }
+    }
+
+    #[inline]
+    fn is_partner(&self, collider: u32) -> bool {
+        let contents = &self.view.contents;
+        let partners = contents.partners.get(self.visitor as usize);
+        partners
+            .is_none_or(|it| it.link_to(PairLists::view(contents.pairs).0, collider) != Link::Apart)
+    }
+
+    #[inline]
+    fn has_ground(&self) -> bool {
+        self.view.may_have_ground()
+    }
+
+    #[inline]
+    fn way_up(&self, own: &Aabb, point: Vec3, size: f32) -> Option<WayUp> {
+        self.view.way_up(own, (point, size), &|index| self.shape(index).is_some())
+    }
+}
+
+/// A quick test for each collider of a pair: whether it has a third partner that may lie flush with the other, within
+/// the `margin` of where the two meet.
+#[inline(always)]
+pub(super) fn may_have_seams(
+    view: &WorldView,
+    ([a, b], link): ([u32; 2], Link),
+    margin: f32,
+) -> [bool; 2] {
+    let contents = &view.contents;
+    let (Some(first), Some(second)) =
+        (contents.entries.get(a as usize), contents.entries.get(b as usize))
+    else {
+        return [false; 2];
+    };
+    // Where the two are only near, `low` is above `high`, by no more than the margin.
+    let (low, high) = (first.min.max(second.min), first.max.min(second.max));
+    // This is more than any flushness of the two. An endless collider has none but the other's.
+    let extent = math::min((first.max - first.min).max_abs(), (second.max - second.min).max_abs());
+    let coordinate = (-low).max(high).max_abs();
+    let reach =
+        Vec3::splat(margin + extent * FEATURE + (coordinate + extent / FEATURE) * (8.0 * SEAM));
+    let (min, max) = (low - reach, high + reach);
+    let rows = [[min.x, min.y, min.z, 0.0], [max.x, max.y, max.z, 0.0]];
+
+    let is_near = inlined!(|index: u32| {
+        contents.entries.get(index as usize).is_some_and(inlined!(|it: &Entry| it.reaches(&rows)))
+    });
+    let has_third = inlined!(|index: u32, second: u32| {
+        let Some(partners) = contents.partners.get(index as usize) else { return false };
+        partners
+            .any_other((second, link), is_near)
+            .unwrap_or_else(|| has_other(view, &Aabb { min, max }, [a, b]))
+    });
+    [has_third(a, b), has_third(b, a)]
+}
+
+/// Whether the bounds of any collider but those of a `pair` meet `region`.
+#[inline(never)]
+fn has_other(view: &WorldView, region: &Aabb, pair: [u32; 2]) -> bool {
+    let visit = &mut |index: usize, _: &Aabb| {
+        if pair.contains(&(index as u32)) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    view.each_near(region, visit).is_break()
+}
