@@ -1,8 +1,9 @@
 //! The manifolds of two shapes, of which one is a compound: one for each two parts, or for a part and a triangle.
 //!
 //! Each is first found as if the part stood alone. Then either side may [mend](crate::joined) it, as a piece of its
-//! surface.
+//! surface. Pairs of convex parts are taken some at a time, so that those with a hull fill the lanes.
 
+use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::Compound;
@@ -11,17 +12,23 @@ use super::search::ENOUGH;
 use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
-use crate::hull::AnyConvex;
+use crate::hull::{self, AnyConvex, OwnedConvex};
 use crate::joined::{
     Among, Fellow, Fellows, Meeting, Memo, Mended, Room, StopAtFellow, Visitor, as_visitor,
 };
-use crate::lanes::Backend;
+use crate::lanes::{Backend, Lanes, OCTET, Stack};
 use crate::math::Vec3;
 use crate::math::tolerance::{LIFT, SEAM};
 use crate::narrow::{Convex, FindManifold, Held, HullTests, Member, Named, Piece, ask, with_piece};
 use crate::seamless::PieceId;
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Primitive, Sphere};
 use crate::tree::Layers;
+
+/// The pairs of parts that wait to fill the lanes.
+const WAITING: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
+
+/// Two convex parts, after their indices.
+type Waiting<'a> = ([usize; 2], [OwnedConvex<'a>; 2]);
 
 /// Takes the indices of two parts or triangles and their manifold, and tells whether that was enough.
 pub(crate) type StopAtParts<'a> = &'a mut dyn FnMut([usize; 2], &Manifold) -> bool;
@@ -80,21 +87,53 @@ pub(crate) fn each_contact(
     memo: &mut Memo,
     stop: StopAtParts,
 ) -> bool {
-    let (mut contacts, mut is_enough) = (Contacts { sides, wanted, memo }, false);
-    each_pair([sides[0].shape, sides[1].shape], None, wanted.margin, &mut |indices, singles| {
-        is_enough = match singles {
-            [Single::Convex(a), Single::Convex(b)] => contacts.between(indices, [a, b], stop),
-            [Single::Level(level), Single::Convex(part)] => {
-                contacts.on_level((0, level), (indices[1], part), stop)
+    let mut memory = [MaybeUninit::uninit(); WAITING];
+    let (mut waiting, mut is_enough) = (Stack::<Waiting>::new(&mut memory), false);
+    let mut contacts = Contacts { sides, wanted, memo };
+    each_pair(
+        [sides[0].shape, sides[1].shape],
+        None,
+        wanted.margin,
+        &mut |indices @ [i, j], singles| {
+            is_enough = match singles {
+                [Single::Convex(a), Single::Convex(b)] => {
+                    waiting.push_if(true, (indices, [*a, *b]));
+                    waiting.len() == WAITING && contacts.drain(&mut waiting, stop)
+                }
+                [Single::Level(level), Single::Convex(part)] => {
+                    contacts.on_level((0, level), (j, &part.convex()), stop)
+                }
+                [Single::Convex(part), Single::Level(level)] => {
+                    contacts.on_level((1, level), (i, &part.convex()), stop)
+                }
+                [Single::Level(_), Single::Level(_)] => false,
+            };
+            ENOUGH.filter(|_| is_enough)
+        },
+    );
+    is_enough || contacts.drain(&mut waiting, stop)
+}
+
+/// Writes the manifold of each pair by itself to `out`.
+#[inline(never)]
+fn manifolds(pairs: &[Waiting], margin: f32, out: &mut [Option<Manifold>; WAITING]) {
+    let (mut hulls, mut places, mut len) =
+        ([[AnyConvex::of(&Vec3::ZERO); 2]; WAITING], [0; WAITING], 0);
+    for (place, ((_, [a, b]), slot)) in pairs.iter().zip(&mut *out).enumerate() {
+        match [a.convex(), b.convex()] {
+            pair @ ([AnyConvex::Hull(_), other] | [other, AnyConvex::Hull(_)])
+                if !matches!(other, AnyConvex::Primitive(Primitive::Aabb(_))) =>
+            {
+                (hulls[len % WAITING], places[len % WAITING], len) = (pair, place, len + 1);
             }
-            [Single::Convex(part), Single::Level(level)] => {
-                contacts.on_level((1, level), (indices[0], part), stop)
-            }
-            [Single::Level(_), Single::Level(_)] => false,
-        };
-        ENOUGH.filter(|_| is_enough)
-    });
-    is_enough
+            [a, b] => *slot = ask(FindManifold(margin), &a, &b),
+        }
+    }
+    if len > 0 {
+        let (mut found, len) = ([None; WAITING], len.min(WAITING));
+        hull::manifolds(&hulls[..len], &[margin; WAITING], &mut found[..len]);
+        places.iter().zip(found).take(len).for_each(|(place, found)| out[place % WAITING] = found);
+    }
 }
 
 struct Contacts<'a> {
@@ -152,19 +191,24 @@ impl<'a> Contacts<'a> {
         })
     }
 
-    #[inline]
-    fn between(
-        &mut self,
-        indices @ [i, j]: [usize; 2],
-        [a, b]: [&AnyConvex; 2],
-        stop: StopAtParts,
-    ) -> bool {
-        let Some(own) = ask(FindManifold(self.wanted.margin), a, b) else { return false };
-        let mended = match self.mend(0, indices, b, &own) {
-            Mended::Unchanged => self.mend(1, [j, i], a, &own.swapped()).swapped(),
-            mended => mended,
-        };
-        mended.offer(&own, |manifold| stop(indices, manifold))
+    /// Offers `stop` the contacts of the pairs that are `waiting`, and tells whether that took one.
+    #[inline(never)]
+    fn drain(&mut self, waiting: &mut Stack<Waiting>, stop: StopAtParts) -> bool {
+        let mut found = [None; WAITING];
+        manifolds(waiting.as_slice(), self.wanted.margin, &mut found);
+        let is_enough =
+            waiting.as_slice().iter().zip(&found).any(|((indices @ [i, j], [a, b]), own)| {
+                let Some(own) = own else { return false };
+                let mended = match self.mend(0, *indices, &b.convex(), own) {
+                    Mended::Unchanged => {
+                        self.mend(1, [*j, *i], &a.convex(), &own.swapped()).swapped()
+                    }
+                    mended => mended,
+                };
+                mended.offer(own, |manifold| stop(*indices, manifold))
+            });
+        waiting.truncate(0);
+        is_enough
     }
 
     /// The `level` is on one `side`, and the `part` with this `index` on the other.

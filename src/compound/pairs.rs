@@ -24,20 +24,20 @@ pub(super) type Course<'a> = &'a dyn Fn(&Obb, usize) -> (Obb, Vec3);
 /// One side of a pair that is tested by itself: a part, a convex shape or a level.
 #[derive(Clone, Copy)]
 pub(super) enum Single<'a> {
-    Convex(AnyConvex<'a>),
+    Convex(OwnedConvex<'a>),
     Level(&'a PlacedBsp<'a>),
 }
 
 /// Takes the indices of two parts, and the parts. It gives what a [`VisitPart`] does.
-pub(super) type VisitPair<'a> = &'a mut dyn FnMut([usize; 2], [&Single; 2]) -> Option<f32>;
+pub(super) type VisitPair<'v, 'a> = &'v mut dyn FnMut([usize; 2], [&Single<'a>; 2]) -> Option<f32>;
 
 /// Visits the pairs that may be within `limit`. With a `course` that is a time, and otherwise a distance.
 #[inline(never)]
-pub(super) fn each_pair(
-    pair @ [first, second]: [Held; 2],
+pub(super) fn each_pair<'a>(
+    [first, second]: [Held<'a>; 2],
     course: Option<Course>,
     limit: f32,
-    visit: VisitPair,
+    visit: VisitPair<'_, 'a>,
 ) {
     let search = Search {
         course,
@@ -47,8 +47,8 @@ pub(super) fn each_pair(
         // A part is placed only once it has met something.
         let mut placed = None;
         search.each_part(&second, 1, (&first, Some(i)), &mut |j| {
-            let (ours, theirs) = (placed.get_or_insert_with(|| part(&first, i)), part(&second, j));
-            let limit = visit([i, j], [&single(&pair[0], ours)?, &single(&pair[1], &theirs)?])?;
+            let ours = placed.get_or_insert_with(|| single(&first, i)).as_ref()?;
+            let limit = visit([i, j], [ours, &single(&second, j)?])?;
             search.limit.set(limit);
             Some(limit)
         });
@@ -57,16 +57,11 @@ pub(super) fn each_pair(
 }
 
 #[inline]
-fn part<'a>(whole: &Held<'a>, index: usize) -> Option<OwnedConvex<'a>> {
-    if let Held::Compound(compound) = whole { compound.placed_part(index) } else { None }
-}
-
-#[inline]
-fn single<'a>(whole: &Held<'a>, part: &'a Option<OwnedConvex<'a>>) -> Option<Single<'a>> {
+fn single<'a>(whole: &Held<'a>, index: usize) -> Option<Single<'a>> {
     match whole {
-        Held::Convex(member) => Some(Single::Convex(member.shape)),
+        Held::Convex(member) => Some(Single::Convex(member.shape.into())),
         Held::Level(level) => Some(Single::Level(level)),
-        Held::Compound(_) => part.as_ref().map(|part| Single::Convex(part.convex())),
+        Held::Compound(compound) => compound.placed_part(index).map(Single::Convex),
     }
 }
 
@@ -167,11 +162,13 @@ pub(super) fn ask_singles_by<Q: ConcaveQuestion>(
     of_convex: impl FnOnce(&AnyConvex, &AnyConvex) -> Option<Q::Answer>,
 ) -> Named<Q::Answer> {
     let (level, other, is_level_first) = match pair {
-        [Single::Convex(a), Single::Convex(b)] => return Some(([i, j], of_convex(a, b)?)),
+        [Single::Convex(a), Single::Convex(b)] => {
+            return Some(([i, j], of_convex(&a.convex(), &b.convex())?));
+        }
         [Single::Level(level), Single::Convex(other)] => (level, other, true),
         [Single::Convex(other), Single::Level(level)] => (level, other, false),
         [Single::Level(_), Single::Level(_)] => return broken(),
     };
-    let (face, answer) = question.of_level(level, other, is_level_first)?;
+    let (face, answer) = question.of_level(level, &other.convex(), is_level_first)?;
     Some((if is_level_first { [face, j] } else { [i, face] }, answer))
 }

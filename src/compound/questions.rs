@@ -5,7 +5,9 @@ use core::ops::ControlFlow;
 use super::contacts::deepest_manifold;
 use super::pairs::{Course, Single, ask_singles, ask_singles_by, each_pair};
 use super::search::ENOUGH;
+use crate::bsp::PlacedBsp;
 use crate::contact::{Separation, ShapeHit};
+use crate::hull::OwnedConvex;
 use crate::kernel::Motion;
 use crate::math;
 use crate::math::tolerance::LIFT;
@@ -31,8 +33,8 @@ pub(crate) fn first_touching(pair: [Held; 2]) -> Option<[usize; 2]> {
         if first.is_some_and(|first| first < indices) {
             return None;
         }
-        let face = |level: &crate::PlacedBsp, part: &crate::hull::AnyConvex| {
-            Some(level.faces(part).try_for_each(ControlFlow::Break).break_value()?.index)
+        let face = |level: &PlacedBsp, part: &OwnedConvex| {
+            Some(level.faces(&part.convex()).try_for_each(ControlFlow::Break).break_value()?.index)
         };
         let found = match singles {
             [Single::Level(level), Single::Convex(part)] => [face(level, part)?, j],

@@ -54,8 +54,17 @@ impl<'a> OwnedConvex<'a> {
         }
     }
 
+    /// This shape, with the origin moved. An AABB becomes an OBB.
+    #[inline(always)]
+    pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
+        match self {
+            Self::Primitive(Primitive::Obb(obb)) => Self::Primitive(obb.moved(-origin).primitive()),
+            _ => self.placed(&Placement { position: -origin, ..Placement::IDENTITY }),
+        }
+    }
+
     /// The centre and the radius of a ball around it, but for rounding; `None` if it is empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ball(&self) -> Option<(Vec3, f32)> {
         let primitive = match self {
             Self::Hull(hull) => return (!hull.is_empty()).then(|| (hull.center(), hull.reach())),
@@ -142,14 +151,14 @@ static BOX: [StoredBlock<3>; 1] = weights([0xaa, 0xcc, 0xf0], -1.0);
 static TRIANGLE: [StoredBlock<3>; 1] = weights([0x01, 0x02, 0xfc], 0.0);
 
 impl Corners<'_> {
+    #[inline(always)]
+    pub(crate) fn of_box(&Obb { center, half_extents: half, axes: [x, y, z] }: &Obb) -> Self {
+        Self { blocks: &BOX, center, axes: [x * half.x, y * half.y, z * half.z] }
+    }
+
     /// Those of a primitive, and its radius.
     #[inline]
     fn of(primitive: &Primitive) -> (Self, f32) {
-        let cuboid = |Obb { center, half_extents: half, axes: [x, y, z] }: Obb| Self {
-            blocks: &BOX,
-            center,
-            axes: [x * half.x, y * half.y, z * half.z],
-        };
         let segment = |center: Vec3, half: Vec3| Self {
             blocks: &BOX,
             center,
@@ -160,8 +169,8 @@ impl Corners<'_> {
             Primitive::Capsule(it) => {
                 (segment((it.a + it.b) * 0.5, (it.b - it.a) * 0.5), it.radius)
             }
-            Primitive::Aabb(aabb) => (cuboid(Obb::around(&aabb)), 0.0),
-            Primitive::Obb(obb) => (cuboid(obb), 0.0),
+            Primitive::Aabb(aabb) => (Self::of_box(&Obb::around(&aabb)), 0.0),
+            Primitive::Obb(obb) => (Self::of_box(&obb), 0.0),
             Primitive::Triangle(Triangle { a, b, c }) => {
                 let center = (a + b + c) / 3.0;
                 (

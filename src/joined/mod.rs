@@ -47,6 +47,11 @@ pub(crate) trait Fellows {
         true
     }
 
+    /// Whether any may be a level.
+    fn has_levels(&self) -> bool {
+        false
+    }
+
     /// Whether any may be a height field.
     fn has_ground(&self) -> bool {
         false

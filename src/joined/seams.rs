@@ -189,7 +189,7 @@ impl Meeting<'_> {
         let is_leaning = face.dot(own.normal) > SLIGHT_TURN && !is_alike(face, own.normal);
         self.is_at_seam(own, face, among, true)
             || is_leaning && is_at_corner()
-            || self.is_under_level(&solid, own, among)
+            || self.fellows.has_levels() && self.is_under_level(&solid, own, among)
     }
 
     /// Offers `stop` the contacts of the fellow that is met, which is this `level`, and tells whether that took one.

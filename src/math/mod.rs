@@ -52,6 +52,29 @@ pub(crate) const fn cos(radians: f32) -> f32 {
     sum
 }
 
+/// The sine and the cosine of an angle of at most 1.6 radians, rounded to `f32`. These are Taylor's series, which have
+/// no branch, and are as good as exact there.
+#[inline(always)]
+pub(crate) fn sin_cos(radians: f64) -> (f32, f32) {
+    /// The seven terms of a series whose first has this power, without their signs.
+    const fn terms(mut power: f64) -> [f64; 7] {
+        let (mut terms, mut next) = ([1.0; 7], 1);
+        while next < 7 {
+            power += 2.0;
+            (terms[next], next) = (terms[next - 1] / (power * (power - 1.0)), next + 1);
+        }
+        terms
+    }
+    let square = radians * radians;
+    let fourth = square * square;
+    let sum = |[a, b, c, d, e, f, g]: [f64; 7]| {
+        (a - b * square)
+            + fourth * (c - d * square)
+            + fourth * fourth * (e - f * square + g * fourth)
+    };
+    ((radians * sum(const { terms(1.0) })) as f32, sum(const { terms(0.0) }) as f32)
+}
+
 /// Whether two values of floats have the same bits. Unlike `==`, this holds for a NaN, and tells the zeros apart.
 #[inline(always)]
 pub(crate) fn is_same<T: bytemuck::Pod>(a: &T, b: &T) -> bool {

@@ -10,7 +10,7 @@
 use core::f64::consts::TAU;
 
 use super::body::{Body, near_part};
-use super::planes::{Contact, safe_step};
+use super::planes::{Contact, Moment, safe_step};
 use super::{Swing, SwingHit};
 use crate::contact::Separation;
 use crate::hull::AnyConvex;
@@ -40,81 +40,133 @@ pub(crate) fn first_touch(
     let (origin, carriage) = (mover.center, target.translation);
     (mover.center, mover.translation) = (Vec3::ZERO, mover.translation - carriage);
     (target.center, target.translation) = (target.center - origin, Vec3::ZERO);
-    let hit = Pair::new([&mover, &target], origin).advance(latest, separate)?;
-    Some(SwingHit { point: hit.point + carriage * hit.time + origin, ..hit })
+    let (pair, mut progress) = Pair::new([&mover, &target], origin, latest);
+    let boxes = mover.as_box().zip(target.as_box());
+    let settled =
+        boxes.and_then(|(ours, theirs)| pair.approach([ours, theirs], &mut progress).break_value());
+    let hit = settled.unwrap_or_else(|| pair.advance(progress, separate))?;
+    // Adding zero gives every zero one sign.
+    Some(SwingHit {
+        point: hit.point + carriage * hit.time + origin,
+        normal: hit.normal + Vec3::ZERO,
+        ..hit
+    })
 }
 
-struct Pair<'a> {
-    mover: &'a Body<'a>,
-    target: &'a Body<'a>,
-    slop: f32,
+pub(super) struct Pair<'a> {
+    pub mover: &'a Body<'a>,
+    pub target: &'a Body<'a>,
+    pub slop: f32,
+    /// Shapes that together are thinner than four slops could never sink deep enough to be stopped. They count as
+    /// thicker by this.
+    pub padding: f32,
     /// Nothing new happens after this time.
     end: f64,
+    /// A touch after this one is of no interest.
+    latest: f32,
+}
+
+pub(super) struct Progress {
+    pub time: f64,
+    /// Until this time they were no nearer than touching.
+    apart: f64,
+    /// The depth that blocks the motion.
+    deepest: f32,
 }
 
 impl<'a> Pair<'a> {
     #[inline]
-    fn new([mover, target]: [&'a Body<'a>; 2], origin: Vec3) -> Self {
+    fn new([mover, target]: [&'a Body<'a>; 2], origin: Vec3, latest: f32) -> (Self, Progress) {
         let reach = target.center.max_abs() + target.reach + mover.reach;
         let slop = slop(origin.max_abs(), reach + mover.lever() + target.lever());
+        let padding = math::max(slop + slop - mover.thickness() - target.thickness(), 0.0);
         let angles = [mover.rotor.angle, target.rotor.angle];
         let repeats = mover.translation == Vec3::ZERO && angles.contains(&0.0);
         let end = if repeats { math::min(TAU / (angles[0] + angles[1]), 1.0) } else { 1.0 };
-        Self { mover, target, slop, end }
+        (
+            Self { mover, target, slop, padding, end, latest },
+            Progress { time: 0.0, apart: 0.0, deepest: slop },
+        )
     }
 
     #[inline]
-    fn advance(&self, latest: f32, separate: Separate) -> Option<SwingHit> {
-        let &Self { mover, target, slop, end } = self;
-        // Shapes that together are thinner than four slops could never sink deep enough to be stopped.
-        let padding = math::max(slop + slop - mover.thickness() - target.thickness(), 0.0);
-        // They were no nearer than touching until `apart`.
-        let (mut time, mut apart, mut deepest) = (0.0_f64, 0.0_f64, slop);
-        let mut posed = [mover.at(0.0), target.at(0.0)];
+    fn advance(&self, mut progress: Progress, separate: Separate) -> Option<SwingHit> {
+        let &Self { mover, target, slop, .. } = self;
         for step in 0..=MAX_STEPS {
-            let found = separate(&posed[1].0.convex(), &posed[0].0.convex())?;
-            let (normal, point, gap) = (found.normal, found.point_a, found.distance - padding);
-            let hit = SwingHit { time: 0.0, normal, point, depth: 0.0, stopped_early: false };
-            if step == 0 {
+            let time = progress.time;
+            let ((ours, arm), (theirs, their_arm)) = (mover.at(time), target.at(time));
+            let found = separate(&theirs.convex(), &ours.convex())?;
+            let (normal, point, gap) = (found.normal, found.point_a, found.distance - self.padding);
+            let hit = SwingHit {
+                time: rounded_down(time),
+                normal,
+                point,
+                depth: 0.0,
+                stopped_early: false,
+            };
+            if time == 0.0 {
                 if gap < -INSIDE_SLOPS * slop {
                     return Some(SwingHit { depth: -gap, ..hit });
                 }
                 // One that starts a little deeper than the slop may still slide, or leave.
-                deepest = math::max(slop / 8.0 - gap, slop);
+                progress.deepest = math::max(slop / 8.0 - gap, slop);
             }
 
-            let moments = [mover.moment(&posed[0]), target.moment(&posed[1])];
-            let contact = Contact::new(&moments, &found);
-            if gap <= -deepest {
-                let since = if contact.closing > 0.0 { -gap / contact.closing } else { 0.0 };
-                let touch = math::max(time - f64::from(since), apart);
-                let point = point - moments[1].velocity(point) * (time - touch) as f32;
-                return Some(SwingHit { time: rounded_down(touch), point, ..hit });
+            let moments =
+                [mover.moment(ours.corners(), arm), target.moment(theirs.corners(), their_arm)];
+            if gap <= -progress.deepest {
+                return Some(self.blocked(&progress, &moments, &found));
             }
             if step == MAX_STEPS {
-                return Some(SwingHit { time: rounded_down(time), stopped_early: true, ..hit });
+                return Some(SwingHit { stopped_early: true, ..hit });
             }
-
-            // Aiming a little past the slop gets there in finitely many steps.
-            let (room, rest) = (gap + deepest + slop / 4.0, (end - time) as f32);
-            let safe = safe_step(&moments, &contact, room, rest);
-            if safe >= rest {
-                return None;
-            }
-            if gap > 0.0 {
-                // The bound on the gap is concave in time, so it is above its chord.
-                apart = time + f64::from(safe * (gap / room));
-            }
-            if rounded_down(apart) > latest {
-                return None;
-            }
-            time += f64::from(safe);
-            posed[0] = mover.at(time);
-            if target.rotor.angle > 0.0 {
-                posed[1] = target.at(time);
-            }
+            let contact = Contact::new(&moments, &found);
+            self.step(&mut progress, gap, |room, rest| safe_step(&moments, &contact, room, rest))?;
         }
         None
+    }
+
+    /// The touch that came before a separation which was `found` to be too deep.
+    #[inline(always)]
+    pub(super) fn blocked(
+        &self,
+        progress: &Progress,
+        moments: &[Moment; 2],
+        found: &Separation,
+    ) -> SwingHit {
+        let closing = Contact::new(moments, found).closing;
+        let since = if closing > 0.0 { (self.padding - found.distance) / closing } else { 0.0 };
+        let touch = math::max(progress.time - f64::from(since), progress.apart);
+        let point =
+            found.point_a - moments[1].velocity(found.point_a) * (progress.time - touch) as f32;
+        SwingHit {
+            time: rounded_down(touch),
+            normal: found.normal,
+            point,
+            depth: 0.0,
+            stopped_early: false,
+        }
+    }
+
+    /// Goes on from a `gap`; `None` if no touch of interest can come. `safe` tells how long that gap takes at least to
+    /// shrink by some room, up to the rest of the time.
+    #[inline(always)]
+    pub(super) fn step(
+        &self,
+        progress: &mut Progress,
+        gap: f32,
+        safe: impl FnOnce(f32, f32) -> f32,
+    ) -> Option<()> {
+        // Aiming a little past the slop gets there in finitely many steps.
+        let (room, rest) =
+            (gap + progress.deepest + self.slop / 4.0, (self.end - progress.time) as f32);
+        let safe = safe(room, rest);
+        if gap > 0.0 {
+            // The bound on the gap is concave in time, so it is above its chord.
+            progress.apart = progress.time + f64::from(safe * (gap / room));
+        }
+        progress.time += f64::from(safe);
+        (safe < rest && rounded_down(progress.apart) <= self.latest).then_some(())
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Rotor, Swing, course_of_bounds};
 use crate::hull::{AnyConvex, Corners, OwnedConvex};
 use crate::kernel::part_near;
 use crate::math::{self, Placement, Vec3};
-use crate::shape::{Aabb, Layout, Primitive};
+use crate::shape::{Aabb, Layout, Obb, Primitive};
 
 pub(super) struct Body<'a> {
     /// It is centred on the origin, so that turning it rounds it only as its size does.
@@ -22,11 +22,11 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     /// `None` if it is empty or endless, or its swing is not finite.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(shape: &AnyConvex<'a>, swing: &Swing) -> Option<Self> {
         let shape = OwnedConvex::from(*shape);
         let (center, reach) = shape.ball()?;
-        let shape = shape.placed(&Placement { position: -center, ..Placement::IDENTITY });
+        let shape = shape.relative_to(center);
         let (translation, rotor) = (swing.translation, Rotor::new(swing.rotation));
         let arm = if rotor.angle > 0.0 { center - swing.pivot } else { Vec3::ZERO };
         (swing.is_finite() && (center.max_abs() + reach).is_finite()).then_some(Self {
@@ -50,25 +50,34 @@ impl<'a> Body<'a> {
         self.shape.thickness()
     }
 
-    /// The shape at this `time`, and its centre's arm.
+    /// The shape when it is centred, if it is a box.
     #[inline]
-    pub(super) fn at(&self, time: f64) -> (OwnedConvex<'a>, Vec3) {
+    pub(super) fn as_box(&self) -> Option<&Obb> {
+        if let OwnedConvex::Primitive(Primitive::Obb(obb)) = &self.shape { Some(obb) } else { None }
+    }
+
+    /// Where the centred shape is at this `time`, and its centre's arm.
+    #[inline(always)]
+    pub(super) fn placement(&self, time: f64) -> (Placement, Vec3) {
         let turn = self.rotor.at(time);
         let shift = turn.shift(self.arm);
         let position = self.center + (self.translation * time as f32 + shift);
-        (
-            self.shape.placed(&Placement { position, axes: turn.axes(), scale: 1.0 }),
-            self.arm + shift,
-        )
+        (Placement { position, axes: turn.axes(), scale: 1.0 }, self.arm + shift)
     }
 
-    /// Its motion where it is `posed`, with that `arm`.
+    /// The shape at this `time`, and its centre's arm.
     #[inline]
-    pub(super) fn moment(&self, (posed, arm): &(OwnedConvex<'a>, Vec3)) -> Moment<'a> {
-        let corners: Corners = posed.corners();
+    pub(super) fn at(&self, time: f64) -> (OwnedConvex<'a>, Vec3) {
+        let (placement, arm) = self.placement(time);
+        (self.shape.placed(&placement), arm)
+    }
+
+    /// Its motion where it has these `corners`, and that `arm`.
+    #[inline(always)]
+    pub(super) fn moment<'c>(&self, corners: Corners<'c>, arm: Vec3) -> Moment<'c> {
         Moment {
             corners,
-            pivot: corners.center - *arm,
+            pivot: corners.center - arm,
             translation: self.translation,
             spin: self.rotor.axis * self.rotor.angle as f32,
             farthest: arm.length() + self.reach,

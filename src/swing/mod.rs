@@ -5,6 +5,7 @@
 
 mod advance;
 mod body;
+mod boxes;
 mod course;
 mod planes;
 
@@ -14,7 +15,7 @@ pub(crate) use advance::{Separate, first_touch};
 pub(crate) use course::{course, course_of_bounds};
 
 use crate::contact::ShapeHit;
-use crate::math::{Affine, DVec3, Vec3};
+use crate::math::{self, Affine, DVec3, Vec3};
 
 /// A motion that turns. From time 0 to time 1 the pivot moves by `translation`, and the shape turns about it by
 /// `rotation`, both at even rates.
@@ -161,7 +162,7 @@ impl Rotor {
         Self { axis: (rotation * angle.recip()).round(), angle }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, time: f64) -> Turn {
         use core::f64::consts::PI;
 
@@ -169,13 +170,20 @@ impl Rotor {
         if half == 0.0 {
             return Turn([Vec3::ZERO; 3]);
         }
-        if half.abs() > PI {
-            half -= PI * libm::trunc(half / PI);
+        // A whole turn changes nothing.
+        if half.abs() > PI / 2.0 {
+            half -= PI * libm::round(half / PI);
         }
-        let (sine, cosine) = libm::sincosf(half as f32);
-        let (across, inward) = (self.axis * (2.0 * sine * cosine), self.axis * (2.0 * sine * sine));
-        let shift = |unit: Vec3| across.cross(unit) + inward.cross(self.axis.cross(unit));
-        Turn([shift(Vec3::X), shift(Vec3::Y), shift(Vec3::Z)])
+        let (sine, cosine) = math::sin_cos(half);
+        let (Vec3 { x, y, z }, across) = (self.axis, self.axis * (2.0 * sine * cosine));
+        let inward = self.axis * (2.0 * sine * sine);
+        let [xx, yy, zz, xy, yz, zx] =
+            [inward.x * x, inward.y * y, inward.z * z, inward.x * y, inward.y * z, inward.z * x];
+        Turn([
+            Vec3::new(-yy - zz, xy + across.z, zx - across.y),
+            Vec3::new(xy - across.z, -zz - xx, yz + across.x),
+            Vec3::new(zx + across.y, yz - across.x, -xx - yy),
+        ])
     }
 }
 

@@ -14,6 +14,7 @@
 //! step.
 
 use core::f32::consts::PI;
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
 use crate::contact::Separation;
@@ -29,6 +30,7 @@ const MAX_PAIRS: usize = 6;
 const TIGHT: f32 = 1.02;
 
 /// One shape at the present time.
+#[derive(Clone, Copy)]
 pub(super) struct Moment<'a> {
     pub corners: Corners<'a>,
     pub pivot: Vec3,
@@ -68,13 +70,61 @@ impl Contact {
 /// How long the gap at a `contact` takes at least to shrink by `room`, which is positive; no longer than `rest`.
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn safe_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) -> f32 {
-    let search = Search { moments, contact, room, rest };
-    dispatch!(Backend::best(), L => search.longest::<L>())
+    let &Contact { normal, points, closing } = contact;
+    let ([mover, target], search) = (moments, Search { moments, normal, room, rest });
+    let (mut longest, mut corners, is_many_turns) = (0.0, [0; 2], is_many_turns(moments, rest));
+    for attempt in 0..3 + usize::from(is_many_turns) {
+        let edge = |side: usize| moments[side].corners.get(corners[side]) - points[side];
+        let step = search.step(match attempt {
+            0 => Normal::Turning(target.spin),
+            1 => Normal::Turning(mover.spin),
+            2 => Normal::Turning(spin_between_edges(moments, normal, [edge(0), edge(1)])),
+            _ => Normal::FacingCircles,
+        });
+        longest = math::max(step.time, longest);
+        // What ends the step of a normal that goes with one shape is a corner of the other.
+        corners[attempt % 2] = step.corners[attempt % 2];
+        let is_tight = step.closing <= closing * TIGHT && 2.0 * step.time * closing >= room;
+        if is_tight && !is_many_turns || longest >= rest {
+            break;
+        }
+    }
+    longest
+}
+
+/// The same for the gap along a `normal` that turns with this angular velocity.
+#[inline(always)]
+pub(super) fn safe_step_along<L: Lanes>(
+    moments: &[Moment; 2],
+    [normal, spin]: [Vec3; 2],
+    room: f32,
+    rest: f32,
+) -> f32 {
+    Search { moments, normal, room, rest }.step_in::<L>(Normal::Turning(spin)).time
+}
+
+/// Whether the two have more than about half a turn to make in the `rest` of the time.
+#[inline]
+pub(super) fn is_many_turns([mover, target]: &[Moment; 2], rest: f32) -> bool {
+    (mover.spin.max_abs() + target.spin.max_abs()) * rest >= PI
+}
+
+/// The angular velocity of a `normal` that stays square to an edge of the mover and to one of the target.
+#[inline(always)]
+pub(super) fn spin_between_edges(
+    [mover, target]: &[Moment; 2],
+    normal: Vec3,
+    [ours, theirs]: [Vec3; 2],
+) -> Vec3 {
+    let (tilt, hinge) = (normal.cross(ours), theirs - normal * normal.dot(theirs));
+    let spin = hinge * ((mover.spin - target.spin).dot(tilt) / hinge.dot(tilt));
+    if spin.is_finite() { target.spin + spin } else { target.spin }
 }
 
 struct Search<'a> {
     moments: &'a [Moment<'a>; 2],
-    contact: &'a Contact,
+    /// Toward the mover.
+    normal: Vec3,
     room: f32,
     rest: f32,
 }
@@ -95,84 +145,54 @@ struct Step {
 }
 
 impl Search<'_> {
-    #[inline(always)]
-    fn longest<L: Lanes>(&self) -> f32 {
-        let [mover, target] = self.moments;
-        let (mut longest, mut corners) = (0.0, [0; 2]);
-        for attempt in 0..4 {
-            let normal = match attempt {
-                0 => Normal::Turning(target.spin),
-                1 => Normal::Turning(mover.spin),
-                2 => Normal::Turning(self.spin_between_edges(corners)),
-                _ => Normal::FacingCircles,
-            };
-            let angle = (mover.spin.max_abs() + target.spin.max_abs()) * self.rest;
-            let is_tight = match normal {
-                Normal::FacingCircles if angle < PI => break,
-                _ => {
-                    let step = self.step::<L>(normal);
-                    longest = math::max(step.time, longest);
-                    // What ends the step of a normal that goes with one shape is a corner of the other.
-                    corners[attempt % 2] = step.corners[attempt % 2];
-                    let closing = self.contact.closing;
-                    step.closing <= closing * TIGHT
-                        && 2.0 * step.time * closing >= self.room
-                        && angle < PI
-                }
-            };
-            if is_tight || longest >= self.rest {
-                break;
-            }
-        }
-        longest
-    }
-
-    /// The angular velocity of a normal that stays square to two edges: those from the contact to these `corners`.
-    #[inline(always)]
-    fn spin_between_edges(&self, corners: [usize; 2]) -> Vec3 {
-        let ([mover, target], &Contact { normal, points, .. }) = (self.moments, self.contact);
-        let tilt = normal.cross(mover.corners.get(corners[0]) - points[0]);
-        let theirs = target.corners.get(corners[1]) - points[1];
-        let hinge = theirs - normal * normal.dot(theirs);
-        let spin = hinge * ((mover.spin - target.spin).dot(tilt) / hinge.dot(tilt));
-        if spin.is_finite() { target.spin + spin } else { Vec3::ZERO }
+    #[cfg_attr(not(precompile), inline)]
+    fn step(&self, normal: Normal) -> Step {
+        dispatch!(Backend::best(), L => self.step_in::<L>(normal))
     }
 
     #[inline(always)]
-    fn step<L: Lanes>(&self, normal: Normal) -> Step {
+    fn step_in<L: Lanes>(&self, normal: Normal) -> Step {
         let mut memory = [[MaybeUninit::uninit(); Hull::MAX_VERTICES / OCTET]; 2];
         let ([ours, theirs], [mover, target]) = (&mut memory, self.moments);
         let (mut ours, mut theirs) = (Stack::new(ours), Stack::new(theirs));
         // Any point is a pivot of a shape that does not turn, and the other's gives the least curvature.
-        let pivots = [(mover, target), (target, mover)]
-            .map(|(own, other)| if own.spin == Vec3::ZERO { other.pivot } else { own.pivot });
-        let toward = self.contact.normal;
+        let pivot = inlined!(|own: &Moment, other: &Moment| if own.spin == Vec3::ZERO {
+            other.pivot
+        } else {
+            own.pivot
+        });
+        let pivots = [pivot(mover, target), pivot(target, mover)];
+        let toward = self.normal;
         let lowest = self.fill::<L>(&mut ours, (mover, pivots[0]), (toward, normal))
             + self.fill::<L>(&mut theirs, (target, pivots[1]), (-toward, normal));
-        let shared = self.between_pivots(pivots, normal);
-        let shared = Parabola { height: self.room - lowest, ..shared };
+        let shared = Parabola { height: self.room - lowest, ..self.between_pivots(pivots, normal) };
+        let lowest_at = inlined!(|time: f32| {
+            let ((a, own), (b, other)) =
+                (lowest_at::<L>(ours.as_slice(), time), lowest_at::<L>(theirs.as_slice(), time));
+            ([a, b], own.plus(other).plus(shared))
+        });
 
-        let closing = self.contact.closing;
-        let guess = if closing > 0.0 { self.room / closing } else { self.rest };
-        let mut step =
-            Step { time: math::min(guess, self.rest), corners: [usize::MAX; 2], closing };
-        for pair in 0..=MAX_PAIRS {
-            let (a, own) = lowest_at::<L>(ours.as_slice(), step.time);
-            let (b, other) = lowest_at::<L>(theirs.as_slice(), step.time);
-            let sum = own.plus(other).plus(shared);
-            let gap = sum.at(step.time);
-            if gap >= 0.0 || step.corners == [a, b] {
+        let (mut corners, mut sum) = lowest_at(0.0);
+        let (start, mut time) = (sum.height, self.rest);
+        if !start.gt(0.0) {
+            return Step { time: 0.0, corners, closing: 0.0 };
+        }
+        for pair in 1..=MAX_PAIRS {
+            time = math::max(math::min(sum.root(), time), 0.0);
+            let (lowest, next) = lowest_at(time);
+            let gap = next.at(time);
+            if !gap.is_finite() {
+                time = 0.0;
+            }
+            if lowest == corners || !gap.is_finite() || gap >= 0.0 {
                 break;
             }
-            let chord = step.time * (self.room / (self.room - gap));
-            let time = match normal {
-                Normal::Turning(_) if pair == MAX_PAIRS => chord,
-                _ if pair == MAX_PAIRS || sum.height <= 0.0 => 0.0,
-                _ => math::min(math::max(sum.root(), 0.0), step.time),
-            };
-            step = Step { time, corners: [a, b], closing: -sum.slope };
+            (corners, sum) = (lowest, next);
+            if pair == MAX_PAIRS {
+                time = math::max(time * (start / (start - gap)), 0.0);
+            }
         }
-        step
+        Step { time, corners, closing: -sum.slope }
     }
 
     /// Stores the parabolas of a shape's corners, relative to its pivot, and gives its lowest corner's present height.
@@ -191,8 +211,6 @@ impl Search<'_> {
         let parting = turning.cross(*spin).length() * self.rest;
         let (bend, arm) = (tilt.length() + parting, Wide3::splat(corners.center - pivot));
         let steady = lean * parting * farthest;
-        let axis = spin.wide::<f32>().unit();
-        let axis: Vec3 = if axis.is_number() { axis.into() } else { up };
 
         let mut lowest = L::splat(f32::INFINITY);
         for block in corners.blocks {
@@ -205,6 +223,8 @@ impl Search<'_> {
                         + Wide3::splat(relative).cross(radius).length().scale(lean);
                     [height, radius.dot(Wide3::splat(tilt)), curvature + L::splat(steady)]
                 } else {
+                    let axis = spin.wide::<f32>().unit();
+                    let axis: Vec3 = if axis.is_number() { axis.into() } else { up };
                     let across = up - axis * axis.dot(up);
                     let swing = Wide3::splat(axis).cross(radius).length().scale(across.length());
                     [height - radius.dot(Wide3::splat(across)) - swing, L::zero(), L::zero()]
@@ -223,8 +243,7 @@ impl Search<'_> {
     #[inline(always)]
     fn between_pivots(&self, pivots: [Vec3; 2], normal: Normal) -> Parabola {
         let turning = if let Normal::Turning(turning) = normal { turning } else { Vec3::ZERO };
-        let (up, drift) =
-            (self.contact.normal, self.moments[0].translation - self.moments[1].translation);
+        let (up, drift) = (self.normal, self.moments[0].translation - self.moments[1].translation);
         let (offset, lean) = (pivots[0] - pivots[1], turning.cross(up));
         let speed = turning.cross(drift).length();
         let sideways = if speed > 0.0 { speed / turning.length() } else { 0.0 };
@@ -268,12 +287,18 @@ impl Parabola {
         Self { height, slope, curvature: self.curvature + other.curvature }
     }
 
-    /// When it falls to zero from a positive height. Each form is the one in which nothing cancels.
+    /// When it falls to zero from a positive height; infinite or NaN if never. Each form is the one in which nothing
+    /// cancels.
     #[inline(always)]
     fn root(&self) -> f32 {
         let &Self { height, slope, curvature } = self;
         let speed = math::sqrt(slope * slope + 2.0 * curvature * height);
-        if slope < 0.0 { 2.0 * height / (speed - slope) } else { (slope + speed) / curvature }
+        let [above, below] = select_unpredictable(
+            slope < 0.0,
+            [2.0 * height, speed - slope],
+            [slope + speed, curvature],
+        );
+        above / below
     }
 }
 
@@ -303,5 +328,5 @@ fn lowest_at<L: Lanes>(parabolas: &[Parabolas], time: f32) -> (usize, Parabola) 
         }
     }
     // Every height has overflowed, so no time is safe.
-    (0, Parabola { height: f32::NEG_INFINITY, ..Parabola::default() })
+    (usize::MAX, Parabola { height: f32::NEG_INFINITY, ..Parabola::default() })
 }

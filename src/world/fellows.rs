@@ -140,6 +140,11 @@ impl Fellows for WorldFellows<'_> {
     }
 
     #[inline]
+    fn has_levels(&self) -> bool {
+        true
+    }
+
+    #[inline]
     fn has_ground(&self) -> bool {
         self.view.may_have_ground()
     }

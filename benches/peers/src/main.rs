@@ -3,6 +3,7 @@
 //! Usage: `[--csv] [--all] [NAME-PREFIX]`. `--all` lists every contestant, and adds the workloads
 //! that have no target.
 
+mod concave;
 mod contacts;
 mod cull;
 mod hulls;
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
     terrain::run(&report);
     contacts::run(&report);
     hulls::run(&report);
+    concave::run(&report);
     mixed::run(&report);
     worlds::run(&report);
     rapier::run(&report);

@@ -19,7 +19,7 @@ use crate::support::name;
 use crate::support::scenes::Placement;
 
 /// Box3D's margin, for a length unit of one.
-const SPECULATIVE: f32 = 0.02;
+pub const SPECULATIVE: f32 = 0.02;
 
 enum Shape {
     Sphere(b3Sphere),
@@ -45,16 +45,16 @@ impl Shape {
             }
         }
     }
+}
 
-    fn around(points: &[Vec3]) -> Self {
-        let (points, count) =
-            (Vec::from_iter(points.iter().copied().map(vector)), points.len() as c_int);
-        // SAFETY: there are `count` points, and Box3D copies them.
-        let hull: *const b3HullData = unsafe { b3CreateHull(points.as_ptr(), count, count) };
-        // SAFETY: the pointer is null or points at a hull.
-        assert_eq!(unsafe { hull.as_ref() }.map(|hull| hull.vertexCount), Some(count));
-        Self::Hull(hull)
-    }
+pub fn hull_around(points: &[Vec3]) -> *const b3HullData {
+    let (points, count) =
+        (Vec::from_iter(points.iter().copied().map(vector)), points.len() as c_int);
+    // SAFETY: there are `count` points, and Box3D copies them.
+    let hull: *const b3HullData = unsafe { b3CreateHull(points.as_ptr(), count, count) };
+    // SAFETY: the pointer is null or points at a hull.
+    assert_eq!(unsafe { hull.as_ref() }.map(|hull| hull.vertexCount), Some(count));
+    hull
 }
 
 /// A shape as GJK takes it: the hull of some points, grown by a radius.
@@ -83,7 +83,7 @@ impl Core {
 }
 
 /// Box3D's own functions for this are inline in its header, so parry's stand in.
-fn relative(a: &Pose, b: &Pose) -> b3Transform {
+pub fn relative(a: &Pose, b: &Pose) -> b3Transform {
     let pose: Pose = a.inv_mul(b);
     let [x, y, z, s] = pose.rotation.to_array();
     b3Transform {
@@ -108,7 +108,12 @@ pub fn manifolds<A, B>(placements: &[[Placement; 2]], is_resting: bool) -> Entry
 
 pub fn hull_manifolds(rocks: &[[Rock; 2]], is_resting: bool) -> Entry<'static> {
     let prepare = |[a, b]: &[Rock; 2]| {
-        (pose(&a.at), Shape::around(&a.points), pose(&b.at), Shape::around(&b.points))
+        (
+            pose(&a.at),
+            Shape::Hull(hull_around(&a.points)),
+            pose(&b.at),
+            Shape::Hull(hull_around(&b.points)),
+        )
     };
     collisions(rocks.iter().map(prepare).collect(), is_resting)
 }
