@@ -21,6 +21,9 @@ use crate::math::{self, Vec3};
 /// A hit takes about four steps, and a graze twenty. The rest are for a shape that passes by in each of several turns.
 const MAX_STEPS: usize = 128;
 
+/// In slops. The point of a touch is off the mover by at most this.
+const FARTHEST_SLIDE: f32 = 3.0;
+
 /// Gives the separation of the target, which is first, from the mover. Neither is an AABB.
 pub(crate) type Separate<'a> = &'a dyn Fn(&AnyConvex, &AnyConvex) -> Option<Separation>;
 
@@ -115,7 +118,9 @@ impl<'a> Pair<'a> {
             let moments =
                 [mover.moment(ours.corners(), arm), target.moment(theirs.corners(), their_arm)];
             if gap <= -progress.deepest {
-                return Some(self.blocked(&progress, &moments, &found));
+                let at =
+                    |time: f64| separate(&target.at(time).0.convex(), &mover.at(time).0.convex());
+                return self.blocked(&progress, &moments, &found, at).or(Some(hit));
             }
             if step == MAX_STEPS {
                 return Some(SwingHit { stopped_early: true, ..hit });
@@ -127,25 +132,31 @@ impl<'a> Pair<'a> {
     }
 
     /// The touch that came before a separation which was `found` to be too deep.
+    ///
+    /// After a graze they have slid far since then. So `separate` is asked where they met at that time, and if it cannot
+    /// tell, neither can this.
     #[inline(always)]
     pub(super) fn blocked(
         &self,
         progress: &Progress,
         moments: &[Moment; 2],
         found: &Separation,
-    ) -> SwingHit {
+        separate: impl FnOnce(f64) -> Option<Separation>,
+    ) -> Option<SwingHit> {
         let closing = Contact::new(moments, found).closing;
         let since = if closing > 0.0 { (self.padding - found.distance) / closing } else { 0.0 };
         let touch = math::max(progress.time - f64::from(since), progress.apart);
-        let point =
-            found.point_a - moments[1].velocity(found.point_a) * (progress.time - touch) as f32;
-        SwingHit {
+        let [ours, theirs] = [&moments[0], &moments[1]]
+            .map(|it| it.velocity(found.point_a) * (progress.time - touch) as f32);
+        let has_slid = (ours - theirs).length() > FARTHEST_SLIDE * self.slop;
+        let point = if has_slid { separate(touch)?.point_a } else { found.point_a - theirs };
+        Some(SwingHit {
             time: rounded_down(touch),
             normal: found.normal,
             point,
             depth: 0.0,
             stopped_early: false,
-        }
+        })
     }
 
     /// Goes on from a `gap`; `None` if no touch of interest can come. `safe` tells how long that gap takes at least to

@@ -43,7 +43,12 @@ impl Pair<'_> {
                 let (moments, (gap, normal, edges)) = ([mover.1, target.1], widest_axis::<L>([&mover.0, &target.0]));
                 if gap - self.padding <= -self.slop && progress.time > 0.0 {
                     let found = meeting([&mover.0, &target.0], (gap, normal, edges), self.slop);
-                    return found.map_or(Continue(()), |it| Break(Some(self.blocked(progress, &moments, &it))));
+                    let at = inlined!(|time: f64| {
+                        let pair = [&posed(self.mover, boxes[0], time).0, &posed(self.target, boxes[1], time).0];
+                        meeting(pair, widest_axis::<L>(pair), self.slop)
+                    });
+                    let hit = found.and_then(inlined!(|it| self.blocked(progress, &moments, &it, at)));
+                    return if hit.is_some() { Break(hit) } else { Continue(()) };
                 }
                 if !(gap - self.padding).gt(-self.slop) || is_many_turns(&moments, 1.0) {
                     break;
