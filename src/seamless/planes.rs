@@ -218,6 +218,19 @@ impl Solution {
         self.least_distance() >= -self.lift / 4.0
     }
 
+    /// Whether the shape lies between two solids that are flush. One without thickness fits there, and touches both.
+    pub(super) fn is_in_crack(&self) -> bool {
+        let walls = self
+            .planes()
+            .iter()
+            .filter(|it| it.triangle.is_none() && it.distance.abs() <= self.lift);
+        walls.clone().any(|one| {
+            walls.clone().any(|other| {
+                is_alike(one.normal, -other.normal) && one.height_of(other.point) <= self.lift
+            })
+        })
+    }
+
     /// How far the true shape is above a plane.
     #[inline]
     pub(super) fn true_distance(&self, plane: &ContactPlane) -> f32 {

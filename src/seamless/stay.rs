@@ -23,6 +23,7 @@ pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
         [only] if is_apart(only) || only.is_on_triangle() && -only.distance <= near.zone.reach => {
             return true;
         }
+        _ if solution.is_in_crack() => return false,
         _ => Limits::of_real(solution).shortest(solution.lift),
     };
     let Some(push) = push else { return false };

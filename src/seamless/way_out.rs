@@ -284,6 +284,9 @@ impl WayOut<'_, '_> {
                 continue;
             }
             self.look_at(Pose::moved(offset));
+            if self.solution.is_in_crack() {
+                break;
+            }
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
             // A settling that is held to a shorter move may stop where another would go on.
             if (is_free || step == 0) && longest >= self.longest() {
