@@ -35,7 +35,10 @@ impl Surroundings for WorldView<'_> {
                 match shape {
                     AnyShape::Compound(compound) => {
                         self.each_part(compound, (region, Vec3::ZERO, 0.0), &mut |_, part| {
-                            add(part, &part.bounds(self.hull_tests()));
+                            let bounds = part.bounds(self.hull_tests());
+                            if bounds.intersects(region) {
+                                add(part, &bounds);
+                            }
                             None
                         })
                     }

@@ -6,10 +6,12 @@ use std::ops::ControlFlow::Break;
 use allocation_counter::measure;
 use widehit::storage::{Slot, WorldMemory};
 use widehit::{
-    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Handle, HeightField, Hull, Layers, Obb, Ray,
-    Shapes, Sphere, Tree, Vec3, VecBatch, VecTree, Walk, World,
+    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Compound, Handle, HeightField, Hull, Layers,
+    Obb, Ray, Shapes, Sphere, Swing, Tree, Vec3, VecBatch, VecTree, Walk, World,
 };
 
+use crate::support::compounds::HULLS;
+use crate::support::levels::{bake, hall};
 use crate::support::rng::Rng;
 use crate::support::scenes::{central_frustum, uniform};
 use crate::support::terrain::Terrain;
@@ -239,4 +241,48 @@ fn a_height_field_is_opened_dug_and_searched() {
         })
     };
     assert_eq!(with_stack(64, work).count_total, 0);
+}
+
+#[test]
+fn compounds_meshes_and_swings() {
+    let hall = bake(&hall());
+    let tile = |at: u8| {
+        HULLS[1].hull().placed(
+            [f32::from(at % 5), 0.9, f32::from(at / 5)],
+            [0.0, 0.0, 0.0, 1.0],
+            1.0,
+        )
+    };
+    let parts = Vec::from_iter((0..40).map(tile));
+    let (mut bytes, mut chunks) = (vec![0; 8_192], vec![Chunk::ZERO; hall.bsp().unpacked_chunks()]);
+    let mut world = Box::new(ArrayWorld::<4, 8>::new());
+    let (level, whole) =
+        (hall.bsp().unpack(&mut chunks).unwrap(), Compound::new(&parts, &mut bytes).unwrap());
+    let (other, mut room) =
+        (whole.placed([0.3, 1.95, 0.3], [0.0, 0.1, 0.0, 1.0], 1.0), vec![0; 8_192]);
+    let work = || {
+        measure(|| {
+            let (swing, ball) =
+                (Swing::new(Vec3::ZERO, Vec3::X, Vec3::Y), Sphere::new([1.0, 5.0, 1.0], 0.5));
+            assert!(
+                Compound::new(&parts, &mut room).is_ok()
+                    && whole.contacts(&other, 0.1).count() > 40
+            );
+            assert!(level.swing(&whole, &swing).is_some() && level.contacts(&whole, 0.1).any());
+            let turned = level.placed(Vec3::Y, [0.1, 0.0, 0.0, 1.0], 0.5);
+            assert!(level.separation(turned, 9.0).is_some() && hall.bsp().intersects(turned));
+            for shape in [AnyShape::from(whole), other.into(), AnyShape::Level((&level).into())] {
+                world.insert(shape, Layers::ALL, 0).unwrap();
+            }
+            world.update().unwrap();
+            assert!(
+                world.pairs().unwrap().manifolds(0.1).count() > 80
+                    && world.view().swing(&other, &swing).is_some()
+            );
+            assert!(
+                world.view().walk(&ball, -Vec3::Y * 2.0, &Walk::Y_UP, None).moved.ground.is_some()
+            );
+        })
+    };
+    assert_eq!(with_stack(96, work).count_total, 0);
 }

@@ -1,5 +1,6 @@
 //! Worlds against a brute-force model.
 
+mod groups;
 mod history;
 mod lending;
 mod limits;

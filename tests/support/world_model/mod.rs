@@ -76,6 +76,7 @@ pub struct Thing {
     pub layers: Layers,
     pub word: u64,
     pub margin: f32,
+    pub group: u32,
 }
 
 impl Thing {
@@ -91,7 +92,7 @@ impl Thing {
         let velocity = from.point(1) * [0.0, 0.0, 1.0 / 16.0, 0.25, 2.0][from.below(5)];
         let (half, layers, word) =
             (half.to_array().map(f32::abs).into(), from.layers(), from.below(99) as u64);
-        Self { kind, center, half, rotation, velocity, layers, word, margin: 0.0 }
+        Self { kind, center, half, rotation, velocity, layers, word, margin: 0.0, group: 0 }
     }
 
     pub fn shape(&self) -> AnyShape<'static> {
@@ -135,7 +136,7 @@ pub struct Model {
     touching: BTreeSet<Pair>,
     words: BTreeMap<Handle, u64>,
     removed: Vec<(Handle, Thing)>,
-    /// Whether its operations give colliders margins.
+    /// Whether its operations give colliders margins and groups.
     pub has_margins: bool,
     /// The pairs that have begun or ended, and the updates that were refused.
     pub events: usize,
@@ -191,20 +192,30 @@ impl Model {
             .nth(from.below(len.max(1)))
             .map(|(&handle, thing)| (handle, thing));
         match (from.below(20), chosen) {
-            (0..=3, _) | (_, None) => self.insert(world, new),
+            (0..=2, _) | (_, None) => self.insert(world, new),
             (4 | 5, Some((handle, thing))) => {
                 self.removed.push((handle, *thing));
                 self.things.remove(&handle);
                 world.remove(handle).unwrap();
             }
             (6, Some((handle, thing))) => {
-                *thing =
-                    Thing { layers: thing.layers, word: thing.word, margin: thing.margin, ..new };
+                *thing = Thing {
+                    layers: thing.layers,
+                    word: thing.word,
+                    margin: thing.margin,
+                    group: thing.group,
+                    ..new
+                };
                 world.set(handle, thing.shape()).unwrap();
             }
             (7, Some((handle, thing))) => {
                 (thing.layers, thing.word) = (new.layers, new.word);
                 world.set_layers(handle, new.layers).and(world.set_word(handle, new.word)).unwrap();
+            }
+            (3 | 15, Some((handle, thing))) if self.has_margins => {
+                assert_eq!(world.group(handle), Ok(thing.group));
+                thing.group = from.below(3) as u32;
+                world.set_group(handle, thing.group).unwrap();
             }
             (8 | 13 | 14, Some((handle, thing))) if self.has_margins => {
                 let before = thing.margin;
@@ -212,6 +223,7 @@ impl Model {
                 assert_eq!(world.margin(handle), Ok(before));
                 world.set_margin(handle, thing.margin).unwrap();
             }
+            (3, _) => self.insert(world, new),
             (8, Some((_, thing))) => thing.velocity = new.velocity,
             (9, Some((handle, thing))) => {
                 (thing.center, thing.half) = (thing.center + new.velocity, new.half);
@@ -260,16 +272,22 @@ impl Model {
             world.set_layers(handle, Layers::NONE),
             world.set_word(handle, 0),
             world.set_margin(handle, 1.0),
+            world.set_group(handle, 1),
             world.remove(handle),
             world.word(handle).map(drop),
         ];
-        assert_eq!(results, [Err(Error::StaleHandle { index, generation }); 6]);
+        assert_eq!(results, [Err(Error::StaleHandle { index, generation }); 7]);
         let result = world.restore(handle, thing.shape(), thing.layers, thing.word);
         if self.things.keys().any(|other| other.index == index) {
             assert_eq!(result, Err(Error::HandleInUse { index }));
         } else {
-            assert!(result.is_ok() && world.margin(handle) == Ok(0.0));
-            world.set_margin(handle, thing.margin).unwrap();
+            assert!(
+                result.is_ok() && world.margin(handle) == Ok(0.0) && world.group(handle) == Ok(0)
+            );
+            world
+                .set_margin(handle, thing.margin)
+                .and(world.set_group(handle, thing.group))
+                .unwrap();
             self.things.insert(handle, self.removed.remove(at).1);
         }
     }
@@ -277,6 +295,10 @@ impl Model {
     fn shapes(&self) -> Vec<(Handle, AnyShape<'static>, Aabb, Layers)> {
         let all = self.things.iter().map(|(&handle, thing)| (handle, thing.shape(), thing.layers));
         all.map(|(handle, shape, layers)| (handle, shape, bounds(&shape), layers)).collect()
+    }
+
+    fn share_a_group(&self, a: Handle, b: Handle) -> bool {
+        self.things[&a].group != 0 && self.things[&a].group == self.things[&b].group
     }
 
     /// The pairs that have a margin, and whose bounds are within it.
@@ -293,7 +315,11 @@ impl Model {
                     .map(|(it, by)| Aabb::new(it.min - by, it.max + by));
                 let can_pair =
                     !(own.is_empty() || other.is_empty() || is_level(first) && is_level(second));
-                if can_pair && margins != [Vec3::ZERO; 2] && mine.intersects(&theirs) {
+                if can_pair
+                    && !self.share_a_group(*a, *b)
+                    && margins != [Vec3::ZERO; 2]
+                    && mine.intersects(&theirs)
+                {
                     near.insert((*a, *b));
                 }
             }
@@ -307,7 +333,10 @@ impl Model {
             let near = shapes[at + 1..]
                 .iter()
                 .filter(|it| own.intersects(&it.2) && layers.interacts_with(it.3));
-            now.extend(near.filter(|it| touch(first, &it.1)).map(|it| (*a, it.0)));
+            now.extend(
+                near.filter(|it| !self.share_a_group(*a, it.0) && touch(first, &it.1))
+                    .map(|it| (*a, it.0)),
+            );
         }
         // The parts run backward, and the update is left to do every third.
         let parts = self.events % 5;

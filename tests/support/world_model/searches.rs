@@ -19,6 +19,11 @@ impl Model {
             shapes.retain(|it| query.layers.interacts_with(it.3));
         }
         shapes.retain(|it| !skipped.contains(&it.0));
+        if self.has_margins {
+            let group = from.below(3) as u32;
+            view = view.skipping_group(group);
+            shapes.retain(|it| group == 0 || self.things[&it.0].group != group);
+        }
         let unwanted = from.below(8) as u64;
         let filter = |handle, word| self.things[&handle].word == word && word % 4 != unwanted;
         view = view.with_filter(&filter);
