@@ -6,6 +6,7 @@
 
 mod model;
 mod name;
+mod parts;
 mod read;
 mod selection;
 mod tags;
@@ -13,6 +14,7 @@ pub mod text;
 
 pub use model::Model;
 pub use name::Name;
+pub use parts::Part;
 pub use read::height_map::{CheckSides, HeightMap, HeightMapOptions, RawFormat, height_map_hint};
 pub use read::{from_bytes, read, read_file, read_selected};
 pub use selection::Selection;

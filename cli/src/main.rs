@@ -22,7 +22,7 @@ enum Command {
     Info(info::Arguments),
     /// Cast rays from standard input, "ox oy oz dx dy dz" a line, and print "t index" or "miss"
     Cast(cast::Arguments),
-    /// Compare the bounding volumes of a mesh or a height map
+    /// Compare the bounding volumes of a mesh or a height map, or make a compound of its parts
     Fit(fit::Arguments),
     /// Draw a level or a height map as a PNG picture
     Render(render::Arguments),

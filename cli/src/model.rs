@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use widehit::BspBuilder;
 
 use crate::Name;
+use crate::parts::{Part, Parts};
 
 const MAX_TRIANGLES: usize = BspBuilder::MAX_TRIANGLES;
 const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
@@ -25,6 +26,7 @@ pub struct Model {
     pub warnings: Vec<String>,
     /// The other files that hold part of it.
     pub companions: Vec<PathBuf>,
+    pub(crate) parts: Parts,
     material_positions: HashMap<Name, u32>,
 }
 
@@ -56,6 +58,16 @@ impl Model {
         self.triangles.push(corners);
         self.triangle_materials.push(material);
         Ok(())
+    }
+
+    /// The triangles that follow belong to this `copy` of the object that [`Parts::add_object`] has numbered.
+    pub(crate) fn enter_part(&mut self, object: usize, copy: usize) {
+        self.parts.enter(self.triangles.len(), (object, copy));
+    }
+
+    /// The objects, solids or nodes that have triangles, in the order of the file.
+    pub fn parts(&self) -> Vec<Part> {
+        self.parts.split(&self.triangles)
     }
 
     fn material_position(&mut self, name: &Name) -> u32 {

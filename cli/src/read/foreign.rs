@@ -16,6 +16,7 @@ const STARTS: &[(&[u8], &str)] = &[
     (b"Kaydara FBX", "FBX is not supported; export OBJ, STL or glTF"),
     (b"PXR-USDC", "USD is not supported; export OBJ, STL or glTF"),
     (b"WBSP", "this is a baked level, and not a mesh"),
+    (b"WCMP", "this is a stored compound, and not a mesh"),
     (b"ply\n", "PLY is not supported; export OBJ, STL or glTF"),
     (b"ply\r", "PLY is not supported; export OBJ, STL or glTF"),
     (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"),

@@ -1,5 +1,6 @@
 //! Wavefront OBJ. Only the names of materials matter, so no .mtl file is opened.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -22,6 +23,14 @@ struct Face {
     line: usize,
     corners: Range<usize>,
     material: Option<usize>,
+    owners: Owners,
+}
+
+/// The numbers that the model gave to an object and to a group, or zero for none.
+#[derive(Clone, Copy, Default)]
+struct Owners {
+    object: usize,
+    group: usize,
 }
 
 /// Faces wait for the end of the file, since they may name vertices that come later.
@@ -32,6 +41,9 @@ struct Reader {
     corners: Vec<usize>,
     names: Vec<Name>,
     material: Option<usize>,
+    owners: Owners,
+    /// A group may be left and taken up again.
+    group_numbers: HashMap<Name, usize>,
     /// How the selection has matched the present object, and the present groups.
     object: Matches,
     groups: Matches,
@@ -103,7 +115,9 @@ impl Reader {
             }
             "l" | "p" => self.groups_are_used = true,
             "o" => {
-                self.object = selector.meet(&Name::after_keyword(statement));
+                let name = Name::after_keyword(statement);
+                self.object = selector.meet(&name);
+                self.owners.object = self.model.parts.add_object(name);
                 // A group that is named just before an object holds objects. Any other is part of one.
                 self.groups_hold_objects |= !self.groups_are_used;
                 if !self.groups_hold_objects {
@@ -120,6 +134,9 @@ impl Reader {
                 self.groups =
                     names.fold(Matches::default(), |all, name| all | selector.meet(&name));
                 (self.groups_are_used, self.groups_hold_objects) = (false, false);
+                let number = self.group_numbers.entry(Name::after_keyword(statement));
+                self.owners.group =
+                    *number.or_insert_with_key(|name| self.model.parts.add_object(name.clone()));
             }
             "usemtl" => {
                 let name = Name::after_keyword(statement);
@@ -158,14 +175,20 @@ impl Reader {
         if count < 3 {
             self.short_faces.push((line, count));
         } else {
-            self.faces.push(Face { line, corners, material: self.material });
+            self.faces.push(Face { line, corners, material: self.material, owners: self.owners });
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Model> {
         let (mut model, mut crossed) = (self.model, Vec::new());
-        for Face { line, corners, material } in self.faces {
+        // Some exporters write a group for each part, and others one for each material of an object.
+        let differ = |owner: fn(&Face) -> usize| {
+            self.faces.windows(2).any(|it| owner(&it[0]) != owner(&it[1]))
+        };
+        let is_by_group: bool = !differ(|it| it.owners.object) && differ(|it| it.owners.group);
+        for Face { line, corners, material, owners } in self.faces {
+            model.enter_part(if is_by_group { owners.group } else { owners.object }, 0);
             let (corners, known) = (&self.corners[corners], model.vertices.len());
             if let Some(missing) = corners.iter().find(|&&corner| corner >= known) {
                 bail!(

@@ -121,7 +121,10 @@ impl TextReader {
                 (word, None) if word.starts_with("solid") || word.starts_with("endsolid") => {
                     self.in_solid = word.starts_with("solid");
                     if self.in_solid {
-                        self.solid = selector.meet(&Name::after_keyword(statement));
+                        let name = Name::after_keyword(statement);
+                        self.solid = selector.meet(&name);
+                        let object = self.model.parts.add_object(name);
+                        self.model.enter_part(object, 0);
                     }
                     break;
                 }

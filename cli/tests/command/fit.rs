@@ -169,9 +169,12 @@ fn constants_compile_without_alloc() {
     let (folder, library) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     folder.write("mesh.obj", cloud(&globe(300)));
     folder.write("constants.rs", folder.run("fit mesh.obj --rust").succeeded().out);
+    folder.write("cube.obj", crate::support::CUBE);
+    folder.write("parts.rs", folder.run("fit cube.obj --compound --rust").succeeded().out);
     folder.write(
         "lib.rs",
-        "#![no_std]\n#![deny(warnings)]\npub mod constants;\n\
+        "#![no_std]\n#![deny(warnings)]\npub mod constants;\npub mod parts;\n\
+        pub fn joins() -> bool { widehit::Compound::from_bytes(parts::COMPOUND).is_ok() }\n\
         pub fn opens() -> bool { widehit::Hull::from_bytes(constants::HULL).is_ok() }",
     );
     let manifest = format!(

@@ -2,6 +2,7 @@
 
 mod bake;
 mod cast;
+mod compound;
 mod data;
 mod destination;
 mod exporters;

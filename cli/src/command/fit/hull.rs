@@ -35,7 +35,7 @@ impl Fit {
             }),
             rust_usage: Some("Open it once with `widehit::Hull::from_bytes`."),
             rust_type: "&[u8]".to_owned(),
-            rust_value: rust(baked.as_bytes()),
+            rust_value: rust_bytes(baked.as_bytes()),
         };
         Ok((fit, baked))
     }
@@ -50,7 +50,7 @@ fn volume(hull: &Hull) -> f64 {
     f64::from(unit.volume()) / scale.powi(3)
 }
 
-fn rust(bytes: &[u8]) -> String {
+pub fn rust_bytes(bytes: &[u8]) -> String {
     let line = |bytes: &[u8]| {
         format!("   {}\n", String::from_iter(bytes.iter().map(|byte| format!(" {byte:#04x},"))))
     };

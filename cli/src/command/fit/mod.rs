@@ -1,5 +1,6 @@
-//! `widehit fit`: the bounding volumes of a mesh, side by side.
+//! `widehit fit`: the bounding volumes of a mesh, side by side, or a compound of its parts.
 
+mod compound;
 mod hull;
 mod volumes;
 
@@ -12,6 +13,7 @@ use widehit_cli::{HeightMap, HeightMapOptions, Model, Selection};
 
 use crate::destination::Destination;
 use crate::{files, output};
+use compound::CompoundFit;
 use volumes::Fit;
 
 #[derive(clap::Args)]
@@ -20,17 +22,20 @@ pub struct Arguments {
     mesh: PathBuf,
     #[command(flatten)]
     selection: Selection,
+    /// Make a compound, with a convex hull for each object or node
+    #[arg(long)]
+    compound: bool,
     /// Print JSON
     #[arg(long, conflicts_with = "rust")]
     json: bool,
     /// Print Rust constants
     #[arg(long)]
     rust: bool,
-    /// The most vertices in the convex hull, from 4 to 256; it is grown if it needs more
+    /// The most vertices in a convex hull, from 4 to 256; it is grown if it needs more
     #[arg(long, value_name = "N", default_value_t = Hull::MAX_VERTICES, value_parser = vertex_limit)]
     max_vertices: usize,
-    /// Also write the convex hull to this file, in its stored form
-    #[arg(short, long, value_name = "PROP.hull")]
+    /// Also write the convex hull or the compound to this file, in its stored form
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     height_map: HeightMapOptions,
@@ -43,6 +48,11 @@ fn vertex_limit(text: &str) -> Result<usize, String> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.mesh;
+    ensure!(
+        !(arguments.compound && arguments.height_map.are_given()),
+        "{}: a height map has no parts for --compound",
+        path.display()
+    );
     let destination = arguments.output.as_deref().map(|name| Destination::open(name, path));
     let (destination, selection) = (destination.transpose()?, &arguments.selection);
     let mut model = match files::read_height_map(
@@ -55,26 +65,43 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         None => files::read_mesh(path, selection)?,
     };
     destination.iter().try_for_each(|it| it.spare(&model.companions))?;
+    // It tells whether to go on, since a report would spoil the bytes on standard output.
+    let store = |bytes: &[u8]| match destination {
+        Some(destination) => destination.write(bytes).map(|()| !destination.is_stdout()),
+        None => Ok(true),
+    };
+    let form = if arguments.json {
+        Form::Json
+    } else if arguments.rust {
+        Form::Rust
+    } else {
+        Form::Table
+    };
+    if arguments.compound {
+        let fit = CompoundFit::new(&model, arguments.max_vertices)
+            .with_context(|| path.display().to_string())?;
+        fit.warnings().for_each(|warning| output::warn(path, &warning));
+        return if store(fit.as_bytes())? { fit.print(form) } else { Ok(()) };
+    }
     if !model.triangles.is_empty() {
         // Formats repeat vertices differently, which would move the centroid and the covariance.
         model.weld();
     }
     let (fits, hull) =
         fit_all(&model, arguments.max_vertices).with_context(|| path.display().to_string())?;
-    if let Some(destination) = destination {
-        destination.write(hull.as_bytes())?;
-        // A report would spoil the hull.
-        if destination.is_stdout() {
-            return Ok(());
-        }
+    match form {
+        _ if !store(hull.as_bytes())? => Ok(()),
+        Form::Table => print_table(fits),
+        Form::Json => print_json(fits, model.vertices.len()),
+        Form::Rust => print_rust(&fits),
     }
-    if arguments.json {
-        print_json(fits, model.vertices.len())
-    } else if arguments.rust {
-        print_rust(&fits)
-    } else {
-        print_table(fits)
-    }
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Table,
+    Json,
+    Rust,
 }
 
 fn fit_all(model: &Model, max_vertices: usize) -> Result<(Vec<Fit>, BakedHull)> {

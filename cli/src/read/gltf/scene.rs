@@ -131,8 +131,9 @@ impl<'a> Flattener<'a> {
         // The format says that a skinned mesh ignores the transform of its node.
         let world = if node.skin.is_some() { Transform::IDENTITY } else { self.worlds[index] };
         let instances = Instances::open(node, self.accessors)?;
+        let object = self.model.parts.add_object(name_of(node.name.as_ref(), "node", index));
         for primitive in &mesh.primitives {
-            self.place_primitive(primitive, node.skin, &world, &instances)
+            self.place_primitive(primitive, (object, node.skin), &world, &instances)
                 .with_context(|| format!("mesh {mesh_index}"))?;
         }
         Ok(())
@@ -141,7 +142,7 @@ impl<'a> Flattener<'a> {
     fn place_primitive(
         &mut self,
         primitive: &Primitive,
-        skin: Option<Whole>,
+        (object, skin): (usize, Option<Whole>),
         world: &Transform,
         instances: &Instances,
     ) -> Result<()> {
@@ -161,6 +162,7 @@ impl<'a> Flattener<'a> {
         }
 
         for instance in (0..instances.len).take_while(|_| !posed.is_empty()) {
+            self.model.enter_part(object, instance);
             let world = world.after(&instances.get(instance));
             let (first, mirrored) = (self.model.vertices.len() as u32, world.mirrors());
             for &(point, _) in &posed {
