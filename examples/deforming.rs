@@ -1,6 +1,6 @@
-//! Lowers a rippling sheet onto a slope, and finds the triangles that may touch in each frame.
+//! Lowers a rippling sheet onto a slope, and finds the triangles that touch in each frame.
 
-use widehit::{DopTree, Error, Mesh};
+use widehit::{DopTree, Error, Mesh, Separation};
 
 const SIDE: u32 = 64;
 
@@ -15,16 +15,30 @@ fn main() -> Result<(), Error> {
         .flat_map(|at| [[at, at + SIDE, at + 1], [at + 1, at + SIDE, at + SIDE + 1]])
         .collect();
 
+    let ground: Vec<[f32; 3]> = sheet(|x, _| x);
+    let ground: Mesh = Mesh::new(&ground, &triangles)?;
     let mut slope = DopTree::<18, _>::new_in(Vec::new());
-    slope.rebuild(&Mesh::new(&sheet(|x, _| x), &triangles)?)?;
+    slope.rebuild(&ground)?;
 
     // The same triangles, so the slope's tree is a good start for the sheet's.
     let mut cloth = slope.clone();
     for frame in 0..8_u8 {
         let time = f32::from(frame);
         let vertices: Vec<[f32; 3]> = sheet(|x, z| x + 3.0 - 0.4 * time + (0.3 * z + time).sin());
-        cloth.refit(&Mesh::new(&vertices, &triangles)?)?;
-        println!("frame {frame}: {} candidate pairs", cloth.pairs_with(&slope).count());
+        let mesh: Mesh = Mesh::new(&vertices, &triangles)?;
+        cloth.refit(&mesh)?;
+        // The trees only tell which triangles may touch.
+        let (mut candidates, mut contacts) = (0_usize, Vec::<Separation>::new());
+        cloth.pairs_with(&slope).for_each(|ours, theirs| {
+            let touching = mesh.get(ours).zip(ground.get(theirs)).filter(|(a, b)| a.intersects(b));
+            contacts.extend(touching.and_then(|(a, b)| a.separation(&b)));
+            candidates += 1;
+        });
+        let depth: f32 = contacts.iter().fold(0.0, |depth, it| depth.max(-it.distance));
+        println!(
+            "frame {frame}: {} of {candidates} candidate pairs touch, {depth:.2} deep at most",
+            contacts.len()
+        );
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
-//! Moves a robot arm with capsule links out of a tight spot, by following the gradient of its distance.
+//! Moves a robot arm with capsule links out of a tight spot, by following the gradient of its distance. Then it
+//! finds an order in which the joints can turn to a goal, by checking each whole motion.
 //!
 //! Its obstacles are of the three sorts that a planner meets: boxes, a mesh and a point cloud.
 
 use std::error::Error;
 
 use widehit::{
-    ArrayBatch, Baked, BspBuilder, Capsule, Mesh, Obb, Separation, Shapes, Sphere, Vec3, VecBatch,
-    VecTree,
+    ArrayBatch, Baked, BspBuilder, Capsule, Mesh, Obb, Separation, Shapes, Sphere, Swing, Vec3,
+    VecBatch, VecTree,
 };
 
 const JOINTS: usize = 4;
@@ -15,6 +16,11 @@ const LENGTHS: [f32; JOINTS] = [0.3, 0.4, 0.35, 0.15];
 const RADIUS: f32 = 0.04;
 /// The distance that the arm should keep. Nothing farther away is looked at.
 const SAFE: f32 = 0.05;
+
+/// The arm stands upright, and its base has turned.
+const GOAL: Angles = [-1.25, 0.0, 0.0, 0.0];
+
+type Angles = [f32; JOINTS];
 
 /// A link starts at its joint, which turns it and all later links about `axis`.
 #[derive(Clone, Copy)]
@@ -29,7 +35,7 @@ fn turned(vector: Vec3, axis: Vec3, angle: f32) -> Vec3 {
     along + (vector - along) * angle.cos() + axis.cross(vector) * angle.sin()
 }
 
-fn links(angles: [f32; JOINTS]) -> [Link; JOINTS] {
+fn links(angles: Angles) -> [Link; JOINTS] {
     let mut end = Vec3::ZERO;
     std::array::from_fn(|link| {
         let posed = |vector: Vec3| {
@@ -81,6 +87,26 @@ impl Obstacles {
         near.push(self.hood.bsp().nearest(link, SAFE).map(|(_, gap)| gap));
         Ok(near.into_iter().flatten().filter(|gap| gap.distance < SAFE).collect())
     }
+
+    /// What stops `link` as it makes a `swing`, and when.
+    fn first_hit(&self, link: &Capsule, swing: &Swing) -> Option<(&'static str, f32)> {
+        let mut hits: Vec<(&str, f32)> = Vec::new();
+        hits.extend(self.hood.bsp().swing(link, swing).map(|(_, hit)| ("hood", hit.time)));
+        for board in self.shelf.iter() {
+            hits.extend(
+                link.swing_against(swing, &board, &Swing::REST).map(|hit| ("shelf", hit.time)),
+            );
+        }
+        let reach: f32 = (link.a - swing.pivot).length().max((link.b - swing.pivot).length());
+        self.cloud_tree.query(&Sphere::new(swing.pivot, reach + RADIUS)).for_each(|index| {
+            let hit = self
+                .cloud
+                .get(index)
+                .and_then(|point| link.swing_against(swing, &point, &Swing::REST));
+            hits.extend(hit.map(|hit| ("pipe", hit.time)));
+        });
+        hits.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
+    }
 }
 
 /// How the distance of `gap` changes with each angle. The link's point moves about each joint up to its own,
@@ -90,9 +116,8 @@ fn gradient(links: &[Link], gap: &Separation) -> [f32; JOINTS] {
     std::array::from_fn(|joint| links.get(joint).map_or(0.0, slope))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let (obstacles, mut angles): (Obstacles, [f32; JOINTS]) =
-        (Obstacles::new()?, [0.0, 0.5, 1.2, 0.3]);
+/// The nearest pose at which the arm keeps its distance.
+fn retreat(obstacles: &Obstacles, mut angles: Angles) -> Result<Angles, Box<dyn Error>> {
     for step in 0..50_u8 {
         let (links, mut least, mut descent) = (links(angles), SAFE, [0.0_f32; JOINTS]);
         for (index, link) in links.iter().enumerate() {
@@ -105,9 +130,41 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         println!("step {step:2}: angles {angles:6.3?}, distance {:5.1} mm", least * 1e3);
         if least > 0.9 * SAFE {
-            return Ok(());
+            return Ok(angles);
         }
         angles = std::array::from_fn(|joint| angles[joint] + 2.0 * descent[joint]);
     }
     Err("the arm found no safe pose nearby".into())
+}
+
+/// An order in which the joints can turn to the goal, one at a time. Such a motion is exactly a swing of the later links.
+fn plan(obstacles: &Obstacles, angles: Angles) -> Option<Vec<usize>> {
+    if angles == GOAL {
+        return Some(Vec::new());
+    }
+    let links: [Link; JOINTS] = links(angles);
+    (0..JOINTS).rev().filter(|&joint| angles[joint] != GOAL[joint]).find_map(|joint| {
+        let Link { shape, axis } = links[joint];
+        let swing = Swing::new(shape.a, Vec3::ZERO, axis * (GOAL[joint] - angles[joint]));
+        let hits =
+            links[joint..].iter().filter_map(|link| obstacles.first_hit(&link.shape, &swing));
+        if let Some((name, time)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            println!(
+                "from {angles:6.3?}, joint {joint} would hit the {name} after {:.0}%",
+                time * 100.0
+            );
+            return None;
+        }
+        let mut next: Angles = angles;
+        next[joint] = GOAL[joint];
+        Some([vec![joint], plan(obstacles, next)?].concat())
+    })
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let obstacles: Obstacles = Obstacles::new()?;
+    let start: Angles = retreat(&obstacles, [0.0, 0.5, 1.2, 0.3])?;
+    let order: Vec<usize> = plan(&obstacles, start).ok_or("no order of the joints is free")?;
+    println!("the joints reach the goal in the order {order:?}");
+    Ok(())
 }

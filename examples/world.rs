@@ -1,7 +1,7 @@
 //! The model of a game's frame, among 20,000 entities.
 //!
-//! The hero trips a trigger that opens a door, rides a lift, and from the top fires a rifle and then a rocket, which
-//! leaves a crater. The world owns its terrain and its meshes, so the game is one plain struct.
+//! The hero slashes at a post, trips a trigger that opens a door, rides a lift, and from the top fires a rifle and then
+//! a rocket, which leaves a crater. The world owns its terrain and its meshes, so the game is one plain struct.
 //!
 //! ```sh
 //! cargo run --release --example world
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use widehit::{
     Aabb, BspBuilder, Capsule, Error, Foothold, Handle, HeightField, Layers, Mesh, Obb,
-    OwningWorld, Part, Ray, SharedShape, Sphere, Vec3, Walk,
+    OwningWorld, Part, Ray, SharedShape, Sphere, Swing, Vec3, Walk,
 };
 
 const TICK: f32 = 1.0 / 60.0;
@@ -29,8 +29,8 @@ const TRIGGERS: u32 = 8;
 const SOLID: Layers = Layers::new(CREATURES, SCENERY | PROPS | CREATURES);
 
 /// A collider's word says what it is. A game would keep an entity's id there.
-const NAMES: [&str; 8] =
-    ["ground", "door", "lift", "doormat", "call plate", "hero", "crate", "sheep"];
+const NAMES: [&str; 9] =
+    ["ground", "door", "lift", "doormat", "call plate", "post", "hero", "crate", "sheep"];
 
 fn word(name: &str) -> u64 {
     NAMES.iter().position(|known| *known == name).expect("it is listed") as u64
@@ -84,6 +84,8 @@ struct Game {
     velocity: Vec3,
     foothold: Option<Foothold>,
     sheep: Vec<(Handle, Sphere, Vec3)>,
+    /// The sword's heading, while it is on its way round.
+    slash: Option<f32>,
     rocket: Option<(Sphere, Vec3)>,
 }
 
@@ -100,6 +102,11 @@ impl Game {
         let creature = Layers::new(CREATURES, !0);
         world.insert(Aabb::new([2.0, 0.0, -1.0], [3.0, 2.0, 1.0]), trigger, word("doormat"))?;
         world.insert(Sphere::new([9.5, 0.5, 0.0], 0.2), trigger, word("call plate"))?;
+        world.insert(
+            Capsule::new([1.5, 0.0, 0.6], [1.5, 2.0, 0.6], 0.02),
+            scenery,
+            word("post"),
+        )?;
 
         let mut spot = |height: f32| -> Vec3 {
             above(
@@ -128,6 +135,7 @@ impl Game {
             feet: Vec3::ZERO,
             velocity: Vec3::ZERO,
             foothold: None,
+            slash: None,
             rocket: None,
             square,
             world,
@@ -139,6 +147,7 @@ impl Game {
     fn frame(&mut self, number: u32) -> Result<Vec<String>, Error> {
         let mut news: Vec<String> = Vec::new();
         self.move_things()?;
+        self.slash(number, &mut news)?;
         self.walk(&mut news)?;
         self.shoot(number, &mut news)?;
         self.world.update()?;
@@ -183,6 +192,27 @@ impl Game {
         (self.velocity, self.foothold) = (step.moved.clip(self.velocity), step.foothold);
         self.feet += step.moved.offset;
         self.world.set(self.hero, body(self.feet))
+    }
+
+    /// The blade turns by 40 degrees in a frame, so it is never seen to touch the post.
+    fn slash(&mut self, number: u32, news: &mut Vec<String>) -> Result<(), Error> {
+        const TURN: f32 = 0.7;
+        let Some(heading) = self.slash.take().or((number == 10).then_some(-1.75)) else {
+            return Ok(());
+        };
+        let (hand, toward) =
+            (self.feet + Vec3::Y * 1.2, Vec3::new(heading.cos(), 0.0, -heading.sin()));
+        let blade = Obb::from_quat(hand + toward * 0.9, [0.5, 0.002, 0.03], about_y(heading));
+        let targets = self.world.view().with_layers(SOLID).skipping(self.hero);
+        match targets.swing(&blade, &Swing::new(hand, self.velocity * TICK, Vec3::Y * TURN)) {
+            Some((part, hit)) => news.push(format!(
+                "the sword is stopped by the {} at {:.0} degrees",
+                self.name(part.collider)?,
+                (heading + TURN * hit.time).to_degrees()
+            )),
+            None => self.slash = Some(heading + TURN).filter(|next| *next < 1.75),
+        }
+        Ok(())
     }
 
     fn shoot(&mut self, number: u32, news: &mut Vec<String>) -> Result<(), Error> {
