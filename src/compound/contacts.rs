@@ -191,22 +191,37 @@ impl<'a> Contacts<'a> {
         })
     }
 
+    /// Each of two parts visits the other's surface.
+    #[inline]
+    fn mend_both(&mut self, [i, j]: [usize; 2], [a, b]: [&AnyConvex; 2], own: &Manifold) -> Mended {
+        let first = match self.mend(0, [i, j], b, own) {
+            Mended::Unchanged => None,
+            Mended::Changed(mended) => Some(mended),
+            Mended::Gone => return Mended::Gone,
+        };
+        // A part may leave the first surface by its rim, and so by a side that is buried in the second.
+        match self.mend(1, [j, i], a, &first.as_ref().unwrap_or(own).swapped()).swapped() {
+            Mended::Unchanged => first.map_or(Mended::Unchanged, Mended::Changed),
+            // If both surfaces go on, their other parts have the true contact.
+            Mended::Changed(second)
+                if !matches!(self.mend(0, [i, j], b, &second), Mended::Unchanged) =>
+            {
+                Mended::Gone
+            }
+            second => second,
+        }
+    }
+
     /// Offers `stop` the contacts of the pairs that are `waiting`, and tells whether that took one.
     #[inline(never)]
     fn drain(&mut self, waiting: &mut Stack<Waiting>, stop: StopAtParts) -> bool {
         let mut found = [None; WAITING];
         manifolds(waiting.as_slice(), self.wanted.margin, &mut found);
-        let is_enough =
-            waiting.as_slice().iter().zip(&found).any(|((indices @ [i, j], [a, b]), own)| {
-                let Some(own) = own else { return false };
-                let mended = match self.mend(0, *indices, &b.convex(), own) {
-                    Mended::Unchanged => {
-                        self.mend(1, [*j, *i], &a.convex(), &own.swapped()).swapped()
-                    }
-                    mended => mended,
-                };
-                mended.offer(own, |manifold| stop(*indices, manifold))
-            });
+        let is_enough = waiting.as_slice().iter().zip(&found).any(|((indices, [a, b]), own)| {
+            let Some(own) = own else { return false };
+            let mended = self.mend_both(*indices, [&a.convex(), &b.convex()], own);
+            mended.offer(own, |manifold| stop(*indices, manifold))
+        });
         waiting.truncate(0);
         is_enough
     }

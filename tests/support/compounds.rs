@@ -59,6 +59,9 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
 
     for (a, b, parts) in [(&whole, other, [&ours[..], &theirs]), (other, &whole, [&theirs, &ours])]
     {
+        // Its lowest triangle wins a tie before the lowest part does.
+        let ties =
+            |found: Option<f32>, own: Option<f32>| matches!(a, AnyShape::Level(_)) && found == own;
         let touches = least(parts, |a, b| a.intersects(b).then_some(()), |()| 0.0).is_some();
         assert_eq!(a.intersects(b), touches, "{case:?}");
         let nearest = least(parts, |a, b| a.separation(b), |it| it.distance);
@@ -67,20 +70,24 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
         let is_mended = found
             .zip(expected)
             .is_some_and(|(it, own)| it.distance < own.distance && own.distance < 0.0);
-        assert!(found == expected || is_mended, "{found:?} {expected:?} {case:?}");
+        let is_tied = ties(found.map(|it| it.distance), expected.map(|it| it.distance));
+        assert!(found == expected || is_mended || is_tied, "{found:?} {expected:?} {case:?}");
 
         let first = least(parts, |a, b| a.sweep_against(motion, b), |it| it.time - it.depth);
         let (found, expected) = (a.sweep_against(motion, b), first.map(|it| it.1));
         let is_deeper =
             found.zip(expected).is_some_and(|(it, own)| it.depth > own.depth && own.depth > 0.0);
-        assert!(found == expected || is_deeper, "{found:?} {expected:?} {case:?}");
+        let is_tied =
+            ties(found.map(|it| it.time - it.depth), expected.map(|it| it.time - it.depth));
+        assert!(found == expected || is_deeper || is_tied, "{found:?} {expected:?} {case:?}");
 
         let swung =
             least(parts, |a, b| a.swing_against(swing, b, &Swing::REST), |it| it.time - it.depth);
         let (found, expected) = (a.swing_against(swing, b, &Swing::REST), swung.map(|it| it.1));
         let are_inside =
             found.zip(expected).is_some_and(|(it, own)| it.starts_inside() && own.starts_inside());
-        assert!(found == expected || are_inside, "{found:?} {expected:?} {case:?}");
+        let is_tied = ties(found.map(|it| it.time), expected.map(|it| it.time));
+        assert!(found == expected || are_inside || is_tied, "{found:?} {expected:?} {case:?}");
 
         if std::ptr::eq(a, &whole) {
             let name = |found: Option<[usize; 2]>| found.map(named);

@@ -86,8 +86,9 @@ fn assert_only_along(
     tolerance: f32,
 ) {
     assert_contacts_along(compound, other, (normal, depth), margin, tolerance);
+    // If the whole is no deeper than a part, these are that part's, and an edge that is all but level may tilt them.
     let is_true = |found: Vec3, distance: f32| {
-        (found - normal).length() <= WITHIN && (distance + depth).abs() <= tolerance
+        (found - normal).length() <= 16.0 * WITHIN && (distance + depth).abs() <= tolerance
     };
     let (gap, hit) = (
         compound.separation(&other).unwrap().1,
