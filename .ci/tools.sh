@@ -96,10 +96,10 @@ need_cargo_fuzz() {
   need_crate cargo-fuzz $FUZZ_VERSION
 }
 
-# expect_no_hulls FILE: a program that uses none must link none of their code.
-expect_no_hulls() {
-  if nm -C "$1" | grep -E 'widehit::(hull|tree::hulls|bsp::hulls|world::hulls)::'; then
-    echo "$1 links hulls" >&2 && return 1
+# expect_no_extras FILE: a program that uses none must link none of their code.
+expect_no_extras() {
+  if nm -C "$1" | grep -E 'widehit::(hull|(tree|bsp|world)::hulls|compound|swing|bsp::(meshes|swings|concave))::'; then
+    echo "$1 links hulls, compounds, swings or pairs of meshes" >&2 && return 1
   fi
 }
 
@@ -131,7 +131,7 @@ on_board() {
   report=$(run_on_board "$1")
   report+=$'\n'$(size -A "$1" | awk '$1 == ".text" { print "code bytes: " $2 }')
   expect_host_hash "$report"
-  expect_no_hulls "$1"
+  expect_no_extras "$1"
   awk -F ': ' -v code="$2" -v stack="$3" -v frame="${4:-}" -v limits=$(($# - 1)) '
     BEGIN { most["code bytes"] = code; most["stack bytes"] = stack; most["frame most"] = frame }
     $1 in most { seen++; if ($2 > most[$1]) { print $0 " exceeds " most[$1]; over = 1 } }

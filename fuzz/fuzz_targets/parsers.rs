@@ -61,6 +61,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(model.vertices.as_flattened().iter().all(|value| value.is_finite()));
     assert!(model.triangles.as_flattened().iter().all(|&at| (at as usize) < model.vertices.len()));
     assert_eq!(model.tags(&[]).unwrap().of_triangles.len(), model.triangles.len());
+    let in_parts: usize = model.parts().iter().map(|part| part.triangles.len()).sum();
+    assert_eq!(in_parts, model.triangles.iter().filter(|[a, b, c]| a != b || b != c).count());
 
     // Every binary format and UTF-16 has zero bytes. A mark that is there already is not doubled.
     let Ok(text) = str::from_utf8(bytes) else { return };

@@ -115,7 +115,7 @@ impl Sided for Compound<'_> {
             with_piece!(AnyConvex, part, volume => volume.sides_of(plane), hull => hull.sides_of(plane))
         };
         [0, 1].map(|side| {
-            self.any_part(&|bounds| bounds.sides_of(plane)[side], &|part| sides(part)[side])
+            self.any_part(&|bounds| bounds.sides_of(plane)[side % 2], &|part| sides(part)[side % 2])
         })
     }
 

@@ -87,7 +87,7 @@ fn widest_axis<L: Lanes>([mover, target]: [&Obb; 2]) -> (f32, Vec3, [usize; 2]) 
     let mut offer = inlined!(|first: usize| {
         let edge = inlined!(|side: usize| {
             let field = inlined!(|axis: usize, lane: usize| edges
-                [EDGES[side][(first + lane) % 16]]
+                [EDGES[side][(first + lane) % 16] % 6]
                 .to_array()[axis]);
             Wide3::read(&inlined!(|axis| L::from_fn(inlined!(|lane| field(axis, lane)))), 0)
         });

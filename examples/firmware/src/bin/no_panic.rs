@@ -239,6 +239,7 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     world.copy_from(opaque(&ArrayWorld::<1, 1>::new())).and(world.update()).ok()?;
     world.set_margin(opaque(handle), opaque(0.0)).and(world.margin(opaque(handle))).ok()?;
     world.update_with(|tests| tests.split(opaque(2)).for_each(PairTests::run)).ok()?;
+    world.set_group(opaque(handle), opaque(1)).and(world.group(opaque(handle))).ok()?;
     let pairs: WorldPairs = world.pairs().ok()?;
     opaque((
         pairs.began().last(),
@@ -250,7 +251,7 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     pairs.manifolds(opaque(0.0)).for_each(|a, b, patch| _ = opaque((a, b, patch)));
 
     let (view, point, hull) = (opaque(world.view()), any::<Vec3>(), opaque(Hull::default()));
-    opaque(view.try_skipping(handle).ok());
+    opaque((view.try_skipping(handle).ok(), view.try_skipping_group(opaque(1)).ok()));
     let _ = opaque(world.view().skipping(handle).skipping(opaque(handle)));
     placed::<Sphere>(&prop, &view);
     placed::<Aabb>(&prop, &view);
@@ -277,6 +278,8 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     convex(&opaque(shape), &opaque(shape), &prop, &view);
     convex(&any::<Triangle>(), &opaque(shape), &prop, &view);
     rays(&prop, &view);
+    meshes(&prop, level);
+    compounds(&prop, &view, &opaque(shape));
     opaque((hull.pose(), pairs.manifolds(0.0).merged().fill(buffer()).ok()));
     let walk: Walk = opaque(Walk::Y_UP);
     opaque((
@@ -343,6 +346,49 @@ fn convex(shape: &impl Convex, other: &AnyShape, level: &PlacedBsp, view: &World
     ));
     opaque((level.sweep(shape, motion), level.contacts(shape, margin).fill(buffer()).ok()));
     opaque((view.sweep(shape, motion), view.contacts(shape, margin).fill(buffer()).ok()));
+    let swing: Swing = opaque(Swing::REST);
+    opaque((
+        shape.swing_against(&swing, other, opaque(&swing)),
+        level.swing(shape, &swing),
+        view.swing(shape, &swing),
+    ));
+}
+
+fn meshes(prop: &PlacedBsp, level: &Bsp) {
+    opaque((prop.intersects(level), level.separation(*prop, opaque(0.0))));
+    opaque(prop.touching_triangles(level, buffer()).ok());
+    pair::<Triangle, Triangle>();
+}
+
+fn compounds(level: &PlacedBsp, view: &WorldView, other: &AnyShape) -> Option<()> {
+    opaque((
+        Compound::bytes_for(buffer::<AnyShape>()).ok(),
+        Compound::new(buffer::<Obb>(), buffer()).ok(),
+    ));
+    let (point, margin, swing): (Vec3, f32, Swing) = (any(), opaque(0.0), opaque(Swing::REST));
+    let whole = Compound::from_bytes(buffer()).ok()?.placed(point, opaque([0.0; 4]), opaque(1.0));
+    let whole: Compound = opaque(whole.placed_along(point, [any::<Vec3>(); 3], opaque(1.0)));
+    opaque((whole.intersects(other), whole.separation(other), whole.manifold(other, margin)));
+    opaque((whole.sweep_against(point, other), whole.swing_against(&swing, other, opaque(&swing))));
+    opaque((whole.contacts(other, margin).merged().fill(buffer()).ok(), whole.cast(&any())));
+    opaque((
+        whole.contains(&any::<Obb>()),
+        whole.classify(&any::<Sphere>()),
+        whole.clearance(&point),
+    ));
+    opaque((
+        whole.closest_point(point),
+        whole.volume(),
+        whole.surface_area(),
+        whole.center_of_mass(),
+    ));
+    opaque((whole.aabb(), whole.pose(), whole.part(opaque(0)), whole.parts().last()));
+    opaque((
+        Swing::between((point, opaque([0.0; 4])), (point, opaque([0.0; 4]))),
+        swing.at(margin),
+    ));
+    convex(&whole, other, level, view);
+    Some(())
 }
 
 fn rays(level: &PlacedBsp, view: &WorldView) {
