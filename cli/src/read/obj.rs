@@ -182,11 +182,8 @@ impl Reader {
 
     fn finish(self) -> Result<Model> {
         let (mut model, mut crossed) = (self.model, Vec::new());
-        // Some exporters write a group for each part, and others one for each material of an object.
-        let differ = |owner: fn(&Face) -> usize| {
-            self.faces.windows(2).any(|it| owner(&it[0]) != owner(&it[1]))
-        };
-        let is_by_group: bool = !differ(|it| it.owners.object) && differ(|it| it.owners.group);
+        // Beside objects, a group is often only one material of an object.
+        let is_by_group: bool = self.faces.iter().all(|face| face.owners.object == 0);
         for Face { line, corners, material, owners } in self.faces {
             model.enter_part(if is_by_group { owners.group } else { owners.object }, 0);
             let (corners, known) = (&self.corners[corners], model.vertices.len());

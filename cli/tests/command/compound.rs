@@ -53,7 +53,6 @@ fn every_way_to_write_the_parts_gives_one_compound() {
     texts.extend(
         [
             TUBE.replace("o part", "g part"),
-            format!("o tube\n{}", TUBE.replace("o part", "g part")),
             TUBE.replace("o part", "o hull\n#"),
             TUBE.replace("\nf 1 5 7", "\ng red\nf 1 5 7").replace("\nf 1 3 4", "\ng blue\nf 1 3 4"),
             // A group that is taken up again.
@@ -82,7 +81,8 @@ fn every_way_to_write_the_parts_gives_one_compound() {
 fn each_node_is_a_part_unless_it_is_hidden() {
     assert_eq!(names("tree.gltf", TREE, ""), ["Tree", "Tree-colonly"]);
     let mut document: Value = serde_json::from_str(TREE).unwrap();
-    document["nodes"] = json!([{"mesh": 1}, {"mesh": 1, "scale": [0, 0, 0]}, {"mesh": 1, "translation": [9, 0, 0], "name": "far"}]);
+    let far = json!({"mesh": 1, "translation": [9, 0, 0], "name": "far"});
+    document["nodes"] = json!([{"mesh": 1}, {"mesh": 1, "scale": [0, 0, 0]}, far]);
     document["scenes"][0]["nodes"] = json!([0, 1, 2]);
     assert_eq!(names("row.gltf", document.to_string(), ""), ["node0", "far"]);
     let bytes = stored("row.gltf", document.to_string());
@@ -108,7 +108,7 @@ fn the_constant_is_the_stored_form_and_names_stay_text() {
 #[test]
 fn what_a_hull_fills_in_is_warned_of() {
     let folder = Folder::new();
-    folder.write("tube.obj", TUBE.replace("o part", "#"));
+    folder.write("tube.obj", format!("o tube\n{}", TUBE.replace("o part", "g material")));
     let warnings = folder.run("fit tube.obj --compound").succeeded().err;
     assert!(
         warnings.contains("only one object") && warnings.contains("is not convex"),
