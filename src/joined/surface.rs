@@ -93,6 +93,13 @@ impl Meeting<'_> {
 #[derive(Default)]
 pub(crate) struct Memo([Option<(SurfaceKey, Solution)>; 2]);
 
+impl Memo {
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.0.iter_mut().for_each(|known| *known = None);
+    }
+}
+
 /// The key of a meeting, which of its fellows make the surface, and the margin.
 type SurfaceKey = ((PieceId, Layers), Joined, f32);
 
@@ -260,6 +267,18 @@ impl Scene for Surface<'_> {
             entry.is_some_and(|distance| distance <= 0.0)
         });
         is_blocked && !is_inside
+    }
+
+    fn is_solid_at(&self, point: Vec3) -> bool {
+        let ray = Ray::new(point, Vec3::ZERO);
+        let holds = |fellow: Fellow| {
+            if let Fellow::Solid(solid) = fellow { solid.hit_by(&ray) } else { None }
+        };
+        self.joined == Joined::All
+            && self
+                .meeting
+                .fellows
+                .any_near(&point.aabb(), &mut |id| self.meeting.with(id, holds).is_some())
     }
 
     fn has_ground(&self) -> bool {

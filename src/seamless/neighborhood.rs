@@ -39,6 +39,11 @@ pub(crate) trait Scene {
     /// Whether a segment enters a solid from outside, or first meets a triangle that `blocks` it.
     fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool;
 
+    /// Whether a solid piece holds this `point`.
+    fn is_solid_at(&self, _point: Vec3) -> bool {
+        false
+    }
+
     /// Whether any piece may be [ground](Self::is_ground).
     fn has_ground(&self) -> bool;
 

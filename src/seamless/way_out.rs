@@ -193,9 +193,10 @@ impl WayOut<'_, '_> {
     fn start_from_headings(&mut self, limit: f32, is_apart: bool) {
         let mut headings = Headings::of_pieces(self.near, self.promising(limit), is_apart);
         self.follow(&mut headings, limit);
-        // If those give no way out, the rest are only searched for one that is nearby.
-        let limit =
-            if self.best.is_some() { limit } else { math::min(NEARBY * self.longest(), limit) };
+        // If those give no way out, the rest are only searched for one that is nearby. But where four tiles meet, all
+        // may push a shape aside whose middle is in them, and that is not crushed.
+        let is_open = self.best.is_some() || self.near.scene.is_solid_at(self.near.shape.middle());
+        let limit = if is_open { limit } else { math::min(NEARBY * self.longest(), limit) };
         if !self.may_be_bettered() || self.depth > limit {
             return;
         }

@@ -336,3 +336,18 @@ fn a_rod_that_pierces_one_thin_plate_and_ends_under_the_next_is_pushed_up() {
         }
     }
 }
+
+#[test]
+fn a_box_that_is_mostly_sunk_where_four_tiles_meet_goes_up() {
+    let mut world = VecWorld::new();
+    for [x, z] in [[-1.0, -1.0], [-1.0, 0.0], [0.0, -1.0], [0.0, 0.0]] {
+        world.insert(Aabb::new([x, -1.0, z], [x + 1.0, 0.0, z + 1.0]), Layers::ALL, 0).unwrap();
+    }
+    for [x, depth, z] in [[0.009, 0.26, 0.002], [0.043, 0.3, 0.044], [0.19, 0.45, -0.19]] {
+        let (chest, mut found) =
+            (Aabb::from_center_size([x, 0.25 - depth, z], [0.5; 3]), Vec::new());
+        world.view().contacts(&chest, 0.02).for_each(|_, patch| found.push(*patch));
+        let is_true = |it: &Manifold| it.normal == Vec3::Y && (it.distance() + depth).abs() < 1e-4;
+        assert!(found.len() == 4 && found.iter().all(is_true), "{found:?}");
+    }
+}
