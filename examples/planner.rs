@@ -137,7 +137,7 @@ fn retreat(obstacles: &Obstacles, mut angles: Angles) -> Result<Angles, Box<dyn 
     Err("the arm found no safe pose nearby".into())
 }
 
-/// An order in which the joints can turn to the goal, one at a time. Such a motion is exactly a swing of the later links.
+/// An order in which the joints can turn to the goal, one at a time. Each such motion is a swing of the later links.
 fn plan(obstacles: &Obstacles, angles: Angles) -> Option<Vec<usize>> {
     if angles == GOAL {
         return Some(Vec::new());

@@ -259,7 +259,8 @@ macro_rules! visitors {
 macro_rules! collectors {
     (
         $items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }
-        $(, by |$this:ident, $stop:ident| $run:expr)? $(; up to $most:expr)? $(; any by $any:expr)? $(; if $item:ident: Copy)?
+        $(, by |$this:ident, $stop:ident| $run:expr)? $(; up to $most:expr)?
+        $(; any by $any:expr)? $(; if $item:ident: Copy)?
     ) => {
         $crate::error::visitors!($items, |$($name: $type),*| $(, by |$this, $stop| $run)?);
 

@@ -8,5 +8,5 @@ mod support;
 mod cases;
 #[path = "suite/flush_to_zero.rs"]
 mod flush_to_zero;
-#[path = "suite/hashes.rs"]
+#[path = "suite/hashes/mod.rs"]
 mod hashes;

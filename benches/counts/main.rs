@@ -15,8 +15,8 @@ use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, Backend, BakedHull, Batch, Bsp, Capsule, Chunk, Hull, Obb, Ray, Sphere, Triangle, Vec3,
-    VecBatch, VecTree, Walk,
+    Aabb, Backend, BakedHull, Batch, Bsp, Capsule, Chunk, Compound, Hull, Obb, Ray, Sphere, Swing,
+    Triangle, Vec3, VecBatch, VecTree, Walk,
 };
 
 /// Callgrind counts only inside this.
@@ -114,7 +114,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     !level.query(&mover).any() && level.sweep(&mover, ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 45] = [
+const WORKLOADS: [(&str, fn()); 48] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -142,6 +142,29 @@ const WORKLOADS: [(&str, fn()); 45] = [
     ("hull-separation", || hulls(|a, b, _| a.separation(b))),
     ("hull-manifold", || hulls(|a, b, _| a.manifold(b, 0.06))),
     ("hull-cast", || hulls(|a, b, between| a.sweep_against(between, b))),
+    ("hull-swing", || {
+        hulls(|a, b, between| {
+            a.swing_against(&Swing::new(between, between, between), b, &Swing::REST)
+        })
+    }),
+    ("compound-contacts", || {
+        let baked = support::compounds::scattered(&mut Rng(1), 8, 1.5);
+        let (mut rng, whole) = (Rng(2), baked.compound().with_backend(backend()));
+        let others: Vec<Compound> = (0..200)
+            .map(|_| whole.placed(rng.direction().round() * 3.0, rng.quat(), 1.0))
+            .collect();
+        counted(&mut || others.iter().map(|other| whole.contacts(other, 0.06).count()).sum());
+    }),
+    ("mesh-separation", || {
+        let baked = bake(&hall());
+        let mut memory: Vec<Chunk> = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
+        let level: Bsp = baked.bsp().unpack(&mut memory).unwrap().with_backend(backend());
+        let mut rng = Rng(1);
+        let mut near = || {
+            level.separation(level.placed(rng.direction().round() * 30.0, rng.quat(), 1.0), 99.0)
+        };
+        counted(&mut || (0..100).filter_map(|_| near()).count());
+    }),
     ("hull-group", || {
         let baked = BakedHull::cone(1.0, 1.0, 15).unwrap();
         let mut rng = Rng(1);

@@ -40,7 +40,11 @@ fn exercise(compound: Compound, input: &mut Input) {
     let ray = Ray::new(swing.pivot, swing.translation);
     let are_sound: bool =
         placed.parts().chain(compound.parts()).chain([other]).all(|it| is_sound(&it));
-    if are_sound && [swing.pivot, swing.translation, swing.rotation].iter().all(in_range) {
+    // In very many turns a part may run out of steps, where the whole is known to be out of reach.
+    if are_sound
+        && swing.rotation.length() < 8.0
+        && [swing.pivot, swing.translation, swing.rotation].iter().all(in_range)
+    {
         check_pair(&placed, &other, &swing, margin);
         check_ray(&placed, &ray);
     } else {

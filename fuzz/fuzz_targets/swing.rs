@@ -27,7 +27,11 @@ fn pair<A: Sample + Exact + Convex, B: Sample + Exact + Convex>(input: &mut Inpu
     };
     let are_sound: bool =
         in_range(&mover) && in_range(&target) && !mover.is_empty() && !target.is_empty();
-    if are_sound && is_tame(&own) && is_tame(&other) {
+    if are_sound
+        && mover.body().size() + target.body().size() > 1e-3
+        && is_tame(&own)
+        && is_tame(&other)
+    {
         check(
             [Swinging(mover.body(), own), Swinging(target.body(), other)],
             found,

@@ -32,7 +32,8 @@ macro_rules! swings {
             /// # Ok::<(), widehit::Error>(())
             /// ```
             pub fn swing(&self, mover: &impl Convex, swing: &Swing) -> Option<(Face, SwingHit)> {
-                let (level, question) = (PlacedBsp::from(self), FindSwing { swings: [swing, &Swing::REST], latest: 1.0 });
+                let level = PlacedBsp::from(self);
+                let question = FindSwing { swings: [swing, &Swing::REST], latest: 1.0 };
                 let ([_, index], hit) = question.ask(&*mover.own_shape(), &level)?;
                 Some((level.face(index)?, hit))
             }

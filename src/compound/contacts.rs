@@ -1,83 +1,30 @@
 //! The manifolds of two shapes, of which one is a compound: one for each two parts, or for a part and a triangle.
 //!
-//! Each is first found as if the part stood alone. Then either side may [mend](crate::joined) it, as a piece of its
-//! surface. Pairs of convex parts are taken some at a time, so that those with a hull fill the lanes.
+//! Nearly always those are the [patches](super::patches) of the parts. But a part that has sunk deep may choose another
+//! side than the whole must. So the patches are held back until they are known to free the whole. If they do not, the
+//! compound is moved along its [way out](super::way_out), and its patches are taken there, as a convex shape's are in
+//! [`seamless`](crate::seamless).
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
 use super::Compound;
-use super::pairs::{Single, each_pair};
-use super::search::ENOUGH;
-use crate::bsp::{Face, PlacedBsp, StopAtContact, Wanted};
+use super::patches::{OwnParts, Patches, Side, StopAtParts};
+use super::way_out::{Planes, WayOut};
+use crate::bsp::{PlacedBsp, Wanted};
 use crate::contact::Manifold;
 use crate::error::collectors;
-use crate::hull::{self, AnyConvex, OwnedConvex};
-use crate::joined::{
-    Among, Fellow, Fellows, Meeting, Memo, Mended, Room, StopAtFellow, Visitor, as_visitor,
-};
-use crate::lanes::{Backend, Lanes, OCTET, Stack};
-use crate::math::Vec3;
-use crate::math::tolerance::{LIFT, SEAM};
-use crate::narrow::{Convex, FindManifold, Held, HullTests, Member, Named, Piece, ask, with_piece};
-use crate::seamless::PieceId;
-use crate::shape::{Aabb, Primitive, Sphere};
-use crate::tree::Layers;
+use crate::joined::Memo;
+use crate::kernel::Body;
+use crate::lanes::{Lanes, Stack};
+use crate::math::tolerance::FEATURE;
+use crate::math::{Placement, Vec3};
+use crate::narrow::{Convex, Held, Named, Piece};
 
-/// The pairs of parts that wait to fill the lanes.
-const WAITING: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
-
-/// Two convex parts, after their indices.
-type Waiting<'a> = ([usize; 2], [OwnedConvex<'a>; 2]);
-
-/// Takes the indices of two parts or triangles and their manifold, and tells whether that was enough.
-pub(crate) type StopAtParts<'a> = &'a mut dyn FnMut([usize; 2], &Manifold) -> bool;
-
-/// One shape of a pair, with the surface that it belongs to.
-#[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
-    pub shape: Held<'a>,
-    /// Its name among its fellows. The other side has another.
-    pub collider: u32,
-    /// All that it makes one surface with, itself included, and their layers.
-    pub surface: Option<(&'a dyn Fellows, Layers)>,
-}
-
-/// The parts of a shape that is in no world, under the name of some collider.
-pub(crate) struct OwnParts<'a>(pub Held<'a>, pub u32);
-
-impl<'a> OwnParts<'a> {
-    /// That shape, which is a surface by itself if it has several parts.
-    #[inline]
-    pub(crate) fn side(&'a self) -> Side<'a> {
-        let has_seams = self.compound().is_some_and(|compound| compound.len() > 1);
-        Side { shape: self.0, collider: self.1, surface: has_seams.then_some((self, Layers::NONE)) }
-    }
-
-    #[inline]
-    fn compound(&self) -> Option<&'a Compound<'a>> {
-        if let Held::Compound(compound) = self.0 { Some(compound) } else { None }
-    }
-}
-
-impl Fellows for OwnParts<'_> {
-    #[inline]
-    fn any_near(&self, region: &Aabb, stop: StopAtFellow) -> bool {
-        let stop = &mut |index: usize| stop(PieceId { collider: self.1, part: index as u32 });
-        self.compound().is_some_and(|compound| compound.any_index_near(region, stop))
-    }
-
-    #[inline]
-    fn get<'a>(&'a self, id: PieceId, room: &'a mut Room<'a>) -> Option<Fellow<'a>> {
-        let shape = room.insert(self.compound()?.placed_part(id.part as usize)?).convex();
-        Fellow::solid(Member { shape, hull_tests: Some(&HullTests::ALL) })
-    }
-
-    #[inline]
-    fn bounds(&self, id: PieceId) -> Aabb {
-        self.compound().map_or(Aabb::EMPTY, |compound| compound.bounds_of(id.part as usize))
-    }
-}
+/// The patches that are held back. With more, they are found again.
+const HELD: usize = if f32::SHORT_CIRCUIT { 4 } else { 16 };
+/// A shape that has been freed touches what is within this many lifts.
+const TOUCHING: f32 = 4.0;
 
 /// Offers `stop` each contact, with the first side as its first shape, and tells whether that took one.
 #[cfg_attr(not(precompile), inline)]
@@ -87,204 +34,167 @@ pub(crate) fn each_contact(
     memo: &mut Memo,
     stop: StopAtParts,
 ) -> bool {
-    let mut memory = [MaybeUninit::uninit(); WAITING];
-    let (mut waiting, mut is_enough) = (Stack::<Waiting>::new(&mut memory), false);
-    let mut contacts = Contacts { sides, wanted, memo };
-    each_pair(
-        [sides[0].shape, sides[1].shape],
-        None,
-        wanted.margin,
-        &mut |indices @ [i, j], singles| {
-            is_enough = match singles {
-                [Single::Convex(a), Single::Convex(b)] => {
-                    waiting.push_if(true, (indices, [*a, *b]));
-                    waiting.len() == WAITING && contacts.drain(&mut waiting, stop)
-                }
-                [Single::Level(level), Single::Convex(part)] => {
-                    contacts.on_level((0, level), (j, &part.convex()), stop)
-                }
-                [Single::Convex(part), Single::Level(level)] => {
-                    contacts.on_level((1, level), (i, &part.convex()), stop)
-                }
-                [Single::Level(_), Single::Level(_)] => false,
-            };
-            ENOUGH.filter(|_| is_enough)
-        },
-    );
-    is_enough || contacts.drain(&mut waiting, stop)
-}
+    let Some((side, compound)) = mover(&sides) else {
+        return Patches::new(sides, wanted, memo).offer(stop);
+    };
+    let (other, mut memory) = (sides[1 - side % 2], [MaybeUninit::uninit(); HELD]);
+    let (mut held, mut planes, mut count) = (Stack::new(&mut memory), Planes::NONE, 0_usize);
+    let outward = |manifold: &Manifold| if side == 0 { -manifold.normal } else { manifold.normal };
 
-/// Writes the manifold of each pair by itself to `out`.
-#[inline(never)]
-fn manifolds(pairs: &[Waiting], margin: f32, out: &mut [Option<Manifold>; WAITING]) {
-    let (mut hulls, mut places, mut len) =
-        ([[AnyConvex::of(&Vec3::ZERO); 2]; WAITING], [0; WAITING], 0);
-    for (place, ((_, [a, b]), slot)) in pairs.iter().zip(&mut *out).enumerate() {
-        match [a.convex(), b.convex()] {
-            pair @ ([AnyConvex::Hull(_), other] | [other, AnyConvex::Hull(_)])
-                if !matches!(other, AnyConvex::Primitive(Primitive::Aabb(_))) =>
-            {
-                (hulls[len % WAITING], places[len % WAITING], len) = (pair, place, len + 1);
-            }
-            [a, b] => *slot = ask(FindManifold(margin), &a, &b),
+    let mut trial = Patches { gives_up: true, ..Patches::new(sides, wanted, memo) };
+    let has_given_up = trial.offer(&mut |indices, manifold| {
+        count = count.saturating_add(1);
+        held.push_if(count <= HELD, (indices, *manifold));
+        planes.add(outward(manifold), -manifold.distance());
+        false
+    });
+    let Patches { deep, is_sunk, has_seam, .. } = trial;
+    if is_sunk {
+        let (search, push) = (WayOut::new(compound, other), planes.push());
+        let is_sure = !has_seam && deep.is_none() && !matches!(other.shape, Held::Level(_));
+        // A push out of one tile may lead into the next.
+        let checked = || has_seam.then(|| search.among_fellows()).flatten().unwrap_or(search);
+        if has_given_up
+            || count == 0
+            || !push.is_some_and(|push| is_sure || checked().is_freed_by(push))
+        {
+            // A thin part that lies across a seam is not deep in either neighbour.
+            let is_deep = deep.is_some() || push.is_some() && has_seam;
+            let hint = deep.map(|it| outward(&it) * -it.distance()).or(push);
+            return Sunk { sides, side, compound, wanted }.offer(
+                search,
+                (hint, is_deep),
+                memo,
+                stop,
+            );
         }
     }
-    if len > 0 {
-        let (mut found, len) = ([None; WAITING], len.min(WAITING));
-        hull::manifolds(&hulls[..len], &[margin; WAITING], &mut found[..len]);
-        places.iter().zip(found).take(len).for_each(|(place, found)| out[place % WAITING] = found);
+    match count <= HELD {
+        true => held.items().iter().any(|(indices, manifold)| stop(*indices, manifold)),
+        false => Patches::new(sides, wanted, memo).offer(stop),
     }
 }
 
-struct Contacts<'a> {
-    sides: [Side<'a>; 2],
-    wanted: Wanted,
-    memo: &'a mut Memo,
-}
-
-/// Gives `work` a convex shape as the one that meets a surface.
+/// The compound that would be moved out of the other side, and its own side. It is `None` if neither has several parts,
+/// or if one is a lone convex shape, since that meets a compound as a whole however deep it is.
 #[inline]
-fn visiting<R: Default>(shape: &AnyConvex, mut work: impl FnMut(&dyn Visitor) -> R) -> R {
-    with_piece!(AnyConvex, shape, volume => work(as_visitor(volume)), hull => work(hull))
+fn mover<'a>(sides: &[Side<'a>; 2]) -> Option<(usize, &'a Compound<'a>)> {
+    let size = |compound: &Compound| compound.root_box().half_extents.length();
+    let (side, compound, other) = match [sides[0].shape, sides[1].shape] {
+        [Held::Compound(a), Held::Compound(b)] => {
+            return (a.len() > 1 || b.len() > 1)
+                .then(|| if size(b) < size(a) { (1, b) } else { (0, a) });
+        }
+        [Held::Compound(compound), _] => (0, compound, &sides[1]),
+        [_, Held::Compound(compound)] => (1, compound, &sides[0]),
+        _ => return None,
+    };
+    let is_lone = || {
+        let Held::Convex(member) = other.shape else { return false };
+        let bounds = member.shape.own_bounds();
+        let near = bounds.inflated(bounds.size().max_abs() * FEATURE);
+        other.surface.is_none_or(|(fellows, _)| {
+            !fellows.any_near(&near, &mut |id| id.collider != other.collider)
+        })
+    };
+    (compound.len() > 1 && !is_lone()).then_some((side, compound))
 }
 
-impl<'a> Contacts<'a> {
-    /// Where the piece with the first of the `indices` on one `side` meets a `shape`, which has the second on the other.
-    #[inline]
-    fn meeting(
-        &self,
-        side: usize,
-        [own, other]: [usize; 2],
-        shape: &AnyConvex,
-    ) -> Option<Meeting<'a>> {
-        let (ours, theirs) = (&self.sides[side % 2], &self.sides[1 - side % 2]);
-        let ((fellows, layers), met) =
-            (ours.surface?, PieceId { collider: ours.collider, part: own as u32 });
-        let visitor = PieceId { collider: theirs.collider, part: other as u32 };
-        let own = if let Held::Compound(whole) = theirs.shape {
-            whole.bounds_of(other)
-        } else {
-            shape.own_bounds()
-        };
-        Some(Meeting {
-            fellows,
-            met,
-            bounds: fellows.bounds(met),
-            own,
-            key: (visitor, layers),
-            backend: Backend::best(),
-        })
-    }
+/// A `compound` on one `side`, whose patches do not free it from the other.
+struct Sunk<'a> {
+    sides: [Side<'a>; 2],
+    side: usize,
+    compound: &'a Compound<'a>,
+    wanted: Wanted,
+}
 
-    /// The piece on that `side` is the first shape of its `own` manifold.
-    #[inline]
-    fn mend(
-        &mut self,
-        side: usize,
-        indices: [usize; 2],
-        shape: &AnyConvex,
-        own: &Manifold,
-    ) -> Mended {
-        let Some(meeting) = self.meeting(side, indices, shape) else { return Mended::Unchanged };
-        visiting(shape, |visitor| {
-            meeting.mend((visitor, self.memo), own, self.wanted.margin, Among::All)
-        })
-    }
-
-    /// Each of two parts visits the other's surface.
-    #[inline]
-    fn mend_both(&mut self, [i, j]: [usize; 2], [a, b]: [&AnyConvex; 2], own: &Manifold) -> Mended {
-        let first = match self.mend(0, [i, j], b, own) {
-            Mended::Unchanged => None,
-            Mended::Changed(mended) => Some(mended),
-            Mended::Gone => return Mended::Gone,
-        };
-        // A part may leave the first surface by its rim, and so by a side that is buried in the second.
-        match self.mend(1, [j, i], a, &first.as_ref().unwrap_or(own).swapped()).swapped() {
-            Mended::Unchanged => first.map_or(Mended::Unchanged, Mended::Changed),
-            // If both surfaces go on, their other parts have the true contact.
-            Mended::Changed(second)
-                if !matches!(self.mend(0, [i, j], b, &second), Mended::Unchanged) =>
-            {
-                Mended::Gone
-            }
-            second => second,
-        }
-    }
-
-    /// Offers `stop` the contacts of the pairs that are `waiting`, and tells whether that took one.
+impl Sunk<'_> {
     #[inline(never)]
-    fn drain(&mut self, waiting: &mut Stack<Waiting>, stop: StopAtParts) -> bool {
-        let mut found = [None; WAITING];
-        manifolds(waiting.as_slice(), self.wanted.margin, &mut found);
-        let is_enough = waiting.as_slice().iter().zip(&found).any(|((indices, [a, b]), own)| {
-            let Some(own) = own else { return false };
-            let mended = self.mend_both(*indices, [&a.convex(), &b.convex()], own);
-            mended.offer(own, |manifold| stop(*indices, manifold))
+    fn offer(
+        &self,
+        search: WayOut,
+        start: (Option<Vec3>, bool),
+        memo: &mut Memo,
+        stop: StopAtParts,
+    ) -> bool {
+        // A triangle that stands in a seam is in no part, and so a sweep takes it to be free.
+        if let Some(offset) =
+            self.way_out(search, start, memo).filter(|it| it.length() > search.lift)
+        {
+            return self.offer_from(offset, TOUCHING * search.lift, memo, stop);
+        }
+        // It is crushed, so each part has its own depth. If they all lie at seams, one of those must serve.
+        let (mut patches, mut has_patch) = (Patches::new(self.sides, self.wanted, memo), false);
+        let is_enough = patches.offer(&mut |indices, manifold| {
+            has_patch = true;
+            stop(indices, manifold)
         });
-        waiting.truncate(0);
+        is_enough || !has_patch && Patches { is_lenient: true, ..patches }.offer(stop)
+    }
+
+    /// The other side's fellows count only if the way out of it alone ends at a seam with one.
+    #[inline(never)]
+    fn way_out(
+        &self,
+        search: WayOut,
+        (hint, is_deep): (Option<Vec3>, bool),
+        memo: &mut Memo,
+    ) -> Option<Vec3> {
+        let (alone, touching) = (search.shortest(hint, is_deep), TOUCHING * search.lift);
+        let Some(among_fellows) = search.among_fellows() else { return alone };
+        let is_true = |&offset: &Vec3| {
+            self.offer_at(offset, [touching, f32::NEG_INFINITY], memo, &mut |_, _| true)
+        };
+        alone.filter(is_true).or_else(|| among_fellows.shortest(hint, true)).or(alone)
+    }
+
+    /// The patches within a `margin` of the compound, once it is moved by `offset`. Those beyond `mended` that lie at a
+    /// seam are left out.
+    #[inline(never)]
+    fn offer_at(
+        &self,
+        offset: Vec3,
+        [margin, mended]: [f32; 2],
+        memo: &mut Memo,
+        stop: StopAtParts,
+    ) -> bool {
+        let (moved, mut sides) = (self.compound.moved(offset), self.sides);
+        let parts = OwnParts(Held::Compound(&moved), sides[self.side % 2].collider);
+        sides[self.side % 2] = parts.side();
+        // What a memo holds is true of one pose only.
+        memo.clear();
+        let wanted = Wanted { margin, ..self.wanted };
+        let is_enough =
+            Patches { mended_within: mended, ..Patches::new(sides, wanted, memo) }.offer(stop);
+        memo.clear();
         is_enough
     }
 
-    /// The `level` is on one `side`, and the `part` with this `index` on the other.
-    #[inline(never)]
-    fn on_level(
-        &mut self,
-        (side, level): (usize, &PlacedBsp),
-        (index, part): (usize, &AnyConvex),
-        stop: StopAtParts,
-    ) -> bool {
-        let (wanted, meeting) = (self.wanted, self.meeting(side, [0, index], part));
-        let alone = |stop: StopAtContact| level.contacts_of(part, wanted).offer(stop);
-        let mut report = |face: Face, own: &Manifold| {
-            self.mend_on_level((1 - side, index), (level, face), own).offer(own, |manifold| {
-                match side {
-                    0 => stop([face.index, index], manifold),
-                    _ => stop([index, face.index], &manifold.swapped()),
-                }
-            })
+    /// The patches at the end of a way out, measured from where the compound really is.
+    fn offer_from(&self, offset: Vec3, touching: f32, memo: &mut Memo, stop: StopAtParts) -> bool {
+        let (margin, is_first) = (self.wanted.margin, self.side == 0);
+        let back = Placement {
+            position: if is_first { -offset } else { Vec3::ZERO },
+            ..Placement::IDENTITY
         };
-        let Some(meeting) = meeting else { return alone(&mut report) };
-        let report =
-            &mut |face: Option<Face>, own: &Manifold| face.is_some_and(|face| report(face, own));
-        visiting(part, |visitor| {
-            meeting.on_level((level, &alone), (visitor, &mut Memo::default()), wanted, report)
+        let mut planes = Planes::NONE;
+        self.offer_at(offset, [touching; 2], memo, &mut |_, touched| {
+            planes.add(touched.normal, 0.0);
+            false
+        });
+        let margins = [margin + offset.length() + touching, margin + touching];
+        self.offer_at(offset, margins, memo, &mut |indices, freed| {
+            // A farther patch only widens one of those planes. Its own may be a ghost's, and is not needed.
+            if freed.distance() > margins[1] && !planes.has(freed.normal) {
+                return false;
+            }
+            let gained = freed.normal.dot(if is_first { -offset } else { offset });
+            let measured = freed.placed(&back).with_distances(|point| point.distance - gained);
+            measured
+                .retaining(|point| point.distance <= margin)
+                .is_some_and(|it| stop(indices, &it))
         })
     }
-
-    /// A triangle that reaches into a compound may meet a face that is buried there. So it visits the compound in its
-    /// turn. It is the first shape of its `own` manifold with the part with this `index`, which is on that `side`.
-    #[inline(never)]
-    fn mend_on_level(
-        &mut self,
-        (side, index): (usize, usize),
-        (level, face): (&PlacedBsp, Face),
-        own: &Manifold,
-    ) -> Mended {
-        let Some(triangle) = level.triangle(face.index) else { return Mended::Unchanged };
-        match self
-            .mend(side, [index, face.index], &AnyConvex::of(&triangle), &own.swapped())
-            .swapped()
-        {
-            // The triangle alone may leave by an edge at which the level goes on. Another part has the true contact.
-            Mended::Changed(mended) if rises_above(level, &mended, &triangle.aabb()) => {
-                Mended::Gone
-            }
-            mended => mended,
-        }
-    }
-}
-
-/// Whether the level goes on in front of the deepest point of a `manifold`, which is on a triangle with these `bounds`.
-#[inline]
-fn rises_above(level: &PlacedBsp, manifold: &Manifold, bounds: &Aabb) -> bool {
-    let (point, gap) =
-        (manifold.deepest().point_a, bounds.size().max_abs() * LIFT + bounds.max_abs() * SEAM);
-    let rises = |corner: Vec3| manifold.normal.dot(corner - point) > 4.0 * gap;
-    let has_higher = &mut |face: Face| {
-        level.triangle(face.index).is_some_and(|it| it.corners().into_iter().any(rises))
-    };
-    level.faces(&Sphere::new(point, gap).aabb()).offer(has_higher)
 }
 
 /// The contacts of two shapes that are in no world.

@@ -9,15 +9,18 @@ mod contacts;
 mod figures;
 mod format;
 mod pairs;
+mod patches;
 mod questions;
 mod search;
+mod way_out;
 
 #[cfg(feature = "alloc")]
 pub use build::BakedCompound;
 pub use contacts::CompoundContacts;
-pub(crate) use contacts::{OwnParts, Side, StopAtParts, deepest_manifold, each_contact};
+pub(crate) use contacts::{deepest_manifold, each_contact};
 pub use format::CompoundLoadError;
 use format::Sections;
+pub(crate) use patches::{OwnParts, Side, StopAtParts};
 pub(crate) use questions::{first_touching, hit, separation, swing, touch};
 
 use crate::hull::{AnyConvex, OwnedConvex};
@@ -96,6 +99,14 @@ impl<'a> Compound<'a> {
     pub(crate) fn at(&self, placement: Placement) -> Self {
         Self {
             placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
+            ..*self
+        }
+    }
+
+    #[inline]
+    fn moved(&self, offset: Vec3) -> Self {
+        Self {
+            placement: Placement { position: self.placement.position + offset, ..self.placement },
             ..*self
         }
     }

@@ -133,7 +133,7 @@ fn has_any_in(shape: &Held, region: &Obb) -> bool {
 
 impl Compound<'_> {
     #[inline]
-    fn root_box(&self) -> Obb {
+    pub(super) fn root_box(&self) -> Obb {
         if self.is_empty() { Obb::EMPTY } else { self.in_world(&self.own_bounds) }
     }
 

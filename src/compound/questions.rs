@@ -10,9 +10,9 @@ use crate::contact::{Separation, ShapeHit};
 use crate::hull::OwnedConvex;
 use crate::kernel::Motion;
 use crate::math;
-use crate::math::tolerance::LIFT;
+use crate::math::tolerance::{LIFT, TOLERANCE};
 use crate::narrow::{FindHit, FindSeparation, FindSwing, Held, IsTouching, Named};
-use crate::seamless::is_alike;
+use crate::seamless::{SLIGHT_TURN, is_alike};
 use crate::swing::{SwingHit, course};
 
 #[cfg_attr(not(precompile), inline)]
@@ -76,8 +76,8 @@ pub(crate) fn separation(pair: [Held; 2], margin: f32) -> Named<Separation> {
     Some(in_whole(pair, &nearest.1).unwrap_or(nearest)).filter(|(_, it)| it.distance <= margin)
 }
 
-/// A shape that is sunk may be deeper in the whole than in any one part. This gives their deepest contact, unless that
-/// agrees with the `deepest` pair of parts.
+/// A shape that is sunk may leave the whole in another way than any one part. This gives their deepest contact, unless
+/// that agrees with the `deepest` pair of parts.
 #[inline]
 fn in_whole(pair: [Held; 2], deepest: &Separation) -> Named<Separation> {
     let (indices, manifold) =
@@ -85,11 +85,19 @@ fn in_whole(pair: [Held; 2], deepest: &Separation) -> Named<Separation> {
     let agrees = is_alike(manifold.normal, deepest.normal)
         && (manifold.distance() - deepest.distance).abs() <= -deepest.distance * LIFT;
     let is_deeper = manifold.distance() < deepest.distance;
-    (is_deeper && !agrees).then(|| (indices, manifold.deepest()))
+    // A manifold may fall a little short of a separation, since it prefers the normal of a face.
+    let size = |shape: &Held| {
+        if let Held::Compound(it) = shape { it.root_box().half_extents.length() } else { 0.0 }
+    };
+    let slack = (deepest.point_a.max_abs() + 2.0 * (size(&pair[0]) + size(&pair[1]))) * TOLERANCE;
+    let is_turned = manifold.normal.dot(deepest.normal) < SLIGHT_TURN;
+    (is_deeper && !agrees || is_turned || manifold.distance() > deepest.distance + slack)
+        .then(|| (indices, manifold.deepest()))
 }
 
-#[cfg_attr(not(precompile), inline)]
-pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
+/// If they start inside, this has the depth of two parts, and not that of the whole.
+#[inline(never)]
+pub(super) fn first_hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
     let course: Course =
         &|start, side| (*start, if side == 0 { motion.delta } else { -motion.delta });
     let ask = |indices, singles: [&Single; 2], latest| {
@@ -97,8 +105,12 @@ pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
         ask_singles(FindHit(&motion), indices, singles)
             .filter(|(_, hit)| motion.admits(&hit.impact()))
     };
-    let first @ (_, hit) =
-        best(pair, (Some(course), motion.latest), |it: &ShapeHit| it.time - it.depth, ask)?;
+    best(pair, (Some(course), motion.latest), |it: &ShapeHit| it.time - it.depth, ask)
+}
+
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
+    let first @ (_, hit) = first_hit(pair, motion)?;
     let own = Separation {
         distance: -hit.depth,
         normal: -hit.normal,

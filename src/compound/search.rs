@@ -111,8 +111,10 @@ impl Compound<'_> {
                 all.min = (placed.center - placed.reach()).min(all.min);
                 all.max = (placed.center + placed.reach()).max(all.max);
             }
-            let (low, high) = (inlined!(|it: L| it.least().lane(0) + 0.0), inlined!(|it: L| it.greatest().lane(0) + 0.0));
-            Aabb::new([low(all.min.x), low(all.min.y), low(all.min.z)], [high(all.max.x), high(all.max.y), high(all.max.z)])
+            let low = inlined!(|it: L| it.least().lane(0) + 0.0);
+            let high = inlined!(|it: L| it.greatest().lane(0) + 0.0);
+            let WideAabb { min, max } = all;
+            Aabb::new([low(min.x), low(min.y), low(min.z)], [high(max.x), high(max.y), high(max.z)])
         })
     }
 

@@ -156,9 +156,21 @@ impl Meeting<'_> {
         margin: f32,
         among: Among,
     ) -> Mended {
-        if !self.is_in_doubt(own, among) {
-            return Mended::Unchanged;
+        if self.is_in_doubt(own, among) {
+            self.mend_in_doubt(shape, own, margin)
+        } else {
+            Mended::Unchanged
         }
+    }
+
+    /// The same, once that manifold is known to be [in doubt](Self::is_in_doubt).
+    #[inline]
+    pub(crate) fn mend_in_doubt(
+        &self,
+        shape: (&dyn Visitor, &mut Memo),
+        own: &Manifold,
+        margin: f32,
+    ) -> Mended {
         let mut mended = Mended::Gone;
         self.contacts(shape, Joined::All, Wanted::within(margin), &mut |_, found| {
             mended = if is_alike(found.normal, own.normal) {
@@ -171,9 +183,23 @@ impl Meeting<'_> {
         mended
     }
 
-    /// Whether that manifold may be a ghost's.
+    /// Whether the solid that is met stands alone, or has this `normal` as a part of its surface.
+    #[inline]
+    pub(crate) fn allows(
+        &self,
+        shape: (&dyn Visitor, &mut Memo),
+        normal: Vec3,
+        margin: f32,
+    ) -> bool {
+        !self.has_fellow(&self.bounds.inflated(self.flushness()), Among::All, &|_| true)
+            || self.contacts(shape, Joined::All, Wanted::within(margin), &mut |_, it| {
+                is_alike(it.normal, normal)
+            })
+    }
+
+    /// Whether a solid's `own` manifold may be a ghost's.
     #[inline(never)]
-    fn is_in_doubt(&self, own: &Manifold, among: Among) -> bool {
+    pub(crate) fn is_in_doubt(&self, own: &Manifold, among: Among) -> bool {
         let mut room = None;
         let Some(Fellow::Solid(member)) = self.fellows.get(self.met, &mut room) else {
             return false;

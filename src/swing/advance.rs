@@ -133,8 +133,8 @@ impl<'a> Pair<'a> {
 
     /// The touch that came before a separation which was `found` to be too deep.
     ///
-    /// After a graze they have slid far since then. So `separate` is asked where they met at that time, and if it cannot
-    /// tell, neither can this.
+    /// After a graze they have slid far since then. So `separate` is asked where they met at that time, and if it
+    /// cannot tell, neither can this.
     #[inline(always)]
     pub(super) fn blocked(
         &self,

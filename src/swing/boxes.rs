@@ -1,7 +1,7 @@
 //! A shortcut for two boxes.
 //!
-//! Any plane between them gives a safe step. The widest of their fifteen axes is found in two registers, far sooner than
-//! their separation, and it also tells which way the normal should turn.
+//! Any plane between them gives a safe step. The widest of their fifteen axes is found in two registers, far sooner
+//! than their separation, and it also tells which way the normal should turn.
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
@@ -117,9 +117,9 @@ fn widest_axis<L: Lanes>([mover, target]: [&Obb; 2]) -> (f32, Vec3, [usize; 2]) 
     (widest, normal, [EDGES[0][winner % 16], EDGES[1][winner % 16]])
 }
 
-/// The separation of the target from the mover, if they overlap by their [widest axis](widest_axis), and a corner or two
-/// edges meet there. Where whole edges or faces lie on each other, the point may be on only one, and then this gives
-/// `None`.
+/// The separation of the target from the mover, if they overlap by their [widest axis](widest_axis), and a corner or
+/// two edges meet there. Where whole edges or faces lie on each other, the point may be on only one, and then this
+/// gives `None`.
 #[inline(always)]
 fn meeting(
     [mover, target]: [&Obb; 2],

@@ -37,7 +37,8 @@ struct Linked {
 ///
 /// The lower index is the first shape. But a level is always first, and has a manifold for each of its
 /// [contacts](crate::Bsp::contacts). A compound has one for each part. Colliders with equal layers make one surface
-/// where they lie flush, so no normal comes from a seam between them. A pair may have no manifold if it touches only there, or only across the tolerance.
+/// where they lie flush, so no normal comes from a seam between them. A pair may have no manifold if it touches only
+/// there, or only across the tolerance.
 ///
 /// ```
 /// use widehit::{Aabb, Layers, Vec3, VecWorld};

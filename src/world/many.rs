@@ -48,8 +48,8 @@ impl<'a> AnyShape<'a> {
     /// The [manifold](Self::manifold) of each pair of shapes with its own margin, with the bits of the call for one.
     ///
     /// This is the narrow phase of an engine that has its own broad phase. The pairs may come in any order: they are
-    /// sorted into lanes by their kinds, on the stack. It writes to the front of `out`, and returns that part. A level or
-    /// a compound gives only its deepest contact here, so ask those for their own `contacts`.
+    /// sorted into lanes by their kinds, on the stack. It writes to the front of `out`, and returns that part. A level
+    /// or a compound gives only its deepest contact here, so ask those for their own `contacts`.
     ///
     /// ```
     /// use widehit::{Aabb, AnyShape, Sphere};

@@ -78,8 +78,8 @@ const MAX_MARGIN: f32 = (1 << 24) as f32;
 /// not on how it came by them. A call that fails loses nothing.
 ///
 /// It lives inline as an [`ArrayWorld`], in memory that you [lend](World::new_in), or on the heap as a `VecWorld`.
-/// Those borrow their hulls, compounds and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows them for a
-/// frame.
+/// Those borrow their hulls, compounds and levels for life. An `OwningWorld` owns them, and a [`LendingWorld`] borrows
+/// them for a frame.
 ///
 /// ```
 /// use widehit::{Aabb, ArrayWorld, Layers, Sphere};
@@ -158,7 +158,7 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
         self.edit().set_layers(collider, layers)
     }
 
-    /// Puts a collider in a group, or with zero in none, as a new collider is. The number is yours: a ragdoll's id, say.
+    /// Puts a collider in a group, or with zero in none, as a new collider is. The number is yours to choose.
     ///
     /// Colliders of one group never pair, whatever their layers. A view can [skip](WorldView::skipping_group) a group,
     /// and a walker who stands on one of its colliders is carried past them all.

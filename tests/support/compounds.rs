@@ -66,20 +66,21 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
         assert_eq!(a.intersects(b), touches, "{case:?}");
         let nearest = least(parts, |a, b| a.separation(b), |it| it.distance);
         let (found, expected) = (a.separation(b), nearest.map(|it| it.1));
-        // A seam can only make a sunk shape deeper.
-        let is_mended = found
-            .zip(expected)
-            .is_some_and(|(it, own)| it.distance < own.distance && own.distance < 0.0);
+        // Only a shape that is sunk may leave the whole in another way than a part.
+        let is_mended = found.zip(expected).is_some_and(|(it, own)| {
+            (it.distance, it.normal) != (own.distance, own.normal) && own.distance < 0.0
+        });
         let is_tied = ties(found.map(|it| it.distance), expected.map(|it| it.distance));
         assert!(found == expected || is_mended || is_tied, "{found:?} {expected:?} {case:?}");
 
         let first = least(parts, |a, b| a.sweep_against(motion, b), |it| it.time - it.depth);
         let (found, expected) = (a.sweep_against(motion, b), first.map(|it| it.1));
-        let is_deeper =
-            found.zip(expected).is_some_and(|(it, own)| it.depth > own.depth && own.depth > 0.0);
+        let is_freed = found.zip(expected).is_some_and(|(it, own)| {
+            (it.depth, it.normal) != (own.depth, own.normal) && own.depth > 0.0
+        });
         let is_tied =
             ties(found.map(|it| it.time - it.depth), expected.map(|it| it.time - it.depth));
-        assert!(found == expected || is_deeper || is_tied, "{found:?} {expected:?} {case:?}");
+        assert!(found == expected || is_freed || is_tied, "{found:?} {expected:?} {case:?}");
 
         let swung =
             least(parts, |a, b| a.swing_against(swing, b, &Swing::REST), |it| it.time - it.depth);
@@ -97,7 +98,7 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
                 "{case:?}"
             );
             assert!(
-                is_deeper
+                is_freed
                     || name(compound.sweep_against(motion, other).map(|it| it.0))
                         == first.map(|it| it.0)
             );
@@ -130,14 +131,25 @@ fn check_contacts(compound: &Compound, other: &AnyShape, margin: f32) {
     found.sort_by_key(|it| it.0);
     expected.sort_by_key(|it| it.0);
     let case = (compound, other, margin);
-    assert!(
-        found.iter().all(|it| expected.iter().any(|own| own.0 == it.0)),
-        "{found:?} {expected:?} {case:?}"
-    );
     assert!(found.windows(2).all(|pair| pair[0].0 != pair[1].0));
     let deepest = found.iter().copied().min_by(|a, b| a.1.distance().total_cmp(&b.1.distance()));
     assert_eq!(compound.manifold(other, margin), deepest, "{case:?}");
 
+    let own = expected.iter().map(|it| it.1.distance()).fold(f32::INFINITY, f32::min);
+    assert!(own >= 0.0 || deepest.is_some(), "every contact is lost: {case:?}");
+    // Parts that are sunk may disagree on the way out, or be in each other's way. Then the whole has its own.
+    let are_all_own = found.iter().all(|it| expected.contains(it));
+    if own < 0.0
+        && !are_all_own
+        && (ours.len() > 1 || theirs.len() > 1)
+        && matches!(other, AnyShape::Level(_) | AnyShape::Compound(_))
+    {
+        return;
+    }
+    assert!(
+        found.iter().all(|it| expected.iter().any(|own| own.0 == it.0)),
+        "{found:?} {expected:?} {case:?}"
+    );
     let is_alone = |&([i, j], _): &([usize; 2], Manifold)| {
         stands_alone(&ours, i) && (theirs.len() == 1 || stands_alone(&theirs, j))
     };

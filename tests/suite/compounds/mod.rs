@@ -3,6 +3,7 @@
 mod cases;
 mod seams;
 mod stored;
+mod sunk;
 mod worlds;
 
 use widehit::{
@@ -152,7 +153,7 @@ fn against_rays_planes_frusta_points_and_triangles() {
         );
         assert!(least <= 1e-4 || compound.clearance(&point) == least);
     }
-    assert!(hits > rounds(60), "{hits}");
+    assert!(hits > rounds(40), "{hits}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::support::rounds;
 use crate::support::surfaces::{Prop, WITHIN, deepest, extruded};
 
 /// Cubes of this `width`, as boxes and as hulls, whose tops are at y = 0.
-fn paving([across, along]: [u8; 2], width: f32) -> BakedCompound {
+pub fn paving([across, along]: [u8; 2], width: f32) -> BakedCompound {
     let hull = BakedHull::from_points(&Aabb::new([-0.5; 3], [0.5; 3]).corners()).unwrap();
     let tile = |(x, z): (u8, u8)| {
         let from_middle = |at: u8, count: u8| f32::from(at) - f32::from(count) / 2.0 + 0.5;
@@ -30,7 +30,7 @@ fn paving([across, along]: [u8; 2], width: f32) -> BakedCompound {
 }
 
 /// The contacts by each route, with the compound first: its own, a world's pair in both orders, and two views.
-fn routes(compound: Compound, other: AnyShape, margin: f32) -> Vec<Vec<Manifold>> {
+pub fn routes(compound: Compound, other: AnyShape, margin: f32) -> Vec<Vec<Manifold>> {
     let mut all = vec![Vec::new(); 5];
     compound.contacts(&other, margin).for_each(|_, patch| all[0].push(*patch));
     for (order, shapes) in
@@ -78,7 +78,7 @@ fn assert_contacts_along(
 }
 
 #[track_caller]
-fn assert_only_along(
+pub fn assert_only_along(
     compound: Compound,
     other: AnyShape,
     (normal, depth): (Vec3, f32),

@@ -154,8 +154,10 @@ fn searches_name_the_parts_that_give_their_answers() {
                 assert_eq!(lowest, Some(part.index.unwrap_or(0)));
             }
             view.contacts(&query, 0.1).for_each(|part, _| {
+                // One that is sunk has the contacts at the end of its way out.
+                let gap = named(&query, part.query_part).separation(&met(part)).unwrap();
                 assert!(
-                    named(&query, part.query_part).separation(&met(part)).unwrap().distance < 0.101
+                    gap.distance < 0.101 || touched.iter().any(|it| it.collider == part.collider)
                 );
             });
 

@@ -1,12 +1,13 @@
 //! One pinned hash for each scene, demanded from every back end and processor.
 
+mod concave;
+
 use widehit::traits::{Collider, Collides, Contains, Intersects, Target, Transform, Volume};
 use widehit::{
     Aabb, Backend, BakedHull, Bsp, Capsule, Chunk, Containment, Dop26, DopTree, Frustum, Manifold,
-    Mesh, Obb, Ray, Separation, ShapeHit, Shapes, Sphere, Swing, Triangle, Vec3, VecBatch, VecTree,
+    Mesh, Obb, Ray, Separation, ShapeHit, Shapes, Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
-use crate::support::compounds::{HULLS, scattered};
 use crate::support::contact_checks::hard_pair;
 use crate::support::crowds::{CROWDS, crowd};
 use crate::support::hero::{Hero, WALK};
@@ -464,75 +465,8 @@ fn height_fields() {
 }
 
 #[test]
-fn compounds_and_swings() {
-    let hall = levels::bake(&levels::hall());
-    pin(0x4ae0bf300eb48e2a, |backend, hash| {
-        let (rng, level) = (&mut Rng(36), hall.bsp().with_backend(backend));
-        let baked = [5, 30].map(|count| scattered(rng, count, 1.5));
-        baked.iter().flat_map(|it| it.as_bytes()).for_each(|&byte| hash.add(byte.into()));
-        for _ in 0..40 {
-            let center = rng.vector(-6.0, 6.0);
-            let [a, b] = baked.each_ref().map(|it| {
-                it.compound()
-                    .placed(center + rng.vector(-2.0, 2.0), rng.quat(), 1.0)
-                    .with_backend(backend)
-            });
-            let prop = surfaces::Prop::random(rng, 1.0, &HULLS).at(center + rng.vector(-4.0, 4.0));
-            let [block, beam] = [0.0, 2.0]
-                .map(|x| Obb::from_quat(center + Vec3::X * x, rng.vector(0.1, 1.0), rng.quat()));
-            let [own, other] =
-                [(); 2].map(|()| Swing::new(center, rng.vector(-2.0, 2.0), rng.vector(-3.0, 3.0)));
-            hash.add_floats(&a.aabb());
-            a.contacts(&b, 0.1).for_each(|[i, j], patch| {
-                hash.add((i * 100 + j) as u64);
-                add_manifold(patch, hash);
-            });
-            level.contacts(&a, 0.1).for_each(|_, patch| add_manifold(patch, hash));
-            add_separation(b.separation(&prop).map(|it| it.1), hash);
-            add_hit(prop.sweep_against(own.translation, &b), hash);
-            let swung = [
-                prop.swing_against(&own, &a, &other),
-                block.swing_against(&own, &beam, &other),
-                level.swing(&prop, &own).map(|it| it.1),
-            ];
-            for hit in swung.iter().flatten() {
-                hash.add_floats(&[
-                    Vec3::new(hit.time, hit.depth, hit.stopped_early.into()),
-                    hit.normal,
-                    hit.point,
-                ]);
-            }
-        }
-    });
-}
-
-#[test]
-fn meshes() {
-    let baked = [levels::hall(), levels::terrain(9)].map(|it| levels::bake(&it));
-    let mut memory = baked.each_ref().map(|it| vec![Chunk::ZERO; it.bsp().unpacked_chunks()]);
-    let [first, second] = &mut memory;
-    let (hall, hills) =
-        (baked[0].bsp().unpack(first).unwrap(), baked[1].bsp().unpack(second).unwrap());
-    pin(0xcb006a936d1d88f7, |backend, hash| {
-        let (rng, hall) = (&mut Rng(37), hall.with_backend(backend));
-        for _ in 0..20 {
-            let hills = hills
-                .placed(rng.vector(-9.0, 9.0), rng.quat(), rng.range(0.05, 0.5))
-                .with_backend(backend);
-            let room = &mut [[0; 2]; 2_000];
-            hall.touching_triangles(hills, room)
-                .unwrap()
-                .as_flattened()
-                .iter()
-                .for_each(|&it| hash.add(it.into()));
-            add_separation(hall.separation(hills, f32::INFINITY).map(|it| it.1), hash);
-        }
-    });
-}
-
-#[test]
 fn worlds() {
-    pin(0x5d63b4210616fc6f, |backend, hash| {
+    pin(0xa73f64012774fa44, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }

@@ -56,7 +56,8 @@ impl Model {
 
         let ray =
             Ray::new(query.center, motion).with_max_distance([1.0, f32::INFINITY][from.below(2)]);
-        let hits = answers!(it => ray.cast(it), level => level.cast(&ray), hit => widehit::RayHit::clone(&hit).distance);
+        let hits = answers!(it => ray.cast(it), level => level.cast(&ray),
+            hit => widehit::RayHit::clone(&hit).distance);
         assert_eq!(
             view.cast(&ray).map(|(part, hit)| (name(part), hit)),
             hits.first().copied(),
@@ -116,7 +117,8 @@ impl Model {
             assert_eq!(Vec::from_iter(found), gaps, "{own:?}");
 
             let mut touched = answers!(it => own.intersects(it).then_some(()),
-                level => level.query(own).try_for_each(std::ops::ControlFlow::Break).break_value().map(|face| (face, ())),
+                level => level.query(own).try_for_each(std::ops::ControlFlow::Break).break_value()
+                    .map(|face| (face, ())),
                 () => 0);
             touched.retain(|((handle, _), ())| own.aabb().intersects(&bounds(&self.things[handle].shape())));
             let found = view.overlapping(own, &mut parts).unwrap().iter().map(|&part| (name(part), ()));
@@ -126,7 +128,8 @@ impl Model {
             let mut patches: Vec<(Name, Manifold)> = Vec::new();
             for (handle, shape, ..) in &shapes {
                 with_convex!(shape, it => patches.extend(it.manifold(own, limit).map(|it| ((*handle, None), it))),
-                    level => level.contacts(own, limit).for_each(|face, it| patches.push(((*handle, Some(face)), *it))));
+                    level => level.contacts(own, limit)
+                        .for_each(|face, it| patches.push(((*handle, Some(face)), *it))));
             }
             let (contacts, mut found) = (view.contacts(own, limit), Vec::new());
             contacts.for_each(|part, patch| found.push((name(part), *patch)));
