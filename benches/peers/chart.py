@@ -6,9 +6,9 @@ import math
 import sys
 
 LEFT: int = 160
-RATIOS: tuple[float, ...] = tuple(2.0**power for power in range(-4, 6))
+RATIOS: tuple[float, ...] = tuple(2.0**power for power in range(-3, 9))
 ROW: int = 20
-PIXELS_A_DOUBLING: int = 62
+PIXELS_A_DOUBLING: int = 54
 
 
 def position(ratio: float) -> float:
