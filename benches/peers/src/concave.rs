@@ -260,7 +260,10 @@ pub fn run(report: &Report) {
     report.row("compound/manifold", compounds);
     report.row("cast/turning", swings);
     report.row_with_data("mesh/overlap", || {
-        meshes(|a, b| a.intersects(b), |a, b, mesh| intersection_test(a, mesh, b, mesh).unwrap().intersecting)
+        meshes(
+            |a, b| a.intersects(b),
+            |a, b, mesh| intersection_test(a, mesh, b, mesh).unwrap().intersecting,
+        )
     });
     report.row_with_data("mesh/distance", || {
         let ours = |a: &PlacedBsp, b: &PlacedBsp| {
