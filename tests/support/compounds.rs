@@ -138,9 +138,9 @@ fn check_contacts(compound: &Compound, other: &AnyShape, margin: f32) {
     let own = expected.iter().map(|it| it.1.distance()).fold(f32::INFINITY, f32::min);
     assert!(own >= 0.0 || deepest.is_some(), "every contact is lost: {case:?}");
     // Parts that are sunk may disagree on the way out, or be in each other's way. Then the whole has its own.
-    let are_all_own = found.iter().all(|it| expected.contains(it));
+    let is_shallow_and_own = own > -0.01 && found.iter().all(|it| expected.contains(it));
     if own < 0.0
-        && !are_all_own
+        && !is_shallow_and_own
         && (ours.len() > 1 || theirs.len() > 1)
         && matches!(other, AnyShape::Level(_) | AnyShape::Compound(_))
     {

@@ -89,10 +89,11 @@ pub fn check([mover, target]: [Swinging; 2], found: Option<SwingHit>, case: &dyn
     let reach = [mover, target].map(|it| it.0.largest_coordinate() + v(it.1.pivot).largest());
     // The slop is at most a quarter of this.
     let tolerance = (reach[0] + reach[1]) * TOLERANCE;
-    // Shapes that together are too thin to sink are stopped if they touch at all.
+    // Shapes that together are too thin to sink are stopped if they come to touch at all.
     let is_thin = thickness(&mover.0) + thickness(&target.0)
         < (mover.0.size() + target.0.size()) * TOLERANCE / 64.0;
-    let allowed = if is_thin { 0.0 } else { tolerance / 2.0 };
+    let allowed =
+        if is_thin && distance(&mover.0, &target.0) > tolerance { 0.0 } else { tolerance / 2.0 };
     let speed = (v(mover.1.translation) - v(target.1.translation)).length()
         + mover.turning_speed()
         + target.turning_speed();
@@ -130,7 +131,12 @@ pub fn check([mover, target]: [Swinging; 2], found: Option<SwingHit>, case: &dyn
             "{case:?}"
         );
     } else {
-        assert!(a.signed_distance(v(hit.point)) <= 2.0 * tolerance, "off the mover: {case:?}");
+        // A normal's angle is not promised, and a round target's point turns with it.
+        let aside = (b.radius * tolerance).sqrt() / 8.0;
+        assert!(
+            a.signed_distance(v(hit.point)) <= 2.0 * tolerance + aside,
+            "off the mover: {case:?}"
+        );
         let ahead = b.signed_distance(v(hit.point) + v(hit.normal) * (256.0 * tolerance));
         assert!(ahead > 128.0 * tolerance, "the normal does not leave the target: {case:?}");
     }

@@ -73,6 +73,28 @@ fn against_each_other_near_the_origin_and_far_from_it() {
 }
 
 #[test]
+fn two_that_have_just_met_have_the_manifolds_of_their_parts() {
+    let (mut rng, mut met) = (Rng(363), 0);
+    let balls = Vec::from_iter(
+        (0..6_u8).map(|at| Sphere::new([f32::from(at) - 2.5, f32::from(at % 2), 0.0], 0.3)),
+    );
+    let beads = BakedCompound::new(&balls).unwrap();
+    for _ in 0..rounds(200) {
+        let (way, turn) = (rng.direction().round() * 8.0, rng.quat());
+        let (a, b) = (beads.compound(), |place: Vec3| beads.compound().placed(place, turn, 1.0));
+        let Some((_, hit)) = b(way).sweep_against(-way, &a) else { continue };
+        let (b, mut found) = (b(way * (1.0 - hit.time - 0.005)), Vec::new());
+        a.contacts(&b, 0.2).for_each(|parts, patch| found.push((parts, *patch)));
+        found.sort_by_key(|it| it.0);
+        let pairs = (0..6).flat_map(|i| (0..6).map(move |j| [i, j]));
+        let own = pairs.filter_map(|[i, j]| Some(([i, j], a.part(i)?.manifold(&b.part(j)?, 0.2)?)));
+        assert_eq!(found, Vec::from_iter(own));
+        met += 1;
+    }
+    assert!(met > rounds(40), "{met}");
+}
+
+#[test]
 fn as_the_query_of_a_level() {
     let (mut rng, baked, mut touching) = (Rng(343), bake(&hall()), 0);
     let (all, level) = (some(&mut rng), baked.bsp());
