@@ -205,7 +205,7 @@ impl<'a> Patches<'a> {
         is_deep: impl FnOnce() -> bool,
     ) -> bool {
         self.is_sunk |= own.distance() < 0.0;
-        if own.distance() >= 0.0 || !is_deep() {
+        if !self.gives_up || own.distance() >= 0.0 || !is_deep() {
             return false;
         }
         self.deep.get_or_insert(*own);
@@ -215,7 +215,7 @@ impl<'a> Patches<'a> {
             }
             Held::Convex(_) | Held::Level(_) => false,
         };
-        self.gives_up && self.sides.iter().zip(indices).any(has_neighbor)
+        self.sides.iter().zip(indices).any(has_neighbor)
     }
 
     /// The piece on that `side` is the first shape of its `own` manifold with a `shape`, and has the first index.

@@ -3,8 +3,8 @@
 //! Neither is convex, so this uses only what is true of the whole: whether it touches, and where a sweep stops it.
 //!
 //! 1. It tries ever longer moves in 26 directions, until one is free.
-//! 2. From there it sweeps back toward its true place, and slides along what stops it, until it comes no nearer. That is
-//!    the *in-projection* of Je and others, "PolyDepth" (2012).
+//! 2. From there it sweeps back toward its true place, and slides along what stops it, until it comes no nearer. That
+//!    is the *in-projection* of Je and others, "PolyDepth" (2012).
 //! 3. The other directions go on a little, since they may slide to a shorter way out.
 
 use super::Compound;
