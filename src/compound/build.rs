@@ -16,7 +16,7 @@ use super::format::{
     VERSION, Word, are_square, merged, number, sound_bounds, tiers,
 };
 use crate::error::{Error, prefix};
-use crate::fixed::{Assured, sort_by_key, take_mut};
+use crate::fixed::{Assured, broken, sort_by_key, take_mut};
 use crate::hull::{AnyConvex, Hull, OwnedConvex};
 use crate::kernel::Body;
 use crate::lanes::OCTET;
@@ -169,36 +169,37 @@ fn as_stored<'a>(shape: AnyConvex<'a>) -> Option<OwnedConvex<'a>> {
     let squared = |axes: [Vec3; 3]| {
         if are_square(axes) { axes } else { orthonormalize(axes).unwrap_or(axes) }
     };
-    let volume = match shape {
+    let primitive = match shape {
         AnyConvex::Hull(hull) => {
             let Placement { position, axes, scale } = hull.placement();
             return Some(OwnedConvex::Hull(hull.centered(position, squared(axes), scale)));
         }
-        AnyConvex::Primitive(Primitive::Triangle(_)) => return None,
-        AnyConvex::Primitive(Primitive::Aabb(aabb)) if aabb.is_empty() => Obb::EMPTY.primitive(),
-        AnyConvex::Primitive(Primitive::Aabb(aabb)) => Obb::around(&aabb).primitive(),
-        AnyConvex::Primitive(Primitive::Obb(obb)) => {
-            Obb { axes: squared(obb.axes), ..obb }.primitive()
-        }
-        AnyConvex::Primitive(round @ (Primitive::Sphere(_) | Primitive::Capsule(_))) => round,
+        AnyConvex::Primitive(primitive) => primitive,
+    };
+    let volume = match primitive {
+        Primitive::Triangle(_) => return None,
+        Primitive::Aabb(aabb) if aabb.is_empty() => Obb::EMPTY.primitive(),
+        Primitive::Aabb(aabb) => Obb::around(&aabb).primitive(),
+        Primitive::Obb(obb) => Obb { axes: squared(obb.axes), ..obb }.primitive(),
+        Primitive::Sphere(_) | Primitive::Capsule(_) => primitive,
     };
     Some(OwnedConvex::Primitive(volume))
 }
 
 /// The record of a part that is [as stored](as_stored), without its slot. If it is a hull, that has this index.
 fn record(part: &OwnedConvex, hull_index: usize) -> Record {
-    let (frame, mut record): (Obb, Record) = Default::default();
+    let mut record = Record::default();
     let mut write = |kind: u32, fields: &[f32]| {
         let words = [kind].into_iter().chain(fields.iter().map(|field| field.to_bits()));
         record.iter_mut().zip(words).for_each(|(slot, word)| *slot = word.to_le_bytes());
     };
     match part {
-        OwnedConvex::Primitive(Primitive::Sphere(sphere)) => write(SPHERE, sphere.fields()),
-        OwnedConvex::Primitive(Primitive::Capsule(capsule)) => write(CAPSULE, capsule.fields()),
-        OwnedConvex::Primitive(Primitive::Obb(obb)) => write(BOX, obb.fields()),
-        OwnedConvex::Primitive(Primitive::Aabb(_) | Primitive::Triangle(_)) => {
-            write(BOX, frame.fields())
-        }
+        OwnedConvex::Primitive(volume) => match volume {
+            Primitive::Sphere(sphere) => write(SPHERE, sphere.fields()),
+            Primitive::Capsule(capsule) => write(CAPSULE, capsule.fields()),
+            Primitive::Obb(obb) => write(BOX, obb.fields()),
+            Primitive::Aabb(_) | Primitive::Triangle(_) => broken(),
+        },
         OwnedConvex::Hull(hull) => {
             let Placement { position, axes, scale } = hull.placement();
             write(

@@ -38,12 +38,12 @@ mod way_out;
 
 #[cfg(feature = "alloc")]
 pub use build::BakedHull;
-pub(crate) use convex::{AnyConvex, Scratch};
+pub(crate) use convex::{AnyConvex, Corners, Scratch};
 use convex::{PosedCore, ZERO};
 pub use format::HullLoadError;
 pub(crate) use groups::GROUP;
 pub(crate) use mixed::{InBulk, manifolds, separations, touches};
-pub(crate) use owned::{Corners, OwnedConvex};
+pub(crate) use owned::OwnedConvex;
 use polytope::{Polytope, Vector, number};
 pub(crate) use queries::{hit_between, manifold_between, separation_between, touch};
 

@@ -1,12 +1,11 @@
 //! Any convex shape by value, so that it can be moved: a part of a compound, or a shape in a swing.
 
 use super::Hull;
-use super::convex::{AnyConvex, PosedCore, ZERO};
-use super::polytope::{StoredBlock, load, row};
+use super::convex::{AnyConvex, Corners, PosedCore, ZERO};
 use crate::kernel::{Body, InFrame};
-use crate::lanes::{Lanes, OCTET, Wide3};
+use crate::lanes::Wide3;
 use crate::math::{self, Placement, Vec3};
-use crate::shape::{AsPrimitive, Obb, Primitive, Triangle, with_primitive};
+use crate::shape::{AsPrimitive, Primitive, Triangle, with_primitive};
 
 #[derive(Clone, Copy)]
 pub(crate) enum OwnedConvex<'a> {
@@ -122,82 +121,5 @@ impl Hull<'_> {
         let is_valid = !self.is_empty() && (anchor.abs().sum() + reach).is_finite();
         let reach = if is_valid { reach } else { f32::NAN };
         Self { body: PosedCore { anchor, offset: ZERO, axes, scale, reach, ..self.body }, ..*self }
-    }
-}
-
-/// The corners of a shape's core: rows of weights on three `axes`, from a `center`.
-#[derive(Clone, Copy)]
-pub(crate) struct Corners<'a> {
-    pub blocks: &'a [StoredBlock<3>],
-    pub center: Vec3,
-    axes: [Vec3; 3],
-}
-
-/// The block in whose columns the rows that have a bit in these `masks` are one, and the others are `rest`.
-const fn weights(masks: [u8; 3], rest: f32) -> [StoredBlock<3>; 1] {
-    let (mut block, mut at) = ([[rest.to_le_bytes(); OCTET]; 3], 0_usize);
-    while at < 3 * OCTET {
-        if masks[at / OCTET] >> (at % OCTET) & 1 == 1 {
-            block[at / OCTET][at % OCTET] = 1_f32.to_le_bytes();
-        }
-        at += 1;
-    }
-    [block]
-}
-
-/// Every sum of the three axes with either sign. A segment and a point are boxes whose other axes are zero.
-static BOX: [StoredBlock<3>; 1] = weights([0xaa, 0xcc, 0xf0], -1.0);
-/// Each axis by itself.
-static TRIANGLE: [StoredBlock<3>; 1] = weights([0x01, 0x02, 0xfc], 0.0);
-
-impl Corners<'_> {
-    #[inline(always)]
-    pub(crate) fn of_box(&Obb { center, half_extents: half, axes: [x, y, z] }: &Obb) -> Self {
-        Self { blocks: &BOX, center, axes: [x * half.x, y * half.y, z * half.z] }
-    }
-
-    /// Those of a primitive, and its radius.
-    #[inline]
-    fn of(primitive: &Primitive) -> (Self, f32) {
-        let segment = |center: Vec3, half: Vec3| Self {
-            blocks: &BOX,
-            center,
-            axes: [half, Vec3::ZERO, Vec3::ZERO],
-        };
-        match *primitive {
-            Primitive::Sphere(sphere) => (segment(sphere.center, Vec3::ZERO), sphere.radius),
-            Primitive::Capsule(it) => {
-                (segment((it.a + it.b) * 0.5, (it.b - it.a) * 0.5), it.radius)
-            }
-            Primitive::Aabb(aabb) => (Self::of_box(&Obb::around(&aabb)), 0.0),
-            Primitive::Obb(obb) => (Self::of_box(&obb), 0.0),
-            Primitive::Triangle(Triangle { a, b, c }) => {
-                let center = (a + b + c) / 3.0;
-                (
-                    Self { blocks: &TRIANGLE, center, axes: [a - center, b - center, c - center] },
-                    0.0,
-                )
-            }
-        }
-    }
-
-    /// Those of a `block` from the lane `first` on, relative to the centre.
-    #[inline(always)]
-    pub(crate) fn load<L: Lanes>(&self, block: &StoredBlock<3>, first: usize) -> Wide3<L> {
-        let [x, y, z] = self.axes;
-        load::<L, 3>(block, first).combine(&[Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)])
-    }
-
-    /// Some come more than once.
-    #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Vec3> {
-        (0..self.blocks.len() * OCTET).map(|index| self.get(index))
-    }
-
-    /// The centre, if there is no corner with this `index`.
-    #[inline(always)]
-    pub(crate) fn get(&self, index: usize) -> Vec3 {
-        let [x, y, z] = row(self.blocks, index);
-        self.center + self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
     }
 }
