@@ -32,7 +32,8 @@ use crate::shape::{Aabb, Layout};
 ///
 /// Make one with [`new`](Self::new), `BakedCompound` or the `widehit` command. Each [placed](Self::placed) copy shares
 /// the same data. It gives the answers of its [parts](Self::part) taken one by one, except that no contact comes from a
-/// seam between two that lie flush. The time follows the parts that are near, and no query allocates or panics.
+/// seam between two that lie flush, and that one which has sunk is pushed out as one body. The time follows the parts
+/// that are near, and no query allocates or panics.
 ///
 /// It is [`Convex`](crate::traits::Convex), so every search takes it. Its own calls also name what they have met, by
 /// two indices: that of its own part, and that of the other shape's part or triangle. The second is zero for a convex
