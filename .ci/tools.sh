@@ -98,8 +98,9 @@ need_cargo_fuzz() {
 
 # expect_no_extras FILE: a program that uses none must link none of their code.
 expect_no_extras() {
-  if nm -C "$1" | grep -E 'widehit::(hull|(tree|bsp|world)::hulls|compound|swing|bsp::(meshes|swings|concave))::'; then
-    echo "$1 links hulls, compounds, swings or pairs of meshes" >&2 && return 1
+  local -r modules='hull|(tree|bsp)::hulls|compound|swing|bsp::(meshes|swings|concave)'
+  if nm -C "$1" | grep -E "widehit::($modules)::|[cC]ylinder"; then
+    echo "$1 links cylinders, hulls, compounds, swings or pairs of meshes" >&2 && return 1
   fi
 }
 

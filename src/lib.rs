@@ -4,7 +4,7 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`], [`Ray`], [`Frustum`] |
+//! | test, fit, merge or transform one shape | [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`], [`Cylinder`], [`Ray`] |
 //! | learn how far, which way and when | [`Separation`], [`Manifold`], [`ShapeHit`] |
 //! | collide props, vehicles and robot links | [`Hull`], [`Compound`] |
 //! | catch what a sword or an arm hits as it turns | [`Swing`] |
@@ -98,8 +98,8 @@ pub use math::tolerance::TOLERANCE;
 pub use math::{Affine, Vec3};
 pub use narrow::KeptManifold;
 pub use shape::{
-    Aabb, Capsule, DepthRange, Dop, Dop14, Dop18, Dop26, Frustum, Mesh, Obb, Plane, Ray, Sphere,
-    Triangle,
+    Aabb, Capsule, Cylinder, DepthRange, Dop, Dop14, Dop18, Dop26, Frustum, Mesh, Obb, Plane, Ray,
+    Sphere, Triangle,
 };
 pub use swing::{Swing, SwingHit};
 #[cfg(feature = "alloc")]

@@ -1,8 +1,8 @@
 //! The optional features.
 
 use widehit::{
-    Aabb, Affine, Capsule, Containment, DepthRange, Dop14, Frustum, Layers, Mesh, Obb, Plane, Ray,
-    Sphere, Triangle, Vec3, VecBatch, VecTree,
+    Aabb, Affine, Capsule, Containment, Cylinder, DepthRange, Dop14, Frustum, Layers, Mesh, Obb,
+    Plane, Ray, Sphere, Triangle, Vec3, VecBatch, VecTree,
 };
 
 /// Passes a point at (1, 2, 3) to every kind of call that takes one.
@@ -103,6 +103,8 @@ fn serialised_shapes_keep_their_form() {
         Aabb::EMPTY => r#"{"min":["inf","inf","inf"],"max":["-inf","-inf","-inf"]}"#;
         Obb::from(Vec3::X) => r#"{"center":[1.0,0.0,0.0],"half_extents":[0.0,0.0,0.0],"axes":[[1.0,0.0,0.0],[0.0,1.0,0.0],[0.0,0.0,1.0]]}"#;
         Capsule::new(Vec3::X, Vec3::Y, 0.5) => r#"{"a":[1.0,0.0,0.0],"b":[0.0,1.0,0.0],"radius":0.5}"#;
+        Cylinder::new(Vec3::X, Vec3::Y, 2.0, 0.5) =>
+            r#"{"center":[1.0,0.0,0.0],"half_height":2.0,"radius":0.5,"axis":[0.0,1.0,0.0]}"#;
         Triangle::new(Vec3::X, Vec3::Y, Vec3::Z) => r#"{"a":[1.0,0.0,0.0],"b":[0.0,1.0,0.0],"c":[0.0,0.0,1.0]}"#;
         Plane::new(Vec3::Y, 2.0) => r#"{"normal":[0.0,1.0,0.0],"offset":2.0}"#;
         Ray::new(Vec3::X, Vec3::Y) => r#"{"origin":[1.0,0.0,0.0],"direction":[0.0,1.0,0.0],"max_distance":"inf"}"#;

@@ -10,7 +10,7 @@ use crate::kernel::{Culling, Intersects, Roomy, Sieve, Sifts, has_short_test};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Narrow, dispatch, inlined};
 use crate::math::Vec3;
 use crate::precompiled::precompiled;
-use crate::shape::{Aabb, Capsule, Obb, Operand, Ray, Shape, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Cylinder, Obb, Operand, Ray, Shape, Sphere, Triangle};
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Sets a bit for each shape that `query` touches. Here and below, it may be a hull or an `AnyShape` too.
@@ -115,6 +115,7 @@ macro_rules! compiled {
                 [Vec3, Sphere] [Vec3, Aabb] [Vec3, Obb] [Sphere, Vec3] [Aabb, Vec3] [Obb, Vec3]
                 [Ray, Sphere] [Ray, Aabb] [Ray, Obb]
                 [Capsule, Capsule] [Sphere, Capsule] [Capsule, Sphere] [Culling, Capsule]
+                [Cylinder, Cylinder] [Sphere, Cylinder] [Culling, Cylinder]
                 [Sphere, Triangle] [Aabb, Triangle] [Obb, Triangle] [Capsule, Triangle]
         )
     };

@@ -12,8 +12,8 @@ use super::Compound;
 #[cfg(feature = "alloc")]
 use super::format::CompoundLoadError;
 use super::format::{
-    BOX, Block, CAPSULE, HEADER, HULL, MAGIC, MAX_HULL_WORDS, Plan, Record, SPHERE, Sections,
-    VERSION, Word, are_square, merged, number, sound_bounds, tiers,
+    BOX, Block, CAPSULE, CYLINDER, HEADER, HULL, MAGIC, MAX_HULL_WORDS, Plan, Record, SPHERE,
+    Sections, VERSION, Word, are_square, is_unit, merged, number, sound_bounds, tiers,
 };
 use crate::error::{Error, prefix};
 use crate::fixed::{Assured, broken, sort_by_key, take_mut};
@@ -23,7 +23,7 @@ use crate::lanes::OCTET;
 use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Placement, Vec3, orthonormalize};
 use crate::narrow::{Convex, Piece};
-use crate::shape::{Aabb, AsPrimitive, Layout, Obb, Primitive};
+use crate::shape::{Aabb, AsPrimitive, Cylinder, Layout, Obb, Primitive};
 
 /// A hull is stored once if it is one of this many that were stored last.
 const SHARED: usize = 32;
@@ -55,7 +55,7 @@ impl Parts<'_> {
         index: usize,
         mut work: impl FnMut(&OwnedConvex, Aabb) -> R,
     ) -> Result<R, Error> {
-        let mut result = Err("must be a sphere, a box, a capsule or a hull");
+        let mut result = Err("must be a sphere, a box, a capsule, a cylinder or a hull");
         (self.with)(index, &mut |shape| {
             if let Some(part) = shape.and_then(as_stored) {
                 let bounds =
@@ -181,7 +181,10 @@ fn as_stored<'a>(shape: AnyConvex<'a>) -> Option<OwnedConvex<'a>> {
         Primitive::Aabb(aabb) if aabb.is_empty() => Obb::EMPTY.primitive(),
         Primitive::Aabb(aabb) => Obb::around(&aabb).primitive(),
         Primitive::Obb(obb) => Obb { axes: squared(obb.axes), ..obb }.primitive(),
-        Primitive::Sphere(_) | Primitive::Capsule(_) => primitive,
+        Primitive::Cylinder(it) if !is_unit(it.axis) => {
+            Cylinder::new(it.center, it.axis, it.half_height, it.radius).primitive()
+        }
+        Primitive::Sphere(_) | Primitive::Capsule(_) | Primitive::Cylinder(_) => primitive,
     };
     Some(OwnedConvex::Primitive(volume))
 }
@@ -197,6 +200,7 @@ fn record(part: &OwnedConvex, hull_index: usize) -> Record {
         OwnedConvex::Primitive(volume) => match volume {
             Primitive::Sphere(sphere) => write(SPHERE, sphere.fields()),
             Primitive::Capsule(capsule) => write(CAPSULE, capsule.fields()),
+            Primitive::Cylinder(cylinder) => write(CYLINDER, cylinder.fields()),
             Primitive::Obb(obb) => write(BOX, obb.fields()),
             Primitive::Aabb(_) | Primitive::Triangle(_) => broken(),
         },
@@ -204,7 +208,12 @@ fn record(part: &OwnedConvex, hull_index: usize) -> Record {
             let Placement { position, axes, scale } = hull.placement();
             write(
                 HULL,
-                Obb { center: position, half_extents: Vec3::new(scale, 0.0, 0.0), axes }.fields(),
+                Obb {
+                    center: position,
+                    half_extents: Vec3::new(scale, 0.0, hull.own_radius()),
+                    axes,
+                }
+                .fields(),
             );
             record[5] = (hull_index as u32).to_le_bytes();
         }
@@ -251,7 +260,7 @@ impl<'a> Compound<'a> {
         as_parts(parts, |parts| Ok(parts.plan()?.bytes()))
     }
 
-    /// The compound of some spheres, boxes, capsules and hulls, each where it is placed. It needs no heap.
+    /// The compound of some volumes and hulls, each where it is placed. It needs no heap.
     ///
     /// This writes the stored form to the front of `memory`, hulls and all, and borrows only that. To mix kinds, give
     /// it [`AnyShape`](crate::AnyShape)s. The parts may overlap, and keep their indices.

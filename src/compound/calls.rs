@@ -74,10 +74,15 @@ impl Compound<'_> {
         let inner = OwnedConvex::from(*inner);
         let (corners, radius) = (inner.corners(), inner.radius());
         self.any_near(&inner.convex().own_bounds(), &mut |_, part| match part {
-            AnyConvex::Hull(hull) => hull.holds(&inner.convex()),
-            AnyConvex::Primitive(volume) => {
-                corners.iter().all(|corner| holds_ball(volume, &Sphere::new(corner, radius)))
-            }
+            AnyConvex::Hull(hull) => hull.holds_piece::<AnyConvex>(&inner.convex()),
+            AnyConvex::Primitive(volume) => match inner.convex().cylinder() {
+                Some(cylinder) => {
+                    with_primitive!(Kinds::VOLUMES, volume, it => it.contains(cylinder), _ => false)
+                }
+                None => {
+                    corners.iter().all(|corner| holds_ball(volume, &Sphere::new(corner, radius)))
+                }
+            },
         })
     }
 

@@ -9,7 +9,7 @@ use crate::lanes::{Backend, OCTET};
 use crate::math::tolerance::AXIS_ERROR;
 use crate::math::{self, DVec3, Vec3};
 use crate::narrow::Piece;
-use crate::shape::{Aabb, AsPrimitive, Capsule, Layout, Obb, Sphere};
+use crate::shape::{Aabb, AsPrimitive, Capsule, Cylinder, Layout, Obb, Primitive, Sphere};
 
 pub(super) const MAGIC: [u8; 4] = *b"WCMP";
 pub(super) const VERSION: u32 = 1;
@@ -29,6 +29,7 @@ pub(super) const SPHERE: u32 = 0;
 pub(super) const CAPSULE: u32 = 1;
 pub(super) const BOX: u32 = 2;
 pub(super) const HULL: u32 = 3;
+pub(super) const CYLINDER: u32 = 4;
 
 /// The tiers of the largest compound's tree.
 pub(super) const MAX_TIERS: usize = 6;
@@ -153,6 +154,11 @@ pub(super) fn are_square(axes: [Vec3; 3]) -> bool {
     let [x, y, z] = axes.map(DVec3::from);
     let errors = [x.dot(x) - 1.0, y.dot(y) - 1.0, z.dot(z) - 1.0, x.dot(y), y.dot(z), z.dot(x)];
     errors.into_iter().all(|error| error.abs() <= f64::from(AXIS_ERROR / 2.0))
+}
+
+/// Whether a cylinder's axis is so near to unit length that it still has that, once it is turned.
+pub(super) fn is_unit(axis: Vec3) -> bool {
+    (DVec3::from(axis).length_squared() - 1.0).abs() <= f64::from(AXIS_ERROR / 2.0)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -297,10 +303,11 @@ fn read<'a>(
     Some(OwnedConvex::Primitive(match u32::from(record[0][0]) {
         SPHERE => Sphere::from_fields(field).primitive(),
         CAPSULE => Capsule::from_fields(field).primitive(),
+        CYLINDER => Cylinder::from_fields(field).primitive(),
         BOX => Obb::from_fields(field).primitive(),
         HULL => {
             let Obb { center, axes, .. } = Obb::from_fields(field);
-            return Some(OwnedConvex::Hull(hull(number(record[5]))?.centered(
+            return Some(OwnedConvex::Hull(hull(number(record[5]))?.rounded(field(5)).centered(
                 center,
                 axes,
                 field(3),
@@ -313,7 +320,8 @@ fn read<'a>(
 /// The AABB of a part, unless that is empty, out of range or sheared.
 pub(super) fn sound_bounds(part: &OwnedConvex) -> Option<Aabb> {
     let is_square = match part {
-        OwnedConvex::Primitive(crate::shape::Primitive::Obb(obb)) => are_square(obb.axes),
+        OwnedConvex::Primitive(Primitive::Obb(obb)) => are_square(obb.axes),
+        OwnedConvex::Primitive(Primitive::Cylinder(it)) => is_unit(it.axis),
         OwnedConvex::Primitive(_) => true,
         OwnedConvex::Hull(hull) => {
             are_square(hull.placement().axes) && hull.placement().scale >= 0.0

@@ -16,7 +16,7 @@ use crate::joined::{
 };
 use crate::lanes::{Backend, Lanes, OCTET, Stack};
 use crate::math::Vec3;
-use crate::narrow::{FindManifold, Held, HullTests, Member, Piece, ask, with_piece};
+use crate::narrow::{FindManifold, Held, Member, Piece, Tables, ask, with_piece};
 use crate::seamless::{PieceId, is_alike};
 use crate::shape::{Aabb, Primitive};
 use crate::tree::Layers;
@@ -98,7 +98,7 @@ impl Fellows for OwnParts<'_> {
     #[inline]
     fn get<'a>(&'a self, id: PieceId, room: &'a mut Room<'a>) -> Option<Fellow<'a>> {
         let shape = room.insert(self.compound()?.placed_part(id.part as usize)?).convex();
-        Fellow::solid(Member { shape, hull_tests: Some(&HullTests::ALL) })
+        Fellow::solid(Member { shape, tables: Tables::ALL })
     }
 
     #[inline]
@@ -115,7 +115,10 @@ fn manifolds(pairs: &[Waiting], margin: f32, out: &mut [Option<Manifold>; WAITIN
     for (place, ((_, [a, b]), slot)) in pairs.iter().zip(&mut *out).enumerate() {
         match [a.convex(), b.convex()] {
             pair @ ([AnyConvex::Hull(_), other] | [other, AnyConvex::Hull(_)])
-                if !matches!(other, AnyConvex::Primitive(Primitive::Aabb(_))) =>
+                if !matches!(
+                    other,
+                    AnyConvex::Primitive(Primitive::Aabb(_) | Primitive::Cylinder(_))
+                ) =>
             {
                 (hulls[len % WAITING], places[len % WAITING], len) = (pair, place, len + 1);
             }

@@ -10,10 +10,12 @@ use crate::kernel::{Bounded, Contacts, Core, Intersects, Reaches, hit};
 use crate::lanes::{Backend, Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math::Vec3;
 use crate::math::tolerance::INSIDE_SLOPS;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, with_volumes};
+use crate::shape::{
+    Aabb, Capsule, Cylinder, Layout, Obb, Shape, Sphere, Triangle, Twin, with_volumes,
+};
 
-/// Marks the pairs of shapes that have separations, manifolds and casts in lanes: any two of point, sphere,
-/// capsule, AABB, OBB and triangle, but for two triangles. This trait is sealed.
+/// Marks the pairs of shapes that have separations, manifolds and casts in lanes: any two of point, volume
+/// and triangle, but for two triangles. This trait is sealed.
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{Other}`")]
 pub trait Collides<Other: Shape>: Bounded + Kernels<Other> {
     /// As for [`Sphere::separation`].
@@ -38,8 +40,8 @@ pub trait Collides<Other: Shape>: Bounded + Kernels<Other> {
 
 macro_rules! colliders {
     ($($volume:ident),*) => {
-        /// Marks what has contacts with every kind of shape in a tree or a level: points, spheres, capsules, AABBs
-        /// and OBBs. This trait is sealed.
+        /// Marks what has contacts with every kind of shape in a tree or a level: points and volumes.
+        /// This trait is sealed.
         #[diagnostic::on_unimplemented(message = "`{Self}` is neither a point nor a volume")]
         pub trait Collider: Bounded + Intersects<Aabb> $(+ Collides<$crate::$volume>)* + Collides<Triangle> {}
 
@@ -340,9 +342,10 @@ macro_rules! table {
 }
 
 table! {
-    Aabb, itself short: Obb long, Triangle long, Capsule long, Sphere short;
-    Obb, itself long: Triangle long, Capsule long, Sphere short;
-    Triangle: Capsule long, Sphere long;
+    Aabb, itself short: Obb long, Triangle long, Cylinder long, Capsule long, Sphere short;
+    Obb, itself long: Triangle long, Cylinder long, Capsule long, Sphere short;
+    Triangle: Cylinder long, Capsule long, Sphere long;
+    Cylinder, itself long: Capsule long, Sphere short;
     Capsule, itself short: Sphere short;
     Sphere, itself short: ;
 }

@@ -3,7 +3,8 @@
 //! Seen along a direction, the smallest circle around the points gives an axis and a radius. The caps then
 //! close in from both ends until they touch a point. Each principal axis is tried, and so is a sphere.
 
-use super::cloud::{Blocks, Cloud};
+use super::axial::{self, across};
+use super::cloud::Cloud;
 use super::{MEASURING_ERROR, ball, covariance, round_up};
 use crate::error::Error;
 use crate::math::{self, DVec3, Vec3};
@@ -48,24 +49,8 @@ fn volume(capsule: &Capsule) -> f64 {
     radius * radius * (3.0 * axis.length() + 4.0 * radius)
 }
 
-/// A cloud seen along a unit direction, relative to its anchor. It is a quarter the size, so that it fits in `f32`.
-struct AxialView<'a>(Cloud<'a>, DVec3);
-
-impl Blocks for AxialView<'_> {
-    fn for_each_block(&self, visit: &mut dyn FnMut(&[Vec3])) {
-        let &Self(cloud, direction) = self;
-        cloud.for_each(|point| visit(&[(across(point - cloud.anchor, direction) * 0.25).round()]));
-    }
-}
-
-fn across(vector: DVec3, direction: DVec3) -> DVec3 {
-    vector - direction * vector.dot(direction)
-}
-
 fn ends_along(cloud: Cloud<'_>, direction: DVec3) -> [DVec3; 2] {
-    let projection = AxialView(cloud, direction);
-    let origin =
-        cloud.anchor + ball::center(Cloud::new(&projection, cloud.len, Vec3::ZERO), RATIO) * 4.0;
+    let origin = axial::center(cloud, direction, RATIO);
     let squared = |point: DVec3| across(point - origin, direction).length_squared();
     let widest = cloud.fold(0.0, |widest, point| math::max(squared(point), widest));
     let [low, high] = cloud.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], point| {

@@ -4,7 +4,7 @@ use super::{ENDLESS, outward};
 use crate::lanes::Wide3;
 use crate::math::tolerance::AXIS_ERROR;
 use crate::math::{self, DVec3, Vec3};
-use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle};
+use crate::shape::{Aabb, Capsule, Cylinder, Obb, Sphere, Triangle};
 
 macro_rules! conversions {
     ($($(#[$doc:meta])* $from:ty => $to:ty, |$shape:ident| $convert:expr;)*) => {$(
@@ -22,6 +22,7 @@ conversions! {
     Triangle => Aabb, |triangle| triangle.aabb();
     Sphere => Aabb, |sphere| sphere.aabb();
     Capsule => Aabb, |capsule| capsule.aabb();
+    Cylinder => Aabb, |cylinder| cylinder.aabb();
     Obb => Aabb, |obb| obb.aabb();
 
     Vec3 => Sphere, |point| Sphere::new(point, 0.0);

@@ -4,6 +4,7 @@
 //! rounded up, so that the stored values hold every point however well the placing went.
 
 mod aabb;
+mod axial;
 mod ball;
 mod boxes;
 mod calipers;
@@ -11,6 +12,7 @@ mod capsule;
 mod cloud;
 mod convert;
 mod covariance;
+mod cylinder;
 mod dop;
 mod frame;
 mod merge;

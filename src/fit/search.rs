@@ -12,7 +12,7 @@ use super::sample::{CAPACITY, Orientation, Sample};
 use crate::math::DVec3;
 
 /// From the centre of a cube to its faces, corners and edges.
-const DIRECTIONS: [DVec3; 13] = [
+pub(super) const DIRECTIONS: [DVec3; 13] = [
     DVec3([1.0, 0.0, 0.0]),
     DVec3([0.0, 1.0, 0.0]),
     DVec3([0.0, 0.0, 1.0]),
@@ -29,7 +29,7 @@ const DIRECTIONS: [DVec3; 13] = [
 ];
 
 /// The size of the first sample: both ends of the directions and of the principal axes.
-const SEEDS: usize = 2 * (DIRECTIONS.len() + 3);
+pub(super) const SEEDS: usize = 2 * (DIRECTIONS.len() + 3);
 /// Each round is a pass over the cloud, and adds up to six points.
 const MAX_ROUNDS: usize = (CAPACITY - SEEDS) / 6;
 /// The starts that are refined.
@@ -47,13 +47,10 @@ const WORTHWHILE: f64 = 1.0005;
 
 /// `padding` is the thickness below which a box counts as flat.
 pub(super) fn tight_frame(cloud: Cloud<'_>, principal: Frame, padding: f64) -> Frame {
-    let mut sample = Sample::new(padding);
+    let mut sample = seeded(cloud, principal, padding);
     if cloud.len <= SEEDS {
-        cloud.for_each(|point| sample.insert(point - cloud.anchor));
         return search(&sample, principal).frame;
     }
-    add_extremes(&mut sample, cloud, &DIRECTIONS);
-    add_extremes(&mut sample, cloud, &principal.0);
     let mut best = sample.judge(principal);
     for _ in 0..MAX_ROUNDS {
         let hoped = search(&sample, best.frame);
@@ -66,7 +63,23 @@ pub(super) fn tight_frame(cloud: Cloud<'_>, principal: Frame, padding: f64) -> F
     best.frame
 }
 
-fn add_extremes<const N: usize>(sample: &mut Sample, cloud: Cloud<'_>, directions: &[DVec3; N]) {
+/// The first sample, relative to the cloud's anchor. Of a cloud of at most [`SEEDS`] points, it has all.
+pub(super) fn seeded(cloud: Cloud<'_>, principal: Frame, padding: f64) -> Sample {
+    let mut sample = Sample::new(padding);
+    if cloud.len <= SEEDS {
+        cloud.for_each(|point| sample.insert(point - cloud.anchor));
+    } else {
+        add_extremes(&mut sample, cloud, &DIRECTIONS);
+        add_extremes(&mut sample, cloud, &principal.0);
+    }
+    sample
+}
+
+pub(super) fn add_extremes<const N: usize>(
+    sample: &mut Sample,
+    cloud: Cloud<'_>,
+    directions: &[DVec3; N],
+) {
     cloud.extremes(directions).as_flattened().iter().for_each(|&point| sample.insert(point));
 }
 
@@ -94,7 +107,7 @@ fn search(sample: &Sample, known: Frame) -> Orientation {
 }
 
 /// The edges and face normals of the two tetrahedra. Those that collapse are zero.
-fn ditetrahedron_axes(sample: &Sample) -> impl Iterator<Item = DVec3> {
+pub(super) fn ditetrahedron_axes(sample: &Sample) -> impl Iterator<Item = DVec3> {
     let farthest_from = |from: DVec3| sample.highest(|point| (point - from).length_squared());
     let a = farthest_from(farthest_from(DVec3::default()));
     let b = farthest_from(a);

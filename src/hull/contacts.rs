@@ -3,8 +3,8 @@
 //! Nothing here is generic over shapes, so each test is compiled once for each back end.
 
 use super::Hull;
-use super::convex::{AnyConvex, PosedCore, Scratch, ZERO, near_part};
-use super::distance::Enough;
+use super::convex::{AXES, AnyConvex, PosedCore, Scratch, ZERO, near_part};
+use super::distance::{Enough, Nearest};
 use super::pair::{Frames, Pair};
 use super::polytope::Vector;
 use super::to_world::ToWorld;
@@ -81,7 +81,7 @@ impl Hull<'_> {
         })
     }
 
-    /// The manifold for a separation from a shape without a radius. Where the distance is infinite, only the
+    /// The manifold for a separation from `other`. Where the distance is infinite, only the
     /// normal counts.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn manifold_along(
@@ -92,8 +92,8 @@ impl Hull<'_> {
     ) -> Option<WideManifold<f32>> {
         self.paired(other, ZERO, |pair, _| {
             let (inverse, normal) = (pair.unit.inverse(), separation.normal.along(&self.body.axes));
-            let (on_a, distance) =
-                (self.body.to_local(separation.on_a) * inverse, separation.distance * inverse);
+            let on_a = self.body.to_local(separation.on_a) * inverse - normal * pair.radii[0];
+            let distance = separation.distance * inverse + pair.radius();
             Some(self.clipped(
                 pair,
                 &WideSeparation { distance, normal, on_a, ..*separation },
@@ -152,42 +152,26 @@ impl Hull<'_> {
         ToWorld::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
-    /// Whether all of `inner` is in this hull.
-    #[inline(never)]
-    pub(crate) fn holds(&self, inner: &AnyConvex) -> bool {
-        let corners = self.paired(inner, ZERO, |pair, _| {
-            let slack =
-                pair.reaches[0] * HULL_SKIN + (pair.reaches[1] + pair.radius) * HULL_CONTACT;
-            Some((0..pair.b.vertex_count).all(|index| {
-                let vertex = pair.vertex_b(index);
-                let (_, height) =
-                    dispatch!(self.backend, L => pair.a.nearest_plane::<L>(vertex, pair.scales[0]));
-                let height = height + pair.radius;
-                // Near a sharp corner, a point can be within the slack of every plane and yet far outside.
-                height <= slack
-                    && (height < -slack
-                        || pair.radius > slack
-                        || self.is_near(vertex * pair.unit, slack * pair.unit))
-            }))
-        });
-        corners == Some(true)
+    /// The way from the core to a `point` of its own frame, if that is no longer than `far`. It is zero within `near`.
+    #[inline]
+    pub(super) fn offset_to(&self, point: Vector, enough: [f32; 2]) -> Option<(Vector, f32)> {
+        self.nearest_to(point, enough).map(|found| (found.normal, found.gap))
     }
 
-    /// The way from the hull to a `point` of its own frame, if that is no longer than `far`.
+    /// The same, with the point of the core.
     #[inline(never)]
-    pub(super) fn offset_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<(Vector, f32)> {
-        let own = PosedCore { anchor: ZERO, offset: ZERO, axes: super::convex::AXES, ..self.body };
+    pub(super) fn nearest_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<Nearest> {
+        let own = PosedCore { anchor: ZERO, offset: ZERO, axes: AXES, radius: 0.0, ..self.body };
         let mut scratch = Scratch::default();
         let point = AnyConvex::of(&Vec3::from(point)).body(&own, ZERO, &mut scratch)?;
         let pair = Pair::new(&own, &point)?;
         let enough = Enough { near: math::max(near / pair.unit, pair.grain), far: far / pair.unit };
         let found = dispatch!(self.backend, L => pair.nearest::<L>(pair.center, enough))?;
         let is_near = found.distance <= enough.near + pair.grain;
-        Some(if is_near { (ZERO, 0.0) } else { (found.normal, found.gap * pair.unit) })
-    }
-
-    fn is_near(&self, point: Vector, slack: f32) -> bool {
-        self.offset_to(point, [slack; 2]).is_some()
+        let (normal, gap) =
+            if is_near { (ZERO, 0.0) } else { (found.normal, found.gap * pair.unit) };
+        let (on_a, offset) = (found.on_a * pair.unit, found.offset * pair.unit);
+        Some(Nearest { on_a, offset, distance: found.distance * pair.unit, normal, gap })
     }
 }
 
@@ -195,19 +179,19 @@ impl Pair<'_> {
     /// A distance of the shapes beyond which they are surely not within `margin`.
     #[inline(always)]
     pub(super) fn limit(&self, margin: f32) -> f32 {
-        margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius * GRAIN)
+        margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius() * GRAIN)
     }
 
     /// The same for their cores.
     #[inline(always)]
     pub(super) fn core_limit(&self, margin: f32) -> f32 {
-        self.limit(margin) + self.radius
+        self.limit(margin) + self.radius()
     }
 
     /// The distances of the cores that settle whether the shapes touch, or come within `margin` of that.
     #[inline(always)]
     pub(super) fn touching(&self, margin: f32) -> Enough {
-        let radius = self.radius + margin / self.unit;
+        let radius = self.radius() + margin / self.unit;
         let size = self.reaches[0] + self.reaches[1] + radius;
         // Every point of the cloud counts as inside, although building may have left it out.
         let skin = if self.b.vertex_count == 1 { self.reaches[0] * HULL_SKIN } else { 0.0 };

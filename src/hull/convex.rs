@@ -5,7 +5,7 @@ use super::polytope::{Index, Polytope, StoredBlock, Vector, block, load, row};
 use crate::kernel::{across, face_normal, part_near};
 use crate::lanes::{Lanes, OCTET, Wide3};
 use crate::math::{self, Vec3};
-use crate::shape::{Aabb, AsPrimitive, Layout, Obb, Primitive, Triangle, WideAabb};
+use crate::shape::{Aabb, AsPrimitive, Cylinder, Layout, Obb, Primitive, Triangle, WideAabb};
 
 /// Either shape of a pair that has a hull.
 #[derive(Clone, Copy)]
@@ -18,6 +18,15 @@ impl AnyConvex<'_> {
     #[inline(always)]
     pub(crate) fn of(shape: &impl AsPrimitive) -> Self {
         Self::Primitive(shape.primitive())
+    }
+
+    #[inline(always)]
+    pub(crate) fn cylinder(&self) -> Option<&Cylinder> {
+        if let Self::Primitive(Primitive::Cylinder(cylinder)) = self {
+            Some(cylinder)
+        } else {
+            None
+        }
     }
 }
 
@@ -165,7 +174,8 @@ pub(super) fn near_part(aabb: &Aabb, hull: &PosedCore, travel: Vector) -> [WideA
 }
 
 impl<'a> AnyConvex<'a> {
-    /// `None` if the shape is empty. An AABB may be endless, so it gives only its [`near_part`].
+    /// `None` if the shape is empty. An AABB may be endless, so it gives only its [`near_part`]. A
+    /// cylinder is no polytope, and has [tests of its own](super::cylinder).
     #[inline(never)]
     pub(super) fn body<'s>(
         &self,
@@ -197,6 +207,7 @@ impl<'a> AnyConvex<'a> {
                 let obb = obb.wide::<f32>();
                 PosedCore { axes: obb.axes, ..scratch.cuboid([obb.center, ZERO], obb.half_extents) }
             }),
+            Primitive::Cylinder(_) => crate::fixed::broken(),
             Primitive::Triangle(triangle) => {
                 (!triangle.is_empty()).then(|| scratch.triangle(triangle))
             }
@@ -210,6 +221,8 @@ pub(crate) struct Corners<'a> {
     pub blocks: &'a [StoredBlock<3>],
     pub center: Vec3,
     pub(super) axes: [Vec3; 3],
+    /// The unit normal and the radius of a disc about each corner. Only a cylinder has one.
+    pub disc: Option<(Vec3, f32)>,
 }
 
 /// The block in whose columns the rows that have a bit in these `masks` are one, and the others are `rest`.
@@ -232,7 +245,12 @@ static TRIANGLE_WEIGHTS: [StoredBlock<3>; 1] = weights([0x01, 0x02, 0xfc], 0.0);
 impl Corners<'_> {
     #[inline(always)]
     pub(crate) fn of_box(&Obb { center, half_extents: half, axes: [x, y, z] }: &Obb) -> Self {
-        Self { blocks: &BOX_WEIGHTS, center, axes: [x * half.x, y * half.y, z * half.z] }
+        Self {
+            blocks: &BOX_WEIGHTS,
+            center,
+            axes: [x * half.x, y * half.y, z * half.z],
+            disc: None,
+        }
     }
 
     /// Those of a primitive, and its radius.
@@ -242,12 +260,20 @@ impl Corners<'_> {
             blocks: &BOX_WEIGHTS,
             center,
             axes: [half, Vec3::ZERO, Vec3::ZERO],
+            disc: None,
         };
         match *primitive {
             Primitive::Sphere(sphere) => (segment(sphere.center, Vec3::ZERO), sphere.radius),
             Primitive::Capsule(it) => {
                 (segment((it.a + it.b) * 0.5, (it.b - it.a) * 0.5), it.radius)
             }
+            Primitive::Cylinder(it) => (
+                Self {
+                    disc: Some((it.axis, it.radius)),
+                    ..segment(it.center, it.axis * it.half_height)
+                },
+                0.0,
+            ),
             Primitive::Aabb(aabb) => (Self::of_box(&Obb::around(&aabb)), 0.0),
             Primitive::Obb(obb) => (Self::of_box(&obb), 0.0),
             Primitive::Triangle(Triangle { a, b, c }) => {
@@ -257,11 +283,25 @@ impl Corners<'_> {
                         blocks: &TRIANGLE_WEIGHTS,
                         center,
                         axes: [a - center, b - center, c - center],
+                        disc: None,
                     },
                     0.0,
                 )
             }
         }
+    }
+
+    /// If these are a cylinder's: those of the box around it that reaches just as far along a unit `direction`, and how
+    /// much farther from the centre they may be.
+    #[inline]
+    pub(crate) fn boxed(&self, direction: Vec3) -> Option<(Self, f32)> {
+        let (axis, radius) = self.disc?;
+        let level = axis.cross(axis.cross(direction)).cross(axis).normalized();
+        let level = level.unwrap_or_else(|| across(axis.wide::<f32>())[0].into()) * radius;
+        Some((
+            Self { axes: [self.axes[0], level, level.cross(axis)], disc: None, ..*self },
+            radius / 2.0,
+        ))
     }
 
     /// Those of a `block` from the lane `first` on, relative to the centre.

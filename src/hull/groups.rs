@@ -27,7 +27,7 @@ pub(crate) const GROUP: usize = 2 * OCTET;
 /// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
 pub(super) type HullPairs<'a> = &'a [[&'a Hull<'a>; 2]];
 
-/// Pairs whose second hull may have a radius, with a margin for each that is not negative.
+/// Pairs with a margin for each that is not negative.
 #[derive(Clone, Copy)]
 pub(super) struct Group<'a> {
     pub pairs: HullPairs<'a>,
@@ -145,9 +145,10 @@ fn hits_from<L: Lanes>(
     let (lanes, mut positions) = (present::<L>(pair), start..start + L::WIDTH);
     let (ray, slop) = rays(cast);
     let fetch = inlined!(|position| prefetch_ahead(group, position));
-    let verdict = Frames::<L>::new(pair).through_portal::<L>(
+    let frames = Frames::<L>::new(pair);
+    let verdict = frames.through_portal::<L>(
         pair,
-        lanes,
+        lanes & (frames.radii[0] + frames.radii[1]).le(L::zero()),
         ray,
         slop,
         inlined!(|| positions.next().map_or((), fetch)),

@@ -1,7 +1,9 @@
 //! The volume, the area and the centre of mass, summed in `f64` over a fan of triangles on each face.
 
+use core::f64::consts::TAU;
+
 use super::Hull;
-use super::polytope::number;
+use super::polytope::{Edge, number};
 use crate::math::tolerance::HULL_FLATNESS;
 use crate::math::{DVec3, Vec3};
 
@@ -70,6 +72,40 @@ impl Hull<'_> {
         }
         // What is left of a flat hull's volume is rounding.
         let noise = surface.weight * f64::from(self.own_reach * HULL_FLATNESS) / 16.0;
-        [if solid.weight > noise { solid } else { Moment::default() }, surface, corners]
+        let solid = if solid.weight > noise { solid } else { Moment::default() };
+        let [solid, surface] =
+            if self.own_radius > 0.0 { self.with_coat([solid, surface]) } else { [solid, surface] };
+        [solid, surface, corners]
+    }
+
+    /// Adds what the radius does, by Steiner's formula: a slab on each face, a wedge of a cylinder on each edge, and
+    /// a part of a ball on each vertex. Each counts as lying on the core, since the offsets of each kind cancel.
+    fn with_coat(&self, [mut solid, mut surface]: [Moment; 2]) -> [Moment; 2] {
+        let (polytope, radius) = (self.body.polytope, f64::from(self.own_radius));
+        let vertex = |index| DVec3::widen(polytope.vertex(index));
+        let normal = |face| DVec3::widen(polytope.plane(face).0);
+        let angle = |u: DVec3, v: DVec3| libm::atan2(u.cross(v).length(), u.dot(v));
+        surface.center().into_iter().for_each(|center| solid.add(surface.weight * radius, center));
+        let mut add = |area: f64, depth: f64, point: DVec3| {
+            surface.add(area, point);
+            solid.add(area * depth, point);
+        };
+        // A vertex has a full turn of solid angle, less the angles of its faces.
+        let turn = if polytope.face_count() == 0 { 2.0 * TAU } else { TAU };
+        let square = radius * radius;
+        (0..polytope.vertex_count)
+            .for_each(|index| add(turn * square, radius / 3.0, vertex(index)));
+        for face in 0..polytope.face_count() {
+            let mut last = polytope.edges_of(face).last().map_or(0, |edge| edge.ends[0]);
+            for Edge { ends: [from, to], neighbor } in polytope.edges_of(face) {
+                let [before, start, end] =
+                    [core::mem::replace(&mut last, from), from, to].map(vertex);
+                add(-angle(before - start, end - start) * square, radius / 3.0, start);
+                // Each edge comes twice.
+                let arc = angle(normal(face), normal(neighbor)) * radius / 2.0;
+                add(arc * (end - start).length(), radius / 2.0, (start + end) * 0.5);
+            }
+        }
+        [solid, surface]
     }
 }

@@ -7,9 +7,10 @@
 
 #[cfg(feature = "alloc")]
 mod build;
-mod candidates;
 mod contacts;
+mod contain;
 mod convex;
+pub(crate) mod cylinder;
 mod depth;
 mod distance;
 mod format;
@@ -30,6 +31,7 @@ mod rays;
 mod rounds;
 mod side;
 mod simplex;
+mod skin;
 mod supports;
 mod surface;
 mod sweep;
@@ -74,6 +76,8 @@ pub struct Hull<'a> {
     /// The polytope's origin among the points that it was built from, and its reach there.
     origin: Vector,
     own_reach: f32,
+    /// The radius before scaling.
+    own_radius: f32,
     backend: Backend,
 }
 
@@ -84,7 +88,45 @@ impl<'a> Hull<'a> {
     fn new(polytope: Polytope<'a>, origin: Vector, own_reach: f32) -> Self {
         let reach = if polytope.vertex_count == 0 { f32::NAN } else { own_reach };
         let body = PosedCore { polytope, anchor: origin, reach, ..PosedCore::EMPTY };
-        Self { body, origin, own_reach, backend: Backend::best() }
+        Self { body, origin, own_reach, own_radius: 0.0, backend: Backend::best() }
+    }
+
+    /// A copy that also holds all within `radius` of its faces, in every query. That replaces any earlier radius.
+    ///
+    /// It is in the lengths of the points as they were built, so [placing](Self::placed) keeps it and scales it. If it
+    /// is negative or not finite, the copy is empty. [`vertices`](Self::vertices) and [`faces`](Self::faces) leave it
+    /// out.
+    ///
+    /// ```
+    /// # use widehit::{Aabb, BakedHull};
+    /// let core = BakedHull::from_points(&Aabb::new([-0.75; 3], [0.75; 3]).corners())?;
+    /// let die = core.hull().rounded(0.25);
+    /// assert!(die.intersects(&[1.0, 0.0, 0.0]) && !die.intersects(&[0.95; 3]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn rounded(&self, radius: f32) -> Self {
+        let own_radius = if radius >= 0.0 { radius + 0.0 } else { f32::NAN };
+        Self { own_radius, ..*self }.with_body(self.body)
+    }
+
+    /// The radius by which it is [rounded](Self::rounded), as it is placed.
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        self.body.radius
+    }
+
+    /// This hull in the place and at the scale of a `body`. It is empty if that place is not valid.
+    #[inline]
+    fn with_body(&self, body: PosedCore<'a>) -> Self {
+        let (reach, radius) = (self.own_reach * body.scale, self.own_radius * body.scale);
+        let place = (body.anchor.abs() + body.offset.abs()).max_element();
+        let is_valid = body.polytope.vertex_count > 0
+            && (body.anchor + body.offset).is_number()
+            && (place + reach + radius).is_finite();
+        let reach = if is_valid { reach } else { f32::NAN };
+        Self { body: PosedCore { reach, radius, ..body }, ..*self }
     }
 
     /// A copy that is scaled, turned by the quaternion `[x, y, z, w]` of any length, and moved to `position`.
@@ -125,10 +167,8 @@ impl<'a> Hull<'a> {
         let axes: [Vector; 3] = axes.map(|axis| axis.wide());
         let center = DVec3::from(position) + self.turned_origin(&axes) * f64::from(scale);
         let anchor = center.narrow();
-        let (offset, reach) = ((center - DVec3::widen(anchor)).narrow(), self.own_reach * scale);
-        let is_valid = self.body.polytope.vertex_count > 0 && (offset.sum() + reach).is_finite();
-        let reach = if is_valid { reach } else { f32::NAN };
-        Self { body: PosedCore { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+        let offset = (center - DVec3::widen(anchor)).narrow();
+        self.with_body(PosedCore { anchor, offset, axes, scale, ..self.body })
     }
 
     /// The map from the points that it was built from to where they are placed, rounded to nearest.
@@ -164,7 +204,11 @@ impl<'a> Hull<'a> {
             (center.narrow(), axes.map(|axis| frame.turn_back(axis.into()).wide()));
         let (offset, scale, reach) =
             ((center - DVec3::widen(anchor)).narrow(), scale / frame.scale, reach / frame.scale);
-        Self { body: PosedCore { anchor, offset, axes, scale, reach, ..self.body }, ..*self }
+        let radius = self.body.radius / frame.scale;
+        Self {
+            body: PosedCore { anchor, offset, axes, scale, reach, radius, ..self.body },
+            ..*self
+        }
     }
 
     /// A frame that moves and turns with it.
@@ -179,16 +223,17 @@ impl<'a> Hull<'a> {
     /// As for a [volume](crate::kernel::Carried).
     #[inline]
     pub(crate) fn carriage(&self) -> WideObb<f32> {
-        let PosedCore { anchor, offset, axes, reach, .. } = self.body;
-        WideObb { center: anchor + offset, half_extents: Vector::all(reach), axes }
+        let PosedCore { anchor, offset, axes, .. } = self.body;
+        WideObb { center: anchor + offset, half_extents: Vector::all(self.reach()), axes }
     }
 
-    /// Whether the two share their data and their place.
+    /// Whether the two share their data, their radius and their place.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let center = |Self { body, .. }: &Self| [body.anchor, body.offset].map(Vec3::from);
         core::ptr::eq(self.body.polytope.vertices, other.body.polytope.vertices)
             && math::is_same(&center(self), &center(other))
             && math::is_same(&self.placement(), &other.placement())
+            && math::is_same(&self.own_radius, &other.own_radius)
             && self.backend == other.backend
     }
 
@@ -198,7 +243,8 @@ impl<'a> Hull<'a> {
         let local = direction.wide::<f32>().along(axes);
         let (normal, offset) =
             polytope.plane(polytope.best_face::<f32>(|normal, _| normal.dot(local)));
-        (normal.combine(axes).into(), self.body.to_world(normal * offset, *scale).into())
+        let point = normal * (offset * scale + self.body.radius);
+        (normal.combine(axes).into(), self.body.to_world(point, 1.0).into())
     }
 
     /// The same hull, to be tested on `backend`. Of two hulls, the first one's counts.
@@ -213,9 +259,9 @@ impl<'a> Hull<'a> {
         self.body.reach.is_nan()
     }
 
-    /// No vertex is farther than this from the [center](Self::center).
+    /// No point of it is farther than this from the [center](Self::center).
     pub(crate) fn reach(&self) -> f32 {
-        self.body.reach
+        self.body.reach + self.body.radius
     }
 
     /// The mean of the vertices.
@@ -251,4 +297,4 @@ impl Default for Hull<'_> {
     }
 }
 
-debug_summary!(Hull<'_>, |it| vertices: it.vertices().len(), aabb: it.aabb());
+debug_summary!(Hull<'_>, |it| vertices: it.vertices().len(), radius: it.radius(), aabb: it.aabb());

@@ -108,18 +108,36 @@ impl<'a, P: Lanes> Outline<'a, P> {
             - ((at.x - first.x) * self.normal.x + (at.y - first.y) * self.normal.y) / self.normal.z
     }
 
-    /// How far below a point of this segment the capsule around it ends.
+    /// How far from a point of this face it ends once a `radius` has grown it: above if `up` is one, and below if that
+    /// is minus one. The end is on the face's plane, moved out, or else on the capsule around an edge.
     #[inline(always)]
-    pub(super) fn skin(&self, at: Wide3<P>, radius: P) -> P {
-        let &[(from, _), (to, _), ..] = self.corners else { return radius };
-        let (low, high) =
-            (Wide3::select(from.z.lt(to.z), from, to), Wide3::select(from.z.lt(to.z), to, from));
-        let (axis, offset) = (high - low, at - low);
-        let side = radius * (axis.length_squared() / (axis.x.squared() + axis.y.squared())).sqrt();
-        let cap =
-            (radius.squared() - offset.x.squared() - offset.y.squared()).max(P::zero()).sqrt();
-        // Straight down leaves through the side, unless that is beyond the lower end.
-        P::select(offset.dot(axis).ge(side * axis.z), side, offset.z + cap)
+    pub(super) fn skin(&self, at: Wide3<P>, radius: P, up: f32, grain: P) -> P {
+        let zero = P::zero();
+        if radius.gt(zero).none() {
+            return zero;
+        }
+        P::outlined(inlined!(|| {
+            let flat = inlined!(|vector: Wide3<P>| Wide3 { z: zero, ..vector });
+            let (mut skin, mut area, mut is_inside) = (radius, zero, P::everywhere());
+            for (&(from, _), &(to, _)) in self.edges() {
+                let (offset, along) = (at - from, to - from);
+                let (run, rise) = (flat(along).length_squared(), along.z.scale(up));
+                let room = inlined!(|fraction: P| {
+                    radius.squared() - flat(offset - along * fraction).length_squared()
+                });
+                // A capsule is a row of balls. The highest one over the point lies a little uphill of it.
+                let over = flat(offset).dot(along) / run;
+                let uphill = rise * (room(over).max(zero) / (run * along.length_squared())).sqrt();
+                let highest = (over + uphill).saturate();
+                // The root is NaN beside the capsule.
+                skin = (rise * highest - offset.z.scale(up) + room(highest).sqrt()).max(skin);
+                let left = along.cross(offset - self.normal * radius).z;
+                (area, is_inside) = (area + left, is_inside & left.ge(zero));
+            }
+            let has_area = area.gt(grain * flat(self.bounds[1] - self.bounds[0]).sum());
+            let skin = P::select(is_inside & has_area, radius / self.normal.z.abs(), skin);
+            P::select(radius.gt(zero), skin, zero)
+        }))
     }
 
     /// The point at which a segment enters this outline, or its start if that is inside; and the lanes that have

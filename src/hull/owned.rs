@@ -3,7 +3,7 @@
 use super::Hull;
 use super::convex::{AnyConvex, Corners, PosedCore, ZERO};
 use crate::kernel::{Body, InFrame};
-use crate::lanes::Wide3;
+use crate::lanes::{Narrow, Wide3};
 use crate::math::{self, Placement, Vec3};
 use crate::shape::{AsPrimitive, Primitive, Triangle, with_primitive};
 
@@ -69,10 +69,11 @@ impl<'a> OwnedConvex<'a> {
             Self::Hull(hull) => return (!hull.is_empty()).then(|| (hull.center(), hull.reach())),
             Self::Primitive(primitive) => primitive,
         };
-        let (Corners { center, axes, .. }, radius) = Corners::of(primitive);
+        let (Corners { center, axes, disc, .. }, radius) = Corners::of(primitive);
         let [x, y, z] = [axes[0].dot(axes[0]), axes[1].dot(axes[1]), axes[2].dot(axes[2])];
+        let rim = disc.map_or(0.0, |(_, radius)| radius);
         let is_empty: bool = with_primitive!(Kinds::PRIMITIVES, primitive, it => it.is_empty());
-        (!is_empty).then(|| (center, math::sqrt(x + y + z) + radius))
+        (!is_empty).then(|| (center, math::sqrt(x + y + z + rim * rim) + radius))
     }
 
     /// The radius that grows its [corners](Self::corners) into the shape.
@@ -91,10 +92,7 @@ impl<'a> OwnedConvex<'a> {
             Self::Primitive(it) => {
                 with_primitive!(Kinds::PRIMITIVES, it, volume => volume.thickness(), _ => 0.0)
             }
-            Self::Hull(Hull { body, .. }) => math::max(
-                -body.polytope.nearest_plane::<crate::lanes::Narrow>(ZERO, body.scale).1,
-                0.0,
-            ),
+            Self::Hull(hull) => hull.thickness(),
         }
     }
 
@@ -105,7 +103,7 @@ impl<'a> OwnedConvex<'a> {
             Self::Hull(hull) => {
                 let Placement { position, axes: [x, y, z], scale } = hull.placement();
                 let axes = [x * scale, y * scale, z * scale];
-                Corners { blocks: hull.body.polytope.vertices, center: position, axes }
+                Corners { blocks: hull.body.polytope.vertices, center: position, axes, disc: None }
             }
         }
     }
@@ -117,9 +115,21 @@ impl Hull<'_> {
     pub(crate) fn centered(&self, center: Vec3, [x, y, z]: [Vec3; 3], scale: f32) -> Self {
         let (anchor, axes) =
             (Wide3::<f32>::splat(center), [Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)]);
-        let reach = self.own_reach * scale;
-        let is_valid = !self.is_empty() && (anchor.abs().sum() + reach).is_finite();
-        let reach = if is_valid { reach } else { f32::NAN };
-        Self { body: PosedCore { anchor, offset: ZERO, axes, scale, reach, ..self.body }, ..*self }
+        let moved = self.with_body(PosedCore { anchor, offset: ZERO, axes, scale, ..self.body });
+        let reach = if self.is_empty() { f32::NAN } else { moved.body.reach };
+        Self { body: PosedCore { reach, ..moved.body }, ..moved }
+    }
+
+    /// The radius of some ball that fits inside.
+    #[inline]
+    pub(super) fn thickness(&self) -> f32 {
+        let (_, height) = self.body.polytope.nearest_plane::<Narrow>(ZERO, self.body.scale);
+        math::max(-height, 0.0) + self.body.radius
+    }
+
+    /// Its radius before scaling.
+    #[inline]
+    pub(crate) fn own_radius(&self) -> f32 {
+        self.own_radius
     }
 }

@@ -6,7 +6,7 @@ use super::simplex::Corner;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::GRAIN;
 
-/// The hull is `a`, and has no radius.
+/// The hull is `a`.
 ///
 /// Lengths are in a unit of the pair's own, a power of two near its extent. So their fourth powers neither
 /// overflow nor underflow, and scaling a scene changes no bit.
@@ -16,10 +16,11 @@ pub(super) struct Pair<'a> {
     pub b: &'a Polytope<'a>,
     pub scales: [f32; 2],
     pub reaches: [f32; 2],
-    /// The origin, the axes and the radius of `b`.
+    /// The origin and the axes of `b`.
     pub center: Vector,
     pub axes: [Vector; 3],
-    pub radius: f32,
+    /// Those of `a` and of `b`.
+    pub radii: [f32; 2],
     /// A length of the order of the rounding errors.
     pub grain: f32,
     /// The unit, as a length in the world.
@@ -32,7 +33,7 @@ pub(super) struct Frames<P> {
     pub reaches: [P; 2],
     pub center: Wide3<P>,
     pub axes: [Wide3<P>; 3],
-    pub radius: P,
+    pub radii: [P; 2],
     pub grain: P,
 }
 
@@ -54,7 +55,7 @@ impl<P: Lanes> Frames<P> {
             reaches: [gather!(pair.reaches[0]), gather!(pair.reaches[1])],
             center: gather!(vector pair.center),
             axes: gather!(axes pair.axes),
-            radius: gather!(pair.radius),
+            radii: [gather!(pair.radii[0]), gather!(pair.radii[1])],
             grain: gather!(pair.grain),
         }
     }
@@ -84,7 +85,7 @@ impl<'a> Pair<'a> {
         reaches: [0.0; 2],
         center: ZERO,
         axes: [ZERO; 3],
-        radius: 0.0,
+        radii: [0.0; 2],
         grain: 0.0,
         unit: 0.0,
     };
@@ -93,12 +94,12 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub(super) fn new(a: &'a PosedCore<'a>, b: &'a PosedCore<'a>) -> Option<Self> {
         let center = ((b.anchor - a.anchor) + (b.offset - a.offset)).along(&a.axes);
-        let extent = a.reach + b.reach + center.max_abs();
-        if !(extent + center.sum().abs() + b.radius).lt(1e37) {
+        let (extent, radius) = (a.reach + b.reach + center.max_abs(), a.radius + b.radius);
+        if !(extent + center.sum().abs() + radius).lt(1e37) {
             return None;
         }
         // Two points that coincide have no extent of their own.
-        let exponent = (extent + b.radius * GRAIN).to_bits() >> 23 & 0xff;
+        let exponent = (extent + radius * GRAIN).to_bits() >> 23 & 0xff;
         let exponent = if exponent == 0 { 127 } else { exponent };
         let (unit, inverse) =
             (f32::from_bits(exponent << 23), f32::from_bits((254 - exponent) << 23));
@@ -109,10 +110,16 @@ impl<'a> Pair<'a> {
             reaches: [a.reach * inverse, b.reach * inverse],
             center: center * inverse,
             axes: [b.axes[0].along(&a.axes), b.axes[1].along(&a.axes), b.axes[2].along(&a.axes)],
-            radius: b.radius * inverse,
+            radii: [a.radius * inverse, b.radius * inverse],
             grain: extent * inverse * GRAIN,
             unit,
         })
+    }
+
+    /// The sum of the radii.
+    #[inline(always)]
+    pub(super) fn radius(&self) -> f32 {
+        self.radii[0] + self.radii[1]
     }
 
     /// This pair with `b` moved.

@@ -4,12 +4,11 @@
 
 use core::mem::MaybeUninit;
 
-use super::candidates::{PatchPoint, choose};
 use super::outline::{CORNERS, Outline, Projection};
 use super::pair::{Frames, Pair};
 use super::side::BearingSide;
-use crate::kernel::WideSeparation;
-use crate::kernel::across;
+use crate::batch::Bits;
+use crate::kernel::{PatchPoint, WideSeparation, across, choose};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, WHOLE, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
@@ -28,7 +27,7 @@ pub(super) struct Patch<P: Lanes> {
 }
 
 impl<P: Lanes> Frames<P> {
-    /// The patch of cores that have this `separation`, in the `lanes`, as far as `limit` from the surface of `b`.
+    /// The patch of cores that have this `separation`, in the `lanes`, where the surfaces are within `limit`.
     /// Where the distance is infinite, only the normal counts.
     #[inline(always)]
     pub(super) fn patch<'a, L: Lanes>(
@@ -39,11 +38,12 @@ impl<P: Lanes> Frames<P> {
         limit: P,
     ) -> Patch<P> {
         let (normal, [u, v], zero) = (separation.normal, across(separation.normal), P::zero());
-        let axes = [u, v, normal];
+        let (axes, radius) = ([u, v, normal], self.radii[0] + self.radii[1]);
         let mut witness = PatchPoint {
             place: separation.on_a.along(&axes),
-            distance: separation.distance - self.radius,
+            distance: separation.distance - radius,
         };
+        witness.place.z = witness.place.z + self.radii[0];
         let absent = PatchPoint::absent();
         let mut patch = Patch {
             axes,
@@ -92,11 +92,11 @@ impl<P: Lanes> Frames<P> {
                 (mine.deepest * of_a.scale).along(&axes),
                 of_b.origin + (theirs.deepest * of_b.scale).combine(&of_b.axes),
             );
-            witness = PatchPoint::select(
-                is_lone_point,
-                &PatchPoint { place, distance: low.z - place.z },
-                &witness,
-            );
+            let lone = PatchPoint {
+                place: Wide3 { z: place.z + self.radii[0], ..place },
+                distance: low.z - place.z - radius,
+            };
+            witness = PatchPoint::select(is_lone_point, &lone, &witness);
             patch.points[0] = witness;
         }
 
@@ -115,6 +115,9 @@ impl<P: Lanes> Frames<P> {
                     self.extend(&mut patch, lanes, [&on_a, &on_b], (&witness, i + j > 0), limit);
                 }
             }
+        }
+        if (0..P::WIDTH).any(inlined!(|lane| pair(lane).has_skin())) {
+            L::outlined(inlined!(|| patch.reach_skins::<L>(&pair, lanes)));
         }
         patch
     }
@@ -137,17 +140,15 @@ impl<P: Lanes> Frames<P> {
             [deepest.only_in(!patch.has_witness), second, third, fourth],
         );
 
-        let (is_round, steep) = (self.radius.gt(P::zero()), P::splat(STEEP));
+        let (is_round, steep) = ((self.radii[0] + self.radii[1]).gt(P::zero()), P::splat(STEEP));
         let (a_bears, b_bears) = (a.normal.z.ge(steep), b.normal.z.le(-steep));
-        let mut add = inlined!(|place: Wide3<P>, top: P, lanes: P::Mask| {
-            let mut distance = top - place.z;
-            if !is_round.none() {
-                distance = P::select(
-                    is_round,
-                    distance - b.skin(Wide3 { z: top, ..place }, self.radius),
-                    distance,
-                );
+        let mut add = inlined!(|mut place: Wide3<P>, mut top: P, lanes: P::Mask| {
+            if !(is_round & lanes).none() {
+                let below = b.skin(Wide3 { z: top, ..place }, self.radii[1], -1.0, self.grain);
+                (place.z, top) =
+                    (place.z + a.skin(place, self.radii[0], 1.0, self.grain), top - below);
             }
+            let distance = top - place.z;
             let lanes = lanes & distance.le(limit);
             points.push_if(!lanes.none(), PatchPoint { place, distance }.only_in(lanes));
         });
@@ -193,6 +194,26 @@ impl<P: Lanes> Frames<P> {
 }
 
 impl<P: Lanes> Patch<P> {
+    /// Moves its later points out to the true surfaces, in the `lanes` that have a rounded hull.
+    #[inline(always)]
+    fn reach_skins<'a, L: Lanes>(&mut self, pair: &impl Fn(usize) -> &'a Pair<'a>, lanes: P::Mask) {
+        for point in &mut self.points[1..] {
+            let (on_a, mut shifts) = (point.place.combine(&self.axes), [P::Array::default(); 2]);
+            let ends = [on_a, on_a + self.axes[2] * point.distance];
+            for lane in Bits((lanes & point.place.x.is_number()).bits().into())
+                .filter(|&lane| pair(lane).has_skin())
+            {
+                let own = inlined!(|vector: Wide3<P>| Wide3::splat(vector.lane(lane)));
+                let [of_a, of_b] =
+                    pair(lane).skin_beyond::<L>([own(ends[0]), own(ends[1])], own(self.axes[2]));
+                (shifts[0].as_mut()[lane % P::WIDTH], shifts[1].as_mut()[lane % P::WIDTH]) =
+                    (of_a, of_b);
+            }
+            let (of_a, of_b) = (P::from_array(shifts[0]), P::from_array(shifts[1]));
+            (point.place.z, point.distance) = (point.place.z + of_a, point.distance - of_a - of_b);
+        }
+    }
+
     /// That of a point. It is small enough for an `f32` to hold exactly.
     #[inline(always)]
     pub(super) fn id(&self, slot: usize) -> P {

@@ -5,7 +5,7 @@ use super::convex::{AXES, AnyConvex, PosedCore, ZERO};
 use super::polytope::Vector;
 use crate::kernel::Sided;
 use crate::lanes::dispatch;
-use crate::math::tolerance::{HULL_CONTACT, HULL_SKIN, ROUNDING};
+use crate::math::tolerance::{GENEROUS, HULL_CONTACT, HULL_SKIN, ROUNDING, ROUNDOFF};
 use crate::math::{self, DVec3};
 use crate::shape::{Aabb, Capsule, Frustum, Layout, Plane, Shape, WideAabb};
 
@@ -13,7 +13,7 @@ impl Hull<'_> {
     /// The AABB around this hull, rounded outward. It also holds every point that the hull was built from.
     #[inline(never)]
     pub fn aabb(&self) -> Aabb {
-        let PosedCore { anchor, offset, reach, .. } = self.body;
+        let (PosedCore { anchor, offset, .. }, reach) = (self.body, self.reach());
         let [x, y, z] = AXES.map(|axis| self.extent(axis));
         let (low, high) = (Vector::new(x[0], y[0], z[0]), Vector::new(x[1], y[1], z[1]));
         let skin = Vector::all(reach * HULL_SKIN) + offset.abs().scale(ROUNDING);
@@ -30,7 +30,8 @@ impl Hull<'_> {
         let PosedCore { polytope, axes, scale, .. } = &self.body;
         let local = direction.along(axes);
         let ends = dispatch!(self.backend, L => [polytope.support::<L>(-local), polytope.support::<L>(local)]);
-        ends.map(|end| polytope.vertex(end).dot(local) * scale)
+        let [low, high] = ends.map(|end| polytope.vertex(end).dot(local) * scale);
+        [low - self.body.radius, high + self.body.radius]
     }
 
     /// The height of the hull's origin above a plane, and a length that bounds the rounding of any height.
@@ -38,7 +39,7 @@ impl Hull<'_> {
         let center = self.body.anchor + self.body.offset;
         (
             plane.wide::<f32>().height(center),
-            center.abs().sum() * ROUNDING + self.body.reach * HULL_CONTACT,
+            center.abs().sum() * ROUNDING + self.reach() * HULL_CONTACT,
         )
     }
 
@@ -49,9 +50,11 @@ impl Hull<'_> {
         if is_inside || !is_kept {
             return is_kept;
         }
-        let PosedCore { polytope, axes, scale, reach, .. } = self.body;
+        let (PosedCore { polytope, axes, scale, radius, .. }, reach) = (self.body, self.reach());
         let planes = frustum.planes().map(|plane| {
+            // A sharp corner of the frustum magnifies the slack, and what follows is in `f64`, so that can be less.
             let (height, slack) = self.height_and_slack(&plane);
+            let slack = slack - reach * (HULL_CONTACT - ROUNDING);
             (
                 DVec3::widen(plane.normal.wide::<f32>().along(&axes)),
                 f64::from(height) + f64::from(slack),
@@ -77,11 +80,14 @@ impl Hull<'_> {
         let vertex = |index| DVec3::widen(polytope.vertex(index) * scale);
         let own_edges = (0..polytope.face_count())
             .flat_map(|face| polytope.edges_of(face).map(|edge| edge.ends));
-        if own_edges
-            .filter(|[from, to]| from < to)
-            .chain([[0; 2]])
-            .any(|ends| clip(ends.map(vertex), [6; 2]).is_some())
-        {
+        let meets = |ends: [usize; 2]| {
+            if radius == 0.0 {
+                return clip(ends.map(vertex), [6; 2]).is_some();
+            }
+            let [a, b] = ends.map(|end| self.body.to_world(polytope.vertex(end), scale));
+            frustum.intersects(&Capsule::new(a, b, radius + reach * (4.0 * ROUNDOFF)))
+        };
+        if own_edges.filter(|[from, to]| from < to).chain([[0; 2]]).any(meets) {
             return true;
         }
         let local = Self {
@@ -92,8 +98,11 @@ impl Hull<'_> {
             let ((first, low), (second, high)) = (planes[i], planes[j]);
             let along = first.cross(second);
             let nearest = along.cross(second * low - first * high) * (1.0 / along.length_squared());
-            let half = along * (2.0 * f64::from(reach) / along.length());
-            nearest.length() <= 2.0 * f64::from(reach)
+            // The test's slack grows with the edge, so that is cut to the ball around the hull.
+            let room = f64::from(reach * GENEROUS) * f64::from(reach * GENEROUS)
+                - nearest.length_squared();
+            let half = along * libm::sqrt(room / along.length_squared());
+            room >= 0.0
                 && clip([nearest - half, nearest + half], [i, j]).is_some_and(|[a, b]| {
                     local.touches(&AnyConvex::of(&Capsule::new(a, b, 0.0)), 0.0)
                 })
@@ -116,7 +125,7 @@ impl Sided for Hull<'_> {
             && frustum.planes().iter().all(|plane| {
                 let (height, slack) = self.height_and_slack(plane);
                 // The sphere around the hull settles most planes.
-                if height.abs() > self.body.reach + slack {
+                if height.abs() > self.reach() + slack {
                     return height > 0.0;
                 }
                 let [low, high] = self.extent(plane.normal.wide());

@@ -16,27 +16,32 @@ impl Hull<'_> {
     /// This hull scaled about the point `middle`.
     #[inline]
     pub(crate) fn shrunk_to(&self, middle: Vec3, factor: f32) -> Self {
-        let PosedCore { anchor, offset, scale, reach, .. } = self.body;
+        let PosedCore { anchor, offset, scale, reach, radius, .. } = self.body;
         let offset = offset + (middle.wide() - anchor - offset) * (1.0 - factor);
-        let body = PosedCore { offset, scale: scale * factor, reach: reach * factor, ..self.body };
+        let (scale, reach, radius) = (scale * factor, reach * factor, radius * factor);
+        let body = PosedCore { offset, scale, reach, radius, ..self.body };
         Self { body, ..*self }
     }
 
-    /// The vertex that lies farthest along `direction`.
+    /// The point that lies farthest along a unit `direction`.
     #[inline(never)]
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
         let PosedCore { polytope, axes, scale, .. } = &self.body;
         let local = direction.wide::<f32>().along(axes);
         let vertex = dispatch!(self.backend, L => polytope.support::<L>(local));
-        self.body.to_world(polytope.vertex(vertex), *scale).into()
+        self.body.to_world(polytope.vertex(vertex) * *scale + local * self.body.radius, 1.0).into()
     }
 
-    /// A number for the corner or the edge on which a `point` of its surface lies; `None` within a face.
+    /// A number for the corner or the edge of its core at a `point` of its surface; `None` within a face.
     #[inline(never)]
     pub(crate) fn corner_or_edge(&self, point: Vec3) -> Option<u32> {
         let PosedCore { polytope, scale, reach, .. } = self.body;
-        let (local, slack) =
+        let (mut local, slack) =
             (self.body.to_local(point.wide()), reach * FEATURE + point.max_abs() * SEAM);
+        if self.body.radius > 0.0 {
+            let (away, gap) = self.offset_to(local, [0.0, f32::INFINITY])?;
+            local = local - away * gap;
+        }
         let corner =
             polytope.best_vertex::<f32>(|vertex| -(vertex * scale - local).length_squared());
         if (polytope.vertex(corner) * scale - local).length() <= 2.0 * slack {

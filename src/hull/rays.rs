@@ -2,7 +2,7 @@
 //!
 //! The ray is clipped by the planes of the faces, which are moved out by a slack so that it never misses. That is
 //! the answer if it enters well within one face. Near a sharp corner the planes meet far from the hull, so there
-//! Newton's method on the true distance takes over.
+//! Newton's method on the true distance takes over. It always does for a rounded hull.
 
 use super::Hull;
 use super::convex::ZERO;
@@ -31,16 +31,20 @@ impl RayTarget for Hull<'_> {
         let (body, wide) = (self.body, ray.wide::<f32>());
         let (origin, direction, end) =
             (body.to_local(wide.origin), wide.direction.along(&body.axes), wide.end());
-        let slack = body.reach * HULL_CONTACT + origin.max_abs() * ROUNDING;
+        let slack = self.reach() * HULL_CONTACT + origin.max_abs() * ROUNDING;
         if !(end >= 0.0 && (slack + origin.sum() + direction.sum()).is_finite()) {
             return None;
         }
+        let skin = slack + body.radius;
         let RayEntry { mut distance, mut normal, is_sure } =
-            dispatch!(self.backend, L => self.entry::<L>(origin, direction, end, slack))?;
+            dispatch!(self.backend, L => self.entry::<L>(origin, direction, end, skin))?;
+        let is_sure = is_sure && body.radius == 0.0;
         for _ in 0..if is_sure { 0 } else { STEPS } {
             let (away, gap) =
                 self.offset_to(origin + direction * distance, [1.5 * slack, f32::INFINITY])?;
+            let gap = gap - body.radius;
             if gap <= 1.5 * slack {
+                normal = if distance > 0.0 && body.radius > 2.0 * slack { away } else { normal };
                 break;
             }
             let closing = -away.dot(direction);
@@ -100,7 +104,7 @@ impl Hull<'_> {
         let is_plain = (exact - soonest) * direction.max_abs() <= 4.0 * slack
             || planes_near(exact).is_some_and(|count| count <= 1);
         Some(RayEntry {
-            distance: if is_sure && is_plain { exact } else { soonest },
+            distance: if is_sure && is_plain && self.body.radius == 0.0 { exact } else { soonest },
             normal,
             is_sure,
         })

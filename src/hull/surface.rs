@@ -4,13 +4,16 @@
 
 use super::Hull;
 use super::polytope::number;
-use crate::kernel::{Impact, Motion, RayHit, Sweep};
+use crate::kernel::{Body, Impact, Motion, RayHit, Sweep};
 use crate::math::tolerance::ROUNDING;
-use crate::math::{Affine, DVec3, Vec3, with_part_within};
+use crate::math::{self, Affine, DVec3, Vec3, with_part_within};
 use crate::shape::{Aabb, Layout, Primitive, Ray, Triangle, with_primitive};
 
+/// The part of a vast hull's reach that counts as near. That is twice as wide as a walker which it dwarfs.
+const NEAR_PART: f32 = 1.0 / 32.0;
+
 impl Hull<'_> {
-    /// The first impact that `motion` admits, or the deepest start inside. The `mover` is a volume.
+    /// The first impact that `motion` admits, or the deepest start inside. The `mover` is a volume, but no cylinder.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn sweep_surface(
         &self,
@@ -20,7 +23,7 @@ impl Hull<'_> {
     ) -> Option<Impact> {
         let (mut first, order) = (None::<Impact>, |impact: Impact| impact.time - impact.depth);
         self.surface_within(region, &mut |triangle| {
-            let found = with_primitive!(Kinds::VOLUMES, mover, volume => {
+            let found = with_primitive!(Kinds::COMMON, mover, volume => {
                 let blocked = volume.sweep_lanes::<f32>(motion, &triangle.wide(), true);
                 blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
             }, _ => None);
@@ -32,6 +35,22 @@ impl Hull<'_> {
             }
         });
         first
+    }
+
+    /// The height above `origin` of its top along a `direction` of about unit length, in lengths of that.
+    ///
+    /// Only the part counts that lies below `origin`. Over the whole, the rounding of the direction would add up.
+    #[cfg_attr(not(precompile), inline)]
+    pub(crate) fn top_along(&self, direction: DVec3, origin: DVec3) -> f64 {
+        let height = |point: DVec3| (point - origin).dot(direction);
+        let all =
+            (0..self.body.polytope.vertex_count).map(|index| height(self.exact_vertex(index)));
+        let (whole, mut near) = (all.fold(f64::MIN, math::max), None);
+        let below: Vec3 = (origin + direction * whole).round();
+        self.polygons_within(&below.aabb().inflated(self.reach() * NEAR_PART), &mut |corners| {
+            near = corners.iter().map(|&corner| height(corner)).chain(near).reduce(math::max);
+        });
+        near.unwrap_or(whole) + f64::from(self.body.radius) * direction.length()
     }
 
     /// Where `ray` enters. One that starts inside meets nothing.
@@ -50,23 +69,33 @@ impl Hull<'_> {
 
     #[cfg_attr(not(precompile), inline)]
     fn surface_within(&self, region: &Aabb, visit: &mut dyn FnMut(Triangle)) {
-        let (body, polytope) = (&self.body, &self.body.polytope);
+        self.polygons_within(region, &mut |part| {
+            fan(part.iter().map(|corner| corner.round()), |[a, b, c]| {
+                visit(Triangle::new(a, b, c))
+            });
+        });
+    }
+
+    #[inline]
+    fn exact_vertex(&self, index: usize) -> DVec3 {
+        let body = &self.body;
         let turn = Affine { axes: body.axes.map(Vec3::from), translation: Vec3::ZERO };
-        let center: DVec3 = DVec3::widen(body.anchor) + DVec3::widen(body.offset);
-        let placed = |&[vertex, _]: &[_; 2]| {
-            let local: DVec3 = DVec3::widen(polytope.vertex(number(vertex)));
-            center + turn.image(local * f64::from(body.scale))
-        };
+        let local: DVec3 = DVec3::widen(body.polytope.vertex(index));
+        DVec3::widen(body.anchor)
+            + DVec3::widen(body.offset)
+            + turn.image(local * f64::from(body.scale))
+    }
+
+    #[cfg_attr(not(precompile), inline)]
+    fn polygons_within(&self, region: &Aabb, visit: &mut dyn FnMut(&[DVec3])) {
+        let polytope = &self.body.polytope;
+        let placed = |&[vertex, _]: &[_; 2]| self.exact_vertex(number(vertex));
         for face in 0..polytope.face_count() {
             // A segment has only bevels of two corners. With one repeated, each is a triangle without area.
             let corners = polytope.corners_of(face);
             let repeated = corners.last().filter(|_| corners.len() == 2);
             fan(corners.iter().chain(repeated).map(placed), |triangle| {
-                with_part_within(triangle, [region.min, region.max], |part| {
-                    fan(part.iter().map(|corner| corner.round()), |[a, b, c]| {
-                        visit(Triangle::new(a, b, c))
-                    });
-                });
+                with_part_within(triangle, [region.min, region.max], &mut *visit);
             });
         }
     }

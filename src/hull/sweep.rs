@@ -55,7 +55,7 @@ impl Hull<'_> {
             let cast = self.cast(pair, reach, motion, is_mover);
             let stop = dispatch!(self.backend, L => {
                 let (frames, ray) = (Frames::new(|_| pair), -cast.motion.delta);
-                let verdict = frames.through_portal::<L>(|_| pair, pair.radius == 0.0, ray, cast.slop, || ());
+                let verdict = frames.through_portal::<L>(|_| pair, pair.radius() == 0.0, ray, cast.slop, || ());
                 pair.stop::<f32, L>(&cast, &verdict, 0)
             })?;
             let mut hit = self.placed_hit(pair, &cast, &stop, is_mover);
@@ -82,7 +82,7 @@ impl Hull<'_> {
     ) -> PairMotion {
         let inverse = pair.unit.inverse();
         let delta = motion.delta.wide() * if is_mover { -inverse } else { inverse };
-        let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.body.reach);
+        let slop = slop(self.center().wide::<f32>().max_abs(), reach + self.reach());
         PairMotion {
             motion: motion.by(delta.along(&self.body.axes)),
             slop: (slop + motion.extra_slop) * inverse,
@@ -137,7 +137,7 @@ impl Pair<'_> {
         let thickness =
             thickness::<L>(self.a, self.scales[0]) + thickness::<L>(self.b, self.scales[1]);
         let (radius, guess) =
-            (math::max(slop + slop - thickness, self.radius), Cell::new(self.center));
+            (math::max(slop + slop - thickness, self.radius()), Cell::new(self.center));
         let separation = inlined!(|time: f32| {
             let found =
                 self.shifted(motion.delta * time).separation::<L>(guess.get(), f32::INFINITY)?;
@@ -153,7 +153,10 @@ impl Pair<'_> {
         Some(Stopped {
             time: blocked.time,
             normal: blocked.normal,
-            points: [touch.on_a, touch.on_b - touch.normal * self.radius],
+            points: [
+                touch.on_a + touch.normal * self.radii[0],
+                touch.on_b - touch.normal * self.radii[1],
+            ],
         })
     }
 }

@@ -12,7 +12,7 @@ pub(super) struct ToWorld<P> {
     offset: Wide3<P>,
     axes: [Wide3<P>; 3],
     unit: P,
-    radius: P,
+    radii: [P; 2],
 }
 
 impl<P: Lanes> ToWorld<P> {
@@ -27,7 +27,7 @@ impl<P: Lanes> ToWorld<P> {
             offset: gather!(vector hull.offset),
             axes: gather!(axes hull.axes),
             unit: gather!(pair.unit),
-            radius: gather!(pair.radius),
+            radii: [gather!(pair.radii[0]), gather!(pair.radii[1])],
         }
     }
 
@@ -39,12 +39,13 @@ impl<P: Lanes> ToWorld<P> {
     /// From the separation of the `cores`, that of the shapes.
     #[inline(always)]
     pub(super) fn separation(&self, cores: &WideSeparation<P>) -> WideSeparation<P> {
+        let ([of_a, of_b], radius) = (self.radii, self.radii[0] + self.radii[1]);
         WideSeparation {
-            distance: (cores.distance - self.radius) * self.unit,
+            distance: (cores.distance - radius) * self.unit,
             normal: cores.normal.combine(&self.axes),
-            on_a: self.point(cores.on_a),
-            on_b: self.point(cores.on_b - cores.normal * self.radius),
-            grain: (cores.grain + self.radius.scale(GRAIN)) * self.unit,
+            on_a: self.point(cores.on_a + cores.normal * of_a),
+            on_b: self.point(cores.on_b - cores.normal * of_b),
+            grain: (cores.grain + radius.scale(GRAIN)) * self.unit,
         }
     }
 

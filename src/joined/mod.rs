@@ -80,7 +80,7 @@ impl<'a> Fellow<'a> {
             AnyConvex::Primitive(volume) => {
                 with_primitive!(Kinds::VOLUMES, volume, it => is_round(it), _ => false)
             }
-            AnyConvex::Hull(_) => false,
+            AnyConvex::Hull(hull) => hull.radius() > 0.0,
         };
         (!is_round).then_some(Self::Solid(member))
     }

@@ -205,7 +205,7 @@ impl Meeting<'_> {
             return false;
         };
         let solid = Solid::new(member, &self.own);
-        let face = solid.face_toward(own.normal);
+        let face = member.face_toward(own.normal).0;
         // A flat side that leans a little may take its normal from a corner of the solid that is just beside its patch.
         let is_at_corner = || {
             let corner = solid.farthest(own.normal);

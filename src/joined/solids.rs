@@ -1,7 +1,6 @@
 //! A convex solid as a piece of a surface, and the shape that meets it there.
 
 use crate::contact::{Manifold, ManifoldPoint};
-use crate::fixed::{Assured, broken};
 use crate::hull::AnyConvex;
 use crate::kernel::{Body, OnTriangle, RayHit, RayTarget};
 use crate::math::tolerance::{LIFT, SEAM};
@@ -9,7 +8,7 @@ use crate::math::{self, Vec3};
 use crate::narrow::{FindManifold, Member, Piece, ask};
 use crate::precompiled::precompiled;
 use crate::seamless::{ContactShape, Posable, Pose, is_alike};
-use crate::shape::{Aabb, Layout, Primitive, Ray, with_primitive};
+use crate::shape::{Aabb, Layout, Primitive, Ray};
 
 /// A shape that meets many solids and levels as one surface.
 pub(crate) trait Visitor: ContactShape {
@@ -64,28 +63,8 @@ impl<'a> Solid<'a> {
     /// Its point that lies farthest along a unit `direction`.
     #[inline(never)]
     pub(super) fn farthest(&self, direction: Vec3) -> Vec3 {
-        match (self.near_part(), &self.member.shape) {
-            (Some(part), _) => part.support(direction),
-            (_, AnyConvex::Primitive(volume)) => {
-                with_primitive!(Kinds::VOLUMES, volume, it => it.support(direction), _ => broken())
-            }
-            (_, AnyConvex::Hull(hull)) => {
-                self.member.hull_tests.map(|tests| (tests.support)(hull, direction)).assured()
-            }
-        }
-    }
-
-    /// The normal of its face that looks most nearly along a unit `direction`.
-    #[inline(never)]
-    pub(super) fn face_toward(&self, direction: Vec3) -> Vec3 {
-        match &self.member.shape {
-            AnyConvex::Primitive(volume) => {
-                with_primitive!(Kinds::VOLUMES, volume, it => it.face_toward(direction).0, _ => broken())
-            }
-            AnyConvex::Hull(hull) => {
-                self.member.hull_tests.map(|tests| (tests.face_toward)(hull, direction).0).assured()
-            }
-        }
+        self.near_part()
+            .map_or_else(|| self.member.support(direction), |part| part.support(direction))
     }
 
     /// Its manifold with a `shape` in this `pose`, along a `normal` that is not the pair's own.

@@ -245,7 +245,7 @@ impl Scene for Surface<'_> {
     }
 
     fn face_toward(&self, id: PieceId, direction: Vec3) -> Vec3 {
-        self.with_solid(id, |solid| Some(solid.face_toward(direction))).assured()
+        self.with_solid(id, |solid| Some(solid.member.face_toward(direction).0)).assured()
     }
 
     fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool {

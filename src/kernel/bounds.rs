@@ -6,8 +6,8 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
 use crate::math::{Placement, Vec3};
 use crate::shape::{
-    Aabb, AsPrimitive, Capsule, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb, WideObb,
-    every_volume_is,
+    Aabb, AsPrimitive, Capsule, Cylinder, Layout, Obb, Shape, Sphere, Triangle, Twin, WideAabb,
+    WideObb, every_volume_is,
 };
 
 /// Marks the shapes that have a bounding AABB. This trait is sealed.
@@ -52,6 +52,7 @@ bounds! {
     triangle: Triangle => triangle.bounds();
     capsule: Capsule => WideAabb { min: capsule.a.min(capsule.b), max: capsule.a.max(capsule.b) }
         .grown(Wide3::all(capsule.radius));
+    cylinder: Cylinder => WideAabb::point(cylinder.center).grown(nan_as_endless(cylinder.reach()));
     // Three roundings make the reach, and one more scales it.
     obb: Obb => WideAabb::point(obb.center).grown(nan_as_endless(obb.reach().scale(1.0 + 6.0 * ROUNDOFF)));
 }

@@ -3,7 +3,7 @@
 use super::line::across;
 use crate::lanes::Wide3;
 use crate::math::Vec3;
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, WideObb, every_volume_is};
+use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, WideObb, every_volume_is};
 
 pub(crate) trait Carried {
     /// A box that holds the shape. While its half extents stay the same, so does the shape within it. It has a NaN or a
@@ -47,5 +47,14 @@ impl Carried for Capsule {
         let ([u, v], radius) = (across(along), self.radius);
         let half_extents = Wide3::new(radius, radius, radius + half.dot(along));
         WideObb { center: self.a.wide::<f32>() + half, half_extents, axes: [u, v, along] }
+    }
+}
+
+impl Carried for Cylinder {
+    #[inline]
+    fn carriage(&self) -> WideObb<f32> {
+        let cylinder = self.wide::<f32>();
+        let (frame, spoke) = (cylinder.frame(), cylinder.first_spoke());
+        WideObb { axes: [spoke, frame.axes[2].cross(spoke), frame.axes[2]], ..frame }
     }
 }

@@ -1,5 +1,6 @@
 //! Which test serves which target of a ray, and the point and normal of a hit.
 
+use super::cylinder::{normal_of_hit, ray_cylinder};
 use super::facet::rough_normal;
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
@@ -10,7 +11,7 @@ use super::rays::{
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, Capsule, Layout, Obb, Operand, Plane, Ray, Shape, Sphere, Triangle, WideRay,
+    Aabb, Capsule, Cylinder, Layout, Obb, Operand, Plane, Ray, Shape, Sphere, Triangle, WideRay,
     every_volume_is,
 };
 
@@ -176,6 +177,7 @@ targets! {
         let (fraction, offset) = axis.nearest_to_point(hit);
         axis.straighten(offset, fraction) * f32::from(distance > 0.0)
     };
+    Cylinder => ray_cylinder, |cylinder, ray, distance| normal_of_hit(&ray, &cylinder, distance);
     Aabb => ray_aabb, |aabb, ray, _| entry_face(aabb_slabs(&ray, &aabb));
     Obb => ray_obb, |obb, ray, _| entry_face(obb_slabs(&ray, &obb)).combine(&obb.axes);
     Plane => ray_plane, |plane, _ray, _| plane.normal;

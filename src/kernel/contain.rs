@@ -1,14 +1,16 @@
 //! Whether a volume holds the whole of another shape.
 
+use super::cylinder;
 use super::line::Line;
 use super::overlap::{Intersects, Overlap};
 use super::spheres::within;
+use super::volume::Solid;
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
-    Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideCapsule, WideObb,
-    WideSphere, every_volume_is,
+    Aabb, AsShape, Capsule, Cylinder, Layout, Obb, Shape, Sphere, Triangle, WideAabb, WideCapsule,
+    WideObb, WideSphere, every_volume_is,
 };
 
 /// How a shape lies in a volume.
@@ -130,11 +132,13 @@ containers! {
         };
         Aabb => |sphere, aabb| within((sphere.center - aabb.min).max(aabb.max - sphere.center), sphere.radius);
         Obb => |sphere, obb| sphere_holds_obb(sphere, obb);
+        Cylinder => |sphere, inner| cylinder::sphere_holds(sphere, inner);
     }
     Aabb {
         Sphere => |aabb, sphere| aabb_holds(aabb, sphere.center, Wide3::all(sphere.radius));
         Aabb => |outer, inner| outer.min.le(inner.min) & inner.max.le(outer.max);
         Obb => |aabb, obb| aabb_holds(aabb, obb.center, obb.reach().scale(1.0 - ROUNDING));
+        Cylinder => |aabb, inner| aabb_holds(aabb, inner.center, inner.reach() - Wide3::all(inner.size().scale(FRAME)));
     }
     Obb {
         Sphere => |obb, sphere| obb_holds(obb, obb.local(sphere.center), Wide3::all(sphere.radius));
@@ -147,14 +151,23 @@ containers! {
             let inner = inner.in_frame_of(outer);
             obb_holds(outer, inner.center, inner.reach())
         };
+        Cylinder => |obb, inner| {
+            let [x, y, z] = obb.axes;
+            let reach = Wide3::new(Cylinder::reach(inner, x), Cylinder::reach(inner, y), Cylinder::reach(inner, z));
+            obb_holds(obb, obb.local(inner.center), reach)
+        };
     }
     Capsule {
         Sphere => |capsule, sphere| capsule_holds(capsule, sphere.center - capsule.a, sphere.radius);
-        Aabb => |capsule, aabb| {
-            let (local, axes) = (aabb.relative_to(capsule.a), Obb::EMPTY.wide::<L>().axes);
-            capsule_holds_box(capsule, &WideObb { center: local.center(), half_extents: local.half_extents(), axes })
-        };
-        Obb => |capsule, obb| capsule_holds_box(capsule, &WideObb { center: obb.center - capsule.a, ..*obb });
+        Aabb => |capsule, aabb| capsule_holds_box(capsule, &WideObb::around(&aabb.relative_to(capsule.a)));
+        Obb => |capsule, obb| capsule_holds_box(capsule, &obb.relative_to(capsule.a));
+        Cylinder => |capsule, inner| cylinder::capsule_holds(capsule, inner);
+    }
+    Cylinder {
+        Sphere => |outer, sphere| cylinder::holds_ball(outer, sphere.center - outer.center, sphere.radius);
+        Aabb => |outer, aabb| cylinder::holds_box(outer, &WideObb::around(&aabb.relative_to(outer.center)));
+        Obb => |outer, obb| cylinder::holds_box(outer, &obb.relative_to(outer.center));
+        Cylinder => |outer, inner| cylinder::holds_cylinder(outer, inner);
     }
 }
 

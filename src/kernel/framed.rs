@@ -1,7 +1,7 @@
 //! A volume of the world in the frame of something that is placed there, and the reverse.
 
 use crate::math::{Placement, Vec3};
-use crate::shape::{Aabb, Capsule, Obb, Sphere, every_volume_is};
+use crate::shape::{Aabb, Capsule, Cylinder, Obb, Sphere, every_volume_is};
 
 pub(crate) trait InFrame {
     /// What the volume becomes when it is turned.
@@ -51,6 +51,30 @@ impl InFrame for Capsule {
     #[inline]
     fn out_of_frame(&self, frame: &Placement) -> Self {
         Self::new(frame.world_point(self.a), frame.world_point(self.b), self.radius * frame.scale)
+    }
+}
+
+impl InFrame for Cylinder {
+    type Turned = Self;
+
+    #[inline]
+    fn in_frame(&self, frame: &Placement, growth: f32) -> Self {
+        Self {
+            center: frame.local_point(self.center),
+            half_height: local_size(self.half_height, frame, growth),
+            radius: local_size(self.radius, frame, growth),
+            axis: frame.turn_back(self.axis),
+        }
+    }
+
+    #[inline]
+    fn out_of_frame(&self, frame: &Placement) -> Self {
+        Self {
+            center: frame.world_point(self.center),
+            half_height: self.half_height * frame.scale,
+            radius: self.radius * frame.scale,
+            axis: frame.turn(self.axis),
+        }
     }
 }
 

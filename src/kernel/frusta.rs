@@ -15,6 +15,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::contain::Containment;
+use super::cylinder::frustum_cylinder;
 use super::facing::RowsFirst;
 use super::figure::{AsFigure, Figure};
 use super::line::Line;
@@ -25,8 +26,8 @@ use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::UNDERFLOW;
 use crate::shape::{
-    Aabb, Capsule, Enveloped, Frustum, Layout, Obb, Operand, Shape, Sphere, Twin, WideAabb,
-    WideCapsule, WideFrustum, WideObb, WideSphere, every_volume_is,
+    Aabb, Capsule, Cylinder, Enveloped, Frustum, Layout, Obb, Operand, Shape, Sphere, Twin,
+    WideAabb, WideCapsule, WideFrustum, WideObb, WideSphere, every_volume_is,
 };
 
 /// The lanes that no single plane rejects, and those of them that are in front of all six.
@@ -86,6 +87,7 @@ pairs! {
     (a: Frustum, b: Aabb) or_swapped => frustum_aabb, (a, b);
     (a: Frustum, b: Obb) or_swapped => frustum_obb, (a, b);
     (a: Frustum, b: Capsule) or_swapped => frustum_capsule, (a, b);
+    (a: Frustum, b: Cylinder) or_swapped => frustum_cylinder, (a, b);
 }
 
 every_volume_is!(Intersects<Frustum>);
@@ -97,9 +99,7 @@ fn holds_point<L: Lanes>(frustum: &WideFrustum<L>, point: &Wide3<L>) -> L::Mask 
 
 #[inline(always)]
 fn frustum_aabb<L: Lanes>(frustum: &WideFrustum<L>, aabb: &WideAabb<L>) -> L::Mask {
-    let axes = Obb::EMPTY.wide::<L>().axes;
-    let obb = WideObb { center: aabb.center(), half_extents: aabb.half_extents(), axes };
-    frustum_box(frustum, &obb, cull::<L, Aabb>(frustum, aabb))
+    frustum_box(frustum, &WideObb::around(aabb), cull::<L, Aabb>(frustum, aabb))
 }
 
 #[inline(always)]

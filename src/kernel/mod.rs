@@ -62,6 +62,7 @@ mod carriage;
 mod cast;
 mod contact;
 mod contain;
+mod cylinder;
 mod dops;
 mod facet;
 mod facing;
@@ -93,8 +94,12 @@ pub(crate) use contact::{
     Contacts, Core, OnTriangle, WideHit, WideManifold, WidePoint, WideSeparation, hit,
     nearest_on_triangle, part_near,
 };
+pub(crate) use contact::{
+    CylinderEdge, CylinderPatch, Meeting, NearestCorners, Partner, PatchPoint, Search, choose,
+};
 pub(crate) use contain::classify;
 pub use contain::{Containment, Contains};
+pub(crate) use cylinder::Upright;
 pub(crate) use dops::triangle_dop;
 pub(crate) use facet::face_normal;
 pub(crate) use facing::{Facing, QueryFirst, RowsFirst};

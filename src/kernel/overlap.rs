@@ -5,6 +5,11 @@ use super::capsules::{
     capsule_aabb, capsule_capsule, capsule_near_aabb, capsule_near_capsule, capsule_near_obb,
     capsule_obb, capsule_sphere,
 };
+use super::contact::{
+    aabb_cylinder, cylinder_capsule, cylinder_cylinder, cylinder_near_cylinder, cylinder_near_obb,
+    cylinder_obb, cylinder_triangle,
+};
+use super::cylinder::cylinder_sphere;
 use super::facing::Facing;
 use super::figure::AsFigure;
 use super::spheres::{
@@ -15,7 +20,7 @@ use super::triangles::{aabb_triangle, capsule_triangle, obb_triangle, sphere_tri
 use crate::lanes::Lanes;
 use crate::math::Vec3;
 use crate::shape::{
-    Aabb, Capsule, Layout, Obb, Operand, Shape, Sphere, Triangle, WideAabb, WideSphere,
+    Aabb, Capsule, Cylinder, Layout, Obb, Operand, Shape, Sphere, Triangle, WideAabb, WideSphere,
     every_volume_is, with_volumes,
 };
 
@@ -58,15 +63,23 @@ pairs! {
     (a: Capsule, b: Aabb) or_swapped => capsule_aabb, (a, b), after capsule_near_aabb;
     (a: Capsule, b: Obb) or_swapped => capsule_obb, (a, b), after capsule_near_obb;
 
+    (a: Cylinder, b: Cylinder) => cylinder_cylinder, (a, b), after cylinder_near_cylinder;
+    (a: Cylinder, b: Sphere) or_swapped => cylinder_sphere, (a, b);
+    (a: Aabb, b: Cylinder) or_swapped => aabb_cylinder, (a, b);
+    (a: Cylinder, b: Obb) or_swapped => cylinder_obb, (a, b), after cylinder_near_obb;
+    (a: Cylinder, b: Capsule) or_swapped => cylinder_capsule, (a, b);
+
     (a: Vec3, b: Sphere) or_swapped => sphere_sphere, (&WideSphere::point(*a), b);
     (a: Vec3, b: Aabb) or_swapped => aabb_aabb, (&WideAabb::point(*a), b);
     (a: Vec3, b: Obb) or_swapped => sphere_obb, (&WideSphere::point(*a), b), after near_obb;
     (a: Vec3, b: Capsule) or_swapped => point_capsule, (a, b);
+    (a: Vec3, b: Cylinder) or_swapped => cylinder_sphere, (b, &WideSphere::point(*a));
 
     (a: Sphere, b: Triangle) or_swapped => sphere_triangle, (a, b);
     (a: Aabb, b: Triangle) or_swapped => aabb_triangle, (a, b);
     (a: Obb, b: Triangle) or_swapped => obb_triangle, (a, b);
     (a: Capsule, b: Triangle) or_swapped => capsule_triangle, (a, b);
+    (a: Cylinder, b: Triangle) or_swapped => cylinder_triangle, (a, b);
     (a: Triangle, b: Triangle) => triangle_triangle, (a, b, L::zero());
 }
 

@@ -5,7 +5,8 @@ use super::overlap::{Intersects, Overlap};
 use super::volume::{Solid, Volume};
 use crate::lanes::Lanes;
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Operand, Plane, Sphere, Twin, WidePlane, every_volume_is,
+    Aabb, Capsule, Cylinder, Frustum, Layout, Obb, Operand, Plane, Sphere, Twin, WidePlane,
+    every_volume_is,
 };
 
 /// Where a volume lies with respect to a plane.
@@ -59,6 +60,7 @@ pairs! {
     (a: Plane, b: Aabb) or_swapped => crosses::<L, Aabb>, (a, b);
     (a: Plane, b: Obb) or_swapped => crosses::<L, Obb>, (a, b);
     (a: Plane, b: Capsule) or_swapped => crosses::<L, Capsule>, (a, b);
+    (a: Plane, b: Cylinder) or_swapped => crosses::<L, Cylinder>, (a, b);
 }
 
 every_volume_is!(Intersects<Plane>);

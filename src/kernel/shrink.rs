@@ -2,7 +2,7 @@
 
 use crate::math::Vec3;
 use crate::math::tolerance::{FEATURE, SEAM};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, every_volume_is};
+use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, every_volume_is};
 
 /// What a volume needs to meet many pieces as one surface.
 pub(crate) trait Shrink {
@@ -99,5 +99,29 @@ impl Shrink for Obb {
     fn corner_or_edge(&self, point: Vec3) -> Option<u32> {
         let local = self.wide::<f32>().local(point.wide());
         box_corner_or_edge(local.into(), self.half_extents, point.max_abs())
+    }
+}
+
+impl Shrink for Cylinder {
+    #[inline]
+    fn middle(&self) -> Vec3 {
+        self.center
+    }
+
+    #[inline]
+    fn shrunk(&self, scale: f32) -> Self {
+        Self { half_height: self.half_height * scale, radius: self.radius * scale, ..*self }
+    }
+
+    /// Each quarter of a rim counts as a corner, and the side as an edge.
+    #[inline]
+    fn corner_or_edge(&self, point: Vec3) -> Option<u32> {
+        let (offset, first) = (point - self.center, Vec3::from(self.wide::<f32>().first_spoke()));
+        let (x, y) = (offset.dot(first), offset.dot(self.axis.cross(first)));
+        let cap = end_of(offset.dot(self.axis), self.half_height, point.max_abs());
+        let quarter = if cap == 0 { 0 } else { u32::from(x + y >= 0.0) | u32::from(y > x) << 1 };
+        let is_on_side =
+            end_of(offset.cross(self.axis).length(), self.radius, point.max_abs()) != 0;
+        is_on_side.then_some(cap | quarter << 2)
     }
 }

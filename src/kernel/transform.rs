@@ -4,8 +4,9 @@ use crate::lanes::{Lanes, Wide3, inlined};
 use crate::math::tolerance::{FRAME, ROUNDOFF, UNDERFLOW};
 use crate::math::{Affine, Vec3};
 use crate::shape::{
-    Aabb, Capsule, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, Twin, WideAabb,
-    WideCapsule, WideObb, WidePlane, WideRay, WideSphere, WideTriangle, every_volume_is,
+    Aabb, Capsule, Cylinder, Frustum, Layout, Obb, Plane, Ray, Shape, Sphere, Triangle, Twin,
+    WideAabb, WideCapsule, WideCylinder, WideObb, WidePlane, WideRay, WideSphere, WideTriangle,
+    every_volume_is,
 };
 
 /// Marks the shapes that `transform` accepts. This trait is sealed.
@@ -120,6 +121,13 @@ fn capsule_image<L: Lanes>(capsule: &WideCapsule<L>, map: &Map<L>) -> WideCapsul
     let radius = map.radius(capsule.radius, map.error(capsule.a.abs().max(capsule.b.abs())));
     let image = WideCapsule { a: map.point(capsule.a), b: map.point(capsule.b), radius };
     or_empty::<L, Capsule>(capsule.is_valid() & image.is_valid(), &image, &Capsule::EMPTY)
+}
+
+#[inline(always)]
+fn cylinder_image<L: Lanes>(cylinder: &WideCylinder<L>, map: &Map<L>) -> WideCylinder<L> {
+    let error = map.error(cylinder.center.abs() + cylinder.reach());
+    let image = super::cylinder::image(cylinder, &map.axes, map.point(cylinder.center), error);
+    or_empty::<L, Cylinder>(cylinder.is_valid() & image.is_valid(), &image, &Cylinder::EMPTY)
 }
 
 /// A normal goes by the transposed inverse, which keeps the front in front under a mirror too.
@@ -263,6 +271,9 @@ transforms! {
     /// A capsule around the image, rounded outward: its radius grows by the map's largest stretch.
     /// Empty stays empty.
     Capsule, Stretch => |capsule, map| capsule_image(capsule, map);
+    /// A cylinder around the image, rounded outward; the image itself unless the map slants it or makes it oval.
+    /// Empty stays empty.
+    Cylinder, Nothing => |cylinder, map| cylinder_image(cylinder, map);
     /// The image, rounded to nearest. The direction is mapped and not normalised, so a distance along
     /// the image means the same point as along this ray.
     Ray, Nothing => |ray, map| {

@@ -6,11 +6,11 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{FRAME, ROUNDING};
 use crate::shape::{
-    Aabb, AsShape, Capsule, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule, WideObb,
-    WideSphere, with_volumes,
+    Aabb, AsShape, Capsule, Cylinder, Layout, Obb, Shape, Sphere, Twin, WideAabb, WideCapsule,
+    WideCylinder, WideObb, WideSphere, with_volumes,
 };
 
-/// Marks [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This trait is sealed.
+/// Marks [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`] and [`Cylinder`]. This trait is sealed.
 pub trait Volume: Shape + Solid {
     /// The gap to a point or a sphere, as for [`Sphere::clearance`].
     #[inline]
@@ -187,6 +187,38 @@ impl Solid for Capsule {
         let distance = offset.length();
         let surface = capsule.axis() * fraction + offset * (capsule.radius / distance);
         Wide3::select(distance.le(capsule.radius), point, capsule.a + surface)
+    }
+}
+
+impl Solid for Cylinder {
+    #[inline(always)]
+    fn center_and_slack<L: Lanes>(cylinder: &WideCylinder<L>) -> (Wide3<L>, L) {
+        (
+            cylinder.center,
+            (cylinder.center.abs().sum() + cylinder.size().scale(2.0)).scale(ROUNDING),
+        )
+    }
+
+    #[inline(always)]
+    fn reach<L: Lanes>(cylinder: &WideCylinder<L>, direction: Wide3<L>) -> L {
+        direction.dot(cylinder.axis).abs() * cylinder.half_height
+            + direction.cross(cylinder.axis).length() * cylinder.radius
+    }
+
+    #[inline(always)]
+    fn signed_distance<L: Lanes>(cylinder: &WideCylinder<L>, point: Wide3<L>) -> (L, L) {
+        cylinder.signed_distance(point)
+    }
+
+    #[inline(always)]
+    fn closest<L: Lanes>(cylinder: &WideCylinder<L>, point: Wide3<L>) -> Wide3<L> {
+        let frame = cylinder.frame();
+        let (local, clamped) = (frame.local(point), cylinder.upright().clamp(frame.local(point)));
+        Wide3::select(
+            local.abs().le(clamped.abs()),
+            point,
+            cylinder.center + clamped.combine(&frame.axes),
+        )
     }
 }
 

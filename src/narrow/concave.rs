@@ -24,7 +24,7 @@ pub(crate) enum Held<'a> {
 impl<'a> Held<'a> {
     #[inline(always)]
     pub(crate) fn of(piece: &'a impl Piece) -> Option<Self> {
-        let member = |shape| Self::Convex(Member { shape, hull_tests: piece.hull_tests() });
+        let member = |shape| Self::Convex(Member { shape, tables: piece.tables() });
         piece.convex().map(member).or_else(|| piece.concave())
     }
 }

@@ -6,13 +6,14 @@ use super::piece::Piece;
 use super::question::{FindHit, FindManifold, FindSeparation, IsTouching, ask};
 use super::swings::FindSwing;
 use crate::contact::{Manifold, Separation, ShapeHit};
+use crate::hull::AnyConvex;
 use crate::hull::Hull;
 use crate::kernel::{Containment, ConvexOperand, MetBy, Motion};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Kinds, Operand, Sphere, only_for, with_volumes};
 use crate::swing::{Swing, SwingHit};
 
-/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, triangle or hull. A
+/// Any convex shape: a point in any form, a sphere, AABB, OBB, capsule, cylinder, triangle or hull. A
 /// [`Compound`](crate::Compound) and an [`AnyShape`](crate::AnyShape) count too. Every search of a batch, a tree, a
 /// level or a world takes one.
 ///
@@ -169,15 +170,24 @@ impl Hull<'_> {
     #[inline]
     pub fn contains<S: Convex>(&self, inner: &S) -> bool {
         match Held::of(&*inner.own_shape()) {
-            Some(Held::Convex(inner)) => self.holds(&inner.shape),
+            Some(Held::Convex(inner)) => self.holds_piece::<S::OwnShape>(&inner.shape),
             Some(Held::Compound(inner)) => {
                 only_for!(
                     <S::OwnShape>::KINDS,
                     Kinds::COMPOUND,
-                    inner.every_part(&|part| self.holds(part))
+                    inner.every_part(&|part| self.holds_piece::<AnyConvex>(part))
                 )
             }
             Some(Held::Level(_)) | None => false,
+        }
+    }
+
+    /// Whether it holds `inner`, which came from a `P`. The test for cylinders is linked only if that may be one.
+    #[inline]
+    pub(crate) fn holds_piece<P: Piece>(&self, inner: &AnyConvex) -> bool {
+        match inner.cylinder() {
+            Some(cylinder) => only_for!(P::KINDS, Kinds::CYLINDER, self.holds_cylinder(cylinder)),
+            None => self.holds(inner),
         }
     }
 

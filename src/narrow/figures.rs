@@ -1,12 +1,12 @@
 //! Whether a piece touches a shape that need not be one: a ray, a plane or a frustum too.
 
 use super::piece::Piece;
-use super::question::{IsTouching, ask};
+use super::question::{IsTouching, ask, named};
 use crate::fixed::{Assured, broken};
 use crate::hull::{AnyConvex, Scratch};
 use crate::kernel::{AsFigure, Figure, Sided};
 use crate::math::Vec3;
-use crate::shape::{Frustum, Plane, Sphere, Triangle, with_primitive};
+use crate::shape::{Frustum, Plane, Primitive, Sphere, Triangle, with_primitive};
 
 /// Any shape that has `intersects`.
 pub(crate) trait Toucher: Copy {
@@ -32,7 +32,10 @@ pub(crate) fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> boo
         return pieces_touch(own, other, is_first);
     }
     match other.convex() {
-        Some(AnyConvex::Primitive(primitive)) => with_primitive!(P::KINDS, &primitive,
+        Some(AnyConvex::Primitive(Primitive::Cylinder(cylinder))) if P::IS_HELD => {
+            other.tables().cylinders.map(|tests| (tests.meets)(&cylinder, figure)).assured()
+        }
+        Some(AnyConvex::Primitive(primitive)) => with_primitive!(named::<P, P>(), &primitive,
             volume => match *figure {
                 Figure::Point(point) => point.intersects(volume),
                 Figure::Ray(ray) => ray.intersects(volume),
@@ -45,7 +48,7 @@ pub(crate) fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> boo
         ),
         Some(AnyConvex::Hull(hull)) if const { P::NAMES_HULLS } => hull.meets(figure),
         Some(AnyConvex::Hull(hull)) => {
-            other.hull_tests().map(|tests| (tests.meets)(hull, figure)).assured()
+            other.tables().hulls.map(|tests| (tests.meets)(hull, figure)).assured()
         }
         None => other.concave_meets(figure),
     }

@@ -163,10 +163,10 @@ fn pose_in(base: &WideObb<f32>, mover: &WideObb<f32>) -> Pose {
 }
 
 #[inline(always)]
-fn carriage(shape: &impl Piece) -> WideObb<f32> {
+fn carriage<P: Piece>(shape: &P) -> WideObb<f32> {
     let found = match shape.convex() {
         Some(AnyConvex::Primitive(primitive)) => {
-            with_primitive!(Kinds::PRIMITIVES, &primitive, volume => Some(volume.carriage()), _ => None)
+            with_primitive!(P::KINDS, &primitive, volume => Some(volume.carriage()), _ => None)
         }
         Some(AnyConvex::Hull(hull)) => Some(hull.carriage()),
         None => None,

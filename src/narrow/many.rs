@@ -1,12 +1,14 @@
 //! Sorts pairs of mixed kinds into lanes.
 //!
 //! Each combination of volumes has a bucket, which is answered when it is full, so that every group of lanes is too.
-//! The pairs that have a hull share one, but for those with an AABB, which are answered at once.
+//! The pairs that have a hull share one, but for those with an AABB or a cylinder, which are answered at once.
 
 use core::ops::ControlFlow;
 
 use self::MemberKind::Volume;
+use super::cylinders::{CylinderPairs, CylinderTests};
 use super::hulls::HullTests;
+use super::piece::Tables;
 use crate::contact::{Answer, Manifold, Rows, Separation, Table};
 use crate::fixed::{Assured, ShortList};
 use crate::hull::{AnyConvex, GROUP, InBulk};
@@ -49,7 +51,9 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
     ) -> ControlFlow<()> {
         let bucket = match kinds {
             [Volume(a), Volume(b)] => &mut self.volumes[a.index()][b.index()],
-            [Volume(Kind::Aabb), _] | [_, Volume(Kind::Aabb)] => return answer(kinds, &[pair]),
+            [Volume(Kind::Aabb | Kind::Cylinder), _] | [_, Volume(Kind::Aabb | Kind::Cylinder)] => {
+                return answer(kinds, &[pair]);
+            }
             [MemberKind::Hull, _] | [_, MemberKind::Hull] => &mut self.hulls,
         };
         if bucket.push_if(true, pair) {
@@ -87,12 +91,14 @@ pub(crate) trait Bucket {
 
     fn pair(&self, place: usize) -> Option<[AnyConvex<'_>; 2]>;
 
-    fn hull_tests(&self) -> Option<&'static HullTests>;
+    fn tables(&self) -> Tables;
 }
 
 /// An answer that pairs with a hull give in lanes too.
 pub(crate) trait Bulk: Answer {
     fn of_hulls(tests: &HullTests) -> InBulk<Self>;
+
+    fn of_cylinders(tests: &CylinderTests) -> &CylinderPairs<Self>;
 }
 
 macro_rules! bulk {
@@ -101,6 +107,11 @@ macro_rules! bulk {
             #[inline]
             fn of_hulls(tests: &HullTests) -> InBulk<Self> {
                 tests.$entry
+            }
+
+            #[inline]
+            fn of_cylinders(tests: &CylinderTests) -> &CylinderPairs<Self> {
+                &tests.$entry
             }
         }
     )*};
@@ -116,15 +127,19 @@ pub(crate) fn ask_alike<R: Bulk, const N: usize>(
     backend: Backend,
     out: &mut [Option<R>],
 ) {
+    let tables = bucket.tables();
+    let has_cylinder = alike.iter().any(|kind| matches!(kind, Volume(Kind::Cylinder)));
+    let cylinders = tables.cylinders.filter(|_| has_cylinder).map(R::of_cylinders);
     let [Volume(a), Volume(b)] = alike else {
-        return bucket
-            .hull_tests()
-            .map(|tests| ask_hulls(R::of_hulls(tests), bucket, margins, out))
-            .assured();
+        let answer = cylinders.map(|tests| tests.with_hulls).or(tables.hulls.map(R::of_hulls));
+        return answer.map(|answer| ask_hulls(answer, bucket, margins, out)).assured();
     };
-
-    let kernel =
-        with_kind!(Kinds::VOLUMES, a, A => with_kind!(Kinds::VOLUMES, b, B => R::kernel::<A, B>()));
+    let kernel = match cylinders {
+        Some(tests) => (tests.kernel)(a, b),
+        None => {
+            with_kind!(Kinds::COMMON, a, A => with_kind!(Kinds::COMMON, b, B => R::kernel::<A, B>()))
+        }
+    };
     let (first, second) = (&mut [&[][..]; N], &mut [&[][..]; N]);
     let rows = [
         bucket.rows(a, 0, first),

@@ -6,6 +6,7 @@
 mod batches;
 mod concave;
 mod convex;
+mod cylinders;
 mod figures;
 mod hulls;
 mod kept;
@@ -17,11 +18,12 @@ mod swings;
 
 pub(crate) use concave::{ConcaveQuestion, Held, Named, ask_concave};
 pub use convex::Convex;
+pub(crate) use cylinders::CylinderTests;
 pub(crate) use figures::{Toucher, meets, pieces_touch};
 pub(crate) use hulls::HullTests;
 pub use kept::KeptManifold;
 pub(crate) use many::{Alike, BUCKET, Bucket, Buckets, Bulk, MemberKind, ask_alike};
 pub(crate) use operands::piece_operand;
-pub(crate) use piece::{Member, Piece, Question, with_piece};
+pub(crate) use piece::{Member, Piece, Question, Tables, with_member, with_piece};
 pub(crate) use question::{FindHit, FindManifold, FindSeparation, IsTouching, ask, ask_held};
 pub(crate) use swings::FindSwing;

@@ -1,20 +1,26 @@
 //! One shape of a pair, which is a query or a member of a tree or a world, and what can be asked of two.
 
 use super::concave::{ConcaveQuestion, Held};
+use super::cylinders::CylinderTests;
 use super::hulls::HullTests;
 use crate::contact::Collides;
-use crate::fixed::{Assured, broken};
+use crate::fixed::broken;
 use crate::hull::{AnyConvex, Hull, Scratch};
+use crate::kernel::Body;
 use crate::kernel::{Bounded, Figure, Intersects, RayHit, RayTarget};
+use crate::math::Vec3;
 use crate::shape::{Aabb, Kinds, Primitive, Ray, Shape, Triangle, with_primitive};
 
 pub(crate) trait Piece: Copy {
     /// What it may be. No test of another kind is compiled for it.
     const KINDS: Kinds;
-    /// Whether it is a [`Member`], whose hull is tested through a table.
+    /// Whether it is a [`Member`], whose hull or cylinder is tested through a table.
     const IS_HELD: bool = false;
     /// Whether a program that asks with it has hulls, so that their tests may be named.
     const NAMES_HULLS: bool = Self::KINDS.has(Kinds::HULL) && !Self::IS_HELD;
+
+    /// Whether a program that asks with it has cylinders, so that their tests may be named.
+    const NAMES_CYLINDERS: bool = Self::KINDS.has(Kinds::CYLINDER) && !Self::IS_HELD;
 
     /// `None` for a level or a compound.
     fn convex(&self) -> Option<AnyConvex<'_>>;
@@ -39,8 +45,8 @@ pub(crate) trait Piece: Copy {
     }
 
     #[inline(always)]
-    fn hull_tests(&self) -> Option<&'static HullTests> {
-        None
+    fn tables(&self) -> Tables {
+        Tables::NONE
     }
 }
 
@@ -54,6 +60,21 @@ pub(crate) trait Question: ConcaveQuestion {
 
     /// One of the two is a hull.
     fn of_hull(self, a: &AnyConvex, b: &AnyConvex) -> Option<Self::Answer>;
+
+    /// One of the two is a hull, and the other a cylinder.
+    fn of_hull_and_cylinder(self, _: &AnyConvex, _: &AnyConvex) -> Option<Self::Answer> {
+        None
+    }
+
+    /// One of the two is a cylinder in a tree or a world, so its test comes from their table.
+    fn of_held_cylinder(
+        self,
+        _: &AnyConvex,
+        _: &AnyConvex,
+        _: &CylinderTests,
+    ) -> Option<Self::Answer> {
+        None
+    }
 
     /// One of the two is a hull in a tree or a world, so its test comes from their table.
     fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
@@ -146,12 +167,69 @@ impl Piece for AnyConvex<'_> {
     }
 }
 
+/// The tests that a tree or a world has only once it has been given a shape that needs them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tables {
+    pub hulls: Option<&'static HullTests>,
+    pub cylinders: Option<&'static CylinderTests>,
+}
+
+impl Tables {
+    pub(crate) const NONE: Self = Self { hulls: None, cylinders: None };
+    pub(crate) const ALL: Self =
+        Self { hulls: Some(&HullTests::ALL), cylinders: Some(&CylinderTests::ALL) };
+
+    /// The tables of both.
+    #[inline(always)]
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { hulls: self.hulls.or(other.hulls), cylinders: self.cylinders.or(other.cylinders) }
+    }
+}
+
+/// `with_member!(member, tables, volume => work, (it, tests) => other_work)` is a match on a [`Member`]. The second arm
+/// serves a hull and a cylinder, each with its own of the `tables`.
+macro_rules! with_member {
+    ($member:expr, $tables:expr, $volume:ident => $work:expr, ($it:ident, $tests:ident) => $through_table:expr) => {{
+        use $crate::fixed::Assured;
+        use $crate::hull::AnyConvex;
+        use $crate::shape::{Primitive, with_primitive};
+        match &$member.shape {
+            AnyConvex::Hull($it) => $tables.hulls.map(|$tests| $through_table).assured(),
+            AnyConvex::Primitive(Primitive::Cylinder($it)) => $tables.cylinders.map(|$tests| $through_table).assured(),
+            AnyConvex::Primitive(volume) => {
+                with_primitive!(Kinds::COMMON, volume, $volume => $work, _ => $crate::fixed::broken())
+            }
+        }
+    }};
+}
+pub(crate) use with_member;
+
 /// A volume or a hull that a tree or a world holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Member<'a> {
     pub shape: AnyConvex<'a>,
-    /// The table of the tree or the world, which has one if it has ever been given a hull.
-    pub hull_tests: Option<&'static HullTests>,
+    /// Those of the tree or the world.
+    pub tables: Tables,
+}
+
+impl Member<'_> {
+    /// Its point that lies farthest along a unit `direction`.
+    #[inline]
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        with_member!(self, self.tables,
+            volume => volume.support(direction),
+            (it, tests) => (tests.support)(it, direction)
+        )
+    }
+
+    /// As for [`Body::face_toward`].
+    #[inline]
+    pub(crate) fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        with_member!(self, self.tables,
+            volume => volume.face_toward(direction),
+            (it, tests) => (tests.face_toward)(it, direction)
+        )
+    }
 }
 
 impl Piece for Member<'_> {
@@ -165,26 +243,18 @@ impl Piece for Member<'_> {
 
     #[inline]
     fn own_bounds(&self) -> Aabb {
-        match &self.shape {
-            AnyConvex::Primitive(volume) => volume.own_bounds(),
-            AnyConvex::Hull(hull) => self.hull_tests.map(|tests| (tests.aabb)(hull)).assured(),
-        }
+        with_member!(self, self.tables, volume => volume.aabb(), (it, tests) => (tests.aabb)(it))
     }
 
     #[inline(always)]
-    fn hull_tests(&self) -> Option<&'static HullTests> {
-        self.hull_tests
+    fn tables(&self) -> Tables {
+        self.tables
     }
 }
 
 impl RayTarget for Member<'_> {
     #[inline]
     fn hit_by(&self, ray: &Ray) -> Option<RayHit> {
-        match &self.shape {
-            AnyConvex::Primitive(volume) => {
-                with_primitive!(Kinds::VOLUMES, volume, volume => volume.hit_by(ray))
-            }
-            AnyConvex::Hull(hull) => self.hull_tests.map(|tests| (tests.cast)(hull, ray)).assured(),
-        }
+        with_member!(self, self.tables, volume => volume.hit_by(ray), (it, tests) => (tests.cast)(it, ray))
     }
 }

@@ -1,11 +1,13 @@
 //! The questions that two shapes answer, and the one choice of a test for a pair.
 
 use super::concave::ask_concave;
+use super::cylinders::CylinderTests;
 use super::hulls::HullTests;
+use super::piece::Tables;
 use super::piece::{Piece, Question};
 use crate::contact::{Answer, Collides, Manifold, Separation, ShapeHit};
 use crate::fixed::Assured;
-use crate::hull::{AnyConvex, hit_between, manifold_between, separation_between, touch};
+use crate::hull::{AnyConvex, cylinder, hit_between, manifold_between, separation_between, touch};
 use crate::kernel::{Intersects, Motion};
 use crate::shape::{Kinds, Layout, Shape, Triangle, only_for, with_primitive};
 
@@ -19,30 +21,66 @@ pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) ->
             ask_concave(question, a, b).map(|(_, it)| it)
         );
     };
+    let has_cylinder = const { A::KINDS.and(B::KINDS).has(Kinds::CYLINDER) }
+        && first.cylinder().or(second.cylinder()).is_some();
+    if has_cylinder && const { !A::NAMES_CYLINDERS && !B::NAMES_CYLINDERS } {
+        return ask_held(question, [&first, &second], a.tables().or(b.tables()));
+    }
     let (AnyConvex::Primitive(own), AnyConvex::Primitive(other)) = (&first, &second) else {
-        return if const { A::NAMES_HULLS || B::NAMES_HULLS } {
+        return if const { A::NAMES_CYLINDERS || B::NAMES_CYLINDERS } && has_cylinder {
+            only_for!(
+                A::KINDS.and(B::KINDS),
+                Kinds::HULL,
+                question.of_hull_and_cylinder(&first, &second)
+            )
+        } else if const { A::NAMES_HULLS || B::NAMES_HULLS } {
             question.of_hull(&first, &second)
         } else {
-            ask_held(question, [&first, &second], a.hull_tests().or(b.hull_tests()))
+            ask_held(question, [&first, &second], a.tables().or(b.tables()))
         };
     };
-    with_primitive!(A::KINDS, own,
-        volume => with_primitive!(B::KINDS, other, other => question.of_shapes(volume, other)),
-        triangle => with_primitive!(B::KINDS, other,
+    with_primitive!(named::<A, B>(), own,
+        volume => with_primitive!(named::<B, A>(), other, other => question.of_shapes(volume, other)),
+        triangle => with_primitive!(named::<B, A>(), other,
             volume => question.of_shapes(triangle, volume),
             other => question.of_triangles(triangle, other)
         )
     )
 }
 
-/// Asks about a pair in which one is a hull of a tree or a world, through that one's `tests`.
+/// The kinds of an `A` whose tests may be named in a pair with a `B`.
+pub(super) const fn named<A: Piece, B: Piece>() -> Kinds {
+    if A::NAMES_CYLINDERS || B::NAMES_CYLINDERS {
+        A::KINDS
+    } else {
+        A::KINDS.without(Kinds::CYLINDER)
+    }
+}
+
+/// Asks about a pair in which one is a hull or a cylinder of a tree or a world, through that one's `tables`.
 #[inline(always)]
 pub(crate) fn ask_held<Q: Question>(
     question: Q,
     [a, b]: [&AnyConvex; 2],
-    tests: Option<&HullTests>,
+    tables: Tables,
 ) -> Option<Q::Answer> {
-    tests.map(|tests| question.of_held_hull(a, b, tests)).assured()
+    match a.cylinder().or(b.cylinder()) {
+        Some(_) => tables.cylinders.map(|tests| question.of_held_cylinder(a, b, tests)).assured(),
+        None => tables.hulls.map(|tests| question.of_held_hull(a, b, tests)).assured(),
+    }
+}
+
+/// Asks about a pair in which one is a cylinder, and names no test of any other pair.
+#[inline]
+pub(super) fn ask_cylinder<Q: Question>(
+    question: Q,
+    a: &AnyConvex,
+    b: &AnyConvex,
+) -> Option<Q::Answer> {
+    match a.cylinder() {
+        Some(cylinder) => ask(question, cylinder, b),
+        None => ask(question, a, b.cylinder()?),
+    }
 }
 
 /// Gives `Some(())` if they share a point.
@@ -65,6 +103,7 @@ macro_rules! questions {
     ($($question:ty => $answer:ty, |$self:ident, $a:ident, $b:ident| {
         shapes: $of_shapes:expr,
         hull: $test:ident or $entry:ident, $arguments:tt $(.$then:ident($value:expr))?,
+        hull and cylinder: $with_cylinder:expr,
         $(triangles: $of_triangles:expr,)?
     })*) => {$(
         impl Question for $question {
@@ -83,6 +122,16 @@ macro_rules! questions {
                 (tests.$entry) $arguments $(.$then($value))?
             }
 
+            #[inline]
+            fn of_hull_and_cylinder($self, $a: &AnyConvex, $b: &AnyConvex) -> Option<$answer> {
+                $with_cylinder
+            }
+
+            #[inline]
+            fn of_held_cylinder($self, $a: &AnyConvex, $b: &AnyConvex, tests: &CylinderTests) -> Option<$answer> {
+                (tests.$entry) $arguments $(.$then($value))?
+            }
+
             $(
                 #[inline]
                 fn of_triangles($self, $a: &Triangle, $b: &Triangle) -> Option<$answer> {
@@ -97,19 +146,23 @@ questions! {
     IsTouching => (), |self, a, b| {
         shapes: a.intersects(b).then_some(()),
         hull: touch or touch, (a, b).then_some(()),
+        hull and cylinder: cylinder::touch(a, b, 0.0),
         triangles: Intersects::intersects(a, b).then_some(()),
     }
     FindSeparation => Separation, |self, a, b| {
         shapes: a.one_separation(b, self.0, false),
         hull: separation_between or separation, (a, b, self.0),
+        hull and cylinder: cylinder::separation(a, b, self.0),
     }
     FindManifold => Manifold, |self, a, b| {
         shapes: a.manifold(b, self.0),
         hull: manifold_between or manifold, (a, b, self.0),
+        hull and cylinder: cylinder::manifold(a, b, self.0),
     }
     FindHit<'_> => ShapeHit, |self, a, b| {
         shapes: ShapeHit::kernel::<A, B>()
             .once([a.fields(), b.fields(), self.0.delta.fields()], self.0.inside_slops),
         hull: hit_between or hit, (a, self.0, b),
+        hull and cylinder: cylinder::hit(a, self.0, b),
     }
 }

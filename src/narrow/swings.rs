@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use super::concave::{Named, ask_concave};
-use super::hulls::HullTests;
 use super::piece::Piece;
+use super::piece::Tables;
 use super::question::{FindHit, FindSeparation, ask};
 use crate::hull::AnyConvex;
 use crate::kernel::Motion;
@@ -36,10 +36,10 @@ impl FindSwing<'_> {
     /// Neither is a level or a compound.
     #[inline]
     pub(crate) fn of_convex<A: Piece, B: Piece>(self, mover: &A, target: &B) -> Option<SwingHit> {
-        let hull_tests = mover.hull_tests().or(target.hull_tests());
+        let tables = mover.tables().or(target.tables());
         let separate: Separate = &|&target, &mover| {
-            let target = Turned::<B> { shape: target, hull_tests, original: PhantomData };
-            let mover = Turned::<A> { shape: mover, hull_tests, original: PhantomData };
+            let target = Turned::<B> { shape: target, tables, original: PhantomData };
+            let mover = Turned::<A> { shape: mover, tables, original: PhantomData };
             ask(FindSeparation(f32::INFINITY), &target, &mover)
         };
         first_touch([&mover.convex()?, &target.convex()?], self.swings, self.latest, separate)
@@ -50,7 +50,7 @@ impl FindSwing<'_> {
 #[derive(Clone, Copy)]
 struct Turned<'a, P> {
     shape: AnyConvex<'a>,
-    hull_tests: Option<&'static HullTests>,
+    tables: Tables,
     original: PhantomData<P>,
 }
 
@@ -68,7 +68,7 @@ impl<P: Piece> Piece for Turned<'_, P> {
     }
 
     #[inline(always)]
-    fn hull_tests(&self) -> Option<&'static HullTests> {
-        self.hull_tests
+    fn tables(&self) -> Tables {
+        self.tables
     }
 }

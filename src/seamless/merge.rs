@@ -135,9 +135,10 @@ fn bearers(
                 let around = triangles.relative_to(point.position.wide());
                 let (bounds, [a, b, c]) = (around.bounds(), [around.a, around.b, around.c]);
                 let areas = front.along(&[a.cross(b), b.cross(c), c.cross(a)]);
+                let lengths = Wide3::new((b - a).max_abs(), (c - b).max_abs(), (a - c).max_abs());
                 // The bounds keep the point from the line beyond a sliver's tip.
                 let is_on = front.dot(a).abs().le(seam)
-                    & areas.min_element().ge(-seam * (bounds.max - bounds.min).max_element())
+                    & (lengths * -seam).le(areas)
                     & bounds.min.max(-bounds.max).le(Wide3::all(seam));
                 if let Some(lane) = lanes_of(is_on.bits() << first & hidden).next() {
                     left &= !(1 << slot);

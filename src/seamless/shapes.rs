@@ -102,7 +102,7 @@ impl ContactShape for Hull<'_> {
     }
 
     fn radius(&self) -> f32 {
-        0.0
+        Hull::radius(self)
     }
 
     /// The mean of a cone's vertices is all but on its base, and the centre of a wedge's bounds can be outside it.

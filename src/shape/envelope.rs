@@ -8,8 +8,8 @@
 //! arithmetic still do, however far they are from the origin.
 
 use super::{
-    Aabb, Capsule, Dop, Frustum, Layout, Obb, Plane, Ray, Sphere, Triangle, WideAabb, WideCapsule,
-    WideObb, every_volume_is,
+    Aabb, Capsule, Cylinder, Dop, Frustum, Layout, Obb, Plane, Ray, Sphere, Triangle, WideAabb,
+    WideCapsule, WideCylinder, WideObb, every_volume_is,
 };
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
@@ -104,6 +104,7 @@ envelopes! {
     sphere: Sphere => Roomy, Envelope { core: WideAabb::point(sphere.center), margin: sphere.radius };
     capsule: Capsule => Roomy, around_capsule(capsule);
     obb: Obb => Roomy, around_obb(obb);
+    cylinder: Cylinder => Roomy, around_cylinder(cylinder);
 }
 
 every_volume_is!(Enveloped);
@@ -137,5 +138,18 @@ fn around_obb<L: Lanes>(obb: &WideObb<L>) -> Envelope<L> {
     Envelope {
         core: WideAabb { min: obb.center - reach, max: obb.center + reach },
         margin: margin + rounding_near(obb.center),
+    }
+}
+
+/// A cylinder whose axis is not of unit length is beyond the contract, and its tests may pass anything.
+#[inline(always)]
+fn around_cylinder<L: Lanes>(cylinder: &WideCylinder<L>) -> Envelope<L> {
+    let is_unit = (cylinder.axis.length_squared() - L::splat(1.0)).abs().le(L::splat(SKEW));
+    let margin =
+        cylinder.size().scale(ROOM) + L::select(is_unit, L::zero(), L::splat(f32::INFINITY));
+    let reach = cylinder.reach().min(Wide3::all(L::splat(f32::MAX)));
+    Envelope {
+        core: WideAabb { min: cylinder.center - reach, max: cylinder.center + reach },
+        margin: margin + rounding_near(cylinder.center),
     }
 }

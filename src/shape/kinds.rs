@@ -9,7 +9,7 @@ use crate::math::Vec3;
 /// Calls a macro with its own arguments, and then the list.
 macro_rules! with_volumes {
     ($($then:ident)::+!($($argument:tt)*)) => {
-        $($then)::+! { $($argument)* Sphere, Aabb, Obb, Capsule }
+        $($then)::+! { $($argument)* Sphere, Aabb, Obb, Capsule, Cylinder }
     };
 }
 
@@ -119,6 +119,9 @@ impl Kinds {
     pub(crate) const LEVEL: Self = Self(4 << Kind::COUNT);
     pub(crate) const COMPOUND: Self = Self(8 << Kind::COUNT);
     pub(crate) const CONCAVE: Self = Self::LEVEL.and(Self::COMPOUND);
+    pub(crate) const CYLINDER: Self = Self::of(Kind::Cylinder);
+    /// The volumes whose tests every tree and world has. Any other comes with a table of its own.
+    pub(crate) const COMMON: Self = Self::VOLUMES.without(Self::CYLINDER);
     pub(crate) const PRIMITIVES: Self = Self::VOLUMES.and(Self::TRIANGLE);
 
     pub(crate) const fn of(kind: Kind) -> Self {
@@ -134,9 +137,13 @@ impl Kinds {
         Self(self.0 | other.0)
     }
 
+    pub(crate) const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// What the convex ones become when they turn: an AABB is then an OBB.
     pub(crate) const fn turned(self) -> Self {
-        let rest = Self(self.0 & !Self::CONCAVE.and(Self::of(Kind::Aabb)).0);
+        let rest = self.without(Self::CONCAVE.and(Self::of(Kind::Aabb)));
         if self.has(Self::of(Kind::Aabb)) { rest.and(Self::of(Kind::Obb)) } else { rest }
     }
 

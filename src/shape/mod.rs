@@ -52,6 +52,7 @@ macro_rules! shape {
 
 mod aabb;
 mod capsule;
+mod cylinder;
 mod dop;
 mod envelope;
 mod frustum;
@@ -70,6 +71,8 @@ pub use aabb::Aabb;
 pub(crate) use aabb::WideAabb;
 pub use capsule::Capsule;
 pub(crate) use capsule::WideCapsule;
+pub use cylinder::Cylinder;
+pub(crate) use cylinder::WideCylinder;
 pub(crate) use dop::WideDop;
 pub use dop::{Dop, Dop14, Dop18, Dop26};
 pub(crate) use envelope::{Enclosure, Envelope, Enveloped, rounding_near};

@@ -132,6 +132,12 @@ shape!(Obb, WideObb { center, half_extents, axes }, 15, |it| {
 });
 
 impl<L: Lanes> WideObb<L> {
+    /// A finite AABB, rounded to nearest.
+    #[inline(always)]
+    pub(crate) fn around(aabb: &WideAabb<L>) -> Self {
+        Self { center: aabb.center(), half_extents: aabb.half_extents(), ..Obb::EMPTY.wide() }
+    }
+
     /// Half the size of the box along x, y and z, before any allowance for rounding.
     #[inline(always)]
     pub(crate) fn reach(&self) -> Wide3<L> {

@@ -21,6 +21,9 @@ use crate::math::{self, Vec3};
 /// A hit takes about four steps, and a graze twenty. The rest are for a shape that passes by in each of several turns.
 const MAX_STEPS: usize = 128;
 
+/// The steps of a search for the touch within one step of the swing.
+const MAX_HALVINGS: usize = 20;
+
 /// In slops. The point of a touch is off the mover by at most this.
 const FARTHEST_SLIDE: f32 = 3.0;
 
@@ -141,22 +144,53 @@ impl<'a> Pair<'a> {
         progress: &Progress,
         moments: &[Moment; 2],
         found: &Separation,
-        separate: impl FnOnce(f64) -> Option<Separation>,
+        separate: impl Fn(f64) -> Option<Separation>,
     ) -> Option<SwingHit> {
         let closing = Contact::new(moments, found).closing;
         let since = if closing > 0.0 { (self.padding - found.distance) / closing } else { 0.0 };
         let touch = math::max(progress.time - f64::from(since), progress.apart);
         let [ours, theirs] = [&moments[0], &moments[1]]
             .map(|it| it.velocity(found.point_a) * (progress.time - touch) as f32);
-        let has_slid = (ours - theirs).length() > FARTHEST_SLIDE * self.slop;
-        let point = if has_slid { separate(touch)?.point_a } else { found.point_a - theirs };
+        // Two that turn together may take long to sink, and the target's point has not gone straight meanwhile.
+        let bend = theirs.max_abs() * moments[1].spin.max_abs() * (progress.time - touch) as f32;
+        let has_slid = (ours - theirs).length() + bend > FARTHEST_SLIDE * self.slop;
+        let (touch, point) = match has_slid {
+            true => self.touch_between([touch, progress.time], separate)?,
+            false => (touch, found.point_a - theirs),
+        };
+        let normal = match bend > FARTHEST_SLIDE * self.slop {
+            true => found.normal + self.target.rotor.at(touch - progress.time).shift(found.normal),
+            false => found.normal,
+        };
         Some(SwingHit {
             time: rounded_down(touch),
-            normal: found.normal,
+            normal,
             point,
             depth: 0.0,
             stopped_early: false,
         })
+    }
+
+    /// A time at which they touch, and the target's point then. It is the `early` one, unless they were still apart
+    /// then, as when the mover has come in over an edge. At the `late` one they overlap.
+    #[inline(always)]
+    fn touch_between(
+        &self,
+        [mut early, mut late]: [f64; 2],
+        separate: impl Fn(f64) -> Option<Separation>,
+    ) -> Option<(f64, Vec3)> {
+        let mut last = separate(early)?;
+        for _ in 0..MAX_HALVINGS {
+            if last.distance - self.padding <= INSIDE_SLOPS * self.slop {
+                break;
+            }
+            let middle = (early + late) / 2.0;
+            match separate(middle)? {
+                found if found.distance >= 0.0 => (early, last) = (middle, found),
+                _ => late = middle,
+            }
+        }
+        Some((early, last.point_a))
     }
 
     /// Goes on from a `gap`; `None` if no touch of interest can come. `safe` tells how long that gap takes at least to

@@ -70,6 +70,23 @@ impl Contact {
 /// How long the gap at a `contact` takes at least to shrink by `room`, which is positive; no longer than `rest`.
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn safe_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) -> f32 {
+    let step = longest_step(moments, contact, room, rest);
+    if step >= rest || moments.iter().all(|it| it.corners.disc.is_none()) {
+        return step;
+    }
+    // The bound on a rim suits a cylinder that rolls. One that tips on its rim does so as the box around it does.
+    let boxed = moments.map(|it| {
+        it.corners.boxed(contact.normal).map_or(it, |(corners, growth)| Moment {
+            corners,
+            farthest: it.farthest + growth,
+            ..it
+        })
+    });
+    math::max(longest_step(&boxed, contact, room, rest), step)
+}
+
+#[cfg_attr(not(precompile), inline)]
+fn longest_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) -> f32 {
     let &Contact { normal, points, closing } = contact;
     let ([mover, target], search) = (moments, Search { moments, normal, room, rest });
     let (mut longest, mut corners, is_many_turns) = (0.0, [0; 2], is_many_turns(moments, rest));
@@ -165,7 +182,9 @@ impl Search<'_> {
         let toward = self.normal;
         let lowest = self.fill::<L>(&mut ours, (mover, pivots[0]), (toward, normal))
             + self.fill::<L>(&mut theirs, (target, pivots[1]), (-toward, normal));
-        let shared = Parabola { height: self.room - lowest, ..self.between_pivots(pivots, normal) };
+        let shared = Parabola { height: self.room - lowest, ..self.between_pivots(pivots, normal) }
+            .plus(self.of_disc(mover, normal))
+            .plus(self.of_disc(target, normal));
         let lowest_at = inlined!(|time: f32| {
             let ((a, own), (b, other)) =
                 (lowest_at::<L>(ours.as_slice(), time), lowest_at::<L>(theirs.as_slice(), time));
@@ -237,6 +256,39 @@ impl Search<'_> {
             parabolas.push_if(true, columns);
         }
         lowest.least().lane(0)
+    }
+
+    /// The change in how far a cylinder's rims hang below their centres; nothing for any other shape.
+    ///
+    /// That is the radius times the sine of the axis from the normal, so a spin about the axis does not count. Any
+    /// parabola in the cosine that touches the sine lies above it. For a cap that is flat, this takes one that touches
+    /// at a slight tilt, which uses up a quarter of the room at most.
+    #[inline(always)]
+    fn of_disc(&self, Moment { corners, spin, .. }: &Moment, normal: Normal) -> Parabola {
+        let Some((axis, radius)) = corners.disc.filter(|&(_, radius)| radius > 0.0) else {
+            return Parabola::default();
+        };
+        let (up, sine) = (self.normal, axis.cross(self.normal).length());
+        let Normal::Turning(turning) = normal else {
+            let around = spin
+                .normalized()
+                .map_or(sine, |it| it.cross(up).length() + it.cross(axis).length());
+            return Parabola {
+                height: radius * (sine - math::min(around, 1.0)),
+                ..Parabola::default()
+            };
+        };
+        let (relative, lean) = (*spin - turning, turning.cross(up).length());
+        let parting = turning.cross(*spin).length() * self.rest;
+        let curvature = spin.cross(axis).length() * (up.cross(relative).length() + parting)
+            + (relative.cross(axis).length() + parting) * lean;
+        let touched = math::max(sine, math::min(self.room / (2.0 * radius), 1.0));
+        let leverage = radius * axis.dot(up) / touched;
+        Parabola {
+            height: -radius * (touched - sine) * (touched - sine) / (2.0 * touched),
+            slope: leverage * axis.cross(up).dot(relative),
+            curvature: leverage.abs() * curvature,
+        }
     }
 
     /// The change in the gap between the two `pivots`.

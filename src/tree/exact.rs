@@ -6,11 +6,10 @@ use super::Query;
 use super::shapes::Shapes;
 use crate::contact::{Separation, ShapeHit};
 use crate::error::{Error, collectors};
-use crate::hull::AnyConvex;
 use crate::kernel::{Motion, RayHit, RayTarget, Sifts};
 use crate::math::Vec3;
-use crate::narrow::{FindHit, FindSeparation, Member, Piece, Toucher, ask};
-use crate::shape::{Aabb, Ray, with_primitive};
+use crate::narrow::{FindHit, FindSeparation, Member, Piece, Toucher, ask, with_member};
+use crate::shape::{Aabb, Ray};
 
 /// The shapes of a tree that a query really touches. Nothing runs until you ask for them.
 ///
@@ -94,12 +93,10 @@ impl Query<'_, Ray> {
         // Only the first hit needs its normal.
         let first = self.nearest(|index| {
             let member = shapes.member(index as u32)?;
-            match &member.shape {
-                AnyConvex::Primitive(volume) => {
-                    with_primitive!(Kinds::VOLUMES, volume, it => ray.distance_to(it))
-                }
-                AnyConvex::Hull(_) => Some(member.hit_by(ray)?.distance),
-            }
+            with_member!(member, member.tables,
+                volume => ray.distance_to(volume),
+                (it, tests) => Some((tests.cast)(it, ray)?.distance)
+            )
         });
         Ok(first.and_then(|(index, _)| Some((index, shapes.member(index as u32)?.hit_by(ray)?))))
     }

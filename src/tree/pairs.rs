@@ -59,7 +59,7 @@ impl<'a> Pairs<'a> {
         mine: &'a Shapes<'a>,
         theirs: &'a Shapes<'a>,
     ) -> Result<Self, Error> {
-        self.tested([mine, theirs], Some(Shapes::MIXED_TEST))
+        self.tested([mine, theirs], Some(mine.test_with(theirs)))
     }
 
     /// Only an empty set of shapes has no `test`.

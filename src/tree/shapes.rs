@@ -11,10 +11,14 @@ use crate::fixed::Assured;
 use crate::hull::{AnyConvex, Hull};
 use crate::lanes::Backend;
 use crate::math;
-use crate::narrow::{Bucket, Buckets, HullTests, IsTouching, Member, MemberKind, ask_held};
-use crate::shape::{Aabb, Capsule, Kind, Obb, Shape, Sphere, every_volume_is, with_kind};
+use crate::narrow::{
+    Bucket, Buckets, CylinderTests, HullTests, IsTouching, Member, MemberKind, Tables, ask_held,
+};
+use crate::shape::{
+    Aabb, Capsule, Cylinder, Kind, Kinds, Obb, Shape, Sphere, every_volume_is, with_kind,
+};
 
-/// Borrowed shapes of each kind, numbered as one list: the spheres, AABBs, OBBs, capsules, then the hulls.
+/// Borrowed shapes of each kind, numbered as one list: the spheres, AABBs, OBBs, capsules, cylinders, then the hulls.
 ///
 /// Build a [`Tree`](crate::Tree) over it, and pass it to [`Pairs::touching`](crate::Pairs::touching).
 /// A single batch, or a slice of hulls, converts with `Shapes::from(&batch)`.
@@ -33,11 +37,14 @@ pub struct Shapes<'a> {
     aabbs: Batch<'a, Aabb>,
     obbs: Batch<'a, Obb>,
     capsules: Batch<'a, Capsule>,
+    pub(super) cylinders: Batch<'a, Cylinder>,
     pub(super) hulls: &'a [Hull<'a>],
-    pub(super) hull_tests: Option<&'static HullTests>,
+    pub(super) tables: Tables,
     pub(crate) margin: f32,
     /// The test among these shapes alone.
     pub(crate) own_test: Option<PairTest>,
+    /// The test among all kinds, if these have cylinders.
+    pub(crate) full_test: Option<PairTest>,
 }
 
 /// Gives a bit for each of up to 64 pairs that touches.
@@ -65,6 +72,8 @@ pub enum ShapeId {
     Capsule(usize),
     /// An index into the hulls.
     Hull(usize),
+    /// An index into the cylinders.
+    Cylinder(usize),
 }
 
 /// A volume, of which [`Shapes`] has a batch.
@@ -108,7 +117,9 @@ macro_rules! batches {
                         let all = Bits::below(pairs.len());
                         mine.$field.with_backend(backend).touching(&theirs.$field, [0; 2], pairs, all)
                     }
-                    Self { $field: batch.view(), own_test: Some(test), ..Self::default() }
+                    let is_common = const { Kinds::COMMON.has(Kinds::of(Kind::$shape)) };
+                    let tested = if is_common { Self::default() } else { Self::default().with_cylinder_tests() };
+                    Self { $field: batch.view(), own_test: Some(test), ..tested }
                 }
             }
         )*
@@ -116,14 +127,14 @@ macro_rules! batches {
 }
 
 // These are in the order of the list of kinds.
-batches!(spheres: Sphere, aabbs: Aabb, obbs: Obb, capsules: Capsule);
+batches!(spheres: Sphere, aabbs: Aabb, obbs: Obb, capsules: Capsule, cylinders: Cylinder);
 
 impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
     #[cfg_attr(not(precompile), inline)]
     fn from(hulls: &'a [Hull<'a>]) -> Self {
         Self {
             hulls,
-            hull_tests: Some(&HullTests::ALL),
+            tables: Tables { hulls: Some(&HullTests::ALL), ..Tables::NONE },
             own_test: Some(touching::<0>),
             ..Self::default()
         }
@@ -131,8 +142,17 @@ impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    /// The test among all kinds.
-    pub(crate) const MIXED_TEST: PairTest = touching_all;
+    /// The test among all the kinds that these and some `other` shapes may have.
+    #[inline]
+    pub(crate) fn test_with(&self, other: &Self) -> PairTest {
+        self.full_test.or(other.full_test).unwrap_or(touching_common)
+    }
+
+    #[inline]
+    fn with_cylinder_tests(self) -> Self {
+        let tables = Tables { cylinders: Some(&CylinderTests::ALL), ..self.tables };
+        Self { tables, own_test: Some(touching_all), full_test: Some(touching_all), ..self }
+    }
 
     /// Borrows three batches. `&Batch::default()` stands for one that you do not have.
     pub fn new(
@@ -147,14 +167,21 @@ impl<'a> Shapes<'a> {
     /// The same shapes with these capsules, in place of any before.
     #[must_use]
     pub fn with_capsules(self, capsules: &'a Soa<Capsule, impl Storage<Capsule>>) -> Self {
-        Self { capsules: capsules.view(), own_test: Some(Self::MIXED_TEST), ..self }
+        Self { capsules: capsules.view(), own_test: Some(self.test_with(&self)), ..self }
+    }
+
+    /// The same shapes with these cylinders, in place of any before.
+    #[must_use]
+    pub fn with_cylinders(self, cylinders: &'a Soa<Cylinder, impl Storage<Cylinder>>) -> Self {
+        Self { cylinders: cylinders.view(), ..self.with_cylinder_tests() }
     }
 
     /// The same shapes with these hulls, in place of any before.
     #[must_use]
     #[cfg_attr(not(precompile), inline)]
     pub fn with_hulls(self, hulls: &'a [Hull<'a>]) -> Self {
-        Self { hulls, hull_tests: Some(&HullTests::ALL), own_test: Some(Self::MIXED_TEST), ..self }
+        let tables = Tables { hulls: Some(&HullTests::ALL), ..self.tables };
+        Self { hulls, tables, own_test: Some(self.test_with(&self)), ..self }
     }
 
     /// The same shapes, of which those within `margin` of each other are in contact.
@@ -207,7 +234,7 @@ impl Shapes<'_> {
             }
             (MemberKind::Hull, row) => AnyConvex::Hull(self.hulls.get(row)?),
         };
-        Some(Member { shape, hull_tests: self.hull_tests })
+        Some(Member { shape, tables: self.tables })
     }
 }
 
@@ -234,14 +261,19 @@ impl Bucket for Numbered<'_> {
     }
 
     #[inline]
-    fn hull_tests(&self) -> Option<&'static HullTests> {
-        self.sides[0].hull_tests.or(self.sides[1].hull_tests)
+    fn tables(&self) -> Tables {
+        self.sides[0].tables.or(self.sides[1].tables)
     }
 }
 
 #[cfg_attr(not(precompile), inline)]
 fn touching_all(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
     touching::<{ Kind::COUNT }>(mine, theirs, pairs, backend)
+}
+
+#[cfg_attr(not(precompile), inline)]
+fn touching_common(mine: &Shapes, theirs: &Shapes, pairs: &[[u32; 2]], backend: Backend) -> u64 {
+    touching::<{ Kind::Cylinder as usize }>(mine, theirs, pairs, backend)
 }
 
 #[cfg_attr(not(precompile), inline)]
@@ -276,7 +308,7 @@ fn touching<const USED: usize>(
                 let numbered = Numbered { sides: [mine, theirs], pairs };
                 let found = numbered
                     .pair(place)
-                    .map(|[a, b]| ask_held(IsTouching, [&a, &b], numbered.hull_tests()))
+                    .map(|[a, b]| ask_held(IsTouching, [&a, &b], numbered.tables()))
                     .assured();
                 bits | u64::from(found.is_some()) << place
             }),

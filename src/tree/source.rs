@@ -63,13 +63,19 @@ impl Leaves<Aabb> for Shapes<'_> {
 
     #[inline]
     fn for_each(&self, mut visit: impl FnMut(usize, Aabb)) {
-        for (kind, start) in Kind::ALL.into_iter().zip(self.starts()) {
-            with_kind!(Kinds::VOLUMES, kind, V => V::batch(self).for_each_aabb(|row, aabb| {
+        let starts = self.starts();
+        for (kind, start) in Kind::ALL.into_iter().zip(starts).take(Kind::Cylinder as usize) {
+            with_kind!(Kinds::COMMON, kind, V => V::batch(self).for_each_aabb(|row, aabb| {
                 visit(start + row, grown(aabb, self.margin));
             }));
         }
-        if let Some(tests) = self.hull_tests {
-            for (index, hull) in (self.starts()[Kind::COUNT]..).zip(self.hulls) {
+        if let Some(tests) = self.tables.cylinders {
+            for (index, cylinder) in (starts[Kind::Cylinder as usize]..).zip(&self.cylinders) {
+                visit(index, grown((tests.aabb)(&cylinder), self.margin));
+            }
+        }
+        if let Some(tests) = self.tables.hulls {
+            for (index, hull) in (starts[Kind::COUNT]..).zip(self.hulls) {
                 visit(index, grown((tests.aabb)(hull), self.margin));
             }
         }

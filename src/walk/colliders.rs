@@ -8,12 +8,11 @@ use super::vast::{SURELY_VAST, Vast, is_wider};
 use crate::bsp::{Survey, slop_at};
 use crate::contact::ShapeHit;
 use crate::fixed::Assured;
-use crate::hull::AnyConvex;
-use crate::kernel::{Body, Impact, Motion, Mover, RayHit};
+use crate::kernel::{Impact, Motion, Mover, RayHit};
 use crate::math::{self, Vec3};
 use crate::narrow::Held;
-use crate::shape::{Aabb, Ray, with_primitive};
-use crate::world::{AnyShape, Part, Spot, WorldView, collider};
+use crate::shape::{Aabb, Ray};
+use crate::world::{AnyShape, Part, Spot, WorldTables, WorldView, collider};
 
 /// The slop of two solids follows sums of their extents, which are at most this many times the distance to the
 /// farthest corner of their bounds.
@@ -35,7 +34,7 @@ impl Surroundings for WorldView<'_> {
                 match shape {
                     AnyShape::Compound(compound) => {
                         self.each_part(compound, (region, Vec3::ZERO, 0.0), &mut |_, part| {
-                            let bounds = part.bounds(self.hull_tests());
+                            let bounds = part.bounds(self.tables());
                             if bounds.intersects(region) {
                                 add(part, &bounds);
                             }
@@ -59,7 +58,9 @@ impl Surroundings for WorldView<'_> {
             Motion::new(Vec3::ZERO),
         );
         let is_in = |shape: &AnyShape| {
-            shape.is_height_field().then(|| collider::hit(body, &at_rest, shape, None))?
+            shape
+                .is_height_field()
+                .then(|| collider::hit(body, &at_rest, shape, WorldTables::NONE))?
         };
         let search = self.each_near(&own, &mut |index, _| {
             let is_found = way.overhead.has(index as u32) && self.ask(index, is_in).is_some();
@@ -69,10 +70,10 @@ impl Surroundings for WorldView<'_> {
     }
 
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Part, Impact)> {
-        let (own, hulls) = (body.aabb(), self.hull_tests());
-        let sweep = |shape: &AnyShape| match Vast::new(shape, &own, hulls) {
+        let (own, tables) = (body.aabb(), self.tables());
+        let sweep = |shape: &AnyShape| match Vast::new(shape, &own, tables) {
             Some(vast) => Some((Spot::WHOLE, ShapeHit::without_point(vast.sweep(body, &motion)?))),
-            None => collider::hit(body, &motion, shape, hulls),
+            None => collider::hit(body, &motion, shape, tables),
         };
         let (part, hit) = self.first_hit(own, &motion, |shape| {
             let AnyShape::Compound(compound) = shape else { return sweep(shape) };
@@ -86,12 +87,12 @@ impl Surroundings for WorldView<'_> {
     }
 
     fn cast<M: Mover>(&self, body: &M, origin: Vec3, delta: Vec3) -> Option<(Part, Vec3, Vec3)> {
-        let (own, hulls) = (body.aabb(), self.hull_tests());
+        let (own, tables) = (body.aabb(), self.tables());
         let ray = Ray::new(origin, delta).with_max_distance(1.0);
         let enter = |solid: &AnyShape| {
-            let hit = match Vast::new(solid, &own, hulls) {
+            let hit = match Vast::new(solid, &own, tables) {
                 Some(vast) => vast.cast(&ray, &own)?,
-                None => collider::cast(&ray, solid, hulls)?.1,
+                None => collider::cast(&ray, solid, tables)?.1,
             };
             // It passes through a solid that it starts in.
             (hit.distance > 0.0).then_some(hit)
@@ -115,14 +116,9 @@ impl Surroundings for WorldView<'_> {
 
     #[inline(never)]
     fn plane(&self, part: Part, normal: Vec3) -> (Vec3, Vec3) {
-        let hulls = self.hull_tests();
-        let found = self.shape_met(part).and_then(|shape| match shape.held(hulls) {
-            Held::Convex(member) => match &member.shape {
-                AnyConvex::Primitive(volume) => {
-                    with_primitive!(Kinds::VOLUMES, volume, it => Some(it.face_toward(normal)), _ => None)
-                }
-                AnyConvex::Hull(hull) => Some((hulls?.pairs.face_toward)(hull, normal)),
-            },
+        let tables = self.tables();
+        let found = self.shape_met(part).and_then(|shape| match shape.held(tables) {
+            Held::Convex(member) => Some(member.face_toward(normal)),
             Held::Level(level) => Some(level.plane_of(part.face?)),
             Held::Compound(_) => None,
         });
@@ -146,7 +142,7 @@ impl Surroundings for WorldView<'_> {
         } else {
             let nudge = Motion::new(normal * -(4.0 * slack + body.thickness()));
             self.shape_met(part)
-                .and_then(|shape| collider::hit(body, &nudge, &shape, self.hull_tests()))
+                .and_then(|shape| collider::hit(body, &nudge, &shape, self.tables()))
                 .map_or(body.support(-normal), |(_, hit)| hit.point)
         };
         WorldContact { collider, face, part: index, normal: facing, point }

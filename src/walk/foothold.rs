@@ -44,11 +44,16 @@ impl Foothold {
             AnyShape::Obb(obb) => {
                 (1, Affine { axes: obb.axes, translation: obb.center }, obb.half_extents)
             }
-            AnyShape::Hull(hull) => (2, (world.hull_tests()?.placement)(hull).affine(), Vec3::ZERO),
+            AnyShape::Hull(hull) => {
+                (2, (world.tables().hulls?.placement)(hull).affine(), Vec3::ZERO)
+            }
             AnyShape::Level(level) => (3, level.pose(), Vec3::ZERO),
             AnyShape::Compound(compound) => (4, compound.pose(), Vec3::ZERO),
             // These have no frame of their own, and count as their bounds.
-            AnyShape::Sphere(_) | AnyShape::Aabb(_) | AnyShape::Capsule(_) => {
+            AnyShape::Sphere(_)
+            | AnyShape::Aabb(_)
+            | AnyShape::Capsule(_)
+            | AnyShape::Cylinder(_) => {
                 let Aabb { min, max } = bounds;
                 let [x, y, z] = [span(min.x, max.x), span(min.y, max.y), span(min.z, max.z)];
                 (0, Affine::from_translation([x.0, y.0, z.0]), Vec3::new(x.1, y.1, z.1))

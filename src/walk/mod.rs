@@ -43,7 +43,7 @@ use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Sphere};
 
 impl Bsp<'_> {
-    /// Moves a sphere, AABB, OBB or capsule by `motion`, gravity included, sliding along what it meets.
+    /// Moves any volume by `motion`, gravity included, sliding along what it meets.
     ///
     /// Whatever rises no more than the step height, and leaves room for the mover, is crossed. Whatever
     /// is higher, and steeper than the slope limit, is not. An upward motion is a jump. Keep the velocity

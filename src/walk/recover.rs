@@ -59,10 +59,18 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let (mut best, mut shortest) = (None, longest * longest);
         for _ in 0..MAX_STARTS {
             // The centre may be in the solid behind a face. Then the front of it is a way out too.
-            let is_behind =
-                is_cut && self.world.plane(part, contact.normal).0.dot(contact.normal) < -0.5;
-            for through in 0..=u8::from(is_behind) {
-                let Some(push) = self.search(&contact, through == 1) else { continue };
+            let (face, point) = self.world.plane(part, contact.normal);
+            let (is_behind, is_edgewise) =
+                (face.dot(contact.normal) < -0.5, face.dot(contact.normal).abs() <= 0.5);
+            // A tall flat-footed body leaves a floor's triangle soonest by an edge, although the floor goes on there.
+            let by_face = (!M::IS_ROUND && is_cut && is_edgewise).then(|| Impact {
+                normal: face,
+                depth: (point - self.point(Vec3::ZERO, face)).dot(face),
+                ..contact
+            });
+            let starts = (0..=u8::from(is_cut && is_behind)).map(|through| (contact, through == 1));
+            for (first, through) in starts.chain(by_face.map(|it| (it, false))) {
+                let Some(push) = self.search(&first, through) else { continue };
                 if push.dot(push) < shortest {
                     (best, shortest) = (Some(push), push.dot(push));
                 }

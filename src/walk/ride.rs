@@ -87,7 +87,7 @@ impl Default for Step {
 }
 
 impl WorldView<'_> {
-    /// Moves a sphere, AABB, OBB or capsule among all colliders at once, as [`Bsp::walk`](crate::Bsp::walk) does in a
+    /// Moves any volume among all colliders at once, as [`Bsp::walk`](crate::Bsp::walk) does in a
     /// level. If the character is in the world too, [skip](Self::skipping) it, and set its shape afterwards.
     ///
     /// With the `foothold` of its last step, it rides whatever it stood on. Pass `None` after a teleport, or

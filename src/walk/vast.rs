@@ -5,15 +5,17 @@
 //!
 //! - Of a box, it is a smaller box.
 //! - Of a hull, it is the parts of its faces, as triangles.
-//! - No small shape has the surface of a large sphere or capsule. There the normal comes from the usual separation,
-//!   and only the gap along it is measured in `f64`.
+//! - No small shape has the surface of a large sphere, capsule, cylinder or rounded hull. There the normal comes from
+//!   the usual separation, and only the gap along it is measured in `f64`.
 
 use crate::bsp::slop_at;
+use crate::contact::Separation;
+use crate::hull::AnyConvex;
 use crate::kernel::{Impact, Motion, Mover, RayHit, advance};
 use crate::math::{self, Affine, DVec3, Vec3};
-use crate::narrow::{FindSeparation, ask};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Ray};
-use crate::world::{AnyShape, Hulls, collider};
+use crate::narrow::{FindSeparation, Held, Member, Piece, Tables, ask};
+use crate::shape::{Aabb, Capsule, Kinds, Layout, Obb, Ray};
+use crate::world::{AnyShape, WorldTables, collider};
 
 /// Sweeps take a piece of a collider that is this many times as wide as the body.
 const VAST: f32 = 128.0;
@@ -24,7 +26,31 @@ pub(super) const SURELY_VAST: f32 = 1.5 * VAST;
 /// A collider whose own size must not count.
 pub(super) struct Vast<'a> {
     shape: &'a AnyShape<'a>,
-    hull_tests: Hulls,
+    tables: WorldTables,
+}
+
+/// Gives the true height of a shape's top along a direction, above a point.
+type Top<'a> = &'a dyn Fn(DVec3, DVec3) -> f64;
+
+/// A hull or a cylinder of a world. Asking it names no test of any other kind.
+#[derive(Clone, Copy)]
+struct Curved<'a>(Member<'a>);
+
+impl Piece for Curved<'_> {
+    const KINDS: Kinds = Kinds::HULL.and(Kinds::CYLINDER);
+    const IS_HELD: bool = true;
+
+    fn convex(&self) -> Option<AnyConvex<'_>> {
+        self.0.convex()
+    }
+
+    fn own_bounds(&self) -> Aabb {
+        self.0.own_bounds()
+    }
+
+    fn tables(&self) -> Tables {
+        self.0.tables
+    }
 }
 
 /// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here, and a compound is
@@ -33,6 +59,7 @@ pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
     let half_width: f32 = match shape {
         AnyShape::Sphere(sphere) => sphere.radius,
         AnyShape::Capsule(capsule) => (capsule.b - capsule.a).max_abs() / 2.0 + capsule.radius,
+        AnyShape::Cylinder(it) => math::max(it.half_height, it.radius),
         AnyShape::Obb(obb) => obb.half_extents.max_abs(),
         AnyShape::Hull(hull) => hull.reach(),
         AnyShape::Aabb(_) | AnyShape::Level(_) | AnyShape::Compound(_) => return false,
@@ -43,8 +70,8 @@ pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
 impl<'a> Vast<'a> {
     /// `None` unless `shape` dwarfs a walker with these `bounds`.
     #[inline]
-    pub(super) fn new(shape: &'a AnyShape<'a>, bounds: &Aabb, hull_tests: Hulls) -> Option<Self> {
-        is_wider(shape, bounds, VAST).then_some(Self { shape, hull_tests })
+    pub(super) fn new(shape: &'a AnyShape<'a>, bounds: &Aabb, tables: WorldTables) -> Option<Self> {
+        is_wider(shape, bounds, VAST).then_some(Self { shape, tables })
     }
 
     #[cold]
@@ -58,22 +85,35 @@ impl<'a> Vast<'a> {
             return motion.admits(&buried).then_some(buried);
         }
         let region: Aabb = around(&body.aabb(), motion.delta);
+        if let Some((ends, radius)) = self.as_capsule(&region) {
+            return sweep_round(body, motion, ends, radius).filter(|impact| motion.admits(impact));
+        }
         let found: Option<Impact> = match self.shape {
             AnyShape::Obb(obb) => {
                 self.sweep_whole(&AnyShape::Obb(box_within(obb, &region)?), body, motion)
             }
+            // The hulls' table has no test of a cylinder, so that one cannot be swept against the faces.
+            AnyShape::Hull(hull)
+                if hull.radius() > 0.0 || M::PRIMITIVE_KINDS.has(Kinds::CYLINDER) =>
+            {
+                let top = self.tables.hulls?.top_along;
+                self.sweep_held(body, motion, self.shape, &|up, origin| top(hull, up, origin))
+            }
             AnyShape::Hull(hull) => {
-                (self.hull_tests?.sweep_surface)(hull, &region, &body.primitive(), motion)
+                (self.tables.hulls?.sweep_surface)(hull, &region, &body.primitive(), motion)
             }
-            AnyShape::Sphere(ball) => {
-                sweep_round(body, motion, [ball.center.into(); 2], ball.radius)
+            AnyShape::Cylinder(whole) => {
+                let tests = self.tables.cylinders?;
+                let part = AnyShape::Cylinder((tests.part_beside)(whole, &region));
+                self.sweep_held(body, motion, &part, &|up, origin| {
+                    (tests.top_along)(whole, &region, up, origin)
+                })
             }
-            AnyShape::Capsule(pill) => {
-                sweep_round(body, motion, axis_beside(pill, &region), pill.radius)
-            }
-            AnyShape::Aabb(_) | AnyShape::Level(_) | AnyShape::Compound(_) => {
-                self.sweep_whole(self.shape, body, motion)
-            }
+            AnyShape::Sphere(_)
+            | AnyShape::Capsule(_)
+            | AnyShape::Aabb(_)
+            | AnyShape::Level(_)
+            | AnyShape::Compound(_) => self.sweep_whole(self.shape, body, motion),
         };
         found.filter(|impact| motion.admits(impact))
     }
@@ -86,18 +126,57 @@ impl<'a> Vast<'a> {
             around(&Aabb::from_center_size(ray.origin, walker.size()), ray.direction);
         match self.shape {
             AnyShape::Obb(obb) => ray.cast(&box_within(obb, &region)?),
-            AnyShape::Hull(hull) => (self.hull_tests?.cast_surface)(hull, &region, ray),
-            AnyShape::Sphere(_)
+            AnyShape::Hull(hull) if hull.radius() == 0.0 => {
+                (self.tables.hulls?.cast_surface)(hull, &region, ray)
+            }
+            AnyShape::Hull(_)
+            | AnyShape::Cylinder(_)
+            | AnyShape::Sphere(_)
             | AnyShape::Capsule(_)
             | AnyShape::Aabb(_)
             | AnyShape::Level(_)
-            | AnyShape::Compound(_) => Some(collider::cast(ray, self.shape, self.hull_tests)?.1),
+            | AnyShape::Compound(_) => Some(collider::cast(ray, self.shape, self.tables)?.1),
         }
+    }
+
+    /// The ends and the radius of a capsule that has its surface within `region`, if there is one.
+    #[inline]
+    fn as_capsule(&self, region: &Aabb) -> Option<([DVec3; 2], f32)> {
+        match self.shape {
+            AnyShape::Sphere(ball) => Some(([ball.center.into(); 2], ball.radius)),
+            AnyShape::Capsule(pill) => Some((axis_beside(pill, region), pill.radius)),
+            AnyShape::Cylinder(it) => {
+                Some(((self.tables.cylinders?.axis_beside)(it, region)?, it.radius))
+            }
+            AnyShape::Aabb(_)
+            | AnyShape::Obb(_)
+            | AnyShape::Hull(_)
+            | AnyShape::Level(_)
+            | AnyShape::Compound(_) => None,
+        }
+    }
+
+    /// The `shape` is a hull or a cylinder.
+    #[inline(never)]
+    fn sweep_held<M: Mover>(
+        &self,
+        body: &M,
+        motion: &Motion,
+        shape: &AnyShape,
+        top: Top,
+    ) -> Option<Impact> {
+        let Held::Convex(member) = shape.held(self.tables) else { return None };
+        sweep_curved(
+            body,
+            motion,
+            &|body| ask(FindSeparation(f32::INFINITY), body, &Curved(member)),
+            top,
+        )
     }
 
     #[inline(never)]
     fn sweep_whole<M: Mover>(&self, shape: &AnyShape, body: &M, motion: &Motion) -> Option<Impact> {
-        collider::hit(body, motion, shape, self.hull_tests).map(|(_, hit)| hit.impact())
+        collider::hit(body, motion, shape, self.tables).map(|(_, hit)| hit.impact())
     }
 }
 
@@ -149,19 +228,35 @@ fn sweep_round<M: Mover>(
     radius: f32,
 ) -> Option<Impact> {
     let [a, b] = ends.map(DVec3::round);
-    let rounded = Capsule::new(a, b, radius);
+    sweep_curved(
+        body,
+        motion,
+        &|body| ask(FindSeparation(f32::INFINITY), body, &Capsule::new(a, b, radius)),
+        &|up, origin| {
+            // The rounded normal is only nearly of unit length, and the radius would magnify that.
+            let surface: f64 = f64::from(radius) * (1.0 + up.length_squared()) / 2.0;
+            math::max(up.dot(ends[0] - origin), up.dot(ends[1] - origin)) + surface
+        },
+    )
+}
+
+/// Sweeps `body` against a shape from which it has a `separation`, which is only as precise as that shape's size.
+#[inline(never)]
+fn sweep_curved<M: Mover>(
+    body: &M,
+    motion: &Motion,
+    separation: &dyn Fn(&M) -> Option<Separation>,
+    top: Top,
+) -> Option<Impact> {
     let own: Aabb = body.aabb();
     let slop: f32 = slop_at(&own, own.size().max_abs() + motion.delta.max_abs());
     let blocked = advance::<f32>(&motion.by(motion.delta.wide()), slop, true, |time, _, _| {
         let body: M = body.moved(motion.delta * time);
-        let Some(found) = ask(FindSeparation(f32::INFINITY), &body, &rounded) else {
+        let Some(found) = separation(&body) else {
             return (motion.delta.wide(), f32::INFINITY);
         };
-        let (point, normal) = (DVec3::from(body.support(found.normal)), DVec3::from(-found.normal));
-        // The rounded normal is only nearly of unit length, and the radius would magnify that.
-        let surface: f64 = f64::from(radius) * (1.0 + normal.length_squared()) / 2.0;
-        let gap = |end: DVec3| (normal.dot(point - end) - surface) as f32;
-        ((-found.normal).wide(), math::min(gap(ends[0]), gap(ends[1])))
+        let gap = -top((-found.normal).into(), body.support(found.normal).into());
+        ((-found.normal).wide(), gap as f32)
     });
     blocked.lanes.then(|| Impact::new(blocked.time, blocked.normal.into()))
 }

@@ -1,6 +1,7 @@
 //! An [`AnyShape`] as a query, and its calls.
 
 use super::shape::AnyShape;
+use super::tables::WorldTables;
 use crate::bsp::PlacedBsp;
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::fixed::broken;
@@ -62,7 +63,7 @@ impl Piece for AnyShape<'_> {
 
     #[inline(always)]
     fn convex(&self) -> Option<AnyConvex<'_>> {
-        match self.held(None) {
+        match self.held(WorldTables::NONE) {
             Held::Convex(member) => Some(member.shape),
             Held::Level(_) | Held::Compound(_) => None,
         }
@@ -74,12 +75,12 @@ impl Piece for AnyShape<'_> {
 
     #[inline(always)]
     fn concave(&self) -> Option<Held<'_>> {
-        Some(self.held(None)).filter(|held| !matches!(held, Held::Convex(_)))
+        Some(self.held(WorldTables::NONE)).filter(|held| !matches!(held, Held::Convex(_)))
     }
 
     #[inline(always)]
     fn concave_meets(&self, figure: &Figure) -> bool {
-        let level = match self.held(None) {
+        let level = match self.held(WorldTables::NONE) {
             Held::Level(level) => level,
             Held::Compound(compound) => return compound.concave_meets(figure),
             Held::Convex(_) => return broken(),
@@ -105,7 +106,7 @@ macro_rules! by_kind {
     ($name:ident($argument:ident: $type:ty) -> $result:ty, |$level:ident| $of_level:expr) => {
         #[cfg_attr(not(precompile), inline)]
         fn $name(&self, $argument: $type) -> $result {
-            match self.held(None) {
+            match self.held(WorldTables::NONE) {
                 Held::Level($level) => $of_level,
                 Held::Compound(compound) => compound.$name($argument),
                 Held::Convex(_) => {

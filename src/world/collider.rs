@@ -4,32 +4,27 @@ use core::ops::ControlFlow;
 
 use super::compounds::CompoundTests;
 use super::handle::Spot;
-use super::hulls::Hulls;
 use super::shape::AnyShape;
+use super::tables::WorldTables;
 use crate::bsp::{PlacedBsp, StopAtContact, Wanted};
 use crate::contact::{Separation, ShapeHit};
 use crate::fixed::{Assured, broken};
-use crate::hull::AnyConvex;
 use crate::joined::{Visitor, as_visitor};
 use crate::kernel::{Motion, RayHit, RayTarget};
-use crate::narrow::{FindHit, FindSeparation, Held, IsTouching, Member, Piece, ask};
-use crate::shape::{Ray, with_primitive};
+use crate::narrow::{FindHit, FindSeparation, Held, IsTouching, Member, Piece, ask, with_member};
+use crate::shape::Ray;
 
 /// Whether two colliders touch, of which one is a compound, or else just one is a level.
-pub(super) fn touch_concave([first, second]: [&AnyShape; 2], hulls: Hulls) -> bool {
-    match [first.held(hulls), second.held(hulls)] {
+pub(super) fn touch_concave([first, second]: [&AnyShape; 2], tables: WorldTables) -> bool {
+    match [first.held(tables), second.held(tables)] {
         pair @ ([Held::Compound(_), _] | [_, Held::Compound(_)]) => {
-            hulls.and_then(|tests| Some((tests.compounds?.touch)(pair))).assured()
+            tables.compounds().map(|tests| (tests.touch)(pair)).assured()
         }
         [Held::Level(level), Held::Convex(other)] | [Held::Convex(other), Held::Level(level)] => {
-            match &other.shape {
-                AnyConvex::Primitive(volume) => {
-                    with_primitive!(Kinds::VOLUMES, volume, it => level.query(it).any())
-                }
-                AnyConvex::Hull(hull) => {
-                    hulls.map(|tests| (tests.touches_level)(hull, level)).assured()
-                }
-            }
+            with_member!(other, tables,
+                volume => level.query(volume).any(),
+                (it, tests) => (tests.touches_level)(it, level)
+            )
         }
         [Held::Level(_), Held::Level(_)] | [Held::Convex(_), Held::Convex(_)] => broken(),
     }
@@ -37,13 +32,8 @@ pub(super) fn touch_concave([first, second]: [&AnyShape; 2], hulls: Hulls) -> bo
 
 /// A collider as the shape that meets the others.
 #[inline]
-pub(super) fn visitor<'a>(member: &'a Member, hulls: Hulls) -> Option<&'a dyn Visitor> {
-    match &member.shape {
-        AnyConvex::Primitive(volume) => {
-            with_primitive!(Kinds::VOLUMES, volume, it => Some(as_visitor(it)), _ => None)
-        }
-        AnyConvex::Hull(hull) => hulls.map(|tests| (tests.as_visitor)(hull)),
-    }
+pub(super) fn visitor<'a>(member: &'a Member, tables: WorldTables) -> Option<&'a dyn Visitor> {
+    with_member!(member, tables, volume => Some(as_visitor(volume)), (it, tests) => Some((tests.as_visitor)(it)))
 }
 
 /// Offers `stop` the contacts of another collider with `level`, and tells whether that took one.
@@ -52,26 +42,26 @@ pub(super) fn on_level(
     level: &PlacedBsp,
     other: &Member,
     wanted: Wanted,
-    hulls: Hulls,
+    tables: WorldTables,
     stop: StopAtContact,
 ) -> bool {
-    match &other.shape {
-        AnyConvex::Primitive(volume) => {
-            with_primitive!(Kinds::VOLUMES, volume, it => level.contacts_of(it, wanted).offer(stop))
-        }
-        AnyConvex::Hull(hull) => {
-            hulls.map(|tests| (tests.on_level)(hull, level, wanted, stop)).assured()
-        }
-    }
+    with_member!(other, tables,
+        volume => level.contacts_of(volume, wanted).offer(stop),
+        (it, tests) => (tests.on_level)(it, level, wanted, stop)
+    )
 }
 
 /// `Some` if `shape` touches `other`, with the first face or part that does.
 #[inline]
-pub(super) fn overlap(shape: &impl Piece, other: &AnyShape, hulls: Hulls) -> Option<(Spot, ())> {
-    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(hulls), hulls) {
+pub(super) fn overlap(
+    shape: &impl Piece,
+    other: &AnyShape,
+    tables: WorldTables,
+) -> Option<(Spot, ())> {
+    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(tables), tables) {
         return Some((Spot::between(pair, (tests.first_touching)(pair)?), ()));
     }
-    match other.held(hulls) {
+    match other.held(tables) {
         Held::Convex(other) => Some((Spot::WHOLE, ask(IsTouching, shape, &other)?)),
         Held::Level(level) => {
             let first = level.faces(shape).try_for_each(ControlFlow::Break).break_value()?;
@@ -86,13 +76,13 @@ pub(super) fn separation(
     shape: &impl Piece,
     other: &AnyShape,
     max_distance: f32,
-    hulls: Hulls,
+    tables: WorldTables,
 ) -> Option<(Spot, Separation)> {
-    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(hulls), hulls) {
+    if let Some((pair, tests)) = CompoundTests::for_pair(shape, other.held(tables), tables) {
         return (tests.separation)(pair, max_distance)
             .map(|(indices, found)| (Spot::between(pair, indices), found));
     }
-    let (face, found) = match other.held(hulls) {
+    let (face, found) = match other.held(tables) {
         Held::Convex(other) => {
             return Some((Spot::WHOLE, ask(FindSeparation(f32::INFINITY), shape, &other)?));
         }
@@ -111,12 +101,12 @@ pub(crate) fn hit(
     mover: &impl Piece,
     motion: &Motion,
     other: &AnyShape,
-    hulls: Hulls,
+    tables: WorldTables,
 ) -> Option<(Spot, ShapeHit)> {
-    if let Some((pair, tests)) = CompoundTests::for_pair(mover, other.held(hulls), hulls) {
+    if let Some((pair, tests)) = CompoundTests::for_pair(mover, other.held(tables), tables) {
         return (tests.hit)(pair, motion).map(|(indices, hit)| (Spot::between(pair, indices), hit));
     }
-    match other.held(hulls) {
+    match other.held(tables) {
         Held::Convex(other) => Some((
             Spot::WHOLE,
             ask(FindHit(motion), mover, &other).filter(|hit| motion.admits(&hit.impact()))?,
@@ -128,12 +118,11 @@ pub(crate) fn hit(
     }
 }
 
-pub(crate) fn cast(ray: &Ray, other: &AnyShape, hulls: Hulls) -> Option<(Spot, RayHit)> {
-    match other.held(hulls) {
+pub(crate) fn cast(ray: &Ray, other: &AnyShape, tables: WorldTables) -> Option<(Spot, RayHit)> {
+    match other.held(tables) {
         Held::Convex(other) => Some((Spot::WHOLE, other.hit_by(ray)?)),
         Held::Level(level) => level.cast(ray).map(|(face, hit)| (Spot::on_face(Some(face)), hit)),
-        Held::Compound(compound) => {
-            (hulls?.compounds?.cast)(compound, ray).map(|(index, hit)| (Spot::in_part(index), hit))
-        }
+        Held::Compound(compound) => (tables.compounds()?.cast)(compound, ray)
+            .map(|(index, hit)| (Spot::in_part(index), hit)),
     }
 }

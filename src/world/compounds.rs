@@ -1,6 +1,6 @@
 //! What a world asks of its compounds. That is a table which comes with the first one, so no other program links it.
 
-use super::hulls::Hulls;
+use super::tables::WorldTables;
 use super::{AnyShape, Part, WorldView};
 use crate::bsp::Wanted;
 use crate::compound::{self, Compound, Side, StopAtParts};
@@ -49,12 +49,12 @@ impl CompoundTests {
         each_contact: compound::each_contact,
     };
 
-    /// A query and a collider, and the tests for them, if either is a compound. The `hulls` are the world's.
+    /// A query and a collider, and the tests for them, if either is a compound. The `tables` are the world's.
     #[inline(always)]
     pub(super) fn for_pair<'a, P: Piece>(
         query: &'a P,
         collider: Held<'a>,
-        hulls: Hulls,
+        tables: WorldTables,
     ) -> Option<([Held<'a>; 2], &'static Self)> {
         if const { P::KINDS.has(Kinds::COMPOUND) }
             && let Some(own @ Held::Compound(_)) = query.concave()
@@ -62,7 +62,7 @@ impl CompoundTests {
             return Some(([own, collider], &Self::ALL));
         }
         let Held::Compound(_) = collider else { return None };
-        Some(([Held::of(query)?, collider], hulls.and_then(|it| it.compounds).or_else(broken)?))
+        Some(([Held::of(query)?, collider], tables.compounds().or_else(broken)?))
     }
 }
 
@@ -105,7 +105,7 @@ fn as_any_shape(part: OwnedConvex<'_>) -> Option<AnyShape<'_>> {
 impl<'w> WorldView<'w> {
     #[inline]
     pub(super) fn compound_tests(&self) -> Option<&'static CompoundTests> {
-        self.hull_tests()?.compounds
+        self.tables().compounds()
     }
 
     /// Visits the parts of a `compound` that a box may meet on its `way`.

@@ -122,12 +122,12 @@ impl<S: Piece> ViewContacts<'_, S> {
     ) -> bool {
         let (Self { view, shape, wanted }, own) = (self, self.shape.own_bounds());
         let region = Aabb::from_wide(own.wide().padded(wanted.margin + 2.0 * slack_of(&own)));
-        let (memo, hulls) = (&mut Memo::default(), view.hull_tests());
+        let (memo, tables) = (&mut Memo::default(), view.tables());
         let mut meet = |collider: u32, other: &AnyShape| {
             let (fellows, part) =
                 (WorldFellows::new(view, collider, QUERY), view.contents.part(collider));
             if let Some((pair @ [query, other], tests)) =
-                CompoundTests::for_pair(shape, other.held(hulls), hulls)
+                CompoundTests::for_pair(shape, other.held(tables), tables)
             {
                 let parts = OwnParts(query, QUERY);
                 let query = match const { S::KINDS.has(Kinds::COMPOUND) } {
@@ -141,7 +141,7 @@ impl<S: Piece> ViewContacts<'_, S> {
                     &mut |[met, own], found| stop(part.at(Spot::between(pair, [own, met])), found),
                 );
             }
-            match (other.held(hulls), visitor) {
+            match (other.held(tables), visitor) {
                 (Held::Convex(other), _) => ask(FindManifold(wanted.margin), &other, shape)
                     .is_some_and(|alone| {
                         let mend = |it| {

@@ -9,8 +9,8 @@ use core::panic::RefUnwindSafe;
 use super::edit::{Change, Editor};
 use super::entry::{Entry, Flags, padded};
 use super::fat_box::snug;
-use super::hulls::{Hulls, fuller};
 use super::memory::tree_and_lists;
+use super::tables::WorldTables;
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
 use crate::bsp::PlacedBsp;
@@ -43,12 +43,12 @@ impl<'w> Externals<'w> {
 
 impl Editor<'_, '_> {
     /// Gives a collider the `shape` at a `position` of the table. A hull or a compound brings the tests in
-    /// `hulls`.
+    /// `tables`.
     pub(super) fn set_external(
         &mut self,
         collider: Handle,
         position: usize,
-        (shape, hulls): (&AnyShape, Hulls),
+        (shape, tables): (&AnyShape, WorldTables),
     ) -> Result<(), Error> {
         let (entry, slot) = self.find(collider)?;
         let (is_level, was_external) =
@@ -56,14 +56,14 @@ impl Editor<'_, '_> {
         let is_move = was_external && entry.has(Flags::LEVEL) == is_level;
         slot.set_external(Some(position));
         self.state.externals += usize::from(!was_external);
-        self.state.hull_tests = fuller(self.state.hull_tests, hulls);
+        self.state.tables = self.state.tables.with(tables);
         self.state.has_had_ground |= shape.is_height_field();
         let flags = if is_level { Flags::SHAPED.with(Flags::LEVEL) } else { Flags::SHAPED };
         self.change(
             collider,
             flags,
             if is_move { Change::Move } else { Change::Kind },
-            shape.bounds(hulls),
+            shape.bounds(tables),
         )
     }
 

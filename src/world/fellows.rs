@@ -110,13 +110,13 @@ impl Fellows for WorldFellows<'_> {
 
     #[inline]
     fn get<'a>(&'a self, id: PieceId, room: &'a mut Room<'a>) -> Option<Fellow<'a>> {
-        let hulls = self.view.hull_tests();
-        match self.shape(id.collider as usize)?.held(hulls) {
+        let tables = self.view.tables();
+        match self.shape(id.collider as usize)?.held(tables) {
             Held::Convex(member) => Fellow::solid(member),
             Held::Level(level) => Some(Fellow::Level(self.view.seen(level))),
             Held::Compound(compound) => {
-                let part = room.insert((hulls?.compounds?.part)(compound, id.part as usize)?);
-                Fellow::solid(Member { shape: part.convex(), hull_tests: Some(&hulls?.pairs) })
+                let part = room.insert((tables.compounds()?.part)(compound, id.part as usize)?);
+                Fellow::solid(Member { shape: part.convex(), tables: tables.pairs() })
             }
         }
     }

@@ -4,8 +4,8 @@ use core::ops::{Deref, DerefMut};
 
 use super::edit::State;
 use super::external::{Externals, ShapeTable};
-use super::hulls::Hulls;
 use super::memory::{Regions, RegionsMut, Room};
+use super::tables::WorldTables;
 use super::{AnyShape, AnyWorldMemory, Handle, World, WorldMemory, WorldShape};
 use crate::Error;
 use crate::shape::Aabb;
@@ -57,7 +57,7 @@ pub struct LendingWorld<M>(World<M>);
 pub struct Loan<'l> {
     collider: Handle,
     shape: AnyShape<'l>,
-    hulls: Hulls,
+    tables: WorldTables,
     /// `None` if any of it may have changed.
     changes: Option<Aabb>,
 }
@@ -66,7 +66,7 @@ impl<'l> Loan<'l> {
     /// The world cannot tell what has become of the memory since the last frame, so this counts as a new shape.
     #[inline]
     pub fn new<S: WorldShape<'l>>(collider: Handle, shape: S) -> Self {
-        Self { collider, shape: shape.into_any_shape(), hulls: S::HULL_TESTS, changes: None }
+        Self { collider, shape: shape.into_any_shape(), tables: S::TABLES, changes: None }
     }
 
     /// Promises that it is the shape of the last frame, in the same place, but for a `region` of a level's own frame.
@@ -173,7 +173,7 @@ impl World<OnLoan<'_, '_>> {
     fn take_loans(&mut self) -> Result<(), Error> {
         let Loans(loans) = self.memory.loans;
         let mut editor = self.edit();
-        for (position, Loan { collider, shape, hulls, changes }) in loans.iter().enumerate() {
+        for (position, Loan { collider, shape, tables, changes }) in loans.iter().enumerate() {
             let (entry, slot) = editor.find(*collider)?;
             // If its bounds have changed by more than the region explains, the shape has moved.
             let explains = |changes: &Aabb| {
@@ -182,7 +182,7 @@ impl World<OnLoan<'_, '_>> {
                 } else {
                     *changes
                 };
-                entry.bounds().merge(&region) == shape.bounds(*hulls).merge(&region)
+                entry.bounds().merge(&region) == shape.bounds(*tables).merge(&region)
             };
             let changes = changes.filter(|changes| slot.external().is_some() && explains(changes));
             match (changes, shape) {
@@ -191,7 +191,7 @@ impl World<OnLoan<'_, '_>> {
                     slot.set_external(Some(position));
                     editor.reshape(*collider, level, &region).map(drop)?
                 }
-                _ => editor.set_external(*collider, position, (shape, *hulls))?,
+                _ => editor.set_external(*collider, position, (shape, *tables))?,
             }
         }
         let is_lent = |world: &Self, collider: Handle, position: usize| {

@@ -128,8 +128,8 @@ impl WorldManifolds<'_> {
                 len == WINDOW
             });
             let asked = asked.get(..len).assured();
-            let hull_tests = contents.state.hull_tests.map(|tests| &tests.pairs);
-            ask_each(asked, hull_tests, contents.state.backend(), (&mut results, &mut rows));
+            let tables = contents.state.tables.pairs();
+            ask_each(asked, tables, contents.state.backend(), (&mut results, &mut rows));
             // Out of line, so that its stack does not add to that of the kernels.
             let is_enough = f32::outlined(|| {
                 let mut own = None;
@@ -162,14 +162,14 @@ impl WorldManifolds<'_> {
         if let AnyShape::Level(_) = shapes[1] {
             (pair, shapes) = ([pair[1], pair[0]], [shapes[1], shapes[0]]);
         }
-        let ([a, b], hulls, wanted) = (pair, view.hull_tests(), Wanted { margin, ..self.wanted });
+        let ([a, b], tables, wanted) = (pair, view.tables(), Wanted { margin, ..self.wanted });
         let (fellows, parts) =
             (WorldFellows::new(view, a, b), [view.contents.part(a), view.contents.part(b)]);
-        match [shapes[0].held(hulls), shapes[1].held(hulls)] {
-            [Held::Level(level), Held::Convex(member)] => collider::visitor(&member, hulls)
+        match [shapes[0].held(tables), shapes[1].held(tables)] {
+            [Held::Level(level), Held::Convex(member)] => collider::visitor(&member, tables)
                 .is_some_and(|shape| {
                     let alone = |stop: StopAtContact| {
-                        collider::on_level(level, &member, wanted, hulls, stop)
+                        collider::on_level(level, &member, wanted, tables, stop)
                     };
                     let stop = &mut |face, manifold: &Manifold| {
                         stop(Part { face, ..parts[0] }, parts[1], manifold)
@@ -240,7 +240,7 @@ impl Linked {
         for ([collider, visitor], among) in [[a, b], [b, a]].into_iter().zip(doubts) {
             let Some(among) = among else { continue };
             let Some(member) = view.contents.member(visitor) else { continue };
-            let Some(shape) = collider::visitor(&member, view.hull_tests()) else { continue };
+            let Some(shape) = collider::visitor(&member, view.tables()) else { continue };
             let (fellows, own) = (
                 WorldFellows::new(view, collider, visitor),
                 if collider == a { *own } else { own.swapped() },

@@ -3,12 +3,13 @@
 use core::ops::ControlFlow;
 
 use super::shape::AnyShape;
+use super::tables::WorldTables;
 use crate::contact::{Manifold, Rows};
 use crate::error::{Error, prefix};
 use crate::fixed::Assured;
 use crate::hull::AnyConvex;
 use crate::lanes::{Backend, Lanes};
-use crate::narrow::{Alike, Bucket, Buckets, Bulk, Held, HullTests, ask_alike};
+use crate::narrow::{Alike, Bucket, Buckets, Bulk, Held, Tables, ask_alike};
 use crate::shape::{Aabb, Kind};
 
 /// The most pairs that are sorted at a time, and the most of them that go to a kernel together.
@@ -83,7 +84,7 @@ impl<'a> AnyShape<'a> {
 #[cfg_attr(not(precompile), inline)]
 fn manifolds(pairs: &[Asked], out: &mut [Option<Manifold>]) {
     let mut rows = [0; SORTED];
-    ask_each(pairs, Some(&HullTests::ALL), Backend::best(), (out, &mut rows));
+    ask_each(pairs, Tables::ALL, Backend::best(), (out, &mut rows));
     gather_in_place(out, &mut rows).assured();
     for (pair @ Asked { shapes: [a, b], margin, .. }, slot) in pairs.iter().zip(out) {
         if pair.is_concave() {
@@ -117,7 +118,7 @@ fn gather_in_place<T: Copy>(items: &mut [T], rows: &mut [u8]) -> Option<()> {
 #[inline(never)]
 pub(super) fn ask_each<R: Bulk>(
     pairs: &[Asked],
-    hull_tests: Option<&'static HullTests>,
+    tables: Tables,
     backend: Backend,
     (out, rows): (&mut [Option<R>], &mut [u8]),
 ) {
@@ -128,7 +129,7 @@ pub(super) fn ask_each<R: Bulk>(
             rows.get_mut(usize::from(place)).map(|row| *row = used as u8).assured();
             used += 1;
         }
-        let bucket = Chosen { pairs, places, hull_tests };
+        let bucket = Chosen { pairs, places, tables };
         let mut margins = [0.0; TOGETHER];
         margins.iter_mut().zip(bucket.asked()).for_each(|(margin, pair)| *margin = pair.margin);
         match alike {
@@ -153,7 +154,7 @@ pub(super) fn ask_each<R: Bulk>(
 struct Chosen<'a> {
     pairs: &'a [Asked<'a>],
     places: &'a [u8],
-    hull_tests: Option<&'static HullTests>,
+    tables: Tables,
 }
 
 impl<'a> Chosen<'a> {
@@ -175,12 +176,16 @@ impl Bucket for Chosen<'_> {
     #[inline]
     fn pair(&self, place: usize) -> Option<[AnyConvex<'_>; 2]> {
         let [a, b] = self.pairs.get(usize::from(*self.places.get(place)?))?.shapes;
-        let (Held::Convex(a), Held::Convex(b)) = (a.held(None), b.held(None)) else { return None };
+        let (Held::Convex(a), Held::Convex(b)) =
+            (a.held(WorldTables::NONE), b.held(WorldTables::NONE))
+        else {
+            return None;
+        };
         Some([a.shape, b.shape])
     }
 
     #[inline]
-    fn hull_tests(&self) -> Option<&'static HullTests> {
-        self.hull_tests
+    fn tables(&self) -> Tables {
+        self.tables
     }
 }

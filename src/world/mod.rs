@@ -18,7 +18,6 @@ mod fellows;
 mod ground;
 mod growth;
 mod handle;
-mod hulls;
 mod lending;
 mod manifolds;
 mod many;
@@ -33,6 +32,7 @@ mod shape;
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 mod shared;
 mod swings;
+mod tables;
 mod treap;
 mod update;
 mod vacancies;
@@ -46,7 +46,6 @@ use contents::Contents;
 use edit::{Editor, State};
 pub(crate) use handle::Spot;
 pub use handle::{Handle, Part};
-pub(crate) use hulls::Hulls;
 pub use lending::{LendingWorld, Loan, LoanedWorld, OnLoan};
 pub use manifolds::WorldManifolds;
 #[cfg(feature = "alloc")]
@@ -61,6 +60,7 @@ use shape::StoreIn;
 pub use shape::{AnyShape, ShapeFor, WorldShape};
 #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 pub use shared::SharedShape;
+pub(crate) use tables::WorldTables;
 pub use view::WorldView;
 
 use crate::Error;

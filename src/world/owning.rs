@@ -226,7 +226,7 @@ fn store(world: &mut OwningWorld, collider: Handle, shared: &SharedShape) -> Res
     }
     let owned = place.get_or_insert_with(|| OwnedShape::new(shared.clone()));
     let mut editor = Editor { state, regions: heap.parts_mut().0 };
-    editor.set_external(collider, index, (owned.shape(), owned.hull_tests()))
+    editor.set_external(collider, index, (owned.shape(), owned.tables()))
 }
 
 macro_rules! shared_shapes {

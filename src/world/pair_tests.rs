@@ -7,9 +7,9 @@ use super::cache::Candidate;
 use super::collider::touch_concave;
 use super::entry::Entry;
 use super::external::Externals;
-use super::hulls::Hulls;
 use super::many::{Asked, ask_each};
 use super::partners::Link;
+use super::tables::WorldTables;
 use crate::fixed::{Assured, even_parts};
 use crate::lanes::{Backend, Lanes, Stack};
 
@@ -43,7 +43,7 @@ pub(super) struct Colliders<'w> {
     pub entries: &'w [Entry],
     pub slots: &'w [Slot<'w>],
     pub externals: Externals<'w>,
-    pub hulls: Hulls,
+    pub tables: WorldTables,
     pub backend: Backend,
 }
 
@@ -107,16 +107,11 @@ impl Colliders<'_> {
             }
         }
         let (pairs, mut found, mut rows) = (pairs.as_slice(), [None::<()>; WINDOW], [0; WINDOW]);
-        ask_each(
-            pairs,
-            self.hulls.map(|tests| &tests.pairs),
-            self.backend,
-            (&mut found, &mut rows),
-        );
+        ask_each(pairs, self.tables.pairs(), self.backend, (&mut found, &mut rows));
         for ((pair, &row), &(place, has_margin)) in pairs.iter().zip(&rows).zip(&notes) {
             // To learn whether a level or a compound is near would cost as much as its contacts do.
             let is_found = match pair.is_concave() {
-                true => wanted == Link::Near || touch_concave(pair.shapes, self.hulls),
+                true => wanted == Link::Near || touch_concave(pair.shapes, self.tables),
                 false => found[usize::from(row) % WINDOW].is_some(),
             };
             if is_found || wanted == Link::Near || !has_margin {

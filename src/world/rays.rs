@@ -30,7 +30,7 @@ impl<'w> WorldView<'w> {
     /// # Ok::<(), widehit::Error>(())
     /// ```
     pub fn cast(&self, ray: &Ray) -> Option<(Part, RayHit)> {
-        self.first_on(ray, |other| collider::cast(ray, other, self.hull_tests()))
+        self.first_on(ray, |other| collider::cast(ray, other, self.tables()))
     }
 
     /// Whether nothing touches the segment between two points, its ends included. Any hit ends the search.
@@ -68,7 +68,7 @@ impl<'w> WorldView<'w> {
         self.along(ray, ray.max_distance, &mut |index| {
             let part = self.contents.part(index as u32);
             self.ask(index, |shape| {
-                match shape.held(self.hull_tests()) {
+                match shape.held(self.tables()) {
                     Held::Convex(member) => found.push(Some((part, member.hit_by(ray)?))),
                     Held::Level(level) => level.each_hit(ray, |(face, hit)| {
                         found.push(Some((Part { face: Some(face), ..part }, hit)))
@@ -76,7 +76,7 @@ impl<'w> WorldView<'w> {
                     Held::Compound(compound) => {
                         let way = (&ray.origin.aabb(), ray.direction, ray.max_distance);
                         self.each_part(compound, way, &mut |index, shape| {
-                            let (_, hit) = collider::cast(ray, shape, self.hull_tests())?;
+                            let (_, hit) = collider::cast(ray, shape, self.tables())?;
                             found.push(Some((part.at(Spot::in_part(index)), hit)));
                             None
                         });
@@ -139,9 +139,8 @@ impl<'w> WorldView<'w> {
                 let known = part
                     .zip(found)
                     .map(|(part, (face, hit))| (Part { face: Some(face), ..part }, hit));
-                *out = rest.first_before(ray, known, |other| {
-                    collider::cast(ray, other, self.hull_tests())
-                });
+                *out = rest
+                    .first_before(ray, known, |other| collider::cast(ray, other, self.tables()));
             }
         }
         Ok(out)
@@ -191,10 +190,10 @@ impl<'w> WorldView<'w> {
     fn is_clear(&self, ray: &Ray) -> bool {
         let mut is_clear = true;
         self.along(ray, ray.max_distance, &mut |index| {
-            let is_hit = |shape: &AnyShape| match shape.held(self.hull_tests()) {
+            let is_hit = |shape: &AnyShape| match shape.held(self.tables()) {
                 Held::Level(level) => !level.is_clear(ray),
                 Held::Convex(_) | Held::Compound(_) => {
-                    collider::cast(ray, shape, self.hull_tests()).is_some()
+                    collider::cast(ray, shape, self.tables()).is_some()
                 }
             };
             is_clear = is_clear

@@ -2,7 +2,7 @@
 
 use super::edit::{Change, Editor};
 use super::entry::Flags;
-use super::hulls::{Hulls, WorldHullTests, fuller};
+use super::tables::WorldTables;
 use super::{AnyWorldMemory, Handle, World};
 use crate::Error;
 use crate::bsp::{Bsp, PlacedBsp};
@@ -13,7 +13,7 @@ use crate::kernel::{Body, Intersects, Sieve, Sifts};
 use crate::lanes::inlined;
 use crate::math::is_same;
 use crate::narrow::{Held, Member, MemberKind, Piece, Toucher};
-use crate::shape::{Aabb, Capsule, Kind, Layout, Obb, Shape, Sphere, with_volumes};
+use crate::shape::{Aabb, Capsule, Cylinder, Kind, Layout, Obb, Shape, Sphere, with_volumes};
 
 macro_rules! any_shape {
     ($($volume:ident),*) => {
@@ -56,14 +56,14 @@ macro_rules! any_shape {
         impl AnyShape<'_> {
             /// The `tests` are those of the world that holds it.
             #[inline(always)]
-            pub(crate) fn held(&self, tests: Hulls) -> Held<'_> {
+            pub(crate) fn held(&self, tests: WorldTables) -> Held<'_> {
                 let shape = match self {
                     $(Self::$volume(volume) => AnyConvex::of(volume),)*
                     Self::Hull(hull) => AnyConvex::Hull(hull),
                     Self::Level(level) => return Held::Level(level),
                     Self::Compound(compound) => return Held::Compound(compound),
                 };
-                Held::Convex(Member { shape, hull_tests: tests.map(|tests| &tests.pairs) })
+                Held::Convex(Member { shape, tables: tests.pairs() })
             }
 
             #[inline(always)]
@@ -102,11 +102,11 @@ macro_rules! any_shape {
 
             /// The same, through the `tests` of the world that holds it.
             #[inline]
-            pub(crate) fn bounds(&self, tests: Hulls) -> Aabb {
+            pub(crate) fn bounds(&self, tests: WorldTables) -> Aabb {
                 match self.held(tests) {
                     Held::Convex(member) => member.own_bounds(),
                     Held::Level(level) => level.aabb(),
-                    Held::Compound(compound) => tests.and_then(|it| Some((it.compounds?.aabb)(compound))).assured(),
+                    Held::Compound(compound) => tests.compounds().map(|it| (it.aabb)(compound)).assured(),
                 }
             }
         }
@@ -129,11 +129,11 @@ macro_rules! any_shape {
 
 with_volumes!(any_shape!());
 
-/// Marks what a collider can be: a sphere, AABB, OBB, capsule, [`Hull`], [`Compound`], [`PlacedBsp`], a `&Bsp` where
+/// Marks what a collider can be: any volume, a [`Hull`], a [`Compound`], a [`PlacedBsp`], a `&Bsp` where
 /// it was baked, or an [`AnyShape`]. This trait is sealed.
 ///
-/// A program links the tests of hulls only if it gives a world a `Hull`, and those of compounds only with a `Compound`.
-/// An `AnyShape` may be either.
+/// A program links the tests of cylinders, of hulls and of compounds only if it gives a world such a shape. A `Compound`
+/// and an `AnyShape` link all three.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider")]
 pub trait WorldShape<'a>: Store<'a> {}
 
@@ -163,7 +163,7 @@ impl<'a, M: AnyWorldMemory<'a>, S: WorldShape<'a>> StoreIn<'a, M> for S {
 
 pub(crate) trait Store<'a>: Sized {
     /// The tests that a world needs if it holds one.
-    const HULL_TESTS: Hulls = None;
+    const TABLES: WorldTables = WorldTables::NONE;
 
     fn into_any_shape(self) -> AnyShape<'a>;
 
@@ -176,7 +176,7 @@ pub(crate) trait Store<'a>: Sized {
 }
 
 macro_rules! stores {
-    ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr, $hull_tests:expr;)*) => {
+    ($($kind:ident($shape:ty), $flags:expr, $bounds:expr, $is_same:expr, $tables:expr;)*) => {
         $(
             impl<'a> From<$shape> for AnyShape<'a> {
                 #[inline]
@@ -188,7 +188,7 @@ macro_rules! stores {
             impl<'a> WorldShape<'a> for $shape {}
 
             impl<'a> Store<'a> for $shape {
-                const HULL_TESTS: Hulls = $hull_tests;
+                const TABLES: WorldTables = $tables;
 
                 #[inline]
                 fn into_any_shape(self) -> AnyShape<'a> {
@@ -197,7 +197,7 @@ macro_rules! stores {
 
                 #[cfg_attr(not(precompile), inline)]
                 fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
-                    world.state.hull_tests = fuller(world.state.hull_tests, Self::HULL_TESTS);
+                    world.state.tables = world.state.tables.with(Self::TABLES);
                     if $flags.has(Flags::LEVEL) {
                         world.state.has_had_ground |= shapes.iter().any(|&it| AnyShape::from(it).is_height_field());
                     }
@@ -219,7 +219,7 @@ macro_rules! stores {
         impl<'a> WorldShape<'a> for AnyShape<'a> {}
 
         impl<'a> Store<'a> for AnyShape<'a> {
-            const HULL_TESTS: Hulls = Compound::HULL_TESTS;
+            const TABLES: WorldTables = Compound::TABLES;
 
             #[inline]
             fn into_any_shape(self) -> Self {
@@ -237,13 +237,14 @@ macro_rules! stores {
 }
 
 stores! {
-    Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same, None;
-    Aabb(Aabb), Flags::NONE, Aabb::clone, is_same, None;
-    Obb(Obb), Flags::SHAPED, Obb::aabb, is_same, None;
-    Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same, None;
-    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, Some(&WorldHullTests::ALL);
-    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same, None;
-    Compound(Compound<'a>), Flags::SHAPED, Compound::aabb, Compound::is_same, Some(&WorldHullTests::WITH_COMPOUNDS);
+    Sphere(Sphere), Flags::SHAPED, Sphere::aabb, is_same, WorldTables::NONE;
+    Aabb(Aabb), Flags::NONE, Aabb::clone, is_same, WorldTables::NONE;
+    Obb(Obb), Flags::SHAPED, Obb::aabb, is_same, WorldTables::NONE;
+    Capsule(Capsule), Flags::SHAPED, Capsule::aabb, is_same, WorldTables::NONE;
+    Cylinder(Cylinder), Flags::SHAPED, Cylinder::aabb, is_same, WorldTables::CYLINDERS;
+    Hull(Hull<'a>), Flags::SHAPED, Hull::aabb, Hull::is_same, WorldTables::HULLS;
+    Level(PlacedBsp<'a>), Flags::SHAPED.with(Flags::LEVEL), PlacedBsp::aabb, PlacedBsp::is_same, WorldTables::NONE;
+    Compound(Compound<'a>), Flags::SHAPED, Compound::aabb, Compound::is_same, WorldTables::COMPOUNDS;
 }
 
 impl<'a> WorldShape<'a> for &'a Bsp<'a> {}

@@ -9,8 +9,8 @@ use core::panic::AssertUnwindSafe;
 use self_cell::{MutBorrow, self_cell};
 
 use super::AnyShape;
-use super::hulls::Hulls;
 use super::shape::Store;
+use super::tables::WorldTables;
 use crate::bsp::{Baked, Bsp, HeightField, PlacedBsp};
 use crate::compound::{BakedCompound, Compound};
 use crate::error::{Error, try_lengthen};
@@ -55,17 +55,19 @@ self_cell!(
 
 enum Asset {
     /// These two bring the table of their collision tests, so that a program without one links none of those.
-    Hull(OpenHull, Hulls),
-    Compound(OpenCompound, Hulls),
+    Hull(OpenHull, WorldTables),
+    Compound(OpenCompound, WorldTables),
     Level(OpenLevel),
     Field(OpenField),
 }
 
 impl Asset {
     #[inline]
-    fn shape(&self, Setting { placement, ignored }: Setting) -> AnyShape<'_> {
+    fn shape(&self, Setting { placement, ignored, radius }: Setting) -> AnyShape<'_> {
         let level = match self {
-            Self::Hull(hull, _) => return hull.borrow_dependent().posed(placement).into(),
+            Self::Hull(hull, _) => {
+                return hull.borrow_dependent().rounded(radius).posed(placement).into();
+            }
             Self::Compound(compound, _) => return compound.borrow_dependent().at(placement).into(),
             Self::Level(level) => level.borrow_dependent(),
             Self::Field(field) => field.borrow_dependent(),
@@ -105,12 +107,13 @@ pub struct SharedShape {
 pub(super) struct Setting {
     placement: Placement,
     ignored: u32,
+    radius: f32,
 }
 
 impl From<BakedHull> for SharedShape {
     #[inline]
     fn from(hull: BakedHull) -> Self {
-        Self::new(Asset::Hull(OpenHull::new(hull, BakedHull::hull), Hull::HULL_TESTS))
+        Self::new(Asset::Hull(OpenHull::new(hull, BakedHull::hull), Hull::TABLES))
     }
 }
 
@@ -119,7 +122,7 @@ impl From<BakedCompound> for SharedShape {
     fn from(compound: BakedCompound) -> Self {
         Self::new(Asset::Compound(
             OpenCompound::new(compound, BakedCompound::compound),
-            Compound::HULL_TESTS,
+            Compound::TABLES,
         ))
     }
 }
@@ -144,7 +147,7 @@ impl SharedShape {
     fn new(asset: Asset) -> Self {
         Self {
             asset: Arc::new(asset),
-            setting: Setting { placement: Placement::IDENTITY, ignored: 0 },
+            setting: Setting { placement: Placement::IDENTITY, ignored: 0, radius: 0.0 },
         }
     }
 
@@ -191,6 +194,22 @@ impl SharedShape {
     #[must_use]
     pub fn ignoring(&self, mask: u32) -> Self {
         self.with(Setting { ignored: self.setting.ignored | mask, ..self.setting })
+    }
+
+    /// A copy with this radius if it is a hull, as for [`Hull::rounded`]. Any other shape stays as it is.
+    ///
+    /// ```
+    /// # use widehit::{BakedHull, Layers, OwningWorld, SharedShape};
+    /// let (mut world, cone) = (OwningWorld::new(), SharedShape::from(BakedHull::cone(1.0, 2.0, 16)?));
+    /// let handle = world.insert(&cone, Layers::ALL, 0)?;
+    /// assert!(!world.view().overlaps(&[0.0, 1.25, 0.0]));
+    /// world.set(handle, cone.rounded(0.5))?;
+    /// assert!(world.view().overlaps(&[0.0, 1.25, 0.0]));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    #[must_use]
+    pub fn rounded(&self, radius: f32) -> Self {
+        self.with(Setting { radius, ..self.setting })
     }
 
     /// The shape, to query or to query with.
@@ -251,21 +270,23 @@ impl OwnedShape {
         }
     }
 
-    pub(super) fn hull_tests(&self) -> Hulls {
+    pub(super) fn tables(&self) -> WorldTables {
         match **self.0.borrow_owner() {
             Asset::Hull(_, tests) | Asset::Compound(_, tests) => tests,
-            Asset::Level(_) | Asset::Field(_) => None,
+            Asset::Level(_) | Asset::Field(_) => WorldTables::NONE,
         }
     }
 
     /// Becomes a `new` shape, and tells whether that is a change. A move touches neither the heap nor the count.
     #[inline]
     pub(super) fn set(&mut self, new: &SharedShape) -> bool {
-        let (Setting { placement, ignored }, setting) =
+        let (Setting { placement, ignored, radius }, setting) =
             (self.0.borrow_dependent().setting, new.setting);
         if !Arc::ptr_eq(self.0.borrow_owner(), &new.asset) {
             *self = Self::new(new.clone());
-        } else if math::is_same(&placement, &setting.placement) && ignored == setting.ignored {
+        } else if math::is_same(&placement, &setting.placement)
+            && (ignored, radius.to_bits()) == (setting.ignored, setting.radius.to_bits())
+        {
             return false;
         } else {
             self.0.with_dependent_mut(|asset, it| {

@@ -47,7 +47,7 @@ impl WorldView<'_> {
         question: FindSwing,
         way: Way,
     ) -> Option<(Spot, SwingHit)> {
-        let (hulls, held) = (self.hull_tests(), other.held(self.hull_tests()));
+        let (tables, held) = (self.tables(), other.held(self.tables()));
         let (indices, hit) = match held {
             Held::Convex(member) => question.ask(mover, &member),
             Held::Level(level) => question.ask(mover, level),
@@ -57,11 +57,12 @@ impl WorldView<'_> {
             // This goes part by part, so that a world with compounds links no swing unless it makes one.
             Held::Compound(compound) => {
                 let (index, hit) = self.first_part(compound, way, SwingHit::order, &|part| {
-                    let Held::Convex(part) = part.held(hulls) else { return None };
+                    let Held::Convex(part) = part.held(tables) else { return None };
                     question.of_convex(mover, &part)
                 })?;
                 let sweep = || {
-                    collider::hit(mover, &Motion::new(Vec3::ZERO), other, hulls).map(|(_, hit)| hit)
+                    collider::hit(mover, &Motion::new(Vec3::ZERO), other, tables)
+                        .map(|(_, hit)| hit)
                 };
                 Some(([0, index], if hit.starts_inside() { hit.leaving_as(sweep()) } else { hit }))
             }

@@ -18,10 +18,10 @@ use super::cache::{Candidate, screen};
 use super::edit::Workspace;
 use super::entry::{Entry, Flags, REST, Stamp, padded};
 use super::external::Externals;
-use super::hulls::Hulls;
 use super::memory::{Event, IndexPair, PairLists, tree_and_lists};
 use super::pair_tests::{Colliders, PairTests, WINDOW};
 use super::partners::{Link, Partners};
+use super::tables::WorldTables;
 use super::treap::{TreapNode, Treaps};
 use crate::batch::Bits;
 use crate::error::{Collector, Error};
@@ -43,7 +43,7 @@ struct Update<'w, 'e, 'a> {
     entries: &'w mut [Entry],
     slots: &'w [Slot<'a>],
     externals: Externals<'w>,
-    hull_tests: Hulls,
+    tables: WorldTables,
     backend: Backend,
     partners: &'w [Partners],
     nodes: &'w [TreapNode],
@@ -102,7 +102,7 @@ impl Workspace<'_, '_> {
             entries: self.entries,
             slots: self.slots,
             externals,
-            hull_tests: state.hull_tests,
+            tables: state.tables,
             partners: self.partners,
             nodes: pairs.nodes,
             backend,
@@ -286,7 +286,7 @@ impl Update<'_, '_, '_> {
             entries: self.entries,
             slots: self.slots,
             externals: self.externals,
-            hulls: self.hull_tests,
+            tables: self.tables,
             backend: self.backend,
         }
     }

@@ -8,7 +8,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::contents::Contents;
 use super::handle::Spot;
-use super::hulls::Hulls;
+use super::tables::WorldTables;
 use super::{AnyShape, Handle, Part, collider};
 use crate::bsp::{PlacedBsp, with_point};
 use crate::contact::{Separation, ShapeHit};
@@ -181,7 +181,7 @@ impl<'w> WorldView<'w> {
     pub fn sweep(&self, mover: &impl Convex, motion: impl Into<Vec3>) -> Option<(Part, ShapeHit)> {
         let (mover, motion) = (*mover.own_shape(), Motion::new(motion.into()));
         let (part, hit) = self.first_hit(mover.own_bounds(), &motion, |other| {
-            let (spot, hit) = collider::hit(&mover, &motion, other, self.hull_tests())?;
+            let (spot, hit) = collider::hit(&mover, &motion, other, self.tables())?;
             let (Some(face), AnyShape::Level(level), false) =
                 (spot.face(), other, mover.is_concave())
             else {
@@ -251,7 +251,7 @@ impl<'w> WorldView<'w> {
         let shape = *shape.own_shape();
         self.query(shape.own_bounds()).nearest_of(max_distance, out, |index| {
             self.ask(index, |other| {
-                collider::separation(&shape, other, max_distance, self.hull_tests())
+                collider::separation(&shape, other, max_distance, self.tables())
             })
         })
     }
@@ -271,7 +271,7 @@ impl<'w> WorldView<'w> {
     pub fn separation(&self, shape: &impl Convex, collider: Handle) -> Option<(Part, Separation)> {
         self.visible(collider)?;
         self.ask(collider.index as usize, |other| {
-            collider::separation(&*shape.own_shape(), other, f32::INFINITY, self.hull_tests())
+            collider::separation(&*shape.own_shape(), other, f32::INFINITY, self.tables())
         })
     }
 
@@ -376,7 +376,7 @@ impl<'w> WorldView<'w> {
         mut visit: impl FnMut(Part) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.each_near(&shape.own_bounds(), &mut |index, _| {
-            let found = self.ask(index, |other| collider::overlap(shape, other, self.hull_tests()));
+            let found = self.ask(index, |other| collider::overlap(shape, other, self.tables()));
             found.map_or(ControlFlow::Continue(()), |(part, ())| visit(part))
         })
     }
@@ -446,8 +446,8 @@ impl<'w> WorldView<'w> {
     }
 
     #[inline]
-    pub(crate) fn hull_tests(&self) -> Hulls {
-        self.contents.state.hull_tests
+    pub(crate) fn tables(&self) -> WorldTables {
+        self.contents.state.tables
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use widehit::traits::Intersects;
-use widehit::{Aabb, Backend, Batch, Error, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{Aabb, Backend, Batch, Cylinder, Error, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
 
 use crate::support::crowds::{CROWDS, check_pairs, crowd};
 use crate::support::rng::Rng;
@@ -28,6 +28,9 @@ fn ties_and_extremes_give_the_answers_of_one_pair() {
     let tests = &mut 0;
     each_volume_pair!(check(tests));
     each_capsule_pair!(check(tests));
+    check::<Cylinder, Cylinder>(tests);
+    check::<Sphere, Cylinder>(tests);
+    check::<Cylinder, Obb>(tests);
     check::<Aabb, Vec3>(tests);
     check::<Vec3, Sphere>(tests);
     println!("{tests} tests");

@@ -2,8 +2,8 @@
 
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, ArrayBatch, Backend, Batch, Capsule, Error, Hits, Obb, Ray, Sphere, Triangle, Vec3,
-    VecBatch,
+    Aabb, ArrayBatch, Backend, Batch, Capsule, Cylinder, Error, Hits, Obb, Ray, Sphere, Triangle,
+    Vec3, VecBatch,
 };
 
 use crate::support::rng::Rng;
@@ -91,6 +91,9 @@ fn every_query_matches_the_one_pair_call() {
     check::<Ray, Triangle>();
     check::<Obb, Triangle>();
     check::<Triangle, Capsule>();
+    check::<Cylinder, Cylinder>();
+    check::<Sphere, Cylinder>();
+    check::<Cylinder, Obb>();
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! A level's queries against brute force.
 
-use widehit::{Aabb, Affine, Capsule, Cell, Frustum, Obb, Ray, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{
+    Aabb, Affine, Capsule, Cell, Cylinder, Frustum, Obb, Ray, Sphere, Triangle, Vec3, VecBatch,
+};
 
 use crate::support::level_checks::{self as checks, Walker, agreed, forms};
 use crate::support::levels::{
@@ -31,11 +33,13 @@ fn check_queries(triangles: &[Triangle], count: usize) {
         checks::query(&forms, &Aabb::from_corners(target.c, ray.origin));
         checks::query(&forms, &Obb::placed(ray.origin, half, turn));
         checks::query(&forms, &Capsule::placed(ray.origin, half, turn));
+        checks::query(&forms, &Cylinder::placed(ray.origin, half, turn));
 
         let (half, motion) = (half * 0.4, ray.direction * (size * rng.pick(&[0.0, 0.05, 1.0])));
         checks::sweep(&forms, &Sphere::placed(ray.origin, half, turn), motion);
         checks::sweep(&forms, &Aabb::placed(ray.origin, half, turn), motion);
         checks::sweep(&forms, &Capsule::placed(ray.origin, half, turn), motion);
+        checks::sweep(&forms, &Cylinder::placed(ray.origin, half, turn), motion);
     }
     let everything = Aabb::new([f32::NEG_INFINITY; 3], [f32::INFINITY; 3]);
     assert_eq!(baked.bsp().query(&everything).count(), baked.report().triangles);

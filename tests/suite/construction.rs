@@ -2,8 +2,8 @@
 
 use widehit::traits::{Bounded, Contains, Merge, Transform, Volume};
 use widehit::{
-    Aabb, Affine, Backend, BspBuilder, Capsule, Containment, Dop, DopTree, Error, Frustum, Mesh,
-    Obb, Ray, Sphere, Triangle, Vec3, VecBatch,
+    Aabb, Affine, Backend, BspBuilder, Capsule, Containment, Cylinder, Dop, DopTree, Error,
+    Frustum, Mesh, Obb, Ray, Sphere, Triangle, Vec3, VecBatch,
 };
 
 use crate::support::checks::{self, image};
@@ -186,6 +186,10 @@ fn transforms_enclose_the_exact_image() {
     }
     check::<Sphere>(|sphere| sphere.radius >= 0.0);
     check::<Capsule>(|capsule| capsule.radius >= 0.0);
+    check::<Cylinder>(|drum| {
+        !drum.is_empty()
+            && (v(drum.axis).dot(v(drum.axis)) - 1.0).abs() <= Obb::AXIS_TOLERANCE.into()
+    });
     check::<Aabb>(|aabb| !aabb.is_empty());
     check::<Obb>(|obb| {
         let error = |k: usize| {

@@ -1,6 +1,6 @@
 //! Fitted volumes hold their input exactly, and are as tight as they claim.
 
-use widehit::{Aabb, Capsule, Error, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Cylinder, Error, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::oracle::{Exact, solve};
 use crate::support::rng::Rng;
@@ -84,6 +84,22 @@ fn assert_holds(volume: &impl Exact, points: &[Vec3]) {
     }
 }
 
+/// Returns the cylinder around the points.
+fn assert_cylinder_holds(points: &[Vec3]) -> Cylinder {
+    let fit @ Cylinder { center, half_height, radius, axis } =
+        Cylinder::from_points(points).unwrap();
+    assert!((v(axis).dot(v(axis)) - 1.0).abs() <= Obb::AXIS_TOLERANCE.into(), "{fit:?}");
+    for point in points {
+        let (offset, unit) = (v(*point) - v(center), v(axis).unit());
+        assert!(
+            offset.dot(unit).abs() <= half_height.into()
+                && offset.cross(unit).length() <= radius.into(),
+            "{point:?} is outside {fit:?}"
+        );
+    }
+    fit
+}
+
 fn assert_all_hold(points: &[Vec3]) {
     let column = |axis: usize| points.iter().map(move |point| point.to_array()[axis]);
     let ends = [f32::min, f32::max].map(|pick| [0, 1, 2].map(|i| column(i).reduce(pick).unwrap()));
@@ -91,6 +107,7 @@ fn assert_all_hold(points: &[Vec3]) {
     assert_eq!(Aabb::from_triangles(&strip(points)), Aabb::from_points(points));
     spheres(points).iter().for_each(|sphere| assert_holds(sphere, points));
     assert_holds(&Capsule::from_points(points).unwrap(), points);
+    assert_cylinder_holds(points);
     for obb in obbs(points) {
         assert_holds(&obb, points);
         for (i, j) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (2, 0)] {
@@ -265,6 +282,48 @@ fn a_capsule_is_recovered_from_its_surface() {
     );
 }
 
+/// Rods, drums and coins, from their rims or from all over, and with a dense patch that pulls the principal axes.
+#[test]
+fn a_cylinder_is_recovered_from_its_points() {
+    let mut rng = Rng(40);
+    for _ in 0..rounds(300) {
+        // At the root of a half, a prism's corners spread alike in all directions.
+        let half: f32 = rng.pick(&[1e-3, 0.1, 0.5, 0.5_f32.sqrt(), 1.0, 2.0, 10.0, 1e3]);
+        let (sides, inner, patch) =
+            (rng.pick(&[8, 13, 64]), rng.pick(&[0, 500]), rng.pick(&[0, 200]));
+        let Obb { center, axes: [x, y, z], .. } =
+            Obb::from_quat(rng.vector(-3.0, 3.0), Vec3::ZERO, rng.quat());
+        let at = |turns: f32, out: f32, up: f32| {
+            let (sine, cosine) = (turns * std::f32::consts::TAU).sin_cos();
+            center + (x * cosine + z * sine) * out + y * (up * half)
+        };
+        let corners = |side: usize| [-1.0, 1.0].map(|up| at(side as f32 / sides as f32, 1.0, up));
+        let mut points: Vec<Vec3> = (0..sides).flat_map(corners).collect();
+        points.extend((0..inner).map(|_| at(rng.range(0.0, 1.0), 1.0, rng.range(-1.0, 1.0))));
+        points.extend((0..patch).map(|_| at(rng.range(0.0, 0.1), 0.9, rng.range(0.8, 1.0))));
+        let (fit, exact) = (assert_cylinder_holds(&points), Cylinder::new(center, y, half, 1.0));
+        assert!(fit.volume() < 1.005 * exact.volume(), "{fit:?} {exact:?} {sides} {inner} {patch}");
+        assert!(points.iter().all(|point| fit.contains(point) && Aabb::from(fit).contains(point)));
+    }
+}
+
+#[test]
+fn points_without_volume_get_a_cylinder_without_any() {
+    let ring = [[3.0, 0.0, 7.0], [-3.0, 0.0, 7.0], [0.0, 3.0, 7.0], [1.0, -2.0, 7.0]];
+    let disc = assert_cylinder_holds(&ring.map(Vec3::from));
+    assert!(disc.axis == Vec3::Z && disc.half_height == 0.0 && disc.radius < 3.001, "{disc:?}");
+    let line =
+        assert_cylinder_holds(&[0.0, 2.0, 0.5].map(|along| Vec3::new(2.0, 3.0, 6.0) * along));
+    assert!(line.radius < 1e-5 && line.half_height < 7.001, "{line:?}");
+    assert_eq!(assert_cylinder_holds(&[Vec3::X; 2]), Cylinder::new(Vec3::X, Vec3::Y, 0.0, 0.0));
+    assert_eq!(Cylinder::from_points(&[[0.0; 3]; 0]), Ok(Cylinder::EMPTY));
+    assert_eq!(Aabb::from(Cylinder::EMPTY), Aabb::EMPTY);
+    assert_eq!(
+        Cylinder::from_points(&[[0.0; 3], [f32::NAN; 3]]),
+        Err(Error::NonFinite { index: 1 })
+    );
+}
+
 #[test]
 fn flat_clouds_get_the_smallest_rectangle() {
     let mut rng = Rng(9);
@@ -328,6 +387,13 @@ fn fits_have_the_same_bits_on_every_processor() {
         hash.add_floats(&obbs(&points));
     }
     assert_eq!(hash.0, 0x066b_5dd8_b71c_a280, "{:#x}", hash.0);
+}
+
+#[test]
+fn cylinders_have_the_same_bits_on_every_processor() {
+    let mut hash = Hash::default();
+    scattered(13, 50).for_each(|points| hash.add_floats(&Cylinder::from_points(&points).unwrap()));
+    assert_eq!(hash.0, 0xc75c_cf5e_4701_b2a2, "{:#x}", hash.0);
 }
 
 fn hulls() -> Vec<Vec<Vec3>> {

@@ -8,7 +8,7 @@ use std::fmt::Debug;
 use std::hint::black_box;
 
 use widehit::traits::{Collides, Intersects, Transform};
-use widehit::{Aabb, Affine, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
+use widehit::{Aabb, Affine, Capsule, Cylinder, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
 
 use crate::support::contact_checks::hard_pair;
 use crate::support::hulls::Rock;
@@ -131,6 +131,9 @@ fn contacts_of_hard_pairs() {
     each_capsule_pair!(check());
     check::<Triangle, Capsule>();
     check::<Obb, Triangle>();
+    check::<Cylinder, Cylinder>();
+    check::<Cylinder, Obb>();
+    check::<Cylinder, Triangle>();
 }
 
 #[test]

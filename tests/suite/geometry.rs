@@ -2,8 +2,8 @@
 
 use widehit::traits::{Contains, Intersects, Merge, Shape, Target, Volume};
 use widehit::{
-    Aabb, Backend, Capsule, Containment, DepthRange, Frustum, Obb, Plane, Ray, Side, Sphere,
-    Triangle, Vec3, VecBatch,
+    Aabb, Backend, Capsule, Containment, Cylinder, DepthRange, Frustum, Obb, Plane, Ray, Side,
+    Sphere, Triangle, Vec3, VecBatch,
 };
 
 use crate::support::checks;
@@ -60,6 +60,9 @@ fn containment_errs_one_way() {
     }
     each_volume_pair!(check());
     each_capsule_pair!(check());
+    each_cylinder_pair!(check());
+    check::<Cylinder, Triangle>();
+    check::<Cylinder, Vec3>();
     check::<Capsule, Triangle>();
     check::<Sphere, Triangle>();
     check::<Aabb, Triangle>();
@@ -77,6 +80,8 @@ fn a_volume_contains_itself() {
         assert!(sphere.aabb().contains(&sphere) && obb.aabb().contains(&obb));
         let (capsule, _) = near_touching::<Capsule, Vec3>(&mut rng);
         assert!(capsule.contains(&capsule) && capsule.aabb().contains(&capsule));
+        let (drum, _) = near_touching::<Cylinder, Vec3>(&mut rng);
+        assert!(drum.contains(&drum) && drum.aabb().contains(&drum), "{drum:?}");
     }
 }
 
@@ -94,6 +99,7 @@ fn rays_report_the_first_contact() {
     check::<Aabb>();
     check::<Obb>();
     check::<Capsule>();
+    check::<Cylinder>();
     check::<Triangle>();
 }
 
@@ -213,6 +219,7 @@ fn planes_culling_and_clearance_err_one_way() {
     check::<Aabb>();
     check::<Obb>();
     check::<Capsule>();
+    check::<Cylinder>();
 }
 
 fn middle_of_view(rows: &[[f32; 4]; 4], eye: Vec3, far: f32) -> Vec3 {
@@ -247,6 +254,7 @@ fn volumes_against_a_frustum_are_exact() {
     check::<Aabb>();
     check::<Obb>();
     check::<Capsule>();
+    check::<Cylinder>();
 }
 
 #[test]
@@ -353,7 +361,7 @@ fn batches_give_what_one_volume_gives() {
             }
         })*};
     }
-    check!(Sphere, Aabb, Obb, Capsule);
+    check!(Sphere, Aabb, Obb, Capsule, Cylinder);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::ops::ControlFlow::Break;
 use allocation_counter::measure;
 use widehit::storage::{Slot, WorldMemory};
 use widehit::{
-    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Compound, Handle, HeightField, Hull, Layers,
-    Obb, Ray, Shapes, Sphere, Swing, Tree, Vec3, VecBatch, VecTree, Walk, World,
+    Aabb, AnyShape, ArrayWorld, BakedHull, Bsp, Chunk, Compound, Cylinder, Handle, HeightField,
+    Hull, Layers, Obb, Ray, Shapes, Sphere, Swing, Tree, Vec3, VecBatch, VecTree, Walk, World,
 };
 
 use crate::support::compounds::HULLS;
@@ -163,6 +163,26 @@ fn queries_fit_in_the_stated_stack() {
                 .is_some()
     };
     assert!(with_stack(32, work));
+}
+
+#[test]
+fn querying_a_cylinder_and_a_rounded_hull() {
+    let (baked, die) = (bake(&hall()), HULLS[3].hull().rounded(0.2));
+    let work = || {
+        measure(|| {
+            let (level, drum) =
+                (baked.bsp(), Cylinder::new(Vec3::Y * 0.3, [1.0, 2.0, 3.0], 0.5, 0.4));
+            let (other, swing) =
+                (Cylinder { axis: Vec3::X, ..drum }, Swing::new(Vec3::X, Vec3::X, Vec3::Y));
+            assert!(drum.manifold(&other, 0.0).is_some() && die.manifold(&drum, 0.0).is_some());
+            assert!(
+                drum.sweep_against(Vec3::X, &die).is_some() && level.swing(&drum, &swing).is_some()
+            );
+            assert!(level.contacts(&drum, 0.1).merged().any() && level.contacts(&die, 0.1).any());
+            assert!(level.walk(&drum, -Vec3::Y, &Walk::Y_UP).offset.y > 0.0);
+        })
+    };
+    assert_eq!(with_stack(64, work).count_total, 0);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The numerical contract, for `intersects` on one pair.
 
 use widehit::traits::Intersects;
-use widehit::{Aabb, Batch, Capsule, Obb, Ray, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Batch, Capsule, Cylinder, Obb, Ray, Sphere, Triangle, Vec3};
 
 use crate::support::checks::heights;
 use crate::support::oracle::{TOLERANCE, judge_overlap, scale};
@@ -31,6 +31,14 @@ macro_rules! each_pair {
         $check::<Ray, Aabb>();
         $check::<Obb, Ray>();
         $check::<Ray, Triangle>();
+        $check::<Cylinder, Cylinder>();
+        $check::<Sphere, Cylinder>();
+        $check::<Cylinder, Capsule>();
+        $check::<Aabb, Cylinder>();
+        $check::<Cylinder, Obb>();
+        $check::<Cylinder, Triangle>();
+        $check::<Vec3, Cylinder>();
+        $check::<Ray, Cylinder>();
     };
 }
 
@@ -213,9 +221,7 @@ fn an_endless_floor_is_as_sharp_as_a_small_one() {
 fn bounds_enclose_and_are_tight() {
     fn check(body: crate::support::oracle::Body, bounds: Aabb) {
         for axis in 0..3 {
-            let along = body.core.vertices().into_iter().map(|corner| corner.0[axis]);
-            let low = along.clone().fold(f64::MAX, f64::min) - body.radius;
-            let high = along.fold(f64::MIN, f64::max) + body.radius;
+            let [low, high] = heights(&body, crate::support::vector::UNIT[axis], 0.0);
             let below = low - f64::from(bounds.min.to_array()[axis]);
             let above = f64::from(bounds.max.to_array()[axis]) - high;
             let slack = 0.0..=body.largest_coordinate() * 1e-6;
@@ -228,6 +234,8 @@ fn bounds_enclose_and_are_tight() {
         let (sphere, obb) = near_touching::<Sphere, Obb>(&mut rng);
         check(sphere.body(), sphere.aabb());
         check(obb.body(), obb.aabb());
+        let (_, cylinder) = near_touching::<Vec3, Cylinder>(&mut rng);
+        check(cylinder.body(), cylinder.aabb());
     }
     assert_eq!(Sphere::new([1.0; 3], 1.0).aabb(), Aabb::new([0.0; 3], [2.0; 3]));
     let obb = Obb::from_quat([0.0; 3], [1.0; 3], [0.0, 0.0, 0.0, 1.0]);

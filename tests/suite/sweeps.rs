@@ -1,6 +1,6 @@
 //! A moving shape against one triangle, where rounding decides which features meet.
 
-use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Cylinder, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::level_checks::{self as checks, Walker};
 use crate::support::levels::bake;
@@ -45,6 +45,7 @@ fn sweeps_block_on_penetration_alone() {
     check::<Aabb>();
     check::<Obb>();
     check::<Capsule>();
+    check::<Cylinder>();
 }
 
 #[test]
@@ -111,6 +112,7 @@ fn ties_between_features_neither_tunnel_nor_snag() {
     check::<Aabb>();
     check::<Obb>();
     check::<Capsule>();
+    check::<Cylinder>();
 }
 
 #[test]

@@ -3,9 +3,12 @@
 use widehit::traits::{Contains, Intersects, Merge, Target, Transform, Volume};
 use widehit::{Affine, Containment, DepthRange, Frustum, Plane, Ray, RayHit, Side, Sphere, Vec3};
 
-use super::oracle::{Body, Core, Exact, TOLERANCE, judge, judge_overlap, minimize, scale};
+use super::expansion;
+use super::oracle::{
+    Body, Core, Exact, TOLERANCE, farthest_of, judge, judge_overlap, minimize, scale,
+};
 use super::scenes::Sample;
-use super::vector::{V, v};
+use super::vector::{UNIT, V, v};
 
 #[track_caller]
 pub fn containment<O: Sample + Contains<I>, I: Sample>(outer: &O, inner: &I) {
@@ -55,7 +58,7 @@ pub fn judge_cast(ray: &Ray, target: &impl Exact, hit: Option<RayHit>) {
 
 /// The least and the greatest height of a body above a plane.
 pub fn heights(body: &Body, normal: V, offset: f64) -> [f64; 2] {
-    let heights = body.core.vertices().into_iter().map(|corner| corner.dot(normal) - offset);
+    let heights = body.core.extremes(normal).into_iter().map(|corner| corner.dot(normal) - offset);
     let radius = body.radius * normal.length();
     [heights.clone().fold(f64::MAX, f64::min) - radius, heights.fold(f64::MIN, f64::max) + radius]
 }
@@ -88,14 +91,15 @@ fn clip_space(rows: &[[f32; 4]; 4], depth: DepthRange) -> Vec<(V, f64)> {
     spaces.into_iter().map(|(normal, offset)| (normal.unit(), offset / normal.length())).collect()
 }
 
-/// Whether half-spaces share a point: if so, they share a corner where three planes meet.
-fn feasible(spaces: &[(V, f64)], noise: f64) -> bool {
+/// The points where three planes meet that lie in all the half-spaces.
+fn corners(spaces: &[(V, f64)], noise: f64) -> impl Iterator<Item = V> {
     let triples =
         (0..spaces.len()).flat_map(|i| (0..i).flat_map(move |j| (0..j).map(move |k| [i, j, k])));
-    triples.map(|triple| triple.map(|index| spaces[index])).any(|[a, b, c]| {
+    triples.map(|triple| triple.map(|index| spaces[index])).filter_map(move |[a, b, c]| {
         let sum = b.0.cross(c.0) * a.1 + c.0.cross(a.0) * b.1 + a.0.cross(b.0) * c.1;
         let corner = sum * (1.0 / a.0.dot(b.0.cross(c.0)));
-        corner.largest() < 1e30 && spaces.iter().all(|space| space.0.dot(corner) >= space.1 - noise)
+        let is_inside = spaces.iter().all(|space| space.0.dot(corner) >= space.1 - noise);
+        (corner.largest() < 1e30 && is_inside).then_some(corner)
     })
 }
 
@@ -129,12 +133,24 @@ where
     judge_frustum(rows, depth, shape, Frustum::from_row_major(*rows, depth).intersects(shape));
 }
 
-/// For a box, a sphere or a capsule.
+/// For any volume.
 #[track_caller]
 pub fn judge_frustum(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &impl Exact, answer: bool) {
     let (frustum, body) = (Frustum::from_row_major(*rows, depth), shape.body());
     let scale = body.largest_coordinate();
     let mut spaces = clip_space(rows, depth);
+    if let Core::Cylinder(_) | Core::Hull { .. } = body.core {
+        // The frustum may have no end, so it is cut to a box that holds the shape with room to spare.
+        spaces.extend(UNIT.into_iter().flat_map(|axis| [axis, -axis]).map(|it| (it, -2.0 * scale)));
+        let corners = Vec::from_iter(corners(&spaces, scale * 1e-12));
+        let farthest = |direction| farthest_of(&corners, direction);
+        let gap = match corners.len() {
+            0 => f64::INFINITY,
+            _ => expansion::signed_distance(body.core.farthest(), farthest) - body.radius,
+        };
+        judge(answer, gap, scale, &(frustum, shape));
+        return;
+    }
     let Core::Block { center, half, axes } = body.core else {
         let [a, b] = body.core.edges()[0];
         let along = |t: f64| distance_to(&spaces, a + (b - a) * t, scale * 1e-12);
@@ -150,7 +166,7 @@ pub fn judge_frustum(rows: &[[f32; 4]; 4], depth: DepthRange, shape: &impl Exact
             normal.dot(center) - normal.dot(axes[axis]).abs() * half.0[axis] - grown,
         ));
     }
-    assert_eq!(feasible(&spaces, scale * 1e-12), answer, "{frustum:?} {shape:?}");
+    assert_eq!(corners(&spaces, scale * 1e-12).next().is_some(), answer, "{frustum:?} {shape:?}");
 }
 
 /// The distance from a point to the space that half-spaces share: to the nearest of its feet on their
@@ -200,10 +216,15 @@ pub fn image(map: &Affine, point: V) -> V {
 #[track_caller]
 pub fn transform<S: Sample + Transform>(volume: &S, map: &Affine, directions: &[V]) -> S {
     let (image, body) = (volume.transform(*map), volume.body());
-    for corner in body.core.vertices() {
-        for point in directions.iter().map(|&direction| corner + direction * body.radius) {
-            let moved = self::image(map, point);
-            assert!(image.body().signed_distance(moved) <= 0.0, "{volume:?} {map:?} {image:?}");
+    let outer = image.body();
+    for &direction in directions {
+        let excess = body.core.greatest(|corner| {
+            outer.signed_distance(self::image(map, corner + direction * body.radius))
+        });
+        assert!(excess <= 0.0, "{volume:?} {map:?} {image:?}");
+        if body.core.is_cylinder() {
+            // It has no radius for the directions to act on.
+            break;
         }
     }
     image

@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 use widehit::{Aabb, AnyShape, BakedCompound, BakedHull, Compound, Manifold, Ray, Swing, Vec3};
 
 use super::rng::Rng;
-use super::surfaces::{Prop, hulls};
+use super::surfaces::{Maker, PLAIN, hulls};
 
 pub static HULLS: LazyLock<Vec<BakedHull>> = LazyLock::new(hulls);
 
 /// Parts of every kind, about a unit across, within `reach` of the origin. Some lie on a grid, so that answers tie.
 pub fn scattered(rng: &mut Rng, count: usize, reach: f32) -> BakedCompound {
+    scattered_by(PLAIN, rng, count, reach)
+}
+
+pub fn scattered_by(make: Maker, rng: &mut Rng, count: usize, reach: f32) -> BakedCompound {
     let mut parts = Vec::<AnyShape>::new();
     while parts.len() < count {
         let center = rng.vector(-reach, reach);
@@ -18,7 +22,7 @@ pub fn scattered(rng: &mut Rng, count: usize, reach: f32) -> BakedCompound {
         parts.push(match rng.below(8) {
             0 => Aabb::from_center_size(on_grid, [1.0; 3]).into(),
             1 if !parts.is_empty() => rng.pick(&parts),
-            _ => Prop::random(rng, 0.7, &HULLS).at(center),
+            _ => make(rng, 0.7, &HULLS).at(center),
         });
     }
     BakedCompound::new(&parts).unwrap()

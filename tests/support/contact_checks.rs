@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use widehit::traits::{Collides, Intersects};
 use widehit::{Backend, Manifold, Separation, ShapeHit, Vec3, VecBatch};
 
-use super::oracle::{Body, Core, Exact, TOLERANCE, minimize, scale};
+use super::oracle::{Body, Core, Exact, TOLERANCE, minimize_in, scale};
 use super::rng::Rng;
 use super::scenes::Sample;
 use super::touching::{
@@ -16,16 +16,18 @@ use super::vector::{UNIT, V, v};
 /// The gap between the shadows of two bodies on a unit direction, from `a` toward `b`.
 pub fn gap_along(a: &Body, b: &Body, normal: V) -> f64 {
     let origin = a.core.vertices()[0];
-    let heights =
-        |body: &Body| body.core.vertices().into_iter().map(move |at| (at - origin).dot(normal));
+    let heights = |body: &Body| {
+        body.core.extremes(normal).into_iter().map(move |at| (at - origin).dot(normal))
+    };
     heights(b).fold(f64::MAX, f64::min) - heights(a).fold(f64::MIN, f64::max) - a.radius - b.radius
 }
 
 /// By search where the cores are apart. Otherwise by trying the direction across every two edges.
 pub fn signed_distance(a: &Body, b: &Body) -> f64 {
     let (gap, radii) = (a.gap(b), a.radius + b.radius);
-    let has_hull = [a, b].iter().any(|body| matches!(body.core, Core::Hull { .. }));
-    if has_hull || gap + radii > (a.size() + b.size()) * 1e-12 {
+    let is_signed =
+        [a, b].iter().any(|it| matches!(it.core, Core::Hull { .. } | Core::Cylinder(_)));
+    if is_signed || gap + radii > (a.size() + b.size()) * 1e-12 {
         return gap;
     }
     let mut directions = Vec::from(UNIT);
@@ -163,8 +165,11 @@ impl<'a> Judge<'a> {
         let (a, b, motion) = (self.a, self.b, v(motion));
         let at = |time: f64| signed_distance(&a.moved(motion * time), &b);
         self.scale = a.largest_coordinate().max(b.largest_coordinate()) * 2.0 + motion.largest();
+        // A cylinder's distance is slow to find, and known to no more than these steps resolve.
+        let steps = if a.core.is_cylinder() || b.core.is_cylinder() { 32 } else { 72 };
+        let deepest = |end: f64| -minimize_in(steps, |part| at(part * end)).0;
         let found = &(found, motion);
-        let Some(hit) = found.0 else { return self.small(-minimize(at).0, "a miss", found) };
+        let Some(hit) = found.0 else { return self.small(deepest(1.0), "a miss", found) };
         let (time, there) = (f64::from(hit.time), a.moved(motion * hit.time.into()));
         assert!(
             (0.0..=1.0).contains(&time) && (v(hit.normal).length() - 1.0).abs() < 2e-6,
@@ -182,7 +187,7 @@ impl<'a> Judge<'a> {
             );
             self.small(at(time).abs(), "the first touch", found);
             self.small(there.signed_distance(v(hit.point)), "the point on the mover", found);
-            self.small(-minimize(|part| at(part * time)).0, "the way there", found);
+            self.small(deepest(time), "the way there", found);
         }
     }
 }

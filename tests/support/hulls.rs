@@ -79,7 +79,7 @@ pub static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
     ]
 });
 
-/// The signed distance of two cores.
+/// The signed distance of two cores, of which neither is a cylinder.
 pub fn polytope_distance(a: &Core, b: &Core) -> f64 {
     let (corners, edges) = ([a.vertices(), b.vertices()], [a.edges(), b.edges()]);
     let mut axes = Vec::new();
@@ -97,6 +97,7 @@ pub fn polytope_distance(a: &Core, b: &Core) -> f64 {
             }
             Core::Triangle(_) => axes.push(normal([0, 1, 2])),
             Core::Segment(_) => {}
+            Core::Cylinder(_) => panic!("a cylinder is no polytope"),
         }
     }
     let gap = |axis: &V| {
@@ -170,5 +171,34 @@ impl Placeable for Rock {
 
     fn moved(&self, offset: Vec3) -> Self {
         Self { frame: self.frame.moved(offset), ..*self }
+    }
+}
+
+/// A rounded rock.
+#[derive(Clone, Copy, Debug)]
+pub struct Cobble {
+    pub rock: Rock,
+    /// Before the rock's scale.
+    pub own_radius: f32,
+}
+
+impl Exact for Cobble {
+    fn body(&self) -> Body {
+        let radius = f64::from(self.own_radius) * f64::from(self.rock.scale());
+        Body { radius, ..self.rock.body() }
+    }
+}
+
+impl Placeable for Cobble {
+    /// The radius is anything from a thin skin to most of the shape.
+    fn put(center: Vec3, half: Vec3, rotation: [f32; 4]) -> Self {
+        let mut rng = Rng(u64::from(half.y.to_bits() ^ half.z.to_bits() >> 5));
+        let share = rng.pick(&[1e-6, 1e-3, 0.05, 0.3, 0.3, 0.6, 0.999]);
+        let rock = Rock::put(center, half * (1.0 - share), rotation);
+        Self { rock, own_radius: v(half).largest() as f32 * share / rock.scale() }
+    }
+
+    fn moved(&self, offset: Vec3) -> Self {
+        Self { rock: self.rock.moved(offset), ..*self }
     }
 }

@@ -2,10 +2,11 @@
 
 use widehit::traits::{Bounded, Collider, Collides, Intersects, Mover};
 use widehit::{
-    Aabb, Backend, Bsp, BspBuilder, Capsule, Chunk, Error, Face, Manifold, Mesh, Obb, Ray, RayHit,
-    ShapeHit, Sphere, Triangle, Vec3, VecBatch,
+    Aabb, Backend, Bsp, BspBuilder, Capsule, Chunk, Cylinder, Error, Face, Manifold, Mesh, Obb,
+    Ray, RayHit, ShapeHit, Sphere, Triangle, Vec3, VecBatch,
 };
 
+use super::drum::Drum;
 use super::oracle::{Body, Core, Exact, TOLERANCE, minimize, solve};
 use super::scenes::Sample;
 use super::vector::{V, v};
@@ -32,6 +33,12 @@ impl Walker for Capsule {
     }
 }
 
+impl Walker for Cylinder {
+    fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self {
+        Cylinder::new(center, up, half_height, radius)
+    }
+}
+
 impl Walker for Aabb {
     fn standing(center: Vec3, up: Vec3, radius: f32, half_height: f32) -> Self {
         let half =
@@ -55,6 +62,11 @@ pub fn shrunk(body: &Body, depth: f64) -> Body {
             core: Core::Block { center, half: V(half.0.map(|half| (half - depth).max(0.0))), axes },
             radius: 0.0,
         },
+        Core::Cylinder(drum) => {
+            let [half_height, radius] =
+                [drum.half_height, drum.radius].map(|it| (it - depth).max(0.0));
+            Body { core: Core::Cylinder(Drum { half_height, radius, ..drum }), radius: 0.0 }
+        }
         core => Body { core, radius: (body.radius - depth).max(0.0) },
     }
 }

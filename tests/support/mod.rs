@@ -8,15 +8,19 @@ pub mod checks;
 pub mod compounds;
 pub mod contact_checks;
 pub mod crowds;
+pub mod cylinders;
 pub mod data;
 pub mod drift;
+pub mod drum;
 pub mod excavation;
+pub mod expansion;
 pub mod hero;
 pub mod hulls;
 pub mod level_checks;
 pub mod levels;
 pub mod meshes;
 pub mod oracle;
+pub mod parties;
 pub mod rng;
 pub mod scenes;
 pub mod stored;
@@ -66,9 +70,35 @@ macro_rules! each_capsule_pair {
     }};
 }
 
+/// Calls a generic function with a cylinder and each volume, in both orders.
+#[macro_export]
+macro_rules! each_cylinder_pair {
+    ($check:ident($($argument:expr),*)) => {{
+        use widehit::{Aabb, Capsule, Cylinder, Obb, Sphere};
+        $check::<Cylinder, Cylinder>($($argument),*);
+        $check::<Cylinder, Sphere>($($argument),*);
+        $check::<Cylinder, Aabb>($($argument),*);
+        $check::<Cylinder, Obb>($($argument),*);
+        $check::<Cylinder, Capsule>($($argument),*);
+        $check::<Sphere, Cylinder>($($argument),*);
+        $check::<Aabb, Cylinder>($($argument),*);
+        $check::<Obb, Cylinder>($($argument),*);
+        $check::<Capsule, Cylinder>($($argument),*);
+    }};
+}
+
 /// Calls a generic function with each mover.
 #[macro_export]
 macro_rules! each_mover {
+    ($check:ident($($argument:expr),*)) => {{
+        $crate::each_plain_mover!($check($($argument),*));
+        $check::<widehit::Cylinder>($($argument),*);
+    }};
+}
+
+/// The same without the cylinder, which has a hash of its own.
+#[macro_export]
+macro_rules! each_plain_mover {
     ($check:ident($($argument:expr),*)) => {{
         $check::<widehit::Sphere>($($argument),*);
         $check::<widehit::Capsule>($($argument),*);

@@ -4,6 +4,8 @@ use std::fmt::Debug;
 
 use widehit::{Aabb, Capsule, Obb, Ray, Sphere, Triangle, Vec3};
 
+use super::drum::Drum;
+use super::expansion;
 use super::hulls::{Model, polytope_distance};
 use super::vector::{ORIGIN, UNIT, V, v};
 
@@ -33,6 +35,7 @@ pub enum Core {
         center: V,
         axes: [V; 3],
     },
+    Cylinder(Drum),
 }
 
 /// A shape whose stored values the oracle can read.
@@ -94,11 +97,16 @@ impl Exact for Ray {
 
 /// The least value of a convex function on 0..=1 and where it is, by golden-section search.
 pub fn minimize(function: impl Fn(f64) -> f64) -> (f64, f64) {
+    minimize_in(72, function)
+}
+
+/// Each step narrows the place by the golden ratio.
+pub fn minimize_in(steps: usize, function: impl Fn(f64) -> f64) -> (f64, f64) {
     const RATIO: f64 = 0.618_033_988_749_894_9;
     let (mut low, mut high) = (0.0, 1.0);
     let sample = |t: f64| (function(t), t);
     let (mut left, mut right) = (sample(1.0 - RATIO), sample(RATIO));
-    for _ in 0..72 {
+    for _ in 0..steps {
         if left.0 <= right.0 {
             high = right.1;
             (left, right) = (sample(high - RATIO * (high - low)), left);
@@ -117,9 +125,17 @@ pub fn solve([a, b, c]: [V; 3], offset: V) -> V {
     V([along(b.cross(c)), along(c.cross(a)), along(a.cross(b))])
 }
 
+pub fn farthest_of(points: &[V], direction: V) -> V {
+    let higher = |best: V, it: V| if (it - best).dot(direction) > 0.0 { it } else { best };
+    points.iter().copied().reduce(higher).unwrap()
+}
+
 impl Core {
+    /// Of a cylinder, some points of its rims. They do not span it, as [`farthest`](Self::farthest) and
+    /// [`greatest`](Self::greatest) do.
     pub fn vertices(&self) -> Vec<V> {
         match *self {
+            Core::Cylinder(drum) => drum.spokes().map(|spoke| drum.rim_points(spoke)).concat(),
             Core::Segment(ends) => ends.into(),
             Core::Triangle(corners) => corners.into(),
             Core::Hull { model, center, axes } => {
@@ -135,8 +151,42 @@ impl Core {
         }
     }
 
+    /// Gives a point that lies farthest along a direction.
+    pub fn farthest(&self) -> impl Fn(V) -> V + use<> {
+        let core = *self;
+        let corners = if self.is_cylinder() { Vec::new() } else { self.vertices() };
+        move |direction| match core {
+            Core::Cylinder(drum) => {
+                drum.rim_points(direction)[usize::from(direction.dot(drum.axis) > 0.0)]
+            }
+            _ => farthest_of(&corners, direction),
+        }
+    }
+
+    /// The greatest value of a convex function.
+    pub fn greatest(&self, function: impl Fn(V) -> f64) -> f64 {
+        match self {
+            Core::Cylinder(drum) => drum.greatest(function),
+            _ => self.vertices().into_iter().map(function).fold(f64::MIN, f64::max),
+        }
+    }
+
+    /// Points among which are the lowest and the highest along a direction.
+    pub fn extremes(&self, direction: V) -> Vec<V> {
+        match self {
+            Core::Cylinder(drum) => [direction, -direction].map(|it| drum.rim_points(it)).concat(),
+            _ => self.vertices(),
+        }
+    }
+
+    pub fn is_cylinder(&self) -> bool {
+        matches!(self, Core::Cylinder(_))
+    }
+
+    /// Of a cylinder, its axis.
     pub fn edges(&self) -> Vec<[V; 2]> {
         match *self {
+            Core::Cylinder(drum) => vec![drum.caps()],
             Core::Segment(ends) => vec![ends],
             Core::Triangle([a, b, c]) => vec![[a, b], [b, c], [c, a]],
             Core::Hull { model, .. } => {
@@ -158,6 +208,7 @@ impl Core {
         };
         match *self {
             Core::Segment([a, b]) => to_segment(a, b),
+            Core::Cylinder(drum) => drum.signed_distance(point).max(0.0),
             Core::Hull { model, center, axes } if model.holds(solve(axes, point - center)) => 0.0,
             Core::Hull { model, .. } => model.distance_to_surface(&self.vertices(), point),
             Core::Triangle([a, b, c]) => {
@@ -191,17 +242,27 @@ impl Body {
             Core::Block { center, half, axes } => {
                 Core::Block { center: center + offset, half, axes }
             }
+            Core::Cylinder(drum) => Core::Cylinder(Drum { center: drum.center + offset, ..drum }),
         };
         Body { core, radius: self.radius }
     }
 
-    /// The distance between two bodies; zero or less if they touch.
+    /// The distance between two bodies; zero or less if they touch. With a hull or a cylinder it is signed.
     ///
     /// Of the closest points of two polytopes, one can be taken on an edge.
     pub fn gap(&self, other: &Body) -> f64 {
         let shift = -self.core.vertices()[0];
         let (a, b) = (self.moved(shift).core, other.moved(shift).core);
         let cores = match (a, b) {
+            (Core::Cylinder(drum), Core::Segment([p, q]))
+            | (Core::Segment([p, q]), Core::Cylinder(drum))
+                if p == q =>
+            {
+                drum.signed_distance(p)
+            }
+            (Core::Cylinder(_), _) | (_, Core::Cylinder(_)) => {
+                expansion::signed_distance(a.farthest(), b.farthest())
+            }
             (Core::Hull { .. }, _) | (_, Core::Hull { .. }) => polytope_distance(&a, &b),
             (Core::Segment(ends), core) | (core, Core::Segment(ends)) if ends[0] == ends[1] => {
                 core.distance_to_point(ends[0])
@@ -239,16 +300,16 @@ impl Body {
                 (0..3).map(|i| local.0[i].abs() - half.0[i]).fold(f64::MIN, f64::max)
             }
             Core::Hull { model, .. } if outside == 0.0 => {
-                -model.distance_to_surface(&self.core.vertices(), point)
+                -model.distance_to_surface(&self.core.vertices(), point) - self.radius
             }
+            Core::Cylinder(drum) => drum.signed_distance(point) - self.radius,
             _ => outside - self.radius,
         }
     }
 
     /// How far `inner` sticks out of this body; zero or less if it does not.
     pub fn excess(&self, inner: &Body) -> f64 {
-        let reach = inner.core.vertices().into_iter().map(|point| self.signed_distance(point));
-        reach.fold(f64::MIN, f64::max) + inner.radius
+        inner.core.greatest(|point| self.signed_distance(point)) + inner.radius
     }
 
     /// The diameter.
@@ -262,7 +323,11 @@ impl Body {
     }
 
     pub fn largest_coordinate(&self) -> f64 {
-        self.core.vertices().into_iter().map(V::largest).fold(0.0, f64::max) + self.radius
+        let points = match self.core {
+            Core::Cylinder(_) => UNIT.map(|axis| self.core.extremes(axis)).concat(),
+            _ => self.core.vertices(),
+        };
+        points.into_iter().map(V::largest).fold(0.0, f64::max) + self.radius
     }
 
     pub fn middle(&self) -> V {

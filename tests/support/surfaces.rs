@@ -4,9 +4,11 @@
 use std::fmt::Debug;
 
 use widehit::{
-    Aabb, AnyShape, BakedHull, Bsp, Capsule, Hull, Manifold, Obb, Ray, Sphere, Triangle, Vec3,
+    Aabb, AnyShape, BakedHull, Bsp, Capsule, Cylinder, Hull, Manifold, Obb, Ray, Sphere, Triangle,
+    Vec3,
 };
 
+use super::cylinders::compose;
 use super::level_checks::agreed;
 use super::rng::Rng;
 use super::vector::{ORIGIN, V, v};
@@ -28,8 +30,32 @@ pub enum Kind<'a> {
     Upright,
     Box,
     Capsule,
+    Cylinder,
     /// With bounds of about two units.
     Hull(&'a BakedHull),
+    /// Such a hull with this radius, before it is scaled.
+    Rounded(&'a BakedHull, f32),
+}
+
+/// Draws a prop about a unit across, as [`Prop::random`] does.
+pub type Maker = for<'a> fn(&mut Rng, f32, &'a [BakedHull]) -> Prop<'a>;
+
+/// Those that [`Prop::random`] does not draw.
+pub const CURVED: [Maker; 2] = [cylinder, rounded];
+pub const PLAIN: Maker = |rng, unit, hulls| Prop::random(rng, unit, hulls);
+
+/// A barrel, a coin or a rod, which stands or lies.
+pub fn cylinder<'a>(rng: &mut Rng, unit: f32, _: &'a [BakedHull]) -> Prop<'a> {
+    let (Vec3 { x, y, .. }, thin) = (rng.vector(0.25, 0.75), rng.range(0.01, 0.05));
+    let [radius, half_height] = rng.pick(&[[x, y], [x, y], [x, thin], [thin, 1.0]]);
+    let rotation = compose(tilt(rng), [rng.pick(&[0.0, 1.0]), 0.0, 0.0, 1.0]);
+    Prop { kind: Kind::Cylinder, half: Vec3::new(radius, half_height, radius) * unit, rotation }
+}
+
+pub fn rounded<'a>(rng: &mut Rng, unit: f32, hulls: &'a [BakedHull]) -> Prop<'a> {
+    let (hull, radius) = (&hulls[rng.below(hulls.len())], rng.pick(&[0.02, 0.2, 0.2, 2.0]));
+    let half = Vec3::splat(rng.range(0.25, 0.75) * unit / (1.0 + radius));
+    Prop { kind: Kind::Rounded(hull, radius), half, rotation: tilt(rng) }
 }
 
 /// A cone, a barrel, a wedge and a rock.
@@ -86,6 +112,7 @@ impl<'a> Prop<'a> {
             Kind::Ball => Sphere::new(center, half.x).into(),
             Kind::Upright => Aabb::new(center - half, center + half).into(),
             Kind::Box => frame.into(),
+            Kind::Cylinder => Cylinder::from_quat(center, half.y, half.x, self.rotation).into(),
             Kind::Capsule => Capsule::new(
                 center - frame.axes[0] * half.x,
                 center + frame.axes[0] * half.x,
@@ -93,6 +120,9 @@ impl<'a> Prop<'a> {
             )
             .into(),
             Kind::Hull(baked) => baked.hull().placed(center, self.rotation, half.x).into(),
+            Kind::Rounded(baked, radius) => {
+                baked.hull().rounded(radius).placed(center, self.rotation, half.x).into()
+            }
         }
     }
 
@@ -108,9 +138,12 @@ impl<'a> Prop<'a> {
         match self.at(Vec3::ZERO) {
             AnyShape::Sphere(ball) => ball.radius,
             AnyShape::Capsule(rod) => along(rod.a).max(along(rod.b)) + rod.radius,
+            AnyShape::Cylinder(Cylinder { half_height, radius, axis, .. }) => {
+                half_height * axis.dot(normal).abs() + radius * axis.cross(normal).length()
+            }
             AnyShape::Aabb(aabb) => lowest(&mut aabb.corners().into_iter()),
             AnyShape::Obb(obb) => lowest(&mut obb.corners().into_iter()),
-            AnyShape::Hull(hull) => lowest(&mut hull.vertices()),
+            AnyShape::Hull(hull) => lowest(&mut hull.vertices()) + hull.radius(),
             _ => unreachable!(),
         }
     }

@@ -5,9 +5,10 @@ use std::fmt::Debug;
 use widehit::{Swing, SwingHit};
 
 use super::contact_checks::gap_along;
+use super::drum::Drum;
 use super::hulls::polytope_distance;
 use super::oracle::{Body, Core, TOLERANCE};
-use super::vector::{V, v};
+use super::vector::{ORIGIN, V, v};
 
 /// No two samples are nearer in time than this.
 const FINEST: f64 = 1.0 / 65_536.0;
@@ -40,6 +41,9 @@ impl Swinging {
             Core::Hull { model, center, axes } => {
                 Core::Hull { model, center: moved(center), axes: axes.map(turned) }
             }
+            Core::Cylinder(drum) => {
+                Core::Cylinder(Drum { center: moved(drum.center), axis: turned(drum.axis), ..drum })
+            }
         };
         Body { core, ..self.0 }
     }
@@ -47,27 +51,23 @@ impl Swinging {
     /// The greatest speed that its turning gives a corner.
     fn turning_speed(&self) -> f64 {
         let speed = |corner: V| v(self.1.rotation).cross(corner - v(self.1.pivot)).length();
-        self.0.core.vertices().into_iter().map(speed).fold(0.0, f64::max)
+        self.0.core.greatest(speed)
     }
 }
 
 fn distance(a: &Body, b: &Body) -> f64 {
+    if a.core.is_cylinder() || b.core.is_cylinder() {
+        return a.gap(b);
+    }
     polytope_distance(&a.core, &b.core) - a.radius - b.radius
 }
 
 /// A quick bound on that from below, by steps of Frank and Wolfe.
 fn least_distance(a: &Body, b: &Body) -> f64 {
-    let (ours, theirs) = (a.core.vertices(), b.core.vertices());
-    let farthest = |corners: &[V], along: V| {
-        corners
-            .iter()
-            .copied()
-            .reduce(|best, it| if it.dot(along) > best.dot(along) { it } else { best })
-            .unwrap()
-    };
-    let (mut nearest, mut widest) = (theirs[0] - ours[0], f64::MIN);
+    let (ours, theirs) = (a.core.farthest(), b.core.farthest());
+    let (mut nearest, mut widest) = (theirs(ORIGIN) - ours(ORIGIN), f64::MIN);
     for _ in 0..24 {
-        let step = farthest(&theirs, -nearest) - farthest(&ours, nearest) - nearest;
+        let step = theirs(-nearest) - ours(nearest) - nearest;
         widest = widest.max((nearest + step).dot(nearest.unit()));
         nearest = nearest + step * (-nearest.dot(step) / step.dot(step)).clamp(0.0, 1.0);
         if nearest.length() < 1.25 * widest || nearest.length().is_nan() {

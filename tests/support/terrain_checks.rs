@@ -90,7 +90,12 @@ pub fn check_shape(twins: &[Bsp], (prop, center): (Prop, Vec3), motion: Vec3, ma
     let is_half = |(_, hit): (Face, ShapeHit)| {
         (hit.depth - prop.reach_below(hit.normal)).abs() <= prop.size() * WITHIN
     };
-    let is_deep: bool = is_deep || baked.sweep(&shape, motion).is_some_and(is_half);
+    // A sweep has no margin, so its way out may lead below the ground where that of the contacts does not.
+    let is_sent_down = |(_, hit): (Face, ShapeHit)| {
+        hit.starts_inside() && is_below(baked, middle + hit.normal * hit.depth, doubt) == Some(true)
+    };
+    let swept: Option<(Face, ShapeHit)> = baked.sweep(&shape, motion);
+    let is_deep: bool = is_deep || swept.is_some_and(|it| is_half(it) || is_sent_down(it));
     let is_over_ground: bool = is_below(baked, middle - Vec3::Y * 99.0, doubt) != Some(false);
     let is_deep: bool =
         is_deep || is_over_ground && push.is_some_and(|push| push.y < -prop.size() * WITHIN);

@@ -46,10 +46,12 @@ pub fn awkward_rotations(rng: &mut Rng) -> [[f32; 4]; 2] {
     if rng.one_in(2) { [first, second] } else { [second, first] }
 }
 
-fn edge_direction(rng: &mut Rng, body: &Body) -> V {
+pub fn edge_direction(rng: &mut Rng, body: &Body) -> V {
     let [from, to] = rng.pick(&body.core.edges());
     match body.core {
         Core::Block { axes, .. } => rng.pick(&axes),
+        Core::Cylinder(drum) if rng.one_in(2) => drum.axis,
+        Core::Cylinder(drum) => drum.spoke(rng.direction()),
         _ if from == to => rng.direction(),
         _ => (to - from).unit(),
     }
@@ -68,6 +70,9 @@ pub fn contact_normal(rng: &mut Rng, a: &Body, b: &Body) -> V {
 /// A random point of the corner, edge or face that lies farthest along `normal`.
 pub fn support(rng: &mut Rng, body: &Body, normal: V) -> V {
     let mut corners = body.core.vertices();
+    if let Core::Cylinder(drum) = body.core {
+        corners.extend(drum.rim_points(normal));
+    }
     let top = corners.iter().map(|corner| corner.dot(normal)).fold(f64::MIN, f64::max);
     corners.retain(|corner| corner.dot(normal) >= top - body.size() * 2e-7);
     let mut point = rng.pick(&corners);

@@ -1,13 +1,18 @@
-//! A hull with few vertices that still holds every point. Three ways are tried, and the smallest result is taken.
+//! A hull with few vertices that still holds every point. Three quick ways are tried, and the smallest is taken.
 //!
 //! - Stop Quickhull early, and swell what it has. That suits round clouds.
 //! - Start from a large simplex, and cut it by planes that touch the cloud. That keeps flat sides flat.
 //! - Limit the cloud's shadow on a plane, and raise a prism on that. That suits plates and drums.
+//!
+//! A small volume can still have a long spike. So [`collapse`](super::collapse) lowers that result's vertices, and
+//! makes another from the true hull. Either replaces it if it is no larger, and sticks out less.
 
 use alloc::vec::Vec;
 
+use super::collapse::Wrapped;
+use super::nearest::overhang;
 use super::polyhedron::Polyhedron;
-use super::{BakedHull, ROUGH_VERTICES};
+use super::{BakedHull, ROUGH_VERTICES, mean};
 use crate::math::{self, DVec3};
 
 /// How far the first simplex is swollen past the cloud, so that the cuts leave nothing of it.
@@ -16,6 +21,10 @@ const ROOM: f64 = 4.0;
 /// Sizes are compared with a coat this thick, per unit of the cloud's extent. A flat cloud's own volume is noise.
 const COAT: f64 = 1e-3;
 
+/// A later solid must stick out by less than this share of an earlier one's distance. The earlier ones have fewer
+/// faces, which a gain that is only rounding should not cost.
+const TIGHTER: f64 = 0.99;
+
 /// The height of the highest of `points` along `normal`.
 fn top(points: &[DVec3], normal: DVec3) -> f64 {
     points.iter().fold(f64::NEG_INFINITY, |top, point| math::max(point.dot(normal), top))
@@ -23,8 +32,7 @@ fn top(points: &[DVec3], normal: DVec3) -> f64 {
 
 /// The vertices of `inner`, scaled about their mean until they hold `points`, and then by `room`.
 fn swollen(inner: &Polyhedron, points: &[DVec3], room: f64) -> Vec<DVec3> {
-    let sum = inner.vertices.iter().fold(DVec3::default(), |sum, &vertex| sum + vertex);
-    let center = sum * (1.0 / inner.vertices.len() as f64);
+    let center: DVec3 = mean(&inner.vertices);
     let needed = |normal: DVec3| {
         (top(points, normal) - center.dot(normal))
             / (top(&inner.vertices, normal) - center.dot(normal))
@@ -95,28 +103,58 @@ fn prism(points: &[DVec3], rough: &Polyhedron, most: usize) -> Option<Polyhedron
     Some(Polyhedron::around(&Vec::from_iter(corners), ROUGH_VERTICES))
 }
 
-/// `rough` is the hull of `points`, or of most of them.
-pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> Polyhedron {
-    // The planes of a flat solid do not bound a cloud that has thickness.
-    let is_as_flat =
-        |solid: &Polyhedron| solid.is_flat == rough.is_flat && !solid.planes.is_empty();
-    // Each cut may leave out points within the tolerance, so that solid is swollen too.
-    let grown =
-        |solid: Polyhedron| Polyhedron::around(&swollen(&solid, points, 1.0), ROUGH_VERTICES);
+/// Whether a solid is flat exactly if the cloud is. The planes of a flat solid do not bound a cloud with thickness.
+fn is_as_flat(solid: &Polyhedron, rough: &Polyhedron) -> bool {
+    solid.is_flat == rough.is_flat && !solid.planes.is_empty()
+}
+
+/// Each hull that is taken on the way to a solid may leave out points within the tolerance, so it is swollen last.
+fn grown(solid: &Polyhedron, points: &[DVec3]) -> Polyhedron {
+    Polyhedron::around(&swollen(solid, points, 1.0), ROUGH_VERTICES)
+}
+
+/// The volume, bare and with its coat.
+fn volumes(solid: &Polyhedron, extent: f64) -> [f64; 2] {
+    let [volume, area] = BakedHull::new(solid).hull().own_volume_and_area();
+    [volume, volume + area * extent * COAT]
+}
+
+/// The smallest result of the three quick ways.
+fn smallest(points: &[DVec3], rough: &Polyhedron, most: usize, extent: f64) -> Polyhedron {
     let others = [
-        whittled(points, rough, most).filter(is_as_flat).map(grown),
+        whittled(points, rough, most)
+            .filter(|solid| is_as_flat(solid, rough))
+            .map(|solid| grown(&solid, points)),
         if most >= 8 && !rough.is_flat { prism(points, rough, most) } else { None },
     ];
+    let size = |solid: &Polyhedron| volumes(solid, extent)[1];
+    let smaller =
+        |best: Polyhedron, next: Polyhedron| if size(&next) < size(&best) { next } else { best };
+    others.into_iter().flatten().fold(grown(&Polyhedron::around(points, most), points), smaller)
+}
+
+/// `rough` is the hull of `points`, or of most of them.
+pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> Polyhedron {
     let extent = rough
         .vertices
         .iter()
         .map(|&vertex| (vertex - rough.vertices[0]).length())
         .fold(0.0, math::max);
-    let size = |solid: &Polyhedron| {
-        let [volume, area] = BakedHull::new(solid).hull().own_volume_and_area();
-        volume + area * extent * COAT
+    let quick: Polyhedron = smallest(points, rough, most, extent);
+    if rough.is_flat {
+        return quick;
+    }
+    let [bare, coated] = volumes(&quick, extent);
+    let is_no_larger = |solid: &Polyhedron| {
+        let [own_bare, own_coated] = volumes(solid, extent);
+        own_bare <= bare && own_coated <= coated
     };
-    let smaller =
-        |best: Polyhedron, next: Polyhedron| if size(&next) < size(&best) { next } else { best };
-    others.into_iter().flatten().fold(grown(Polyhedron::around(points, most)), smaller)
+    let excess = |solid: &Polyhedron| overhang(solid.vertices.iter().copied(), &rough.vertices);
+    let tighter = |best: Polyhedron, next: Polyhedron| {
+        if excess(&next) < excess(&best) * TIGHTER { next } else { best }
+    };
+    let wrapped = Wrapped::new(&rough.vertices, extent);
+    let others = [Some(wrapped.lowered(&quick)), wrapped.collapsed(most)].into_iter().flatten();
+    let held = others.filter(|solid| is_as_flat(solid, rough)).map(|solid| grown(&solid, points));
+    held.filter(is_no_larger).fold(quick, tighter)
 }

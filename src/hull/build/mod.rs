@@ -3,12 +3,16 @@
 //! 1. [Quickhull](quickhull) finds the hull as triangles. [`polyhedron`] drives it, and handles clouds that are flat,
 //!    a line or a point.
 //! 2. Coplanar triangles merge into [faces], and sharp edges get bevels.
-//! 3. If the caller limits the vertices and there are too many, [`limit`] finds a larger hull with fewer.
+//! 3. If the caller limits the vertices and there are too many, [`limit`] finds a larger hull with fewer. For a
+//!    rounded hull, [`inner`] finds a smaller one, and [`nearest`] measures the radius.
 //! 4. The vertices and normals are rounded to `f32`. Only then is each plane's offset measured, against the vertices
 //!    as they are stored.
 
+mod collapse;
 mod faces;
+mod inner;
 mod limit;
+mod nearest;
 mod polyhedron;
 mod quickhull;
 
@@ -32,6 +36,9 @@ const ROUGH_VERTICES: usize = 4 * Hull::MAX_VERTICES;
 
 /// The greatest coordinate. A hull with few vertices can be many times as large as its points, and must be finite.
 const MAX_COORDINATE: f32 = 1e30;
+
+/// Covers the rounding of a distance in `f64`, per unit of the cloud's size. Any less and a radius could fall short.
+const MEASURING_ERROR: f64 = 64.0 * f64::EPSILON;
 
 /// A convex hull that owns its data. [`hull`](Self::hull) lends it to queries, and [`as_bytes`](Self::as_bytes)
 /// gives its stored form.
@@ -73,11 +80,34 @@ impl BakedHull {
         points: &[impl Copy + Into<Vec3>],
         max_vertices: usize,
     ) -> Result<Self, Error> {
-        require(
-            (4..=Hull::MAX_VERTICES).contains(&max_vertices),
-            "a hull's vertex limit must be from 4 to 256",
-        )?;
+        check_limit(max_vertices)?;
         Self::around(&widened(points)?, Some(max_vertices))
+    }
+
+    /// A hull of at most `max_vertices` of the points, and the radius with which it holds them all.
+    ///
+    /// Give the radius to [`Hull::rounded`], and keep it yourself: the stored form has none. The rounded hull sticks
+    /// out of the true one by that radius, on all sides, and has no sharp edge.
+    /// If the true hull keeps the limit, this is it, and the radius only covers what building it rounds away.
+    ///
+    /// ```
+    /// use widehit::{BakedHull, Vec3};
+    ///
+    /// let drum: Vec<Vec3> = BakedHull::cylinder(1.0, 2.0, 64)?.hull().vertices().collect();
+    /// let (baked, radius) = BakedHull::from_points_rounded(&drum, 32)?;
+    /// let smooth = baked.hull().rounded(radius);
+    /// assert!(radius < 0.03 && drum.iter().all(|point| smooth.contains(point)));
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a point is not finite or lies beyond 1e30, or the limit is not from 4 to [`Hull::MAX_VERTICES`].
+    pub fn from_points_rounded(
+        points: &[impl Copy + Into<Vec3>],
+        max_vertices: usize,
+    ) -> Result<(Self, f32), Error> {
+        check_limit(max_vertices)?;
+        Ok(Self::within(&widened(points)?, max_vertices))
     }
 
     /// A prism about the y axis, centred on the origin, whose corners lie on a cylinder. One is toward x.
@@ -132,12 +162,21 @@ impl BakedHull {
         Ok(Self::new(&limit::enclosing(points, &whole, limit)))
     }
 
-    /// Vertices are stored relative to their mean, so that a small hull far from the origin keeps its digits.
+    fn within(points: &[DVec3], limit: usize) -> (Self, f32) {
+        let mut solid = Polyhedron::around(points, ROUGH_VERTICES);
+        if solid.vertices.len() > limit {
+            solid = Polyhedron::around(&inner::chosen(&solid.vertices, limit), ROUGH_VERTICES);
+        }
+        let (origin, vertices) = as_stored(&solid.vertices);
+        let vertices: Vec<DVec3> = vertices.into_iter().map(|it| Vec3::from(it).into()).collect();
+        let offsets = points.iter().map(|&point| point - origin.into());
+        let size: f64 = offsets.clone().map(DVec3::length).fold(0.0, math::max);
+        let radius: f64 = nearest::overhang(offsets, &vertices) + size * MEASURING_ERROR;
+        (Self::new(&solid), math::round_up(radius))
+    }
+
     fn new(Polyhedron { vertices, faces, .. }: &Polyhedron) -> Self {
-        let sum = vertices.iter().fold(DVec3::default(), |sum, &vertex| sum + vertex);
-        let origin = (sum * (1.0 / vertices.len().max(1) as f64)).round();
-        let vertices: Vec<[f32; 3]> =
-            vertices.iter().map(|&vertex| (vertex - origin.into()).round().to_array()).collect();
+        let (origin, vertices) = as_stored(vertices);
         let stored = || vertices.iter().map(|&vertex| DVec3::from(Vec3::from(vertex)));
         let plane = |face: &faces::MergedFace| {
             let normal @ Vec3 { x, y, z } = face.normal.round();
@@ -177,6 +216,25 @@ impl BakedHull {
         math::seal(bytes.as_chunks_mut().0);
         Self { bytes: bytes[..].into() }
     }
+}
+
+/// An origin, and the vertices relative to it. It is their mean, so that a small hull far away keeps its digits.
+fn as_stored(vertices: &[DVec3]) -> (Vec3, Vec<[f32; 3]>) {
+    let origin: Vec3 = mean(vertices).round();
+    (origin, vertices.iter().map(|&vertex| (vertex - origin.into()).round().to_array()).collect())
+}
+
+/// Zero if there are no points.
+fn mean(points: &[DVec3]) -> DVec3 {
+    let sum = points.iter().fold(DVec3::default(), |sum, &point| sum + point);
+    sum * (1.0 / points.len().max(1) as f64)
+}
+
+fn check_limit(max_vertices: usize) -> Result<(), Error> {
+    require(
+        (4..=Hull::MAX_VERTICES).contains(&max_vertices),
+        "a hull's vertex limit must be from 4 to 256",
+    )
 }
 
 fn require(is_met: bool, rule: &'static str) -> Result<(), Error> {

@@ -5,6 +5,7 @@
 
 use super::casts;
 use super::cores::Core;
+use super::cylinder::cylinder_obb;
 use super::patch::{WideManifold, WidePoint, box_feature};
 use super::round::aabb_aabb;
 use super::separation::WideSeparation;
@@ -14,9 +15,11 @@ use crate::kernel::bounds::ComputeAabb;
 use crate::kernel::rays::aabb_slabs;
 use crate::kernel::sweep::{Blocked, Motion};
 use crate::lanes::{Lanes, Wide3, inlined, unrolled};
-use crate::math::Vec3;
-use crate::math::tolerance::{ROUNDING, UNDERFLOW};
-use crate::shape::{Aabb, Capsule, Obb, Sphere, Triangle, WideAabb, WideObb, WideTriangle};
+use crate::math::tolerance::{GENEROUS, ROUNDING, UNDERFLOW};
+use crate::shape::{
+    Aabb, Capsule, Cylinder, Obb, Sphere, Triangle, Twin, WideAabb, WideCylinder, WideObb,
+    WideTriangle,
+};
 
 /// The depth that a box which fills all space gives. It is beyond the contract's range, and has a square.
 const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
@@ -36,12 +39,6 @@ pub(crate) fn part_near<L: Lanes>(
     let reach = reach + L::splat(UNDERFLOW / ROUNDING);
     let near = bounds.grown((Wide3::all(reach) + travel.abs()).scale(2.0));
     WideAabb { min: aabb.clamp(near.min), max: aabb.clamp(near.max) }
-}
-
-#[inline(always)]
-fn as_obb<L: Lanes>(aabb: &WideAabb<L>) -> WideObb<L> {
-    let axes = [Wide3::splat(Vec3::X), Wide3::splat(Vec3::Y), Wide3::splat(Vec3::Z)];
-    WideObb { center: aabb.center(), half_extents: aabb.half_extents(), axes }
 }
 
 /// The part of an AABB that is near another shape. Both are relative to a point of that part, so that its
@@ -89,18 +86,19 @@ macro_rules! as_obb {
         ($a: Aabb, $b: $shape) {
             separation: {
                 let local = Local::<L, $shape>::new($a, $b, L::zero());
-                let separation = <Obb as Contacts<$shape>>::separation(&as_obb(&local.part), &local.other);
+                let separation = <Obb as Contacts<$shape>>::separation(&WideObb::around(&local.part), &local.other);
                 let ($distance, normal) = (separation.distance, local.straighten(separation.normal));
                 WideSeparation { distance: $mended, normal, ..separation.moved(local.origin) }
             },
             manifold(margin): {
                 let local = Local::<L, $shape>::new($a, $b, L::zero());
-                let mut manifold = <Obb as Contacts<$shape>>::manifold(&as_obb(&local.part), &local.other, margin);
+                let part = WideObb::around(&local.part);
+                let mut manifold = <Obb as Contacts<$shape>>::manifold(&part, &local.other, margin);
                 manifold.normal = local.straighten(manifold.normal);
                 manifold.moved(local.origin)
             },
             sweep(motion, live): {
-                let part = as_obb(&part_near($a, &<$shape>::bounds($b), motion.delta));
+                let part = WideObb::around(&part_near($a, &<$shape>::bounds($b), motion.delta));
                 <Obb as Contacts<$shape>>::sweep(&part, $b, motion, live)
             },
         }
@@ -109,8 +107,19 @@ macro_rules! as_obb {
 
 as_obb! {
     Capsule, |a, b, distance| distance;
+    Cylinder, |a, b, distance| distance;
     Obb, |a, b, distance| beyond(&a.relative_to(b.center), &Obb::bounds(&b.relative_to(b.center)), distance);
     Triangle, |a, b, distance| beyond(a, &b.bounds(), distance);
+}
+
+#[inline(always)]
+pub(in crate::kernel) fn aabb_cylinder<L: Lanes>(a: &WideAabb<L>, b: &WideCylinder<L>) -> L::Mask {
+    let bounds = a.relative_to(b.center);
+    let reach = b.reach() + Wide3::all(b.size().scale(GENEROUS - 1.0));
+    let near = bounds.min.le(reach) & (-reach).le(bounds.max) & a.is_valid();
+    stop_if_none!(near);
+    let Local { part, other, .. } = Local::<L, Cylinder>::new(a, b, L::zero());
+    near & cylinder_obb(&other, &WideObb::around(&part))
 }
 
 /// `intersects` compares these bounds first, so a distance must be positive wherever they are apart.
@@ -128,7 +137,7 @@ on_triangle! {
             let size = (aabb.max - aabb.min).max_element();
             let travel = L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
             let Local { part, other, origin, .. } = Local::<L, Triangle>::new(aabb, triangle, travel);
-            Obb::manifold_from(&as_obb(&part), &other, &separation.moved(-origin), margin).moved(origin)
+            Obb::manifold_from(&WideObb::around(&part), &other, &separation.moved(-origin), margin).moved(origin)
         },
         touch(normal): {
             let foremost = aabb.center() + box_toward_front(aabb.half_extents(), normal);

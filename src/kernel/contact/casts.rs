@@ -32,7 +32,7 @@ pub(super) fn by_steps<L: Lanes, A: Core, B: Core>(
 ) -> Blocked<L> {
     let origin = B::anchor(b);
     let (a, b) = (A::relative_to(a, origin), B::relative_to(b, origin));
-    let slop = slop(origin.max_abs(), A::reach(&a) + B::reach(&b));
+    let slop = slop(origin.max_abs(), A::reach(&a) + B::reach(&b)) + L::splat(motion.extra_slop);
     let extra = thickening(slop, A::thickness(&a) + B::thickness(&b));
     advance(
         motion,

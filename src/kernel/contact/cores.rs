@@ -3,7 +3,8 @@
 use crate::kernel::bounds::ComputeAabb;
 use crate::lanes::{Lanes, Wide3};
 use crate::shape::{
-    Aabb, Capsule, Obb, Sphere, Triangle, WideCapsule, WideObb, WideSphere, every_volume_is,
+    Aabb, Capsule, Cylinder, Obb, Sphere, Triangle, WideCapsule, WideCylinder, WideObb, WideSphere,
+    every_volume_is,
 };
 
 /// A shape that has contacts.
@@ -55,6 +56,8 @@ cores! {
         |margin| WideSphere { radius: it.radius.add_up(margin), ..*it };
     it: Capsule => it.a, it.a.abs().max(it.b.abs()).max_element() + it.radius, it.radius,
         |margin| WideCapsule { radius: it.radius.add_up(margin), ..*it };
+    it: Cylinder => it.center, it.center.max_abs() + it.size(), it.radius.min(it.half_height),
+        |margin| WideCylinder { half_height: it.half_height.add_up(margin), radius: it.radius.add_up(margin), ..*it };
     it: Aabb => it.min, it.max.max(-it.min).max_element(), it.half_extents().min_element(),
         |margin| it.grown(Wide3::all(margin));
     it: Obb => it.center, it.center.max_abs() + it.half_extents.sum(), it.half_extents.min_element(),

@@ -9,13 +9,15 @@
 //!    out along the normal, so that the same search finds where they would touch.
 //! 3. A manifold adds the points that span the patch, as seen along the normal (`clip`, `lying`).
 //!
-//! `pairs` brings each pair of shapes into the frame of its cores.
+//! `pairs` brings each pair of shapes into the frame of its cores. A cylinder is no such core, and has `cylinder`.
 
 mod aligned;
 mod boxes;
+mod candidates;
 mod casts;
 mod clip;
 mod cores;
+mod cylinder;
 mod hit;
 mod lying;
 mod pairs;
@@ -27,8 +29,18 @@ mod touch;
 mod triangles;
 mod widest;
 
+pub(super) use aligned::aabb_cylinder;
 pub(crate) use aligned::part_near;
+pub(crate) use candidates::{PatchPoint, choose};
 pub(crate) use cores::Core;
+pub(crate) use cylinder::{
+    Corners as NearestCorners, Edge as CylinderEdge, Meeting, Partner, Patch as CylinderPatch,
+    Search,
+};
+pub(super) use cylinder::{
+    cylinder_capsule, cylinder_cylinder, cylinder_near_cylinder, cylinder_near_obb, cylinder_obb,
+    cylinder_triangle, sweep_cylinder,
+};
 pub(crate) use hit::{WideHit, hit};
 pub(crate) use patch::{WideManifold, WidePoint};
 pub(crate) use separation::WideSeparation;

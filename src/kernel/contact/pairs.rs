@@ -150,6 +150,7 @@ macro_rules! outlined {
         }
     )*};
 }
+pub(super) use outlined;
 
 outlined! {
     fn box_and_axis(a: &WideObb<L>, b: &WideCapsule<L>) -> WideSeparation<L> {

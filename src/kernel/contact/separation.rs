@@ -45,6 +45,16 @@ impl<L: Lanes> WideSeparation<L> {
         self.distance.le(self.limit(margin))
     }
 
+    /// The same with no distance in the lanes that are beyond their `margin`, unless all are.
+    ///
+    /// A distance that overflowed must not pass for one that is yet to be found.
+    #[inline(always)]
+    pub(super) fn within(self, margin: L) -> Option<Self> {
+        let lanes = self.is_within(margin);
+        let distance = L::select(lanes, self.distance, L::splat(f32::NAN));
+        if lanes.none() { None } else { Some(Self { distance, ..self }) }
+    }
+
     /// Whether every lane has a distance, and none is within its `margin`. There is then no patch to look for.
     #[inline(always)]
     pub(super) fn is_beyond(&self, margin: L) -> bool {

@@ -1,8 +1,9 @@
 //! What a walker needs to know about a mover's shape.
 
+use crate::kernel::{OnTriangle, WideSeparation};
 use crate::lanes::Wide3;
 use crate::math::{self, Affine, Vec3, middle_within};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, Triangle, every_volume_is};
+use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, Triangle, every_volume_is};
 
 pub(crate) trait Body: Layout {
     /// Whether it can rest on an edge with its lowest point below that edge.
@@ -225,5 +226,65 @@ impl Body for Obb {
     fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
         let face = nearest_axis(self.axes, direction);
         (face, self.support(face))
+    }
+}
+
+impl Body for Cylinder {
+    const IS_ROUND: bool = false;
+
+    fn moved(&self, offset: Vec3) -> Self {
+        Self { center: self.center + offset, ..*self }
+    }
+
+    fn inflated(&self, skin: f32) -> Self {
+        Self { half_height: self.half_height + skin, radius: self.radius + skin, ..*self }
+    }
+
+    #[inline]
+    fn thickness(&self) -> f32 {
+        math::min(self.half_height, self.radius)
+    }
+
+    #[inline]
+    fn support(&self, direction: Vec3) -> Vec3 {
+        self.wide::<f32>().support(direction.wide()).into()
+    }
+
+    /// An upright cylinder becomes a plate, and one that lies flat stays whole.
+    fn foot(&self, up: Vec3) -> Self {
+        let rise = self.axis.dot(up);
+        let cut = self.half_height * rise * rise * (63.0 / 64.0);
+        Self {
+            center: self.center - self.axis * cut.copysign(rise),
+            half_height: self.half_height - cut,
+            ..*self
+        }
+    }
+
+    /// The middle of the patch.
+    #[inline]
+    fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
+        let (cylinder, triangle) = (self.wide::<f32>(), triangle.wide::<f32>());
+        let along = WideSeparation { normal: normal.wide(), ..WideSeparation::NONE };
+        let (mut sum, mut count) = (Vec3::ZERO, 0.0);
+        for point in Self::manifold_from(&cylinder, &triangle, &along, slack).points {
+            if point.is_present() {
+                (sum, count) = (sum + (Vec3::from(point.position) - self.center), count + 1.0);
+            }
+        }
+        if count > 0.0 {
+            self.center + sum / count
+        } else {
+            Self::separation_from(&cylinder, &triangle).on_a.into()
+        }
+    }
+
+    #[inline]
+    fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
+        let rise = self.axis.dot(direction);
+        let side = (direction - self.axis * rise).normalized().filter(|_| 2.0 * rise * rise < 1.0);
+        let (normal, reach) = side
+            .map_or((self.axis * 1_f32.copysign(rise), self.half_height), |it| (it, self.radius));
+        (normal, self.center + normal * reach)
     }
 }

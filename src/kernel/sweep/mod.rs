@@ -9,7 +9,8 @@
 //! 3. A blocked shape is stopped where it first touches, but is given the normal of the deep contact. Across a seam
 //!    that is the surface's normal, where the first touch might give an edge's.
 //!
-//! Spheres and capsules use conservative advancement, in [`rounded`]. Boxes use separating axes, in [`boxes`].
+//! Spheres and capsules use conservative advancement, in [`rounded`], and cylinders do so on their separation. Boxes
+//! use separating axes, in [`boxes`].
 
 mod body;
 mod boxes;
@@ -22,10 +23,11 @@ pub(crate) use rounded::advance;
 pub(super) use rounded::sweep_rounded;
 
 use super::bounds::Bounded;
+use super::contact::sweep_cylinder;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{INSIDE_SLOPS, SLOP_OF_POSITION, SLOP_OF_REACH};
-use crate::shape::{Aabb, Capsule, Layout, Obb, Sphere, WideTriangle, every_volume_is};
+use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, WideTriangle, every_volume_is};
 
 /// Where a moving shape is stopped, as a [`ShapeHit`](crate::ShapeHit) without its point. The walker needs no more.
 #[derive(Clone, Copy)]
@@ -44,7 +46,8 @@ impl Impact {
     }
 }
 
-/// Marks the shapes that can be walked: [`Sphere`], [`Aabb`], [`Obb`] and [`Capsule`]. This trait is sealed.
+/// Marks the shapes that can be walked: [`Sphere`], [`Aabb`], [`Obb`], [`Capsule`] and [`Cylinder`]. This trait is
+/// sealed.
 pub trait Mover: Bounded + Sweep {}
 
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +141,7 @@ sweeps! { |motion, triangle, live|
         let core = (Wide3::splat(it.a), Some(Wide3::splat(it.b - it.a)), L::splat(it.radius));
         sweep_rounded(core, motion, triangle, live)
     };
+    it: Cylinder => sweep_cylinder(&it.wide(), motion, triangle, live);
     it: Aabb => sweep_aabb(it, motion, triangle, live);
     it: Obb => sweep_obb(&it.wide(), motion, triangle, live);
 }

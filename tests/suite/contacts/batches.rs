@@ -1,7 +1,7 @@
 //! Batches give what one pair does, in every lane and at every length.
 
 use widehit::traits::Collides;
-use widehit::{Aabb, Backend, Capsule, Error, Obb, Sphere, Triangle, Vec3, VecBatch};
+use widehit::{Aabb, Backend, Capsule, Cylinder, Error, Obb, Sphere, Triangle, Vec3, VecBatch};
 
 use crate::support::contact_checks::{assert_same, hard_pair, pairwise};
 use crate::support::rng::Rng;
@@ -77,6 +77,7 @@ fn one_against_many_and_listed_pairs() {
     one_and_indexed::<Vec3, Capsule>();
     one_and_indexed::<Obb, Vec3>();
     one_and_indexed::<Vec3, Vec3>();
+    one_and_indexed::<Obb, Cylinder>();
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! What a solver keeps from the last frame: manifolds, and impulses.
 
 use widehit::traits::Convex;
-use widehit::{Aabb, Capsule, KeptManifold, Manifold, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Cylinder, KeptManifold, Manifold, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::contact_checks::{gap_along, signed_distance};
-use crate::support::hulls::Rock;
+use crate::support::hulls::{Cobble, Rock};
 use crate::support::oracle::{Body, Exact};
 use crate::support::rng::Rng;
 use crate::support::rounds;
@@ -91,6 +91,8 @@ fn a_refreshed_manifold_keeps_its_tolerance() {
     of::<Obb, Sphere>();
     of::<Sphere, Aabb>();
     of::<Capsule, Capsule>();
+    of::<Cylinder, Obb>();
+    of::<Cylinder, Cylinder>();
 }
 
 #[test]
@@ -109,6 +111,23 @@ fn a_refreshed_manifold_of_a_hull_keeps_its_tolerance() {
                 (&moved.place(&baked), &now),
                 [moved.body(), now.body()],
             )
+    });
+    assert!(refreshed.count() > count / 20);
+}
+
+#[test]
+fn a_refreshed_manifold_of_a_rounded_hull_keeps_its_tolerance() {
+    let (mut rng, count) = (Rng(3414), rounds(150));
+    let refreshed = (0..count).filter(|_| {
+        let [[a, b], [c, d]] = poses(&mut rng);
+        let first: Cobble = put(&a);
+        let frame = Obb::from_quat(c.center, first.rock.frame.half_extents, c.rotation);
+        // A radius that changes moves the surface too.
+        let own_radius = first.own_radius + TOLERANCE * rng.pick(&[0.0, 0.0, 0.1, 2.0]);
+        let second = Cobble { rock: Rock { frame, ..first.rock }, own_radius };
+        let (baked, before, now): (_, Obb, Obb) = (first.rock.bake(), put(&b), put(&d));
+        let [old, new] = [first, second].map(|it| it.rock.place(&baked).rounded(it.own_radius));
+        refresh((&old, &before), (&new, &now), [second.body(), now.body()])
     });
     assert!(refreshed.count() > count / 20);
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use widehit::traits::{Collider, Collides};
-use widehit::{Aabb, Affine, Bsp, Capsule, Obb, Sphere, Triangle, Vec3, include_bsp};
+use widehit::{Aabb, Affine, Bsp, Capsule, Cylinder, Obb, Sphere, Triangle, Vec3, include_bsp};
 
 use crate::support::contact_checks::gap_along;
 use crate::support::level_checks::{self as checks, forms};
@@ -22,6 +22,7 @@ macro_rules! each_volume {
         $check::<Capsule>($($argument),*);
         $check::<Aabb>($($argument),*);
         $check::<Obb>($($argument),*);
+        $check::<Cylinder>($($argument),*);
     }};
 }
 

@@ -1,6 +1,6 @@
 //! Separations, manifolds and casts. This file holds each pair of shapes to the contract.
 
-mod batches;
+pub mod batches;
 mod kept;
 mod levels;
 mod patches;
@@ -66,7 +66,7 @@ fn touching_is_free<A: Sample + Collides<B>, B: Sample>() {
 }
 
 /// No tolerance is a fixed length.
-fn scale_changes_nothing<A: Sample + Collides<B>, B: Sample>() {
+pub fn scale_changes_nothing<A: Sample + Collides<B>, B: Sample>() {
     let mut rng = Rng(134);
     for _ in 0..rounds(100) {
         let distance = rng.range(-0.2, 0.2);

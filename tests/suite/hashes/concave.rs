@@ -10,7 +10,7 @@ use crate::support::{levels, surfaces};
 #[test]
 fn compounds_and_swings() {
     let hall = levels::bake(&levels::hall());
-    pin(0xf9ad93d917e03c20, |backend, hash| {
+    pin(0xa523be629d2def33, |backend, hash| {
         let (rng, level) = (&mut Rng(36), hall.bsp().with_backend(backend));
         let baked = [5, 30].map(|count| scattered(rng, count, 1.5));
         baked.iter().flat_map(|it| it.as_bytes()).for_each(|&byte| hash.add(byte.into()));

@@ -1,6 +1,7 @@
 //! One pinned hash for each scene, demanded from every back end and processor.
 
 mod concave;
+mod curved;
 
 use widehit::traits::{Collider, Collides, Contains, Intersects, Target, Transform, Volume};
 use widehit::{
@@ -255,9 +256,9 @@ fn walks() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0xfbaf44077a84afb6, |backend, hash| {
+        pin(0x1e1f62bf4d18b970, |backend, hash| {
             for ray in levels::rays(&mut Rng(27), &triangles, 60) {
-                each_mover!(add(level.with_backend(backend), &ray, hash));
+                each_plain_mover!(add(level.with_backend(backend), &ray, hash));
             }
         });
     }
@@ -370,7 +371,7 @@ fn contacts_in_a_level() {
         pin(0x3fd65ca9b54565c5, |backend, hash| {
             let level = level.with_backend(backend);
             for ray in levels::rays(&mut Rng(32), &triangles, 60) {
-                each_mover!(add(level, &ray, hash));
+                each_plain_mover!(add(level, &ray, hash));
                 add::<Obb>(level, &ray, hash);
                 // A long, tilted slab often needs a search for its way out.
                 let slab = Obb::from_quat(
@@ -409,7 +410,7 @@ fn built_hulls() {
 #[test]
 fn contacts_of_hulls() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x028f22db062d3216, |backend, hash| {
+    pin(0x9af83c8646431ffe, |backend, hash| {
         let (mut rng, level) = (Rng(34), baked.bsp().with_backend(backend));
         for ray in levels::rays(&mut rng, &triangles, 150) {
             let (first, second) = hard_pair::<Rock, Rock>(&mut rng);

@@ -119,18 +119,123 @@ fn large_clouds_build() {
     assert_eq!((baked.hull().faces().count(), baked.hull().volume()), (6, 6_859.0));
 }
 
+fn real_clouds() -> Vec<Vec<Vec3>> {
+    let bytes = std::fs::read(crate::support::data::path("meshes/convex_hulls.bin")).unwrap();
+    let (mut words, mut clouds) = (bytes.as_chunks::<4>().0.iter().copied(), Vec::new());
+    while let Some(len) = words.next().map(u32::from_le_bytes) {
+        let point = |_| [(); 3].map(|()| f32::from_le_bytes(words.next().unwrap())).into();
+        clouds.push((0..len).map(point).collect());
+    }
+    assert_eq!(clouds.len(), 6_755);
+    clouds
+}
+
 #[test]
 #[ignore = "needs WIDEHIT_DATA"]
 fn real_clouds_give_valid_hulls() {
-    let bytes = std::fs::read(crate::support::data::path("meshes/convex_hulls.bin")).unwrap();
-    let (mut words, mut count) = (bytes.as_chunks::<4>().0.iter().copied(), 0);
-    while let Some(len) = words.next().map(u32::from_le_bytes) {
-        let point = |_| [(); 3].map(|()| f32::from_le_bytes(words.next().unwrap())).into();
-        let points: Vec<Vec3> = (0..len).map(point).collect();
+    for points in real_clouds() {
         assert_holds(&BakedHull::from_points(&points).unwrap(), &points);
-        count += 1;
+        assert_holds(&BakedHull::from_points_limited(&points, 12).unwrap(), &points);
+        assert_rounded_holds(&points, 12);
     }
-    assert_eq!(count, 6_755);
+}
+
+/// How far the farthest of `points` is from `hull`, by its faces and edges. It must have a volume.
+fn overhang(points: impl Iterator<Item = Vec3>, hull: &Hull) -> f64 {
+    let corners: Vec<V> = hull.vertices().map(v).collect();
+    let model = Model::new("inner", corners.clone());
+    let outside = points.map(v).filter(|&point| !model.holds(point));
+    outside.map(|point| model.distance_to_surface(&corners, point)).fold(0.0, f64::max)
+}
+
+/// Checks that the rounded hull keeps its limit, has only vertices of the cloud, and holds it. Returns its radius.
+#[track_caller]
+fn assert_rounded_holds(points: &[Vec3], most: usize) -> f32 {
+    let (baked, radius) = BakedHull::from_points_rounded(points, most).unwrap();
+    let hull = Hull::from_bytes(baked.as_bytes()).unwrap().rounded(radius);
+    let (bounds, case) = (hull.aabb(), &points[..points.len().min(150)]);
+    let is_given = |corner: Vec3| {
+        points.iter().any(|&point| (point - corner).length() <= bounds.size().length() * 1e-6)
+    };
+    assert!(hull.vertices().len() <= most && hull.vertices().all(is_given), "{most} of {case:?}");
+    for point in points {
+        assert!(hull.contains(point) && bounds.contains(point), "{point:?}: {most} of {case:?}");
+    }
+    radius
+}
+
+/// How far the limited hull and the rounded one stick out of the true one, at 32 vertices.
+fn excess(points: &[Vec3]) -> [f32; 2] {
+    let (whole, limited) = (
+        BakedHull::from_points(points).unwrap(),
+        BakedHull::from_points_limited(points, 32).unwrap(),
+    );
+    let corners = assert_holds(&limited, points).vertices();
+    assert!(corners.len() <= 32);
+    let distances = corners.map(|at| (whole.hull().closest_point(at).unwrap() - at).length());
+    [distances.fold(0.0, f32::max), assert_rounded_holds(points, 32)]
+}
+
+#[test]
+#[ignore = "needs WIDEHIT_DATA"]
+fn few_vertices_fit_a_real_link() {
+    let triangles = crate::support::data::triangles("meshes/panda_link1.obj");
+    let [limited, rounded] = excess(&Vec::from_iter(triangles.iter().flat_map(|it| it.corners())));
+    assert!(limited <= 0.010 && rounded <= 0.006, "{limited} {rounded}");
+}
+
+/// Two domed drums at right angles. The long, flat sides between them make a spike cheap in volume.
+fn elbow() -> Vec<Vec3> {
+    let mut rng = Rng(187);
+    let point = |index: usize| {
+        let Vec3 { x, y, z } = rng.direction().round() * 0.06;
+        [Vec3::new(x, y * 0.4 - 0.08, z), Vec3::new(x, y, z * 0.4 - 0.19)][index % 2]
+    };
+    (0..300).map(point).collect()
+}
+
+#[test]
+fn few_vertices_have_the_same_bytes_on_every_processor() {
+    let (rounded, radius) = BakedHull::from_points_rounded(&elbow(), 32).unwrap();
+    let mut hash = crate::support::Hash::default();
+    hash.add_floats(&radius);
+    for baked in [BakedHull::from_points_limited(&elbow(), 32).unwrap(), rounded] {
+        baked.as_bytes().iter().for_each(|&byte| hash.add(byte.into()));
+    }
+    assert_eq!(hash.0, 0xe2ec_80c4_efcb_25e6, "{:#x}", hash.0);
+}
+
+#[test]
+fn few_vertices_fit_an_elbow() {
+    let [limited, rounded] = excess(&elbow());
+    assert!(limited <= 0.009 && rounded <= 0.005, "{limited} {rounded}");
+}
+
+#[test]
+fn a_rounded_hull_holds_every_point() {
+    let mut rng = Rng(188);
+    for _ in 0..rounds(200) {
+        let len = 1 + rng.below(150) / rng.pick(&[1, 1, 20]);
+        assert_rounded_holds(&awkward_cloud(&mut rng, len), rng.pick(&[4, 5, 8, 32, 256]));
+    }
+    let sphere: Vec<Vec3> = (0..20_000).map(|_| rng.direction().round()).collect();
+    assert!(assert_rounded_holds(&sphere, 256) < 0.02);
+    let (none, radius) = BakedHull::from_points_rounded(&[Vec3::X; 0], 4).unwrap();
+    assert!(none.hull().is_empty() && radius == 0.0);
+}
+
+#[test]
+fn the_radius_is_the_least_that_holds_the_points() {
+    let mut rng = Rng(189);
+    for _ in 0..rounds(30) {
+        // With so few digits, the vertices are stored and listed without rounding.
+        let snapped = |x: f32| (x * 1024.0).round() / 1024.0 + 8.0;
+        let point = |_| rng.direction().round().to_array().map(snapped).into();
+        let points: Vec<Vec3> = (0..80).map(point).collect();
+        let (baked, radius) = BakedHull::from_points_rounded(&points, 4 + rng.below(20)).unwrap();
+        let needed: f64 = overhang(points.iter().copied(), &baked.hull());
+        assert!((needed..needed * (1.0 + 2e-7)).contains(&radius.into()), "{radius} {needed}");
+    }
 }
 
 #[test]
@@ -201,6 +306,8 @@ fn bad_input_is_refused_by_name() {
     assert!(message(BakedHull::from_points(&[Vec3::splat(f32::MAX)])).contains("1e30"));
     for most in [0, 3, 257] {
         assert!(message(BakedHull::from_points_limited(&[Vec3::X], most)).contains("4 to 256"));
+        let rounded = BakedHull::from_points_rounded(&[Vec3::X], most);
+        assert!(message(rounded.map(|it| it.0)).contains("4 to 256"));
     }
     assert!(message(BakedHull::cylinder(1.0, 1.0, 129)).contains("3 to 128"));
     assert!(message(BakedHull::cone(1.0, 1.0, 2)).contains("3 to 255"));

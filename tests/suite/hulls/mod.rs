@@ -3,50 +3,17 @@
 use widehit::{Aabb, Backend, BakedHull, Capsule, Hull, Obb, Sphere, Triangle, Vec3};
 
 use crate::support::contact_checks::{Judge, assert_same, hard_pair};
-use crate::support::hulls::{MODELS, Rock};
+use crate::support::hulls::{Cobble, MODELS, Rock};
 use crate::support::oracle::{Exact, judge_overlap};
+use crate::support::parties::{check_contacts, check_hard_cast, check_touching_is_free, plain};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::scenes::Sample;
-use crate::support::touching::{Placeable, near_touching_at};
-
-/// What stands for a shape in a scene.
-trait Party: Placeable {
-    type Real<'a>;
-
-    /// A hull's data goes in `slot`.
-    fn real<'a>(&self, slot: &'a mut Option<BakedHull>, backend: Backend) -> Self::Real<'a>;
-}
-
-impl<S: Sample> Party for S {
-    type Real<'a> = S;
-
-    fn real(&self, _: &mut Option<BakedHull>, _: Backend) -> S {
-        *self
-    }
-}
-
-impl Party for Rock {
-    type Real<'a> = Hull<'a>;
-
-    fn real<'a>(&self, slot: &'a mut Option<BakedHull>, backend: Backend) -> Hull<'a> {
-        self.place(slot.get_or_insert_with(|| self.bake())).with_backend(backend)
-    }
-}
 
 /// The answer of every back end, which must be the same.
 macro_rules! ask {
-    ($pair:expr, |$a:ident, $b:ident| $question:expr) => {{
-        let mut slots = (None, None);
-        let ask = |backend| {
-            let ($a, $b) =
-                ($pair.0.real(&mut slots.0, backend), $pair.1.real(&mut slots.1, backend));
-            $question
-        };
-        let answers: Vec<_> = Backend::available().map(ask).collect();
-        assert_same(&answers, &vec![answers[0]; answers.len()], &$pair);
-        answers[0]
-    }};
+    ($pair:expr, |$a:ident, $b:ident| $question:expr) => {
+        crate::support::parties::ask(&$pair, |_, $a, $b| $question)
+    };
 }
 
 // These use the macro.
@@ -54,93 +21,62 @@ mod building;
 mod levels;
 mod patches;
 mod queries;
+mod rounded;
 mod stored;
 mod trees;
 
-/// A rock of a size near one, near the origin.
-fn plain<S: Placeable>(rng: &mut Rng, spread: f32) -> S {
-    S::put(rng.vector(-spread, spread), rng.vector(0.2, 1.0), rng.quat())
-}
-
-/// Head on, at any angle, or grazing; and from touch, from afar, or to just short of it.
-fn hard_cast<A: Placeable, B: Placeable>(rng: &mut Rng) -> ((A, B), Vec3) {
-    let ((a, b), _, normal) = near_touching_at::<A, B>(rng);
-    let along = normal.cross(rng.direction()).unit() + normal * f64::from(rng.power(-20, -2));
-    let direction = [normal, rng.direction(), along][rng.below(3)];
-    let motion = direction * ((a.body().size() + b.body().size()) * f64::from(rng.power(-6, 3)));
-    ((a.moved((motion * -rng.pick(&[0.0, 0.3, 0.5, 1.0])).round()), b), motion.round())
-}
-
+/// `$count` is the number of hard pairs. Casts are fewer, since their oracle is slow.
 macro_rules! pair_tests {
-    ($($name:ident: $a:ty, $b:ty;)*) => {$(
+    ($($name:ident: $a:ty, $b:ty, $count:literal;)*) => {$(
         mod $name {
             use super::*;
 
             #[test]
             fn hard_pairs_keep_the_contract() {
                 let (mut rng, mut worst) = (Rng(161), 0.0_f64);
-                for _ in 0..rounds(400) {
+                for _ in 0..rounds($count) {
                     let pair = hard_pair::<$a, $b>(&mut rng);
-                    let size = (pair.0.body().size() + pair.1.body().size()) as f32;
-                    let margin = size * rng.pick(&[0.0, 1e-4, 0.02, 1.0]);
-                    let Some(mut judge) = Judge::new(&pair) else { continue };
-                    let (touches, gap, patch) =
-                        ask!(pair, |a, b| (a.intersects(&b), a.separation(&b), a.manifold(&b, margin)));
-                    judge_overlap(&pair.0, &pair.1, touches);
-                    judge.separation(&gap.unwrap());
-                    assert!(touches || gap.unwrap().distance > 0.0, "{gap:?} for {pair:?}");
-                    judge.manifold(patch.as_ref(), margin);
-                    worst = worst.max(judge.worst);
+                    worst = worst.max(check_contacts(&mut rng, &pair));
                 }
                 println!("{}: 2^{:.1}", stringify!($name), worst.log2());
             }
 
             #[test]
             fn hard_casts_keep_the_contract() {
-                let (mut rng, mut worst) = (Rng(162), 0.0_f64);
-                for _ in 0..rounds(20) {
-                    let (pair, motion) = hard_cast::<$a, $b>(&mut rng);
-                    let Some(mut judge) = Judge::new(&pair) else { continue };
-                    judge.cast(ask!(pair, |a, b| a.sweep_against(motion, &b)).as_ref(), motion);
-                    worst = worst.max(judge.worst);
-                }
-                println!("casts of {}: 2^{:.1}", stringify!($name), worst.log2());
+                let mut rng = Rng(162);
+                let errors = (0..rounds($count / 20)).map(|_| check_hard_cast::<$a, $b>(&mut rng));
+                println!("casts of {}: 2^{:.1}", stringify!($name), errors.fold(0.0, f64::max).log2());
             }
 
             #[test]
             fn a_cast_that_only_touches_is_free() {
                 let mut rng = Rng(163);
-                for _ in 0..rounds(60) {
-                    let (a, b): ($a, $b) = (plain(&mut rng, 0.5), plain(&mut rng, 0.5));
-                    let pair = (a.moved((rng.direction() * 6.0).round()), b);
-                    let motion = (b.body().middle() - pair.0.body().middle()).round() * 1.25;
-                    let hit = ask!(pair, |a, b| a.sweep_against(motion, &b)).unwrap();
-                    // From near by, the touch is found to within the slop of the casts that follow.
-                    let (near, step) = (pair.0.moved(motion * (hit.time * 0.98)), motion * 0.04);
-                    let hit = ask!((near, b), |a, b| a.sweep_against(step, &b)).unwrap();
-                    let pair = (near.moved(step * hit.time), b);
-                    let along = hit.normal.cross(rng.direction().round());
-                    for motion in [along, along * 3.0 + hit.normal * 0.01, hit.normal] {
-                        assert_eq!(ask!(pair, |a, b| a.sweep_against(motion, &b)), None, "{pair:?} {motion:?}");
-                    }
-                    let again = ask!(pair, |a, b| a.sweep_against(motion, &b)).unwrap();
-                    assert!(again.time < 1e-3 && !again.starts_inside(), "{again:?} {pair:?}");
-                }
+                (0..rounds(60)).for_each(|_| check_touching_is_free::<$a, $b>(&mut rng));
             }
         }
     )*};
 }
 
 pair_tests! {
-    hull_hull: Rock, Rock;
-    hull_point: Rock, Vec3;
-    sphere_hull: Sphere, Rock;
-    hull_capsule: Rock, Capsule;
-    capsule_hull: Capsule, Rock;
-    aabb_hull: Aabb, Rock;
-    hull_obb: Rock, Obb;
-    hull_triangle: Rock, Triangle;
-    triangle_hull: Triangle, Rock;
+    hull_hull: Rock, Rock, 400;
+    hull_point: Rock, Vec3, 400;
+    sphere_hull: Sphere, Rock, 400;
+    hull_capsule: Rock, Capsule, 400;
+    capsule_hull: Capsule, Rock, 400;
+    aabb_hull: Aabb, Rock, 400;
+    hull_obb: Rock, Obb, 400;
+    hull_triangle: Rock, Triangle, 400;
+    triangle_hull: Triangle, Rock, 400;
+    rounded_rounded: Cobble, Cobble, 100;
+    hull_rounded: Rock, Cobble, 100;
+    rounded_point: Cobble, Vec3, 100;
+    sphere_rounded: Sphere, Cobble, 100;
+    rounded_capsule: Cobble, Capsule, 100;
+    capsule_rounded: Capsule, Cobble, 100;
+    aabb_rounded: Aabb, Cobble, 100;
+    rounded_obb: Cobble, Obb, 100;
+    rounded_triangle: Cobble, Triangle, 100;
+    triangle_rounded: Triangle, Cobble, 100;
 }
 
 /// The oracle here is that of boxes, and the pairs are those that the box tests draw.
@@ -170,14 +106,16 @@ fn the_hull_of_a_box_agrees_with_the_box() {
 #[test]
 fn powers_of_two_change_no_bits() {
     let mut rng = Rng(164);
-    for _ in 0..rounds(200) {
+    for round in 0..rounds(300) {
         let (rock, turn): (Rock, _) = (plain(&mut rng, 0.0), rng.quat());
         let (position, motion) = (rng.vector(-1.5, 1.5), rng.vector(-1.0, 1.0));
+        let radius = if round % 3 == 2 { rng.range(0.0, 0.5) } else { 0.0 };
         let answers = |factor: f32| {
             let points: Vec<Vec3> =
                 rock.body().core.vertices().iter().map(|at| at.round() * factor).collect();
             let baked = BakedHull::from_points(&points).unwrap();
-            let (a, b) = (baked.hull(), baked.hull().placed(position * factor, turn, 0.7));
+            let a = baked.hull().rounded(radius * factor);
+            let b = a.placed(position * factor, turn, 0.7);
             let (gap, patch) = (a.separation(&b).unwrap(), a.manifold(&b, 0.1 * factor));
             (
                 (gap.distance / factor, gap.normal, gap.point_a / factor),

@@ -1,72 +1,90 @@
 //! Bounds, points, rays, planes and frusta; and hulls that are empty or odd.
 
 use widehit::{
-    Aabb, BakedHull, Capsule, Containment, Frustum, Hull, Obb, Plane, Ray, Sphere, Triangle, Vec3,
+    Aabb, BakedHull, Capsule, Containment, Cylinder, Frustum, Hull, Obb, Plane, Ray, Sphere,
+    Triangle, Vec3,
 };
 
 use super::*;
 use crate::support::checks;
 use crate::support::oracle::{TOLERANCE, scale};
+use crate::support::parties::{Party, Stone};
 use crate::support::scenes::camera;
-use crate::support::touching::{contact_normal, near_touching, small_gap, support};
+use crate::support::touching::{
+    Placeable, contact_normal, near_touching, near_touching_at, small_gap, support,
+};
 use crate::support::vector::v;
 
-fn is_in_range(rock: &Rock) -> bool {
+fn is_in_range(rock: &impl Exact) -> bool {
     (1e-6..1e6).contains(&rock.body().size())
 }
 
 #[test]
 fn bounds_hold_the_points_tightly() {
-    let mut rng = Rng(165);
-    for _ in 0..rounds(1_000) {
-        let (rock, _) = near_touching::<Rock, Vec3>(&mut rng);
-        let (bounds, body) = (ask!((rock, Vec3::ZERO), |hull, _b| hull.aabb()), rock.body());
-        let slack = body.size() * TOLERANCE + body.largest_coordinate() * 3e-7;
-        for (axis, normal) in crate::support::vector::UNIT.into_iter().enumerate() {
-            let [low, high] = checks::heights(&body, normal, 0.0);
-            for room in [low - v(bounds.min).0[axis], v(bounds.max).0[axis] - high] {
-                assert!((0.0..=slack).contains(&room), "{bounds:?} {rock:?}");
+    fn check<R: Stone>(count: usize) {
+        let mut rng = Rng(165);
+        for _ in 0..rounds(count) {
+            let (rock, _) = near_touching::<R, Vec3>(&mut rng);
+            let (bounds, body) = (ask!((rock, Vec3::ZERO), |hull, _b| hull.aabb()), rock.body());
+            let slack = body.size() * TOLERANCE + body.largest_coordinate() * 3e-7;
+            for (axis, normal) in crate::support::vector::UNIT.into_iter().enumerate() {
+                let [low, high] = checks::heights(&body, normal, 0.0);
+                for room in [low - v(bounds.min).0[axis], v(bounds.max).0[axis] - high] {
+                    assert!((0.0..=slack).contains(&room), "{bounds:?} {rock:?}");
+                }
             }
         }
     }
+    check::<Rock>(1_000);
+    check::<Cobble>(500);
 }
 
 #[test]
 fn near_touching_points_and_spheres() {
-    let mut rng = Rng(166);
-    for _ in 0..rounds(1_000) {
-        let (rock, ball) = hard_pair::<Rock, Sphere>(&mut rng);
-        if !is_in_range(&rock) {
-            continue;
+    fn check<R: Stone>(count: usize) {
+        let mut rng = Rng(166);
+        for _ in 0..rounds(count) {
+            let (rock, ball) = hard_pair::<R, Sphere>(&mut rng);
+            if !is_in_range(&rock) {
+                continue;
+            }
+            let (clearance, closest, class) = ask!((rock, ball), |hull, ball| {
+                (
+                    hull.clearance(&ball),
+                    hull.closest_point(ball.center).unwrap(),
+                    hull.classify(&ball),
+                )
+            });
+            let (body, case) = (rock.body(), (rock, ball, clearance, closest));
+            let distance = body.signed_distance(v(ball.center));
+            let (exact, slack) = (
+                distance - f64::from(ball.radius),
+                (scale(&rock, &ball) + distance.abs()) * TOLERANCE,
+            );
+            assert!(
+                (f64::from(clearance) - exact).abs() <= slack && (clearance <= 0.0 || exact > 0.0),
+                "{case:?}"
+            );
+            let slack = slack + body.largest_coordinate() * 1e-6;
+            assert!(body.signed_distance(v(closest)) <= slack, "{case:?}");
+            assert!(
+                ((v(closest) - v(ball.center)).length() - distance.max(0.0)).abs() <= slack,
+                "{case:?}"
+            );
+            checks::judge_containment(&rock, &ball, class);
         }
-        let (clearance, closest, class) = ask!((rock, ball), |hull, ball| {
-            (hull.clearance(&ball), hull.closest_point(ball.center).unwrap(), hull.classify(&ball))
-        });
-        let (body, case) = (rock.body(), (rock, ball, clearance, closest));
-        let distance = body.signed_distance(v(ball.center));
-        let (exact, slack) =
-            (distance - f64::from(ball.radius), (scale(&rock, &ball) + distance.abs()) * TOLERANCE);
-        assert!(
-            (f64::from(clearance) - exact).abs() <= slack && (clearance <= 0.0 || exact > 0.0),
-            "{case:?}"
-        );
-        let slack = slack + body.largest_coordinate() * 1e-6;
-        assert!(body.signed_distance(v(closest)) <= slack, "{case:?}");
-        assert!(
-            ((v(closest) - v(ball.center)).length() - distance.max(0.0)).abs() <= slack,
-            "{case:?}"
-        );
-        checks::judge_containment(&rock, &ball, class);
     }
+    check::<Rock>(1_000);
+    check::<Cobble>(500);
 }
 
 #[test]
 fn near_touching_containment() {
     macro_rules! check {
-        ($($inner:ty),*) => {$(
+        ($outer:ty, $count:literal: $($inner:ty),*) => {$(
             let mut rng = Rng(167);
-            for _ in 0..rounds(150) {
-                let rock: Rock = plain(&mut rng, 2.0);
+            for _ in 0..rounds($count) {
+                let rock: $outer = plain(&mut rng, 2.0);
                 let inner = <$inner>::put(rock.body().middle().round(), rng.vector(0.0, 0.05), rng.quat());
                 let way = rng.direction() * 4.0;
                 let excess = |part: f64| rock.body().excess(&inner.body().moved(way * part));
@@ -78,47 +96,59 @@ fn near_touching_containment() {
             }
         )*};
     }
-    check!(Vec3, Sphere, Capsule, Aabb, Obb, Triangle, Rock);
+    check!(Rock, 150: Vec3, Sphere, Capsule, Aabb, Obb, Triangle, Rock);
+    check!(Rock, 30: Cobble, Cylinder);
+    check!(Cobble, 30: Vec3, Sphere, Capsule, Aabb, Obb, Triangle, Rock, Cobble, Cylinder);
 }
 
 #[test]
 fn near_touching_rays() {
-    let mut rng = Rng(168);
-    for _ in 0..rounds(1_000) {
-        let ((rock, point), _, normal) = near_touching_at::<Rock, Vec3>(&mut rng);
-        let along = normal.cross(rng.direction()).unit()
-            - normal * f64::from(rng.range(-1.0, 1.0) * rng.power(-24, -2));
-        let direction = [-normal, rng.direction(), along, along][rng.below(4)] * rock.body().size();
-        let before = rng.pick(&[0.0, 1.0, 2.0, 50.0]);
-        let ray = Ray::new((v(point) - direction * before).round(), direction.round());
-        let ray = ray.with_max_distance(before as f32 + rng.pick(&[0.0, 3.0]));
-        if is_in_range(&rock) {
-            let (hit, touches) =
-                ask!((rock, point), |hull, _b| (ray.cast(&hull), hull.intersects(&ray)));
-            checks::judge_cast(&ray, &rock, hit);
-            assert_eq!(hit.is_some(), touches);
+    fn check<R: Stone>(count: usize) {
+        let mut rng = Rng(168);
+        for _ in 0..rounds(count) {
+            let ((rock, point), _, normal) = near_touching_at::<R, Vec3>(&mut rng);
+            let along = normal.cross(rng.direction()).unit()
+                - normal * f64::from(rng.range(-1.0, 1.0) * rng.power(-24, -2));
+            let direction =
+                [-normal, rng.direction(), along, along][rng.below(4)] * rock.body().size();
+            let before = rng.pick(&[0.0, 1.0, 2.0, 50.0]);
+            let ray = Ray::new((v(point) - direction * before).round(), direction.round());
+            let ray = ray.with_max_distance(before as f32 + rng.pick(&[0.0, 3.0]));
+            if is_in_range(&rock) {
+                let (hit, touches) =
+                    ask!((rock, point), |hull, _b| (ray.cast(&hull), hull.intersects(&ray)));
+                checks::judge_cast(&ray, &rock, hit);
+                assert_eq!(hit.is_some(), touches);
+            }
         }
     }
+    check::<Rock>(1_000);
+    check::<Cobble>(500);
 }
 
 #[test]
 fn near_touching_planes() {
-    let mut rng = Rng(169);
-    for _ in 0..rounds(1_000) {
-        let (rock, _) = near_touching::<Rock, Vec3>(&mut rng);
-        let (body, normal) = (rock.body(), contact_normal(&mut rng, &rock.body(), &rock.body()));
-        let offset = support(&mut rng, &body, normal).dot(normal)
-            + small_gap(&mut rng, body.largest_coordinate());
-        let sign = rng.pick(&[-1.0, 1.0]);
-        let plane = Plane::new(normal.round() * sign, offset as f32 * sign);
-        if is_in_range(&rock) {
-            checks::judge_side(
-                &plane,
-                &rock,
-                ask!((rock, Vec3::ZERO), |hull, _b| plane.side(&hull).unwrap()),
-            );
+    fn check<R: Stone>(count: usize) {
+        let mut rng = Rng(169);
+        for _ in 0..rounds(count) {
+            let (rock, _) = near_touching::<R, Vec3>(&mut rng);
+            let (body, normal) =
+                (rock.body(), contact_normal(&mut rng, &rock.body(), &rock.body()));
+            let offset = support(&mut rng, &body, normal).dot(normal)
+                + small_gap(&mut rng, body.largest_coordinate());
+            let sign = rng.pick(&[-1.0, 1.0]);
+            let plane = Plane::new(normal.round() * sign, offset as f32 * sign);
+            if is_in_range(&rock) {
+                checks::judge_side(
+                    &plane,
+                    &rock,
+                    ask!((rock, Vec3::ZERO), |hull, _b| plane.side(&hull).unwrap()),
+                );
+            }
         }
     }
+    check::<Rock>(1_000);
+    check::<Cobble>(500);
 }
 
 #[test]
@@ -140,6 +170,31 @@ fn frusta_cull_and_meet_hulls() {
         answers[usize::from(meets) + usize::from(frustum.keeps(&frame))] += 1;
     }
     assert!(rounds(1_500) < 1_500 || answers.iter().all(|&count| count > 10), "{answers:?}");
+}
+
+#[test]
+fn frusta_cull_and_meet_rounded_hulls() {
+    let mut rng = Rng(3413);
+    for _ in 0..rounds(150) {
+        let (rows, depth) = camera(&mut rng, Vec3::ZERO, 4.0);
+        let (frustum, start) =
+            (Frustum::from_row_major(rows, depth), plain::<Cobble>(&mut rng, 0.0));
+        let (way, mut slot) = (rng.direction().round() * 8.0, None);
+        let mut meets = |part: f32| {
+            frustum.intersects(&start.moved(way * part).real(&mut slot, Backend::best()))
+        };
+        // It stops on either side of where the answer changes.
+        let (part, step) = (0..20).fold((0.0, 1.0), |(part, step), _| {
+            (if meets(part + step / 2.0) { part + step / 2.0 } else { part }, step / 2.0)
+        });
+        for cobble in [0.0, part, part + step].map(|part| start.moved(way * part)) {
+            let (class, meets) = ask!((cobble, Vec3::ZERO), |hull, _b| {
+                (frustum.cull_class(&hull), frustum.intersects(&hull))
+            });
+            checks::judge_cull(&rows, depth, &cobble, class);
+            checks::judge_frustum(&rows, depth, &cobble, meets);
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! Hulls among other shapes in a tree, against brute force.
+//! Hulls and cylinders among other shapes in a tree, against brute force.
 
-use widehit::{Capsule, Hull, Obb, Ray, ShapeId, Shapes, Sphere, VecBatch, VecTree};
+use widehit::{Capsule, Cylinder, Hull, Obb, Ray, ShapeId, Shapes, Sphere, VecBatch, VecTree};
 
 use super::plain;
 use crate::support::hulls::Rock;
@@ -14,6 +14,7 @@ macro_rules! with_shape {
             ShapeId::Sphere(row) => ($scene.1.get(row).map(|$shape| $body)).unwrap(),
             ShapeId::Capsule(row) => ($scene.2.get(row).map(|$shape| $body)).unwrap(),
             ShapeId::Hull(row) => ($scene.3.get(row).copied().map(|$shape| $body)).unwrap(),
+            ShapeId::Cylinder(row) => ($scene.4.get(row).map(|$shape| $body)).unwrap(),
             other => panic!("{other:?}"),
         }
     };
@@ -28,12 +29,15 @@ fn mixed_shapes_match_brute_force() {
         (0..60).map(|_| plain::<Rock>(&mut rng, 4.0)).map(|rock| (rock, rock.bake())).collect();
     let mut hulls: Vec<Hull> = rocks.iter().map(|(rock, baked)| rock.place(baked)).collect();
     hulls[7] = Hull::default();
+    hulls.iter_mut().step_by(3).for_each(|hull| *hull = hull.rounded(0.1));
+    let cylinders: VecBatch<Cylinder> = (0..20).map(|_| plain(&mut rng, 4.0)).collect();
 
     let mixed = Shapes::from(&spheres).with_hulls(&hulls).with_capsules(&capsules);
     assert_eq!((mixed.len(), mixed.id(60), mixed.id(120)), (120, Some(ShapeId::Hull(0)), None));
+    let mixed = mixed.with_cylinders(&cylinders);
     for shapes in [mixed.with_margin(0.1), Shapes::from(&hulls[..]).with_margin(0.1)] {
         let (scene, mut tree, all) =
-            ((&shapes, &spheres, &capsules, &hulls), VecTree::new(), 0..shapes.len());
+            ((&shapes, &spheres, &capsules, &hulls, &cylinders), VecTree::new(), 0..shapes.len());
         tree.rebuild(&shapes).unwrap();
         tree.refit(&shapes).unwrap();
         let pairs = || all.clone().flat_map(|a| (a + 1..all.end).map(move |b| (a, b)));

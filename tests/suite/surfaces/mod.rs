@@ -2,6 +2,7 @@
 
 mod cases;
 pub mod colliders;
+mod curved;
 mod merged;
 
 use widehit::{BakedHull, Bsp, Manifold, Obb, Triangle, Vec3};
@@ -13,7 +14,7 @@ use crate::support::levels::{
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::{
-    Prop, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, largest, mesh_of,
+    Maker, PLAIN, Sunk, WITHIN, check_level, contacts, deepest, extruded, hulls, largest, mesh_of,
     push_out, recut, stairs,
 };
 
@@ -28,7 +29,7 @@ fn in_turn<'a>(forms: &[Bsp<'a>], round: usize) -> [Bsp<'a>; 2] {
 /// Gives `check` the forms of a level and a shape that has sunk into it, so many times.
 fn each_pose(
     (triangles, unit): (&[Triangle], f32),
-    hulls: &[BakedHull],
+    (make, hulls): (Maker, &[BakedHull]),
     count: usize,
     mut check: impl FnMut(&[Bsp], &Sunk, &mut Rng),
 ) {
@@ -36,7 +37,7 @@ fn each_pose(
     let forms = forms(&baked.bsp(), &mut memory);
     for round in 0..rounds(count) {
         let sunk = std::iter::repeat_with(|| {
-            let prop = Prop::random(&mut rng, unit, hulls);
+            let prop = make(&mut rng, unit, hulls);
             Sunk::random(&mut rng, &forms[forms.len() - 1], triangles, prop)
         });
         let sunk = sunk.take(1000).flatten().next().expect("nothing can be dropped here");
@@ -49,7 +50,7 @@ fn margin(rng: &mut Rng, sunk: &Sunk) -> f32 {
 }
 
 fn drop_into(triangles: &[Triangle], unit: f32, hulls: &[BakedHull]) {
-    each_pose((triangles, unit), hulls, POSES, |forms, sunk, rng| {
+    each_pose((triangles, unit), (PLAIN, hulls), POSES, |forms, sunk, rng| {
         check_level(forms, sunk, margin(rng, sunk));
     });
 }
@@ -152,11 +153,11 @@ fn assert_only_planes(found: &[Manifold], sunk: &Sunk, normals: &[Vec3], far: f3
 }
 
 /// Sinks shapes near the origin into a surface of planes with these `normals`, each by up to 45% of its height.
-fn sink_into_planes(triangles: &[Triangle], normals: &[Vec3]) {
+fn sink_into_planes(triangles: &[Triangle], normals: &[Vec3], make: Maker) {
     let (baked, mut memory, mut rng, hulls) = (bake(triangles), Vec::new(), Rng(294), hulls());
     let (forms, far) = (forms(&baked.bsp(), &mut memory), largest(&baked.bsp().aabb()));
     for round in 0..rounds(POSES) {
-        let prop = Prop::random(&mut rng, 1.0, &hulls);
+        let prop = make(&mut rng, 1.0, &hulls);
         let depths = Vec::from_iter(normals.iter().map(|&normal| {
             let height = prop.reach_below(normal) + prop.reach_below(-normal);
             let share = if rng.one_in(3) { rng.range(0.0, 0.45) } else { rng.power(-12, -3) };
@@ -195,7 +196,7 @@ fn a_flat_floor_is_one_plane_however_it_is_cut() {
     let floor = extruded(&[[-8.0, 0.0], [8.0, 0.0]], 8.0);
     let cuts = [0, 6, 10].map(|times| recut(&mut Rng(295), &floor, times));
     for triangles in tiled_floors().iter().chain(&cuts) {
-        sink_into_planes(triangles, &[Vec3::Y]);
+        sink_into_planes(triangles, &[Vec3::Y], PLAIN);
     }
 }
 
@@ -204,10 +205,10 @@ fn valleys_and_corners_are_their_planes_however_they_are_cut() {
     let slopes = |rise: f32| [-rise, rise].map(|x| Vec3::new(x, 1.0, 0.0).normalized().unwrap());
     for times in [0, 6] {
         for rise in [0.25, 1.0, 2.0] {
-            sink_into_planes(&recut(&mut Rng(296), &valley(rise), times), &slopes(rise));
+            sink_into_planes(&recut(&mut Rng(296), &valley(rise), times), &slopes(rise), PLAIN);
         }
         let room = inside_out(&block([0.0; 3], [6.0; 3]));
-        sink_into_planes(&recut(&mut Rng(297), &room, times), &[Vec3::X, Vec3::Y, Vec3::Z]);
+        sink_into_planes(&recut(&mut Rng(297), &room, times), &[Vec3::X, Vec3::Y, Vec3::Z], PLAIN);
     }
 }
 
@@ -215,7 +216,7 @@ fn valleys_and_corners_are_their_planes_however_they_are_cut() {
 fn edges_give_one_way_out_however_they_are_cut() {
     for triangles in [stairs(8, 6.0), kerb(), ramps()] {
         let finer = bake(&recut(&mut Rng(298), &triangles, 7));
-        each_pose((&triangles, 1.0), &hulls(), POSES, |forms, sunk, _| {
+        each_pose((&triangles, 1.0), (PLAIN, &hulls()), POSES, |forms, sunk, _| {
             let (bounds, margin) = (forms[0].aabb(), 4.0 * sunk.back.length());
             let from_rim = (bounds.max.x - sunk.center.x)
                 .min(sunk.center.x - bounds.min.x)
@@ -244,7 +245,7 @@ fn a_convex_mesh_is_as_deep_as_its_hull() {
         let mesh = mesh_of(&solid);
         each_pose(
             (&recut(&mut Rng(299), &mesh, times), 1.0),
-            &hulls(),
+            (PLAIN, &hulls()),
             POSES,
             |forms, sunk, rng| {
                 let (found, gap) = (

@@ -7,14 +7,15 @@ use std::f32::consts::TAU;
 
 use widehit::traits::Convex;
 use widehit::{
-    Aabb, AnyShape, Backend, Capsule, Chunk, Layers, Obb, Sphere, Swing, SwingHit, Triangle, Vec3,
-    VecWorld,
+    Aabb, AnyShape, Backend, Capsule, Chunk, Cylinder, Layers, Obb, Sphere, Swing, SwingHit,
+    Triangle, Vec3, VecWorld,
 };
 
 use crate::support::compounds::{HULLS, scattered};
-use crate::support::hulls::Rock;
+use crate::support::hulls::{Cobble, Rock};
 use crate::support::levels::{bake, hall};
 use crate::support::oracle::Exact;
+use crate::support::parties::{Party, ask};
 use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::surfaces::Prop;
@@ -126,6 +127,25 @@ fn thin_things_are_never_missed() {
     assert!(tally.stopped_early <= tally.casts / 1000, "{tally:?}");
 }
 
+#[test]
+fn thin_things_are_never_missed_by_cylinders_and_rounded_hulls() {
+    fn run<A: Party, B: Party>(tally: &mut Tally, count: usize) {
+        tally.run::<A, B>(count, |a, b, [own, other]| {
+            ask(&(*a, *b), |_, a, b| a.swing_against(own, &b, other))
+        });
+    }
+    let mut tally = Tally::default();
+    tally.of_primitives::<Cylinder, Cylinder>(60);
+    tally.of_primitives::<Cylinder, Triangle>(60);
+    tally.of_primitives::<Obb, Cylinder>(60);
+    tally.of_primitives::<Capsule, Cylinder>(40);
+    run::<Cylinder, Cobble>(&mut tally, 20);
+    run::<Cobble, Capsule>(&mut tally, 20);
+    run::<Obb, Cobble>(&mut tally, 20);
+    run::<Cobble, Cobble>(&mut tally, 10);
+    assert!(tally.hits > tally.inside && tally.stopped_early <= tally.casts / 1000, "{tally:?}");
+}
+
 fn first<T>(hits: impl Iterator<Item = (T, SwingHit)>) -> Option<(T, SwingHit)> {
     hits.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)))
 }
@@ -227,4 +247,17 @@ fn a_world_gives_the_first_of_its_colliders() {
         }
     }
     assert!(hits > rounds(30), "{hits}");
+}
+
+/// Their rotations differ in the fifth digit, so they sink into each other over a long arc.
+#[test]
+fn two_that_turn_together_meet_at_a_point_of_the_target() {
+    let (corner, [x, y, z]) = (Vec3::splat(-8.749_927), [-0.327_553_42, 0.587_915_9, 0.739_637_55]);
+    let axes = [[x, y, z], [z, x, y], [y, z, x]].map(Vec3::from);
+    let plate = Obb { center: Vec3::ZERO, half_extents: Vec3::new(0.0, 8.75, 8.749_927), axes };
+    let block = Obb { center: corner, half_extents: -corner, axes };
+    let swings = [corner, Vec3 { z: -8.75, ..corner }].map(|turn| Swing::new(corner, corner, turn));
+    let found = plate.swing_against(&swings[0], &block, &swings[1]);
+    assert!(found.is_some());
+    check([Swinging(plate.body(), swings[0]), Swinging(block.body(), swings[1])], found, &());
 }

@@ -8,7 +8,7 @@ use crate::support::compounds::HULLS;
 use crate::support::levels::{bake, tiled_floors};
 use crate::support::rng::Rng;
 use crate::support::rounds;
-use crate::support::surfaces::{Prop, tilt};
+use crate::support::surfaces::{CURVED, PLAIN, tilt};
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -24,8 +24,9 @@ fn sliding_and_spinning_over_seams_is_free() {
     let tiles = Vec::from_iter((0..64).map(tile));
     let (paving, mut world) = (BakedCompound::new(&tiles).unwrap(), VecWorld::new());
     tiles.iter().for_each(|&tile| _ = world.insert(tile, Layers::ALL, 0).unwrap());
-    for _ in 0..rounds(150) {
-        let prop = Prop::random(&mut rng, 1.0, &HULLS);
+    let curved = CURVED.into_iter().cycle().take(rounds(60));
+    for make in std::iter::repeat_n(PLAIN, rounds(150)).chain(curved) {
+        let prop = make(&mut rng, 1.0, &HULLS);
         let center = Vec3 { y: prop.reach_below(Vec3::Y), ..rng.vector(-2.0, 2.0) };
         let (shape, slide) = (prop.at(center), Vec3 { y: 0.0, ..rng.vector(-2.0, 2.0) });
         let swing =

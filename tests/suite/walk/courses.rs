@@ -2,7 +2,7 @@
 //!
 //! `--nocapture` prints the worst feel on each course.
 
-use widehit::{Aabb, Affine, Bsp, Capsule, Sphere, Triangle, Vec3, Walk};
+use widehit::{Aabb, Affine, Bsp, Capsule, Cylinder, Sphere, Triangle, Vec3, Walk};
 
 use crate::support::hero::{Hero, extruded, paces, run_of};
 use crate::support::level_checks::Walker;
@@ -302,7 +302,8 @@ impl Run {
 
 /// Runs each course in every way, and lists the runs that fail or feel worse than `allowed`.
 fn sweep(courses: Vec<Course>, options: fn(Walk) -> Walk, headings: &[f32], allowed: Feel) {
-    let movers = [Run::over::<Sphere>, Run::over::<Capsule>, Run::over::<Aabb>];
+    let movers =
+        [Run::over::<Sphere>, Run::over::<Capsule>, Run::over::<Aabb>, Run::over::<Cylinder>];
     let (mut rng, mut failures) = (Rng(82), Vec::new());
     for course in &courses {
         let levels = Setting::ALL.map(|setting| {
@@ -312,7 +313,7 @@ fn sweep(courses: Vec<Course>, options: fn(Walk) -> Walk, headings: &[f32], allo
             ))
         });
         let (mut worst, mut failure) = (Feel::default(), None);
-        for (rate, speed) in paces().cycle().take(rounds(16)) {
+        for (round, (rate, speed)) in paces().cycle().take(rounds(16)).enumerate() {
             let choice = rng.below(levels.len());
             let (level, setting) = (levels[choice].bsp(), Setting::ALL[choice]);
             let walk = Walk::Y_UP
@@ -320,7 +321,9 @@ fn sweep(courses: Vec<Course>, options: fn(Walk) -> Walk, headings: &[f32], allo
                 .with_snap_distance(course.snap_distance * setting.unit);
             let (lead, heading) = (rng.range(0.6, 1.0), rng.pick(headings));
             let run = Run { rate, speed, lead, heading, walk: options(walk), setting };
-            for (mover, over) in ["sphere", "capsule", "box"].into_iter().zip(movers) {
+            // The cylinder is the slowest, and takes every third run.
+            let names = ["sphere", "capsule", "box", "cylinder"].into_iter();
+            for (mover, over) in names.zip(movers).take(if round % 3 == 0 { 4 } else { 3 }) {
                 match over(&run, course, level) {
                     Ok(feel) if feel.worst(allowed) == allowed => worst = worst.worst(feel),
                     bad => failure = Some(format!("{}: {mover} {bad:?} {run:?}", course.name)),

@@ -136,7 +136,7 @@ fn it_recovers_from_a_start_inside() {
             !moved.stuck && moved.ground.is_some() && !level.query(&hero.shape()).any(),
             "{moved:?}"
         );
-        assert!(moved.offset.length() < 1.0);
+        assert!(moved.offset.length() < 1.0, "{:?} {moved:?}", hero.shape());
         assert_eq!(hero.step(Vec3::splat(f32::NAN)), Moved::default());
     }
     let baked = bake(&hall());

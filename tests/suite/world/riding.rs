@@ -1,6 +1,6 @@
 //! Riding on colliders that move, and being pushed by them.
 
-use widehit::{Aabb, AnyShape, Capsule, Layers, Obb, Sphere, Vec3, VecWorld};
+use widehit::{Aabb, AnyShape, Capsule, Cylinder, Layers, Obb, Sphere, Vec3, VecWorld};
 
 use super::walking::{Rider, UNTURNED, WALK, about_y, add, cube_hull, cubes};
 use crate::support::level_checks::Walker;
@@ -13,6 +13,7 @@ fn ride<M: Walker>(kind: usize, frames: u16, path: impl Fn(f32) -> (Vec3, f32)) 
     let (hull, mut worst) = (cube_hull(), [0.0_f32; 2]);
     let shape = |(top, angle): (Vec3, f32)| match kind {
         3 => AnyShape::Aabb(Aabb::from_center_size(top - Vec3::Y * 4.0, [8.0; 3])),
+        4 => AnyShape::Cylinder(Cylinder::new(top - Vec3::Y * 4.0, Vec3::Y, 4.0, 4.0)),
         _ => cubes(&hull, top - Vec3::Y * 4.0, about_y(angle), 4.0)[kind],
     };
     let spot = |(top, angle): (Vec3, f32)| top + Vec3::new(angle.cos(), 0.0, -angle.sin()) * 2.5;
@@ -50,7 +51,9 @@ fn a_lift_and_a_turntable_are_ridden_for_ten_thousand_frames() {
             ride::<Capsule>(kind, 10_000, turntable),
             ride::<Sphere>(kind, 2_000, both),
             ride::<Aabb>(kind, 2_000, both),
+            ride::<Cylinder>(kind, 500, both),
             ride::<Capsule>(3, 2_000, lift),
+            ride::<Capsule>(4, 500, lift),
         ];
         println!("{kind}: {worst:?}");
         assert!(worst.as_flattened().iter().all(|&error| error < 1e-3), "{kind}: {worst:?}");

@@ -1,6 +1,6 @@
 //! Walking on convex colliders of many kilometres.
 
-use widehit::{Aabb, AnyShape, BakedHull, Capsule, Obb, Sphere, Vec3, VecWorld};
+use widehit::{Aabb, AnyShape, BakedHull, Capsule, Cylinder, Obb, Sphere, Vec3, VecWorld};
 
 use super::walking::{Rider, UNTURNED, WALK, about_y, add, cube_hull, cubes};
 use crate::support::level_checks::Walker;
@@ -18,9 +18,17 @@ fn grounds<'a>(cube: &'a BakedHull, slab: &'a BakedHull) -> Vec<(AnyShape<'a>, f
         all.extend([(obb, f32::MAX), (hull, f32::MAX)]);
         all.push((AnyShape::Sphere(Sphere::new(center, size)), size));
         all.push((AnyShape::Capsule(Capsule::new(center - along, center + along, size)), size));
+        all.push((AnyShape::Cylinder(Cylinder::new(center, Vec3::Z, size, size)), size));
+        let drum = Cylinder::new(center + along / 2.0, Vec3::Y, size, size);
+        all.push((AnyShape::Cylinder(drum), f32::MAX));
+        let die = cube.hull().rounded(1.0).placed(center, about_y(0.3), size / 2.0);
+        all.push((AnyShape::Hull(die), f32::MAX));
     }
     let beam = Capsule::new([-5e3, -2.0, 0.0], [5e3, -2.0, 0.0], 2.0);
     all.push((AnyShape::Capsule(beam), f32::MAX));
+    let pipe = Cylinder::between(beam.a, beam.b, 2.0);
+    let [coin, stage] = [5e3, 9.0].map(|radius| Cylinder::new(-Vec3::Y, Vec3::Y, 1.0, radius));
+    all.extend([pipe, coin, stage].map(|it| (AnyShape::Cylinder(it), f32::MAX)));
     all
 }
 

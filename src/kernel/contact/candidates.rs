@@ -6,27 +6,27 @@ use crate::math::tolerance::AGREEMENT;
 
 /// A point of a patch, in each lane. Where there is none, its x is NaN, and so is all that is measured from it.
 #[derive(Clone, Copy)]
-pub(super) struct PatchPoint<P> {
+pub(crate) struct PatchPoint<P> {
     /// Where it is on `a`. The z axis is the normal.
     pub place: Wide3<P>,
-    /// To the surface of `b`, radius included.
+    /// To the surface of `b`.
     pub distance: P,
 }
 
 impl<P: Lanes> PatchPoint<P> {
     #[inline(always)]
-    pub(super) fn absent() -> Self {
+    pub(crate) fn absent() -> Self {
         Self { place: Wide3::all(P::splat(f32::NAN)), distance: P::splat(f32::INFINITY) }
     }
 
     #[inline(always)]
-    pub(super) fn only_in(self, lanes: P::Mask) -> Self {
+    pub(crate) fn only_in(self, lanes: P::Mask) -> Self {
         let Self { place, distance } = Self::select(lanes, &self, &Self::absent());
         Self { place: Wide3 { x: place.x, ..self.place }, distance }
     }
 
     #[inline(always)]
-    pub(super) fn select(lanes: P::Mask, yes: &Self, no: &Self) -> Self {
+    pub(crate) fn select(lanes: P::Mask, yes: &Self, no: &Self) -> Self {
         Self {
             place: Wide3::select(lanes, yes.place, no.place),
             distance: P::select(lanes, yes.distance, no.distance),
@@ -56,7 +56,7 @@ fn best<P: Lanes>(
 
 /// The best four. The deepest is first, and in the lanes that come with them it is the separation's `witness`.
 #[inline(always)]
-pub(super) fn choose<P: Lanes>(
+pub(crate) fn choose<P: Lanes>(
     points: &[PatchPoint<P>],
     witness: &PatchPoint<P>,
     grain: P,
@@ -65,7 +65,16 @@ pub(super) fn choose<P: Lanes>(
         best(points, P::splat(f32::NEG_INFINITY), grain, inlined!(|point| -point.distance));
     // The witness may lie anywhere in a flat patch, so a corner that is as deep is better.
     let is_as_deep = (deepest.distance - witness.distance).le(grain.scale(2.0 * AGREEMENT));
-    let a = PatchPoint::select(is_as_deep, &deepest, witness);
+    (spanning(points, PatchPoint::select(is_as_deep, &deepest, witness), grain), !is_as_deep)
+}
+
+/// The point `a`, and three of the `points` that span the most with it.
+#[inline(always)]
+pub(super) fn spanning<P: Lanes>(
+    points: &[PatchPoint<P>],
+    a: PatchPoint<P>,
+    grain: P,
+) -> [PatchPoint<P>; 4] {
     let apart = inlined!(|point: &PatchPoint<P>| {
         let Wide3 { x, y, .. } = point.place - a.place;
         (x.squared() + y.squared()).sqrt()
@@ -79,7 +88,7 @@ pub(super) fn choose<P: Lanes>(
             .max(area(&b, &c, point) * outward)
             .max(area(&c, &a, point) * outward)
     });
-    ([a, b, c, best(points, tie.scale(AGREEMENT), tie, added)], !is_as_deep)
+    [a, b, c, best(points, tie.scale(AGREEMENT), tie, added)]
 }
 
 /// Twice that of a triangle; positive if it runs counter-clockwise.
