@@ -2,7 +2,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use widehit::{Hull, Sphere, Vec3};
+use widehit::{Aabb, BakedHull, Compound, Hull, Sphere, Vec3};
 
 use crate::support::{CUBE, Folder};
 
@@ -63,6 +63,18 @@ fn boxes_dops_and_the_hull_fit_a_cube() {
     for name in ["aabb", "obb", "dop14", "dop18", "dop26", "hull"] {
         assert_near(&fits[name]["volume"], 8.0);
     }
+}
+
+#[test]
+fn a_cylinder_fits_a_drum() {
+    let drum = BakedHull::cylinder(2.0, 3.0, 24).unwrap();
+    let points = Vec::from_iter(drum.hull().vertices().map(|Vec3 { x, y, z }| [y + 5.0, z, x]));
+    let cylinder = &fit(&cloud(&points))["cylinder"];
+    assert_near(&cylinder["volume"], 12.0 * std::f64::consts::PI);
+    assert_near(&cylinder["half_height"], 1.5);
+    assert_near(&cylinder["radius"], 2.0);
+    assert_near(&cylinder["center"][0], 5.0);
+    assert_eq!(cylinder["axis"], json!([1.0, 0.0, 0.0]));
 }
 
 #[test]
@@ -156,6 +168,63 @@ fn every_output_says_whether_the_hull_was_grown() {
 }
 
 #[test]
+fn a_rounded_hull_holds_the_mesh_with_the_radius_that_every_output_gives() {
+    let folder = Folder::new();
+    let far = globe(50).into_iter().map(|point| point.map(|x| x + 1e4)).collect();
+    for points in [globe(1), globe(2), globe(300), far, octahedron(1e-20), octahedron(1e18)] {
+        folder.write("mesh.obj", cloud(&points));
+        let run =
+            |form: &str| folder.run(&format!("fit mesh.obj --rounded --max-vertices 5{form}"));
+        let (baked, radius) = BakedHull::from_points_rounded(&points, 5).unwrap();
+        let constants = run(" --rust -o mesh.hull").succeeded().out;
+        assert!(constants.contains(&format!("pub const HULL_RADIUS: f32 = {radius:?};")));
+        assert_eq!([hull_bytes(&constants), folder.read("mesh.hull")], [baked.as_bytes(); 2]);
+        assert!(run("").succeeded().out.contains(&format!("rounded by a radius of {radius:?}")));
+        let hull = &run(" --json").json()["hull"];
+        assert_eq!(hull["radius"].as_f64().map(|it| it as f32), Some(radius));
+        assert_eq!(hull["grown"], false);
+        let rounded = baked.hull().rounded(radius);
+        assert!(points.iter().all(|point| rounded.contains(point)), "{rounded:?}");
+    }
+}
+
+#[test]
+fn the_volume_of_a_rounded_hull_counts_its_radius() {
+    let folder = Folder::new();
+    folder.write("mesh.obj", cloud(&globe(300)));
+    let volume = |options: &str| {
+        folder.run(&format!("fit mesh.obj --json{options}")).json()["hull"]["volume"].as_f64()
+    };
+    assert!(volume(" --rounded --max-vertices 12") > volume(""));
+    assert!(!folder.run("fit mesh.obj --rust").succeeded().out.contains("HULL_RADIUS"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_radius_of_a_hull_on_standard_output_is_a_warning() {
+    let folder = Folder::new();
+    folder.write("mesh.obj", cloud(&globe(30)));
+    let mut command = folder.command("fit mesh.obj --rounded --max-vertices 8 -o /dev/stdout");
+    let (baked, radius) = BakedHull::from_points_rounded(&globe(30), 8).unwrap();
+    let output = command.output().unwrap();
+    assert_eq!(output.stdout, baked.as_bytes());
+    assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("radius, {radius:?}")));
+}
+
+#[test]
+fn a_rounded_compound_stores_its_radii() {
+    let folder = Folder::new();
+    folder.write("mesh.obj", CUBE);
+    let options = "--compound --rounded --max-vertices 4 --json -o cube.compound";
+    let parts = &folder.run(&format!("fit mesh.obj {options}")).json()["parts"];
+    assert!(parts[0]["radius"].as_f64().unwrap() > 1.0);
+    let bytes = folder.read("cube.compound");
+    let compound = Compound::from_bytes(&bytes).unwrap();
+    let corners = Aabb::new([0.0; 3], [2.0; 3]).corners();
+    assert!(corners.iter().all(|corner| compound.intersects(corner)));
+}
+
+#[test]
 fn a_vertex_limit_out_of_range_is_refused() {
     for limit in ["3", "257", "-1", "many"] {
         let outcome = Folder::new().run(&format!("fit mesh.obj --max-vertices={limit}"));
@@ -168,7 +237,7 @@ fn a_vertex_limit_out_of_range_is_refused() {
 fn constants_compile_without_alloc() {
     let (folder, library) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     folder.write("mesh.obj", cloud(&globe(300)));
-    folder.write("constants.rs", folder.run("fit mesh.obj --rust").succeeded().out);
+    folder.write("constants.rs", folder.run("fit mesh.obj --rust --rounded").succeeded().out);
     folder.write("cube.obj", crate::support::CUBE);
     folder.write("parts.rs", folder.run("fit cube.obj --compound --rust").succeeded().out);
     folder.write(

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use widehit::{BakedCompound, BakedHull, Compound, Hull, Vec3};
+use widehit::{BakedCompound, Compound, Hull, Vec3};
 use widehit_cli::text::printable;
 use widehit_cli::{Model, Name, Part};
 
-use super::hull::rust_bytes;
+use super::hull::{FittedHull, HullOptions, rust_bytes};
 use super::volumes::Fit;
 use super::{Form, rounded};
 use crate::output;
@@ -18,7 +18,7 @@ const FARTHEST: f32 = (1 << 30) as f32;
 struct PartFit {
     name: Name,
     fit: Fit,
-    hull: BakedHull,
+    hull: FittedHull,
     is_concave: bool,
 }
 
@@ -26,7 +26,7 @@ impl PartFit {
     fn new(
         Part { name, triangles }: &Part,
         vertices: &[[f32; 3]],
-        max_vertices: usize,
+        options: HullOptions,
     ) -> Result<Self> {
         let corner = |&index: &u32| Vec3::from(vertices[index as usize]) + Vec3::ZERO;
         // Formats repeat and order their vertices differently, and should give one compound.
@@ -39,16 +39,17 @@ impl PartFit {
             "a vertex lies beyond the limit of 2^30"
         );
 
-        let (fit, baked) = Fit::hull("hull", &points, max_vertices)?;
-        let hull: Hull = baked.hull();
+        let (fit, fitted) = Fit::hull("hull", &points, options)?;
+        // Without its radius, which would make every triangle lie that much deeper.
+        let hull: Hull = fitted.baked.hull();
         let deepest: f32 = hull.aabb().size().length() * HOLLOW;
         let is_deep = |corners: &[u32; 3]| {
             let [a, b, c] = corners.each_ref().map(corner);
             hull.separation(&((a + b + c) / 3.0)).is_some_and(|it| it.distance < -deepest)
         };
         // A hull that was grown stands off a convex part too.
-        let is_concave: bool = fit.remark.is_none() && triangles.iter().any(is_deep);
-        Ok(Self { name: name.clone(), fit, hull: baked, is_concave })
+        let is_concave: bool = !fitted.is_grown && triangles.iter().any(is_deep);
+        Ok(Self { name: name.clone(), fit, hull: fitted, is_concave })
     }
 
     fn label(&self) -> String {
@@ -62,12 +63,12 @@ pub struct CompoundFit {
 }
 
 impl CompoundFit {
-    pub fn new(model: &Model, max_vertices: usize) -> Result<Self> {
+    pub fn new(model: &Model, options: HullOptions) -> Result<Self> {
         let (parts, most) = (model.parts(), Compound::MAX_PARTS);
         ensure!(!parts.is_empty(), "no triangles; a compound is made of objects that have faces");
         ensure!(parts.len() <= most, "{} parts exceed the limit of {most}", parts.len());
         let fit = |(index, part): (usize, &Part)| {
-            PartFit::new(part, &model.vertices, max_vertices)
+            PartFit::new(part, &model.vertices, options)
                 .with_context(|| format!("part {index}, {:?}", part.name))
         };
         let parts: Vec<PartFit> = parts.iter().enumerate().map(fit).collect::<Result<_>>()?;

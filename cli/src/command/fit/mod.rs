@@ -8,12 +8,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, json};
-use widehit::{Aabb, BakedHull, Dop14, Dop18, Dop26, Hull, Obb, Sphere};
+use widehit::{Aabb, Cylinder, Dop14, Dop18, Dop26, Obb, Sphere};
 use widehit_cli::{HeightMap, HeightMapOptions, Model, Selection};
 
 use crate::destination::Destination;
 use crate::{files, output};
 use compound::CompoundFit;
+use hull::{FittedHull, HullOptions};
 use volumes::Fit;
 
 #[derive(clap::Args)]
@@ -31,19 +32,13 @@ pub struct Arguments {
     /// Print Rust constants
     #[arg(long)]
     rust: bool,
-    /// The most vertices in a convex hull, from 4 to 256; it is grown if it needs more
-    #[arg(long, value_name = "N", default_value_t = Hull::MAX_VERTICES, value_parser = vertex_limit)]
-    max_vertices: usize,
+    #[command(flatten)]
+    hull: HullOptions,
     /// Also write the convex hull or the compound to this file, in its stored form
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     height_map: HeightMapOptions,
-}
-
-fn vertex_limit(text: &str) -> Result<usize, String> {
-    let limit = text.parse().ok().filter(|limit| (4..=Hull::MAX_VERTICES).contains(limit));
-    limit.ok_or_else(|| format!("expected a whole number from 4 to {}", Hull::MAX_VERTICES))
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -78,8 +73,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Form::Table
     };
     if arguments.compound {
-        let fit = CompoundFit::new(&model, arguments.max_vertices)
-            .with_context(|| path.display().to_string())?;
+        let fit =
+            CompoundFit::new(&model, arguments.hull).with_context(|| path.display().to_string())?;
         fit.warnings().for_each(|warning| output::warn(path, &warning));
         return if store(fit.as_bytes())? { fit.print(form) } else { Ok(()) };
     }
@@ -88,12 +83,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         model.weld();
     }
     let (fits, hull) =
-        fit_all(&model, arguments.max_vertices).with_context(|| path.display().to_string())?;
+        fit_all(&model, arguments.hull).with_context(|| path.display().to_string())?;
     match form {
-        _ if !store(hull.as_bytes())? => Ok(()),
+        _ if !store(hull.baked.as_bytes())? => {
+            if let Some(radius) = hull.radius {
+                output::warn(path, &format!("the stored hull lacks its radius, {radius:?}"));
+            }
+            Ok(())
+        }
         Form::Table => print_table(fits),
         Form::Json => print_json(fits, model.vertices.len()),
-        Form::Rust => print_rust(&fits),
+        Form::Rust => print_rust(&fits, hull.radius),
     }
 }
 
@@ -104,7 +104,7 @@ enum Form {
     Rust,
 }
 
-fn fit_all(model: &Model, max_vertices: usize) -> Result<(Vec<Fit>, BakedHull)> {
+fn fit_all(model: &Model, options: HullOptions) -> Result<(Vec<Fit>, FittedHull)> {
     let points = &model.vertices;
     ensure!(!points.is_empty(), "no triangles and no points");
     // Farther out, a fitted volume may not be finite.
@@ -112,7 +112,7 @@ fn fit_all(model: &Model, max_vertices: usize) -> Result<(Vec<Fit>, BakedHull)> 
         points.as_flattened().iter().all(|x| x.abs() <= 1e18),
         "a vertex lies beyond the limit of 1e18"
     );
-    let (hull_fit, hull) = Fit::hull("hull", points, max_vertices)?;
+    let (hull_fit, hull) = Fit::hull("hull", points, options)?;
     let fits = vec![
         Fit::aabb("aabb", Aabb::from_points(points)?),
         Fit::sphere("sphere", Sphere::from_points_minimal(points)?),
@@ -120,6 +120,7 @@ fn fit_all(model: &Model, max_vertices: usize) -> Result<(Vec<Fit>, BakedHull)> 
         Fit::sphere("sphere_centroid", Sphere::from_points_centroid(points)?),
         Fit::obb("obb", Obb::from_points(points)?),
         Fit::obb("obb_covariance", Obb::from_points_covariance(points)?),
+        Fit::cylinder("cylinder", Cylinder::from_points(points)?),
         Fit::dop("dop14", Dop14::from_points(points)?),
         Fit::dop("dop18", Dop18::from_points(points)?),
         Fit::dop("dop26", Dop26::from_points(points)?),
@@ -137,8 +138,8 @@ fn print_json(fits: Vec<Fit>, points: usize) -> Result<()> {
     output::json(&all)
 }
 
-fn print_rust(fits: &[Fit]) -> Result<()> {
-    output::line("use widehit::{Aabb, Dop, Obb, Sphere, Vec3};")?;
+fn print_rust(fits: &[Fit], hull_radius: Option<f32>) -> Result<()> {
+    output::line("use widehit::{Aabb, Cylinder, Dop, Obb, Sphere, Vec3};")?;
     fits.iter().try_for_each(|fit @ Fit { rust_type, rust_value, .. }| {
         let (name, volume) = (fit.name.to_uppercase(), rounded(fit.volume));
         let remark = fit.remark.as_ref().map(|text| format!(", {text}")).unwrap_or_default();
@@ -146,6 +147,12 @@ fn print_rust(fits: &[Fit]) -> Result<()> {
         output::line(format_args!(
             "\n/// Volume {volume}{remark}.{usage}\npub const {name}: {rust_type} = {rust_value};"
         ))
+    })?;
+    hull_radius.into_iter().try_for_each(|radius| {
+        output::line(
+            "\n/// Give it to `widehit::Hull::rounded`, or `HULL` does not hold the mesh.",
+        )?;
+        output::line(format_args!("pub const HULL_RADIUS: f32 = {radius:?};"))
     })
 }
 

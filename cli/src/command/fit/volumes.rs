@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use serde_json::{Value, json};
-use widehit::{Aabb, Dop, Obb, Sphere, Vec3};
+use widehit::{Aabb, Cylinder, Dop, Obb, Sphere, Vec3};
 
 pub struct Fit {
     pub name: &'static str,
@@ -64,6 +64,29 @@ impl Fit {
                 rust(center),
                 rust(half_extents),
                 axes.map(rust).join(",\n        "),
+            ),
+        }
+    }
+
+    pub fn cylinder(name: &'static str, cylinder: Cylinder) -> Self {
+        let Cylinder { center, half_height, radius, axis } = cylinder;
+        Self {
+            name,
+            volume: 2.0 * PI * f64::from(radius).powi(2) * f64::from(half_height),
+            remark: None,
+            fields: json!({
+                "center": center.to_array(),
+                "half_height": half_height,
+                "radius": radius,
+                "axis": axis.to_array(),
+            }),
+            rust_usage: None,
+            rust_type: "Cylinder".to_owned(),
+            rust_value: format!(
+                "Cylinder {{\n    center: {},\n    half_height: {half_height:?},\n    \
+                radius: {radius:?},\n    axis: {},\n}}",
+                rust(center),
+                rust(axis),
             ),
         }
     }
