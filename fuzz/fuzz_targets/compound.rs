@@ -3,21 +3,29 @@
 
 #![no_main]
 
-use widehit::{Aabb, AnyShape, BakedCompound, Capsule, Compound, Obb, Ray, Sphere, Swing};
+use widehit::{
+    Aabb, AnyShape, BakedCompound, Capsule, Compound, Cylinder, Obb, Ray, Sphere, Swing,
+};
 use widehit_fuzz::support::compounds::{HULLS, check_pair, check_ray};
 use widehit_fuzz::support::stored::{reseal, words};
 use widehit_fuzz::support::world_model::CUBE;
 use widehit_fuzz::{Input, in_range};
 
 fn convex(input: &mut Input) -> AnyShape<'static> {
-    match usize::from(input.byte() % 8) {
+    match usize::from(input.byte() % 10) {
         0 => input.shape::<Sphere>().into(),
         1 => input.shape::<Capsule>().into(),
         2 | 3 => input.shape::<Aabb>().into(),
         4 => input.shape::<Obb>().into(),
+        5 => input.shape::<Cylinder>().into(),
         other => {
             let Obb { center, half_extents, axes } = input.shape();
-            HULLS[other % HULLS.len()].hull().placed_along(center, axes, half_extents.x).into()
+            let radius: f32 = if other < 8 { 0.0 } else { half_extents.y };
+            HULLS[other % HULLS.len()]
+                .hull()
+                .rounded(radius)
+                .placed_along(center, axes, half_extents.x)
+                .into()
         }
     }
 }

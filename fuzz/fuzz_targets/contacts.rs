@@ -3,10 +3,10 @@
 #![no_main]
 
 use widehit::traits::{Collides, Intersects};
-use widehit::{Aabb, Capsule, Obb, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Capsule, Cylinder, Obb, Sphere, Triangle, Vec3};
 use widehit_fuzz::support::contact_checks as checks;
 use widehit_fuzz::support::scenes::Sample;
-use widehit_fuzz::{Input, each_capsule_pair, each_volume_pair, in_range};
+use widehit_fuzz::{Input, each_capsule_pair, each_cylinder_pair, each_volume_pair, in_range};
 
 fn check<A: Sample + Collides<B> + Intersects<B>, B: Sample>(skip: &mut u8, input: &mut Input) {
     *skip = skip.wrapping_sub(1);
@@ -38,11 +38,14 @@ fn check<A: Sample + Collides<B> + Intersects<B>, B: Sample>(skip: &mut u8, inpu
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input: &mut Input = &mut Input(bytes);
-    let skip: &mut u8 = &mut (input.byte() % 20);
+    let skip: &mut u8 = &mut (input.byte() % 31);
     each_volume_pair!(check(skip, input));
     each_capsule_pair!(check(skip, input));
     check::<Sphere, Triangle>(skip, input);
     check::<Triangle, Capsule>(skip, input);
     check::<Aabb, Triangle>(skip, input);
     check::<Triangle, Obb>(skip, input);
+    each_cylinder_pair!(check(skip, input));
+    check::<Cylinder, Triangle>(skip, input);
+    check::<Vec3, Cylinder>(skip, input);
 });

@@ -5,8 +5,8 @@
 
 use widehit::traits::{Contains, Intersects, Merge, Target, Transform, Volume};
 use widehit::{
-    Aabb, Affine, Backend, Capsule, Dop26, DopTree, Frustum, Mesh, Obb, Plane, Ray, Sphere,
-    Triangle, Vec3, VecBatch,
+    Aabb, Affine, Backend, Capsule, Cylinder, Dop26, DopTree, Frustum, Mesh, Obb, Plane, Ray,
+    Sphere, Triangle, Vec3, VecBatch,
 };
 use widehit_fuzz::support::checks;
 use widehit_fuzz::support::oracle::judge_overlap;
@@ -67,11 +67,21 @@ where
 {
     let (choice, volume): (u8, S) = (input.byte(), input.shape());
     match choice % 10 {
-        0 => cast(input, volume),
         1 => pair(&volume, input.shape::<Sphere>()),
         2 => pair(&volume, input.shape::<Aabb>()),
         3 => pair(&volume, input.shape::<Obb>()),
         4 => pair(&volume, input.vector()),
+        other => alone(input, volume, other),
+    }
+}
+
+/// The calls that need no merge, by a `choice` of 0, or of 5 to 9.
+fn alone<S>(input: &mut Input, volume: S, choice: u8)
+where
+    S: Sample + Volume + Target + Transform + Contains<Sphere> + Contains<Triangle>,
+{
+    match choice {
+        0 => cast(input, volume),
         _ if !usable(&volume) => {}
         5 => Some(triangle(input))
             .filter(usable)
@@ -98,6 +108,28 @@ where
             let (rows, depth) = camera(&mut Rng(input.byte().into()), Vec3::ZERO, 8.0);
             checks::cull(&rows, depth, &volume);
         }
+    }
+}
+
+fn cylinder(input: &mut Input) {
+    fn both_ways<S: Sample + Contains<Cylinder>>(cylinder: &Cylinder, other: S)
+    where
+        Cylinder: Contains<S>,
+    {
+        if usable(cylinder) && usable(&other) {
+            checks::containment(cylinder, &other);
+            checks::containment(&other, cylinder);
+        }
+    }
+    let (choice, cylinder): (u8, Cylinder) = (input.byte(), input.shape());
+    match choice % 12 {
+        1 => both_ways(&cylinder, input.shape::<Sphere>()),
+        2 => both_ways(&cylinder, input.shape::<Aabb>()),
+        3 => both_ways(&cylinder, input.shape::<Obb>()),
+        4 => both_ways(&cylinder, input.shape::<Capsule>()),
+        10 => both_ways(&cylinder, input.shape::<Cylinder>()),
+        11 => frustum::<Cylinder>(input),
+        other => alone(input, cylinder, other),
     }
 }
 
@@ -136,7 +168,7 @@ fn hulls(input: &mut Input) {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut Input(bytes);
-    match input.byte() % 8 {
+    match input.byte() % 10 {
         0 => volume::<Sphere>(input),
         1 => volume::<Aabb>(input),
         2 => volume::<Obb>(input),
@@ -144,6 +176,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         3 => frustum::<Aabb>(input),
         4 => frustum::<Obb>(input),
         5 => hulls(input),
+        8 | 9 => cylinder(input),
         6 => {
             let target = triangle(input);
             cast(input, target);

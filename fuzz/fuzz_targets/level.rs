@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use widehit::{Aabb, Baked, Bsp, Capsule, Obb, Ray, Sphere, Triangle, Vec3, VecBatch, Walk};
+use widehit::{
+    Aabb, Baked, Bsp, Capsule, Cylinder, Obb, Ray, Sphere, Triangle, Vec3, VecBatch, Walk,
+};
 use widehit_fuzz::support::level_checks::{self as checks, Walker};
 use widehit_fuzz::support::levels::{bake, bake_with};
 use widehit_fuzz::support::scenes::{Sample, central_frustum};
@@ -88,7 +90,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .with_flat_foot(options & 32 != 0)
         .with_max_slope(f32::from(options % 8) / 4.0)
         .with_skin(f32::from(options >> 6) / 64.0);
-    match choice % 9 {
+    match choice % 10 {
         0 => {
             checks::cast(&forms, &Ray::new(point, motion).with_max_distance(16.0));
             // The run goes from one eye, or side by side, in steps along `up`.
@@ -116,13 +118,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 (Vec3::from(motion.to_array().map(f32::abs)), f32::from(options >> 6) / 8.0);
             let rotation: [f32; 4] = [up.x, up.y, up.z, 1.0];
             checks::closest_point(&forms, point, half.x);
-            match options % 4 {
+            match options % 5 {
                 0 => checks::contacts(&forms, &Sphere::placed(point, half, rotation), margin),
                 1 => checks::contacts(&forms, &Capsule::placed(point, half, rotation), margin),
                 2 => checks::contacts(&forms, &Aabb::placed(point, half, rotation), margin),
+                3 => checks::contacts(&forms, &Cylinder::placed(point, half, rotation), margin),
                 _ => checks::contacts(&forms, &Obb::placed(point, half, rotation), margin),
             };
         }
+        8 => moving::<Cylinder>(&forms, point, motion, &walk),
         _ => {
             checks::agreed(&forms, |level| {
                 (level.is_solid(point), level.line_of_sight(point, motion))

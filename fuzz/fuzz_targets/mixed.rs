@@ -3,7 +3,8 @@
 #![no_main]
 
 use widehit::{
-    Aabb, BakedHull, Capsule, Hull, Obb, Ray, ShapeId, Shapes, Sphere, Vec3, VecBatch, VecTree,
+    Aabb, BakedHull, Capsule, Cylinder, Hull, Obb, Ray, ShapeId, Shapes, Sphere, Vec3, VecBatch,
+    VecTree,
 };
 use widehit_fuzz::support::contact_checks::assert_same;
 use widehit_fuzz::support::scenes::Sample;
@@ -14,13 +15,14 @@ struct Scene<'a> {
     aabbs: VecBatch<Aabb>,
     obbs: VecBatch<Obb>,
     capsules: VecBatch<Capsule>,
+    cylinders: VecBatch<Cylinder>,
     hulls: Vec<Hull<'a>>,
 }
 
 impl Scene<'_> {
     fn shapes(&self) -> Shapes<'_> {
         let shapes = Shapes::new(&self.spheres, &self.aabbs, &self.obbs);
-        shapes.with_capsules(&self.capsules).with_hulls(&self.hulls)
+        shapes.with_capsules(&self.capsules).with_cylinders(&self.cylinders).with_hulls(&self.hulls)
     }
 }
 
@@ -32,6 +34,7 @@ macro_rules! with {
             ShapeId::Aabb(row) => $scene.aabbs.get(row).map(|$shape| $body),
             ShapeId::Obb(row) => $scene.obbs.get(row).map(|$shape| $body),
             ShapeId::Capsule(row) => $scene.capsules.get(row).map(|$shape| $body),
+            ShapeId::Cylinder(row) => $scene.cylinders.get(row).map(|$shape| $body),
             ShapeId::Hull(row) => $scene.hulls.get(row).copied().map(|$shape| $body),
             _ => None,
         }
@@ -134,13 +137,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (probe, motion): (Capsule, Vec3) = (input.shape(), input.vector());
     static CONE: std::sync::LazyLock<BakedHull> =
         std::sync::LazyLock::new(|| BakedHull::cone(1.0, 1.0, 5).unwrap());
-    let place = |at: Obb| CONE.hull().placed_along(at.center, at.axes, at.half_extents.x);
+    let place = |at: Obb| {
+        let radius: f32 = at.half_extents.y.fract();
+        CONE.hull().rounded(radius).placed_along(at.center, at.axes, at.half_extents.x)
+    };
     let scene = Scene {
         hulls: batch::<Obb>(input).iter().map(place).collect(),
         spheres: batch(input),
         aabbs: batch(input),
         obbs: batch(input),
         capsules: batch(input),
+        cylinders: batch(input),
     };
     lists(&scene, &probe, motion, margin);
 

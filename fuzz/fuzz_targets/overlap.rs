@@ -7,7 +7,7 @@ use widehit::{ArrayBatch, Backend, Batch, Vec3, VecBatch};
 use widehit_fuzz::support::crowds::check_pairs;
 use widehit_fuzz::support::oracle::judge_overlap;
 use widehit_fuzz::support::scenes::Sample;
-use widehit_fuzz::{Input, each_capsule_pair, each_volume_pair, in_range};
+use widehit_fuzz::{Input, each_capsule_pair, each_cylinder_pair, each_volume_pair, in_range};
 
 fn check<Q: Sample + Intersects<S>, S: Sample>(skip: &mut u8, input: &mut Input) {
     *skip = skip.wrapping_sub(1);
@@ -114,15 +114,17 @@ fn storage(input: &mut Input) {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut input = Input(bytes);
-    // A search of many pairs is slow, so only the last sixteen values ask for one.
+    // A search of many pairs is slow, so only the last 25 values ask for one.
     let kind: u8 = input.byte();
-    if let Some(mut skip) = kind.checked_sub(240) {
+    if let Some(mut skip) = kind.checked_sub(231) {
         each_volume_pair!(many(&mut skip, &mut input));
         each_capsule_pair!(many(&mut skip, &mut input));
-    } else if kind % 10 == 9 {
+        each_cylinder_pair!(many(&mut skip, &mut input));
+    } else if kind % 19 == 18 {
         storage(&mut input);
     } else {
-        let mut skip: u8 = kind % 10;
+        let mut skip: u8 = kind % 19;
         each_volume_pair!(check(&mut skip, &mut input));
+        each_cylinder_pair!(check(&mut skip, &mut input));
     }
 });

@@ -2,9 +2,11 @@
 
 #![no_main]
 
-use widehit::{Aabb, Capsule, Hull, Obb, PlacedBsp, Ray, Sphere, Triangle, Vec3};
+use widehit::{
+    Aabb, BakedHull, Capsule, Cylinder, Hull, Obb, PlacedBsp, Ray, Sphere, Triangle, Vec3,
+};
 use widehit_fuzz::support::contact_checks::Judge;
-use widehit_fuzz::support::hulls::{MODELS, Rock};
+use widehit_fuzz::support::hulls::{Cobble, MODELS, Rock};
 use widehit_fuzz::support::oracle::{Body, Core, Exact, TOLERANCE, judge_overlap};
 use widehit_fuzz::support::vector::v;
 use widehit_fuzz::support::world_model::CUBE;
@@ -16,6 +18,15 @@ fn rock(input: &mut Input) -> Option<Rock> {
     let sides: [f32; 3] = frame.half_extents.to_array();
     let is_solid: bool = sides.iter().all(|side| (1.0 / 256.0..=64.0).contains(side));
     (is_solid && in_range(&frame)).then_some(Rock { model, frame })
+}
+
+/// Half of them have no radius.
+fn cobble(rock: Rock, input: &mut Input) -> Cobble {
+    Cobble { rock, own_radius: f32::from(input.byte().saturating_sub(127)) / 64.0 }
+}
+
+fn place<'a>(cobble: &Cobble, baked: &'a BakedHull) -> Hull<'a> {
+    cobble.rock.place(baked).rounded(cobble.own_radius)
 }
 
 /// Holds a hull and another shape to the contract. `$pair` is what the oracle sees of them.
@@ -103,9 +114,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         return;
     }
-    let baked = rock.bake();
+    let (baked, rock) = (rock.bake(), cobble(rock, input));
     // The oracle of a cast is slow.
-    let (hull, cast) = (rock.place(&baked), (choice >= 240).then_some(motion));
+    let (hull, cast) = (place(&rock, &baked), (choice >= 240).then_some(motion));
     macro_rules! against {
         ($shape:ty) => {{
             let other: $shape = input.shape();
@@ -115,15 +126,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }};
     }
     match choice % 8 {
-        0 => against!(Sphere),
+        0 if input.byte() < 128 => against!(Sphere),
+        0 => against!(Cylinder),
         1 => against!(Capsule),
         2 => against!(Aabb),
         3 => against!(Obb),
         4 => against!(Triangle),
         5 => {
             if let Some(other) = self::rock(input) {
-                let baked = other.bake();
-                judge!((rock, other), hull, &other.place(&baked), margin, cast);
+                let (baked, other) = (other.bake(), cobble(other, input));
+                judge!((rock, other), hull, &place(&other, &baked), margin, cast);
             }
         }
         _ => in_level(&hull, margin, motion),

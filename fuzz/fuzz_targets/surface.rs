@@ -9,7 +9,7 @@ use widehit_fuzz::Input;
 use widehit_fuzz::support::level_checks::forms;
 use widehit_fuzz::support::levels::{bake, hexahedron};
 use widehit_fuzz::support::rng::Rng;
-use widehit_fuzz::support::surfaces::{Prop, Sunk, check_level, hulls, recut};
+use widehit_fuzz::support::surfaces::{CURVED, PLAIN, Prop, Sunk, check_level, hulls, recut};
 
 static HULLS: LazyLock<Vec<BakedHull>> = LazyLock::new(hulls);
 
@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let triangles: Vec<Triangle> = recut(&mut rng, &whole, cuts.into());
     let (baked, mut memory) = (bake(&triangles), Vec::new());
     let forms: Vec<Bsp> = forms(&baked.bsp(), &mut memory);
-    let prop: Prop = Prop::random(&mut rng, 1.0, &HULLS);
+    let prop: Prop = rng.pick(&[[PLAIN; 2], CURVED].concat())(&mut rng, 1.0, &HULLS);
     if let Some(sunk) = Sunk::random(&mut rng, &forms[0], &triangles, prop) {
         check_level(&forms, &sunk, rng.pick(&[0.0, 0.02, 0.5]));
     }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use widehit::traits::Convex;
-use widehit::{Capsule, Obb, Sphere, Swing, Triangle};
+use widehit::{Capsule, Cylinder, Obb, Sphere, Swing, Triangle};
 use widehit_fuzz::support::oracle::Exact;
 use widehit_fuzz::support::scenes::Sample;
 use widehit_fuzz::support::swings::{Swinging, check};
@@ -42,11 +42,14 @@ fn pair<A: Sample + Exact + Convex, B: Sample + Exact + Convex>(input: &mut Inpu
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input: &mut Input = &mut Input(bytes);
-    match input.byte() % 5 {
+    match input.byte() % 8 {
         0 => pair::<Obb, Obb>(input),
         1 => pair::<Obb, Triangle>(input),
         2 => pair::<Capsule, Obb>(input),
         3 => pair::<Capsule, Capsule>(input),
+        4 => pair::<Cylinder, Obb>(input),
+        5 => pair::<Cylinder, Cylinder>(input),
+        6 => pair::<Cylinder, Triangle>(input),
         _ => pair::<Triangle, Sphere>(input),
     }
 });

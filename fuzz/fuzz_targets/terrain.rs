@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use widehit::{Aabb, BakedHull, Bsp, HeightField, Ray, Sphere, Vec3, Walk};
 use widehit_fuzz::support::excavation::excavate;
 use widehit_fuzz::support::rng::Rng;
-use widehit_fuzz::support::surfaces::{Prop, hulls};
+use widehit_fuzz::support::surfaces::{CURVED, PLAIN, Prop, hulls};
 use widehit_fuzz::support::terrain::{DIAGONALS, Stored, Terrain};
 use widehit_fuzz::support::terrain_checks::{check_ray, check_shape, heading, twins};
 use widehit_fuzz::{Input, in_range};
@@ -64,7 +64,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     (0..job % 3).for_each(|_| terrain.dig(rng, &mut field));
     let baked = terrain.baked();
     let twins: Vec<Bsp> = twins(&field.bsp(), &baked.bsp());
-    let (direction, prop): (Vec3, Prop) = (heading(rng, &terrain), Prop::random(rng, 0.7, &HULLS));
+    let make = rng.pick(&[[PLAIN; 2], CURVED].concat());
+    let (direction, prop): (Vec3, Prop) = (heading(rng, &terrain), make(rng, 0.7, &HULLS));
     check_ray(
         &twins,
         &Ray::new(terrain.point_near(rng) - direction * rng.pick(&[0.0, 2.0, 50.0]), direction),

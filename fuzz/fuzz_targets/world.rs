@@ -3,7 +3,8 @@
 #![no_main]
 
 use widehit::{
-    Aabb, ArrayWorld, Backend, Capsule, Layers, Obb, Ray, Sphere, Vec3, VecWorld, Walk, WorldView,
+    Aabb, ArrayWorld, Backend, Capsule, Cylinder, Layers, Obb, Ray, Sphere, Vec3, VecWorld, Walk,
+    WorldView,
 };
 use widehit_fuzz::Input;
 use widehit_fuzz::support::level_checks::Walker;
@@ -26,6 +27,7 @@ fn any_numbers(mut input: Input) {
         let first = world.insert(level, Layers::ALL, 0).unwrap();
         world.insert(input.shape::<Aabb>(), Layers::ALL, 0).unwrap();
         world.insert(input.shape::<Sphere>(), Layers::ALL, 0).unwrap();
+        world.insert(input.shape::<Cylinder>(), Layers::ALL, 0).unwrap();
         world.update().unwrap();
         world
             .pairs()
@@ -40,6 +42,7 @@ fn any_numbers(mut input: Input) {
         foothold = view
             .walk(&body, motion, &Walk::Y_UP.with_step_height(input.float()), foothold)
             .foothold;
+        let _ = view.walk(&input.shape::<Cylinder>(), motion, &Walk::Y_UP, foothold);
         world.set(first, input.shape::<Obb>()).unwrap();
     }
 }
@@ -64,6 +67,7 @@ fn rejoins(world: VecWorld<'static>, mut joiner: VecWorld<'static>) {
     for handle in world.handles() {
         let (layers, word) = (world.layers(handle).unwrap(), world.word(handle).unwrap());
         joiner.restore(handle, world.shape(handle).unwrap(), layers, word).unwrap();
+        joiner.set_group(handle, world.group(handle).unwrap()).unwrap();
     }
     joiner.set_generation(world.generation());
     joiner.update().unwrap();

@@ -2,14 +2,16 @@
 
 use std::fmt::{Debug, Write};
 
-use widehit::{Aabb, Backend, Capsule, Hull, Obb, Plane, Ray, Sphere, Triangle, Vec3};
+use widehit::{Aabb, Backend, Capsule, Cylinder, Hull, Obb, Plane, Ray, Sphere, Triangle, Vec3};
 
 use crate::Input;
 use crate::support::scenes::central_frustum;
 
 fn placed<'a>(hull: &Hull<'a>, input: &mut Input) -> Hull<'a> {
-    match input.byte() % 4 {
-        0 => *hull,
+    let choice: u8 = input.byte();
+    let hull: Hull = if choice < 128 { *hull } else { hull.rounded(input.float()) };
+    match choice % 4 {
+        0 => hull,
         1 => hull.placed(input.vector(), [0.0, 0.0, 0.0, 1.0], 1.0),
         2 => hull.placed(input.vector(), [(); 4].map(|()| input.float()), input.float()),
         _ => hull.placed_along(input.vector(), [(); 3].map(|()| input.vector()), input.float()),
@@ -39,7 +41,7 @@ fn answers(hull: &Hull, other: &Hull, input: &mut Input) -> String {
             note(&(hull.contains(&shape), hull.classify(&shape)));
         }};
     }
-    match choice % 9 {
+    match choice % 10 {
         0 => both_ways!(input.shape::<Sphere>()),
         1 => both_ways!(input.shape::<Capsule>()),
         2 => both_ways!(input.shape::<Aabb>()),
@@ -70,6 +72,7 @@ fn answers(hull: &Hull, other: &Hull, input: &mut Input) -> String {
             assert_eq!(hull.intersects(&ray), ray.cast(hull).is_some());
             note(&(ray.cast(hull), Ray::new(ray.origin, motion).cast(hull)));
         }
+        8 => both_ways!(input.shape::<Cylinder>()),
         _ => {
             let (plane, frustum) = (Plane::new(motion, margin), central_frustum(input.float()));
             note(&(hull.intersects(&plane), plane.side(hull)));

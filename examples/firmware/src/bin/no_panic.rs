@@ -60,7 +60,7 @@ fn volume<V>(level: &Bsp)
 where
     V: Volume + Target + Transform + Bounded,
     V: Contains<Sphere> + Contains<Aabb> + Contains<Obb> + Contains<Triangle> + Contains<Vec3>,
-    V: Contains<Capsule>,
+    V: Contains<Capsule> + Contains<Cylinder>,
 {
     let (shapes, out) = (batch::<V>(), &mut opaque(ArrayBatch::<V, 4>::new()));
     pair::<V, Obb>();
@@ -70,6 +70,7 @@ where
     contain::<V, Triangle>();
     contain::<V, Vec3>();
     contain::<V, Capsule>();
+    contain::<V, Cylinder>();
     opaque((
         shapes.cull(&any(), buffer()).ok(),
         shapes.cull_classes(&any(), buffer()).ok(),
@@ -146,6 +147,7 @@ fn collider<S: Collider>(level: &Bsp) {
 fn hulls(level: &Bsp) -> Option<()> {
     let hull =
         Hull::from_bytes(buffer()).ok()?.placed(any::<Vec3>(), opaque([0.0; 4]), opaque(1.0));
+    let hull: Hull = opaque(hull).rounded(opaque(0.0));
     let (hull, other) =
         opaque((hull, hull.placed_along(any::<Vec3>(), [any::<Vec3>(); 3], opaque(1.0))));
     let (point, limit, frustum): (Vec3, f32, Frustum) = (any(), opaque(0.0), any());
@@ -160,6 +162,7 @@ fn hulls(level: &Bsp) -> Option<()> {
         other,
         any::<Sphere>(),
         any::<Capsule>(),
+        any::<Cylinder>(),
         any::<Aabb>(),
         any::<Obb>(),
         any::<Triangle>()
@@ -171,7 +174,7 @@ fn hulls(level: &Bsp) -> Option<()> {
     ));
     opaque(Hull::sweeps_pairwise(pairs(), buffer(), buffer()).ok());
     opaque((hull.aabb(), hull.volume(), hull.surface_area(), hull.center_of_mass()));
-    opaque((hull.vertices().last(), hull.faces().flatten().max()));
+    opaque((hull.vertices().last(), hull.faces().flatten().max(), hull.radius()));
     opaque((hull.closest_point(point), hull.clearance(&point), any::<Ray>().cast(&hull)));
     opaque((any::<Plane>().side(&hull), frustum.cull_class(&hull), frustum.intersects(&hull)));
 
@@ -186,6 +189,8 @@ fn trees() -> Option<()> {
     let (spheres, aabbs, obbs, capsules) = (batch(), batch(), batch(), batch());
     let shapes =
         Shapes::new(&spheres, &aabbs, &obbs).with_capsules(&capsules).with_margin(opaque(0.0));
+    let cylinders = batch();
+    let shapes: Shapes = shapes.with_cylinders(&cylinders);
     let (mut tree, other) = (opaque(Tree::new_in(buffer())), opaque(Tree::new_in(buffer())));
     tree.rebuild_layered(&shapes, buffer()).ok()?;
     opaque(&mut tree).refit(&shapes).ok()?;
@@ -234,6 +239,7 @@ fn worlds(level: &'static Bsp) -> Option<()> {
         opaque(level.placed_along(any::<Vec3>(), [any::<Vec3>(); 3], opaque(1.0)));
     let handle: Handle = world.insert(prop, opaque(Layers::ALL), 0).ok()?;
     world.restore(opaque(handle), level, opaque(Layers::ALL), 0).ok()?;
+    world.insert(any::<Cylinder>(), opaque(Layers::ALL), 0).ok()?;
     world.set_all(buffer(), buffer::<AnyShape>()).ok()?;
     world.set_layers(opaque(handle), opaque(Layers::ALL)).and(world.remove(opaque(handle))).ok()?;
     world.copy_from(opaque(&ArrayWorld::<1, 1>::new())).and(world.update()).ok()?;
@@ -257,6 +263,7 @@ fn worlds(level: &'static Bsp) -> Option<()> {
     placed::<Aabb>(&prop, &view);
     placed::<Obb>(&prop, &view);
     placed::<Capsule>(&prop, &view);
+    placed::<Cylinder>(&prop, &view);
     opaque((view.cast(&any()), view.cull(&any(), buffer()).ok(), view.sweep(&hull, point)));
     opaque((view.overlaps(&hull), view.nearest(&hull, opaque(0.0), buffer())));
     opaque((prop.cast_many(buffer(), buffer()).ok(), prop.lines_of_sight(buffer(), buffer()).ok()));
@@ -398,6 +405,24 @@ fn rays(level: &PlacedBsp, view: &WorldView) {
     opaque((view.line_of_sight(point, any::<Vec3>()), level.cells_near_to_far(point).count()));
 }
 
+fn cylinders(level: &Bsp) {
+    let (point, size, cylinder): (Vec3, f32, Cylinder) = (any(), opaque(0.0), any());
+    opaque((
+        Cylinder::new(point, any::<Vec3>(), size, size),
+        Cylinder::between(point, any::<Vec3>(), size),
+    ));
+    opaque(Cylinder::from_quat(point, size, size, opaque([0.0; 4])));
+    opaque((cylinder.volume(), cylinder.surface_area()));
+    volume::<Cylinder>(level);
+    collider::<Cylinder>(level);
+    mover::<Cylinder>(level);
+    pair::<Cylinder, Cylinder>();
+    pair::<Cylinder, Triangle>();
+    pair::<Frustum, Cylinder>();
+    contacts::<Cylinder, Cylinder>();
+    contacts::<Obb, Cylinder>();
+}
+
 fn maps() {
     let map: Affine = opaque(Affine::IDENTITY);
     let frustum = Frustum::from_planes([any::<Plane>(); 5]).transform(map);
@@ -410,6 +435,7 @@ fn fits() {
         batch::<Sphere>().merged(),
         batch::<Obb>().merged(),
         Capsule::from_points(buffer::<Vec3>()).ok(),
+        Cylinder::from_points(buffer::<Vec3>()).ok(),
     ));
     opaque((Obb::from_points(buffer::<Vec3>()).ok(), Sphere::from_points(buffer::<Vec3>()).ok()));
 }
@@ -439,6 +465,7 @@ fn main() -> ! {
         let level: Bsp = level.unpack(buffer()).unwrap_or(level);
         let (level, point, frustum) = (opaque(level), any::<Vec3>(), any());
         hulls(&level);
+        cylinders(&level);
         opaque(buffer::<Bsp>().first().and_then(worlds));
         volume::<Sphere>(&level);
         volume::<Aabb>(&level);
