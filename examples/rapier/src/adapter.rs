@@ -1,5 +1,5 @@
-//! A query dispatcher that answers for balls, boxes, capsules, convex hulls and triangle meshes. All other shapes, and
-//! all queries but manifolds, stay with parry.
+//! A query dispatcher that answers for balls, boxes, capsules, cylinders, convex hulls and triangle meshes, and for
+//! rounded boxes, hulls and triangles. All other shapes, and all queries but manifolds, stay with parry.
 
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{
@@ -10,7 +10,8 @@ use rapier3d::parry::shape::{PackedFeatureId, Shape, SharedShape, TypedShape};
 use rapier3d::prelude::{Contact, ContactData, ContactManifold, ContactManifoldData, Pose, Vector};
 use rustc_hash::FxHashMap;
 use widehit::{
-    AnyShape, BakedHull, Bsp, BspBuilder, Capsule, Chunk, Error, Hull, Manifold, Mesh, Obb, Sphere,
+    Aabb, AnyShape, BakedHull, Bsp, BspBuilder, Capsule, Chunk, Cylinder, Error, Hull, Manifold,
+    Mesh, Obb, Sphere,
 };
 
 /// Two manifolds of a mesh are of one plane if the cosine between their normals is more than this.
@@ -30,9 +31,27 @@ fn address(shape: &dyn Shape) -> usize {
     std::ptr::from_ref(shape).addr()
 }
 
+/// The corners and the radius of a shape that is a hull to us.
+fn corners_and_radius(shape: &dyn Shape) -> Option<(Vec<Vector>, f32)> {
+    Some(match shape.as_typed_shape() {
+        TypedShape::ConvexPolyhedron(hull) => (hull.points().to_vec(), 0.0),
+        TypedShape::RoundConvexPolyhedron(round) => {
+            (round.inner_shape.points().to_vec(), round.border_radius)
+        }
+        TypedShape::RoundCuboid(round) => {
+            let half: Vector = round.inner_shape.half_extents;
+            (Aabb::new(-half, half).corners().map(Vector::from).to_vec(), round.border_radius)
+        }
+        TypedShape::RoundTriangle(round) => {
+            (round.inner_shape.vertices().to_vec(), round.border_radius)
+        }
+        _ => return None,
+    })
+}
+
 impl Widehit {
-    /// Bakes the hulls and meshes among `shapes`, and keeps them until the program ends. Any that come later stay with
-    /// parry.
+    /// Bakes the hulls, rounded shapes and meshes among `shapes`, and keeps them until the program ends. Any that come
+    /// later stay with parry.
     ///
     /// # Errors
     /// If one is not finite, or is a hull with more than [`Hull::MAX_VERTICES`].
@@ -40,22 +59,18 @@ impl Widehit {
         let mut this = Self::default();
         for shape in shapes {
             let key: usize = address(shape.as_ref());
-            match shape.as_typed_shape() {
-                TypedShape::ConvexPolyhedron(hull) if !this.hulls.contains_key(&key) => {
-                    let baked: &BakedHull =
-                        Box::leak(Box::new(BakedHull::from_points(hull.points())?));
-                    this.hulls.insert(key, baked.hull());
-                }
-                TypedShape::TriMesh(mesh) if !this.levels.contains_key(&key) => {
-                    let baked =
-                        BspBuilder::new(Mesh::new(mesh.vertices(), mesh.indices())?).build()?;
-                    let level: Bsp = Box::leak(Box::new(baked)).bsp();
-                    this.levels.insert(
-                        key,
-                        level.unpack(vec![Chunk::ZERO; level.unpacked_chunks()].leak())?,
-                    );
-                }
-                _ => continue,
+            if this.hulls.contains_key(&key) || this.levels.contains_key(&key) {
+                continue;
+            } else if let Some((corners, radius)) = corners_and_radius(shape.as_ref()) {
+                let baked: &BakedHull = Box::leak(Box::new(BakedHull::from_points(&corners)?));
+                this.hulls.insert(key, baked.hull().rounded(radius));
+            } else if let Some(mesh) = shape.as_trimesh() {
+                let baked = BspBuilder::new(Mesh::new(mesh.vertices(), mesh.indices())?).build()?;
+                let level: Bsp = Box::leak(Box::new(baked)).bsp();
+                let chunks: &mut [Chunk] = vec![Chunk::ZERO; level.unpacked_chunks()].leak();
+                this.levels.insert(key, level.unpack(chunks)?);
+            } else {
+                continue;
             }
             this.originals.push(shape.clone());
         }
@@ -72,6 +87,10 @@ impl Widehit {
             }
             TypedShape::Capsule(pill) => {
                 Capsule::new(at * pill.segment.a, at * pill.segment.b, pill.radius).into()
+            }
+            TypedShape::Cylinder(drum) => {
+                Cylinder::from_quat(at.translation, drum.half_height, drum.radius, at.rotation)
+                    .into()
             }
             _ => self.hulls.get(&address(shape))?.placed(at.translation, at.rotation, 1.0).into(),
         })

@@ -45,7 +45,8 @@ impl Scene {
         (world, bodies)
     }
 
-    fn on_ground(bodies: impl Iterator<Item = (SharedShape, Pose)>) -> Self {
+    /// These bodies on a box whose top is at zero, and 120 m wide.
+    pub fn on_ground(bodies: impl Iterator<Item = (SharedShape, Pose)>) -> Self {
         let ground = ColliderBuilder::cuboid(60.0, 1.0, 60.0).translation(-Vector::Y);
         Self { scenery: vec![ground.build()], bodies: bodies.collect() }
     }
@@ -77,6 +78,21 @@ pub fn rock(rng: &mut Rng) -> SharedShape {
     let half: Vector = vector(rng, 0.4, 0.6);
     let points: [Vector; 16] = [(); 16].map(|()| vector(rng, -1.0, 1.0).normalize() * half);
     SharedShape::convex_hull(&points).expect("the points span space")
+}
+
+/// A cylinder, a rounded box or a rounded hull, of about the same size.
+pub fn round_shape(rng: &mut Rng) -> SharedShape {
+    let Vector { x, y, z } = vector(rng, 0.15, 0.35);
+    match rng.usize(..3) {
+        0 => SharedShape::cylinder(y, x + 0.1),
+        1 => SharedShape::round_cuboid(x, y, z, 0.08),
+        _ => {
+            // With a corner in each octant, it holds its own origin.
+            let signs = Aabb::new(-Vector::ONE, Vector::ONE).vertices();
+            let points: [Vector; 8] = signs.map(|sign| sign * vector(rng, 0.1, 0.3));
+            SharedShape::round_convex_hull(&points, x / 2.0).expect("the points span space")
+        }
+    }
 }
 
 pub fn any_shape(rng: &mut Rng) -> SharedShape {
@@ -112,19 +128,28 @@ pub fn pile(count: u16, shape: fn(&mut Rng) -> SharedShape) -> Scene {
 
 /// Towers of ten prisms, each a little out of line and turned. The towers have from 6 to 32 sides.
 pub fn towers(count: u8) -> Scene {
-    let (mut rng, mut bodies) = (Rng::with_seed(2), Vec::<(SharedShape, Pose)>::new());
-    for tower in 0..count {
+    stacks((0..count).map(|tower| {
         let sides: u8 = [6, 8, 12, 16, 24, 32][usize::from(tower % 6)];
         let rim = (0..sides).map(|corner| (TAU * f32::from(corner) / f32::from(sides)).sin_cos());
         let corners: Vec<Vector> =
             rim.flat_map(|(x, z)| [-1.0, 1.0].map(|y| Vector::new(x, y, z) / 2.0)).collect();
-        let prism = SharedShape::convex_hull(&corners).expect("a prism spans space");
+        SharedShape::convex_hull(&corners).expect("a prism spans space")
+    }))
+}
+
+/// A tower of ten of each shape, of which there are at most 64. Each is turned, and out of line by up to a fiftieth
+/// of its width.
+pub fn stacks(shapes: impl Iterator<Item = SharedShape>) -> Scene {
+    let (mut rng, mut bodies) = (Rng::with_seed(2), Vec::<(SharedShape, Pose)>::new());
+    for (tower, shape) in (0_u8..).zip(shapes) {
+        let size: Vector = shape.compute_local_aabb().extents();
         let foot = Vector::from([tower % 8, 0, tower / 8].map(f32::from)) * 12.0
             - Vector::new(42.0, 0.0, 42.0);
         bodies.extend((0..10_u8).map(|story| {
-            let center: Vector =
-                foot + vector(&mut rng, -0.02, 0.02).with_y(f32::from(story) + 0.5);
-            (prism.clone(), Pose::from_parts(center, Rotation::from_rotation_y(TAU * rng.f32())))
+            let center: Vector = foot
+                + vector(&mut rng, -0.02, 0.02).with_y(f32::from(story) + 0.5)
+                    * size.with_x(size.z);
+            (shape.clone(), Pose::from_parts(center, Rotation::from_rotation_y(TAU * rng.f32())))
         }));
     }
     Scene::on_ground(bodies.into_iter())

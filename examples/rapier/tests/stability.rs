@@ -64,6 +64,85 @@ fn towers_of_prisms_stand() {
     });
 }
 
+#[test]
+fn towers_of_cylinders_stand() {
+    let sizes = [[0.5, 0.5], [0.05, 0.5], [0.25, 0.25], [0.45, 0.3], [0.1, 1.0], [1.0, 2.0]];
+    let drums =
+        sizes.repeat(7).into_iter().map(|[half, radius]| SharedShape::cylinder(half, radius));
+    let fallen = |world: &mut _, bodies: &[_]| {
+        let travel = travel(world, bodies, 20);
+        (travel.iter().filter(|&&far| far > 0.25).count(), most(travel))
+    };
+    compare(&scenes::stacks(drums), fallen, |ours, _| ours.0 == 0);
+}
+
+/// Ground of triangles at zero height, in cells of a metre, that is 120 m long.
+fn tiles() -> Collider {
+    let corner = |index: u32| Vector::new((index / 9) as f32 - 60.0, 0.0, (index % 9) as f32 - 4.0);
+    let cells = (0..120 * 9).filter(|index| index % 9 < 8);
+    let triangles = cells.flat_map(|at| [[at, at + 1, at + 10], [at, at + 10, at + 9]]);
+    ColliderBuilder::trimesh((0..121 * 9).map(corner).collect(), triangles.collect())
+        .unwrap()
+        .build()
+}
+
+#[test]
+fn a_wheel_keeps_rolling() {
+    // It rolls along a seam, with a rim on a seam, and aslant.
+    for (half_width, radius, z, heading) in
+        [(0.15, 0.5, 0.0, 0.0), (0.1, 0.3, 0.1, 0.0), (1.0, 0.4, 0.3, 0.03)]
+    {
+        let turn = Rotation::from_rotation_y(heading);
+        let lying = turn * Rotation::from_rotation_x(std::f32::consts::FRAC_PI_2);
+        let pose = Pose::from_parts(Vector::new(-25.0, radius, z), lying);
+        let on_box =
+            Scene::on_ground([(SharedShape::cylinder(half_width, radius), pose)].into_iter());
+        // The shares of its speed and of its height.
+        let kept = |world: &mut PhysicsWorld, bodies: &[RigidBodyHandle]| {
+            world.bodies[bodies[0]].set_linvel(turn * Vector::X * 5.0, true);
+            world.bodies[bodies[0]].set_angvel(turn * Vector::Z * (-5.0 / radius), true);
+            travel(world, bodies, 10);
+            let wheel: &RigidBody = &world.bodies[bodies[0]];
+            [wheel.linvel().length() / 5.0, wheel.translation().y / radius]
+        };
+        for scene in [&on_box, &Scene { scenery: vec![tiles()], ..on_box.clone() }] {
+            compare(scene, kept, |ours, _| ours.iter().all(|share| (0.98..1.02).contains(share)));
+        }
+    }
+}
+
+#[test]
+fn rounded_shapes_rest_on_their_radius() {
+    let flat = [Vector::X, Vector::Z, Vector::new(-0.5, 0.0, -0.5)];
+    let wedge = [&flat[..], &[Vector::Y * 0.3]].concat();
+    let [a, b, c] = flat.map(|corner| corner * 10.0 - Vector::Y * 0.15);
+    let slab: Collider = ColliderBuilder::round_triangle(a, b, c, 0.15).build();
+    let pose = Pose::new(Vector::Y * 0.6, Vector::new(0.1, 0.7, 0.15));
+    for (shape, height) in [
+        (SharedShape::round_cuboid(0.4, 0.2, 0.3, 0.1), 0.3),
+        (SharedShape::round_convex_hull(&wedge, 0.2).unwrap(), 0.2),
+    ] {
+        let on_box = Scene::on_ground([(shape, pose)].into_iter());
+        let rest = |world: &mut PhysicsWorld, bodies: &[_]| {
+            travel(world, bodies, 4);
+            (travel(world, bodies, 4)[0], places(world, bodies)[0].y - height)
+        };
+        for scenery in [on_box.scenery.clone(), vec![tiles()], vec![slab.clone()]] {
+            let scene = Scene { scenery, ..on_box.clone() };
+            compare(&scene, rest, |(creep, lift), _| *creep < 1e-4 && lift.abs() < 0.003);
+        }
+    }
+}
+
+#[test]
+fn towers_of_rounded_boxes_stand() {
+    let die =
+        |radius: f32| SharedShape::round_cuboid(0.5 - radius, 0.5 - radius, 0.5 - radius, radius);
+    let dice = [0.01, 0.05, 0.1].repeat(4).into_iter().map(die);
+    let drift = |world: &mut _, bodies: &[_]| most(travel(world, bodies, 20));
+    compare(&scenes::stacks(dice), drift, |ours, _| *ours < 0.2);
+}
+
 /// Means over the bodies, and over the pairs that overlap.
 #[derive(Debug)]
 struct Pile {
@@ -143,7 +222,6 @@ fn nothing_falls_through_a_mesh_that_is_the_second_shape() {
     let hills = Vec::from_iter(cells.flat_map(|[a, b, c, d]| {
         [widehit::Triangle::new(a, b, c), widehit::Triangle::new(a, c, d)]
     }));
-    let scene = scenes::on_level(&hills, (Vector::Y, 1.0), 60, scenes::any_shape);
     // Rapier orders a pair by when its colliders came.
     let measure = |world: &mut PhysicsWorld, bodies: &[_]| {
         let (handle, level) = world.colliders.iter().find(|(_, it)| it.parent().is_none()).unwrap();
@@ -154,7 +232,10 @@ fn nothing_falls_through_a_mesh_that_is_the_second_shape() {
         let is_second = |pair: &ContactPair| world.colliders[pair.collider2].parent().is_none();
         (found, world.narrow_phase.contact_pairs().any(is_second))
     };
-    compare(&scene, measure, |ours, _| *ours == ((0, 0), true));
+    for shape in [scenes::any_shape, scenes::round_shape] {
+        let scene = scenes::on_level(&hills, (Vector::Y, 1.0), 60, shape);
+        compare(&scene, measure, |ours, _| *ours == ((0, 0), true));
+    }
 }
 
 #[test]
@@ -163,7 +244,9 @@ fn nothing_falls_through_or_jumps_on_real_levels() {
     for (name, up, units) in data::WALKED_LEVELS {
         println!("{name}");
         let triangles = data::triangles(&format!("levels/{name}.obj"));
-        let scene = scenes::on_level(&triangles, (up.into(), units), 200, scenes::any_shape);
-        compare(&scene, mishaps, |ours, _| *ours == (0, 0));
+        let dropped = |shape| scenes::on_level(&triangles, (up.into(), units), 200, shape);
+        compare(&dropped(scenes::any_shape), mishaps, |ours, _| *ours == (0, 0));
+        // When a shape lands spinning, the solver can give back a little of what the step before took from it.
+        compare(&dropped(scenes::round_shape), mishaps, |ours, _| ours.0 == 0 && ours.1 <= 1);
     }
 }
