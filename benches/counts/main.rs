@@ -15,8 +15,8 @@ use support::rng::Rng;
 use support::scenes::{DENSE, SPARSE, Sample, central_frustum, pruning, uniform};
 use widehit::traits::Intersects;
 use widehit::{
-    Aabb, Backend, BakedHull, Batch, Bsp, Capsule, Chunk, Compound, Hull, Obb, Ray, Sphere, Swing,
-    Triangle, Vec3, VecBatch, VecTree, Walk,
+    Aabb, Backend, BakedHull, Batch, Bsp, Capsule, Chunk, Compound, Cylinder, Hull, Obb, Ray,
+    Sphere, Swing, Triangle, Vec3, VecBatch, VecTree, Walk,
 };
 
 /// Callgrind counts only inside this.
@@ -114,7 +114,7 @@ fn sweep<M: Walker>(level: &Bsp, ray: &Ray) -> bool {
     !level.query(&mover).any() && level.sweep(&mover, ray.direction).is_some()
 }
 
-const WORKLOADS: [(&str, fn()); 48] = [
+const WORKLOADS: [(&str, fn()); 49] = [
     ("sphere-aabb", || scan::<Sphere, Aabb>(4096, SPARSE)),
     ("aabb-aabb", || scan::<Aabb, Aabb>(4096, SPARSE)),
     ("aabb-aabb-small", || scan::<Aabb, Aabb>(21, SPARSE)),
@@ -135,6 +135,9 @@ const WORKLOADS: [(&str, fn()); 48] = [
     ("separation", || pairwise::<Capsule, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
     ("separation-obbs", || pairwise::<Obb, _>(|a, b, out| a.separations_pairwise(b, out).is_ok())),
     ("manifold", || pairwise::<Obb, _>(|a, b, out| a.manifolds_pairwise(b, 0.06, out).is_ok())),
+    ("manifold-cylinders", || {
+        pairwise::<Cylinder, _>(|a, b, out| a.manifolds_pairwise(b, 0.06, out).is_ok())
+    }),
     ("cast", || pairwise::<Obb, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())),
     ("cast-capsules", || {
         pairwise::<Capsule, _>(|a, b, out| b.sweeps(&a.get(0).unwrap(), Vec3::X, out).is_ok())

@@ -7,10 +7,13 @@ use parry3d::query::details::{
     contact_manifold_pfm_pfm, contact_support_map_support_map,
 };
 use parry3d::query::{Contact, ContactManifold, PointQuery, ShapeCastHit, ShapeCastOptions};
-use parry3d::shape::{Ball, Capsule as Pill, Cuboid, SupportMap};
+use parry3d::shape::{
+    Ball, Capsule as Pill, Cuboid, Cylinder as Drum, PolygonalFeatureMap, SupportMap,
+};
 use widehit::traits::{Bounded, Collides};
 use widehit::{
-    Capsule, KeptManifold, Manifold, Obb, Separation, ShapeHit, Sphere, Vec3, VecBatch, traits,
+    Capsule, Cylinder, KeptManifold, Manifold, Obb, Separation, ShapeHit, Sphere, Vec3, VecBatch,
+    traits,
 };
 
 #[cfg(feature = "native-peers")]
@@ -38,6 +41,8 @@ enum Calls {
 
 /// A shape as parry has it, about the origin.
 trait Parry: Sample + Bounded {
+    #[cfg(feature = "native-peers")]
+    const IS_IN_BOX3D: bool = true;
     type Local;
     fn local(half: Vec3) -> Self::Local;
 }
@@ -60,6 +65,15 @@ impl Parry for Obb {
     type Local = Cuboid;
     fn local(half: Vec3) -> Cuboid {
         Cuboid::new(vector(half))
+    }
+}
+
+impl Parry for Cylinder {
+    #[cfg(feature = "native-peers")]
+    const IS_IN_BOX3D: bool = false;
+    type Local = Drum;
+    fn local(half: Vec3) -> Drum {
+        Drum::new(half.y, half.x)
     }
 }
 
@@ -126,6 +140,18 @@ impl<A: Parry + Collides<B>, B: Parry> Scene<A, B> {
         })
     }
 
+    /// Box3D's entry, if it has both shapes.
+    #[cfg(feature = "native-peers")]
+    fn box3d(&self, is_resting: bool) -> Option<Entry<'static>> {
+        (A::IS_IN_BOX3D && B::IS_IN_BOX3D)
+            .then(|| box3d::manifolds::<A, B>(&self.placements, is_resting))
+    }
+
+    #[cfg(not(feature = "native-peers"))]
+    fn box3d(&self, _: bool) -> Option<Entry<'static>> {
+        None
+    }
+
     fn of(placements: Vec<[Placement; 2]>) -> Self {
         Self {
             ours: (
@@ -166,7 +192,7 @@ fn separations<A: Parry + Collides<B>, B: Parry, P>(
     let parry = |out: &mut [Option<Contact>]| {
         pairs.iter().zip(out).for_each(|(pair, slot)| *slot = contact(pair));
     };
-    let entries = vec![
+    let entries = [
         scene.entry(
             calls,
             |a, b, out| _ = a.separations_pairwise(b, out).unwrap(),
@@ -176,10 +202,8 @@ fn separations<A: Parry + Collides<B>, B: Parry, P>(
         written("parry", vec![None; PAIRS], parry, |found| {
             found.is_some_and(|found| found.dist < 0.0)
         }),
-        #[cfg(feature = "native-peers")]
-        box3d::manifolds::<A, B>(&scene.placements, false),
     ];
-    race(PAIRS, SLACK, entries)
+    race(PAIRS, SLACK, entries.into_iter().chain(scene.box3d(false)).collect())
 }
 
 /// Runs one of parry's functions for a pair in the first shape's frame, and brings its result back.
@@ -204,14 +228,14 @@ fn balls((pose_a, a, pose_b, b): &Posed<Ball, Ball>) -> Option<Contact> {
     })
 }
 
-/// A ball needs only its centre's projection, which is far quicker than the general contact. The box's axes are
+/// A ball needs only its centre's projection, which is far quicker than the general contact. The solid's axes are
 /// prepared as a matrix, as ours are.
-fn ball_and_box(
-    ((pose_a, ball, pose_b, cuboid), axes): &(Posed<Ball, Cuboid>, Matrix),
+fn ball_and_solid<S: PointQuery>(
+    ((pose_a, ball, pose_b, solid), axes): &(Posed<Ball, S>, Matrix),
 ) -> Option<Contact> {
     let center: Vector = pose_a.translation;
     let projection =
-        cuboid.project_local_point(axes.mul_transpose_vec3(center - pose_b.translation), false);
+        solid.project_local_point(axes.mul_transpose_vec3(center - pose_b.translation), false);
     let point: Vector = pose_b.translation + *axes * projection.point;
     let side: f32 = if projection.is_inside { -1.0 } else { 1.0 };
     let (direction, length) = (point - center).normalize_and_length();
@@ -223,6 +247,10 @@ fn ball_and_box(
         -normal,
         length * side - ball.radius,
     ))
+}
+
+fn with_axes<S: Copy>(pair: &Posed<Ball, S>) -> (Posed<Ball, S>, Matrix) {
+    (*pair, Matrix::from_quat(pair.2.rotation))
 }
 
 /// The capsules are in the world's frame, as ours are.
@@ -298,7 +326,7 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
         };
         scene.placements.iter().map(pair).collect()
     };
-    let entries = vec![
+    let entries = [
         match is_resting {
             true => refreshing([Vec3::ZERO, Vec3::X * 1e-4].map(nudged)),
             false => scene.entry(
@@ -311,10 +339,8 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
         written("parry", vec![Patch::new(); PAIRS], parry, |patch| {
             patch.points.iter().any(|point| point.dist < 0.0)
         }),
-        #[cfg(feature = "native-peers")]
-        box3d::manifolds::<A, B>(&scene.placements, is_resting),
     ];
-    race(PAIRS, SLACK, entries)
+    race(PAIRS, SLACK, entries.into_iter().chain(scene.box3d(is_resting)).collect())
 }
 
 /// For each pair, a move of the first shape to somewhere near the second.
@@ -368,8 +394,7 @@ fn round_separations(report: &Report, family: &str, calls: Calls) {
         separations::<Sphere, Sphere, _>(calls, Clone::clone, balls)
     });
     report.row(&format!("{family}/sphere-obb"), || {
-        let with_axes = |pair: &Posed<Ball, Cuboid>| (*pair, Matrix::from_quat(pair.2.rotation));
-        separations::<Sphere, Obb, _>(calls, with_axes, ball_and_box)
+        separations::<Sphere, Obb, _>(calls, with_axes, ball_and_solid)
     });
     report.row(&format!("{family}/capsules"), || {
         let placed = |(pose_a, a, pose_b, b): &Posed<Pill, Pill>| {
@@ -382,6 +407,16 @@ fn round_separations(report: &Report, family: &str, calls: Calls) {
 fn box_manifolds(scene: &Scene<Obb, Obb>, calls: Calls, is_resting: bool) -> Times {
     manifolds(scene, calls, is_resting, |pose, a, b, patch| {
         contact_manifold_cuboid_cuboid(pose, a, b, MARGIN, patch)
+    })
+}
+
+/// Parry's dispatcher sends a cylinder with a box or with another to this routine, which is called here directly.
+fn cylinder_manifolds<B: Parry<Local: PolygonalFeatureMap>>() -> Times
+where
+    Cylinder: Collides<B>,
+{
+    manifolds::<Cylinder, B>(&Scene::new(NEAR), Calls::InBulk, false, |pose, a, b, patch| {
+        contact_manifold_pfm_pfm(pose, a, 0.0, None, b, 0.0, None, MARGIN, patch);
     })
 }
 
@@ -401,6 +436,12 @@ pub fn run(report: &Report) {
         manifolds::<Capsule, Obb>(&Scene::new(NEAR), InBulk, false, |pose, a, b, patch| {
             contact_manifold_pfm_pfm(pose, &a.segment, a.radius, None, b, 0.0, None, MARGIN, patch);
         })
+    });
+    report.row("cylinder/sphere", || {
+        separations::<Sphere, Cylinder, _>(InBulk, with_axes, ball_and_solid)
+    });
+    report.row("cylinder/manifold", || {
+        cylinder_manifolds::<Obb>().mean_with(cylinder_manifolds::<Cylinder>())
     });
     report.row("cast/obbs", casts::<Obb>);
     report.row("cast/capsules", casts::<Capsule>);

@@ -37,6 +37,12 @@ impl Times {
         peers.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a race has a peer")
     }
 
+    /// The times for a workload that is half this one and half `other`, which has the same entries.
+    pub fn mean_with(mut self, other: Self) -> Self {
+        self.0.iter_mut().zip(other.0).for_each(|((_, time), (_, it))| *time = time.midpoint(it));
+        self
+    }
+
     pub fn ratio(&self) -> f64 {
         self.fastest_peer().1 / self.0[0].1
     }
