@@ -37,8 +37,18 @@ pub(crate) fn each_plane(near: &mut Neighborhood, solution: &Solution, stop: Sto
     is_enough
         || patches.items().iter().any(|patch| {
             let (id, manifold) = patch.manifold(size * FEATURE, solution.lift / 4.0);
-            finish(id, &manifold)
+            !repeats(solution, borne, &manifold) && finish(id, &manifold)
         })
+}
+
+/// Whether a `manifold` adds nothing to that of a `borne` plane. A round shape that is a hair beside a seam is as near
+/// to its edge as to the face, and gets a second plane from it, which leans just too much to hide the first.
+fn repeats(solution: &Solution, borne: u32, manifold: &Manifold) -> bool {
+    solution.real().any(|(index, plane)| {
+        borne >> (index % PLANES) & 1 == 1
+            && is_alike(plane.normal, manifold.normal)
+            && manifold.distance() >= plane.distance - solution.lift
+    })
 }
 
 /// The patch that has the normal of a `manifold`. It is made if there is room, and must then get a point.
@@ -100,10 +110,10 @@ fn whole_planes(
         if let [Some(deepest), ..] = under
             && under.iter().flatten().count() == points.len()
         {
-            borne |= 1 << (index % PLANES);
-            if stop(deepest, &manifold) {
+            if !repeats(solution, borne, &manifold) && stop(deepest, &manifold) {
                 return None;
             }
+            borne |= 1 << (index % PLANES);
             continue;
         }
         for (point, piece) in

@@ -1,7 +1,8 @@
 //! One manifold for each plane.
 
 use widehit::{
-    Aabb, AnyShape, BakedHull, Bsp, Capsule, Layers, Manifold, Obb, Sphere, Vec3, VecWorld,
+    Aabb, AnyShape, BakedHull, Bsp, Capsule, Cylinder, Layers, Manifold, Obb, Sphere, Vec3,
+    VecWorld,
 };
 
 use crate::support::level_checks::forms;
@@ -84,6 +85,33 @@ fn ids_stay_while_a_shape_slides_over_seams() {
                 2,
             );
             assert_ids_stay(&forms, |at| Sphere::new(at + up, 0.5).into(), &places, 1);
+        }
+    }
+}
+
+/// There the seam's edge is as near as the face, and has all but the same normal.
+#[test]
+fn a_round_shape_a_hair_beside_a_seam_has_one_manifold() {
+    let mut rng = Rng(309);
+    let wheel = Cylinder {
+        center: Vec3::new(-8.770172e-6, 0.43956527, 4.532355e-6),
+        half_height: 0.43189168,
+        radius: 0.439561,
+        axis: Vec3::new(-9.762133e-6, 3.5762898e-6, 1.0),
+    };
+    for baked in tiled_floors().map(|floor| bake(&floor)) {
+        let check = |shape: AnyShape| {
+            let found = contacts(&[baked.bsp()], &shape, 0.02, true);
+            assert!(found.len() == 1 && found[0].normal.y > 0.9999, "{shape:?}: {found:?}");
+        };
+        check(wheel.into());
+        for _ in 0..rounds(200) {
+            let (hair, radius) = (rng.power(-20, -10), rng.range(0.05, 0.8));
+            let center = Vec3::Y * radius + rng.vector(-hair, hair);
+            let half = (Vec3::Z + rng.vector(-hair, hair)) * rng.range(0.05, 0.8);
+            check(Sphere::new(center, radius).into());
+            check(Capsule::new(center - half, center + half, radius).into());
+            check(Cylinder::between(center - half, center + half, radius).into());
         }
     }
 }
