@@ -135,7 +135,9 @@ pub fn sweep_pair<M: Walker>(mover: &M, motion: Vec3, triangle: &Triangle) {
             .moved(v(impact.normal) * f64::from(impact.depth));
         assert!(gap_at(body, 0.0) <= 0.0 && gap_at(out, 0.0) > 0.0, "not a way out: {case:?}");
     } else {
-        assert!(impact.normal.dot(motion) < 0.0, "{case:?}");
+        // A box finds its normal in its own frame. Turning that back rounds it, which a graze can show.
+        let rounding = v(motion).length() * f64::from(f32::EPSILON);
+        assert!(v(impact.normal).dot(v(motion)) < rounding, "{case:?}");
         let (deep, shallow) = (shrunk(&body, 2.5 * slop), shrunk(&body, slop / 16.0));
         assert!(
             closest_pass(&deep, v(motion) * impact.time.into(), triangle) > 0.0,
