@@ -1,6 +1,6 @@
 //! The planes that a move must keep to, and the shortest move that does.
 
-use super::planes::{PLANES, Role, Solution};
+use super::planes::{ContactPlane, PLANES, Role, Solution};
 use super::shapes::ContactShape;
 use crate::math::{self, Vec3};
 
@@ -46,25 +46,11 @@ impl Limits {
         }
     }
 
-    /// Adds a plane for each ghost within `reach` in a pose where the shape or its core is free, so that no move runs
-    /// into its piece. That is its face's, if the shape is above that, as it is on a concave surface.
+    /// Adds a plane for each ghost within `reach`, so that no move runs into its piece.
     pub(super) fn add_ghosts(&mut self, solution: &Solution, shape: &dyn ContactShape, reach: f32) {
-        for ghost in solution
-            .planes()
-            .iter()
-            .filter(|plane| plane.role == Role::Ghost && plane.distance <= reach)
-        {
-            let above_face = ghost.face.dot(shape.farthest(-ghost.face) - ghost.point);
-            // This is what the true shape has if it touches the face's plane in the free pose.
-            let least = solution.pose.true_distance(
-                ghost.point,
-                ghost.face,
-                -solution.lift / 4.0 - shape.radius() * f32::from(!solution.is_free()),
-            );
-            if ghost.triangle.is_some() && above_face >= least {
-                self.push(ghost.face, -above_face);
-            } else {
-                self.push(ghost.normal, -solution.true_distance(ghost));
+        for plane in solution.planes() {
+            if let Some((normal, depth)) = ghost_limit(plane, solution, shape, reach) {
+                self.push(normal, depth);
             }
         }
     }
@@ -86,4 +72,29 @@ impl Limits {
             all.iter().take(len).filter(|(normal, depth)| normal.dot(offset) <= depth + 2.0 * lift);
         active.take(PLANES).for_each(|&(normal, depth)| self.push(normal, depth));
     }
+}
+
+/// The limit of a `plane` that is a ghost within `reach`, in a pose where the shape or its core is free. That is its
+/// face's, if the shape is above that, as it is on a concave surface.
+#[inline(never)]
+pub(super) fn ghost_limit(
+    plane: &ContactPlane,
+    solution: &Solution,
+    shape: &dyn ContactShape,
+    reach: f32,
+) -> Option<(Vec3, f32)> {
+    (plane.role == Role::Ghost && plane.distance <= reach).then(|| {
+        let above_face = plane.face.dot(shape.farthest(-plane.face) - plane.point);
+        // This is what the true shape has if it touches the face's plane in the free pose.
+        let least = solution.pose.true_distance(
+            plane.point,
+            plane.face,
+            -solution.lift / 4.0 - shape.radius() * f32::from(!solution.is_free()),
+        );
+        if plane.triangle.is_some() && above_face >= least {
+            (plane.face, -above_face)
+        } else {
+            (plane.normal, -solution.true_distance(plane))
+        }
+    })
 }

@@ -248,6 +248,13 @@ impl Solution {
         self.real().fold(0.0, |depth, (_, plane)| math::max(-self.true_distance(plane), depth))
     }
 
+    /// Makes the plane at `index` a real one, with a `normal` along which the true shape has this `depth`.
+    pub(super) fn make_real(&mut self, index: usize, (normal, depth): (Vec3, f32)) {
+        let plane = &mut self.planes[index % PLANES];
+        (plane.role, plane.normal) = (Role::Real, normal);
+        plane.distance = normal.dot(self.pose.offset) - depth;
+    }
+
     /// Finds the planes in the pose that the shape has among these pieces.
     #[inline(never)]
     pub(super) fn find(&mut self, near: &mut Neighborhood) {

@@ -16,7 +16,7 @@ use super::best_planes::{NARROW, WIDE, with_best_planes};
 use super::buried::{is_underground, solve_on_ground};
 use super::crossing::passes_through;
 use super::headings::Headings;
-use super::limits::Limits;
+use super::limits::{Limits, ghost_limit};
 use super::neighborhood::Neighborhood;
 use super::planes::Solution;
 use super::pose::{Pose, Zone};
@@ -256,6 +256,24 @@ impl WayOut<'_, '_> {
     fn look_at_best(&mut self) {
         if let Some(best) = self.best {
             self.look_at(Pose::moved(best));
+            self.keep_needed_ghosts();
+        }
+    }
+
+    /// A way out can end where two pieces meet, and then the farther one passes for a ghost. If the real planes alone
+    /// would lead the shape into that piece, it is what holds the shape there, and its plane is real too.
+    fn keep_needed_ghosts(&mut self) {
+        let (lift, solution, mut index) = (self.solution.lift, &mut *self.solution, 0);
+        while let Some(plane) = solution.planes().get(index) {
+            if let Some((normal, depth)) =
+                ghost_limit(plane, solution, self.near.shape, NEAR_GHOST * lift)
+                && let Some(push) = Limits::of_real(solution).shortest(lift)
+                && normal.dot(push) < depth - lift
+            {
+                solution.make_real(index, (normal, depth));
+                self.near.reopen();
+            }
+            index += 1;
         }
     }
 

@@ -467,7 +467,7 @@ fn height_fields() {
 
 #[test]
 fn worlds() {
-    pin(0xa73f64012774fa44, |backend, hash| {
+    pin(0x6dd3a6931001f85b, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }

@@ -2,6 +2,7 @@
 
 use widehit::{Aabb, AnyShape, BakedHull, Capsule, Manifold, Obb, Sphere, Triangle, Vec3};
 
+use super::ramps;
 use crate::support::level_checks::forms;
 use crate::support::levels::{bake, block, fan, inside_out, terrain, tiled_floors};
 use crate::support::rng::Rng;
@@ -171,6 +172,27 @@ fn a_corner_that_lands_in_a_crease_gets_both_planes() {
     let center = Vec3::new(-0.064_101_286, 0.260_263_4, 1.278_549_9);
     let sunk = Sunk { prop, center, back: Vec3::new(-0.000_604, 0.007_423, 0.0) };
     check_level(&forms(&bake(&triangles).bsp(), &mut Vec::new()), &sunk, 0.017);
+}
+
+#[test]
+fn a_box_whose_way_out_ends_at_the_foot_of_a_ramp_gets_the_ramp() {
+    let half = Vec3::new(0.659_429, 0.546_135_96, 0.671_590_2);
+    let prop = Prop { kind: Kind::Upright, half, rotation: UPRIGHT };
+    let center = Vec3::new(-0.614_566_7, 0.496_373_18, -1.449_603_8);
+    let sunk = Sunk { prop, center, back: Vec3::new(-0.005_866, 0.117_311, 0.0) };
+    let triangles = recut(&mut Rng(293), &ramps(), 4);
+    let found = check_level(&forms(&bake(&triangles).bsp(), &mut Vec::new()), &sunk, 0.043_527);
+    assert_deepest(&found, Vec3::new(-0.45, 1.0, 0.0).normalized().unwrap(), -0.109_45);
+}
+
+#[test]
+fn a_coin_where_a_crease_meets_the_rim_gets_both_edges() {
+    let half = Vec3::new(0.659_303_3, 0.048_130_453, 0.659_303_3);
+    let rotation = [0.045_296_31, 0.479_463_7, 0.429_808_74, -0.065_206_05];
+    let prop = Prop { kind: Kind::Cylinder, half, rotation };
+    let center = Vec3::new(0.141_637_7, 0.656_555_5, -6.121_438_5);
+    let sunk = Sunk { prop, center, back: Vec3::new(-0.019_209, 0.120_243, 0.008_041) };
+    check_level(&forms(&bake(&ramps()).bsp(), &mut Vec::new()), &sunk, 0.038_145);
 }
 
 #[test]
