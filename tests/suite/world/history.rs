@@ -24,6 +24,7 @@ fn restore<M: WorldMemory<'static>>(
         let (&handle, thing) = things.swap_remove(rng.below(things.len()));
         world.restore(handle, thing.shape(), thing.layers, thing.word).unwrap();
         world.set_margin(handle, thing.margin).unwrap();
+        world.set_group(handle, thing.group).unwrap();
     }
     world.set_generation(generation);
     world.update().unwrap();
