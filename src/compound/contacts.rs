@@ -117,11 +117,16 @@ impl Sunk<'_> {
         memo: &mut Memo,
         stop: StopAtParts,
     ) -> bool {
+        let touching = TOUCHING * search.lift;
         // A triangle that stands in a seam is in no part, and so a sweep takes it to be free.
         if let Some(offset) =
             self.way_out(search, start, memo).filter(|it| it.length() > search.lift)
         {
-            return self.offer_from(offset, TOUCHING * search.lift, memo, stop);
+            // Planes that the true compound is clear of would leave it sunk, unless a fellow has the deep ones.
+            let (planes, is_sunk) = self.planes_at(offset, touching, memo);
+            if is_sunk || search.among_fellows().is_some() {
+                return self.offer_from((offset, &planes), touching, memo, stop);
+            }
         }
         // It is crushed, so each part has its own depth. If they all lie at seams, one of those must serve.
         let (mut patches, mut has_patch) = (Patches::new(self.sides, self.wanted, memo), false);
@@ -170,25 +175,42 @@ impl Sunk<'_> {
         is_enough
     }
 
-    /// The patches at the end of a way out, measured from where the compound really is.
-    fn offer_from(&self, offset: Vec3, touching: f32, memo: &mut Memo, stop: StopAtParts) -> bool {
+    /// The planes that it touches once it is moved by `offset`, and whether the true compound is below any of them.
+    fn planes_at(&self, offset: Vec3, touching: f32, memo: &mut Memo) -> (Planes, bool) {
+        let (mut planes, mut is_sunk) = (Planes::NONE, false);
+        self.offer_at(offset, [touching; 2], memo, &mut |_, touched| {
+            planes.add(touched.normal, 0.0);
+            is_sunk |= touched.distance() < self.gain(offset, touched);
+            false
+        });
+        (planes, is_sunk)
+    }
+
+    /// The distance that a move by `offset` has added to a `patch`.
+    fn gain(&self, offset: Vec3, patch: &Manifold) -> f32 {
+        patch.normal.dot(if self.side == 0 { -offset } else { offset })
+    }
+
+    /// The patches at the end of a way out, where it touches these `planes`, measured from where it really is.
+    fn offer_from(
+        &self,
+        (offset, planes): (Vec3, &Planes),
+        touching: f32,
+        memo: &mut Memo,
+        stop: StopAtParts,
+    ) -> bool {
         let (margin, is_first) = (self.wanted.margin, self.side == 0);
         let back = Placement {
             position: if is_first { -offset } else { Vec3::ZERO },
             ..Placement::IDENTITY
         };
-        let mut planes = Planes::NONE;
-        self.offer_at(offset, [touching; 2], memo, &mut |_, touched| {
-            planes.add(touched.normal, 0.0);
-            false
-        });
         let margins = [margin + offset.length() + touching, margin + touching];
         self.offer_at(offset, margins, memo, &mut |indices, freed| {
             // A farther patch only widens one of those planes. Its own may be a ghost's, and is not needed.
             if freed.distance() > margins[1] && !planes.has(freed.normal) {
                 return false;
             }
-            let gained = freed.normal.dot(if is_first { -offset } else { offset });
+            let gained = self.gain(offset, freed);
             let measured = freed.placed(&back).with_distances(|point| point.distance - gained);
             measured
                 .retaining(|point| point.distance <= margin)

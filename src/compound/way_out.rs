@@ -191,7 +191,8 @@ impl<'a> WayOut<'a> {
                 Some(hit) if hit.starts_inside() => break,
                 Some(ShapeHit { time, normal, .. }) => {
                     at += (target - at) * time;
-                    resting = Some(at + normal * self.lift);
+                    // A plane that the true compound is clear of cannot be what holds it out here.
+                    resting = (normal.dot(at) > 0.0).then(|| at + normal * self.lift).or(resting);
                     planes.add(normal, normal.dot(at) + self.lift);
                 }
                 // It was no deeper than a sweep may sink.

@@ -58,18 +58,32 @@ fn against_every_shape() {
     assert!((rounds(50)..rounds(450)).contains(&touching), "{touching}");
 }
 
+/// Checks two of `all`, and tells whether they touch.
+fn check_two(rng: &mut Rng, all: &[BakedCompound]) -> bool {
+    let center = rng.vector(-1.0, 1.0) * rng.pick(&[1.0, 1.0, 2000.0]);
+    let (a, away) = (anywhere(rng, all, center), rng.vector(-2.0, 2.0));
+    let b = anywhere(rng, &all[..4], center + away);
+    check_pair(&a, &b.into(), &swing(rng, center), rng.pick(&[0.0, 0.1]))
+}
+
 #[test]
 fn against_each_other_near_the_origin_and_far_from_it() {
-    let (mut rng, mut touching) = (Rng(342), 0);
+    let mut rng = Rng(342);
     let all = some(&mut rng);
-    for _ in 0..rounds(100) {
-        let center = rng.vector(-1.0, 1.0) * rng.pick(&[1.0, 1.0, 2000.0]);
-        let (a, away) = (anywhere(&mut rng, &all, center), rng.vector(-2.0, 2.0));
-        let b = anywhere(&mut rng, &all[..4], center + away);
-        touching +=
-            usize::from(check_pair(&a, &b.into(), &swing(&mut rng, center), rng.pick(&[0.0, 0.1])));
-    }
+    let touching = (0..rounds(100)).filter(|_| check_two(&mut rng, &all)).count();
     assert!((rounds(10)..rounds(90)).contains(&touching), "{touching}");
+}
+
+/// In these two poses, the slide to a way out ends early, against a plane that faces back.
+#[test]
+fn a_tangle_of_parts_keeps_a_contact() {
+    assert!(check_two(&mut Rng(5_513_803_199_223_894_762), &some(&mut Rng(342))));
+
+    let (all, baked) = (some(&mut Rng(343)), bake(&hall()));
+    let tangle = all[4].compound().placed([3.836_563, 3.105_941_8, 3.904_908_7], UPRIGHT, 1.0);
+    let rooms = baked.bsp();
+    let level = rooms.placed(Vec3::ZERO, UPRIGHT, 1.5);
+    assert!(tangle.manifold(&AnyShape::from(level), 0.1).unwrap().1.distance() < 0.0);
 }
 
 #[test]
