@@ -8,7 +8,7 @@ use crate::bsp::Survey;
 use crate::kernel::{Motion, Mover};
 use crate::math::tolerance::SKIN_SLOPS;
 use crate::math::{self, Vec3};
-use crate::shape::Aabb;
+use crate::shape::{Aabb, Kinds};
 
 pub(super) struct Walker<'a, S, M> {
     pub world: &'a S,
@@ -118,7 +118,10 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         let is_face = if M::IS_ROUND {
             (1.0 - alignment.abs()) * self.radius < self.slop / 8.0
         } else {
-            face.dot(corner - self.point(at, face)) < self.slop && face.dot(delta) < 0.0
+            // A rim that is stopped while it moves along the face is still rolling over the edge.
+            let is_rim = const { M::PRIMITIVE_KINDS.has(Kinds::CYLINDER) };
+            let parallel = if is_rim { -self.leeway() * length } else { 0.0 };
+            face.dot(corner - self.point(at, face)) < self.slop && face.dot(delta) < parallel
         };
         let normal = if is_face { face } else { impact.normal };
         *touch = Some(Touch { part, at, normal, facing: normal, is_edge: !is_face });

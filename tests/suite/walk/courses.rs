@@ -378,6 +378,24 @@ fn whatever_is_high_and_steep_is_not() {
     sweep(blocked(), |walk| walk, &[0.0, 30.0, 60.0], allowed);
 }
 
+/// Its slopes reach 35 degrees.
+fn rolling_ground() -> Vec<Triangle> {
+    let stretch =
+        Affine::from_scale_rotation_translation([2.0, 1.0, 2.0], [0.0, 0.0, 0.0, 1.0], [0.0; 3]);
+    mapped(&terrain(10), stretch)
+}
+
+#[test]
+fn a_rim_rolls_over_a_ridge_at_full_speed() {
+    let (baked, walk) = (bake(&rolling_ground()), Walk::Y_UP.with_snap_distance(0.3));
+    let (start, velocity) =
+        (Vec3::new(9.597_891, 0.725_714_7, 7.834_934), Vec3::new(1.371_491, 0.0, -0.607_464));
+    let mut hero = Hero::<Cylinder>::new(baked.bsp(), walk.with_constant_speed(true), 240.0, start);
+    (0..4).for_each(|_| _ = hero.run(velocity));
+    let behind = (start + velocity / 60.0 - hero.feet).cross(Vec3::Y).length();
+    assert!(behind < 1e-4, "{behind}");
+}
+
 #[test]
 fn rolling_ground_holds_it_and_never_stops_it() {
     fn check<M: Walker>(level: Bsp, up: Vec3, map: Affine) {
@@ -411,10 +429,7 @@ fn rolling_ground_holds_it_and_never_stops_it() {
             );
         }
     }
-    // Its slopes reach 35 degrees.
-    let stretch =
-        Affine::from_scale_rotation_translation([2.0, 1.0, 2.0], [0.0, 0.0, 0.0, 1.0], [0.0; 3]);
-    let ground = mapped(&terrain(10), stretch);
+    let ground = rolling_ground();
     each_mover!(check(bake(&ground).bsp(), Vec3::Y, Affine::IDENTITY));
     let map = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
     each_mover!(check(bake(&mapped(&ground, map)).bsp(), map.axes[1], map));
