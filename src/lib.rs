@@ -76,6 +76,10 @@ mod walk;
 
 mod interop;
 
+#[cfg(feature = "_c")]
+#[doc(hidden)]
+pub mod for_c;
+
 #[cfg(feature = "alloc")]
 pub use batch::VecBatch;
 pub use batch::{ArrayBatch, Batch, BatchPairs, Hits, Soa};

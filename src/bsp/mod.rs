@@ -80,7 +80,7 @@ pub struct Bsp<'a> {
     references: Indices<'a>,
     unpacked: Unpacked<'a>,
     /// If there is one, it has all the triangles, and the sections above are empty.
-    surface: Option<&'a dyn Surface>,
+    surface: Option<&'a StoredSurface<'a>>,
     triangle_count: usize,
     reference_count: usize,
     bounds: Aabb,
@@ -111,6 +111,12 @@ trait Surface:
     fn triangle(&self, index: usize) -> Option<Triangle>;
     fn tag(&self, index: usize) -> u32;
 }
+
+#[cfg(not(feature = "_c-fields"))]
+type StoredSurface<'a> = dyn Surface + 'a;
+/// [The C library](crate::for_c) must store no pointer to a table of methods.
+#[cfg(feature = "_c-fields")]
+type StoredSurface<'a> = HeightField<'a>;
 
 /// A triangle of a level.
 ///
@@ -205,6 +211,11 @@ impl Bsp<'_> {
     }
 
     #[inline(always)]
+    fn surface(&self) -> Option<&dyn Surface> {
+        Some(self.surface?)
+    }
+
+    #[inline(always)]
     pub(crate) fn is_height_field(&self) -> bool {
         self.surface.is_some()
     }
@@ -213,7 +224,7 @@ impl Bsp<'_> {
     #[inline(always)]
     pub fn triangle(&self, index: usize) -> Option<Triangle> {
         self.stored_triangle(index)
-            .or_else(|| self.surface.filter(|_| index < self.triangle_count)?.triangle(index))
+            .or_else(|| self.surface().filter(|_| index < self.triangle_count)?.triangle(index))
     }
 
     #[inline(always)]
@@ -234,7 +245,7 @@ impl Bsp<'_> {
     /// The tag of the triangle with this index, if there is one.
     #[inline]
     pub fn tag(&self, index: usize) -> Option<u32> {
-        (index < self.triangle_count).then(|| match (self.tags.get(index), self.surface) {
+        (index < self.triangle_count).then(|| match (self.tags.get(index), self.surface()) {
             (Some(&tag), _) => u32::from_le(tag),
             (None, Some(surface)) => {
                 rarely();

@@ -382,7 +382,7 @@ impl<'a> PlacedBsp<'a> {
     #[inline]
     pub(crate) fn has_ground_below(&self, point: Vec3, distance: f32) -> bool {
         let below = self.placement.local_point(point) - Vec3::Y * (distance / self.placement.scale);
-        self.ask(|level| level.surface.is_some_and(|surface| surface.covers(level, below)))
+        self.ask(|level| level.surface().is_some_and(|surface| surface.covers(level, below)))
     }
 
     #[inline]

@@ -67,7 +67,7 @@ impl Bsp<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    pub(super) fn each_hit(&self, ray: &Ray, visit: VisitHit) {
+    pub(crate) fn each_hit(&self, ray: &Ray, visit: VisitHit) {
         with_source!(self, stored::EXACT, source => source.each_hit(self, ray, visit));
     }
 

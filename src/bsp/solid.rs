@@ -70,7 +70,7 @@ impl Bsp<'_> {
         if point.is_nan() || self.query(&on_surface).any() {
             return !point.is_nan();
         }
-        if let Some(surface) = self.surface {
+        if let Some(surface) = self.surface() {
             return surface.covers(self, point);
         }
         let (mut highest, mut ways_out) = (i32::MIN, Bits(0));
@@ -160,7 +160,7 @@ impl Bsp<'_> {
     /// The way out for a shape of this `size`, if its middle is at a `point` below a height field.
     #[inline]
     pub(crate) fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
-        self.surface?.way_up(self, point, size)
+        self.surface()?.way_up(self, point, size)
     }
 }
 

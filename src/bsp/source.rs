@@ -77,7 +77,7 @@ macro_rules! with_source {
         if $level.unpacked.is_used() {
             let $source = &$crate::bsp::unpack::UnpackedTree;
             $work
-        } else if let Some($source) = $level.surface {
+        } else if let Some($source) = $level.surface() {
             $work
         } else {
             let $source = &$stored;

@@ -29,15 +29,15 @@ use crate::shape::{Aabb, AsPrimitive, Cylinder, Layout, Obb, Primitive};
 const SHARED: usize = 32;
 
 /// Takes a part, which is `None` if it is not convex.
-type VisitShape<'a> = &'a mut dyn FnMut(Option<AnyConvex>);
+pub(crate) type VisitShape<'a> = &'a mut dyn FnMut(Option<AnyConvex>);
 /// Takes a part's index, its bounds and its record, and its hull if that has yet to be stored.
 type VisitRecord<'a> = &'a mut dyn FnMut(usize, Aabb, Record, Option<&Hull>);
 
 /// The caller's shapes. `with` visits the one that has some index.
 #[derive(Clone, Copy)]
-struct Parts<'a> {
-    len: usize,
-    with: &'a dyn Fn(usize, VisitShape),
+pub(crate) struct Parts<'a> {
+    pub len: usize,
+    pub with: &'a dyn Fn(usize, VisitShape),
 }
 
 /// Gives `work` some shapes, whatever their type.
@@ -100,6 +100,16 @@ impl Parts<'_> {
             is_same = matches!(shape, Some(AnyConvex::Hull(own)) if own.is_stored_as(hull))
         });
         is_same
+    }
+
+    /// Writes the stored form to the memory that `lend` gives for its length.
+    pub(crate) fn bake<'m>(
+        &self,
+        lend: impl FnOnce(usize) -> Result<&'m mut [u8], Error>,
+    ) -> Result<&'m [u8], Error> {
+        let plan = self.plan()?;
+        let bytes = lend(plan.bytes())?;
+        self.write(&plan, bytes).map(|()| &*bytes)
     }
 
     fn plan(&self) -> Result<Plan, Error> {
@@ -278,12 +288,8 @@ impl<'a> Compound<'a> {
     /// If a part is of another kind, is empty or lies beyond 2^30, there are more than [`MAX_PARTS`](Self::MAX_PARTS),
     /// or `memory` is shorter than [`bytes_for`](Self::bytes_for) them.
     pub fn new(parts: &[impl Convex], memory: &'a mut [u8]) -> Result<Self, Error> {
-        as_parts(parts, |parts| {
-            let plan = parts.plan()?;
-            let bytes = prefix(memory, plan.bytes())?;
-            parts.write(&plan, bytes)?;
-            Ok(Self::opened(Sections::of(bytes).ok().assured()))
-        })
+        let bytes = as_parts(parts, |parts| parts.bake(|len| prefix(memory, len)))?;
+        Ok(Self::opened(Sections::of(bytes).ok().assured()))
     }
 }
 

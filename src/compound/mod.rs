@@ -16,6 +16,8 @@ mod way_out;
 
 #[cfg(feature = "alloc")]
 pub use build::BakedCompound;
+#[cfg(feature = "_c")]
+pub(crate) use build::{Parts, VisitShape};
 pub use contacts::CompoundContacts;
 pub(crate) use contacts::{deepest_manifold, each_contact};
 pub use format::CompoundLoadError;

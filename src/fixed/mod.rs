@@ -9,7 +9,7 @@ use core::ops::Range;
 use bytemuck::Pod;
 
 pub(crate) use list::ShortList;
-pub(crate) use sort::{insertion_sort, sort_by_key};
+pub(crate) use sort::{insertion_sort, sort_by_key, sort_with_ties};
 
 /// What an invariant guarantees, though the compiler cannot tell.
 pub(crate) trait Assured<T: Default> {

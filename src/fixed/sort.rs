@@ -34,6 +34,22 @@ pub(crate) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
     }
 }
 
+/// Sorts by `key`, and items with equal keys by `tie`.
+#[inline]
+pub(crate) fn sort_with_ties<T: Copy>(
+    mut items: &mut [T],
+    key: impl Fn(&T) -> u64,
+    tie: impl Fn(&T) -> u64,
+) {
+    sort_by_key(items, &key);
+    // `chunk_by_mut` would link a panic.
+    while let Some(first) = items.first().map(&key) {
+        let len = items.iter().take_while(|item| key(item) == first).count();
+        let Some(ties) = items.split_off_mut(..len) else { return };
+        sort_by_key(ties, &tie);
+    }
+}
+
 /// Lomuto's, without a branch. Returns the number that go first.
 #[inline(always)]
 fn partition<T: Copy>(run: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {

@@ -36,6 +36,8 @@ pub use memory::Memory;
 pub use pairs::Pairs;
 pub use query::Query;
 use search::PairSearch;
+#[cfg(feature = "_c")]
+pub(crate) use shapes::Batched;
 pub use shapes::{ShapeId, Shapes};
 pub(crate) use slabs::{AxisMotion, crossing, crossing_block};
 pub use source::Source;

@@ -39,7 +39,8 @@ pub struct Shapes<'a> {
     capsules: Batch<'a, Capsule>,
     pub(super) cylinders: Batch<'a, Cylinder>,
     pub(super) hulls: &'a [Hull<'a>],
-    pub(super) tables: Tables,
+    /// Read these through [`Self::tables`].
+    tables: Tables,
     pub(crate) margin: f32,
     /// The test among these shapes alone.
     pub(crate) own_test: Option<PairTest>,
@@ -77,7 +78,7 @@ pub enum ShapeId {
 }
 
 /// A volume, of which [`Shapes`] has a batch.
-pub(super) trait Batched: Shape {
+pub(crate) trait Batched: Shape {
     const ID: fn(usize) -> ShapeId;
     fn batch<'a>(shapes: &Shapes<'a>) -> Batch<'a, Self>;
 }
@@ -142,6 +143,21 @@ impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
+    /// The tests of its hulls and cylinders. [The C library](crate::for_c) has the latter without storing a pointer.
+    #[inline(always)]
+    pub(super) fn tables(&self) -> Tables {
+        let linked =
+            const { if cfg!(feature = "_c-cylinders") { Some(&CylinderTests::ALL) } else { None } };
+        Tables { cylinders: linked.or(self.tables.cylinders), ..self.tables }
+    }
+
+    /// As for [`for_c::without_tests`](crate::for_c::without_tests).
+    #[cfg(feature = "_c")]
+    #[inline]
+    pub(crate) fn without_tests(self) -> Self {
+        Self { tables: Tables::NONE, own_test: None, full_test: None, ..self }
+    }
+
     /// The test among all the kinds that these and some `other` shapes may have.
     #[inline]
     pub(crate) fn test_with(&self, other: &Self) -> PairTest {
@@ -234,7 +250,7 @@ impl Shapes<'_> {
             }
             (MemberKind::Hull, row) => AnyConvex::Hull(self.hulls.get(row)?),
         };
-        Some(Member { shape, tables: self.tables })
+        Some(Member { shape, tables: self.tables() })
     }
 }
 
@@ -262,7 +278,7 @@ impl Bucket for Numbered<'_> {
 
     #[inline]
     fn tables(&self) -> Tables {
-        self.sides[0].tables.or(self.sides[1].tables)
+        self.sides[0].tables().or(self.sides[1].tables())
     }
 }
 

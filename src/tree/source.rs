@@ -69,12 +69,12 @@ impl Leaves<Aabb> for Shapes<'_> {
                 visit(start + row, grown(aabb, self.margin));
             }));
         }
-        if let Some(tests) = self.tables.cylinders {
+        if let Some(tests) = self.tables().cylinders {
             for (index, cylinder) in (starts[Kind::Cylinder as usize]..).zip(&self.cylinders) {
                 visit(index, grown((tests.aabb)(&cylinder), self.margin));
             }
         }
-        if let Some(tests) = self.tables.hulls {
+        if let Some(tests) = self.tables().hulls {
             for (index, hull) in (starts[Kind::COUNT]..).zip(self.hulls) {
                 visit(index, grown((tests.aabb)(hull), self.margin));
             }

@@ -77,7 +77,7 @@ impl<'w, 'a> Contents<'w, 'a> {
     /// `None` for a level or a compound, which is no member.
     #[inline]
     pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
-        match self.shape_at(index as usize)?.held(self.state.tables) {
+        match self.shape_at(index as usize)?.held(self.state.tables.all()) {
             Held::Convex(member) => Some(member),
             Held::Level(_) | Held::Compound(_) => None,
         }

@@ -10,7 +10,7 @@ use super::memory::{
     Departed, Lists, PairLists, RegionsMut, all_as_entries, split_mut, tree_and_lists,
 };
 use super::partners::{Link, Partners};
-use super::tables::WorldTables;
+use super::tables::StoredTables;
 use super::treap::{Pool, Treaps};
 use super::{AnyShape, Handle, Slot};
 use crate::Error;
@@ -52,7 +52,7 @@ pub(super) struct State {
     pub candidates: usize,
     /// The colliders whose shapes are [external](super::external).
     pub externals: usize,
-    pub tables: WorldTables,
+    pub tables: StoredTables,
     /// Whether any collider has been a height field. If not, nothing looks for one.
     pub has_had_ground: bool,
     /// The lanes of the back end, or zero for the best.
@@ -79,7 +79,7 @@ impl State {
         is_updating: false,
         candidates: 0,
         externals: 0,
-        tables: WorldTables::NONE,
+        tables: StoredTables::NONE,
         has_had_ground: false,
         lanes: 0,
     };

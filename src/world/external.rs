@@ -41,6 +41,21 @@ impl<'w> Externals<'w> {
     }
 }
 
+#[cfg(feature = "_c")]
+impl<'a, M: super::WorldMemory<'a>> super::World<M> {
+    /// As for [`for_c::reshape`](crate::for_c::reshape).
+    pub(crate) fn reshape(&mut self, collider: Handle, changes: &Aabb) -> Result<Aabb, Error> {
+        let shape @ AnyShape::Level(level) = self.shape(collider)? else {
+            return Err(Error::BadArgument { rule: "only a level can change in place" });
+        };
+        let mut editor = self.edit();
+        let region = editor.reshape(collider, &level, changes)?;
+        // The editor takes the level to be external, and may have emptied its slot.
+        editor.find(collider)?.1.shape = shape;
+        Ok(region)
+    }
+}
+
 impl Editor<'_, '_> {
     /// Gives a collider the `shape` at a `position` of the table. A hull or a compound brings the tests in
     /// `tables`.
@@ -56,7 +71,7 @@ impl Editor<'_, '_> {
         let is_move = was_external && entry.has(Flags::LEVEL) == is_level;
         slot.set_external(Some(position));
         self.state.externals += usize::from(!was_external);
-        self.state.tables = self.state.tables.with(tables);
+        self.state.tables.add(tables);
         self.state.has_had_ground |= shape.is_height_field();
         let flags = if is_level { Flags::SHAPED.with(Flags::LEVEL) } else { Flags::SHAPED };
         self.change(

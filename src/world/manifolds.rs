@@ -128,7 +128,7 @@ impl WorldManifolds<'_> {
                 len == WINDOW
             });
             let asked = asked.get(..len).assured();
-            let tables = contents.state.tables.pairs();
+            let tables = view.tables().pairs();
             ask_each(asked, tables, contents.state.backend(), (&mut results, &mut rows));
             // Out of line, so that its stack does not add to that of the kernels.
             let is_enough = f32::outlined(|| {

@@ -6,7 +6,7 @@ use super::view::WorldView;
 use super::{Part, collider};
 use crate::bsp::PlacedBsp;
 use crate::error::{Collector, Error, prefix};
-use crate::fixed::{Assured, sort_by_key};
+use crate::fixed::sort_with_ties;
 use crate::kernel::{RayHit, RayTarget};
 use crate::lanes::Lanes;
 use crate::math::Vec3;
@@ -65,19 +65,34 @@ impl<'w> WorldView<'w> {
         out: &'o mut [Option<(Part, RayHit)>],
     ) -> Result<&'o mut [Option<(Part, RayHit)>], Error> {
         let mut found = Collector::new(out);
+        self.each_hit(ray, |part, hit| found.push(Some((part, hit))));
+        let hits = found.finish()?;
+        sort_with_ties(
+            hits,
+            |found| found.map_or(0, |(part, hit)| hit.order(part.collider.index)),
+            |found| {
+                let place = |(part, _): (Part, _)| part.face.map(|face| face.index).or(part.index);
+                found.and_then(place).unwrap_or(0) as u64
+            },
+        );
+        Ok(hits)
+    }
+
+    /// Visits every hit of `ray`, in the tree's order.
+    #[inline]
+    pub(crate) fn each_hit(&self, ray: &Ray, mut visit: impl FnMut(Part, RayHit)) {
         self.along(ray, ray.max_distance, &mut |index| {
             let part = self.contents.part(index as u32);
             self.ask(index, |shape| {
                 match shape.held(self.tables()) {
-                    Held::Convex(member) => found.push(Some((part, member.hit_by(ray)?))),
-                    Held::Level(level) => level.each_hit(ray, |(face, hit)| {
-                        found.push(Some((Part { face: Some(face), ..part }, hit)))
-                    }),
+                    Held::Convex(member) => visit(part, member.hit_by(ray)?),
+                    Held::Level(level) => level
+                        .each_hit(ray, |(face, hit)| visit(Part { face: Some(face), ..part }, hit)),
                     Held::Compound(compound) => {
                         let way = (&ray.origin.aabb(), ray.direction, ray.max_distance);
                         self.each_part(compound, way, &mut |index, shape| {
                             let (_, hit) = collider::cast(ray, shape, self.tables())?;
-                            found.push(Some((part.at(Spot::in_part(index)), hit)));
+                            visit(part.at(Spot::in_part(index)), hit);
                             None
                         });
                     }
@@ -86,21 +101,6 @@ impl<'w> WorldView<'w> {
             });
             None
         });
-        let hits = found.finish()?;
-        let key = |found: &Found| found.map_or(0, |(part, hit)| hit.order(part.collider.index));
-        sort_by_key(hits, key);
-        // A collider's ties are then sorted by face or part. `chunk_by_mut` would link a panic.
-        let mut rest = &mut *hits;
-        while let Some(first) = rest.first().map(key) {
-            let len = rest.iter().take_while(|found| key(found) == first).count();
-            let ties = rest.split_off_mut(..len).assured();
-            sort_by_key(ties, |found| {
-                found
-                    .and_then(|(part, _)| part.face.map(|face| face.index).or(part.index))
-                    .unwrap_or(0) as u64
-            });
-        }
-        Ok(hits)
     }
 
     /// [`cast`](Self::cast)s each ray, writes the results to the front of `out`, and returns that part.

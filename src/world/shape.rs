@@ -197,7 +197,7 @@ macro_rules! stores {
 
                 #[cfg_attr(not(precompile), inline)]
                 fn store(world: &mut Editor<'_, 'a>, colliders: &[Handle], shapes: &[Self]) -> Result<(), Error> {
-                    world.state.tables = world.state.tables.with(Self::TABLES);
+                    world.state.tables.add(Self::TABLES);
                     if $flags.has(Flags::LEVEL) {
                         world.state.has_had_ground |= shapes.iter().any(|&it| AnyShape::from(it).is_height_field());
                     }

@@ -31,6 +31,16 @@ impl WorldTables {
         ..Self::CYLINDERS
     };
 
+    /// The tests that every world has without storing a pointer, as [the C library](crate::for_c) needs.
+    const LINKED: Self = Self {
+        hulls: match (cfg!(feature = "_c-compounds"), cfg!(feature = "_c-hulls")) {
+            (true, _) => Self::COMPOUNDS.hulls,
+            (false, true) => Self::HULLS.hulls,
+            (false, false) => None,
+        },
+        cylinders: if cfg!(feature = "_c-cylinders") { Self::CYLINDERS.cylinders } else { None },
+    };
+
     #[inline(always)]
     pub(crate) fn pairs(self) -> Tables {
         Tables {
@@ -45,11 +55,35 @@ impl WorldTables {
     }
 
     /// All the tests of both.
-    #[inline]
-    pub(super) fn with(self, new: Self) -> Self {
+    #[inline(always)]
+    fn with(self, new: Self) -> Self {
         let hulls =
             self.hulls.filter(|tests| tests.compounds.is_some()).or(new.hulls).or(self.hulls);
         Self { hulls, cylinders: self.cylinders.or(new.cylinders) }
+    }
+}
+
+/// The tables that a world's shapes have brought, but for those that are [linked](WorldTables::LINKED) anyway.
+#[derive(Clone, Copy)]
+pub(super) struct StoredTables(WorldTables);
+
+impl StoredTables {
+    pub(super) const NONE: Self = Self(WorldTables::NONE);
+
+    #[inline]
+    pub(super) fn add(&mut self, new: WorldTables) {
+        let linked = WorldTables::LINKED;
+        let has_hulls =
+            linked.compounds().is_some() || linked.hulls.is_some() && new.compounds().is_none();
+        self.0 = self.0.with(WorldTables {
+            hulls: new.hulls.filter(|_| !has_hulls),
+            cylinders: new.cylinders.filter(|_| linked.cylinders.is_none()),
+        });
+    }
+
+    #[inline(always)]
+    pub(super) fn all(self) -> WorldTables {
+        WorldTables::LINKED.with(self.0)
     }
 }
 

@@ -102,7 +102,7 @@ impl Workspace<'_, '_> {
             entries: self.entries,
             slots: self.slots,
             externals,
-            tables: state.tables,
+            tables: state.tables.all(),
             partners: self.partners,
             nodes: pairs.nodes,
             backend,

@@ -286,14 +286,20 @@ impl<'w> WorldView<'w> {
         out: &'o mut [Handle],
     ) -> Result<&'o mut [Handle], Error> {
         let mut found = Collector::new(out);
+        self.each_seen(frustum, |handle| found.push(handle));
+        found.finish().map(|handles| sorted(handles, |handle| handle.index.into()))
+    }
+
+    /// Visits the colliders that [`cull`](Self::cull) finds, in the tree's order.
+    #[inline]
+    pub(crate) fn each_seen(&self, frustum: &Frustum, mut visit: impl FnMut(Handle)) {
         self.query(Culling(*frustum)).for_each(|index| {
             if let Some((handle, _)) =
                 self.bounds(index).filter(|(_, bounds)| frustum.keeps(bounds))
             {
-                found.push(handle);
+                visit(handle);
             }
         });
-        found.finish().map(|handles| sorted(handles, |handle| handle.index.into()))
     }
 
     #[inline]
@@ -369,8 +375,9 @@ impl<'w> WorldView<'w> {
         })
     }
 
+    /// Visits the colliders that `shape` touches, in the tree's order.
     #[inline]
-    fn each_overlap(
+    pub(crate) fn each_overlap(
         &self,
         shape: &impl Piece,
         mut visit: impl FnMut(Part) -> ControlFlow<()>,
@@ -447,7 +454,7 @@ impl<'w> WorldView<'w> {
 
     #[inline]
     pub(crate) fn tables(&self) -> WorldTables {
-        self.contents.state.tables
+        self.contents.state.tables.all()
     }
 }
 

@@ -64,6 +64,8 @@ pub struct HeightField<'a> {
     /// How much a search is widened.
     slack: f32,
     changes: Changes,
+    /// Its level's tree: one leaf, which lists no triangle. A constant would not outlive a module that is reloaded.
+    nodes: [[u32; 2]; 1],
 }
 
 impl<'a> HeightField<'a> {
@@ -170,6 +172,7 @@ impl<'a> HeightField<'a> {
             bounds: Aabb::EMPTY,
             slack: 0.0,
             changes: Changes::ALL,
+            nodes: [[0, (Node::LEAF as u32).to_le()]],
         };
         field.open().map(|()| field)
     }
@@ -202,8 +205,7 @@ impl<'a> HeightField<'a> {
     #[cfg_attr(not(precompile), inline)]
     pub fn bsp(&self) -> Bsp<'_> {
         Bsp {
-            // Its tree is one leaf, which lists no triangle.
-            nodes: const { &[[0, (Node::LEAF as u32).to_le()]] },
+            nodes: &self.nodes,
             planes: &[],
             vertices: &[],
             tags: &[],
