@@ -4,10 +4,10 @@ use core::mem::MaybeUninit;
 
 use bytemuck::{must_cast_ref, must_cast_slice};
 use widehit::traits::Shape;
-use widehit::{Batch, Error, Vec3};
+use widehit::{Batch, Error, Hits, Vec3};
 
-use crate::kinds::{Kind, admit, any_shape, with_kind};
-use crate::pointers::{buffer, input, inputs, output, outputs};
+use crate::kinds::{Kind, admit, given, with_kind};
+use crate::pointers::{cleared, input, inputs, list, output, outputs};
 use crate::results::{WhManifold, WhPair, WhRayHit, WhSeparation, WhShapeHit, unnamed};
 use crate::shapes::{WhFrustum, WhRay, WhShape, WhVec3};
 use crate::status::{Outcome, WhStatus, status};
@@ -17,22 +17,18 @@ use crate::status::{Outcome, WhStatus, status};
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct WhBatch {
-    /// `WH_SPHERE`, `WH_AABB`, `WH_OBB` or `WH_CAPSULE`, which have 4, 6, 15 and 7 columns.
+    /// `WH_SPHERE`, `WH_AABB`, `WH_OBB`, `WH_CAPSULE` or `WH_CYLINDER`, which have 4, 6, 15, 7 and 8 columns.
     kind: u32,
     /// The floats in each column.
     count: u32,
-    columns: [*const f32; 15],
+    /// Those that the kind does not have need no value.
+    columns: [MaybeUninit<*const f32>; 15],
 }
 
 /// A batch for whose columns the caller has vouched.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct AnyBatch(WhBatch);
-
-// SAFETY: its pointers stand for shared slices of floats, and are only read.
-unsafe impl Send for AnyBatch {}
-// SAFETY: as above.
-unsafe impl Sync for AnyBatch {}
 
 #[inline(always)]
 unsafe fn any_batch<'a>(batch: *const WhBatch) -> Outcome<&'a AnyBatch> {
@@ -46,6 +42,11 @@ impl AnyBatch {
         self.0.kind
     }
 
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.0.count as usize
+    }
+
     /// How long the columns live is the caller's word too, so a tree may keep the result.
     #[inline]
     pub(crate) fn get<S>(&self) -> Outcome<Batch<'static, S>>
@@ -54,9 +55,9 @@ impl AnyBatch {
     {
         admit::<S>(self.kind())?;
         let mut columns = S::Columns::default();
-        for (column, &first) in columns.as_mut().iter_mut().zip(&self.0.columns) {
+        for (column, first) in columns.as_mut().iter_mut().zip(&self.0.columns) {
             // SAFETY: whoever made this type has vouched for the columns of its kind.
-            *column = unsafe { inputs(first, self.0.count as usize)? };
+            *column = unsafe { inputs(first.assume_init(), self.len())? };
         }
         Ok(Batch::from_columns(columns)?)
     }
@@ -74,7 +75,8 @@ pub unsafe extern "C" fn wh_batch_overlaps(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, shape, words) =
-            unsafe { (any_batch(batch)?, any_shape(shape)?, buffer(words, capacity as usize)?) };
+            unsafe { (any_batch(batch)?, given(shape)?, outputs(words, capacity as usize)?) };
+        let words = cleared(words, Hits::words_for(batch.len()))?;
         with_kind!(batch: volume => with_kind!(shape: volume => batch.overlaps(&shape, words)))?;
         Ok(())
     })
@@ -91,7 +93,8 @@ pub unsafe extern "C" fn wh_batch_cull(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, frustum, words) =
-            unsafe { (any_batch(batch)?, input(frustum)?, buffer(words, capacity as usize)?) };
+            unsafe { (any_batch(batch)?, input(frustum)?, outputs(words, capacity as usize)?) };
+        let words = cleared(words, Hits::words_for(batch.len()))?;
         let frustum = frustum.into();
         with_kind!(batch: volume => batch.cull(&frustum, words))?;
         Ok(())
@@ -109,6 +112,28 @@ pub unsafe extern "C" fn wh_batch_cast(
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, ray, hit) = unsafe { (any_batch(batch)?, input(ray)?, output(hit)?) };
         hit.write(with_kind!(batch: volume => batch.cast(must_cast_ref(ray))))
+    })
+}
+
+/// Lists each pair of a shape of `a` and one of `b` that touch, with no tree. This is the fastest way for a few hundred
+/// against any number. Their order is the same on every processor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wh_batch_pairs(
+    a: *const WhBatch,
+    b: *const WhBatch,
+    pairs: *mut WhPair,
+    capacity: u32,
+    count: *mut u32,
+) -> WhStatus {
+    status(|| {
+        // SAFETY: the caller keeps the rules for pointers.
+        let (a, b, mut out) =
+            unsafe { (any_batch(a)?, any_batch(b)?, list(pairs, capacity, count)?) };
+        let shapes: usize = a.len().max(b.len());
+        let add = |a: usize, b: usize| out.push_pair(WhPair::new(a, b), shapes);
+        let _ =
+            with_kind!(a: volume => with_kind!(b: volume => a.pairs_with(&b).try_for_each(add)));
+        out.finish()
     })
 }
 

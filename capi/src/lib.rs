@@ -13,19 +13,29 @@ mod pointers;
 
 mod opaque;
 
+mod padding;
+
 mod shapes;
 
 mod kinds;
+
+mod constructors;
 
 mod results;
 
 mod pair;
 
+mod pair_list;
+
 mod batch;
 
 mod tree;
 
+mod stored;
+
 mod hull;
+
+mod compound;
 
 mod level;
 
@@ -36,7 +46,8 @@ mod walk;
 use core::ffi::c_char;
 
 /// The version of this header: 10,000 times the major number, plus 100 times the minor, plus the patch.
-pub const WH_VERSION: u32 = 100;
+/// Only a new patch keeps every size and layout, so if you load the library at run time, compare `wh_version() / 100`.
+pub const WH_VERSION: u32 = 200;
 
 const _: () = {
     const fn number(digits: &str) -> u32 {

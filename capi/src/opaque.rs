@@ -55,11 +55,28 @@ pub(crate) unsafe fn init<O: Opaque>(
     pointer: *mut O,
     make: impl FnOnce() -> Outcome<O::Inner>,
 ) -> Outcome {
-    let sealed = sealed(pointer)?;
     // SAFETY: the caller vouches that the struct may be written, and the value fits in it.
     unsafe {
-        (*sealed).seal = [0; 8];
-        sealed.write(Sealed { seal: O::SEAL, inner: make()? });
+        close(pointer)?;
+        sealed(pointer)?.write(Sealed { seal: O::SEAL, inner: make()? });
     }
+    Ok(())
+}
+
+/// Moves the value out, and leaves the struct without a seal.
+#[inline(always)]
+pub(crate) unsafe fn take<O: Opaque>(pointer: *mut O) -> Outcome<O::Inner> {
+    // SAFETY: as in `open_mut`. Without its seal, nothing reads the value again.
+    unsafe {
+        let value = inner(pointer)?.read();
+        close(pointer).map(|()| value)
+    }
+}
+
+/// Leaves the struct without a seal, whatever it held.
+#[inline(always)]
+pub(crate) unsafe fn close<O: Opaque>(pointer: *mut O) -> Outcome {
+    // SAFETY: the caller vouches that the struct may be written.
+    unsafe { (*sealed(pointer)?).seal = [0; 8] };
     Ok(())
 }

@@ -5,9 +5,11 @@
 //! result lives, and what is written overlaps nothing else that is in use.
 
 use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
 use core::ptr::NonNull;
 
-use widehit::{Chunk, Error};
+use bytemuck::Zeroable;
+use widehit::Chunk;
 
 use crate::status::WhStatus::{WH_MISALIGNED, WH_NULL_POINTER, WH_TOO_MANY, WH_TOO_SMALL};
 use crate::status::{Outcome, require};
@@ -17,9 +19,16 @@ pub const WH_ALIGNMENT: usize = 32;
 
 const _: () = assert!(WH_ALIGNMENT == align_of::<Chunk>());
 
+/// On 32-bit Windows a 64-bit number on the stack is aligned to only four bytes, and rustc assumes no more.
+#[inline(always)]
+fn is_aligned<T>(pointer: *const T) -> bool {
+    let is_relaxed: bool = cfg!(all(windows, target_arch = "x86")) && align_of::<T>() == 8;
+    pointer.addr().is_multiple_of(if is_relaxed { 4 } else { align_of::<T>() })
+}
+
 #[inline(always)]
 pub(crate) fn checked<T>(pointer: *const T) -> Outcome<NonNull<T>> {
-    require(pointer.is_aligned(), WH_MISALIGNED)?;
+    require(is_aligned(pointer), WH_MISALIGNED)?;
     NonNull::new(pointer.cast_mut()).ok_or(WH_NULL_POINTER)
 }
 
@@ -39,14 +48,14 @@ pub(crate) unsafe fn input<'a, T>(pointer: *const T) -> Outcome<&'a T> {
 
 #[inline(always)]
 pub(crate) unsafe fn optional<'a, T>(pointer: *const T) -> Outcome<Option<&'a T>> {
-    require(pointer.is_aligned(), WH_MISALIGNED)?;
+    require(is_aligned(pointer), WH_MISALIGNED)?;
     // SAFETY: it is aligned, and the caller vouches for the rest.
     Ok(unsafe { pointer.as_ref() })
 }
 
 #[inline(always)]
 pub(crate) unsafe fn optional_mut<'a, T>(pointer: *mut T) -> Outcome<Option<&'a mut T>> {
-    require(pointer.is_aligned(), WH_MISALIGNED)?;
+    require(is_aligned(pointer), WH_MISALIGNED)?;
     // SAFETY: it is aligned, and the caller vouches for the rest.
     Ok(unsafe { pointer.as_mut() })
 }
@@ -57,9 +66,9 @@ pub(crate) unsafe fn inputs<'a, T>(first: *const T, len: usize) -> Outcome<&'a [
     Ok(unsafe { checked_array(first, len)?.as_ref() })
 }
 
-/// The items may not have been written yet, so they must be plain numbers, and written before they are read.
+/// An array whose items have values, to change them.
 #[inline(always)]
-pub(crate) unsafe fn buffer<'a, T>(first: *mut T, len: usize) -> Outcome<&'a mut [T]> {
+pub(crate) unsafe fn inputs_mut<'a, T>(first: *mut T, len: usize) -> Outcome<&'a mut [T]> {
     // SAFETY: it is aligned, not null and not too long, and the caller vouches for the rest.
     Ok(unsafe { checked_array(first, len)?.as_mut() })
 }
@@ -70,7 +79,23 @@ pub(crate) unsafe fn outputs<'a, T>(
     len: usize,
 ) -> Outcome<&'a mut [MaybeUninit<T>]> {
     // SAFETY: these items need no value, and the caller vouches for the rest.
-    unsafe { buffer(first.cast(), len) }
+    unsafe { inputs_mut(first.cast(), len) }
+}
+
+/// The first `len` of some places, cleared, for a call of the library that takes a slice.
+#[inline(always)]
+pub(crate) fn cleared<T: Zeroable>(places: &mut [MaybeUninit<T>], len: usize) -> Outcome<&mut [T]> {
+    let front = places.get_mut(..len).ok_or(WH_TOO_SMALL)?;
+    front.fill_with(MaybeUninit::zeroed);
+    // SAFETY: zeros make valid items.
+    Ok(unsafe { written(front) })
+}
+
+/// Each of the `places` must have a value.
+#[inline(always)]
+pub(crate) unsafe fn written<T>(places: &mut [MaybeUninit<T>]) -> &mut [T] {
+    // SAFETY: the two types have one layout, and the caller vouches for the values.
+    unsafe { &mut *(core::ptr::from_mut(places) as *mut [T]) }
 }
 
 /// The first `needed` chunks of lent memory. They are cleared, since C's memory may come with no value at all.
@@ -96,6 +121,12 @@ pub(crate) struct Output<'a, T>(&'a mut MaybeUninit<T>);
 pub(crate) unsafe fn output<'a, T>(pointer: *mut T) -> Outcome<Output<'a, T>> {
     // SAFETY: it is aligned and not null, it needs no value, and the caller vouches for the rest.
     Ok(Output(unsafe { checked(pointer)?.cast().as_mut() }))
+}
+
+#[inline(always)]
+pub(crate) unsafe fn optional_output<'a, T>(pointer: *mut T) -> Outcome<Option<Output<'a, T>>> {
+    // SAFETY: it needs no value, and the caller vouches for the rest.
+    Ok(unsafe { optional_mut(pointer.cast())? }.map(Output))
 }
 
 impl<T> Output<'_, T> {
@@ -133,6 +164,25 @@ impl<T> List<'_, T> {
         self.len = self.len.saturating_add(1);
     }
 
+    /// Pushes a pair of two of so many `shapes`. A heap has a quadratic number of them, so this breaks where the
+    /// header says that counting ends.
+    #[inline(always)]
+    pub(crate) fn push_pair(&mut self, pair: T, shapes: usize) -> ControlFlow<()> {
+        self.push(pair);
+        let room: usize = self.slots.len();
+        if self.len > room && self.len > widehit::for_c::most_pairs_counted(room, shapes) {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// All that has been pushed, or nothing if that did not fit.
+    #[inline(always)]
+    pub(crate) fn items(&mut self) -> &mut [T] {
+        // SAFETY: `push` has written each place below the length.
+        unsafe { written(self.slots.get_mut(..self.len).unwrap_or_default()) }
+    }
+
     #[inline(always)]
     pub(crate) fn finish(self) -> Outcome {
         self.count.write(u32::try_from(self.len).unwrap_or(u32::MAX))?;
@@ -143,17 +193,5 @@ impl<T> List<'_, T> {
     pub(crate) fn finish_with(mut self, items: impl Iterator<Item: Into<T>>) -> Outcome {
         items.for_each(|item| self.push(item));
         self.finish()
-    }
-}
-
-impl Output<'_, u32> {
-    /// Ends a call in which the library has filled a [`buffer`] itself.
-    #[inline(always)]
-    pub(crate) fn write_len<T>(self, filled: Result<&mut [T], Error>) -> Outcome {
-        let filled = filled.map(|items| items.len());
-        if let Ok(len) | Err(Error::BufferTooSmall { needed: len, .. }) = filled {
-            self.write(u32::try_from(len).unwrap_or(u32::MAX))?;
-        }
-        Ok(filled.map(drop)?)
     }
 }

@@ -1,8 +1,9 @@
 //! What calls return, and how it comes from the library's types.
 
 use bytemuck::{Pod, Zeroable, must_cast};
-use widehit::{Face, Handle, Manifold, Part, RayHit, Separation, ShapeHit};
+use widehit::{Face, Handle, Manifold, Part, RayHit, Separation, ShapeHit, SwingHit};
 
+use crate::padding::Padded;
 use crate::shapes::WhVec3;
 
 /// The name of a collider in a world. It goes stale when the collider is removed. All zeros name nothing.
@@ -10,7 +11,7 @@ use crate::shapes::WhVec3;
 #[repr(C)]
 pub struct WhHandle {
     /// The lowest index that was free when the collider came. It can index your own arrays.
-    index: u32,
+    pub(crate) index: u32,
     /// Tells apart the colliders that have had this index.
     generation: u32,
 }
@@ -35,11 +36,12 @@ pub const WH_NO_INDEX: u32 = u32::MAX;
 #[repr(C)]
 pub struct WhPart {
     /// The collider in a world, or else zeros.
-    collider: WhHandle,
-    /// The triangle of a level, the shape that a search of a batch or a tree has found, or else `WH_NO_INDEX`.
-    index: u32,
+    pub(crate) collider: WhHandle,
+    /// The triangle of a level, the part of a compound, the shape that a search of a batch or a tree has found, or
+    /// else `WH_NO_INDEX`.
+    pub(crate) index: u32,
     /// The triangle's tag, or else zero.
-    tag: u32,
+    pub(crate) tag: u32,
 }
 
 impl Default for WhPart {
@@ -62,19 +64,14 @@ impl From<Face> for WhPart {
 
 impl From<Part> for WhPart {
     fn from(part: Part) -> Self {
-        Self::in_world(part.collider, part.face)
-    }
-}
-
-impl From<WhPart> for Handle {
-    fn from(part: WhPart) -> Self {
-        part.collider.into()
+        Self::in_world(part.collider, part.face, part.index)
     }
 }
 
 impl WhPart {
-    pub(crate) fn in_world(collider: Handle, face: Option<Face>) -> Self {
-        Self { collider: collider.into(), ..face.map(Self::from).unwrap_or_default() }
+    pub(crate) fn in_world(collider: Handle, face: Option<Face>, part: Option<usize>) -> Self {
+        let piece = face.map(Self::from).or(part.map(Self::from));
+        Self { collider: collider.into(), ..piece.unwrap_or_default() }
     }
 }
 
@@ -90,7 +87,7 @@ macro_rules! found {
             #[inline]
             fn from(found: Option<(P, $theirs)>) -> Self {
                 let Some((part, result)) = found else { return Self::default() };
-                Self { found: true, part: part.into(), $($field: result.$field.into()),* }
+                Self { found: true.into(), part: part.into(), $($field: result.$field.into()),* }
             }
         }
     };
@@ -100,7 +97,7 @@ macro_rules! found {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhRayHit {
-    found: bool,
+    found: Padded<bool, 3>,
     part: WhPart,
     /// In lengths of the ray's direction.
     distance: f32,
@@ -111,11 +108,20 @@ pub struct WhRayHit {
 
 found!(RayHit => WhRayHit: distance, point, normal);
 
+/// Puts all the hits of one ray in order: from near to far, and then by collider and by triangle or part.
+pub(crate) fn sort_hits(hits: &mut [WhRayHit]) {
+    // No distance is negative, so their bits have their order.
+    let key = |hit: &WhRayHit| {
+        u64::from(hit.distance.to_bits()) << 32 | u64::from(hit.part.collider.index)
+    };
+    widehit::for_c::sort_with_ties(hits, key, |hit| hit.part.index.into());
+}
+
 /// Where a moving shape is stopped. Sliding along a surface and leaving it are free.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhShapeHit {
-    found: bool,
+    found: Padded<bool, 3>,
     part: WhPart,
     /// The fraction of the motion, from 0 to 1, at which they first touch.
     time: f32,
@@ -129,11 +135,28 @@ pub struct WhShapeHit {
 
 found!(ShapeHit => WhShapeHit: time, normal, point, depth);
 
+/// Where a shape that turns is stopped. Its fields are those of a `WhShapeHit`, and one more.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct WhSwingHit {
+    found: Padded<bool, 3>,
+    part: WhPart,
+    time: f32,
+    normal: WhVec3,
+    point: WhVec3,
+    depth: f32,
+    /// Whether the search ran out of steps, as it may after many grazes. The way is free up to `time`: cast again for
+    /// the rest.
+    stopped_early: Padded<bool, 3>,
+}
+
+found!(SwingHit => WhSwingHit: time, normal, point, depth, stopped_early);
+
 /// A `WhShapeHit` without the point.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhImpact {
-    found: bool,
+    found: Padded<bool, 3>,
     part: WhPart,
     time: f32,
     normal: WhVec3,
@@ -146,7 +169,7 @@ found!(ShapeHit => WhImpact: time, normal, depth);
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhSeparation {
-    found: bool,
+    found: Padded<bool, 3>,
     part: WhPart,
     /// The gap, or minus the length of the shortest move that would part them.
     distance: f32,
@@ -215,12 +238,29 @@ impl WhContact {
     }
 }
 
+/// A search for contacts, with one for each plane if they are to be `$merged`.
+macro_rules! merged_if {
+    ($merged:expr, $search:expr) => {{
+        let search = $search;
+        if $merged { search.merged() } else { search }
+    }};
+}
+
+pub(crate) use merged_if;
+
 /// Two shapes, by their indices.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct WhPair {
     a: u32,
     b: u32,
+}
+
+impl WhPair {
+    #[inline(always)]
+    pub(crate) fn new(a: usize, b: usize) -> Self {
+        Self { a: a as u32, b: b as u32 }
+    }
 }
 
 /// The most results that one search for the nearest shapes can give.

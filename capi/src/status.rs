@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char};
 
 use WhStatus::*;
 use bytemuck::Contiguous;
-use widehit::{Error, HullLoadError, LoadError};
+use widehit::{CompoundLoadError, Error, HullLoadError, LoadError};
 
 /// How a call went. `wh_status_text` says what each code means. Later releases may add more.
 #[allow(non_camel_case_types, reason = "these are their names in C")]
@@ -32,6 +32,9 @@ pub enum WhStatus {
     WH_TOO_MANY_PAIRS = 18,
     WH_NOT_UPDATED = 19,
     WH_SHARED_MEMORY = 20,
+    WH_BAD_SAMPLE = 21,
+    WH_READ_ONLY = 22,
+    WH_BAD_PART = 23,
 }
 
 /// A short English sentence for a `WhStatus`. It is never null, and never freed.
@@ -48,16 +51,16 @@ fn text(status: WhStatus) -> &'static CStr {
             c"a pointer is misaligned; lent memory needs 32 bytes, and a baked level 4"
         }
         WH_TOO_SMALL => c"a buffer or the lent memory is too small",
-        WH_NOT_INITIALIZED => c"a tree, world, level or hull has not been initialized or opened",
+        WH_NOT_INITIALIZED => c"an object has not been initialized or opened",
         WH_BAD_INDEX => c"an index is out of range",
-        WH_BAD_ARGUMENT => c"an argument is none of the constants that it may be",
+        WH_BAD_ARGUMENT => c"an argument has a value that it may not have",
         WH_WRONG_KIND => c"the call does not take this kind of shape, or not in this place",
         WH_NOT_BUILT_IN => c"the library was built without this; see WIDEHIT_FEATURES",
         WH_COUNT_MISMATCH => c"two counts that must be the same differ",
         WH_TOO_MANY => c"a count is beyond the call's limit",
         WH_WRONG_FORMAT => c"the bytes are not in this format: the magic number is missing",
         WH_UNKNOWN_VERSION => c"the bytes are in a version of the format that this release lacks",
-        WH_WRONG_LENGTH => c"there are fewer or more bytes than their header describes",
+        WH_WRONG_LENGTH => c"there are fewer bytes than their header describes",
         WH_CORRUPT => c"the bytes are corrupt",
         WH_STALE_HANDLE => c"the handle names no collider",
         WH_HANDLE_IN_USE => c"another collider has the handle's index",
@@ -65,6 +68,9 @@ fn text(status: WhStatus) -> &'static CStr {
         WH_TOO_MANY_PAIRS => c"more pairs touch than the world has room for",
         WH_NOT_UPDATED => c"the world has changed since its last update",
         WH_SHARED_MEMORY => c"the two worlds share their memory",
+        WH_BAD_SAMPLE => c"a height is not finite, is beyond 2^30, or does not fit its sample",
+        WH_READ_ONLY => c"the height field was opened without can_dig",
+        WH_BAD_PART => c"a part of the compound is empty, or lies beyond 2^30",
     }
 }
 
@@ -93,6 +99,8 @@ impl From<Error> for WhStatus {
             Error::WorldFull { .. } => WH_WORLD_FULL,
             Error::TooManyPairs { .. } => WH_TOO_MANY_PAIRS,
             Error::NotUpdated => WH_NOT_UPDATED,
+            Error::BadSample { .. } => WH_BAD_SAMPLE,
+            Error::BadPart { .. } => WH_BAD_PART,
             _ => WH_BAD_ARGUMENT,
         }
     }
@@ -116,6 +124,17 @@ impl From<HullLoadError> for WhStatus {
             HullLoadError::NotHull => WH_WRONG_FORMAT,
             HullLoadError::UnknownVersion { .. } => WH_UNKNOWN_VERSION,
             HullLoadError::Length { .. } => WH_WRONG_LENGTH,
+            _ => WH_CORRUPT,
+        }
+    }
+}
+
+impl From<CompoundLoadError> for WhStatus {
+    fn from(error: CompoundLoadError) -> Self {
+        match error {
+            CompoundLoadError::NotCompound => WH_WRONG_FORMAT,
+            CompoundLoadError::UnknownVersion { .. } => WH_UNKNOWN_VERSION,
+            CompoundLoadError::Length { .. } => WH_WRONG_LENGTH,
             _ => WH_CORRUPT,
         }
     }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable, must_cast};
 use widehit::{Affine, Contact, Foothold, Moved, Walk, WorldContact};
 
-use crate::kinds::{AnyShape, WH_CAPSULE, any_shape, with_kind};
-use crate::level::WhLevel;
-use crate::opaque::open;
+use crate::kinds::{Given, WH_CAPSULE, given, with_kind};
+use crate::level::{WhLevel, bsp};
+use crate::padding::Padded;
 use crate::pointers::{input, optional_mut, output};
 use crate::results::{WhHandle, WhPart};
 use crate::shapes::{WhShape, WhVec3};
@@ -29,7 +29,7 @@ pub struct WhWalk {
     /// Whether slopes leave its speed and heading as they are.
     constant_speed: bool,
     /// Whether a round character stays level at a ledge until it is clear, and does not roll over the edge.
-    flat_foot: bool,
+    flat_foot: Padded<bool, 2>,
 }
 
 impl From<&WhWalk> for Walk {
@@ -38,7 +38,7 @@ impl From<&WhWalk> for Walk {
             .with_step_height(options.step_height)
             .with_skin(options.skin)
             .with_constant_speed(options.constant_speed)
-            .with_flat_foot(options.flat_foot);
+            .with_flat_foot(options.flat_foot.value);
         if options.max_slope >= 0.0 {
             walk = walk.with_max_slope(options.max_slope);
         }
@@ -59,7 +59,7 @@ pub extern "C" fn wh_default_walk() -> WhWalk {
         snap_distance: -1.0,
         skin: 0.0,
         constant_speed: false,
-        flat_foot: false,
+        flat_foot: false.into(),
     }
 }
 
@@ -67,7 +67,7 @@ pub extern "C" fn wh_default_walk() -> WhWalk {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhSurface {
-    found: bool,
+    found: Padded<bool, 3>,
     part: WhPart,
     /// The unit normal, toward the character.
     normal: WhVec3,
@@ -76,14 +76,14 @@ pub struct WhSurface {
 
 impl From<Contact> for WhSurface {
     fn from(Contact { face, normal, point, .. }: Contact) -> Self {
-        Self { found: true, part: face.into(), normal: normal.into(), point: point.into() }
+        Self { found: true.into(), part: face.into(), normal: normal.into(), point: point.into() }
     }
 }
 
 impl From<WorldContact> for WhSurface {
-    fn from(WorldContact { collider, face, normal, point, .. }: WorldContact) -> Self {
-        let part = WhPart::in_world(collider, face);
-        Self { found: true, part, normal: normal.into(), point: point.into() }
+    fn from(WorldContact { collider, face, part, normal, point, .. }: WorldContact) -> Self {
+        let part = WhPart::in_world(collider, face, part);
+        Self { found: true.into(), part, normal: normal.into(), point: point.into() }
     }
 }
 
@@ -104,7 +104,7 @@ pub struct WhStep {
     /// The rise or drop that stairs caused. Take it off a camera's height, and let that catch up.
     stepped: f32,
     /// Whether it started inside something, with no room to be pushed clear. In a world, it is crushed.
-    stuck: bool,
+    stuck: Padded<bool, 3>,
     /// What it started deepest in, such as a closing door.
     pusher: WhSurface,
     /// The part of `offset` by which the ground took it along.
@@ -128,7 +128,7 @@ impl WhStep {
             wall: surface(moved.wall),
             ceiling: surface(moved.ceiling),
             stepped: moved.stepped,
-            stuck: moved.stuck,
+            stuck: moved.stuck.into(),
             pusher: WhSurface::default(),
             carried: WhVec3::default(),
             turn: must_cast(Affine::IDENTITY.axes),
@@ -138,7 +138,7 @@ impl WhStep {
 
 /// Each kind of body links a whole walker, and most characters are capsules.
 #[inline(always)]
-fn admit(body: AnyShape) -> Outcome {
+fn admit(body: &Given) -> Outcome {
     require(cfg!(feature = "any-walker") || body.kind() == WH_CAPSULE, WhStatus::WH_NOT_BUILT_IN)
 }
 
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn wh_level_walk(
         // SAFETY: the caller keeps the rules for pointers.
         let (level, body, walk, velocity, step) = unsafe {
             let walk = Walk::from(input(walk)?);
-            (open(level)?, any_shape(body)?, walk, optional_mut(velocity)?, output(step)?)
+            (bsp(level)?, given(body)?, walk, optional_mut(velocity)?, output(step)?)
         };
         admit(body)?;
         let moved = with_kind!(body: volume => level.walk(&body, motion, &walk));
@@ -180,7 +180,7 @@ pub struct WhFoothold {
 /// The same words, with the library's foothold at their front.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Padded(Foothold, [u32; 6]);
+struct Roomy(Foothold, [u32; 6]);
 
 /// `wh_level_walk` among all the colliders that `filter` leaves. If the character is one of them, skip it, and set its
 /// shape afterwards.
@@ -201,14 +201,14 @@ pub unsafe extern "C" fn wh_world_walk(
         // SAFETY: the caller keeps the rules for pointers.
         let (view, body, walk, (velocity, foothold), step) = unsafe {
             let state = (optional_mut(velocity)?, optional_mut(foothold)?);
-            (view(world, filter)?, any_shape(body)?, Walk::from(input(walk)?), state, output(step)?)
+            (view(world, filter)?, given(body)?, Walk::from(input(walk)?), state, output(step)?)
         };
         admit(body)?;
-        let last = foothold.as_deref().map(|&last| must_cast::<_, Padded>(last).0);
+        let last = foothold.as_deref().map(|&last| must_cast::<_, Roomy>(last).0);
         let last = last.filter(|last| last.collider().generation != 0);
         let taken = with_kind!(body: volume => view.walk(&body, motion, &walk, last));
         if let Some(foothold) = foothold {
-            *foothold = must_cast(Padded(taken.foothold.unwrap_or(Foothold::zeroed()), [0; 6]));
+            *foothold = must_cast(Roomy(taken.foothold.unwrap_or(Foothold::zeroed()), [0; 6]));
         }
         step.write(WhStep {
             pusher: taken.pusher.map(WhSurface::from).unwrap_or_default(),

@@ -1,20 +1,20 @@
 //! The broad phase: a tree's memory, and building it.
 
+mod contents;
 pub(crate) mod pairs;
 pub(crate) mod queries;
 
 use core::ffi::c_void;
-use core::mem::transmute;
 
-use widehit::{Aabb, Capsule, Chunk, Layers, Obb, Shapes, Sphere, Tree};
+use contents::{Contents, with_source};
+use widehit::{Chunk, Tree};
 
-use crate::batch::{AnyBatch, WhBatch};
-use crate::kinds::{Kind, WH_AABB, WH_CAPSULE, WH_OBB, WH_SPHERE, with_kind};
+use crate::batch::WhBatch;
 use crate::opaque::{Opaque, init, open, open_mut};
-use crate::pointers::{WH_ALIGNMENT, chunks, inputs, output};
+use crate::pointers::{WH_ALIGNMENT, chunks, output};
 use crate::shapes::WhLayers;
-use crate::status::WhStatus::{WH_NOT_BUILT_IN, WH_TOO_MANY, WH_TOO_SMALL, WH_WRONG_KIND};
-use crate::status::{Outcome, WhStatus, require, status};
+use crate::status::WhStatus::{WH_TOO_MANY, WH_TOO_SMALL};
+use crate::status::{WhStatus, require, status};
 
 /// A hierarchy over some batches, to find their pairs and to search them.
 #[repr(C)]
@@ -34,82 +34,7 @@ pub(crate) struct BroadPhase {
     contents: Contents,
 }
 
-/// The caller's batches.
-#[derive(Default)]
-struct Contents {
-    shapes: Shapes<'static>,
-    /// The only one, if there is no margin either. Code that knows its kind is faster, and far smaller.
-    plain: Option<AnyBatch>,
-}
-
-/// Any other tree links the tests of all pairs of volumes.
-const MAY_BE_MIXED: bool = cfg!(feature = "mixed-trees");
-
-/// Evaluates `$work` with `$source` as what a tree is built over.
-macro_rules! with_source {
-    ($contents:expr, $source:ident => $work:expr) => {
-        if let Some($source) = $contents.plain {
-            with_kind!($source: volume => $work)
-        } else {
-            require(MAY_BE_MIXED, WH_NOT_BUILT_IN)?;
-            let $source = $contents.shapes;
-            $work
-        }
-    };
-}
-
-impl Contents {
-    /// It also gives the layers of the shapes, if there are any.
-    unsafe fn read<'a>(
-        batches: *const WhBatch,
-        count: u32,
-        margin: f32,
-        layers: *const WhLayers,
-    ) -> Outcome<(Self, Option<&'a [Layers]>)> {
-        // SAFETY: the two types have one layout, and the caller keeps the rules for pointers.
-        let contents = Self::new(unsafe { inputs(batches.cast(), count as usize)? }, margin)?;
-        // SAFETY: the caller keeps the rules for pointers.
-        let read = || unsafe { inputs(layers.cast(), contents.shapes.len()) };
-        let layers = (!layers.is_null()).then(read).transpose()?;
-        Ok((contents, layers))
-    }
-
-    fn new(batches: &[AnyBatch], margin: f32) -> Outcome<Self> {
-        require(batches.is_sorted_by(|a, b| a.kind() < b.kind()), WH_WRONG_KIND)?;
-        let (mut spheres, mut aabbs, mut obbs, mut capsules) = Default::default();
-        for batch in batches {
-            match batch.kind() {
-                WH_SPHERE => spheres = batch.get::<Sphere>()?,
-                WH_AABB => aabbs = batch.get::<Aabb>()?,
-                WH_OBB => obbs = batch.get::<Obb>()?,
-                WH_CAPSULE => capsules = batch.get::<Capsule>()?,
-                _ => return Err(WH_WRONG_KIND),
-            }
-        }
-        let only_kind = if let [only] = batches { only.kind() } else { 0 };
-        // One kind alone has a faster test for its pairs.
-        let shapes = match only_kind {
-            WH_SPHERE if Sphere::IS_BUILT_IN => Shapes::from(&spheres),
-            WH_AABB if Aabb::IS_BUILT_IN => Shapes::from(&aabbs),
-            WH_OBB if Obb::IS_BUILT_IN => Shapes::from(&obbs),
-            WH_CAPSULE if Capsule::IS_BUILT_IN => Shapes::from(&capsules),
-            _ if MAY_BE_MIXED => Shapes::new(&spheres, &aabbs, &obbs).with_capsules(&capsules),
-            _ => Shapes::default(),
-        };
-        // SAFETY: `Shapes` points to the batches' columns, and not to the batches. The caller keeps those in place.
-        let shapes =
-            unsafe { transmute::<Shapes<'_>, Shapes<'static>>(shapes.with_margin(margin)) };
-        let plain = batches.first().copied().filter(|_| only_kind != 0 && margin == 0.0);
-        Ok(Self { shapes, plain })
-    }
-
-    /// Whether the shapes are their own bounds, so that whatever the tree finds needs no further test.
-    fn are_bounds(&self) -> bool {
-        Aabb::IS_BUILT_IN && self.plain.is_some_and(|batch| batch.kind() == WH_AABB)
-    }
-}
-
-/// `WH_TREE_BYTES` and `WH_WORLD_BYTES` are made of these.
+/// `WH_TREE_BYTES` and its kin are made of these.
 pub const WH_BASE_BYTES: usize = 2048;
 pub const WH_BYTES_PER_TREE_SHAPE: usize = 64;
 
@@ -124,8 +49,8 @@ const _: () = {
     }
 };
 
-/// The memory that a tree of up to `capacity` shapes needs, or zero beyond the limit of 2^27 shapes.
-/// `WH_TREE_BYTES` is a constant that is at least as large.
+/// The memory that a tree of up to `capacity` shapes needs, or zero beyond the limit of 2^27 shapes or of
+/// `size_t`. `WH_TREE_BYTES` is a constant that is at least as large.
 #[unsafe(no_mangle)]
 pub extern "C" fn wh_tree_bytes(capacity: u32) -> usize {
     Tree::chunks_for(capacity as usize).checked_mul(size_of::<Chunk>()).unwrap_or(0)

@@ -1,13 +1,11 @@
 //! The pairs of a tree, or between two.
 
-use core::ops::ControlFlow;
+use widehit::{Pairs, Shapes};
 
-use bytemuck::must_cast_slice_mut;
-use widehit::Pairs;
-
-use super::{Contents, MAY_BE_MIXED, WhTree};
+use super::WhTree;
+use super::contents::{Contents, MAY_BE_MIXED};
 use crate::opaque::open;
-use crate::pointers::{buffer, list, optional, output};
+use crate::pointers::{list, optional};
 use crate::results::{WhContact, WhPair};
 use crate::status::WhStatus::{WH_BAD_INDEX, WH_NOT_BUILT_IN};
 use crate::status::{Outcome, WhStatus, status};
@@ -55,18 +53,26 @@ pub unsafe extern "C" fn wh_tree_pairs(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let ((found, mine, theirs, bounds_only), out, count) = unsafe {
-            (candidates(tree, search)?, buffer(pairs, capacity as usize)?, output(count)?)
-        };
+        let ((found, mine, theirs, bounds_only), mut out) =
+            unsafe { (candidates(tree, search)?, list(pairs, capacity, count)?) };
+        let (own, other): (Shapes, Shapes);
         let found = match theirs {
             _ if bounds_only || mine.are_bounds() && theirs.is_none_or(Contents::are_bounds) => {
                 found
             }
             Some(_) if !MAY_BE_MIXED => return Err(WH_NOT_BUILT_IN),
-            Some(theirs) => found.touching_between(&mine.shapes, &theirs.shapes)?,
-            None => found.touching(&mine.shapes)?,
+            Some(theirs) => {
+                (own, other) = (mine.with_tests(), theirs.with_tests());
+                found.touching_between(&own, &other)?
+            }
+            None => {
+                own = mine.with_tests();
+                found.touching(&own)?
+            }
         };
-        count.write_len(found.fill(must_cast_slice_mut(out)))
+        let shapes: usize = mine.shapes.len().max(theirs.unwrap_or(mine).shapes.len());
+        let _ = found.try_for_each(|a, b| out.push_pair(WhPair::new(a, b), shapes));
+        out.finish()
     })
 }
 
@@ -85,16 +91,8 @@ pub unsafe extern "C" fn wh_tree_contacts(
         let ((found, mine, theirs, _), mut out) =
             unsafe { (candidates(tree, search)?, list(contacts, capacity, count)?) };
         let manifolds = found.manifolds_between(&mine.shapes, &theirs.unwrap_or(mine).shapes)?;
-        // Shapes in one heap have a quadratic number of pairs. This gives up where the header says that it does.
         let shapes: usize = mine.shapes.len().max(theirs.unwrap_or(mine).shapes.len());
-        let mut left: u64 = 2 * u64::from(capacity) + 16 * shapes as u64 + (1 << 16);
-        let _ = manifolds.try_for_each(|a, b, manifold| {
-            out.push(WhContact::new(a, b, manifold));
-            left.checked_sub(1).map_or(ControlFlow::Break(()), |less| {
-                left = less;
-                ControlFlow::Continue(())
-            })
-        });
+        let _ = manifolds.try_for_each(|a, b, it| out.push_pair(WhContact::new(a, b, it), shapes));
         out.finish()
     })
 }

@@ -5,9 +5,9 @@ use widehit::traits::Intersects;
 use widehit::{Aabb, Query, Ray};
 
 use super::WhTree;
-use crate::kinds::{any_shape, with_kind};
+use crate::kinds::{given, with_kind};
 use crate::opaque::open;
-use crate::pointers::{buffer, input, list, optional, output};
+use crate::pointers::{input, list, optional, output};
 use crate::results::{WH_MAX_NEAREST, WhRayHit, WhSeparation, WhShapeHit};
 use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhVec3};
 use crate::status::WhStatus::WH_TOO_MANY;
@@ -34,18 +34,19 @@ pub unsafe extern "C" fn wh_tree_overlaps(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (own, layers, shape, out, count) = unsafe {
-            let out = buffer(indices, capacity as usize)?;
-            (open(tree)?, optional(layers)?, any_shape(shape)?, out, output(count)?)
+        let (own, layers, shape, mut out) = unsafe {
+            (open(tree)?, optional(layers)?, given(shape)?, list(indices, capacity, count)?)
         };
-        count.write_len(with_kind!(shape: volume => {
+        let add = |index: usize| out.push(index as u32);
+        with_kind!(shape: volume => {
             let query = within(own.tree.query(&shape), layers);
             if own.contents.are_bounds() {
-                query.fill(out)
+                query.for_each(add);
             } else {
-                query.touching(&own.contents.shapes)?.fill(out)
+                query.touching(&own.contents.shapes)?.for_each(add);
             }
-        }))
+        });
+        out.finish()
     })
 }
 
@@ -61,11 +62,11 @@ pub unsafe extern "C" fn wh_tree_cull(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (own, layers, frustum, out, count) = unsafe {
-            let out = buffer(indices, capacity as usize)?;
-            (open(tree)?, optional(layers)?, input(frustum)?, out, output(count)?)
+        let (own, layers, frustum, mut out) = unsafe {
+            (open(tree)?, optional(layers)?, input(frustum)?, list(indices, capacity, count)?)
         };
-        count.write_len(within(own.tree.cull(&frustum.into()), layers).fill(out))
+        within(own.tree.cull(&frustum.into()), layers).for_each(|index| out.push(index as u32));
+        out.finish()
     })
 }
 
@@ -98,7 +99,7 @@ pub unsafe extern "C" fn wh_tree_sweep(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (own, layers, mover, hit) =
-            unsafe { (open(tree)?, optional(layers)?, any_shape(mover)?, output(hit)?) };
+            unsafe { (open(tree)?, optional(layers)?, given(mover)?, output(hit)?) };
         hit.write(with_kind!(mover: volume => {
             within(own.tree.query(&mover), layers).sweep(motion, &own.contents.shapes)?
         }))
@@ -120,7 +121,7 @@ pub unsafe extern "C" fn wh_tree_nearest(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (own, layers, shape, out) = unsafe {
-            (open(tree)?, optional(layers)?, any_shape(shape)?, list(nearest, capacity, count)?)
+            (open(tree)?, optional(layers)?, given(shape)?, list(nearest, capacity, count)?)
         };
         let (shapes, mut room) = (&own.contents.shapes, [None; WH_MAX_NEAREST as usize]);
         let room = room.get_mut(..capacity as usize).ok_or(WH_TOO_MANY)?;

@@ -1,14 +1,14 @@
 //! Searches of a world.
 
-use bytemuck::{must_cast_ref, must_cast_slice_mut};
-use widehit::WorldView;
+use bytemuck::{must_cast_ref, must_cast_slice};
+use widehit::{Part, WorldView, for_c};
 
 use super::WhWorld;
-use crate::kinds::{any_shape, with_kind};
+use crate::kinds::{given, with_kind};
 use crate::opaque::open;
-use crate::pointers::{buffer, input, list, optional, output};
-use crate::results::{WH_MAX_NEAREST, WhHandle, WhPart, WhRayHit, WhSeparation, WhShapeHit};
-use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhVec3};
+use crate::pointers::{cleared, input, inputs, list, optional, output, outputs};
+use crate::results::*;
+use crate::shapes::{WhFrustum, WhLayers, WhRay, WhShape, WhSwing, WhVec3};
 use crate::status::{Outcome, WhStatus, status};
 
 /// What a search of a world leaves out. All zeros, like a null pointer, leave out nothing.
@@ -21,6 +21,8 @@ pub struct WhFilter {
     skipped: WhHandle,
     /// It leaves out the triangles whose tag shares a bit with this.
     ignored_tags: u32,
+    /// A group to leave out, or zero.
+    skipped_group: u32,
 }
 
 #[inline]
@@ -33,6 +35,7 @@ pub(crate) unsafe fn view<'a>(
         let view = open(world)?.world.view();
         let Some(filter) = optional(filter)? else { return Ok(view) };
         let view = view.try_skipping(filter.skipped.into())?.ignoring(filter.ignored_tags);
+        let view = view.try_skipping_group(filter.skipped_group)?;
         Ok(optional(filter.layers)?.map_or(view, |layers| view.with_layers(layers.into())))
     }
 }
@@ -53,7 +56,47 @@ pub unsafe extern "C" fn wh_world_cast(
     })
 }
 
-/// The collider that stops a volume or a hull as it moves by `motion`. If it starts inside some, that is the deepest.
+/// Lists every hit of a ray, from near to far. A volume or a hull comes once, where the ray enters it. A level comes
+/// once for each triangle, and a compound for each part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wh_world_cast_all(
+    world: *const WhWorld,
+    filter: *const WhFilter,
+    ray: *const WhRay,
+    hits: *mut WhRayHit,
+    capacity: u32,
+    count: *mut u32,
+) -> WhStatus {
+    status(|| {
+        // SAFETY: the caller keeps the rules for pointers.
+        let (view, ray, mut out) =
+            unsafe { (view(world, filter)?, input(ray)?, list(hits, capacity, count)?) };
+        for_c::each_world_hit(&view, must_cast_ref(ray), |part, hit| out.push(Some((part, hit))));
+        sort_hits(out.items());
+        out.finish()
+    })
+}
+
+/// Whether no collider touches each of `count` rays. It is faster than casts. The ray from `p` to `q` is
+/// `{p, q - p, 1}`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wh_world_lines_of_sight(
+    world: *const WhWorld,
+    filter: *const WhFilter,
+    rays: *const WhRay,
+    count: u32,
+    are_clear: *mut bool,
+) -> WhStatus {
+    status(|| {
+        let len = count as usize;
+        // SAFETY: the caller keeps the rules for pointers.
+        let (view, rays, out) =
+            unsafe { (view(world, filter)?, inputs(rays, len)?, outputs(are_clear, len)?) };
+        Ok(view.lines_of_sight(must_cast_slice(rays), cleared(out, len)?).map(drop)?)
+    })
+}
+
+/// The collider that stops a solid as it moves by `motion`. If it starts inside some, that is the deepest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_sweep(
     world: *const WhWorld,
@@ -64,12 +107,56 @@ pub unsafe extern "C" fn wh_world_sweep(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (view, mover, hit) = unsafe { (view(world, filter)?, any_shape(mover)?, output(hit)?) };
-        hit.write(with_kind!(mover: volume | Hull => view.sweep(&mover, motion)))
+        let (view, mover, hit) = unsafe { (view(world, filter)?, given(mover)?, output(hit)?) };
+        hit.write(with_kind!(mover: solid => view.sweep(&mover, motion)))
     })
 }
 
-/// Lists the colliders that a volume or a hull touches, in order. A level comes once, with one of its triangles.
+/// The collider that stops a solid as it makes a `swing`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wh_world_swing(
+    world: *const WhWorld,
+    filter: *const WhFilter,
+    mover: *const WhShape,
+    swing: *const WhSwing,
+    hit: *mut WhSwingHit,
+) -> WhStatus {
+    status(|| {
+        // SAFETY: the caller keeps the rules for pointers.
+        let (view, mover, swing, hit) =
+            unsafe { (view(world, filter)?, given(mover)?, input(swing)?, output(hit)?) };
+        hit.write(with_kind!(mover: solid => view.swing(&mover, must_cast_ref(swing))))
+    })
+}
+
+/// Lists the contacts of a solid with all that is within `margin` of it, in order. The collider is `a`, so normals lead
+/// away from it. `merged` is as for `wh_contacts`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wh_world_shape_contacts(
+    world: *const WhWorld,
+    filter: *const WhFilter,
+    shape: *const WhShape,
+    margin: f32,
+    merged: bool,
+    contacts: *mut WhContact,
+    capacity: u32,
+    count: *mut u32,
+) -> WhStatus {
+    status(|| {
+        // SAFETY: the caller keeps the rules for pointers.
+        let (view, shape, mut out) =
+            unsafe { (view(world, filter)?, given(shape)?, list(contacts, capacity, count)?) };
+        let add = |part: Part, manifold: &_| {
+            let own: WhPart = part.query_part.map(WhPart::from).unwrap_or_default();
+            out.push(WhContact::new(part, own, manifold));
+        };
+        with_kind!(shape: solid => merged_if!(merged, view.contacts(&shape, margin)).for_each(add));
+        out.finish()
+    })
+}
+
+/// Lists the colliders that a solid touches, in order. A level or a compound comes once, with one of its triangles or
+/// parts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_overlaps(
     world: *const WhWorld,
@@ -81,15 +168,15 @@ pub unsafe extern "C" fn wh_world_overlaps(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (view, shape, out, count) = unsafe {
-            let out = buffer(parts, capacity as usize)?;
-            (view(world, filter)?, any_shape(shape)?, out, output(count)?)
-        };
-        count.write_len(with_kind!(shape: volume | Hull => view.overlapping(&shape, out)))
+        let (view, shape, mut out) =
+            unsafe { (view(world, filter)?, given(shape)?, list(parts, capacity, count)?) };
+        with_kind!(shape: solid => for_c::each_overlap(&view, &shape, |part| out.push(part)));
+        for_c::sort_by_key(out.items(), |part| part.collider.index.into());
+        out.finish()
     })
 }
 
-/// The colliders that are nearest to a volume or a hull, from near to far, up to `max_distance`. It finds at most
+/// The colliders that are nearest to a solid, from near to far, up to `max_distance`. It finds at most
 /// `capacity`, which must not exceed `WH_MAX_NEAREST`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_world_nearest(
@@ -104,10 +191,10 @@ pub unsafe extern "C" fn wh_world_nearest(
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (view, shape, out) =
-            unsafe { (view(world, filter)?, any_shape(shape)?, list(nearest, capacity, count)?) };
+            unsafe { (view(world, filter)?, given(shape)?, list(nearest, capacity, count)?) };
         let mut room = [None; WH_MAX_NEAREST as usize];
         let room = room.get_mut(..capacity as usize).ok_or(WhStatus::WH_TOO_MANY)?;
-        let found = with_kind!(shape: volume | Hull => view.nearest(&shape, max_distance, room));
+        let found = with_kind!(shape: solid => view.nearest(&shape, max_distance, room));
         out.finish_with(found.iter().copied())
     })
 }
@@ -124,10 +211,10 @@ pub unsafe extern "C" fn wh_world_cull(
 ) -> WhStatus {
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (view, frustum, out, count) = unsafe {
-            let out = buffer(colliders, capacity as usize)?;
-            (view(world, filter)?, input(frustum)?, out, output(count)?)
-        };
-        count.write_len(view.cull(&frustum.into(), must_cast_slice_mut(out)))
+        let (view, frustum, mut out) =
+            unsafe { (view(world, filter)?, input(frustum)?, list(colliders, capacity, count)?) };
+        for_c::each_seen(&view, &frustum.into(), |collider| out.push(collider));
+        for_c::sort_by_key(out.items(), |collider| collider.index.into());
+        out.finish()
     })
 }

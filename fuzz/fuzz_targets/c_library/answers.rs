@@ -2,8 +2,8 @@
 
 use bytemuck::must_cast;
 use widehit::{
-    Aabb, Contact, Face, Handle, Manifold, Moved, Part, RayHit, Separation, ShapeHit, Vec3,
-    WorldContact,
+    Aabb, Contact, Face, Handle, Manifold, Moved, Part, RayHit, Separation, ShapeHit, SwingHit,
+    Vec3, WorldContact,
 };
 
 use crate::status::{Outcome, WhStatus};
@@ -21,7 +21,6 @@ pub(crate) use c;
 /// Four bytes of a struct.
 #[derive(Clone, Copy, Debug)]
 pub enum Field {
-    Flag(bool),
     Float(f32),
     Whole(u32),
 }
@@ -56,7 +55,7 @@ pub struct Unnamed;
 
 answers! {
     Vec<Field>: |it| it.clone();
-    bool: |it| vec![Field::Flag(*it)];
+    bool: |it| vec![Field::Whole(u32::from_ne_bytes([(*it).into(), 0, 0, 0]))];
     f32: |it| vec![Field::Float(*it)];
     u32: |it| vec![Field::Whole(*it)];
     u64: |it| must_cast::<u64, [u32; 2]>(*it).map(Field::Whole).to_vec();
@@ -67,13 +66,14 @@ answers! {
     Unnamed: |_it| all![0_u64, u32::MAX, 0_u32];
     usize: |it| all![0_u64, *it as u32, 0_u32];
     Face: |it| all![0_u64, it.index as u32, it.tag];
-    Part: |it| in_world(it.collider, it.face);
+    Part: |it| in_world(it.collider, it.face, it.index);
     RayHit: |it| all![it.distance, it.point, it.normal];
     ShapeHit: |it| all![it.time, it.normal, it.point, it.depth];
+    SwingHit: |it| all![it.time, it.normal, it.point, it.depth, it.stopped_early];
     WithoutPoint: |it| all![it.0.time, it.0.normal, it.0.depth];
     Separation: |it| all![it.distance, it.normal, it.point_a, it.point_b];
     Contact: |it| all![it.face, it.normal, it.point];
-    WorldContact: |it| all![in_world(it.collider, it.face), it.normal, it.point];
+    WorldContact: |it| all![in_world(it.collider, it.face, it.part), it.normal, it.point];
     Manifold: |it| {
         let points = it.points().iter().flat_map(|at| all![at.position, at.distance, at.id]);
         all![it.normal, it.points().len() as u32, Vec::from_iter(points)]
@@ -81,8 +81,9 @@ answers! {
     Option<Manifold>: |it| it.map_or(Vec::new(), |it| it.fields());
 }
 
-fn in_world(collider: Handle, face: Option<Face>) -> Vec<Field> {
-    all![collider, face.map_or(u32::MAX, |it| it.index as u32), face.map_or(0, |it| it.tag)]
+fn in_world(collider: Handle, face: Option<Face>, part: Option<usize>) -> Vec<Field> {
+    let index: u32 = face.map(|it| it.index).or(part).map_or(u32::MAX, |index| index as u32);
+    all![collider, index, face.map_or(0, |it| it.tag)]
 }
 
 pub fn found(result: Option<(impl Answer, impl Answer)>) -> Vec<Field> {
@@ -102,18 +103,20 @@ pub fn step<C: Answer + Copy>(it: &Moved<C>) -> Vec<Field> {
     all![it.offset, ground, slope, wall, ceiling, it.stepped, it.stuck]
 }
 
-/// Any fields after the `expected` must be zero.
+/// Any fields after the `expected` must be zero, as must all padding.
 #[track_caller]
 fn assert_holds<C>(place: *const C, expected: &[Field]) {
     let len: usize = size_of::<C>().div_ceil(4);
     assert!(expected.len() <= len);
     for index in 0..len {
-        let at: *const u32 = place.cast::<u32>().wrapping_add(index);
+        let mut bytes: [u8; 4] = [0; 4];
+        // A `bool` of its own has only one.
+        let (start, used) = (place.cast::<u8>().wrapping_add(4 * index), size_of::<C>().min(4));
+        c!(start.copy_to(bytes.as_mut_ptr(), used));
         let is_same: bool = match expected.get(index).copied().unwrap_or(Field::Whole(0)) {
-            Field::Flag(flag) => c!(at.cast::<u8>().read()) == u8::from(flag),
-            Field::Float(it) if it.is_nan() => f32::from_bits(c!(at.read())).is_nan(),
-            Field::Float(it) => c!(at.read()) == it.to_bits(),
-            Field::Whole(it) => c!(at.read()) == it,
+            Field::Float(it) if it.is_nan() => f32::from_ne_bytes(bytes).is_nan(),
+            Field::Float(it) => bytes == it.to_ne_bytes(),
+            Field::Whole(it) => bytes == it.to_ne_bytes(),
         };
         assert!(is_same, "field {index} of {expected:?}");
     }
@@ -122,6 +125,15 @@ fn assert_holds<C>(place: *const C, expected: &[Field]) {
 #[track_caller]
 pub fn expect_value<C>(expected: impl Answer, value: &C) {
     assert_holds(value, &expected.fields());
+}
+
+pub fn outcome<T>(result: Result<T, impl Into<WhStatus>>) -> Outcome<T> {
+    result.map_err(Into::into)
+}
+
+#[track_caller]
+pub fn ok(status: WhStatus) {
+    expect_status(&Ok(()), status);
 }
 
 #[track_caller]

@@ -1,7 +1,9 @@
 //! The calls on batches, and on trees over them.
 
 use widehit::traits::Shape;
-use widehit::{Aabb, Capsule, Hits, Layers, Obb, Ray, Shapes, Sphere, Vec3, VecBatch, VecTree};
+use widehit::{
+    Aabb, Capsule, Cylinder, Hits, Layers, Obb, Ray, Shapes, Sphere, Vec3, VecBatch, VecTree,
+};
 use widehit_fuzz::Input;
 use widehit_fuzz::support::scenes::{Sample, fields};
 
@@ -41,25 +43,27 @@ impl<S: Sample> Columns<S> {
     }
 }
 
-struct Scene(Columns<Sphere>, Columns<Aabb>, Columns<Obb>, Columns<Capsule>);
+struct Scene(Columns<Sphere>, Columns<Aabb>, Columns<Obb>, Columns<Capsule>, Columns<Cylinder>);
 
 impl Scene {
-    fn new(lens: [u8; 4], input: &mut Input) -> Self {
+    fn new(lens: [u8; 5], input: &mut Input) -> Self {
         Self(
             Columns::new(1, lens[0], input),
             Columns::new(2, lens[1], input),
             Columns::new(3, lens[2], input),
             Columns::new(4, lens[3], input),
+            Columns::new(8, lens[4], input),
         )
     }
 
     fn shapes(&self, margin: f32) -> Shapes<'_> {
         let shapes = Shapes::new(&self.0.twin, &self.1.twin, &self.2.twin);
-        shapes.with_capsules(&self.3.twin).with_margin(margin)
+        shapes.with_capsules(&self.3.twin).with_cylinders(&self.4.twin).with_margin(margin)
     }
 
     fn headers(&self) -> Vec<Header> {
-        let all: [Header; 4] = [self.0.header, self.1.header, self.2.header, self.3.header];
+        let all: [Header; 5] =
+            [self.0.header, self.1.header, self.2.header, self.3.header, self.4.header];
         all.into_iter().filter(|header| header.1 > 0).collect()
     }
 }
@@ -67,10 +71,11 @@ impl Scene {
 /// Evaluates `$work` with one of a scene's batches.
 macro_rules! with_batch {
     ($scene:ident[$kind:expr], $it:ident => $work:expr) => {
-        match ($kind % 4, &$scene) {
+        match ($kind % 5, &$scene) {
             (0, Scene($it, ..)) => $work,
             (1, Scene(_, $it, ..)) => $work,
-            (2, Scene(.., $it, _)) => $work,
+            (2, Scene(_, _, $it, ..)) => $work,
+            (3, Scene(.., $it, _)) => $work,
             (_, Scene(.., $it)) => $work,
         }
     };
@@ -80,7 +85,7 @@ pub fn batch(input: &mut Input, stored: &Stored) {
     let ([first, second, len, count], margin) = ([(); 4].map(|()| input.byte()), input.float());
     let ((query, shape), (camera, frustum)) = (stored.shape(input), twins::camera(input));
     let (ray, motion): (Ray, Vec3) = (input.shape(), input.vector());
-    let scene = Scene::new([len; 4], input);
+    let scene = Scene::new([len; 5], input);
     let [a, b] = [first, second].map(|kind| with_batch!(scene[kind], it => it.header));
     let [ours, theirs]: [*const WhBatch; 2] = [pointer(Some(&a)), pointer(Some(&b))];
 
@@ -99,6 +104,14 @@ pub fn batch(input: &mut Input, stored: &Stored) {
     });
     expect(Ok(with_batch!(scene[first], it => found(it.twin.cast(&ray)))), |out| {
         c!(wh_batch_cast(ours, &cast(ray), out))
+    });
+
+    let mut touching: Vec<Vec<Field>> = Vec::new();
+    with_batch!(scene[first], ours => with_batch!(scene[second], theirs => {
+        ours.twin.pairs_with(&theirs.twin).for_each(|a, b| touching.push(all![a as u32, b as u32]));
+    }));
+    expect_list(count, Ok(touching), |out, room, count| {
+        c!(wh_batch_pairs(ours, theirs, out, room, count))
     });
 
     let pairs: Vec<[u32; 2]> = (0..u32::from(count)).map(|at| [at % 3, at / 2]).collect();
@@ -126,7 +139,7 @@ pub fn batch(input: &mut Input, stored: &Stored) {
 }
 
 pub fn trees(input: &mut Input, stored: &Stored) {
-    let lens: [u8; 4] = [(); 4].map(|()| input.byte() % 12);
+    let lens: [u8; 5] = [(); 5].map(|()| input.byte() % 12);
     let (margin, room, parts, part) =
         (f32::from(input.byte() % 4) / 4.0, input.byte(), input.byte() % 4, input.byte() % 4);
     let ((query, shape), (camera, frustum)) = (stored.shape(input), twins::camera(input));
@@ -142,7 +155,7 @@ pub fn trees(input: &mut Input, stored: &Stored) {
     let (mut memory, tree): (Memory, *mut WhTree) = (Memory::new(bytes), &mut *tree);
     let ([old, new], margins) = ([before.headers(), scene.headers()], before.shapes(margin));
     let first_layers = layers.as_ref().map_or(std::ptr::null(), |all| all.as_ptr().cast());
-    expect_status(&Ok(()), c!(wh_tree_init(tree, len as u32, memory.start(), bytes)));
+    ok(c!(wh_tree_init(tree, len as u32, memory.start(), bytes)));
     let status =
         c!(wh_tree_rebuild(tree, old.as_ptr().cast(), old.len() as u32, margin, first_layers));
     let built = match &layers {

@@ -1,21 +1,23 @@
-//! The calls on a level, and opening damaged bytes.
+//! The calls on a level.
 
-use widehit::{Affine, Bsp, Face, Hull, Ray, Vec3, WorldContact};
+use widehit::{Affine, Bsp, Face, Ray, Vec3, WorldContact};
 use widehit_fuzz::Input;
 
 use crate::answers::*;
-use crate::hull::wh_hull_open;
+use crate::level::queries::*;
 use crate::level::*;
-use crate::pair::wh_bounds;
-use crate::shapes::{wh_hull, wh_level};
 use crate::status::{Outcome, WhStatus};
-use crate::twins::{self, HULL_BYTES, LEVEL_WORDS, Stored, cast, opaque, with};
+use crate::twins::{self, Stored, cast, opaque, with};
 use crate::walk::wh_level_walk;
 
 pub fn level(input: &mut Input, stored: &Stored) {
+    queries((&*stored.level, stored.twin), input, stored);
+}
+
+pub fn queries((whole, twin): (*const WhLevel, &Bsp), input: &mut Input, stored: &Stored) {
     let (mut rest, tags) = (opaque(), u32::from(input.byte()));
-    expect_status(&Ok(()), c!(wh_level_ignoring(&*stored.level, tags, &mut *rest)));
-    let (ours, level): (*const WhLevel, Bsp) = (&*rest, stored.twin.ignoring(tags));
+    ok(c!(wh_level_ignoring(whole, tags, &mut *rest)));
+    let (ours, level): (*const WhLevel, Bsp) = (&*rest, twin.ignoring(tags));
     let ((query, shape), (options, walk)) = (stored.shape(input), twins::walk(input));
     let (point, motion, margin, room) =
         (input.vector(), input.vector(), input.float(), input.byte());
@@ -24,13 +26,14 @@ pub fn level(input: &mut Input, stored: &Stored) {
     expect(triangle.ok_or(WhStatus::WH_BAD_INDEX), |out| {
         c!(wh_level_triangle(ours, room.into(), out))
     });
+    expect(Ok(level.triangle_count() as u32), |out| c!(wh_level_triangle_count(ours, out)));
     expect(Ok(level.is_solid(point)), |out| c!(wh_level_is_solid(ours, cast(point), out)));
     expect(Ok(level.line_of_sight(point, motion)), |out| {
         c!(wh_level_line_of_sight(ours, cast(point), cast(motion), out))
     });
 
     let (mut faces, mut contacts) = (Vec::new(), Vec::new());
-    let listed: Outcome = with!(shape | Hull => {
+    let listed: Outcome = with!(shape: solid => {
         level.query(&shape).for_each(|face| faces.push(face));
         level.contacts(&shape, margin).for_each(|face, it| contacts.push(all![face, Unnamed, *it]));
         Ok(())
@@ -43,11 +46,15 @@ pub fn level(input: &mut Input, stored: &Stored) {
     });
     let impact =
         |hit: Option<_>| found(hit.map(|(face, hit): (Face, _)| (face, WithoutPoint(hit))));
-    expect(with!(shape | Hull => Ok(impact(level.sweep(&shape, motion)))), |out| {
+    expect(with!(shape: solid => Ok(impact(level.sweep(&shape, motion)))), |out| {
         c!(wh_level_sweep(ours, &query, cast(motion), out))
     });
-    expect(with!(shape | Hull => Ok(found(level.nearest(&shape, margin)))), |out| {
+    expect(with!(shape: solid => Ok(found(level.nearest(&shape, margin)))), |out| {
         c!(wh_level_nearest(ours, &query, margin, out))
+    });
+    let (turn, swing) = twins::swing(input);
+    expect(with!(shape: solid => Ok(found(level.swing(&shape, &swing)))), |out| {
+        c!(wh_level_swing(ours, &query, &turn, out))
     });
 
     let (moved, mut velocity) =
@@ -64,34 +71,18 @@ pub fn level(input: &mut Input, stored: &Stored) {
     let hits: Vec<Vec<Field>> = rays.iter().map(|ray| found(level.cast(ray))).collect();
     if let Some(&ray) = rays.first() {
         expect(Ok(hits[0].clone()), |out| c!(wh_level_cast(ours, &cast(ray), out)));
+        let mut all = [None; 256];
+        let all = level.cast_all(&ray, &mut all).unwrap().iter().copied().map(found);
+        expect_list(room, Ok(all.collect()), |out, room, count| {
+            c!(wh_level_cast_all(ours, &cast(ray), out, room, count))
+        });
     }
+    let mut are_clear: Vec<bool> = vec![false; rays.len()];
+    level.lines_of_sight(&rays, &mut are_clear).unwrap();
+    expect_each(rays.len(), Ok(are_clear), |out| {
+        c!(wh_level_lines_of_sight(ours, rays.as_ptr().cast(), rays.len() as u32, out))
+    });
     expect_each(rays.len(), Ok(hits), |out| {
         c!(wh_level_cast_many(ours, rays.as_ptr().cast(), rays.len() as u32, out))
-    });
-}
-
-/// What fails to open is refused from then on.
-pub fn bytes(input: &mut Input, _: &Stored) {
-    let mut damage = |bytes: &mut [u8]| -> usize {
-        bytes[usize::from(input.byte()) * 4 % bytes.len()] ^= input.byte();
-        bytes.len() - usize::from(input.byte() % 8)
-    };
-    let (mut hull_bytes, mut words) = (HULL_BYTES.to_vec(), LEVEL_WORDS.clone());
-    let level_bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
-    let (hull_len, level_len) = (damage(&mut hull_bytes), damage(level_bytes));
-    let (mut hull, mut level, at, turn) = (opaque(), opaque(), Vec3::X, [0.0_f32, 1.0, 0.0, 1.0]);
-
-    let opened: Outcome<Hull> = Hull::from_bytes(&hull_bytes[..hull_len]).map_err(Into::into);
-    expect_status(&opened, c!(wh_hull_open(&mut *hull, hull_bytes.as_ptr().cast(), hull_len)));
-    let bounds = opened.map(|it| it.placed(at, turn, 2.0).aabb());
-    expect(bounds.or(Err(WhStatus::WH_NOT_INITIALIZED)), |out| {
-        c!(wh_bounds(&wh_hull(&*hull, cast(at), cast(turn), 2.0), out))
-    });
-
-    let opened: Outcome<Bsp> = Bsp::from_bytes(&level_bytes[..level_len]).map_err(Into::into);
-    expect_status(&opened, c!(wh_level_open(&mut *level, level_bytes.as_ptr().cast(), level_len)));
-    let bounds = opened.map(|it| it.placed(at, turn, 2.0).aabb());
-    expect(bounds.or(Err(WhStatus::WH_NOT_INITIALIZED)), |out| {
-        c!(wh_bounds(&wh_level(&*level, cast(at), cast(turn), 2.0), out))
     });
 }

@@ -9,15 +9,20 @@
 #[path = "../../../capi/src"]
 mod capi {
     pub mod batch;
+    pub mod compound;
+    pub mod constructors;
     pub mod hull;
     pub mod kinds;
     pub mod level;
     pub mod opaque;
+    pub mod padding;
     pub mod pair;
+    pub mod pair_list;
     pub mod pointers;
     pub mod results;
     pub mod shapes;
     pub mod status;
+    pub mod stored;
     pub mod tree;
     pub mod walk;
     pub mod world;
@@ -25,7 +30,10 @@ mod capi {
 
 mod answers;
 mod batches;
+mod fields;
 mod levels;
+mod pairs;
+mod stored_forms;
 mod twins;
 mod worlds;
 
@@ -35,7 +43,17 @@ use widehit_fuzz::Input;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input: &mut Input = &mut Input(bytes);
     let stored = twins::Stored::open(input);
-    let checks =
-        [twins::pair, batches::batch, batches::trees, levels::level, levels::bytes, worlds::world];
+    let checks = [
+        pairs::pair,
+        pairs::list,
+        batches::batch,
+        batches::trees,
+        levels::level,
+        fields::field,
+        stored_forms::damaged,
+        stored_forms::hull,
+        stored_forms::compound,
+        worlds::world,
+    ];
     checks[usize::from(input.byte()) % checks.len()](input, &stored);
 });

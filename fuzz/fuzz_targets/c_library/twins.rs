@@ -1,26 +1,36 @@
-//! Arguments in their two forms, and the calls on one shape or two.
+//! Arguments in their two forms.
 
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, must_cast};
 use widehit::{
-    Aabb, Bsp, Capsule, Chunk, DepthRange, Frustum, Hull, Layers, Obb, PlacedBsp, Ray, Sphere,
-    Triangle, Vec3, Walk,
+    Aabb, AnyShape, BakedCompound, Bsp, Capsule, Chunk, Compound, Cylinder, DepthRange, Frustum,
+    Hull, Layers, Obb, PlacedBsp, Sphere, Swing, Triangle, Vec3, Walk,
 };
 use widehit_fuzz::Input;
 
-use crate::answers::{c, expect, expect_status, unnamed};
-use crate::hull::{WhHull, wh_hull_open};
+use crate::answers::{all, c, expect_value, ok};
+use crate::compound::{WhCompound, wh_compound_open};
+use crate::constructors::*;
+use crate::hull::{WhHull, wh_hull_open, wh_hull_rounded};
 use crate::level::*;
-use crate::pair::*;
 use crate::shapes::*;
-use crate::status::{Outcome, WhStatus};
+use crate::status::Outcome;
 use crate::walk::WhWalk;
 
 pub const HULL_BYTES: &[u8] = include_bytes!("../../../tests/data/version-1.hull");
 pub static LEVEL_WORDS: LazyLock<Vec<u32>> = LazyLock::new(|| {
     bytemuck::pod_collect_to_vec(include_bytes!("../../../tests/data/version-1.bsp"))
+});
+pub static HULL: LazyLock<Hull> = LazyLock::new(|| Hull::from_bytes(HULL_BYTES).unwrap());
+pub static COMPOUND: LazyLock<BakedCompound> = LazyLock::new(|| {
+    let parts: [AnyShape; 3] = [
+        Aabb::new([-1.0, 0.5, -1.0], [1.0; 3]).into(),
+        Cylinder::new(Vec3::ZERO, Vec3::Y, 0.5, 0.25).into(),
+        HULL.placed(Vec3::X, [0.0, 0.0, 0.6, 0.8], 1.0).into(),
+    ];
+    BakedCompound::new(&parts).unwrap()
 });
 static IN_PLACE: LazyLock<Bsp> =
     LazyLock::new(|| Bsp::from_bytes(bytemuck::cast_slice(&LEVEL_WORDS)).unwrap());
@@ -61,20 +71,26 @@ pub enum Twin {
     Aabb(Aabb),
     Obb(Obb),
     Capsule(Capsule),
+    Cylinder(Cylinder),
     Triangle(Triangle),
     Hull(Hull<'static>),
+    Compound(Compound<'static>),
     Level(PlacedBsp<'static>),
     Unknown,
 }
 
 /// Evaluates `$work` with a twin as its shape, if that is a volume or one of the further kinds.
 macro_rules! with {
+    ($name:ident: solid $(| $more:ident)* => $work:expr) => {
+        with!($name | Hull | Compound $(| $more)* => $work)
+    };
     ($name:ident $(| $more:ident)* => $work:expr) => {
         match $name {
             $crate::twins::Twin::Sphere($name) => $work,
             $crate::twins::Twin::Aabb($name) => $work,
             $crate::twins::Twin::Obb($name) => $work,
             $crate::twins::Twin::Capsule($name) => $work,
+            $crate::twins::Twin::Cylinder($name) => $work,
             $($crate::twins::Twin::$more($name) => $work,)*
             _ => Err($crate::status::WhStatus::WH_WRONG_KIND),
         }
@@ -83,8 +99,18 @@ macro_rules! with {
 
 pub(crate) use with;
 
+impl Twin {
+    pub fn solid(self) -> Outcome<AnyShape<'static>> {
+        let shape: Self = self;
+        with!(shape: solid => Ok(shape.into()))
+    }
+}
+
 pub struct Stored {
     pub hull: Box<WhHull>,
+    /// The radius of that hull.
+    radius: f32,
+    compound: Box<WhCompound>,
     pub level: Box<WhLevel>,
     /// The level in the same form, since the two may differ outside the contract's range.
     pub twin: &'static Bsp<'static>,
@@ -95,8 +121,12 @@ impl Stored {
     pub fn open(input: &mut Input) -> Self {
         let (mut hull, mut level, mut bytes) = (opaque(), opaque(), 0);
         let words: &[u32] = &LEVEL_WORDS;
-        let ok = |status: WhStatus| expect_status(&Ok(()), status);
+        let (mut compound, stored): (Box<WhCompound>, &[u8]) = (opaque(), COMPOUND.as_bytes());
+        let radius: f32 = f32::from(input.byte() % 3) / 8.0;
+        ok(c!(wh_compound_open(&mut *compound, stored.as_ptr().cast(), stored.len())));
         ok(c!(wh_hull_open(&mut *hull, HULL_BYTES.as_ptr().cast(), HULL_BYTES.len())));
+        let rounded: *mut WhHull = &mut *hull;
+        ok(c!(wh_hull_rounded(rounded, radius, rounded)));
         ok(c!(wh_level_open(&mut *level, words.as_ptr().cast(), size_of_val(words))));
         ok(c!(wh_level_unpacked_bytes(&*level, &mut bytes)));
         let (mut memory, mut twin): (Memory, &Bsp) = (Memory::new(bytes), &IN_PLACE);
@@ -104,12 +134,11 @@ impl Stored {
             ok(c!(wh_level_unpack(&mut *level, memory.start(), bytes)));
             twin = &UNPACKED;
         }
-        Self { hull, level, twin, _unpacked: memory }
+        Self { hull, radius, compound, level, twin, _unpacked: memory }
     }
 
     pub fn shape(&self, input: &mut Input) -> (WhShape, Twin) {
-        static HULL: LazyLock<Hull> = LazyLock::new(|| Hull::from_bytes(HULL_BYTES).unwrap());
-        let (kind, a, b, size) = (input.byte() % 8, input.vector(), input.vector(), input.float());
+        let (kind, a, b, size) = (input.byte() % 10, input.vector(), input.vector(), input.float());
         let (at, to, turn): (WhVec3, WhVec3, [f32; 4]) = (cast(a), cast(b), [b.z, b.x, size, 1.0]);
         match kind {
             0 => (wh_sphere(at, size), Twin::Sphere(Sphere::new(a, size))),
@@ -120,12 +149,23 @@ impl Stored {
                 let last: Vec3 = input.vector();
                 (wh_triangle(at, to, cast(last)), Twin::Triangle(Triangle::new(a, b, last)))
             }
-            5 => (wh_hull(&*self.hull, at, cast(turn), b.y), Twin::Hull(HULL.placed(a, turn, b.y))),
+            5 => (
+                wh_hull(&*self.hull, at, cast(turn), b.y),
+                Twin::Hull(HULL.rounded(self.radius).placed(a, turn, b.y)),
+            ),
             6 => {
                 let level: PlacedBsp = self.twin.placed(a, turn, b.y);
                 (wh_level(&*self.level, at, cast(turn), b.y), Twin::Level(level))
             }
-            _ => (WhShape { kind: 8 * u32::from(input.byte()), ..wh_aabb(at, to) }, Twin::Unknown),
+            7 => (wh_cylinder(at, to, b.x, size), Twin::Cylinder(Cylinder::new(a, b, b.x, size))),
+            8 => {
+                let compound: Compound = COMPOUND.compound().placed(a, turn, b.y);
+                (wh_compound(&*self.compound, at, cast(turn), b.y), Twin::Compound(compound))
+            }
+            _ => (
+                WhShape { kind: (10 * u32::from(input.byte())).into(), ..wh_aabb(at, to) },
+                Twin::Unknown,
+            ),
         }
     }
 }
@@ -139,10 +179,19 @@ pub fn camera(input: &mut Input) -> (WhFrustum, Frustum) {
     let matrix: [[f32; 4]; 4] = [(); 4].map(|()| [(); 4].map(|()| input.float()));
     let (depth, mut frustum) = (input.byte() % 2, cast([0_u32; 24]));
     let status = c!(wh_frustum_from_matrix(matrix.as_ptr().cast(), depth.into(), &mut frustum));
-    expect_status(&Ok(()), status);
+    ok(status);
     let depth = [DepthRange::ZeroToOne, DepthRange::MinusOneToOne][usize::from(depth)];
     // C keeps only the planes.
     (frustum, Frustum::from_planes(Frustum::from_column_major(matrix, depth).planes()))
+}
+
+pub fn swing(input: &mut Input) -> (WhSwing, Swing) {
+    let [start, end]: [Vec3; 2] = [(); 2].map(|()| input.vector());
+    let [from, to]: [[f32; 4]; 2] = [(); 2].map(|()| [(); 4].map(|()| input.float()));
+    let twin = Swing::between((start, from), (end, to));
+    let ours: WhSwing = wh_swing_between(cast(start), cast(from), cast(end), cast(to));
+    expect_value(all![twin.pivot, twin.translation, twin.rotation], &ours);
+    (ours, twin)
 }
 
 pub fn walk(input: &mut Input) -> (WhWalk, Walk) {
@@ -156,29 +205,4 @@ pub fn walk(input: &mut Input) -> (WhWalk, Walk) {
     let fields: [f32; 8] = [up.x, up.y, up.z, slope, step, snap, skin, cast(flags)];
     // SAFETY: these are its fields in the header's order, and each flag is zero or one.
     (unsafe { std::mem::transmute::<[f32; 8], WhWalk>(fields) }, walk)
-}
-
-pub fn pair(input: &mut Input, stored: &Stored) {
-    let ((first, a), (second, b)) = (stored.shape(input), stored.shape(input));
-    let (ray, motion, margin): (Ray, Vec3, f32) = (input.shape(), input.vector(), input.float());
-    macro_rules! both {
-        ($a:ident, $b:ident => $work:expr) => {
-            match $a {
-                Twin::Triangle($a) => with!($b | Hull => Outcome::Ok($work)),
-                _ => with!($a | Hull => with!($b | Triangle | Hull => Outcome::Ok($work))),
-            }
-        };
-    }
-    expect(with!(a | Triangle | Hull | Level => Ok(a.aabb())), |out| c!(wh_bounds(&first, out)));
-    expect(with!(a | Triangle | Hull => Ok(unnamed(ray.cast(&a)))), |out| {
-        c!(wh_cast(&first, &cast(ray), out))
-    });
-    expect(both!(a, b => a.intersects(&b)), |out| c!(wh_intersects(&first, &second, out)));
-    expect(both!(a, b => unnamed(a.separation(&b))), |out| c!(wh_separation(&first, &second, out)));
-    expect(both!(a, b => a.manifold(&b, margin)), |out| {
-        c!(wh_manifold(&first, &second, margin, out))
-    });
-    expect(both!(a, b => unnamed(a.sweep_against(motion, &b))), |out| {
-        c!(wh_sweep(&first, cast(motion), &second, out))
-    });
 }
