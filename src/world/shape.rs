@@ -201,16 +201,21 @@ macro_rules! stores {
                     if $flags.has(Flags::LEVEL) {
                         world.state.has_had_ground |= shapes.iter().any(|&it| AnyShape::from(it).is_height_field());
                     }
-                    world.set_each(colliders, shapes, $flags, inlined!(|stored, shape| match stored {
-                        AnyShape::$kind(old) if $is_same(shape, old) => Change::None,
-                        AnyShape::$kind(old) => {
-                            *old = *shape;
-                            Change::Move($bounds(shape))
-                        }
-                        other => {
-                            *other = AnyShape::$kind(*shape);
-                            Change::Kind(shape.aabb())
-                        }
+                    world.set_each(colliders, shapes, $flags, inlined!(|stored, shape| {
+                        let is_move = match stored {
+                            AnyShape::$kind(old) if $is_same(shape, old) => return Change::None,
+                            AnyShape::$kind(old) => {
+                                *old = *shape;
+                                true
+                            }
+                            other => {
+                                *other = AnyShape::$kind(*shape);
+                                false
+                            }
+                        };
+                        // In one place, since bounds that round outward take a kilobyte of flash.
+                        let bounds = $bounds(shape);
+                        if is_move { Change::Move(bounds) } else { Change::Kind(bounds) }
                     }))
                 }
             }

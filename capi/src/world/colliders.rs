@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use bytemuck::{must_cast, must_cast_slice};
 use widehit::traits::WorldShape;
-use widehit::{AnyShape, Handle, Layers, for_c};
+use widehit::{AnyShape, Backend, Handle, Layers, for_c};
 
 use super::{Lent, WhWorld};
 use crate::kinds::{Given, Kind, WH_COMPOUND, WH_HULL, WH_LEVEL, all_given, given, with_kind};
@@ -160,9 +160,11 @@ pub unsafe extern "C" fn wh_world_set_all(
         let (mut colliders, mut shapes): (&[Handle], &[Given]) =
             (must_cast_slice(colliders), shapes);
         while let (Some(&collider), Some(first)) = (colliders.first(), shapes.first()) {
-            let done: usize = match first.placing() {
-                Some(_) => lent.set(collider, first).map(|()| 1)?,
-                None => with_kind!(first: volume => lent.set_run(first, colliders, shapes)?),
+            // Without SIMD a run gains nothing, and its loop would cost every call of `wh_world_set` flash.
+            let done: usize = if first.placing().is_some() || Backend::best() == Backend::SCALAR {
+                lent.set(collider, first).map(|()| 1)?
+            } else {
+                with_kind!(first: volume => lent.set_run(first, colliders, shapes)?)
             };
             colliders = colliders.get(done..).unwrap_or_default();
             shapes = shapes.get(done..).unwrap_or_default();

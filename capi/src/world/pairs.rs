@@ -121,12 +121,13 @@ pub unsafe extern "C" fn wh_world_pairs(
         // SAFETY: the caller keeps the rules for pointers.
         let (world, out) = unsafe { (&open(world)?.world, list(pairs, capacity, count)?) };
         let named = |(a, b): (Handle, Handle)| WhHandlePair { a: a.into(), b: b.into() };
-        match which {
-            WH_BEGAN => out.finish_with(world.pairs()?.began().map(named)),
-            WH_ENDED => out.finish_with(world.pairs()?.ended().map(named)),
-            WH_TOUCHING => out.finish_with(world.pairs()?.touching().map(named)),
-            _ => Err(WH_BAD_ARGUMENT),
-        }
+        let listed: &mut dyn Iterator<Item = (Handle, Handle)> = match which {
+            WH_BEGAN => &mut world.pairs()?.began(),
+            WH_ENDED => &mut world.pairs()?.ended(),
+            WH_TOUCHING => return out.finish_with(world.pairs()?.touching().map(named)),
+            _ => return Err(WH_BAD_ARGUMENT),
+        };
+        out.finish_with(listed.map(named))
     })
 }
 
