@@ -32,7 +32,8 @@ install_library() {
   need cmake cmake make
   need pkg-config pkg-config
   rm -rf "$2"
-  cmake -S capi -B "$1" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF "${@:3}" >/dev/null
+  cmake -S capi -B "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF \
+    --no-warn-unused-cli "${@:3}" >/dev/null
   cmake --build "$1" --config Debug >/dev/null
   cmake --install "$1" --config Debug --prefix "$2" >/dev/null
 }

@@ -82,13 +82,14 @@
     (WH_BASE_BYTES + WH_BYTES_PER_COLLIDER * (size_t)(colliders) + WH_BYTES_PER_PAIR * (size_t)(pairs))
 
 /// Enough memory for a height field of so many samples along x and z.
-#define WH_FIELD_BYTES(width, depth) (WH_BASE_BYTES + ((size_t)(width) + 32) * ((size_t)(depth) + 32) * 3 / 4)
+#define WH_FIELD_BYTES(width, depth) (WH_BASE_BYTES + ((size_t)(width) + 32) * ((size_t)(depth) + 32) / 42 * 32)
 
 /// The version of this header: 10,000 times the major number, plus 100 times the minor, plus the patch.
 /// Only a new patch keeps every size and layout, so if you load the library at run time, compare `wh_version() / 100`.
 #define WH_VERSION 200
 
-/// Memory that is lent to a tree, a world or a level must start at a multiple of this many bytes.
+/// Memory that is lent to a tree, a world or a level must start at a multiple of this many bytes. Every size that the
+/// library gives for it is such a multiple too, as `aligned_alloc` needs.
 #define WH_ALIGNMENT 32
 
 /// The kinds of shape. A *volume* is a sphere, an AABB, an OBB, a capsule or a cylinder, and a *solid* is a volume, a
@@ -147,7 +148,7 @@
 /// The other way round.
 #define WH_DIAGONAL_ALTERNATING_ANTI 3
 
-#define WH_BYTES_PER_COLLIDER 552
+#define WH_BYTES_PER_COLLIDER 576
 
 #define WH_BYTES_PER_PAIR 64
 
@@ -995,8 +996,8 @@ WhStatus WH_CALL wh_field_open(WhLevel *level,
                                void *memory,
                                size_t bytes);
 
-/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is in
-/// the field's units, and is rounded to what a sample can store. `WH_BAD_SAMPLE` ends the call, and the samples before
+/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a y
+/// in the field's frame, and is rounded to a sample. `WH_BAD_SAMPLE` ends the call, and the samples before
 /// it keep their new heights. Nothing else may be using the field, through this level, a copy of it or a world.
 ///
 /// Unless it is null, `changes` gets a box around what has changed. Give that to `wh_world_reshape` for each collider

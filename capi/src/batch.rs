@@ -63,6 +63,11 @@ impl AnyBatch {
     }
 }
 
+#[inline(always)]
+fn words_for(shapes: usize, places: &mut [MaybeUninit<u64>]) -> Outcome<&mut [u64]> {
+    cleared(places, Hits::words_for(shapes))
+}
+
 /// Sets a bit for each shape of the batch that a volume touches: bit `i % 64` of `words[i / 64]` for shape `i`.
 /// It writes `WH_WORDS(batch->count)` words, and `capacity` must be at least that.
 #[unsafe(no_mangle)]
@@ -76,8 +81,7 @@ pub unsafe extern "C" fn wh_batch_overlaps(
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, shape, words) =
             unsafe { (any_batch(batch)?, given(shape)?, outputs(words, capacity as usize)?) };
-        let words = cleared(words, Hits::words_for(batch.len()))?;
-        with_kind!(batch: volume => with_kind!(shape: volume => batch.overlaps(&shape, words)))?;
+        with_kind!(batch: volume => with_kind!(shape: volume => batch.overlaps(&shape, words_for(batch.len(), words)?)))?;
         Ok(())
     })
 }
@@ -94,9 +98,8 @@ pub unsafe extern "C" fn wh_batch_cull(
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, frustum, words) =
             unsafe { (any_batch(batch)?, input(frustum)?, outputs(words, capacity as usize)?) };
-        let words = cleared(words, Hits::words_for(batch.len()))?;
         let frustum = frustum.into();
-        with_kind!(batch: volume => batch.cull(&frustum, words))?;
+        with_kind!(batch: volume => batch.cull(&frustum, words_for(batch.len(), words)?))?;
         Ok(())
     })
 }

@@ -14,7 +14,8 @@ use widehit::Chunk;
 use crate::status::WhStatus::{WH_MISALIGNED, WH_NULL_POINTER, WH_TOO_MANY, WH_TOO_SMALL};
 use crate::status::{Outcome, require};
 
-/// Memory that is lent to a tree, a world or a level must start at a multiple of this many bytes.
+/// Memory that is lent to a tree, a world or a level must start at a multiple of this many bytes. Every size that the
+/// library gives for it is such a multiple too, as `aligned_alloc` needs.
 pub const WH_ALIGNMENT: usize = 32;
 
 const _: () = assert!(WH_ALIGNMENT == align_of::<Chunk>());

@@ -214,6 +214,7 @@ static void fields(void) {
         for (uint32_t depth = 2; depth <= 16385; depth += 1 + depth / 16)
             CHECK(wh_field_bytes(width, depth) <= WH_FIELD_BYTES(width, depth));
     }
+    CHECK((WH_FIELD_BYTES(3, 2) | WH_WORLD_BYTES(1, 1) | WH_TREE_BYTES(1)) % WH_ALIGNMENT == 0);
     size_t size = wh_field_bytes(3, 2);
     void *memory = block(size);
     static const float HEIGHTS[6], TOO_HIGH[6] = {0, 2e9f};

@@ -231,8 +231,8 @@ unsafe fn change(
     }
 }
 
-/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is in
-/// the field's units, and is rounded to what a sample can store. `WH_BAD_SAMPLE` ends the call, and the samples before
+/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a y
+/// in the field's frame, and is rounded to a sample. `WH_BAD_SAMPLE` ends the call, and the samples before
 /// it keep their new heights. Nothing else may be using the field, through this level, a copy of it or a world.
 ///
 /// Unless it is null, `changes` gets a box around what has changed. Give that to `wh_world_reshape` for each collider

@@ -48,7 +48,7 @@ impl Opaque for WhWorld {
     const SEAL: [u8; 8] = *b"wh world";
 }
 
-pub const WH_BYTES_PER_COLLIDER: usize = 552;
+pub const WH_BYTES_PER_COLLIDER: usize = 576;
 pub const WH_BYTES_PER_PAIR: usize = 64;
 
 // A world's chunks are linear in both counts, and its front is rounded up by less than one chunk.
