@@ -5,7 +5,7 @@ readonly WORK=$PWD/target/c
 readonly -a WARNINGS=(-Wall -Wextra -pedantic -Werror)
 # The programs in capi/tests that check themselves.
 readonly -a TESTS=(answers searches frames saving arguments)
-# What capi/tests/saving.c and capi/tests/loading print on every machine. Only a deliberate change of a result moves them.
+# What capi/tests/saving.c and capi/tests/loading print on every machine, until a result is changed on purpose.
 readonly SAVED='saving: 1610765762' RELOADED='reloaded: 2125823631'
 export CARGO_TERM_QUIET=true
 mkdir -p "$WORK"
@@ -17,7 +17,8 @@ declared_functions() {
 # expect_self_contained NM LIBRARY: it offers just the header's functions, cannot panic, and needs only memcpy and its
 # kin, the compiler's arithmetic and its probes of the stack.
 expect_self_contained() {
-  local -r needs='_?(mem(cpy|move|set|cmp|set_pattern16)|bcmp|bzero)|__aeabi_\w+|_+chkstk\w*|_fltused|_GLOBAL_OFFSET_TABLE_'
+  local needs='_?(mem(cpy|move|set|cmp|set_pattern16)|bcmp|bzero)|__aeabi_\w+|__udivdi3'
+  needs+='|_+chkstk\w*|_fltused|_GLOBAL_OFFSET_TABLE_'
   "$1" -g --defined-only "$2" 2>/dev/null | awk 'NF == 3 { sub(/^_wh_/, "wh_", $3); print $3 }' |
     grep -vE '^(__(real|xmm|ymm)@|__x86.get_pc_thunk)' | sort | diff - <(declared_functions) ||
     fail "$2 must offer just the header's functions"
@@ -58,11 +59,15 @@ write_level() {
   od -An -v -tu1 "$WORK/level.bsp" | sed 's/[0-9]\+/&,/g' >"$WORK/level.inc"
 }
 
+# block LANGUAGE: prints the manual's first block of that language.
+block() {
+  awk -v fence="\`\`\`$1" 'inside && /^```/ { exit } inside; $0 == fence { inside = 1 }' "${PAGE:-docs/c.md}"
+}
+
 # manual PREFIX RUNNER OPTION...: builds the manual's example outside the checkout. It must print what the manual says.
 manual() (
   local -r folder=$(mktemp -d)
   trap 'rm -rf "$folder"' EXIT
-  block() { awk -v fence="\`\`\`$1" 'inside && /^```/ { exit } inside; $0 == fence { inside = 1 }' "${PAGE:-docs/c.md}"; }
   block c >"$folder/main.c"
   block cmake >"$folder/CMakeLists.txt"
   cmake -S "$folder" -B "$folder/build" -Dwidehit_DIR="$1/lib/cmake/widehit" -DCMAKE_C_FLAGS="${WARNINGS[*]}" \

@@ -24,7 +24,8 @@ endif()
 set(link_flags "${drop_unused} ${hide}")
 
 # Whoever links the whole archive wants its functions exported. This looks for that among the consumer's libraries.
-set(whole "(WHOLE_ARCHIVE(,[^|]*|.[|])|(--whole-archive|-force_load)[^-]*)widehit")
+set(until_no_whole_archive "([^-]|-[^-]|--[^n])*")
+set(whole "((WHOLE_ARCHIVE|-force_load).?[|]?[^|]*|--whole-archive${until_no_whole_archive})widehit")
 string(REPLACE "," "$<COMMA>" whole "${whole}")
 set(is_whole "$<BOOL:$<FILTER:$<JOIN:$<TARGET_PROPERTY:LINK_LIBRARIES>,|>,INCLUDE,${whole}>>")
 string(REPLACE "," "$<COMMA>" hide "${hide}")

@@ -6,7 +6,7 @@
 //   its result has `found` false. A call that lists things takes an array and its `capacity`, and sets `*count`. If
 //   they do not all fit it returns WH_TOO_SMALL, and `*count` is the capacity that would do. Only pairs may
 //   need more: they are counted up to twice the capacity, plus 16 for each shape, plus 65,536.
-//   After any other failure, results have no meaning, and an object is as it was unless the call says otherwise.
+//   After any other failure, results have no meaning and an object is as it was, unless the call says otherwise.
 //   One that fails to be initialized or to open is refused by every other call.
 //
 // The rules for pointers
@@ -42,7 +42,12 @@
 #include <stdint.h>
 
 // The library was compiled with these conventions, whatever options your program has.
+#ifdef _M_IX86
+// There a packing wider than a pointer is ignored.
+#pragma pack(push, 4)
+#else
 #pragma pack(push, 8)
+#endif
 #if defined _MSC_VER
 #define WH_CALL __cdecl
 #elif defined __i386__
@@ -666,7 +671,7 @@ uint32_t WH_CALL wh_version(void);
 /// All give the same bits.
 const char *WH_CALL wh_backend(void);
 
-/// A short English sentence for a `WhStatus`. It is never null, and never freed.
+/// A short English sentence for a `WhStatus`. It is never null, and lasts as long as the library is loaded.
 const char *WH_CALL wh_status_text(int32_t status);
 
 /// A sphere, or with a radius of zero a point.
@@ -721,6 +726,7 @@ WH_NODISCARD WhStatus WH_CALL wh_bounds(const WhShape *shape, WhAabb *bounds);
 WH_NODISCARD WhStatus WH_CALL wh_cast(const WhShape *shape, const WhRay *ray, WhRayHit *hit);
 
 /// Whether two shapes touch. Here and in the next four calls they are solids or triangles, but not two triangles.
+/// Those name no part of a compound.
 WH_NODISCARD WhStatus WH_CALL wh_intersects(const WhShape *a, const WhShape *b, bool *touches);
 
 /// The signed distance from `a` to `b`, the normal, and a point on each. It is found unless a shape is empty.
@@ -766,8 +772,9 @@ WhStatus WH_CALL wh_contacts(const WhShape *a,
 
 /// `wh_manifold` for `count` pairs of any kinds and in any order, which it sorts into SIMD lanes.
 ///
-/// A pair with a `kept` manifold gets that, moved along, for a tenth of the cost, until one shape has moved against the
-/// other by about half the `tolerance`. Its distances are within that tolerance of the true ones.
+/// A pair with a `kept` manifold gets that, moved along, for a fraction of the cost. Its distances are within
+/// `tolerance` of the true ones. It is renewed once one shape has moved against the other by about half of that, or the
+/// margin has changed by more than that. One with a compound or an endless box is renewed every time.
 WH_NODISCARD
 WhStatus WH_CALL wh_manifolds(const WhShapePair *pairs,
                               uint32_t count,
@@ -925,8 +932,10 @@ WhStatus WH_CALL wh_tree_nearest(const WhTree *tree,
 /// It keeps `data`. The time grows with the square of the vertices, so open a hull once and place it often.
 WH_NODISCARD WhStatus WH_CALL wh_hull_open(WhHull *hull, const void *data, size_t bytes);
 
-/// Opens `rounded` as the same hull, with all that is within `radius` of it. Placing scales that radius too, and a
-/// negative one makes it empty. It shares the hull's bytes, and may be `hull` itself.
+/// Opens `rounded` as the same hull, with all that is within `radius` of its faces. That replaces any earlier radius,
+/// and a negative one makes it empty. Placing scales it too. It shares the hull's bytes, and may be `hull` itself.
+///
+/// A file holds no radius, so a hull from `widehit fit --rounded` needs this call, with the radius that it prints.
 WH_NODISCARD WhStatus WH_CALL wh_hull_rounded(const WhHull *hull, float radius, WhHull *rounded);
 
 /// Lists a hull's vertices, of which there are at most 256. They leave out its radius.
@@ -988,7 +997,7 @@ WhStatus WH_CALL wh_level_triangle(const WhLevel *level,
 /// 2 to 16,385. `WH_FIELD_BYTES` is a constant that is at least as large.
 size_t WH_CALL wh_field_bytes(uint32_t width, uint32_t depth);
 
-/// Opens a height field as a `level`, which every call on levels then takes but `wh_level_unpack`. It keeps the
+/// Opens a height field as a `level`, which every call on levels then takes but the two for unpacking. It keeps the
 /// samples, the tags and `memory`.
 WH_NODISCARD
 WhStatus WH_CALL wh_field_open(WhLevel *level,
@@ -996,12 +1005,12 @@ WhStatus WH_CALL wh_field_open(WhLevel *level,
                                void *memory,
                                size_t bytes);
 
-/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a y
-/// in the field's frame, and is rounded to a sample. `WH_BAD_SAMPLE` ends the call, and the samples before
-/// it keep their new heights. Nothing else may be using the field, through this level, a copy of it or a world.
+/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a
+/// y in the field's frame, and is rounded to a sample. Nothing else may be using the field, through this level, a copy
+/// of it or a world.
 ///
 /// Unless it is null, `changes` gets a box around what has changed. Give that to `wh_world_reshape` for each collider
-/// that has the field.
+/// that has the field. Do so after `WH_BAD_SAMPLE` too, since the samples before the bad one keep their new heights.
 WH_NODISCARD
 WhStatus WH_CALL wh_field_dig(WhLevel *level,
                               WhArea samples,
@@ -1371,7 +1380,7 @@ WhStatus WH_CALL wh_world_walk(const WhWorld *world,
 
 // This fails to compile under an option that overrides the packing above, such as -fpack-struct.
 typedef char wh_structs_must_not_be_packed[
-    offsetof(WhShape, as) == sizeof(void *) && offsetof(WhRayHit, part) == 4 && sizeof(bool) == 1 ? 1 : -1];
+    sizeof(WhShape) == 56 + 2 * sizeof(void *) && sizeof(WhRayHit) == 48 && sizeof(bool) == 1 ? 1 : -1];
 
 #pragma pack(pop)
 

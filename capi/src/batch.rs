@@ -81,7 +81,9 @@ pub unsafe extern "C" fn wh_batch_overlaps(
         // SAFETY: the caller keeps the rules for pointers.
         let (batch, shape, words) =
             unsafe { (any_batch(batch)?, given(shape)?, outputs(words, capacity as usize)?) };
-        with_kind!(batch: volume => with_kind!(shape: volume => batch.overlaps(&shape, words_for(batch.len(), words)?)))?;
+        with_kind!(batch: volume => with_kind!(shape: volume => {
+            batch.overlaps(&shape, words_for(batch.len(), words)?)
+        }))?;
         Ok(())
     })
 }

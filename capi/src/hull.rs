@@ -33,8 +33,10 @@ pub unsafe extern "C" fn wh_hull_open(
     status(|| unsafe { init(hull, || open_padded(inputs(data.cast(), bytes)?, Hull::from_bytes)) })
 }
 
-/// Opens `rounded` as the same hull, with all that is within `radius` of it. Placing scales that radius too, and a
-/// negative one makes it empty. It shares the hull's bytes, and may be `hull` itself.
+/// Opens `rounded` as the same hull, with all that is within `radius` of its faces. That replaces any earlier radius,
+/// and a negative one makes it empty. Placing scales it too. It shares the hull's bytes, and may be `hull` itself.
+///
+/// A file holds no radius, so a hull from `widehit fit --rounded` needs this call, with the radius that it prints.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_hull_rounded(
     hull: *const WhHull,

@@ -51,6 +51,7 @@ pub unsafe extern "C" fn wh_cast(
 }
 
 /// Whether two shapes touch. Here and in the next four calls they are solids or triangles, but not two triangles.
+/// Those name no part of a compound.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_intersects(
     a: *const WhShape,

@@ -19,8 +19,22 @@ pub struct WhKeptManifold {
 }
 
 impl Opaque for WhKeptManifold {
-    type Inner = KeptManifold;
+    type Inner = Kept;
     const SEAL: [u8; 8] = *b"wh patch";
+}
+
+pub(crate) struct Kept {
+    manifold: KeptManifold,
+    /// The one with which it was found. Another may admit other points.
+    margin: f32,
+}
+
+impl Kept {
+    #[inline(always)]
+    fn refreshed(&self, [a, b]: &[AnyShape; 2], margin: f32, tolerance: f32) -> Option<Manifold> {
+        let is_alike: bool = margin == self.margin || (margin - self.margin).abs() <= tolerance;
+        is_alike.then(|| self.manifold.refreshed(a, b, tolerance))?
+    }
 }
 
 /// Two solids, for `wh_manifolds`.
@@ -58,8 +72,9 @@ struct Stale<'a> {
 
 /// `wh_manifold` for `count` pairs of any kinds and in any order, which it sorts into SIMD lanes.
 ///
-/// A pair with a `kept` manifold gets that, moved along, for a tenth of the cost, until one shape has moved against the
-/// other by about half the `tolerance`. Its distances are within that tolerance of the true ones.
+/// A pair with a `kept` manifold gets that, moved along, for a fraction of the cost. Its distances are within
+/// `tolerance` of the true ones. It is renewed once one shape has moved against the other by about half of that, or the
+/// margin has changed by more than that. One with a compound or an endless box is renewed every time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_manifolds(
     pairs: *const WhShapePair,
@@ -73,21 +88,26 @@ pub unsafe extern "C" fn wh_manifolds(
     // SAFETY: the caller keeps the rules for pointers, for those in the pairs too. The front of `block` is written.
     status(|| unsafe {
         let (pairs, out) = (inputs(pairs, count as usize)?, outputs(manifolds, count as usize)?);
-        let (mut block, mut len) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
+        let (mut block, mut len) = ([const { MaybeUninit::<Stale>::uninit() }; BLOCK], 0_usize);
         for (&WhShapePair { a, b, margin, kept }, place) in pairs.iter().zip(out) {
             let given: [&Given; 2] = [given(a)?, given(b)?];
-            let shapes @ [a, b]: &[AnyShape; 2] = &[solid(given[0])?, solid(given[1])?];
+            let shapes: [AnyShape; 2] = [solid(given[0])?, solid(given[1])?];
+            // A negative or NaN margin counts as zero.
+            let margin: f32 = if margin > 0.0 { margin } else { 0.0 };
             if !kept.is_null()
                 && let Ok(last) = open(checked(kept)?.as_ptr())
-                && let Some(refreshed) = last.refreshed(a, b, tolerance)
+                && let Some(refreshed) = last.refreshed(&shapes, margin, tolerance)
             {
                 place.write(Some(&refreshed).into());
                 continue;
             }
-            block[len % BLOCK].write(Stale { given, shapes: *shapes, margin, kept, place });
-            len = (len + 1) % BLOCK;
-            if len == 0 {
+            if let Some(slot) = block.get_mut(len) {
+                slot.write(Stale { given, shapes, margin, kept, place });
+                len += 1;
+            }
+            if len == BLOCK {
                 renew(written(&mut block))?;
+                len = 0;
             }
         }
         renew(written(block.get_mut(..len).unwrap_or_default()))
@@ -106,13 +126,17 @@ unsafe fn renew(pairs: &mut [Stale]) -> Outcome {
             *slot = manifold_of(a, b, *margin)?;
         }
     }
-    for (Stale { shapes: [a, b], kept, place, .. }, manifold) in pairs.iter_mut().zip(&found) {
+    for (Stale { shapes: [a, b], margin, kept, place, .. }, manifold) in
+        pairs.iter_mut().zip(&found)
+    {
         place.write(manifold.as_ref().into());
         // SAFETY: the caller vouches for the pointer.
         unsafe {
             match manifold {
                 _ if kept.is_null() => {}
-                Some(manifold) => init(*kept, || Ok(KeptManifold::new(a, b, manifold)))?,
+                Some(manifold) => init(*kept, || {
+                    Ok(Kept { manifold: KeptManifold::new(a, b, manifold), margin: *margin })
+                })?,
                 None => close(*kept)?,
             }
         }

@@ -37,7 +37,7 @@ pub enum WhStatus {
     WH_BAD_PART = 23,
 }
 
-/// A short English sentence for a `WhStatus`. It is never null, and never freed.
+/// A short English sentence for a `WhStatus`. It is never null, and lasts as long as the library is loaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn wh_status_text(status: i32) -> *const c_char {
     WhStatus::from_integer(status).map_or(c"this is no status code of widehit", text).as_ptr()

@@ -167,7 +167,7 @@ static void hulls_and_compounds(void) {
     LISTS(uint32_t, wh_hull_faces(object(&hull), OUT));
     TRY(wh_compound_part_count(object(&table), needed(&count)));
 
-    size_t size = 0, written;
+    size_t size = 0, written = 0;
     EXPECT(WH_TOO_SMALL, wh_compound_bake(&BALL, 1, NULL, 0, &size));
     void *memory = block(size);
     TRY(wh_compound_bake(convex(&BALL), 1, bytes(memory), enough(size), needed(&written)));
@@ -232,7 +232,7 @@ static void fields(void) {
 }
 
 static void levels(void) {
-    size_t size;
+    size_t size = 0;
     WhLevel rest;
     WhTriangle triangle;
     WhImpact impact;

@@ -155,6 +155,12 @@ static void lists_of_pairs(void) {
         CHECK(patches[0].count == (frame < 2 ? 4u : 0u));
         if (patches[0].count > 0) NEAR(patches[0].points[0].distance, 0.25f - tops[frame]);
     }
+
+    // So does another margin.
+    for (int frame = 0; frame < 3; frame++) {
+        OK(wh_manifolds(&(WhShapePair){&floor, &chest, frame % 2 ? 0 : 0.5f, &kept[0]}, 1, 0.01f, patches));
+        CHECK(patches[0].count == (frame % 2 ? 0u : 4u));
+    }
 }
 
 static void terrain(void) {

@@ -129,7 +129,7 @@ pub extern "C" fn wh_field_bytes(width: u32, depth: u32) -> usize {
     }
 }
 
-/// Opens a height field as a `level`, which every call on levels then takes but `wh_level_unpack`. It keeps the
+/// Opens a height field as a `level`, which every call on levels then takes but the two for unpacking. It keeps the
 /// samples, the tags and `memory`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_field_open(
@@ -231,12 +231,12 @@ unsafe fn change(
     }
 }
 
-/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a y
-/// in the field's frame, and is rounded to a sample. `WH_BAD_SAMPLE` ends the call, and the samples before
-/// it keep their new heights. Nothing else may be using the field, through this level, a copy of it or a world.
+/// Gives an area of a height field's samples new `heights`, row by row, at a cost that follows the area. A height is a
+/// y in the field's frame, and is rounded to a sample. Nothing else may be using the field, through this level, a copy
+/// of it or a world.
 ///
 /// Unless it is null, `changes` gets a box around what has changed. Give that to `wh_world_reshape` for each collider
-/// that has the field.
+/// that has the field. Do so after `WH_BAD_SAMPLE` too, since the samples before the bad one keep their new heights.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wh_field_dig(
     level: *mut WhLevel,

@@ -88,19 +88,22 @@ pub fn list(input: &mut Input, stored: &Stored) {
         (input.byte().into(), input.float(), input.float());
     let mut few: [(WhShape, Twin); 4] = [(); 4].map(|()| stored.shape(input));
     let mut ours: Vec<Box<WhKeptManifold>> = (0..len).map(|_| opaque()).collect();
-    let mut kept: Vec<Option<KeptManifold>> = vec![None; len];
+    let mut kept: Vec<Option<(KeptManifold, f32)>> = vec![None; len];
     for frame in 0..3 {
         let (mut pairs, mut answers) = (Vec::new(), Vec::new());
         for (at, (ours, kept)) in ours.iter_mut().zip(&mut kept).enumerate() {
             let ((first, a), (second, b)) = (&few[at % 4], &few[at / 4 % 4]);
-            let (margin, is_kept): (f32, bool) = (margin * (at % 3) as f32, at % 5 > 1);
+            let (margin, is_kept): (f32, bool) =
+                (margin * ((at + at / 16 * frame) % 3) as f32, at % 5 > 1);
             let place = if is_kept { &raw mut **ours } else { std::ptr::null_mut() };
             pairs.push(Pair(first, second, margin, place));
             answers.push(a.solid().and_then(|a| {
                 let b: AnyShape = b.solid()?;
-                Ok(kept.and_then(|it| it.refreshed(&a, &b, tolerance)).or_else(|| {
+                let own: f32 = margin.max(0.0);
+                let last = kept.filter(|&(_, old)| own == old || (own - old).abs() <= tolerance);
+                Ok(last.and_then(|(it, _)| it.refreshed(&a, &b, tolerance)).or_else(|| {
                     let new: Option<Manifold> = a.manifold(&b, margin);
-                    *kept = new.filter(|_| is_kept).map(|it| KeptManifold::new(&a, &b, &it));
+                    *kept = new.filter(|_| is_kept).map(|it| (KeptManifold::new(&a, &b, &it), own));
                     new
                 }))
             }));
