@@ -1,7 +1,7 @@
 //! Whether a piece touches a shape that need not be one: a ray, a plane or a frustum too.
 
 use super::piece::Piece;
-use super::question::{IsTouching, ask, named};
+use super::question::{IsTouching, ask, ask_held, named};
 use crate::fixed::{Assured, broken};
 use crate::hull::{AnyConvex, Scratch};
 use crate::kernel::{AsFigure, Figure, Sided};
@@ -29,6 +29,14 @@ impl<S: AsFigure + Copy> Toucher for S {
 #[inline(always)]
 pub(crate) fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
     if let Figure::Primitive(own) = figure {
+        // A `Primitive` may be a cylinder itself, so `ask` would link the test against a held one in every program.
+        if P::IS_HELD
+            && let Some(held) = other.convex().filter(|it| it.cylinder().is_some())
+        {
+            let own = AnyConvex::Primitive(*own);
+            let pair = if is_first { [&own, &held] } else { [&held, &own] };
+            return ask_held(IsTouching, pair, other.tables()).is_some();
+        }
         return pieces_touch(own, other, is_first);
     }
     match other.convex() {
