@@ -22,9 +22,14 @@ impl<T, const N: usize> From<T> for Padded<T, N> {
     }
 }
 
-impl<T: Default, const N: usize> Default for Padded<T, N> {
+/// A result's `bool` and the three bytes after it, which one store writes. The header shows only the `bool`.
+#[derive(Clone, Copy, Default)]
+#[repr(transparent)]
+pub(crate) struct Flag(u32);
+
+impl From<bool> for Flag {
     #[inline(always)]
-    fn default() -> Self {
-        T::default().into()
+    fn from(value: bool) -> Self {
+        Self(u32::from_ne_bytes([value.into(), 0, 0, 0]))
     }
 }

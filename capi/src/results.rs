@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, must_cast};
 use widehit::{Face, Handle, Manifold, Part, RayHit, Separation, ShapeHit, SwingHit};
 
-use crate::padding::Padded;
+use crate::padding::Flag;
 use crate::shapes::WhVec3;
 
 /// The name of a collider in a world. It goes stale when the collider is removed. All zeros name nothing.
@@ -97,7 +97,7 @@ macro_rules! found {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhRayHit {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     /// In lengths of the ray's direction.
     distance: f32,
@@ -121,7 +121,7 @@ pub(crate) fn sort_hits(hits: &mut [WhRayHit]) {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhShapeHit {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     /// The fraction of the motion, from 0 to 1, at which they first touch.
     time: f32,
@@ -139,7 +139,7 @@ found!(ShapeHit => WhShapeHit: time, normal, point, depth);
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhSwingHit {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     time: f32,
     normal: WhVec3,
@@ -147,7 +147,7 @@ pub struct WhSwingHit {
     depth: f32,
     /// Whether the search ran out of steps, as it may after many grazes. The way is free up to `time`: cast again for
     /// the rest.
-    stopped_early: Padded<bool, 3>,
+    stopped_early: Flag,
 }
 
 found!(SwingHit => WhSwingHit: time, normal, point, depth, stopped_early);
@@ -156,7 +156,7 @@ found!(SwingHit => WhSwingHit: time, normal, point, depth, stopped_early);
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhImpact {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     time: f32,
     normal: WhVec3,
@@ -169,7 +169,7 @@ found!(ShapeHit => WhImpact: time, normal, depth);
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhSeparation {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     /// The gap, or minus the length of the shortest move that would part them.
     distance: f32,

@@ -5,7 +5,7 @@ use widehit::{Affine, Contact, Foothold, Moved, Walk, WorldContact};
 
 use crate::kinds::{Given, WH_CAPSULE, given, with_kind};
 use crate::level::{WhLevel, bsp};
-use crate::padding::Padded;
+use crate::padding::{Flag, Padded};
 use crate::pointers::{input, optional_mut, output};
 use crate::results::{WhHandle, WhPart};
 use crate::shapes::{WhShape, WhVec3};
@@ -67,7 +67,7 @@ pub extern "C" fn wh_default_walk() -> WhWalk {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct WhSurface {
-    found: Padded<bool, 3>,
+    found: Flag,
     part: WhPart,
     /// The unit normal, toward the character.
     normal: WhVec3,
@@ -104,7 +104,7 @@ pub struct WhStep {
     /// The rise or drop that stairs caused. Take it off a camera's height, and let that catch up.
     stepped: f32,
     /// Whether it started inside something, with no room to be pushed clear. In a world, it is crushed.
-    stuck: Padded<bool, 3>,
+    stuck: Flag,
     /// What it started deepest in, such as a closing door.
     pusher: WhSurface,
     /// The part of `offset` by which the ground took it along.
@@ -155,11 +155,12 @@ pub unsafe extern "C" fn wh_level_walk(
     velocity: *mut WhVec3,
     step: *mut WhStep,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (level, body, walk, velocity, step) = unsafe {
             let walk = Walk::from(input(walk)?);
-            (bsp(level)?, given(body)?, walk, optional_mut(velocity)?, output(step)?)
+            (bsp(level, room)?, given(body)?, walk, optional_mut(velocity)?, output(step)?)
         };
         admit(body)?;
         let moved = with_kind!(body: volume => level.walk(&body, motion, &walk));

@@ -4,7 +4,6 @@ pub(crate) mod field;
 pub(crate) mod queries;
 
 use core::ffi::c_void;
-use core::ops::Deref;
 
 use bytemuck::must_cast;
 use field::Ground;
@@ -58,32 +57,17 @@ impl Source {
     }
 }
 
-/// A level for one call.
-#[allow(clippy::large_enum_variant, reason = "there is no heap")]
-pub(crate) enum Searched<'a> {
-    InPlace(&'a Bsp<'a>),
-    Narrowed(Bsp<'a>),
-}
-
-impl<'a> Deref for Searched<'a> {
-    type Target = Bsp<'a>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Bsp<'a> {
-        match self {
-            Self::InPlace(level) => level,
-            Self::Narrowed(level) => level,
-        }
-    }
-}
-
+/// A level for one call. That of a height field which ignores some tags is made in `room`.
 #[inline(always)]
-pub(crate) unsafe fn bsp<'a>(level: *const WhLevel) -> Outcome<Searched<'a>> {
+pub(crate) unsafe fn bsp<'a>(
+    level: *const WhLevel,
+    room: &'a mut Option<Bsp<'static>>,
+) -> Outcome<&'a Bsp<'static>> {
     // SAFETY: the caller keeps the rules for pointers.
     Ok(match unsafe { open(level)? } {
-        Source::Baked(level) => Searched::InPlace(level),
-        Source::Field { ground, ignored: 0 } => Searched::InPlace(ground.bsp()?),
-        Source::Field { ground, ignored } => Searched::Narrowed(ground.bsp()?.ignoring(*ignored)),
+        Source::Baked(level) => level,
+        Source::Field { ground, ignored: 0 } => ground.bsp()?,
+        Source::Field { ground, ignored } => room.insert(ground.bsp()?.ignoring(*ignored)),
     })
 }
 
@@ -158,8 +142,9 @@ pub unsafe extern "C" fn wh_level_triangle_count(
     level: *const WhLevel,
     count: *mut u32,
 ) -> WhStatus {
+    let room = &mut None;
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| unsafe { output(count)?.write(bsp(level)?.triangle_count() as u32) })
+    status(|| unsafe { output(count)?.write(bsp(level, room)?.triangle_count() as u32) })
 }
 
 /// The vertices of a triangle, by its index among those. In a height field's hole it gives `WH_BAD_INDEX`.
@@ -169,9 +154,10 @@ pub unsafe extern "C" fn wh_level_triangle(
     index: u32,
     triangle: *mut WhTriangle,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (level, triangle) = unsafe { (bsp(level)?, output(triangle)?) };
+        let (level, triangle) = unsafe { (bsp(level, room)?, output(triangle)?) };
         let found: WhTriangle = must_cast(level.triangle(index as usize).ok_or(WH_BAD_INDEX)?);
         triangle.write(found)
     })

@@ -17,9 +17,10 @@ pub unsafe extern "C" fn wh_level_cast(
     ray: *const WhRay,
     hit: *mut WhRayHit,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (level, ray, hit) = unsafe { (bsp(level)?, input(ray)?, output(hit)?) };
+        let (level, ray, hit) = unsafe { (bsp(level, room)?, input(ray)?, output(hit)?) };
         hit.write(level.cast(must_cast_ref(ray)))
     })
 }
@@ -33,11 +34,12 @@ pub unsafe extern "C" fn wh_level_cast_all(
     capacity: u32,
     count: *mut u32,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (level, ray, mut out) =
-            unsafe { (bsp(level)?, input(ray)?, list(hits, capacity, count)?) };
-        for_c::each_level_hit(&level, must_cast_ref(ray), |face, hit| out.push(Some((face, hit))));
+            unsafe { (bsp(level, room)?, input(ray)?, list(hits, capacity, count)?) };
+        for_c::each_level_hit(level, must_cast_ref(ray), |face, hit| out.push(Some((face, hit))));
         sort_hits(out.items());
         out.finish()
     })
@@ -55,10 +57,12 @@ pub unsafe extern "C" fn wh_level_cast_many(
     count: u32,
     hits: *mut WhRayHit,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         let (len, mut found) = (count as usize, [None; RAYS]);
         // SAFETY: the caller keeps the rules for pointers.
-        let (level, rays, hits) = unsafe { (bsp(level)?, inputs(rays, len)?, outputs(hits, len)?) };
+        let (level, rays, hits) =
+            unsafe { (bsp(level, room)?, inputs(rays, len)?, outputs(hits, len)?) };
         for (rays, hits) in rays.chunks(RAYS).zip(hits.chunks_mut(RAYS)) {
             level.cast_many(must_cast_slice(rays), &mut found)?;
             hits.iter_mut().zip(&found).for_each(|(slot, &hit)| _ = slot.write(hit.into()));
@@ -75,8 +79,9 @@ pub unsafe extern "C" fn wh_level_line_of_sight(
     to: WhVec3,
     is_clear: *mut bool,
 ) -> WhStatus {
+    let room = &mut None;
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| unsafe { output(is_clear)?.write(bsp(level)?.line_of_sight(from, to)) })
+    status(|| unsafe { output(is_clear)?.write(bsp(level, room)?.line_of_sight(from, to)) })
 }
 
 /// Whether no triangle touches each of `count` rays. Neighbours that run together are faster, as for
@@ -88,11 +93,12 @@ pub unsafe extern "C" fn wh_level_lines_of_sight(
     count: u32,
     are_clear: *mut bool,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         let len = count as usize;
         // SAFETY: the caller keeps the rules for pointers.
         let (level, rays, out) =
-            unsafe { (bsp(level)?, inputs(rays, len)?, outputs(are_clear, len)?) };
+            unsafe { (bsp(level, room)?, inputs(rays, len)?, outputs(are_clear, len)?) };
         Ok(level.lines_of_sight(must_cast_slice(rays), cleared(out, len)?).map(drop)?)
     })
 }
@@ -104,8 +110,9 @@ pub unsafe extern "C" fn wh_level_is_solid(
     point: WhVec3,
     is_solid: *mut bool,
 ) -> WhStatus {
+    let room = &mut None;
     // SAFETY: the caller keeps the rules for pointers.
-    status(|| unsafe { output(is_solid)?.write(bsp(level)?.is_solid(point)) })
+    status(|| unsafe { output(is_solid)?.write(bsp(level, room)?.is_solid(point)) })
 }
 
 /// Lists the triangles that a solid touches.
@@ -117,10 +124,11 @@ pub unsafe extern "C" fn wh_level_overlaps(
     capacity: u32,
     count: *mut u32,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (level, shape, mut out) =
-            unsafe { (bsp(level)?, given(shape)?, list(triangles, capacity, count)?) };
+            unsafe { (bsp(level, room)?, given(shape)?, list(triangles, capacity, count)?) };
         with_kind!(shape: solid => level.query(&shape).for_each(|face| out.push(face)));
         out.finish()
     })
@@ -134,9 +142,10 @@ pub unsafe extern "C" fn wh_level_sweep(
     motion: WhVec3,
     impact: *mut WhImpact,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (level, mover, impact) = unsafe { (bsp(level)?, given(mover)?, output(impact)?) };
+        let (level, mover, impact) = unsafe { (bsp(level, room)?, given(mover)?, output(impact)?) };
         impact.write(with_kind!(mover: solid => level.sweep(&mover, motion)))
     })
 }
@@ -149,10 +158,11 @@ pub unsafe extern "C" fn wh_level_swing(
     swing: *const WhSwing,
     hit: *mut WhSwingHit,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (level, mover, swing, hit) =
-            unsafe { (bsp(level)?, given(mover)?, input(swing)?, output(hit)?) };
+            unsafe { (bsp(level, room)?, given(mover)?, input(swing)?, output(hit)?) };
         hit.write(with_kind!(mover: solid => level.swing(&mover, must_cast_ref(swing))))
     })
 }
@@ -165,9 +175,11 @@ pub unsafe extern "C" fn wh_level_nearest(
     max_distance: f32,
     nearest: *mut WhSeparation,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
-        let (level, shape, nearest) = unsafe { (bsp(level)?, given(shape)?, output(nearest)?) };
+        let (level, shape, nearest) =
+            unsafe { (bsp(level, room)?, given(shape)?, output(nearest)?) };
         let found = with_kind!(shape: solid => level.nearest(&shape, max_distance));
         nearest.write(found)
     })
@@ -185,10 +197,11 @@ pub unsafe extern "C" fn wh_level_contacts(
     capacity: u32,
     count: *mut u32,
 ) -> WhStatus {
+    let room = &mut None;
     status(|| {
         // SAFETY: the caller keeps the rules for pointers.
         let (level, shape, mut out) =
-            unsafe { (bsp(level)?, given(shape)?, list(contacts, capacity, count)?) };
+            unsafe { (bsp(level, room)?, given(shape)?, list(contacts, capacity, count)?) };
         let add = |face, manifold: &_| out.push(WhContact::new(face, WhPart::default(), manifold));
         with_kind!(shape: solid => level.contacts(&shape, margin).for_each(add));
         out.finish()
