@@ -1,10 +1,13 @@
 //! Any sequence of calls on a world, which is often too small for them.
+//!
+//! Outside the contract's range an answer may depend on the shape of the tree. So the twin has the very same history.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::ffi::c_void;
 
 use bytemuck::Zeroable;
-use widehit::storage::Slot;
+use widehit::storage::{LentWorld, Slot};
 use widehit::{
     Chunk, Foothold, Handle, Layers, Manifold, Part, Ray, Vec3, World, WorldPairs, WorldView,
 };
@@ -46,6 +49,29 @@ fn bytes_of(shape: &WhShape) -> [u8; size_of::<WhShape>()] {
     unsafe { std::mem::transmute_copy(shape) }
 }
 
+/// Sets up to 64 volumes of one kind at a time, as C does.
+fn set_in_runs(
+    world: &mut World<LentWorld<'_, 'static>>,
+    mut colliders: &[Handle],
+    mut shapes: &[Twin],
+) -> Outcome {
+    fn like<S: Copy + 'static>(_first: S, shapes: &[Twin]) -> Vec<S> {
+        let typed =
+            |&it: &Twin| with!(it: solid | Level => Ok((&it as &dyn Any).downcast_ref().copied()));
+        shapes.iter().map_while(|shape| typed(shape).ok()?).collect()
+    }
+    while let Some(&first) = shapes.first() {
+        let is_placed: bool = matches!(first, Twin::Hull(_) | Twin::Compound(_) | Twin::Level(_));
+        let most: usize = if is_placed { 1 } else { 64 };
+        let len: usize = with!(first: solid | Level => {
+            let run = like(first, &shapes[..shapes.len().min(most)]);
+            outcome(world.set_all(&colliders[..run.len()], &run)).map(|()| run.len())
+        })?;
+        (colliders, shapes) = (&colliders[len..], &shapes[len..]);
+    }
+    Ok(())
+}
+
 pub fn world(input: &mut Input, stored: &Stored) {
     let [colliders, room]: [u32; 2] = [(); 2].map(|()| (input.byte() % 12).into());
     let bytes: usize = wh_world_bytes(colliders, room);
@@ -55,9 +81,11 @@ pub fn world(input: &mut Input, stored: &Stored) {
         ok(c!(wh_world_init(world, colliders, room, memory.start(), bytes)));
         world
     });
-    let mut slots = vec![Slot::EMPTY; colliders as usize];
-    let mut memory = vec![Chunk::ZERO; World::chunks_for(slots.len(), room as usize)];
-    let mut twin = World::new_in(&mut slots, &mut memory).unwrap();
+    let chunks: usize = World::chunks_for(colliders as usize, room as usize);
+    let mut memories =
+        [(); 2].map(|()| (vec![Slot::EMPTY; colliders as usize], vec![Chunk::ZERO; chunks]));
+    let [mut twin, mut spare_twin] =
+        memories.each_mut().map(|(slots, memory)| World::new_in(slots, memory).unwrap());
     let mut footholds: (WhFoothold, Option<Foothold>) = (Zeroable::zeroed(), None);
     let mut given: HashMap<Handle, WhShape> = HashMap::new();
 
@@ -106,7 +134,8 @@ pub fn world(input: &mut Input, stored: &Stored) {
                     c!(wh_world_copy(ours, ours)),
                 );
                 ok(c!(wh_world_copy(spare, ours)));
-                (ours, spare) = (spare, ours);
+                spare_twin.copy_from(&twin).unwrap();
+                (ours, spare, twin, spare_twin) = (spare, ours, spare_twin, twin);
                 twin.set_generation(byte.into());
                 ok(c!(wh_world_set_generation(ours, byte.into())));
             }
@@ -128,12 +157,14 @@ pub fn world(input: &mut Input, stored: &Stored) {
                 let handles: Vec<Handle> = all().cycle().take(byte.into()).collect();
                 let (theirs, shapes): (Vec<WhShape>, Vec<Twin>) =
                     (0..handles.len()).map(|at| few[at * 3 / handles.len()]).unzip();
-                let done: Outcome = (0..handles.len()).try_for_each(|at| {
-                    let shape: Twin = shapes[at];
-                    with!(shape: solid | Level => outcome(twin.set(handles[at], shape)))?;
-                    given.insert(handles[at], theirs[at]);
-                    Ok(())
-                });
+                let is_good = |&at: &usize| {
+                    twin.contains(handles[at])
+                        && !matches!(shapes[at], Twin::Triangle(_) | Twin::Unknown)
+                };
+                given.extend(
+                    (0..handles.len()).take_while(is_good).map(|at| (handles[at], theirs[at])),
+                );
+                let done: Outcome = set_in_runs(&mut twin, &handles, &shapes);
                 let (first, len) = (handles.as_ptr().cast(), handles.len() as u32);
                 expect_status(&done, c!(wh_world_set_all(ours, first, theirs.as_ptr(), len)));
             }
