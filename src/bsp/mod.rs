@@ -212,7 +212,7 @@ impl Bsp<'_> {
 
     #[inline(always)]
     fn surface(&self) -> Option<&dyn Surface> {
-        Some(self.surface?)
+        self.surface.map(|surface| surface as &dyn Surface)
     }
 
     #[inline(always)]
