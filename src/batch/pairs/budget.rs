@@ -1,37 +1,41 @@
-//! Decides whether a shortcut is worth trying, from what it has saved so far.
+//! Decides whether a shortcut (culling, or the byte screen) is worth trying, from the work that it has saved so far.
 //!
 //! Work is estimated, and never timed. A bad estimate only costs time.
 
 use super::tile::{RUN, RUNS};
 use crate::shape::Shape;
 
-/// The work of the cheapest tests, for one query against a run of rows. All work is counted in these units.
+/// The work of one *scan*: the cheapest exact test, of one query against a run of 64 rows. All work is on this scale.
 pub(super) const SCAN: i32 = 32;
 
-/// A search that can end early earns its first trial as one part in two to this power of its work so far.
+/// A shortcut that is to be tried soon earns the search's work shifted right by this many bits, until its first trial.
 const FIRST_TRIAL_SHARE: u32 = 4;
-/// A shortcut that has failed earns far more slowly: just enough to notice when the scene changes.
+/// An idle shortcut otherwise earns the work shifted right by this many bits: enough to notice a change of scene.
 const RETRIAL_SHARE: u32 = 7;
-/// Savings count up to here, so that a shortcut which stops paying soon rests.
+/// The cap on a budget's savings and on its debt, so that a shortcut which stops paying is soon switched off.
 const MOST_SAVED: i32 = 256 * SCAN;
 
-/// The scans that ordered rows may spend on culling at once, though the search could end with its first pair.
+/// The scans that may be spent at once on culling spatially ordered rows, even if the search could end
+/// at its first pair.
 ///
-/// A search as short as an arm's would be over before it had earned a trial. This is enough for a tile of spheres.
+/// A short search, as for the spheres of a robot arm, would be over before it had earned a trial. The allowance is
+/// enough to cull one tile of spheres.
 pub(super) const fn first_cull(queries: usize, rows: usize) -> usize {
     if queries <= RUN / 2 && rows <= 2 * RUNS * RUN { 12 } else { 0 }
 }
 
-/// The scans that a search may spend on a first trial, if it has to see every pair of so many queries and runs.
+/// The scans that may be spent on a shortcut's first trial, in a search that must test all `queries`
+/// against all `runs`.
 ///
-/// A trial that fails must leave it within a tenth of a loop of scans, which also pays a call for each query.
+/// Even if the trial fails, the search must cost at most a tenth more than a plain loop of scans, which also pays for a
+/// call for each query.
 pub(super) const fn stake(queries: usize, runs: usize) -> usize {
     queries.saturating_mul(runs) / 16 + queries / 6
 }
 
 /// The work of finding the envelopes of a run.
 pub(super) const fn envelopes_cost<S: Shape>() -> i32 {
-    // Measured, it grows about as the square of a shape's numbers.
+    // By measurement, the cost grows about as the square of the number of floats in a shape.
     SCAN / 4 + (S::FIELDS * S::FIELDS) as i32 * SCAN / 32
 }
 
@@ -43,14 +47,14 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// One that starts with the work of so many scans. If it `is_eager`, it soon earns a first trial too.
+    /// A budget that starts with the work of `scans` scans. If it `is_eager`, it earns faster until its first trial.
     #[inline(always)]
     pub(super) fn new(scans: usize, is_eager: bool) -> Self {
         let work = scans.min((MOST_SAVED / SCAN) as usize) as i32 * SCAN;
         Self { work, share: if is_eager { FIRST_TRIAL_SHARE } else { RETRIAL_SHARE } }
     }
 
-    /// Spends `cost`, if there is that much.
+    /// Spends `cost` if the budget holds that much, and tells whether it did.
     #[inline(always)]
     pub(super) fn spend(&mut self, cost: i32) -> bool {
         let is_enough = self.work >= cost;
@@ -60,13 +64,13 @@ impl Budget {
         is_enough
     }
 
-    /// A `saving` may be negative.
+    /// Adds the work that the shortcut has saved, which is negative if the shortcut cost more than it spared.
     #[inline(always)]
     pub(super) fn save(&mut self, saving: i32) {
         self.work = (self.work + saving).clamp(-MOST_SAVED, MOST_SAVED);
     }
 
-    /// Earns toward the next trial, for `work` that was done meanwhile.
+    /// Adds a small share of the `work` that the search has done, so that an idle shortcut is tried again in time.
     #[inline(always)]
     pub(super) fn earn(&mut self, work: i32) {
         self.save(work >> self.share);

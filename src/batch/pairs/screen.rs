@@ -1,8 +1,9 @@
-//! A screen of bytes, in front of the exact test.
+//! A conservative test on bounds that are quantized to bytes, which runs before the exact test.
 //!
-//! The faces of each envelope become cells of eight bits, so a register compares four times as many as it does in
-//! floats. A pair misses if the query's cell is above the row's on any face. If both shapes are their own envelopes, it
-//! surely touches where all six are below. The rest are doubts, which go to the exact test.
+//! Each of the six faces of a shape's bounding box (its envelope) is quantized to an 8-bit grid coordinate, a *cell*,
+//! so a register compares four times as many faces as it does in floats. A pair misses if the query's cell is above the
+//! row's on any face. If both shapes are their own envelopes, the pair surely touches where all six cells are below.
+//! The other pairs are *doubts*, which go to the exact test.
 
 use core::mem::MaybeUninit;
 
@@ -17,27 +18,27 @@ use crate::kernel::Facing;
 use crate::lanes::{ByteWork, Bytes, Lanes, inlined};
 use crate::shape::{Shape, Twin};
 
-/// The queries that are screened at a time: a word has a bit for each of their runs.
+/// The number of queries that are screened at a time, so that one `u64` has a bit for each query and run.
 pub(super) const SIFTED: usize = RUN / RUNS;
 
-/// Fewer scans than this never repay the cells, which spares a short search the estimate.
+/// With fewer scans pending than this, quantizing never pays, so a short search skips the estimate of its cost.
 const FEWEST_SCANS: usize = 16;
 /// The work of laying a grid around a run of queries.
 const GRID_COST: i32 = 10 * SCAN;
-/// The work of turning a run of envelopes into cells.
+/// The work of quantizing the envelopes of one run of 64 shapes.
 const CELLS_COST: i32 = 3 * SCAN;
-/// The work of screening one query against a run.
+/// The work of screening one query against a run of 64 rows.
 const SIFT_COST: i32 = SCAN / 5;
-/// The work of testing a group of rows that is in doubt.
+/// The work of the exact test on one register of rows that the screen has left in doubt.
 const DOUBT_COST: i32 = 3 * SCAN / 8;
 
 pub(super) struct Screen {
     pub budget: Budget,
-    /// It is large, and so is made only when it is needed.
+    /// The grid and the quantized bounds. They are large, so they are initialized only when first needed.
     state: Option<State>,
-    /// Whether that holds the present run of queries.
+    /// Whether `state` holds the quantized bounds of the current run of queries.
     has_queries: bool,
-    /// Whether the last that it did saved work.
+    /// Whether the last `sift` left no more work than scanning would have taken. `start` resets this to true.
     is_paying: bool,
 }
 
@@ -60,13 +61,14 @@ impl Screen {
         self.has_queries = false;
     }
 
-    /// The work that one query is likely to take for one run.
+    /// The work that testing one query against one run of rows is likely to take, by the screen or by a scan.
     #[inline(always)]
     pub(super) fn work_of_a_run(&self) -> i32 {
         if self.has_queries && self.is_paying { SIFT_COST } else { SCAN }
     }
 
-    /// Finds the cells of a tile, if that is worth a try, and tells whether it did.
+    /// Quantizes the bounds of a tile's rows, and of the queries if need be, and tells whether it did. It declines if
+    /// the screen is unlikely to pay or the budget is too low.
     #[inline(always)]
     pub(super) fn start<Q: Shape, S: Shape>(
         &mut self,
@@ -94,9 +96,11 @@ impl Screen {
         backend.with_bytes(PlaceRows { state, tile }).is_some()
     }
 
-    /// Screens the next few of the `pending` queries. It also returns the work, with that of the exact test.
+    /// Screens the next few `pending` queries. Returns the result and the estimated work, including the
+    /// exact tests to come.
     ///
-    /// It gives nothing if none is left, or if so many are in doubt that a scan is quicker. Those then stay pending.
+    /// Returns `None` if no query is left, or if so many pairs are in doubt that a scan is quicker. The queries
+    /// then stay pending.
     #[inline(always)]
     pub(super) fn sift<F: Facing>(
         &mut self,
@@ -112,7 +116,7 @@ impl Screen {
             tile.rows.backend().with_bytes(Sift::<false> { state, pending, runs })?
         };
         let sifted = &mut state.sifted;
-        // The first word in doubt and the last stand for all.
+        // Estimate the number of exact tests from the first and last words that have doubts, to avoid counting all.
         let groups_in = |word: u32| sifted.doubts[word as usize % RUN].count_ones().min(8);
         let (first, last) = (sifted.in_doubt.trailing_zeros(), (sifted.in_doubt | 1).ilog2());
         let groups = sifted.in_doubt.count_ones() * (groups_in(first) + groups_in(last)) / 2;
@@ -129,7 +133,7 @@ impl Screen {
     }
 }
 
-/// Lays the grid around a run of queries, and finds their cells.
+/// Fits the grid around a run of queries, and quantizes their bounds to its cells.
 struct PlaceQueries<'a, Q: Shape> {
     state: &'a mut State,
     queries: Queries<'a, Q>,
@@ -153,7 +157,7 @@ impl<Q: Shape> ByteWork for PlaceQueries<'_, Q> {
     }
 }
 
-/// Finds the cells of a tile.
+/// Quantizes the bounds of a tile's rows to the cells of the grid that was fitted around the queries.
 struct PlaceRows<'a, S: Shape> {
     state: &'a mut State,
     tile: Tile<'a, S>,
@@ -179,13 +183,14 @@ impl<S: Shape> ByteWork for PlaceRows<'_, S> {
     }
 }
 
-/// What the screen has left of some queries. Word `RUNS * k + run` is that of `queries[k]` and the `run`.
+/// The screen's result for a few queries. Word `RUNS * k + run` of `hits` and `doubts` is for `queries[k]` against
+/// that run of rows.
 #[derive(Zeroable)]
 pub(super) struct Sifted {
     pub queries: [usize; SIFTED],
-    /// A bit for each word with a sure hit.
+    /// A bit for each word of `hits` that has a sure hit to report.
     pub hit: u64,
-    /// A bit for each word with a doubt.
+    /// A bit for each word of `doubts` that has a row for the exact test.
     pub in_doubt: u64,
     /// A bit for each row that surely touches.
     pub hits: [u64; SIFTED * RUNS],
@@ -193,7 +198,8 @@ pub(super) struct Sifted {
     pub doubts: [u64; SIFTED * RUNS],
 }
 
-/// Screens the next few `pending` queries against so many `runs`. It gives the scans that this stands for.
+/// Screens the next few `pending` queries against the first `runs` runs of a tile, and returns how many scans that
+/// replaces. `IS_SURE` means that both shapes are their own envelopes, so the bytes can also prove a hit.
 struct Sift<'a, const IS_SURE: bool> {
     state: &'a mut State,
     pending: &'a mut Pending,
@@ -214,12 +220,13 @@ impl<const IS_SURE: bool> ByteWork for Sift<'_, IS_SURE> {
             for face in 0..6 {
                 limits[face] = B::splat(queries.0[face][query].wrapping_add(IS_SURE.into()));
             }
-            // Each word has a place of its own. To list only those with a bit would make the loads wait for the stores.
+            // Store every word at a fixed index. Listing only the nonzero words would make the loads
+            // wait for the stores.
             let (mut hit, mut in_doubt) = (0, 0);
             for run in (0..runs.min(RUNS)).rev() {
                 let (mut hits, mut doubts) = (0, 0);
                 for part in 0..RUN / B::WIDTH {
-                    // This is zero or one only if each face's excess is.
+                    // The OR of the six faces' excesses is at most one only if each of them is.
                     let mut excess = zero;
                     for face in 0..6 {
                         excess = excess | limits[face].saturating_sub(rows[run].load(face, part));

@@ -1,4 +1,5 @@
-//! The pieces into which a search cuts its batches. They fix the order of the pairs, so no back end may change them.
+//! The runs and tiles into which a search for pairs cuts its batches. They fix the order of the pairs, so no back end
+//! may change them.
 
 use crate::batch::scan::Reader;
 use crate::batch::{Batch, Bits};
@@ -7,10 +8,11 @@ use crate::shape::Shape;
 
 /// The shapes in a *run*: as many as a word has bits.
 pub(super) const RUN: usize = u64::BITS as usize;
-/// The runs in a tile: as many as a byte has bits. They stay in the nearest cache while a run of queries meets them.
+/// The runs in a *tile*: as many as a byte has bits. A tile stays in the L1 cache while a run of queries is
+/// tested against it.
 pub(super) const RUNS: usize = u8::BITS as usize;
 
-/// Up to [`RUNS`] runs of rows. The calls that take a `run` are for a batch that has at least one whole run.
+/// Up to [`RUNS`] runs of 64 rows. The methods that take a `run` need a batch that has at least one whole run.
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'a, S: Shape> {
     pub rows: &'a Batch<'a, S>,
@@ -24,7 +26,7 @@ impl<'a, S: Shape> Tile<'a, S> {
             .map(move |tile| Self { rows, first: tile * RUNS * RUN })
     }
 
-    /// The row after its last.
+    /// The index just past the tile's last row.
     #[inline(always)]
     pub(super) fn end(self) -> usize {
         self.first + self.rows.len().saturating_sub(self.first).min(RUNS * RUN)
@@ -35,13 +37,14 @@ impl<'a, S: Shape> Tile<'a, S> {
         (self.end() - self.first).div_ceil(RUN)
     }
 
-    /// The first row of a `run`. The batch's last run moves back until it is whole.
+    /// The index of the first row of a `run`. A short last run starts earlier, overlapping the one before,
+    /// to have 64 rows.
     #[inline(always)]
     pub(super) fn start(self, run: usize) -> usize {
         (self.first + run * RUN).min(self.rows.len().saturating_sub(RUN))
     }
 
-    /// A bit for each row from there on that belongs to the run.
+    /// A bit for each of the 64 rows from the run's `start`, clear for those that belong to the run before.
     #[inline(always)]
     pub(super) fn members(self, run: usize) -> u64 {
         u64::MAX << ((self.first + run * RUN - self.start(run)) % RUN)
@@ -56,7 +59,7 @@ impl<'a, S: Shape> Tile<'a, S> {
     }
 }
 
-/// A run of queries.
+/// A run of up to 64 consecutive queries, from index `first` of their batch.
 #[derive(Clone, Copy)]
 pub(super) struct Queries<'a, Q: Shape> {
     pub batch: &'a Batch<'a, Q>,
@@ -77,11 +80,11 @@ impl<'a, Q: Shape> Queries<'a, Q> {
 
 /// The runs of a tile that each query has still to be tested against.
 pub(super) struct Pending {
-    /// A bit for each query that has any.
+    /// A bit for each query that still has a run of rows to be tested against.
     pub queries: Bits,
-    /// For each query, a bit for each run.
+    /// For each query, a bit for each of the tile's runs of 64 rows, set if the query must be tested against that run.
     pub runs: [u8; RUN],
-    /// The number of those bits in all, or more. It serves only to estimate work.
+    /// An upper bound on the number of pending tests of a query against a run. It serves only to estimate work.
     pub scans: usize,
 }
 

@@ -15,21 +15,24 @@ use crate::lanes::OCTET;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Mesh, Plane};
 
-/// Costs, in steps across an axis plane.
+/// The cost of a step across a slanted plane. The unit of all these costs is one step across an axis-aligned plane.
 const GENERAL_STEP: f64 = 8.0;
+/// The cost of testing one group of eight triangles in a leaf.
 const GROUP: f64 = 2.5;
-/// What each triangle adds, for gathering and for processors with one lane.
+/// The cost that each triangle adds to a leaf, for gathering it and for processors with one lane.
 const TRIANGLE: f64 = 0.15;
 
-/// A wall goes to the cell that it faces, and so stays with its room, unless that costs this much more.
+/// A triangle in the splitting plane goes to the side that it faces, so that a wall stays with its room, unless that
+/// costs more than this factor times the cost of putting all such triangles on one side.
 const FACING: f64 = 1.15;
 
-/// The pieces whose bounds are tried as axis planes, and whose triangles compete as general ones.
+/// The most pieces that are sampled from a region. Their bounds and their triangles give the candidate planes.
 const SAMPLES: usize = 24;
 const GENERAL_CANDIDATES: usize = 5;
 
 fn leaf_cost(pieces: usize) -> f64 {
-    // A long list will be split again, so its last group counts for what it holds.
+    // Triangles are tested in groups of eight, so a short list pays for whole groups. A long list will be split again,
+    // so it pays for its exact share of groups, plus half a group.
     let groups = if pieces <= 2 * OCTET {
         pieces.div_ceil(OCTET) as f64
     } else {
@@ -38,12 +41,13 @@ fn leaf_cost(pieces: usize) -> f64 {
     GROUP * groups + TRIANGLE * pieces as f64
 }
 
-/// The expected cost of two children with these shares of the area and these numbers of pieces.
+/// The expected cost of two children, from their `shares` of the parent's area and their numbers of pieces.
 fn children_cost(shares: [f64; 2], [behind, front]: [usize; 2]) -> f64 {
     shares[0] * leaf_cost(behind) + shares[1] * leaf_cost(front)
 }
 
-/// The cost with the best place for the `flat` pieces, counted by the side that they face.
+/// The least cost of a split's children, and the side that then takes all the pieces that lie in the plane, or `None`
+/// if each goes to the side that it faces. `flat` counts those pieces by the side that they face.
 fn cheapest(
     shares: [f64; 2],
     [behind, front]: [usize; 2],
@@ -125,7 +129,7 @@ fn sample(region: &Region) -> impl Iterator<Item = &Fragment> {
     region.pieces.iter().step_by(region.pieces.len().div_ceil(SAMPLES))
 }
 
-/// The best plane across an axis, taking the cell for its bounding box.
+/// The cheapest plane perpendicular to `axis`. Areas are estimated from the cell's bounding box.
 fn across_axis(region: &Region, [low, high]: [DVec3; 2], axis: usize) -> Option<Plane> {
     let (first, last) = region.pieces.iter().fold((f32::MAX, f32::MIN), |(first, last), piece| {
         (math::min(piece.min[axis], first), math::max(piece.max[axis], last))
@@ -136,7 +140,8 @@ fn across_axis(region: &Region, [low, high]: [DVec3; 2], axis: usize) -> Option<
     positions.sort_unstable_by(f32::total_cmp);
     positions.dedup();
 
-    // For each position: the pieces that first reach behind it, last reach in front, and lie in it.
+    // For each position, count the pieces that start to reach behind it, that cease to reach in front of it, and that
+    // lie in its plane.
     let mut tallies = alloc::vec![[0; 3]; positions.len() + 1];
     for piece in &region.pieces {
         let (min, max) = (piece.min[axis], piece.max[axis]);

@@ -1,7 +1,8 @@
 //! The pairs of triangles of two levels that touch, or are nearest.
 //!
-//! Two unpacked trees are [walked together](crate::bsp::unpack::TreePair). Otherwise each of the guest's triangles that
-//! is near the host's bounds is a query of the host.
+//! The level with more triangles is the *host*, and the other is the *guest*. Two unpacked trees are [walked
+//! together](crate::bsp::unpack::TreePair). Otherwise each of the guest's triangles that is near the host's bounds is a
+//! query of the host.
 
 use core::ops::ControlFlow;
 
@@ -20,7 +21,7 @@ use crate::math::{self, Placement};
 use crate::narrow::{FindSeparation, ask};
 use crate::shape::{Aabb, Layout, Triangle, WideTriangle};
 
-/// Takes two triangles, in the caller's order.
+/// A callback for a pair of triangles, one of each level, in the order in which the caller gave the levels.
 pub(super) type VisitPair<'a> = &'a mut dyn FnMut([Face; 2]) -> ControlFlow<()>;
 
 pub(super) struct Meshes<'a> {
@@ -36,12 +37,14 @@ pub(super) struct Meshes<'a> {
 struct Visitor {
     face: Face,
     triangle: Triangle,
-    /// It covers the rounding of the way there.
+    /// A distance by which overlap tests grow the triangle, to cover the rounding of its transform into
+    /// the host's frame.
     growth: f32,
 }
 
 impl Meshes<'_> {
-    /// It gives nothing if either level is empty.
+    /// Runs `work` on the two levels, with the one that has more triangles as the host. Returns the default if
+    /// either level is empty.
     #[inline]
     pub(super) fn with<R: Default>(
         [first, second]: [&PlacedBsp; 2],
@@ -80,7 +83,7 @@ impl Meshes<'_> {
 
     #[cfg_attr(not(precompile), inline)]
     pub(super) fn nearest(&self, max_distance: f32) -> Option<([Face; 2], Separation)> {
-        // The distance is checked again, once it is scaled back.
+        // The limit is in the host's units and rounded up, so the result is checked against `max_distance` at the end.
         let limit = math::max(0.0, max_distance) / self.host_in_world.scale * (1.0 + ROUNDING);
         let mut nearest = Nearest { limit, found: None };
         let _ = match self.trees() {
@@ -112,7 +115,8 @@ impl Meshes<'_> {
         if self.is_host_first { [of_host, of_guest] } else { [of_guest, of_host] }
     }
 
-    /// The guest's `triangles` in the host's frame, and the growth of each.
+    /// Transforms the guest's `triangles` into the host's frame, and returns them with a bound on each
+    /// one's rounding error.
     #[inline(always)]
     fn brought<L: Lanes>(&self, triangles: &WideTriangle<L>) -> (WideTriangle<L>, L) {
         let Placement { position, axes: [x, y, z], scale } = self.others[0];
@@ -142,7 +146,7 @@ impl Meshes<'_> {
 
 /// The nearest pair so far, in the host's frame.
 struct Nearest {
-    /// Nothing that is farther apart matters. It is not negative.
+    /// Pairs that are farther apart than this distance are skipped. It is never negative.
     limit: f32,
     found: Option<([Face; 2], Separation)>,
 }
@@ -157,10 +161,10 @@ impl Nearest {
     }
 }
 
-/// Two unpacked levels.
+/// The search for two unpacked levels, which walks both trees together.
 impl Meshes<'_> {
-    /// Gives `meet` each triangle of the guest with each group of the host's that may be within `limit` of it. That
-    /// gives the limit from then on.
+    /// Calls `meet` for each triangle of the guest with each group of the host's triangles that may be within `limit`
+    /// of it. `meet` returns the limit for the rest of the walk.
     #[inline(always)]
     fn walk<L: Lanes>(
         &self,
@@ -213,7 +217,7 @@ impl Meshes<'_> {
             return;
         }
         let apart = least_triangle_distance(&hosts, &guest).max(apart);
-        // The likeliest lane goes first, and its distance rules out most of the others.
+        // Measure the lane with the least lower bound first, since its distance rules out most of the others.
         loop {
             open = open & apart.le(L::splat(nearest.limit));
             if open.none() {
@@ -237,7 +241,7 @@ impl Meshes<'_> {
     }
 }
 
-/// Any two levels.
+/// The search for any two levels, which queries the host with one of the guest's triangles at a time.
 impl Meshes<'_> {
     /// Visits the triangles of the guest that may be within `limit` of the host's bounds.
     #[cfg_attr(not(precompile), inline)]
