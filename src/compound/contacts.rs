@@ -1,9 +1,9 @@
 //! The manifolds of two shapes, of which one is a compound: one for each two parts, or for a part and a triangle.
 //!
-//! Nearly always those are the [patches](super::patches) of the parts. But a part that has sunk deep may choose another
-//! side than the whole must. So the patches are held back until they are known to free the whole. If they do not, the
-//! compound is moved along its [way out](super::way_out), and its patches are taken there, as a convex shape's are in
-//! [`seamless`](crate::seamless).
+//! Nearly always those are the [patches](super::patches), the manifolds of single parts. But a part that has sunk deep
+//! may push in another direction than the whole compound must go. So the patches are buffered until they are known to
+//! free the whole. If they do not, the compound is moved along its [way out](super::way_out), and its patches are taken
+//! there, as a convex shape's are in [`seamless`](crate::seamless).
 
 use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
@@ -21,12 +21,14 @@ use crate::math::tolerance::FEATURE;
 use crate::math::{Placement, Vec3};
 use crate::narrow::{Convex, Held, Named, Piece};
 
-/// The patches that are held back. With more, they are found again.
+/// The most manifolds that are buffered until they are known to free the compound. Any more, and all
+/// are computed again.
 const HELD: usize = if f32::SHORT_CIRCUIT { 4 } else { 16 };
-/// A shape that has been freed touches what is within this many lifts.
+/// The distance within which a compound that has been moved out of an overlap counts as touching, in multiples of
+/// `WayOut::lift`, the small clearance that the move leaves.
 const TOUCHING: f32 = 4.0;
 
-/// Offers `stop` each contact, with the first side as its first shape, and tells whether that took one.
+/// Calls `stop` with each contact, whose first shape is `sides[0]`, until it returns true. Tells whether it did.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn each_contact(
     sides: [Side; 2],
@@ -52,13 +54,13 @@ pub(crate) fn each_contact(
     if is_sunk {
         let (search, push) = (WayOut::new(compound, other), planes.push());
         let is_sure = !has_seam && deep.is_none() && !matches!(other.shape, Held::Level(_));
-        // A push out of one tile may lead into the next.
+        // A push out of one collider may lead into its neighbour, so at a seam the check includes the neighbours.
         let checked = || has_seam.then(|| search.among_fellows()).flatten().unwrap_or(search);
         if has_given_up
             || count == 0
             || !push.is_some_and(|push| is_sure || checked().is_freed_by(push))
         {
-            // A thin part that lies across a seam is not deep in either neighbour.
+            // A thin part that lies across a seam may be deep in the surface without being deep in either piece.
             let is_deep = deep.is_some() || push.is_some() && has_seam;
             let hint = deep.map(|it| outward(&it) * -it.distance()).or(push);
             return Sunk { sides, side, compound, wanted }.offer(
@@ -75,8 +77,10 @@ pub(crate) fn each_contact(
     }
 }
 
-/// The compound that would be moved out of the other side, and its own side. It is `None` if neither has several parts,
-/// or if one is a lone convex shape, since that meets a compound as a whole however deep it is.
+/// The index in `sides` of the compound that would be moved out of an overlap, and that compound: the smaller of two.
+///
+/// Returns `None` if neither side has several parts, or if one is a convex shape with no neighbouring collider, since
+/// such a shape meets a compound as a whole however deep it is.
 #[inline]
 fn mover<'a>(sides: &[Side<'a>; 2]) -> Option<(usize, &'a Compound<'a>)> {
     let size = |compound: &Compound| compound.root_box().half_extents.length();
@@ -100,7 +104,7 @@ fn mover<'a>(sides: &[Side<'a>; 2]) -> Option<(usize, &'a Compound<'a>)> {
     (compound.len() > 1 && !is_lone()).then_some((side, compound))
 }
 
-/// A `compound` on one `side`, whose patches do not free it from the other.
+/// A `compound`, at index `side` of `sides`, whose parts' own manifolds would not push it out of the other shape.
 struct Sunk<'a> {
     sides: [Side<'a>; 2],
     side: usize,
@@ -118,17 +122,20 @@ impl Sunk<'_> {
         stop: StopAtParts,
     ) -> bool {
         let touching = TOUCHING * search.lift;
-        // A triangle that stands in a seam is in no part, and so a sweep takes it to be free.
+        // Reject a way out of no length. A triangle that stands in a seam between parts is inside neither, so a sweep
+        // wrongly finds the compound free.
         if let Some(offset) =
             self.way_out(search, start, memo).filter(|it| it.length() > search.lift)
         {
-            // Planes that the true compound is clear of would leave it sunk, unless a fellow has the deep ones.
+            // If the compound's real pose is clear of all these planes, their contacts would not push it out. Use them
+            // then only if a neighbouring collider may report the deep contacts.
             let (planes, is_sunk) = self.planes_at(offset, touching, memo);
             if is_sunk || search.among_fellows().is_some() {
                 return self.offer_from((offset, &planes), touching, memo, stop);
             }
         }
-        // It is crushed, so each part has its own depth. If they all lie at seams, one of those must serve.
+        // With no usable way out, each part reports its own depth. If that gives no manifold, because all lie at seams,
+        // search again and keep those at seams.
         let (mut patches, mut has_patch) = (Patches::new(self.sides, self.wanted, memo), false);
         let is_enough = patches.offer(&mut |indices, manifold| {
             has_patch = true;
@@ -137,7 +144,8 @@ impl Sunk<'_> {
         is_enough || !has_patch && Patches { is_lenient: true, ..patches }.offer(stop)
     }
 
-    /// The other side's fellows count only if the way out of it alone ends at a seam with one.
+    /// A move that frees the compound. The other shape's neighbouring colliders count as obstacles only if no way out
+    /// of that shape alone is found, or if the compound then touches it only at seams.
     #[inline(never)]
     fn way_out(
         &self,
@@ -153,8 +161,8 @@ impl Sunk<'_> {
         alone.filter(is_true).or_else(|| among_fellows.shortest(hint, true)).or(alone)
     }
 
-    /// The patches within a `margin` of the compound, once it is moved by `offset`. Those beyond `mended` that lie at a
-    /// seam are left out.
+    /// Offers `stop` the manifolds within `margin` of the compound, once it is moved by `offset`. A manifold at a seam
+    /// is left out if its distance is more than `mended`.
     #[inline(never)]
     fn offer_at(
         &self,
@@ -166,7 +174,7 @@ impl Sunk<'_> {
         let (moved, mut sides) = (self.compound.moved(offset), self.sides);
         let parts = OwnParts(Held::Compound(&moved), sides[self.side % 2].collider);
         sides[self.side % 2] = parts.side();
-        // What a memo holds is true of one pose only.
+        // The memo's solutions hold for one pose only, so clear it before and after searching at the moved pose.
         memo.clear();
         let wanted = Wanted { margin, ..self.wanted };
         let is_enough =
@@ -175,7 +183,8 @@ impl Sunk<'_> {
         is_enough
     }
 
-    /// The planes that it touches once it is moved by `offset`, and whether the true compound is below any of them.
+    /// The contact planes of the compound once it is moved by `offset`, and whether its real pose
+    /// penetrates any of them.
     fn planes_at(&self, offset: Vec3, touching: f32, memo: &mut Memo) -> (Planes, bool) {
         let (mut planes, mut is_sunk) = (Planes::NONE, false);
         self.offer_at(offset, [touching; 2], memo, &mut |_, touched| {
@@ -186,12 +195,13 @@ impl Sunk<'_> {
         (planes, is_sunk)
     }
 
-    /// The distance that a move by `offset` has added to a `patch`.
+    /// How much moving the compound by `offset` has added to the distance of the manifold `patch`.
     fn gain(&self, offset: Vec3, patch: &Manifold) -> f32 {
         patch.normal.dot(if self.side == 0 { -offset } else { offset })
     }
 
-    /// The patches at the end of a way out, where it touches these `planes`, measured from where it really is.
+    /// Offers `stop` the manifolds of the compound moved by `offset`, where it touches `planes`, with their points and
+    /// distances taken back to its real pose.
     fn offer_from(
         &self,
         (offset, planes): (Vec3, &Planes),
@@ -206,7 +216,8 @@ impl Sunk<'_> {
         };
         let margins = [margin + offset.length() + touching, margin + touching];
         self.offer_at(offset, margins, memo, &mut |indices, freed| {
-            // A farther patch only widens one of those planes. Its own may be a ghost's, and is not needed.
+            // A manifold beyond the margin serves only to add points to one of `planes`. With any other normal it is
+            // not needed, and that normal may come from an internal edge.
             if freed.distance() > margins[1] && !planes.has(freed.normal) {
                 return false;
             }
@@ -219,14 +230,14 @@ impl Sunk<'_> {
     }
 }
 
-/// The contacts of two shapes that are in no world.
+/// Offers `stop` the contacts of two shapes outside any world, where only a compound's own parts can form seams.
 #[cfg_attr(not(precompile), inline)]
 fn each_own_contact([first, second]: [Held; 2], wanted: Wanted, stop: StopAtParts) -> bool {
     let (first, second) = (OwnParts(first, 0), OwnParts(second, 1));
     each_contact([first.side(), second.side()], wanted, &mut Memo::default(), stop)
 }
 
-/// Ties go to the lowest indices.
+/// The deepest manifold of the pair, with the indices of its parts. Ties go to the lowest indices.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn deepest_manifold(pair: [Held; 2], margin: f32) -> Named<Manifold> {
     let mut deepest: Named<Manifold> = None;
@@ -276,7 +287,7 @@ impl<'a> Compound<'a> {
         }
     }
 
-    /// The level is the first shape.
+    /// Offers `stop` this compound's contacts with a `level`, which is the first shape of each manifold.
     #[inline]
     pub(crate) fn on_level(&self, level: &PlacedBsp, wanted: Wanted, stop: StopAtParts) -> bool {
         each_own_contact(

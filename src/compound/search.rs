@@ -1,7 +1,7 @@
-//! The parts that are near a box, or in its way.
+//! Finds the parts of a compound that are near a box, or in the way of a moving box.
 //!
-//! The box goes into the compound's frame, with more slack than any test of a part errs by. So a search reaches every
-//! part that could give an answer.
+//! The box is transformed into the compound's frame, and grown by more than the error of any test of a part. So a
+//! search reaches every part that could give an answer.
 
 use core::cell::Cell;
 use core::ops::ControlFlow;
@@ -16,25 +16,27 @@ use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Obb, Ray, Twin, WideAabb, WideObb};
 use crate::tree::{AxisMotion, Nodes, crossing, nearest_first};
 
-/// Takes the index of a part, and gives the distance or the time beyond which nothing matters any more, if that has
-/// changed. A negative one ends the search.
+/// A callback for the index of a part. It may return a new limit, the distance or time beyond which the search skips
+/// parts. A negative limit ends the search.
 pub(super) type VisitPart<'a> = &'a mut dyn FnMut(usize) -> Option<f32>;
 pub(super) const ENOUGH: Option<f32> = Some(-1.0);
 
-/// Tells whether a box around some parts is worth opening.
+/// An optional filter that gets the box of a tree node, in the world's frame, and tells whether to search below it.
 pub(super) type Keep<'a> = Option<&'a dyn Fn(&Obb) -> bool>;
 
-/// A finite box in the world. If it has a motion, a search goes by time, and otherwise by distance.
+/// The finite box that a search is for, in the world's frame. With a motion, the search is ordered and limited by time,
+/// and otherwise by distance.
 #[derive(Clone, Copy)]
 pub(super) struct Probe {
     pub start: Obb,
     pub motion: Option<Vec3>,
 }
 
-/// A node is its height above its position in that tier. At height zero it is a slot.
+/// A compound's eight-wide tree. A node's number is `height * POSITIONS + position`, with its position among the nodes
+/// of that height. A node of height zero is a leaf, whose position indexes `sections.order`.
 struct Tree<'a> {
     sections: &'a Sections<'a>,
-    /// The first block of each tier.
+    /// The index of the first block of each tier, which is all the blocks of one height.
     starts: [u32; MAX_TIERS],
     height: u32,
 }
@@ -53,7 +55,7 @@ impl<'a> Tree<'a> {
         Self { sections, starts, height: height as u32 }
     }
 
-    /// `None` for the root.
+    /// The bounds of a `node`, which its parent's block stores, or `None` for the root.
     #[inline]
     fn bounds(&self, node: u32) -> Option<Aabb> {
         let (height, position) = (node / POSITIONS, node % POSITIONS);
@@ -97,7 +99,8 @@ fn load<L: Lanes>(block: &Block, first: usize) -> WideAabb<L> {
 }
 
 impl Compound<'_> {
-    /// An AABB around its parts. It is made from at most eight boxes that hold them, so it may not be the least.
+    /// An AABB around the compound's parts. It is made from at most eight boxes that hold them, so it may not
+    /// be the tightest.
     #[cfg_attr(not(precompile), inline)]
     pub fn aabb(&self) -> Aabb {
         let Some(root) = self.sections.blocks.last().filter(|_| !self.is_empty()) else {
@@ -153,7 +156,8 @@ impl Compound<'_> {
         }
     }
 
-    /// `reach` tells which bounds are reached by a limit, and when.
+    /// Walks the tree from near to far. Given some bounds and the current limit, `reach` returns the lanes that are
+    /// within the limit, and the distance or time of each.
     #[inline(always)]
     fn walk<L: Lanes>(
         &self,
@@ -188,13 +192,14 @@ impl Compound<'_> {
         );
     }
 
-    /// A box that stands for some `bounds`, which may be endless. No part is nearer to those than to it.
+    /// A finite box to search with in place of `bounds`, which may be infinite. No part is farther from the box than
+    /// from `bounds`, so the search misses none.
     #[inline]
     pub(super) fn box_for(&self, bounds: &Aabb) -> Obb {
         finite_box(bounds, || self.aabb())
     }
 
-    /// Offers `stop` the index of each part that may touch `region`, and tells whether it took one.
+    /// Calls `stop` with the index of each part that may touch `region`, until it returns true. Tells whether it did.
     #[inline]
     pub(crate) fn any_index_near(
         &self,
@@ -214,7 +219,8 @@ impl Compound<'_> {
         is_enough
     }
 
-    /// The same with each part itself.
+    /// Calls `stop` with the index and placed shape of each part that may touch `region`, until it returns true.
+    /// Tells whether it did.
     #[inline]
     pub(crate) fn any_near(
         &self,
@@ -226,10 +232,10 @@ impl Compound<'_> {
         })
     }
 
-    /// Visits the parts that some `bounds` may meet as they move by `motion` in each unit of time, up to the `end`.
+    /// Visits the parts that `bounds` may meet as they move by `motion` in each unit of time, up to the time `end`.
     #[inline]
     pub(crate) fn along(&self, bounds: &Aabb, motion: Vec3, end: f32, visit: VisitPart) {
-        // Of an endless box, only the part matters that this compound passes, as that box sees it.
+        // An infinite box is cut to the region that the compound passes through, as seen from the moving box.
         let start = finite_box(bounds, || self.aabb().merge(&self.aabb().moved(motion * -end)));
         self.search(&Probe { start, motion: Some(motion) }, end, None, visit);
     }
@@ -243,7 +249,7 @@ impl Compound<'_> {
     }
 }
 
-/// The box of some `bounds`. If they are endless, it is their part that is nearest to those that `matter`.
+/// `bounds` as an OBB. If they reach beyond `MAX_COORDINATE`, they are first clamped to the box that `matter` returns.
 #[inline]
 pub(super) fn finite_box(bounds: &Aabb, matter: impl FnOnce() -> Aabb) -> Obb {
     if bounds.is_empty() {

@@ -1,11 +1,11 @@
 //! A short move that frees a whole compound from another shape.
 //!
-//! Neither is convex, so this uses only what is true of the whole: whether it touches, and where a sweep stops it.
+//! The two need not be convex, so the search uses only overlap tests and sweeps of the whole compound.
 //!
-//! 1. It tries ever longer moves in 26 directions, until one is free.
-//! 2. From there it sweeps back toward its true place, and slides along what stops it, until it comes no nearer. That
-//!    is the *in-projection* of Je and others, "PolyDepth" (2012).
-//! 3. The other directions go on a little, since they may slide to a shorter way out.
+//! 1. It tries ever longer moves in 26 directions, until one frees the compound.
+//! 2. From there it sweeps the compound back toward its real position, and slides along what stops it, until it comes
+//!    no nearer. That is the *in-projection* of Je and others, "PolyDepth" (2012).
+//! 3. It follows the other directions a little farther, since they may slide to a shorter way out.
 
 use super::Compound;
 use super::patches::Side;
@@ -19,20 +19,22 @@ use crate::narrow::Held;
 use crate::seamless::is_alike;
 use crate::shape::{Aabb, Ray};
 
-/// The first move, and the longest for a compound that may be crushed and for one that is deep, per unit of its size.
+/// The length of the first trial move, per unit of the compound's size. In the same unit, `NEARBY` is the longest move
+/// for a compound that is not deep, and `FARTHEST` for one that is.
 const FIRST: f32 = 1.0 / 128.0;
 const NEARBY: f32 = 1.0 / 4.0;
 const FARTHEST: f32 = 3.0;
-/// Each move is so much longer than the last, and may slide to a way out that is so much shorter.
+/// Each round of trial moves is this many times as long as the last. Once a way out is known, trials go on up to
+/// `DETOUR` times its length, since they may slide to a shorter one.
 const GROWTH: f32 = 1.5;
 const DETOUR: f32 = 2.0;
-/// The sweeps of one slide.
+/// The most sweeps that one slide back toward the real position may take.
 const SWEEPS: usize = 16;
-/// Planes that need a move of more than this many times their depth hold a shape from both sides.
+/// If satisfying all planes takes a move of more than this many times their greatest depth, the shape counts as wedged.
 const LEVERAGE: f32 = 4.0;
 const PLANES: usize = 16;
 
-/// Those that a move must keep to. Each is a unit normal, and how far along that the move must go.
+/// The planes that constrain a move. Each is a unit normal, and how far along that normal the move must go.
 pub(super) struct Planes {
     planes: [(Vec3, f32); PLANES],
     len: usize,
@@ -45,7 +47,8 @@ impl Planes {
         &self.planes[..self.len.min(PLANES)]
     }
 
-    /// Of those that are alike it keeps the deepest, and if there are too many, the deepest of all.
+    /// Adds a plane. Of two with nearly the same normal, the deeper is kept. If the list is full, the
+    /// shallowest is dropped.
     pub(super) fn add(&mut self, normal: Vec3, depth: f32) {
         let shallowest = || {
             (0..PLANES).reduce(|a, b| {
@@ -65,7 +68,7 @@ impl Planes {
         self.all().iter().any(|it| is_alike(it.0, normal))
     }
 
-    /// The shortest move that keeps to them, unless they hold a shape from both sides.
+    /// The shortest move that satisfies all the planes, or `None` if they wedge the shape from opposite sides.
     pub(super) fn push(&self) -> Option<Vec3> {
         let depth = self.all().iter().fold(0.0, |depth, it| math::max(it.1, depth));
         math::nearest_allowed(self.all(), Vec3::ZERO, depth * LIFT)
@@ -80,7 +83,7 @@ pub(super) struct WayOut<'a> {
     has_fellows: bool,
     bounds: Aabb,
     size: f32,
-    /// The little more by which the compound is moved, so that rounding decides no normal.
+    /// A small clearance that is added to the compound's move, so that rounding decides no normal.
     pub lift: f32,
 }
 
@@ -93,7 +96,7 @@ impl<'a> WayOut<'a> {
         Self { compound, other, has_fellows: false, bounds, size, lift }
     }
 
-    /// The same search with all of the other side's surface in the way, if that has other colliders near.
+    /// This search with the other shape's neighbouring colliders as obstacles too, or `None` if none is near.
     #[inline]
     pub(super) fn among_fellows(self) -> Option<Self> {
         let (fellows, _) = self.other.surface?;
@@ -103,7 +106,7 @@ impl<'a> WayOut<'a> {
         has_fellows.then_some(Self { has_fellows, ..self })
     }
 
-    /// Whether `test` accepts one of the shapes that are in the way, near a `region`.
+    /// Whether `test` accepts an obstacle: the other shape or, if its neighbours count, one of those near `region`.
     #[inline(never)]
     fn has_obstacle(&self, region: &Aabb, test: &mut dyn FnMut(Held) -> bool) -> bool {
         let fellows = self.other.surface.filter(|_| self.has_fellows);
@@ -125,7 +128,7 @@ impl<'a> WayOut<'a> {
         self.has_obstacle(&self.bounds.moved(offset), &mut |it| touch([Held::Compound(&moved), it]))
     }
 
-    /// What stops it on its way from one offset to another.
+    /// The first hit of the compound as it moves from the offset `from` to the offset `to`.
     #[inline(never)]
     fn sweep(&self, from: Vec3, to: Vec3) -> Option<ShapeHit> {
         let (moved, mut first) = (self.compound.moved(from), None::<ShapeHit>);
@@ -145,7 +148,7 @@ impl<'a> WayOut<'a> {
         first
     }
 
-    /// A move that is a little longer than this `push`.
+    /// `push`, lengthened by twice `lift` so that it ends clear of the surface.
     fn lifted(&self, push: Vec3) -> Vec3 {
         push + push.normalized().unwrap_or(Vec3::ZERO) * (2.0 * self.lift)
     }
@@ -157,7 +160,8 @@ impl<'a> WayOut<'a> {
             && !self.passes_through(offset)
     }
 
-    /// Whether a free `offset` is on the wrong side: its middle has gone through something, or it is below the ground.
+    /// Whether a move by `offset` frees the compound on the wrong side: its centre passes through an obstacle, or it
+    /// ends below a height field.
     #[inline(never)]
     fn passes_through(&self, offset: Vec3) -> bool {
         let path = Ray::new(self.bounds.center(), offset).with_max_distance(1.0);
@@ -175,7 +179,8 @@ impl<'a> WayOut<'a> {
         })
     }
 
-    /// The way out that a free offset slides to.
+    /// Slides the compound from the free offset `at` toward its real position, and returns the offset
+    /// at which it rests.
     #[inline(never)]
     fn slide(&self, mut at: Vec3) -> Option<Vec3> {
         let (mut planes, mut resting) = (Planes::NONE, None);
@@ -191,26 +196,26 @@ impl<'a> WayOut<'a> {
                 Some(hit) if hit.starts_inside() => break,
                 Some(ShapeHit { time, normal, .. }) => {
                     at += (target - at) * time;
-                    // A plane that the true compound is clear of cannot be what holds it out here.
+                    // Only a plane that the compound's real position violates can be what holds the compound out here.
                     resting = (normal.dot(at) > 0.0).then(|| at + normal * self.lift).or(resting);
                     planes.add(normal, normal.dot(at) + self.lift);
                 }
-                // It was no deeper than a sweep may sink.
+                // Nothing stops the way back, so the overlap was no deeper than a sweep ignores.
                 None if planes.len == 0 => return Some(Vec3::ZERO),
-                // What it has slid along may have ended.
+                // The target is reached. The surfaces slid along may have ended, so forget their planes.
                 None => (at, planes.len) = (target, 0),
             }
         }
         resting
     }
 
-    /// It starts from a `hint`, and looks far only for a compound that `is_deep`.
+    /// The shortest move found that frees the compound. The search tries `hint` first, and looks far only if `is_deep`.
     #[inline(never)]
     pub(super) fn shortest(&self, hint: Option<Vec3>, is_deep: bool) -> Option<Vec3> {
         let longest = self.size * if is_deep { FARTHEST } else { NEARBY };
-        // This gives whether the `start` is of no more interest, however far it is carried on.
+        // Tries the offset `start` and updates `best`. Returns true if longer moves in that direction need no trial.
         let try_from = |start: Vec3, best: &mut Option<Vec3>| {
-            // Beyond the plane of the best way out, it would slide to that one.
+            // An offset beyond the plane of the best way out would only slide back to that way out.
             if best.is_some_and(|best| start.dot(best) >= best.dot(best)) {
                 return true;
             }

@@ -1,13 +1,14 @@
 //! A shape's contacts with many pieces, as with one surface. A piece is a triangle or a convex solid.
 //!
 //! A piece alone may push a shape off one of its edges, although the surface goes on there. Such a normal is a *ghost*.
-//! Engines store the angle at each edge to tell, which fails at T-junctions and overlaps. Nor can the pieces that a
-//! shape has sunk into tell each other, since a depth says nothing true about a neighbour. But a distance does: the
+//! Engines detect ghosts by storing the angle at each edge, which fails at T-junctions and overlaps. Penetration depths
+//! cannot detect them either, since the depth in one piece says nothing about a neighbour. But a distance can: the
 //! plane between a free shape and a piece really has all of each on one side. So the shape is freed first.
 //!
-//! 1. `way_out` finds the shortest move that frees it. Most shapes need no search for that. One that is
+//! 1. `way_out` finds the shortest move that frees the shape. Most shapes need no search for that. One that is
 //!    `buried` in a height field must get out on top.
-//! 2. `planes` takes the pieces from near to far at that pose. One that stays below a nearer plane takes that plane.
+//! 2. `planes` takes the pieces from near to far at that pose. A piece that stays below a nearer piece's plane takes
+//!    that plane.
 //! 3. `report` clips each piece along its normal there, and measures the points from where the shape really is. So no
 //!    contact is deeper than that move is long.
 //!
@@ -45,7 +46,8 @@ pub(crate) use shapes::{ContactShape, Posable};
 
 use crate::lanes::{Backend, Lanes};
 
-/// The blocks of pieces that a search keeps, unless its caller has more room. Without SIMD the stack is short.
+/// How many blocks of pieces a search caches on the stack, unless its caller gives more memory. Targets without SIMD
+/// keep fewer, as their stacks are small.
 pub(crate) const BLOCKS: usize = if f32::SHORT_CIRCUIT { 3 } else { 12 };
 
 /// A search for the contacts of a shape with the pieces of a scene.
@@ -58,7 +60,8 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Offers `stop` each contact with one level, and tells whether that took one. More `memory` only saves time.
+    /// Calls `stop` with each contact of the shape with one level, until it returns true. Tells whether it did. More
+    /// `memory` only saves time.
     #[inline(never)]
     pub(crate) fn run(
         &self,
@@ -75,14 +78,16 @@ impl Search<'_> {
         !matches!(solution.burial, Burial::Whole(_)) && report(&mut near, &solution, stop)
     }
 
-    /// The first part of [`run`](Self::run), whose result serves any part of the scene.
+    /// The first half of [`run`](Self::run): frees the shape and finds its contact planes. The `solution` can then be
+    /// used to report the contacts of any subset of the scene's pieces.
     #[inline(never)]
     pub(crate) fn solve(&self, solution: &mut Solution) {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];
         way_out::solve(&mut Neighborhood::new(self, &mut memory), solution);
     }
 
-    /// The rest of [`run`](Self::run), given the `solution` of a scene that holds this one.
+    /// The second half of [`run`](Self::run): offers `stop` the manifolds of this scene's pieces. `solution` comes from
+    /// `solve` on a scene that includes them all. A height field that wholly buries the shape gives no contact.
     #[inline(never)]
     pub(crate) fn report(&self, solution: &Solution, report: Report, stop: StopAtPiece) -> bool {
         let mut memory = [MaybeUninit::uninit(); BLOCKS];

@@ -1,4 +1,5 @@
-//! What a world asks of its compounds. That is a table which comes with the first one, so no other program links it.
+//! A world's queries on compounds. They go through a table of function pointers that the world gets with its first
+//! compound, so a program without compounds does not link them.
 
 use super::tables::WorldTables;
 use super::{AnyShape, Part, WorldView};
@@ -13,9 +14,10 @@ use crate::math::{self, Vec3};
 use crate::narrow::{Held, Named, Piece};
 use crate::shape::{Aabb, Kinds, Ray, with_primitive};
 
-/// A box, its motion in each unit of time, and when that ends.
+/// A swept box: its bounds at the start, its motion in each unit of time, and the time at which the sweep ends.
 pub(crate) type Way<'a> = (&'a Aabb, Vec3, f32);
-/// Takes a part and its index, and may give an earlier end.
+/// A callback for the index and shape of each part that a swept box may meet. It may return an earlier end time for the
+/// sweep, to skip the parts beyond.
 type VisitPart<'a> = &'a mut dyn FnMut(usize, &AnyShape) -> Option<f32>;
 
 pub(crate) struct CompoundTests {
@@ -49,7 +51,8 @@ impl CompoundTests {
         each_contact: compound::each_contact,
     };
 
-    /// A query and a collider, and the tests for them, if either is a compound. The `tables` are the world's.
+    /// The pair of `query` and `collider`, and the table of tests for it, or `None` if neither is a compound. `tables`
+    /// are the world's.
     #[inline(always)]
     pub(super) fn for_pair<'a, P: Piece>(
         query: &'a P,
@@ -101,20 +104,21 @@ fn as_any_shape(part: OwnedConvex<'_>) -> Option<AnyShape<'_>> {
     }
 }
 
-/// A compound's parts, each as a collider of its own.
+/// Queries that treat each part of a compound as a collider of its own.
 impl<'w> WorldView<'w> {
     #[inline]
     pub(super) fn compound_tests(&self) -> Option<&'static CompoundTests> {
         self.tables().compounds()
     }
 
-    /// Visits the parts of a `compound` that a box may meet on its `way`.
+    /// Visits the parts of `compound` that the swept box `way` may meet.
     #[inline]
     pub(crate) fn each_part(&self, compound: &Compound, way: Way, visit: VisitPart) {
         self.compound_tests().map_or_else(broken, |tests| (tests.along)(compound, way, visit));
     }
 
-    /// The index of the part on the `way` for which `test` gives the least `time`, and what it gives.
+    /// Runs `test` on the parts that the swept box `way` may meet, and returns the result with the least `time`, with
+    /// its part's index. Ties go to the lowest index.
     #[inline(never)]
     pub(crate) fn first_part<R: Copy>(
         &self,
@@ -133,7 +137,8 @@ impl<'w> WorldView<'w> {
         first
     }
 
-    /// The shape that a search has met: a collider's, or that of its part.
+    /// The shape that a search's result refers to: one part if the collider is a compound, and otherwise
+    /// the whole collider.
     #[inline(never)]
     pub(crate) fn shape_met(&self, part: Part) -> Option<AnyShape<'w>> {
         match (self.shape(part.collider)?, part.index) {
