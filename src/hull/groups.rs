@@ -1,10 +1,11 @@
-//! A group of pairs of hulls. Each takes a lane, except on the way out of an overlap and in a doubtful sweep.
+//! Tests a group of pairs of hulls together. Each pair takes one lane, except that overlaps and sweeps that the lanes
+//! cannot settle are finished one pair at a time.
 //!
 //! 1. The search for the distance runs on a register of pairs at a time, and settles most of those that are apart.
 //! 2. The others are finished one by one, each with its own faces in the lanes.
 //! 3. The pairs go back into lanes to be clipped, and brought into the world's frame.
 //!
-//! Many hulls do not fit in a cache, so each step also asks for the memory that a later pair will need.
+//! Many hulls do not fit in a cache, so each step also prefetches the memory that a later pair will need.
 
 use super::Hull;
 use super::convex::PosedCore;
@@ -21,18 +22,20 @@ use crate::lanes::{
 };
 use crate::math::Vec3;
 
-/// The pairs in a group. With more of them, fewer overlaps wait for their faces to arrive from memory.
+/// The number of pairs in a group. In a larger group, fewer overlapping pairs wait for their faces to
+/// arrive from memory.
 pub(crate) const GROUP: usize = 2 * OCTET;
 
-/// A pair for each result, which are at most [`GROUP`]. Those of the next group may follow, to be fetched.
+/// One pair of hulls for each result, of which there are at most [`GROUP`]. The next group's pairs may follow, only
+/// to be prefetched.
 pub(super) type HullPairs<'a> = &'a [[&'a Hull<'a>; 2]];
 
-/// Pairs with a margin for each that is not negative.
+/// Pairs of hulls, each with its own margin, which is not negative.
 #[derive(Clone, Copy)]
 pub(super) struct Group<'a> {
     pub pairs: HullPairs<'a>,
     pub margins: [f32; GROUP],
-    /// One where the result is to have the two in the other order, and else zero.
+    /// For each pair, 1.0 if its result is to have the two hulls in the opposite order, and otherwise 0.0.
     pub swaps: [f32; GROUP],
 }
 
@@ -92,7 +95,7 @@ pub(super) fn separations(group: &Group, out: &mut [Option<Separation>]) {
 pub(super) fn manifolds(group: &Group, out: &mut [Option<Manifold>]) {
     let (Some([first, _]), mut cores) = (group.pairs.first(), Cores::NONE) else { return };
     cores.separate(group, out.len(), true);
-    // Most of an engine's pairs are apart. The others move to the front, so that they fill fewer registers.
+    // Most pairs from a physics engine are beyond their margin. The rest move to the front, to fill fewer registers.
     let (mut hulls, mut near, mut places, mut len) = ([[*first; 2]; GROUP], *group, [0; GROUP], 0);
     for (place, pair) in group.pairs.iter().enumerate().take(out.len().min(GROUP)) {
         if cores.is_near(place) {
@@ -113,7 +116,7 @@ pub(super) fn manifolds(group: &Group, out: &mut [Option<Manifold>]) {
     }
 }
 
-/// The first hull of each pair moves.
+/// Casts the first hull of each pair along its motion against the second, and writes each hit to `out`.
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn hits(group: HullPairs, motions: &[Vec3], out: &mut [Option<ShapeHit>]) {
     let Some([first, _]) = group.first() else { return };
@@ -177,8 +180,8 @@ fn present<'a, P: Lanes>(pair: impl Fn(usize) -> &'a Pair<'a>) -> P::Mask {
     gather!(pair.unit).gt(P::zero())
 }
 
-/// Asks for what will be needed after the pair at `position`. A processor drops much of a burst of such requests,
-/// so each step of a search makes a few.
+/// Prefetches the hulls and vertices of pairs that come after the one at `position`. A processor drops much of a burst
+/// of prefetches, so each step of a search issues only a few.
 #[inline(always)]
 fn prefetch_ahead(group: HullPairs, position: usize) {
     let ahead = |distance: usize| group.get(position + distance).into_iter().flatten();
@@ -186,7 +189,7 @@ fn prefetch_ahead(group: HullPairs, position: usize) {
     ahead(MAX_WIDTH).for_each(|hull| hull.body.polytope.prefetch_vertices());
 }
 
-/// Brings the first `len` pairs into their own frames.
+/// Fills `pairs` with the first `len` pairs of `group`, each brought into a frame of its own.
 #[inline(always)]
 fn pair_up<'a>(group: HullPairs<'a>, len: usize, pairs: &mut [Pair<'a>; GROUP]) {
     for (slot, [a, b]) in pairs.iter_mut().zip(group).take(len) {
@@ -194,13 +197,14 @@ fn pair_up<'a>(group: HullPairs<'a>, len: usize, pairs: &mut [Pair<'a>; GROUP]) 
     }
 }
 
-/// The last column of a separation.
+/// The index of the distance in `Cores::columns`.
 const DISTANCE: usize = 9;
 
 /// The pairs of a group, and their separations in their own frames.
 struct Cores<'a> {
     pairs: [Pair<'a>; GROUP],
-    /// The normal, the two points, and the distance. That is NaN if the pair is empty or beyond the margin.
+    /// The columns of each pair's normal, two witness points and distance. The distance is NaN if the pair is empty or
+    /// beyond its margin.
     columns: [[f32; GROUP]; 10],
 }
 
@@ -251,7 +255,7 @@ impl<'a> Cores<'a> {
         !self.columns[DISTANCE][place % GROUP].is_nan()
     }
 
-    /// Moves a pair toward the front.
+    /// Copies the pair at `from`, with its separation, to the position `to`.
     #[inline(always)]
     fn shift(&mut self, from: usize, to: usize) {
         if from != to {
@@ -260,7 +264,7 @@ impl<'a> Cores<'a> {
         }
     }
 
-    /// Gives the manifolds of the first pairs, which are all near.
+    /// Writes the manifolds of the first `out.len()` pairs, which must all be within their margins.
     #[inline(always)]
     fn clip(&self, group: &Group, backend: Backend, out: &mut [Option<Manifold>]) {
         dispatch!(backend, L => for (start, out) in (0..).step_by(L::WIDTH).zip(out.chunks_mut(L::WIDTH)) {
@@ -273,7 +277,8 @@ impl<'a> Cores<'a> {
         });
     }
 
-    /// Takes the first `len` pairs. The caller may say that it `needs_faces` next.
+    /// Finds the separations of the first `len` pairs. If the caller `needs_faces` next, for clipping, every pair's
+    /// face planes are prefetched too.
     #[cfg_attr(not(precompile), inline)]
     fn separate(&mut self, group: &Group<'a>, len: usize, needs_faces: bool) {
         let Some([first, _]) = group.pairs.first() else { return };
@@ -304,7 +309,8 @@ impl<'a> Cores<'a> {
         });
     }
 
-    /// Settles most of the pairs that are apart. It gives what the search has found, and the other lanes.
+    /// Runs the distance search on one register of pairs from `first`, and stores the separations of those that are
+    /// surely apart. Returns the search's result, and the lanes that must still be finished one by one.
     #[inline(always)]
     fn search<L: Lanes>(
         &mut self,
@@ -336,7 +342,7 @@ impl<'a> Cores<'a> {
         (nearest, lanes & !is_settled)
     }
 
-    /// Asks for those of the first of these pairs.
+    /// Prefetches the face planes of both hulls of the first pair in `positions`, if there is one.
     #[inline(always)]
     fn prefetch_planes(&self, mut positions: Bits) {
         if let Some(Pair { a, b, .. }) =

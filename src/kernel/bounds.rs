@@ -53,28 +53,29 @@ bounds! {
     capsule: Capsule => WideAabb { min: capsule.a.min(capsule.b), max: capsule.a.max(capsule.b) }
         .grown(Wide3::all(capsule.radius));
     cylinder: Cylinder => WideAabb::point(cylinder.center).grown(nan_as_endless(cylinder.reach()));
-    // Three roundings make the reach, and one more scales it.
+    // The reach has been rounded three times and its scaling rounds once more, so six roundoffs cover the error.
     obb: Obb => WideAabb::point(obb.center).grown(nan_as_endless(obb.reach().scale(1.0 + 6.0 * ROUNDOFF)));
 }
 
 every_volume_is!(Bounded);
 
-/// An infinite half extent times a zero in its axis is NaN; such a box may reach anywhere.
+/// Replaces NaN in `reach` with infinity. An infinite half extent times a zero in its axis is NaN, and such a shape
+/// may reach anywhere.
 #[inline(always)]
 fn nan_as_endless<L: Lanes>(reach: Wide3<L>) -> Wide3<L> {
     reach.min(Wide3::all(L::splat(f32::INFINITY)))
 }
 
-/// A distance that no separation of two shapes in these bounds falls below, if it is positive and errs by
-/// `slack` besides its own part of the tolerance. It is finite, and not negative.
+/// A lower bound on any positive distance that is computed between a shape in `a` and one in `b`. It allows for a
+/// relative error of `TOLERANCE` and an absolute error of `slack`. It is finite, and not negative.
 #[inline(always)]
 pub(crate) fn least_distance<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, slack: L) -> L {
     let gaps = (b.min - a.max).max(a.min - b.max).max(Wide3::all(L::zero()));
     (gaps.length().scale(1.0 - TOLERANCE) - slack).max(L::zero()).min(L::splat(f32::MAX))
 }
 
-/// The same kind of bound for an OBB and finite AABBs, from their gaps on the six axes of their faces. Neither is given
-/// any slack.
+/// A lower bound on the distance between an OBB and finite AABBs, from their gaps along the six face normals. It allows
+/// for a relative error of `TOLERANCE` only, so the caller must grow a box to cover any absolute error.
 #[inline(always)]
 pub(crate) fn least_box_distance<L: Lanes>(obb: &WideObb<L>, bounds: &WideAabb<L>) -> L {
     let (between, half) = (bounds.center() - obb.center, bounds.half_extents());
@@ -85,7 +86,8 @@ pub(crate) fn least_box_distance<L: Lanes>(obb: &WideObb<L>, bounds: &WideAabb<L
     squared.sqrt().scale(1.0 - TOLERANCE).min(L::splat(f32::MAX))
 }
 
-/// Finite `bounds` where they are placed `at`, grown by the tolerance of the coordinates in both frames.
+/// The OBB that finite `bounds` become under the placement `at`, grown by the tolerance of the
+/// coordinates in both frames.
 #[inline(always)]
 pub(crate) fn placed_box<L: Lanes>(bounds: &WideAabb<L>, at: &Placement) -> WideObb<L> {
     let axes = [Wide3::splat(at.axes[0]), Wide3::splat(at.axes[1]), Wide3::splat(at.axes[2])];

@@ -35,7 +35,8 @@ pub(super) fn align_stack() {
     core::hint::black_box(&core::mem::MaybeUninit::<__m256>::uninit());
 }
 
-/// Must be named only by `dispatch!`, which does so inside [`Avx::run`], and by the bytes of AVX2, which implies AVX.
+/// Eight `f32` lanes in an AVX register. Its methods run AVX instructions unchecked, so only `dispatch!`, inside
+/// [`Avx::run`], and the byte lanes of AVX2, which implies AVX, may name this type.
 #[derive(Clone, Copy, Debug)]
 pub struct F32x8(pub(super) __m256);
 
@@ -115,7 +116,7 @@ impl Lanes for F32x8 {
         Mask8(avx!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)))
     }
 
-    /// The compiler does not fold a comparison, even of constants.
+    /// The mask with every lane set. The default compares zero with zero, which the compiler does not fold for AVX.
     #[inline(always)]
     fn everywhere() -> Mask8 {
         Mask8(avx!(_mm256_castsi256_ps(_mm256_set1_epi32(-1))))
@@ -239,9 +240,9 @@ impl Mask for Mask8 {
     }
 }
 
-// The compiler turns the intrinsics for these two into vectors of single bits. Without AVX2 it then
-// packs and unpacks those through half a dozen instructions, just where a branch waits for them.
-// Miri runs no assembly.
+// `movemask` and `blend` are written in assembly, because the compiler turns their intrinsics into vectors of single
+// bits. Without AVX2 it then packs and unpacks those through half a dozen instructions, just where a branch waits for
+// them. Miri runs no assembly, so it gets the intrinsics.
 
 #[cfg(miri)]
 use _mm256_blendv_ps as blend;
@@ -257,7 +258,7 @@ fn movemask(mask: __m256) -> u32 {
 #[target_feature(enable = "avx")]
 fn movemask(mask: __m256) -> u32 {
     let bits: u32;
-    // SAFETY: it only reads one register and writes another, with a bit for each of eight lanes.
+    // SAFETY: the instruction only reads one register and writes another, with a bit for each of eight lanes.
     unsafe {
         core::arch::asm!(
             "vmovmskps {bits:e}, {mask}",
@@ -276,7 +277,7 @@ fn movemask(mask: __m256) -> u32 {
 #[target_feature(enable = "avx")]
 fn blend(no: __m256, yes: __m256, mask: __m256) -> __m256 {
     let chosen: __m256;
-    // SAFETY: it only reads three registers and writes one.
+    // SAFETY: the instruction only reads three registers and writes one.
     unsafe {
         core::arch::asm!(
             "vblendvps {chosen}, {no}, {yes}, {mask}",
@@ -290,7 +291,7 @@ fn blend(no: __m256, yes: __m256, mask: __m256) -> __m256 {
     chosen
 }
 
-/// Transposes the low halves, and the high ones.
+/// Transposes two 4 by 4 matrices: one in the low halves of the four registers, and one in the high halves.
 #[inline(always)]
 fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
     avx!({

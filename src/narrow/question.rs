@@ -1,4 +1,5 @@
-//! The questions that two shapes answer, and the one choice of a test for a pair.
+//! The queries on a pair of shapes (overlap, separation, manifold and cast), and the dispatch that picks a
+//! test for the pair.
 
 use super::concave::ask_concave;
 use super::cylinders::CylinderTests;
@@ -11,7 +12,7 @@ use crate::hull::{AnyConvex, cylinder, hit_between, manifold_between, separation
 use crate::kernel::{Intersects, Motion};
 use crate::shape::{Kinds, Layout, Shape, Triangle, only_for, with_primitive};
 
-/// What the one-pair call gives for `a` and `b`, in that order.
+/// Answers `question` for `a` and `b`, in that order, with the test that serves their kinds of shape.
 #[inline(always)]
 pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) -> Option<Q::Answer> {
     let (Some(first), Some(second)) = (a.convex(), b.convex()) else {
@@ -48,7 +49,8 @@ pub(crate) fn ask<Q: Question, A: Piece, B: Piece>(question: Q, a: &A, b: &B) ->
     )
 }
 
-/// The kinds of an `A` whose tests may be named in a pair with a `B`.
+/// The kinds of `A` whose tests `ask` calls directly in a pair with a `B`. Cylinders are left out unless one of the two
+/// types shows that the program uses them, so that other programs do not link their tests.
 pub(super) const fn named<A: Piece, B: Piece>() -> Kinds {
     if A::NAMES_CYLINDERS || B::NAMES_CYLINDERS {
         A::KINDS
@@ -57,7 +59,8 @@ pub(super) const fn named<A: Piece, B: Piece>() -> Kinds {
     }
 }
 
-/// Asks about a pair in which one is a hull or a cylinder of a tree or a world, through that one's `tables`.
+/// Answers `question` for a pair with a hull or a cylinder that a tree or a world holds. The test is reached through
+/// the function pointers in `tables`, so that a program without such shapes does not link it.
 #[inline(always)]
 pub(crate) fn ask_held<Q: Question>(
     question: Q,
@@ -70,7 +73,8 @@ pub(crate) fn ask_held<Q: Question>(
     }
 }
 
-/// Asks about a pair in which one is a cylinder, and names no test of any other pair.
+/// Answers `question` for a pair in which at least one shape is a cylinder. That shape goes to `ask` with its concrete
+/// type, so that no test of a pair without a cylinder is linked.
 #[inline]
 pub(super) fn ask_cylinder<Q: Question>(
     question: Q,
@@ -83,19 +87,20 @@ pub(super) fn ask_cylinder<Q: Question>(
     }
 }
 
-/// Gives `Some(())` if they share a point.
+/// Asks whether two shapes share a point. The answer is `Some(())` if they do.
 #[derive(Clone, Copy)]
 pub(crate) struct IsTouching;
 
-/// Their separation, if that is within this margin.
+/// Asks for the separation of two shapes, if their distance is within the given margin.
 #[derive(Clone, Copy)]
 pub(crate) struct FindSeparation(pub f32);
 
-/// Their manifold, with this margin.
+/// Asks for the contact manifold of two shapes, with the given margin.
 #[derive(Clone, Copy)]
 pub(crate) struct FindManifold(pub f32);
 
-/// Where the second stops the first. The caller checks that the motion [admits](Motion::admits) it.
+/// Asks where the second shape stops the first, which moves. The caller must check that the motion
+/// [admits](Motion::admits) the hit.
 #[derive(Clone, Copy)]
 pub(crate) struct FindHit<'a>(pub &'a Motion);
 

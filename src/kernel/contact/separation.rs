@@ -1,10 +1,10 @@
-//! A separation in each lane, and the pair of points that bounds one from above.
+//! The separation of two shapes in each lane, and the pair of witness points that bounds their distance from above.
 
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::tolerance::{GRAIN, MARGIN_GRAINS};
 use crate::shape::WideObb;
 
-/// How two shapes, `a` and `b`, lie to each other.
+/// The signed distance, the normal and the witness points of two shapes, `a` and `b`, in each lane.
 #[derive(Clone, Copy, Debug)]
 pub struct WideSeparation<L> {
     /// Negative where they overlap.
@@ -13,12 +13,12 @@ pub struct WideSeparation<L> {
     pub normal: Wide3<L>,
     pub on_a: Wide3<L>,
     pub on_b: Wide3<L>,
-    /// A length of the order of this pair's rounding errors: [`GRAIN`] of its extent.
+    /// A length of the order of this pair's rounding errors: [`GRAIN`] times the pair's extent.
     pub grain: L,
 }
 
 impl WideSeparation<f32> {
-    /// The separation of shapes which are within no margin.
+    /// A placeholder whose distance is infinite, and so is within no margin.
     pub(crate) const NONE: Self = {
         let zero = Wide3 { x: 0.0, y: 0.0, z: 0.0 };
         Self { distance: f32::INFINITY, normal: zero, on_a: zero, on_b: zero, grain: 0.0 }
@@ -45,9 +45,9 @@ impl<L: Lanes> WideSeparation<L> {
         self.distance.le(self.limit(margin))
     }
 
-    /// The same with no distance in the lanes that are beyond their `margin`, unless all are.
+    /// This separation with a NaN distance in the lanes that are beyond `margin`, or `None` if all lanes are.
     ///
-    /// A distance that overflowed must not pass for one that is yet to be found.
+    /// The NaN keeps a distance that overflowed to infinity from being taken for one that clipping is yet to find.
     #[inline(always)]
     pub(super) fn within(self, margin: L) -> Option<Self> {
         let lanes = self.is_within(margin);
@@ -55,7 +55,7 @@ impl<L: Lanes> WideSeparation<L> {
         if lanes.none() { None } else { Some(Self { distance, ..self }) }
     }
 
-    /// Whether every lane has a distance, and none is within its `margin`. There is then no patch to look for.
+    /// Whether every lane's distance is known and beyond `margin`, so that there is no manifold to compute.
     #[inline(always)]
     pub(super) fn is_beyond(&self, margin: L) -> bool {
         (self.is_within(margin) | !self.is_known()).none()
@@ -66,20 +66,21 @@ impl<L: Lanes> WideSeparation<L> {
         limit(margin, self.grain)
     }
 
-    /// An infinite distance stands for one that a manifold is to find, along the normal.
+    /// The lanes whose distance is known. An infinite distance is one that clipping is yet to find, along the normal.
     #[inline(always)]
     pub(super) fn is_known(&self) -> L::Mask {
         self.distance.lt(L::splat(f32::INFINITY))
     }
 
-    /// This separation with its points at another place that is as deep, and has this `distance`.
+    /// This separation with its witness points moved to `on_a` and to `distance` from there along the normal. Its own
+    /// distance is kept if it is known, and otherwise becomes `distance`.
     #[inline(always)]
     pub(super) fn at(&self, on_a: Wide3<L>, distance: L) -> Self {
         let on_b = on_a + self.normal * distance;
         Self { distance: L::select(self.is_known(), self.distance, distance), on_a, on_b, ..*self }
     }
 
-    /// `other` in the `lanes`.
+    /// Selects `other` in the given `lanes`, and `self` in the rest. The `grain` always comes from `self`.
     #[inline(always)]
     pub(crate) fn or_else(&self, lanes: L::Mask, other: &Self) -> Self {
         Self {
@@ -91,7 +92,8 @@ impl<L: Lanes> WideSeparation<L> {
         }
     }
 
-    /// From the separation of two cores, that of their shapes.
+    /// Turns the separation of two cores, such as a capsule's segment, into that of the shapes that the
+    /// radii grow them to.
     #[inline(always)]
     pub(super) fn rounded(self, radius_a: Option<L>, radius_b: L) -> Self {
         let (radii, on_a) = match radius_a {
@@ -107,13 +109,13 @@ impl<L: Lanes> WideSeparation<L> {
         }
     }
 
-    /// From a frame that has its origin here.
+    /// Converts this separation to the outer frame from a frame whose origin is at `origin`.
     #[inline(always)]
     pub(super) fn moved(self, origin: Wide3<L>) -> Self {
         Self { on_a: self.on_a + origin, on_b: self.on_b + origin, ..self }
     }
 
-    /// From the frame of a box.
+    /// Converts this separation from a box's own frame to the frame that the box is in.
     #[inline(always)]
     pub(super) fn placed(self, WideObb { center, axes, .. }: &WideObb<L>) -> Self {
         let (on_a, on_b) = (self.on_a.combine(axes), self.on_b.combine(axes));
@@ -127,11 +129,11 @@ pub(super) fn limit<L: Lanes>(margin: L, grain: L) -> L {
     (margin + grain.scale(MARGIN_GRAINS)).min(L::splat(f32::MAX))
 }
 
-/// The nearest pair of points so far.
+/// The nearest pair of points found so far, one on each of the shapes `a` and `b`.
 #[derive(Clone, Copy)]
 pub(super) struct Witness<L> {
     pub on_a: Wide3<L>,
-    /// From there to the point on `b`.
+    /// The vector from `on_a` to the point on `b`.
     pub offset: Wide3<L>,
     pub squared: L,
 }
@@ -149,7 +151,7 @@ impl<L: Lanes> Witness<L> {
         Self { on_a: zero, offset: zero, squared: L::splat(f32::INFINITY) }
     }
 
-    /// A tie or a NaN keeps this one.
+    /// The nearer of two pairs in each lane. A tie or a NaN keeps `self`.
     #[inline(always)]
     pub(super) fn or_nearer(self, other: Self) -> Self {
         self.or_else(other.squared.lt(self.squared), other)
@@ -164,8 +166,8 @@ impl<L: Lanes> Witness<L> {
         }
     }
 
-    /// The separation of cores that have this `gap` along `normal`, if the pair was found with `b` moved
-    /// by `shift`. Between cores that are apart, the pair gives the more accurate distance.
+    /// The separation of two cores that have `gap` along `normal`, where these witness points were found with `b` moved
+    /// by `shift`. Between cores that are apart, the points give a more accurate distance than the gap does.
     #[inline(always)]
     pub(super) fn separation(
         self,

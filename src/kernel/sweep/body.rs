@@ -1,4 +1,4 @@
-//! What a walker needs to know about a mover's shape.
+//! What the walker, a character controller, needs to know about the shape that it moves.
 
 use crate::kernel::{OnTriangle, WideSeparation};
 use crate::lanes::Wide3;
@@ -6,21 +6,23 @@ use crate::math::{self, Affine, Vec3, middle_within};
 use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, Triangle, every_volume_is};
 
 pub(crate) trait Body: Layout {
-    /// Whether it can rest on an edge with its lowest point below that edge.
+    /// Whether the shape is rounded below, so that it can rest on an edge with its lowest point lower than that edge.
     const IS_ROUND: bool = true;
 
     fn moved(&self, offset: Vec3) -> Self;
     fn inflated(&self, skin: f32) -> Self;
-    /// How far the surface can move in before the shape changes its kind.
+    /// The radius of the largest ball that fits inside the shape: how far its surface can move inward
+    /// before it collapses.
     fn thickness(&self) -> f32;
     /// The point that lies farthest along a unit direction.
     fn support(&self, direction: Vec3) -> Vec3;
-    /// A short part of the shape that has the same underside.
+    /// The shape cut short along `up`, with its underside unchanged. The walker probes stairs with it.
     fn foot(&self, up: Vec3) -> Self;
-    /// Where it touches `triangle`, which is within `slack` of it and pushes along `normal`.
+    /// The point at which the shape touches `triangle`, which is within `slack` of the shape and pushes
+    /// it along `normal`.
     fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3;
-    /// The normal of the face that looks most nearly along a unit `direction`, and a point of its plane. A round shape
-    /// is all face.
+    /// The normal of the face that looks most nearly along a unit `direction`, and a point of its plane. On a curved
+    /// surface, a tangent plane counts as a face.
     fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3);
 }
 
@@ -91,7 +93,7 @@ impl Body for Capsule {
         if axis.dot(normal).abs() > slack || axis.max_abs() <= slack {
             return self.support(-normal);
         }
-        // The side touches along a line. The edges cross that line, or pass behind it.
+        // The capsule's side touches along a line. Find where the triangle's edges cross that line, or pass behind it.
         let (start, sideways) = (self.a - normal * self.radius, normal.cross(axis));
         let (mut nearest, mut span) = ((f32::INFINITY, Vec3::ZERO), (0.0, 0.0));
         let mut from = triangle.c - start;
@@ -142,14 +144,15 @@ impl Body for Aabb {
         )
     }
 
-    /// An upright box becomes a plate.
+    /// An upright box becomes a thin plate at its bottom, 1/64 of its height.
     fn foot(&self, up: Vec3) -> Self {
         let cut = |side: Vec3| self.size().times(side.times(side)) * (63.0 / 64.0);
         Self::new(self.min + cut(up.min(Vec3::ZERO)), self.max - cut(up.max(Vec3::ZERO)))
     }
 
     fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
-        // The middle of the face, edge or corner that is foremost is often on the triangle.
+        // Try the middle of the box's face, edge or corner that leads along `-normal`, since it is often
+        // on the triangle.
         let middle = (self.support(-normal) + (self.min + self.max - self.support(normal))) / 2.0;
         let is_flush =
             triangle.corners().iter().all(|&corner| normal.dot(middle - corner).abs() <= slack);
@@ -162,7 +165,7 @@ impl Body for Aabb {
     }
 
     fn face_toward(&self, direction: Vec3) -> (Vec3, Vec3) {
-        // The corners may be infinitely far.
+        // The box may be infinite, so the point takes only the corner's coordinate along the face's normal.
         let (face, corner) =
             (nearest_axis(Affine::IDENTITY.axes, direction), self.support(direction));
         let on = |along: f32, end: f32| if along == 0.0 { 0.0 } else { end };
@@ -261,7 +264,7 @@ impl Body for Cylinder {
         }
     }
 
-    /// The middle of the patch.
+    /// The mean of the points of the contact manifold, or the separation's point on the cylinder if there are none.
     #[inline]
     fn touch_point(&self, triangle: &Triangle, normal: Vec3, slack: f32) -> Vec3 {
         let (cylinder, triangle) = (self.wide::<f32>(), triangle.wide::<f32>());
