@@ -9,7 +9,7 @@
 //! is undone and taken again in strides of about half a radius.
 
 use super::Moved;
-use super::glide::MAX_SLIDES;
+use super::glide::{MAX_SLIDES, is_alike};
 use super::slide::Slide;
 use super::surroundings::Surroundings;
 use super::walker::{Place, Touch, Walker};
@@ -162,12 +162,24 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         self.lift(&mut probe, touch, crest).then_some(probe.at)
     }
 
-    /// Lifts `probe` from `touch` to the `crest`, or else to the point of contact. Tells whether it rose.
+    /// Lifts `probe` from `touch` to the `crest`, or else to the point of contact. Tells whether that helped.
     #[inline(never)]
     fn lift(&self, probe: &mut Place<S::Part>, touch: &Touch<S::Part>, crest: Option<f32>) -> bool {
-        let crest = crest.unwrap_or_else(|| self.height(self.point(touch.at, touch.normal)));
-        let lift = crest + self.slop / 2.0 - self.height(self.point(touch.at, self.walk.up));
+        let top = crest.unwrap_or_else(|| self.height(self.point(touch.at, touch.normal)));
+        let lift = top + self.slop / 2.0 - self.height(self.point(touch.at, self.walk.up));
         self.hop(probe, touch.at, lift, Vec3::ZERO);
         self.height(probe.at - touch.at) > self.slop / 4.0
+            && (crest.is_none() || self.has_cleared(probe, touch.normal))
+    }
+
+    /// Whether the lifted `probe` is free of the obstacle that stopped the body with this `normal`.
+    ///
+    /// Only the body's foot measures a crest. It passes under an obstacle at the height of the head, and may then find
+    /// the crest of a low one beyond.
+    #[inline(always)]
+    fn has_cleared(&self, probe: &mut Place<S::Part>, normal: Vec3) -> bool {
+        probe.touch = None;
+        self.sweep(probe.at, self.horizontal(normal) * -self.skin, &mut probe.touch);
+        !probe.touch.as_ref().is_some_and(|again| is_alike(again.normal, normal))
     }
 }

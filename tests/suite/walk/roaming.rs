@@ -1,6 +1,6 @@
 //! A character roams whole levels at random rates and speeds.
 
-use widehit::{Bsp, Ray, Triangle, Vec3, Walk};
+use widehit::{Bsp, Capsule, Ray, Triangle, Vec3, Walk};
 
 use crate::support::hero::{Hero, paces};
 use crate::support::level_checks::Walker;
@@ -147,6 +147,22 @@ fn check(triangles: &[Triangle], up: Vec3, unit: f32, steps: usize) -> Vec<Strin
 fn what_stops_one_pace_stops_all() {
     let failures = check(&hall(), Vec3::Y, 1.0, rounds(10_000));
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// A leaning edge stops the capsule's head, and beside its foot is a rock that is too high by a millimetre.
+#[test]
+fn a_low_crest_beyond_an_obstacle_at_the_head_lifts_no_one() {
+    let (baked, heading) = (bake(&hall()), Vec3::new(-0.7756798, 0.0, 0.6311266));
+    let corner = Vec3::new(-11.227025, 0.0002, -9.933419);
+    let walk = Walk::Y_UP.with_step_height(0.45).with_constant_speed(true);
+    for (rate, speed) in paces() {
+        for back in [0.0, 0.5, 0.9] {
+            let start = corner - heading * (back * speed / rate);
+            let mut hero = Hero::<Capsule>::new(baked.bsp(), walk, rate, start);
+            hero.run_for(heading * speed, 0.5 / speed);
+            assert!(hero.feet.abs_diff_eq(&corner, 1e-3), "{rate} {speed} {:?}", hero.feet);
+        }
+    }
 }
 
 #[test]
