@@ -1,7 +1,7 @@
 //! The triangles near a path, gathered until they fill the lanes.
 //!
-//! The full test of a volume is dear, and most triangles of a leaf are nowhere near it. So leaves are
-//! only screened by bounds, and what passes waits for company. This part is the same for every shape.
+//! A shape's exact test is costly, and most triangles of a leaf are nowhere near the shape. So triangles are first
+//! screened by their bounds, and those that pass are buffered. This step is the same for every shape.
 
 use core::ops::ControlFlow;
 
@@ -14,11 +14,11 @@ use crate::math::Vec3;
 use crate::shape::{Layout, Triangle, Twin, WideTriangle};
 use crate::tree::AxisMotion;
 
-/// Triangles remembered, by their index modulo this. One that is forgotten is only tested again.
-/// Without SIMD the stack is short.
+/// The slots in the cache of triangles already seen, which is addressed by index modulo this. An evicted triangle is
+/// only tested again. Targets without SIMD have little stack, and get fewer slots.
 const MEMORY: usize = if f32::SHORT_CIRCUIT { 16 } else { 64 };
 
-/// The triangles that are tested together. Without SIMD none waits.
+/// The number of triangles that are buffered and tested together. Without SIMD, each is tested at once.
 const ROOM: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
 
 /// Up to eight triangles that wait for the full test.
@@ -31,7 +31,7 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    /// Fills the first free place, which stays free until `len` grows.
+    /// Writes a triangle to the first free slot. It is kept only if the caller then increments `len`.
     #[inline(always)]
     fn set_next(&mut self, index: u32, reference: u32, corners: impl Fn(usize) -> f32) {
         let next = self.len % ROOM;
@@ -51,7 +51,7 @@ impl Candidates {
         self.indices.iter().take(self.len).map(|&index| index as usize)
     }
 
-    /// Where it is listed, in [`Order::Stored`].
+    /// The position of this candidate among the stored tree's references. It has meaning only in [`Order::Stored`].
     #[inline(always)]
     pub(super) fn reference(&self, position: usize) -> u32 {
         self.references[position % ROOM]
@@ -72,7 +72,7 @@ impl Candidates {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
-    /// Through the fastest source. A triangle comes at least once.
+    /// Through the level's fastest source. A triangle may come more than once.
     Any,
     /// Through the stored tree, and once for every leaf that lists it.
     Stored,
@@ -80,12 +80,12 @@ pub(super) enum Order {
     Index,
 }
 
-/// What is still of interest after a test.
+/// How a test narrows the rest of the search.
 #[derive(Clone, Copy)]
 pub(super) struct Interest {
-    /// Nothing after this time,
+    /// Triangles that the path reaches after this time no longer matter.
     pub latest: f32,
-    /// and nothing that the path's box misses when it is smaller by this much on every side.
+    /// The path's box may shrink by this much on every side. Triangles that it then misses no longer matter.
     pub inset: f32,
 }
 
@@ -94,7 +94,7 @@ pub(super) type Test<'a> = &'a mut dyn FnMut(&Candidates) -> ControlFlow<(), Int
 struct Screen<'a> {
     level: &'a Bsp<'a>,
     path: &'a Path,
-    /// The part of the path that is still of interest.
+    /// The path's motion on each axis, with its box shrunk by the last test's `inset`.
     axes: [AxisMotion; 3],
     latest: f32,
     skips_repeats: bool,
@@ -103,7 +103,7 @@ struct Screen<'a> {
 }
 
 pub(super) trait Screens {
-    /// Gives `test` the triangles whose bounds `path` meets. If it `skips_repeats`, few come twice.
+    /// Gives `test` the triangles whose bounds `path` meets. With `skips_repeats`, few triangles come twice.
     fn screen(&self, level: &Bsp, path: &Path, skips_repeats: bool, test: Test) -> ControlFlow<()>;
 }
 

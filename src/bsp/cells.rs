@@ -43,17 +43,17 @@ impl<'a> Cell<'a> {
     pub fn faces(&self) -> impl Iterator<Item = Face> + Clone + use<'a> {
         let Self { level, ignored, bounds, .. } = *self;
         let listed = level.node(self.index).map_or(0..0, Node::references);
-        // A surface is one cell.
+        // A height field has no tree, so its one cell holds every triangle.
         let all = 0..if level.surface.is_some() { level.triangle_count } else { 0 };
         listed
             .filter_map(|reference| level.references.get(reference))
             .chain(all.filter(|&index| level.triangle(index).is_some()))
             .filter_map(|index| level.face_of(index))
-            // The cell of a level that is placed nowhere has no bounds.
+            // A level with an invalid placement gives its cells empty bounds, and they list no faces.
             .filter(move |face| face.tag & ignored == 0 && !bounds.is_empty())
     }
 
-    /// The same cell of a placed level, which has `ignored` these tags.
+    /// This cell with its bounds in the world's frame, and without the faces whose tags share a bit with `ignored`.
     pub(super) fn placed(self, placement: &Placement, ignored: u32) -> Self {
         Self { bounds: placement.world_bounds(&self.bounds), ignored, ..self }
     }
@@ -140,7 +140,7 @@ impl Bsp<'_> {
         if let (Some(max), Some(min)) = (max.get_mut(node.kind), min.get_mut(node.kind)) {
             let position = math::min(math::max(plane.offset, *min), *max);
             (*max, *min) = (position, position);
-            // Zero times another coordinate, if that is infinite, is NaN.
+            // Read the one coordinate directly: the dot product is NaN if another coordinate is infinite.
             height = point.to_array()[node.kind] - plane.offset;
         }
         let (behind, front) =
@@ -155,7 +155,8 @@ impl<'a> Cells<'a> {
         Self { frustum: Some(frustum), ..self }
     }
 
-    /// The same cells of a placed level, which has `ignored` these tags. One that is nowhere has none.
+    /// Makes the iterator give cells in the world's frame, without the faces whose tags share a bit with `ignored`. It
+    /// gives no cells if `placement` is invalid.
     pub(super) fn placed(self, placement: Placement, ignored: u32) -> Self {
         Self { placement, ignored, len: usize::from(!placement.scale.is_nan()), ..self }
     }
@@ -165,7 +166,7 @@ impl<'a> Iterator for Cells<'a> {
     type Item = Cell<'a>;
 
     fn next(&mut self) -> Option<Cell<'a>> {
-        // A cell's triangles may stand this far out of it.
+        // A triangle may be listed in a cell and yet lie this far outside it, so cull with grown bounds.
         let slack = Vec3::splat(self.level.bounds.max_abs() * PLANE_SLACK);
         loop {
             self.len = self.len.checked_sub(1)?;

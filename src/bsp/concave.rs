@@ -33,7 +33,7 @@ impl Piece for PlacedBsp<'_> {
     }
 }
 
-/// The other shape is convex.
+/// Queries of a level against a convex shape.
 impl PlacedBsp<'_> {
     #[inline]
     pub(crate) fn face(&self, index: usize) -> Option<Face> {
@@ -45,7 +45,7 @@ impl PlacedBsp<'_> {
         Framed { shape, placement: self.placement, options: self.options }
     }
 
-    /// The level is the first shape.
+    /// The deepest contact with `other` within `margin`, and its triangle. The level is the manifold's first shape.
     pub(crate) fn deepest_manifold(
         &self,
         other: &impl Piece,
@@ -59,7 +59,8 @@ impl PlacedBsp<'_> {
         Some((face, with_point(impact, mover, motion.delta, self.triangle(face.index)?)))
     }
 
-    /// For a level to move is the same as for its `target` to move the other way.
+    /// Sweeps the level by `motion` against a still `target`, by sweeping the target the other way and
+    /// converting the hit.
     pub(crate) fn pushes(&self, target: &impl Piece, motion: &Motion) -> Option<(Face, ShapeHit)> {
         let (face, hit) = self.stops(target, &motion.by(-motion.delta))?;
         let point = hit.point + motion.delta * hit.time - hit.normal * hit.depth;
@@ -67,9 +68,9 @@ impl PlacedBsp<'_> {
     }
 }
 
-/// The other shape is a compound or a level.
+/// Queries of a level against a compound or another level.
 impl PlacedBsp<'_> {
-    /// The `query` is the first shape.
+    /// Answers `question` with `query` as the first shape and this level as the second, and gives the level's triangle.
     #[inline]
     pub(crate) fn asked_by<Q: ConcaveQuestion, P: Piece>(
         &self,
@@ -81,7 +82,7 @@ impl PlacedBsp<'_> {
         Some((self.face(index)?, answer))
     }
 
-    /// As for [`InLevel::search`].
+    /// [`InLevel::search`] for a `query` that is a compound or another level.
     #[cfg_attr(not(precompile), inline)]
     pub(super) fn search_by(&self, query: Held, stop: Option<StopAtFace>) -> bool {
         let bounds = match query {
@@ -112,7 +113,7 @@ impl PlacedBsp<'_> {
         self.options.apply(self.level, |level| level.find_touched(&bounds, &touched, stop))
     }
 
-    /// As for [`InLevel::each_contact`]. Two levels have none.
+    /// [`InLevel::each_contact`] for a `query` that is a compound. Another level gives no contacts.
     #[inline]
     pub(super) fn contacts_by(&self, query: Held, wanted: Wanted, stop: StopAtContact) -> bool {
         let Held::Compound(compound) = query else { return false };

@@ -14,38 +14,38 @@ use crate::seamless::{
 };
 use crate::shape::{Ray, Triangle};
 
-/// The triangles whose indices are kept. With more, each pass searches the level again, which changes no result.
-/// Without SIMD the stack is short.
+/// The most triangle indices that a contact search caches. If more are near, each pass searches the level again, which
+/// changes no result. Targets without SIMD have little stack, and cache fewer.
 const LISTED: usize = if f32::SHORT_CIRCUIT { 128 } else { 512 };
-/// The blocks and the indices that are kept by a search which has the stack to itself.
+/// The larger caches, of blocks and of triangle indices, for a search that is not nested in another.
 const MANY_BLOCKS: usize = 32;
 const MANY_LISTED: usize = 1024;
 
-/// Takes each contact in turn, and tells whether that was enough.
+/// A callback for each contact, which returns true to stop the search.
 pub(crate) type StopAtContact<'a> = &'a mut dyn FnMut(Face, &Manifold) -> bool;
 
-/// Offers the triangles that may be in a zone around a shape, and tells whether one was taken.
+/// Gives the callback the triangles that may be in a zone around the shape. Returns whether the callback stopped it.
 type Near<'a> = &'a dyn Fn(Zone, StopAtFace) -> bool;
 
 type WithRoom<'a> = &'a mut dyn FnMut(&mut [MaybeUninit<Block>], &mut [MaybeUninit<u32>]) -> bool;
 
-/// Which manifolds a search is for.
+/// The options of a contact search: its margin, and how it reports manifolds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wanted {
     pub margin: f32,
     pub report: Report,
-    /// Whether no other search lies under it on the stack.
+    /// Whether the search is not nested in another, and so can afford larger caches on the stack.
     pub is_outermost: bool,
 }
 
 impl Wanted {
-    /// One for each triangle. A negative or NaN `margin` counts as zero.
+    /// Asks for one manifold for each triangle within `margin`. A negative or NaN `margin` counts as zero.
     #[inline]
     pub(crate) fn within(margin: f32) -> Self {
         Self { margin: crate::math::max(margin, 0.0), report: each_piece, is_outermost: false }
     }
 
-    /// One for each plane.
+    /// Asks for one manifold for each plane, in place of one for each triangle.
     #[inline]
     pub(crate) fn merged(self) -> Self {
         Self { report: crate::seamless::each_plane, ..self }
@@ -55,8 +55,8 @@ impl Wanted {
 struct Triangles<'a, 'm> {
     level: &'a Bsp<'a>,
     near: Near<'a>,
-    /// The indices of the triangles in the last zone, if they fit. A long answer is slow to put in order, and a
-    /// neighbourhood that cannot keep it asks again for each pass.
+    /// The last zone that was listed, and its triangles' indices, if they all fit. A long list is slow to put in order,
+    /// and a contact search that has no room for all the triangles asks for the same zone in each pass.
     last: RefCell<(Option<Zone>, Stack<'m, u32>)>,
 }
 
@@ -105,7 +105,7 @@ impl Scene for Triangles<'_, '_> {
 }
 
 impl Bsp<'_> {
-    /// Offers `stop` the contacts of a `shape` that is not empty, and tells whether that took one.
+    /// Gives `stop` the contacts of `shape`, which must not be empty. Returns whether `stop` ended the search.
     #[inline(never)]
     pub(super) fn find_contacts(
         &self,
@@ -130,7 +130,8 @@ impl Bsp<'_> {
     }
 }
 
-/// Lends a `search` room for so many blocks and indices. It is out of line, so that only that room takes up stack.
+/// Runs `search` with stack buffers for `BLOCKS` blocks and `INDICES` indices. It is not inlined, so that only the size
+/// which is chosen takes up stack.
 #[inline(never)]
 fn with_room<const BLOCKS: usize, const INDICES: usize>(search: WithRoom) -> bool {
     search(&mut [MaybeUninit::uninit(); BLOCKS], &mut [MaybeUninit::uninit(); INDICES])

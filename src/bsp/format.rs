@@ -13,7 +13,7 @@ pub(super) const VERSION: u32 = 1;
 pub(super) mod header {
     pub const MAGIC: usize = 0;
     pub const VERSION: usize = 1;
-    /// The CRC-32 of all that follows it.
+    /// The CRC-32 of all the words after this one.
     pub const CHECKSUM: usize = 2;
     pub const FLAGS: usize = 3;
     pub const VERTICES: usize = 4;
@@ -34,9 +34,10 @@ pub(super) const MAX_DEPTH: usize = 40;
 /// The largest magnitude of a coordinate: 2^30.
 pub(super) const MAX_COORDINATE: f32 = 1_073_741_824.0;
 
-/// The position of a root that sets far triangles apart, per unit of the others' largest coordinate: 2^64.
+/// If far triangles have their own tree, the root is a plane across x at this many times the largest coordinate of the
+/// other triangles: 2^64.
 pub(super) const FAR_PLANE: f32 = 18_446_744_073_709_551_616.0;
-/// This keeps such a root beyond every coordinate: 2^-32.
+/// The least scale that is multiplied by `FAR_PLANE`, so that the root's plane lies beyond every coordinate: 2^-32.
 pub(super) const LEAST_NEAR_SCALE: f32 = 1.0 / 4_294_967_296.0;
 
 /// Whether indices into this many items take 32 bits and not 16.
@@ -59,14 +60,15 @@ pub(super) fn plane([x, y, z, offset]: [u32; 4]) -> Plane {
     Plane { normal: vector([x, y, z]), offset: float(offset) }
 }
 
-/// A value, then a kind in the low three bits of a link.
+/// A decoded node. It is stored as two words: `value`, then `link` with `kind` in its low three bits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
     /// The position of an axis plane, the index of a general one, or a leaf's first reference.
     pub value: u32,
     /// 0, 1 or 2 for a plane across that axis, [`Node::PLANE`] or [`Node::LEAF`].
     pub kind: usize,
-    /// The child behind the plane, which the child in front follows; or a leaf's number of references.
+    /// The index of the child behind the plane; the child in front is the next node. In a leaf, the
+    /// number of references.
     pub link: u32,
 }
 
@@ -85,7 +87,8 @@ impl Node {
         [self.value, self.link << 3 | self.kind as u32]
     }
 
-    /// If this root only sets far triangles apart, the largest coordinate of the others.
+    /// If this root only separates the main tree from that of the far triangles, the largest coordinate of the
+    /// triangles that are not far.
     #[inline]
     pub(super) fn near_scale(self) -> Option<f32> {
         let position = f32::from_bits(self.value);
@@ -123,7 +126,7 @@ impl Indices<'_> {
         mut check: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
         let end = range.end;
-        // Counting what is left spares the loop a second counter.
+        // Deriving the position from the length that is left spares the loop a second counter.
         let left = match self {
             Self::Narrow(all) => {
                 let mut rest = all.get(range).assured().iter();

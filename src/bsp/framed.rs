@@ -17,7 +17,7 @@ use crate::math::{Placement, Vec3};
 use crate::narrow::{Piece, with_piece};
 use crate::shape::{Aabb, Kind, Kinds, Layout, Obb, Primitive, only_for};
 
-/// A query of a placed level.
+/// A query shape in the world's frame, with the placement and the options of the level that it is tested against.
 #[derive(Clone, Copy, Debug)]
 pub struct Framed<S> {
     pub(super) shape: S,
@@ -25,7 +25,8 @@ pub struct Framed<S> {
     pub(super) options: Options,
 }
 
-/// Evaluates `$work` with `$local` as the shape in the level's frame, grown by `$growth`. It may move by `$travel`.
+/// Evaluates `$work` with `$local` as the shape in the level's frame, grown by `$growth`. `$travel` is the shape's
+/// motion in the world, which decides how much of an AABB is kept.
 macro_rules! in_frame {
     ($framed:ident, $level:ident, $growth:expr, $travel:expr, $local:ident => $work:expr) => {{
         let (frame, growth) = (&$framed.placement, $growth);
@@ -55,7 +56,7 @@ impl Placement {
             return 0.0;
         }
         let relative = Aabb::new(bounds.min - self.position, bounds.max - self.position);
-        // An AABB's centre is rounded in the world's frame.
+        // The second term is for an AABB, whose centre is rounded in the world's frame.
         (slack_of(&relative) + slack_of(bounds) / 8.0) * (ROUNDING / TOLERANCE)
     }
 
@@ -68,7 +69,7 @@ impl Placement {
         }
     }
 
-    /// The AABB of a finite one in this frame.
+    /// An AABB in this frame around the finite world `bounds`, with room for rounding.
     pub(super) fn local_bounds(&self, bounds: &Aabb) -> Aabb {
         if *self == Self::IDENTITY {
             *bounds
@@ -82,13 +83,14 @@ impl Placement {
         if *self == Self::IDENTITY {
             return *own;
         }
-        // Queries are rounded as the coordinates of both frames are.
+        // A query is rounded in proportion to its coordinates in both frames, so the slack covers both.
         let slack = (own.max_abs() * self.scale + self.position.max_abs()) * TOLERANCE;
         Aabb::from_wide(own.transform(self.affine()).wide().padded(slack))
     }
 }
 
-/// An AABB may be endless, and an OBB may not. So only the part that matters to the level goes into its frame.
+/// The part of `aabb` that can matter to the level, as an OBB in the level's frame. It is cut because an AABB may be
+/// infinite, and an OBB may not.
 fn near_part(aabb: &Aabb, level: &Bsp, frame: &Placement, growth: f32, travel: Vec3) -> Obb {
     let bounds = frame.world_bounds(&level.aabb());
     let part = Aabb::from_wide(part_near::<f32>(&aabb.wide(), &bounds.wide(), travel.wide()));
@@ -128,7 +130,8 @@ impl<S: Piece> InLevel for Framed<S> {
         let scale = self.placement.scale;
         let own = Motion {
             delta: self.placement.local_vector(motion.delta),
-            // The depth that this stands for has been scaled, and must not round to before itself.
+            // `earliest` stands for a depth that was scaled to the world. Scaling it back must not round it
+            // to an earlier time.
             earliest: motion.earliest / scale * if scale == 1.0 { 1.0 } else { 1.0 - ROUNDING },
             extra_slop: self.placement.extra_slop(&self.shape.own_bounds()) / scale,
             ..motion
@@ -161,7 +164,7 @@ impl<S: Piece> InLevel for Framed<S> {
 
     #[inline]
     fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Nearest {
-        // The caller checks the distance again, once it is scaled back.
+        // The limit is rounded up. The caller checks the distance again, once it is scaled back.
         let limit = max_distance / self.placement.scale * (1.0 + ROUNDING);
         let (face, found) =
             in_frame!(self, level, 0.0, Vec3::ZERO, local => local.nearest_triangle(level, limit))?;

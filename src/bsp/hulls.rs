@@ -1,4 +1,4 @@
-//! A hull in a level. It fills the lanes itself, and so takes one triangle at a time.
+//! A hull's queries of a level. The hull's own features fill the lanes, so triangles are tested one at a time.
 
 use super::candidates::Candidates;
 use super::contacts::{StopAtContact, Wanted};

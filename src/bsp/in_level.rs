@@ -1,4 +1,4 @@
-//! The one choice of a level's test for a shape.
+//! Sends each query of a level to the code for the shape's kind: volume, hull or concave.
 
 use super::candidates::Candidates;
 use super::contacts::{StopAtContact, Wanted};
@@ -14,19 +14,22 @@ use crate::math::Vec3;
 use crate::narrow::{Piece, with_piece};
 use crate::shape::{Aabb, Kind, Kinds, Layout, Primitive, Triangle};
 
-/// A shape as a level meets it.
+/// The queries that a shape can make of a level.
 pub(crate) trait InLevel: Copy {
-    /// Offers `stop` the triangles that it touches, and tells whether that took one. Without a `stop`, any is enough.
+    /// Gives `stop` each triangle that the shape touches, and returns whether `stop` ended the search. Without a
+    /// `stop`, returns whether the shape touches any.
     fn search(&self, level: &Bsp, stop: Option<StopAtFace>) -> bool;
-    /// The positions of the `candidates` that it touches. From here on, only `each_contact` takes a concave shape.
+    /// A bit for each of the `candidates` that the shape touches. The shape must be convex, as it must for
+    /// `first_impact` and `nearest_triangle`.
     fn touched(&self, level: &Bsp, candidates: &Candidates) -> Bits;
     fn first_impact(&self, level: &Bsp, motion: Motion) -> Option<(Face, Impact)>;
     /// Like `search`, with each triangle's manifold.
     fn each_contact(&self, level: &Bsp, wanted: Wanted, stop: StopAtContact) -> bool;
-    /// The triangle with the least separation of its own, which may be a ghost's.
+    /// The triangle with the least separation from the shape, each taken alone. The normal may be a ghost: one from an
+    /// edge inside the surface.
     fn nearest_triangle(&self, level: &Bsp, max_distance: f32) -> Nearest;
 
-    /// What [`Bsp::nearest`] gives.
+    /// The result of [`Bsp::nearest`]: the nearest triangle, or the deepest contact if the shape penetrates the level.
     #[inline]
     fn nearest_of_all(&self, level: &Bsp, max_distance: f32) -> Nearest {
         let (face, nearest) = self.nearest_triangle(level, max_distance)?;
@@ -38,7 +41,7 @@ pub(crate) trait InLevel: Copy {
         Some(found).filter(|(_, found)| found.distance <= max_distance)
     }
 
-    /// Ties go to the lowest index.
+    /// The deepest of the shape's contacts within `margin`. Ties go to the lowest triangle index.
     fn deepest_contact(&self, level: &Bsp, margin: f32) -> Option<(Face, Manifold)> {
         let mut deepest: Option<(Face, Manifold)> = None;
         self.each_contact(level, Wanted::within(margin), &mut |face, manifold| {
@@ -117,7 +120,8 @@ impl<P: Piece> InLevel for P {
     }
 }
 
-/// An endless AABB has no centre to follow, so it is cut where that changes no contact with the level.
+/// Cuts a huge or infinite AABB down to a part that has the same contacts with the level as it moves by `travel`. The
+/// searches need a finite centre.
 #[inline]
 fn finite_part(aabb: Aabb, level: &Bsp, travel: Vec3) -> Aabb {
     if aabb.max_abs() <= MAX_COORDINATE || aabb.is_empty() {
@@ -126,7 +130,7 @@ fn finite_part(aabb: Aabb, level: &Bsp, travel: Vec3) -> Aabb {
     Aabb::from_wide(part_near::<f32>(&aabb.wide(), &level.aabb().wide(), travel.wide()))
 }
 
-/// The whole hit of a `mover` that `triangle` stops.
+/// Completes the `impact` of `mover` on the triangle that stops it, by finding the point of contact.
 #[inline]
 pub(crate) fn with_point<P: Piece>(
     impact: Impact,
@@ -134,7 +138,8 @@ pub(crate) fn with_point<P: Piece>(
     motion: Vec3,
     Triangle { a, b, c }: Triangle,
 ) -> ShapeHit {
-    // To move the triangle back is the same as to move any kind of mover on to its hit, or out by its depth.
+    // Move the triangle back, which works for any kind of mover, instead of moving the mover to its hit
+    // or out by its depth.
     let back = motion * impact.time + impact.normal * impact.depth;
     let met = Triangle::new(a - back, b - back, c - back);
     let touch = with_piece!(P, mover,

@@ -43,7 +43,8 @@ impl<'a> Bsp<'a> {
         Ok(Self { depth, ..level })
     }
 
-    /// Opens what the builder has just written.
+    /// Opens bytes that are known to be a valid level, such as the builder's, without the checksum or the
+    /// checks of the tree.
     #[cfg(feature = "alloc")]
     pub(super) fn trusted(bytes: &'a [u8], depth: u8) -> Self {
         let level = read_header(bytes).and_then(|head| Self::cut(bytes, &head));
@@ -128,8 +129,8 @@ impl<'a> Bsp<'a> {
         refuse("triangle", corner.map(|corner| corner / 3))
     }
 
-    /// Nodes and references lie in the order of this walk, so each must be the next unused one. That
-    /// rules out cycles and sharing without any memory. Returns the depth.
+    /// Checks that the nodes form one tree, and returns its depth. Nodes and references are stored in the order of this
+    /// depth-first walk, so each must be the next unused one. That rules out cycles and sharing without a visited set.
     #[inline(never)]
     fn check_tree(&self) -> Result<u8, LoadError> {
         let (mut waiting, mut len) = ([(0_u32, 0_u8); MAX_DEPTH], 0);
@@ -166,7 +167,7 @@ impl<'a> Bsp<'a> {
         Ok(deepest)
     }
 
-    /// A leaf lists triangles that exist, in rising order.
+    /// Checks that a leaf lists only triangles that exist, in strictly rising order.
     fn check_leaf(&self, leaf: Node) -> Result<(), LoadError> {
         if leaf.link == 0 {
             return Ok(());

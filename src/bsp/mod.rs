@@ -79,14 +79,14 @@ pub struct Bsp<'a> {
     corners: Indices<'a>,
     references: Indices<'a>,
     unpacked: Unpacked<'a>,
-    /// If there is one, it has all the triangles, and the sections above are empty.
+    /// The height field, if the level is one. It then supplies all the triangles, and the sections above hold none.
     surface: Option<&'a StoredSurface<'a>>,
     triangle_count: usize,
     reference_count: usize,
     bounds: Aabb,
-    /// The node that has every triangle below it: 1 if far triangles have a second tree, and else 0.
+    /// The root of the main tree, which has every triangle: 1 if far triangles have a second tree, and otherwise 0.
     root: u32,
-    /// The largest coordinate of the triangles that are not far.
+    /// The largest coordinate of the triangles that are not far. Far ones, such as a sky box, also have a second tree.
     near_scale: f32,
     depth: u8,
     solid_outside: bool,
@@ -107,14 +107,14 @@ trait Surface:
     + Sync
     + RefUnwindSafe
 {
-    /// The triangle with an index that is below the level's count, unless there is a hole in its place.
+    /// The triangle with this index, which must be below the level's count. It is `None` for a hole.
     fn triangle(&self, index: usize) -> Option<Triangle>;
     fn tag(&self, index: usize) -> u32;
 }
 
 #[cfg(not(feature = "_c-fields"))]
 type StoredSurface<'a> = dyn Surface + 'a;
-/// [The C library](crate::for_c) must store no pointer to a table of methods.
+/// A concrete type in place of `dyn Surface`, because [the C library](crate::for_c) must store no vtable pointer.
 #[cfg(feature = "_c-fields")]
 type StoredSurface<'a> = HeightField<'a>;
 

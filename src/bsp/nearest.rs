@@ -15,7 +15,7 @@ use crate::lanes::{Lanes, MAX_WIDTH, Mask, Wide3, dispatch, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Triangle};
 
-/// Stores a shape's separation from each of some triangles, or at least from those that have a bit.
+/// Writes a shape's separation from each triangle of a batch to the slice. It may skip those whose bit is not set.
 type Separations<'a> = &'a dyn Fn(&Batch<Triangle>, Bits, &mut [Option<Separation>]);
 
 pub(super) type Nearest = Option<(Face, Separation)>;
@@ -38,7 +38,8 @@ impl Bsp<'_> {
         self.closest_to(point.into(), max_distance)
     }
 
-    /// The least separation of any triangle from a shape with these `bounds`.
+    /// The triangle with the least separation, up to `limit`, from a shape with these `bounds`. `ask`
+    /// computes separations.
     #[inline(never)]
     pub(super) fn nearest_to(&self, bounds: &Aabb, ask: Separations, limit: f32) -> Nearest {
         with_source!(self, stored::EXACT, source => source.nearest_to(self, bounds, ask, limit))
@@ -86,7 +87,7 @@ impl<S: TriangleSource> Measures for S {
         let (mut least, mut nearest) = (max_distance, None::<(Face, Vec3)>);
         dispatch!(level.backend, L => near_to_far::<L>(self, level, &point.aabb(), max_distance, inlined!(|group| {
             let (distances, offsets) = nearest_on_triangle(&group.triangles().relative_to(Wide3::splat(point)));
-            // Only the nearest lanes are looked at, unless their triangles are ignored.
+            // Look only at the nearest lanes, and go on to the next nearest if their triangles are ignored.
             let mut open = group.live & distances.le(L::splat(least));
             while !open.none() {
                 let lowest = L::select(open, distances, L::splat(f32::INFINITY)).least();
@@ -106,7 +107,8 @@ impl<S: TriangleSource> Measures for S {
     }
 }
 
-/// Visits the triangles that may be within `limit` of `own`, and takes the new limit that `visit` gives.
+/// Visits the triangles that may be within `limit` of the box `own`, roughly from near to far. `visit`
+/// returns the new limit.
 #[inline(always)]
 fn near_to_far<L: Lanes>(
     source: &impl TriangleSource,

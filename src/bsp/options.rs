@@ -16,7 +16,7 @@ impl Options {
         Self { ignored, ignores_backs, backend }
     }
 
-    /// Gives `work` the `level` with these options. It is copied only if its own differ.
+    /// Calls `work` with `level` under these options. The level is copied only if its own options differ.
     #[inline(always)]
     pub(super) fn apply<R>(self, level: &Bsp, work: impl FnOnce(&Bsp) -> R) -> R {
         let Self { ignored, ignores_backs, backend } = self;

@@ -25,18 +25,20 @@ use crate::math::tolerance::TRIANGLE_SLACK;
 use crate::math::{Vec3, middle_within};
 use crate::shape::{Aabb, Ray};
 
-/// The most triangles in an answer that is sorted.
+/// The most triangles in an answer that is gathered on the stack and sorted.
 const SORTED: usize = 256;
-/// Choosing among a triangle's references costs as much for each as testing this many triangles.
+/// The cost of deciding whether a reference is the one that reports its triangle, in triangle tests. A search that
+/// meets at least `triangle_count / DENSE` references tests every triangle instead.
 const DENSE: usize = 8;
 
-/// Takes each triangle in turn, and tells whether that was enough.
+/// A callback for each triangle, which returns true to stop the search.
 pub(crate) type StopAtFace<'a> = &'a mut dyn FnMut(Face) -> bool;
-/// The positions of the candidates that a shape touches.
+/// A shape's overlap test, which gives a bit for each of the candidates that the shape touches.
 type Touched<'a> = &'a dyn Fn(&Candidates) -> Bits;
 
 impl Bsp<'_> {
-    /// The search for a shape with these `bounds`.
+    /// Gives `stop` each triangle that `touched` accepts near `bounds`, and returns whether `stop` ended the search.
+    /// Without a `stop`, returns whether there is any.
     #[inline(always)]
     pub(super) fn find_touched(
         &self,
@@ -51,7 +53,7 @@ impl Bsp<'_> {
         }
     }
 
-    /// Offers `stop` the index and the reference of each touched triangle, and tells whether it took one.
+    /// Gives `stop` the index and the reference of each touched triangle, and returns whether `stop` ended the search.
     #[inline(always)]
     fn each_touched(
         &self,
@@ -72,7 +74,7 @@ impl Bsp<'_> {
     #[inline(never)]
     fn list(&self, path: &Path, touched: Touched, stop: StopAtFace) -> bool {
         let mut offer = |index: u32| self.face_of(index as usize).is_some_and(&mut *stop);
-        // In place a triangle may come again. The spare room spaces out the sorts that remove repeats.
+        // The stored tree may give a triangle more than once. The spare room spaces out the sorts that remove repeats.
         const ROOM: usize = SORTED + SORTED / 4;
         let mut memory = [MaybeUninit::uninit(); ROOM];
         let mut found = Stack::<u32>::new(&mut memory);
@@ -104,10 +106,12 @@ impl Bsp<'_> {
         count
     }
 
-    /// Whether this is the reference by which a search along `path` reports a triangle that it touches.
+    /// Whether `reference` is the one that reports the touched triangle `index`, so that a search along `path`
+    /// reports it only once.
     fn reports(&self, path: &Path, index: u32, reference: u32) -> bool {
         let Some(triangle) = self.triangle(index as usize) else { return false };
-        // With one slack to reach the triangle and one around the point, the first search covers this one.
+        // This search needs one slack to reach the triangle and one around the point. `stored::THICK`, which found the
+        // reference, has enough to reach every leaf that this one can.
         let near = path.grown(triangle.aabb().max_abs() * TRIANGLE_SLACK).aabb();
         let point = middle_within(triangle.corners(), [near.min, near.max]);
         let point = Path::new(&Ray::new(point, Vec3::ZERO), Vec3::ZERO);

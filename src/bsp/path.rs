@@ -19,7 +19,7 @@ pub(super) struct Path {
     /// The half extents of the box, with the slack.
     pub reach: Vec3,
     pub axes: [AxisMotion; 3],
-    /// When it ends; negative if it is empty.
+    /// The time at which the path ends; negative if the path is empty.
     pub end: f32,
 }
 
@@ -38,7 +38,8 @@ impl Path {
         Self { origin, direction, reach, axes, end }
     }
 
-    /// A fat ray, which stands for many. No slanted plane can rule out one of its sides.
+    /// A path that encloses many rays, known only by its `axes`. Its direction is NaN, so that both sides of a slanted
+    /// plane are searched.
     #[inline(always)]
     pub(super) fn of_many(axes: [AxisMotion; 3], end: f32) -> Self {
         Self { origin: Vec3::ZERO, direction: Vec3::splat(f32::NAN), reach: Vec3::ZERO, axes, end }
@@ -48,7 +49,7 @@ impl Path {
     ///
     /// It takes in the volume's tolerance, so that false hits too are the same through every tree.
     pub(super) fn at_rest(level: &Bsp, aabb: &Aabb) -> Self {
-        // Only an AABB is valid so far out, and its tolerance is of the triangle alone.
+        // Only an AABB is valid beyond `MAX_COORDINATE`, and its tolerance depends on the triangle alone.
         let own = if aabb.max_abs() <= MAX_COORDINATE { aabb.max_abs() } else { 0.0 };
         let (margin, all) = (Vec3::splat(own * TOLERANCE), level.padded_bounds());
         let part = Aabb::new(all.min.max(aabb.min - margin), all.max.min(aabb.max + margin));
@@ -67,13 +68,13 @@ impl Path {
         Self { reach: self.reach + Vec3::splat(margin), axes, ..*self }
     }
 
-    /// The box where it starts.
+    /// The path's box at time zero.
     #[inline(always)]
     pub(super) fn aabb(&self) -> Aabb {
         Aabb::new(self.origin - self.reach, self.origin + self.reach)
     }
 
-    /// The path as a plane's normal sees it.
+    /// The path's motion projected on the normal of `plane`.
     #[inline(always)]
     pub(super) fn motion_on(&self, plane: &Plane) -> AxisMotion {
         let reach = Wide3::<f32>::splat(plane.normal).abs().dot(Wide3::splat(self.reach));
@@ -88,7 +89,7 @@ pub(super) fn padded<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L
     WideAabb { min: min - slack, max: max + slack }
 }
 
-/// A query's own part of the tolerance. An endless side needs none.
+/// The part of the tolerance that comes from the coordinates of a query's bounds, `own`. Infinite ones are left out.
 #[inline(always)]
 pub(crate) fn slack_of(own: &Aabb) -> f32 {
     let largest = own.fields().iter().fold(0.0, |largest, &value| {

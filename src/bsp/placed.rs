@@ -117,7 +117,8 @@ impl<'a> PlacedBsp<'a> {
         self.at(Placement::along(position.into(), axes.map(Into::into), scale))
     }
 
-    /// No query can be brought into a frame that has no size.
+    /// This level with another `placement`. One whose scale is not positive makes it empty, since no query can be
+    /// brought into such a frame.
     pub(crate) fn at(&self, placement: Placement) -> Self {
         Self {
             placement: if placement.scale > 0.0 { placement } else { Placement::NOWHERE },
@@ -148,7 +149,7 @@ impl<'a> PlacedBsp<'a> {
         Self { options: Options { ignores_backs: false, ..self.options }, ..*self }
     }
 
-    /// Whether the two share their data, their place and their options.
+    /// Whether the two borrow the same `Bsp`, and have the same placement and options.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         core::ptr::eq(self.level, other.level)
             && math::is_same(&self.placement, &other.placement)
@@ -184,7 +185,7 @@ impl<'a> PlacedBsp<'a> {
     /// An AABB around a `region` of the level's own frame, with room for the tolerance of the tests there.
     pub(crate) fn world_region(&self, region: &Aabb) -> Aabb {
         let Aabb { min, max } = self.level.aabb();
-        // A shape that touches the level may have larger coordinates than it, and so a larger tolerance.
+        // A shape that touches the level may have larger coordinates than the level, and so a larger tolerance.
         let slack = Vec3::splat(
             8.0 * TOLERANCE
                 * (self.aabb().max_abs() / self.placement.scale + (max - min).max_abs()),
@@ -236,7 +237,8 @@ impl<'a> PlacedBsp<'a> {
         Some(self.world_triangle(self.level.triangle(index)?))
     }
 
-    /// The triangle with this index, and the largest coordinate that it had on its way here, which has rounded it.
+    /// The triangle with this index in the world, and its largest coordinate after scaling and before translation,
+    /// which sets the size of its rounding errors.
     pub(crate) fn rounded_triangle(&self, index: usize) -> Option<(Triangle, f32)> {
         let own = self.level.triangle(index)?;
         Some((self.world_triangle(own), own.aabb().max_abs() * self.placement.scale))
@@ -247,7 +249,7 @@ impl<'a> PlacedBsp<'a> {
         Triangle::new(at.world_point(a), at.world_point(b), at.world_point(c))
     }
 
-    /// A distance along it means the same point as along `ray`.
+    /// `ray` in the level's frame. Its direction is scaled too, so a distance means the same point on both rays.
     fn local_ray(&self, ray: &Ray) -> Ray {
         let at = &self.placement;
         Ray {
@@ -424,7 +426,8 @@ impl<'a> PlacedBsp<'a> {
         let found = self.ask(|level| {
             level.survey(&at.local_bounds(own), &at.local_bounds(region), at.turn_back(up))
         });
-        // In another frame the summit would be rounded by more than the skin leaves room for.
+        // Bringing the summit back from another frame would round it by more than the walker's skin allows. So it
+        // counts as unknown, unless the region has no triangle.
         let is_known = *at == Placement::IDENTITY || found.summit < f32::MIN / 2.0;
         Survey {
             slop: found.slop * at.scale + at.extra_slop(own),

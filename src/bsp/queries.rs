@@ -35,7 +35,8 @@ impl<'a> PlacedBsp<'a> {
     }
 }
 
-/// A search borrows its level for `$life`, and keeps its shape as a `$query`.
+/// Defines the shape queries for each `$level` type. A lazy search borrows the level for `$life`, and wraps its
+/// shape in `$query`.
 macro_rules! queries {
     ($(impl<$own:lifetime> $level:ident: $life:lifetime, $query:ident;)*) => {$(
         impl<$own> $level<$own> {
@@ -120,13 +121,14 @@ macro_rules! queries {
                 )
             }
 
-            /// A shape that starts inside may be deeper in the surface than in any one triangle, so it gets its deepest
-            /// contact in place of its `first` impact.
+            /// Corrects the `first` impact of a mover that starts inside. It may be deeper in the surface than in any
+            /// one triangle, so it gets its deepest contact instead.
             #[inline]
             pub(crate) fn true_impact(&self, first: (Face, Impact), mover: &impl Piece) -> (Face, Impact) {
                 let (level, shape) = self.with_query(*mover);
                 let deepest = if first.1.depth > 0.0 { shape.deepest_contact(level, 0.0) } else { None };
-                // Where the two agree, the sweep's own normal is exact, and so finds the middle of a flat patch.
+                // If the contact agrees with the impact, keep the impact: its normal is exact, and so finds the
+                // middle of a flat patch.
                 let agrees = |it: &Manifold| {
                     let Impact { normal, depth, .. } = first.1;
                     // A shape that is just half sunk may leave by either side, but not by the back of a height field.
@@ -242,7 +244,7 @@ impl<S: InLevel> Faces<'_, S> {
         any by |this: &Self| this.shape.search(this.level, None)
     );
 
-    /// Tells whether `stop` took one.
+    /// Gives `stop` each touched triangle, and returns whether `stop` ended the search.
     #[inline]
     pub(crate) fn offer(&self, stop: StopAtFace) -> bool {
         self.shape.search(self.level, Some(stop))
@@ -298,7 +300,7 @@ impl<S: InLevel> LevelContacts<'_, S> {
         stop | this.offer(stop)
     );
 
-    /// Tells whether `stop` took one.
+    /// Gives `stop` each contact, and returns whether `stop` ended the search.
     #[inline]
     pub(crate) fn offer(&self, stop: StopAtContact) -> bool {
         self.shape.each_contact(self.level, self.wanted, stop)

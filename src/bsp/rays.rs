@@ -83,7 +83,7 @@ impl Bsp<'_> {
             || self.ignores_backs && self.meets_back::<f32>(index, ray.direction.wide()))
     }
 
-    /// The lanes whose ray comes at a triangle's back, at more than a rounding's angle.
+    /// The lanes whose `direction` meets the back of triangle `index`, at an angle too large to be rounding.
     #[inline(always)]
     pub(super) fn meets_back<L: Lanes>(&self, index: usize, direction: Wide3<L>) -> L::Mask {
         Wide3::splat(self.front_of(index)).dot(direction).gt(direction.max_abs().scale(ROUNDING))
@@ -144,7 +144,8 @@ impl<S: TriangleSource> CastsRays for S {
     }
 }
 
-/// One search serves both kinds of ray, to spare a small processor's flash.
+/// The first hit of `ray`, or any hit if `any_will_do`. Casts and lines of sight share this one copy, to spare a small
+/// processor's flash.
 #[inline(never)]
 fn first_or_any(
     source: &impl TriangleSource,
@@ -155,7 +156,7 @@ fn first_or_any(
     dispatch!(level.backend, L => RaySearch::<L>::new(level, ray).first(source, any_will_do))
 }
 
-/// A triangle, its distance, and a normal of either sign and any length.
+/// A ray's hit: the triangle, the distance, and a normal of either sign and any length.
 type Found = (Face, f32, Vec3);
 
 #[inline(always)]
@@ -171,7 +172,7 @@ struct RaySearch<'a, L: Lanes> {
     path: Path,
     sheared: ShearedRay<L>,
     axes: [usize; 3],
-    /// [`NO_HIT`] at first.
+    /// The triangle of the nearest hit so far, or [`NO_HIT`].
     index: usize,
     distance: f32,
     normal: Vec3,
@@ -188,7 +189,8 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
         Self { level, ray, path, sheared, axes, index: NO_HIT, distance, normal: Vec3::ZERO }
     }
 
-    /// Any hit ends this search, so it does not pay to put the blocks in order.
+    /// Whether no triangle stops the ray. Any hit ends this search, so it does not pay to visit
+    /// blocks from near to far.
     #[inline(always)]
     fn is_clear(&self, source: &impl TriangleSource) -> bool {
         let found = source.all_along::<L, ()>(
@@ -263,7 +265,8 @@ impl<'a, L: Lanes> RaySearch<'a, L> {
         self.level.stops_every_ray() || self.level.stops_ray(index, self.ray)
     }
 
-    /// Returns the distance beyond which nothing matters any more, unless all are clear misses.
+    /// Tests a group of triangles, and keeps the nearest hit. Returns the distance beyond which nothing matters any
+    /// more, or `None` if the ray clearly misses them all.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>) -> Option<f32> {
         let triangles = group.relative_to(&self.sheared, self.axes);

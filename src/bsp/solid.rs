@@ -34,19 +34,19 @@ use crate::math::{Affine, Vec3};
 use crate::seamless::WayUp;
 use crate::shape::{Layout, Ray, Sphere, Triangle};
 
-/// How far a ray leans from its axis: little, so that it meets a terrain above any point, and
-/// more if that grazes an edge.
+/// How far a winding ray leans from its axis, on each try. The first is slight, so that the ray meets a terrain above
+/// any point. The others are for a ray that grazes an edge.
 const LEANS: [f32; 3] = [0.002, 0.04, 0.5];
-/// The way that it leans, which nothing that a modeller would line up follows.
+/// The direction in which winding rays lean. It is arbitrary, so that modelled geometry is unlikely to line up with it.
 const ASLANT: Vec3 = Vec3::new(0.31, 0.83, 0.47);
-/// The triangles that are aimed at where the surface is open.
+/// The number of triangles at which rays are aimed, to vote on which side of an open surface a point is.
 const WITNESSES: u64 = 15;
-/// The triangles that tell a terrain, and the part of their area that must look up. A cube without a lid has
-/// three fifths at most, however it is turned.
+/// A level counts as a terrain if, of `SAMPLES` triangles, more than `LOOKING_UP` of the area faces up. A cube without
+/// a lid has three fifths at most, however it is turned.
 const SAMPLES: u64 = 63;
 const LOOKING_UP: f32 = 0.75;
 
-/// Sides 0 to 2 are along x, y and z, and 3 to 5 against them.
+/// The unit vector of a `side`: 0 to 2 are along x, y and z, and 3 to 5 against them.
 fn toward(side: usize) -> Vec3 {
     Affine::IDENTITY.axes[side % 3] * if side < 3 { 1.0 } else { -1.0 }
 }
@@ -87,7 +87,7 @@ impl Bsp<'_> {
             (highest, ways_out.0) = (highest.max(depth), ways_out.0 | u64::from(depth > 0) << side);
         }
         match highest {
-            // In a closed part that is wound inward.
+            // A negative count means that the point is in a closed part that is wound inward.
             ..0 => !self.solid_outside,
             0 => false,
             1.. if ways_out.0.count_ones() > 3 => true,
@@ -101,7 +101,8 @@ impl Bsp<'_> {
         }
     }
 
-    /// Whether a ray that leans well away from this `side` still leaves a solid, so that its surface is near.
+    /// Whether a ray from `point` that leans well away from `side` still leaves a solid, which shows that
+    /// the surface is near.
     #[cfg_attr(not(precompile), inline)]
     fn is_wide_toward(&self, point: Vec3, side: usize) -> bool {
         (0..6).filter(|other| other % 3 != side % 3).any(|other| {
@@ -112,7 +113,7 @@ impl Bsp<'_> {
 
     #[cfg_attr(not(precompile), inline)]
     fn is_ground(&self, up: Vec3) -> bool {
-        // Props may have most of the triangles of a ground, but they leave it much wider than it is high.
+        // A level that is much wider than it is high is a terrain, even if most of its triangles belong to props.
         let size = self.bounds.size();
         let height = size.dot(up).abs();
         if size.to_array().iter().filter(|&&width| width > 4.0 * height).count() == 2 {
@@ -122,14 +123,14 @@ impl Bsp<'_> {
         for Triangle { a, b, c } in self.sampled::<SAMPLES>() {
             let normal = (b - a).cross(c - a);
             let area = normal.length();
-            // Rounding tilts a wall either way.
+            // Rounding tilts a wall either way, so a face must tilt by more than that to count as facing up.
             looking_up += if normal.dot(up) > area * LEANS[0] { area } else { 0.0 };
             all += area;
         }
         looking_up > all * LOOKING_UP
     }
 
-    /// So many triangles, spread evenly over the indices.
+    /// `COUNT` triangles, spread evenly over the indices.
     #[inline]
     fn sampled<const COUNT: u64>(&self) -> impl Iterator<Item = Triangle> {
         let len = self.triangle_count as u64;
@@ -142,7 +143,8 @@ impl Bsp<'_> {
             let ray = Ray::new(point, (a + b + c) / 3.0 - point);
             let Triangle { a, b, c } = self.triangle(self.two_sided().cast(&ray)?.0.index)?;
             let is_behind = (b - a).cross(c - a).dot(ray.direction) > 0.0;
-            // The front that it meets may be that of a part which is sunk into the solid.
+            // A ray that meets a front may have met a part that is sunk into the solid, so check the
+            // winding both ways too.
             let leaves = |direction| self.depth_along(&Ray::new(point, direction)).0 > 0;
             Some(if is_behind || leaves(ray.direction) || leaves(-ray.direction) { 1 } else { -1 })
         };
@@ -152,26 +154,27 @@ impl Bsp<'_> {
     /// How many solids a ray starts in, and whether it passes every edge clearly enough to tell.
     #[inline(never)]
     fn depth_along(&self, ray: &Ray) -> (i32, bool) {
-        // The trees differ in which doubtful triangles they reach, so the unpacked one is not asked.
+        // Always use the stored tree: the unpacked one reaches other grazed triangles, which could change the answer.
         let (winding, is_sure) = winding(&stored::EXACT, self, ray);
         (winding + i32::from(self.solid_outside), is_sure)
     }
 
-    /// The way out for a shape of this `size`, if its middle is at a `point` below a height field.
+    /// The way out for a shape of this `size` whose middle, `point`, is below the ground. It is `None` for any other
+    /// point, and if the level is no height field.
     #[inline]
     pub(crate) fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp> {
         self.surface()?.way_up(self, point, size)
     }
 }
 
-/// A source that knows its solid, and so needs no rays.
+/// A source that can tell directly whether a point is in its solid, and so needs no winding rays.
 pub(super) trait Covers {
     fn covers(&self, level: &Bsp, point: Vec3) -> bool;
     /// As for [`Bsp::way_up`].
     fn way_up(&self, level: &Bsp, point: Vec3, size: f32) -> Option<WayUp>;
 }
 
-/// The faces that `ray` leaves by, minus those that it enters by; and whether it grazes none.
+/// The number of faces that `ray` leaves by, minus those that it enters by; and whether it grazes no edge.
 #[inline(always)]
 fn winding(source: &impl TriangleSource, level: &Bsp, ray: &Ray) -> (i32, bool) {
     let (path, mut winding, mut is_sure) = (Path::new(ray, Vec3::ZERO), 0, true);

@@ -16,7 +16,8 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Triangle, Twin, WideAabb, WideTriangle};
 use crate::tree::{AxisMotion, crossing};
 
-/// Takes some triangles, and may give a time or a distance beyond which nothing is of interest any more.
+/// A callback for each group of triangles. It may break, or return a time or a distance beyond which the
+/// walk need not search.
 pub(super) trait VisitGroup<L: Lanes, T>:
     FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>
 {
@@ -29,10 +30,10 @@ impl<L: Lanes, T, F: FnMut(&Group<L>) -> ControlFlow<T, Option<f32>>> VisitGroup
 /// A walk must reach every triangle whose [`padded`] bounds it asks for, and may reach others. Their order is the same
 /// for every `L`.
 pub(super) trait TriangleSource {
-    /// Whether searches compile further copies of their loops for it, which are faster and cost flash.
+    /// Whether searches compile specialised copies of their loops for this source, which are faster and cost flash.
     const IS_SPECIALISED: bool = true;
 
-    /// Asks for the memory that a walk from `start` will read first, so that it comes while the search is set up.
+    /// Prefetches the memory that a walk from `start` will read first, so that it arrives while the search is set up.
     #[inline(always)]
     fn fetch(&self, _start: Vec3) {}
 
@@ -58,7 +59,8 @@ pub(super) trait TriangleSource {
     /// Visits the triangles that are within `limit` of `own`, roughly from near to far.
     fn around<L: Lanes>(&self, level: &Bsp, own: &Aabb, limit: f32, visit: impl VisitGroup<L, ()>);
 
-    /// Whether a walk along `path` counts the triangle in a lane. It counts each once, though it may visit one often.
+    /// Whether this visit to the triangle in `lane` is the one that counts. A walk along `path` may visit a triangle
+    /// several times, and just one of those counts.
     #[inline(always)]
     fn counts<L: Lanes>(
         &self,
@@ -88,21 +90,21 @@ macro_rules! with_source {
 
 pub(super) use with_source;
 
-/// Some triangles of one leaf.
+/// A register of triangles from one leaf.
 pub(super) struct Group<'a, L: Lanes> {
     pub corners: Corners<'a, L>,
-    /// The lanes that hold one.
+    /// The lanes that hold a triangle.
     pub live: L::Mask,
     /// The position of the first lane's triangle among the `indices`.
     pub first: usize,
     pub indices: Indices<'a>,
 }
 
-/// The values that can be read from the start of an unpacked leaf. The spare column saves bounds checks.
+/// The number of floats that can be read from the start of an unpacked leaf. The spare column saves bounds checks.
 pub(super) const LEAF_WINDOW: usize = (Triangle::FIELDS + 1) * OCTET;
 
 pub(super) enum Corners<'a, L> {
-    /// Gathered from the stored level.
+    /// Triangles already in registers: gathered from the stored level, or made from a height field's samples.
     Registers(WideTriangle<L>),
     /// Columns of an unpacked leaf, and the distance between them.
     Columns(&'a [f32; LEAF_WINDOW], usize),
@@ -119,7 +121,7 @@ impl<L: Lanes> Group<'_, L> {
         }
     }
 
-    /// The triangles as a ray sees them whose view has these `axes`.
+    /// The triangles in the sheared frame of a ray. `axes` is that frame's order of the coordinate axes.
     #[inline(always)]
     pub(super) fn relative_to(
         &self,
@@ -127,7 +129,7 @@ impl<L: Lanes> Group<'_, L> {
         axes: [usize; 3],
     ) -> RelativeTriangle<L> {
         let view = match self.corners {
-            // One lane can be indexed, which is cheaper than selecting.
+            // With one lane, the axes can be permuted by indexing, which is cheaper than selecting.
             Corners::Registers(_) if L::WIDTH == 1 => {
                 let corners = self.corners();
                 Twin::read(inlined!(|column| L::from_array(

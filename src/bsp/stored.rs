@@ -14,12 +14,14 @@ use crate::math;
 use crate::math::tolerance::{TOLERANCE, TRIANGLE_SLACK};
 use crate::shape::{Aabb, Layout, Triangle, WideAabb};
 
-/// `W` keeps the times of the nodes that wait. Planes are thickened by `SLACKS` times the slack that a search needs.
+/// The stored tree as a source. `W` is how the traversal stack keeps times. Planes are thickened by `SLACKS` times the
+/// slack that a search needs.
 pub(super) struct Stored<W, const SLACKS: u8>(PhantomData<W>);
 
 pub(super) const EXACT: Stored<Exact, 1> = Stored(PhantomData);
 pub(super) const ROUGH: Stored<Rough, 1> = Stored(PhantomData);
-/// It reaches every leaf that a second search, for the one reference to report, can choose.
+/// The stored tree with planes thick enough to reach every leaf that `Bsp::reports` can choose to
+/// report a triangle from.
 pub(super) const THICK: Stored<Rough, 4> = Stored(PhantomData);
 
 impl<W: Waiting, const SLACKS: u8> TriangleSource for Stored<W, SLACKS> {
@@ -93,8 +95,9 @@ impl Bsp<'_> {
         ControlFlow::Continue(latest)
     }
 
-    /// The tree has no bounds. So a branch keeps its gap from `own` on each axis, as in Arya and Mount, "Algorithms for
-    /// Fast Vector Quantization" (1993), and the widest gap from a slanted plane.
+    /// Visits the leaves within `limit` of `own`, nearer side first. `visit` may return a new limit. Nodes store no
+    /// bounds, so a branch keeps its gap from `own` on each axis, as in Arya and Mount, "Algorithms for Fast Vector
+    /// Quantization" (1993), and its widest gap from a slanted plane.
     #[inline(always)]
     fn leaves_around(
         &self,
@@ -104,7 +107,7 @@ impl Bsp<'_> {
     ) {
         let (own, all): (WideAabb<f32>, WideAabb<f32>) = (own.wide(), self.padded_bounds().wide());
         let outside = (all.min - own.max).max(own.min - all.max).max(Wide3::all(0.0));
-        // This part is no farther from any triangle, and it is finite.
+        // `own` clamped to the level's bounds is finite, and no farther from any triangle.
         let part = WideAabb { min: all.clamp(own.min), max: all.clamp(own.max) };
         let is_near = |[x, y, z, slanted]: [f32; 4], limit: f32| {
             math::max(x * x + y * y + z * z, slanted * slanted) * (1.0 - 2.0 * TOLERANCE)

@@ -12,15 +12,16 @@ use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Layout, Triangle};
 
-/// A triangle is small if no corner is farther from a mover than this many times its size.
+/// A survey assumes triangles whose corners are up to this many times the mover's size away. Only those that reach
+/// farther can raise the slop.
 const SMALL: f32 = 4.0;
 
 /// What a walker must know about a region before it sweeps there.
 pub(crate) struct Survey {
-    /// The largest slop of what touches the region.
+    /// The largest slop of a sweep against any triangle that touches the region.
     pub slop: f32,
-    /// Nothing there stops a shape that stays above this height. It may be higher than it need be, and
-    /// differ between trees, so it may only spare a sweep.
+    /// No triangle in the region stops a shape that stays above this height. It may be higher than it need be, and
+    /// differ between trees, so use it only to skip a sweep.
     pub summit: f32,
 }
 
@@ -41,7 +42,7 @@ impl Bsp<'_> {
     #[inline(never)]
     pub(crate) fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey {
         let (center, path) = (own.center(), Path::at_rest(self, region));
-        // Small triangles all count as one size, so that most need no test.
+        // Starting from `SMALL` sizes lets most triangles skip the overlap test below.
         let (mut farthest, mut summit) = (SMALL * own.size().max_abs(), f32::MIN);
         let _ = self.candidates(&path, Order::Any, &mut |candidates: &Candidates| {
             dispatch!(self.backend, L => candidates.for_each_group::<L>(
@@ -54,7 +55,8 @@ impl Bsp<'_> {
                     summit = greatest(summit, blocks_below, live);
                     let farther = live & reach.gt(L::splat(farthest));
                     if !farther.none() {
-                        // Trees differ in their candidates, but not in those that touch.
+                        // Count only triangles that touch the region: the candidates differ between trees, and
+                        // the slop must not.
                         let touches = <Aabb as Overlap<Triangle>>::overlap(&region.wide(), triangles);
                         farthest = greatest(farthest, reach, farther & touches);
                     }

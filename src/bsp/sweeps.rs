@@ -11,7 +11,7 @@ use crate::math::{self, Vec3};
 use crate::narrow::{Convex, Piece};
 use crate::shape::{Aabb, Ray};
 
-/// The slop of a mover with these bounds, against corners that are at most `apart` from it.
+/// The slop of a mover with the bounds `own`, against triangles whose corners are at most `apart` from it.
 #[inline]
 pub(crate) fn slop_at(own: &Aabb, apart: f32) -> f32 {
     slop(own.max_abs(), apart + 2.0 * own.size().max_abs())
@@ -43,7 +43,8 @@ impl Bsp<'_> {
         if own.is_empty() { 0.0 } else { slop_at(&own, apart) }
     }
 
-    /// The search for a mover that has the bounds `own`, and can shrink by `thickness`.
+    /// The first impact of a mover with the bounds `own`, where `test` sweeps it against each batch of candidates.
+    /// After a start inside, the box that is searched shrinks by the depth, up to `thickness`.
     #[inline(always)]
     pub(super) fn find_impact(
         &self,
@@ -55,7 +56,8 @@ impl Bsp<'_> {
         if own.is_empty() || !motion.delta.is_finite() {
             return None;
         }
-        // The rest of a corner's distance is its own coordinate, which the triangle's slack covers.
+        // The slop grows with a corner's distance, which is at most the mover's largest coordinate plus the corner's.
+        // The triangle's own slack covers the corner's part.
         let half = own.half_extents()
             + Vec3::splat(INSIDE_SLOPS * (slop_at(own, own.max_abs()) + motion.extra_slop));
         let (end, mut first) = (motion.latest, FirstImpact(None));
@@ -64,7 +66,8 @@ impl Bsp<'_> {
             test(candidates, &motion, &mut first);
             let time = first.0.map_or(end, |first| first.0);
             motion.latest = math::max(time, 0.0);
-            // After a start inside, only deeper contacts matter, and a smaller shape meets those.
+            // A negative time is a depth at the start. Only deeper contacts then matter, and a box shrunk by that depth
+            // still meets those.
             let inset = math::min(math::max(-time, 0.0), thickness);
             ControlFlow::Continue(Interest { latest: motion.latest, inset })
         });

@@ -44,7 +44,8 @@ macro_rules! swings {
 swings!(Bsp, PlacedBsp);
 
 impl PlacedBsp<'_> {
-    /// The first triangle to meet a convex shape. The level is the mover of the `question` if it `moves`.
+    /// The first triangle to meet a convex `shape` during the swings of `question`. If `moves`, the level makes the
+    /// first swing, and otherwise the shape does.
     #[inline]
     pub(crate) fn first_swung(
         &self,
@@ -65,7 +66,8 @@ impl PlacedBsp<'_> {
         })
     }
 
-    /// `test` gets a triangle near a box that moves in a line, and the time after which no hit matters.
+    /// The first hit among the triangles near the box `start` as it moves by `delta`. `test` gets a triangle's index,
+    /// and the time after which no hit matters.
     #[inline(never)]
     fn first_on_course(
         &self,

@@ -26,15 +26,15 @@ use crate::math::tolerance::TRIANGLE_SLACK;
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Plane};
 
-/// How the times are kept at which a path enters and leaves a node that waits. Neither is negative.
+/// How the traversal stack stores the times at which a path enters and leaves a pending node. Neither is negative.
 pub(super) trait Waiting: Copy {
     fn new(enter: f32, exit: f32) -> Self;
     fn get(self) -> [f32; 2];
 }
 
 pub(super) type Exact = [f32; 2];
-/// The upper halves of the times, rounded outward. It spares the stack under a sweep's large kernel.
-/// Zero and one, the times of a shape at rest, stay exact.
+/// The upper 16 bits of each time, rounded outward. This saves stack beneath a sweep's large kernel. Zero and one, the
+/// times of a shape at rest, stay exact.
 pub(super) type Rough = [u16; 2];
 
 impl Waiting for Exact {
@@ -160,7 +160,7 @@ impl Bsp<'_> {
         first == ControlFlow::Break(reference)
     }
 
-    /// The position of a triangle among a leaf's references, which rise.
+    /// Finds the reference to `triangle` in a leaf by binary search, and gives its position among all references.
     fn find(&self, leaf: Node, triangle: usize) -> Option<usize> {
         let mut range = leaf.references();
         while !range.is_empty() {

@@ -27,7 +27,7 @@ pub(super) fn touched<V: Intersects<Triangle>>(
     Bits(touched.into())
 }
 
-/// The shape may be a triangle too.
+/// The overlap search of `InLevel::search`, for a volume or a triangle.
 #[inline]
 pub(super) fn search<V: Bounded + Intersects<Triangle>>(
     level: &Bsp,
@@ -123,7 +123,7 @@ pub(super) fn nearest_triangle<V: Collides<Triangle>>(
     )
 }
 
-/// The point of `triangle` that is nearest to a volume which it has stopped, with this `normal` toward that.
+/// The point of `triangle` that is nearest to a `volume` which it has stopped. `normal` points toward the volume.
 #[inline]
 pub(super) fn point_on<V: OnTriangle>(
     triangle: &Triangle,

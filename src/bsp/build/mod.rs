@@ -32,7 +32,7 @@ use crate::math::tolerance::PLANE_THICKNESS;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::{Aabb, Mesh, Triangle};
 
-/// The most references for each triangle. It bounds the size of any level, and the time to bake it.
+/// The most leaf references for each triangle, on average. It bounds the size of any level, and the time to bake it.
 const REFERENCES: usize = 12;
 
 /// A triangle is *far* if its coordinates are this many times the median's: a sky box, or an ocean. The
@@ -103,19 +103,19 @@ pub struct BakeReport {
     pub bytes: usize,
 }
 
-/// A region that waits for its node.
+/// A region that has yet to be split or made a leaf, and the index of the node that it will fill.
 struct Task {
     region: Region,
     node: usize,
     depth: usize,
-    /// The references that its leaves may hold in all.
+    /// The most references that the leaves of this region may hold in all.
     budget: f64,
-    /// How far a triangle may stand out of a cell.
+    /// The thickness of splitting planes: how far a piece may cross one without being split.
     thickness: f64,
 }
 
 impl Task {
-    /// The first task of a tree whose planes need only be as exact as coordinates of this scale.
+    /// The first task of a tree. The thickness of its planes is in proportion to `scale`, its largest coordinate.
     fn root(region: Region, scale: f32) -> Self {
         let budget = (REFERENCES * region.pieces.len()) as f64;
         let thickness = f64::from(scale) * f64::from(PLANE_THICKNESS);
@@ -182,7 +182,7 @@ impl<'a> BspBuilder<'a> {
             // The margin gives a flat level's cells some area on every side.
             let cell = CellShape::new(&bounds, f64::from(bounds.size().max_abs()) / 1024.0);
             let mut region = Region::new(cell, mesh.len());
-            // Corners in a line stay: they stitch T-junctions, and rays would get out without them.
+            // Triangles with collinear corners are kept: they stitch T-junctions, and rays would leak without them.
             for (triangle, index) in mesh.iter().zip(0..) {
                 if !triangle.repeats_a_corner() && scale(&triangle) > least_scale {
                     region
@@ -217,7 +217,8 @@ impl<'a> BspBuilder<'a> {
 }
 
 impl BspBuilder<'_> {
-    /// Depth first and behind first, which is the order that the format demands. Returns the depth.
+    /// Splits the regions of `tasks` into `parts`, and returns the depth. It goes depth first, and behind each plane
+    /// first, which is the order that the format demands.
     fn partition(
         &self,
         mut tasks: Vec<Task>,
@@ -276,7 +277,7 @@ impl BspBuilder<'_> {
     }
 }
 
-/// The largest coordinate of a triangle. Its slack in a query is in proportion.
+/// The largest coordinate of a triangle. Queries give the triangle a slack in proportion to this.
 fn scale(triangle: &Triangle) -> f32 {
     triangle.aabb().max_abs()
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::math::{DVec3, HalfSpace};
 use crate::shape::{Aabb, Plane};
 
-/// The two sides of a plane, as it will be stored: behind, and in front.
+/// The half-spaces behind `plane` and in front of it, from the `f32` values that will be stored.
 pub(super) fn sides(plane: &Plane) -> [HalfSpace; 2] {
     [1.0, -1.0].map(|sign| HalfSpace {
         normal: DVec3::from(plane.normal) * sign,
@@ -19,7 +19,7 @@ fn clipped(polygon: &[DVec3], space: &HalfSpace) -> Vec<DVec3> {
     corners
 }
 
-/// The shape of a cell, which the cost of a split needs. Queries never see it.
+/// The convex polyhedron of a cell, whose surface area gives the cost of a split. It is not stored in the level.
 #[derive(Clone)]
 pub(super) struct CellShape {
     faces: Vec<(HalfSpace, Vec<DVec3>)>,
@@ -51,7 +51,7 @@ impl CellShape {
 
     /// Twice the surface area of the part that is in `space`.
     pub(super) fn doubled_area_in(&self, space: &HalfSpace) -> f64 {
-        // The area vectors of a closed surface sum to zero, which gives the new face's.
+        // The area vectors of a closed surface sum to zero, which gives the area of the face that the cut makes.
         let (mut area, mut opening) = (0.0, DVec3::default());
         for (face, corners) in &self.faces {
             let part = space.doubled_area(corners);

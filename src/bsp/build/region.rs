@@ -11,7 +11,7 @@ use crate::shape::Plane;
 pub(super) struct Fragment {
     pub triangle: u32,
     corners: core::ops::Range<u32>,
-    /// The bounds, rounded to nearest.
+    /// The bounds of the piece, rounded to the nearest `f32`.
     pub min: [f32; 3],
     pub max: [f32; 3],
 }

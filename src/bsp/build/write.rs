@@ -48,7 +48,7 @@ fn push_indices(words: &mut Vec<u32>, indices: &[u32], items: usize) {
     }
 }
 
-/// The words are little-endian in memory.
+/// Lays out a whole stored level, with its header and checksum. The words are little-endian in memory.
 pub(super) fn write(
     mesh: &Mesh,
     tags: &[u32],

@@ -43,7 +43,7 @@ pub enum Diagonal {
 }
 
 impl Diagonal {
-    /// The diagonal of a field that starts at this cell of one that is cut by `self`.
+    /// The discriminant of the `Diagonal` that gives this pattern when cell (x, z) is taken as the origin.
     #[inline(always)]
     fn seen_from(self, [x, z]: [usize; 2]) -> usize {
         self as usize ^ (self as usize >> 1 & (x ^ z))
@@ -61,7 +61,7 @@ impl HeightField<'_> {
     /// Cells are numbered row by row, as samples are, and the triangles of cell `n` are `2 * n` and `2 * n + 1`.
     #[inline]
     pub fn cell_of(&self, triangle: usize) -> [usize; 2] {
-        // There are fewer than 2^32, and a narrow division is faster.
+        // There are fewer than 2^32 cells, and a 32-bit division is faster.
         let (cell, width) = ((triangle / 2) as u32, (self.cells[0] as u32).max(1));
         [(cell % width) as usize, (cell / width) as usize]
     }
@@ -89,7 +89,7 @@ impl HeightField<'_> {
         self.ground_at([x, z], |_| true)
     }
 
-    /// The height at this place of a triangle whose index `counts`.
+    /// The height of the ground at (x, z), on a triangle whose index `counts` accepts.
     #[inline]
     pub(super) fn ground_at(
         &self,
@@ -116,7 +116,7 @@ impl HeightField<'_> {
         })
     }
 
-    /// The first or the second `half` of a cell, unless that is a hole.
+    /// The first or the second triangle of a cell, for a `half` of 0 or 1. It is `None` if the cell is a hole.
     #[inline]
     pub(super) fn triangle_in(&self, [x, z]: [usize; 2], half: usize) -> Option<Triangle> {
         if self.hole_count > 0 && self.holes_from([x, z]) & 1 == 1 {
@@ -132,8 +132,7 @@ impl HeightField<'_> {
         z * (self.cells[0] + 1) + x
     }
 
-    /// A bit for each cell of the strip that starts at this one, which is set if it is a hole. Higher bits mean
-    /// nothing.
+    /// The hole flags of the strip that starts at cell (x, z), in the low `STRIP` bits. Higher bits mean nothing.
     #[inline(always)]
     fn holes_from(&self, [x, z]: [usize; 2]) -> u32 {
         let cell = z * self.cells[0] + x;
@@ -141,7 +140,8 @@ impl HeightField<'_> {
         bytes.map_or(0, |&bytes| u32::from(u16::from_le_bytes(bytes)) >> (cell % 8))
     }
 
-    /// The stored values along the lower edge of the strip that starts at this cell. Any beyond the rim mean nothing.
+    /// The unscaled samples along the low-z edge of the strip that starts at `cell`. Any beyond the
+    /// field's rim mean nothing.
     #[inline(always)]
     pub(super) fn edge<T: Copy + Into<f32>>(
         &self,
@@ -156,7 +156,7 @@ impl HeightField<'_> {
         core::array::from_fn(|at| samples.get(first + at).map_or(0.0, |&sample| sample.into()))
     }
 
-    /// Visits the triangles of `len` cells, from this one on along x; of a [`STRIP`] at most.
+    /// Visits the triangles of `len` cells along x, starting at `cell`. It takes at most [`STRIP`] cells.
     #[inline(always)]
     pub(super) fn visit_strip<L: Lanes, T>(
         &self,
@@ -166,7 +166,7 @@ impl HeightField<'_> {
     ) -> ControlFlow<T, Option<f32>> {
         const COLUMNS: [f32; OCTET] = [0., 1., 2., 3., 0., 1., 2., 3.];
         const HALVES: [f32; OCTET] = [0., 0., 0., 0., 1., 1., 1., 1.];
-        /// One where a lane's cell has the anti-diagonal, for each [`Diagonal`] in turn.
+        /// For each [`Diagonal`], 1.0 in the lanes whose cell has the anti-diagonal.
         const ANTI: [[f32; OCTET]; 4] = [
             [0.; OCTET],
             [1.; OCTET],

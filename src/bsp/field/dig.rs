@@ -12,7 +12,7 @@ use crate::lanes::{Chunk, OCTET};
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
-/// Some columns, and some rows.
+/// A range of columns, and a range of rows.
 type Rectangle = [Range<usize>; 2];
 
 /// The least and the greatest of some heights.
@@ -20,7 +20,7 @@ type Span = [f32; 2];
 
 const NO_SPAN: Span = [f32::INFINITY, f32::NEG_INFINITY];
 
-/// It passes over a `new` span that is NaN.
+/// The union of two spans. A `new` span that is NaN is ignored.
 #[inline(always)]
 fn joined([low, high]: Span, new: Span) -> Span {
     [math::min(new[0], low), math::max(new[1], high)]
@@ -39,10 +39,10 @@ fn check_within(rectangle: &Rectangle, sides: [usize; 2]) -> Result<(), Error> {
     })
 }
 
-/// What has changed in a field since that was last asked.
+/// The region of a field that has changed since `take_changes` was last called.
 pub(super) struct Changes {
     region: Aabb,
-    /// Whether a world is digging the field, and this has all that it has done so far.
+    /// Whether `changed_by` is running an edit, and `region` still covers all that the edit has done.
     #[cfg_attr(not(all(feature = "alloc", target_has_atomic = "ptr")), allow(dead_code))]
     is_watched: bool,
 }
@@ -52,13 +52,14 @@ impl Changes {
 }
 
 impl Clone for Changes {
-    /// A copy of a field may take the place of one that has been dug since, as in a rollback.
+    /// Marks everything as changed: a clone may replace a field that has been dug since, as in a rollback.
     fn clone(&self) -> Self {
         Self::ALL
     }
 }
 
-/// Refits some cells when their edit ends, even if that is by an error or by a panic in the caller's closure.
+/// A guard that refits the pyramid above `cells` when an edit ends, even by an error or a panic in
+/// the caller's closure.
 struct Edit<'f, 'a> {
     field: &'f mut HeightField<'a>,
     cells: Rectangle,
@@ -78,7 +79,7 @@ impl HeightField<'_> {
     pub fn samples_within(&self, region: &Aabb) -> [Range<usize>; 2] {
         let along = |low: f32, high: f32, spacing: f32, len: usize| {
             let count = |is_before: &dyn Fn(f32) -> bool, place: f32| {
-                // A quotient can round to either side of a sample, so the sample's own place decides.
+                // The quotient can round to either side of a sample, so compare the positions of the samples around it.
                 let near = ((place / spacing) as usize).min(len);
                 let first = near.saturating_sub(1);
                 first
@@ -133,7 +134,7 @@ impl HeightField<'_> {
         ) -> Option<()> {
             let old: f32 = sample.times(scale);
             let new: f32 = height(old);
-            // To divide by the scale could round a sample that was meant to stay.
+            // Leave an unchanged height alone, since dividing by the scale could round its sample to another value.
             if new != old {
                 *sample =
                     T::nearest_sample(new / scale).filter(|&it| is_allowed(it.times(scale)))?;
@@ -214,20 +215,20 @@ impl HeightField<'_> {
     #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
     pub(crate) fn changed_by<R>(&mut self, edit: impl FnOnce(&mut Self) -> R) -> (R, Aabb) {
         self.changes = Changes { region: Aabb::EMPTY, is_watched: true };
-        // A field that an earlier edit has swapped out is still watched, but has other memory.
+        // A field that an earlier edit swapped out still has `is_watched` set, so compare the memory's address too.
         let (memory, result) = (self.memory.get().as_ptr(), edit(self));
         let is_same =
             core::mem::take(&mut self.changes.is_watched) && self.memory.get().as_ptr() == memory;
         (result, if is_same { self.changes.region } else { Aabb::EVERYWHERE })
     }
 
-    /// Fills the memory of a new field.
+    /// Checks the samples of a new field, clears its holes, and builds its pyramid.
     pub(super) fn open(&mut self) -> Result<(), Error> {
         let ([width, _], scale) = (self.sides(), self.scale.y);
         with_samples!(&self.samples, samples => {
             let is_bad = |sample: &_| !is_allowed(StoredHeight::times(*sample, scale));
             for (z, row) in samples.get().chunks(width.max(1)).enumerate() {
-                // Without an early exit, this loop runs in lanes.
+                // The fold has no early exit, so that the compiler can vectorise it.
                 if row.iter().fold(false, |any, sample| any | is_bad(sample)) {
                     return Err(Error::BadSample { x: row.iter().position(is_bad).assured(), z });
                 }
@@ -273,7 +274,7 @@ impl HeightField<'_> {
         self.changes.region = self.changes.region.merge(&changes);
     }
 
-    /// From a leaf's samples, or from a block's children.
+    /// The least and greatest heights in `patch`: from its samples if it is a leaf, and otherwise from its children.
     #[inline]
     fn span_of(&self, patch: Patch) -> Span {
         if patch.tier > 0 {
@@ -285,7 +286,7 @@ impl HeightField<'_> {
         let ([x, z], [mut lows, mut highs]) =
             ([patch.x * LEAF_SIDE, patch.z * LEAF_SIDE], NO_SPAN.map(|end| [end; _]));
         with_samples!(&self.samples, samples => for row in z..(z + LEAF_SIDE).min(self.cells[1]) + 1 {
-            // Column by column, so that this runs in lanes.
+            // Each column keeps its own least and greatest, so that the compiler can vectorise this.
             let edge: [f32; LEAF_SIDE + 1] = self.edge(samples.get(), [x, row]);
             lows = core::array::from_fn::<_, { LEAF_SIDE + 1 }, _>(|at| math::min(edge[at], lows[at]));
             highs = core::array::from_fn::<_, { LEAF_SIDE + 1 }, _>(|at| math::max(edge[at], highs[at]));

@@ -7,7 +7,7 @@ use crate::bsp::solid::Covers;
 use crate::math::Vec3;
 use crate::seamless::WayUp;
 
-/// The times that a clearance is halved to fit into a narrow gully.
+/// The most times that the clearance above the ground is halved, to fit into a narrow gully.
 const HALVINGS: usize = 8;
 
 impl HeightField<'_> {
@@ -22,7 +22,8 @@ impl HeightField<'_> {
     #[inline]
     fn way_up_from(&self, level: &Bsp, point: Vec3, depth: f32, clearance: f32) -> Option<WayUp> {
         let (face, nearest) = self.closest_to(level, point, depth + self.slack)?;
-        // Just below the ground, rounding decides which way its nearest point is.
+        // For a point just below the ground, the direction to the nearest point is mostly rounding. Use the
+        // face's normal then.
         let heading =
             (nearest - point).normalized().filter(|_| (nearest - point).max_abs() > self.slack);
         let mut onward = heading.unwrap_or(level.plane_of(face).0) * clearance;

@@ -53,18 +53,19 @@ pub struct HeightField<'a> {
     /// The blocks of the pyramid, and then a bit for each cell that is set if it is a hole.
     memory: Values<'a, Chunk>,
     tiers: Tiers,
-    /// Along x and along z: one fewer than the samples.
+    /// The number of cells along x and along z: one fewer than the samples.
     cells: [usize; 2],
     scale: Vec3,
     cells_per_unit: [f32; 2],
     diagonal: Diagonal,
     hole_count: usize,
-    /// Around every sample.
+    /// The AABB around every sample.
     bounds: Aabb,
-    /// How much a search is widened.
+    /// How much a search is widened on every side, to cover rounding.
     slack: f32,
     changes: Changes,
-    /// Its level's tree: one leaf, which lists no triangle. A constant would not outlive a module that is reloaded.
+    /// The tree that `bsp` borrows: one leaf, which lists no triangle. It is a field because a constant would not
+    /// outlive a code module that is reloaded.
     nodes: [[u32; 2]; 1],
 }
 
@@ -80,7 +81,7 @@ impl<'a> HeightField<'a> {
         if width < 2 || depth < 2 || width > Self::MAX_SIDE || depth > Self::MAX_SIDE {
             return 0;
         }
-        // The holes of a strip are read as two bytes, so one is spare.
+        // A strip's hole flags are read as two bytes, so one spare byte follows the last.
         let hole_bytes = ((width - 1) * (depth - 1)).div_ceil(8) + 1;
         2 * Tiers::new([width - 1, depth - 1]).blocks + hole_bytes.div_ceil(size_of::<Chunk>())
     }
@@ -236,7 +237,7 @@ impl<'a> HeightField<'a> {
         bytemuck::must_cast_slice(self.memory.get().get(2 * self.tiers.blocks..).assured())
     }
 
-    /// The blocks and the holes.
+    /// The memory, split into the pyramid's blocks and the bitmap of holes.
     #[inline(always)]
     fn sections_mut(&mut self) -> (&mut [Block], &mut [u8]) {
         let memory = self.memory.get_mut().ok().assured();

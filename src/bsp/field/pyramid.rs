@@ -18,13 +18,13 @@ pub(super) const MAX_CELLS: usize = 1 << side_bits(TIERS)[1];
 /// The least heights of eight rectangles, and the greatest. They are NaN for one that lies beyond the field.
 pub(super) type Block = [Chunk; 2];
 
-/// The logarithms of the sides of a rectangle on this tier, in cells. Leaves are on tier zero.
+/// The base-2 logarithms of the sides of a rectangle on this tier, in cells along x and z. Leaves are on tier zero.
 #[inline(always)]
 const fn side_bits(tier: usize) -> [usize; 2] {
     [2 + (3 * tier).div_ceil(2), 2 + 3 * tier / 2]
 }
 
-/// The logarithm of the columns of a block on this tier.
+/// The base-2 logarithm of the number of children along x in a block on this tier.
 #[inline(always)]
 const fn column_bits(tier: usize) -> usize {
     1 + tier % 2
@@ -69,7 +69,7 @@ impl Patch {
         ((self.tier << Self::PLACE_BITS | self.z) << Self::PLACE_BITS | self.x) as u32
     }
 
-    /// Its parent, and its lane there.
+    /// The patch's parent, and the lane that the patch has in the parent's block.
     #[inline(always)]
     pub(super) fn parent(self) -> (Self, usize) {
         let (tier, columns) = (self.tier + 1, 1 << column_bits(self.tier + 1));
@@ -88,7 +88,8 @@ impl Patch {
         Self { tier: self.tier.saturating_sub(1), x, z }
     }
 
-    /// The bounds of some of its children, from the `first` lane on, if cells have this `spacing`.
+    /// The bounds of one register of the patch's children, from lane `first` on. `spacing` is a cell's
+    /// size along x and z.
     #[inline(always)]
     pub(super) fn children<L: Lanes>(
         self,
@@ -113,18 +114,18 @@ impl Patch {
     }
 }
 
-/// Where the blocks lie. Each tier has them row by row.
+/// The layout of the pyramid's blocks in memory: tier by tier, and row by row within a tier.
 #[derive(Clone, Copy)]
 pub(super) struct Tiers {
-    /// The first block of each tier from the first on, and its blocks in a row.
+    /// For each tier from 1 up, the position of its first block and the number of blocks in a row.
     rows: [[u32; 2]; TIERS],
-    /// The tier that has one block.
+    /// The highest tier, which has one block.
     pub top: usize,
     pub blocks: usize,
 }
 
 impl Tiers {
-    /// For so many cells, from 1 to [`MAX_CELLS`] a side.
+    /// The layout for a field with this many cells along x and z, each from 1 to [`MAX_CELLS`].
     pub(super) const fn new([width, depth]: [usize; 2]) -> Self {
         let mut tiers = Self { rows: [[0; 2]; TIERS], top: 0, blocks: 0 };
         while tiers.top < TIERS {
@@ -139,7 +140,7 @@ impl Tiers {
         tiers
     }
 
-    /// The position of a patch's block, if it is no leaf.
+    /// The position of a patch's block. The patch must not be a leaf, which has no block.
     #[inline(always)]
     pub(super) fn position(&self, Patch { tier, x, z }: Patch) -> usize {
         let [start, columns] = self.rows[tier.wrapping_sub(1) % TIERS];

@@ -21,7 +21,7 @@ use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, WideAabb};
 use crate::tree::{crossing, nearest_first};
 
-/// So many strips are tested in less time than the pyramid takes to rule them out.
+/// A path that covers at most this many strips tests them all, which is faster than descending the pyramid.
 const FEW_STRIPS: usize = 6;
 
 /// The cells from one corner to another, both included.
@@ -41,16 +41,18 @@ impl Cells {
 }
 
 impl HeightField<'_> {
-    /// The slack of its farthest triangle, which also covers the rounding of a cell's bounds.
+    /// The slack of a field with these `bounds`: that of its farthest triangle, with room for the rounding
+    /// of a cell's bounds.
     #[inline(always)]
     pub(super) fn slack_of(bounds: &Aabb) -> f32 {
         bounds.max_abs() * (2.0 * TRIANGLE_SLACK)
     }
 
-    /// The cells under a box, or else the nearest ones. A side that is NaN takes in all.
+    /// The cells under the box from `min` to `max`, clamped to the field. A NaN side reaches the field's rim.
     #[inline(always)]
     fn cells_under(&self, min: Vec3, max: Vec3) -> Cells {
-        // Adding `WHOLE` rounds to the nearest, which after taking off a half is down. The slack covers a tie.
+        // Adding `WHOLE` rounds to the nearest integer, so subtracting a half first gives the floor. The
+        // slack covers a tie.
         let scaled = |place: f32, axis: usize| place * self.cells_per_unit[axis] - 0.5;
         let last = |axis: usize| (self.cells[axis] as i32 - 1) as f32;
         let whole = |value: f32| ((value + WHOLE).to_bits() as u16).into();
@@ -74,7 +76,7 @@ impl HeightField<'_> {
         visit: &mut impl VisitGroup<L, T>,
     ) -> ControlFlow<T> {
         let [mut x, mut z] = low;
-        // The first two rows are read at once.
+        // Prefetch the later rows of samples. The first two are about to be read anyway.
         for row in z + 2..high[1] + 2 {
             self.fetch_rows::<1>([x, row]);
         }
@@ -85,7 +87,8 @@ impl HeightField<'_> {
         ControlFlow::Continue(())
     }
 
-    /// Visits the strips among some `cells` that are reached by `bound`. `reach` is as for [`nearest_first`].
+    /// Descends the pyramid from the smallest block that holds `cells`, and visits the strips that the query reaches
+    /// within `bound`, a time or a distance. `reach` tests boxes, as for [`nearest_first`].
     #[inline(always)]
     fn descend<L: Lanes, T>(
         &self,
@@ -128,7 +131,7 @@ impl HeightField<'_> {
         )
     }
 
-    /// Asks for the samples of a strip's edge, in so many rows from this cell on. Each row is a wait for memory.
+    /// Prefetches a strip's width of samples in `ROWS` rows, from `cell` on. Each row is a separate cache miss.
     #[inline(always)]
     fn fetch_rows<const ROWS: usize>(&self, cell: [usize; 2]) {
         let (first, width) = (self.position(cell), self.cells[0] + 1);

@@ -90,7 +90,7 @@ pub(crate) trait StoredHeight: Copy + Into<f32> {
     }
 
     fn samples(values: Values<'_, Self>) -> Samples<'_>;
-    /// The nearest one to `value`, if that is in the type's range.
+    /// The sample that is nearest to `value`, if that is in the type's range.
     fn nearest_sample(value: f32) -> Option<Self>;
 }
 
@@ -114,10 +114,11 @@ macro_rules! with_samples {
 
 pub(super) use with_samples;
 
-/// The nearest whole number, if that is small. Otherwise it is far beyond 16 bits, or `None`.
+/// Rounds `value` to the nearest integer. A value too large for this method gives a result far beyond 16 bits, and one
+/// that is not finite gives `None`.
 #[inline]
 fn rounded(value: f32) -> Option<i32> {
-    // The sum has no bits left for a fraction, whichever sign `value` has.
+    // Adding `1.5 * WHOLE` leaves no bits for a fraction, whichever sign `value` has.
     value.is_finite().then_some((value + 1.5 * WHOLE - 1.5 * WHOLE) as i32)
 }
 
@@ -161,7 +162,7 @@ pub(crate) enum Tags<'a> {
 impl Tags<'_> {
     pub(super) const NONE: Self = Self::Bytes(Values::ReadOnly(&[]));
 
-    /// Zero if there are none.
+    /// The tag of `cell`, or zero if the field has no tags.
     #[inline(always)]
     pub(super) fn of(&self, cell: usize) -> u32 {
         match self {

@@ -6,11 +6,12 @@ use crate::kernel::{Beam, RayHit, RelativeTriangle, ShearedRay, WideRayHit};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::shape::Ray;
 
-/// The most bundles in a packet. Their triangles make a mask of 64 bits.
+/// The most bundles in a packet. One bit for each bundle and each of a leaf's eight triangles then fits in 64 bits.
 pub(super) const BUNDLES: usize = 8;
-/// A lane holds a triangle's index as the float with these bits added, which orders as the index does.
+/// A lane holds a triangle's index as the float whose bits are the index plus this. Such floats sort as the indices do.
 const INDEX_BIAS: u32 = f32::MIN_POSITIVE.to_bits();
-/// Up to this many, those floats are finite.
+/// The most triangles in a level that packets can search. Up to this many, an index plus `INDEX_BIAS`
+/// is a finite float.
 pub(super) const MAX_TRIANGLES: usize = 1 << 30;
 
 /// A ray in each lane, and their nearest hits so far.
@@ -19,9 +20,9 @@ pub(super) struct Bundle<L: Lanes> {
     pub sheared: ShearedRay<L>,
     pub beam: Beam<L>,
     pub distance: L,
-    /// No less than any of the distances.
+    /// An upper bound on every lane of `distance`.
     pub latest: L,
-    /// Infinite where there is no hit.
+    /// The triangle that each ray has hit, encoded with `INDEX_BIAS`. It is infinite where there is no hit.
     index: L,
     normal: Wide3<L>,
 }
@@ -34,7 +35,8 @@ impl<L: Lanes> Bundle<L> {
         Self { sheared, beam, distance, latest: none, index: none, normal }
     }
 
-    /// Keeps the hits that are nearer. Where any hit will do, a negative `cap` retires the lane.
+    /// Tests the rays against one triangle, and keeps the nearer hits. A hit's distance is limited to `cap`, so a
+    /// negative `cap` retires a ray at its first hit.
     #[inline(always)]
     pub(super) fn offer(
         &mut self,
@@ -63,7 +65,7 @@ impl<L: Lanes> Bundle<L> {
     pub(super) fn write_hits(&self, level: &Bsp, out: &mut [Option<(Face, RayHit)>]) {
         let ((unit, is_plain), rays) = (self.normal.normalized(), self.sheared.ray());
         WideRayHit::new(&rays, self.distance, unit).scatter(self.index, out, |out, hit, index| {
-            // Infinity is past the last triangle.
+            // A miss has an infinite index, which decodes to one beyond the last triangle, and so gives `None`.
             let index = index.to_bits().wrapping_sub(INDEX_BIAS) as usize;
             *out = level.tag(index).map(|tag| (Face { index, tag }, hit));
         });

@@ -15,7 +15,7 @@ use crate::math::tolerance::PLANE_SLACK;
 use crate::shape::{Layout, Ray, Twin, WideAabb, WideRay};
 use crate::tree::AxisMotion;
 
-/// No sum or product of a packet's coordinates overflows below this: 2^40.
+/// The largest coordinate of a leader's origin or direction: 2^40. Below it, no sum or product in a packet overflows.
 const MAX_COORDINATE: f32 = 1_099_511_627_776.0;
 
 /// The first ray of a packet, in every lane.
@@ -23,9 +23,9 @@ pub(super) struct Leader<L: Lanes> {
     ray: WideRay<L>,
     pub sheared: ShearedRay<L>,
     pub axes: [usize; 3],
-    /// One for each axis that it moves along, and minus one for each that it moves against.
+    /// The signs of the leader's direction, as 1.0 or -1.0 on each axis.
     signs: Wide3<L>,
-    /// How far another ray's origin may be from this one's, and its direction.
+    /// How far another ray's origin (`room`) and direction (`turn`) may differ from the leader's, on each axis.
     room: L,
     turn: L,
 }
@@ -42,7 +42,7 @@ impl<L: Lanes> Leader<L> {
         Self { ray, sheared, axes: sheared.axes(), signs, room, turn: speed.scale(0.5) }
     }
 
-    /// The lanes whose rays can follow this one. None of them is empty.
+    /// The lanes whose rays may join this leader's packet. An empty ray never does.
     #[inline(always)]
     pub(super) fn admits(&self, rays: &WideRay<L>) -> L::Mask {
         (rays.origin - self.ray.origin).abs().le(Wide3::all(self.room))
@@ -56,16 +56,16 @@ impl<L: Lanes> Leader<L> {
 /// What a packet's bundles have in common.
 pub(super) struct Packet<L: Lanes> {
     pub leader: Leader<L>,
-    /// The number of rays. The last bundle repeats one in the lanes that it has over.
+    /// The number of rays. The last bundle fills its spare lanes by repeating a ray.
     pub len: usize,
-    /// How far apart their origins are at most, on any axis.
+    /// The greatest distance between the rays' origins along any axis.
     pub spread: f32,
-    /// The fat ray.
+    /// The fat ray: a moving box that holds every ray of the packet at every time.
     pub path: Path,
 }
 
 impl<L: Lanes> Packet<L> {
-    /// Pushes the bundles of as many of the first rays as can follow the very first.
+    /// Forms a packet of the first ray and those after it that run with it, and pushes its bundles onto `bundles`.
     #[inline(always)]
     pub(super) fn gather(rays: &[Ray], room: f32, bundles: &mut Stack<Bundle<L>>) -> Option<Self> {
         let first = rays.first()?;
@@ -121,7 +121,7 @@ impl<L: Lanes> Packet<L> {
     }
 }
 
-/// A ray for each lane. If there are too few, the first comes again.
+/// Loads a ray into each lane. If there are too few, the spare lanes repeat the first.
 #[inline(always)]
 fn load<L: Lanes>(rays: &[Ray]) -> WideRay<L> {
     let spare: [Ray; MAX_WIDTH];

@@ -30,7 +30,7 @@ use bundle::{BUNDLES, MAX_TRIANGLES};
 use gather::{Leader, Packet};
 use search::Answers;
 
-/// Fewer rays than this are faster alone.
+/// The fewest rays in a packet. Fewer are faster when cast one by one.
 const FEWEST: usize = 3;
 /// The most rays that are cast alone before a packet is tried again.
 const MAX_PATIENCE: usize = 1024;
@@ -168,8 +168,8 @@ impl Bsp<'_> {
 }
 
 pub(super) trait CastsPackets {
-    /// Answers as many of the first rays as run together, and returns their number. It is an error, with
-    /// that number, if they are better cast alone.
+    /// Casts the leading `rays` that run together as one packet, and returns their number. If they are better cast one
+    /// by one, it writes no answer and returns their number as an error.
     fn cast_packet(
         &self,
         level: &Bsp,

@@ -21,7 +21,7 @@ use crate::kernel::{Edges, RayHit, RelativeTriangle};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, inlined, prefetch};
 use crate::shape::{Ray, Twin};
 
-/// What a ray costs alone and what a leaf costs, in tests of a bundle against a triangle.
+/// The budgeted costs of casting one ray alone and of screening a leaf, in tests of a bundle against a triangle.
 const RAY_COST: usize = 10;
 const LEAF_COST: usize = 3;
 
@@ -35,18 +35,19 @@ struct PacketSearch<'a, L: Lanes> {
     level: &'a Bsp<'a>,
     packet: &'a Packet<L>,
     bundles: &'a mut [Bundle<L>],
-    /// The greatest distance of any ray.
+    /// The greatest distance that any ray still needs to search.
     latest: L,
     cap: L,
-    /// The work that it may still do.
+    /// The work left before the search gives up, in tests of a bundle against a triangle.
     budget: usize,
-    /// The memory of the answers and of the next rays, to fetch a little at a time.
+    /// The addresses of the answers and of the next packet's rays, which are prefetched a little at a time.
     ahead: [*const u8; 2],
     fetched: usize,
 }
 
 impl Bsp<'_> {
-    /// Finds the bundles' hits. It breaks if that is dearer than casting the rays alone.
+    /// Finds the nearest hit of each ray in `bundles`. It breaks once that has cost more than casting
+    /// the rays one by one.
     #[inline(always)]
     pub(super) fn search<L: Lanes, S: TriangleSource>(
         &self,
@@ -80,7 +81,8 @@ impl Bsp<'_> {
 }
 
 impl<L: Lanes> PacketSearch<'_, L> {
-    /// Unless the rays may be `scattered`, they share an origin, and so half of the test, and backs stop them.
+    /// Tests the packet against a group of triangles. If `scattered` is false, the rays must share an origin and be
+    /// stopped by back faces. The half of the test that depends on the origin is then done once for all.
     #[inline(always)]
     fn offer(&mut self, group: &Group<L>, scattered: bool) -> ControlFlow<(), Option<f32>> {
         let Packet { leader, path, spread, .. } = self.packet;
@@ -138,13 +140,14 @@ impl<L: Lanes> PacketSearch<'_, L> {
         ControlFlow::Continue(())
     }
 
-    /// Rays and answers stream from far caches. Asking for them all at once would stall.
+    /// Prefetches a little more of the answers and of the next rays. They stream from outer caches, and prefetching all
+    /// at once would stall.
     #[inline(always)]
     fn fetch_ahead(&mut self) {
         const LINE: usize = 64;
         if self.fetched < self.packet.len * size_of::<Ray>() {
             let [out, next] = self.ahead;
-            // An answer is twice as long as a ray.
+            // An answer takes twice the bytes of a ray.
             prefetch(out.wrapping_add(2 * self.fetched));
             prefetch(out.wrapping_add(2 * self.fetched + LINE));
             prefetch(next.wrapping_add(self.fetched));

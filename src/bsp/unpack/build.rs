@@ -11,7 +11,7 @@ use crate::math::{max, min, sqrt};
 use crate::shape::Aabb;
 use crate::tree::{Block, FAN};
 
-/// A block of the tree, and the node below each lane.
+/// An inner node of the unpacked tree: the bounds of eight children, and the node id of each.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Fork {
@@ -21,17 +21,18 @@ pub(super) struct Fork {
 
 pub(super) const FORK_CHUNKS: usize = size_of::<Fork>() / size_of::<Chunk>();
 
-/// The node of a fork is the position of its first chunk. That of a leaf has this bit, its first row,
-/// and in the low three bits its last row, counted from there.
+/// The bit that marks a node id as a leaf. The rest of a leaf's id is its first row, above three bits that hold its
+/// number of rows minus one. A fork's id is the position of its first chunk.
 pub(super) const LEAF: u32 = 1 << 31;
 
-/// From this depth on, runs are only halved, so that no level can make a longer chain.
+/// From this depth on, items are split in half and not by cost, which bounds the depth for any input.
 const CAREFUL_DEPTH: u32 = 16;
-/// Ten more tiers bring 2^32 triangles down to leaves.
+/// The greatest depth of the tree. After `CAREFUL_DEPTH`, ten tiers of even splits bring 2^32 triangles down to leaves.
 pub(super) const MAX_DEPTH: usize = CAREFUL_DEPTH as usize + 10;
 
 const BINS: usize = 32;
-/// Items are binned by their centre on each axis, and by their size. That sets a huge one apart.
+/// The number of keys by which items are binned: their centre on each axis, and their size, which
+/// sets a huge one apart.
 const KEYS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,7 +49,7 @@ impl Item {
     }
 }
 
-/// Some items, as far as their cost goes.
+/// The bounds and the number of some items, which is all that the cost of a split needs.
 #[derive(Clone, Copy, Default)]
 struct Cluster {
     bounds: Aabb,
@@ -72,24 +73,27 @@ impl Cluster {
         size.x * size.y + size.y * size.z + size.z * size.x
     }
 
-    /// A leaf costs nearly the same however full it is, and a ray meets only some of many leaves.
+    /// The surface-area cost. It grows more slowly than the count, since a leaf costs nearly the same however full it
+    /// is, and a ray meets only some of many leaves.
     fn cost(&self) -> f32 {
         let root = sqrt(self.len.div_ceil(FAN) as f32 + 0.1 * self.len as f32);
         self.area() * root * sqrt(root)
     }
 
-    /// How much a split of this one matters.
+    /// The priority of splitting this cluster, among the children of a fork.
     fn urgency(&self) -> f32 {
         self.area() * sqrt(self.len as f32)
     }
 }
 
-/// A fork holds more triangles than a leaf can, and if it has a fork below it, seven other children.
+/// An upper bound on the number of forks. Each has more triangles below it than a leaf can hold, and one with a fork
+/// among its children has seven other children.
 pub(super) fn most_forks(triangles: usize) -> usize {
     triangles / (FAN - 1) + 1
 }
 
-/// Orders `items` into rows, and returns the forks that are used.
+/// Builds the tree in `forks`, and returns those that are used. It reorders `items` so that each leaf's are adjacent.
+/// The forks are their own work queue: one that is not yet built holds its range of items and its depth.
 ///
 /// The forks are their own queue: one that waits holds its run of items and its depth.
 pub(super) fn build<'f>(items: &mut [Item], forks: &'f mut [Fork]) -> Option<&'f [Fork]> {
@@ -120,13 +124,14 @@ pub(super) fn build<'f>(items: &mut [Item], forks: &'f mut [Fork]) -> Option<&'f
     forks.get(..used)
 }
 
-/// The children of a fork, each with the position of its first item.
+/// Splits `items` into the children of a fork, each with the position of its first item. If `careful`, splits are
+/// chosen by cost, and otherwise they halve.
 fn divide(items: &mut [Item], careful: bool) -> Option<[(usize, Cluster); FAN]> {
     let mut children = [(0, Cluster::default()); FAN];
     children[0].1 = Cluster::of(items);
     let (mut used, mut is_final) = (1, [false; FAN]);
     while used < FAN {
-        // What is too long for a leaf goes first. Lanes that are left over cut leaves in two.
+        // Split children that are too large for a leaf first. Any lanes left over go to splitting leaves in two.
         let urgency = |lane: usize| {
             let child: &Cluster = &children[lane % FAN].1;
             (child.len > FAN, if careful { child.urgency() } else { child.len as f32 })
@@ -158,7 +163,7 @@ fn partition(items: &mut [Item]) -> Option<usize> {
             (lows[key], highs[key]) = (min(keys[key], lows[key]), max(keys[key], highs[key]));
         }
     }
-    // More bins than this only cost time.
+    // More than two bins for each item only cost time.
     let count = (2 * items.len()).clamp(2, BINS);
     let scales: [f32; KEYS] = core::array::from_fn(|key| count as f32 / (highs[key] - lows[key]));
     let bin_of = |item: &Item, key: usize| -> usize {
@@ -191,7 +196,7 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     let ((key, bin), mut cut) = (best?, 0);
     for next in 0..items.len() {
         if bin_of(&items[next], key) < bin {
-            // The cut never passes `next`, which the compiler cannot see.
+            // `cut` never exceeds `next`, but the compiler cannot see that without the `min`.
             items.swap(cut.min(next), next);
             cut += 1;
         }
@@ -204,7 +209,8 @@ fn forks_stay_within_their_count_and_depth() {
     extern crate std;
     use crate::math::Vec3;
 
-    // Alike, which no plane divides; in a row; and ever farther apart, which makes chains.
+    // Boxes that coincide, which no plane divides; boxes in a row; and boxes ever farther apart,
+    // which make deep chains.
     let scenes: [fn(u32) -> Vec3; 3] = [
         |_| Vec3::X,
         |index| Vec3::X * index as f32,

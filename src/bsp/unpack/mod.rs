@@ -23,7 +23,7 @@ use crate::tree::{FAN, Nodes, all_touching, crossing_block, links_for, nearest_f
 use build::{FORK_CHUNKS, Fork, Item, LEAF, MAX_DEPTH};
 pub(super) use pairs::TreePair;
 
-/// The most rows that a node can name. A larger level stays in place.
+/// The most rows that a leaf's id can address. A level with more triangles keeps using its stored tree.
 const MAX_ROWS: usize = LEAF as usize / FAN;
 
 /// The first row of a leaf, and its number of rows.
@@ -32,14 +32,14 @@ fn rows(leaf: u32) -> (usize, usize) {
     ((leaf % LEAF) as usize / FAN, leaf as usize % FAN + 1)
 }
 
-/// All is empty for a level that is queried in place.
+/// The sections of an unpacked tree. All are empty for a level that has not been unpacked.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Unpacked<'a> {
     forks: &'a [Chunk],
-    /// For each leaf, nine columns as long as the leaf, with no padding. A load runs on into the next
-    /// column, and those lanes are not live.
+    /// The triangles' coordinates: for each leaf, nine columns as long as the leaf, with no padding. A load may run on
+    /// into the next column, and those lanes are not live.
     columns: &'a [f32],
-    /// The triangle in each row.
+    /// The index of the triangle in each row.
     indices: &'a [u32],
 }
 
@@ -65,7 +65,7 @@ impl Nodes for Unpacked<'_> {
         Some((bounds, (node + 6) * FAN as u32))
     }
 
-    /// A link is the position of a child among the words of the forks.
+    /// The node id of a child. `link` is the position of that id among the words of the forks.
     #[inline(always)]
     fn follow(&self, link: u32) -> u32 {
         let words: &[u32] = bytemuck::must_cast_slice(self.forks);
@@ -84,7 +84,8 @@ impl Nodes for Unpacked<'_> {
 }
 
 impl Unpacked<'_> {
-    /// Without SIMD the stored tree is faster.
+    /// Whether queries use this tree. They do if it has been built, except without SIMD, where the
+    /// stored tree is faster.
     #[inline(always)]
     pub(super) fn is_used(&self) -> bool {
         !f32::SHORT_CIRCUIT && !self.forks.is_empty()
@@ -113,7 +114,8 @@ impl Unpacked<'_> {
     }
 }
 
-/// The level's unpacked tree. It holds no pointer of its own, which leaves a search's loop one more register.
+/// The unpacked tree as a source. It reads the tree from the `Bsp` and holds no pointer, which leaves a search's loop
+/// one more register.
 pub(super) struct UnpackedTree;
 
 impl TriangleSource for UnpackedTree {
@@ -182,7 +184,7 @@ impl TriangleSource for UnpackedTree {
 }
 
 impl<'a> Bsp<'a> {
-    /// The chunks for the forks, the columns and the indices.
+    /// The numbers of chunks that the forks, the columns and the indices take.
     fn unpacked_sections(&self) -> [usize; 3] {
         let rows = self.triangle_count.div_ceil(FAN);
         let forks = build::most_forks(self.triangle_count);

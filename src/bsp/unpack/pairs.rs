@@ -29,7 +29,7 @@ pub(in crate::bsp) struct Branch {
 struct Opened {
     keys: Keys,
     fork: u32,
-    /// Which tree the fork is in.
+    /// Which of the two trees the fork is in: 0 or 1.
     side: usize,
     other: Branch,
 }
@@ -37,7 +37,7 @@ struct Opened {
 /// Two levels that are unpacked.
 pub(in crate::bsp) struct TreePair<'a> {
     pub levels: [&'a Bsp<'a>; 2],
-    /// For each, the place of the other in its frame.
+    /// For each level, the placement of the other in its frame.
     pub others: &'a [Placement; 2],
 }
 
@@ -91,7 +91,7 @@ impl TreePair<'_> {
         }
     }
 
-    /// `None` for two leaves.
+    /// Which branch of a pair to descend into: the wider one, unless that is a leaf. It is `None` for two leaves.
     #[inline(always)]
     fn side_to_open(&self, [first, second]: &[Branch; 2]) -> Option<usize> {
         let width = inlined!(|branch: &Branch| {
@@ -108,7 +108,8 @@ impl TreePair<'_> {
         }
     }
 
-    /// How far each child in a `block` on one `side` is at least from the bounds `other` on the other.
+    /// Lower bounds on the distances from the children in `block`, of tree `side`, to the other tree's box `other`; and
+    /// a bit for each child within `limit`. Distances are in the first level's units.
     #[inline(always)]
     fn keys<L: Lanes>(
         &self,
