@@ -17,7 +17,7 @@ use crate::kernel::Mover;
 use crate::math::tolerance::SKIN_SLOPS;
 use crate::math::{self, Vec3};
 
-/// The most strides in a step. Beyond eight radii a frame they get longer than half a radius.
+/// The most strides that a step is divided into. Beyond eight radii a frame, each is longer than half a radius.
 const MAX_STRIDES: u8 = 16;
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
@@ -36,7 +36,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             let before = place.at;
             let mut is_smooth = self.cross(place, across / f32::from(strides), floor, moved);
             if floor.is_some() {
-                // What stairs and slopes have lifted it by comes off too, so no crest launches it.
+                // Look down by what stairs and slopes have lifted the body too, so that no crest launches it.
                 let lifted = math::max(self.height(place.at - before), 0.0);
                 self.settle(place, self.walk.snap_distance() + lifted, f32::MAX);
                 floor = self.ground(place);
@@ -54,7 +54,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         }
     }
 
-    /// Moves by `across` and reports the ground, if it meets nothing and stays on the same face.
+    /// The fast path for a body that meets nothing and stays on the same face: moves it by `across`, reports the
+    /// ground, and returns true. Most steps are like this, and it spares them a sweep.
     ///
     /// Most steps are like this, and it spares them a sweep.
     #[inline(never)]
@@ -93,7 +94,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         false
     }
 
-    /// The part of a run's rise that is not between those of its first and its last ground.
+    /// The part of the rise of `run` that is due to stairs: what lies outside the range that the slopes of the `first`
+    /// and the `last` ground normal would give.
     #[inline(never)]
     fn stepped(&self, run: Vec3, first: Vec3, last: Vec3) -> f32 {
         let (rise, first, last) = (self.height(run), self.rise(first, run), self.rise(last, run));
@@ -101,8 +103,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         if (rise - sloped).abs() > self.slop { rise - sloped } else { 0.0 }
     }
 
-    /// Moves by the horizontal vector `wish`, from ground with the normal `floor`, or through the air.
-    /// Returns whether it went without a stair, and within its slides.
+    /// Moves the body by the horizontal vector `wish`, from ground with the normal `floor`, or through the air. Returns
+    /// whether it met no stair, and did not run out of slides.
     #[inline(always)]
     fn cross(
         &self,
@@ -139,17 +141,18 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         is_smooth
     }
 
-    /// Where the body is with its sole as high as the crest, if it touches a low obstacle.
+    /// If `touch` is on a low obstacle, the body's position once its sole is lifted to the obstacle's crest. It is
+    /// lifted no higher, so that it fits under whatever leaves room for it.
     ///
     /// It goes no higher, so that it fits under whatever leaves room for it.
     #[inline(never)]
     fn lift_over(&self, touch: &Touch<S::Part>, is_repeat: bool) -> Option<Vec3> {
         let mut probe = Place { at: touch.at, touch: Some(*touch) };
-        // A box is caught by the least unevenness at a seam, so it steps even without a step height.
+        // A box is caught by the least unevenness at a seam, so it may step even if the step height is zero.
         let may_step = !is_repeat && (!M::IS_ROUND || self.walk.step_height > 0.0);
         let crest = if self.is_walkable(touch.normal) {
-            // Along the tangent of an edge it would fly higher than the tread. A face that blocks it twice
-            // is one that it has sunk into.
+            // Lift the body onto a tread, since following the tangent of its edge would overshoot. Also lift it from a
+            // face that blocks it twice, since it has sunk into that face.
             if !is_repeat {
                 self.find_tread(probe.touch.as_mut()?)?;
             }
@@ -162,7 +165,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         self.lift(&mut probe, touch, crest).then_some(probe.at)
     }
 
-    /// Lifts `probe` from `touch` to the `crest`, or else to the point of contact. Tells whether that helped.
+    /// Lifts `probe` from `touch` until its sole is at `crest`, or without one at the point of contact. Returns whether
+    /// it rose and, given a `crest`, is free of the obstacle.
     #[inline(never)]
     fn lift(&self, probe: &mut Place<S::Part>, touch: &Touch<S::Part>, crest: Option<f32>) -> bool {
         let top = crest.unwrap_or_else(|| self.height(self.point(touch.at, touch.normal)));

@@ -14,7 +14,7 @@ use crate::narrow::Held;
 use crate::shape::{Aabb, Ray};
 use crate::world::{AnyShape, Part, Spot, WorldTables, WorldView, collider};
 
-/// The slop of two solids follows sums of their extents, which are at most this many times the distance to the
+/// The slop of two solids grows with sums of their extents. Those are at most this many times the distance to the
 /// farthest corner of their bounds.
 const EXTENTS: f32 = 3.0;
 
@@ -94,7 +94,7 @@ impl Surroundings for WorldView<'_> {
                 Some(vast) => vast.cast(&ray, &own)?,
                 None => collider::cast(&ray, solid, tables)?.1,
             };
-            // It passes through a solid that it starts in.
+            // The ray passes through a solid that it starts in.
             (hit.distance > 0.0).then_some(hit)
         };
         let (part, hit) = self.first_on(&ray, |shape| match shape {
@@ -153,13 +153,14 @@ impl Surroundings for WorldView<'_> {
     }
 }
 
-/// One collider or part, which has these `bounds`.
+/// Surveys one collider, or one part of a compound, which has these `bounds`.
 fn survey(shape: &AnyShape, bounds: &Aabb, [own, region]: [&Aabb; 2], up: Vec3) -> Survey {
     if let AnyShape::Level(level) = shape {
         return level.survey(own, region, up);
     }
     let apart = (bounds.max - own.min).max(own.max - bounds.min).max_abs();
-    // Of these, only the part that is near takes part in a sweep.
+    // An AABB or a vast collider is cut down to its near part before a sweep, so its full size does
+    // not add to the slop.
     let is_cut = matches!(shape, AnyShape::Aabb(_)) || is_wider(shape, own, SURELY_VAST);
     let apart = if is_cut { math::min(apart, 4.0 * region.size().max_abs()) } else { apart };
     Survey { slop: slop_at(own, EXTENTS * apart), summit: f32::MAX }

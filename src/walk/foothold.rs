@@ -23,11 +23,12 @@ use crate::world::{AnyShape, Handle, WorldView};
 #[repr(C)]
 pub struct Foothold {
     collider: Handle,
-    /// The frames of two kinds of shape have nothing to do with each other.
+    /// Which kind of shape `pose` was taken from. Poses of different kinds cannot be compared.
     kind: u32,
-    /// A frame that moves with it.
+    /// A frame that moves with the collider.
     pose: Affine,
-    /// Those of its box in that frame, where they can change by themselves and are finite. Otherwise zero.
+    /// The half extents of the collider's box in that frame, to notice when it is resized. They are zero for a hull, a
+    /// level or a compound, and on an infinite axis.
     half_extents: Vec3,
 }
 
@@ -37,7 +38,7 @@ impl Foothold {
         self.collider
     }
 
-    /// `None` if the collider is gone, empty, or not in this view.
+    /// A foothold on `collider` where it is now. It is `None` if the collider is gone, empty, or not in this view.
     pub(super) fn on(world: &WorldView, collider: Handle) -> Option<Self> {
         let (shape, bounds) = world.visible(collider)?;
         let (kind, pose, half_extents) = match shape {
@@ -49,7 +50,7 @@ impl Foothold {
             }
             AnyShape::Level(level) => (3, level.pose(), Vec3::ZERO),
             AnyShape::Compound(compound) => (4, compound.pose(), Vec3::ZERO),
-            // These have no frame of their own, and count as their bounds.
+            // These shapes have no frame of their own, so their AABB stands in for them.
             AnyShape::Sphere(_)
             | AnyShape::Aabb(_)
             | AnyShape::Capsule(_)
@@ -101,7 +102,7 @@ impl Foothold {
     }
 }
 
-/// The middle of an interval, and half its length. An endless side says nothing of where it is.
+/// The middle of an interval, and half its length. Infinite ends are ignored: the finite end, or zero, is the middle.
 fn span(low: f32, high: f32) -> (f32, f32) {
     match (low.is_finite(), high.is_finite()) {
         (true, true) => ((low + high) * 0.5, (high - low) * 0.5),

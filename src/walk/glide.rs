@@ -13,18 +13,18 @@ use super::walker::{Place, Walker, direction};
 use crate::kernel::Mover;
 use crate::math::{self, Vec3};
 
-/// No surface opposes a slide as squarely as this.
+/// A value of `squarely` that no cosine reaches, so that no surface ends a glide early.
 pub(super) const NEVER: f32 = 2.0;
-/// No tread is below this.
+/// A value of `treads_below` with which no edge counts as a tread.
 pub(super) const NO_TREADS: f32 = f32::MIN;
-/// Sweeps in one slide. What is left of the motion after them is dropped.
+/// The most sweeps in one slide. What is left of the motion after them is dropped.
 pub(super) const MAX_SLIDES: usize = 10;
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
-    /// Moves the body by `wish`, sliding along what it meets, and notes the last surface.
+    /// Moves the body by `wish`, sliding along what it meets, and leaves the last surface in `place.touch`.
     ///
-    /// It ends early on a surface whose normal opposes it with a cosine of `squarely`. The edge of a
-    /// tread that is lower than `treads_below` counts as that tread.
+    /// It ends early on a surface whose normal opposes `wish` with a cosine of at least `squarely`. Below the height
+    /// `treads_below`, the edge of a tread (a walkable surface) counts as that tread.
     #[inline(never)]
     pub(super) fn glide(
         &self,
@@ -43,7 +43,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
                 break;
             };
             let Some(touch) = &mut place.touch else { break };
-            // Surfaces hold the body together only while it touches them all.
+            // Earlier planes constrain the body only while it still touches them, so a move longer than the
+            // skin forgets them.
             if time * delta.max_abs() > self.skin {
                 (planes, last) = (Planes::new(), Vec3::ZERO);
             }
@@ -67,8 +68,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         }
     }
 
-    /// The direction in which steep faces hold back a vertical `heading`, if they leave only the `free`
-    /// part of it, along a gentle crease.
+    /// The direction in which steep faces together hold back a vertical `heading`, of which they leave the part `free`.
+    /// It is `None` unless the crease between them is gentle enough to stand in.
     ///
     /// A crease may be half as steep as the slope limit. At the full limit, the corner between two banks
     /// that are too steep would be a way up.
@@ -77,14 +78,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         (2.0 * free.dot(free) <= 1.0 - self.walk.min_up).then(|| direction(free - heading))
     }
 
-    /// The angle by which a slide may go into a surface. Within a radius it sinks far less than a slop.
+    /// The angle, in radians, by which a slide may point into a surface. Over one radius, the body then sinks
+    /// an eighth of a slop.
     pub(super) fn leeway(&self) -> f32 {
         self.slop / (8.0 * self.radius)
     }
 
-    /// `delta`, turned a little away from a surface that has blocked the body twice in one place.
-    ///
-    /// That comes of rounding, or of a graze: the normal is the one a slop deep, a little farther on.
+    /// `delta`, turned a little away from a surface that has blocked the body twice in one place. Such a repeat comes
+    /// of rounding, or of a graze, where the sweep gives the normal a slop deep and so a little farther on.
     #[inline(never)]
     pub(super) fn leaning(&self, delta: Vec3, normal: Vec3) -> Vec3 {
         delta + normal * (math::sqrt(self.slop / self.radius) * delta.max_abs())

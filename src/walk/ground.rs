@@ -8,15 +8,16 @@ use super::walker::{Place, Touch, Walker, direction};
 use crate::kernel::Mover;
 use crate::math::{self, Vec3};
 
-/// Glides down to a base. Each leaves a curved surface on a tangent, and the next falls back onto it.
+/// The most glides down to the ground at the base of a steep surface. Each leaves a curved surface on a tangent, and
+/// the next falls back onto it.
 const MAX_GLIDES: usize = 8;
 
 enum Dropped {
-    /// It is on the ground or in the air.
+    /// The body is on the ground, or in the air.
     Done,
-    /// It has not moved, and would touch a steep surface with this much of its reach left.
+    /// The body has not moved, and would touch a steep surface with `spare` of its reach left.
     Steep { spare: f32 },
-    /// It starts inside something.
+    /// The body starts inside something.
     Inside,
 }
 
@@ -27,9 +28,10 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         place.touch.as_ref().map(|touch| touch.facing).filter(|&facing| self.is_walkable(facing))
     }
 
-    /// Drops onto ground that is within `reach`. Otherwise it stays, and notes what is below.
+    /// Drops the body onto ground that is within `reach`. Otherwise the body stays, and `place.touch` notes any
+    /// steep surface below.
     ///
-    /// It fails if the body starts more than so many slops deep in something.
+    /// Returns false if the body starts more than `inside_slops` slops deep in something.
     #[inline(never)]
     pub(super) fn settle(&self, place: &mut Place<S::Part>, reach: f32, inside_slops: f32) -> bool {
         let (spare, steep) = match (self.drop(place, reach, inside_slops), &mut place.touch) {
@@ -59,36 +61,36 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     fn is_held(&self, steep: &mut Touch<S::Part>, spare: f32, rolls_down: bool) -> bool {
         let mut probe = Place { at: steep.at, touch: None };
         let depth = if rolls_down { math::max(spare, self.walk.snap_distance()) } else { spare };
-        // With no ground at the foot of the surface, it slides off.
+        // With no ground at the foot of the steep surface, the body slides off.
         if !self.base(&mut probe, steep, depth) {
             return false;
         }
-        // It stands in a gully, or at that foot.
+        // The body stands in a gully, or at the foot of the steep surface.
         if self.rest_on_base(steep, &probe, spare) {
             return true;
         }
         if rolls_down && self.is_within_snap(steep, &probe) {
             return true;
         }
-        // It stands on a low obstacle.
+        // Otherwise the body is held only if the surface belongs to an obstacle that is low enough to step on.
         self.crest(steep, &mut probe).is_some()
     }
 
-    /// A box that a ledge held by just a slop in the last step may miss it by rounding in this one. So
-    /// this looks again with a wider box, and keeps what it finds if that is ground.
+    /// Looks for ground again with a slightly wider box, and keeps it in `place.touch`. A box that a ledge held by just
+    /// a slop in the last step may miss that ledge by rounding in this one.
     pub(super) fn regain_ledge(&self, place: &mut Place<S::Part>) {
         let wider = Self { body: self.body.inflated(self.slop), ..*self };
         wider.sweep(place.at, self.walk.up * -self.slop, &mut place.touch);
         place.touch.take_if(|touch| !self.is_walkable(touch.normal));
     }
 
-    /// Settles, unless the surface below is steep.
+    /// Sweeps down by `reach`, and moves the body onto walkable ground. A steep surface is left for `settle` to judge.
     #[inline(never)]
     fn drop(&self, place: &mut Place<S::Part>, reach: f32, inside_slops: f32) -> Dropped {
         let Place { at, touch: below } = place;
         let (up, is_flat) = (self.walk.up, M::IS_ROUND && self.walk.flat_foot);
         let reach = reach + 2.0 * self.skin;
-        // An edge that a flat foot rests on is up to a radius lower for a round one.
+        // Sweep beyond `reach`: the round body touches an edge up to a radius lower than a flat foot would.
         let beyond = self.radius * if is_flat { 1.0 } else { 1.0 / 16.0 };
         *below = None;
         let time = self.sweep_unless_inside(*at, up * -(reach + beyond), below, inside_slops);
@@ -108,7 +110,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
                 return Dropped::Done;
             }
         }
-        // Over a steep surface, a gap of a slop is a long drop.
+        // Compare the gap along the normal, since over a steep surface a gap of a slop is a long drop.
         if (dropped - reach) * self.height(touch.normal) > 2.0 * self.slop {
             *below = None;
         } else if self.is_walkable(touch.normal) {
@@ -119,8 +121,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         Dropped::Done
     }
 
-    /// Makes `steep` the ground that `probe` is on, if that is in the same place. A body that only grazes
-    /// `steep` may also slip a little aside, and down by `reach`.
+    /// Replaces `steep` with the ground that `probe` is on, if the body is in the same place on both, and returns
+    /// whether it did. A body that only grazes `steep` may also slip a little aside, and down by `reach`.
     #[inline(never)]
     fn rest_on_base(&self, steep: &mut Touch<S::Part>, probe: &Place<S::Part>, reach: f32) -> bool {
         let Some(base) = &probe.touch else { return false };
@@ -150,7 +152,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         })
     }
 
-    /// Slides `probe` down from `steep`, and tells whether it finds ground within a step, or `reach`.
+    /// Slides `probe` down from `steep`, and returns whether it finds ground. It gives up below a step height plus a
+    /// radius, or below `reach` if that is more.
     #[inline(never)]
     pub(super) fn base(
         &self,
@@ -162,7 +165,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let depth = math::max(self.walk.step_height + self.radius, reach);
         let lowest = self.height(probe.at) - depth;
         let below = self.height(self.point(probe.at, steep.normal)) - self.radius / 32.0;
-        // A slide leaves an edge on a tangent, so the first is short, or it would overshoot a tread.
+        // A glide leaves an edge on a tangent, so the first one is short, or it would overshoot a tread.
         let (mut fall, mut glides) = (self.radius * 0.75, 0);
         loop {
             self.glide(probe, self.walk.up * -fall, self.walk.min_up, below);
@@ -174,11 +177,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         }
     }
 
-    /// If a round body touches the edge of a walkable surface, makes `touch` face as that does, and
-    /// returns a point of it.
+    /// If a round body touches the edge of a tread (a walkable surface), gives `touch` that tread's part and its normal
+    /// as `facing`, and returns a point of the tread.
     #[inline(never)]
     pub(super) fn find_tread(&self, touch: &mut Touch<S::Part>) -> Option<Vec3> {
-        // Beside an edge, sweeps may name either it or the face. A flat foot must not jump between them.
+        // Near an edge, a sweep may report either the edge or the steep face. Treat both alike, or a
+        // flat foot would jump.
         let is_near_edge =
             touch.is_edge || (self.walk.flat_foot && !self.is_walkable(touch.normal));
         if !(M::IS_ROUND && is_near_edge) {
@@ -193,10 +197,12 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         Some(point)
     }
 
-    /// The walkable surface just beside an edge: toward the body if `side` is 1, and away if it is -1.
+    /// Casts a ray for a walkable surface just beside the edge in `touch`: toward the body if `side` is 1, and away if
+    /// it is -1. Returns the part, the point and the normal.
     #[inline(never)]
     fn beside(&self, touch: &Touch<S::Part>, side: f32) -> Option<(S::Part, Vec3, Vec3)> {
-        // The ray starts over the edge, which is in the open. A grazing contact's point is a little off.
+        // The ray starts above the edge, which is in the open, and far enough to allow for the error of a
+        // grazing contact's point.
         let probe = 4.0 * self.slop + self.radius / 32.0;
         let (above, aside) =
             (self.walk.up * (2.0 * probe), direction(self.horizontal(touch.normal)));

@@ -120,7 +120,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         // A horizontal motion has a rounding error along a slanted up axis, and that is no jump.
         let is_rising = rise > motion.max_abs() * TOLERANCE;
         let looks_down = !is_rising && up != Vec3::ZERO;
-        // The skin may have been thicker in the last step.
+        // Look a little way down for ground, since a thicker skin in the last step may have left a gap.
         let reach = math::min(self.walk.snap_distance(), self.radius / 32.0);
         if !(looks_down && self.settle(&mut place, reach, CLEAR_SLOPS)) {
             let push = self.recover(mover);

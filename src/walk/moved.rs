@@ -70,7 +70,7 @@ pub struct Moved<C = Contact> {
     pub(super) walls: [Vec3; 2],
 }
 
-// Only for the default type, so that `Moved::default()` needs no annotation.
+// Implemented only for the default contact type, so that `Moved::default()` needs no annotation.
 impl Default for Moved {
     fn default() -> Self {
         Self::NOT

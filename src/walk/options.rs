@@ -2,10 +2,11 @@
 
 use crate::math::{self, Vec3};
 
-/// The cosine of 46 degrees, which takes in every ramp that was meant to have 45.
+/// The default slope limit: the cosine of 46 degrees, so that every ramp that was meant to have 45 is walkable.
 pub(super) const DEFAULT_MIN_UP: f32 = 0.694_658_4;
 
-/// The end of the contract's range, 2^24. It stands for an infinite step or snap.
+/// The largest step height or snap distance, to which an infinite one is clamped: 2^24, the end of
+/// the contract's range.
 const LONGEST: f32 = 16_777_216.0;
 
 /// How a character walks.
@@ -55,7 +56,7 @@ impl Walk {
     /// The steepest slope that is ground, in radians. The mover slides down steeper ones, and crosses
     /// them only if they rise no more than the step height.
     pub const fn with_max_slope(self, radians: f32) -> Self {
-        // The margin takes in a slope of just this angle, however its normal is rounded.
+        // The margin keeps a slope of exactly this angle walkable, however its normal is rounded.
         let min_up = math::cos(within(radians, 0.0, 1.6)) - 1e-6;
         Self { min_up: within(min_up, 1e-3, 1.0), ..self }
     }
@@ -98,7 +99,7 @@ impl Walk {
     }
 }
 
-/// Unlike `f32::clamp`, this cannot panic, and turns a NaN into `low`.
+/// Clamps `value`. Unlike `f32::clamp`, this cannot panic, and turns a NaN into `low`.
 const fn within(value: f32, low: f32, high: f32) -> f32 {
     if value > high {
         high

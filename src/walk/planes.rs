@@ -13,7 +13,7 @@ impl<const N: usize> Planes<N> {
         Self { planes: [(Vec3::ZERO, 0.0); N] }
     }
 
-    /// When there is no room, the oldest goes.
+    /// Adds a plane, and drops the oldest if there is no room.
     pub(super) fn push(&mut self, normal: Vec3, offset: f32) {
         push(&mut self.planes, (normal, offset));
     }
@@ -25,7 +25,8 @@ impl<const N: usize> Planes<N> {
             .for_each(|plane| *plane = (Vec3::ZERO, 0.0));
     }
 
-    /// The part of `wish` that planes through the origin allow, give or take a fraction of its length.
+    /// The motion nearest to `wish` that the planes allow, to within `fraction` of its length. They must pass
+    /// through the origin.
     pub(super) fn clip(&self, wish: Vec3, fraction: f32) -> Vec3 {
         clip(&self.planes, wish, fraction)
     }
@@ -44,6 +45,6 @@ fn push(planes: &mut [(Vec3, f32)], mut plane: (Vec3, f32)) {
 #[inline(never)]
 fn clip(planes: &[(Vec3, f32)], wish: Vec3, fraction: f32) -> Vec3 {
     let slack = fraction * wish.max_abs();
-    // What rounding leaves in a corner has no direction worth a sweep.
+    // In a corner, a remainder within the slack is only rounding, and is not worth a sweep.
     nearest_allowed(planes, wish, slack).filter(|free| free.max_abs() > slack).unwrap_or(Vec3::ZERO)
 }

@@ -1,4 +1,4 @@
-//! The way out of a start inside.
+//! Pushes a body out of whatever it starts inside.
 //!
 //! Each contact is a plane that the body must get in front of. The deepest one is added to those before
 //! it, the shortest push that satisfies them all is found, and the body is tested again there. A
@@ -14,19 +14,21 @@ use super::walker::Walker;
 use crate::kernel::{Impact, Motion, Mover};
 use crate::math::Vec3;
 
-/// A body that is less deep than this is clear. From one slop on, seams would catch it.
+/// A body that is sunk by fewer slops than this counts as clear. From one slop on, seams would catch it.
 pub(super) const CLEAR_SLOPS: f32 = 0.5;
-/// A little more than the 1.25 slops at which a sweep can leave it.
+/// The depth, in slops, beyond which a trapped body sheds skin. It is a little more than the 1.25 at which a sweep
+/// can leave the body.
 const SUNK_SLOPS: f32 = 1.5;
-/// Contacts that one search adds.
+/// The most contacts that one search for a push adds.
 const MAX_PUSHES: usize = 10;
-/// Contacts that a search may start from.
+/// The most contacts from which a search for a push is started.
 const MAX_STARTS: usize = 8;
-/// The longest push, in depths of the deepest contact. It gets out of a corner of two degrees.
+/// The longest push, as a multiple of the deepest contact's depth. It is enough to get out of a corner of two degrees.
 const MAX_LEVERAGE: f32 = 64.0;
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
-    /// The offset that gets the body clear. Where there is no room for its skin, it sheds that.
+    /// The offset that gets the body clear, or `None` if it is stuck. Where there is no room for the skin, the body
+    /// keeps half of it, and then none.
     #[inline(never)]
     pub(super) fn recover(&mut self, mover: &M) -> Option<Vec3> {
         for share in [0.5, 0.0, 0.0] {
@@ -36,7 +38,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             if let Some(push) = self.way_out(deepest) {
                 return Some(push);
             }
-            // To shed skin for the depth that sweeps allow would let it creep into a wedge.
+            // Keep the skin if the body is only as deep as a sweep can leave it. Shedding it then would let the body
+            // creep into a wedge.
             if self.overlap(Vec3::ZERO, SUNK_SLOPS, f32::MAX).is_none() {
                 return Some(Vec3::ZERO);
             }
@@ -45,7 +48,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         None
     }
 
-    /// The deepest contact that is deeper than so many slops, and less deep than `limit`.
+    /// The deepest contact of the body at `at` that is deeper than `inside_slops` slops, and less deep than `limit`.
     #[inline(never)]
     fn overlap(&self, at: Vec3, inside_slops: f32, limit: f32) -> Option<(S::Part, Impact)> {
         let at_rest = Motion { inside_slops, earliest: -limit, ..Motion::new(Vec3::ZERO) };
@@ -58,11 +61,13 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         let longest = MAX_LEVERAGE * (contact.depth + self.slop);
         let (mut best, mut shortest) = (None, longest * longest);
         for _ in 0..MAX_STARTS {
-            // The centre may be in the solid behind a face. Then the front of it is a way out too.
+            // The body's centre may be in the solid behind a face. Then passing through to the face's
+            // front is a way out too.
             let (face, point) = self.world.plane(part, contact.normal);
             let (is_behind, is_edgewise) =
                 (face.dot(contact.normal) < -0.5, face.dot(contact.normal).abs() <= 0.5);
-            // A tall flat-footed body leaves a floor's triangle soonest by an edge, although the floor goes on there.
+            // For a tall flat-footed body, the shortest way out of one floor triangle is past its edge, where the floor
+            // goes on. So try the face's normal too.
             let by_face = (!M::IS_ROUND && is_cut && is_edgewise).then(|| Impact {
                 normal: face,
                 depth: (point - self.point(Vec3::ZERO, face)).dot(face),
@@ -85,7 +90,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         best
     }
 
-    /// A push that clears everything, and leaves `first` along its normal, or else `through` its face.
+    /// A push that clears everything. It leaves the contact `first` along its normal or, if `through`, on
+    /// the opposite side.
     #[inline(never)]
     fn search(&self, first: &Impact, through: bool) -> Option<Vec3> {
         let (mut normal, mut depth) = (first.normal, first.depth);
@@ -100,7 +106,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         for _ in 0..MAX_PUSHES {
             planes.push(normal, normal.dot(push) + depth + self.slop / 4.0);
             push = planes.nearest(Vec3::ZERO, self.slop / 8.0)?;
-            // Out of one triangle must not mean through another.
+            // A push out of one triangle must not carry the body's centre through another.
             let crossed = self.world.cast(&self.body, origin, center + push - origin);
             if let Some((_, point, front)) =
                 crossed.filter(|hit| (hit.1 - origin).max_abs() > self.slop)

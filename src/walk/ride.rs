@@ -135,7 +135,8 @@ fn step_in_world<M: Mover>(
     foothold: Option<Foothold>,
 ) -> Step {
     let (mut result, center) = (Step::default(), mover.aabb().center());
-    // A round mover stays as far from a tilting floor as the centre of its lowest ball does.
+    // The ground carries the mover by this pivot. For a round mover it is the centre of the lowest ball, which keeps
+    // its distance from a tilting floor.
     let sole = (mover.support(-walk.up) - center).dot(walk.up);
     let pivot = center + walk.up * if M::IS_ROUND { sole + mover.thickness() } else { sole };
     let mut others = *world;
@@ -144,7 +145,7 @@ fn step_in_world<M: Mover>(
     {
         others = world.also_skipping_whole(foothold.collider());
         (result.carried, result.turn) = (carry(&others, mover, shift, walk), turn);
-        // The rest of the group may push: a door that closes in a tram, say.
+        // Other colliders in the ground's group may still push the mover: a door that closes in a tram, say.
         others = world.also_skipping(foothold.collider());
     }
     let rise = world.rise(&mover.moved(result.carried)).filter(|_| motion.is_finite());
@@ -154,7 +155,7 @@ fn step_in_world<M: Mover>(
     result.moved.offset += start;
     result.foothold = result.moved.ground.and_then(|ground| Foothold::on(world, ground.collider));
 
-    // What it rides on is no pusher, unless it crushes.
+    // The collider that carries the mover counts as a pusher only if the mover is stuck.
     let pushers = if result.moved.stuck { world } else { &others };
     if let Some((part, inside)) = Surroundings::sweep(pushers, &mover, Motion::new(Vec3::ZERO)) {
         result.pusher = Some(world.contact(part, &mover, [inside.normal; 2], inside.depth));

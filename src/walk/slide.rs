@@ -12,23 +12,23 @@ use super::walker::{Touch, Walker, direction};
 use crate::kernel::Mover;
 use crate::math::{self, Vec3};
 
-/// A wall that leans over by less than 20 degrees acts as an upright one. This is their sine.
+/// The sine of about 20 degrees. A wall that leans over the body by less acts as an upright one.
 pub(super) const OVERHANG: f32 = 0.35;
 
-/// A move across that is under way.
+/// The state of a horizontal move, from one sweep to the next.
 pub(super) struct Slide {
     /// What is left of the horizontal motion.
     pub wish: Vec3,
-    /// Whether it started on the ground.
+    /// Whether the move started on the ground.
     pub is_grounded: bool,
-    /// The normal of the ground that it is on now.
+    /// The normal of the ground that the body is on now.
     floor: Option<Vec3>,
     planes: Planes<5>,
-    /// The normal of the last surface. This and the next two may be zero.
+    /// The normal of the last surface that the body met, or zero.
     last: Vec3,
-    /// The way off a surface that has blocked it twice.
+    /// The direction away from a surface that has blocked the body twice, or zero.
     away: Vec3,
-    /// The way onto the ledge that it has just been lifted to.
+    /// The horizontal direction onto the ledge that the body has just been lifted to, or zero.
     onto: Vec3,
 }
 
@@ -53,7 +53,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             let rise = if self.follows_down(slide) { rise } else { math::max(rise, 0.0) };
             delta = self.horizontal(delta) + self.walk.up * rise;
         }
-        // A ledge holds the body only if they overlap by more than a slop.
+        // A ledge holds the body only if they overlap by more than a slop, so move at least two slops onto it.
         let lacking = math::max(2.0 * self.slop - delta.dot(slide.onto).abs(), 0.0);
         self.leaning(delta, slide.away) + slide.onto * lacking
     }
@@ -62,7 +62,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         slide.is_grounded && self.walk.snap_distance() > 0.0
     }
 
-    /// Takes this ground as the floor. Unless the speed is constant, it also turns the motion as a wall does.
+    /// Makes the ground with this `normal` the slide's floor. Without `constant_speed`, it also clips the
+    /// motion as a wall does.
     #[inline(never)]
     pub(super) fn follow_floor(&self, slide: &mut Slide, normal: Vec3) {
         slide.floor = Some(normal);
@@ -71,7 +72,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         }
     }
 
-    /// Leaves the floor, after a lift over the obstacle that had this normal. Walls stay walls.
+    /// Forgets the slide's floor after a lift over the obstacle with this `normal`. The planes of walls are kept.
     #[inline(never)]
     pub(super) fn leave_floor(&self, slide: &mut Slide, normal: Vec3) {
         slide.planes.retain(|normal| !self.is_walkable(normal));
@@ -79,7 +80,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         slide.onto = -direction(self.horizontal(normal));
     }
 
-    /// Turns along a surface, and notes it in `moved` if it is a wall.
+    /// Turns the slide along the surface in `touch`, and reports that surface in `moved` if it is a wall.
     #[inline(never)]
     pub(super) fn deflect(
         &self,
@@ -92,14 +93,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         if self.is_walkable(normal) {
             self.follow_floor(slide, normal);
         } else {
-            // Along a gully's floor its two walls are parallel, so either one is enough.
+            // Seen along a gully's floor, its two walls are parallel, so the earlier wall's plane can be dropped.
             if slide.is_grounded
                 && let Some(gully) = self.gully(before, normal)
             {
                 slide.planes = Planes::new();
                 self.follow_floor(slide, gully);
             }
-            // The upright wall stands on the line where this surface meets the plane of the motion.
+            // Replace the surface by an upright wall, on the line where the surface meets the plane of the motion.
             let lean = self.height(normal);
             let is_followed =
                 |floor: &Vec3| self.follows_down(slide) || floor.dot(slide.wish) < 0.0;
@@ -119,7 +120,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         (slide.away, slide.onto) = (if is_repeat { normal } else { Vec3::ZERO }, Vec3::ZERO);
     }
 
-    /// The ground that two steep faces make together, if any.
+    /// The normal of the ground that two steep faces with these normals make together, if they can hold the body up.
     fn gully(&self, first: Vec3, second: Vec3) -> Option<Vec3> {
         let (mut planes, down) = (Planes::<2>::new(), -self.walk.up);
         planes.push(first, 0.0);

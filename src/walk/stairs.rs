@@ -18,20 +18,21 @@ use super::walker::{Place, Touch, Walker};
 use crate::kernel::Mover;
 use crate::math::{self, Vec3};
 
-/// A flat face takes two hops, and a rounded one a few more.
+/// The most hops in the search for an obstacle's crest. A flat face takes two, and a rounded one a few more.
 const MAX_HOPS: usize = 5;
 
 impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
-    /// The height of the top of a steep surface, if that is within a step of the ground that `probe` is
-    /// on. It uses `probe` up.
+    /// The height of the top of the `steep` surface, if that is within a step of the ground that `probe` is on. It
+    /// overwrites `probe`.
     #[inline(never)]
     pub(super) fn crest(&self, steep: &Touch<S::Part>, probe: &mut Place<S::Part>) -> Option<f32> {
         let (up, base) = (self.walk.up, probe.touch.as_ref()?);
         let foot = Self { body: self.body.foot(up), ..*self };
         let floor = foot.point(base.at, base.normal);
-        // A round body touches a ramp some way before the stair at its end.
+        // A round body on a ramp touches it some way before the stair at its end, so allow for the
+        // ramp's rise in between.
         let ramp = self.rise(base.facing, foot.point(steep.at, steep.normal) - floor);
-        // Even without steps it must get over seams, which rounding makes uneven.
+        // Even with no step height, the body must get over seams, which rounding makes uneven.
         let margin = if self.walk.step_height > 0.0 { self.skin } else { self.slop };
         let limit = self.height(floor) + math::max(ramp, 0.0) + self.walk.step_height + margin;
         let least_advance = 8.0 * self.slop + self.radius / 32.0;
@@ -49,14 +50,14 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             if self.is_walkable(touch.normal)
                 || self.horizontal(touch.normal).dot(steep.normal) < 0.0
             {
-                // The last hop went a little way up the ramp beyond.
+                // The last hop may have gone a little way up a ramp beyond the crest, so allow for that rise.
                 let overshoot = if touch.is_edge { 0.0 } else { least_advance * sine / lean };
                 return (top <= limit + overshoot).then_some(top);
             }
             if top > limit + least_advance {
                 return None;
             }
-            // Roll over an edge, or go to where a face would pass the limit.
+            // Advance far enough to roll over an edge, or to where a face would rise past the height limit.
             let run = if M::IS_ROUND && touch.is_edge {
                 self.radius * (sine - math::sqrt(1.0 - self.walk.min_up * self.walk.min_up))
             } else {
@@ -78,7 +79,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         None
     }
 
-    /// Levels on a grid often have a box touch a tread and a steep face at once. The tread counts.
+    /// Replaces a steep contact of `probe` with walkable ground within a slop below. In levels built on a grid, a box
+    /// often touches a tread and a steep face at once.
     fn prefer_ground(&self, probe: &mut Place<S::Part>) {
         let Some(steep) = probe.touch.filter(|touch| !self.is_walkable(touch.normal)) else {
             return;
@@ -93,7 +95,7 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     pub(super) fn hop(&self, probe: &mut Place<S::Part>, start: Vec3, lift: f32, advance: Vec3) {
         probe.at = start;
         self.glide(probe, self.walk.up * math::max(lift, 0.0), OVERHANG, NO_TREADS);
-        // It comes back from wherever a nosing has pushed it.
+        // The advance also undoes any sideways push from a stair's nosing on the way up.
         self.glide(probe, self.horizontal(start - probe.at) + advance, NEVER, NO_TREADS);
     }
 }

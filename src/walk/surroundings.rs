@@ -10,20 +10,21 @@ use crate::shape::{Aabb, Ray, Triangle};
 pub(super) trait Surroundings {
     /// Names one convex piece, such as a triangle.
     type Part: Copy;
-    /// What the game is told of one.
+    /// What the game is told about a contact with a part.
     type Contact: Copy;
 
-    /// What the parts that touch `region` mean to a mover with the bounds `own`.
+    /// The largest slop and the greatest height of the parts that touch `region`, for a mover with the bounds `own`.
     fn survey(&self, own: &Aabb, region: &Aabb, up: Vec3) -> Survey;
 
-    /// The move that takes the middle of `body` above a height field, if it is below one and the body is in the ground.
+    /// The move that lifts the middle of `body` above a height field, if the middle is below one and the
+    /// body cuts its surface.
     fn rise<M: Mover>(&self, body: &M) -> Option<Vec3>;
 
     /// The first part that stops `body`, or the deepest that it starts in.
     fn sweep<M: Mover>(&self, body: &M, motion: Motion) -> Option<(Self::Part, Impact)>;
 
-    /// The first part on the segment from `origin` along `delta`, its point, and its normal. `body` tells how
-    /// precise they must be.
+    /// The first part on the segment from `origin` along `delta`, with the hit's point and normal. The size of `body`
+    /// sets how precise they must be.
     fn cast<M: Mover>(
         &self,
         body: &M,
@@ -31,15 +32,15 @@ pub(super) trait Surroundings {
         delta: Vec3,
     ) -> Option<(Self::Part, Vec3, Vec3)>;
 
-    /// The unit normal of a part's front, and a point of that. Of several faces, it is the one that looks most nearly
-    /// along `normal`. The result is NaN if there is no face.
+    /// The unit normal of a part's front face, and a point of that face. Of several faces, it takes the one that faces
+    /// most nearly along `normal`. The result is NaN if there is no face.
     fn plane(&self, part: Self::Part, normal: Vec3) -> (Vec3, Vec3);
 
     /// Whether a point of a part's plane lies on the part, at least `margin` from its rim.
     fn spans(&self, part: Self::Part, point: Vec3, margin: f32) -> bool;
 
-    /// The report of a part that pushes `body` along the first of the `normals`, and is within `slack` of it. The
-    /// second is the one to report.
+    /// The contact to report for a part within `slack` of `body`. `normals` has the direction in which the part pushes,
+    /// and then the normal to report.
     fn contact<M: Mover>(
         &self,
         part: Self::Part,

@@ -17,22 +17,23 @@ use crate::narrow::{FindSeparation, Held, Member, Piece, Tables, ask};
 use crate::shape::{Aabb, Capsule, Kinds, Layout, Obb, Ray};
 use crate::world::{AnyShape, WorldTables, collider};
 
-/// Sweeps take a piece of a collider that is this many times as wide as the body.
+/// A collider is vast if it is more than this many times as wide as the body. Sweeps then take only the
+/// piece that is near.
 const VAST: f32 = 128.0;
-/// Only beyond this does the skin rely on that, since the body is a little wider than the mover. Up to here, a
-/// person's skin is under 1 cm.
+/// The ratio of widths beyond which the skin is sized for a piece and not the whole collider. It exceeds `VAST` because
+/// the body, with its skin, is wider than the mover. Up to this ratio, a person's skin is under 1 cm.
 pub(super) const SURELY_VAST: f32 = 1.5 * VAST;
 
-/// A collider whose own size must not count.
+/// A collider so much larger than the walker that its size must not count toward the slop.
 pub(super) struct Vast<'a> {
     shape: &'a AnyShape<'a>,
     tables: WorldTables,
 }
 
-/// Gives the true height of a shape's top along a direction, above a point.
+/// Given a direction and a point, how far a shape reaches beyond that point in that direction, in `f64`.
 type Top<'a> = &'a dyn Fn(DVec3, DVec3) -> f64;
 
-/// A hull or a cylinder of a world. Asking it names no test of any other kind.
+/// A hull or a cylinder of a world. Its `KINDS` has only those two, so that a query of it links no other kind's test.
 #[derive(Clone, Copy)]
 struct Curved<'a>(Member<'a>);
 
@@ -53,8 +54,8 @@ impl Piece for Curved<'_> {
     }
 }
 
-/// Whether `shape` is so many `times` as wide as `bounds`. AABBs and levels have no pieces here, and a compound is
-/// taken part by part.
+/// Whether `shape` is more than `times` as wide as `bounds`. It is false for AABBs and levels, which are not cut into
+/// pieces here, and for a compound, which is taken part by part.
 pub(super) fn is_wider(shape: &AnyShape, bounds: &Aabb, times: f32) -> bool {
     let half_width: f32 = match shape {
         AnyShape::Sphere(sphere) => sphere.radius,
@@ -77,7 +78,8 @@ impl<'a> Vast<'a> {
     #[cold]
     #[inline(never)]
     pub(super) fn sweep<M: Mover>(&self, body: &M, motion: &Motion) -> Option<Impact> {
-        // A body that is buried may be beyond every piece. Its way out is long, so it need not be precise.
+        // A deeply buried body may touch no piece, so test the whole collider first. Its way out is long, and
+        // need not be precise.
         let at_rest = Motion { inside_slops: 0.5, ..Motion::new(Vec3::ZERO) };
         if let Some(buried) =
             self.sweep_whole(self.shape, body, &at_rest).filter(|it| it.depth > body.thickness())
@@ -92,7 +94,7 @@ impl<'a> Vast<'a> {
             AnyShape::Obb(obb) => {
                 self.sweep_whole(&AnyShape::Obb(box_within(obb, &region)?), body, motion)
             }
-            // The hulls' table has no test of a cylinder, so that one cannot be swept against the faces.
+            // The hulls' table cannot sweep a cylinder against a hull's faces, so a cylindrical body goes this way too.
             AnyShape::Hull(hull)
                 if hull.radius() > 0.0 || M::PRIMITIVE_KINDS.has(Kinds::CYLINDER) =>
             {
@@ -118,7 +120,8 @@ impl<'a> Vast<'a> {
         found.filter(|impact| motion.admits(impact))
     }
 
-    /// The `ray` ends at a distance of one. The walker's rays look for edges, so a round shape needs no piece.
+    /// Casts a `ray` that ends at a distance of one. Only boxes and sharp hulls are cut to a piece: the walker's rays
+    /// look for edges, so a round shape needs none.
     #[cold]
     #[inline(never)]
     pub(super) fn cast(&self, ray: &Ray, walker: &Aabb) -> Option<RayHit> {
@@ -139,7 +142,7 @@ impl<'a> Vast<'a> {
         }
     }
 
-    /// The ends and the radius of a capsule that has its surface within `region`, if there is one.
+    /// The ends and the radius of a capsule whose surface is the collider's within `region`, if there is one.
     #[inline]
     fn as_capsule(&self, region: &Aabb) -> Option<([DVec3; 2], f32)> {
         match self.shape {
@@ -156,7 +159,7 @@ impl<'a> Vast<'a> {
         }
     }
 
-    /// The `shape` is a hull or a cylinder.
+    /// Sweeps `body` against `shape`, a hull or a cylinder, with the gap measured by `top`.
     #[inline(never)]
     fn sweep_held<M: Mover>(
         &self,
@@ -180,7 +183,8 @@ impl<'a> Vast<'a> {
     }
 }
 
-/// All that `own` passes through, and its own width around that, so that it never meets where a piece was cut.
+/// The box that `own` sweeps along `delta`, grown by the width of `own`, so that the body never meets a
+/// piece's cut faces.
 fn around(own: &Aabb, delta: Vec3) -> Aabb {
     let margin = Vec3::splat(own.size().max_abs());
     Aabb::new(own.min + delta.min(Vec3::ZERO) - margin, own.max + delta.max(Vec3::ZERO) + margin)
@@ -205,7 +209,7 @@ fn box_within(obb: &Obb, region: &Aabb) -> Option<Obb> {
     Some(Obb { center, half_extents: DVec3(half).round(), ..*obb })
 }
 
-/// The ends of the part of a capsule's axis that holds the nearest point to each one of `region`.
+/// The ends of the part of a capsule's axis that holds the nearest point on the axis to every point of `region`.
 fn axis_beside(capsule: &Capsule, region: &Aabb) -> [DVec3; 2] {
     let start = DVec3::from(capsule.a);
     let axis: DVec3 = DVec3::from(capsule.b) - start;
@@ -215,7 +219,7 @@ fn axis_beside(capsule: &Capsule, region: &Aabb) -> [DVec3; 2] {
     [middle - reach, middle + reach].map(|at| start + along * within(at, 0.0, axis.length()))
 }
 
-/// `f64::clamp` can panic, and on a small processor `min` and `max` call the C library.
+/// Clamps `value`. `f64::clamp` can panic, and on a small processor `f64::min` and `f64::max` call the C library.
 fn within(value: f64, low: f64, high: f64) -> f64 {
     math::min(high, math::max(low, value))
 }
@@ -240,7 +244,8 @@ fn sweep_round<M: Mover>(
     )
 }
 
-/// Sweeps `body` against a shape from which it has a `separation`, which is only as precise as that shape's size.
+/// Sweeps `body` by conservative advancement. `separation` is only as precise as the large shape's size allows, so it
+/// gives just the normal, and `top` measures the gap along that in `f64`.
 #[inline(never)]
 fn sweep_curved<M: Mover>(
     body: &M,

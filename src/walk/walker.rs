@@ -13,21 +13,21 @@ use crate::shape::{Aabb, Kinds};
 pub(super) struct Walker<'a, S, M> {
     pub world: &'a S,
     pub walk: &'a Walk,
-    /// The mover in its skin.
+    /// The mover, inflated by the skin.
     pub body: M,
     /// What the game has asked for in this step.
     pub motion: Vec3,
-    /// The largest slop of what is near.
+    /// The largest slop (the depth that a sweep ignores) of anything within the step's reach.
     pub slop: f32,
-    /// Heights that differ by less are the same to the walker.
+    /// The gap that the mover keeps from surfaces. Heights that differ by less are the same to the walker.
     pub skin: f32,
-    /// The body's radius, or its least half extent. Probes are measured in it.
+    /// The body's radius, or its least half extent. The lengths of probes are in proportion to this.
     pub radius: f32,
     /// Nothing within the step's reach stops a body that stays above this height.
     pub summit: f32,
 }
 
-/// The body against a part of its surroundings.
+/// A contact of the body with a part of its surroundings.
 #[derive(Clone, Copy)]
 pub(super) struct Touch<P> {
     pub part: P,
@@ -35,23 +35,25 @@ pub(super) struct Touch<P> {
     pub at: Vec3,
     /// The direction in which the part pushes.
     pub normal: Vec3,
-    /// The normal that counts as the surface's. At first it is the same.
+    /// The normal that decides whether this is ground, and is reported. It starts as `normal`, and may become that of
+    /// a tread or a gully.
     pub facing: Vec3,
-    /// Whether it is the rim of the part, and not its face.
+    /// Whether the contact is on an edge of the part, and not on its face.
     pub is_edge: bool,
 }
 
 /// Where the body is, and what it touches there.
 ///
-/// Moves change one in place: a small processor's stack has no room for copies.
+/// Moves change a `Place` through `&mut`, because a small processor's stack has no room for copies.
 pub(super) struct Place<P> {
     pub at: Vec3,
-    /// It is ground if its `facing` is walkable.
+    /// The body's contact, which is ground if its `facing` is walkable.
     pub touch: Option<Touch<P>>,
 }
 
 impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
-    /// `None` if the mover or the motion is not valid.
+    /// Surveys what the step can reach, and sizes the skin to suit. It is `None` if the mover or the
+    /// motion is not valid.
     #[inline(always)]
     pub(super) fn new(world: &'a S, mover: &M, motion: Vec3, walk: &'a Walk) -> Option<Self> {
         let own = mover.aabb();
@@ -64,7 +66,8 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         let region = Aabb::new(own.min - margin, own.max + margin);
         let Survey { slop, summit } = world.survey(&own, &region, walk.up);
         let skin = math::max(walk.skin, SKIN_SLOPS * slop);
-        // The summit speaks only for the region, and a mover that flies has no heights.
+        // The summit holds only within the surveyed region, which a thick skin may leave, and only if
+        // there is an up axis.
         let is_covered = 2.0 * skin <= room && walk.up != Vec3::ZERO;
         let (body, summit) = (mover.inflated(skin), if is_covered { summit } else { f32::MAX });
         let walker =
@@ -72,10 +75,11 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         (slop > 0.0 && skin.is_finite()).then_some(walker)
     }
 
-    /// Whether a part of the step's motion that starts at `from` passes over everything.
+    /// Whether a move by `delta` from `from` is known to pass above everything near, and so needs no sweep.
     #[inline(never)]
     pub(super) fn clears_all(&self, from: Vec3, delta: Vec3) -> bool {
-        // The survey does not reach much farther than the motion does from the start.
+        // The survey covers little more than the motion from the start, so trust it only for a
+        // horizontal move from there.
         let is_surveyed = from.max_abs() <= self.skin / 2.0 && self.height(delta) == 0.0;
         is_surveyed && self.height(self.point(from, self.walk.up)) >= self.summit
     }
@@ -94,7 +98,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         self.sweep_unless_inside(from, delta, touch, f32::MAX)
     }
 
-    /// The same, but the fraction is negative if the body starts more than so many slops deep.
+    /// Like `sweep`, but the fraction is negative if the body starts more than `inside_slops` slops deep.
     #[inline(never)]
     pub(super) fn sweep_unless_inside(
         &self,
@@ -110,15 +114,15 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
         let (part, impact) = self.world.sweep(&self.body.moved(from), motion)?;
         let time = math::min(impact.time / motion.latest, 1.0);
         let at = from + delta * time;
-        // At a seam an edge can win the tie with the face beside it. So if the face's plane parts the
-        // two just as well, its normal counts.
+        // At a seam, an edge can win the tie with the face beside it. So if the face's plane separates the body from
+        // the part just as well, use the face's normal.
         let (front, corner) = self.world.plane(part, impact.normal);
         let alignment = front.dot(impact.normal);
         let face = front * 1_f32.copysign(alignment);
         let is_face = if M::IS_ROUND {
             (1.0 - alignment.abs()) * self.radius < self.slop / 8.0
         } else {
-            // A rim that is stopped while it moves along the face is still rolling over the edge.
+            // A cylinder's rim that is stopped while it moves along the face is still rolling over the edge.
             let is_rim = const { M::PRIMITIVE_KINDS.has(Kinds::CYLINDER) };
             let parallel = if is_rim { -self.leeway() * length } else { 0.0 };
             face.dot(corner - self.point(at, face)) < self.slop && face.dot(delta) < parallel
@@ -167,7 +171,7 @@ impl<'a, S: Surroundings, M: Mover> Walker<'a, S, M> {
     }
 }
 
-/// The unit vector, or zero. One copy spares a small processor's flash.
+/// The unit vector along `vector`, or zero. It is not inlined, to spare a small processor's flash.
 #[inline(never)]
 pub(super) fn direction(vector: Vec3) -> Vec3 {
     vector.normalized().unwrap_or(Vec3::ZERO)
