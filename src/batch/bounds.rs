@@ -72,7 +72,7 @@ impl<S: Bounded> Batch<'_, S> {
 
 #[inline(always)]
 fn swept<L: Lanes>(bounds: WideAabb<L>, velocity: Wide3<L>, time: f32) -> WideAabb<L> {
-    // The second factor rounds the product away from zero.
+    // The second factor makes up for rounding in `velocity * time`, so that the step is never too short.
     let (step, still) =
         (velocity.scale(time).scale(1.0 + 2.0 * f32::EPSILON), Wide3::all(L::zero()));
     WideAabb {

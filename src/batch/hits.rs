@@ -118,7 +118,7 @@ impl FusedIterator for Ones<'_> {}
 pub(crate) struct Bits(pub u64);
 
 impl Bits {
-    /// The positions below `end`.
+    /// The set of all positions below `end`.
     #[inline(always)]
     pub(crate) fn below(end: usize) -> Self {
         Self(if end < 64 { (1 << end) - 1 } else { u64::MAX })

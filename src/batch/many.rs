@@ -8,7 +8,7 @@ use crate::kernel::Intersects;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined};
 use crate::shape::Shape;
 
-/// In each of these the shape from `self` goes first, as in `mine.intersects(&theirs)`.
+/// In each of these tests the shape from `self` goes first, as in `mine.intersects(&theirs)`.
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
     /// Sets bit `i` if shape `i` touches shape `i` of `other`.
     ///
@@ -67,7 +67,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 }
 
-/// These are compiled once for each pair of shapes, whatever their storage.
+/// These loops take views, so that they are compiled once for each pair of shapes, whatever their storage.
 impl<S: Shape> Batch<'_, S> {
     #[inline]
     fn pairwise<T: Shape>(&self, other: &Batch<T>, words: &mut [u64])
@@ -77,9 +77,9 @@ impl<S: Shape> Batch<'_, S> {
         dispatch!(self.fitting_backend(), L => pairwise::<L, S, T>(self, other, words));
     }
 
-    /// Of the pairs at the `chosen` positions, a bit for each that touches.
+    /// Tests the `pairs` at the `chosen` positions, and sets the bit of each position whose pair touches.
     ///
-    /// The indices of the two batches count from `starts`, and must be in range.
+    /// `starts` is subtracted from a pair's indices to give the rows of the two batches, which must be in range.
     #[inline(never)]
     pub(crate) fn touching<T: Shape>(
         &self,

@@ -22,7 +22,8 @@ macro_rules! read {
     }};
 }
 
-/// Writes a class for each shape to the front of `$out`, from two masks for each group.
+/// Writes a class for each shape to the front of `$out`. `$masks` gives two masks for a group, and `$class` turns a
+/// lane's two bits into its class.
 macro_rules! classes {
     ($batch:expr, $out:expr, $class:path, |$lanes:ident, $query:ident, $shapes:ident| $masks:expr) => {{
         let out = prefix($out, $batch.len())?;

@@ -13,7 +13,8 @@ use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Cylinder, Obb, Operand, Ray, Shape, Sphere, Triangle};
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
-    /// Sets a bit for each shape that `query` touches. Here and below, it may be a hull or an `AnyShape` too.
+    /// Sets a bit for each shape that `query` touches. Here and in `indices`, `any`, `first` and `count`, the query may
+    /// be a hull or an `AnyShape` too.
     ///
     /// ```
     /// # use widehit::{Aabb, Hits, Sphere, VecBatch};
@@ -85,7 +86,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
 }
 
 const NO_HIT: usize = usize::MAX;
-/// The words of hits that a long batch is scanned into at a time.
+/// The size of the stack buffer, in words of 64 hits, through which a long batch is scanned in parts.
 const WORDS: usize = 16;
 
 impl<S: Shape, C: Storage<S>> Soa<S, C> {
@@ -127,9 +128,10 @@ impl<S: Shape, C: Storage<S>> Sieve<S> for Scan<'_, S, C> {
     #[inline]
     fn exact<Q: Intersects<S>>(self, query: &Q) -> usize {
         let Self { batch, words, first_only } = self;
-        // For so few, to enter the widest back end costs more than its lanes gain.
+        // Up to this many shapes, dispatching to the widest back end costs more than its lanes gain.
         let few = if const { has_short_test::<Q, S>() } { 2 * MAX_WIDTH } else { MAX_WIDTH - 1 };
-        // Each branch has its own view and query, so that only the second has to lay them out in memory.
+        // Each branch makes its own view, and the second copies the query, so that only the second has to
+        // put them in memory.
         if const { Narrow::WIDTH > 1 } && batch.len() <= few && batch.backend().lanes() > 1 {
             return compiled!(scan_few)(&batch.view(), query, words, first_only);
         }
@@ -171,7 +173,7 @@ fn scan<Q: Intersects<S>, S: Shape>(
     dispatch!(batch.fitting_backend(), L => scan_in::<L, Q, S>(batch, query, words, first_only))
 }
 
-/// The same for at most 32 shapes, in the lanes that need no dispatch.
+/// Like `scan`, for at most 32 shapes, in the `Narrow` lanes that need no dispatch.
 #[inline]
 fn scan_few<Q: Intersects<S>, S: Shape>(
     batch: &Batch<S>,

@@ -21,7 +21,8 @@ impl<S: Shape> Batch<'_, S> {
         Some(Reader(self.storage.columns().groups()?, self.len()))
     }
 
-    /// The shapes from `start` on, in lanes, unless there are none at all. Lanes past the end hold anything.
+    /// Loads a register of shapes from `start` on. Lanes past the end hold anything. It may be `None`
+    /// for an empty batch.
     #[inline(always)]
     pub(crate) fn group<L: Lanes>(&self, start: usize) -> Option<S::WideTwin<L>> {
         match self.storage.columns().padded_to(start + L::WIDTH) {
@@ -56,7 +57,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         Twin::read(inlined!(|column| self.0.load(column, start)))
     }
 
-    /// One field of that group.
+    /// One field of the group of shapes that covers `start`.
     #[inline(always)]
     pub(crate) fn column(&self, column: usize, start: usize) -> L {
         self.0.load(column, start)
@@ -85,7 +86,8 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
             let rare = word & word.wrapping_sub(1) == 0;
             let mut pending = Bits::below(len - base).0;
             word = 0;
-            // Phrased so that the compiler sees that no group of a whole word has to move back.
+            // This condition lets the compiler see that every group of the word is in range, so that none is
+            // moved back to fit.
             if L::WIDTH > 1 && base < last && last - base >= 64 - L::WIDTH {
                 match &screen {
                     Some(screen) if rare => pending = whole_word::<L>(base, screen),
@@ -105,7 +107,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         ControlFlow::Continue(())
     }
 
-    /// A word of `test`'s answers. There must be 64 shapes.
+    /// A bit for each of the first 64 shapes that `test` passes. The reader must have that many.
     #[inline(always)]
     pub(crate) fn word(&self, test: impl Fn(&S::WideTwin<L>) -> L::Mask) -> u64 {
         whole_word::<L>(0, &inlined!(|start| test(&self.load(start))))
@@ -122,7 +124,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
     ) -> u64 {
         let (mut word, enough) = (0, if first_only { chosen } else { 0 });
         while chosen != 0 && word & enough == 0 {
-            // A group starts at the first bit that is left, so that it takes in as many as it can.
+            // Start the group at the lowest chosen bit that is left, so that it covers as many chosen bits as it can.
             let first = self.0.first_row(chosen.trailing_zeros() as usize);
             word |= u64::from(test(&self.load(first)).bits()) << (first % 64);
             chosen &= u64::MAX << L::WIDTH << (first % 64);

@@ -19,7 +19,7 @@ const BOUNDS_TEST_COST: i32 = SCAN / 16;
 
 pub(super) struct Culler<'a, L: Lanes> {
     pub budget: Budget,
-    /// Those of the present run of queries, once they are needed.
+    /// The envelopes of the current run of queries, computed when they are first needed.
     envelopes: Envelopes<'a, L>,
     /// For each run of the last tile, the widest margin among its rows, with room for the rounding of a query's
     /// envelope there.
@@ -37,7 +37,8 @@ impl<'a, L: Lanes> Culler<'a, L> {
         self.envelopes.clear();
     }
 
-    /// Leaves each query only the runs that it comes near, if that is worth a try, and tells whether most were culled.
+    /// Narrows each `pending` query to the runs of rows that it comes near, if the budget allows and it may pay.
+    /// Returns whether most scans of a query against a run were culled.
     ///
     /// `saving` is the work that a query would otherwise take for one run.
     #[inline(always)]
@@ -61,7 +62,7 @@ impl<'a, L: Lanes> Culler<'a, L> {
 
     #[inline(always)]
     fn keep_near<S: Shape>(&mut self, queries: usize, tile: Tile<S>, pending: &mut Pending) {
-        // Out of line, a program has one copy of this for each kind of row.
+        // Outlined, so that a program has one copy of this for each kind of row.
         L::outlined(inlined!(move || {
             let mut bounds = [Envelope::empty().core; RUNS / 4];
             for (bounds, first) in bounds.iter_mut().zip((0..RUNS).step_by(L::WIDTH)) {
@@ -84,7 +85,7 @@ impl<'a, L: Lanes> Culler<'a, L> {
                 }),
             );
             pending.queries.0 &= kept;
-            // That sum has also counted the queries that the goal no longer asks for.
+            // `scans` also counts queries that are no longer pending, so cap it.
             let most = pending.scans.min(RUNS * pending.queries.0.count_ones() as usize);
             pending.scans = most.min(scans as usize);
         }));
@@ -95,7 +96,7 @@ impl<'a, L: Lanes> Culler<'a, L> {
     pub(super) fn near_rows<S: Shape>(&self, query: usize, tile: Tile<S>, run: usize) -> u64 {
         let Some(rows) = tile.whole::<L>(run) else { return broken() };
         let Some(core) = self.envelopes.of(query) else { return broken() };
-        // The rows' margin goes to the query, so that their cores need only be compared.
+        // Grow the query by the rows' margin, so that each row needs only the bounds of its core.
         let zone = Envelope { core, margin: L::splat(self.margins[run % RUNS]) }.bounds::<S>();
         rows.word(inlined!(|rows| S::envelope(rows).core.meets(&zone)))
     }
@@ -105,7 +106,7 @@ impl<'a, L: Lanes> Culler<'a, L> {
 #[inline(always)]
 fn envelopes_of_runs<L: Lanes, S: Shape>(tile: Tile<S>, first: usize) -> Envelope<L> {
     let mut memory = [MaybeUninit::uninit(); MAX_WIDTH];
-    // At first a run's envelope is spread over all the lanes.
+    // First merge each run's rows lane by lane. The lanes are then reduced for all the runs together.
     let mut spread = Stack::new(&mut memory);
     for run in first..tile.runs().min(first + L::WIDTH) {
         let Some(rows) = tile.whole::<L>(run) else { break };
@@ -131,11 +132,12 @@ fn fields<L>(Envelope { core: WideAabb { min, max }, margin }: Envelope<L>) -> [
     [min.x, min.y, min.z, max.x, max.y, max.z, margin]
 }
 
-/// Whether most of the first rows lie much nearer to their neighbours than to rows in the middle of the batch.
+/// Whether the batch seems to be in spatial order: most of its first rows lie much nearer to their neighbours than to
+/// rows in the middle of the batch.
 #[inline(always)]
 pub(super) fn seem_ordered<L: Lanes, S: Shape>(rows: &Batch<S>) -> bool {
     let Some(reader) = rows.reader::<L>() else { return false };
-    // Every shape that has an envelope starts with a point.
+    // The first three columns of every shape that has an envelope are a point.
     let places = inlined!(|start| Wide3::read(&inlined!(|column| reader.column(column, start)), 0));
     let distances = inlined!(|start| (places(start) - places(0)).abs().sum());
     let is_near = distances(1).scale(3.0).lt(distances(rows.len() / 2));

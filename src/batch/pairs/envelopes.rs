@@ -1,4 +1,4 @@
-//! The envelopes of a run of queries, which both shortcuts start from.
+//! The envelopes of a run of queries, which both the cull and the byte screen start from.
 
 use core::mem::MaybeUninit;
 
@@ -12,7 +12,7 @@ type Group<L> = [<L as Lanes>::Array; 6];
 /// Room for [`Envelopes`], in lanes of four or more.
 pub(super) type EnvelopeMemory<L> = [MaybeUninit<Group<L>>; RUN / 4];
 
-/// Lanes past the last query hold anything.
+/// The envelopes of a run of queries, as boxes in groups of lanes. Lanes past the last query hold anything.
 pub(super) struct Envelopes<'a, L: Lanes>(Stack<'a, Group<L>>);
 
 impl<'a, L: Lanes> Envelopes<'a, L> {
@@ -26,13 +26,13 @@ impl<'a, L: Lanes> Envelopes<'a, L> {
         self.0.truncate(0);
     }
 
-    /// Finds those of the `queries`, unless it holds some already.
+    /// Computes the envelopes of `queries`, unless some have been stored since the last `clear`.
     #[inline(always)]
     pub(super) fn fill<Q: Shape>(&mut self, queries: Queries<Q>) {
         if self.groups() > 0 {
             return;
         }
-        // Out of line, a program has one copy of this for each kind of query.
+        // Outlined, so that a program has one copy of this for each kind of query.
         L::outlined(inlined!(move || {
             for offset in (0..queries.len()).step_by(L::WIDTH) {
                 let Some(shapes) = queries.batch.group::<L>(queries.first + offset) else { break };
@@ -49,7 +49,7 @@ impl<'a, L: Lanes> Envelopes<'a, L> {
         self.0.len()
     }
 
-    /// The group with this number; empty past the last.
+    /// The envelopes in group `number`, or empty boxes past the last group.
     #[inline(always)]
     pub(super) fn group(&self, number: usize) -> WideAabb<L> {
         match self.0.as_slice().get(number) {
@@ -58,7 +58,7 @@ impl<'a, L: Lanes> Envelopes<'a, L> {
         }
     }
 
-    /// Visits the first `len` in order, each in every lane.
+    /// Visits the first `len` envelopes in order, each broadcast to every lane.
     #[inline(always)]
     pub(super) fn for_each(&self, len: usize, mut visit: impl FnMut(usize, WideAabb<L>)) {
         let mut query = 0;
@@ -73,7 +73,7 @@ impl<'a, L: Lanes> Envelopes<'a, L> {
         }
     }
 
-    /// That of one `query`, in every lane.
+    /// The envelope of one `query`, broadcast to every lane.
     #[inline(always)]
     pub(super) fn of(&self, query: usize) -> Option<WideAabb<L>> {
         let group = self.0.as_slice().get(query / L::WIDTH)?;

@@ -1,4 +1,5 @@
-//! The exact test of a run of queries against a tile, for what the shortcuts have left.
+//! The exact test of a run of queries against a tile of rows, for the pairs that the cull and the
+//! byte screen have left.
 
 use super::cull::Culler;
 use super::goal::{Found, Goal};
@@ -10,7 +11,8 @@ use crate::kernel::{Facing, has_short_test};
 use crate::lanes::{Lanes, Stack, inlined};
 use crate::shape::Layout;
 
-/// Whether recent scans have had several hits. While they do, a test's own screen would pass too much to pay.
+/// Remembers whether a recent scan had several hits. While hits are that dense, a kernel's own screen would pass too
+/// much to pay, and is skipped.
 #[derive(Default)]
 pub(super) struct Crowding(u32);
 
@@ -22,7 +24,8 @@ impl Crowding {
 
     #[inline(always)]
     fn note<F: Facing>(&mut self, hits: u64) {
-        // A short test gains less from its screen than a wrong guess of the branch costs, so it goes by three scans.
+        // A short test gains less from its screen than a mispredicted branch costs, so for it a crowd is
+        // remembered for three scans.
         let lasting = if const { has_short_test::<F::Query, F::Row>() } { 2 } else { 0 };
         self.0 = self.0 >> 1 | u32::from(hits & hits.wrapping_sub(1) != 0) << lasting;
     }
@@ -34,7 +37,8 @@ pub(super) struct Exact<'a, F: Facing> {
 }
 
 impl<F: Facing> Exact<'_, F> {
-    /// Tests the doubts that the screen has left, and returns all the hits of those queries.
+    /// Runs the exact test on the pairs that the byte screen has left in doubt, and returns all the hits of
+    /// the `sifted` queries.
     #[inline(always)]
     pub(super) fn settle<'f, L: Lanes>(
         &self,
@@ -64,7 +68,7 @@ impl<F: Facing> Exact<'_, F> {
                 let (index, start) = place_of(word);
                 found.push_if(is_kept, Found::new(index, start, sifted.hits[word % RUN]));
             };
-            // Where most words have a hit, to look at them all is quicker than to find each.
+            // Where most words have a hit, visiting all of them is quicker than finding each set bit.
             if words.count_ones() > 40 {
                 for slot in 0..SIFTED {
                     let runs = (words >> (RUNS * slot)) as u8;
@@ -120,7 +124,8 @@ impl<F: Facing> Exact<'_, F> {
                         _ => 0,
                     }
                 };
-                // In a crowd no branch waits for the hits, and elsewhere a miss takes no more than this one.
+                // Where hits are dense, this branch does not depend on `hits`, and so is predictable. Elsewhere a miss
+                // costs only this branch.
                 if crowding.is_crowded() || hits != 0 {
                     found.push_if(hits != 0, Found::new(queries.first + index, start, hits));
                     crowding.note::<F>(hits);

@@ -13,7 +13,7 @@ use crate::shape::Shape;
 pub(super) struct Found {
     pub query: u32,
     pub first_row: u32,
-    /// A bit for each row from there on that the query touches. There may be none.
+    /// A bit for each row, counted from `first_row`, that the query touches. There may be none.
     pub rows: u64,
 }
 
@@ -24,28 +24,29 @@ impl Found {
     }
 }
 
-/// The most that a search keeps before it hands them on.
+/// The most `Found` entries that a search buffers before it hands them to its goal.
 pub(super) const MOST_FOUND: usize = if <f32 as Lanes>::SHORT_CIRCUIT { 16 } else { RUN };
 
 pub(super) enum Goal<'a> {
-    /// Adds their number.
+    /// Adds the number of pairs to this counter.
     Count(&'a mut usize),
     Any,
     Visit(&'a mut dyn FnMut(&[Found]) -> ControlFlow<()>),
-    /// Sets the bit of each query that touches a row. Those that are set already are left out.
+    /// Sets the bit of each query that touches a row. Queries whose bits are already set are not tested.
     MarkQueries(&'a mut [u64]),
     /// Sets the bit of each row that touches a query.
     MarkRows(&'a mut [u64]),
 }
 
 impl Goal<'_> {
-    /// Whether one pair of a query is all that it needs.
+    /// Whether the goal needs only one pair for each query.
     #[inline(always)]
     pub(super) fn takes_first_only(&self) -> bool {
         matches!(self, Self::Any | Self::MarkQueries(_))
     }
 
-    /// The number of [`Found`] at which a search hands them on. Below it, there is room for those of one more query.
+    /// The number of [`Found`] at which a search hands them to the goal. Below it, the buffer has room
+    /// for one more query's.
     #[inline(always)]
     pub(super) fn enough(&self) -> usize {
         if matches!(self, Self::Any) { 1 } else { MOST_FOUND - RUNS }
@@ -61,7 +62,7 @@ impl Goal<'_> {
         Bits::below(queries.len()).0 & !marked
     }
 
-    /// Takes some pairs of one run of queries and one tile. It breaks if it needs no more.
+    /// Consumes some pairs of one run of queries and one tile, and breaks if the goal needs no more.
     #[inline(always)]
     pub(super) fn take(&mut self, found: &[Found]) -> ControlFlow<()> {
         match self {
@@ -86,7 +87,8 @@ impl Goal<'_> {
             }
             Self::MarkRows(marks) => {
                 for &Found { first_row, rows, .. } in found {
-                    // A run that has moved back has bits only for the rows of its own word.
+                    // The last run may start early, to be whole. Its bits for the rows that it repeats are clear,
+                    // and are shifted out.
                     let first = first_row as usize;
                     mark(marks, first.div_ceil(RUN), rows >> (first.wrapping_neg() % RUN));
                 }

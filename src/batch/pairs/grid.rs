@@ -11,22 +11,22 @@ use crate::lanes::{Bytes, Lanes, inlined, unrolled};
 use crate::math::{max, min};
 use crate::shape::WideAabb;
 
-/// The first face of an empty box has this cell, which is below all others.
+/// The cell that marks an empty box, on its first face. It is below every cell in use.
 pub(super) const EMPTY: u8 = 0;
-/// The cells in use. One above them is spare, so that one can be added to any.
+/// The range of cells in use. Cell 255 is spare, so that adding one to a cell never overflows.
 const FIRST_CELL: f32 = 1.0;
 const LAST_CELL: f32 = 254.0;
 
-/// So many of the most extreme values at each end of an axis may be outliers.
+/// The number of extreme values, at each end of an axis, that the grid may leave out as outliers.
 const OUTLIERS: usize = 2;
-/// How far the grid reaches toward them, per unit of the span of the rest.
+/// How far the grid extends toward outliers, as a multiple of the span of the other values.
 const REACH: f32 = 1.0;
-/// The origin and the scale stay within this, and the scale above its inverse, so that no number maps to NaN.
+/// The largest magnitude of a grid's origin, its scale and the scale's inverse, so that no number maps to NaN.
 const LIMIT: f32 = 1e30;
 
 /// The six faces of a box: its least x, y and z, and then the negatives of its greatest.
 ///
-/// Box `a` meets box `b` where no face of `a` is above that of [`inside_out`] `b`, so all six compare one way.
+/// Box `a` meets box `b` if no face of `a` is above the same face of [`inside_out`] `b`, so all six compare one way.
 #[inline(always)]
 pub(super) fn faces<L: Lanes>(aabb: &WideAabb<L>) -> [L; 6] {
     let (min, max) = (aabb.min, -aabb.max);
@@ -58,7 +58,7 @@ impl Grid {
         for axis in 0..3 {
             let reach = REACH * (bulk[axis] + bulk[axis + 3]).abs();
             let ends = [axis, axis + 3].map(|face| (face, max(bulk[face] - reach, extremes[face])));
-            // Each end cell is left to what lies beyond the boxes.
+            // The first and the last cell are kept for values that lie beyond the boxes.
             let scale = (LAST_CELL - FIRST_CELL - 2.0) / -(ends[0].1 + ends[1].1);
             let scale = min(max(scale, 1.0 / LIMIT), LIMIT);
             for (face, end) in ends {
@@ -69,7 +69,8 @@ impl Grid {
         grid
     }
 
-    /// The cells of a run of boxes. `group` gives the [`faces`] from an index on, and the boxes that are not empty.
+    /// Writes the cells of a run of boxes. Given an index, `group` returns the [`faces`] of the boxes from there on,
+    /// and a mask of those that are not empty.
     #[inline(always)]
     pub(super) fn cells<B: Bytes>(
         &self,
@@ -87,11 +88,11 @@ impl Grid {
         }
     }
 
-    /// The cell of one `face`, with a fraction.
+    /// The position of one `face` on the grid: its cell, with a fraction.
     #[inline(always)]
     fn place<L: Lanes>(&self, face: usize, (faces, exists): ([L; 6], L::Mask)) -> L {
         let place = (faces[face] - L::splat(self.origins[face])).scale(self.scales[face]);
-        // In this order a NaN goes to the first cell.
+        // Taking `max` before `min` sends a NaN to the first cell.
         let place = place.max(L::splat(FIRST_CELL)).min(L::splat(LAST_CELL));
         if face == 0 { L::select(exists, place, L::splat(EMPTY.into())) } else { place }
     }

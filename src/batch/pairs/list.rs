@@ -10,15 +10,15 @@ use crate::batch::Bits;
 use crate::fixed::Assured;
 use crate::lanes::Lanes;
 
-/// With fewer pairs than this to a word, the table is slower.
+/// The average number of pairs in a word below which the lookup table is slower than a loop over the bits.
 const CROWD: u32 = 2;
-/// The pairs that are gathered before they are written out.
+/// The number of pairs that are buffered before they are written out.
 const ENOUGH: usize = 768;
-/// The places that the listing of one word may write to.
+/// The spare slots at the end of the buffer of pairs: the most that listing one word may write to.
 const OVERHANG: usize = RUN + 8;
 
-/// The bits of a place that hold a row. It is counted from a tile's length before the first pair's, and so is never
-/// negative.
+/// The low bits of a place (a pair packed in a `u16`) that hold its row. The row is counted from one tile's length
+/// before the first pair's, and so is never negative.
 const ROW_BITS: u32 = (2 * RUNS * RUN).ilog2();
 
 /// For each byte, the positions of its bits from the lowest up, and their number.
@@ -35,8 +35,8 @@ static POSITIONS: ([[u16; 8]; 256], [u8; 256]) = {
     (positions, counts)
 };
 
-/// Writes as many of the pairs as fit, and returns the number of them all. They must be of one tile and one run of
-/// queries.
+/// Writes as many of the `found` pairs as fit, and returns the total number. They must be of one tile and
+/// one run of queries.
 #[inline]
 pub(super) fn write_pairs(found: &[Found], rows_first: bool, pairs: &mut [[u32; 2]]) -> usize {
     if !<f32 as Lanes>::SHORT_CIRCUIT && is_crowd(found) {
@@ -54,7 +54,8 @@ pub(super) fn write_pairs(found: &[Found], rows_first: bool, pairs: &mut [[u32; 
     len
 }
 
-/// It goes by the pairs of a few words. Neighbouring words are mostly of one query, so they would tell little.
+/// Whether the words average at least `CROWD` pairs, judged from four that are spread evenly. Neighbouring words are
+/// mostly of one query, so they would tell little.
 #[inline]
 fn is_crowd(found: &[Found]) -> bool {
     let pairs_at =
@@ -65,7 +66,8 @@ fn is_crowd(found: &[Found]) -> bool {
 #[inline]
 fn write_crowd(mut found: &[Found], rows_first: bool, pairs: &mut [[u32; 2]]) -> usize {
     let Some(first) = found.first() else { return 0 };
-    // A place holds a query in its high bits and a row in its low ones, each as an offset from these.
+    // A place is a pair packed in a `u16`: the query in its high bits and the row in its low ones, as
+    // offsets from these two.
     let (first_query, first_row) = (first.query, first.first_row.wrapping_sub(1 << (ROW_BITS - 1)));
     let query_of = |place: u16| first_query + u32::from(place >> ROW_BITS);
     let row_of = |place: u16| first_row.wrapping_add(u32::from(place % (1 << ROW_BITS)));
@@ -101,7 +103,8 @@ fn write_places(word: u64, first: u16, places: &mut [u16; OVERHANG]) -> usize {
     let mut len = 0;
     for offset in (0..RUN as u16).step_by(8) {
         let byte = usize::from((word >> offset) as u8);
-        // With two sums the compiler would add `first` to `offset`, and spread that over a register for every byte.
+        // The XOR acts as a sum. With a real sum, the compiler would add `first` to `offset` and broadcast
+        // that for every byte.
         let found = POSITIONS.0[byte].map(|position| (position ^ offset) + first);
         places[len % RUN..][..8].copy_from_slice(&found);
         len += usize::from(POSITIONS.1[byte]);

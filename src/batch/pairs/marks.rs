@@ -12,14 +12,16 @@ use crate::kernel::Intersects;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, dispatch, inlined};
 use crate::shape::Shape;
 
-/// The loop takes at most so many of the others. Up to there, it is not worth leaving a marked shape out of the search.
+/// The most shapes of the other batch that `mark_by_groups` tries. Up to this many, it does not pay to leave marked
+/// shapes out of the search.
 const FEW: usize = 2 * RUN;
-/// With fewer pairs than this among those, a sample would cost a noticeable part of the loop.
+/// The fewest pairs in the `mark_by_groups` loop for which `is_crowd` samples first. With fewer, the sample would cost
+/// a noticeable part of the loop.
 const WORTH_A_SAMPLE: usize = 64 * RUN;
-/// A sample is so many groups of shapes along the batch, against so many of the others.
+/// The size of the sample in `is_crowd`: groups of shapes spread along the batch, and shapes of the other batch.
 const SAMPLE: [usize; 2] = [4, 8];
 
-/// `words` has a bit for each of `mine`.
+/// Writes a bit to `words` for each of `mine`, which is set if it touches any of `theirs`.
 #[inline]
 pub(super) fn mark<S: Intersects<T>, T: Shape>(
     mine: &Batch<S>,
@@ -45,7 +47,7 @@ pub(super) fn mark<S: Intersects<T>, T: Shape>(
     };
 }
 
-/// Whether a tenth of the sample's shapes touch another. A wrong yes only forgoes a gain.
+/// Whether a tenth of a sample of `mine` touch one of the first few of `theirs`. A wrong yes only forgoes a speed-up.
 #[inline]
 fn is_crowd<S: Intersects<T>, T: Shape>(mine: &Batch<S>, theirs: &Batch<T>) -> bool {
     let ([groups, others], mut marked) = (SAMPLE, 0);

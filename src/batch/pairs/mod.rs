@@ -122,7 +122,7 @@ impl<S: Intersects<T>, T: Shape> BatchPairs<'_, S, T> {
     /// Writes the pairs to the front of `buffer`, and returns that part.
     ///
     /// # Errors
-    /// If they do not all fit. The error says how many are needed.
+    /// If they do not all fit. The error says how many are needed, or how many at least if they are far more.
     #[inline]
     pub fn fill<'b>(&self, buffer: &'b mut [[u32; 2]]) -> Result<&'b mut [[u32; 2]], Error> {
         let most = most_pairs_counted(buffer.len(), self.mine.len().max(self.theirs.len()));
@@ -132,7 +132,7 @@ impl<S: Intersects<T>, T: Shape> BatchPairs<'_, S, T> {
             count = count.saturating_add(list::write_pairs(found, are_mine_rows, rest));
             if count > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         }));
-        // Back ends hand on their pairs in different amounts, which must not show in the error.
+        // Back ends hand on their pairs in different amounts, so cap the count, to make the error the same on all.
         prefix(buffer, count.min(most.saturating_add(1)))
     }
 
@@ -150,7 +150,7 @@ impl<S: Intersects<T>, T: Shape> BatchPairs<'_, S, T> {
         self.run(&mut Goal::Any).is_break()
     }
 
-    /// Whether the lanes run along the first batch. They take the longer, which fills them better.
+    /// Whether the lanes run along the first batch. They run along the longer batch, which fills them better.
     #[inline]
     fn are_mine_rows(&self) -> bool {
         self.mine.len() > self.theirs.len()

@@ -10,7 +10,7 @@ use crate::kernel::Facing;
 use crate::lanes::{Lanes, Mask, Stack};
 use crate::shape::Layout;
 
-/// It breaks if the goal does.
+/// Tests every query against every row, and hands the pairs to `goal`. It breaks if the goal does.
 #[inline(always)]
 pub(super) fn search<L: Lanes, F: Facing>(
     queries: &Batch<F::Query>,
@@ -30,7 +30,8 @@ pub(super) fn search<L: Lanes, F: Facing>(
                     let (first_row, end, mut hits) =
                         (start, tile.end().min(start.saturating_add(RUN)), 0);
                     while start < end && !(first_only && hits != 0) {
-                        // Several lanes come here only for a single run, so no group moves back out of its own.
+                        // With several lanes the whole batch is one run, so a group that moves back to fit never starts
+                        // before `first_row`.
                         let first = reader.first_row(start);
                         let bits = F::overlap::<L>(&query, &reader.load(first)).bits();
                         hits |= u64::from(bits) << ((first - first_row) % RUN);

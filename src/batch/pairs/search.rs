@@ -29,7 +29,8 @@ use crate::lanes::{HAS_BYTES, Lanes, Stack, dispatch};
 use crate::precompiled::precompiled;
 use crate::shape::{Aabb, Capsule, Obb, Shape, Sphere};
 
-/// The search with its lanes along the second batch. It breaks if the goal does.
+/// Searches for pairs with the lanes along the `second` batch, whose shapes are then the rows. It
+/// breaks if the goal does.
 #[inline]
 pub(super) fn along_second<S: Intersects<T>, T: Shape>(
     first: &Batch<S>,
@@ -39,7 +40,8 @@ pub(super) fn along_second<S: Intersects<T>, T: Shape>(
     compiled::<QueryFirst<S, T>>(first, second, goal)
 }
 
-/// The same along the first.
+/// Searches for pairs with the lanes along the `first` batch, whose shapes are then the rows. It
+/// breaks if the goal does.
 #[inline]
 pub(super) fn along_first<S: Intersects<T>, T: Shape>(
     first: &Batch<S>,
@@ -66,7 +68,8 @@ fn compiled<F: Facing>(
     search(queries, rows, goal, PhantomData)
 }
 
-/// The last argument tells apart two ways to face shapes of one type.
+/// Chooses between the plain search and the one with shortcuts. The `PhantomData` makes the signatures of `QueryFirst`
+/// and `RowsFirst` differ when both shapes have one type.
 #[inline]
 fn search<F: Facing>(
     queries: &Batch<F::Query>,
@@ -92,7 +95,7 @@ fn with_shortcuts<L: Lanes, F: Facing>(
     rows: &Batch<F::Row>,
     goal: &mut Goal,
 ) -> ControlFlow<()> {
-    // The caller has seen to this. Here it tells the compiler, which then drops many checks.
+    // The caller has already checked this. Repeating it lets the compiler drop many bounds checks.
     if rows.len() < RUN {
         return ControlFlow::Continue(());
     }
@@ -137,8 +140,8 @@ fn with_shortcuts<L: Lanes, F: Facing>(
     ControlFlow::Continue(())
 }
 
-/// Whether to screen the rows of a run that is near a query by their envelopes. A long test's own screen is loose, and
-/// passes most of those.
+/// Whether, after a cull, to screen rows by their envelopes and not by the kernel's own screen. A long test's own
+/// screen is loose, and passes most rows of a run that is near the query.
 const fn prefers_envelopes<F: Facing>() -> bool {
     !has_short_test::<F::Query, F::Row>() && envelopes_cost::<F::Row>() < 2 * SCAN
 }
