@@ -1,4 +1,5 @@
-/// Items that wait to be dealt with together. Whoever fills it must [`drain`](Self::drain) it before the next push.
+/// A buffer of up to `N` items that wait to be processed together. Once it is full, the caller must
+/// [`drain`](Self::drain) it before the next push.
 #[derive(Clone, Copy)]
 pub(crate) struct ShortList<T, const N: usize> {
     items: [T; N],
@@ -11,7 +12,7 @@ impl<T: Copy + Default, const N: usize> ShortList<T, N> {
         Self { items: [T::default(); N], len: 0 }
     }
 
-    /// Appends `item` if `keep`, without a branch on it, and tells whether the list is now full.
+    /// Appends `item` if `keep`, without branching on `keep`, and tells whether the list is now full.
     #[inline(always)]
     pub(crate) fn push_if(&mut self, keep: bool, item: T) -> bool {
         debug_assert!(self.len < N);

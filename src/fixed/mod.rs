@@ -1,5 +1,5 @@
-//! Lists, sorts and sections of memory that is already there. Those of `core` can panic, and those of `alloc` need a
-//! heap.
+//! Lists, sorts and slicing within memory that already exists. The versions in `core` can panic, and those in
+//! `alloc` need a heap.
 
 mod list;
 mod sort;
@@ -11,7 +11,7 @@ use bytemuck::Pod;
 pub(crate) use list::ShortList;
 pub(crate) use sort::{insertion_sort, sort_by_key, sort_with_ties};
 
-/// What an invariant guarantees, though the compiler cannot tell.
+/// Unwraps a value that an invariant guarantees to be present, though the compiler cannot tell.
 pub(crate) trait Assured<T: Default> {
     /// The value. If it is missing, the invariant is [`broken`].
     fn assured(self) -> T;
@@ -26,8 +26,8 @@ impl<T: Default> Assured<T> for Option<T> {
     }
 }
 
-/// The result where an invariant does not hold. A query must not panic, so a release build goes on with nothing. That
-/// would pass for a miss, so builds with debug assertions, such as the tests and the fuzzers, stop here.
+/// Handles a broken invariant. A query must not panic, so a release build goes on with the default value. That would
+/// pass for a miss, so builds with debug assertions, such as the tests and the fuzzers, panic here.
 #[inline(always)]
 #[cfg_attr(debug_assertions, track_caller)]
 pub(crate) fn broken<T: Default>() -> T {
@@ -44,7 +44,7 @@ pub(crate) fn take<'a, T: Pod, Unit: Pod>(memory: &mut &'a [Unit], len: usize) -
     bytemuck::try_cast_slice(section).ok().assured()
 }
 
-/// Like [`take`], to write to.
+/// Like [`take`], but splits off a mutable slice.
 #[inline]
 pub(crate) fn take_mut<'a, T: Pod, Unit: Pod>(
     memory: &mut &'a mut [Unit],
@@ -54,7 +54,8 @@ pub(crate) fn take_mut<'a, T: Pod, Unit: Pod>(
     bytemuck::try_cast_slice_mut(section).ok().assured()
 }
 
-/// The units that hold `len` items. If the last has room for more, a section has those too.
+/// The number of `Unit`s that hold `len` items of `T`. If the last unit has room for more items, the slice that `take`
+/// returns includes those too.
 #[inline(always)]
 const fn units<T, Unit>(len: usize) -> usize {
     match size_of::<T>() / size_of::<Unit>() {

@@ -26,7 +26,8 @@ pub(crate) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u64) {
         }
         insertion_sort(run, &key);
         start += len;
-        // The next run is all that has the bit by which it was parted from this one, and the same bits above that.
+        // Find the next run: the items that agree with the first unsorted key, down to the highest bit in which that
+        // key differs from the last sorted one.
         let Some([last, rest @ ..]) = items.get(start.wrapping_sub(1)..) else { return };
         let Some(first) = rest.first().map(&key) else { return };
         let bit = (key(last) ^ first).checked_ilog2().unwrap_or(0);
@@ -50,7 +51,8 @@ pub(crate) fn sort_with_ties<T: Copy>(
     }
 }
 
-/// Lomuto's, without a branch. Returns the number that go first.
+/// Lomuto's partition, without a branch. Moves the items that `goes_first` accepts to the front, and
+/// returns their number.
 #[inline(always)]
 fn partition<T: Copy>(run: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {
     let mut first = 0;

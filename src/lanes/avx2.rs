@@ -31,7 +31,7 @@ impl Avx2 {
     }
 }
 
-/// Only [`Avx2::run`] names it.
+/// An AVX2 register of 32 bytes. Only [`Avx2::run`] names this type, so it is never used without AVX2.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 struct U8x32(__m256i);

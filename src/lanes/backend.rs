@@ -130,7 +130,8 @@ macro_rules! dispatch {
         match $backend.0 {
             #[cfg(target_feature = "sse2")]
             InstructionSet::Avx(avx) => avx.run(dispatch!(@on lanes::avx::F32x8, $lanes => $work)),
-            // Out of line, so that a program has one copy of the work, and AVX does not pay for its registers.
+            // These arms are out of line, so that a program has one copy of the work, and the AVX arm does not pay for
+            // their registers.
             InstructionSet::Four => <f32 as lanes::Lanes>::outlined(dispatch!(@on lanes::four::F32x4, $lanes => $work)),
             InstructionSet::Scalar => <f32 as lanes::Lanes>::outlined(dispatch!(@on f32, $lanes => $work)),
         }

@@ -8,17 +8,18 @@ use bytemuck::Pod;
 
 use super::{Backend, InstructionSet, Lanes};
 
-/// Whether [`Backend::with_bytes`] ever runs its work. On Arm64EC, `wide` has no lanes.
+/// Whether [`Backend::with_bytes`] ever runs its work on this target. It does not on Arm64EC, where the `wide`
+/// crate has no SIMD.
 pub(crate) const HAS_BYTES: bool = super::backend::HAS_SIMD && !cfg!(target_arch = "arm64ec");
 
 /// A register of `u8` values. Code that is generic over it must be `#[inline(always)]`, as for [`Lanes`].
 pub(crate) trait Bytes: Pod + BitOr<Output = Self> {
-    /// A register of the same size.
+    /// The register of floats that has the same size in bytes.
     type Floats: Lanes;
     /// The number of bytes: a divisor of 64.
     const WIDTH: usize = size_of::<Self>();
 
-    /// The whole part of each lane, in order. They must lie from 0 to 255.
+    /// Truncates each lane of the four registers to a byte, in order. The values must lie from 0 to 255.
     fn narrowed(floats: [Self::Floats; 4]) -> Self;
     fn splat(value: u8) -> Self;
     fn saturating_sub(self, other: Self) -> Self;

@@ -43,7 +43,8 @@ impl<const N: usize> Row for [Pointer; N] {
     }
 }
 
-/// Invariant: every pointer starts `len + spare` values that are borrowed for `'a`.
+/// Borrowed `f32` columns of one length. Invariant: every pointer starts `len + spare` values that are
+/// borrowed for `'a`.
 #[derive(Clone, Copy, Debug)]
 pub struct Columns<'a, R> {
     starts: R,
@@ -96,7 +97,8 @@ impl<'a, R: Row> Columns<'a, R> {
         })
     }
 
-    /// At least `len` rows, if the memory goes on that far. Those that are added mean nothing.
+    /// These columns, extended into their spare rows to at least `len` rows; `None` if there are too few. The added
+    /// rows hold meaningless values.
     #[inline(always)]
     pub(crate) fn padded_to(&self, len: usize) -> Option<Self> {
         (len <= self.len + self.spare.rows()).then(|| Self {
@@ -130,7 +132,7 @@ impl Spare {
     }
 }
 
-/// Invariant: `last + L::WIDTH` is the length of the columns.
+/// Reads columns a register of rows at a time. Invariant: `last + L::WIDTH` is the length of the columns.
 #[derive(Clone, Copy, Debug)]
 pub struct Groups<'a, R, L> {
     columns: Columns<'a, R>,
@@ -158,7 +160,7 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
         L::from_array(unsafe { *first.cast::<L::Array>() })
     }
 
-    /// One column of any rows. Those out of range read the last row.
+    /// Gathers the values of one column at the given `rows`. An index out of range reads the last row.
     #[inline(always)]
     pub(crate) fn gather<G: Lanes>(&self, column: usize, rows: &[usize; MAX_WIDTH]) -> G {
         let start = self.columns.starts.get(column).0;
@@ -170,7 +172,7 @@ impl<R: Row, L: Lanes> Groups<'_, R, L> {
     }
 }
 
-/// Room for `N` values of `T` and `MORE`, as one run of memory.
+/// Room for `N + MORE` values of `T`, in contiguous memory.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Padded<T, const N: usize, const MORE: usize = 16>([T; N], [T; MORE]);

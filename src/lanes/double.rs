@@ -3,7 +3,7 @@
 use super::{Lanes, Wide3};
 use crate::math::{self, DVec3};
 
-/// It widens what it is made from, and rounds what is taken out.
+/// One `f64` lane. Values are widened from `f32` on the way in, and rounded to `f32` on the way out.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Double(pub f64);
 

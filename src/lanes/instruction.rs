@@ -17,7 +17,8 @@ pub(crate) fn sqrt(value: f32) -> f32 {
     unsafe { x86::_mm_cvtss_f32(x86::_mm_sqrt_ss(x86::_mm_set_ss(value))) }
 }
 
-/// The same on a Cortex-M4F and its kin, where `libm` computes it in integers.
+/// The correctly rounded square root, by the instruction of a Cortex-M4F and its kin. `libm` would compute it
+/// in integers there.
 #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
 #[inline(always)]
 pub(crate) fn sqrt(mut value: f32) -> f32 {
@@ -42,7 +43,7 @@ pub(crate) use libm::sqrtf as sqrt;
 /// The bytes in a cache line of most processors.
 pub(crate) const CACHE_LINE: usize = 64;
 
-/// Asks for the cache line at an address, which need not be valid. Elsewhere than on x86 it does nothing.
+/// Prefetches the cache line at an address, which need not be valid. It does nothing except on x86.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
     // SAFETY: it is a hint, and cannot fault.
@@ -53,7 +54,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Prefetches so many cache lines from `start`.
+/// Prefetches `LINES` consecutive cache lines from `start`.
 #[inline(always)]
 pub(crate) fn prefetch_lines<const LINES: usize, T>(start: *const T) {
     for line in 0..LINES {
@@ -61,7 +62,7 @@ pub(crate) fn prefetch_lines<const LINES: usize, T>(start: *const T) {
     }
 }
 
-/// Marks a branch as rare, so that the compiler keeps its registers for the other.
+/// Marks the calling branch as rare, so that the compiler keeps its registers for the common branch.
 #[cold]
 #[inline(always)]
 pub(crate) fn rarely() {}

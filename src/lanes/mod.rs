@@ -87,19 +87,20 @@ pub(crate) use four::{F32x4 as Narrow, equal_words};
 )))]
 pub(crate) use {f32 as Narrow, scalar::equal_words};
 
-/// The lanes of the widest back end.
+/// The number of lanes in the widest back end.
 pub(crate) const MAX_WIDTH: usize = 8;
 
-/// The values in a column of a [`Chunk`], of a tree's block and of a stored hull. Stored files and the order of results
-/// depend on it, so it stays the same whatever back ends there are.
+/// The number of values in a column of a [`Chunk`], of a tree's block and of a stored hull. Stored files and the order
+/// of results depend on it, so it stays the same whatever back ends there are.
 pub(crate) const OCTET: usize = 8;
 
 const _: () = assert!(OCTET.is_multiple_of(MAX_WIDTH), "a column must fill whole registers");
 
-/// A small whole number that is added to this is the low bits of the sum.
+/// 2^23. Adding a small whole number to it leaves that number in the low bits of the sum, which `to_bits` can read
+/// with no conversion.
 pub(crate) const WHOLE: f32 = (1 << 23) as f32;
 
-/// The bits that hold the number of a lane.
+/// The low bits of a float in which `Lanes::numbered` stores the index of its lane.
 const LANE_BITS: u32 = MAX_WIDTH as u32 - 1;
 
 /// A register of `f32` values.
@@ -141,35 +142,39 @@ pub(crate) trait Lanes:
     /// Puts each lane's number, counted from `first`, in its lowest three bits.
     fn numbered(self, first: usize) -> Self;
 
-    /// Runs `work`, which must be `#[inline(always)]`, in a function of its own that has these lanes.
+    /// Runs `work`, which must be `#[inline(always)]`, in a separate function that is compiled with this back
+    /// end's instructions.
     #[inline(never)]
     fn outlined<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    /// Runs `work`, which must be `#[inline(always)]` and short, in a function that has these lanes and is inlined.
+    /// Runs `work`, which must be `#[inline(always)]` and short, in an inlinable function that is compiled with this
+    /// back end's instructions.
     ///
-    /// This only shortens the build. The compiler copies the body of an `#[inline(always)]` function before it has
-    /// optimised it, and so does that work again at every call. It copies this one afterwards.
+    /// This only shortens the build. The compiler copies the body of an `#[inline(always)]` function before optimising
+    /// it, and so optimises it again at every call. It optimises this function first, and then copies it.
     #[inline]
     fn simplified<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    /// Lane `i` is all the lanes of register `i`, combined by `merge` in any order.
+    /// Reduces `WIDTH` registers at once: lane `i` of the result is all the lanes of `register(i)`, combined by
+    /// `merge` in any order.
     #[inline(always)]
     fn merge_each(register: impl Fn(usize) -> Self, merge: impl Fn(Self, Self) -> Self) -> Self {
         let column = inlined!(|column| Self::from_fn(|lane| register(lane).lane(column)));
         (1..Self::WIDTH).fold(column(0), |merged, next| merge(merged, column(next)))
     }
 
-    /// As for [`least`](Self::least).
+    /// The greatest lane, in every lane. As for [`least`](Self::least), none may be NaN, and the sign of a
+    /// zero is left open.
     #[inline(always)]
     fn greatest(self) -> Self {
         -(-self).least()
     }
 
-    /// The columns of a row for each lane. A row has four to eight values.
+    /// Transposes `rows`, one for each lane, into a register for each column. A row has four to eight values.
     #[inline(always)]
     fn columns_of<const N: usize>(rows: &[[f32; N]]) -> [Self; N] {
         let mut columns = [Self::zero(); N];
@@ -182,7 +187,7 @@ pub(crate) trait Lanes:
         columns
     }
 
-    /// The reverse: a row for each lane.
+    /// Transposes eight `columns` into a row for each lane: the reverse of `columns_of`.
     #[inline(always)]
     fn rows_of(columns: [Self; 8]) -> [[f32; 8]; MAX_WIDTH] {
         let mut rows = [[0.0; 8]; MAX_WIDTH];
@@ -252,7 +257,8 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn add_up(self, other: Self) -> Self {
         let sum = self + other;
-        // Taking away the larger term is exact (Dekker), so one of these sees a sum that fell short.
+        // Subtracting the larger term from the sum is exact (Dekker), so one of these two comparisons detects a sum
+        // that was rounded down.
         let short = (sum - self).lt(other) | (sum - other).lt(self);
         Self::select(short, sum + sum.abs().scale(f32::EPSILON), sum)
     }
@@ -268,13 +274,13 @@ pub(crate) trait Lanes:
         self.to_array().as_ref()[lane % Self::WIDTH]
     }
 
-    /// The first `count` lanes.
+    /// A mask of the first `count` lanes.
     #[inline(always)]
     fn first(count: usize) -> Self::Mask {
         Self::from_fn(|lane| lane as f32).lt(Self::splat(count.min(MAX_WIDTH) as u8 as f32))
     }
 
-    /// The lanes from `first` on; zero if they are not all there.
+    /// Loads a register from `values`, starting at the index `first`; all zeros if the slice is too short.
     #[inline(always)]
     fn load(values: &[f32], first: usize) -> Self {
         // With debug assertions on, `copy_from_slice` would send every load through the stack.
@@ -298,7 +304,7 @@ pub(crate) trait Lanes:
         })
     }
 
-    /// Writes the lanes from `first` on, if they fit.
+    /// Stores this register in `values`, starting at the index `first`; does nothing if the slice is too short.
     #[inline(always)]
     fn store(self, values: &mut [f32], first: usize) {
         if let Some(slots) = values.get_mut(first..).and_then(|rest| rest.get_mut(..Self::WIDTH)) {

@@ -58,7 +58,8 @@ impl Lanes for f32 {
         if mask { yes } else { no }
     }
 
-    /// The optimiser gives smaller firmware if it sees everything at once.
+    /// Without SIMD, `work` is always inlined, because the optimiser gives smaller firmware if it sees
+    /// everything at once.
     #[cfg(not(any(
         target_feature = "sse2",
         all(any(target_arch = "aarch64", target_arch = "arm64ec"), target_feature = "neon"),
@@ -87,7 +88,7 @@ impl Mask for bool {
     }
 }
 
-/// A bit for each of eight `words` that has this `value`.
+/// A mask in which bit `i` is set if `words[i]` equals `value`.
 #[allow(dead_code, reason = "a target with SIMD has its own")]
 #[inline]
 pub(crate) fn equal_words(words: &[u32; 8], value: u32) -> u32 {

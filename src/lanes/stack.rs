@@ -10,7 +10,8 @@ pub(crate) struct Stack<'a, T> {
 }
 
 impl<'a, T: Copy> Stack<'a, T> {
-    /// The items live apart from the length, so that the length can stay in a register.
+    /// An empty stack in the memory `items`. That memory is borrowed, and not kept beside the length, so that the
+    /// length can stay in a register.
     #[inline(always)]
     pub(crate) fn new(items: &'a mut [MaybeUninit<T>]) -> Self {
         Self { items, len: 0 }
@@ -21,7 +22,7 @@ impl<'a, T: Copy> Stack<'a, T> {
         self.items.len()
     }
 
-    /// Pushes `item` if `keep`, without a branch on it. Callers size the stack so that it never fills.
+    /// Pushes `item` if `keep`, without branching on `keep`. Callers size the stack so that it never fills.
     #[inline(always)]
     pub(crate) fn push_if(&mut self, keep: bool, item: T) {
         debug_assert!(!keep || self.len < self.items.len());
@@ -31,7 +32,7 @@ impl<'a, T: Copy> Stack<'a, T> {
         }
     }
 
-    /// Pushes the first `count` of `items`, without a branch on it. There must be room for them all.
+    /// Pushes the first `count` of `items`, without branching on `count`. There must be room for all `N`.
     #[inline(always)]
     pub(crate) fn push_first<const N: usize>(&mut self, count: usize, items: [T; N]) {
         debug_assert!(self.len + N <= self.items.len());

@@ -12,8 +12,8 @@ pub struct Wide3<L> {
     pub z: L,
 }
 
-/// `simplified!(a = self, b = other => a.x * b.x)` evaluates that through [`Lanes::simplified`], with `a` and `b`
-/// as references.
+/// `simplified!(a = self, b = other => a.x * b.x)` evaluates the expression through [`Lanes::simplified`], with `a` and
+/// `b` as references.
 macro_rules! simplified {
     ($($name:ident = $value:expr),* => $body:expr) => {{
         $(let $name = &$value;)*
@@ -105,7 +105,8 @@ impl<L: Lanes> Wide3<L> {
         scaled * scaled.length().inverse()
     }
 
-    /// The unit vector, and the lanes in which that is what [`Vec3::normalized`] gives.
+    /// The unit vector, and the lanes in which the squared length is in range, so that the result equals that of
+    /// [`Vec3::normalized`].
     #[inline(always)]
     pub(crate) fn normalized(self) -> (Self, L::Mask) {
         let (squared, length) = (self.length_squared(), self.length());
@@ -189,7 +190,7 @@ impl<L: Lanes> Wide3<L> {
         [self.x, self.y, self.z][axis % 3]
     }
 
-    /// The vector with these coordinates on `first`, and on the two axes that follow it.
+    /// The vector with these `coordinates` on the axis `first` and on the two axes that follow it cyclically.
     #[inline(always)]
     pub(crate) fn starting_at(first: usize, coordinates: [L; 3]) -> Self {
         let on = |axis: usize| coordinates[(axis + 3 - first % 3) % 3];

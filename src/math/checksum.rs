@@ -16,14 +16,14 @@ pub(crate) fn checksum(words: impl Iterator<Item = u32>) -> u32 {
     !words.fold(!0, |crc, word| byte(byte(byte(byte(crc ^ word)))))
 }
 
-/// Makes the third of some `words` the checksum of all that follow it, as in a hull or a compound.
+/// Writes into the third of `words` the checksum of all the words after it, as stored hulls and compounds have it.
 pub(crate) fn seal(words: &mut [[u8; 4]]) {
     if let [_, _, sum, rest @ ..] = words {
         *sum = checksum(rest.iter().map(|&word| u32::from_le_bytes(word))).to_le_bytes();
     }
 }
 
-/// Whether they are as [`seal`] leaves them.
+/// Whether the third of `words` is the checksum of all the words after it, as [`seal`] writes it.
 pub(crate) fn is_sealed(words: &[[u8; 4]]) -> bool {
     let [_, _, sum, rest @ ..] = words else { return false };
     *sum == checksum(rest.iter().map(|&word| u32::from_le_bytes(word))).to_le_bytes()

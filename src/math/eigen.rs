@@ -4,7 +4,7 @@
 
 use super::DVec3;
 
-/// Convergence is quadratic: six sweeps reach `f64`'s precision.
+/// The limit on Jacobi sweeps. Convergence is quadratic, so six already reach `f64`'s precision.
 const MAX_SWEEPS: usize = 12;
 
 pub(crate) struct Eigen {
@@ -23,7 +23,7 @@ impl Eigen {
                 if coupling.abs() <= f64::EPSILON * (matrix[p][p].abs() + matrix[q][q].abs()) {
                     continue;
                 }
-                // The smaller of the two angles that clear the entry.
+                // Of the two rotation angles that zero `matrix[p][q]`, take the smaller.
                 let cot = (matrix[q][q] - matrix[p][p]) / (2.0 * coupling);
                 let tan = 1.0_f64.copysign(cot) / (cot.abs() + libm::sqrt(cot * cot + 1.0));
                 let cos = 1.0 / libm::sqrt(tan * tan + 1.0);
@@ -42,7 +42,7 @@ impl Eigen {
         Self { matrix, vectors }
     }
 
-    /// The largest eigenvalue, from above by Gershgorin's discs. NaN if the matrix was not finite.
+    /// An upper bound on the largest eigenvalue, from Gershgorin's discs. NaN if the matrix was not finite.
     pub(crate) fn largest_value(&self) -> f64 {
         let [a, b, c] = self.matrix.map(|row| row[0].abs() + row[1].abs() + row[2].abs());
         if (a + b + c).is_nan() { f64::NAN } else { super::max(super::max(a, b), c) }

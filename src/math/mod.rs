@@ -52,11 +52,11 @@ pub(crate) const fn cos(radians: f32) -> f32 {
     sum
 }
 
-/// The sine and the cosine of an angle of at most 1.6 radians, rounded to `f32`. These are Taylor's series, which have
-/// no branch, and are as good as exact there.
+/// The sine and the cosine of an angle of at most 1.6 radians, rounded to `f32`. They come from Taylor's series, which
+/// need no branch, and are as good as exact in that range.
 #[inline(always)]
 pub(crate) fn sin_cos(radians: f64) -> (f32, f32) {
-    /// The seven terms of a series whose first has this power, without their signs.
+    /// The first seven Taylor coefficients, without their signs, of the sine (`power` 1) or the cosine (`power` 0).
     const fn terms(mut power: f64) -> [f64; 7] {
         let (mut terms, mut next) = ([1.0; 7], 1);
         while next < 7 {
@@ -75,7 +75,8 @@ pub(crate) fn sin_cos(radians: f64) -> (f32, f32) {
     ((radians * sum(const { terms(1.0) })) as f32, sum(const { terms(0.0) }) as f32)
 }
 
-/// Whether two values of floats have the same bits. Unlike `==`, this holds for a NaN, and tells the zeros apart.
+/// Whether two values that are made of floats have the same bits. Unlike `==`, this holds for a NaN, and
+/// tells 0.0 from -0.0.
 #[inline(always)]
 pub(crate) fn is_same<T: bytemuck::Pod>(a: &T, b: &T) -> bool {
     let bits = |value| -> &[u32] { bytemuck::must_cast_slice(core::slice::from_ref(value)) };

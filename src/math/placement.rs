@@ -8,7 +8,7 @@ use super::{Affine, DVec3, Vec3, axes_from_quat, orthonormalize};
 pub(crate) struct Placement {
     pub position: Vec3,
     pub axes: [Vec3; 3],
-    /// NaN if anything is not valid. Then so is every point that it maps.
+    /// NaN if the position, rotation or scale was not valid, so that every point maps to NaN.
     pub scale: f32,
 }
 
@@ -17,12 +17,12 @@ impl Placement {
         Self { position: Vec3::ZERO, axes: Affine::IDENTITY.axes, scale: 1.0 };
     pub(crate) const NOWHERE: Self = Self { scale: f32::NAN, ..Self::IDENTITY };
 
-    /// Turned by a quaternion of any length. A negative `scale` mirrors through the origin.
+    /// A placement that rotates by a quaternion of any length. A negative `scale` mirrors through the origin.
     pub(crate) fn turned(position: Vec3, rotation: [f32; 4], scale: f32) -> Self {
         Self::new(position, axes_from_quat(rotation), scale)
     }
 
-    /// Turned so that x, y and z become the `axes`, which are made orthonormal.
+    /// A placement that rotates x, y and z onto `axes`, which are first made orthonormal.
     pub(crate) fn along(position: Vec3, axes: [Vec3; 3], scale: f32) -> Self {
         Self::new(position, orthonormalize(axes), scale)
     }
@@ -38,7 +38,8 @@ impl Placement {
         }
     }
 
-    /// This place as a `frame` sees it. It is rounded only as the distance between the two is.
+    /// This placement in the local coordinates of `frame`. The rounding error scales with the distance between the two,
+    /// and not with their distance from the origin.
     pub(crate) fn seen_from(&self, frame: &Self) -> Self {
         if self == frame {
             return Self::IDENTITY;
@@ -61,7 +62,7 @@ impl Placement {
         }
     }
 
-    /// Adding zero gives every zero one sign.
+    /// Rotates a local direction into the world, without scaling it. Adding zero turns -0.0 into 0.0.
     #[inline]
     pub(crate) fn turn(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
         self.axes[0] * x + self.axes[1] * y + self.axes[2] * z + Vec3::ZERO

@@ -59,7 +59,7 @@ pub(crate) fn clipped_area<'a>(
     square: [DVec3; 4],
     spaces: impl Iterator<Item = &'a HalfSpace>,
 ) -> f64 {
-    /// A cut adds one corner at most. The rest is room for corners that rounding repeats.
+    /// Room for the square's four corners and one more for each cut. The rest is for corners that rounding repeats.
     const MAX_CORNERS: usize = 48;
     let (mut corners, mut len) = ([square[0]; MAX_CORNERS], square.len());
     corners[..len].copy_from_slice(&square);
@@ -80,7 +80,8 @@ pub(crate) fn with_part_within<R>(
     [min, max]: [Vec3; 2],
     take: impl FnOnce(&[DVec3]) -> R,
 ) -> R {
-    /// Six cuts add six corners at most. The rest is room for corners that rounding repeats.
+    /// Room for the triangle's three corners and one more for each of six cuts. The rest is for corners that
+    /// rounding repeats.
     const MAX_CORNERS: usize = 16;
     let (mut corners, mut len) = ([DVec3::default(); MAX_CORNERS], triangle.len());
     corners[..len].copy_from_slice(&triangle);

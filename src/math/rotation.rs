@@ -13,10 +13,11 @@ pub(crate) fn axes_from_quat(quat: [f32; 4]) -> Option<[Vec3; 3]> {
     norm.is_normal().then(|| axes.map(|axis| DVec3(axis).round()))
 }
 
-/// Keeps the direction of the first axis, the plane of the first two, and the side of the third.
+/// Makes `axes` orthonormal, keeping the direction of the first, the plane of the first two, and the side of the third.
+/// `None` if the first two span no plane, or any is not finite.
 pub(crate) fn orthonormalize(axes: [Vec3; 3]) -> Option<[Vec3; 3]> {
     let [first, second, third] = axes.map(DVec3::from);
-    // Products of `f32` values are exact here, so the normal is accurate however small it is.
+    // Products of `f32` values are exact in `f64`, so the normal is accurate however small it is.
     let normal = first.cross(second).normalized()?;
     let first = first.normalized()?;
     let side = if normal.dot(third) < 0.0 { -1.0 } else { 1.0 };

@@ -12,7 +12,7 @@ pub const TOLERANCE: f32 = 256.0 * ROUNDOFF;
 /// The largest relative error of one `f32` operation, 2^-24.
 pub(crate) const ROUNDOFF: f32 = f32::EPSILON / 2.0;
 
-/// Covers a short chain of operations on values that nothing has cancelled: 2^-20.
+/// The relative error allowed for a short chain of operations without cancellation: 2^-20.
 pub(crate) const ROUNDING: f32 = 16.0 * ROUNDOFF;
 
 /// How far the dot product of two OBB axes may be from 0 or 1: 2^-20.
@@ -30,11 +30,11 @@ pub(crate) const UNDERFLOW: f32 = f32::MIN_POSITIVE;
 /// The squared lengths that have neither overflowed nor lost digits to underflow.
 pub(crate) const SQUARES: core::ops::Range<f32> = 1e-30..1e30;
 
-/// The factor on a cheap bound that a full test follows, where tightness does not matter.
+/// The safety factor on the bound of a cheap screening test. The full test follows, so tightness does not matter.
 pub(crate) const GENEROUS: f32 = 1.001;
 
-/// How far a triangle may stand out of a BSP cell that it is not listed beyond, per unit of the
-/// level's largest coordinate: 2^-21. It holds a triangle within its own rounded plane.
+/// How far a triangle may cross a BSP's splitting plane without being listed on the far side, per unit of the level's
+/// largest coordinate: 2^-21. It is enough for a triangle to lie within its own rounded plane.
 #[cfg(feature = "alloc")]
 pub(crate) const PLANE_THICKNESS: f32 = 8.0 * ROUNDOFF;
 
@@ -48,27 +48,32 @@ pub(crate) const PLANE_SLACK: f32 = 64.0 * ROUNDOFF;
 /// stored levels rely on it.
 pub(crate) const TRIANGLE_SLACK: f32 = 128.0 * ROUNDOFF;
 
-/// The depth to which a sweep may sink unblocked has two parts. This one covers the rounding of a
-/// position, per unit of its largest coordinate: 2^-21.
+/// The first of the two parts of the slop, which is the depth to which a sweep may sink unblocked. It covers the
+/// rounding of a position, per unit of its largest coordinate: 2^-21.
 pub(crate) const SLOP_OF_POSITION: f32 = 8.0 * ROUNDOFF;
 
-/// This one covers the test, which works relative to the mover, per unit of the distances: 2^-19.
+/// The second part of a sweep's slop. It covers the rounding of the test itself, which works relative to the mover, per
+/// unit of the distances from the mover: 2^-19.
 pub(crate) const SLOP_OF_REACH: f32 = 32.0 * ROUNDOFF;
 
-/// A sweep starts inside beyond this many slops. One that was not blocked ends at most 1.25 deep.
+/// A sweep reports that it starts inside if it starts deeper than this many slops. A sweep that was not blocked ends at
+/// most 1.25 slops deep.
 pub(crate) const INSIDE_SLOPS: f32 = 2.0;
 
-/// The walker's thinnest skin. It must exceed [`INSIDE_SLOPS`], or the mover itself could touch.
+/// The least distance that the walker keeps from surfaces, in slops. It must exceed [`INSIDE_SLOPS`], or the mover
+/// itself could touch.
 pub(crate) const SKIN_SLOPS: f32 = 4.0;
 
-/// The rounding error of a contact, per unit of the extent of the two shapes: 2^-21. A face's normal wins
+/// One *grain*, the rounding error of a contact, per unit of the extent of the two shapes: 2^-21. A face's normal wins
 /// ties within one grain.
 pub(crate) const GRAIN: f32 = 8.0 * ROUNDOFF;
 
-/// Two lengths of a contact agree if they are this many grains apart. Fewer send boxes down the slow path.
+/// Two lengths of a contact count as equal if they differ by at most this many grains of rounding error. A lower value
+/// sends pairs of boxes down the slow path.
 pub(crate) const AGREEMENT: f32 = 4.0;
 
-/// A manifold's margin grows by this many grains, so that it is never empty for shapes that are within it.
+/// A manifold's margin grows by this many grains of rounding error, so that shapes within the margin
+/// always get a point.
 pub(crate) const MARGIN_GRAINS: f32 = 4.0;
 
 /// A point lies on a face, edge or end if it is within this part of the shape's length of it: 2^-10. Less
@@ -79,11 +84,12 @@ pub(crate) const FEATURE: f32 = 1.0 / 1024.0;
 /// It covers the crack at a T-junction, and the rounding of a contact's point.
 pub(crate) const SEAM: f32 = 16.0 * ROUNDOFF;
 
-/// A sunk shape is freed by this much more than it must be, per unit of its size: 2^-13. Less lets rounding turn the
-/// normals there, and more finds them too far from where it touches.
+/// How much farther than necessary a penetrating shape is moved out, per unit of its size: 2^-13. Less lets rounding
+/// turn the normals that are found there, and more finds them too far from where it touches.
 pub(crate) const LIFT: f32 = FEATURE / 8.0;
 
-/// It is also lifted by this many seams, so that it clears the steps between the pieces.
+/// Besides `LIFT`, a penetrating shape is moved out by this many times the widest seam nearby, so that it clears the
+/// steps between the pieces of a surface.
 pub(crate) const LIFT_SEAMS: f32 = 4.0;
 
 /// A point is no vertex of a hull if it is this near to the others' hull, and triangles that are this near to one

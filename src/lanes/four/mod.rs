@@ -40,7 +40,8 @@ operators! { #[inline] Mask4:
 /// Defines `min` or `max`, which must give the second argument on a tie or a NaN. Those of `wide` may give either, so
 /// their bits could differ between processors.
 ///
-/// SSE2 and simd128 have an instruction for this, where to compare and select takes four and two. NEON has none.
+/// SSE2 and simd128 each have one instruction for this, where a compare and a select would take four instructions on
+/// SSE2 and two on simd128. NEON has none.
 macro_rules! extreme {
     ($name:ident: $sse2:ident, $simd128:ident, $wins:ident) => {
         #[inline]
@@ -172,7 +173,7 @@ fn transpose([a, b, c, d]: [F32x4; 4]) -> [F32x4; 4] {
     [F32x4(a), F32x4(b), F32x4(c), F32x4(d)]
 }
 
-/// A bit for each of eight `words` that has this `value`.
+/// A mask in which bit `i` is set if `words[i]` equals `value`.
 #[cfg(not(target_arch = "arm64ec"))]
 #[inline]
 pub(crate) fn equal_words(words: &[u32; 8], value: u32) -> u32 {
