@@ -6,7 +6,7 @@ use crate::error::{Error, prefix};
 use crate::math::Vec3;
 use crate::shape::Shape;
 
-/// The front of the caller's buffer.
+/// The result of a batch call: the front part of the caller's buffer, which the call has filled.
 pub(crate) type Written<'o, R> = Result<&'o mut [Option<R>], Error>;
 
 /// Separations, manifolds and casts. Each call writes what the one-pair call gives to the front of `out`, and
@@ -133,7 +133,8 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         self.against_many(targets, Some(pairs), Rows::Each(Table::new(&motions.view())), out)
     }
 
-    /// Without `pairs`, row goes with row.
+    /// Runs the kernel for the result `R` on the listed `pairs` of this batch and `other`. Without `pairs`, each row is
+    /// paired with the same row of `other`.
     #[inline]
     fn against_many<'o, T: Shape, R: Answer>(
         &self,

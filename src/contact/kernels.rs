@@ -1,6 +1,6 @@
 //! The table of kernels: a loop for each pair of shapes and each question.
 //!
-//! None is generic, so all can be precompiled. A program links those it names.
+//! No loop is generic, so all can be precompiled. A program links only those that it names.
 
 use super::group;
 use super::results::{Manifold, Separation, ShapeHit, store_hits};
@@ -70,12 +70,12 @@ pub(crate) trait Kernels<Other> {
     const MANIFOLD_KERNEL: Kernel<Manifold>;
     const SWEEP_KERNEL: Kernel<ShapeHit>;
 
-    /// What the kernels give for one pair. If it `is_swapped`, the result has `other` as its first shape.
+    /// The separation of one pair, as the kernel gives it. If `is_swapped`, the result has `other` as its first shape.
     fn one_separation(&self, other: &Other, margin: f32, is_swapped: bool) -> Option<Separation>;
     fn one_manifold(&self, other: &Other, margin: f32, is_swapped: bool) -> Option<Manifold>;
 }
 
-/// The result of one of the questions.
+/// The result of a contact query, whose type selects the kernel: `()` for overlap, a separation, a manifold or a hit.
 pub(crate) trait Answer: Copy {
     fn kernel<A: Kernels<B>, B>() -> Kernel<Self>;
 }
@@ -93,11 +93,11 @@ macro_rules! answers {
 
 answers!(() => TOUCH_KERNEL, Separation => SEPARATION_KERNEL, Manifold => MANIFOLD_KERNEL, ShapeHit => SWEEP_KERNEL);
 
-/// Answers one question for pairs of two given shapes.
+/// The loop that computes one kind of result, `R`, for pairs of two given types of shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel<R> {
     run: fn(&Job, &mut [Option<R>]),
-    /// The columns of the first shape, of the second, and of the argument: a margin or a motion.
+    /// The number of columns of the first shape, of the second, and of the argument, which is a margin or a motion.
     fields: [usize; 3],
     /// Whether `run` has the shapes in the other order.
     is_swapped: bool,
@@ -118,7 +118,7 @@ impl<R> Kernel<R> {
     /// Answers as many pairs as `out` has slots.
     #[inline]
     pub(crate) fn run(&self, sources: &[Rows; 3], backend: Backend, out: &mut [Option<R>]) {
-        // One pair is sooner done alone, and a few more in lanes that are partly idle.
+        // One pair is fastest in scalar code. Two or more are faster in SIMD, even with up to three lanes idle.
         let backend = backend.narrowed(if out.len() > 1 { out.len() + 3 } else { 1 });
         let (mut fields, mut common) = (self.fields, None);
         if let Rows::One(argument) = sources[2] {
@@ -157,14 +157,14 @@ impl<R> Kernel<R> {
     }
 }
 
-/// Pairs for a kernel. The columns reach as far as its results, and at least fill the lanes.
+/// A run of pairs for a kernel. The columns have a row for each result, and at least enough to fill a register.
 struct Job<'a> {
     /// The caller's first shape, the second, and the argument.
     columns: &'a [AnyColumns<'a>; 3],
-    /// The argument, if all pairs have the same. It then has no columns.
+    /// The argument, if all pairs share one. Its columns are then unused.
     common: Option<Vec3>,
     is_swapped: bool,
-    /// As in a [`Motion`](crate::kernel::Motion).
+    /// The depth, in slops, beyond which a sweep starts inside, as in a [`Motion`](crate::kernel::Motion).
     inside_slops: f32,
     backend: Backend,
 }
@@ -203,7 +203,8 @@ impl Job<'_> {
     }
 }
 
-/// With a margin, it passes all pairs that are within that, and some that are a little farther apart. None is empty.
+/// The loop of the overlap test. With a margin, it passes all pairs that are within the margin, and some that are a
+/// little farther apart. No shape may be empty.
 #[inline(always)]
 fn touches<A: Intersects<B> + Core, B: Shape + Core>(job: &Job, out: &mut [Option<()>]) {
     dispatch!(job.backend, L => job.for_each_group::<L, A, B, _>(out, inlined!(|a, b, margin, out| {
@@ -250,8 +251,8 @@ macro_rules! kernel {
     }};
 }
 
-/// Defines a call for one pair. It has the kernel to itself, in the `$lanes` that suit it. Without SIMD it goes through
-/// the loop instead, so that firmware holds one copy.
+/// Defines a method for one pair, with its own copy of the kernel: scalar if `$lanes` is `short`, and SIMD if it is
+/// `long`. Without SIMD the method calls the loop instead, so that firmware holds one copy.
 macro_rules! one {
     ($name:ident, $kernel:ident, $answer:ty, $group:ident::<$a:ty, $b:ty>, $lanes:ident) => {
         #[cfg_attr(not(precompile), inline)]
@@ -269,12 +270,12 @@ macro_rules! one {
             out[0]
         }
     };
-    // Inlined in the caller, where the call would cost as much as the kernel.
+    // A short kernel is scalar and inlined in the caller, since a call would cost as much as the kernel.
     (@short $lanes:ident => $work:expr) => {{
         type $lanes = f32;
         $work
     }};
-    // The pair fills a register. That selects without branches, which one `f32` mispredicts.
+    // A long kernel gets the pair in every lane. SIMD selects without the branches that scalar code would mispredict.
     (@long $lanes:ident => $work:expr) => {
         dispatch!(Backend::best(), $lanes => $work)
     };
@@ -312,7 +313,8 @@ macro_rules! borrow {
     };
 }
 
-/// Each shape has kernels with those on its right, and maybe with itself. Each of those is `short` or `long`.
+/// Implements the kernels of each shape with those on its right, in both orders, and maybe with itself. `short` or
+/// `long` tells whether a call for one pair runs in scalar code or in SIMD.
 macro_rules! table {
     ($($a:ty $(, itself $own:ident)?: $($b:ident $lanes:ident),*;)*) => {$(
         $(table!(@$own $a, $a);)?
@@ -350,7 +352,7 @@ table! {
     Sphere, itself short: ;
 }
 
-/// The shape that starts with these `fields`, and has zeros for any that they lack. So a point is a sphere.
+/// Builds an `S` from `fields`, with zeros for any that are missing. That turns a point into a sphere of zero radius.
 #[inline(always)]
 fn widened<S: Layout>(fields: &[f32]) -> S {
     S::from_fields(inlined!(|field| fields.get(field).copied().unwrap_or(0.0)))

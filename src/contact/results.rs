@@ -1,4 +1,4 @@
-//! What the calls return, and how it leaves the lanes.
+//! The results of contact calls, and the code that stores them from SIMD lanes.
 
 use core::fmt;
 use core::num::NonZeroU32;
@@ -120,7 +120,7 @@ impl Manifold {
         Separation { distance, normal, point_a: position, point_b: position + normal * distance }
     }
 
-    /// The `deepest` point, and up to three `others`.
+    /// A manifold of the `deepest` point, and up to three `others`.
     #[inline]
     pub(crate) fn from_points(
         normal: Vec3,
@@ -134,7 +134,7 @@ impl Manifold {
         Self { normal, len, points }
     }
 
-    /// The first `len` of these `points`, which start with the deepest.
+    /// A manifold of the first `len` of `points`, which start with the deepest; `None` if `len` is zero.
     #[inline(always)]
     pub(crate) fn from_first(normal: Vec3, points: [ManifoldPoint; 4], len: u32) -> Option<Self> {
         Some(Self { normal, len: NonZeroU32::new(len)?, points })
@@ -147,7 +147,8 @@ impl Manifold {
         Some(Self::from_points(self.normal, kept.next()?, kept))
     }
 
-    /// The first point stays the deepest, however `distance` rounds.
+    /// Replaces each point's distance with what `distance` gives. None may go below the first point's, so that it stays
+    /// the deepest however `distance` rounds.
     #[inline]
     pub(crate) fn with_distances(mut self, distance: impl Fn(&ManifoldPoint) -> f32) -> Self {
         let least = distance(&self.points[0]);
@@ -157,7 +158,7 @@ impl Manifold {
         self
     }
 
-    /// `id` gives that of the point in each place.
+    /// Replaces each point's id with what `id` gives for its index.
     #[inline]
     pub(crate) fn with_ids(mut self, id: impl Fn(usize) -> u32) -> Self {
         for (slot, point) in self.points.iter_mut().take(self.len.get() as usize).enumerate() {
@@ -229,7 +230,7 @@ impl ShapeHit {
     }
 }
 
-/// A row of values for each lane. Adding zero gives every zero one sign.
+/// Transposes eight columns into a row of values for each lane. Adding zero turns -0.0 into 0.0.
 #[inline(always)]
 fn rows<L: Lanes>(mut columns: [L; 8]) -> [[f32; 8]; MAX_WIDTH] {
     for column in &mut columns {
@@ -244,7 +245,8 @@ fn in_memory<L: Lanes, T>(rows: &T) -> &T {
     if L::WIDTH == 1 { rows } else { core::hint::black_box(rows) }
 }
 
-/// Values past the contract's range may leave a lane without a normal.
+/// The bits of those `lanes` that have a usable `normal`. Inputs past the contract's range may leave a
+/// lane without one.
 #[inline(always)]
 fn with_normal<L: Lanes>(lanes: L::Mask, normal: Wide3<L>) -> u32 {
     (lanes & normal.sum().abs().le(L::splat(2.0))).bits()
@@ -321,7 +323,7 @@ pub(crate) fn store_manifolds<L: Lanes>(
                 len,
                 points: Zeroable::zeroed(),
             });
-            // Whole runs of values become a few vector moves.
+            // Copying contiguous runs of values compiles to a few vector moves.
             let values: &mut [f32; 20] = bytemuck::must_cast_mut(&mut manifold.points);
             values[..4].copy_from_slice(&rows[0][lane][4..]);
             values[4..12].copy_from_slice(&rows[1][lane]);

@@ -17,13 +17,13 @@ macro_rules! most_fields {
     }};
 }
 
-/// The most columns in a shape.
+/// The greatest number of columns in any volume or triangle.
 const FIELDS: usize = with_volumes!(most_fields!(Triangle,));
 
-/// The rows that are copied at a time. More would spread a call's cost further, and take more stack.
+/// The number of rows that are copied at a time. More would spread a call's cost further, but take more stack.
 const BLOCK: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 * MAX_WIDTH };
 
-/// Columns of any shape. Those that it lacks repeat its last.
+/// The columns of any shape. If the shape has fewer than `FIELDS`, the extra ones repeat its last.
 pub(super) type AnyColumns<'a> = Columns<'a, [Pointer; FIELDS]>;
 
 /// A batch of any shape.
@@ -31,7 +31,7 @@ pub(super) type AnyColumns<'a> = Columns<'a, [Pointer; FIELDS]>;
 pub(crate) struct Table<'a> {
     columns: AnyColumns<'a>,
     fields: usize,
-    /// The number by which a list names its first row.
+    /// The index that the first row has in a list of pairs.
     start: usize,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// One number for each row.
+    /// A table with the single column `values`.
     #[inline]
     pub(crate) fn of_column(values: &'a [f32]) -> Self {
         Self { columns: Columns::new(|_| values), fields: 1, start: 0 }
@@ -58,24 +58,26 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Where one side of the pairs comes from. Fields that a shape lacks are zero, so a point is a sphere.
+/// The source of the first shapes, the second shapes or the arguments of some pairs. Fields that a shape lacks are
+/// zero, so a point is a sphere.
 #[derive(Clone, Copy)]
 pub(crate) enum Rows<'a> {
     /// The fields of the same shape for every pair.
     One(&'a [f32]),
     /// A row for each pair.
     Each(Table<'a>),
-    /// The rows that one side of these pairs names.
+    /// The rows of a table that a list of pairs names. The last field, 0 or 1, chooses the side of each pair.
     Listed(Table<'a>, &'a [[u32; 2]], usize),
-    /// The fields of a volume for each pair, wherever they are.
+    /// A separate slice of a volume's fields for each pair.
     Scattered(&'a [&'a [f32]]),
 }
 
 impl<'a> Rows<'a> {
-    /// For a question that takes no argument.
+    /// The argument of a query that takes none.
     pub(crate) const NONE: Self = Self::One(&[]);
 
-    /// The rows where they are, if they have the `fields` and can fill the lanes.
+    /// Borrows `rows` without a copy, if the source is a table with at least `fields` columns and enough rows
+    /// to fill `lanes`.
     #[inline]
     fn in_place(&self, rows: &Range<usize>, fields: usize, lanes: usize) -> Option<AnyColumns<'a>> {
         match self {
@@ -141,13 +143,13 @@ fn transpose<L: Lanes>(shapes: &[&[f32]], block: &mut [[f32; BLOCK]]) -> Option<
     Some(())
 }
 
-/// The one row of a shape with these `fields`.
+/// Views the `fields` of one shape as columns of one row. Any further columns are zero.
 #[inline]
 pub(super) fn row(fields: &[f32]) -> AnyColumns<'_> {
     Columns::new(|column| fields.get(column..=column).unwrap_or(&[0.0]))
 }
 
-/// Takes the columns of two shapes and an argument, and the pairs that they stand for.
+/// A callback that takes the columns of two shapes and an argument, and the range of pairs that they hold.
 type VisitRows<'a> = &'a mut dyn FnMut(&[AnyColumns; 3], Range<usize>);
 
 /// Gives `visit` all `len` pairs, some at a time. Columns have the given numbers of `fields`, and are long

@@ -86,7 +86,7 @@ impl Aabb {
         box_area(self.size())
     }
 
-    /// The largest magnitude of a coordinate, if it is not empty.
+    /// The largest magnitude of a coordinate. The box must not be empty.
     #[inline]
     pub(crate) fn max_abs(&self) -> f32 {
         self.max.max(-self.min).max_abs()
@@ -99,7 +99,7 @@ impl Aabb {
     }
 }
 
-/// A product in which zero outweighs infinity: an endless plane has no volume.
+/// `a * b`, where zero times infinity is zero, so that an infinite flat box has no volume.
 fn measure(a: f32, b: f32) -> f32 {
     if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
@@ -165,7 +165,8 @@ impl<L: Lanes> WideAabb<L> {
         Self { min: self.min.sub_down(reach), max: self.max.add_up(reach) }
     }
 
-    /// The same by a margin, of which a negative or NaN one counts as zero. Empty stays empty.
+    /// Moves each face out by `margin`, rounding outward. A negative or NaN margin counts as zero, and an empty
+    /// box stays empty.
     #[inline(always)]
     pub(crate) fn padded(self, margin: f32) -> Self {
         self.grown(Wide3::all(L::splat(margin).max(L::zero()))).or_empty(self.is_valid())

@@ -93,7 +93,7 @@ impl<L: Lanes> WideCapsule<L> {
         self.b - self.a
     }
 
-    /// The two spheres of which it is the convex hull.
+    /// The two end spheres, whose convex hull is the capsule.
     #[inline(always)]
     pub(crate) fn ends(&self) -> [WideSphere<L>; 2] {
         let radius = self.radius;

@@ -96,7 +96,8 @@ impl Cylinder {
         self.measure(2.0 * PI * self.radius * (self.radius + 2.0 * self.half_height))
     }
 
-    /// Zero times an infinite size is NaN, and counts as zero.
+    /// A volume or an area, `value`, or zero if the cylinder is empty. NaN, from zero times an infinite size,
+    /// also becomes zero.
     fn measure(&self, value: f32) -> f32 {
         if value > 0.0 && !self.is_empty() { value } else { 0.0 }
     }
@@ -125,25 +126,25 @@ shape!(Cylinder, WideCylinder { center, half_height, radius, axis }, 8, |it| {
 });
 
 impl<L: Lanes> WideCylinder<L> {
-    /// No point of it is farther from its centre.
+    /// The half height plus the radius: an upper bound on the distance of any point of the cylinder from its centre.
     #[inline(always)]
     pub(crate) fn size(&self) -> L {
         self.half_height + self.radius
     }
 
-    /// Half its size along x, y and z, rounded up.
+    /// The half extents of the cylinder's AABB, rounded up.
     #[inline(always)]
     pub(crate) fn reach(&self) -> Wide3<L> {
         let axis = self.unit_axis();
         let squares = axis.times(axis);
-        // One minus a square would cancel, so these are sums of the other two.
+        // Each squared sine is the sum of the other two squared components, since one minus a square would cancel.
         let sines =
             squares.rotated() + squares.rotated().rotated() + Wide3::all(L::splat(UNDERFLOW));
         let across = Wide3::new(sines.x.sqrt(), sines.y.sqrt(), sines.z.sqrt()) * self.radius;
         (axis.abs() * self.half_height + across).scale(1.0 + 8.0 * ROUNDOFF)
     }
 
-    /// The axis, with what rounding left of its length taken out by a step of Newton's method.
+    /// The axis, renormalised by one step of Newton's method to remove the rounding error in its length.
     #[inline(always)]
     pub(crate) fn unit_axis(&self) -> Wide3<L> {
         self.axis + self.axis * (L::splat(1.0) - self.axis.length_squared()).scale(0.5)

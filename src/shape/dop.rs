@@ -125,7 +125,8 @@ impl<const K: usize> Dop<K> {
     /// assert!((Dop14::from_points(&octahedron)?.volume() - 4.0 / 3.0).abs() < 1e-5);
     /// # Ok::<(), widehit::Error>(())
     /// ```
-    // Each face is what the other planes leave of its own, and is the base of a pyramid.
+    // Each face is found by clipping its plane with all the others. The volume is the sum of the pyramids from the
+    // middle to those faces.
     pub fn volume(&self) -> f32 {
         let corner = |limits: &[f32]| DVec3([0, 1, 2].map(|axis| limits[axis].into()));
         let (min, max) = (corner(self.min()), corner(self.max()));
@@ -135,7 +136,7 @@ impl<const K: usize> Dop<K> {
         } else if size.length().is_infinite() {
             return f32::INFINITY;
         }
-        // About the middle, a hull far from the origin keeps its digits.
+        // Work relative to the AABB's middle, so that a hull far from the origin keeps its precision.
         let sides: [HalfSpace; K] = core::array::from_fn(|face| {
             let sign = if face < Self::SLABS { -1.0 } else { 1.0 };
             let normal = DVec3(Self::direction(face % Self::SLABS).map(f64::from)) * sign;
@@ -202,7 +203,7 @@ impl<L: Lanes, const K: usize> WideDop<L, K> {
         Self(limits)
     }
 
-    /// The hull around both. A NaN in `other` is passed on.
+    /// The k-DOP around this one and `other`. A NaN in `other` is passed on.
     #[inline(always)]
     pub(crate) fn merged(mut self, other: &Self) -> Self {
         for low in 0..Self::SLABS {
@@ -213,7 +214,7 @@ impl<L: Lanes, const K: usize> WideDop<L, K> {
         self
     }
 
-    /// The common part. A NaN in `other` is passed on.
+    /// The intersection of this k-DOP and `other`. A NaN in `other` is passed on.
     #[inline(always)]
     pub(crate) fn clipped(mut self, other: &Self) -> Self {
         for low in 0..Self::SLABS {

@@ -15,9 +15,9 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::{ROUNDOFF, TOLERANCE};
 
-/// The room around a shape, per unit of its size. It covers the false hits of every test many times over.
+/// The padding of an envelope, per unit of its shape's size. It covers the false hits of every test many times over.
 const ROOM: f32 = 64.0 * TOLERANCE;
-/// The least room. A test squares its gaps, and so takes any below 2^-63 for zero.
+/// The least padding of an envelope. A test squares its gaps, and so takes any gap below 2^-63 for zero.
 const LEAST_ROOM: f32 = 1e-18;
 /// Beyond this margin an envelope is all of space. A test whose squares overflow passes shapes at any distance.
 const WIDEST_MARGIN: f32 = 1e18 * ROOM;
@@ -27,14 +27,15 @@ const SKEW: f32 = 2.0 * TOLERANCE;
 /// What a kind of shape has for an envelope.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Enclosure {
-    /// Nothing: it has no end, or its tests err by a part of its coordinates.
+    /// No envelope: the shape is unbounded, or the error of its tests grows with its coordinates.
     None,
     Roomy,
-    /// The shape itself, so that two such touch exactly if their envelopes meet.
+    /// The shape is its own envelope, so two such shapes touch exactly if their envelopes meet.
     Exact,
 }
 
-/// The points within `margin` of `core` on each axis, and a little room. With a NaN in it, its shape touches nothing.
+/// The points within `margin` of the box `core` on each axis, plus a little padding. If it has a NaN, its shape
+/// touches nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Envelope<L> {
     pub core: WideAabb<L>,
@@ -47,14 +48,15 @@ impl<L: Lanes> Envelope<L> {
         Self { core: Aabb::EMPTY.wide(), margin: L::zero() }
     }
 
-    /// One around both. A NaN in `other` is dropped.
+    /// The envelope around this one and `other`. A NaN in `other` is dropped.
     #[inline(always)]
     pub(crate) fn merged(self, other: Self) -> Self {
         let (min, max) = (other.core.min.min(self.core.min), other.core.max.max(self.core.max));
         Self { core: WideAabb { min, max }, margin: other.margin.max(self.margin) }
     }
 
-    /// The box, for shapes of type `S`.
+    /// The envelope as an AABB. It includes the margin and the padding, unless shapes of type `S` are
+    /// their own envelopes.
     #[inline(always)]
     pub(crate) fn bounds<S: Enveloped>(self) -> WideAabb<L> {
         if S::ENCLOSURE == Enclosure::Exact {
@@ -123,7 +125,8 @@ fn around_capsule<L: Lanes>(capsule: &WideCapsule<L>) -> Envelope<L> {
     }
 }
 
-/// A box whose axes are not orthonormal is beyond the contract, and its tests may pass anything.
+/// The envelope of an OBB. It is all of space if the axes are not orthonormal, since such a box is beyond the contract,
+/// and its tests may pass anything.
 #[inline(always)]
 fn around_obb<L: Lanes>(obb: &WideObb<L>) -> Envelope<L> {
     let [x, y, z] = obb.axes;
@@ -141,7 +144,8 @@ fn around_obb<L: Lanes>(obb: &WideObb<L>) -> Envelope<L> {
     }
 }
 
-/// A cylinder whose axis is not of unit length is beyond the contract, and its tests may pass anything.
+/// The envelope of a cylinder. It is all of space if the axis is not of unit length, since such a cylinder is beyond
+/// the contract, and its tests may pass anything.
 #[inline(always)]
 fn around_cylinder<L: Lanes>(cylinder: &WideCylinder<L>) -> Envelope<L> {
     let is_unit = (cylinder.axis.length_squared() - L::splat(1.0)).abs().le(L::splat(SKEW));

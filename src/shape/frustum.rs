@@ -45,7 +45,8 @@ pub struct Frustum {
 /// Stands for a plane at infinity: everything is far in front of it.
 const UNBOUNDED: Plane = Plane { normal: Vec3::ZERO, offset: -1e30 };
 
-/// A plane whose fields may have been written by hand, in the form that the tests rely on.
+/// Puts a plane, whose fields the user may have set directly, in the form that the tests rely on: with a unit normal,
+/// or as `UNBOUNDED`.
 fn sound(&plane: &Plane) -> Plane {
     let Plane { normal, offset } = plane;
     if offset == f32::NEG_INFINITY && !plane.is_empty() || normal == Vec3::ZERO && offset <= 0.0 {
@@ -85,7 +86,7 @@ impl Frustum {
         Self { planes: sides.map(|(row, sign, w_weight)| plane(row, sign, w_weight)) }
     }
 
-    /// The same from the matrix's columns, as glam's `to_cols_array_2d` gives them.
+    /// Like `from_row_major`, but from the matrix's columns, as glam's `to_cols_array_2d` gives them.
     ///
     /// A DirectXMath or Flax matrix acts on row vectors, so its rows in memory go here too.
     pub fn from_column_major(columns: [[f32; 4]; 4], depth: DepthRange) -> Self {

@@ -6,7 +6,7 @@
 use super::{Sphere, Triangle};
 use crate::math::Vec3;
 
-/// Calls a macro with its own arguments, and then the list.
+/// Calls a macro with its own arguments, followed by the list of volume types.
 macro_rules! with_volumes {
     ($($then:ident)::+!($($argument:tt)*)) => {
         $($then)::+! { $($argument)* Sphere, Aabb, Obb, Capsule, Cylinder }
@@ -25,7 +25,7 @@ macro_rules! kinds {
             pub(crate) const COUNT: usize = [$(Self::$volume),*].len();
             pub(crate) const ALL: [Self; Self::COUNT] = [$(Self::$volume),*];
 
-            /// Its place in the list. The remainder shows the compiler that it is in range.
+            /// The kind's index in the list of volumes. The remainder shows the compiler that it is in range.
             #[inline(always)]
             pub(crate) fn index(self) -> usize {
                 self as usize % Self::COUNT
@@ -97,8 +97,8 @@ macro_rules! kinds {
 
 with_volumes!(kinds!($));
 
-/// Evaluates `$work` for a shape of one `$kind`. It is compiled only if that is among the `$kinds`, in any profile, so
-/// a program builds and links only the tests of the types that it asks with.
+/// Evaluates `$work` for a shape of one `$kind`. `$work` is compiled only if that kind is among `$kinds`, in any
+/// profile, so a program builds and links only the tests of the types that it queries with.
 macro_rules! only_for {
     ($kinds:expr, $kind:expr, $work:expr) => {
         if const { $kinds.has($kind) } { $work } else { $crate::fixed::broken() }
@@ -108,7 +108,7 @@ macro_rules! only_for {
 #[allow(clippy::single_component_path_imports, reason = "this gives the macros a path")]
 pub(crate) use {every_volume_is, only_for, with_kind, with_primitive, with_volumes};
 
-/// The shapes that a value of some type may be.
+/// A bit set of the kinds of shape that a value of some type may be.
 #[derive(Clone, Copy)]
 pub(crate) struct Kinds(u32);
 
@@ -120,7 +120,7 @@ impl Kinds {
     pub(crate) const COMPOUND: Self = Self(8 << Kind::COUNT);
     pub(crate) const CONCAVE: Self = Self::LEVEL.and(Self::COMPOUND);
     pub(crate) const CYLINDER: Self = Self::of(Kind::Cylinder);
-    /// The volumes whose tests every tree and world has. Any other comes with a table of its own.
+    /// The volumes whose tests every tree and world includes. Any other volume brings its own table of tests.
     pub(crate) const COMMON: Self = Self::VOLUMES.without(Self::CYLINDER);
     pub(crate) const PRIMITIVES: Self = Self::VOLUMES.and(Self::TRIANGLE);
 
@@ -128,7 +128,7 @@ impl Kinds {
         Self(1 << kind as u32)
     }
 
-    /// So many volumes, from the start of the list.
+    /// The first `count` kinds in the list of volumes.
     pub(crate) const fn first(count: usize) -> Self {
         Self((1 << count) - 1)
     }
@@ -141,7 +141,8 @@ impl Kinds {
         Self(self.0 & !other.0)
     }
 
-    /// What the convex ones become when they turn: an AABB is then an OBB.
+    /// The kinds that this set's convex shapes have after a rotation: an AABB becomes an OBB. Levels and
+    /// compounds are dropped.
     pub(crate) const fn turned(self) -> Self {
         let rest = self.without(Self::CONCAVE.and(Self::of(Kind::Aabb)));
         if self.has(Self::of(Kind::Aabb)) { rest.and(Self::of(Kind::Obb)) } else { rest }

@@ -28,8 +28,9 @@ enum Vertices<'a> {
 }
 
 impl<'a> Vertices<'a> {
-    /// Only converting shows whether a type is laid out like [`Vec3`]. For one that is, the compiler
-    /// sees that the comparison always holds.
+    /// Borrows `vertices` as `Vec3`s if each converts to its own bytes, and otherwise keeps the conversion. Only
+    /// converting shows whether a type is laid out like [`Vec3`]. For one that is, the compiler sees that the
+    /// comparison always holds.
     fn new<V: Pod + Into<Vec3>>(vertices: &'a [V]) -> Self {
         const { assert!(size_of::<V>() > 0, "a vertex must have a size") };
         let is_plain = |&vertex: &V| bytes_of(&vertex) == bytes_of::<Vec3>(&vertex.into());

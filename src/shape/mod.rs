@@ -7,8 +7,8 @@ use bytemuck::Pod;
 
 use crate::lanes::{Lanes, MAX_WIDTH, Row, Wide3, inlined};
 
-/// Makes a struct of `f32` fields a [`Shape`]. Given the wide twin's fields, and the lanes in which it is not empty,
-/// this also makes that a [`Twin`].
+/// Makes a struct of `f32` fields a [`Shape`]. Given the wide twin's fields, and an expression for the lanes that are
+/// not empty, it also implements [`Twin`] for the wide twin.
 macro_rules! shape {
     ($shape:ty, $wide:ident { $($field:ident),* }, $columns:literal, |$it:ident| $is_valid:expr) => {
         shape!($shape, $wide, $columns);
@@ -149,7 +149,7 @@ pub trait Operand {
     /// The shape that it stands for.
     type OwnShape: Copy;
 
-    /// That shape. A large one is only borrowed.
+    /// Returns the shape that this value stands for. A large one is only borrowed.
     fn own_shape(&self) -> impl Deref<Target = Self::OwnShape>;
 }
 
@@ -175,7 +175,7 @@ impl<S> Deref for ByValue<S> {
 
 /// How a shape lies in columns and in lanes.
 ///
-/// Even a private associated type clashes with a user's of the same name, so these have long ones.
+/// Even a private associated type clashes with a user's of the same name, so this trait's have long names.
 pub(crate) trait Layout: Pod {
     /// A pointer for each column.
     type ColumnStarts: Row;
@@ -206,7 +206,7 @@ pub(crate) trait Layout: Pod {
         Twin::read(inlined!(|column| L::splat(self.fields()[column])))
     }
 
-    /// The shape that `shape` gives for each lane. One that it lacks is NaN, and so empty.
+    /// Gathers into each lane the shape that `shape` gives for it. A lane that gets `None` is NaN, and so empty.
     #[inline(always)]
     fn gather<L: Lanes>(shape: impl Fn(usize) -> Option<Self>) -> Self::WideTwin<L> {
         let mut shapes = [Self::from_fields(|_| f32::NAN); MAX_WIDTH];
@@ -226,7 +226,7 @@ pub(crate) trait Layout: Pod {
         }
     }
 
-    /// The shape in a single lane.
+    /// Converts a wide twin of one lane back to the plain shape.
     #[inline(always)]
     fn from_wide(wide: Self::WideTwin<f32>) -> Self {
         let mut shape = [Self::zeroed()];

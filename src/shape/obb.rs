@@ -73,7 +73,7 @@ impl Obb {
         axes.map_or(Self::EMPTY, |axes| Self { center, half_extents, axes })
     }
 
-    /// A finite AABB, rounded to nearest.
+    /// The OBB that equals a finite AABB, rounded to nearest.
     #[inline]
     pub(crate) fn around(aabb: &Aabb) -> Self {
         Self {
@@ -132,7 +132,7 @@ shape!(Obb, WideObb { center, half_extents, axes }, 15, |it| {
 });
 
 impl<L: Lanes> WideObb<L> {
-    /// A finite AABB, rounded to nearest.
+    /// The OBB that equals a finite AABB, rounded to nearest.
     #[inline(always)]
     pub(crate) fn around(aabb: &WideAabb<L>) -> Self {
         Self { center: aabb.center(), half_extents: aabb.half_extents(), ..Obb::EMPTY.wide() }
@@ -144,7 +144,7 @@ impl<L: Lanes> WideObb<L> {
         self.half_extents.combine(&[self.axes[0].abs(), self.axes[1].abs(), self.axes[2].abs()])
     }
 
-    /// Bits 0, 1 and 2 of the index choose each axis's far end.
+    /// One of the eight corners. Bits 0, 1 and 2 of `index` choose the positive end of each axis.
     #[inline(always)]
     pub(crate) fn corner(&self, index: usize) -> Wide3<L> {
         let mut corner = self.center;
@@ -155,7 +155,8 @@ impl<L: Lanes> WideObb<L> {
         corner
     }
 
-    /// The lanes with no negative or NaN half extent. Most tests meet any other NaN on their own.
+    /// The lanes with no negative or NaN half extent. Most tests need no other check, since a NaN in another field
+    /// fails them anyway.
     #[inline(always)]
     pub(crate) fn has_size(&self) -> L::Mask {
         Wide3::all(L::zero()).le(self.half_extents)

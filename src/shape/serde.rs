@@ -92,7 +92,7 @@ impl<'de> Visitor<'de> for Float {
     }
 }
 
-/// Hands a string to a function, and so needs no heap.
+/// A visitor that passes a borrowed string to a function, and so needs no heap.
 struct Text<T>(fn(&str) -> T);
 
 impl<'de, T> DeserializeSeed<'de> for Text<T> {

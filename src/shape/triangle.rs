@@ -63,12 +63,12 @@ impl Triangle {
         self.a == self.b || self.b == self.c || self.c == self.a
     }
 
-    /// Whether `point` lies over or under its inside, and at least `margin` from its edges.
+    /// Whether `point` projects into the triangle's interior, at least `margin` from its edges.
     #[inline]
     pub(crate) fn spans(&self, point: Vec3, margin: f32) -> bool {
         let (a, b, c) = (self.a - point, self.b - point, self.c - point);
         let normal = (b - a).cross(c - a);
-        // No edge is longer than the other two together.
+        // No edge is longer than the other two together, so the sum of two bounds the length of each.
         let least = margin * normal.length() * ((b - a).length() + (c - a).length());
         let (across_a, across_b) = (normal.cross(a), normal.cross(b));
         across_a.dot(b) > least && across_b.dot(c) > least && -across_a.dot(c) > least
@@ -111,13 +111,13 @@ impl<L: Lanes> WideTriangle<L> {
         Self { a: frame.local(self.a), b: frame.local(self.b), c: frame.local(self.c) }
     }
 
-    /// The bounds, where it is not empty.
+    /// The triangle's AABB, in the lanes where the triangle is not empty.
     #[inline(always)]
     pub(crate) fn bounds(&self) -> WideAabb<L> {
         WideAabb { min: self.a.min(self.b).min(self.c), max: self.a.max(self.b).max(self.c) }
     }
 
-    /// The largest coordinate of any corner.
+    /// The largest magnitude of any corner's coordinate.
     #[inline(always)]
     pub(crate) fn max_abs(&self) -> L {
         self.a.abs().max(self.b.abs()).max(self.c.abs()).max_element()
