@@ -21,12 +21,14 @@ use crate::shape::{
     WideTriangle,
 };
 
-/// The depth that a box which fills all space gives. It is beyond the contract's range, and has a square.
+/// The cap on a penetration depth, which a box that fills all space reaches. It is beyond the contract's range, but its
+/// square is finite.
 const BOTTOMLESS: f32 = (1_u64 << 32) as f32;
 
-/// The part of `aabb` that has the same contacts with a shape in `bounds`, while that moves by `travel`.
+/// Cuts `aabb` to a finite part that has the same contacts with a shape in `bounds`, while that shape
+/// moves by `travel`.
 ///
-/// Its new faces are twice as far from the shape as the way in or out through an old one.
+/// The faces that the cut makes are twice as far from the shape as the way in or out through an original face.
 #[inline(always)]
 pub(crate) fn part_near<L: Lanes>(
     aabb: &WideAabb<L>,
@@ -41,8 +43,8 @@ pub(crate) fn part_near<L: Lanes>(
     WideAabb { min: aabb.clamp(near.min), max: aabb.clamp(near.max) }
 }
 
-/// The part of an AABB that is near another shape. Both are relative to a point of that part, so that its
-/// centre is accurate.
+/// The finite part of an AABB that is near another shape, with that shape. Both are relative to `origin`, a point of
+/// the part, so that the part's centre is accurate.
 struct Local<L: Lanes, B: Core> {
     whole: WideAabb<L>,
     part: WideAabb<L>,
@@ -63,7 +65,8 @@ impl<L: Lanes, B: Core> Local<L, B> {
         }
     }
 
-    /// A normal of the part may lean toward a new face by its rounding. Over the whole box that would add up.
+    /// Removes the components of `normal` that point toward faces made by cutting the AABB. Rounding can leave such a
+    /// lean, and over the whole box its error would add up.
     #[inline(always)]
     fn straighten(&self, normal: Wide3<L>) -> Wide3<L> {
         let (Self { whole, part, .. }, zero) = (self, L::zero());
@@ -73,14 +76,15 @@ impl<L: Lanes, B: Core> Local<L, B> {
                 | normal.on(axis).lt(zero) & part.min.on(axis).gt(whole.min.on(axis));
             (straight[axis], leans) = (L::select(is_cut, zero, normal.on(axis)), leans | is_cut);
         });
-        // A box that fills all space has only new faces.
+        // Keep the normal if little of it is left, as for a box that fills all space, whose faces are all cuts.
         let straight = Wide3::starting_at(0, straight);
         let length = straight.length();
         Wide3::select(leans & length.gt(L::splat(0.5)), straight * length.inverse(), normal)
     }
 }
 
-/// Rows for the pairs that go through an OBB. Each may mend the distance that it gets from there.
+/// Implements the contacts of an AABB with each shape by treating the AABB's nearby part as an OBB. Each row has an
+/// expression that may correct the OBB kernel's distance.
 macro_rules! as_obb {
     ($($shape:ty, |$a:ident, $b:ident, $distance:ident| $mended:expr;)*) => {contacts! {$(
         ($a: Aabb, $b: $shape) {
@@ -122,7 +126,8 @@ pub(in crate::kernel) fn aabb_cylinder<L: Lanes>(a: &WideAabb<L>, b: &WideCylind
     near & cylinder_obb(&other, &WideObb::around(&part))
 }
 
-/// `intersects` compares these bounds first, so a distance must be positive wherever they are apart.
+/// Raises `distance` to the gap between the bounds `a` and `b`, where they are apart. `intersects` compares these
+/// bounds first, so the distance must be positive there to agree with it.
 #[inline(always)]
 fn beyond<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, distance: L) -> L {
     let gap = (b.min - a.max).max(a.min - b.max).max_element();
@@ -133,7 +138,8 @@ on_triangle! {
     (aabb: Aabb, triangle) {
         separation: <Self as Contacts<Triangle>>::separation(aabb, triangle).swapped(),
         manifold(separation, margin): {
-            // A normal that the level chose may lead the long way out, through any face that there is.
+            // A normal that the level chose may lead the long way out, through any face of the box, so keep all
+            // of a finite box.
             let size = (aabb.max - aabb.min).max_element();
             let travel = L::select(!separation.is_known() & size.lt(L::splat(BOTTOMLESS)), size, L::zero());
             let Local { part, other, origin, .. } = Local::<L, Triangle>::new(aabb, triangle, travel);
@@ -162,7 +168,8 @@ contacts! {
     }
 }
 
-/// The patch is a flat box. Whichever way it is flat, four alternate corners are all of its corners.
+/// The manifold of two AABBs. Their patch is a box that is flat on one axis, and whichever axis that is, four alternate
+/// corners of the box are all the patch's corners.
 #[inline(always)]
 fn aabb_on_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>, margin: L) -> WideManifold<L> {
     let separation = aabb_aabb(a, b);

@@ -16,8 +16,8 @@ use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
 use crate::math::tolerance::{AGREEMENT, GRAIN};
 use crate::shape::{WideAabb, WideObb};
 
-/// The shadows of a box about the origin and `other` on one of their fifteen axes: the first box's, the
-/// other's, then those of the edges.
+/// Projects a box about the origin and `other` on the separating axis `index`. The fifteen axes are the first box's
+/// three, then the other's three, then the nine cross products of edges.
 #[inline(always)]
 pub(super) fn shadow<L: Lanes>(
     index: usize,
@@ -57,7 +57,7 @@ pub(super) fn grain<L: Lanes>(half: Wide3<L>, other: &WideObb<L>) -> L {
     (half.sum() + other.half_extents.sum() + other.center.max_abs()).scale(GRAIN / 2.0)
 }
 
-/// The box about the origin, as `other` sees it.
+/// The box about the origin with the half extents `half`, converted into the frame of `other`.
 #[inline(always)]
 fn seen_by<L: Lanes>(other: &WideObb<L>, half: Wide3<L>) -> WideObb<L> {
     let [u, v, w] = other.axes;
@@ -65,7 +65,8 @@ fn seen_by<L: Lanes>(other: &WideObb<L>, half: Wide3<L>) -> WideObb<L> {
     WideObb { center: -other.center.along(&other.axes), half_extents: half, axes }
 }
 
-/// A pair of points that was found in the frame of `other`, with the boxes' roles exchanged.
+/// Converts a witness pair that was found in the frame of `other`, with the boxes' roles exchanged, back to the first
+/// box's frame and order.
 #[inline(always)]
 fn brought_back<L: Lanes>(pair: Witness<L>, other: &WideObb<L>) -> Witness<L> {
     let on_a = other.center + (pair.on_a + pair.offset).combine(&other.axes);
@@ -89,7 +90,8 @@ fn nearest_corner<L: Lanes>(half: Wide3<L>, other: &WideObb<L>) -> Witness<L> {
 /// The separation of two boxes, and the clip of their facing sides.
 pub(super) type BoxOnBox<L> = (WideSeparation<L>, Clipped<L, PARALLELOGRAM>);
 
-/// A box about the origin, and `other`. It may give `None` if no lane is within its `margin`.
+/// The separation of a box about the origin and `other`, and the clip of their facing sides. It may give `None` if no
+/// lane is within its `margin`.
 #[inline(always)]
 pub(super) fn box_box<L: Lanes>(
     half: Wide3<L>,
@@ -97,7 +99,7 @@ pub(super) fn box_box<L: Lanes>(
     margin: L,
 ) -> Option<BoxOnBox<L>> {
     let (mut widest, mut edges, grain) = (Widest::none(), Widest::none(), grain(half, other));
-    // The gap only grows from here on, and it ends as the distance.
+    // The widest gap only grows with more axes, and ends as the distance, so a lane that is beyond the margin stays so.
     let is_beyond = inlined!(|widest: &Widest<L>| widest.gap.le(limit(margin, grain)).none());
     unrolled!(index in [0, 1, 2, 3, 4, 5] { widest.offer_shadow(&shadow(index, half, other, half)); });
     if is_beyond(&widest) {
@@ -132,7 +134,7 @@ pub(super) fn box_box<L: Lanes>(
     let doubtful =
         !(clipped.witness(&mut separation) | is_at_corner) & grain.lt(L::splat(f32::INFINITY));
     if !doubtful.none() {
-        // Returning the results keeps the usual ones out of memory.
+        // Returning from within the outlined call lets the common path keep its results in registers.
         return L::outlined(inlined!(move || {
             by_edges(half, other, (widest, doubtful), &mut separation);
             let normal = separation.normal;
@@ -142,7 +144,8 @@ pub(super) fn box_box<L: Lanes>(
     Some((separation, clipped))
 }
 
-/// Where a box about the origin touches `other` with this normal, and the lanes in which it does.
+/// The touching points of a box about the origin and `other` for a known `normal`, and the lanes in which the boxes
+/// do touch along it.
 #[inline(always)]
 pub(super) fn touch_along<L: Lanes>(
     half: Wide3<L>,
@@ -157,7 +160,8 @@ pub(super) fn touch_along<L: Lanes>(
     (touch, is_found)
 }
 
-/// Mends `separation` in the `lanes`.
+/// The careful path for two boxes: recomputes `separation` in the `lanes` by trying every edge of each box
+/// against the other box.
 #[inline(always)]
 fn by_edges<L: Lanes>(
     half: Wide3<L>,

@@ -7,9 +7,9 @@ use crate::math::tolerance::AGREEMENT;
 /// A point of a patch, in each lane. Where there is none, its x is NaN, and so is all that is measured from it.
 #[derive(Clone, Copy)]
 pub(crate) struct PatchPoint<P> {
-    /// Where it is on `a`. The z axis is the normal.
+    /// The position on shape `a`, in a frame whose z axis is the normal.
     pub place: Wide3<P>,
-    /// To the surface of `b`.
+    /// The distance along the normal to the surface of shape `b`.
     pub distance: P,
 }
 
@@ -34,8 +34,8 @@ impl<P: Lanes> PatchPoint<P> {
     }
 }
 
-/// The point with the greatest score, if that is above `least`. Earlier ones win within a `tie`, so that rounding
-/// does not change the choice of a patch at rest.
+/// The point with the greatest score, if that is above `least`. An earlier point wins unless a later one beats it by
+/// more than `tie`, so that rounding does not change the choice for a patch at rest.
 #[inline(always)]
 fn best<P: Lanes>(
     points: &[PatchPoint<P>],
@@ -54,7 +54,8 @@ fn best<P: Lanes>(
     best
 }
 
-/// The best four. The deepest is first, and in the lanes that come with them it is the separation's `witness`.
+/// Chooses the four points of a manifold, with the deepest first. Also returns the lanes in which that first point is
+/// the separation's `witness`, because none of the `points` is as deep.
 #[inline(always)]
 pub(crate) fn choose<P: Lanes>(
     points: &[PatchPoint<P>],
@@ -68,7 +69,7 @@ pub(crate) fn choose<P: Lanes>(
     (spanning(points, PatchPoint::select(is_as_deep, &deepest, witness), grain), !is_as_deep)
 }
 
-/// The point `a`, and three of the `points` that span the most with it.
+/// The point `a`, and the three of the `points` that span the largest patch with it.
 #[inline(always)]
 pub(super) fn spanning<P: Lanes>(
     points: &[PatchPoint<P>],
@@ -91,7 +92,7 @@ pub(super) fn spanning<P: Lanes>(
     [a, b, c, best(points, tie.scale(AGREEMENT), tie, added)]
 }
 
-/// Twice that of a triangle; positive if it runs counter-clockwise.
+/// Twice the signed area of the triangle `a`, `b`, `c`, seen along the normal; positive if it runs counter-clockwise.
 #[inline(always)]
 fn area<P: Lanes>(a: &PatchPoint<P>, b: &PatchPoint<P>, c: &PatchPoint<P>) -> P {
     (b.place - a.place).cross(c.place - a.place).z

@@ -15,13 +15,14 @@ use crate::kernel::triangles::Shadow;
 use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::shape::{WideAabb, WideObb};
 
-/// Shapes that together are thinner than four slops could never sink deep enough to be stopped.
+/// How much to thicken a pair of shapes for a sweep. If together they were thinner than four slops, they could never
+/// sink deep enough to be stopped.
 #[inline(always)]
 fn thickening<L: Lanes>(slop: L, half_thickness: L) -> L {
     (slop + slop - half_thickness).max(L::zero())
 }
 
-/// Any pair, by Newton's method on its `separation`.
+/// Sweeps `b` against `a` by conservative advancement: Newton's method on their `separation`. It serves any pair.
 #[inline(always)]
 pub(super) fn by_steps<L: Lanes, A: Core, B: Core>(
     a: &A::WideTwin<L>,
@@ -73,7 +74,8 @@ pub(super) fn aabb_aabb<L: Lanes>(
     motion: &Motion<Wide3<L>>,
     live: L::Mask,
 ) -> Blocked<L> {
-    // Either may be endless, and only the place where they meet is rounded.
+    // Either box may be infinite, so the slop is taken from the coordinates where they meet, which are all
+    // that is rounded.
     let place = b.clamp(a.clamp(Wide3::all(L::zero()))).max_abs();
     let size = a.half_extents().max_element().min(b.half_extents().max_element());
     let size = L::select(size.lt(L::splat(f32::INFINITY)), size, L::zero());

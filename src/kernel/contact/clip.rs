@@ -14,7 +14,7 @@ use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::tolerance::AGREEMENT;
 use crate::shape::{WideAabb, WideObb, WideTriangle};
 
-/// A renaming of the axes that makes z the one on which some direction is longest.
+/// A cyclic permutation of the axes that makes z the axis on which a given direction is longest.
 #[derive(Clone, Copy)]
 pub(super) struct Turn<L: Lanes> {
     from_x: L::Mask,
@@ -44,7 +44,7 @@ impl<L: Lanes> Turn<L> {
     }
 }
 
-/// A corner, and the two edges from it.
+/// A parallelogram or a triangle, as one corner and the two edges from it.
 pub(super) struct Polygon<L>([Wide3<L>; 3]);
 
 impl<L: Lanes> Polygon<L> {
@@ -65,13 +65,15 @@ impl<L: Lanes> Polygon<L> {
     }
 }
 
-/// The number of candidates that a polygon gives.
+/// The number of candidate points from clipping a triangle or a parallelogram: two for each edge, and the four corners
+/// of the box's face.
 pub(super) const TRIANGLE: usize = 10;
 pub(super) const PARALLELOGRAM: usize = 12;
 
-/// The candidates on a face of a box about the origin.
+/// The candidate contact points from clipping a polygon to a face of a box about the origin.
 pub(super) struct Clipped<L: Lanes, const N: usize> {
-    /// Each is x and y on the face, and the distance along the normal to the polygon; infinite if absent.
+    /// Each candidate's x and y on the face, with its distance along the normal to the polygon as z. That distance is
+    /// infinite if the candidate is absent.
     points: [Wide3<L>; N],
     turn: Turn<L>,
     /// Half the size of the face, and its place on z.
@@ -138,8 +140,8 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
         self.turn.undo(Wide3 { z: self.face.z, ..within })
     }
 
-    /// Gives `separation` the points of the deepest candidate, and tells the lanes where that is as deep as
-    /// it should be.
+    /// Moves the witness points of `separation` to the deepest candidate, in the lanes where that is as deep as the
+    /// separation's distance, and returns those lanes.
     #[inline(always)]
     pub(super) fn witness(&self, separation: &mut WideSeparation<L>) -> L::Mask {
         let mut deepest = self.points[0];
@@ -154,8 +156,8 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
         lanes
     }
 
-    /// The points of `separation`, and the three candidates within `margin` that best span the patch with
-    /// them. `feature` numbers the part of the other shape on which a point lies.
+    /// Builds a manifold from the witness points of `separation`, and the three candidates within `margin` that best
+    /// span the patch with them. `feature` numbers the part of the other shape on which a point lies.
     #[inline(always)]
     pub(super) fn manifold(
         &self,
@@ -168,7 +170,7 @@ impl<L: Lanes, const N: usize> Clipped<L, N> {
         let first = Wide3 { z: zero, ..first };
         let mut points = [first; N];
         for (relative, point) in points.iter_mut().zip(rolled::<L, _>(&self.points)) {
-            // Those that are too far away coincide with the first, and so add nothing.
+            // A candidate beyond the margin is moved onto the first point, so that it adds no length or area.
             *relative = Wide3 {
                 z: point.z,
                 ..Wide3::select(point.z.le(limit), *point - first, Wide3::all(zero))
@@ -221,7 +223,8 @@ fn best<L: Lanes>(points: &[Wide3<L>], least: L, score: impl Fn(Wide3<L>) -> L) 
     (best, greatest)
 }
 
-/// Keeps a loop over `items` from being unrolled. The manifold of two boxes would outgrow the instruction cache.
+/// Hides the length of `items`, so that a SIMD loop over them is not unrolled. Unrolled, the manifold of two boxes
+/// would outgrow the instruction cache.
 #[inline(always)]
 fn rolled<L: Lanes, T>(items: &[T]) -> &[T] {
     if L::WIDTH == 1 { items } else { core::hint::black_box(items) }

@@ -9,14 +9,15 @@ use crate::shape::{
 
 /// A shape that has contacts.
 pub(crate) trait Core: ComputeAabb {
-    /// Some point of it.
+    /// Some point of the shape, to serve as a local origin.
     fn anchor<L: Lanes>(shape: &Self::WideTwin<L>) -> Wide3<L>;
     fn relative_to<L: Lanes>(shape: &Self::WideTwin<L>, origin: Wide3<L>) -> Self::WideTwin<L>;
-    /// A bound on its coordinates.
+    /// An upper bound on the magnitude of the shape's coordinates.
     fn reach<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
-    /// The radius of the largest ball in it.
+    /// The radius of the largest ball that fits inside the shape.
     fn thickness<L: Lanes>(shape: &Self::WideTwin<L>) -> L;
-    /// A volume that holds all within `margin` of this one. A triangle cannot grow, and is given no margin.
+    /// A volume of the same kind that holds every point within `margin` of this one. A triangle cannot grow, so callers
+    /// give it no margin.
     fn grown<L: Lanes>(shape: &Self::WideTwin<L>, margin: L) -> Self::WideTwin<L>;
 }
 

@@ -9,11 +9,11 @@ use crate::shape::Twin;
 /// Where a moving shape is stopped.
 pub struct WideHit<L: Lanes> {
     pub blocked: Blocked<L>,
-    /// On the shape at rest.
+    /// The point of contact, on the shape that is at rest.
     pub point: Wide3<L>,
 }
 
-/// One of the two moves by `motion`.
+/// Casts one shape by `motion` against the other: `a` if `a_moves`, and otherwise `b`.
 #[inline(always)]
 pub(crate) fn hit<L: Lanes, A: Contacts<B>, B: Core>(
     a: &A::WideTwin<L>,
@@ -33,7 +33,8 @@ pub(crate) fn hit<L: Lanes, A: Contacts<B>, B: Core>(
     if !a_moves {
         return WideHit { blocked, point: on_a };
     }
-    // `b` is the rounder shape. Its point moves sideways with any error in the normal, and `a`'s does not.
+    // Use the point on `a` unless the cast starts inside. `b` is the rounder shape, so its point moves sideways with
+    // any error in the normal, and `a`'s does not.
     let point = Wide3::select(blocked.time.ge(L::zero()), on_a, on_b) - travel;
     WideHit { blocked: Blocked { normal: -blocked.normal, ..blocked }, point }
 }

@@ -14,17 +14,18 @@ use crate::lanes::{Lanes, Wide3, inlined, unrolled};
 use crate::math::tolerance::AGREEMENT;
 use crate::shape::{WideAabb, WideTriangle};
 
-/// A capsule still lies along an edge if its axis strays from it by this part of its radius, and at this
-/// slope. Without it, the least twist would leave one point, on which the capsule would rock.
+/// A capsule still counts as lying along an edge if its axis strays from the edge by up to this fraction of its
+/// radius, and at up to this slope. Without that allowance, the least twist would leave one contact point, on which
+/// the capsule would rock.
 const STRAY: f32 = 0.125;
 
-/// A capsule as it is seen along a normal.
+/// A capsule, with its axis split into components along a contact normal and across it.
 pub(super) struct Rod<L> {
     start: Wide3<L>,
     axis: Wide3<L>,
     radius: L,
     normal: Wide3<L>,
-    /// The parts of the axis along the normal and across it.
+    /// The component of the axis along the normal. `run` is the component across it.
     rise: L,
     run: Line<L>,
     length: L,
@@ -49,8 +50,8 @@ impl<L: Lanes> Rod<L> {
         self.radius.scale(STRAY) + self.grain.scale(AGREEMENT)
     }
 
-    /// The distance along the normal from `point` to the surface, and the lanes in which that line passes
-    /// near the axis.
+    /// The distance along the normal from `point` to the capsule's surface, and the lanes in which that line
+    /// passes near the axis.
     #[inline(always)]
     fn height_above(&self, point: Wide3<L>) -> (L, L::Mask) {
         let height = (self.start - point).dot(self.normal);
@@ -60,7 +61,8 @@ impl<L: Lanes> Rod<L> {
         let chord = inlined!(|fraction: L| (self.radius.squared() - clearance(fraction))
             .max(L::zero())
             .sqrt());
-        // The capsule is a row of balls. The line meets first one that lies a little downhill.
+        // The capsule is a row of balls. On a tilted one, the line first meets a ball a little downhill of the one that
+        // it passes closest to.
         let over = self.run.measure(aside);
         let downhill =
             self.rise * (chord(over) + self.grain) / (self.run.direction.length() * self.length);
@@ -77,8 +79,8 @@ impl<L: Lanes> Rod<L> {
         end_feature(self.run.measure(point - self.start), [L::zero(), L::splat(1.0)], slack, 1.0)
     }
 
-    /// The ends of the part of the axis that is behind some planes, if it starts at `start`. Each plane is
-    /// the height of that start above it, and the height that the whole axis gains.
+    /// Clips the capsule's axis, placed at `start`, to the space behind `planes`, and returns the two ends. Each plane
+    /// is given as the height of `start` above it, and the height that the whole axis gains.
     #[inline(always)]
     fn cut<const N: usize>(&self, start: Wide3<L>, planes: [[L; 2]; N]) -> [Wide3<L>; 2] {
         let mut ends = [start; 2];
@@ -99,8 +101,9 @@ impl<L: Lanes> Rod<L> {
         ends
     }
 
-    /// The manifold with a shape that has this separation, and whose core has the candidates `ends`.
-    /// `surface` tells how far that shape reaches from a point of its core along the normal.
+    /// The capsule's manifold with another shape, given their `separation` and its witness point on that shape's
+    /// `core`. `ends` are the two candidate points on that core, and `surface` tells how far the shape reaches from a
+    /// point of its core along the normal.
     #[inline(always)]
     fn manifold(
         &self,
@@ -111,7 +114,8 @@ impl<L: Lanes> Rod<L> {
         feature: impl Fn(Wide3<L>) -> L,
     ) -> WideManifold<L> {
         let id = inlined!(|point| self.feature(point) + feature(point).scale(3.0));
-        // One that is nearer to standing than to lying has its deepest point alone, if that is known.
+        // A capsule that is nearer to standing than to lying gets only its deepest point, if the
+        // separation has found one.
         let is_lying =
             self.rise.squared().lt(self.run.direction.length_squared()) | !separation.is_known();
         let mut points = [WidePoint::absent(); 2];
@@ -134,7 +138,7 @@ impl<L: Lanes> Rod<L> {
         WideManifold::new(&separation.or_else(is_end, &at_end), id, [deeper, other], margin)
     }
 
-    /// With a capsule from the origin. `cores` is the separation of the two axes.
+    /// The manifold with a capsule from the origin along `axis`. `cores` is the separation of the two axes.
     #[inline(always)]
     pub(super) fn on_capsule(
         &self,
@@ -161,7 +165,7 @@ impl<L: Lanes> Rod<L> {
         )
     }
 
-    /// With a box about the origin.
+    /// The manifold with a box about the origin. `cores` is the separation of the box and the capsule's axis.
     #[inline(always)]
     pub(super) fn on_box(
         &self,
@@ -190,7 +194,8 @@ impl<L: Lanes> Rod<L> {
         )
     }
 
-    /// With a triangle. The distance of `cores` may be infinite, which asks for the patch along its normal.
+    /// The manifold with a triangle. `cores` is the separation of the triangle and the capsule's axis. Its distance may
+    /// be infinite, which asks for the patch along its normal.
     #[inline(always)]
     pub(super) fn on_triangle(
         &self,

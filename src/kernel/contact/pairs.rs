@@ -1,8 +1,8 @@
 //! Which cores serve which pair of shapes, and in what frame.
 //!
-//! Each pair is here in one order, but for those of an AABB. Coordinates are subtracted before anything else, so errors
-//! scale with the shapes and not with their distance from the origin. The large kernels are left out of line, so that
-//! separations, manifolds and casts share one copy.
+//! Each pair is here in one order, except for those with an AABB, which are in `aligned`. Coordinates are subtracted
+//! before anything else, so errors scale with the shapes and not with their distance from the origin. The large kernels
+//! are left out of line, so that separations, manifolds and casts share one copy.
 
 use super::boxes::{BoxOnBox, box_box, touch_along};
 use super::casts;
@@ -86,7 +86,8 @@ contacts! {
             if lanes.none() {
                 return WideManifold::absent();
             }
-            // A distance that overflowed must not pass for one that is yet to be found.
+            // Drop the lanes beyond the margin. Clipping would take a distance that overflowed to infinity for one that
+            // it is yet to find.
             let mut manifold = box_on_triangle(a, b, &separation, margin);
             manifold.points[0] = WidePoint::select(lanes, &manifold.points[0], &WidePoint::absent());
             manifold

@@ -12,11 +12,11 @@ use crate::shape::{WideAabb, WideObb};
 
 #[derive(Clone, Copy, Debug)]
 pub struct WidePoint<L> {
-    /// On `a`.
+    /// The position on shape `a`.
     pub position: Wide3<L>,
-    /// Infinite if there is no point.
+    /// The distance along the normal to shape `b`; infinite if there is no point.
     pub distance: L,
-    /// A small whole number.
+    /// A small whole number that identifies the features that meet at this point.
     pub id: L,
 }
 
@@ -44,21 +44,21 @@ impl<L: Lanes> WidePoint<L> {
 #[derive(Clone, Copy, Debug)]
 pub struct WideManifold<L> {
     pub normal: Wide3<L>,
-    /// The deepest is first, and those that are absent are last.
+    /// The contact points. The deepest is first, and those that are absent are last.
     pub points: [WidePoint<L>; 4],
     /// The deepest point of `b`. Unlike the others, it need not lie exactly along the normal.
     opposite: Wide3<L>,
 }
 
 impl<L: Lanes> WideManifold<L> {
-    /// That of shapes which are beyond their margin.
+    /// A manifold with no points, for shapes that are beyond their margin.
     #[inline(always)]
     pub(super) fn absent() -> Self {
         let zero = Wide3::all(L::zero());
         Self { normal: zero, points: [WidePoint::absent(); 4], opposite: zero }
     }
 
-    /// The deepest point alone.
+    /// A manifold with only the deepest point of `separation`, which is absent in the lanes beyond `margin`.
     #[inline(always)]
     pub(super) fn single(separation: &WideSeparation<L>, id: L, margin: L) -> Self {
         let &WideSeparation { distance, normal, on_a, on_b, .. } = separation;
@@ -68,7 +68,8 @@ impl<L: Lanes> WideManifold<L> {
         Self { normal, points, opposite: on_b }
     }
 
-    /// The deepest point, and those `others` that are within the margin and lie on features of their own.
+    /// A manifold of the deepest point of `separation`, and those `others` that are within `margin` and do
+    /// not repeat an id.
     #[inline(always)]
     pub(crate) fn new<const N: usize>(
         separation: &WideSeparation<L>,
@@ -78,7 +79,8 @@ impl<L: Lanes> WideManifold<L> {
     ) -> Self {
         let (mut manifold, limit) =
             (Self::single(separation, id, margin), separation.limit(margin));
-        // From the last to the first, each goes in front of those that were kept before it.
+        // Take the points from last to first, and insert each in front of those already kept, which
+        // preserves their order.
         for index in (0..N).rev() {
             let point = WidePoint {
                 distance: others[index].distance.max(separation.distance),
@@ -108,7 +110,7 @@ impl<L: Lanes> WideManifold<L> {
         Self { normal: -self.normal, ..self }
     }
 
-    /// The same, but only in the `lanes`.
+    /// This manifold with the shapes' roles exchanged in the given `lanes` only.
     #[inline(always)]
     pub(crate) fn swapped_in(mut self, lanes: L::Mask) -> Self {
         let swapped = self.swapped();
@@ -119,7 +121,7 @@ impl<L: Lanes> WideManifold<L> {
         Self { normal: Wide3::select(lanes, swapped.normal, self.normal), opposite, ..self }
     }
 
-    /// From a frame that has its origin here.
+    /// Converts this manifold to the outer frame from a frame whose origin is at `origin`.
     #[inline(always)]
     pub(super) fn moved(mut self, origin: Wide3<L>) -> Self {
         for point in &mut self.points {
@@ -128,7 +130,7 @@ impl<L: Lanes> WideManifold<L> {
         Self { opposite: self.opposite + origin, ..self }
     }
 
-    /// From the frame of a box.
+    /// Converts this manifold from a box's own frame to the frame that the box is in.
     #[inline(always)]
     pub(super) fn placed(mut self, WideObb { center, axes, .. }: &WideObb<L>) -> Self {
         for point in &mut self.points {
@@ -144,7 +146,7 @@ fn differ<L: Lanes>(a: L, b: L) -> L::Mask {
     a.lt(b) | b.lt(a)
 }
 
-/// `weight` near `high`, minus that near `low`, and zero between them.
+/// One digit of a feature id: `weight` if `value` is near `high`, `-weight` if it is near `low`, and zero between them.
 #[inline(always)]
 pub(super) fn end_feature<L: Lanes>(value: L, [low, high]: [L; 2], slack: L, weight: f32) -> L {
     let (near, weight) = ((high - low).scale(FEATURE) + slack, L::splat(weight));
@@ -152,7 +154,7 @@ pub(super) fn end_feature<L: Lanes>(value: L, [low, high]: [L; 2], slack: L, wei
         - L::select(value.lt(low + near), weight, L::zero())
 }
 
-/// One of 27 numbers, for the faces on which `point` lies.
+/// A feature id from -13 to 13, for the faces of the box on which `point` lies.
 #[inline(always)]
 pub(super) fn box_feature<L: Lanes>(
     &WideAabb { min, max }: &WideAabb<L>,
@@ -165,7 +167,8 @@ pub(super) fn box_feature<L: Lanes>(
         + end_feature(point.z, [min.z, max.z], slack, 9.0)
 }
 
-/// One of 7 numbers, for the corner or edge on which `point` lies. The other shape has this `size`.
+/// A feature id for where `point` lies on a triangle: -1 to -3 at a corner, 1 to 3 on an edge, and otherwise 0. The
+/// other shape's `size` limits how near counts as on.
 #[inline(always)]
 pub(super) fn triangle_feature<L: Lanes>(
     facet: &Facet<L>,

@@ -21,14 +21,15 @@ fn split<L: Lanes>(offset: Wide3<L>, fallback: Wide3<L>) -> (L, Wide3<L>) {
     (length, Wide3::select(has_direction, offset * length.inverse(), fallback))
 }
 
-/// Points that coincide are parted along y.
+/// The separation of two points. If they coincide, the normal is y.
 #[inline(always)]
 pub(super) fn point_point<L: Lanes>(on_a: Wide3<L>, on_b: Wide3<L>) -> WideSeparation<L> {
     let (distance, normal) = split(on_b - on_a, Wide3::splat(Vec3::Y));
     WideSeparation { distance, normal, on_a, on_b, grain: distance.scale(GRAIN) }
 }
 
-/// The sign of the distance is exact, and bounds may be infinite. A point is a box without size.
+/// The separation of two AABBs. The sign of the distance is exact, and bounds may be infinite. A point can be passed as
+/// a box without size.
 #[inline(always)]
 pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSeparation<L> {
     let (ahead, behind, zero) = (b.min - a.max, a.min - b.max, L::zero());
@@ -41,7 +42,7 @@ pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSepar
     unrolled!(axis in [0, 1, 2] {
         let (is_widest, is_back) = ([is_x, is_y, !(is_x | is_y)][axis], ahead.on(axis).lt(behind.on(axis)));
         face[axis] = L::select(is_widest, L::select(is_back, L::splat(-1.0), L::splat(1.0)), zero);
-        // Where they overlap without end, any place is the middle.
+        // Where the overlap on this axis is infinite, it has no middle, so use zero.
         let middle = (a.min.max(b.min) + a.max.min(b.max)).on(axis).scale(0.5);
         let middle = L::select(middle.abs().lt(L::splat(f32::INFINITY)), middle, zero);
         let toward = L::select(is_widest, face[axis].scale(f32::INFINITY), zero);
@@ -54,7 +55,7 @@ pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> WideSepar
     WideSeparation { distance, normal, on_a, on_b, grain: distance.abs().scale(GRAIN) }
 }
 
-/// A segment from the origin, and a point.
+/// The separation of a segment, from the origin along `axis`, and a point.
 #[inline(always)]
 pub(super) fn segment_point<L: Lanes>(axis: Wide3<L>, point: Wide3<L>) -> WideSeparation<L> {
     let (line, grain) = (Line::new(axis), (axis.max_abs() + point.max_abs()).scale(GRAIN));
@@ -72,14 +73,15 @@ pub(super) fn segment_point<L: Lanes>(axis: Wide3<L>, point: Wide3<L>) -> WideSe
 
 /// A direction at right angles to two edges; zero if they are parallel.
 ///
-/// Their own cross product would lean toward them when they nearly are.
+/// The plain cross product of nearly parallel edges would lean toward them, so this first removes the part of `second`
+/// that is along `first`.
 #[inline(always)]
 pub(super) fn across<L: Lanes>(first: &Line<L>, second: Wide3<L>) -> Wide3<L> {
     (first.direction * first.inverse_squared).cross(first.reject(second))
 }
 
-/// Offers the direction between the nearest points of an edge from the origin and one from `start`, twice:
-/// rid of any lean into the one edge, and into the other.
+/// Offers as normals the direction between the nearest points of an edge from the origin and one from `start`. It does
+/// so twice: with any lean along the first edge removed, and with any along the second removed.
 #[inline(always)]
 pub(super) fn offer_between<L: Lanes>(
     first: &Line<L>,
@@ -92,7 +94,7 @@ pub(super) fn offer_between<L: Lanes>(
     widest.offer_direction(second.straighten(-offset, theirs), extent);
 }
 
-/// A segment from the origin, and one from `start`.
+/// The separation of the segment `first`, from the origin, and the segment `second`, from `start`.
 ///
 /// It first takes the three steps of Ericson, "Real-Time Collision Detection", 5.1.9, on dot products alone. Their
 /// divisions do not wait for each other, which halves the time of one pair. They go astray if the segments are nearly
@@ -158,8 +160,8 @@ fn carefully_between<L: Lanes>(
     WideSeparation { distance, normal: widest.normal(), on_a, on_b: on_a + offset, grain }
 }
 
-/// The nearest points of a box about the origin and an edge from `start`. It offers the directions
-/// between them in the `lanes`.
+/// The nearest points of a box about the origin and an edge from `start`. In the `lanes`, it also offers the direction
+/// between them to `widest` as a normal.
 #[inline(always)]
 pub(super) fn box_edge<L: Lanes>(
     half: Wide3<L>,
@@ -171,13 +173,13 @@ pub(super) fn box_edge<L: Lanes>(
     let fraction = line.nearest_to_box(&bounds.relative_to(start));
     let point = start + edge * fraction;
     let on_box = bounds.clamp(point);
-    // The first is exact on the box's side, and the second on the edge's.
+    // Offer the direction twice: the first form is exact on the box's side, and the second on the edge's.
     widest.offer_in(lanes, point - on_box, extent);
     widest.offer_in(lanes, line.straighten(on_box - point, fraction), extent);
     Witness::new(on_box, point - on_box)
 }
 
-/// A box about the origin, and a segment from `start`.
+/// The separation of a box about the origin and a segment from `start` along `axis`.
 #[inline(always)]
 pub(super) fn box_segment<L: Lanes>(
     half: Wide3<L>,

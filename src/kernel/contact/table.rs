@@ -1,4 +1,4 @@
-//! What a pair of shapes must supply, and the form of its row.
+//! The traits that a pair of shapes implements to have contacts, and the macros that implement them from a table.
 
 use super::casts::by_steps;
 use super::cores::Core;
@@ -12,17 +12,18 @@ use crate::shape::{Layout, Triangle, WideTriangle};
 
 pub(super) type Wide<S, L> = <S as Layout>::WideTwin<L>;
 
-/// The contacts of `a`, of this type, with `b`. Lanes with an empty shape hold anything.
+/// The contact kernels of `a`, of this type, with `b`. The results are meaningless in lanes with an empty shape.
 pub(crate) trait Contacts<B: Core>: Core {
     fn separation<L: Lanes>(a: &Self::WideTwin<L>, b: &B::WideTwin<L>) -> WideSeparation<L>;
 
-    /// Without more, one of the shapes is a sphere, which touches at a point.
+    /// The manifold of the shapes, if they are within `margin`. The default has one point, and serves
+    /// pairs with a sphere.
     #[inline(always)]
     fn manifold<L: Lanes>(a: &Self::WideTwin<L>, b: &B::WideTwin<L>, margin: L) -> WideManifold<L> {
         WideManifold::single(&Self::separation(a, b), L::zero(), margin)
     }
 
-    /// Moves `b`, in the `live` lanes. The normal is toward it.
+    /// Sweeps `b` by `motion` against `a`, in the `live` lanes. The normal points toward `b`.
     #[inline(always)]
     fn sweep<L: Lanes>(
         a: &Self::WideTwin<L>,
@@ -53,7 +54,8 @@ pub(crate) trait OnTriangle: Core + Mover + Shrink + Intersects<Triangle> {
         triangle: &WideTriangle<L>,
     ) -> WideSeparation<L>;
 
-    /// Where the distance of `separation` is infinite, only its normal counts.
+    /// The manifold of the triangle and the shape, given their `separation`. Where its distance is infinite, only
+    /// its normal is used.
     fn manifold_from<L: Lanes>(
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,
@@ -61,7 +63,8 @@ pub(crate) trait OnTriangle: Core + Mover + Shrink + Intersects<Triangle> {
         margin: L,
     ) -> WideManifold<L>;
 
-    /// A shortcut to the point where a sweep has stopped the shape, with this `normal` toward it.
+    /// Cheaply finds the point of the triangle at which a sweep has stopped the shape, in the lanes where it can.
+    /// `normal` is the sweep's, and points toward the shape.
     fn touch<L: Lanes>(
         shape: &Self::WideTwin<L>,
         triangle: &WideTriangle<L>,

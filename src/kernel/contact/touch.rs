@@ -12,8 +12,8 @@ use crate::shape::{WideRay, WideTriangle};
 /// The lanes in which a point of the triangle was found, and that point.
 pub(crate) type Touch<L> = (<L as Lanes>::Mask, Wide3<L>);
 
-/// What a side of a shape adds to its foremost point, if it rises by `slope` toward the shape. A level side gives its
-/// middle.
+/// The offset, along one of a mover's axes, from its middle to its foremost point: `half` or `-half`, against the sign
+/// of `slope`, which is the normal's component on that axis. If the slope is zero, so is the offset.
 #[inline(always)]
 pub(super) fn toward_front<L: Lanes>(half: L, slope: L) -> L {
     L::select(slope.lt(L::zero()), half, L::select(slope.gt(L::zero()), -half, L::zero()))
@@ -28,7 +28,8 @@ pub(super) fn box_toward_front<L: Lanes>(half: Wide3<L>, slopes: Wide3<L>) -> Wi
     )
 }
 
-/// The point of the triangle at the mover's `foremost` one, if the two are within the depth that a hit may have.
+/// The point of the triangle at the mover's `foremost` point, and the lanes in which the two are within the depth
+/// that a hit may have.
 #[inline(always)]
 pub(super) fn at_foremost<L: Lanes>(foremost: Wide3<L>, triangle: &WideTriangle<L>) -> Touch<L> {
     let WideTriangle { a, b, c } = triangle.relative_to(foremost);
@@ -43,7 +44,8 @@ pub(super) fn at_foremost<L: Lanes>(foremost: Wide3<L>, triangle: &WideTriangle<
     (offset.length_squared().lt(slop.scale(INSIDE_SLOPS).squared()), foremost + offset)
 }
 
-/// Like [`at_foremost`], or else the middle of an edge's way through a box, which has these `slabs`.
+/// Where a box touches the triangle. It tries [`at_foremost`], and then the middle of the part of each triangle edge
+/// that is within the box. `slabs` gives an edge's intervals within the box's three slabs.
 #[inline(always)]
 pub(super) fn of_box<L: Lanes>(
     foremost: Wide3<L>,

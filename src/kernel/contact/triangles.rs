@@ -16,7 +16,7 @@ use crate::lanes::{Lanes, Mask, Wide3, inlined, unrolled};
 use crate::math::tolerance::GRAIN;
 use crate::shape::WideTriangle;
 
-/// The least and the greatest product of `axis` with a corner.
+/// The triangle's projection on `axis`: the least and the greatest dot product with a corner.
 #[inline(always)]
 pub(super) fn shadow<L: Lanes>(
     &WideTriangle { a, b, c }: &WideTriangle<L>,
@@ -51,7 +51,7 @@ fn on_face<L: Lanes>(facet: &Facet<L>, point: Wide3<L>) -> Witness<L> {
     Witness::new(under, point - under)
 }
 
-/// A triangle, and a point at the origin or a segment from there.
+/// The separation of a triangle from a point at the origin, or from a segment from the origin along `axis`.
 #[inline(always)]
 pub(super) fn triangle_round<L: Lanes>(
     triangle: &WideTriangle<L>,
@@ -95,7 +95,8 @@ pub(super) fn triangle_round<L: Lanes>(
     nearest.offer_direction(witness.offset, &extent);
     widest.merge(&nearest, grain.scale(0.25));
 
-    // That direction leans too much if the shapes are much nearer than they are long, or near a tie.
+    // The direction between the nearest points leans too much if the shapes are much nearer than they are long, or if
+    // two features nearly tie. Those lanes try the direction from each edge too.
     let distance = witness.squared.sqrt() + widest.gap.min(zero);
     let doubtful = widest.falls_short_of(distance, grain);
     if !doubtful.none() {
@@ -111,7 +112,7 @@ pub(super) fn triangle_round<L: Lanes>(
     witness.separation(widest.gap, widest.normal(), start, grain)
 }
 
-/// A box about the origin, and a triangle.
+/// The separation of a box about the origin and a triangle.
 #[inline(always)]
 pub(super) fn box_triangle<L: Lanes>(
     half: Wide3<L>,

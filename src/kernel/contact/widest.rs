@@ -8,10 +8,10 @@ use crate::lanes::{Lanes, Mask, Wide3};
 use crate::math::Vec3;
 use crate::math::tolerance::SQUARES;
 
-/// The least and the greatest product of a unit axis with a vector from a point of `a` to one of `b`.
+/// The least and the greatest dot product of a unit axis with a vector from a point of `a` to one of `b`.
 pub(super) type Extent<L> = [L; 2];
 
-/// The extent of two shapes that are symmetric about their centres, and together reach this far from them.
+/// The extent along an axis of two centrally symmetric shapes, whose half widths on it sum to `reach`.
 #[inline(always)]
 pub(super) fn about<L: Lanes>(between_centers: L, reach: L) -> Extent<L> {
     [between_centers - reach, between_centers + reach]
@@ -36,19 +36,19 @@ impl<L: Lanes> Widest<L> {
         Self { gap: low.max(-high), axis, side: low + high }
     }
 
-    /// From `a` toward `b`.
+    /// The unit normal of the widest gap, from `a` toward `b`.
     #[inline(always)]
     pub(super) fn normal(&self) -> Wide3<L> {
         Wide3::select(self.side.lt(L::zero()), -self.axis, self.axis)
     }
 
-    /// The motion of `b` that leaves cores which overlap just touching.
+    /// The translation of `b` that leaves overlapping cores just touching; zero if they are apart.
     #[inline(always)]
     pub(super) fn shift(&self) -> Wide3<L> {
         self.normal() * (-self.gap).max(L::zero())
     }
 
-    /// A tie or a NaN keeps what was offered earlier.
+    /// Takes the unit `axis` in the lanes where its gap is the widest so far. A tie or a NaN keeps the earlier axis.
     #[inline(always)]
     pub(super) fn offer(&mut self, axis: Wide3<L>, extent: Extent<L>) {
         let other = Self::along(axis, extent);
@@ -60,7 +60,7 @@ impl<L: Lanes> Widest<L> {
         self.offer(shadow.axis, [shadow.low, shadow.high]);
     }
 
-    /// Offers a direction of any length, in the `lanes` where it has one.
+    /// Offers a `direction` of any length, in those of the `lanes` where it can be normalised.
     #[inline(always)]
     pub(super) fn offer_in(
         &mut self,
@@ -84,7 +84,8 @@ impl<L: Lanes> Widest<L> {
         self.offer_in(L::everywhere(), direction, extent);
     }
 
-    /// Cores that lie along one line propose nothing, or noise. Any direction across that line will do.
+    /// Offers a direction perpendicular to the longest of `edges`, in the lanes whose gap is still negative. Collinear
+    /// cores propose nothing else, or only noise, and any direction across their line will do.
     #[inline(always)]
     pub(super) fn offer_across<const N: usize>(
         &mut self,
@@ -118,7 +119,7 @@ impl<L: Lanes> Widest<L> {
         self.take(other.gap.gt(self.gap + bias), other);
     }
 
-    /// The lanes in which the gap is less than a distance between two points can explain by rounding.
+    /// The lanes in which the gap is below the `distance` between two witness points by more than rounding can explain.
     #[inline(always)]
     pub(super) fn falls_short_of(&self, distance: L, grain: L) -> L::Mask {
         self.gap.lt(distance - (grain + grain))

@@ -1,7 +1,7 @@
 //! The choice of four points on a cylinder's cap.
 //!
-//! The deepest place on a rim goes all round it with the least rocking. So four points that span the patch are chosen
-//! with no regard to depth. The deepest then takes the place of the nearest one, and its id.
+//! The deepest place on a rim moves all round it with the least rocking. So four points that span the patch are chosen
+//! with no regard to depth. The deepest point then replaces the nearest of those, and takes its id.
 
 use core::mem::MaybeUninit;
 
@@ -11,16 +11,18 @@ use crate::kernel::cylinder::flat_squared;
 use crate::lanes::{Lanes, Mask, Stack, Wide3};
 use crate::math::tolerance::AGREEMENT;
 
-/// A box gives up to twelve. A hull may give more, and then all but the best four make room.
+/// The capacity of a cap's list of candidate points. A box gives up to twelve. A hull may give more, and a full list is
+/// then cut to its best four.
 const CANDIDATES: usize = 16;
 
-/// A point may give way to the deepest if it is within this part of the radius, as any in its quarter of a rim is.
+/// The deepest point may replace a chosen point that is within this fraction of the radius from it, as any point in the
+/// same quarter of a rim is.
 const NEARBY: f32 = 0.77;
 
 pub(super) type CapMemory<L> = [MaybeUninit<PatchPoint<L>>; CANDIDATES];
 
 pub(super) struct Cap<'a, L> {
-    /// All have the cap's height, so each holds its id in place of that.
+    /// The candidate points. All lie at the cap's height, so each stores its id in its z coordinate.
     candidates: Stack<'a, PatchPoint<L>>,
     deepest: WidePoint<L>,
     grain: L,
@@ -32,7 +34,7 @@ impl<'a, L: Lanes> Cap<'a, L> {
         Self { candidates: Stack::new(memory), deepest: WidePoint::absent(), grain }
     }
 
-    /// Offers a point as the deepest only.
+    /// Considers `point` for the deepest point only, without adding it to the candidates.
     #[inline(always)]
     pub(super) fn offer(&mut self, point: &WidePoint<L>, lanes: L::Mask) {
         self.deepest = WidePoint::select(
@@ -58,7 +60,7 @@ impl<'a, L: Lanes> Cap<'a, L> {
         self.offer(point, lanes);
     }
 
-    /// The first candidate, and the three that span the most with it.
+    /// The first candidate that is present, and the three that span the largest patch with it.
     #[inline(always)]
     fn spanning(&self) -> [PatchPoint<L>; 4] {
         L::outlined(crate::lanes::inlined!(|| {
@@ -70,8 +72,8 @@ impl<'a, L: Lanes> Cap<'a, L> {
         }))
     }
 
-    /// The points of a cap that has this `height` and `radius`, with the deepest first; and the lanes in which that one
-    /// is the separation's `witness`.
+    /// The manifold points of a cap that has this `height` and `radius`, with the deepest first; and the lanes in which
+    /// that first point is the separation's `witness`.
     #[inline(always)]
     pub(super) fn choose(
         &self,
@@ -87,7 +89,8 @@ impl<'a, L: Lanes> Cap<'a, L> {
         let (mut points, mut least) = ([deepest; 4], L::splat(f32::INFINITY));
         for (slot, PatchPoint { place, distance }) in self.spanning().into_iter().enumerate() {
             let point = WidePoint { position: Wide3 { z: height, ..place }, distance, id: place.z };
-            // One that is as deep goes first. Failing that it is the nearest, or an empty place if none is near.
+            // Choose what goes first: a point that is as deep as the deepest. Failing that, it is the one that the
+            // deepest will replace: the nearest, or an empty slot if none is near.
             let apart = L::select(
                 point.is_present(),
                 flat_squared(place - deepest.position),

@@ -1,4 +1,5 @@
-//! The directions that corners and straight edges propose, and so those of a segment, a triangle and a box.
+//! The candidate normals of a cylinder against corners and straight edges, and so against a segment, a
+//! triangle and a box.
 
 use super::patch::Patch;
 use super::search::{Facing, Partner, Search};
@@ -11,7 +12,7 @@ use crate::math::Vec3;
 use crate::math::tolerance::SQUARES;
 use crate::shape::{WideObb, WideTriangle};
 
-/// A climb ends within this part of a grain.
+/// The tolerance at which the Newton search for a rim's normal stops, in grains of rounding error.
 pub(super) const CLIMB_SLACK: f32 = 0.5;
 
 /// The two corners of a core that can give the normal: the nearest to the cylinder, and the nearest to its axis.
@@ -24,7 +25,7 @@ impl<L: Lanes> Corners<L> {
         Self([(nearest, first), (inmost, first)])
     }
 
-    /// The squares of those two distances.
+    /// The squared distances of `corner` from the cylinder and from its axis.
     #[inline(always)]
     pub(crate) fn squares(own: &Upright<L>, corner: Wide3<L>) -> [L; 2] {
         let (beside, above) =
@@ -50,18 +51,19 @@ impl<L: Lanes> Corners<L> {
     }
 }
 
-/// An edge, and the directions across it.
+/// A straight edge in the cylinder's frame, with the directions perpendicular to it.
 #[derive(Clone, Copy)]
 pub(crate) struct Edge<L> {
     middle: Wide3<L>,
     half_length: L,
     along: Wide3<L>,
-    /// The part of `along` that is across the cylinder's axis, as a unit vector and a length.
+    /// The unit direction of the part of `along` that is perpendicular to the cylinder's axis. `run` is
+    /// that part's length.
     heading: Wide3<L>,
     run: L,
-    /// Across both the edge and the axis.
+    /// The unit vector perpendicular to both the edge and the cylinder's axis.
     beside: Wide3<L>,
-    /// Across the edge, and as near to the axis as can be.
+    /// The unit vector perpendicular to the edge that is closest in direction to the cylinder's axis.
     above: Wide3<L>,
 }
 
@@ -86,7 +88,7 @@ impl<L: Lanes> Edge<L> {
         )
     }
 
-    /// Its point at this `distance` from the middle, or the nearer end.
+    /// The point of the edge at this signed `distance` from its middle, clamped to its ends.
     #[inline(always)]
     fn at(&self, distance: L) -> Wide3<L> {
         self.middle + self.along * distance.max(-self.half_length).min(self.half_length)
@@ -98,7 +100,8 @@ impl<L: Lanes> Edge<L> {
         self.at(-self.middle.dot(self.heading) / self.run)
     }
 
-    /// Where the line through `point` is, for the directions toward one `cap` and one `side`. Both are signs.
+    /// The offset from one cap's centre of the line through `point` that is parallel to this edge, along `beside` and
+    /// `above`. `cap` and `side` are signs, which choose the cap and the sense of `beside`.
     #[inline(always)]
     fn meridian(&self, own: &Upright<L>, point: Wide3<L>, [cap, side]: [L; 2]) -> Meridian<L> {
         Meridian {
@@ -107,7 +110,8 @@ impl<L: Lanes> Edge<L> {
         }
     }
 
-    /// The slope at which the gap to the rim of one cap peaks, that direction, and the rim's point.
+    /// Finds the normal of the widest gap between this edge and the rim of one cap. Returns its slope, the unit normal,
+    /// and the rim's point.
     #[inline(always)]
     fn climb(
         &self,
@@ -129,7 +133,7 @@ impl<L: Lanes> Edge<L> {
         )
     }
 
-    /// Offers its directions against the side and both rims.
+    /// Offers the candidate normals of this edge against the cylinder's side and both rims.
     #[inline(always)]
     pub(crate) fn propose(&self, other: &impl Partner<L>, search: &mut Search<L>) {
         let side = sign(self.middle.dot(self.beside));
@@ -227,7 +231,8 @@ impl<L: Lanes> Partner<L> for WideTriangle<L> {
     #[inline(always)]
     fn outline(&self, patch: &mut Patch<L>, _: L) {
         let corners = [(self.a, L::zero()), (self.b, L::splat(1.0)), (self.c, L::splat(2.0))];
-        // An edge may be buried in a floor. A point beside the line would then be a bump in the way of a wheel.
+        // No edge counts as standing alone, since it may be buried in a floor. A contact beside the line of the
+        // cylinder's side would then be a bump in the way of a wheel.
         patch.add_polygon(&corners, face_normal(self), !L::everywhere());
     }
 }
@@ -289,7 +294,8 @@ impl<L: Lanes> Partner<L> for WideObb<L> {
         let steep = slopes.abs();
         let (is_y, is_z) =
             (steep.y.gt(steep.x) & steep.y.ge(steep.z), steep.z.gt(steep.x.max(steep.y)));
-        // Each half edge comes with what it adds to the name of a corner.
+        // For each axis, starting with that of the face that meets the cylinder: the half edge, what it adds to a
+        // corner's number, and the unit axis.
         let mut halves = [(self.center, L::zero(), self.center); 3];
         for slot in 0..3 {
             for (first, lanes) in [(0, L::everywhere()), (1, is_y), (2, is_z)] {
@@ -313,10 +319,11 @@ impl<L: Lanes> Partner<L> for WideObb<L> {
     }
 }
 
-/// Offers the directions of a box's four edges along its first axis.
+/// Offers the candidate normals of a box's four edges along its first axis.
 ///
-/// Seen along them the box is a rectangle. A rim is flattest toward its cap, so a peak that can be the highest is
-/// reached by climbing from there, and that climb passes at most one side of the rectangle.
+/// Seen along those edges the box is a rectangle. A rim is flattest toward its cap, so any peak of the gap that
+/// can be the highest is reached by climbing from the cap's direction, and that climb passes at most one side
+/// of the rectangle.
 #[inline(always)]
 fn propose_edges<L: Lanes>(obb: &WideObb<L>, search: &mut Search<L>) {
     let ([along, u, v], half) = (obb.axes, obb.half_extents);
@@ -324,7 +331,7 @@ fn propose_edges<L: Lanes>(obb: &WideObb<L>, search: &mut Search<L>) {
     let normal = obb.facing(edge.beside);
     let (first, second) = (normal.faced_by(u) * half.y, normal.faced_by(v) * half.z);
     search.offer(obb, normal, Edge { middle: obb.center - first - second, ..edge }.inmost());
-    // If the side lies on a face, it may cross only the face's other edge.
+    // If the cylinder's side lies on a face of the box, it may cross only that face's other edge, so try that edge too.
     let other =
         Wide3::select(u.dot(normal).abs().lt(v.dot(normal).abs()), first - second, second - first);
     search.try_point(Edge { middle: obb.center + other, ..edge }.inmost());

@@ -1,4 +1,4 @@
-//! The directions that another cylinder proposes: those of the caps, of the two sides, and then those of `rims`.
+//! The candidate normals of a cylinder against another: those of the caps, of the two sides, and then those of `rims`.
 
 use super::patch::Patch;
 use super::search::{Facing, Partner, Search};
@@ -13,11 +13,13 @@ pub(super) struct Leaning<L> {
     pub center: Wide3<L>,
     pub half_height: L,
     pub radius: L,
-    /// It leans toward `heading`, by an angle of at most a quarter turn that has this sine and cosine.
+    /// The unit direction, across the z axis, in which the axis leans. `sine` and `cosine` are those of its angle from
+    /// z, which is at most a quarter turn.
     pub heading: Wide3<L>,
     pub sine: L,
     pub cosine: L,
-    /// Minus one if its own axis points the other way, and else one. Its ends are named along that.
+    /// Minus one if the cylinder's stored axis was reversed to point up, and otherwise one. Its ends are numbered along
+    /// the stored axis.
     sense: L,
 }
 
@@ -48,14 +50,15 @@ impl<L: Lanes> Leaning<L> {
         self.in_plane(self.sine, self.cosine)
     }
 
-    /// Two diameters: the one that is across both axes, toward this cylinder, and the one in their plane.
+    /// The unit directions of two diameters: the one perpendicular to both cylinders' axes, pointing toward this
+    /// cylinder, and the one in the plane of those axes.
     #[inline(always)]
     pub(super) fn diameters(&self) -> [Wide3<L>; 2] {
         let beside = Wide3::new(-self.heading.y, self.heading.x, L::zero());
         [self.center.faced_by(beside), self.in_plane(self.cosine, -self.sine)]
     }
 
-    /// Its own axes, of which the third is the cylinder's.
+    /// The axes of this cylinder's own frame: its two `diameters`, and then its axis.
     #[inline(always)]
     fn axes(&self) -> [Wide3<L>; 3] {
         let [beside, ahead] = self.diameters();

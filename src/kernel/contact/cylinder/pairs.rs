@@ -1,4 +1,4 @@
-//! The rows of the pairs that have a cylinder, and their tests of overlap.
+//! The contact kernels and the overlap tests of the pairs that have a cylinder.
 
 use super::flats::Segment;
 use super::leaning::Leaning;
@@ -112,14 +112,15 @@ outlined! {
     }
 }
 
-/// The patch is clipped to whichever of the two is nearer to standing, so a cap never lies on a side.
+/// The manifold of two cylinders. The patch is clipped in the frame of whichever is nearer to standing on its cap, so
+/// that a cap is never clipped to a side.
 #[inline(always)]
 fn cylinder_on_cylinder<L: Lanes>(
     a: &WideCylinder<L>,
     b: &WideCylinder<L>,
     margin: L,
 ) -> WideManifold<L> {
-    // Points that are far from the origin would lose their digits on the way from one frame to the other.
+    // Work relative to `a`, since points far from the origin would lose digits between one frame and the other.
     let (origin, a, b) = (a.center, a.relative_to(a.center), b.relative_to(a.center));
     let separation = with_cylinder(&a, &b).separation(margin);
     let Some(separation) = separation.within(margin) else { return WideManifold::absent() };
@@ -152,7 +153,8 @@ pub(in crate::kernel) fn sweep_cylinder<L: Lanes>(
     by_steps::<L, Triangle, Cylinder>(triangle, cylinder, motion, live, separation)
 }
 
-/// Bounding spheres. The other has its centre at this `offset`.
+/// A screen that compares bounding spheres. The other shape's sphere has this `radius`, and its centre is at `offset`
+/// from the cylinder's.
 #[inline(always)]
 fn is_near<L: Lanes>(cylinder: &WideCylinder<L>, offset: Wide3<L>, radius: L) -> L::Mask {
     let own = (cylinder.half_height.squared() + cylinder.radius.squared()).sqrt();

@@ -17,21 +17,26 @@ use crate::kernel::rays::Interval;
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE};
 
-/// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
+/// A face gives no contact points if the cosine between its normal and the contact's is below this. It would bear no
+/// load, and its heights would be inaccurate. Its edges still count.
 const STEEP: f32 = 0.25;
 
-/// A cylinder still lies along an edge that crosses the line of its side at up to this slope, as far as the edge stays
-/// within this part of the radius. Without it, the least twist would leave one point, on which it would rock.
+/// A cylinder still counts as lying along an edge that crosses the line of its side at up to this slope, as far as the
+/// edge stays within this fraction of the radius. Without that allowance, the least twist would leave one contact
+/// point, on which the cylinder would rock.
 const STRAY: f32 = 0.125;
 
-/// An edge that passes within this part of the radius from a cap's centre bears much of the load at its two crossings.
+/// An edge that passes within this fraction of the radius from a cap's centre bears much of the load at the two points
+/// where it crosses the rim.
 const OVERHANG: f32 = 0.5;
 
-/// The rim's own points then keep this part of the radius from it, so that none takes the place of a crossing.
+/// The rim's own points must be this fraction of the radius away from an edge that is within `OVERHANG` of the cap's
+/// centre, so that none displaces a point where the edge crosses the rim.
 const CLEARANCE: f32 = 0.35;
 
-/// An id is eight times the name of the other shape's corner or edge, plus one of these. The quarters of a rim and the
-/// ends of a line count from one.
+/// A point's id is eight times the number of the other shape's corner or edge, plus a code: `CROSSING` or one more
+/// for the two ends of a clipped edge, or `DEEPEST` for the deepest point. The quarters of a rim and the ends of a
+/// line count from one.
 const CROSSING: f32 = 5.0;
 const DEEPEST: f32 = 7.0;
 
@@ -49,12 +54,12 @@ pub(crate) struct Patch<'a, L: Lanes> {
     separation: &'a WideSeparation<L>,
     limit: L,
     stands: L::Mask,
-    /// The direction in which the normal leaves the axis.
+    /// The unit direction of the normal's part that is perpendicular to the cylinder's axis.
     out: Wide3<L>,
-    /// The direction of the first quarter.
+    /// The direction from the axis to the first of the rim's four points.
     spoke: Wide3<L>,
     on_cap: Cap<'a, L>,
-    /// The lowest and the highest point of a line.
+    /// The lowest and the highest contact point on the line of the side, for a cylinder that lies.
     ends: [WidePoint<L>; 2],
 }
 
@@ -89,14 +94,16 @@ impl<'a, L: Lanes> Patch<'a, L> {
         self.own.half_height * sign(self.normal().z)
     }
 
-    /// Where `point` lands on the plane of that cap if it goes back along the normal, and how far it goes.
+    /// Projects `point` back along the normal onto the plane of the facing cap. Returns its x and y there,
+    /// and the distance.
     #[inline(always)]
     fn onto_cap(&self, point: Wide3<L>) -> (Wide3<L>, L) {
         let distance = (point.z - self.cap()) / self.normal().z;
         (flat(point - self.normal() * distance), distance)
     }
 
-    /// Offers a point of the cylinder in the `lanes`, whether it stands or lies there.
+    /// Adds a candidate point of the cylinder in the `lanes`: to the cap's where it stands, and as an end of the side's
+    /// line where it lies.
     #[inline(always)]
     fn add(&mut self, point: WidePoint<L>, lanes: L::Mask) {
         let lanes = lanes & point.distance.le(self.limit);
@@ -114,22 +121,24 @@ impl<'a, L: Lanes> Patch<'a, L> {
         }
     }
 
-    /// Of two points of a line that are this near, the deeper one stays, or else the earlier.
+    /// The distance along the axis within which two points of the side's line tie. The deeper one then stays, or
+    /// else the earlier.
     #[inline(always)]
     fn tie(&self) -> L {
         self.own.half_height.min(self.own.radius).scale(FEATURE)
             + self.separation.grain.scale(AGREEMENT)
     }
 
-    /// The direction of each quarter of a rim, from a `first`.
+    /// The directions of a rim's four points, a quarter turn apart, starting from `first`.
     #[inline(always)]
     fn quarters(first: Wide3<L>) -> [Wide3<L>; 4] {
         let second = Wide3::new(-first.y, first.x, L::zero());
         [first, second, -first, -second]
     }
 
-    /// The first quarter for a face with this `normal` and `cosine`, turned just so far that one of the four is the
-    /// deepest. They turn together, so that the impulses which they keep stay in balance.
+    /// The direction of the rim's first point against a face with this `normal`, whose dot product with the contact
+    /// normal is `cosine`. It is turned just so far that one of the four points is the deepest. They turn together, so
+    /// that the impulses which they keep stay in balance.
     #[inline(always)]
     fn tilted_spoke(&self, normal: Wide3<L>, cosine: L) -> Wide3<L> {
         let (down, tilt) = radial(normal * sign(cosine));
@@ -152,7 +161,8 @@ impl<'a, L: Lanes> Patch<'a, L> {
     ) {
         let (along, grain, Upright { half_height, radius }) =
             (self.normal(), self.separation.grain, self.own);
-        // The fifth is the rim's deepest point.
+        // The first four points are the rim's quarters, or the ends of the side's line. The fifth is the
+        // rim's deepest point.
         let mut points = [Wide3 { z: self.cap(), ..self.out * radius }; 5];
         for (slot, spoke) in Self::quarters(self.spoke).into_iter().enumerate() {
             let on_side =
@@ -168,7 +178,7 @@ impl<'a, L: Lanes> Patch<'a, L> {
         for [from, to] in edges {
             let inward = along.cross(to - from);
             let (length, center) = (inward.length(), (middle - from).dot(inward));
-            // A point that is within rounding of an edge is found there.
+            // Leave out a point that is within rounding of an edge, since clipping that edge finds it.
             let (rounding, overhang) = (grain * length, (radius * length).scale(OVERHANG));
             let is_cut = self.stands & center.abs().lt(overhang);
             let clearance =
@@ -208,13 +218,15 @@ impl<'a, L: Lanes> Patch<'a, L> {
         }
     }
 
-    /// The lanes in which a face with this `normal` leans, so that the cylinder can lie along its edge alone.
+    /// The lanes in which a face with this `normal` is tilted from the contact normal, so that the cylinder can lie
+    /// along one of its edges alone.
     #[inline(always)]
     pub(crate) fn leans(&self, normal: Wide3<L>) -> L::Mask {
         normal.cross(self.normal()).max_abs().gt(L::splat(FEATURE))
     }
 
-    /// Adds a face with its edges. A cylinder that lies may stray from those where each `is_alone`.
+    /// Adds the contact points of a face and of its edges. In the lanes `is_alone`, a lying cylinder may stray from an
+    /// edge by `STRAY` and still lie along it.
     #[inline(always)]
     pub(super) fn add_polygon<const N: usize>(
         &mut self,
@@ -232,7 +244,8 @@ impl<'a, L: Lanes> Patch<'a, L> {
         }
     }
 
-    /// Adds the line of a round rod that faces the cylinder, in the `lanes`. Its `axis` may have any length.
+    /// Adds the contact points of a capsule's or cylinder's side, in the `lanes`, by taking its line that faces this
+    /// cylinder as an edge. Its `axis` may have any length.
     #[inline(always)]
     pub(super) fn add_rod(&mut self, [from, to, axis]: [Wide3<L>; 3], radius: L, lanes: L::Mask) {
         let across = Line::new(axis).reject(self.normal());
@@ -245,8 +258,8 @@ impl<'a, L: Lanes> Patch<'a, L> {
         );
     }
 
-    /// Adds the two ends of the part of an edge that is over the cylinder, in the `lanes`. A cylinder that lies may
-    /// stray from it where it `is_alone`.
+    /// Adds the two ends of the part of an edge that is over the cylinder, in the `lanes`. In the lanes `is_alone`, a
+    /// lying cylinder may stray from the edge by `STRAY` and still lie along it.
     #[inline(always)]
     pub(crate) fn add_edge(
         &mut self,
@@ -268,7 +281,7 @@ impl<'a, L: Lanes> Patch<'a, L> {
         if lanes.none() {
             return;
         }
-        // An edge has the same names from either of its faces.
+        // Order the corners' numbers, so that an edge gives the same ids from either of its faces.
         let edge = first.min(second).scale(256.0) + first.max(second);
         for (end, fraction) in [part.enter, part.exit].into_iter().enumerate() {
             let is_later = if end == 0 { first.gt(second) } else { first.lt(second) };
@@ -319,7 +332,7 @@ impl<'a, L: Lanes> Patch<'a, L> {
             L::select(strays, loose.enter, tight.enter),
             L::select(strays, loose.exit, tight.exit),
         );
-        // An edge that crosses gives one point, so that the points of several faces stay in line.
+        // An edge that crosses the side's line gives one point, so that the points of several faces stay in line.
         let (crosses, crossing) =
             (!is_along & enter.le(exit), (-start / drift).max(enter).min(exit));
         Interval {
@@ -328,8 +341,8 @@ impl<'a, L: Lanes> Patch<'a, L> {
         }
     }
 
-    /// The point of the cylinder that is straight below `point` along the normal, and how far. That is NaN if it is
-    /// beyond the end of the side.
+    /// The point of the cylinder that is straight below `point` along the normal, and the distance. The distance is NaN
+    /// if that point is beyond the end of the side.
     #[inline(always)]
     fn onto_surface(&self, point: Wide3<L>) -> (Wide3<L>, L) {
         let (normal, out) = (self.normal(), self.out);
@@ -343,8 +356,8 @@ impl<'a, L: Lanes> Patch<'a, L> {
         (position, L::select(is_on | self.stands, distance, L::splat(f32::NAN)))
     }
 
-    /// Adds another cylinder's cap, in the `lanes`, where this one stands: for each quarter, the point of the lens that
-    /// the two share which lies farthest that way.
+    /// Adds the contact points with another cylinder's cap, in the `lanes`, where this cylinder stands. The two caps
+    /// overlap in a lens, and each of the four quarter directions gets the lens's farthest point that way.
     #[inline(always)]
     pub(super) fn add_disc(
         &mut self,
@@ -355,7 +368,7 @@ impl<'a, L: Lanes> Patch<'a, L> {
     ) {
         let (cosine, slack, own) =
             (normal.dot(self.normal()), self.separation.grain.scale(AGREEMENT), self.own.radius);
-        // Its shadow is an ellipse, and this is a circle in that.
+        // The other cap projects onto this one as an ellipse. Use the circle inscribed in that ellipse.
         let (shadow, other) = (self.onto_cap(center).0, radius * cosine.abs());
         let is_smaller = other.lt(own);
         let (small, large) = (other.min(own), other.max(own));
@@ -366,7 +379,7 @@ impl<'a, L: Lanes> Patch<'a, L> {
             .min(small);
         let half_chord =
             Wide3::new(-toward.y, toward.x, L::zero()) * ((small - chord) * (small + chord)).sqrt();
-        // The quarters of a narrow lens follow it, or else two of them would share each tip.
+        // Align the quarters with a narrow lens, or else two of them would share each of its tips.
         let is_narrow = apart.gt(small.scale(STEEP)) & chord.gt(small.scale(-0.75));
         let first = Wide3::select(is_narrow, toward, self.tilted_spoke(normal, cosine));
 

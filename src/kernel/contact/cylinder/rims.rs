@@ -22,17 +22,19 @@ use crate::math::tolerance::ROUNDOFF;
 
 const STARTS: usize = 5;
 
-/// Newton's method takes about four. Between axes that are all but parallel, each step goes only half as far again.
+/// The limit on steps of the search for a bearing. Newton's method takes about four, but between axes that are all but
+/// parallel, each step goes only half as far again.
 const MAX_STEPS: usize = 48;
 
-/// The part of a sector that one step may cross, until a peak is known to lie behind. Where the gap is negative it can
-/// fall and rise again, and a longer step might not notice.
+/// The fraction of the sector between two starts that one step may cross, until a peak is bracketed. Where the gap is
+/// negative it can fall and rise again, and a longer step might not notice.
 const STRIDE: f32 = 0.25;
 
-/// No peak lies shortly before a start at which the gap rises by this many times its depth in a radian.
+/// If the gap at a start rises by more than this many times its depth per radian, no peak lies shortly before that
+/// start, and the search toward it is skipped.
 const STEEP_RISE: f32 = 2.0;
 
-/// A direction in the plane of the axes, as the sine and the cosine of its angle from each axis.
+/// A direction in the plane of the two cylinders' axes, as the sine and the cosine of its angle from each axis.
 #[derive(Clone, Copy)]
 struct Bearing<L> {
     sines: [L; 2],
@@ -51,7 +53,8 @@ impl<L: Lanes> Bearing<L> {
         self.zip(self, inlined!(|value, _| value * factor))
     }
 
-    /// The direction of a `blend` of the two, and the square of that blend's length.
+    /// Interpolates linearly from this bearing to `other` by `blend`. Returns the normalised result, and its squared
+    /// length before that.
     #[inline(always)]
     fn toward(self, other: Self, blend: L) -> (Self, L) {
         let mixed =
@@ -65,20 +68,20 @@ impl<L: Lanes> Bearing<L> {
         yes.zip(no, inlined!(|yes, no| L::select(lanes, yes, no)))
     }
 
-    /// A quarter turn on.
+    /// This bearing, rotated by a quarter turn.
     #[inline(always)]
     fn turned(self) -> Self {
         Self { sines: self.cosines, cosines: [-self.sines[0], -self.sines[1]] }
     }
 
-    /// The signs that all between this start and the `next` have.
+    /// The signs of the sines and cosines of every bearing between this start and the `next`.
     #[inline(always)]
     fn signs_toward(self, next: Self) -> Self {
         self.zip(next, inlined!(|own, other| sign(own + other)))
     }
 }
 
-/// The best direction over one bearing.
+/// The direction with the widest gap among those that share one bearing.
 #[derive(Clone, Copy)]
 struct Peak<L> {
     bearing: Bearing<L>,
@@ -90,14 +93,14 @@ struct Peak<L> {
     inverse_spreads: [L; 2],
 }
 
-/// What the climb at a start has found.
+/// The result of the climb at one of the five bearings from which the search starts.
 #[derive(Clone, Copy)]
 struct Start<L> {
-    /// One, or minus one if the start's opposite stands for it.
+    /// One, or minus one if the climb used the opposite of the start's bearing.
     side: L,
     slope: L,
     gap: L,
-    /// How the gap rises toward the start before, and toward the next. They are NaN if the climb found no peak.
+    /// How the gap rises toward the previous start, and toward the next. Both are NaN if the climb found no peak.
     rises: [L; 2],
 }
 
@@ -163,7 +166,8 @@ pub(super) fn propose<L: Lanes>(other: &Leaning<L>, search: &mut Search<L>) {
 }
 
 impl<L: Lanes> Rims<'_, L> {
-    /// The bearings of the starts, in order over half a turn. One more at each end is that start's other neighbour.
+    /// The bearings of the five starts, in order over half a turn. An extra one at each end gives the first and the
+    /// last start a second neighbour.
     #[inline(always)]
     fn bearings(&self) -> [Bearing<L>; STARTS + 2] {
         let (zero, one, own, &Leaning { radius, sine, cosine, .. }) =
@@ -188,7 +192,7 @@ impl<L: Lanes> Rims<'_, L> {
         ]
     }
 
-    /// How far the other's centre is along a `bearing`.
+    /// How far the other cylinder's centre is along `bearing`.
     #[inline(always)]
     fn ahead(&self, bearing: Bearing<L>) -> L {
         self.other.center.dot(self.other.in_plane(bearing.sines[0], bearing.cosines[0]))
@@ -235,7 +239,8 @@ impl<L: Lanes> Rims<'_, L> {
         meridian.climb(rims, None, self.grain.scale(CLIMB_SLACK), lanes)
     }
 
-    /// Climbs at the second of three bearings, and offers the result.
+    /// Climbs to the best slope at the bearing `own`, and offers that direction to `search`. `before` and `after` are
+    /// the neighbouring starts' bearings.
     #[inline(always)]
     fn start(&self, search: &mut Search<L>, [before, own, after]: [Bearing<L>; 3]) -> Start<L> {
         // Of two opposite directions, the one toward the other's centre has the wider gap.
@@ -293,7 +298,8 @@ impl<L: Lanes> Rims<'_, L> {
         misfit
     }
 
-    /// How much the misfit falls as the bearing turns by a radian, if the slope follows.
+    /// The rate at which the misfit falls per radian of bearing, if the slope stays at its peak. Newton's
+    /// step divides by it.
     ///
     /// Each rim curves the gap along its own tangent, and the gap itself does so in all directions. This is the
     /// determinant of that curvature over its part along the slope, in a form in which nothing large cancels.
@@ -319,7 +325,8 @@ impl<L: Lanes> Rims<'_, L> {
         let (inward, height) = (axis * signs.cosines[1], other.half_height);
         let on_rim =
             other.center - inward * height - spoke * (other.radius * peak.inverse_spreads[1]);
-        // If the direction is across the other's axis, our own rim tells where along its side they meet.
+        // If the direction is perpendicular to the other cylinder's axis, this cylinder's rim point tells where along
+        // the other's side they meet.
         let own_spoke = aside + other.heading * (peak.rims[0].sine * signs.sines[0]);
         let own = Wide3 {
             z: self.own.half_height * signs.cosines[0],
@@ -331,8 +338,8 @@ impl<L: Lanes> Rims<'_, L> {
         search.take([peak.gap, L::zero()], normal, contact, lanes);
     }
 
-    /// Goes uphill from a `peak` in the `lanes`, toward the bearing at the `end` of its sector. That is ahead if the
-    /// `sense` is one, and behind if it is minus one.
+    /// Searches uphill in the `lanes`, from `peak` toward the bearing at the `end` of its sector, and offers the
+    /// result. `end` is ahead if `sense` is one, and behind if it is minus one.
     #[inline(always)]
     fn ascend(
         &self,
@@ -354,7 +361,7 @@ impl<L: Lanes> Rims<'_, L> {
             let rises = misfit.gt(zero) & is_peak;
             (low, high) = (L::select(rises, blend, low), L::select(rises, high, blend));
             let newton = blend + misfit * squared / (self.stiffness(&peak) * width);
-            // Within rounding of an axis the misfit does not change.
+            // Within rounding of an axis the misfit does not change, so make the step long enough to leave that zone.
             let newton = L::select(
                 newton.gt(low) & high.gt(one),
                 newton.max(L::splat(8.0 * ROUNDOFF) / width),

@@ -16,26 +16,26 @@ use crate::math::Vec3;
 use crate::math::tolerance::{AGREEMENT, GRAIN};
 use crate::shape::{WideCylinder, WideObb};
 
-/// Shapes touch if no gap is wider than this many grains.
+/// The shapes touch if no gap is wider than this many grains of rounding error.
 const TOUCH_GRAINS: f32 = 3.0;
 
 /// The core that a cylinder meets, in the cylinder's frame.
 pub(crate) trait Partner<L: Lanes>: Sized {
-    /// Its point that is lowest along `direction`.
+    /// The core's support point against `direction`: the one with the least dot product.
     fn lowest(&self, direction: Wide3<L>) -> Wide3<L>;
 
-    /// Its point that is nearest to `point`.
+    /// The point of the core that is nearest to `point`.
     fn nearest(&self, point: Wide3<L>) -> Wide3<L>;
 
-    /// A bound on its coordinates.
+    /// An upper bound on the magnitude of the core's coordinates.
     fn reach(&self) -> L;
 
     fn moved(&self, offset: Wide3<L>) -> Self;
 
-    /// Offers every direction at which the gap can peak.
+    /// Offers `search` every direction at which the gap can peak.
     fn propose(&self, search: &mut Search<L>);
 
-    /// Gives `patch` its side that faces the cylinder, grown by `radius`.
+    /// Adds to `patch` the contact points of the core's side that faces the cylinder, grown by `radius`.
     fn outline(&self, patch: &mut Patch<L>, radius: L);
 
     /// The one of `axis` and its opposite that has the wider gap.
@@ -60,12 +60,12 @@ impl<L: Lanes> Facing<L> for Wide3<L> {
 pub(crate) struct Search<L: Lanes> {
     pub own: Upright<L>,
     pub grain: L,
-    /// The lanes that are not done. Nothing changes in any other.
+    /// The lanes that are still searching. The results in the other lanes no longer change.
     pub(super) open: L::Mask,
-    /// A lane is done when two points are within the first of these, or a gap is wider than the second.
+    /// Two limits: a lane is done when its witness points are within the first, or its gap is wider than the second.
     enough: [L; 2],
     pub gap: L,
-    /// The gap that another direction must pass. A face leads by a grain.
+    /// The gap that another direction must exceed to win. After a face has won, it is one grain more than `gap`.
     to_beat: L,
     normal: Wide3<L>,
     /// The point of the core that came with the normal.
@@ -95,8 +95,8 @@ impl<L: Lanes> Search<L> {
         }))
     }
 
-    /// The normal, and the gap along it. Far apart, many directions tie within a grain, and the one between the nearest
-    /// points is the best of them.
+    /// The final normal, and the gap along it. For shapes that are far apart, many directions tie within a grain, and
+    /// the one between the nearest points is the best of them.
     #[inline(always)]
     fn best(&self, other: &impl Partner<L>) -> (Wide3<L>, L) {
         let Witness { offset, squared, .. } = self.witness;
@@ -111,7 +111,7 @@ impl<L: Lanes> Search<L> {
         (Wide3::select(wins, normal, self.normal), L::select(wins, gap.max(self.gap), self.gap))
     }
 
-    /// Offers a point of the core as the nearest.
+    /// Takes `point`, on the core, as the witness in the open lanes where it is the nearest to the cylinder so far.
     #[inline(always)]
     pub(super) fn try_point(&mut self, point: Wide3<L>) {
         self.try_point_in(point, self.open);
@@ -129,7 +129,8 @@ impl<L: Lanes> Search<L> {
         other.lowest(normal).dot(normal) - self.own.reach(normal)
     }
 
-    /// Offers a direction whose `gap` is known, in the open `lanes`. If it wins, another must be wider by its `lead`.
+    /// Offers a direction whose `gap` is known, in the open `lanes`. If it wins, a later direction must be wider by
+    /// `lead` to replace it.
     #[inline(always)]
     pub(super) fn take(
         &mut self,
@@ -171,7 +172,8 @@ impl<L: Lanes> Search<L> {
             lowest,
             self.open,
         );
-        // A face that lies on the cap has no lowest point.
+        // A face that lies flat on the cap has no single lowest point, so also try the core's point nearest to the
+        // axis at that height.
         self.try_point(other.nearest(normal * (lowest.z * normal.z)));
     }
 
@@ -203,7 +205,8 @@ pub(crate) struct Meeting<'a, L, P> {
 }
 
 impl<'a, L: Lanes, P: Partner<L>> Meeting<'a, L, P> {
-    /// `other` gives the core, as the frame that it is given sees it.
+    /// Pairs a cylinder with a core that is grown by `radius`. `other` gets the cylinder's frame, and returns the
+    /// core in that frame.
     #[inline(always)]
     pub(crate) fn new(
         cylinder: &'a WideCylinder<L>,
@@ -232,7 +235,8 @@ impl<'a, L: Lanes, P: Partner<L>> Meeting<'a, L, P> {
                 .le(far)
     }
 
-    /// The separation in the cylinder's frame. Beyond `margin`, only its distance counts, and that may be too low.
+    /// The separation in the cylinder's frame. In a lane beyond `margin`, only the distance is meaningful, and
+    /// it may be too low.
     #[inline(always)]
     fn local_separation(&self, margin: L) -> WideSeparation<L> {
         let (own, grain, zero) = (self.cylinder.upright(), self.grain, L::zero());
@@ -260,7 +264,8 @@ impl<'a, L: Lanes, P: Partner<L>> Meeting<'a, L, P> {
         cores.rounded(None, self.radius)
     }
 
-    /// From the cylinder toward the other shape. If that is beyond `margin`, only this much is sure.
+    /// The separation, with the normal from the cylinder toward the other shape. In a lane beyond `margin`, all that is
+    /// sure is that it is beyond.
     #[inline(always)]
     pub(crate) fn separation(&self, margin: L) -> WideSeparation<L> {
         self.local_separation(margin).placed(&self.frame)
