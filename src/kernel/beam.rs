@@ -16,7 +16,7 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
 use crate::shape::WideTriangle;
 
-/// The values of a register, as the same middle and half range in every lane.
+/// The interval that holds all the values of a register, as its middle and half width, each broadcast to every lane.
 #[derive(Clone, Copy)]
 struct Range<L> {
     middle: L,
@@ -41,16 +41,18 @@ impl<L: Lanes> Range<L> {
     }
 }
 
-/// The Plücker coordinates of some rays, in the view of a leader that has the same leading axis.
+/// The ranges of the Plücker coordinates of some rays. They are measured in the permuted axes of a reference ray, the
+/// *leader*, whose direction is longest on the same axis as theirs.
 #[derive(Clone, Copy)]
 pub(crate) struct Beam<L> {
     shear: [Range<L>; 2],
-    /// About the leader's origin.
+    /// The ranges of the rays' moments about the leader's origin.
     moment: [Range<L>; 3],
 }
 
 impl<L: Lanes> Beam<L> {
-    /// Unless the rays are `scattered`, they start where the leader does.
+    /// Bounds the coordinates of `rays`. Unless `scattered` is set, they must all start at the origin of `leader`, and
+    /// their moments are zero.
     #[inline(always)]
     pub(crate) fn new(rays: &ShearedRay<L>, leader: &ShearedRay<L>, scattered: bool) -> Self {
         let [x, y] = rays.shear;
@@ -64,9 +66,9 @@ impl<L: Lanes> Beam<L> {
     }
 }
 
-/// What the edge functions of some triangles are made of. A vector's axes stand for the three edges.
+/// The coefficients of the edge functions of a triangle in each lane. A vector's x, y and z stand for the three edges.
 pub(crate) struct Edges<L> {
-    /// The functions of a ray from the leader's origin along the leading axis.
+    /// The values of the edge functions for a ray from the leader's origin along the leading axis.
     sides: Wide3<L>,
     per_shear: [Wide3<L>; 2],
     per_moment: [Wide3<L>; 3],
@@ -74,16 +76,16 @@ pub(crate) struct Edges<L> {
 }
 
 impl<L: Lanes> Edges<L> {
-    /// The rays start within `spread` of the leader on every axis.
+    /// Computes the coefficients for rays that start within `spread` of the leader's origin on every axis.
     #[inline(always)]
     pub(crate) fn new(triangles: &RelativeTriangle<L>, spread: L) -> Self {
         let view @ WideTriangle { a, b, c } = triangles.view;
         let (x, y, z) =
             (Wide3::new(a.x, b.x, c.x), Wide3::new(a.y, b.y, c.y), Wide3::new(a.z, b.z, c.z));
         let (run_x, run_y, run_z) = (x.rotated() - x, y.rotated() - y, z.rotated() - z);
-        // A ray that hits passes within two slacks of the triangle, and within four once that is
-        // projected. An edge function changes by at most four times its edge's longest side for each.
-        // Twice that covers the rounding here.
+        // Bound the error of the edge functions. A ray that hits passes within two slacks of the triangle, and within
+        // four after projection. For each slack, an edge function changes by at most four times its edge's largest
+        // component. That makes 16, and twice that covers the rounding here.
         let slack = (view.max_abs() + spread).scale(ROUNDING);
         let longest = run_x.abs().max(run_y.abs()).max(run_z.abs());
         Self {

@@ -13,7 +13,8 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, GENEROUS, UNDERFLOW};
 use crate::shape::{Twin, WideAabb, WideObb};
 
-/// Comparisons alone, which an inverted box may pass. NEON takes two instructions for a minimum.
+/// A screen for `aabb_aabb` that only compares bounds, and so may pass an inverted box. It avoids minima, which take
+/// two instructions on NEON.
 #[inline(always)]
 pub(super) fn aabb_near_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {
     a.meets(b)
@@ -22,7 +23,8 @@ pub(super) fn aabb_near_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::M
 /// Exact: the boxes meet where their common part is not empty.
 #[inline(always)]
 pub(super) fn aabb_aabb<L: Lanes>(a: &WideAabb<L>, b: &WideAabb<L>) -> L::Mask {
-    // A NaN in `b` survives `min` and `max`. `a` is the query, so its check leaves the loop.
+    // A NaN in `b` survives `min` and `max`, so only `a` needs a check. `a` is the query, so that check is hoisted out
+    // of a batch's loop.
     a.min.max(b.min).le(a.max.min(b.max)) & a.is_valid()
 }
 
@@ -47,7 +49,8 @@ pub(super) fn aabb_obb<L: Lanes>(aabb: &WideAabb<L>, obb: &WideObb<L>) -> L::Mas
     centered_box_obb((high - low).scale(0.5), &other, near)
 }
 
-/// Bounding spheres, by (a + b)² ≤ 2 (a² + b²): no root, and tight for boxes of similar size.
+/// A screen for `obb_obb` that compares bounding spheres. It uses (a + b)² ≤ 2 (a² + b²), which needs no root, and is
+/// tight for boxes of similar size.
 #[inline(always)]
 pub(super) fn obb_near_obb<L: Lanes>(a: &WideObb<L>, b: &WideObb<L>) -> L::Mask {
     let radii = a.half_extents.length_squared() + b.half_extents.length_squared();

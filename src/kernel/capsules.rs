@@ -6,7 +6,8 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, GENEROUS, ROUNDING};
 use crate::shape::{Twin, WideAabb, WideCapsule, WideObb, WideSphere};
 
-/// Bounding spheres, by (a + b + c)² ≤ 3 (a² + b² + c²). `center` is relative to the capsule's start.
+/// A screen that compares the bounding spheres of a capsule and another shape, using (a + b + c)² ≤ 3 (a² + b² + c²).
+/// The other's `center` is relative to `capsule.a`.
 #[inline(always)]
 fn near<L: Lanes>(capsule: &WideCapsule<L>, center: Wide3<L>, radius_squared: L) -> L::Mask {
     let half = capsule.axis().scale(0.5);
@@ -69,7 +70,7 @@ pub(super) fn capsule_obb<L: Lanes>(capsule: &WideCapsule<L>, obb: &WideObb<L>) 
     near & within(gap, reach(capsule, obb.half_extents.sum())) & capsule.is_valid() & obb.is_valid()
 }
 
-/// The radius, with the slack for a test against a box that has this `size`.
+/// The capsule's radius, plus the rounding allowance for a test against a box whose half extents sum to `size`.
 #[inline(always)]
 fn reach<L: Lanes>(capsule: &WideCapsule<L>, size: L) -> L {
     capsule.radius + (capsule.radius + capsule.axis().max_abs() + size).scale(FRAME)

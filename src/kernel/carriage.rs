@@ -6,8 +6,8 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Capsule, Cylinder, Layout, Obb, Sphere, WideObb, every_volume_is};
 
 pub(crate) trait Carried {
-    /// A box that holds the shape. While its half extents stay the same, so does the shape within it. It has a NaN or a
-    /// negative size if there is none.
+    /// A box that holds the shape and moves with it. While its half extents stay the same, so does the shape within it.
+    /// It has a NaN or a negative size if there is no such box.
     fn carriage(&self) -> WideObb<f32>;
 }
 

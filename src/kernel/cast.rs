@@ -42,14 +42,15 @@ impl RayHit {
         Self::new(ray, distance, target.normal(ray, distance).into())
     }
 
-    /// A key that sorts hits by distance, and then by `rank`. No distance is negative, so they are ordered as their
-    /// bits.
+    /// A key that sorts hits by distance, and then by `rank`. No distance is negative, so distances
+    /// sort as their bits do.
     #[inline]
     pub(crate) fn order(&self, rank: u32) -> u64 {
         u64::from(self.distance.to_bits()) << 32 | u64::from(rank)
     }
 
-    /// `normal` has either sign and any length.
+    /// The hit at `distance` along `ray`. `normal` may have either sign and any length: it is normalised, and
+    /// turned to face the ray.
     #[inline(always)]
     pub(crate) fn new(ray: &Ray, distance: f32, normal: Vec3) -> Self {
         let (mut unit, is_plain) = Wide3::<f32>::splat(normal).normalized();
@@ -61,7 +62,8 @@ impl RayHit {
     }
 }
 
-/// The unit normal for one that is zero, NaN, or too long or too short to square.
+/// Normalises a normal that is too long or too short to square. For a zero or non-finite one it gives the ray's unit
+/// direction, or zero if there is none.
 #[cold]
 #[inline]
 fn odd_normal(ray: &Ray, x: f32, y: f32, z: f32) -> Vec3 {
@@ -76,7 +78,7 @@ pub(crate) struct WideRayHit<L> {
 }
 
 impl<L: Lanes> WideRayHit<L> {
-    /// `unit` has either sign.
+    /// The hit at `distance` along `ray`. The `unit` normal may have either sign, and is turned to face the ray.
     #[inline(always)]
     pub(crate) fn new(ray: &WideRay<L>, distance: L, unit: Wide3<L>) -> Self {
         let (zero, point) = (L::zero(), ray.origin + ray.direction * distance);
@@ -91,7 +93,7 @@ impl<L: Lanes> WideRayHit<L> {
         let Self { distance, point, normal } = self;
         let rows =
             L::rows_of([distance, point.x, point.y, point.z, normal.x, normal.y, normal.z, extra]);
-        // Left to itself, the compiler picks every value out of its register.
+        // Keep the rows in memory. Otherwise the compiler extracts each value from its register separately.
         let rows = core::hint::black_box(&rows);
         for (slot, &[distance, x, y, z, u, v, w, extra]) in slots.iter_mut().zip(rows) {
             let (point, normal) = (Vec3::new(x, y, z), Vec3::new(u, v, w));
@@ -139,7 +141,7 @@ impl Ray {
         target.own_shape().hit_by(self)
     }
 
-    /// The distance of that hit, without the cost of its normal.
+    /// The distance at which the ray first touches `target`, without the cost of a normal.
     #[inline(always)]
     pub(crate) fn distance_to<T: Cast>(&self, target: &T) -> Option<f32> {
         let (hit, distance) = T::cast::<f32>(&self.wide(), &target.wide());

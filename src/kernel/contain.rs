@@ -65,7 +65,7 @@ pub(crate) trait Hold<Inner: Layout>: Layout {
     fn hold<L: Lanes>(outer: &Self::WideTwin<L>, inner: &Inner::WideTwin<L>) -> L::Mask;
 }
 
-/// The lanes that touch, and those of them that are held.
+/// Two masks: the lanes in which the shapes touch, and those of them in which `outer` wholly contains `inner`.
 #[inline(always)]
 pub(crate) fn classify<L: Lanes, O: Contains<I>, I: Shape>(
     outer: &O::WideTwin<L>,
@@ -173,7 +173,7 @@ containers! {
 
 every_volume_is!(with each Contains);
 
-/// `center` is relative to the capsule's start.
+/// The lanes in which the capsule contains a ball of this `radius`, whose `center` is relative to `capsule.a`.
 #[inline(always)]
 fn capsule_holds<L: Lanes>(capsule: &WideCapsule<L>, center: Wide3<L>, radius: L) -> L::Mask {
     let slack = (capsule.radius + capsule.axis().max_abs()).scale(ROUNDING);
@@ -181,7 +181,8 @@ fn capsule_holds<L: Lanes>(capsule: &WideCapsule<L>, center: Wide3<L>, radius: L
     room.ge(L::zero()) & within(Line::new(capsule.axis()).nearest_to_point(center).1, room)
 }
 
-/// The box too is relative to the capsule's start. A capsule is convex, so it holds a box if it holds the corners.
+/// The lanes in which the capsule contains `obb`, which is relative to `capsule.a`. A capsule is convex, so it is
+/// enough to test the corners.
 #[inline(always)]
 fn capsule_holds_box<L: Lanes>(capsule: &WideCapsule<L>, obb: &WideObb<L>) -> L::Mask {
     let mut holds = L::everywhere();
@@ -196,13 +197,15 @@ fn sphere_holds_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Ma
     within(obb.local(sphere.center).abs() + obb.half_extents, sphere.radius.scale(1.0 + FRAME))
 }
 
-/// Rounding keeps order, so these differences need no slack.
+/// The lanes in which `aabb` contains the box with this `center` and the half extents `reach`. Rounding is monotonic,
+/// so the differences need no slack.
 #[inline(always)]
 fn aabb_holds<L: Lanes>(aabb: &WideAabb<L>, center: Wide3<L>, reach: Wide3<L>) -> L::Mask {
     reach.le((center - aabb.min).min(aabb.max - center))
 }
 
-/// `center` and `reach` are in the box's frame.
+/// The lanes in which `obb` contains the box with this `center` and the half extents `reach`, both in
+/// the frame of `obb`.
 #[inline(always)]
 fn obb_holds<L: Lanes>(obb: &WideObb<L>, center: Wide3<L>, reach: Wide3<L>) -> L::Mask {
     (center.abs() + reach).le(obb.half_extents + Wide3::all(obb.half_extents.sum().scale(FRAME)))

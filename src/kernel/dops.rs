@@ -39,7 +39,7 @@ impl<const K: usize> Overlap<Vec3> for Dop<K> {
     }
 }
 
-/// Empty where a corner is not finite.
+/// The k-DOP around a triangle. It is empty in the lanes where a corner is NaN, infinite, or large enough to overflow.
 #[inline(always)]
 pub(crate) fn triangle_dop<L: Lanes, const K: usize>(triangle: &WideTriangle<L>) -> WideDop<L, K> {
     let hull = WideDop::point(triangle.a)

@@ -19,7 +19,7 @@ use crate::math::Vec3;
 use crate::math::tolerance::ROUNDOFF;
 use crate::shape::WideTriangle;
 
-/// The part of `side` across `base`; zero where that is only rounding.
+/// The component of `side` perpendicular to `base`; zero where it is so short that it is only rounding error.
 #[inline(always)]
 fn rise<L: Lanes>(base: &Line<L>, side: Wide3<L>) -> Wide3<L> {
     // The second pass removes what rounding left along the base.
@@ -50,15 +50,16 @@ pub(super) struct Gap<L> {
 }
 
 impl<L: Lanes> Gap<L> {
-    /// The gap along `offset`, of which only a part is clear if its product with the vector between
-    /// two other points, `limit`, is less than its own square.
+    /// The gap along `offset`, whose squared length is `squared`. `limit` is the dot product of `offset` with the
+    /// vector between another pair of the shapes' points. If that is below `squared`, those points are nearer along
+    /// `offset`, and the gap shrinks to match.
     #[inline(always)]
     fn along(offset: Wide3<L>, squared: L, limit: L) -> Self {
         let clear = (limit / squared).saturate();
         Self { offset: offset * clear, squared: squared * clear.squared() }
     }
 
-    /// The wider of the two in the `lanes`. A tie or a NaN keeps this one.
+    /// Selects `other` in those of the `lanes` where its gap is wider. A tie or a NaN keeps `self`.
     #[inline(always)]
     fn or_wider(self, other: Self, lanes: L::Mask) -> Self {
         let wider = lanes & other.squared.gt(self.squared);
@@ -73,7 +74,7 @@ impl<L: Lanes> Gap<L> {
 pub(super) struct Facet<L> {
     pub corners: [Wide3<L>; 3],
     pub edges: [Line<L>; 3],
-    /// Of unit length, or zero if there is no face.
+    /// The unit normal, or zero if the triangle has no area.
     pub normal: Wide3<L>,
 }
 
@@ -84,18 +85,18 @@ impl<L: Lanes> Facet<L> {
         Self { normal: Wide3::select(normal.x.is_number(), normal, outline.normal), ..outline }
     }
 
-    /// The edges alone.
+    /// The triangle's edges alone, with a zero normal, so that its face gives no gap.
     #[inline(always)]
     fn outline(&WideTriangle { a, b, c }: &WideTriangle<L>) -> Self {
         let edges = [Line::new(b - a), Line::new(c - b), Line::new(a - c)];
         Self { corners: [a, b, c], edges, normal: Wide3::all(L::zero()) }
     }
 
-    /// For a segment from the origin that touches the triangle: the normal of the side that most of it
-    /// is on, and how far the rest reaches beyond the plane.
+    /// How to free a segment, from the origin along `axis`, that touches the triangle. Returns the normal of the side
+    /// that most of the segment is on, and how far the rest reaches beyond the plane.
     #[inline(always)]
     pub(super) fn way_out(&self, axis: Wide3<L>) -> (Wide3<L>, L) {
-        // Without a face, any direction across the edge will do.
+        // If the triangle has no area, any direction perpendicular to its edge will do as the normal.
         let [first, _, last] = self.edges;
         let edge = Wide3::select(
             first.direction.max_abs().gt(last.direction.max_abs()),
@@ -111,7 +112,8 @@ impl<L: Lanes> Facet<L> {
         (Wide3::select(behind, -normal, normal), L::select(behind, start.max(end), -start.min(end)))
     }
 
-    /// The point of the face that `point` lies over. Otherwise, or on a sliver, it is still on the triangle.
+    /// The projection of `point` onto the face, if it lies over the face. Otherwise, or on a sliver, the result is
+    /// still some point of the triangle.
     #[inline(always)]
     pub(super) fn under(&self, point: Wide3<L>) -> Wide3<L> {
         let ([a, _, c], base) = (self.corners, &self.edges[0]);
@@ -168,7 +170,7 @@ impl<L: Lanes> Facet<L> {
         let height = self.height(point);
         let mut best = Gap { offset: self.normal * height, squared: height.squared() };
         for index in 0..3 {
-            // An edge answers for its first corner. The next edge does for its second.
+            // Each edge also covers the corner at its start. The corner at its end is covered by the next edge.
             let offset = self.edges[index].offset_from_ray(point - self.corners[index]);
             let opposite = offset.dot(point - self.corners[(index + 2) % 3]);
             let gap = Gap::along(offset, offset.length_squared(), opposite);

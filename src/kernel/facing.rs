@@ -13,14 +13,14 @@ pub(crate) trait Facing: 'static {
     type Query: Shape;
     type Row: Shape;
 
-    /// As for [`Overlap`].
+    /// Whether `screen` is cheaper than `overlap`, as for [`Overlap`].
     const SCREENED: bool;
     /// Whether both shapes have envelopes.
     const ARE_ENCLOSED: bool = !matches!(
         (Self::Query::ENCLOSURE, Self::Row::ENCLOSURE),
         (Enclosure::None, _) | (_, Enclosure::None)
     );
-    /// Whether both are their own envelopes.
+    /// Whether both shapes are their own envelopes, as points and AABBs are.
     const ARE_BOXES: bool = matches!(
         (Self::Query::ENCLOSURE, Self::Row::ENCLOSURE),
         (Enclosure::Exact, Enclosure::Exact)
@@ -50,7 +50,7 @@ impl<S: Shape + Overlap<T>, T: Shape> Facing for QueryFirst<S, T> {
     }
 }
 
-/// The same test, with `T` as the query.
+/// The test of an `S` against a `T`, with `T` as the query. The kernel still gets the `S` first.
 pub(crate) struct RowsFirst<S, T>(S, T);
 
 impl<S: Shape + Overlap<T>, T: Shape> Facing for RowsFirst<S, T> {

@@ -1,4 +1,4 @@
-//! Any shape that has `intersects`, as a value. So a query can reach a hull's test, which is not generic.
+//! Any shape that has `intersects`, as an enum, so that a generic query can call a hull's test, which is not generic.
 
 use crate::math::Vec3;
 use crate::shape::{AsPrimitive, Dop, Frustum, Plane, Primitive, Ray, with_volumes};
@@ -6,14 +6,14 @@ use crate::shape::{AsPrimitive, Dop, Frustum, Plane, Primitive, Ray, with_volume
 #[derive(Clone, Copy)]
 pub(crate) enum Figure<'a> {
     Primitive(Primitive),
-    /// It has overlap tests of its own, and is otherwise a sphere.
+    /// A point, which has overlap tests of its own. For all else it is a sphere of zero radius.
     Point(&'a Vec3),
     Ray(&'a Ray),
     Plane(&'a Plane),
     Frustum(&'a Frustum),
     /// A frustum that only culls.
     Culling(&'a Frustum),
-    /// No call accepts a k-DOP together with a volume or a hull.
+    /// A k-DOP. It needs no data, because no call accepts a k-DOP together with a volume or a hull.
     Dop,
 }
 

@@ -1,22 +1,24 @@
-//! A volume of the world in the frame of something that is placed there, and the reverse.
+//! Converts a volume from the world into the local frame of a placed object, and back.
 
 use crate::math::{Placement, Vec3};
 use crate::shape::{Aabb, Capsule, Cylinder, Obb, Sphere, every_volume_is};
 
 pub(crate) trait InFrame {
-    /// What the volume becomes when it is turned.
+    /// The volume's type after a rotation: an OBB for an AABB, and otherwise its own.
     type Turned;
 
-    /// The volume first grows by `growth`, which can cover the rounding of the move.
+    /// Converts this volume from the world into `frame`. It first grows by `growth`, which can cover the rounding
+    /// of the conversion.
     fn in_frame(&self, frame: &Placement, growth: f32) -> Self::Turned;
 
-    /// A volume of the `frame`, in the world, rounded to nearest.
+    /// Converts this volume from `frame` into the world, rounded to nearest.
     fn out_of_frame(&self, frame: &Placement) -> Self::Turned;
 }
 
 every_volume_is!(InFrame);
 
-/// A negative size stays negative, and so empty.
+/// Grows a radius or half extent by `growth`, and converts it to the units of `frame`. A negative size stays negative,
+/// so that an empty shape stays empty.
 #[inline]
 fn local_size(size: f32, frame: &Placement, growth: f32) -> f32 {
     if size < 0.0 { size } else { (size + growth) / frame.scale }

@@ -47,7 +47,7 @@ pub(crate) fn cull<L: Lanes, V: Solid>(
     [kept, kept & bottom.ge(-slack) & slack.le(L::splat(f32::MAX))]
 }
 
-/// A frustum that touches whatever it does not cull.
+/// A frustum whose overlap test is only the conservative cull: it touches every volume that no single plane rejects.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Culling(pub(crate) Frustum);
@@ -107,7 +107,8 @@ fn frustum_obb<L: Lanes>(frustum: &WideFrustum<L>, obb: &WideObb<L>) -> L::Mask 
     frustum_box(frustum, obb, cull::<L, Obb>(frustum, obb))
 }
 
-/// A plane in a volume's frame: its normal, and how far the centre may be in front of it.
+/// A frustum's plane, or a weighted sum of them, in a volume's frame: its normal, and an upper bound on the height of
+/// the frame's origin in front of it.
 #[derive(Clone, Copy)]
 struct LocalPlane<L> {
     normal: Wide3<L>,
@@ -168,9 +169,10 @@ fn frustum_capsule<L: Lanes>(frustum: &WideFrustum<L>, capsule: &WideCapsule<L>)
     touches
 }
 
-/// The point of an edge or corner that is nearest to `start` is a weighted sum of the normals there.
-/// Those are the weights to try, and then the ones that are nearest to the line along `axis`. Rounding
-/// can make them a little worse, but never unsound.
+/// Narrows the cull's result, `kept` and `inside`, to the lanes in which a sphere or a capsule touches the frustum. The
+/// point of a frustum's edge or corner that is nearest to `start` is a weighted sum of the normals there. The planes
+/// are summed with those weights, and then with those of the point nearest to the line along `axis`. Rounding can make
+/// the weights a little worse, but never unsound.
 #[inline(always)]
 fn frustum_rounded<L: Lanes>(
     frustum: &WideFrustum<L>,
@@ -234,11 +236,11 @@ fn frustum_box<L: Lanes>(
     for _axis in 0..3 {
         for i in 0..6 {
             for j in 0..i {
-                // Weights that cancel x, where the signs allow: the plane is along a box edge.
+                // Weight two planes to cancel x, where the signs allow. Their sum is parallel to a box edge.
                 let (a, b) = (planes[i], planes[j]);
                 unsure = unsure & !a.times(b.normal.x).plus(b.times(a.normal.x)).rejects(half);
                 for &c in &planes[..j] {
-                    // Weights that cancel y and z: it is along a box face.
+                    // Weight three planes to cancel y and z. Their sum is parallel to a box face.
                     let sum = a
                         .times(b.normal.cross(c.normal).x)
                         .plus(b.times(c.normal.cross(a.normal).x));

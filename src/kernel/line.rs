@@ -11,7 +11,7 @@
 use crate::lanes::{Lanes, Wide3, unrolled};
 use crate::shape::WideAabb;
 
-/// An edge, with the division done once.
+/// A segment from the origin to `direction`, with the inverse of its squared length precomputed.
 #[derive(Clone, Copy)]
 pub(super) struct Line<L> {
     pub direction: Wide3<L>,
@@ -29,7 +29,7 @@ impl<L: Lanes> Line<L> {
         }
     }
 
-    /// How many edges long the part of `vector` along the edge is.
+    /// The projection of `vector` on the edge, as a multiple of the edge's length.
     #[inline(always)]
     pub(super) fn measure(&self, vector: Wide3<L>) -> L {
         vector.dot(self.direction) * self.inverse_squared
@@ -50,8 +50,8 @@ impl<L: Lanes> Line<L> {
         offset - self.direction * self.measure(offset).max(-along)
     }
 
-    /// `offset` leads from the point at `fraction` of the edge to somewhere nearly across from it. This
-    /// removes what rounding left along the edge, as far as the edge reaches.
+    /// Removes from `offset` the component along the edge that rounding left, as far as the edge's ends allow. `offset`
+    /// starts at `fraction` of the edge, and is nearly perpendicular to it.
     #[inline(always)]
     pub(super) fn straighten(&self, offset: Wide3<L>, fraction: L) -> Wide3<L> {
         offset - self.direction * self.measure(offset).max(-fraction).min(L::splat(1.0) - fraction)
@@ -81,13 +81,13 @@ impl<L: Lanes> Line<L> {
 
     /// The fraction of the edge that is nearest to a box.
     ///
-    /// Half the slope of the squared distance is a sum over the three slabs: how long the edge has been
-    /// beyond each, times its squared speed. That rises, and is linear between the six times at which the
-    /// edge crosses a face's plane, so two of those bracket its root. It is computed from the times
-    /// alone, and so rises in `f32` too. Positions would round to a false slope beside a parallel face.
+    /// Half the slope of the squared distance is a sum over the box's three slabs: the time for which the edge has been
+    /// beyond each, times its squared speed on that axis. The sum rises, and is linear between the six times at which
+    /// the edge crosses a face's plane, so two of those bracket its root. It is computed from the times alone, and so
+    /// rises in `f32` too. Positions would round to a false slope beside a parallel face.
     #[inline(always)]
     pub(super) fn nearest_to_box(&self, aabb: &WideAabb<L>) -> L {
-        /// A slab that takes longer to reach is as good as parallel.
+        /// The limit on a crossing time, in lengths of the edge. A face that is farther is as good as parallel.
         const NEVER: f32 = 1e12;
         let (Wide3 { x, y, z }, never) = (self.direction, Wide3::all(L::splat(NEVER)));
         let pace = Wide3::new(x.inverse(), y.inverse(), z.inverse());

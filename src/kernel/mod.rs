@@ -1,4 +1,4 @@
-//! Each geometric test, written once over the lane trait. One lane of it is the shapes' own method.
+//! Each geometric test, written once over the lane trait. The shapes' own methods run it with one lane.
 //!
 //! A test may leave early when no lane is left, but only on a mask that is also part of its
 //! result. So a lane's answer never depends on its neighbours.
@@ -12,8 +12,8 @@ macro_rules! stop_if_none {
     };
 }
 
-/// Pairs two shapes with a test, and maybe its screen. `or_swapped` gives both orders the same one. `symmetric` says
-/// that two of one type give the same answer in either order, to the bit.
+/// Implements `Intersects` for each pair of shapes, from its test and an optional screen. `or_swapped` gives both
+/// orders the same test. `symmetric` says that two shapes of one type give the same answer in either order, to the bit.
 macro_rules! pairs {
     ($(
         ($a:ident: $first:ty, $b:ident: $second:ty) $($order:ident)?

@@ -1,17 +1,18 @@
 //! What each kind of call asks of a shape that it is given.
 //!
-//! A plain shape gets these from the tables of tests. One that borrows its data, or whose kind is known only at run
-//! time, implements them in its own module.
+//! A plain shape gets these traits from the tables of tests. One that borrows its data, or whose kind is known only at
+//! run time, implements them in its own module.
 
 use super::cast::RayTarget;
 use super::overlap::{Intersects, MetBy};
 use super::planes::Sided;
 use crate::shape::{Aabb, Shape, with_volumes};
 
-/// The query of a batch or a tree whose shapes are `S`.
+/// A shape that can be the query of a batch or a tree whose shapes are `S`.
 #[diagnostic::on_unimplemented(message = "widehit cannot test `{Self}` against `{S}`")]
 pub(crate) trait Sifts<S: Shape>: Copy {
-    /// Runs `search` in the way that suits this shape.
+    /// Runs `search` with this shape as the query: through `Sieve::exact` if it has a SIMD test, and otherwise
+    /// through `Sieve::rough`.
     fn sift<F: Sieve<S>>(&self, search: F) -> F::Found;
 }
 
@@ -21,7 +22,8 @@ pub(crate) trait Sieve<S: Shape> {
 
     fn exact<Q: Intersects<S>>(self, query: &Q) -> Self::Found;
 
-    /// For a query that has no test in lanes. Those near its `bounds` are offered to `touches`, one at a time.
+    /// Searches with a query that has no SIMD test. The shapes near its `bounds` are passed to
+    /// `touches`, one at a time.
     fn rough(self, bounds: &Aabb, touches: &dyn Fn(&S) -> bool) -> Self::Found
     where
         Aabb: Intersects<S>;
@@ -34,7 +36,8 @@ impl<Q: Intersects<S>, S: Shape> Sifts<S> for Q {
     }
 }
 
-/// The query of a batch's contacts. That it has contacts with an `S` shows that an `S` is convex.
+/// A shape that can be the query of a batch's contacts. Having contacts with an `S` proves that `S` is convex, and this
+/// trait passes that proof to generic code.
 #[diagnostic::on_unimplemented(message = "widehit has no contacts between `{Self}` and `{S}`")]
 pub(crate) trait Reaches<S> {
     /// `S` itself, under a name that generic code knows to be convex.
@@ -49,8 +52,8 @@ macro_rules! convex_operand {
         $(impl ConvexOperand for $crate::$convex {})*
     };
     (@bounds $($convex:ident),*; $($shape:ident),*) => {
-        /// All that a convex shape can be given to. Each type claims it by name, so that misuse gets no error for
-        /// each of these bounds.
+        /// Bundles the bounds of every call that takes a convex shape. Each type implements it by name, so that misuse
+        /// gets one compiler error, and not one for each bound.
         #[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
         pub(crate) trait ConvexOperand:
             RayTarget + Sided $(+ Reaches<$crate::$convex>)* $(+ MetBy<$crate::$shape> + Sifts<$crate::$shape>)*

@@ -35,7 +35,8 @@ pub trait Intersects<Other: Shape>: Shape + Overlap<Other> + AsFigure {
 }
 
 pub(crate) trait Overlap<Other: Layout>: Layout {
-    /// This test, with lanes of `Self`. Where the other order has the same test, it is that one's own code.
+    /// This test with `Other` as the query and `Self` in the lanes. Where both orders share a test, this names the
+    /// other order's type, so that they share its code too.
     type WithSecondAsQuery: Facing<Query = Other, Row = Self>;
 
     /// Whether `screen` is cheaper than `overlap`.
@@ -86,7 +87,7 @@ pairs! {
 every_volume_is!(with each Intersects);
 every_volume_is!(Intersects<Vec3>, Intersects<Triangle>);
 
-/// Whether a test of these two takes only a few dozen operations, as those of shapes with few numbers do.
+/// Whether the overlap test of `A` and `B` takes only a few dozen operations, judged by how few fields the two have.
 pub(crate) const fn has_short_test<A: Shape, B: Shape>() -> bool {
     A::FIELDS + B::FIELDS <= 2 * Aabb::FIELDS
 }

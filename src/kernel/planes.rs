@@ -65,12 +65,12 @@ pairs! {
 
 every_volume_is!(Intersects<Plane>);
 
-/// What a plane and a frustum can place.
+/// A convex shape that can be classified against a plane or a frustum.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
 pub(crate) trait Sided {
-    /// As for [`sides`].
+    /// Whether the shape may reach the front of `plane`, and whether it may reach the back, as for [`sides`].
     fn sides_of(&self, plane: &Plane) -> [bool; 2];
-    /// As for [`cull`].
+    /// Whether no single plane of `frustum` rejects the shape, and whether it is inside all six, as for [`cull`].
     fn culled_by(&self, frustum: &Frustum) -> [bool; 2];
 }
 

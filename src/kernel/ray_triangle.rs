@@ -29,22 +29,23 @@ pub(crate) struct ShearedRay<L: Lanes> {
     leads: [L::Mask; 2],
     /// The origin in the ray's view, whose axes are renamed so that the leading one is last.
     pub(super) origin_in_view: Wide3<L>,
-    /// What projects the view along the ray. Neither is above one.
+    /// The shear factors of x and y that project the view along the ray. Neither exceeds one in magnitude.
     pub(super) shear: [L; 2],
 }
 
-/// All of the test that is the same for rays with one origin and one leading axis.
+/// The part of the ray-triangle test that is shared by all rays with one origin and one leading axis.
 #[derive(Clone, Copy)]
 pub(crate) struct RelativeTriangle<L> {
-    /// The triangle relative to the origin: in the view, and as it is.
+    /// The triangle relative to the ray's origin. `view` has the ray's leading axis last, and `local` keeps the
+    /// axes as they are.
     pub(super) view: WideTriangle<L>,
     local: WideTriangle<L>,
     slack: L,
-    /// Of any length.
+    /// The triangle's normal, of any length.
     pub normal: Wide3<L>,
     /// The plane's offset from the origin, in lengths of the normal.
     height: L,
-    /// The normal's summed coordinates, which is at least its length.
+    /// The sum of the magnitudes of the normal's coordinates, which is at least its length.
     weight: L,
 }
 
@@ -63,7 +64,7 @@ impl<L: Lanes> RelativeTriangle<L> {
         columns
     }
 
-    /// One lane of those columns, in every lane.
+    /// Broadcasts one `lane` of the `columns` that `Self::columns` stored.
     #[inline(always)]
     pub(crate) fn splat(columns: &[Chunk; 24], lane: usize) -> Self {
         let column = inlined!(|column: usize| L::splat(columns[column].0[lane % MAX_WIDTH]));
@@ -77,13 +78,13 @@ impl<L: Lanes> RelativeTriangle<L> {
 
 /// How a ray meets the planes of some triangles.
 pub(crate) struct Crossing<L: Lanes> {
-    /// Clearly through the inside.
+    /// The lanes in which the ray clearly passes through the triangle's interior.
     pub hit: L::Mask,
     pub unsure: L::Mask,
     distance: L,
-    /// The speed along the normal: positive from the back to the front.
+    /// The ray's direction dotted with the triangle's normal: positive from the back to the front.
     pub closing: L,
-    /// The same without its sign, for a normal of at most unit length.
+    /// The magnitude of `closing`, rescaled to a normal of at most unit length.
     steepness: L,
 }
 
@@ -93,7 +94,7 @@ impl<L: Lanes> ShearedRay<L> {
         Self::until(ray, ray.end())
     }
 
-    /// For a caller that knows the ray's `end` already.
+    /// Like `new`, for a caller that has already computed the ray's `end`.
     #[inline(always)]
     pub(crate) fn until(&WideRay { origin, direction, .. }: &WideRay<L>, end: L) -> Self {
         let size = direction.abs();
@@ -112,30 +113,31 @@ impl<L: Lanes> ShearedRay<L> {
         WideRay { origin: self.origin, direction: self.direction, max_distance: self.end }
     }
 
-    /// The lanes with this leading axis.
+    /// The lanes whose ray moves fastest along `axis`.
     #[inline(always)]
     pub(crate) fn leads_on(&self, axis: usize) -> L::Mask {
         self.leads.get(axis).copied().unwrap_or(!(self.leads[0] | self.leads[1]))
     }
 
-    /// The axes of the first lane's view.
+    /// The indices of the world's axes in the order of the first lane's view, which has the leading axis last.
     #[inline(always)]
     pub(crate) fn axes(&self) -> [usize; 3] {
         let (x_leads, y_leads) = (self.leads[0].bits() & 1, self.leads[1].bits() & 1);
-        // Two bits for each of x, y, z, x, y.
+        // The constant lists the axes x, y, z, x, y in two bits each. The shift picks three in a row.
         let axes = 0b01_00_10_01_00 >> (2 * x_leads + 4 * y_leads);
         [axes & 3, axes >> 2 & 3, axes >> 4 & 3]
     }
 
-    /// A triangle in each lane's view. Where the lanes share their [`axes`](Self::axes), loading its
-    /// columns in that order gives the same for nothing.
+    /// Permutes a triangle's axes into each lane's view. Where the lanes share their [`axes`](Self::axes), loading the
+    /// triangle's columns in that order gives the same result at no cost.
     #[inline(always)]
     pub(crate) fn view(&self, &WideTriangle { a, b, c }: &WideTriangle<L>) -> WideTriangle<L> {
         let leads = self.leads;
         WideTriangle { a: in_view(leads, a), b: in_view(leads, b), c: in_view(leads, c) }
     }
 
-    /// A triangle from the ray's origin, given its [`view`](Self::view) too.
+    /// Prepares `triangle` for the test, relative to the ray's origin. `view` is the same triangle after
+    /// [`view`](Self::view).
     #[inline(always)]
     pub(crate) fn project(
         &self,
@@ -155,7 +157,7 @@ impl<L: Lanes> ShearedRay<L> {
         }
     }
 
-    /// Sorts the `live` lanes; `None` if all are clear misses.
+    /// Classifies the `live` lanes as clear hits, clear misses or unsure; `None` if all are clear misses.
     #[inline(always)]
     pub(crate) fn cross(
         &self,
@@ -211,7 +213,8 @@ impl<L: Lanes> ShearedRay<L> {
         // A shell of infinite thickness would hold every ray.
         let unsure = unsure & triangle.slack.lt(L::splat(f32::INFINITY));
         let shell = self.clip(&triangle.local, triangle.slack, unsure);
-        // Along the plane its crossing means nothing, and the shell's entry is the first contact.
+        // For a ray parallel to the plane the crossing distance means nothing, so its first contact is where it
+        // enters the shell.
         let crosses = steepness.gt(self.direction.max_abs().scale(ROUNDING));
         let clamped = L::select(crosses, distance.min(shell.exit), shell.enter)
             .max(shell.enter)
@@ -219,7 +222,7 @@ impl<L: Lanes> ShearedRay<L> {
         Some((hit | unsure & shell.is_open(), L::select(hit, distance, clamped)))
     }
 
-    /// When the ray is within `slack` of the triangle along every separating axis.
+    /// The interval of distances in which the ray is within `slack` of the triangle along every separating axis.
     #[inline(always)]
     fn clip(&self, local: &WideTriangle<L>, slack: L, wanted: L::Mask) -> Interval<L> {
         let mut shell = Interval { enter: L::zero(), exit: self.end };

@@ -13,7 +13,8 @@ pub(crate) struct Interval<L> {
 }
 
 impl<L: Lanes> Interval<L> {
-    /// When a point at zero lies between `low` and `high`, given the inverse of its speed.
+    /// The interval of time in which a point that starts at zero lies between `low` and `high`, given the
+    /// `inverse` of its speed.
     ///
     /// A point at rest on a face gets 0 × ∞ there, and [`within`](Self::within) passes over NaN.
     #[inline(always)]
@@ -27,7 +28,8 @@ impl<L: Lanes> Interval<L> {
         Self { enter: self.enter.max(outer.enter), exit: self.exit.min(outer.exit) }
     }
 
-    /// Allows for the rounding of both ends, as in Ize, "Robust BVH Ray Traversal" (2013).
+    /// The lanes in which the interval is not empty. It allows for the rounding of both ends, as in Ize, "Robust BVH
+    /// Ray Traversal" (2013).
     #[inline(always)]
     pub(crate) fn is_open(self) -> L::Mask {
         self.enter.scale(1.0 - 8.0 * ROUNDOFF).le(self.exit)
@@ -85,7 +87,8 @@ pub(super) fn ray_sphere<L: Lanes>(ray: &WideRay<L>, sphere: &WideSphere<L>) -> 
     ray_ball(ray, &WideSphere { center, ..*sphere }, slack)
 }
 
-/// The ball is relative to the ray's origin.
+/// The lanes in which the ray comes within `slack` of `ball`, and the distances. The ball is relative to
+/// the ray's origin.
 ///
 /// Measures from the point of closest approach, and so never subtracts two large squares: Haines
 /// and others, "Precision Improvements for Ray/Sphere Intersection" (2019).
@@ -111,13 +114,15 @@ fn entry<L: Lanes>(direction: Wide3<L>, ball: &WideSphere<L>) -> L {
     (closest - (depth.max(L::zero()) * inverse_squared).sqrt()).max(L::zero())
 }
 
-/// Seen along its axis, the capsule is a ball. Where the ray enters that, it is abreast of some point of
-/// the axis, or beyond an end. If it hits the capsule at all, it first hits the ball around that point.
+/// Casts a ray at a capsule by reducing it to a ball. Seen along its axis, the capsule is a disc. Where the ray enters
+/// that disc, it is abreast of some point of the axis, or beyond an end. If the ray hits the capsule at all, it first
+/// hits the ball around that point.
 #[inline(always)]
 pub(super) fn ray_capsule<L: Lanes>(ray: &WideRay<L>, capsule: &WideCapsule<L>) -> (L::Mask, L) {
     let (start, axis, radius) = (capsule.a - ray.origin, Line::new(capsule.axis()), capsule.radius);
     let slack = (radius + start.max_abs() + axis.direction.max_abs()).scale(ROUNDING);
-    // The slack makes this early, so that a ray along the side is not put off until it has passed.
+    // The slack brings the entry forward, so that a ray that grazes the side does not enter only after
+    // passing the capsule.
     let projected = WideSphere { center: axis.reject(start), radius: radius + slack };
     let abreast = ray.direction * entry(axis.reject(ray.direction), &projected).min(ray.end());
     let center = start + axis.direction * axis.measure(abreast - start).saturate();

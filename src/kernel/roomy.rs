@@ -12,7 +12,8 @@ use crate::shape::{Aabb, Enveloped, Layout, Shape, Twin, WideAabb};
 /// No shape is wider than this many times its largest number.
 const WIDTHS: f32 = 4.0;
 
-/// Bounds that grow, for each shape, by the gap across which the contract lets what is in them touch that one.
+/// A query's bounds, used as a screen. Against each shape they grow by the tolerance for false hits, so that they pass
+/// every shape that the query's own test may accept.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Roomy(pub Aabb);

@@ -1,4 +1,4 @@
-//! A volume that is made smaller about its middle, and the names of its corners and edges.
+//! A volume that is scaled down about its middle, and the numbers that identify its corners and edges.
 
 use crate::math::Vec3;
 use crate::math::tolerance::{FEATURE, SEAM};
@@ -9,14 +9,15 @@ pub(crate) trait Shrink {
     fn middle(&self) -> Vec3;
     /// This volume scaled about its middle.
     fn shrunk(&self, scale: f32) -> Self;
-    /// A number for the corner or the edge of its core at a `point` of its surface; `None` within a face.
+    /// A number that identifies the corner or edge of the volume's core at `point`, which is on its surface;
+    /// `None` within a face.
     fn corner_or_edge(&self, point: Vec3) -> Option<u32>;
 }
 
 every_volume_is!(Shrink);
 
-/// 1 at the low end of a span, 2 at the high one, and zero between. The `place` is from its middle, and was rounded as
-/// the `coordinate` is.
+/// Which end of the span from `-half` to `half` a `place` is at: 1 for the low end, 2 for the high one, and 0 between.
+/// `coordinate` is the size of the world coordinates, whose rounding `place` carries.
 #[inline]
 fn end_of(place: f32, half: f32, coordinate: f32) -> u32 {
     let is_at_end = place.abs() >= half * (1.0 - 2.0 * FEATURE) - coordinate * SEAM;

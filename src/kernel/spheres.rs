@@ -28,13 +28,15 @@ pub(super) fn sphere_aabb<L: Lanes>(sphere: &WideSphere<L>, aabb: &WideAabb<L>) 
     near_aabb(&WideSphere { radius: radius_or_nan(sphere), ..*sphere }, aabb) & aabb.is_valid()
 }
 
-/// Folding a query's validity into its radius takes the check out of a batch's loop.
+/// The sphere's radius, or NaN if the sphere is empty. Folding a query's validity into its radius takes the check out
+/// of a batch's loop.
 #[inline(always)]
 fn radius_or_nan<L: Lanes>(sphere: &WideSphere<L>) -> L {
     L::select(sphere.is_valid(), sphere.radius, L::splat(f32::NAN))
 }
 
-/// The sum of the half extents is a loose radius, but the tolerance needs it anyway.
+/// A screen for `sphere_obb` that compares bounding spheres. The sum of the half extents is a loose radius for the box,
+/// but the tolerance needs that sum anyway.
 #[inline(always)]
 pub(super) fn near_obb<L: Lanes>(sphere: &WideSphere<L>, obb: &WideObb<L>) -> L::Mask {
     let sizes = radius_or_nan(sphere) + obb.half_extents.sum();
@@ -69,7 +71,7 @@ pub(super) fn gap_to_aabb<L: Lanes>(point: Wide3<L>, aabb: &WideAabb<L>) -> Wide
     point.max(aabb.min) - point.min(aabb.max)
 }
 
-/// Where `offset` may be no longer than `radius`.
+/// The lanes in which `offset` is no longer than `radius`, allowing for rounding.
 #[inline(always)]
 pub(super) fn within<L: Lanes>(offset: Wide3<L>, radius: L) -> L::Mask {
     offset.length_squared().le(radius.squared().scale(1.0 + ROUNDING))

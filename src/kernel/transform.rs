@@ -30,7 +30,7 @@ pub(crate) trait Image: Layout {
     fn image<L: Lanes>(shape: &Self::WideTwin<L>, map: &Map<L>) -> Self::WideTwin<L>;
 }
 
-/// The parts of a [`Map`] that are dear to compute.
+/// Which of the expensive parts of a [`Map`] a shape's transform needs.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Needs {
     Nothing,
@@ -38,7 +38,7 @@ pub(crate) enum Needs {
     Inverse,
 }
 
-/// Bounds the rounding of a mapped coordinate, per unit of its terms.
+/// Bounds the rounding of a mapped coordinate, per unit of the summed magnitudes of its terms.
 const SLACK: f32 = 6.0 * ROUNDOFF;
 
 #[derive(Clone, Copy, Debug)]
@@ -130,7 +130,8 @@ fn cylinder_image<L: Lanes>(cylinder: &WideCylinder<L>, map: &Map<L>) -> WideCyl
     or_empty::<L, Cylinder>(cylinder.is_valid() & image.is_valid(), &image, &Cylinder::EMPTY)
 }
 
-/// A normal goes by the transposed inverse, which keeps the front in front under a mirror too.
+/// Transforms a plane. The normal is mapped by the inverse transpose, which keeps the front in front
+/// under a mirror too.
 #[inline(always)]
 fn plane_image<L: Lanes>(plane: &WidePlane<L>, map: &Map<L>) -> WidePlane<L> {
     let normal = plane.normal.along(&map.inverse);
@@ -141,11 +142,11 @@ fn plane_image<L: Lanes>(plane: &WidePlane<L>, map: &Map<L>) -> WidePlane<L> {
     WidePlane { normal, offset: plane.offset / length + normal.dot(map.translation) }
 }
 
-/// Arvo, "Transforming Axis-Aligned Bounding Boxes" (Graphics Gems, 1990).
+/// The AABB around a transformed AABB, by Arvo, "Transforming Axis-Aligned Bounding Boxes" (Graphics Gems, 1990).
 #[inline(always)]
 fn aabb_image<L: Lanes>(aabb: &WideAabb<L>, map: &Map<L>) -> WideAabb<L> {
     let mut image = WideAabb::point(map.translation);
-    // Only where it is needed, so that a bound of zero stays zero.
+    // Allow for underflow only in the lanes where it can happen, so that a bound of zero stays zero.
     let floor = L::select(map.underflows(aabb), L::splat(UNDERFLOW), L::zero());
     let mut terms = WideAabb::point(map.translation.abs() + Wide3::all(floor));
     let (mut min, mut max) = (aabb.min, aabb.max);
@@ -160,7 +161,7 @@ fn aabb_image<L: Lanes>(aabb: &WideAabb<L>, map: &Map<L>) -> WideAabb<L> {
         .or_empty(aabb.is_valid() & map.is_valid())
 }
 
-/// A product in which zero outweighs an infinite bound.
+/// `axis * bound`, with NaN replaced by zero, so that zero times an infinite bound is zero.
 #[inline(always)]
 fn product<L: Lanes>(axis: Wide3<L>, bound: L) -> Wide3<L> {
     let (Wide3 { x, y, z }, zero) = (axis * bound, L::zero());
@@ -171,7 +172,8 @@ fn product<L: Lanes>(axis: Wide3<L>, bound: L) -> Wide3<L> {
     )
 }
 
-/// The image is a slanted box. The new frame follows its longest edge, and then its widest face.
+/// The OBB around a transformed OBB. The exact image is a parallelepiped, and the new axes follow its longest edge, and
+/// then its widest face.
 #[inline(always)]
 fn obb_image<L: Lanes>(obb: &WideObb<L>, map: &Map<L>) -> WideObb<L> {
     let (half, [x, y, z]) = (obb.half_extents, obb.axes);
@@ -186,7 +188,7 @@ fn obb_image<L: Lanes>(obb: &WideObb<L>, map: &Map<L>) -> WideObb<L> {
     let u = or_else(first.unit(), Wide3::splat(Vec3::X));
     let (w, v) = (u.cross(second), third.cross(u));
     let second_is_wider = (w.length() * second_half.x).ge(v.length() * third_half.x);
-    // A cross product of nearly parallel edges is not quite at right angles, so take another.
+    // A cross product of nearly parallel edges is not quite perpendicular to them, so cross with `u` again.
     let spare =
         Wide3::select(u.x.abs().lt(L::splat(0.5)), Wide3::splat(Vec3::X), Wide3::splat(Vec3::Y));
     let across = Wide3::select(second_is_wider, w.unit().cross(u), v.unit());

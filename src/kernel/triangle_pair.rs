@@ -11,14 +11,15 @@ use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::{ROUNDING, UNDERFLOW};
 use crate::shape::{Twin, WideTriangle};
 
-/// Two triangles, relative to a corner of the first, and the rounding of a gap between them.
+/// Both triangles relative to a corner of the first, and a bound on the rounding error of a gap between them.
 #[inline(always)]
 fn relative<L: Lanes>(a: &WideTriangle<L>, b: &WideTriangle<L>) -> ([WideTriangle<L>; 2], L) {
     let (a, b) = (a.relative_to(a.a), b.relative_to(a.a));
     ([a, b], a.max_abs().max(b.max_abs()).scale(3.0 * ROUNDING))
 }
 
-/// The gap between the shadows on an `axis`, times its length. All corners are projected, so any axis is a sound one.
+/// The gap between the two triangles' projections on `axis`, times the axis's length. All corners are projected, so any
+/// axis is a sound one.
 #[inline(always)]
 fn gap_along<L: Lanes>([a, b]: &[WideTriangle<L>; 2], axis: Wide3<L>) -> L {
     let (a, b) = (axis.along(&[a.a, a.b, a.c]), axis.along(&[b.a, b.b, b.c]));
@@ -30,7 +31,7 @@ fn edges<L: Lanes>(&WideTriangle { a, b, c }: &WideTriangle<L>) -> [Wide3<L>; 3]
     [b - a, c - b, a - c]
 }
 
-/// The lanes in which they come within `growth` of each other.
+/// The lanes in which the two triangles come within `growth` of each other.
 #[inline(always)]
 pub(crate) fn triangle_triangle<L: Lanes>(
     a: &WideTriangle<L>,
@@ -74,8 +75,8 @@ fn an_edge_touches<L: Lanes>(pair: &[WideTriangle<L>; 2], reach: L, lanes: L::Ma
     lanes & !open
 }
 
-/// A cheap bound that the separation of two triangles does not fall below, if it is positive. It is their widest gap
-/// along a normal or along the line between their middles. It is not negative, and never NaN.
+/// A cheap lower bound on any positive separation of two triangles: their widest gap along either normal or along the
+/// line between their centroids. It is not negative, and never NaN.
 #[inline(always)]
 pub(crate) fn least_triangle_distance<L: Lanes>(a: &WideTriangle<L>, b: &WideTriangle<L>) -> L {
     let (pair @ [a, b], rounding) = relative(a, b);

@@ -34,7 +34,8 @@ pub(super) fn capsule_triangle<L: Lanes>(
     )
 }
 
-/// A point or a segment, grown by `radius`.
+/// The `valid` lanes in which `triangle` is within `radius` of the point `start`, or of the segment from
+/// there along `axis`.
 #[inline(always)]
 fn rounded_triangle<L: Lanes>(
     start: Wide3<L>,
@@ -84,7 +85,8 @@ pub(super) fn obb_triangle<L: Lanes>(obb: &WideObb<L>, triangle: &WideTriangle<L
     centered_box_triangle(half, &local, slack, near & obb.has_size() & local.is_valid())
 }
 
-/// Narrows `near`, which has passed the box's own axes, by the other ten.
+/// Narrows `near` to the lanes in which a box about the origin meets `triangle`. The caller has tested the box's own
+/// three axes, and this tests the other ten.
 #[inline(always)]
 fn centered_box_triangle<L: Lanes>(
     half: Wide3<L>,
@@ -99,7 +101,8 @@ fn centered_box_triangle<L: Lanes>(
     for index in BOX_AXES..AXES {
         near = near & meets_on(index);
         stop_if_none!(near);
-        // Among many lanes one nearly always passes the rest, and a loop over those would keep its axes in memory.
+        // With several lanes, one nearly always passes all the remaining axes, so test those without early exits. They
+        // are unrolled, since a loop would keep its axes in memory.
         if L::WIDTH > 1 {
             unrolled!(index in [4, 5, 6, 7, 8, 9, 10, 11, 12] {
                 near = near & meets_on(index);
@@ -110,32 +113,35 @@ fn centered_box_triangle<L: Lanes>(
     near
 }
 
-/// The unit vector across a coordinate axis and `edge`, on the two axes that follow; NaN if they are parallel.
+/// The unit vector perpendicular to both the coordinate `axis` and `edge`, as its coordinates on the next two axes; NaN
+/// if the two are parallel.
 #[inline(always)]
 pub(super) fn across_axis<L: Lanes>(axis: usize, edge: Wide3<L>) -> [L; 2] {
     let (next, last) = (edge.on(axis + 1), edge.on(axis + 2));
-    // An edge this near to the axis is far below the tolerance, and its square inexact.
+    // An edge counts as parallel if it strays so little that the square is inexact. That is far below the tolerance.
     let squared = next.squared() + last.squared();
     let exists = squared.gt(L::splat(UNDERFLOW / ROUNDING));
     let inverse = L::select(exists, squared, L::splat(f32::NAN)).sqrt().inverse();
     [-last * inverse, next * inverse]
 }
 
-/// The separating axes of a box and a triangle: the box's, the triangle's, then those of the edges.
+/// The number of separating axes of a box and a triangle. In order, they are the box's three, the triangle's normal,
+/// and nine cross products of edges.
 pub(super) const AXES: usize = 13;
 const BOX_AXES: usize = 3;
 
-/// Where along one axis the centre of a box may be for their shadows to overlap.
+/// The range of positions, along one axis, that a box's centre can have while its projection overlaps
+/// the other shape's.
 ///
 /// The limits are NaN for an axis that does not exist, as between parallel edges.
 pub(super) struct Shadow<L> {
-    /// Of unit length.
+    /// The axis of the projection, of unit length.
     pub axis: Wide3<L>,
     pub low: L,
     pub high: L,
-    /// Half the length of the box's shadow.
+    /// Half the length of the box's projection.
     pub reach: L,
-    /// The part of a motion along the axis.
+    /// The component of the motion along the axis.
     pub speed: L,
 }
 

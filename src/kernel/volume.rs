@@ -34,7 +34,7 @@ pub trait Volume: Shape + Solid {
 }
 
 pub(crate) trait Solid: Layout {
-    /// The centre, and a length that bounds the rounding of any height or reach.
+    /// The volume's centre, and a bound on the rounding error of its height above a plane and of its `reach`.
     fn center_and_slack<L: Lanes>(volume: &Self::WideTwin<L>) -> (Wide3<L>, L);
     /// How far the volume reaches from its centre along a unit direction.
     fn reach<L: Lanes>(volume: &Self::WideTwin<L>, direction: Wide3<L>) -> L;
@@ -67,7 +67,8 @@ impl AsSphere for Vec3 {
     }
 }
 
-/// Infinite where either is empty, and never positive where they touch.
+/// The signed gap between `volume` and `ball`. It is infinite where either is empty, and never positive
+/// where they touch.
 #[inline(always)]
 pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, ball: &WideSphere<L>) -> L {
     let (distance, error) = V::signed_distance(volume, ball.center);
@@ -76,7 +77,7 @@ pub(crate) fn clearance<L: Lanes, V: Solid>(volume: &V::WideTwin<L>, ball: &Wide
     L::select(volume.is_valid() & ball.is_valid() & gap.is_number(), gap, L::splat(f32::INFINITY))
 }
 
-/// NaN where either is empty.
+/// The point of `volume` that is nearest to `point`; NaN where the volume is empty or the point is NaN.
 #[inline(always)]
 pub(crate) fn closest_point<L: Lanes, V: Solid>(
     volume: &V::WideTwin<L>,

@@ -20,16 +20,18 @@
 use crate::lanes::{Lanes, Mask};
 use crate::math::tolerance::ROUNDOFF;
 
-/// Most climbs take three steps. Near the tip of a flat ellipse, each only halves the shortfall.
+/// The limit on Newton steps. Most climbs take three, but near the tip of a flat ellipse each step only
+/// halves the shortfall.
 const MAX_STEPS: usize = 32;
 
 /// Stands for an infinite slope.
 pub(in crate::kernel) const STEEPEST: f32 = 1.0 / ROUNDOFF;
 
-/// A rim as a plane of directions sees it.
+/// A cylinder's rim projected on the plane of directions `slope * x + w`, where it is an ellipse.
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Rim<L> {
-    /// Never zero, so that a flat ellipse still has a point for each slope.
+    /// The length of the part of `w` that lies in the rim's plane. It is never zero, so that a flat ellipse still has a
+    /// point for each slope.
     pub sine: L,
     /// The radius, times one minus the square of the sine.
     pub weight: L,
@@ -41,27 +43,28 @@ impl<L: Lanes> Rim<L> {
         Self { sine: sine.abs().max(L::splat(ROUNDOFF)), weight: radius * cosine.squared() }
     }
 
-    /// The length of that part of a direction which lies in the rim's plane.
+    /// The length of the part of the direction `slope * x + w` that lies in the rim's plane.
     #[inline(always)]
     pub(in crate::kernel) fn spread(&self, slope: L) -> L {
         (slope.squared() + self.sine.squared()).sqrt()
     }
 }
 
-/// Where the other shape is, along `x` and along `w`.
+/// The other shape's offset in the plane of directions `slope * x + w`: `beside` along `x`, and `above` along `w`.
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Meridian<L> {
-    /// It is not negative where the climb starts.
+    /// The offset along `x`. It is not negative where the climb starts.
     pub beside: L,
     pub above: L,
 }
 
-/// The slope from which another edge of the other shape is the nearest, and where that one is.
+/// The slope beyond which another edge of the other shape becomes the nearest, and that edge's offset.
 pub(in crate::kernel) type Bend<L> = (L, Meridian<L>);
 
 impl<L: Lanes> Meridian<L> {
-    /// The slope of the first peak, in the `active` lanes; [`STEEPEST`] if there is none. The gap there is within
-    /// `slack` of the peak's, and the nearest points are within that of facing each other.
+    /// Finds by Newton's method the slope at which the gap first peaks, in the `active` lanes; [`STEEPEST`] if it
+    /// never does. The gap there is within `slack` of the peak's, and the nearest points are within `slack` of
+    /// facing each other.
     #[inline(always)]
     pub(in crate::kernel) fn climb<const N: usize>(
         mut self,
@@ -75,7 +78,8 @@ impl<L: Lanes> Meridian<L> {
         for rim in rims {
             beyond = beyond - rim.weight;
         }
-        // No rim takes more than its weight from the shortfall, so the peak is not before this.
+        // Start from a lower bound on the peak's slope, which holds because no rim takes more than its weight
+        // from the shortfall.
         let mut next = L::select(beyond.gt(zero), beyond / self.above.max(zero), zero);
         let mut slope = zero;
         for _ in 0..MAX_STEPS {

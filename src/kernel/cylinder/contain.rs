@@ -1,5 +1,5 @@
-//! A cylinder as the outer shape or the inner one. A convex shape holds a cylinder if it holds both rims, so each test
-//! finds the points of those that stick out most.
+//! Containment with a cylinder as the outer shape or the inner one. A convex shape contains a cylinder if it contains
+//! both rims, so each test finds the points of the rims that stick out most.
 
 use super::climb::{Meridian, Rim};
 use super::{Upright, flat_squared, radial, sign};
@@ -8,7 +8,7 @@ use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::{FRAME, ROUNDOFF};
 use crate::shape::{WideCapsule, WideCylinder, WideObb, WideSphere};
 
-/// `center` is relative to the cylinder's own.
+/// The lanes in which `outer` contains a ball of this `radius`, whose `center` is relative to the cylinder's centre.
 #[inline(always)]
 pub(in crate::kernel) fn holds_ball<L: Lanes>(
     outer: &WideCylinder<L>,
@@ -20,7 +20,7 @@ pub(in crate::kernel) fn holds_ball<L: Lanes>(
     (distance + radius).le(outer.size().scale(FRAME))
 }
 
-/// The box too is relative to the cylinder's centre.
+/// The lanes in which `outer` contains `obb`, which is relative to the cylinder's centre.
 #[inline(always)]
 pub(in crate::kernel) fn holds_box<L: Lanes>(outer: &WideCylinder<L>, obb: &WideObb<L>) -> L::Mask {
     let mut holds = L::everywhere();
@@ -55,7 +55,8 @@ pub(in crate::kernel) fn sphere_holds<L: Lanes>(
     (center + inner.upright().support(center)).length().le(sphere.radius.scale(1.0 + FRAME))
 }
 
-/// A rim's point that sticks out most is its farthest from the capsule's line, or from one of its ends.
+/// The lanes in which `capsule` contains the cylinder `inner`. The point of a rim that sticks out most is the one
+/// farthest from the capsule's line, or from one of its ends.
 #[inline(always)]
 pub(in crate::kernel) fn capsule_holds<L: Lanes>(
     capsule: &WideCapsule<L>,
@@ -83,8 +84,8 @@ pub(in crate::kernel) fn capsule_holds<L: Lanes>(
 
 /// The point of the rim at the height `cap` that is farthest from the line through `point` along a unit `direction`.
 ///
-/// Seen along the line the rim is an ellipse. With its two axes exchanged, its farthest point has the equation of a
-/// nearest one.
+/// Seen along the line, the rim is an ellipse. With the ellipse's two axes exchanged, the equation of its farthest
+/// point becomes that of a nearest point, which `Meridian::climb` solves.
 #[inline(always)]
 fn farthest_from_line<L: Lanes>(
     own: &Upright<L>,

@@ -22,7 +22,7 @@ pub(in crate::kernel) fn frustum_cylinder<L: Lanes>(
     }
     let (frame, own, zero) = (cylinder.frame(), cylinder.upright(), L::zero());
     let (center, slack) = Cylinder::center_and_slack(cylinder);
-    // Each normal in the cylinder's frame, and the height of the centre.
+    // Each plane's normal in the cylinder's frame, and the height of the cylinder's centre above that plane.
     let mut planes = [(center, zero); 6];
     for (local, plane) in planes.iter_mut().zip(&frustum.planes) {
         *local = (plane.normal.along(&frame.axes), plane.height(center));
@@ -31,7 +31,7 @@ pub(in crate::kernel) fn frustum_cylinder<L: Lanes>(
         + height
         + slack);
     for (index, &(normal, height)) in planes.iter().enumerate() {
-        // This is the nearest point if the plane passes the cylinder by.
+        // Find a point of the cylinder on this plane, or the nearest one if the plane misses the cylinder.
         let fraction = (-height / own.reach(normal)).max(L::splat(-1.0)).min(L::splat(1.0));
         let (point, mut is_inside) = (own.support(normal) * fraction, L::everywhere());
         for plane in planes {

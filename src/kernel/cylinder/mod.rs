@@ -33,13 +33,13 @@ pub(super) fn flat<L: Lanes>(vector: Wide3<L>) -> Wide3<L> {
     Wide3 { z: L::zero(), ..vector }
 }
 
-/// The square of its length.
+/// The squared length of a vector's x and y part.
 #[inline(always)]
 pub(super) fn flat_squared<L: Lanes>(vector: Wide3<L>) -> L {
     vector.x.squared() + vector.y.squared()
 }
 
-/// The direction from the z axis to `point`, and the distance. On the axis that is x.
+/// The unit direction from the z axis to `point`, and the distance. For a point on the axis, the direction is x.
 #[inline(always)]
 pub(super) fn radial<L: Lanes>(point: Wide3<L>) -> (Wide3<L>, L) {
     let (squared, zero) = (flat_squared(point), L::zero());
@@ -56,7 +56,7 @@ pub(crate) struct Upright<L> {
 }
 
 impl<L: Lanes> Upright<L> {
-    /// How far it reaches along a unit `direction`.
+    /// How far the cylinder reaches from its centre along a unit `direction`.
     #[inline(always)]
     pub(crate) fn reach(&self, direction: Wide3<L>) -> L {
         self.half_height * direction.z.abs() + self.radius * flat_squared(direction).sqrt()
@@ -68,7 +68,7 @@ impl<L: Lanes> Upright<L> {
         Wide3 { z: self.half_height * sign(direction.z), ..radial(direction).0 * self.radius }
     }
 
-    /// Its point that is nearest to `point`.
+    /// The point of the solid cylinder that is nearest to `point`.
     #[inline(always)]
     pub(crate) fn clamp(&self, point: Wide3<L>) -> Wide3<L> {
         let shrink = (self.radius / flat_squared(point).sqrt()).min(L::splat(1.0));
@@ -79,7 +79,8 @@ impl<L: Lanes> Upright<L> {
         )
     }
 
-    /// The signed distance of `point` from the surface, and the normal where that is nearest. A cap wins a tie.
+    /// The signed distance of `point` from the surface, and the outward normal at the nearest surface point. A cap wins
+    /// a tie with the side.
     #[inline(always)]
     pub(crate) fn outward(&self, point: Wide3<L>) -> (L, Wide3<L>) {
         let ((away, length), zero) = (radial(point), L::zero());
@@ -99,7 +100,7 @@ impl<L: Lanes> WideCylinder<L> {
         Upright { half_height: self.half_height, radius: self.radius }
     }
 
-    /// Its own frame, as the box around it.
+    /// The cylinder's own frame, with its axis as z, in the form of the OBB around it.
     #[inline(always)]
     pub(crate) fn frame(&self) -> WideObb<L> {
         let axis = self.unit_axis();
@@ -120,8 +121,8 @@ impl<L: Lanes> WideCylinder<L> {
 
     /// A unit vector across the axis, from which the quarters of a rim are counted.
     ///
-    /// Any such choice jumps somewhere as the axis turns. That of [`frame`](Self::frame) does so at the very axes that
-    /// shapes rest along, and this one only near a direction that no scene favours.
+    /// Any such choice jumps somewhere as the axis turns. The x axis of [`frame`](Self::frame) jumps at the very
+    /// directions that shapes rest along, and this vector only near a direction that no scene favours.
     #[inline(always)]
     pub(crate) fn first_spoke(&self) -> Wide3<L> {
         const ODD: [Vec3; 2] = [Vec3::new(0.53, 0.37, 0.76), Vec3::new(-0.71, 0.67, 0.19)];
@@ -131,8 +132,8 @@ impl<L: Lanes> WideCylinder<L> {
         spoke * spoke.length().inverse()
     }
 
-    /// A point of it that lies farthest along a unit `direction`: the middle of a cap or of the side, if all of that
-    /// does.
+    /// A point of the cylinder that lies farthest along a unit `direction`. If a whole cap or a whole line of the side
+    /// does, this is its middle.
     #[inline(always)]
     pub(crate) fn support(&self, direction: Wide3<L>) -> Wide3<L> {
         let frame = self.frame();

@@ -1,4 +1,4 @@
-//! A ray against a cylinder: the common part of its ways through a slab and through an endless tube.
+//! A ray against a cylinder: the intersection of its intervals within a slab and within an infinite tube.
 
 use super::{Upright, flat, flat_squared};
 use crate::kernel::rays::Interval;
@@ -19,8 +19,9 @@ impl<L: Lanes> Probe<L> {
         Self { origin: frame.local(ray.origin), direction: ray.direction.along(&frame.axes) }
     }
 
-    /// When it is within the slab and the tube of a cylinder that has grown by `slack`. One that misses the tube has
-    /// its closest approach there, and is left out of the lanes that come with them.
+    /// The intervals in which this line is within the slab between the caps and within the infinite tube, for a
+    /// cylinder grown by `slack`; and the lanes that meet the tube. In a lane that misses the tube, the tube's interval
+    /// is the line's closest approach.
     #[inline(always)]
     pub(super) fn through(&self, own: &Upright<L>, slack: L) -> ([Interval<L>; 2], L::Mask) {
         let (Self { origin, direction }, zero) = (*self, L::zero());
@@ -36,10 +37,11 @@ impl<L: Lanes> Probe<L> {
         ([slab, Interval { enter: closest - span, exit: closest + span }], room.ge(zero))
     }
 
-    /// The ways through the slab and the tube, as far as the distance `end`, and the lanes that hit.
+    /// The ray's intervals within the slab and the tube, and the lanes that hit before the distance `end`.
     ///
-    /// Whether it hits is asked of a cylinder that has grown by the rounding. The true one tells where, unless it is
-    /// missed. Then a ray that runs along a cap would never reach that.
+    /// A cylinder that is grown by the rounding error decides whether the ray hits. The entry distances come from the
+    /// exact cylinder if that is hit too, and otherwise from the grown one, since a ray that runs along a cap would
+    /// never reach the exact one.
     #[inline(always)]
     fn entry(&self, own: &Upright<L>, end: L) -> ([Interval<L>; 2], L::Mask) {
         let hits = inlined!(|([slab, tube], is_near): ([Interval<L>; 2], L::Mask)| {
@@ -69,7 +71,8 @@ pub(in crate::kernel) fn ray_cylinder<L: Lanes>(
     )
 }
 
-/// Of any length, and zero if the ray starts inside.
+/// The cylinder's normal where `ray` hits it at `distance`. It has either sign and any length, and is zero if the
+/// ray starts inside.
 #[inline]
 pub(in crate::kernel) fn normal_of_hit(
     ray: &WideRay<f32>,

@@ -1,4 +1,4 @@
-//! A cylinder around the image of one, which a map may slant and flatten.
+//! A cylinder around the affine image of a cylinder, which the map may slant and flatten.
 
 use crate::kernel::line::across;
 use crate::lanes::{Lanes, Wide3};
@@ -6,9 +6,10 @@ use crate::math::Vec3;
 use crate::math::tolerance::FRAME;
 use crate::shape::WideCylinder;
 
-/// The image under a linear map with these `axes`, about a `center` that is off by `error`.
+/// A cylinder around the image of `cylinder` under the linear map with these `axes`. `center` is the mapped centre, and
+/// is off by at most `error`.
 ///
-/// Its axis follows that of a rod, and stays square to the caps of a coin.
+/// For a long cylinder the new axis follows the mapped axis. For a flat one it is perpendicular to the mapped caps.
 #[inline(always)]
 pub(in crate::kernel) fn image<L: Lanes>(
     cylinder: &WideCylinder<L>,
@@ -27,7 +28,7 @@ pub(in crate::kernel) fn image<L: Lanes>(
     let [x, y] = across(axis);
     let frame = [x, y, axis];
     let (u, v, w) = (u.along(&frame), v.along(&frame), w.along(&frame) * cylinder.half_height);
-    // The greater singular value of a matrix of two by two is the mean of these lengths.
+    // The greater singular value of the 2x2 matrix of the x and y of `u` and `v` is the mean of these two lengths.
     let stretch = (hypot(u.x + v.y, u.y - v.x) + hypot(u.x - v.y, u.y + v.x)).scale(0.5);
     let (half_height, radius) =
         (w.z.abs() + hypot(u.z, v.z) * radius, hypot(w.x, w.y) + stretch * radius);

@@ -1,10 +1,11 @@
-//! The length of a cylinder that lies beside a region, in `f64`, for a walker on one that dwarfs it.
+//! Cuts a cylinder to the length that lies beside a region, in `f64`, for a walker on a cylinder that dwarfs it.
 
 use crate::math::{self, DVec3};
 use crate::shape::{Aabb, Cylinder};
 
 impl Cylinder {
-    /// The centre, the unit axis and the half height of a part that holds the nearest point to each one of `region`.
+    /// Cuts the cylinder to a length that still holds its nearest point to every point of `region`. Returns that part's
+    /// centre, unit axis and half height.
     #[inline]
     fn exact_part(&self, region: &Aabb) -> (DVec3, DVec3, f64) {
         let (center, half) = (DVec3::from(self.center), f64::from(self.half_height));
@@ -13,15 +14,15 @@ impl Cylinder {
             (DVec3::from(region.center()) - center).dot(axis),
             f64::from(region.half_extents().length()),
         );
-        // A part is at least as long as it is wide, so that no way out leads through a cut.
+        // Keep the part at least as long as it is wide, so that the shortest way out never leads through a cut end.
         let reach = reach + 2.0 * f64::from(self.radius);
         let [low, high] =
             [middle - reach, middle + reach].map(|end| math::min(half, math::max(-half, end)));
         (center + axis * ((low + high) / 2.0), axis, (high - low) / 2.0)
     }
 
-    /// The ends of the axis of the part beside `region`, if that is all between the caps. A capsule then has the same
-    /// surface there.
+    /// The ends of the axis of the cylinder's part beside `region`, if the region lies wholly between the caps. A
+    /// capsule on that axis then has the same surface there.
     #[inline]
     pub(crate) fn axis_beside(&self, region: &Aabb) -> Option<[DVec3; 2]> {
         let (center, axis, half_height) = self.exact_part(region);
@@ -31,14 +32,15 @@ impl Cylinder {
         is_between.then(|| [center - axis * half_height, center + axis * half_height])
     }
 
-    /// The part beside `region`, rounded to nearest.
+    /// The cylinder cut to the length that lies beside `region`, rounded to nearest.
     #[inline]
     pub(crate) fn part_beside(&self, region: &Aabb) -> Self {
         let (center, _, half_height) = self.exact_part(region);
         Self { center: center.round(), half_height: half_height as f32, ..*self }
     }
 
-    /// The height above `origin` of the part's top along a `direction` of about unit length, in lengths of that.
+    /// How far the cylinder's part beside `region` reaches from `origin` along `direction`, as a dot product with
+    /// `direction`, which has about unit length.
     #[inline]
     pub(crate) fn top_along(&self, region: &Aabb, direction: DVec3, origin: DVec3) -> f64 {
         let (center, axis, half_height) = self.exact_part(region);

@@ -17,15 +17,17 @@ use crate::kernel::triangles::{AXES, Shadow};
 use crate::lanes::{Lanes, Mask, Wide3};
 use crate::shape::{Aabb, WideObb, WideTriangle};
 
-/// What the axes so far say.
+/// The state of a swept separating axis test, over the axes tested so far.
 pub(in crate::kernel) struct Clip<L: Lanes> {
     slop: L,
-    /// When the box is deeper than the slop, and the axis that lets it in last.
+    /// The interval of time in which the box is deeper than the slop. `entry_axis` is the axis on which it
+    /// gets that deep last.
     deep: Interval<L>,
     entry_axis: Wide3<L>,
-    /// When it first touches.
+    /// The time at which the box first touches.
     touch: L,
-    /// The least overlap at the start, its axis, and whether the way out is against that.
+    /// The least overlap at the start. `out_axis` is its axis, and `out_is_back` tells whether the box gets out by
+    /// moving against that axis.
     depth: L,
     out_axis: Wide3<L>,
     out_is_back: L::Mask,
@@ -45,7 +47,7 @@ impl<L: Lanes> Clip<L> {
         }
     }
 
-    /// `is_surface` tells whether the shadow is a triangle's, or a solid's.
+    /// Adds one separating axis to the test. `is_surface` tells whether the obstacle is a triangle, and not a solid.
     #[inline(always)]
     pub(in crate::kernel) fn narrow(
         &mut self,
@@ -55,7 +57,8 @@ impl<L: Lanes> Clip<L> {
         let overlap = (-low).min(high);
         let mut shorter = overlap.lt(self.depth);
         if is_surface {
-            // Only toward a side that the centre is on: past a floor's far edge is no way out.
+            // Push out only toward a side of the triangle that the box's centre is on. Sliding past a floor's far
+            // edge is no way out.
             shorter = shorter & overlap.le(reach + self.slop);
         }
         self.depth = L::select(shorter, overlap, self.depth);
@@ -115,7 +118,7 @@ pub(in crate::kernel) fn sweep_obb<L: Lanes>(
     triangle: &WideTriangle<L>,
     live: L::Mask,
 ) -> Blocked<L> {
-    // The slop is measured along the world's axes, like the bounds that a level knows it by.
+    // The slop is measured along the world's axes, like the AABB by which a level's search knows the box.
     let reach = triangle.relative_to(obb.center).max_abs() + obb.reach().max_element();
     let motion = Motion { delta: motion.delta.along(&obb.axes), ..*motion };
     let slop = slop(obb.center.max_abs(), reach) + L::splat(motion.extra_slop);
@@ -123,7 +126,7 @@ pub(in crate::kernel) fn sweep_obb<L: Lanes>(
     Blocked { normal: blocked.normal.combine(&obb.axes), ..blocked }
 }
 
-/// A box about the origin.
+/// Sweeps a box about the origin against a triangle, `local`, that is given in the box's frame.
 #[inline(always)]
 fn sweep_box<L: Lanes>(
     half: Wide3<L>,
@@ -142,8 +145,8 @@ fn sweep_box<L: Lanes>(
             }
         }
     } else {
-        // Of several lanes, one nearly always gets to the end. Casting all shadows first overlaps
-        // their roots and divisions.
+        // With several lanes, one nearly always needs every axis, so there is no early exit. Projecting on all axes
+        // first lets their roots and divisions overlap.
         macro_rules! shadows {
             ($($index:literal)*) => { [$(Shadow::new($index, half, local, delta)),*] };
         }

@@ -38,7 +38,8 @@ pub(crate) struct Impact {
 }
 
 impl Impact {
-    /// Kernels give a start inside as a negative time, so that the deepest comes first.
+    /// Converts a kernel's result. Kernels encode a start inside as a `time` of minus the depth, so that the
+    /// deepest sorts first.
     #[inline]
     pub(crate) fn new(time: f32, normal: Vec3) -> Self {
         let (time, depth) = if time < 0.0 { (0.0, -time) } else { (time + 0.0, 0.0) };
@@ -55,12 +56,12 @@ pub struct Motion<D = Vec3> {
     pub delta: D,
     /// A start deeper than this many slops is a hit whatever the direction.
     pub inside_slops: f32,
-    /// Hits up to this time are of no interest. A start inside has a negative one.
+    /// Hits up to this time are ignored. A start inside has a negative time.
     pub earliest: f32,
-    /// Nor are hits after this time.
+    /// Hits after this time are ignored.
     pub latest: f32,
-    /// Adds to the slop in a placed level, since the mover's position is rounded in another frame. An AABB has
-    /// become an OBB there.
+    /// Extra slop for a sweep in a placed level, since the mover's position is rounded in another frame. The AABB sweep
+    /// ignores it, because an AABB has become an OBB there.
     pub extra_slop: f32,
 }
 
@@ -76,7 +77,7 @@ impl<D> Motion<D> {
         }
     }
 
-    /// The same limits on another `delta`.
+    /// A motion by `delta`, with the same limits as this one.
     #[inline(always)]
     pub(crate) fn by<E>(&self, delta: E) -> Motion<E> {
         let Self { inside_slops, earliest, latest, extra_slop, .. } = *self;
@@ -105,7 +106,7 @@ pub struct Blocked<L: Lanes> {
 }
 
 pub(crate) trait Sweep: Body {
-    /// Tests the `live` lanes. Neither shape is empty there.
+    /// Sweeps this shape against the triangles in the `live` lanes, in which neither shape may be empty.
     fn sweep_lanes<L: Lanes>(
         &self,
         motion: &Motion,

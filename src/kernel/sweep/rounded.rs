@@ -14,7 +14,8 @@ use crate::kernel::facet::{Facet, Gap};
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::shape::WideTriangle;
 
-/// A grazing contact halves its distance each step, and the slop is over 2^-19 of the distance.
+/// The limit on steps of conservative advancement. It is enough because a grazing contact halves its distance each
+/// step, and the slop is over 2^-19 of the distance.
 const MAX_STEPS: usize = 24;
 
 #[inline(always)]
@@ -34,7 +35,7 @@ pub(in crate::kernel) fn sweep_rounded<L: Lanes>(
         slop,
         live,
         inlined!(|time, is_start, active| {
-            // A gap that stays open to the end of the motion need not be the widest.
+            // Refine the gap only in the lanes where it could close before the motion ends.
             let Gap { offset, squared } = facet.gap(
                 delta * time,
                 axis,
