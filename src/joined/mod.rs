@@ -21,18 +21,19 @@ use crate::seamless::{PieceId, WayUp};
 use crate::shape::{Aabb, with_primitive};
 use crate::tree::Layers;
 
-/// Takes each fellow in turn, and tells whether that was enough. A level is named by its first triangle.
+/// A callback that takes a fellow, and returns true to stop. A level is identified by its first triangle.
 pub(crate) type StopAtFellow<'a> = &'a mut dyn FnMut(PieceId) -> bool;
 
-/// Where a compound's part is put while it is looked at.
+/// Storage for a placed part of a compound, from which `Fellows::get` can lend it.
 pub(crate) type Room<'a> = Option<OwnedConvex<'a>>;
 
-/// All that may make one surface for some shape. That shape is not among them.
+/// The colliders or parts that may make one surface for some shape to meet. That shape is not among them.
 pub(crate) trait Fellows {
-    /// Offers `stop` those whose bounds meet `region`, in any order, and tells whether it took one.
+    /// Calls `stop` with each fellow whose bounds meet `region`, in any order, until it returns true. Tells whether it
+    /// did.
     fn any_near(&self, region: &Aabb, stop: StopAtFellow) -> bool;
 
-    /// The same in an order that depends on no history.
+    /// Like `any_near`, but in an order that does not depend on the history of insertions and moves.
     fn in_order(&self, region: &Aabb, stop: StopAtFellow) -> bool {
         self.any_near(region, stop)
     }
@@ -47,12 +48,12 @@ pub(crate) trait Fellows {
         true
     }
 
-    /// Whether any may be a level.
+    /// Whether any fellow may be a level.
     fn has_levels(&self) -> bool {
         false
     }
 
-    /// Whether any may be a height field.
+    /// Whether any fellow may be a height field.
     fn has_ground(&self) -> bool {
         false
     }
@@ -70,7 +71,7 @@ pub(crate) enum Fellow<'a> {
 }
 
 impl<'a> Fellow<'a> {
-    /// A round shape has no face to lie flush with.
+    /// The fellow for a convex `member`. `None` if that is round, since it then has no face to lie flush with.
     #[inline]
     pub(crate) fn solid(member: Member<'a>) -> Option<Self> {
         fn is_round<V: Body>(_: &V) -> bool {
@@ -86,16 +87,16 @@ impl<'a> Fellow<'a> {
     }
 }
 
-/// Where a shape meets one of its fellows.
+/// A shape's encounter with one solid or level, together with the fellows that may continue that one's surface.
 #[derive(Clone, Copy)]
 pub(crate) struct Meeting<'a> {
     pub fellows: &'a dyn Fellows,
-    /// The one that is met, and its bounds.
+    /// The fellow that the shape meets. `bounds` is that fellow's AABB.
     pub met: PieceId,
     pub bounds: Aabb,
     /// The shape's bounds.
     pub own: Aabb,
-    /// The shape's name and the surface's layers. Among the meetings that share a [`Memo`], these tell them apart.
+    /// The shape's id and the surface's layers, which tell apart the meetings that share a [`Memo`].
     pub key: (PieceId, Layers),
     pub backend: Backend,
 }

@@ -19,24 +19,25 @@ use crate::narrow::{FindManifold, ask};
 use crate::seamless::{SLIGHT_TURN, is_alike};
 use crate::shape::{Aabb, Sphere};
 
-/// The contacts of a level that wait until all are known to be at no seam. With more, they are found again.
+/// How many of a level's contacts are buffered until all are known to be at no seam. If there are more, they are
+/// computed a second time.
 const WAITING: usize = if f32::SHORT_CIRCUIT { 4 } else { 8 };
 
 /// Where to look for the fellows at a contact.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Among {
     All,
-    /// Those that touch the shape, which is a collider, or are near it.
+    /// Only the colliders that touch the shape or are near it. The shape must itself be a collider.
     Partners,
 }
 
-/// A solid's manifold with a shape, as a part of its surface.
+/// What becomes of a solid's own manifold with a shape, once the solid is taken as a part of its surface.
 #[derive(Default)]
 pub(crate) enum Mended {
     #[default]
     Unchanged,
     Changed(Manifold),
-    /// The surface goes on in front of it, and the shape does not lie over it.
+    /// There is no contact: the surface goes on in front of the solid, and the shape does not lie over the solid.
     Gone,
 }
 
@@ -46,7 +47,8 @@ impl Mended {
         if let Self::Changed(manifold) = self { Self::Changed(manifold.swapped()) } else { self }
     }
 
-    /// Offers `stop` what has become of the solid's `own` manifold, and tells whether that took it.
+    /// Calls `stop` with the mended manifold, which is `own` if unchanged, and returns its result; false if the contact
+    /// is gone.
     #[inline(always)]
     pub(crate) fn offer(&self, own: &Manifold, stop: impl FnOnce(&Manifold) -> bool) -> bool {
         stop(match self {
@@ -58,8 +60,8 @@ impl Mended {
 }
 
 impl Meeting<'_> {
-    /// How near another fellow must be to lie flush with the one that is met. It is NaN, so that none does, if that one
-    /// is a speck to the shape.
+    /// The widest gap across which another fellow lies flush with the one that is met. It is NaN, so that none does, if
+    /// the one that is met is tiny beside the shape.
     #[inline(always)]
     fn flushness(&self) -> f32 {
         let (own, other) = (self.own.size().max_abs(), self.bounds.size().max_abs());
@@ -79,7 +81,7 @@ impl Meeting<'_> {
     /// Whether the surface may go on in front of a `manifold`, whose nearest face has the normal `face`.
     fn is_at_seam(&self, manifold: &Manifold, face: Vec3, among: Among, asks_levels: bool) -> bool {
         let (normal, points) = (manifold.normal, manifold.points());
-        // A patch on a face is buried only if its middle is. Its rim may well touch a wall.
+        // For a face contact, test the middle of the patch: its rim may touch a wall without the patch being buried.
         let point = if is_alike(normal, face) || is_alike(normal, -face) {
             points.iter().fold(Vec3::ZERO, |sum, point| sum + point.position) / points.len() as f32
         } else {
@@ -90,7 +92,8 @@ impl Meeting<'_> {
 
     /// Whether another fellow lies against a `point` of the surface, and rises above the plane with this `normal`.
     ///
-    /// A solid that holds the point counts only if it is flush with one of the `others`. If not, the two just overlap.
+    /// A solid that holds `point` deep inside counts only if its surface is flush with one of the contact points
+    /// `others`. Otherwise the two solids merely overlap.
     #[inline(never)]
     pub(super) fn goes_on(
         &self,
@@ -147,7 +150,8 @@ impl Meeting<'_> {
         })
     }
 
-    /// For a solid that is the first shape of its `own` manifold.
+    /// Corrects the `own` manifold of the solid that is met, if it may be a ghost's, by solving it with the whole
+    /// surface. The solid is the manifold's first shape.
     #[inline(never)]
     pub(crate) fn mend(
         &self,
@@ -163,7 +167,7 @@ impl Meeting<'_> {
         }
     }
 
-    /// The same, once that manifold is known to be [in doubt](Self::is_in_doubt).
+    /// Like `mend`, for a manifold that is already known to be [in doubt](Self::is_in_doubt).
     #[inline]
     pub(crate) fn mend_in_doubt(
         &self,
@@ -183,7 +187,8 @@ impl Meeting<'_> {
         mended
     }
 
-    /// Whether the solid that is met stands alone, or has this `normal` as a part of its surface.
+    /// Whether the solid that is met may have this contact `normal`: either no fellow lies against it, or solving the
+    /// whole surface gives it that normal.
     #[inline]
     pub(crate) fn allows(
         &self,
@@ -218,8 +223,8 @@ impl Meeting<'_> {
             || self.fellows.has_levels() && self.is_under_level(&solid, own, among)
     }
 
-    /// Offers `stop` the contacts of the fellow that is met, which is this `level`, and tells whether that took one.
-    /// `alone` does so as if there were no other.
+    /// Calls `stop` with each contact of `level`, the fellow that is met, as a part of its surface. Returns whether
+    /// `stop` ended it. `alone` lists the level's contacts as if it had no fellows.
     #[inline(never)]
     pub(crate) fn on_level(
         &self,
@@ -248,7 +253,7 @@ impl Meeting<'_> {
             count = count.saturating_add(1);
             waiting.push_if(count <= WAITING, (face, *manifold));
             let front = face.and_then(|face| level.triangle(face.index)?.normal());
-            // The other levels have had their say in this manifold.
+            // Only solids need checking here, since the manifold already takes the other levels into account.
             self.is_at_seam(manifold, front.unwrap_or(Vec3::ZERO), Among::All, false)
         });
         match (is_at_seam, count <= WAITING) {

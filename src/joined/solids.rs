@@ -12,7 +12,7 @@ use crate::shape::{Aabb, Layout, Primitive, Ray};
 
 /// A shape that meets many solids and levels as one surface.
 pub(crate) trait Visitor: ContactShape {
-    /// The `solid` is the first shape.
+    /// The manifold of `solid` and this shape in `pose`, with the solid as the first shape.
     fn manifold_with(&self, pose: &Pose, solid: &Member, margin: f32) -> Option<Manifold>;
     fn hit_in_pose(&self, pose: &Pose, ray: &Ray) -> Option<RayHit>;
 }
@@ -38,18 +38,19 @@ pub(crate) fn as_visitor<V: OnTriangle + RayTarget>(volume: &V) -> &dyn Visitor 
 /// A convex solid, as far as it matters to one shape.
 pub(super) struct Solid<'a> {
     pub member: Member<'a>,
-    /// An AABB may be endless, so only its part in here counts.
+    /// The region around the shape to which an AABB is cut, since an AABB may be endless.
     region: Aabb,
 }
 
 impl<'a> Solid<'a> {
-    /// For a shape with the bounds `own`. No way out leads as far as an AABB is cut.
+    /// Wraps `member` for a shape with the bounds `own`. An AABB is cut so far from the shape that no way out reaches
+    /// the cut.
     #[inline]
     pub(super) fn new(member: Member<'a>, own: &Aabb) -> Self {
         Self { member, region: own.inflated(4.0 * own.size().max_abs()) }
     }
 
-    /// The largest of its coordinates that matter.
+    /// The largest coordinate of the solid's `bounds`, or for an AABB, of its part near the shape.
     pub(super) fn largest_coordinate(&self, bounds: &Aabb) -> f32 {
         self.near_part().unwrap_or(*bounds).max_abs()
     }
@@ -67,10 +68,10 @@ impl<'a> Solid<'a> {
             .map_or_else(|| self.member.support(direction), |part| part.support(direction))
     }
 
-    /// Its manifold with a `shape` in this `pose`, along a `normal` that is not the pair's own.
+    /// The solid's manifold with `shape` in this `pose`, along a `normal` that is not the pair's own.
     ///
-    /// The shape is raised along that until it clears the solid. If it lies over the solid, the pair's own normal is
-    /// then the same, and so are the ids that it has there at other times.
+    /// The shape is raised along `normal` until it clears the solid. If it lies over the solid, the pair's own normal
+    /// is then `normal`, and the points get the ids that they have there at other times.
     pub(super) fn manifold_along(
         &self,
         shape: &dyn Visitor,

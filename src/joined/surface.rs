@@ -20,7 +20,7 @@ use crate::tree::Layers;
 /// A fellow is first solved with its neighbours alone if the shape is more than this many times its size.
 const SMALL: f32 = 8.0;
 
-/// Takes each contact of one fellow in turn, and tells whether that was enough.
+/// A callback that takes each contact of one fellow, with its face if that is a level, and returns true to stop.
 pub(super) type StopAtPart<'a> = &'a mut dyn FnMut(Option<Face>, &Manifold) -> bool;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,8 @@ pub(super) enum Joined {
 }
 
 impl Meeting<'_> {
-    /// Offers `stop` the contacts of the fellow that is met, as a part of its surface, and tells whether that took one.
+    /// Calls `stop` with each contact of the fellow that is met, solved as a part of its surface. Returns whether
+    /// `stop` ended it.
     #[inline(never)]
     pub(super) fn contacts(
         &self,
@@ -87,7 +88,7 @@ impl Meeting<'_> {
     }
 }
 
-/// The last whole surfaces that a search has solved, for the other fellows in them. It changes no result.
+/// A cache of the last whole surfaces solved, for reuse by the other fellows in them. It changes no result.
 ///
 /// It holds two, because the tiles that a shape touches may have another margin than those that it is only near.
 #[derive(Default)]
@@ -107,7 +108,7 @@ type SurfaceKey = ((PieceId, Layers), Joined, f32);
 enum Extent {
     /// The fellow that is met, and no other.
     Alone,
-    /// Those whose bounds meet this.
+    /// The fellows whose bounds meet this box.
     Within(Aabb),
 }
 
@@ -134,9 +135,8 @@ impl Surface<'_> {
     #[inline(never)]
     fn solve(&self, memo: &mut Memo, solution: &mut Solution) {
         let within = |region: Aabb| Self { extent: Extent::Within(region), ..*self };
-        // A floor may be the shape, with thousands of crates as its surface. So a fellow that is far smaller than the
-        // shape is first solved with those around it. That fails if a contact is where they end and the surface goes
-        // on.
+        // A floor may be the shape, with thousands of crates as its surface. So a fellow far smaller than the shape is
+        // first solved with its neighbours alone. That fails if a contact lies where they end and the surface goes on.
         let (meeting, bounds) = (self.meeting, &self.meeting.bounds);
         let size = bounds.size().max_abs();
         if size * SMALL < meeting.own.size().max_abs() {
@@ -164,8 +164,8 @@ impl Surface<'_> {
         })
     }
 
-    /// A thin shape that has pierced a thin fellow can be deepest under another, which it does not touch. That one is
-    /// not asked for its contacts, so the first must report this one.
+    /// A penetrating contact of another fellow that will not be asked for its own, so that the fellow that is met must
+    /// report it. A thin shape that has pierced a thin fellow can be deepest under another, which it does not touch.
     fn unreported_contact(&self, solution: &Solution) -> Option<Manifold> {
         // A level asks the other levels in any case, but a solid only where it has a contact of its own.
         let (met, is_solid) = (self.meeting.met, !self.meeting.is_level(self.meeting.met));
@@ -250,7 +250,8 @@ impl Scene for Surface<'_> {
 
     fn is_blocked(&self, segment: &Ray, blocks: &dyn Fn(&Triangle) -> bool) -> bool {
         let region = Aabb::from_corners(segment.origin, segment.origin + segment.direction);
-        // A middle that is in a solid is on no side of the surface, and the solids around it are buried.
+        // A segment that starts in a solid is never blocked: the shape's middle is then on neither side of the surface,
+        // and the solids around it are buried.
         let mut is_blocked = false;
         let is_inside = self.meeting.fellows.any_near(&region, &mut |id| {
             let entry = self.meeting.with(id, |fellow| match fellow {
@@ -296,7 +297,7 @@ impl Scene for Surface<'_> {
     }
 }
 
-/// It is empty if they do not meet, or if the second has a NaN.
+/// The intersection of two AABBs. It is empty if they do not meet, or if the second has a NaN.
 #[inline]
 pub(super) fn common_part(a: &Aabb, b: &Aabb) -> Aabb {
     Aabb::new(a.min.max(b.min), a.max.min(b.max))

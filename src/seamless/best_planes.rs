@@ -12,13 +12,16 @@ use crate::lanes::{Lanes, Mask, OCTET, Wide3, dispatch};
 use crate::math::Vec3;
 use crate::shape::Layout;
 
-/// No piece that is farther than this many times a move's length from its end is in the way of a shorter move.
+/// The `span` for `with_best_planes` that takes in every piece that matters: none that is farther from a move's end
+/// than this many times the move's length can obstruct a shorter move.
 pub(super) const WIDE: f32 = 2.0;
-/// But the floor below a kerb may be that near, and one plane for both of them is never over the kerb's edge.
+/// A smaller `span`, for when `WIDE` fails. The floor below a kerb may be within the wide span, and a single plane for
+/// both floor and kerb never leads over the kerb's edge.
 pub(super) const NARROW: f32 = 0.5;
 
-/// The shortest move if each sunk plane gives way to the best one for the pieces that it hides; `None` if none has
-/// a better one. Only the pieces within `span` times the pose's travel count.
+/// The shortest move that clears the real planes, after each that the shape's core is sunk in has been replaced by the
+/// best plane for the pieces that it hides; `None` if no plane improves. Only pieces within `span` times the pose's
+/// travel count.
 #[inline(never)]
 pub(super) fn with_best_planes(
     near: &mut Neighborhood,
@@ -30,7 +33,7 @@ pub(super) fn with_best_planes(
     let limit = span * (solution.pose.travel(near.size) + solution.lift);
     for (index, plane) in solution.real() {
         let depth = -solution.true_distance(plane);
-        // A core has corners, so the search ends sooner than on a round shape.
+        // Search with the shape's core, without its radius: a core has corners, so EPA ends sooner on it.
         let mut farthest = |direction: Vec3| {
             let lowest = shape.farthest(-direction) + direction * radius;
             farthest_hidden(near, solution, (index, limit), direction) - lowest
@@ -47,7 +50,8 @@ pub(super) fn with_best_planes(
     limits.shortest(solution.lift).filter(|_| is_new)
 }
 
-/// The point that lies farthest along `direction`, of the pieces within a limit that the plane with this index hides.
+/// The support point along `direction` of the pieces that are hidden by the plane with index `plane`, and are within
+/// `limit` of the shape.
 fn farthest_hidden(
     near: &mut Neighborhood,
     solution: &Solution,

@@ -43,7 +43,7 @@ impl Vectors {
     }
 }
 
-/// Names a piece to its scene.
+/// Identifies a piece within its scene.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PieceId {
@@ -58,7 +58,8 @@ pub(crate) struct PieceId {
 pub(crate) struct Gaps {
     pub(super) point: Vectors,
     pub(super) normal: Vectors,
-    /// Infinite for a piece that is too far to matter. In a clip, it stands for a distance that is yet to be found.
+    /// Infinite for a piece that is too far to matter. In a `Clip`, infinity means that the distance along the normal
+    /// has yet to be computed.
     pub(super) distance: Column,
     pub(super) grain: Column,
 }
@@ -80,45 +81,48 @@ impl Gaps {
     }
 }
 
-/// Up to eight pieces. A set of them is a word with a bit for each.
+/// Up to eight pieces, in columns, with their separations from the shape. A set of pieces is a `u32` with a bit for
+/// each lane.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Block {
-    /// Zero for a solid.
+    /// The corners of each triangle, in columns. A solid's lane is zero.
     corners: [Column; Triangle::FIELDS],
-    /// The normal of a triangle's front, which is NaN if it has no area; or of the face of a solid that is nearest to
-    /// its separation's.
+    /// For a triangle, its front normal, which is NaN if it has no area. For a solid, the normal of the face that is
+    /// best aligned with the separation's normal.
     pub(super) front: Vectors,
     /// Half the height of a step that rounding may leave at the piece's edges.
     pub(super) seam: Column,
     pub(super) gaps: Gaps,
-    /// The order in which pieces offer their planes: their distance, but a face wins a near tie.
+    /// The key by which pieces are taken as planes, least first: the distance, less `seam` for a face contact, so that
+    /// a face wins a near tie.
     pub(super) rank: Column,
     pub(super) ids: [PieceId; OCTET],
-    /// The plane that hides each piece which is not `open`.
+    /// For each near piece that is not `open`, the index of the plane that hides it.
     pub(super) hider: [u8; OCTET],
     /// The number of pieces in earlier blocks.
     pub(super) start: u32,
     pub(super) len: u32,
-    /// The number of planes that have had their turn to hide these pieces.
+    /// How many of the solution's planes have already been tested for hiding these pieces.
     pub(super) planes_tried: u32,
     pub(super) solids: u32,
-    /// The pieces whose normal is that of a face.
+    /// The pieces whose separation normal is a face normal.
     pub(super) on_face: u32,
     /// The pieces that have a separation.
     pub(super) near: u32,
-    /// Those of them that no plane hides.
+    /// The `near` pieces that no plane hides.
     pub(super) open: u32,
 }
 
 impl Block {
-    /// An empty block that follows so many pieces.
+    /// An empty block whose first piece will be number `start` in the scene's list.
     #[inline(always)]
     pub(super) fn after(start: u32) -> Self {
         Self { start, ..Self::zeroed() }
     }
 
-    /// Appends a piece. Its own frame has rounded it as it would the `coordinate`.
+    /// Appends a triangle, or a solid if `triangle` is `None`. `coordinate` is the largest coordinate whose rounding
+    /// has affected the piece, besides a triangle's own corners. It is kept in `seam` until `prepare` runs.
     #[inline(always)]
     pub(super) fn push(&mut self, id: PieceId, triangle: Option<&Triangle>, coordinate: f32) {
         let lane = self.len as usize % OCTET;
@@ -133,7 +137,7 @@ impl Block {
         (self.ids[lane], self.seam[lane], self.len) = (id, coordinate, self.len + 1);
     }
 
-    /// Finds what no pose changes, for a shape of this `size`, and gives the widest seam.
+    /// Computes `front` and `seam` for a shape of this `size`, as neither depends on the pose. Returns the widest seam.
     #[inline(always)]
     pub(super) fn prepare<L: Lanes>(&mut self, size: f32) -> f32 {
         let mut widest = L::zero();
@@ -148,7 +152,7 @@ impl Block {
         widest.greatest().lane(0)
     }
 
-    /// Sorts out the pieces by their new separations.
+    /// Recomputes `rank`, `near` and `on_face` from new separations, and marks all near pieces as not hidden.
     #[inline(always)]
     pub(super) fn classify<L: Lanes>(&mut self) {
         let (mut near, mut on_face) = (0, 0);
@@ -184,7 +188,7 @@ impl Block {
         named & self.near & !self.open
     }
 
-    /// The first lane of each group.
+    /// The first lane of each register-wide group that holds a piece.
     #[inline(always)]
     pub(super) fn groups<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L> {
         groups_of::<L>(self.all())
@@ -195,7 +199,7 @@ impl Block {
         Twin::read(inlined!(|column| L::load(&self.corners[column], first)))
     }
 
-    /// `None` for a solid.
+    /// The triangle in `lane`, or `None` if that piece is a solid.
     #[inline(always)]
     pub(super) fn triangle(&self, lane: usize) -> Option<Triangle> {
         (self.solids >> lane & 1 == 0)
@@ -203,14 +207,14 @@ impl Block {
     }
 }
 
-/// The first lane of each group that has some of these `pieces`.
+/// The first lane of each register-wide group that holds any of the set `pieces`.
 #[inline(always)]
 pub(super) fn groups_of<L: Lanes>(pieces: u32) -> impl Iterator<Item = usize> + use<L> {
     let has_some = move |&first: &usize| u64::from(pieces) >> first & Bits::below(L::WIDTH).0 != 0;
     (0..OCTET / L::WIDTH).map(|group| group * L::WIDTH).filter(has_some)
 }
 
-/// Each of these `pieces`.
+/// The lane of each piece in the set `pieces`.
 #[inline(always)]
 pub(super) fn lanes_of(pieces: u32) -> impl Iterator<Item = usize> {
     Bits(pieces.into()).map(|lane| lane % OCTET)

@@ -13,32 +13,32 @@ use super::shrunk::largest_free_copy;
 use super::way_out::WayOut;
 use crate::math::Vec3;
 
-/// The steps in which a shape is raised by twice its size, if it is not free just above the ground.
+/// The number of steps in which a shape is raised by twice its size, if it is not free just above the ground.
 const RISES: usize = 8;
 /// How far below a shape the ground is looked for, in sizes of the shape.
 const PROBE: f32 = 64.0;
 
-/// Why a shape is left below the ground.
+/// Whether a shape is left below the ground, and why.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Burial {
     None,
-    /// It is wholly below some ground, which then gives it no contact.
+    /// The shape is wholly below some height fields, which then give it no contact.
     Whole(Overhead),
-    /// There is no room for it just above the ground. Its planes are those of a shrunk copy there.
+    /// The shape has no room just above the ground. Its planes are those of a shrunk copy placed there.
     HeldDown,
 }
 
 /// The height fields that a shape is below.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Overhead {
-    /// All that are near. They are tiles, and the shape may reach from below one to another.
+    /// All nearby fields. They are tiles of one ground, and the shape may reach from below one to another.
     All,
     /// Only the collider with this index. The shape is in a cave or far down, so any other field is a floor to it.
     Only(u32),
 }
 
 impl Overhead {
-    /// For a collider that is a height field.
+    /// Whether the shape is below `collider`, which must be a height field.
     #[inline]
     pub(crate) fn has(self, collider: u32) -> bool {
         self == Self::All || self == Self::Only(collider)
@@ -53,7 +53,7 @@ impl Overhead {
 /// How the middle of a shape gets out from below the ground.
 #[derive(Clone, Copy)]
 pub(crate) struct WayUp {
-    /// To the nearest point of the ground, and a little farther.
+    /// The move that takes the middle to the nearest point of the ground, and a little farther.
     pub offset: Vec3,
     pub up: Vec3,
     pub overhead: Overhead,
@@ -71,7 +71,8 @@ impl WayUp {
     }
 }
 
-/// As [`WayOut::solve_as_surface`] does, in a scene that may have ground.
+/// Frees the shape and finds its planes like `WayOut::solve_as_surface`, but sends it upward if its middle is, or would
+/// end up, below a height field.
 #[inline(never)]
 pub(super) fn solve_on_ground(near: &mut Neighborhood, solution: &mut Solution) {
     let (scene, middle, size) = (near.scene, near.shape.middle(), near.size);
@@ -97,7 +98,8 @@ pub(super) fn is_underground(near: &Neighborhood, offset: Vec3) -> bool {
         .is_some_and(|way| way.overhead == Overhead::All)
 }
 
-/// The move that a `solution` asks for, unless it leaves the shape's `middle` on its own side of every plane.
+/// The move that `solution` asks for: its pose's offset, or in the true pose the shortest push out of the real planes.
+/// `None` if there is no such push, or if the pose is true and `middle` is above all those planes.
 #[inline]
 fn push_across(solution: &Solution, middle: Vec3) -> Option<Vec3> {
     if solution.pose != Pose::TRUE {
@@ -107,8 +109,8 @@ fn push_across(solution: &Solution, middle: Vec3) -> Option<Vec3> {
     is_across.then(|| Limits::of_real(solution).shortest(solution.lift))?
 }
 
-/// Whether keeping to the contacts of a `solution` takes the shape's middle above the ground. In a narrow gully its
-/// pose may rest on one wall alone, and that wall's push ends under the floor or in the other wall.
+/// Whether resolving the contacts of `solution` takes the shape's middle above the ground. In a narrow gully the pose
+/// may rest on one wall alone, and that wall's push ends under the floor or in the other wall.
 #[inline]
 fn leads_out(near: &Neighborhood, solution: &Solution) -> bool {
     let mut limits = Limits::NONE;
@@ -120,7 +122,8 @@ fn leads_out(near: &Neighborhood, solution: &Solution) -> bool {
     limits.shortest(solution.lift).is_none_or(|push| !is_underground(near, push))
 }
 
-/// Leaves a shape in its best pose above the ground, with the planes there in `solution`.
+/// Finds the best pose above the ground for a shape whose middle is below it, and the planes there. If the shape is
+/// wholly buried or has no room above, `solution.burial` says so.
 #[inline]
 fn raise(
     &WayUp { offset, up, overhead, .. }: &WayUp,

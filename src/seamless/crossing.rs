@@ -13,7 +13,7 @@ use crate::shape::{Layout, Ray, Triangle};
 pub(super) fn passes_through(near: &Neighborhood, offset: Vec3) -> bool {
     let (shape, middle) = (near.shape, near.shape.middle());
     let Some(heading) = offset.normalized() else { return false };
-    // A hull's middle is only about halfway along a triangle's normal, so most of it may be on the other side.
+    // A hull's middle is only roughly halfway along a triangle's normal, so most of the hull may be on the other side.
     let has_most_on_this_side = |triangle: &Triangle| {
         let front: Vec3 = face_normal::<f32>(&triangle.wide()).into();
         let height = |point: Vec3| front.dot(point - triangle.a);
@@ -21,7 +21,7 @@ pub(super) fn passes_through(near: &Neighborhood, offset: Vec3) -> bool {
         halfway.abs() > near.lift() && (halfway < 0.0) == (height(middle) < 0.0)
     };
     let sides = [heading, Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z];
-    // These points are a little inside, since the shape may touch the pieces there.
+    // Aim at points a little inside the moved shape, since its surface may touch the pieces.
     let mut sights = [Vec3::ZERO]
         .into_iter()
         .chain(sides.iter().map(|&side| (shape.farthest(side) - middle) * 0.875));

@@ -11,7 +11,7 @@ use crate::lanes::Stack;
 use crate::math::Vec3;
 
 const VERTICES: usize = 32;
-/// Of a closed surface of triangles.
+/// The number of faces of a closed triangle mesh with `VERTICES` vertices.
 const FACES: usize = 2 * VERTICES - 4;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,8 @@ struct Facet {
 }
 
 impl Facet {
-    /// One without area has a normal of zero, and is never the nearest.
+    /// The facet with these `corners`. One without area gets a zero normal and an infinite offset, so it is never the
+    /// nearest.
     fn new(corners: [u8; 3], vertices: &[Vec3; VERTICES]) -> Self {
         let at = |corner: usize| vertices[usize::from(corners[corner]) % VERTICES];
         match (at(1) - at(0)).cross(at(2) - at(0)).normalized() {
@@ -32,7 +33,8 @@ impl Facet {
     }
 }
 
-/// A unit direction and how far the set reaches along it, if that is less than along `known` by more than `slack`.
+/// Searches for a unit direction along which a convex set reaches less far than along `known`, by more than `slack`.
+/// Returns that direction and the reach.
 ///
 /// `farthest` gives the point of the set that lies farthest along a unit direction.
 #[inline(never)]
@@ -79,7 +81,7 @@ fn add_vertex(
     new: usize,
     slack: f32,
 ) -> bool {
-    // Bit `to` of a word `from` stands for that edge of a face that goes.
+    // Bit `to` of `edges[from]` is set if the directed edge between those vertices belongs to a removed face.
     let (mut edges, mut kept, all) = ([0_u32; VERTICES], 0, faces.items());
     for index in 0..all.len() {
         let face @ Facet { corners: [a, b, c], normal, offset } = all[index];

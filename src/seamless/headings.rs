@@ -11,24 +11,27 @@ use crate::shape::Layout;
 
 /// The most headings that are taken from the pieces.
 const OF_PIECES: usize = 14;
-/// Those toward the faces, edges and corners of a cube.
+/// The most headings in all: one toward each face, edge and corner of a cube.
 const HEADINGS: usize = 26;
-/// Headings that are nearer than this cosine count as one. Settling makes up the difference.
+/// Two headings count as one if their cosine is above this. `WayOut::settle` makes up the difference.
 const ALIKE: f32 = 0.95;
 /// The poses that are tried along one heading.
 const STRIDES: usize = 8;
 
 pub(super) struct Headings {
-    /// Each is a unit direction, and a move along it that clears the pieces which the true shape is in.
+    /// Each heading's unit direction, and the length of a move along it that clears the pieces which the true shape is
+    /// in.
     all: [(Vec3, f32); HEADINGS],
     len: usize,
     is_persistent: bool,
 }
 
 impl Headings {
-    /// The pushes of the pieces that the shape is in, and the normals of all that are within `reach`.
+    /// Headings along the separation normals of the pieces that the shape is in, and along the face normals of all
+    /// pieces within `reach`.
     ///
-    /// If the shape's core `is_apart` the pushes come first, so that the cube of `all_around` lies along an edge.
+    /// If the shape's core `is_apart` from the pieces, the separation normals come first, so that the cube of
+    /// `all_around` lies along an edge.
     #[inline(never)]
     pub(super) fn of_pieces(near: &mut Neighborhood, reach: f32, is_apart: bool) -> Self {
         let mut headings = Self { all: [(Vec3::ZERO, 0.0); _], len: 0, is_persistent: false };
@@ -49,8 +52,8 @@ impl Headings {
         headings.measured(near, reach)
     }
 
-    /// Toward the faces, edges and corners of a cube that lies along the first of these. They lead along creases to the
-    /// rims at their ends, and through gaps.
+    /// New headings toward the faces, edges and corners of a cube that is aligned with the first of the present ones.
+    /// They lead along creases to the rims at their ends, and through gaps.
     #[inline(never)]
     pub(super) fn all_around(&self, near: &mut Neighborhood, reach: f32) -> Self {
         let [(x, _), _, (other, _), ..] = self.all;
@@ -81,7 +84,7 @@ impl Headings {
         }
     }
 
-    /// Drops those that lead about the same way as `offset`.
+    /// Drops the headings that point about the same way as `offset`.
     pub(super) fn skip(&mut self, offset: Vec3) {
         let alike = self
             .all
@@ -90,11 +93,11 @@ impl Headings {
         alike.for_each(|(_, length)| *length = f32::INFINITY);
     }
 
-    /// Strides only bound a move from above, and can miss a gap beside a large piece. This has every heading tried
-    /// within `longest` all the same, unless one piece blocks it from end to end.
+    /// Schedules every heading to be tried within `longest`, unless one piece blocks it from end to end. A `stride`
+    /// only bounds a move from above, so it can miss a gap beside a large piece.
     pub(super) fn persist(&mut self, near: &mut Neighborhood, longest: f32) {
         self.is_persistent = true;
-        // The moves that leave a shape in one piece are a convex set.
+        // The offsets at which a shape overlaps one piece form a convex set, so testing both ends is enough.
         let at_start = sunk_pieces(near, Vec3::ZERO, 0.0);
         for (heading, length) in self.all.iter_mut().take(self.len) {
             if *length < longest
@@ -105,7 +108,8 @@ impl Headings {
         }
     }
 
-    /// Has every heading tried once more, at just this `length`.
+    /// Schedules each heading to be tried once more, from exactly this `length`, unless the shape would there still be
+    /// in a piece that it started in.
     pub(super) fn probe(&mut self, near: &mut Neighborhood, length: f32) {
         self.is_persistent = false;
         let at_start = sunk_pieces(near, Vec3::ZERO, 0.0);
@@ -115,7 +119,8 @@ impl Headings {
         }
     }
 
-    /// A move of at most `longest` that frees the shape, along the most promising heading that is left and has one.
+    /// Tries the remaining headings, shortest estimate first, and returns the first move of at most `longest` that
+    /// frees the shape. Each heading tried is used up.
     #[inline(never)]
     pub(super) fn next_way_out(&mut self, near: &mut Neighborhood, longest: f32) -> Option<Vec3> {
         loop {
@@ -133,7 +138,7 @@ impl Headings {
                     {
                         break;
                     }
-                    // Among small pieces each stride is short, so a part of the way so far is the least.
+                    // Among small pieces each stride is short, so advance by at least half the length so far.
                     more => length = math::min(length + math::max(more, length / 2.0), longest),
                 }
             }
@@ -141,7 +146,8 @@ impl Headings {
     }
 }
 
-/// A move along `heading` that clears the pieces which the shape is in, or any that is more than `enough`.
+/// The length of a move along `heading` that clears the pieces which the shape is now in. Returns early with any length
+/// above `enough`.
 ///
 /// Any plane that has a piece below it bounds that move. Three are tried: the piece's own, its face's, and the one
 /// across the heading.
@@ -178,7 +184,8 @@ fn stride(near: &mut Neighborhood, heading: Vec3, enough: f32) -> f32 {
     longest
 }
 
-/// A bit for each of the first pieces at the true shape that it is at least `depth` into, once moved by `offset`.
+/// A bit for each piece that the shape is at least `depth` into, once moved by `offset`. Only the first 64 pieces at
+/// the shape's true place count, so the masks of different offsets can be compared.
 fn sunk_pieces(near: &mut Neighborhood, offset: Vec3, depth: f32) -> u64 {
     let mut sunk = 0;
     near.place_in(Pose::moved(offset), Zone::default());

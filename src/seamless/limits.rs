@@ -4,7 +4,7 @@ use super::planes::{ContactPlane, PLANES, Role, Solution};
 use super::shapes::ContactShape;
 use crate::math::{self, Vec3};
 
-/// Each is a unit normal, and how deep the true shape is below its plane.
+/// Half-spaces that constrain a move. Each is a unit normal, and how deep the true shape is below its plane.
 #[derive(Clone)]
 pub(super) struct Limits {
     planes: [(Vec3, f32); 2 * PLANES],
@@ -34,7 +34,8 @@ impl Limits {
         }
     }
 
-    /// Adds the real planes. A depth cannot tell ghosts, so those that the shape is in count too.
+    /// Adds the real planes of `solution`. If its pose is not free, also adds the ghosts that the shape is in, because
+    /// penetration depths cannot tell a ghost from a real contact.
     pub(super) fn add_planes(&mut self, solution: &Solution) {
         let is_free = solution.is_free();
         for plane in solution.planes() {
@@ -55,7 +56,7 @@ impl Limits {
         }
     }
 
-    /// The shortest move that clears them all by `lift`, or in a tight fit just clears them.
+    /// The shortest move that clears every plane by `lift`, or in a tight fit just clears them. `None` if no move does.
     #[inline(never)]
     pub(super) fn shortest(&self, lift: f32) -> Option<Vec3> {
         let (mut lifted, len) = (self.planes, self.len.min(2 * PLANES));
@@ -65,7 +66,7 @@ impl Limits {
         nearest(&lifted[..len]).or_else(|| nearest(&self.planes[..len]))
     }
 
-    /// Keeps those that a move by `offset` all but touches.
+    /// Keeps only the active constraints: the planes that a move by `offset` clears by at most twice `lift`.
     pub(super) fn retain_active(&mut self, offset: Vec3, lift: f32) {
         let (all, len) = (self.planes, core::mem::take(&mut self.len));
         let active =
@@ -74,8 +75,9 @@ impl Limits {
     }
 }
 
-/// The limit of a `plane` that is a ghost within `reach`, in a pose where the shape or its core is free. That is its
-/// face's, if the shape is above that, as it is on a concave surface.
+/// The normal and depth with which a ghost `plane` limits a move; `None` if it is no ghost or is beyond `reach`. The
+/// shape or its core must be free in the solution's pose. The limit is the triangle's face if the shape is above that,
+/// as on a concave surface, and otherwise the ghost's own plane.
 #[inline(never)]
 pub(super) fn ghost_limit(
     plane: &ContactPlane,
@@ -85,7 +87,7 @@ pub(super) fn ghost_limit(
 ) -> Option<(Vec3, f32)> {
     (plane.role == Role::Ghost && plane.distance <= reach).then(|| {
         let above_face = plane.face.dot(shape.farthest(-plane.face) - plane.point);
-        // This is what the true shape has if it touches the face's plane in the free pose.
+        // The true shape's height above the face's plane, if the shape just touches that plane in the free pose.
         let least = solution.pose.true_distance(
             plane.point,
             plane.face,

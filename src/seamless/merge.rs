@@ -41,8 +41,9 @@ pub(crate) fn each_plane(near: &mut Neighborhood, solution: &Solution, stop: Sto
         })
 }
 
-/// Whether a `manifold` adds nothing to that of a `borne` plane. A round shape that is a hair beside a seam is as near
-/// to its edge as to the face, and gets a second plane from it, which leans just too much to hide the first.
+/// Whether `manifold` adds nothing to one already reported for a plane in the set `borne`. A round shape a hair beside
+/// a seam is as near to the edge as to the face. The edge then gives a second plane, which leans just too much to hide
+/// the first.
 fn repeats(solution: &Solution, borne: u32, manifold: &Manifold) -> bool {
     solution.real().any(|(index, plane)| {
         borne >> (index % PLANES) & 1 == 1
@@ -51,7 +52,8 @@ fn repeats(solution: &Solution, borne: u32, manifold: &Manifold) -> bool {
     })
 }
 
-/// The patch that has the normal of a `manifold`. It is made if there is room, and must then get a point.
+/// Finds the patch with the normal of `manifold`, or makes one if there is room. The caller must add a point to a new
+/// one.
 fn patch_for<'p>(patches: &'p mut Stack<Patch>, manifold: &Manifold) -> Option<&'p mut Patch> {
     let (len, known) = (
         patches.len(),
@@ -63,8 +65,9 @@ fn patch_for<'p>(patches: &'p mut Stack<Patch>, manifold: &Manifold) -> Option<&
     patches.items().get_mut(known.unwrap_or(len))
 }
 
-/// Offers `stop` the manifold of each plane that bears all of it, and gives a bit for each of those; or `None` if that
-/// took one. The points that another plane does bear go to its patch, since a triangle's own four may miss a corner.
+/// Clips the shape against each real plane of a triangle's face, and offers `stop` each manifold whose points all lie
+/// on real triangles. Returns a bit for each such *borne* plane, or `None` if `stop` returned true. For any other
+/// plane, the points that do lie on triangles go to its patch, since a triangle's own four may miss a corner.
 fn whole_planes(
     near: &mut Neighborhood,
     solution: &Solution,
@@ -146,7 +149,7 @@ fn bearers(
                 let (bounds, [a, b, c]) = (around.bounds(), [around.a, around.b, around.c]);
                 let areas = front.along(&[a.cross(b), b.cross(c), c.cross(a)]);
                 let lengths = Wide3::new((b - a).max_abs(), (c - b).max_abs(), (a - c).max_abs());
-                // The bounds keep the point from the line beyond a sliver's tip.
+                // The bounds test rejects a point that is on the line of a sliver, but beyond its tip.
                 let is_on = front.dot(a).abs().le(seam)
                     & (lengths * -seam).le(areas)
                     & bounds.min.max(-bounds.max).le(Wide3::all(seam));
@@ -161,14 +164,14 @@ fn bearers(
     found
 }
 
-/// A manifold whose ids are those of the shape's corners and edges, which no seam changes. A point within a face of the
-/// shape is a corner of the surface, and keeps the id that it has.
+/// Gives the points of `manifold` the ids of the shape's own corners and edges, which do not change across a seam. A
+/// point within a face of the shape is a corner of the surface, and takes its id from the one that it has.
 fn renamed(manifold: &Manifold, shape: &dyn ContactShape, solution: &Solution) -> Manifold {
     let (normal, points, mut features) = (manifold.normal, manifold.points(), [None; 4]);
     for (feature, point) in features.iter_mut().zip(points) {
         *feature = shape.feature(&solution.pose, point.position + normal * point.distance);
     }
-    // Points on one edge are told apart by their order along a direction that no edge is likely to be across.
+    // Points on one edge are told apart by their order along a direction that is unlikely to be perpendicular to it.
     let place = |slot: usize| {
         points.get(slot).map(|point| (point.position.dot(Vec3::new(0.31, 0.83, 0.47)), slot))
     };

@@ -19,21 +19,22 @@ use crate::math::tolerance::{LIFT, LIFT_SEAMS, SEAM, TOLERANCE};
 use crate::math::{self, Vec3};
 use crate::shape::{Layout, Ray, Triangle};
 
-/// A zone is listed again if it reaches this part of the shape's size farther than it must.
+/// The pieces are listed afresh if the cached zone reaches farther than needed by more than this fraction of the
+/// shape's size.
 const SPARE: f32 = 1.0 / 8.0;
 /// A move is long if it is more than this part of the shape's size.
 const LONG_MOVE: f32 = 1.0 / 5.0;
-/// A margin that takes in any scene, and has a square.
+/// The cap on the margin: large enough to take in any scene, and small enough that its square is finite.
 const FARTHEST: f32 = (1_u64 << 32) as f32;
 
-/// Takes a triangle, or `None` for a solid, and the largest coordinate that has rounded it besides a triangle's own.
-/// It tells whether that was enough.
+/// A callback that takes a piece's id, its triangle (`None` for a solid), and the largest coordinate whose rounding has
+/// affected it besides a triangle's own corners. It returns true to stop the listing.
 pub(crate) type AddPiece<'a> = &'a mut dyn FnMut(PieceId, Option<&Triangle>, f32) -> bool;
 
-/// The pieces that a shape may meet. The last three calls are about a solid, so a level has no use for them.
+/// The pieces that a shape may meet. The last three methods apply only to solids, so a level need not implement them.
 pub(crate) trait Scene {
-    /// Offers `add` the pieces that may be in a `zone`, in a fixed order, leaving out the first `skipped`. It tells
-    /// whether that had enough.
+    /// Calls `add` with each piece that may be in `zone`, in a fixed order, leaving out the first `skipped`. Returns
+    /// whether `add` stopped the listing.
     fn list(&self, zone: Zone, skipped: usize, add: AddPiece) -> bool;
 
     /// Whether a segment enters a solid from outside, or first meets a triangle that `blocks` it.
@@ -47,13 +48,14 @@ pub(crate) trait Scene {
     /// Whether any piece may be [ground](Self::is_ground).
     fn has_ground(&self) -> bool;
 
-    /// Whether all below this piece is solid.
+    /// Whether this piece belongs to a height field, so that everything below it is solid.
     fn is_ground(&self, id: PieceId) -> bool;
 
     /// The way out for a shape of this `size`, if its middle is at a `point` below the ground.
     fn way_up(&self, point: Vec3, size: f32) -> Option<WayUp>;
 
-    /// The solid's manifold with the shape in this `pose`: its own, or else one along a given `normal`.
+    /// The manifold of a solid with the shape in a given pose: along `normal` if there is one, and else along the
+    /// pair's own.
     fn manifold(
         &self,
         _: PieceId,
@@ -78,7 +80,7 @@ pub(crate) trait Scene {
 #[derive(Clone, Copy, PartialEq)]
 enum Cache {
     Empty,
-    /// It has the pieces, and not yet their separations.
+    /// The blocks hold the pieces, but not their separations in the present pose.
     Listed,
     Separated,
 }
@@ -87,12 +89,12 @@ pub(crate) struct Neighborhood<'a> {
     pub(super) scene: &'a dyn Scene,
     pub(super) shape: &'a dyn ContactShape,
     pub(super) backend: Backend,
-    /// With room for the rounding of an overlap test.
+    /// The margin, plus room for the rounding of an overlap test.
     search_margin: f32,
     pub(super) margin: f32,
     /// The longest side of the shape's bounds.
     pub(super) size: f32,
-    /// It holds the pieces in here.
+    /// The region whose pieces are listed.
     pub(super) zone: Zone,
     pub(super) pose: Pose,
     widest_seam: f32,
@@ -130,7 +132,8 @@ impl<'a> Neighborhood<'a> {
         self.blocks.len() == 0
     }
 
-    /// How far a shape is freed beyond touching, so that rounding cannot decide its normals. It is known after a pass.
+    /// How far a shape is freed beyond touching, so that rounding cannot decide its normals. It depends on the pieces'
+    /// seams, so it is known only once they have been listed.
     #[inline]
     pub(super) fn lift(&self) -> f32 {
         self.size * LIFT + self.widest_seam * LIFT_SEAMS
@@ -157,8 +160,9 @@ impl<'a> Neighborhood<'a> {
         );
     }
 
-    /// The pieces that matter to the shape's contacts once it is moved by `offset`: those within the margin of its
-    /// path. One at its end may be beyond the margin by the move's length, and then its neighbours must be listed too.
+    /// The zone of the pieces that matter to the shape's contacts once it is moved by `offset`: those within the margin
+    /// of its path. A piece at the path's end may be beyond the margin by the move's length, and then its neighbours
+    /// must be listed too.
     ///
     /// A long path takes in far more than the shape touches, so then only the pieces around its end count.
     pub(super) fn zone_at(&self, offset: Vec3) -> Zone {
@@ -172,7 +176,7 @@ impl<'a> Neighborhood<'a> {
         Zone { reach: path.reach + more, ..path }
     }
 
-    /// The pieces within the margin of the shape's path from one offset to another.
+    /// The zone that covers the margin around the shape's path from one offset to another.
     pub(super) fn zone_between(&self, from: Vec3, to: Vec3) -> Zone {
         Zone {
             offset: (from + to) * 0.5,
@@ -180,7 +184,8 @@ impl<'a> Neighborhood<'a> {
         }
     }
 
-    /// Offers `stop` each piece that has a separation, and tells whether it took one.
+    /// Calls `stop` with the block and lane of each piece that has a separation, until it returns true. Tells whether
+    /// it did.
     #[inline(always)]
     pub(super) fn each_near(&mut self, mut stop: impl FnMut(&Block, usize) -> bool) -> bool {
         self.each(&mut |blocks| {
@@ -202,7 +207,8 @@ impl<'a> Neighborhood<'a> {
         self.blocks.items().iter_mut().for_each(Block::reopen);
     }
 
-    /// Offers `stop` all the blocks, some at a time, and tells whether it took any.
+    /// Calls `stop` with all the blocks, some at a time and with up-to-date separations, until it returns true. Tells
+    /// whether it did.
     #[inline(never)]
     pub(super) fn each(&mut self, stop: &mut dyn FnMut(&mut [Block]) -> bool) -> bool {
         if self.cache == Cache::Empty {
@@ -233,7 +239,8 @@ impl<'a> Neighborhood<'a> {
                     .into_iter()
                     .for_each(|block| block.push(id, triangle, coordinate));
             } else {
-                // The lift must not depend on how many pieces fit.
+                // Pieces that do not fit still count toward the widest seam, so that the lift does not depend on the
+                // memory.
                 let own = triangle.map_or(0.0, |triangle| triangle.wide::<f32>().max_abs());
                 farthest = math::max(math::max(own, coordinate), farthest);
             }
@@ -288,7 +295,7 @@ struct Separator<'a> {
 }
 
 impl Separator<'_> {
-    /// Gives the widest seam.
+    /// Runs `Block::prepare` on each block, and returns the widest seam.
     #[inline(never)]
     fn prepare(&self, blocks: &mut [Block]) -> f32 {
         let mut widest = 0.0;

@@ -22,7 +22,8 @@ struct Corner {
     score: f32,
 }
 
-/// The points of one plane that lie farthest along eight directions in it, and last the deepest.
+/// The contact points of one plane that lie farthest along each of eight directions in it, followed by the deepest
+/// point.
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
     pub normal: Vec3,
@@ -32,7 +33,7 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// It has no point yet. Those to come are near the `origin`.
+    /// An empty patch. The points to be added must lie near `origin`.
     pub(super) fn new(normal: Vec3, origin: Vec3) -> Self {
         let none = Corner {
             point: Zeroable::zeroed(),
@@ -48,11 +49,12 @@ impl Patch {
         [offset.dot(self.axes[0]), offset.dot(self.axes[1])]
     }
 
-    /// Of points that are as far out within `slack`, the deeper one stays, or else the first. So a corner of several
-    /// triangles keeps one id, and the side of a block does not take the place of its top.
+    /// Keeps `point` for each direction in which it is the farthest, and if it is the deepest. Of points equally far
+    /// out within `slack`, the deeper one stays, or else the first. So a corner of several triangles keeps one id, and
+    /// the side of a block does not take the place of its top.
     pub(super) fn add(&mut self, piece: PieceId, point: &ManifoldPoint, slack: f32) {
         let ([x, y], [outer @ .., deepest]) = (self.flat(point), &mut self.corners);
-        // Two triangles number their corners alike.
+        // Every triangle numbers its corners alike, so the piece's index is hashed into the id.
         let id = (point.id ^ piece.part.rotate_left(12)).wrapping_mul(0x9e37_79b1) >> 3;
         let new = |score: f32| Corner { point: ManifoldPoint { id, ..*point }, piece, score };
         for (corner, score) in outer.iter_mut().zip([x, x + y, y, y - x, -x, -x - y, -y, x - y]) {
@@ -66,8 +68,9 @@ impl Patch {
         }
     }
 
-    /// The deepest point and three that span the most with it, as in `kernel/contact/clip.rs`. Points are at least
-    /// `spacing` apart, and depths within `slack` are equal.
+    /// Reduces the patch to the deepest point and up to three that span the most area with it, as in
+    /// `kernel/contact/clip.rs`. Points are at least `spacing` apart, and depths within `slack` are equal. Also returns
+    /// the deepest point's piece.
     pub(super) fn manifold(&self, spacing: f32, slack: f32) -> (PieceId, Manifold) {
         let best = |least: f32, score: &dyn Fn(&Corner) -> f32| {
             let better = |best: (f32, Option<Corner>), corner: &Corner| {

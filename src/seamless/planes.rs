@@ -17,28 +17,28 @@ use crate::math::tolerance::{FEATURE, LIFT};
 use crate::math::{self, Vec3};
 use crate::shape::Triangle;
 
-/// The planes that are kept. A piece beyond them is still reported, and only hides nothing.
+/// The most planes that a solution keeps. A piece whose plane finds no room is still reported, but hides no others.
 pub(super) const PLANES: usize = 16;
 
-/// An edge that leaves a plane at less than this slope is a sliver's beside a crease, and no ridge.
+/// An edge that rises from a plane at less than this slope belongs to a sliver beside a crease, and is not a ridge.
 const LEVEL: f32 = 1.0 / 64.0;
-/// Normals that are nearer than this cosine can tie in distance, although neither piece is buried.
+/// Two pieces whose normals have a cosine above this can tie in distance, although neither is buried.
 pub(crate) const SLIGHT_TURN: f32 = 0.995;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
-    /// It hides the pieces below it, and they take its normal.
+    /// The plane hides the pieces below it, and they take its normal.
     Real,
-    /// It only tells other ghosts.
+    /// The plane comes from an edge inside the surface. It hides nothing, and is kept to detect other ghosts.
     Ghost,
-    /// It tied with a later plane, which hides its piece.
+    /// The plane tied in distance with a later one, which hides its piece.
     Buried,
 }
 
-/// A piece's rank, and its place among the pieces. Planes are taken in this order.
+/// A piece's `Block::rank`, and its position in the scene's list. Planes are taken in this order.
 type Turn = (f32, u32);
 
-/// The separation of one piece.
+/// The separating plane between the shape and one piece, through the piece's witness point.
 #[derive(Clone, Copy)]
 pub(crate) struct ContactPlane {
     pub point: Vec3,
@@ -51,7 +51,7 @@ pub(crate) struct ContactPlane {
     pub role: Role,
     pub is_on_face: bool,
     pub id: PieceId,
-    /// `None` for a solid.
+    /// The piece's triangle, or `None` for a solid.
     pub triangle: Option<Triangle>,
     pub turn: Turn,
 }
@@ -95,14 +95,14 @@ impl ContactPlane {
         self.normal.dot(point - self.point)
     }
 
-    /// Whether its normal is the face's of a triangle. Nothing can bury that and leave the triangle in sight.
+    /// Whether the normal is a triangle's face normal. Such a contact cannot be buried while the triangle is in sight.
     #[inline]
     pub(super) fn is_on_triangle(&self) -> bool {
         self.is_on_face && self.triangle.is_some()
     }
 
-    /// Between edges that lie along each other and all but touch, rounding tilts the normal. So the triangle's face is
-    /// taken if it parts them as far.
+    /// Replaces a slightly tilted normal by the triangle's face normal, if that separates the two as far. Rounding
+    /// tilts the normal between edges that lie along each other and all but touch.
     #[inline]
     fn preferring_face(self, near: &Neighborhood) -> Self {
         let is_tilted =
@@ -114,7 +114,7 @@ impl ContactPlane {
         self
     }
 
-    /// Whether its piece is a triangle that the true `shape` does not touch.
+    /// Whether this plane's piece is a triangle that the true `shape` does not touch.
     #[inline(never)]
     pub(crate) fn is_triangle_apart(&self, shape: &dyn ContactShape, backend: Backend) -> bool {
         let (Some(triangle), mut blocks) = (&self.triangle, [Block::after(0)]) else {
@@ -125,7 +125,7 @@ impl ContactPlane {
         blocks[0].gaps.distance[0] > 0.0
     }
 
-    /// The point of its piece that lies farthest along `direction`, which is about of unit length.
+    /// The support point of this plane's piece along `direction`, which is of about unit length.
     fn farthest(&self, direction: Vec3, scene: &dyn Scene) -> Vec3 {
         match self.triangle {
             Some(triangle) => farthest_corner(&triangle, direction),
@@ -133,9 +133,10 @@ impl ContactPlane {
         }
     }
 
-    /// Whether this contact is at an edge that the surface goes on from, as a `nearer` plane tells.
+    /// Whether the `nearer` plane shows this contact to be a ghost: one at an edge beyond which the surface goes on.
     pub(super) fn is_ghost_under(&self, nearer: &Self, slack: f32, scene: &dyn Scene) -> bool {
-        // A normal that counts as its face's may lean enough to lift the far parts of that face above its plane.
+        // A normal that counts as a face normal may still lean enough to put the far parts of that face above its
+        // plane.
         let face = if nearer.is_on_triangle() { nearer.face } else { nearer.normal };
         let height_of =
             |point: Vec3| math::min(nearer.height_of(point), face.dot(point - nearer.point));
@@ -164,7 +165,7 @@ pub(super) fn farthest_corner(&Triangle { a, b, c }: &Triangle, direction: Vec3)
 #[derive(Clone)]
 pub(crate) struct Solution {
     pub(super) pose: Pose,
-    /// They are those of the pieces in here.
+    /// The region whose pieces the planes were found among.
     pub(super) zone: Zone,
     pub(super) lift: f32,
     /// How far a piece may stand above a plane that hides it, besides the seams of the two.
@@ -177,7 +178,7 @@ pub(crate) struct Solution {
 }
 
 impl Solution {
-    /// As a constant it is made in place, and not copied there from elsewhere on the stack.
+    /// The empty solution. As a constant it is built in place, and not copied from elsewhere on the stack.
     pub(crate) const NONE: Self = Self {
         pose: Pose::TRUE,
         zone: Zone { offset: Vec3::ZERO, reach: 0.0 },
@@ -218,7 +219,8 @@ impl Solution {
         self.least_distance() >= -self.lift / 4.0
     }
 
-    /// Whether the shape lies between two solids that are flush. One without thickness fits there, and touches both.
+    /// Whether the shape lies between two solids that are flush. A shape without thickness fits there, and touches
+    /// both.
     pub(super) fn is_in_crack(&self) -> bool {
         let walls = self
             .planes()
@@ -237,7 +239,8 @@ impl Solution {
         self.pose.true_distance(plane.point, plane.normal, plane.distance)
     }
 
-    /// The distance that a contact reports, if it has this one in this pose.
+    /// Converts a contact's `distance` in this pose to the one reported: the true shape's, and no deeper than
+    /// `greatest_depth`.
     #[inline]
     pub(crate) fn reported_distance(&self, point: Vec3, normal: Vec3, distance: f32) -> f32 {
         math::max(self.pose.true_distance(point, normal, distance), -self.greatest_depth) + 0.0
@@ -255,12 +258,12 @@ impl Solution {
         plane.distance = normal.dot(self.pose.offset) - depth;
     }
 
-    /// Finds the planes in the pose that the shape has among these pieces.
+    /// Finds the planes for the pose and the zone that `near` is set to, replacing any earlier ones.
     #[inline(never)]
     pub(super) fn find(&mut self, near: &mut Neighborhood) {
         (self.pose, self.zone, self.len, self.burial) = (near.pose, near.zone, 0, Burial::None);
         (self.slack, self.greatest_depth) = (near.size * (LIFT / 8.0), f32::INFINITY);
-        // The pieces that would tell whether a farther one is a ghost may not be listed.
+        // Beyond this distance, the pieces that would show a contact to be a ghost may not have been listed.
         let limit = near.zone.room_at(near.pose.offset) + near.pose.shrinkage(near.size);
         near.reopen();
         let mut last: Turn = (f32::NEG_INFINITY, 0);
@@ -271,7 +274,7 @@ impl Solution {
             if self.planes().iter().all(|known| known.turn.1 != last.1)
                 && let Some(buried) = self.add(plane.preferring_face(near), near.scene)
             {
-                // The pieces that a buried plane has hidden may go on in the open, and have missed their turns.
+                // The pieces that the buried plane hid may now be exposed, so go back to its turn and take them too.
                 near.reopen();
                 last = buried;
             }
@@ -279,13 +282,14 @@ impl Solution {
         self.lift = near.lift();
     }
 
-    /// Gives the turn of the first real plane that the new `plane` has buried, if there is one.
+    /// Appends `plane`, marks the earlier planes that it buries, and decides whether it is a ghost. Returns the turn of
+    /// the first real plane that it has buried, if any.
     fn add(&mut self, mut plane: ContactPlane, scene: &dyn Scene) -> Option<Turn> {
         let (len, slack, mut buried) = (self.len % PLANES, self.slack, None);
         let earlier = &mut self.planes[..len];
         for other in earlier.iter_mut() {
             let slack = slack + plane.seam + other.seam;
-            // Its piece is below the new plane, and so no nearer than that. Only a tie can have put it first.
+            // If `other`'s piece is below the new plane it can be no nearer, so only a tie can have put it first.
             if plane.distance <= other.distance + 2.0 * slack
                 && !is_alike(plane.normal, other.normal)
                 && (other.role != Role::Ghost || plane.normal.dot(other.normal) < SLIGHT_TURN)
@@ -295,7 +299,7 @@ impl Solution {
                 other.role = Role::Buried;
             }
         }
-        // One that has buried another must hide what that did.
+        // A plane that has buried a real one stays real, since it must hide the pieces which that one hid.
         if buried.is_none() && earlier.iter().any(|other| plane.is_ghost_under(other, slack, scene))
         {
             plane.role = Role::Ghost;
@@ -304,7 +308,7 @@ impl Solution {
         buried
     }
 
-    /// The nearest piece within `limit` that no plane hides, and whose turn comes after the `last`.
+    /// The plane of the nearest piece within `limit` that no plane hides, and whose turn comes after `last`.
     fn next_plane(&self, near: &mut Neighborhood, last: Turn, limit: f32) -> Option<ContactPlane> {
         let (scene, backend, mut found) = (near.scene, near.backend, None::<ContactPlane>);
         near.each(&mut |blocks| {
@@ -330,7 +334,8 @@ impl Solution {
         found
     }
 
-    /// Offers `stop` each block, with the planes that hide its pieces, and tells whether it took one.
+    /// Calls `stop` with each block, after marking which planes hide its pieces, until it returns true. Tells whether
+    /// it did.
     pub(super) fn each_block(
         &self,
         near: &mut Neighborhood,
@@ -345,7 +350,7 @@ impl Solution {
         })
     }
 
-    /// Lets the planes that are new to a block hide its pieces.
+    /// Marks the pieces of `block` that are hidden by real planes which it has not yet been tested against.
     #[inline(always)]
     fn hide<L: Lanes>(&self, block: &mut Block, scene: &dyn Scene) {
         let tried = core::mem::replace(&mut block.planes_tried, self.len as u32) as usize;

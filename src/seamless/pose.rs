@@ -2,11 +2,12 @@
 
 use crate::math::Vec3;
 
-/// A shape is moved to be free. One that is crushed cannot be, and is shrunk.
+/// The move and scale that free a sunk shape. The shape is only moved, unless it is crushed and no move frees it: then
+/// it is shrunk.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pose {
     pub offset: Vec3,
-    /// At most one. It applies before the offset.
+    /// The scale about `middle`, which is at most one. It applies before the offset.
     pub scale: f32,
     /// The point that shrinking leaves in place.
     pub middle: Vec3,
@@ -31,7 +32,7 @@ impl Pose {
         self.offset.length() + self.shrinkage(size)
     }
 
-    /// The part of its [`travel`](Self::travel) that comes from its scale.
+    /// The part of the pose's [`travel`](Self::travel) that comes from shrinking.
     #[inline]
     pub(super) fn shrinkage(&self, size: f32) -> f32 {
         2.0 * size * (1.0 - self.scale)
@@ -43,7 +44,8 @@ impl Pose {
         point + (self.middle - point) * (1.0 - self.scale) + self.offset
     }
 
-    /// How far the true shape is from `point` along `normal`, if it has this `distance` in this pose.
+    /// The true shape's distance from the plane through `point` with this `normal`, given the posed shape's `distance`
+    /// from it.
     #[inline]
     pub(super) fn true_distance(&self, point: Vec3, normal: Vec3, distance: f32) -> f32 {
         let distance = distance - normal.dot(self.offset);
@@ -55,7 +57,7 @@ impl Pose {
     }
 }
 
-/// The space that is within `reach` of the shape, once that is moved by `offset`.
+/// The space within `reach` of the shape, after the shape is moved by `offset`.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Zone {
     pub offset: Vec3,
@@ -63,7 +65,8 @@ pub(crate) struct Zone {
 }
 
 impl Zone {
-    /// How far it goes on around the shape, if that is moved by `offset`.
+    /// How far the zone extends around the shape when the shape is moved by `offset`. It is negative if the shape may
+    /// stick out.
     #[inline]
     pub(super) fn room_at(&self, offset: Vec3) -> f32 {
         self.reach - (offset - self.offset).length()

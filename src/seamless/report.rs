@@ -9,10 +9,11 @@ use crate::lanes::OCTET;
 use crate::math::Vec3;
 use crate::math::tolerance::MARGIN_GRAINS;
 
-/// Takes each contact in turn, and tells whether that was enough.
+/// A callback that takes a piece and its manifold, and returns true to stop.
 pub(crate) type StopAtPiece<'a> = &'a mut dyn FnMut(PieceId, &Manifold) -> bool;
 
-/// Offers the contacts of a solution, and tells whether one was taken. A program links only the ways that it names.
+/// A way to turn a solution into manifolds. It passes each to the callback, and returns whether that stopped it. It is
+/// a function pointer, so that a program links only the ways that it names.
 pub(crate) type Report = fn(&mut Neighborhood, &Solution, StopAtPiece) -> bool;
 
 /// The [`Report`] that has a manifold for each piece.
@@ -29,11 +30,11 @@ pub(crate) fn each_piece(near: &mut Neighborhood, solution: &Solution, stop: Sto
 /// The normal that a piece is clipped along.
 enum Normal {
     Own,
-    /// Its face's, which its plane has taken for its own. Its point and its distance stay.
+    /// The piece's face normal, which its plane took in place of a tilted one. The point and the distance stay.
     Righted(Vec3),
-    /// That of a plane which hides it.
+    /// The normal of another piece's plane, which hides this piece.
     Hider(Vec3),
-    /// One in the place of a ghost.
+    /// A replacement for a ghost normal.
     Mended(Vec3),
 }
 
@@ -43,7 +44,7 @@ impl Solution {
         self.pose.offset == Vec3::ZERO && !self.pose.is_shrunk()
     }
 
-    /// A manifold of the shape in this pose, with the distances of the true one.
+    /// Converts the distances of a `manifold` found in this pose to those of the true shape.
     #[inline]
     pub(super) fn measured(&self, manifold: &Manifold) -> Manifold {
         manifold.with_distances(|point| {
@@ -51,7 +52,8 @@ impl Solution {
         })
     }
 
-    /// The points of a manifold in this pose that the true shape has within `margin`, if there are any.
+    /// Keeps the points of a `manifold` found in this pose at which the true shape is within `margin`; `None` if none
+    /// is left.
     #[inline]
     pub(super) fn within(&self, manifold: &Manifold, margin: f32) -> Option<Manifold> {
         manifold.retaining(|point| {
@@ -59,7 +61,8 @@ impl Solution {
         })
     }
 
-    /// Offers `stop` the manifold of each piece in this pose, but for those that the `skipped` planes hide.
+    /// Calls `stop` with the manifold of each piece in this pose, except those hidden by a plane in the set `skipped`.
+    /// Returns whether `stop` ended it.
     pub(super) fn each_manifold(
         &self,
         near: &mut Neighborhood,
@@ -86,7 +89,8 @@ impl Solution {
                     }
                     Normal::Hider(normal) => Some(normal),
                     Normal::Mended(normal) => {
-                        // A shape that reaches around a far edge of the triangle is not that deep in its face.
+                        // Reject a manifold deeper than the separation: it comes from a shape that reaches around a far
+                        // edge of the triangle, and is not that deep in the face.
                         least[lane] = gaps.distance[lane] - self.lift;
                         Some(normal)
                     }
@@ -137,7 +141,7 @@ impl Solution {
         }
     }
 
-    /// For a piece that no plane hides: a ghost, or one whose plane found no room.
+    /// Chooses the normal for a piece that no plane hides: a ghost, or one whose plane found no room.
     #[inline(never)]
     fn normal_in_the_open(&self, own: &ContactPlane, scene: &dyn Scene) -> Normal {
         let is_beyond = self.planes().last().is_none_or(|last| {
@@ -150,7 +154,8 @@ impl Solution {
         if own.is_on_triangle() || is_beyond && (is_touching || own.is_on_face) && !is_ghost() {
             return Normal::Own;
         }
-        // The face of a solid that is nearest to a ghost's normal is the buried one.
+        // Only a triangle's face may replace the normal. On a solid, the face nearest to a ghost normal is a buried
+        // one.
         let face = own.triangle.map(|_| own.face);
         let covers = |plane: &&ContactPlane| {
             plane.height_of(own.point) <= self.slack + own.seam + plane.seam

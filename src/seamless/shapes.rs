@@ -1,4 +1,5 @@
-//! What the method asks of a shape. A volume meets a triangle in each lane, and a hull fills the lanes itself.
+//! What the seamless contact search needs of a shape. A volume meets a triangle in each lane, and a hull fills the
+//! lanes itself.
 
 use super::block::{Block, Gaps, groups_of, lanes_of};
 use super::pose::Pose;
@@ -22,9 +23,9 @@ pub(crate) trait ContactShape {
     fn farthest(&self, direction: Vec3) -> Vec3;
     /// A number for the corner or the edge on which a `point` of its surface lies; `None` within a face.
     fn feature(&self, pose: &Pose, point: Vec3) -> Option<u32>;
-    /// Stores the separation of each triangle, or at least of those within `limit`.
+    /// Stores in `blocks` the posed shape's separation from each triangle, or at least from those within `limit`.
     fn separate(&self, pose: &Pose, limit: f32, backend: Backend, blocks: &mut [Block]);
-    /// The manifolds of the `wanted` triangles, which have these `gaps`. Other lanes may hold anything.
+    /// Writes to `found` the manifold of each triangle in `clip.wanted`. Other lanes may hold anything.
     fn clip(&self, pose: &Pose, clip: &Clip, backend: Backend, found: &mut Manifolds);
 }
 
@@ -105,7 +106,9 @@ impl ContactShape for Hull<'_> {
         Hull::radius(self)
     }
 
-    /// The mean of a cone's vertices is all but on its base, and the centre of a wedge's bounds can be outside it.
+    /// The point nearest to the centre of the bounds, moved a little toward the hull's own centre. Neither centre will
+    /// do alone: the mean of a cone's vertices is all but on its base, and the centre of a wedge's bounds can be
+    /// outside it.
     #[cfg_attr(not(precompile), inline)]
     fn middle(&self) -> Vec3 {
         let halfway = self.closest_point(self.aabb().center()).unwrap_or(self.center());

@@ -8,11 +8,11 @@ use super::planes::Solution;
 use super::pose::{Pose, Zone};
 use crate::math::{self, Vec3};
 
-/// The times that the copy grows, and the scale from which it starts.
+/// The most times that the copy grows. `SEED` is the scale from which it starts.
 const GROWTHS: usize = 3;
 const SEED: f32 = 1.0 / 64.0;
 
-/// The shape is first moved by `offset`.
+/// The pose of the largest free copy of the shape, moved by `offset` and shrunk about its middle.
 #[inline(never)]
 pub(super) fn largest_free_copy(near: &mut Neighborhood, offset: Vec3) -> Pose {
     let (lift, middle) = (near.lift(), near.shape.middle());
@@ -39,7 +39,7 @@ pub(super) fn largest_free_copy(near: &mut Neighborhood, offset: Vec3) -> Pose {
 }
 
 impl Pose {
-    /// Whether it is that of a copy which has not grown.
+    /// Whether this pose is a shrunk copy that could not grow beyond its starting scale.
     pub(super) fn is_seed(&self) -> bool {
         self.scale == SEED
     }
@@ -48,8 +48,8 @@ impl Pose {
 impl Solution {
     /// Finds the planes of a shrunk `pose`, among at least the pieces in a `zone`.
     ///
-    /// The copy is far from all but one of the planes. It may be nearest to them at pieces that the true shape is not
-    /// near, and then the edge of one that is listed would pass for a rim.
+    /// The copy is far from all but one of the planes, and may be nearest to them at pieces that the true shape is not
+    /// near. The edge of a listed piece would then pass for a rim, so the zone is widened to take those in.
     #[inline(never)]
     pub(super) fn find_shrunk(&mut self, near: &mut Neighborhood, pose: Pose, zone: Zone) {
         near.place(pose, zone);

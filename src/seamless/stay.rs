@@ -13,7 +13,7 @@ use super::way_out::{LEVERAGE, SHORT};
 use crate::math::Vec3;
 use crate::math::tolerance::ROUNDING;
 
-/// `solution` is that of the true pose.
+/// Whether the planes of the true pose, which `solution` holds, will do without a search for a way out.
 pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
     let radius = near.shape.radius();
     let is_apart = |plane: &ContactPlane| plane.distance + radius > plane.seam;
@@ -40,15 +40,16 @@ pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
     (!has_pierced || length <= near.zone.reach + lift) && holds_for(near, solution, (push, is_sure))
 }
 
-/// Whether the planes are true, given a `push` that kept to them, and whether each `is_sure` to be no ghost.
+/// Whether the true pose's planes can be trusted: the `push` that clears them must also clear the pieces that no plane
+/// hides, and must pass through no surface. `is_sure` says that no real plane can be a ghost.
 fn holds_for(near: &mut Neighborhood, solution: &Solution, (push, is_sure): (Vec3, bool)) -> bool {
     let (radius, slack) = (near.shape.radius(), solution.lift / 4.0);
     let has_ghost = solution.planes().iter().any(|plane| plane.role == Role::Ghost);
-    // A flat side that has sunk may be nearest to a real edge below the floor, where that passes for a ghost.
+    // A sunk flat side may be nearest to a real edge at a point below the floor, where the edge passes for a ghost.
     if has_ghost && radius == 0.0 && !(is_sure && solution.is_free()) {
         return false;
     }
-    // The pieces that no plane hides may get no contact, so the push must clear them as it is.
+    // The pieces that no plane hides may get no contact, so the push must clear them unaided.
     let is_left_in = (has_ghost || solution.is_full())
         && solution.each_block(near, &mut |block| {
             lanes_of(block.open & (block.solids | !block.on_face)).any(|lane| {

@@ -24,27 +24,31 @@ use super::shrunk::largest_free_copy;
 use super::stay::may_stay;
 use crate::math::{self, Vec3};
 
-/// The poses that one settling tries.
+/// The most poses that one call of `settle` tries.
 const STEPS: usize = 24;
 /// Contacts that need a move of more than this many times their depth are those of a wedge, and may hide a better way.
 pub(super) const LEVERAGE: f32 = 4.0;
-/// A way out of at most this part of the shape's size is too short to pass the end of a face that another would not.
+/// A way out of at most this fraction of the shape's size is trusted to have no shorter rival: it is too short to pass
+/// the end of a face that another way would not.
 pub(super) const SHORT: f32 = 1.0 / 32.0;
 /// A straight way out may settle to one that is shorter by this factor.
 const DETOUR: f32 = 1.5;
-/// A shape is crushed if it has no way out within this part of its size.
+/// A shape counts as crushed if it has no way out within this fraction of its size.
 const NEARBY: f32 = 1.0 / 4.0;
-/// A round shape whose own planes crush it by more than this part of its size is not searched further.
+/// A round shape whose own planes leave it no room is not searched further if it is deeper than this fraction of its
+/// size.
 const SHALLOW: f32 = 1.0 / 16.0;
-/// A free pose looks no farther ahead than this part of the shape's size, since the pieces grow with the cube of that.
+/// From a free pose, pieces are listed no farther ahead than this fraction of the longest way out, since their number
+/// grows with the cube of the reach.
 const AHEAD: f32 = 1.0 / 4.0;
-/// A free pose settles on the best way out if it is within this part of that one's length.
+/// A free pose that is within this fraction of the best way out's length from it, and no shorter, is taken to settle on
+/// that same way out.
 const BESIDE: f32 = 1.0 / 32.0;
 /// A ghost that is within this many lifts of a free shape limits its next move.
 const NEAR_GHOST: f32 = 8.0;
-/// The poses that are remembered as tried.
+/// The number of poses that `WayOut::tried` remembers.
 const TRIED: usize = 8;
-/// A shape is deep in a piece if that is by more than this part of its size.
+/// A shape is deep in a piece if its depth is more than this fraction of its size.
 const DEEP: f32 = 1.0 / 5.0;
 
 /// Leaves the shape in its best pose, with the planes there in `solution`.
@@ -60,7 +64,7 @@ pub(super) fn solve(near: &mut Neighborhood, solution: &mut Solution) {
 pub(super) struct WayOut<'s, 'a> {
     near: &'s mut Neighborhood<'a>,
     solution: &'s mut Solution,
-    /// That of the deepest piece alone. No way out is shorter.
+    /// The true shape's depth in the piece that it is deepest in. No way out is shorter.
     depth: f32,
     best: Option<Vec3>,
     /// The latest starts and free poses. To settle from one again would take the same steps.
@@ -70,7 +74,7 @@ pub(super) struct WayOut<'s, 'a> {
 }
 
 impl WayOut<'_, '_> {
-    /// Takes every triangle as having two sides.
+    /// Frees the shape and finds its planes, taking every triangle as two-sided, with no solid ground below.
     #[inline(never)]
     pub(super) fn solve_as_surface(near: &mut Neighborhood, solution: &mut Solution) {
         solution.find(near);
@@ -80,8 +84,8 @@ impl WayOut<'_, '_> {
         }
     }
 
-    /// For a shape that is [below the ground](super::buried). It takes the first of some `starts` that leads to a way
-    /// out, looks for a shorter one, and tells whether it has any.
+    /// Searches for a way out for a shape that is [below the ground](super::buried). Takes the first of `starts` that
+    /// leads to one, and then looks for a shorter one. Returns whether any was found.
     #[inline]
     pub(super) fn solve_upward(
         near: &mut Neighborhood,
@@ -105,7 +109,8 @@ impl WayOut<'_, '_> {
     #[inline(never)]
     fn search(&mut self) {
         let (depth, lift) = (self.depth, self.solution.lift);
-        // A core that is apart has true planes. They do not depend on the cut, and it cannot be on a wrong side.
+        // If only the radius is sunk, the planes come from true distances of the core. They do not depend on how the
+        // surface is cut into pieces, and the core cannot be on a wrong side.
         let is_apart = depth + lift < self.near.shape.radius();
         let mut limits = Limits::of_real(self.solution);
         let push = limits.shortest(lift);
@@ -119,16 +124,17 @@ impl WayOut<'_, '_> {
             return;
         }
         for start in [careful, push.filter(|_| push != careful)].into_iter().flatten() {
-            // Far beyond the depth, these pushes are only ghosts that lead the shape along the surface.
+            // A push far longer than the depth comes only from ghosts, which lead the shape along the surface.
             let longest = math::min(2.0 * LEVERAGE * (depth + lift), self.longest());
-            // But a round shape in a wedge of two edges is free much sooner than their planes say.
+            // A round shape in a wedge of two edges is free much sooner than their planes say, so its start is
+            // shortened.
             let share =
                 if is_apart { math::min(0.875 * longest / start.length(), 1.0) } else { 1.0 };
             if self.settle(start * share, longest) || !is_apart {
                 break;
             }
         }
-        // The contract allows twice the depth. A core that has sunk is held to less, to find the shortest way.
+        // The contract allows a way out of twice the depth. A sunk core is held to less, to find the shortest way.
         let short = math::max(SHORT * self.near.size, depth + 2.0 * lift);
         let may_have_rival = !is_apart
             && self.may_be_bettered()
@@ -140,7 +146,7 @@ impl WayOut<'_, '_> {
 
         let (crushed, has_room) =
             if is_apart { (Pose::TRUE, push.is_some()) } else { self.start_from_shrunk() };
-        // A copy that could not grow, as with its middle on a surface, tells nothing.
+        // A copy that could not grow, as when its middle is on a surface, does not show that the shape is crushed.
         let may_get_out = crushed.is_seed() || has_room && self.best.is_some();
         let limit = self.longest() * if may_get_out { 1.0 } else { NEARBY };
         if self.may_be_bettered()
@@ -153,13 +159,15 @@ impl WayOut<'_, '_> {
             return self.look_at_best();
         }
         self.solution.find_shrunk(self.near, crushed, self.near.zone_at(Vec3::ZERO));
-        // If the shape is thin, an edge can meet the shrunk copy far from where it entered the true one.
+        // Cap the reported depth: on a thin shape, an edge can meet the shrunk copy far from where it entered the true
+        // one.
         let faces = self.solution.real().filter(|(_, plane)| plane.is_on_face);
         let depths = faces.map(|(_, plane)| -self.solution.true_distance(plane));
         self.solution.greatest_depth = depths.fold(2.0 * depth, math::max) + lift;
     }
 
-    /// Gives the pose of the shrunk shape, and whether its planes leave room for the true one.
+    /// Settles from the moves that the planes of the largest free shrunk copy ask for. Returns that copy's pose, and
+    /// whether its planes leave room for the true shape.
     #[inline(never)]
     fn start_from_shrunk(&mut self) -> (Pose, bool) {
         let (shrunk, lift) = (largest_free_copy(self.near, Vec3::ZERO), self.solution.lift);
@@ -188,13 +196,13 @@ impl WayOut<'_, '_> {
         (shrunk, true)
     }
 
-    /// Looks for ways out up to this `limit`.
+    /// Looks for straight ways out no longer than `limit`: first along the pieces' normals, and then all around.
     #[inline(never)]
     fn start_from_headings(&mut self, limit: f32, is_apart: bool) {
         let mut headings = Headings::of_pieces(self.near, self.promising(limit), is_apart);
         self.follow(&mut headings, limit);
-        // If those give no way out, the rest are only searched for one that is nearby. But where four tiles meet, all
-        // may push a shape aside whose middle is in them, and that is not crushed.
+        // If the pieces' headings gave no way out, the others are searched only nearby. The exception is a shape whose
+        // middle is in a solid: where four tiles meet, all may push it aside although it is not crushed.
         let is_open = self.best.is_some() || self.near.scene.is_solid_at(self.near.shape.middle());
         let limit = if is_open { limit } else { math::min(NEARBY * self.longest(), limit) };
         if !self.may_be_bettered() || self.depth > limit {
@@ -206,14 +214,15 @@ impl WayOut<'_, '_> {
             headings.persist(self.near, limit);
         }
         self.follow(&mut headings, limit);
-        // Only a way out that is less than half as long could break the contract. A little farther on it has widened.
+        // Only a way out less than half as long as the best could break the contract. A little farther along, its gap
+        // is wider and easier to hit, so probe there.
         if let Some(best) = self.best.filter(|best| !is_deep && best.length() > 2.0 * self.depth) {
             headings.probe(self.near, 0.75 * best.length());
             self.follow(&mut headings, 0.875 * best.length());
         }
     }
 
-    /// Starts from each straight way out within `limit` that these `headings` have.
+    /// Settles from each straight way out within `limit` along these `headings`.
     fn follow(&mut self, headings: &mut Headings, limit: f32) {
         loop {
             headings.skip(self.best.unwrap_or(Vec3::ZERO));
@@ -224,19 +233,20 @@ impl WayOut<'_, '_> {
         }
     }
 
-    /// The longest straight way out within `limit` that may settle to a better one.
+    /// The greatest length, up to `limit`, of a straight way out that may still settle to one shorter than the best.
     fn promising(&self, limit: f32) -> f32 {
         self.best.map_or(limit, |best| math::min(DETOUR * best.length(), limit))
     }
 
-    /// The longest way out that is searched for. That of a corner is less, while the shape's middle is in the room.
-    /// From below the ground it is all of the shape's diagonal, and more among hills. The lifts are for a shape that is
-    /// no larger than its rounding.
+    /// The length of the longest way out that is searched for. One shape's size is enough for a room's corner, while
+    /// the shape's middle is in the room. From below the ground it takes the shape's whole diagonal, and more among
+    /// hills. The added lifts serve a shape that is no larger than its rounding.
     fn longest(&self) -> f32 {
         self.near.size * if self.up.is_some() { 3.0 } else { 1.0 } + 64.0 * self.solution.lift
     }
 
-    /// Whether there is a way out whose contacts are no more than this `depth`.
+    /// Whether the best way out is good enough to end the search: at most `LEVERAGE` times `depth` long, with no
+    /// contact deeper than `depth`.
     fn is_proved(&mut self, depth: f32) -> bool {
         let lift = self.solution.lift;
         self.best.is_some_and(|best| best.length() <= LEVERAGE * (depth + lift)) && {
@@ -245,7 +255,8 @@ impl WayOut<'_, '_> {
         }
     }
 
-    /// Makes `solution` that of a `pose`, among all the pieces that its contacts need.
+    /// Fills `solution` with the planes at `pose`, among all the pieces that its contacts need, unless it holds them
+    /// already.
     fn look_at(&mut self, pose: Pose) {
         self.near.place(pose, self.near.zone_at(pose.offset));
         if (self.solution.pose, self.solution.zone) != (pose, self.near.zone) {
@@ -260,8 +271,8 @@ impl WayOut<'_, '_> {
         }
     }
 
-    /// A way out can end where two pieces meet, and then the farther one passes for a ghost. If the real planes alone
-    /// would lead the shape into that piece, it is what holds the shape there, and its plane is real too.
+    /// Makes real each near ghost whose piece the real planes alone would lead the shape into. A way out can end where
+    /// two pieces meet, and then the farther one passes for a ghost, although it is what holds the shape there.
     fn keep_needed_ghosts(&mut self) {
         let (lift, solution, mut index) = (self.solution.lift, &mut *self.solution, 0);
         while let Some(plane) = solution.planes().get(index) {
@@ -283,10 +294,11 @@ impl WayOut<'_, '_> {
         }
     }
 
-    /// Settles from a move by `offset`, while that is at most `longest`. It tells whether it found a shorter way out.
+    /// Starts from a move by `offset`, and repeatedly takes the shortest move that the planes there allow, as long as
+    /// that is at most `longest`. Returns whether it found a way out shorter than `best`, which it then replaces.
     #[inline(never)]
     fn settle(&mut self, mut offset: Vec3, longest: f32) -> bool {
-        // The limits that the last free pose gave, and those that have been met since.
+        // `known` has the limits of the last free pose. `limits` also has those met since.
         let (mut known, mut limits) = (Limits::NONE, Limits::NONE);
         let (mut last_free, mut found) = (None::<Vec3>, None);
         let earlier = self.tried;
@@ -307,7 +319,8 @@ impl WayOut<'_, '_> {
                 break;
             }
             let (is_free, lift) = (self.solution.is_free(), self.solution.lift);
-            // A settling that is held to a shorter move may stop where another would go on.
+            // Remember the pose only if `longest` is not reduced: a shortened search may stop where a full one would go
+            // on.
             if (is_free || step == 0) && longest >= self.longest() {
                 self.tried.rotate_right(1);
                 self.tried[0] = Some(offset);
@@ -326,7 +339,7 @@ impl WayOut<'_, '_> {
                 found =
                     Some(offset).filter(|_| self.solution.least_distance() <= 2.0 * lift).or(found);
             } else {
-                // While it is not free the earlier planes stay, or two pieces could push it back and forth.
+                // While the shape is not free the earlier planes stay, or two pieces could push it back and forth.
                 limits.add_planes(self.solution);
             }
             let is_progress = |next: &Vec3| {
@@ -339,7 +352,8 @@ impl WayOut<'_, '_> {
                     limits.retain_active(next, lift);
                     offset = next;
                 }
-                // The move has run into a piece whose normal was a ghost. Less deep in, that tells what is in the way.
+                // The move has run into a piece whose normal was a ghost. Go halfway back: less deep in, the piece's
+                // plane shows what is in the way.
                 (None, Some(free)) if (offset - free).length() > lift => {
                     (offset, limits) = ((free + offset) * 0.5, known.clone())
                 }
@@ -357,7 +371,8 @@ impl WayOut<'_, '_> {
         found.is_some()
     }
 
-    /// The limits of the free pose at `offset`, from all the pieces that are in the way of the move that they allow.
+    /// The limits on the next move from the free pose at `offset`. If that move would leave the listed zone, the pieces
+    /// ahead are listed too, and the move is kept within their reach.
     fn limits_ahead(&mut self, offset: Vec3) -> Limits {
         let limits = self.limits_here();
         let Some(next) =
@@ -375,15 +390,16 @@ impl WayOut<'_, '_> {
         limits
     }
 
-    /// The limits of a free pose. In a crease the farther side can pass for a ghost, although the shape all but touches
-    /// it. Without that side the pose would have no contact that leads to it.
+    /// The limits of the present free pose, including the near ghosts. In a crease the farther side can pass for a
+    /// ghost, although the shape all but touches it. Without that side the pose would have no contact that leads to it.
     fn limits_here(&self) -> Limits {
         let mut limits = Limits::of(self.solution);
         limits.add_ghosts(self.solution, self.near.shape, NEAR_GHOST * self.solution.lift);
         limits
     }
 
-    /// Settles from a move by `offset` that runs into other pieces, by the planes of a shrunk copy there.
+    /// Settles from a move by `offset` that runs into other pieces, starting from the planes of a shrunk copy there.
+    /// Returns whether it found a shorter way out.
     #[inline(never)]
     fn settle_past(&mut self, offset: Vec3) -> bool {
         if !self.may_be_bettered()
@@ -397,8 +413,8 @@ impl WayOut<'_, '_> {
         start.is_some_and(|start| self.settle(start, self.longest()))
     }
 
-    /// Whether the dearer starts are worth trying. They are not for a shape that is deep in one piece and has a way out
-    /// that keeps the contract already.
+    /// Whether the costlier starts are worth trying. They are not if the shape is deep in one piece and already has a
+    /// way out that keeps the contract.
     fn may_be_bettered(&self) -> bool {
         self.depth < DEEP * self.near.size
             || self.best.is_none_or(|best| best.length() > 2.0 * self.depth)
