@@ -25,22 +25,22 @@ use crate::math::{self, Placement, Vec3, orthonormalize};
 use crate::narrow::{Convex, Piece};
 use crate::shape::{Aabb, AsPrimitive, Cylinder, Layout, Obb, Primitive};
 
-/// A hull is stored once if it is one of this many that were stored last.
+/// A part shares a stored hull if that is among this many most recently stored.
 const SHARED: usize = 32;
 
 /// Takes a part, which is `None` if it is not convex.
 pub(crate) type VisitShape<'a> = &'a mut dyn FnMut(Option<AnyConvex>);
-/// Takes a part's index, its bounds and its record, and its hull if that has yet to be stored.
+/// A callback that takes a part's index, bounds and record, and its hull if that has yet to be stored.
 type VisitRecord<'a> = &'a mut dyn FnMut(usize, Aabb, Record, Option<&Hull>);
 
-/// The caller's shapes. `with` visits the one that has some index.
+/// The caller's shapes, with their type erased. `with` passes the shape at an index to a callback.
 #[derive(Clone, Copy)]
 pub(crate) struct Parts<'a> {
     pub len: usize,
     pub with: &'a dyn Fn(usize, VisitShape),
 }
 
-/// Gives `work` some shapes, whatever their type.
+/// Calls `work` with `shapes` as type-erased `Parts`.
 fn as_parts<R>(shapes: &[impl Convex], work: impl FnOnce(Parts) -> R) -> R {
     let with = &|index: usize, visit: VisitShape| {
         shapes.get(index).map(|shape| visit(shape.own_shape().convex())).assured();
@@ -49,7 +49,7 @@ fn as_parts<R>(shapes: &[impl Convex], work: impl FnOnce(Parts) -> R) -> R {
 }
 
 impl Parts<'_> {
-    /// Gives `work` a part as it is stored, and its bounds.
+    /// Calls `work` with the stored form of the part at `index`, and its bounds. Fails if that part is not valid.
     fn stored<R>(
         &self,
         index: usize,
@@ -68,7 +68,7 @@ impl Parts<'_> {
 
     fn each(&self, visit: VisitRecord) -> Result<Plan, Error> {
         Error::check_count(self.len, Compound::MAX_PARTS)?;
-        // The first part that has each of the latest hulls.
+        // `owners` is a ring with the index of the first part that uses each of the most recently stored hulls.
         let (mut plan, mut owners) = (Plan { parts: self.len, ..Plan::default() }, [0; SHARED]);
         for index in 0..self.len {
             self.stored(index, |part, bounds| {
@@ -116,7 +116,7 @@ impl Parts<'_> {
         self.each(&mut |_, _, _, _| ())
     }
 
-    /// The `bytes` are as long as the `plan` says.
+    /// Writes the stored form to `bytes`, which must be as long as `plan` says.
     fn write(&self, plan: &Plan, bytes: &mut [u8]) -> Result<(), Error> {
         let words = bytes.as_chunks_mut::<4>().0;
         let rest = &mut &mut *words;
@@ -154,7 +154,7 @@ impl Parts<'_> {
 
         blocks.fill([[f32::NAN.to_le_bytes(); OCTET]; 6]);
         for (slot, index) in order.iter().copied().map(number).enumerate() {
-            // The room lets a later release round a part's bounds in another way, and still open this.
+            // The padding lets a later release round a part's bounds in another way, and still open this data.
             let bounds =
                 self.stored(index, |_, bounds| bounds.inflated(bounds.max_abs() * TOLERANCE))?;
             set_bound(blocks, slot, &bounds);
@@ -174,7 +174,8 @@ impl Parts<'_> {
     }
 }
 
-/// `None` for a triangle.
+/// Converts a shape to the form that is stored: an AABB becomes an OBB, and axes are made orthonormal. `None` for a
+/// triangle.
 fn as_stored<'a>(shape: AnyConvex<'a>) -> Option<OwnedConvex<'a>> {
     let squared = |axes: [Vec3; 3]| {
         if are_square(axes) { axes } else { orthonormalize(axes).unwrap_or(axes) }
@@ -199,7 +200,7 @@ fn as_stored<'a>(shape: AnyConvex<'a>) -> Option<OwnedConvex<'a>> {
     Some(OwnedConvex::Primitive(volume))
 }
 
-/// The record of a part that is [as stored](as_stored), without its slot. If it is a hull, that has this index.
+/// The record of a part that is [as stored](as_stored), without its slot. A hull's record refers to `hull_index`.
 fn record(part: &OwnedConvex, hull_index: usize) -> Record {
     let mut record = Record::default();
     let mut write = |kind: u32, fields: &[f32]| {
@@ -253,7 +254,7 @@ fn sort_spatially(items: &mut [Item]) {
     }
 }
 
-/// Lanes are counted through all the blocks.
+/// Writes `bounds` to one `lane`, which is counted through all the `blocks`.
 fn set_bound(blocks: &mut [Block], lane: usize, bounds: &Aabb) {
     let columns = blocks.get_mut(lane / OCTET).into_iter().flatten();
     columns

@@ -129,7 +129,7 @@ fn holds_ball(volume: &Primitive, ball: &Sphere) -> bool {
     with_primitive!(Kinds::VOLUMES, volume, it => it.contains(ball), _ => false)
 }
 
-/// The volume, the area and the centre of mass.
+/// A part's volume, surface area and centre of mass.
 fn measures(part: &OwnedConvex) -> (f32, f32, Option<Vec3>) {
     match part {
         OwnedConvex::Hull(hull) => (hull.volume(), hull.surface_area(), hull.center_of_mass()),

@@ -88,7 +88,8 @@ impl Compound<'_> {
         touch([Held::Compound(self), Held::Level(level)])
     }
 
-    /// Whether `test` accepts a part. It must reject all that are in bounds which `keep` rejects.
+    /// Whether `test` accepts any part. `keep` prunes by bounds, so `test` must reject every part within bounds that
+    /// `keep` rejects.
     #[inline]
     fn any_part(&self, keep: &dyn Fn(&Aabb) -> bool, test: &dyn Fn(&AnyConvex) -> bool) -> bool {
         let (probe, mut is_found) =

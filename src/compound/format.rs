@@ -31,7 +31,7 @@ pub(super) const BOX: u32 = 2;
 pub(super) const HULL: u32 = 3;
 pub(super) const CYLINDER: u32 = 4;
 
-/// The tiers of the largest compound's tree.
+/// The number of tiers in the largest compound's tree.
 pub(super) const MAX_TIERS: usize = 6;
 const _: () = assert!(OCTET.pow(MAX_TIERS as u32) == Compound::MAX_PARTS);
 /// The most words of all the hulls together. The whole then has less than 2^31 bytes.
@@ -144,19 +144,19 @@ pub(super) fn bound(block: &Block, lane: usize) -> Aabb {
 }
 
 pub(super) fn merged(block: &Block) -> Aabb {
-    // A NaN in the first argument is dropped.
+    // `min` and `max` drop a NaN in their first argument, so unused lanes are ignored.
     let merge = |all: Aabb, it: Aabb| Aabb::new(it.min.min(all.min), it.max.max(all.max));
     (0..OCTET).map(|lane| bound(block, lane)).fold(Aabb::EMPTY, merge)
 }
 
-/// Whether a part's `axes` are so nearly orthonormal that they still are a box's, once they are turned.
+/// Whether a part's `axes` are so nearly orthonormal that they stay valid for a box after the compound is rotated.
 pub(super) fn are_square(axes: [Vec3; 3]) -> bool {
     let [x, y, z] = axes.map(DVec3::from);
     let errors = [x.dot(x) - 1.0, y.dot(y) - 1.0, z.dot(z) - 1.0, x.dot(y), y.dot(z), z.dot(x)];
     errors.into_iter().all(|error| error.abs() <= f64::from(AXIS_ERROR / 2.0))
 }
 
-/// Whether a cylinder's axis is so near to unit length that it still has that, once it is turned.
+/// Whether a cylinder's axis is so near to unit length that it stays valid after the compound is rotated.
 pub(super) fn is_unit(axis: Vec3) -> bool {
     (DVec3::from(axis).length_squared() - 1.0).abs() <= f64::from(AXIS_ERROR / 2.0)
 }
@@ -178,7 +178,7 @@ pub(super) fn number(word: Word) -> usize {
 }
 
 impl<'a> Sections<'a> {
-    /// Finds them, and does not look into them.
+    /// Splits `bytes` into sections. It checks the header and the length, but not the contents.
     pub(super) fn of(bytes: &'a [u8]) -> Result<Self, CompoundLoadError> {
         let (words, found) = (bytes.as_chunks::<4>().0, bytes.len());
         match *words {
@@ -293,7 +293,7 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// The part in a `record`. `hull` gives the hull with some index.
+/// Decodes the part in `record`. `hull` looks up a stored hull by its index.
 #[inline]
 fn read<'a>(
     record: &Record,

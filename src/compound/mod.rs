@@ -56,7 +56,7 @@ use crate::shape::{Aabb, Layout};
 #[derive(Clone, Copy)]
 pub struct Compound<'a> {
     sections: Sections<'a>,
-    /// Those of all the parts, in its own frame.
+    /// The bounds of all the parts, in the compound's own frame.
     own_bounds: Aabb,
     placement: Placement,
     backend: Backend,
@@ -97,7 +97,8 @@ impl<'a> Compound<'a> {
         self.at(Placement::along(position.into(), axes.map(Into::into), scale))
     }
 
-    /// No query can be brought into a frame that has no size.
+    /// A copy with this `placement`. If its scale is not positive the copy is empty, since no query can be brought into
+    /// such a frame.
     #[inline]
     pub(crate) fn at(&self, placement: Placement) -> Self {
         Self {
@@ -152,7 +153,7 @@ impl<'a> Compound<'a> {
         Some(self.sections.part(index, self.backend)?.placed(&self.placement))
     }
 
-    /// An AABB around that part, which is quick to find.
+    /// A quick AABB around the placed part with this `index`, from its stored bounds.
     #[inline]
     pub(crate) fn bounds_of(&self, index: usize) -> Aabb {
         self.sections.bounds_of(index).map_or(Aabb::EMPTY, |own| self.in_world(&own).aabb())
@@ -170,7 +171,7 @@ impl<'a> Compound<'a> {
         !self.is_empty() && self.placed_parts().all(|part| test(&part.convex()))
     }
 
-    /// A box around some `bounds` of its own frame, where they are placed.
+    /// The world-space OBB around `bounds`, which are in the compound's own frame.
     #[inline]
     fn in_world(&self, bounds: &Aabb) -> crate::Obb {
         crate::Obb::from_wide(crate::kernel::placed_box(&bounds.wide(), &self.placement))

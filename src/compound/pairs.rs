@@ -18,7 +18,8 @@ use crate::math::{self, Vec3};
 use crate::narrow::{ConcaveQuestion, Held, Named, Piece, Question, ask};
 use crate::shape::{Aabb, Obb};
 
-/// How a box of the first shape or of the second moves, as the other sees it: a box that holds it, and its motion.
+/// Takes a box and the side (0 or 1) whose shape it moves with. Returns a box that holds it, and that box's straight
+/// motion, as the other shape sees them.
 pub(super) type Course<'a> = &'a dyn Fn(&Obb, usize) -> (Obb, Vec3);
 
 /// One side of a pair that is tested by itself: a part, a convex shape or a level.
@@ -28,10 +29,12 @@ pub(super) enum Single<'a> {
     Level(&'a PlacedBsp<'a>),
 }
 
-/// Takes the indices of two parts, and the parts. It gives what a [`VisitPart`] does.
+/// A callback that takes the indices of two parts, and the parts. Like a [`VisitPart`], it may return a new limit for
+/// the search.
 pub(super) type VisitPair<'v, 'a> = &'v mut dyn FnMut([usize; 2], [&Single<'a>; 2]) -> Option<f32>;
 
-/// Visits the pairs that may be within `limit`. With a `course` that is a time, and otherwise a distance.
+/// Visits the pairs of parts that may be within `limit`, which is a time if there is a `course`, and otherwise a
+/// distance.
 #[inline(never)]
 pub(super) fn each_pair<'a>(
     [first, second]: [Held<'a>; 2],
@@ -44,7 +47,7 @@ pub(super) fn each_pair<'a>(
         limit: Cell::new(if limit.is_nan() { limit } else { math::max(limit, 0.0) }),
     };
     search.each_part(&first, 0, (&second, None), &mut |i| {
-        // A part is placed only once it has met something.
+        // The first shape's part is placed lazily, once a part of the second is found near it.
         let mut placed = None;
         search.each_part(&second, 1, (&first, Some(i)), &mut |j| {
             let ours = placed.get_or_insert_with(|| single(&first, i)).as_ref()?;
@@ -71,8 +74,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Visits the parts of the shape on one `side` that the `other` may reach, or just its part with some `index`. A
-    /// shape that is no compound is its own only part.
+    /// Visits the parts of `whole`, the shape on this `side`, that `other` may reach; with an `index`, only that part
+    /// of `other` counts. A shape that is no compound is its own only part.
     #[inline]
     fn each_part(
         &self,
@@ -101,7 +104,8 @@ impl Search<'_> {
         compound.search(&probe, self.limit.get(), is_concave.then_some(&keep), visit);
     }
 
-    /// A box around all that a box on one `side` reaches by the limit, as the other side sees it.
+    /// A box around everything that `start`, a box of the shape on this `side`, reaches within the search's limit, as
+    /// the other shape sees it.
     #[inline]
     fn cover(&self, start: &Obb, side: usize) -> Obb {
         let limit = math::min(self.limit.get() * GENEROUS, MAX_COORDINATE);
@@ -153,7 +157,7 @@ pub(super) fn ask_singles<Q: Question>(
     ask_singles_by(question, indices, pair, |a, b| ask(question, a, b))
 }
 
-/// The same, if two convex shapes are asked `of_convex`.
+/// Like `ask_singles`, but a pair of convex shapes is answered by `of_convex`.
 #[inline]
 pub(super) fn ask_singles_by<Q: ConcaveQuestion>(
     question: Q,

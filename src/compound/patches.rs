@@ -21,33 +21,34 @@ use crate::seamless::{PieceId, is_alike};
 use crate::shape::{Aabb, Primitive};
 use crate::tree::Layers;
 
-/// The pairs of parts that wait to fill the lanes.
+/// The most pairs of parts that are buffered to fill the lanes.
 const WAITING: usize = if f32::SHORT_CIRCUIT { 1 } else { OCTET };
 
-/// Two parts are deep in each other beyond this share of the radii of the balls that fit inside them.
+/// Two parts are deep in each other if their depth exceeds this fraction of the summed radii of the balls that fit
+/// inside them.
 const DEEP: f32 = 1.0 / 4.0;
 
-/// Two convex parts, after their indices.
+/// A buffered pair: the indices of two convex parts, and the parts.
 type Waiting<'a> = ([usize; 2], [OwnedConvex<'a>; 2]);
 
-/// Takes the indices of two parts or triangles and their manifold, and tells whether that was enough.
+/// A callback that takes the indices of two parts or triangles and their manifold, and returns true to stop.
 pub(crate) type StopAtParts<'a> = &'a mut dyn FnMut([usize; 2], &Manifold) -> bool;
 
 /// One shape of a pair, with the surface that it belongs to.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
     pub shape: Held<'a>,
-    /// Its name among its fellows. The other side has another.
+    /// The shape's collider id among its fellows, which must differ from the other side's.
     pub collider: u32,
-    /// All that it makes one surface with, itself included, and their layers.
+    /// The fellows that the shape makes one surface with, itself included, and their layers.
     pub surface: Option<(&'a dyn Fellows, Layers)>,
 }
 
-/// The parts of a shape that is in no world, under the name of some collider.
+/// The parts of one shape as each other's only fellows, with no world around them, and the collider id that they go by.
 pub(crate) struct OwnParts<'a>(pub Held<'a>, pub u32);
 
 impl<'a> OwnParts<'a> {
-    /// That shape, which is a surface by itself if it has several parts.
+    /// The shape as one side of a pair. It has a surface only if it is a compound of several parts.
     #[inline]
     pub(crate) fn side(&'a self) -> Side<'a> {
         let has_seams = self.compound().is_some_and(|compound| compound.len() > 1);
@@ -61,7 +62,8 @@ impl<'a> OwnParts<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// Where its piece with the first index meets a `shape`, which has the second on the `other` side.
+    /// The meeting of this side's piece `own` with `shape`, which is the piece `theirs` of the `other` side. `None` if
+    /// this side has no surface.
     #[inline]
     fn meeting(
         &self,
@@ -107,7 +109,7 @@ impl Fellows for OwnParts<'_> {
     }
 }
 
-/// Writes the manifold of each pair by itself to `out`.
+/// Writes each pair's own, unmended manifold to `out`.
 #[inline(never)]
 fn manifolds(pairs: &[Waiting], margin: f32, out: &mut [Option<Manifold>; WAITING]) {
     let (mut hulls, mut places, mut len) =
@@ -139,11 +141,12 @@ pub(super) struct Patches<'a> {
     pub memo: &'a mut Memo,
     /// A patch that lies at a seam is left out if it is farther than this.
     pub mended_within: f32,
-    /// Whether it ends at a deep patch of a part that has neighbours. To mend those would be slow, and in vain.
+    /// Whether the search ends at a deep patch of a part that has neighbours. Mending those would be slow, and in vain.
     pub gives_up: bool,
-    /// Whether one side's word is enough for a patch, and a part that is buried in its compound keeps its own.
+    /// Whether a patch mended by one side stands without the other's agreement, and a part that is buried in its
+    /// compound keeps its own patch.
     pub is_lenient: bool,
-    /// The first patch that is too deep to tell of the whole.
+    /// The first patch found that is too deep to show how the whole shapes separate. It is set only if `gives_up`.
     pub deep: Option<Manifold>,
     /// Whether any two parts have overlapped.
     pub is_sunk: bool,
@@ -151,7 +154,7 @@ pub(super) struct Patches<'a> {
     pub has_seam: bool,
 }
 
-/// Gives `work` a convex shape as the one that meets a surface.
+/// Calls `work` with a convex `shape` as a `Visitor`, the shape that meets a surface.
 #[inline]
 fn visiting<R: Default>(shape: &AnyConvex, mut work: impl FnMut(&dyn Visitor) -> R) -> R {
     with_piece!(AnyConvex, shape, volume => work(as_visitor(volume)), hull => work(hull))
@@ -174,7 +177,8 @@ impl<'a> Patches<'a> {
         }
     }
 
-    /// Offers `stop` each, with the first side as its first shape, and tells whether that took one.
+    /// Calls `stop` with each patch, whose first shape is the first side. Returns whether `stop` or `gives_up` ended
+    /// the search.
     #[inline(never)]
     pub(super) fn offer(&mut self, stop: StopAtParts) -> bool {
         let mut memory = [MaybeUninit::uninit(); WAITING];
@@ -199,7 +203,8 @@ impl<'a> Patches<'a> {
         is_enough || self.drain(&mut waiting, stop)
     }
 
-    /// Takes note of the `own` manifold of the parts with these `indices`, and tells whether the search ends there.
+    /// Records whether the unmended manifold `own` of the parts at `indices` is sunk or deep, and returns whether the
+    /// search gives up there.
     #[inline]
     fn ends_at(
         &mut self,
@@ -221,7 +226,8 @@ impl<'a> Patches<'a> {
         self.sides.iter().zip(indices).any(has_neighbor)
     }
 
-    /// The piece on that `side` is the first shape of its `own` manifold with a `shape`, and has the first index.
+    /// Mends the manifold `own` against the surface of one `side`. That side's piece is the manifold's first shape and
+    /// has the first of `indices`; `shape` is the other piece.
     #[inline]
     fn mend(
         &mut self,
@@ -247,7 +253,8 @@ impl<'a> Patches<'a> {
         }
     }
 
-    /// Each of two parts visits the other's surface. If those do not agree, other parts have the true contact.
+    /// Mends the manifold `own` of two parts against each side's surface in turn. If the results disagree the patch is
+    /// dropped, since other parts have the true contact.
     #[inline]
     fn mend_both(&mut self, [i, j]: [usize; 2], [a, b]: [&AnyConvex; 2], own: &Manifold) -> Mended {
         match [self.mend(0, [i, j], b, own), self.mend(1, [j, i], a, &own.swapped())] {
@@ -272,8 +279,8 @@ impl<'a> Patches<'a> {
         }
     }
 
-    /// Whether the surface on one `side` allows a `normal` that the other has found. Its piece alone may have left that
-    /// one by an edge which is buried here.
+    /// Whether the surface on this `side` allows a `normal` that the other side's mending found. This side's piece
+    /// alone may have left the other surface by an edge that is buried here.
     #[inline(never)]
     fn allows(
         &mut self,
@@ -283,7 +290,7 @@ impl<'a> Patches<'a> {
         normal: Vec3,
     ) -> bool {
         let (ours, theirs) = (self.sides[side % 2], self.sides[1 - side % 2]);
-        // A compound's fellows in a world take in the floor that it stands on.
+        // Use only a compound's own parts: its fellows in a world would include the floor that it stands on.
         let parts = OwnParts(ours.shape, ours.collider);
         let ours = if parts.compound().is_some() { parts.side() } else { ours };
         self.is_lenient
@@ -294,7 +301,7 @@ impl<'a> Patches<'a> {
             })
     }
 
-    /// Offers `stop` the contacts of the pairs that are `waiting`, and tells whether that took one.
+    /// Empties `waiting`, and calls `stop` with each pair's mended manifold. Returns whether the search has ended.
     #[inline(never)]
     fn drain(&mut self, waiting: &mut Stack<Waiting>, stop: StopAtParts) -> bool {
         let mut found = [None; WAITING];
@@ -310,7 +317,8 @@ impl<'a> Patches<'a> {
         is_enough
     }
 
-    /// The `level` is on one `side`, and the `part` with this `index` on the other.
+    /// Calls `stop` with the mended contacts between `level`, which is on this `side`, and the other side's part at
+    /// `index`. Returns whether the search has ended.
     #[inline(never)]
     fn on_level(
         &mut self,
@@ -331,14 +339,15 @@ impl<'a> Patches<'a> {
             let Some(triangle) = level.triangle(face.index) else { return false };
             let (triangle, visited, seen) =
                 (&AnyConvex::of(&triangle), [index, face.index], &own.swapped());
-            // A buried face meets a level once the part before it is through.
+            // A part's buried face meets the level only once the part in front has sunk through, so that counts as
+            // deep.
             let is_buried = || {
                 theirs
                     .meeting(&ours, visited, triangle)
                     .is_some_and(|it| it.is_in_doubt(seen, Among::All))
             };
             let is_deep = || -own.distance() > 2.0 * DEEP * owned.thickness() || is_buried();
-            // The triangle visits the compound in its turn. If they do not agree, other parts have the true contact.
+            // Mend against the compound's surface too. If the two disagree, other parts have the true contact.
             self.ends_at(indices, &ordered, is_deep)
                 || match self.mend(1 - side, visited, triangle, seen) {
                     Mended::Unchanged => stop(indices, &ordered),

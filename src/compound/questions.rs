@@ -25,7 +25,8 @@ pub(crate) fn touch(pair: [Held; 2]) -> bool {
     is_touching
 }
 
-/// The lowest indices of two parts that touch. A level's is that of the first of its [faces](crate::Faces).
+/// The lowest pair of indices of two parts that touch. A level's index is that of the first of its
+/// [faces](crate::Faces) there.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn first_touching(pair: [Held; 2]) -> Option<[usize; 2]> {
     let mut first: Option<[usize; 2]> = None;
@@ -47,7 +48,8 @@ pub(crate) fn first_touching(pair: [Held; 2]) -> Option<[usize; 2]> {
     first
 }
 
-/// The answer with the least `order`, which is a distance or a time. `ask` gets the greatest that still matters.
+/// The answer with the least `order`, a distance or a time, over all pairs of parts. `ask` is given the greatest order
+/// that still matters.
 #[inline]
 fn best<T: Copy>(
     pair: [Held; 2],
@@ -76,8 +78,8 @@ pub(crate) fn separation(pair: [Held; 2], margin: f32) -> Named<Separation> {
     Some(in_whole(pair, &nearest.1).unwrap_or(nearest)).filter(|(_, it)| it.distance <= margin)
 }
 
-/// A shape that is sunk may leave the whole in another way than any one part. This gives their deepest contact, unless
-/// that agrees with the `deepest` pair of parts.
+/// The deepest contact of the two whole shapes, if they overlap and it disagrees with the `deepest` pair of parts. A
+/// sunk shape may leave the whole in another way than it leaves any one part.
 #[inline]
 fn in_whole(pair: [Held; 2], deepest: &Separation) -> Named<Separation> {
     let (indices, manifold) =
@@ -95,7 +97,8 @@ fn in_whole(pair: [Held; 2], deepest: &Separation) -> Named<Separation> {
         .then(|| (indices, manifold.deepest()))
 }
 
-/// If they start inside, this has the depth of two parts, and not that of the whole.
+/// The first hit of any two parts. For a start inside, the depth is that of two parts, and not that of the whole
+/// shapes.
 #[inline(never)]
 pub(super) fn first_hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
     let course: Course =

@@ -87,7 +87,8 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
         self.against_one(&*mover.own_shape(), FindHit(&motion), motion.delta.fields(), out)
     }
 
-    /// A kernel takes the question as its `argument`: a margin or a motion.
+    /// Answers `question` for `query` against each shape of the batch. `argument` is the question's margin or motion,
+    /// in the form that a kernel reads.
     #[inline]
     fn against_one<'o, P: Piece + Reaches<S>, Q: Question<Answer: Answer>>(
         &self,
@@ -114,7 +115,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
     }
 }
 
-/// The loop that gives an `R` for shapes of these kinds, if there is one.
+/// A question whose answer is the batch kernel that computes an `R` for the pair's kinds of shape, if there is one.
 #[derive(Clone, Copy)]
 struct FindKernel<R>(PhantomData<R>);
 

@@ -13,7 +13,7 @@ use crate::fixed::broken;
 use crate::shape::{Kinds, only_for};
 use crate::swing::SwingHit;
 
-/// Any shape, as a test meets it.
+/// Any shape, sorted into convex, level or compound for dispatch.
 #[derive(Clone, Copy)]
 pub(crate) enum Held<'a> {
     Convex(Member<'a>),
@@ -29,14 +29,14 @@ impl<'a> Held<'a> {
     }
 }
 
-/// An answer, after the index of each shape's part or triangle. That is zero for a convex shape, and wherever the
-/// question is only whether they touch.
+/// An optional answer, with the index of each shape's part or triangle. An index is zero for a convex shape, and
+/// wherever the question is only whether they touch.
 pub(crate) type Named<T> = Option<([usize; 2], T)>;
 
 pub(crate) trait ConcaveQuestion: Copy {
     type Answer;
 
-    /// The `other` is convex. The index is that of the level's triangle.
+    /// Answers for a level and a convex shape, with the index of the level's triangle.
     fn of_level(
         self,
         _level: &PlacedBsp,
@@ -50,7 +50,7 @@ pub(crate) trait ConcaveQuestion: Copy {
         None
     }
 
-    /// One of the two is a compound, or both.
+    /// Answers for a pair of which at least one is a compound.
     fn of_compound(self, _: [Held; 2]) -> Named<Self::Answer> {
         None
     }
@@ -67,7 +67,7 @@ pub(crate) trait ConcaveQuestion: Copy {
     }
 }
 
-/// Not both are convex.
+/// Answers `question` for a pair of which at least one is a level or a compound.
 #[inline]
 pub(crate) fn ask_concave<Q: ConcaveQuestion, A: Piece, B: Piece>(
     question: Q,

@@ -182,7 +182,8 @@ impl Hull<'_> {
         }
     }
 
-    /// Whether it holds `inner`, which came from a `P`. The test for cylinders is linked only if that may be one.
+    /// Whether this hull contains `inner`, which came from a `P`. The test for cylinders is linked only if a `P` may be
+    /// one.
     #[inline]
     pub(crate) fn holds_piece<P: Piece>(&self, inner: &AnyConvex) -> bool {
         match inner.cylinder() {

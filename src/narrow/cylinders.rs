@@ -13,7 +13,7 @@ use crate::shape::{Aabb, Cylinder, Kind, Ray, with_kind};
 #[derive(Debug)]
 pub(crate) struct CylinderPairs<R> {
     pub with_hulls: InBulk<R>,
-    /// The loop for two kinds of volume.
+    /// Picks the batch kernel for two kinds of volume, of which one is a cylinder.
     pub kernel: fn(Kind, Kind) -> Kernel<R>,
 }
 
@@ -30,7 +30,8 @@ macro_rules! pairs {
     };
 }
 
-/// A tree or a world gets this with its first cylinder, so that a program without cylinders links none of these.
+/// Pointers to every test that involves a cylinder. A tree or a world gets this table with its first cylinder, so that
+/// a program without cylinders links none of them.
 #[derive(Debug)]
 pub(crate) struct CylinderTests {
     pub aabb: fn(&Cylinder) -> Aabb,

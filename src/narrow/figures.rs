@@ -10,7 +10,8 @@ use crate::shape::{Frustum, Plane, Primitive, Sphere, Triangle, with_primitive};
 
 /// Any shape that has `intersects`.
 pub(crate) trait Toucher: Copy {
-    /// Two shapes of one type may answer differently when swapped, so this says which one `is_first`.
+    /// Whether this shape touches `other`. Two shapes of one type may answer differently when swapped, so `is_first`
+    /// says whether this one comes first.
     fn is_touching(&self, other: &impl Piece, is_first: bool) -> bool;
 }
 
@@ -29,7 +30,8 @@ impl<S: AsFigure + Copy> Toucher for S {
 #[inline(always)]
 pub(crate) fn meets<P: Piece>(figure: &Figure, other: &P, is_first: bool) -> bool {
     if let Figure::Primitive(own) = figure {
-        // A `Primitive` may be a cylinder itself, so `ask` would link the test against a held one in every program.
+        // Use the member's table. A `Primitive` may itself be a cylinder, so `ask` would link the test against a member
+        // cylinder into every program.
         if P::IS_HELD
             && let Some(held) = other.convex().filter(|it| it.cylinder().is_some())
         {

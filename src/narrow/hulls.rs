@@ -9,7 +9,8 @@ use crate::kernel::{Figure, Motion, RayHit, RayTarget};
 use crate::math::Vec3;
 use crate::shape::{Aabb, Ray};
 
-/// A tree or a world gets this with its first hull, so that a program without hulls links none of these.
+/// Pointers to every test that involves a hull. A tree or a world gets this table with its first hull, so that a
+/// program without hulls links none of them.
 #[derive(Debug)]
 pub(crate) struct HullTests {
     pub aabb: fn(&Hull) -> Aabb,

@@ -32,14 +32,16 @@ use crate::shape::{Layout, Obb, WideObb, with_primitive};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct KeptManifold {
-    /// The mover's carriage as the base's saw it.
+    /// The pose of the mover's carriage in the frame of the base's, when the manifold was kept. A carriage is a box
+    /// that holds a shape and moves with it.
     pose: Pose,
     /// The half extents of the base's carriage and of the mover's.
     sizes: [Wide3<f32>; 2],
     is_mover_first: bool,
     /// From the first shape toward the second, in the base's frame.
     normal: Wide3<f32>,
-    /// For each point: x, y and z on the first shape in its frame, the same on the mover in its, and the distance.
+    /// A column each for x, y and z of the points in the first shape's frame, x, y and z of those on the mover in the
+    /// mover's frame, and the distances.
     columns: [[f32; 4]; 7],
     ids: [u32; 4],
     len: u8,
@@ -70,7 +72,7 @@ impl KeptManifold {
         let is_mover_first = a.half_extents.length_squared() < b.half_extents.length_squared();
         let (base, mover) = if is_mover_first { (b, a) } else { (a, b) };
         let (normal, mut columns, mut ids) = (manifold.normal.wide::<f32>(), [[0.0; 4]; 7], [0; 4]);
-        // An absent point is never the deepest.
+        // Unused slots get an infinite distance, so that they are never the deepest.
         columns[6] = [f32::INFINITY; 4];
         for (slot, point) in (0..4).zip(manifold.points()) {
             let on_a = a.local(point.position.wide());
@@ -92,7 +94,7 @@ impl KeptManifold {
         }
     }
 
-    // A call would copy both carriages, and the loads from those copies would stall.
+    // Inlined, because a call would copy both carriages, and the loads from those copies would stall.
     #[cfg_attr(not(precompile), inline(always))]
     fn carried(&self, [a, b]: [&WideObb<f32>; 2], tolerance: f32) -> Option<Manifold> {
         let (base, mover) = if self.is_mover_first { (b, a) } else { (a, b) };
@@ -106,7 +108,8 @@ impl KeptManifold {
         let [base_size, mover_size] = self.sizes;
         let growth =
             (mover.half_extents - mover_size).abs() + (base.half_extents - base_size).abs();
-        // The squares of the difference of two rotations add up to twice the square of the longest chord.
+        // The squared entries of the difference of two rotations sum to twice the square of the farthest that a unit
+        // vector moves.
         let chords = squares[0] + squares[1] + squares[2];
         let swing = Lanes::sqrt(0.5 * mover_size.length_squared() * chords);
         let drift = Lanes::sqrt(squares[3]) + growth.sum() + swing;

@@ -29,7 +29,8 @@ pub(crate) enum MemberKind {
 /// The kinds that the pairs of a bucket have in common. If either is a hull, they only share that each pair has one.
 pub(crate) type Alike = [MemberKind; 2];
 
-/// Pairs that wait for company. The caller chooses the `T` that stands for one.
+/// Pairs sorted by their kinds, which wait until there are enough to fill the lanes. The caller chooses the `T` that
+/// stands for a pair.
 pub(crate) struct Buckets<T, const N: usize> {
     hulls: ShortList<T, N>,
     volumes: [[ShortList<T, N>; Kind::COUNT]; Kind::COUNT],
@@ -41,7 +42,7 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
         Self { hulls: ShortList::new(), volumes: [[ShortList::new(); _]; _] }
     }
 
-    /// Adds a pair, and gives its bucket to `answer` if that is now full.
+    /// Adds a pair, and passes its bucket to `answer` if the bucket is now full.
     #[inline]
     pub(crate) fn push(
         &mut self,
@@ -63,7 +64,7 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
         }
     }
 
-    /// Gives `answer` all that still wait.
+    /// Passes every bucket that is not empty to `answer`.
     #[inline]
     pub(crate) fn finish(
         &mut self,
@@ -86,7 +87,8 @@ impl<T: Copy + Default, const N: usize> Buckets<T, N> {
 
 /// The pairs of one bucket, wherever their shapes are.
 pub(crate) trait Bucket {
-    /// One `side` of each pair, which is a volume of this `kind`. `room` has a place for each.
+    /// The kernel's input for one `side` of each pair, which is a volume of this `kind`. `room` is scratch with a slot
+    /// for each pair.
     fn rows<'a>(&'a self, kind: Kind, side: usize, room: &'a mut [&'a [f32]]) -> Rows<'a>;
 
     fn pair(&self, place: usize) -> Option<[AnyConvex<'_>; 2]>;
@@ -94,7 +96,7 @@ pub(crate) trait Bucket {
     fn tables(&self) -> Tables;
 }
 
-/// An answer that pairs with a hull give in lanes too.
+/// A type of answer that the hull and cylinder tables can compute for many pairs at once.
 pub(crate) trait Bulk: Answer {
     fn of_hulls(tests: &HullTests) -> InBulk<Self>;
 

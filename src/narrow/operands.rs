@@ -1,4 +1,4 @@
-//! Lets a piece be given to the calls that take a shape, where no test in lanes sees to that.
+//! Implements the operand traits for shapes and pairs that have no kernel in lanes, so that any call can take them.
 
 use super::figures::Toucher;
 use super::piece::Piece;
@@ -28,7 +28,7 @@ macro_rules! piece_operand {
             }
         }
 
-        // Whatever an AABB can be tested against, these can.
+        // A piece can be tested against whatever an AABB can.
         impl<First: $crate::kernel::Intersects<$crate::Aabb>> $crate::kernel::MetBy<First>
             for $piece
         {

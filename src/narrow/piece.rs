@@ -12,22 +12,23 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Kinds, Primitive, Ray, Shape, Triangle, with_primitive};
 
 pub(crate) trait Piece: Copy {
-    /// What it may be. No test of another kind is compiled for it.
+    /// The kinds of shape that this type may be. No test of another kind is compiled for it.
     const KINDS: Kinds;
     /// Whether it is a [`Member`], whose hull or cylinder is tested through a table.
     const IS_HELD: bool = false;
-    /// Whether a program that asks with it has hulls, so that their tests may be named.
+    /// Whether using this type implies that the program has hulls, so that their tests may be called without a table.
     const NAMES_HULLS: bool = Self::KINDS.has(Kinds::HULL) && !Self::IS_HELD;
 
-    /// Whether a program that asks with it has cylinders, so that their tests may be named.
+    /// Whether using this type implies that the program has cylinders, so that their tests may be called without a
+    /// table.
     const NAMES_CYLINDERS: bool = Self::KINDS.has(Kinds::CYLINDER) && !Self::IS_HELD;
 
-    /// `None` for a level or a compound.
+    /// The piece as a convex shape; `None` for a level or a compound.
     fn convex(&self) -> Option<AnyConvex<'_>>;
 
     fn own_bounds(&self) -> Aabb;
 
-    /// What it is, if it is not convex.
+    /// The piece as a level or a compound; `None` if it is convex.
     #[inline(always)]
     fn concave(&self) -> Option<Held<'_>> {
         None
@@ -58,15 +59,15 @@ pub(crate) trait Question: ConcaveQuestion {
         b: &B,
     ) -> Option<Self::Answer>;
 
-    /// One of the two is a hull.
+    /// Answers for a pair of which one is a hull.
     fn of_hull(self, a: &AnyConvex, b: &AnyConvex) -> Option<Self::Answer>;
 
-    /// One of the two is a hull, and the other a cylinder.
+    /// Answers for a hull and a cylinder, in either order.
     fn of_hull_and_cylinder(self, _: &AnyConvex, _: &AnyConvex) -> Option<Self::Answer> {
         None
     }
 
-    /// One of the two is a cylinder in a tree or a world, so its test comes from their table.
+    /// Answers for a pair of which one is a cylinder in a tree or a world, through that container's table.
     fn of_held_cylinder(
         self,
         _: &AnyConvex,
@@ -76,7 +77,7 @@ pub(crate) trait Question: ConcaveQuestion {
         None
     }
 
-    /// One of the two is a hull in a tree or a world, so its test comes from their table.
+    /// Answers for a pair of which one is a hull in a tree or a world, through that container's table.
     fn of_held_hull(self, a: &AnyConvex, b: &AnyConvex, tests: &HullTests) -> Option<Self::Answer>;
 
     #[inline]
@@ -179,7 +180,7 @@ impl Tables {
     pub(crate) const ALL: Self =
         Self { hulls: Some(&HullTests::ALL), cylinders: Some(&CylinderTests::ALL) };
 
-    /// The tables of both.
+    /// Takes each table from `self`, or else from `other`.
     #[inline(always)]
     pub(crate) fn or(self, other: Self) -> Self {
         Self { hulls: self.hulls.or(other.hulls), cylinders: self.cylinders.or(other.cylinders) }
@@ -208,7 +209,7 @@ pub(crate) use with_member;
 #[derive(Clone, Copy)]
 pub(crate) struct Member<'a> {
     pub shape: AnyConvex<'a>,
-    /// Those of the tree or the world.
+    /// The tables of the tree or the world that holds the shape.
     pub tables: Tables,
 }
 

@@ -12,7 +12,8 @@ use crate::math::Vec3;
 use crate::shape::{Aabb, Kinds};
 use crate::swing::{Separate, Swing, SwingHit, first_touch};
 
-/// Where the second stops the first, if each has its swing. Hits after the time `latest` may be left out.
+/// Asks where the second shape stops the first, when each makes its swing. Hits after the time `latest` may be left
+/// out.
 #[derive(Clone, Copy)]
 pub(crate) struct FindSwing<'a> {
     pub swings: [&'a Swing; 2],
@@ -33,7 +34,7 @@ impl FindSwing<'_> {
         Some(([0; 2], self.of_convex(mover, target)?))
     }
 
-    /// Neither is a level or a compound.
+    /// The first hit of two convex pieces; `None` also if either is a level or a compound.
     #[inline]
     pub(crate) fn of_convex<A: Piece, B: Piece>(self, mover: &A, target: &B) -> Option<SwingHit> {
         let tables = mover.tables().or(target.tables());
