@@ -15,7 +15,7 @@ use crate::math::{self, Vec3};
 use crate::shape::Primitive;
 
 impl PosedCore<'_> {
-    /// A point of the frame in which lengths have this `unit`.
+    /// Converts a `point` of this core's frame, measured in multiples of `unit`, to the world.
     #[inline(always)]
     pub(super) fn to_world(self, point: Vector, unit: f32) -> Vector {
         self.anchor + (self.offset + (point * unit).combine(&self.axes))
@@ -28,7 +28,8 @@ impl PosedCore<'_> {
 }
 
 impl Hull<'_> {
-    /// Gives `test` the pair, and the body of `other`, unless either is empty. One may move by `travel`.
+    /// Calls `test` with the `Pair` of this hull and `other`, and with `other` as a core; `None` if either is empty.
+    /// `travel` is a sweep's motion, which decides how much of an AABB is kept.
     #[inline(always)]
     pub(super) fn paired<R>(
         &self,
@@ -56,7 +57,7 @@ impl Hull<'_> {
         found.is_some()
     }
 
-    /// It may give `None` if the shapes are not within `margin`.
+    /// The separation from `other`. It may be `None` if the shapes are not within `margin`.
     #[inline(never)]
     pub(crate) fn separation_within(
         &self,
@@ -81,8 +82,7 @@ impl Hull<'_> {
         })
     }
 
-    /// The manifold for a separation from `other`. Where the distance is infinite, only the
-    /// normal counts.
+    /// The manifold with `other` along a given `separation`. If that has an infinite distance, only its normal is used.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn manifold_along(
         &self,
@@ -120,8 +120,8 @@ impl Hull<'_> {
         WideSeparation { normal: self.straightened(found.normal, other, ZERO), ..found }
     }
 
-    /// Only the near part of an AABB is tested. A normal may lean toward a cut by its rounding, and over the
-    /// whole box that would add up.
+    /// Zeroes any slight component of `normal` toward a side on which an AABB was cut. Only the near part of an AABB is
+    /// tested, so rounding may lean the normal toward a cut, and over the whole box that would add up.
     #[inline(always)]
     pub(super) fn straightened(&self, normal: Vector, other: &AnyConvex, travel: Vector) -> Vector {
         let AnyConvex::Primitive(Primitive::Aabb(aabb)) = other else { return normal };
@@ -138,7 +138,8 @@ impl Hull<'_> {
         Vector::new(straight(0), straight(1), straight(2))
     }
 
-    /// The separation is given twice: of the `cores` in the pair's frame, and of the shapes in the world.
+    /// Clips the pair to a manifold. It takes the separation twice: of the `cores` in the pair's frame, and of the
+    /// shapes in the world.
     #[cfg_attr(not(precompile), inline)]
     fn clipped(
         &self,
@@ -152,13 +153,14 @@ impl Hull<'_> {
         ToWorld::new(|_| &self.body, |_| pair).manifold(&patch, &separation, margin)
     }
 
-    /// The way from the core to a `point` of its own frame, if that is no longer than `far`. It is zero within `near`.
+    /// The unit direction and the distance from the core to a `point` of the hull's own frame. `enough` is
+    /// `[near, far]`: both results are zero within `near`, and there are none beyond `far`.
     #[inline]
     pub(super) fn offset_to(&self, point: Vector, enough: [f32; 2]) -> Option<(Vector, f32)> {
         self.nearest_to(point, enough).map(|found| (found.normal, found.gap))
     }
 
-    /// The same, with the point of the core.
+    /// Like `offset_to`, but also gives the nearest point of the core.
     #[inline(never)]
     pub(super) fn nearest_to(&self, point: Vector, [near, far]: [f32; 2]) -> Option<Nearest> {
         let own = PosedCore { anchor: ZERO, offset: ZERO, axes: AXES, radius: 0.0, ..self.body };
@@ -176,24 +178,25 @@ impl Hull<'_> {
 }
 
 impl Pair<'_> {
-    /// A distance of the shapes beyond which they are surely not within `margin`.
+    /// The distance, in the pair's unit, beyond which the shapes are surely not within `margin`.
     #[inline(always)]
     pub(super) fn limit(&self, margin: f32) -> f32 {
         margin / self.unit + 2.0 * MARGIN_GRAINS * (self.grain + self.radius() * GRAIN)
     }
 
-    /// The same for their cores.
+    /// Like `limit`, for the distance between the cores.
     #[inline(always)]
     pub(super) fn core_limit(&self, margin: f32) -> f32 {
         self.limit(margin) + self.radius()
     }
 
-    /// The distances of the cores that settle whether the shapes touch, or come within `margin` of that.
+    /// The core distances at which a search can stop, when it only asks whether the shapes are within `margin`.
     #[inline(always)]
     pub(super) fn touching(&self, margin: f32) -> Enough {
         let radius = self.radius() + margin / self.unit;
         let size = self.reaches[0] + self.reaches[1] + radius;
-        // Every point of the cloud counts as inside, although building may have left it out.
+        // A point gets extra slack: every point that the hull was built from must count as inside, even if building
+        // left it out.
         let skin = if self.b.vertex_count == 1 { self.reaches[0] * HULL_SKIN } else { 0.0 };
         let far = radius + size * HULL_CONTACT + skin;
         Enough { near: far + size * HULL_CONTACT / 4.0, far }

@@ -21,8 +21,8 @@ impl Hull<'_> {
         corners == Some(true)
     }
 
-    /// A hull holds a cylinder if it holds a polygon around each rim. That is found one corner at a time, with shorter
-    /// sides wherever a corner sticks out.
+    /// Whether the cylinder `inner` is in this hull, which it is if the hull holds a polygon around each rim. That
+    /// polygon is found one corner at a time, with shorter sides wherever a corner sticks out.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn holds_cylinder(&self, inner: &Cylinder) -> bool {
         /// The tangent of half the angle of the shortest side. Its corner is 2^-21 of the radius from the rim.
@@ -33,7 +33,7 @@ impl Hull<'_> {
         let (center, [u, v, axis]) =
             (self.body.to_local(frame.center), frame.axes.map(|it| it.along(&self.body.axes)));
         let holds_quarter = |middle: Vector, [first, second]: [Vector; 2]| {
-            // These too are tangents of half angles.
+            // Progress around the quarter circle and the next step, both as tangents of half angles.
             let (mut done, mut step) = (0.0, 1.0);
             while done < 1.0 && step >= SHORTEST {
                 let next = math::min(done + step, 1.0);
@@ -58,17 +58,18 @@ impl Hull<'_> {
             && holds_rim(center - half)
     }
 
-    /// How far a shape of this `reach` may stick out.
+    /// How far a shape of this `reach` may stick out of the hull, and still count as contained.
     fn slack_for(&self, reach: f32) -> f32 {
         self.body.reach * HULL_SKIN + (self.body.radius + reach) * HULL_CONTACT
     }
 
-    /// The `center` is in the hull's own frame.
+    /// Whether the hull holds a ball, within `slack`. The `center` is in the hull's own frame.
     fn holds_ball(&self, center: Vector, radius: f32, slack: f32) -> bool {
         let (body, room) = (&self.body, self.body.radius - radius + slack);
         let (_, height) =
             dispatch!(self.backend, L => body.polytope.nearest_plane::<L>(center, body.scale));
-        // Near a sharp corner, a point can be within the room of every plane and yet far outside.
+        // Near a sharp corner, a point can be within `room` of every plane and yet far outside, so check its true
+        // distance.
         let is_inside = height < -slack || room < 0.0;
         height <= room && (is_inside || self.offset_to(center, [room; 2]).is_some())
     }

@@ -34,7 +34,8 @@ impl AnyConvex<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct PosedCore<'a> {
     pub polytope: Polytope<'a>,
-    /// The polytope's origin is the exact sum of these two. One `f32` could not place it within the tolerance.
+    /// The polytope's origin is the exact sum of `anchor` and `offset`. One `f32` could not place it within the
+    /// tolerance.
     pub anchor: Vector,
     pub offset: Vector,
     pub axes: [Vector; 3],
@@ -77,19 +78,20 @@ macro_rules! faces {
 }
 
 const POINT: FaceTables = (&[], &[]);
-/// Four bevels around the segment.
+/// A segment's faces: four bevels around it.
 const SEGMENT: FaceTables = faces!([0, 2, 4, 6, 8] 0 1, 1 3, 0 2, 1 0, 0 3, 1 1, 0 0, 1 2);
-/// The front, the back, and a bevel on each edge.
+/// A triangle's faces: the front, the back, and a bevel on each edge.
 const TRIANGLE: FaceTables =
     faces!([0, 3, 6, 8, 10, 12] 0 2, 1 3, 2 4, 0 4, 2 3, 1 2, 0 1, 1 0, 1 1, 2 0, 2 1, 0 0);
-/// The low and the high face on each axis. Bits 0, 1 and 2 of a vertex choose the high ones.
+/// A box's faces: the low and the high one on each axis. Bits 0, 1 and 2 of a vertex's index choose the high sides.
 const BOX: FaceTables = faces!([0, 4, 8, 12, 16, 20, 24]
     0 2, 4 5, 6 3, 2 4, 1 4, 3 3, 7 5, 5 2,
     0 4, 1 1, 5 5, 4 0, 2 0, 6 5, 7 1, 3 4,
     0 0, 2 3, 3 1, 1 2, 4 2, 5 1, 7 3, 6 0);
 
 impl Scratch {
-    /// The body with these vertices, whose origin is `offset` from `anchor`. Each normal has a vertex of its face.
+    /// Stores a polytope with these `vertices`, whose origin is `offset` from `anchor`. Each of `normals` is a face's
+    /// normal and one vertex of that face.
     #[inline(always)]
     fn body<const V: usize, const F: usize>(
         &mut self,
@@ -107,7 +109,7 @@ impl Scratch {
             Polytope { vertices: &self.vertices, planes, starts, corners, vertex_count: V };
         let greatest =
             |measure: fn(Vector) -> f32| vertices.into_iter().map(measure).fold(0.0, math::max);
-        // The part of an AABB that is near a point can be too small to square.
+        // The part of an AABB near a point can be so small that its squared length underflows, hence `max_abs` too.
         let reach =
             math::max(math::sqrt(greatest(Vector::length_squared)), greatest(Vector::max_abs));
         PosedCore { polytope, anchor, offset, axes: AXES, scale: 1.0, reach, radius: 0.0 }
@@ -167,15 +169,16 @@ impl Scratch {
     }
 }
 
-/// The part of an AABB that matters to `hull` while it moves by `travel`, and the whole, relative to its anchor.
+/// The part of an AABB that matters to `hull` while it moves by `travel`, and the whole AABB. Both are relative to the
+/// hull's anchor.
 pub(super) fn near_part(aabb: &Aabb, hull: &PosedCore, travel: Vector) -> [WideAabb<f32>; 2] {
     let whole = aabb.wide::<f32>().relative_to(hull.anchor);
     [part_near(&whole, &WideAabb::point(hull.offset).padded(hull.reach), travel), whole]
 }
 
 impl<'a> AnyConvex<'a> {
-    /// `None` if the shape is empty. An AABB may be endless, so it gives only its [`near_part`]. A
-    /// cylinder is no polytope, and has [tests of its own](super::cylinder).
+    /// This shape as a core to be tested against `hull`; `None` if it is empty. An AABB may be endless, so it gives
+    /// only its [`near_part`]. A cylinder is no polytope, and has [tests of its own](super::cylinder).
     #[inline(never)]
     pub(super) fn body<'s>(
         &self,
@@ -225,7 +228,8 @@ pub(crate) struct Corners<'a> {
     pub disc: Option<(Vec3, f32)>,
 }
 
-/// The block in whose columns the rows that have a bit in these `masks` are one, and the others are `rest`.
+/// A block of corner weights. In each column, a row is one if its bit is set in that column's mask, and otherwise
+/// `rest`.
 const fn weights(masks: [u8; 3], rest: f32) -> [StoredBlock<3>; 1] {
     let (mut block, mut at) = ([[rest.to_le_bytes(); OCTET]; 3], 0_usize);
     while at < 3 * OCTET {
@@ -237,9 +241,10 @@ const fn weights(masks: [u8; 3], rest: f32) -> [StoredBlock<3>; 1] {
     [block]
 }
 
-/// Every sum of the three axes with either sign. A segment and a point are boxes whose other axes are zero.
+/// A box's corners: every sum of the three axes with either sign. A segment and a point are boxes whose other axes are
+/// zero.
 static BOX_WEIGHTS: [StoredBlock<3>; 1] = weights([0xaa, 0xcc, 0xf0], -1.0);
-/// Each axis by itself.
+/// A triangle's corners: each axis by itself.
 static TRIANGLE_WEIGHTS: [StoredBlock<3>; 1] = weights([0x01, 0x02, 0xfc], 0.0);
 
 impl Corners<'_> {
@@ -253,7 +258,7 @@ impl Corners<'_> {
         }
     }
 
-    /// Those of a primitive, and its radius.
+    /// The corners of a primitive's core, and the radius that grows that into the shape.
     #[inline]
     pub(super) fn of(primitive: &Primitive) -> (Self, f32) {
         let segment = |center: Vec3, half: Vec3| Self {
@@ -291,8 +296,8 @@ impl Corners<'_> {
         }
     }
 
-    /// If these are a cylinder's: those of the box around it that reaches just as far along a unit `direction`, and how
-    /// much farther from the centre they may be.
+    /// For a cylinder, the corners of the box around it that reaches exactly as far along a unit `direction`, and how
+    /// much farther from the centre they may be. `None` for any other shape.
     #[inline]
     pub(crate) fn boxed(&self, direction: Vec3) -> Option<(Self, f32)> {
         let (axis, radius) = self.disc?;
@@ -304,20 +309,20 @@ impl Corners<'_> {
         ))
     }
 
-    /// Those of a `block` from the lane `first` on, relative to the centre.
+    /// Loads one register of corners from `block`, starting at the lane `first`. They are relative to the centre.
     #[inline(always)]
     pub(crate) fn load<L: Lanes>(&self, block: &StoredBlock<3>, first: usize) -> Wide3<L> {
         let [x, y, z] = self.axes;
         load::<L, 3>(block, first).combine(&[Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)])
     }
 
-    /// Some come more than once.
+    /// All the corners. Some come more than once, since blocks are padded.
     #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Vec3> {
         (0..self.blocks.len() * OCTET).map(|index| self.get(index))
     }
 
-    /// The centre, if there is no corner with this `index`.
+    /// The corner with this `index`, or the centre if there is none.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Vec3 {
         let [x, y, z] = row(self.blocks, index);

@@ -51,7 +51,8 @@ impl<'a> Core<'a> {
         self.turn(self.polytope().plane(face).0)
     }
 
-    /// Offers those edges of a face whose other face `is_owned`, so that none comes twice.
+    /// Proposes to `search` the edges of `face` that may give the normal. An edge is taken only if `is_owned` accepts
+    /// its other face, so that none comes twice.
     #[inline]
     fn propose_edges(
         &self,
@@ -79,14 +80,14 @@ impl<'a> Core<'a> {
     }
 }
 
-/// Whether a vector reaches farthest along some normal inside an arc. It has these lengths along the arc's two ends,
-/// between which there is this `cosine`.
+/// Whether a vector reaches farthest along some normal strictly inside an arc. `near` and `far` are its components
+/// along the arc's two ends, and `cosine` is that of the angle between the ends.
 #[inline]
 fn peaks_within([near, far]: [f32; 2], cosine: f32) -> bool {
     far > near * cosine && near > far * cosine
 }
 
-/// The one of the two `ends` of an arc, or of the normals between them, that is nearest to `direction`.
+/// The normal nearest to `direction` on the arc between `ends`, which are the normals of the two faces at `edge`.
 fn nearest_on_arc(ends @ [first, second]: [Vector; 2], edge: Vector, direction: Vector) -> Vector {
     let ([near, far], cosine) = (ends.map(|it| it.dot(direction)), first.dot(second));
     let within = edge.cross(direction.cross(edge)).unit();
@@ -226,7 +227,7 @@ impl<'a> Couple<'a> {
         (cylinder.is_valid() && !hull.is_empty()).then_some(Self { cylinder, hull, is_hull_first })
     }
 
-    /// The two, with the hull moved by `shift`.
+    /// The pair as the cylinder's search takes it, with the hull moved by `shift`.
     #[inline]
     fn meeting(&self, shift: Vector) -> Meeting<'_, f32, Core<'a>> {
         let (hull, body) = (self.hull, &self.hull.body);
@@ -238,11 +239,11 @@ impl<'a> Couple<'a> {
     }
 }
 
-/// Whether they touch, or come within `margin` of that. One is a hull and one a cylinder, as in all that follow.
+/// `Some` if a hull and a cylinder, in either order, touch or come within `margin`.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn touch(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Option<()> {
     let pair = Couple::new(a, b)?;
-    // A face may be this far from its plane.
+    // A stored face may be this far from its plane, so the margin is widened by that much.
     let margin = margin + pair.hull.body.reach * HULL_FLATNESS;
     pair.meeting(ZERO).touches(margin, true).then_some(())
 }
@@ -261,7 +262,8 @@ pub(crate) fn manifold(a: &AnyConvex, b: &AnyConvex, margin: f32) -> Option<Mani
     Manifold::from_lane(&if pair.is_hull_first { found.swapped() } else { found })
 }
 
-/// By Newton's method on the separation, as for any pair that has no separating axes to list.
+/// Casts `mover` against `target`, of which one is a hull and one a cylinder. It uses Newton's method on the
+/// separation, as for any pair that has no separating axes to list.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn hit(mover: &AnyConvex, motion: &Motion, target: &AnyConvex) -> Option<ShapeHit> {
     let pair = Couple::new(mover, target).filter(|_| motion.delta.is_finite())?;
@@ -280,7 +282,7 @@ pub(crate) fn hit(mover: &AnyConvex, motion: &Motion, target: &AnyConvex) -> Opt
     });
     let time = math::max(blocked.time, 0.0);
     let touch = blocked.lanes.then(|| at(time))?;
-    // A rounded hull's point moves sideways with any error in the normal, and the cylinder's does not.
+    // Prefer the cylinder's point: a rounded hull's moves sideways with any error in the normal.
     let on_hull = if blocked.time < 0.0 { touch.on_b } else { touch.on_a - delta * time };
     let point = if pair.is_hull_first { touch.on_a } else { on_hull };
     blocked.normal = blocked.normal * sign;

@@ -23,11 +23,12 @@ use super::way_out::{Features, WayOut};
 use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, MAX_WIDTH, Stack, Wide3, inlined};
 
-/// The edges that can wait.
+/// The most edges that are buffered before their arcs are searched.
 const EDGES: usize = 16;
-/// The parts of an arc that can wait. Each split shrinks the doubt about one to a quarter, or less.
+/// The most parts of an arc that can wait on the stack. Each split cuts the uncertainty about a part to a quarter, or
+/// less.
 const WAITING: usize = 24;
-/// The splits of one arc. Each finds another vertex of `b`.
+/// The most splits of one arc. Each finds another vertex of `b`.
 const SPLITS: usize = super::Hull::MAX_VERTICES * 2;
 
 /// An edge of `a` whose arc is not ruled out.
@@ -59,7 +60,8 @@ impl Pair<'_> {
         Some(self.separation_from::<L>(&nearest))
     }
 
-    /// The same, given the result of a search that was to end within a grain.
+    /// The separation of the cores, from the result of a distance search whose `near` was one grain. If they are not
+    /// surely apart, this finds the way out of the overlap.
     #[inline(always)]
     pub(super) fn separation_from<L: Lanes>(&self, nearest: &Nearest) -> WideSeparation<f32> {
         match nearest.separation(self.grain) {
@@ -70,7 +72,7 @@ impl Pair<'_> {
         }
     }
 
-    /// The cores touch, or nearly so, at these two points.
+    /// Finds the direction with the widest gap, for cores that touch or nearly touch at `on_a` and `on_b`.
     #[inline(always)]
     fn way_out<L: Lanes>(&self, on_a: Vector, on_b: Vector) -> WayOut {
         let Self { a, b, scales, grain, center, .. } = *self;
@@ -101,7 +103,8 @@ impl Pair<'_> {
         let mut memory = [MaybeUninit::uninit(); EDGES];
         let mut edges = Stack::<OpenEdge>::new(&mut memory);
 
-        // The cores touch, so no gap is much wider than zero.
+        // The gap that a direction must exceed to win. The cores touch, so none is much wider than zero, and reaching
+        // that ends the search.
         let least = inlined!(|best: &WayOut| if best.gap < -grain {
             best.gap + grain
         } else {
@@ -127,7 +130,7 @@ impl Pair<'_> {
                         self.search_edges::<L>(&mut edges, &mut best);
                     }
                     let can_win = a.height(edge.neighbor, vertex, scales[0]) > least;
-                    // An edge is left to the face that the point is higher above.
+                    // Each edge is searched once, from whichever of its two faces `on_b` is higher above.
                     let (own, across) =
                         (of_a.heights[lane % MAX_WIDTH], a.height(edge.neighbor, on_b, scales[0]));
                     let is_own = (own > across) | (own == across) & (face < edge.neighbor);
@@ -139,7 +142,7 @@ impl Pair<'_> {
         best
     }
 
-    /// Empties the list.
+    /// Searches the arc of each buffered edge for a wider gap than `best`, and empties `edges`.
     #[inline(always)]
     fn search_edges<L: Lanes>(&self, edges: &mut Stack<OpenEdge>, best: &mut WayOut) {
         let listed = edges.items();
@@ -186,7 +189,7 @@ impl Pair<'_> {
                 & (sum.length_squared() >= f32::MIN_POSITIVE / f32::EPSILON);
             if crosses & (above > (best.gap + self.grain) * length) {
                 let normal = sum * length.inverse();
-                // The search need not wait for the root.
+                // Look up the vertex with the unnormalized `sum`, so as not to wait for the square root.
                 let middle = ArcEnd { normal, ..self.arc_end::<L>(sum) };
                 let gap = normal.dot(middle.vertex - on_edge);
                 let features = Features::Edges(ends, [from.index, to.index]);

@@ -19,18 +19,19 @@ use super::supports::Difference;
 use crate::kernel::WideSeparation;
 use crate::lanes::{Double, Lanes, Mask, Wide3, inlined};
 
-/// The steps of the fast search, and of the careful one.
+/// The most steps of the fast `f32` search. `CAREFUL_STEPS` is the same limit for the `f64` one.
 const FAST_STEPS: usize = 32;
 const CAREFUL_STEPS: usize = 128;
 
-/// A point of each core.
+/// The result of a distance search: the nearest point of each core, with an upper and a lower bound on their distance.
 #[derive(Clone, Copy)]
 pub(super) struct Nearest<P = f32> {
     pub on_a: Wide3<P>,
-    /// From there to the point of `b`.
+    /// The vector from `on_a` to the point of `b`.
     pub offset: Wide3<P>,
     pub distance: P,
-    /// From `a` toward `b`, and the gap along it. They mean nothing if the search ended `near`.
+    /// The unit normal from `a` toward `b`. It and the `gap` along it mean nothing if the search ended within
+    /// `Enough::near`.
     pub normal: Wide3<P>,
     pub gap: P,
 }
@@ -39,7 +40,7 @@ pub(super) struct Nearest<P = f32> {
 pub(super) const COLUMNS: usize = 11;
 
 impl<P: Lanes> Nearest<P> {
-    /// Whether its bounds agree, or one of them is `enough`.
+    /// Whether the result can be trusted: its two bounds agree, or one of them already settles what `enough` asks.
     #[inline(always)]
     pub(super) fn is_sure(&self, enough: Enough<P>, grain: P) -> P::Mask {
         self.gap.gt(enough.far)
@@ -47,7 +48,7 @@ impl<P: Lanes> Nearest<P> {
             | (self.distance - self.gap).le(grain + grain)
     }
 
-    /// The separation of the cores, and the lanes in which they are surely apart, so that it holds.
+    /// The separation of the cores, and the lanes in which it is valid because they are surely apart.
     #[inline(always)]
     pub(super) fn separation(&self, grain: P) -> (WideSeparation<P>, P::Mask) {
         let &Self { on_a, offset, distance, normal, .. } = self;
@@ -64,7 +65,7 @@ impl<P: Lanes> Nearest<P> {
         Self { on_a, offset, normal, distance: column(9), gap: column(10) }
     }
 
-    /// It has [`COLUMNS`].
+    /// Passes each of the [`COLUMNS`] floats to `column`, with its index.
     #[inline(always)]
     pub(super) fn write(&self, mut column: impl FnMut(usize, P)) {
         self.on_a.write(&mut column, 0);
@@ -78,9 +79,9 @@ impl<P: Lanes> Nearest<P> {
 /// Distances at which a search can end early.
 #[derive(Clone, Copy)]
 pub(super) struct Enough<P = f32> {
-    /// Any two points that are this near will do.
+    /// The search stops at any two points that are this near.
     pub near: P,
-    /// Beyond this there is no result.
+    /// The search gives no result if the cores are farther apart than this.
     pub far: P,
 }
 
@@ -94,7 +95,8 @@ impl Pair<'_> {
         }))
     }
 
-    /// What the fast search has `found`, if its bounds agree.
+    /// Returns what the fast search has `found` if that is sure, and otherwise searches again in `f64`. `None` if the
+    /// gap is beyond `enough.far`.
     #[inline(always)]
     pub(super) fn checked(&self, mut found: Nearest, enough: Enough) -> Option<Nearest> {
         if !found.is_sure(enough, self.grain) {
@@ -129,7 +131,7 @@ impl Pair<'_> {
 }
 
 impl<P: Lanes> Frames<P> {
-    /// The fast search, in the `lanes`. Its results have yet to be [checked](Pair::checked).
+    /// Runs the fast `f32` search in the `lanes`. Its results have yet to be [checked](Pair::checked).
     #[inline(always)]
     pub(super) fn search<'a, L: Lanes>(
         &self,

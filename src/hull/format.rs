@@ -14,7 +14,7 @@ use crate::math::{self, DVec3};
 pub(super) const MAGIC: [u8; 4] = *b"WHUL";
 pub(super) const VERSION: u32 = 1;
 
-/// The words of the header.
+/// The position of each field in the header, in words.
 pub(super) mod header {
     pub const MAGIC: usize = 0;
     pub const VERSION: usize = 1;
@@ -22,7 +22,7 @@ pub(super) mod header {
     pub const VERTICES: usize = 3;
     pub const FACES: usize = 4;
     pub const CORNERS: usize = 5;
-    /// Three floats.
+    /// The first of the origin's three floats.
     pub const ORIGIN: usize = 6;
     pub const REACH: usize = 9;
     pub const WORDS: usize = 10;
@@ -109,7 +109,7 @@ impl<'a> Hull<'a> {
         Ok(hull)
     }
 
-    /// Finds the sections, and does not look into them.
+    /// Splits `bytes` into a hull's sections. It checks the header and the length, but not the contents.
     #[inline]
     pub(crate) fn sections(bytes: &'a [u8]) -> Result<Self, HullLoadError> {
         let (words, found) = (bytes.as_chunks::<4>().0, bytes.len());
@@ -151,7 +151,7 @@ impl<'a> Hull<'a> {
         ))
     }
 
-    /// The stored form, in pieces, and without its checksum.
+    /// The stored form as a header without its checksum, and the sections that follow it.
     fn pieces(&self) -> ([[u8; 4]; header::WORDS], [&[u8]; 5]) {
         let Polytope { vertices, planes, starts, corners, vertex_count } = self.body.polytope;
         let mut head = [MAGIC; header::WORDS];
@@ -174,7 +174,7 @@ impl<'a> Hull<'a> {
         (head, [vertices, planes, must_cast_slice(corners), must_cast_slice(starts), padding])
     }
 
-    /// The words of its stored form.
+    /// The length of the stored form, in words.
     pub(crate) fn stored_words(&self) -> usize {
         header::WORDS + self.pieces().1.iter().map(|piece| piece.len()).sum::<usize>() / 4
     }
@@ -184,7 +184,7 @@ impl<'a> Hull<'a> {
         self.pieces() == other.pieces()
     }
 
-    /// Writes its stored form, which has as many `words`.
+    /// Writes the stored form to `words`, which must be `stored_words` long.
     pub(crate) fn store(&self, words: &mut [[u8; 4]]) {
         let (head, body) = self.pieces();
         let bytes = head.as_flattened().iter().chain(body.into_iter().flatten());
@@ -206,7 +206,7 @@ impl<'a> Hull<'a> {
             )?;
             farthest = math::max(farthest, DVec3::widen(vertex).length() as f32);
         }
-        // Tolerances are measured by it.
+        // The reach must be right, because tolerances are proportional to it.
         check(
             reach >= 0.0
                 && (reach - farthest).abs() <= farthest * ROUNDING + UNDERFLOW
@@ -263,7 +263,7 @@ impl<'a> Hull<'a> {
     }
 }
 
-/// Whether a row past the last of `len` repeats that one.
+/// Whether the row at `index` is one of the first `len`, or else is valid padding: a copy of the last of those.
 fn is_padded<const N: usize>(blocks: &[StoredBlock<N>], index: usize, len: usize) -> bool {
     index < len || row(blocks, index) == row(blocks, len.wrapping_sub(1))
 }

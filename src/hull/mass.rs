@@ -55,7 +55,7 @@ impl Hull<'_> {
         [solid.weight, surface.weight]
     }
 
-    /// Those of the volume, the surface and the vertices, before scaling.
+    /// The moments of the solid, of the surface and of the vertices, before scaling.
     fn moments(&self) -> [Moment; 3] {
         let (polytope, [mut solid, mut surface, mut corners]) =
             (self.body.polytope, [Moment::default(); 3]);
@@ -70,7 +70,7 @@ impl Hull<'_> {
                 surface.add(doubled_area.length() / 2.0, (a + b + c) * (1.0 / 3.0));
             }
         }
-        // What is left of a flat hull's volume is rounding.
+        // A volume this small is only the rounding noise of a flat hull.
         let noise = surface.weight * f64::from(self.own_reach * HULL_FLATNESS) / 16.0;
         let solid = if solid.weight > noise { solid } else { Moment::default() };
         let [solid, surface] =
@@ -78,8 +78,9 @@ impl Hull<'_> {
         [solid, surface, corners]
     }
 
-    /// Adds what the radius does, by Steiner's formula: a slab on each face, a wedge of a cylinder on each edge, and
-    /// a part of a ball on each vertex. Each counts as lying on the core, since the offsets of each kind cancel.
+    /// Adds the rounding radius to the moments, by Steiner's formula: a slab on each face, a wedge of a cylinder on
+    /// each edge, and a part of a ball on each vertex. Each counts as lying on the core, since the offsets of each kind
+    /// cancel.
     fn with_coat(&self, [mut solid, mut surface]: [Moment; 2]) -> [Moment; 2] {
         let (polytope, radius) = (self.body.polytope, f64::from(self.own_radius));
         let vertex = |index| DVec3::widen(polytope.vertex(index));
@@ -101,7 +102,7 @@ impl Hull<'_> {
                 let [before, start, end] =
                     [core::mem::replace(&mut last, from), from, to].map(vertex);
                 add(-angle(before - start, end - start) * square, radius / 3.0, start);
-                // Each edge comes twice.
+                // Halved, since each edge is visited from both its faces.
                 let arc = angle(normal(face), normal(neighbor)) * radius / 2.0;
                 add(arc * (end - start).length(), radius / 2.0, (start + end) * 0.5);
             }

@@ -73,7 +73,8 @@ use crate::shape::{Layout, WideObb};
 #[derive(Clone, Copy)]
 pub struct Hull<'a> {
     body: PosedCore<'a>,
-    /// The polytope's origin among the points that it was built from, and its reach there.
+    /// The polytope's origin, in the frame of the points that it was built from. `own_reach` is its reach before
+    /// scaling.
     origin: Vector,
     own_reach: f32,
     /// The radius before scaling.
@@ -187,13 +188,13 @@ impl<'a> Hull<'a> {
         Placement { position, ..self.placement() }.affine()
     }
 
-    /// The polytope's origin, once the points that it was built from have been turned to these `axes`.
+    /// The polytope's `origin`, rotated to these `axes` in `f64`.
     fn turned_origin(&self, axes: &[Vector; 3]) -> DVec3 {
         let turned = |axis: usize| DVec3::widen(axes[axis]) * f64::from(self.origin.on(axis));
         turned(0) + turned(1) + turned(2)
     }
 
-    /// The same hull in another frame. Its centre is not rounded, however far that frame's origin is.
+    /// This hull in the local coordinates of `frame`. Its centre is not rounded, however far that frame's origin is.
     pub(crate) fn in_frame_of(&self, frame: &Placement) -> Self {
         let PosedCore { anchor, offset, axes, scale, reach, .. } = self.body;
         let center = Placement { scale: 1.0, ..*frame }
@@ -211,7 +212,7 @@ impl<'a> Hull<'a> {
         }
     }
 
-    /// A frame that moves and turns with it.
+    /// A frame at the hull's centre that moves, turns and scales with it.
     pub(crate) fn placement(&self) -> Placement {
         Placement {
             position: self.center(),
@@ -220,7 +221,7 @@ impl<'a> Hull<'a> {
         }
     }
 
-    /// As for a [volume](crate::kernel::Carried).
+    /// A box that holds the hull and moves with it, as for a [volume](crate::kernel::Carried).
     #[inline]
     pub(crate) fn carriage(&self) -> WideObb<f32> {
         let PosedCore { anchor, offset, axes, .. } = self.body;
@@ -259,7 +260,7 @@ impl<'a> Hull<'a> {
         self.body.reach.is_nan()
     }
 
-    /// No point of it is farther than this from the [center](Self::center).
+    /// The radius of a ball about the [center](Self::center) that holds the hull.
     pub(crate) fn reach(&self) -> f32 {
         self.body.reach + self.body.radius
     }

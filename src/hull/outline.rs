@@ -9,20 +9,22 @@ use core::mem::MaybeUninit;
 use super::polytope::{Index, Polytope, StoredBlock, number, row};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, Wide3, inlined};
 
-/// The most corners. A face with more is cut into a fan of pieces.
+/// The most corners in an outline. A face with more is cut into a fan of pieces.
 pub(super) const CORNERS: usize = 16;
 
-/// A face's first corner, and those that follow the `skipped`.
+/// One piece of a face's fan: the face's first corner, and those that follow the `skipped` ones.
 #[derive(Clone, Copy)]
 pub(super) struct FacePart {
     pub face: usize,
     pub skipped: usize,
 }
 
-/// Stands for the number of a fan's hub. What runs from there is no edge.
+/// The vertex number given to the hub of a face that is cut into a fan. A side that ends at the hub does not count as
+/// an edge.
 const HUB: f32 = -1.0;
 
-/// A corner or an edge is named by the numbers of its two ends, in rising order. This names the rest of the face.
+/// The feature id of a face's interior. A corner or an edge has the numbers of its two ends as two bytes, in rising
+/// order, so none has this id.
 const INTERIOR: f32 = 256.0;
 
 /// A corner, and the number of its vertex.
@@ -30,7 +32,7 @@ pub(super) type OutlineCorner<P> = (Wide3<P>, P);
 
 pub(super) type OutlineMemory<P> = [MaybeUninit<OutlineCorner<P>>; CORNERS + 1];
 
-/// Where a polytope is.
+/// The map from a polytope's own frame to the contact's, whose z axis is the normal.
 pub(super) struct Projection<P: Lanes> {
     pub origin: Wide3<P>,
     pub axes: [Wide3<P>; 3],
@@ -40,14 +42,14 @@ pub(super) struct Projection<P: Lanes> {
 }
 
 pub(super) struct Outline<'a, P> {
-    /// They run counter-clockwise. The first comes again after the last, as often as a lane has room.
+    /// The corners, counter-clockwise. The first is repeated after the last, and also pads the lanes that have fewer.
     pub corners: &'a [OutlineCorner<P>],
     pub normal: Wide3<P>,
     bounds: [Wide3<P>; 2],
 }
 
 impl<'a, P: Lanes> Outline<'a, P> {
-    /// `piece` gives the polytope of a lane, and what to trace.
+    /// Projects one piece of a face in each lane. `piece` gives a lane's polytope, and the piece to trace.
     #[inline(always)]
     pub(super) fn trace<'p>(
         piece: impl Fn(usize) -> (&'p Polytope<'p>, FacePart),
@@ -100,7 +102,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
         self.corners.iter().zip(self.corners.get(1..).unwrap_or_default())
     }
 
-    /// The height of its plane above or below a point.
+    /// The z of the face's plane at the x and y of `at`.
     #[inline(always)]
     pub(super) fn height(&self, at: Wide3<P>) -> P {
         let Some(&(first, _)) = self.corners.first() else { return at.z };
@@ -108,8 +110,9 @@ impl<'a, P: Lanes> Outline<'a, P> {
             - ((at.x - first.x) * self.normal.x + (at.y - first.y) * self.normal.y) / self.normal.z
     }
 
-    /// How far from a point of this face it ends once a `radius` has grown it: above if `up` is one, and below if that
-    /// is minus one. The end is on the face's plane, moved out, or else on the capsule around an edge.
+    /// The distance along z from `at`, a point of this face, to the surface that `radius` grows around it: upward if
+    /// `up` is one, and downward if it is minus one. That surface is the face's plane moved out, or the capsule around
+    /// an edge.
     #[inline(always)]
     pub(super) fn skin(&self, at: Wide3<P>, radius: P, up: f32, grain: P) -> P {
         let zero = P::zero();
@@ -129,7 +132,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
                 let over = flat(offset).dot(along) / run;
                 let uphill = rise * (room(over).max(zero) / (run * along.length_squared())).sqrt();
                 let highest = (over + uphill).saturate();
-                // The root is NaN beside the capsule.
+                // If the point is beside the capsule, the square root is NaN and `max` drops it.
                 skin = (rise * highest - offset.z.scale(up) + room(highest).sqrt()).max(skin);
                 let left = along.cross(offset - self.normal * radius).z;
                 (area, is_inside) = (area + left, is_inside & left.ge(zero));
@@ -146,7 +149,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
     pub(super) fn entry(&self, start: Wide3<P>, end: Wide3<P>, slack: P) -> (Wide3<P>, P::Mask) {
         let (edge, zero) = (end - start, P::zero());
         let (mut enter, mut exit, mut live) = (zero, P::splat(1.0), P::everywhere());
-        // Keeps what is inside a line. The start has this much `room` there, and the end so much `less`.
+        // Clips the segment to a half-plane. The start is `room` inside it, and the end is `room - less` inside.
         let mut narrow = inlined!(|room: P, less: P| {
             let (crossing, starts_out, ends_out) = (room / less, room.lt(zero), room.lt(less));
             enter = P::select(starts_out, crossing.max(enter), enter);
@@ -161,7 +164,7 @@ impl<'a, P: Lanes> Outline<'a, P> {
                 edge.x * along.y - edge.y * along.x,
             );
         }
-        // Widening the edges of a sliver makes it much longer.
+        // Clip to the bounds too, since widening the edges of a sliver makes it much longer.
         let (above, below) = (start - self.bounds[0], self.bounds[1] - start);
         narrow(above.x + slack, -edge.x);
         narrow(above.y + slack, -edge.y);
@@ -170,7 +173,8 @@ impl<'a, P: Lanes> Outline<'a, P> {
         (start + edge * enter, live & enter.le(exit))
     }
 
-    /// The corner or the edge that a point of the outline is `near`. It has the same name in every face.
+    /// The id of the corner or the edge within `near` of the point `at`, or else `INTERIOR`. A corner or an edge has
+    /// the same id in every face.
     #[inline(always)]
     pub(super) fn feature(&self, at: Wide3<P>, near: P) -> P {
         let near = near.squared();

@@ -32,7 +32,8 @@ impl<'a> OwnedConvex<'a> {
         }
     }
 
-    /// This shape of a frame, where that frame is `at`, rounded to nearest. An AABB becomes an OBB.
+    /// This shape, taken from the local frame of the placement `at` to the world and rounded to nearest. An AABB
+    /// becomes an OBB.
     #[inline]
     pub(crate) fn placed(&self, at: &Placement) -> Self {
         match self {
@@ -53,7 +54,7 @@ impl<'a> OwnedConvex<'a> {
         }
     }
 
-    /// This shape, with the origin moved. An AABB becomes an OBB.
+    /// This shape in coordinates relative to `origin`. An AABB becomes an OBB.
     #[inline(always)]
     pub(crate) fn relative_to(&self, origin: Vec3) -> Self {
         match self {
@@ -110,7 +111,7 @@ impl<'a> OwnedConvex<'a> {
 }
 
 impl Hull<'_> {
-    /// The same data, with its [center](Self::center) at this place.
+    /// This hull with its [center](Self::center) at `center`, and with these axes and this scale.
     #[inline]
     pub(crate) fn centered(&self, center: Vec3, [x, y, z]: [Vec3; 3], scale: f32) -> Self {
         let (anchor, axes) =

@@ -6,7 +6,7 @@ use super::simplex::Corner;
 use crate::lanes::{Lanes, Wide3};
 use crate::math::tolerance::GRAIN;
 
-/// The hull is `a`.
+/// A hull `a` and another core `b`, in the frame of `a`.
 ///
 /// Lengths are in a unit of the pair's own, a power of two near its extent. So their fourth powers neither
 /// overflow nor underflow, and scaling a scene changes no bit.
@@ -19,7 +19,7 @@ pub(super) struct Pair<'a> {
     /// The origin and the axes of `b`.
     pub center: Vector,
     pub axes: [Vector; 3],
-    /// Those of `a` and of `b`.
+    /// The rounding radii of `a` and of `b`.
     pub radii: [f32; 2],
     /// A length of the order of the rounding errors.
     pub grain: f32,
@@ -37,7 +37,7 @@ pub(super) struct Frames<P> {
     pub grain: P,
 }
 
-/// A field of what a function gives for each of the lanes `P`.
+/// Builds a register from one field of what a function returns for each of the lanes `P`, as in `gather!(pair.grain)`.
 macro_rules! gather {
     (axes $($field:tt)*) => {
         [gather!(vector $($field)*[0]), gather!(vector $($field)*[1]), gather!(vector $($field)*[2])]
@@ -77,7 +77,7 @@ impl<P: Lanes> Frames<P> {
 }
 
 impl<'a> Pair<'a> {
-    /// Fills a lane that has no pair. It has no unit.
+    /// The filler for a lane that has no pair, which is recognized by its `unit` of zero.
     pub(super) const NONE: Self = Self {
         a: &Polytope::EMPTY,
         b: &Polytope::EMPTY,
@@ -90,7 +90,7 @@ impl<'a> Pair<'a> {
         unit: 0.0,
     };
 
-    /// `None` if either is empty, or too large to measure.
+    /// Brings `b` into the frame of `a`; `None` if either is empty, or too large to measure.
     #[inline(always)]
     pub(super) fn new(a: &'a PosedCore<'a>, b: &'a PosedCore<'a>) -> Option<Self> {
         let center = ((b.anchor - a.anchor) + (b.offset - a.offset)).along(&a.axes);
@@ -143,7 +143,7 @@ impl<'a> Pair<'a> {
         self.center + (self.b.vertex(index) * self.scales[1]).combine(&self.axes)
     }
 
-    /// A point as `b` sees it.
+    /// Converts a `point` of the pair's frame to the frame of `b`.
     #[inline(always)]
     pub(super) fn in_frame_of_b(&self, point: Vector) -> Vector {
         (point - self.center).along(&self.axes)

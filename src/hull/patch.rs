@@ -12,17 +12,18 @@ use crate::kernel::{PatchPoint, WideSeparation, across, choose};
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, Stack, WHOLE, Wide3, inlined};
 use crate::math::tolerance::{AGREEMENT, FEATURE, HULL_FLATNESS};
 
-/// A face that is steeper than this cosine bears nothing, and its heights would be inaccurate. Its edges still count.
+/// The least cosine between the contact normal and a face that the other outline's points may rest on. A steeper face
+/// would give inaccurate heights, but its own edges still count.
 const STEEP: f32 = 0.25;
 
 pub(super) struct Patch<P: Lanes> {
     /// The axes along which the points are placed. The third is the normal.
     pub axes: [Wide3<P>; 3],
-    /// The deepest is first.
+    /// The contact points, with the deepest first.
     pub points: [PatchPoint<P>; 4],
-    /// What each lies on, in each core.
+    /// For each point, the id of the feature that it lies on in each core.
     features: [[P; 2]; 4],
-    /// The lanes whose first point is the separation's own, and no corner.
+    /// The lanes whose first point is the separation's witness, and not a corner from clipping.
     has_witness: P::Mask,
 }
 
@@ -122,7 +123,8 @@ impl<P: Lanes> Frames<P> {
         patch
     }
 
-    /// Clips two faces to each other, and chooses among their points and any that the patch `has_earlier`.
+    /// Clips the outlines `a` and `b` to each other, and refills `patch` with the best four of the resulting points
+    /// and, if it `has_earlier` ones from other faces, of those.
     #[inline(always)]
     fn extend(
         &self,
@@ -173,7 +175,7 @@ impl<P: Lanes> Frames<P> {
                 continue;
             }
             let mut features = [a.feature(point.place, near), b.feature(point.place, near)];
-            // A point of other faces keeps what it had.
+            // A point that came from an earlier pair of faces keeps its features.
             for (known, theirs) in
                 earlier.0.iter().zip(&earlier.1).take(if has_earlier { 4 } else { 0 })
             {
@@ -194,7 +196,7 @@ impl<P: Lanes> Frames<P> {
 }
 
 impl<P: Lanes> Patch<P> {
-    /// Moves its later points out to the true surfaces, in the `lanes` that have a rounded hull.
+    /// Moves every point but the first out to the true surfaces, in those of the `lanes` that have a rounded hull.
     #[inline(always)]
     fn reach_skins<'a, L: Lanes>(&mut self, pair: &impl Fn(usize) -> &'a Pair<'a>, lanes: P::Mask) {
         for point in &mut self.points[1..] {
@@ -214,7 +216,7 @@ impl<P: Lanes> Patch<P> {
         }
     }
 
-    /// That of a point. It is small enough for an `f32` to hold exactly.
+    /// The id of the point in `slot`: a hash of its two features, small enough for an `f32` to hold exactly.
     #[inline(always)]
     pub(super) fn id(&self, slot: usize) -> P {
         let [of_a, of_b] = self.features[slot % 4];

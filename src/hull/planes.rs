@@ -43,7 +43,8 @@ impl Hull<'_> {
         )
     }
 
-    /// Two polyhedra meet only if an edge of one meets the other. A frustum's edges may be endless.
+    /// Whether the hull meets `frustum`. Unless one holds the other, two polyhedra meet only if an edge of one meets
+    /// the other. A frustum's edges may be endless.
     #[inline(never)]
     pub(super) fn meets_frustum(&self, frustum: &Frustum) -> bool {
         let [is_kept, is_inside] = self.culled_by(frustum);
@@ -52,7 +53,7 @@ impl Hull<'_> {
         }
         let (PosedCore { polytope, axes, scale, radius, .. }, reach) = (self.body, self.reach());
         let planes = frustum.planes().map(|plane| {
-            // A sharp corner of the frustum magnifies the slack, and what follows is in `f64`, so that can be less.
+            // Use less slack: a sharp corner of the frustum magnifies it, and the clipping below is in `f64`.
             let (height, slack) = self.height_and_slack(&plane);
             let slack = slack - reach * (HULL_CONTACT - ROUNDING);
             (
@@ -60,7 +61,7 @@ impl Hull<'_> {
                 f64::from(height) + f64::from(slack),
             )
         });
-        // The part of a segment that is in front of the planes, but for two.
+        // Clips a segment to the front of every plane except the two `skipped`.
         let clip = |[from, to]: [DVec3; 2], skipped: [usize; 2]| {
             let (mut enter, mut exit) = (0.0, 1.0);
             for (_, (normal, height)) in
@@ -98,7 +99,7 @@ impl Hull<'_> {
             let ((first, low), (second, high)) = (planes[i], planes[j]);
             let along = first.cross(second);
             let nearest = along.cross(second * low - first * high) * (1.0 / along.length_squared());
-            // The test's slack grows with the edge, so that is cut to the ball around the hull.
+            // Cut the frustum's edge to the ball around the hull, since the test's slack grows with the edge's length.
             let room = f64::from(reach * GENEROUS) * f64::from(reach * GENEROUS)
                 - nearest.length_squared();
             let half = along * libm::sqrt(room / along.length_squared());

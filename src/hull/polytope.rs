@@ -24,7 +24,7 @@ pub(super) struct Polytope<'a> {
     pub planes: &'a [StoredBlock<4>],
     /// The first corner of each face, and then the number of corners.
     pub starts: &'a [Index],
-    /// A vertex, and the face across the edge from there to the next corner.
+    /// For each corner of each face: its vertex, and the face across the edge from there to the next corner.
     pub corners: &'a [[Index; 2]],
     pub vertex_count: usize,
 }
@@ -62,13 +62,13 @@ impl<'a> Polytope<'a> {
         (Vector::new(x, y, z), offset)
     }
 
-    /// These three ask for as much as a hull of sixteen vertices has.
+    /// Prefetches the face planes. Like the other prefetches here, it covers as much as a hull of sixteen vertices has.
     #[inline(always)]
     pub(super) fn prefetch_planes(&self) {
         prefetch_lines::<9, _>(self.planes.as_ptr());
     }
 
-    /// The first line came with the planes, and the starts follow the corners.
+    /// Prefetches the corners, and the starts that follow them. Their first cache line came with the planes.
     #[inline(always)]
     pub(super) fn prefetch_corners(&self) {
         prefetch_lines::<6, _>(self.corners.as_ptr().wrapping_byte_add(64));
@@ -79,7 +79,8 @@ impl<'a> Polytope<'a> {
         prefetch_lines::<4, _>(self.vertices.as_ptr());
     }
 
-    /// A face's corners run counter-clockwise, as seen from outside. A stored hull that is being checked may give none.
+    /// A face's corners, counter-clockwise as seen from outside. It may be empty for a stored hull that is still being
+    /// checked.
     #[inline(always)]
     pub(super) fn corners_of(&self, face: usize) -> &'a [[Index; 2]] {
         match self.starts.get(face..) {
@@ -112,7 +113,7 @@ impl<'a> Polytope<'a> {
         best(self.vertices, inlined!(|block, first| score(load(block, first))))
     }
 
-    /// `score` gets normals and offsets.
+    /// The face with the greatest `score`, which is given the faces' normals and offsets.
     #[inline(always)]
     pub(super) fn best_face<L: Lanes>(&self, score: impl Fn(Wide3<L>, L) -> L) -> usize {
         best(
@@ -138,7 +139,7 @@ impl<'a> Polytope<'a> {
         Bits(passed & Bits::below(self.face_count().saturating_sub(start)).0)
     }
 
-    /// The starts for [`faces_where`](Self::faces_where).
+    /// The `start` of each run of 64 faces, for [`faces_where`](Self::faces_where).
     #[inline(always)]
     pub(super) fn words(&self) -> impl Iterator<Item = usize> + use<> {
         (0..self.face_count()).step_by(64)
@@ -165,7 +166,7 @@ pub(super) fn splat<L: Lanes>(vector: Vector) -> Wide3<L> {
     Wide3::splat(vector.into())
 }
 
-/// The first three columns.
+/// Loads the first three columns of `block` as one register of vectors, starting at the row `first`.
 #[inline(always)]
 pub(super) fn load<L: Lanes, const N: usize>(block: &StoredBlock<N>, first: usize) -> Wide3<L> {
     Wide3::new(
@@ -175,7 +176,7 @@ pub(super) fn load<L: Lanes, const N: usize>(block: &StoredBlock<N>, first: usiz
     )
 }
 
-/// A row that is not there is zero.
+/// The row at `index`, counted through all the `blocks`; zeros if there is none.
 #[inline(always)]
 pub(super) fn row<const N: usize>(blocks: &[StoredBlock<N>], index: usize) -> [f32; N] {
     let mut values = [0.0; N];
@@ -211,7 +212,7 @@ fn best<L: Lanes, const N: usize>(
     let (mut record, mut winner) = (f32::NEG_INFINITY, 0);
     let Some((head, rest)) = blocks.split_first() else { return 0 };
     for first in (0..OCTET).step_by(L::WIDTH) {
-        // The low bits of these floats count the blocks.
+        // `WHOLE` is so large that adding one increments the float's low bits, which thus count the blocks.
         let mut count = L::splat(WHOLE);
         let (mut tops, mut counts) = (score(head, first).max(L::splat(f32::NEG_INFINITY)), count);
         for block in rest {

@@ -15,21 +15,21 @@ use super::supports::Difference;
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 use crate::math::tolerance::AGREEMENT;
 
-/// The steps of each of the two loops.
+/// The most steps in each of the two loops: finding a portal, and refining it.
 const STEPS: usize = 24;
 
-/// A lane that neither hits nor misses is in doubt.
+/// The result of the portal search. A lane that is in neither `hits` nor `misses` is undecided.
 pub(super) struct Verdict<P: Lanes> {
     pub hits: P::Mask,
     pub misses: P::Mask,
     pub time: P,
-    /// Toward `b`.
+    /// The unit normal of a hit, toward `b`.
     pub normal: Wide3<P>,
     pub on_a: Wide3<P>,
 }
 
 impl<P: Lanes> Frames<P> {
-    /// `b` moves against `ray`, in the `lanes`.
+    /// Sweeps `b` by minus `ray` against `a`, in the `lanes`.
     #[inline(always)]
     pub(super) fn through_portal<'a, L: Lanes>(
         &self,
@@ -48,7 +48,8 @@ impl<P: Lanes> Frames<P> {
         let (zero, nowhere) = (P::zero(), !P::everywhere());
         let mut verdict =
             Verdict { hits: nowhere, misses: nowhere, time: zero, normal: ray, on_a: ray };
-        // Takes the lanes that miss out of the `active`. The gap is enough for shapes that count as thicker.
+        // Finds the lowest point along `direction`, and moves the lanes in which that proves a miss from `active` to
+        // the verdict. The gap must exceed two slops, since thin shapes count as that much thicker.
         let mut probe = inlined!(|direction: Wide3<P>, active: &mut P::Mask| {
             let found = lowest(direction, *active);
             let gap = direction.dot(found.point) - direction.dot(ray).max(zero);
@@ -107,7 +108,8 @@ impl<P: Lanes> Frames<P> {
         verdict
     }
 
-    /// The `portal` lies in the surface, and has the normal of the `verdict`. The `apex` lies opposite.
+    /// Sets the verdict's hits, time and point from a `portal` that lies in the surface and has the verdict's normal. A
+    /// hit needs the ray to get deeper than the slop within the tetrahedron of the portal and the `apex` opposite.
     #[inline(always)]
     fn prove(
         &self,

@@ -53,7 +53,7 @@ pub(super) fn hull_first<'p, 'a>(
     }
 }
 
-/// One of the two is a hull, as in the functions that follow.
+/// Whether two convex shapes touch. At least one must be a hull.
 pub(crate) fn touch(a: &AnyConvex, b: &AnyConvex) -> bool {
     touch_within(a, b, 0.0).is_some()
 }

@@ -13,13 +13,13 @@ use crate::math;
 use crate::math::tolerance::{HULL_CONTACT, ROUNDING};
 use crate::shape::{Layout, Ray};
 
-/// A grazing ray halves its distance each step.
+/// The most steps of Newton's method. A grazing ray only halves its distance in each.
 const STEPS: usize = 32;
 
-/// What the planes say.
+/// Where a ray enters the hull's face planes, once those are moved out by the slack.
 struct RayEntry {
     distance: f32,
-    /// Zero if the ray starts inside.
+    /// The normal of the plane that is entered, or zero if the ray starts inside.
     normal: Vector,
     /// Whether the point is surely on the hull.
     is_sure: bool,
@@ -83,7 +83,8 @@ impl Hull<'_> {
             return None;
         }
 
-        // The number of planes that the point at a distance is near, unless it is clearly in front of one.
+        // Counts the planes that the ray's point at `distance` is near; `None` if that point is clearly in front of
+        // one.
         let planes_near = inlined!(|distance: f32| {
             let point = origin + direction * distance;
             let (wide, mut count) = (splat::<L>(point), 0);
@@ -99,7 +100,7 @@ impl Hull<'_> {
         if !starts_outside {
             return Some(RayEntry { distance: 0.0, normal: ZERO, is_sure });
         }
-        // The plane itself gives a better distance, unless the ray runs past the face on the way there.
+        // The plane without slack gives a better distance, unless the ray runs past the face on the way there.
         let exact = math::min(height / descent, end);
         let is_plain = (exact - soonest) * direction.max_abs() <= 4.0 * slack
             || planes_near(exact).is_some_and(|count| count <= 1);

@@ -7,7 +7,7 @@ use super::polytope::{Polytope, StoredBlock, Vector, load, splat};
 use crate::batch::Bits;
 use crate::lanes::{Lanes, Mask, OCTET, WHOLE, Wide3, inlined};
 
-/// One core, as the other is seen from it.
+/// A core whose faces are to be tried, and the other core in its frame.
 pub(super) struct Facing<'a, F> {
     pub own: &'a Polytope<'a>,
     pub other: &'a Polytope<'a>,
@@ -20,9 +20,9 @@ pub(super) struct Facing<'a, F> {
     pub turn: F,
 }
 
-/// A face in each lane.
+/// One round of the search: a face in each of eight lanes, with the gap along its normal.
 pub(super) struct Round {
-    /// Those of the point, above these faces and above the next in each lane.
+    /// The height of `Facing::point` above each lane's face. `next_heights` has it for each lane's next face.
     pub heights: [f32; OCTET],
     next_heights: [f32; OCTET],
     blocks: [f32; OCTET],
@@ -41,7 +41,8 @@ impl Round {
         has_begun: false,
     };
 
-    /// Goes on to the next faces, and measures those that the point is higher above than `least`.
+    /// Goes on to each lane's next face, and measures the gap of those that the view's point is more than `least`
+    /// above.
     #[inline(always)]
     pub(super) fn advance<L: Lanes>(
         &mut self,
@@ -108,7 +109,7 @@ impl Round {
         above::<L>(&self.heights, least)
     }
 
-    /// Whether later faces may.
+    /// Whether any face of a later round may have a gap above `least`.
     #[inline(always)]
     pub(super) fn has_more<L: Lanes>(&self, least: f32) -> bool {
         above::<L>(&self.next_heights, least).0 != 0

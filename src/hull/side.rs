@@ -1,8 +1,8 @@
 //! The faces with which a core meets another.
 //!
-//! One holds its deepest vertex and the flattest edge from there, since that edge lies on the other core or is the
-//! next to. Faces that are all but coplanar with it count too, so a flat side that was modelled with noise still
-//! bears weight as a whole.
+//! The main face holds the core's deepest vertex and the flattest edge from there, since that edge lies on the other
+//! core or will be the next to do so. Faces that are all but coplanar with it count too, so a flat side that was
+//! modelled with noise still bears weight as a whole.
 
 use core::mem::MaybeUninit;
 
@@ -17,15 +17,15 @@ const PIECES: usize = 64;
 /// The least cosine between two faces of one side: 0.6 degrees.
 const FLUSH: f32 = 1.0 - 1.0 / 16384.0;
 
-/// A side in each lane.
+/// In each lane, the faces with which a core meets the other, cut into pieces for clipping.
 pub(super) struct BearingSide<P: Lanes> {
-    /// Whole numbers: a face above a byte for the skipped corners.
+    /// Each piece as a whole number in a float: `face << 8 | skipped`, as in `FacePart`.
     pieces: [P::Array; PIECES],
     lens: P,
     pub deepest: Wide3<P>,
 }
 
-/// How flat the way from a first vertex is.
+/// Scores a vertex by how nearly the line to it from a first vertex is perpendicular to a direction.
 struct Flatness;
 
 impl Score for Flatness {
@@ -36,7 +36,8 @@ impl Score for Flatness {
 }
 
 impl<P: Lanes> BearingSide<P> {
-    /// The side toward a unit `direction`, in the `lanes`. A face holds a vertex that is within `slack` of it.
+    /// Finds the side that faces a unit `direction`, in the `lanes`. A vertex within `slack` of a face's plane counts
+    /// as on that face.
     ///
     /// It is out of line, so that both cores share its code and its stack.
     #[inline(always)]

@@ -8,7 +8,7 @@
 
 use crate::lanes::{Lanes, Mask, Wide3, inlined};
 
-/// A point of the Minkowski difference, and the point of `a` that was taken away.
+/// A point of the Minkowski difference, and the point of `a` that was subtracted to make it.
 #[derive(Clone, Copy)]
 pub(super) struct Corner<L> {
     pub point: Wide3<L>,
@@ -39,8 +39,8 @@ impl<L: Lanes> Simplex<L> {
         Self { corners: [corner; 3], nearest: corner.point }
     }
 
-    /// Adds a corner that lies toward the origin, in the `lanes`. Where the four enclose that, it changes nothing,
-    /// and it gives those lanes.
+    /// Adds a corner that lies toward the origin, in the `lanes`, and keeps the nearest face. Returns the lanes in
+    /// which the four corners enclose the origin, and leaves those unchanged.
     #[inline(always)]
     pub(super) fn add(&mut self, new: &Corner<L>, lanes: L::Mask) -> L::Mask {
         let ([a, b, c], apex, zero) = (&self.corners, new.point, L::zero());
@@ -49,7 +49,8 @@ impl<L: Lanes> Simplex<L> {
             ([p.cross(q), q.cross(r), r.cross(p)], [apex.cross(p), apex.cross(q), apex.cross(r)]);
         let volume = normals[2].dot(q);
 
-        // Side `k` has edge `k` and the next. The foot of the origin has a weight along each of the two.
+        // Side `k` is spanned by edge `k` from the apex and the next. Test the sign of each one's weight in the
+        // origin's projection on that side.
         let (mut has_first, mut has_second, mut is_outside) = ([lanes; 3], [lanes; 3], [lanes; 3]);
         for k in 0..3 {
             has_first[k] = normals[k].dot(moments[(k + 1) % 3]).lt(zero);
@@ -90,7 +91,8 @@ impl<L: Lanes> Simplex<L> {
         lanes & !is_open
     }
 
-    /// The nearest point as a mean of the corners; and of a `fourth`, where that `encloses` the origin.
+    /// The nearest point as a weighted mean of the corners, including `fourth` in the lanes where the four enclose the
+    /// origin.
     ///
     /// Whatever rounding has done, weights that are not negative and sum to one give points of the cores.
     #[inline(always)]

@@ -10,21 +10,22 @@ use super::polytope::{Polytope, Vector};
 use crate::lanes::Lanes;
 use crate::math::tolerance::{AGREEMENT, GRAIN};
 
-/// Two steps are nearly always enough.
+/// The most steps of Newton's method. Two are nearly always enough.
 const MAX_STEPS: usize = 12;
 
 const POINT: Polytope =
     Polytope { vertices: &[[[[0; 4]; 8]; 3]], vertex_count: 1, ..Polytope::EMPTY };
 
 impl Pair<'_> {
-    /// Whether the surface of either shape can be higher than one of its faces says. That of a capsule cannot.
+    /// Whether either shape is a rounded hull, whose surface over a face can be higher than that face alone implies. A
+    /// capsule's cannot.
     #[inline(always)]
     pub(super) fn has_skin(&self) -> bool {
         self.radii[0] > 0.0 && self.a.vertex_count > 2
             || self.radii[1] > 0.0 && self.b.vertex_count > 2
     }
 
-    /// How far a point of `a` must go along the `normal` to reach its surface, and one of `b` against that.
+    /// How far `on_a` must move along `normal` to reach the surface of `a`, and `on_b` against it to reach that of `b`.
     #[inline(always)]
     pub(super) fn skin_beyond<L: Lanes>(
         &self,

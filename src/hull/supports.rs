@@ -8,17 +8,17 @@ use super::simplex::Corner;
 use crate::batch::Bits;
 use crate::lanes::{Lanes, MAX_WIDTH, Mask, OCTET, Stack, Wide3, inlined};
 
-/// The most vertices that are turned into columns.
+/// The most vertices of a polytope that `Supports` copies into lanes. Larger ones are searched in place.
 const VERTICES: usize = 4 * OCTET;
 
 pub(super) type VertexMemory<P> = [MaybeUninit<Wide3<P>>; VERTICES];
 
-/// What makes a vertex the best, given two vectors.
+/// A score by which to choose the best vertex, with two vectors as its parameters.
 pub(super) trait Score {
     fn of<V: Lanes>(vertex: Wide3<V>, vectors: [Wide3<V>; 2]) -> V;
 }
 
-/// How far it lies along the first vector.
+/// Scores a vertex by how far it lies along the first vector.
 pub(super) struct Height;
 
 impl Score for Height {
@@ -28,8 +28,8 @@ impl Score for Height {
     }
 }
 
-/// Small polytopes are copied, with one in each of the lanes `P`. Others are searched in turn, where they lie.
-/// Either way gives the same vertex.
+/// Finds the best vertex of one polytope in each of the lanes `P`. If all are small they are copied into those lanes,
+/// and otherwise searched one by one where they lie. Either way gives the same vertex.
 pub(super) struct Supports<'a, P: Lanes> {
     polytopes: [&'a Polytope<'a>; MAX_WIDTH],
     columns: Stack<'a, Wide3<P>>,
@@ -65,7 +65,7 @@ impl<'a, P: Lanes> Supports<'a, P> {
             let [x, y, z] =
                 [P::columns_of(&rows[0]), P::columns_of(&rows[1]), P::columns_of(&rows[2])];
             for row in 0..OCTET {
-                // This is the order in which a search breaks ties.
+                // Store them in the order in which a search in place breaks ties, so that both choose the same vertex.
                 if let Some(vertex) = columns.items().get_mut(row * blocks + block) {
                     *vertex = Wide3::new(x[row], y[row], z[row]);
                 }
@@ -74,7 +74,8 @@ impl<'a, P: Lanes> Supports<'a, P> {
         Self { polytopes, columns, found: Default::default() }
     }
 
-    /// Only the `lanes` mean anything. A polytope that is searched has its vertices in the lanes `L`.
+    /// The vertex with the highest score `S` in each of the `lanes`; other lanes may hold anything. A polytope that is
+    /// searched in place has its vertices in the lanes `L`.
     #[inline(always)]
     pub(super) fn best<L: Lanes, S: Score>(
         &mut self,

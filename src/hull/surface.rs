@@ -9,11 +9,13 @@ use crate::math::tolerance::ROUNDING;
 use crate::math::{self, Affine, DVec3, Vec3, with_part_within};
 use crate::shape::{Aabb, Layout, Primitive, Ray, Triangle, with_primitive};
 
-/// The part of a vast hull's reach that counts as near. That is twice as wide as a walker which it dwarfs.
+/// The fraction of a vast hull's reach within which `top_along` looks. That is twice as wide as a walker which the hull
+/// dwarfs.
 const NEAR_PART: f32 = 1.0 / 32.0;
 
 impl Hull<'_> {
-    /// The first impact that `motion` admits, or the deepest start inside. The `mover` is a volume, but no cylinder.
+    /// Sweeps `mover` against the surface within `region`. Returns the first impact that `motion` admits, or the
+    /// deepest start inside. The `mover` is a volume, but no cylinder.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn sweep_surface(
         &self,
@@ -37,9 +39,10 @@ impl Hull<'_> {
         first
     }
 
-    /// The height above `origin` of its top along a `direction` of about unit length, in lengths of that.
+    /// The height of the hull's top above `origin`, along a `direction` of about unit length and in multiples of that.
     ///
-    /// Only the part counts that lies below `origin`. Over the whole, the rounding of the direction would add up.
+    /// Only the part of the hull below `origin` counts. Over the whole hull, the rounding of the direction would add
+    /// up.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn top_along(&self, direction: DVec3, origin: DVec3) -> f64 {
         let height = |point: DVec3| (point - origin).dot(direction);
@@ -53,7 +56,7 @@ impl Hull<'_> {
         near.unwrap_or(whole) + f64::from(self.body.radius) * direction.length()
     }
 
-    /// Where `ray` enters. One that starts inside meets nothing.
+    /// Where `ray` enters the surface within `region`. A ray that starts inside meets nothing.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn cast_surface(&self, region: &Aabb, ray: &Ray) -> Option<RayHit> {
         let mut first: Option<RayHit> = None;

@@ -14,13 +14,13 @@ use crate::lanes::{Lanes, Mask, Wide3, dispatch, inlined};
 use crate::math;
 use crate::shape::{Layout, Primitive};
 
-/// Where `b` is stopped.
+/// Where a sweep stops `b`, in the pair's frame.
 pub(super) struct Stopped {
-    /// A start inside has its gap here, which is negative.
+    /// The time of the hit. For a start inside it holds the gap instead, which is negative.
     time: f32,
-    /// Toward `b`.
+    /// The unit normal, toward `b`.
     normal: Vector,
-    /// A point on each, at that time.
+    /// A point on `a` and one on `b`, at the time of the hit.
     points: [Vector; 2],
 }
 
@@ -36,7 +36,7 @@ impl PairMotion {
 }
 
 impl Hull<'_> {
-    /// This hull moves if it `is_mover`, and otherwise `other` does.
+    /// The hit of a sweep in which this hull moves if it `is_mover`, and otherwise `other` does.
     #[cfg_attr(not(precompile), inline)]
     pub(crate) fn hit(
         &self,
@@ -46,7 +46,7 @@ impl Hull<'_> {
     ) -> Option<WideHit<f32>> {
         let delta = Some(motion.delta).filter(|delta| delta.is_finite())?.wide::<f32>();
         self.paired(other, delta, |pair, theirs| {
-            // A level bounds the slop by the corners of its triangles.
+            // Measure a triangle by its corners, as a level does when it bounds the slop.
             let reach = if let AnyConvex::Primitive(Primitive::Triangle(triangle)) = other {
                 triangle.wide::<f32>().relative_to(self.center().wide()).max_abs()
             } else {
@@ -71,7 +71,8 @@ impl Hull<'_> {
         (other.anchor + other.offset - self.center().wide()).max_abs() + other.reach + other.radius
     }
 
-    /// The other shape has this `reach`.
+    /// Converts `motion` to that of `b` in the pair's frame and unit, with the slop. `reach` is how far the other shape
+    /// extends from this hull's origin.
     #[inline(always)]
     pub(super) fn cast(
         &self,
@@ -109,7 +110,8 @@ impl Hull<'_> {
 }
 
 impl Pair<'_> {
-    /// This pair is in a `lane` of the `verdict`.
+    /// Where `b` is stopped, taken from this pair's `lane` of the `verdict`. If that is undecided, Newton's method
+    /// settles it.
     #[inline(always)]
     pub(super) fn stop<P: Lanes, L: Lanes>(
         &self,

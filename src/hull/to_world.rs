@@ -16,7 +16,7 @@ pub(super) struct ToWorld<P> {
 }
 
 impl<P: Lanes> ToWorld<P> {
-    /// `hull` gives the first body of each pair.
+    /// Gathers the frame of each lane's pair. `hull` gives that pair's first body.
     #[inline(always)]
     pub(super) fn new<'a>(
         hull: impl Fn(usize) -> &'a PosedCore<'a>,
@@ -36,7 +36,7 @@ impl<P: Lanes> ToWorld<P> {
         self.anchor + (self.offset + (point * self.unit).combine(&self.axes))
     }
 
-    /// From the separation of the `cores`, that of the shapes.
+    /// Converts the separation of the `cores` in the pair's frame to that of the whole shapes in the world.
     #[inline(always)]
     pub(super) fn separation(&self, cores: &WideSeparation<P>) -> WideSeparation<P> {
         let ([of_a, of_b], radius) = (self.radii, self.radii[0] + self.radii[1]);
@@ -49,7 +49,8 @@ impl<P: Lanes> ToWorld<P> {
         }
     }
 
-    /// The `separation` is in the world already. If its distance is infinite, the patch gives one.
+    /// Converts `patch` to a manifold in the world, where `separation` already is. If that has an infinite distance,
+    /// the patch's deepest point gives one.
     #[inline(always)]
     pub(super) fn manifold(
         &self,

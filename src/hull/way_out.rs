@@ -12,7 +12,7 @@ use crate::kernel::WideSeparation;
 use crate::lanes::{Lanes, inlined};
 use crate::math::tolerance::AGREEMENT;
 
-/// It is one word, so choosing between two needs no branch.
+/// The features of the two cores that give a way out. They fit in one word, so choosing between two needs no branch.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
 pub(super) enum Features {
@@ -33,13 +33,14 @@ pub(super) struct WayOut {
 }
 
 impl WayOut {
-    /// What came earlier wins ties within a `grain`, so a face's normal beats an edge's.
+    /// Takes `other` if its gap is wider by more than `grain`. The earlier wins a tie, so a face's normal beats an
+    /// edge's.
     #[inline(always)]
     pub(super) fn offer(&mut self, other: Self, grain: f32) {
         *self = select_unpredictable(other.gap > self.gap + grain, other, *self);
     }
 
-    /// Offers the way out through a face, which need not copy a normal.
+    /// Like `offer`, for the way out through a face, which has no normal to copy.
     #[inline(always)]
     pub(super) fn offer_face(&mut self, gap: f32, features: Features, grain: f32) {
         let is_wider = gap > self.gap + grain;
@@ -122,7 +123,8 @@ impl Pair<'_> {
     }
 }
 
-/// The multiples of two vectors that sum to `target`, as seen across both; each is kept within 0 to 1.
+/// The weights with which `first` and `second` sum to the projection of `target` on their plane, each clamped to the
+/// range from zero to one.
 #[inline(always)]
 fn coordinates(target: Vector, first: Vector, second: Vector) -> [f32; 2] {
     let normal = first.cross(second);

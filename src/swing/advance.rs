@@ -18,19 +18,21 @@ use crate::kernel::slop;
 use crate::math::tolerance::INSIDE_SLOPS;
 use crate::math::{self, Vec3};
 
-/// A hit takes about four steps, and a graze twenty. The rest are for a shape that passes by in each of several turns.
+/// The most steps of conservative advancement. A hit takes about four, and a graze twenty. The rest are for a shape
+/// that passes by in each of several turns.
 const MAX_STEPS: usize = 128;
 
-/// The steps of a search for the touch within one step of the swing.
+/// The most bisections in the search for the touch within one step of the swing.
 const MAX_HALVINGS: usize = 20;
 
-/// In slops. The point of a touch is off the mover by at most this.
+/// The farthest that a hit's point may lie off the mover, in slops.
 const FARTHEST_SLIDE: f32 = 3.0;
 
 /// Gives the separation of the target, which is first, from the mover. Neither is an AABB.
 pub(crate) type Separate<'a> = &'a dyn Fn(&AnyConvex, &AnyConvex) -> Option<Separation>;
 
-/// Where the second shape stops the first. It may give nothing if that is after the time `latest`.
+/// Where the second shape stops the first, when each makes its swing. It may return `None` if that is after the time
+/// `latest`.
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn first_touch(
     [mover, target]: [&AnyConvex; 2],
@@ -42,7 +44,7 @@ pub(crate) fn first_touch(
     let mut mover = Body::new(&near_part(mover, &target, [own, other]), own)?;
     let mut target = Body::new(&target, other)?;
 
-    // The frame starts at the mover, and goes along with the target.
+    // Work in a frame whose origin is the mover's starting centre, and which translates with the target.
     let (origin, carriage) = (mover.center, target.translation);
     (mover.center, mover.translation) = (Vec3::ZERO, mover.translation - carriage);
     (target.center, target.translation) = (target.center - origin, Vec3::ZERO);
@@ -63,18 +65,18 @@ pub(super) struct Pair<'a> {
     pub mover: &'a Body<'a>,
     pub target: &'a Body<'a>,
     pub slop: f32,
-    /// Shapes that together are thinner than four slops could never sink deep enough to be stopped. They count as
-    /// thicker by this.
+    /// The thickness added to shapes that together are thinner than four slops. They could otherwise never sink deep
+    /// enough to be stopped.
     pub padding: f32,
-    /// Nothing new happens after this time.
+    /// The time at which the search ends: 1, or sooner if the relative motion repeats after a whole turn.
     end: f64,
-    /// A touch after this one is of no interest.
+    /// A touch after this time is of no interest.
     latest: f32,
 }
 
 pub(super) struct Progress {
     pub time: f64,
-    /// Until this time they were no nearer than touching.
+    /// Until this time the shapes are known not to have overlapped.
     apart: f64,
     /// The depth that blocks the motion.
     deepest: f32,
@@ -114,7 +116,7 @@ impl<'a> Pair<'a> {
                 if gap < -INSIDE_SLOPS * slop {
                     return Some(SwingHit { depth: -gap, ..hit });
                 }
-                // One that starts a little deeper than the slop may still slide, or leave.
+                // A shape that starts a little deeper than the slop may still slide, or leave.
                 progress.deepest = math::max(slop / 8.0 - gap, slop);
             }
 
@@ -134,10 +136,10 @@ impl<'a> Pair<'a> {
         None
     }
 
-    /// The touch that came before a separation which was `found` to be too deep.
+    /// Works back from a separation that was `found` to be too deep to the first touch, and returns that hit.
     ///
-    /// After a graze they have slid far since then. So `separate` is asked where they met at that time, and if it
-    /// cannot tell, neither can this.
+    /// After a graze the shapes have slid far since the touch. Then `separate` is asked where they met at that time,
+    /// and if it gives `None`, so does this.
     #[inline(always)]
     pub(super) fn blocked(
         &self,
@@ -151,7 +153,7 @@ impl<'a> Pair<'a> {
         let touch = math::max(progress.time - f64::from(since), progress.apart);
         let [ours, theirs] = [&moments[0], &moments[1]]
             .map(|it| it.velocity(found.point_a) * (progress.time - touch) as f32);
-        // Two that turn together may take long to sink, and the target's point has not gone straight meanwhile.
+        // Shapes that turn together may take long to sink, and meanwhile the target's point has moved along an arc.
         let bend = theirs.max_abs() * moments[1].spin.max_abs() * (progress.time - touch) as f32;
         let has_slid = (ours - theirs).length() + bend > FARTHEST_SLIDE * self.slop;
         let (touch, point) = match has_slid {
@@ -171,8 +173,8 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// A time at which they touch, and the target's point then. It is the `early` one, unless they were still apart
-    /// then, as when the mover has come in over an edge. At the `late` one they overlap.
+    /// Bisects for a time at which the shapes touch, and returns it with the target's point then. That time is `early`,
+    /// unless they were still apart then, as when the mover has come in over an edge. At `late` they overlap.
     #[inline(always)]
     fn touch_between(
         &self,
@@ -193,8 +195,9 @@ impl<'a> Pair<'a> {
         Some((early, last.point_a))
     }
 
-    /// Goes on from a `gap`; `None` if no touch of interest can come. `safe` tells how long that gap takes at least to
-    /// shrink by some room, up to the rest of the time.
+    /// Advances `progress` by one safe step from the present `gap`; `None` if no touch of interest can come.
+    /// `safe(room, rest)` is a lower bound on the time that the gap takes to shrink by `room`, up to the time `rest`
+    /// that remains.
     #[inline(always)]
     pub(super) fn step(
         &self,

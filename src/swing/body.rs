@@ -8,20 +8,20 @@ use crate::math::{self, Placement, Vec3};
 use crate::shape::{Aabb, Layout, Obb, Primitive};
 
 pub(super) struct Body<'a> {
-    /// It is centred on the origin, so that turning it rounds it only as its size does.
+    /// The shape, centred on the origin, so that the rounding of a rotation follows only its size.
     shape: OwnedConvex<'a>,
     /// Where its centre starts.
     pub center: Vec3,
-    /// From the pivot to there.
+    /// The vector from the pivot to `center`, or zero if the shape does not turn.
     arm: Vec3,
     pub translation: Vec3,
     pub rotor: Rotor,
-    /// No point of it is farther from its centre.
+    /// The radius of a ball about the centre that holds the shape.
     pub reach: f32,
 }
 
 impl<'a> Body<'a> {
-    /// `None` if it is empty or endless, or its swing is not finite.
+    /// Prepares `shape` for its `swing`; `None` if the shape is empty or endless, or the swing is not finite.
     #[inline(always)]
     pub(super) fn new(shape: &AnyConvex<'a>, swing: &Swing) -> Option<Self> {
         let shape = OwnedConvex::from(*shape);
@@ -39,7 +39,7 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// The length in proportion to which turning rounds its centre.
+    /// The length to which the rounding error of the turned centre is proportional.
     #[inline]
     pub(super) fn lever(&self) -> f32 {
         self.arm.max_abs() * math::min(self.rotor.angle as f32, 1.0)
@@ -56,7 +56,7 @@ impl<'a> Body<'a> {
         if let OwnedConvex::Primitive(Primitive::Obb(obb)) = &self.shape { Some(obb) } else { None }
     }
 
-    /// Where the centred shape is at this `time`, and its centre's arm.
+    /// The placement of the centred shape at this `time`, and the vector from the pivot to its centre then.
     #[inline(always)]
     pub(super) fn placement(&self, time: f64) -> (Placement, Vec3) {
         let turn = self.rotor.at(time);
@@ -65,14 +65,14 @@ impl<'a> Body<'a> {
         (Placement { position, axes: turn.axes(), scale: 1.0 }, self.arm + shift)
     }
 
-    /// The shape at this `time`, and its centre's arm.
+    /// The placed shape at this `time`, and the vector from the pivot to its centre then.
     #[inline]
     pub(super) fn at(&self, time: f64) -> (OwnedConvex<'a>, Vec3) {
         let (placement, arm) = self.placement(time);
         (self.shape.placed(&placement), arm)
     }
 
-    /// Its motion where it has these `corners`, and that `arm`.
+    /// The shape's motion at an instant when it has these `corners`, and `arm` leads from the pivot to its centre.
     #[inline(always)]
     pub(super) fn moment<'c>(&self, corners: Corners<'c>, arm: Vec3) -> Moment<'c> {
         Moment {
@@ -85,7 +85,8 @@ impl<'a> Body<'a> {
     }
 }
 
-/// An AABB may be endless, so only the part of it counts that the `other` shape comes near. Any other stays as it is.
+/// Cuts an AABB, which may be endless, to the part that `other` comes near during the swings. Any other `shape` is
+/// returned unchanged.
 #[inline]
 pub(super) fn near_part<'a>(
     shape: &AnyConvex<'a>,

@@ -19,14 +19,16 @@ use crate::shape::{Layout, Obb};
 /// The shortcut may crawl where a separation would not, so it gives up after this many steps.
 const MAX_STEPS: usize = 12;
 
-/// Each axis is square to two edges: 0 to 2 of the mover, or 3 to 5 of the target. Faces come first, and so win ties.
+/// The two edge directions whose cross product is each separating axis: 0 to 2 are the mover's, and 3 to 5 the
+/// target's. Face normals come first, and so win ties.
 const EDGES: [[usize; 16]; 2] = [
     [4, 5, 3, 1, 2, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2],
     [5, 3, 4, 2, 0, 1, 3, 4, 5, 3, 4, 5, 3, 4, 5, 5],
 ];
 
 impl Pair<'_> {
-    /// Goes on for as long as the shortcut serves. It breaks with the answer, if it settles that.
+    /// Advances two boxes by separating axes alone. Returns `Break` with the answer if that settles it, or `Continue`
+    /// if the general method must go on from `progress`.
     #[cfg_attr(not(precompile), inline)]
     pub(super) fn approach(
         &self,
@@ -70,7 +72,7 @@ impl Pair<'_> {
     }
 }
 
-/// A `body` that is this box when it is centred, at some `time`.
+/// The box and the motion at `time` of a `body` whose centred shape is the box `centered`.
 #[inline(always)]
 fn posed(body: &Body, centered: &Obb, time: f64) -> (Obb, Moment<'static>) {
     let (placement, arm) = body.placement(time);
@@ -78,7 +80,8 @@ fn posed(body: &Body, centered: &Obb, time: f64) -> (Obb, Moment<'static>) {
     (posed, body.moment(Corners::of_box(&posed), arm))
 }
 
-/// The widest gap, its normal toward the mover, and the two [`EDGES`] that it is square to.
+/// The separating axis with the widest gap: that gap, its normal toward the mover, and the two [`EDGES`] that it is
+/// perpendicular to.
 #[inline(always)]
 fn widest_axis<L: Lanes>([mover, target]: [&Obb; 2]) -> (f32, Vec3, [usize; 2]) {
     let ([a, b, c], [d, e, f]) = (mover.axes, target.axes);

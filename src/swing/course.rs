@@ -5,7 +5,8 @@ use crate::math::tolerance::TOLERANCE;
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Obb};
 
-/// The box at the start and its motion, as a target sees them that has the `other` swing.
+/// A box and a straight motion that together hold the box `start` throughout its `own` swing, as seen by a target that
+/// makes the `other` swing.
 ///
 /// The centre follows a chord of its path, from which it strays by at most an eighth of its acceleration. The corners
 /// turn about it.
@@ -35,7 +36,7 @@ pub(crate) fn course(start: &Obb, [own, other]: [&Swing; 2]) -> (Obb, Vec3) {
     (Obb { half_extents, ..*start }, delta)
 }
 
-/// The same for an AABB. If that is endless, its course is everywhere.
+/// Like `course`, for an AABB. The course of an endless AABB is everywhere.
 #[inline]
 pub(crate) fn course_of_bounds(start: &Aabb, swings: [&Swing; 2]) -> (Aabb, Vec3) {
     if start.is_empty() || !swings.iter().all(|swing| swing.is_finite()) {

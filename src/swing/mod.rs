@@ -130,7 +130,7 @@ impl SwingHit {
         self.time - self.depth
     }
 
-    /// A start inside, with the way out that a straight `sweep` has found, if it agrees.
+    /// This start inside, with the normal, point and depth of a straight `sweep` if that also starts inside.
     #[inline]
     pub(crate) fn leaving_as(self, sweep: Option<ShapeHit>) -> Self {
         let inside = sweep.filter(ShapeHit::starts_inside);
@@ -146,9 +146,10 @@ impl SwingHit {
 /// A rotation at an even rate.
 #[derive(Clone, Copy)]
 struct Rotor {
-    /// Of unit length, or zero.
+    /// The unit axis, or zero for no rotation.
     axis: Vec3,
-    /// After many turns, an `f32` would place the shape no better than its slop.
+    /// The angle at time 1, in radians. It is an `f64` because after many turns an `f32` would place the shape no
+    /// better than its slop.
     angle: f64,
 }
 
@@ -187,7 +188,8 @@ impl Rotor {
     }
 }
 
-/// How far a rotation moves the unit vectors x, y and z. So a slight turn of a long arm loses no digits.
+/// A rotation matrix minus the identity: how far it moves the unit vectors x, y and z. In this form a slight turn of a
+/// long arm loses no digits.
 #[derive(Clone, Copy)]
 struct Turn([Vec3; 3]);
 

@@ -23,21 +23,22 @@ use crate::lanes::{Backend, Chunk, Lanes, Mask, OCTET, Stack, Wide3, dispatch, i
 use crate::math::{self, Vec3};
 use crate::shape::Layout;
 
-/// The pairs of corners that are tried, before a chord of the last gives the root.
+/// The most pairs of corners that are tried in the search for the root. After that, a chord of the last pair gives a
+/// safe time.
 const MAX_PAIRS: usize = 6;
 /// A normal is good enough if the corners that end its step close no more than this much faster than the contact,
 /// and the step is at least half as long as the contact would take.
 const TIGHT: f32 = 1.02;
 
-/// One shape at the present time.
+/// One shape's corners and velocities at the present time.
 #[derive(Clone, Copy)]
 pub(super) struct Moment<'a> {
     pub corners: Corners<'a>,
     pub pivot: Vec3,
-    /// These two are the velocity of the pivot, and the angular one.
+    /// The velocity of the pivot. `spin` is the angular velocity.
     pub translation: Vec3,
     pub spin: Vec3,
-    /// No corner is farther from the pivot.
+    /// An upper bound on any corner's distance from the pivot.
     pub farthest: f32,
 }
 
@@ -50,15 +51,15 @@ impl Moment<'_> {
 
 /// Where the mover and the target are nearest.
 pub(super) struct Contact {
-    /// Toward the mover.
+    /// The unit normal, toward the mover.
     normal: Vec3,
     points: [Vec3; 2],
-    /// The speed at which those approach each other.
+    /// The speed at which the two nearest points approach each other along the normal.
     pub closing: f32,
 }
 
 impl Contact {
-    /// The target is the first shape of the separation.
+    /// The contact of a separation `found` whose first shape is the target.
     #[inline(always)]
     pub(super) fn new([mover, target]: &[Moment; 2], found: &Separation) -> Self {
         let (normal, points) = (found.normal, [found.point_b, found.point_a]);
@@ -67,14 +68,16 @@ impl Contact {
     }
 }
 
-/// How long the gap at a `contact` takes at least to shrink by `room`, which is positive; no longer than `rest`.
+/// A lower bound on the time that the gap at `contact` takes to shrink by `room`, which is positive. It is at most
+/// `rest`.
 #[cfg_attr(not(precompile), inline)]
 pub(super) fn safe_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) -> f32 {
     let step = longest_step(moments, contact, room, rest);
     if step >= rest || moments.iter().all(|it| it.corners.disc.is_none()) {
         return step;
     }
-    // The bound on a rim suits a cylinder that rolls. One that tips on its rim does so as the box around it does.
+    // The bound on a rim suits a cylinder that rolls. One that tips on its rim moves like the box around it, so try
+    // that box too.
     let boxed = moments.map(|it| {
         it.corners.boxed(contact.normal).map_or(it, |(corners, growth)| Moment {
             corners,
@@ -99,7 +102,8 @@ fn longest_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) 
             _ => Normal::FacingCircles,
         });
         longest = math::max(step.time, longest);
-        // What ends the step of a normal that goes with one shape is a corner of the other.
+        // When the normal turns with one shape, a corner of the other ends the step. Keep it for the third attempt's
+        // edge.
         corners[attempt % 2] = step.corners[attempt % 2];
         let is_tight = step.closing <= closing * TIGHT && 2.0 * step.time * closing >= room;
         if is_tight && !is_many_turns || longest >= rest {
@@ -109,7 +113,7 @@ fn longest_step(moments: &[Moment; 2], contact: &Contact, room: f32, rest: f32) 
     longest
 }
 
-/// The same for the gap along a `normal` that turns with this angular velocity.
+/// Like `safe_step`, for the gap along one given `normal` that turns with the angular velocity `spin`.
 #[inline(always)]
 pub(super) fn safe_step_along<L: Lanes>(
     moments: &[Moment; 2],
@@ -140,7 +144,7 @@ pub(super) fn spin_between_edges(
 
 struct Search<'a> {
     moments: &'a [Moment<'a>; 2],
-    /// Toward the mover.
+    /// The unit normal at the present time, toward the mover.
     normal: Vec3,
     room: f32,
     rest: f32,
@@ -148,9 +152,9 @@ struct Search<'a> {
 
 #[derive(Clone, Copy)]
 enum Normal {
-    /// It turns with this angular velocity.
+    /// The normal turns with this angular velocity.
     Turning(Vec3),
-    /// It stays, and each corner counts as the whole circle that it goes round. That suits many turns.
+    /// The normal is fixed, and each corner counts as the whole circle that it goes round. That suits many turns.
     FacingCircles,
 }
 
@@ -172,7 +176,8 @@ impl Search<'_> {
         let mut memory = [[MaybeUninit::uninit(); Hull::MAX_VERTICES / OCTET]; 2];
         let ([ours, theirs], [mover, target]) = (&mut memory, self.moments);
         let (mut ours, mut theirs) = (Stack::new(ours), Stack::new(theirs));
-        // Any point is a pivot of a shape that does not turn, and the other's gives the least curvature.
+        // Any point can be the pivot of a shape that does not turn, and the other shape's pivot gives the least
+        // curvature.
         let pivot = inlined!(|own: &Moment, other: &Moment| if own.spin == Vec3::ZERO {
             other.pivot
         } else {
@@ -223,10 +228,10 @@ impl Search<'_> {
         (up, normal): (Vec3, Normal),
     ) -> f32 {
         let turning = if let Normal::Turning(turning) = normal { turning } else { Vec3::ZERO };
-        // The corners turn at this rate as the normal sees them.
+        // The corners' angular velocity in the frame of the turning normal.
         let relative = *spin - turning;
         let (tilt, lean) = (up.cross(relative), turning.cross(up).length());
-        // The axes of two spins part as time goes on, and the factors of the curvature grow with that.
+        // The axes of the two spins drift apart over time, so the bound on the curvature must grow.
         let parting = turning.cross(*spin).length() * self.rest;
         let (bend, arm) = (tilt.length() + parting, Wide3::splat(corners.center - pivot));
         let steady = lean * parting * farthest;
@@ -258,11 +263,11 @@ impl Search<'_> {
         lowest.least().lane(0)
     }
 
-    /// The change in how far a cylinder's rims hang below their centres; nothing for any other shape.
+    /// A bound on the change in how far a cylinder's rims hang below their centres; zero for any other shape.
     ///
-    /// That is the radius times the sine of the axis from the normal, so a spin about the axis does not count. Any
-    /// parabola in the cosine that touches the sine lies above it. For a cap that is flat, this takes one that touches
-    /// at a slight tilt, which uses up a quarter of the room at most.
+    /// A rim hangs by the radius times the sine of the angle between the axis and the normal, so a spin about the axis
+    /// does not count. Any parabola in the cosine that touches the sine lies above it. For a cap that lies flat, this
+    /// takes one that touches at a slight tilt, which uses up a quarter of the room at most.
     #[inline(always)]
     fn of_disc(&self, Moment { corners, spin, .. }: &Moment, normal: Normal) -> Parabola {
         let Some((axis, radius)) = corners.disc.filter(|&(_, radius)| radius > 0.0) else {
@@ -291,7 +296,7 @@ impl Search<'_> {
         }
     }
 
-    /// The change in the gap between the two `pivots`.
+    /// A lower bound on the change in the gap between the two `pivots` along the normal.
     #[inline(always)]
     fn between_pivots(&self, pivots: [Vec3; 2], normal: Normal) -> Parabola {
         let turning = if let Normal::Turning(turning) = normal { turning } else { Vec3::ZERO };
@@ -313,11 +318,11 @@ impl Search<'_> {
 struct Parabola<L = f32> {
     height: L,
     slope: L,
-    /// It bends down, so this is not negative.
+    /// The downward acceleration, which is not negative.
     curvature: L,
 }
 
-/// Eight of them, with a column for each field.
+/// Eight parabolas, with a column for each field.
 type Parabolas = [Chunk; 3];
 
 impl<L: Lanes> Parabola<L> {
@@ -339,8 +344,8 @@ impl Parabola {
         Self { height, slope, curvature: self.curvature + other.curvature }
     }
 
-    /// When it falls to zero from a positive height; infinite or NaN if never. Each form is the one in which nothing
-    /// cancels.
+    /// The time at which the parabola falls to zero from a positive height; infinite or NaN if never. The slope's sign
+    /// picks the form of the quadratic formula that has no cancellation.
     #[inline(always)]
     fn root(&self) -> f32 {
         let &Self { height, slope, curvature } = self;

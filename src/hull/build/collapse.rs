@@ -17,20 +17,23 @@ use super::polyhedron::Polyhedron;
 use super::{ROUGH_VERTICES, mean};
 use crate::math::{self, DVec3};
 
-/// How far below a ring a new vertex would like to be, per unit of the ring's width. A low value finds the point that
-/// sticks out least, and a high one the point that adds least volume, which can be the tip of a spike.
+/// How far below a ring lies the goal that a new vertex is placed nearest to, per unit of the ring's width. A low value
+/// finds the point that sticks out least, and a high one the point that adds least volume, which can be the tip of a
+/// spike.
 const PULL: f64 = 1.0;
 
-/// Each round looks at one edge for so many vertices. Fewer would be quicker, and would take edges that stick out more.
+/// Each round considers one edge for every this many vertices. A lower value would be quicker, but would collapse edges
+/// that stick out more.
 const PATIENCE: usize = 4;
 
-/// Rounds of lowering. Each moves about a quarter of the vertices.
+/// The most rounds of lowering vertices. Each moves about a quarter of them.
 const MAX_LOWERINGS: usize = 8;
 
 /// A vertex is lowered only if that gains this share of the cloud's extent.
 const WORTHWHILE: f64 = 1e-4;
 
-/// A vertex may stick out by so many extents. Beyond that its planes are all but parallel, and it may not be finite.
+/// How far a new vertex may stick out, in extents of the cloud. Beyond that its planes are all but parallel, and it may
+/// not be finite.
 const FARTHEST: f64 = 4.0;
 
 /// Lengths below this share of the cloud's extent are noise from Quickhull's grid.
@@ -39,13 +42,13 @@ const NOISE: f64 = 1e-7;
 /// A plane through an edge of a ring, with all the cloud below it.
 #[derive(Clone, Copy)]
 struct Hinge {
-    /// They run counter-clockwise about the inside of the ring.
+    /// The edge's two vertices, which run counter-clockwise about the inside of the ring.
     ends: [usize; 2],
     normal: DVec3,
     offset: f64,
 }
 
-/// A point that can stand for the two ends of an edge, or for one vertex that is named twice.
+/// A new vertex that can replace the two ends of an edge, or one vertex if both of `old` are the same.
 struct Replacement {
     old: [usize; 2],
     new: DVec3,
@@ -82,7 +85,7 @@ impl<'a> Wrapped<'a> {
         Some(self.lowered(&solid))
     }
 
-    /// `solid`, which holds the cloud, with its vertices as near to that as each can come alone.
+    /// Moves each vertex of `solid`, which holds the cloud, as near to the cloud as it can come while the others stay.
     pub(super) fn lowered(&self, solid: &Polyhedron) -> Polyhedron {
         let mut solid = Polyhedron::around(&solid.vertices, ROUGH_VERTICES);
         for _ in 0..MAX_LOWERINGS {
@@ -157,7 +160,8 @@ impl<'a> Wrapped<'a> {
     }
 }
 
-/// The nearest point to `goal` that is above all the `hinges`, if it may not move along the orthonormal `fixed`.
+/// The nearest point to `goal` that is above all the `hinges`, and is reached without moving along the orthonormal
+/// directions `fixed`.
 ///
 /// If one more plane rules out the nearest point so far, the new one lies on that plane (Seidel, "Small-dimensional
 /// linear programming and convex hulls made easy", 1991). Each call fixes one more direction, so they go three deep.
@@ -175,8 +179,8 @@ fn nearest_above(hinges: &[Hinge], goal: DVec3, fixed: &[DVec3], noise: f64) -> 
     Some(point)
 }
 
-/// The hull after the cheapest `count` of the `choices`, less those that would move another's ring.
-/// `None` if there are no choices.
+/// The hull of `solid` after the cheapest `count` of the `choices` are applied, skipping any that would move another's
+/// ring. `None` if there are no choices.
 fn replaced(
     solid: &Polyhedron,
     rings: &[Vec<Hinge>],

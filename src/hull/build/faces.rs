@@ -30,7 +30,8 @@ pub(super) struct PolygonCorner {
 }
 
 impl MergedFace {
-    /// The first of the `neighbors` has the edge from the second vertex to the first.
+    /// A bevel on the edge between two `vertices`. The first of the `neighbors` is the face that has that edge from the
+    /// second vertex to the first.
     pub(super) fn bevel(normal: DVec3, vertices: [usize; 2], neighbors: [usize; 2]) -> Self {
         Self {
             normal,
@@ -67,8 +68,8 @@ pub(super) fn of_polygon(
 /// A facet, and the corner at which one of its edges starts.
 type FacetEdge = (usize, usize);
 
-/// The largest triangle that is left gives a face its plane. Its neighbours join while they lie in that plane
-/// and keep the face convex.
+/// Merges the triangles of `surface` into faces, and bevels the sharp edges. The largest triangle that is left gives a
+/// face its plane. Its neighbours join while they lie in that plane and keep the face convex.
 pub(super) fn merged(surface: &Shell, tolerance: f64) -> Vec<MergedFace> {
     let facets = &surface.facets;
     let start = |(index, side): FacetEdge| facets[index].corners[side % 3];
@@ -118,7 +119,8 @@ pub(super) fn merged(surface: &Shell, tolerance: f64) -> Vec<MergedFace> {
             let mut neighbor = face_of[twin.0].unwrap_or(face);
             if normal.dot(rings[neighbor].0) < f64::from(SHARPEST) {
                 neighbor = *bevel_of.entry(side.min(twin)).or_insert_with(|| {
-                    // The sum of two normals that are nearly opposite would be noise.
+                    // Take the bevel's normal from the normals' difference, since the sum of two that are nearly
+                    // opposite would be noise.
                     let edge = surface.points[start(twin)] - surface.points[start(side)];
                     let outward = edge.cross(facets[side.0].normal - facets[twin.0].normal);
                     bevels.push(MergedFace::bevel(
@@ -137,8 +139,8 @@ pub(super) fn merged(surface: &Shell, tolerance: f64) -> Vec<MergedFace> {
     faces
 }
 
-/// The same faces, with those that share a vertex in different lanes where that is easy. The faces near a contact
-/// then seldom share one, and a query measures them all in one round.
+/// Reorders `faces` so that those which share a vertex are in different lanes, where that is easy. The faces near a
+/// contact then seldom share a lane, and a query measures them all in one round.
 pub(super) fn spread(faces: &[MergedFace], vertex_count: usize) -> Vec<MergedFace> {
     let (mut crowding, mut lens) = (vec![[0; OCTET]; vertex_count], [0; OCTET]);
     let (mut places, mut left) = (vec![0; faces.len()], Vec::from_iter(0..faces.len()));

@@ -13,16 +13,19 @@ use super::nearest::{overhang, way_to};
 use crate::hull::Hull;
 use crate::math::{self, DVec3};
 
-/// The corners from which a search starts. A high limit gets fewer, since each costs more and they differ less.
+/// The most first corners from which the search starts. A high vertex limit gets fewer, since each costs more and they
+/// differ less.
 const MAX_STARTS: usize = 8;
 
-/// Passes over the vertices. Most clouds settle sooner, and the limit bounds the time for the rest.
+/// The most passes that relocate the vertices. Most clouds settle sooner, and this bounds the time for the rest.
 const MAX_PASSES: usize = 6;
 
-/// A vertex that lies behind the plane of a nearest point by this share of its own distance still bears that point.
+/// A corner's nearest point on the hull depends on a vertex if that lies behind the point's plane by less than this
+/// share of its distance from the corner.
 const BEARING: f64 = 1e-9;
 
-/// At most `most` of the `corners` of a hull, of which there are more than that.
+/// Chooses at most `most` of a hull's `corners`, so that their hull comes near to the rest. There must be more than
+/// `most`.
 pub(super) fn chosen(corners: &[DVec3], most: usize) -> Vec<DVec3> {
     let starts: usize = (Hull::MAX_VERTICES / most).min(MAX_STARTS);
     let firsts = corners.iter().step_by(corners.len().div_ceil(starts));
@@ -49,7 +52,7 @@ fn settled(mut vertices: Vec<DVec3>, corners: &[DVec3]) -> Vec<DVec3> {
 
 fn farthest_first(corners: &[DVec3], first: DVec3, most: usize) -> Vec<DVec3> {
     let mut vertices: Vec<DVec3> = vec![first];
-    // A corner's distance only falls as the hull grows, so an old one tells when it cannot be the farthest.
+    // A corner's distance only falls as the hull grows, so an old distance is an upper bound that can rule it out.
     let mut bounds: Vec<f64> = vec![f64::INFINITY; corners.len()];
     while vertices.len() < most {
         let (mut farthest, mut reach) = (first, 0.0);
@@ -66,7 +69,8 @@ fn farthest_first(corners: &[DVec3], first: DVec3, most: usize) -> Vec<DVec3> {
     vertices
 }
 
-/// Moves the vertex at `index`. `ways` has a way from each corner to the hull, and is kept so.
+/// Moves the vertex at `index` to the corner that best serves those which depend on it. `ways` holds a vector from each
+/// corner to the hull, and is kept up to date.
 fn relocate(vertices: &mut [DVec3], index: usize, corners: &[DVec3], ways: &mut [DVec3]) {
     let old: DVec3 = vertices[index];
     let depends = |&at: &usize| {

@@ -15,14 +15,15 @@ use super::polyhedron::Polyhedron;
 use super::{BakedHull, ROUGH_VERTICES, mean};
 use crate::math::{self, DVec3};
 
-/// How far the first simplex is swollen past the cloud, so that the cuts leave nothing of it.
+/// The factor by which the first simplex is scaled beyond holding the cloud, so that the cuts leave nothing of it.
 const ROOM: f64 = 4.0;
 
-/// Sizes are compared with a coat this thick, per unit of the cloud's extent. A flat cloud's own volume is noise.
+/// Solids are compared by their volume with a coat this thick, per unit of the cloud's extent, because a flat one's own
+/// volume is noise.
 const COAT: f64 = 1e-3;
 
-/// A later solid must stick out by less than this share of an earlier one's distance. The earlier ones have fewer
-/// faces, which a gain that is only rounding should not cost.
+/// A later solid replaces an earlier one only if it sticks out by less than this share of that one's distance. The
+/// earlier ones have fewer faces, which is not worth losing for a gain that is only rounding.
 const TIGHTER: f64 = 0.99;
 
 /// The height of the highest of `points` along `normal`.
@@ -61,14 +62,15 @@ fn cut(solid: &Polyhedron, normal: DVec3, offset: f64) -> Polyhedron {
     Polyhedron::around(&points, ROUGH_VERTICES)
 }
 
-/// The last solid with at most `most` vertices, as the planes of `rough` take off the most volume first.
+/// Cuts a large simplex by the planes of `rough`, first those that take off the most volume. Returns the last solid on
+/// the way that has at most `most` vertices.
 fn whittled(points: &[DVec3], rough: &Polyhedron, most: usize) -> Option<Polyhedron> {
     let mut planes: Vec<(DVec3, f64, f64)> =
         rough.planes.iter().map(|&(normal, area)| (normal, top(points, normal), area)).collect();
     let mut solid =
         Polyhedron::around(&swollen(&Polyhedron::around(points, 4), points, ROOM), ROUGH_VERTICES);
     let mut best = None;
-    // The count falls again when a side of the simplex is cut away.
+    // Go on past the limit, since the vertex count falls again when a side of the simplex is cut away.
     for _ in 0..most + 8 {
         let gain = |&(normal, offset, area): &(DVec3, f64, f64)| {
             (top(&solid.vertices, normal) - offset) * area
@@ -108,18 +110,19 @@ fn is_as_flat(solid: &Polyhedron, rough: &Polyhedron) -> bool {
     solid.is_flat == rough.is_flat && !solid.planes.is_empty()
 }
 
-/// Each hull that is taken on the way to a solid may leave out points within the tolerance, so it is swollen last.
+/// Scales `solid` until it holds all `points`. This is done last, since each hull taken on the way to a solid may leave
+/// out points within the tolerance.
 fn grown(solid: &Polyhedron, points: &[DVec3]) -> Polyhedron {
     Polyhedron::around(&swollen(solid, points, 1.0), ROUGH_VERTICES)
 }
 
-/// The volume, bare and with its coat.
+/// The volume of `solid`, without and with a coat of thickness `COAT` times `extent`.
 fn volumes(solid: &Polyhedron, extent: f64) -> [f64; 2] {
     let [volume, area] = BakedHull::new(solid).hull().own_volume_and_area();
     [volume, volume + area * extent * COAT]
 }
 
-/// The smallest result of the three quick ways.
+/// The smallest solid from the three quick ways: swelling a partial hull, cutting a simplex, and raising a prism.
 fn smallest(points: &[DVec3], rough: &Polyhedron, most: usize, extent: f64) -> Polyhedron {
     let others = [
         whittled(points, rough, most)
@@ -133,7 +136,7 @@ fn smallest(points: &[DVec3], rough: &Polyhedron, most: usize, extent: f64) -> P
     others.into_iter().flatten().fold(grown(&Polyhedron::around(points, most), points), smaller)
 }
 
-/// `rough` is the hull of `points`, or of most of them.
+/// A solid of at most `most` vertices that holds all `points`. `rough` is the hull of those points, or of most of them.
 pub(super) fn enclosing(points: &[DVec3], rough: &Polyhedron, most: usize) -> Polyhedron {
     let extent = rough
         .vertices

@@ -31,7 +31,7 @@ use crate::lanes::OCTET;
 use crate::math::{self, DVec3, Vec3};
 use polyhedron::Polyhedron;
 
-/// Quickhull stops here. Some of its vertices may prove to be no corners, so this is well above the limit.
+/// The most vertices that Quickhull adds. Some may prove to be no corners, so this is well above a hull's limit.
 const ROUGH_VERTICES: usize = 4 * Hull::MAX_VERTICES;
 
 /// The greatest coordinate. A hull with few vertices can be many times as large as its points, and must be finite.
@@ -224,7 +224,7 @@ fn as_stored(vertices: &[DVec3]) -> (Vec3, Vec<[f32; 3]>) {
     (origin, vertices.iter().map(|&vertex| (vertex - origin.into()).round().to_array()).collect())
 }
 
-/// Zero if there are no points.
+/// The mean of `points`, or zero if there are none.
 fn mean(points: &[DVec3]) -> DVec3 {
     let sum = points.iter().fold(DVec3::default(), |sum, &point| sum + point);
     sum * (1.0 / points.len().max(1) as f64)

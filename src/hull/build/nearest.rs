@@ -7,13 +7,13 @@
 
 use crate::math::{self, DVec3};
 
-/// Each step is a pass over the vertices. Reaching the limit gives the nearest point so far.
+/// The most steps of the search, each a pass over the vertices. Reaching it gives the nearest point so far.
 const MAX_STEPS: usize = 64;
 
 /// The search ends when the squared distance cannot fall by this share of itself.
 const PRECISION: f64 = 1e-10;
 
-/// Its corners and its point are relative to the target.
+/// A simplex, and its point that is nearest to the target. All are relative to the target.
 #[derive(Clone, Copy)]
 struct NearestSimplex {
     corners: [DVec3; 4],
@@ -46,7 +46,7 @@ impl NearestSimplex {
     }
 }
 
-/// The way from `target` to the nearest point in the hull of `vertices`, of which there is at least one.
+/// The vector from `target` to the nearest point in the hull of `vertices`, of which there is at least one.
 ///
 /// The first point that is found within `enough` of the target will do.
 pub(super) fn way_to(vertices: &[DVec3], target: DVec3, enough: f64) -> DVec3 {

@@ -18,9 +18,10 @@ use crate::math::{self, DVec3};
 pub(super) struct Polyhedron {
     pub vertices: Vec<DVec3>,
     pub faces: Vec<MergedFace>,
-    /// The normal and the area of each triangle before they were merged; of a flat one, those of its edges.
+    /// The normal and twice the area of each triangle before they were merged. For a flat polyhedron, the outward
+    /// normal and the length of each edge.
     pub planes: Vec<(DVec3, f64)>,
-    /// Whether it holds every point. Otherwise it ran out of vertices.
+    /// Whether the polyhedron holds every point. If not, Quickhull stopped at its vertex limit.
     pub is_whole: bool,
     /// Whether it is a polygon. A sliver is not, even if one face has all its vertices.
     pub is_flat: bool,
@@ -44,7 +45,7 @@ fn distance_from(points: &[DVec3], corners: &[usize], point: DVec3) -> f64 {
 }
 
 impl Polyhedron {
-    /// The hull of finite `points`, or of as many as make `most` vertices. That is at least four.
+    /// The hull of finite `points`, or of only some once it has `most` vertices. `most` is at least four.
     pub(super) fn around(points: &[DVec3], most: usize) -> Self {
         let Some(&first) = points.first() else {
             return Self { is_whole: true, ..Self::default() };
@@ -57,7 +58,7 @@ impl Polyhedron {
         if extent == 0.0 {
             return Self { vertices: vec![first], is_whole: true, ..Self::default() };
         }
-        // A power of two keeps points that are exactly coplanar so, if they have few enough digits.
+        // Scaling by a power of two keeps coplanar points exactly coplanar, if they have few enough digits.
         let scale = libm::scalbn(GRID / 8.0, -libm::ilogb(extent));
         let tolerance = f64::from(HULL_FLATNESS) * extent * scale;
         let snapped = |point: DVec3| DVec3((point * scale).0.map(libm::rint));
@@ -111,7 +112,7 @@ impl Polyhedron {
         }
     }
 
-    /// The corners of `faces` are indices of `points`.
+    /// The polyhedron with these `faces`, whose corners are indices of `points`. Unused points are dropped.
     fn from_faces(points: &[DVec3], mut faces: Vec<MergedFace>) -> Self {
         let mut used: Vec<usize> =
             faces.iter().flat_map(|face| face.corners.iter().map(|corner| corner.vertex)).collect();
@@ -139,7 +140,8 @@ impl Polyhedron {
         )
     }
 
-    /// The grid of `pyramid` has these `axes`, and its apex is the point after the last.
+    /// The flat polyhedron that is the base of `pyramid`. The pyramid's grid has these `axes`, and its apex has the
+    /// index `points.len()`.
     fn base_of(pyramid: &Shell, points: &[DVec3], axes: [DVec3; 3]) -> Self {
         let slope = |corners: [usize; 3]| {
             let apex = corners.iter().position(|&corner| corner == points.len())?;

@@ -22,10 +22,10 @@ pub(super) struct HullFacet {
     pub normal: DVec3,
     pub area: f64,
     exact_normal: [i64; 3],
-    /// The farthest is last.
+    /// The points outside this facet, with the farthest last.
     outside: Vec<usize>,
     is_live: bool,
-    /// The last point that saw it.
+    /// The last point from which this facet was found to be visible.
     seen_by: usize,
 }
 
@@ -44,7 +44,7 @@ fn whole(vector: DVec3) -> [i64; 3] {
 }
 
 impl<'a> Shell<'a> {
-    /// `None` if the four points lie in one plane.
+    /// The shell of four of the `points`; `None` if they lie in one plane.
     pub(super) fn tetrahedron(
         points: &'a [DVec3],
         [a, mut b, mut c, d]: [usize; 4],
@@ -96,7 +96,8 @@ impl<'a> Shell<'a> {
     }
 
     fn sees(&self, point: usize, facet: &HullFacet) -> bool {
-        // The rounded height is off by far less than one step of the grid.
+        // The rounded height is off by far less than one step of the grid, so only a smaller height needs the exact
+        // test.
         let height = self.height(facet, point);
         if height.abs() > 1.0 { height > 0.0 } else { self.exact_height(facet, point) > 0 }
     }
@@ -111,7 +112,7 @@ impl<'a> Shell<'a> {
         while let Some((_, facet)) = self.pending.pop() {
             while let Some(point) = self.facets[facet].outside.pop() {
                 let Some(visible) = self.visible_from(point, facet) else { continue };
-                // Euler's formula.
+                // By Euler's formula, the shell has `live / 2 + 2` vertices.
                 if self.live / 2 + 2 >= most {
                     return false;
                 }
@@ -130,7 +131,7 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Lists each point with a facet, from `first` on, that it is outside of.
+    /// Adds each point to the `outside` list of the first facet that it sees, from `first` on, and queues those facets.
     fn distribute(&mut self, points: impl IntoIterator<Item = usize>, first: usize) {
         for point in points {
             if let Some(index) =
@@ -141,7 +142,7 @@ impl<'a> Shell<'a> {
         }
         for index in first..self.facets.len() {
             let facet = &self.facets[index];
-            // The bits of floats that are not negative have their order.
+            // Floats that are not negative sort in the order of their bits.
             let heights =
                 facet.outside.iter().map(|&point| self.height(facet, point).abs().to_bits());
             if let Some((height, position)) = heights.zip(0..).max() {
@@ -173,7 +174,8 @@ impl<'a> Shell<'a> {
         Some(visible)
     }
 
-    /// A point can be near the plane of each facet, and yet far beyond a sharp edge.
+    /// Whether `point` is within the tolerance of the facet's triangle. Its plane would not do: a point can be near the
+    /// plane of each facet, and yet far beyond a sharp edge.
     fn is_near(&self, point: usize, facet: &HullFacet) -> bool {
         let corners = facet.corners.map(|corner| self.points[corner] - self.points[point]);
         let mut edges = (0..3).map(|side| (corners[side], corners[(side + 1) % 3] - corners[side]));
