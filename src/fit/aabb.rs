@@ -30,13 +30,13 @@ impl Aabb {
     }
 }
 
-/// `None` if there are no points, or one is not finite.
+/// The bounds of `points`; `None` if there are none, or one is not finite.
 fn bounds(backend: Backend, points: &[impl Copy + Into<Vec3>]) -> Option<Aabb> {
     dispatch!(backend.narrowed(points.len()), L => bounds_in_lanes::<L>(points))
 }
 
-/// A group of points fills three registers as it lies in memory, x, y, z, x, and so on. Each lane
-/// always sees the same axis, so nothing is shuffled until the end.
+/// Computes `bounds` without shuffling. A group of points fills three registers as it lies in memory: x, y, z, x, and
+/// so on. Each lane thus always sees the same axis, and the axes are sorted out only at the end.
 #[inline(always)]
 fn bounds_in_lanes<L: Lanes>(points: &[impl Copy + Into<Vec3>]) -> Option<Aabb> {
     let first: Vec3 = (*points.first()?).into();

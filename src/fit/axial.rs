@@ -4,7 +4,8 @@ use super::ball;
 use super::cloud::{Blocks, Cloud};
 use crate::math::{DVec3, Vec3};
 
-/// A cloud seen along a unit direction, relative to its anchor. It is a quarter the size, so that it fits in `f32`.
+/// A cloud projected along a unit direction, relative to its anchor. It is scaled by a quarter, so that it fits in
+/// `f32`.
 struct AxialView<'a>(Cloud<'a>, DVec3);
 
 impl Blocks for AxialView<'_> {
@@ -19,7 +20,8 @@ pub(super) fn across(vector: DVec3, direction: DVec3) -> DVec3 {
     vector - direction * vector.dot(direction)
 }
 
-/// A point on a line along a unit `direction`, from which all points lie within `ratio` times the least radius.
+/// A point on an axis along a unit `direction`, such that all points lie within `ratio` times the least possible radius
+/// of that axis.
 pub(super) fn center(cloud: Cloud<'_>, direction: DVec3, ratio: f64) -> DVec3 {
     let projection = AxialView(cloud, direction);
     cloud.anchor + ball::center(Cloud::new(&projection, cloud.len, Vec3::ZERO), ratio) * 4.0

@@ -13,7 +13,7 @@
 use super::cloud::Cloud;
 use crate::math::DVec3;
 
-/// Each pivot is a pass over the points. Reaching the limit gives the best centre so far.
+/// The most pivots, each a pass over the points. Reaching it gives the best centre so far.
 const MAX_PIVOTS: usize = 256;
 
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use crate::math::tolerance::ROUNDING;
 use crate::math::{DVec3, Vec3};
 use crate::shape::{Aabb, Obb};
 
-/// Visits every box. It is called once for each pass over them.
+/// A function that passes every box to a visitor. It is called once for each pass over them.
 type Each<'a> = &'a dyn Fn(&mut dyn FnMut(&Obb));
 
 struct BoxCloud<'a>(Each<'a>);

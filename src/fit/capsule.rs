@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::Capsule;
 
-/// The radius at which the search for a circle stops, over the minimal one.
+/// The search for a circle stops once its radius is within this factor of the minimal one.
 const RATIO: f64 = 1.001;
 
 impl Capsule {
@@ -43,7 +43,7 @@ fn tight(cloud: Cloud<'_>) -> Capsule {
     })
 }
 
-/// In `f64`, where it neither overflows nor underflows, and but for a constant factor.
+/// A capsule's volume, but for a constant factor. It is in `f64`, where it neither overflows nor underflows.
 fn volume(capsule: &Capsule) -> f64 {
     let (radius, axis) = (f64::from(capsule.radius), DVec3::from(capsule.b) - capsule.a.into());
     radius * radius * (3.0 * axis.length() + 4.0 * radius)

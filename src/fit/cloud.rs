@@ -4,7 +4,7 @@ use super::check_finite;
 use crate::error::Error;
 use crate::math::{DVec3, Vec3};
 
-/// The points converted for each dynamic call.
+/// The number of points that are converted for each dynamic call.
 const BLOCK: usize = 32;
 
 pub(super) trait Blocks {
@@ -21,7 +21,7 @@ impl<P: Copy + Into<Vec3>> Blocks for &[P] {
     }
 }
 
-/// At least one point, all finite.
+/// The points to be fitted, with their type erased. There is at least one, and all are finite.
 #[derive(Clone, Copy)]
 pub(super) struct Cloud<'a> {
     points: &'a dyn Blocks,

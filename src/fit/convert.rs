@@ -55,7 +55,7 @@ fn centered(aabb: &Aabb) -> (Vec3, Vec3) {
     let center = Vec3::from([0, 1, 2].map(|axis| {
         let (low, high) =
             (min[axis].clamp(-f32::MAX, f32::MAX), max[axis].clamp(-f32::MAX, f32::MAX));
-        // What is cut from an endless box is far from the origin.
+        // On an endless axis, centre as near to zero as possible, so that what is cut off is far from the origin.
         if high - low < ENDLESS.x {
             low * 0.5 + high * 0.5
         } else {

@@ -30,7 +30,7 @@ impl Moments {
 
     fn principal_axes(self) -> Frame {
         let mean = self.first * (1.0 / self.weight);
-        // Both halves come from the upper one, so that rounding leaves the matrix symmetric.
+        // Take both halves of the matrix from its upper triangle, so that rounding leaves it symmetric.
         let entry = |i: usize, j: usize| self.second[i].0[j] - self.first.0[i] * mean.0[j];
         let matrix = [0, 1, 2].map(|i| [0, 1, 2].map(|j| entry(i.min(j), i.max(j))));
         Frame(Eigen::of_symmetric(matrix).vectors)

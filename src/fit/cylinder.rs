@@ -20,26 +20,29 @@ use crate::fixed::insertion_sort;
 use crate::math::{self, DVec3, Vec3};
 use crate::shape::Cylinder;
 
-/// The radius at which the search for a circle stops, over the minimal one. More would hide the gain of a small tilt.
+/// The search for a circle stops once its radius is within this factor of the minimal one. More would hide the gain of
+/// a small tilt.
 const RATIO: f64 = 1.0 + 1e-6;
-/// A direction replaces another only if it costs less than this share, so that rounding tilts no exact axis.
+/// A direction replaces another only if it costs less than this share of the other's cost, so that rounding tilts no
+/// exact axis.
 const BETTER: f64 = 1.0 - 1e-5;
-/// The cost on the cloud, over that on the sample, below which another round is not worth it.
+/// The search ends once the cost on the whole cloud is within this factor of the cost on the sample.
 const WORTHWHILE: f64 = 1.001;
-/// Each round is a few passes over the cloud, and adds up to four points.
+/// The most rounds of adding outliers to the sample. Each is a few passes over the cloud, and adds up to four points.
 const MAX_ROUNDS: usize = (CAPACITY - SEEDS) / 4;
-/// The starts that are tilted.
+/// How many of the best starting directions are refined by tilting.
 const FINALISTS: usize = 4;
-/// The tilts of each finalist, in radians.
+/// The range of the tilts that are tried on each finalist, in radians.
 const COARSE: Range<f64> = 1.0 / 256.0..1.0 / 4.0;
-/// The tilts of the winner. The least is lost when its axis is rounded to `f32`.
+/// The range of the tilts that are tried on the winner, in radians. The least is lost when the axis is rounded to
+/// `f32`.
 const FINE: Range<f64> = 1.0 / 16_777_216.0..1.0 / 64.0;
-/// The trial tilts in one search.
+/// The most trial tilts in one compass search.
 const MAX_TRIALS: usize = 400;
-/// The trials that fail in a row before the tilt is halved.
+/// The number of trials that must fail in a row before the tilt is halved.
 const PATIENCE: usize = 5;
-/// The cosine and the sine of the golden angle. Trials that are so far apart never repeat a bearing, so some of them
-/// follow a crease in the cost.
+/// The cosine and the sine of the golden angle, by which the bearing turns after a failed trial. Bearings then never
+/// repeat, so some of them follow a crease in the cost.
 const TURN: [f64; 2] = [-0.737_368_878_078_319_7, 0.675_490_294_261_523_8];
 
 impl Cylinder {
@@ -74,7 +77,8 @@ struct AxialFit {
 }
 
 impl AxialFit {
-    /// `padding` is added to both sizes, so that discs compare by area and segments by length.
+    /// Fits `cloud` along `axis`. `padding` is added to the radius and the height in the cost, so that discs compare by
+    /// area and segments by length.
     fn new(cloud: Cloud<'_>, axis: DVec3, padding: f64) -> Self {
         let origin: DVec3 = axial::center(cloud, axis, RATIO);
         let start = [f64::INFINITY, f64::NEG_INFINITY, 0.0];

@@ -34,7 +34,8 @@ impl Frame {
     /// The box with these axes, rounded to `f32`, that holds every point.
     pub(super) fn enclose(self, cloud: Cloud<'_>) -> Obb {
         let axes = self.0.map(DVec3::round);
-        // Rounded axes are skewed: a point's coordinates come from their inverse, not from them.
+        // Rounded axes are slightly skewed, so a point's coordinates come from their inverse and not from dot products
+        // with them.
         let inverse = DVec3::inverse_rows(axes.map(DVec3::from));
 
         let extremes = cloud.extremes(&inverse);

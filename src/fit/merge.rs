@@ -91,7 +91,7 @@ merges! {
     [const K: usize] Dop<K> => |dops| in_turn(dops);
     [] Obb => |obbs| boxes::around(&|visit| obbs.clone().for_each(|obb| visit(&obb)));
     [] Sphere => |spheres| {
-        // Each merge takes in some empty space, and in a bad order that adds up.
+        // Each merge takes in some empty space, and in a bad order that adds up. So try the sphere around the AABB too.
         let boxed = Self::from(in_turn(spheres.clone().map(Aabb::from)));
         let merged = in_turn(spheres);
         if boxed.radius < merged.radius { boxed } else { merged }

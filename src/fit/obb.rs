@@ -59,7 +59,8 @@ impl Obb {
     }
 }
 
-/// `bounds` holds whatever the cloud stands for.
+/// The smallest of three boxes around `cloud`: axis-aligned, along the principal axes, and from the search. `bounds`
+/// must hold whatever the cloud stands for.
 pub(super) fn tight(cloud: Cloud<'_>, bounds: Aabb) -> Obb {
     // Rounding the points, the centre and the axes makes a flat box about this thick.
     let largest = math::max(bounds.min.max_abs(), bounds.max.max_abs());
@@ -73,7 +74,8 @@ pub(super) fn tight(cloud: Cloud<'_>, bounds: Aabb) -> Obb {
     })
 }
 
-/// Unlike a measured box, this one gains no margin where the centre and the extents are exact.
+/// `bounds` as an OBB. Unlike a box from `Frame::enclose`, it gains no margin where the centre and the extents are
+/// exact.
 fn aligned(bounds: Aabb) -> Obb {
     let [min, center, max] = [bounds.min, bounds.center(), bounds.max].map(Wide3::<f32>::splat);
     let half_extents = max.add_up(-center).max(center.add_up(-min)).into();

@@ -30,22 +30,23 @@ pub(super) const DIRECTIONS: [DVec3; 13] = [
 
 /// The size of the first sample: both ends of the directions and of the principal axes.
 pub(super) const SEEDS: usize = 2 * (DIRECTIONS.len() + 3);
-/// Each round is a pass over the cloud, and adds up to six points.
+/// The most rounds of adding extreme points to the sample. Each is a pass over the cloud, and adds up to six points.
 const MAX_ROUNDS: usize = (CAPACITY - SEEDS) / 6;
-/// The starts that are refined.
+/// How many of the best starting orientations are refined.
 const FINALISTS: usize = 3;
-/// Sweeps over a box's own three axes.
+/// The most passes that `spun` makes over a box's own three axes.
 const MAX_SWEEPS: usize = 4;
 /// The tangent of half the first trial turn, which is about 7 degrees.
 const FIRST_STEP: f64 = 1.0 / 16.0;
-/// The sizes of trial turn, each a quarter of the one before.
+/// The number of sizes of trial turn, each a quarter of the one before.
 const STEP_SIZES: usize = 5;
-/// Sweeps over the trial turns of one size.
+/// The most passes that `nudged` makes over the trial turns of one size.
 const MAX_STEPS: usize = 4;
-/// The ratio of costs below which more work is not worth it.
+/// Two costs within this factor count as equal, and a refinement that gains less ends.
 const WORTHWHILE: f64 = 1.0005;
 
-/// `padding` is the thickness below which a box counts as flat.
+/// Searches for the orientation of a small box around `cloud`. `padding` is the thickness below which a box counts as
+/// flat.
 pub(super) fn tight_frame(cloud: Cloud<'_>, principal: Frame, padding: f64) -> Frame {
     let mut sample = seeded(cloud, principal, padding);
     if cloud.len <= SEEDS {
@@ -63,7 +64,8 @@ pub(super) fn tight_frame(cloud: Cloud<'_>, principal: Frame, padding: f64) -> F
     best.frame
 }
 
-/// The first sample, relative to the cloud's anchor. Of a cloud of at most [`SEEDS`] points, it has all.
+/// The first sample of extreme points, relative to the cloud's anchor. A cloud of at most [`SEEDS`] points is taken
+/// whole.
 pub(super) fn seeded(cloud: Cloud<'_>, principal: Frame, padding: f64) -> Sample {
     let mut sample = Sample::new(padding);
     if cloud.len <= SEEDS {
@@ -106,7 +108,7 @@ fn search(sample: &Sample, known: Frame) -> Orientation {
     spun(sample, nudged(sample, best))
 }
 
-/// The edges and face normals of the two tetrahedra. Those that collapse are zero.
+/// The edge directions and face normals of DiTO's two tetrahedra on the sample. Degenerate ones are zero.
 pub(super) fn ditetrahedron_axes(sample: &Sample) -> impl Iterator<Item = DVec3> {
     let farthest_from = |from: DVec3| sample.highest(|point| (point - from).length_squared());
     let a = farthest_from(farthest_from(DVec3::default()));
@@ -126,7 +128,7 @@ fn spun(sample: &Sample, mut best: Orientation) -> Orientation {
     for _ in 0..MAX_SWEEPS {
         let before = best;
         for first in before.frame.0 {
-            // A turn moves its axis to the end, so go by nearness to the sweep's first frame.
+            // `best_about` moves its axis to the end of the frame, so find the next axis by its nearness to `first`.
             let nearness = |axis: DVec3| axis.dot(first).abs();
             let nearer = |a, b| if nearness(b) > nearness(a) { b } else { a };
             let [x, y, z] = best.frame.0;

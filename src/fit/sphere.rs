@@ -6,10 +6,11 @@ use crate::error::Error;
 use crate::math::{DVec3, Vec3};
 use crate::shape::Sphere;
 
-/// The radius at which the fast fit stops, over the minimal one. Lowering it adds passes.
+/// The fast fit stops once its radius is within this factor of the minimal one. Lowering it adds passes.
 const FAST_RATIO: f64 = 1.03;
 
-/// The same for the minimal fit: what is left, 2^-26, is below the rounding to `f32`.
+/// The minimal fit stops once its radius is within this factor of the minimal one. The excess, 2^-26, is below the
+/// rounding to `f32`.
 const MINIMAL_RATIO: f64 = 1.0 + f32::EPSILON as f64 / 8.0;
 
 impl Sphere {
