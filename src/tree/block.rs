@@ -9,12 +9,13 @@ use crate::lanes::{Chunk, Lanes, Mask, OCTET, inlined};
 use crate::math;
 use crate::shape::{Aabb, Layout, Twin};
 
-/// The bounds in a block, whatever the back end.
+/// The number of bounds in a block, which is the same on every back end.
 pub(crate) const FAN: usize = OCTET;
 
-/// A volume between pairs of parallel planes: the lower limits, x, y and z first, then the upper.
+/// An AABB or a k-DOP: an intersection of slabs. Its fields are the slabs' lower limits, starting with x, y and z, and
+/// then their upper limits.
 pub(crate) trait BoundingVolume: Layout {
-    /// A chunk for each field.
+    /// A block of eight such bounds, with one chunk for each field.
     type Columns: Pod + AsRef<[Chunk]> + AsMut<[Chunk]>;
     const SLABS: usize = Self::FIELDS / 2;
 }
@@ -25,14 +26,14 @@ impl BoundingVolume for Aabb {
 
 pub(crate) trait Block<B: BoundingVolume> {
     fn bound(&self, lane: usize) -> B;
-    /// Stores a bound that is valid, or empty on its first slab.
+    /// Stores `bound` in `lane`. It must be valid, or else empty on its first slab, in which case the lane becomes NaN.
     fn set_bound(&mut self, lane: usize, bound: &B);
     fn clear(&mut self);
-    /// The bound around all eight.
+    /// The bound that encloses all eight of the block's bounds.
     fn merged(&self) -> B;
-    /// The lanes that `test` passes, a group at a time.
+    /// A bit for each lane that passes `test`, which is called with one register of bounds at a time.
     fn test<L: Lanes>(&self, test: impl Fn(&B::WideTwin<L>) -> L::Mask) -> u8;
-    /// The lanes that meet `bound`.
+    /// A bit for each lane whose bound overlaps `bound`.
     fn meeting<L: Lanes>(&self, bound: &B) -> u8;
 }
 
@@ -60,7 +61,8 @@ impl<B: BoundingVolume> Block<B> for B::Columns {
 
     #[inline(always)]
     fn merged(&self) -> B {
-        /// Halving twice keeps the chain short, and `start` absorbs NaN.
+        /// Reduces eight values with `pick`, as a tree to keep the dependency chain short. Each is first compared with
+        /// `start`, which drops NaNs.
         #[inline(always)]
         fn fold(values: &[f32; FAN], start: f32, pick: impl Fn(f32, f32) -> f32) -> f32 {
             let mut half = [start; 4];

@@ -14,7 +14,8 @@ use crate::math;
 use crate::math::tolerance::GENEROUS;
 use crate::shape::{Aabb, Layout, Ray};
 
-/// The blocks that can wait. Opening many at once gains nothing without SIMD.
+/// The size of the stack of blocks that wait in a nearest-first walk. The extra entries let it open many blocks at
+/// once, which gains nothing without SIMD.
 pub(super) const PLACES: usize = MAX_TIERS + FEW_ROOTS + if f32::SHORT_CIRCUIT { 0 } else { 24 };
 
 impl Query<'_, Ray> {
@@ -52,18 +53,20 @@ impl Query<'_, Ray> {
         })
     }
 
-    /// Where the ray enters the AABB in a slot.
+    /// The distance at which the ray enters the AABB in `slot`, or `None` if it misses.
     fn entry(&self, slot: usize) -> Option<f32> {
         let (hit, entry) =
             Aabb::cast::<f32>(&self.shape.wide(), &self.view.lane(0, slot)?.0.wide());
         hit.then_some(entry + 0.0)
     }
 
-    /// `test` gets an index and its slot.
+    /// The index for which `test` gives the least distance along the ray, and that distance. `test` gets an index and
+    /// its slot. Ties go to the lowest index.
     #[inline(never)]
     fn least(&self, test: &mut dyn FnMut(usize, usize) -> Option<f32>) -> Option<(usize, f32)> {
         match self.layers {
-            // A second copy is not worth a small processor's flash.
+            // Rays without layers get their own copy of the walk, except on small processors, where it is not worth the
+            // flash.
             None if !f32::SHORT_CIRCUIT => {
                 dispatch!(self.backend, L => self.least_in::<L>(None, test))
             }
@@ -87,7 +90,8 @@ impl Query<'_, Ray> {
         let mut best = (usize::MAX, f32::INFINITY);
         self.nearest_first::<L>(
             layers,
-            // A ray seldom stops before it has crossed a third of a leaf block.
+            // The horizon, up to which blocks are opened all together, is a third of a typical leaf block's side. A ray
+            // seldom stops sooner.
             [math::min(view.leaf_extent_sum / 9.0 / direction.max_abs(), f32::MAX), f32::INFINITY],
             inlined!(|block, first, bound| {
                 let (during, filled) =
@@ -107,7 +111,8 @@ impl Query<'_, Ray> {
 }
 
 impl<Q> Query<'_, Q> {
-    /// The walk of that name, over the shapes that `layers` admit. `visit` gets an index and its slot.
+    /// Runs `walk::nearest_first` over the shapes that interact with `layers`. `visit` gets an index and its slot, and
+    /// may return a lower `bound`.
     #[inline(always)]
     pub(super) fn nearest_first<L: Lanes>(
         &self,

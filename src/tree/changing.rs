@@ -21,45 +21,52 @@ use crate::lanes::{Backend, Chunk, Lanes, Wide3, dispatch, inlined};
 use crate::math;
 use crate::shape::{Aabb, Layout, Twin, WideAabb};
 
-/// The lanes of a leaf that a sort fills. The others are for bounds that arrive later.
+/// The number of lanes in each leaf block that a sort fills. The others are left for bounds that arrive later.
 pub(super) const FILLED: usize = 6;
 /// The slot of an index that has no bound.
 const NOWHERE: u32 = u32::MAX;
 /// The most blocks that are searched for a leaf with a free lane.
 const MAX_TRIES: usize = 32;
-/// One that costs this part of a typical leaf's summed extents ends the search.
+/// The search for a leaf ends at one whose `joining` cost is at most this fraction of a typical leaf's summed sides.
 const GOOD_ENOUGH: f32 = 0.2;
-/// A leaf takes no bound that would make it this many times as large as it, or a typical one, is.
+/// A leaf takes no bound that would make its summed sides more than this many times its own or a typical leaf's,
+/// whichever is larger.
 const MAX_GROWTH: f32 = 2.5;
-/// A leaf is seldom at the very rim of the blocks above it, so their distance counts this many times.
+/// In the search for a leaf, a bound's overhang from a higher block is multiplied by this to estimate the cost of the
+/// leaves below, since a leaf is seldom at the very rim of such a block.
 const DETOUR: f32 = 4.0;
-/// A bound may stretch its leaf a little at a time, to this many times a typical one.
+/// A moving bound may keep its slot and stretch its leaf a little at a time, until the leaf's summed sides are this
+/// many times a typical leaf's.
 const LOOSE: f32 = 1.3;
 
-/// All of such a tree that is not in its chunks.
+/// The bookkeeping of a changing tree: all of its state that is not in its chunks.
 #[derive(Clone)]
 pub(crate) struct Ledger {
     pub(super) plan: Plan,
-    /// The leaves that are in use. They lie in one half of the tree, and a sort moves them to the `other`.
+    /// The leaf blocks that are in use. They all lie in one half of tier 0.
     pub(super) home: Range<usize>,
+    /// The leaf blocks of the other half that a sort has moved bounds to. Once the two ranges are swapped, the old
+    /// leaves that are still to be emptied.
     pub(super) other: Range<usize>,
-    /// The leaf that takes bounds which have no better place.
+    /// The leaf that takes the bounds for which no nearby leaf is found or sought.
     pub(super) spare: usize,
     pub(super) len: usize,
-    /// The calls of `place` since the last upkeep or rebuild, and those that found no leaf near their bound.
+    /// The number of calls of `place` since the last upkeep or rebuild.
     pub(super) placed: usize,
+    /// How many of the calls counted in `placed` put their bound in the `spare` leaf, and not in one near it.
     pub(super) misfits: usize,
-    /// Whether the last thing done to it was a rebuild.
+    /// Whether the tree has been rebuilt and not changed since, so that another rebuild can be skipped.
     pub(super) is_fresh: bool,
     pub(super) leaf_extent_sum: f32,
     pub(super) cycle: Cycle,
     pub(super) strain: Strain,
-    /// Until some bound has other layers than all, every lane has those, and none is read or written.
+    /// Whether any bound has had layers other than `Layers::ALL`. Until then every lane holds `ALL`, and the lanes'
+    /// layers are neither read nor written.
     is_layered: bool,
 }
 
 impl Ledger {
-    /// A tree without memory.
+    /// The ledger of a tree that has no memory yet.
     pub(crate) const EMPTY: Self = Self {
         plan: Plan::EMPTY,
         home: 0..0,
@@ -83,7 +90,7 @@ impl Ledger {
         Self::plan_for(capacity).chunks::<Aabb>()
     }
 
-    /// An empty tree for the indices below `capacity`.
+    /// Initialises `memory` as an empty tree for the indices below `capacity`, and returns its ledger.
     pub(crate) fn new(capacity: usize, memory: &mut [Chunk]) -> Self {
         let mut plan = Self::plan_for(capacity);
         plan.align_in::<Aabb>(memory);
@@ -95,12 +102,13 @@ impl Ledger {
         Self { plan, ..Self::EMPTY }
     }
 
-    /// The leaves in each half.
+    /// The number of leaf blocks in each half of tier 0.
     pub(super) fn half(&self) -> usize {
         self.plan.blocks_on(0) / 2
     }
 
-    /// Whether so many changes are sooner dealt with all at once, by a rebuild and a search for all pairs.
+    /// Whether this many `changes` are faster to handle all at once, by a rebuild and a search for all pairs, than one
+    /// by one.
     pub(crate) fn is_many(&self, changes: usize) -> bool {
         changes > self.len / 4 + FAN
     }
@@ -120,16 +128,17 @@ impl Ledger {
     }
 }
 
-/// Where a bound that has come or moved is put.
+/// How carefully `place` chooses a leaf for a bound that is new or has moved.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Care {
-    /// In a leaf near it, if one has room.
+    /// Put the bound in a leaf near it, if one has room.
     Nearby,
-    /// In the first lane at hand. That is quick, and for a caller who will rebuild the tree before it is searched.
+    /// Keep the bound's slot, or take the first free one. That is quick, but the caller should rebuild the tree before
+    /// it is searched.
     Anywhere,
 }
 
-/// Such a tree, to be changed.
+/// Mutable access to a tree whose bounds are added, moved and removed one at a time.
 pub(crate) struct Changing<'a> {
     pub(super) ledger: &'a mut Ledger,
     pub(super) sections: Sections<'a, Aabb>,
@@ -192,7 +201,7 @@ impl<'a> Changing<'a> {
         }
     }
 
-    /// Finds a lane for an index that has none. Tells whether that is in a leaf near it.
+    /// Inserts the bound of an index that has no slot. Returns whether it went to a nearby leaf, and not the spare one.
     pub(super) fn lodge(&mut self, index: u32, bound: &Aabb, layers: Layers, care: Care) -> bool {
         let near = if care == Care::Anywhere { None } else { self.best_leaf(bound) };
         let leaf = near.unwrap_or_else(|| self.spare_leaf());
@@ -201,7 +210,7 @@ impl<'a> Changing<'a> {
         near.is_some()
     }
 
-    /// The lanes of a leaf that are taken.
+    /// A bit for each lane of `leaf` that is occupied.
     #[inline(always)]
     pub(super) fn taken(&self, leaf: usize) -> u8 {
         self.sections.leaf_notes.get(leaf).map_or(0, |note| note.taken())
@@ -226,7 +235,7 @@ impl<'a> Changing<'a> {
         }
     }
 
-    /// What a lane holds, counting lanes from the first leaf's.
+    /// The bound and layers in a lane of any tier. Lanes are numbered through all the blocks, from the start of tier 0.
     #[inline(always)]
     fn read(&self, lane: usize) -> Option<(Aabb, Layers)> {
         let layers = if self.ledger.is_layered {
@@ -237,7 +246,8 @@ impl<'a> Changing<'a> {
         Some((self.sections.blocks.get(lane / FAN)?.bound(lane), layers))
     }
 
-    /// Takes a free lane of `leaf`. Like [`vacate`](Self::vacate), it leaves the blocks above as they are.
+    /// Stores a bound in the first free lane of `leaf`. Like [`vacate`](Self::vacate), it does not refit the blocks
+    /// above.
     #[inline]
     pub(super) fn occupy(
         &mut self,
@@ -269,20 +279,20 @@ impl<'a> Changing<'a> {
         Some((index, bound, layers))
     }
 
-    /// Makes the blocks above a leaf hold one more bound.
+    /// Grows the ancestors of `leaf` to include `bound` and `layers`.
     #[inline(always)]
     fn stretch(&mut self, leaf: usize, bound: &Aabb, layers: Layers) {
         self.go_up(
             leaf,
             inlined!(|_, _, (around, all): (Aabb, Layers)| {
-                // An empty lane is NaN, and gives way.
+                // An empty lane is NaN, which `min` and `max` drop here. Its layers are dropped too.
                 let all = if around.min.x.is_nan() { layers } else { all | layers };
                 Some((Aabb::new(around.min.min(bound.min), around.max.max(bound.max)), all))
             }),
         );
     }
 
-    /// Makes the blocks above a leaf no larger than they need be.
+    /// Recomputes the bounds and layers of the ancestors of `leaf`, so that they fit tightly.
     #[inline(never)]
     pub(super) fn refit(&mut self, leaf: usize) {
         self.go_up(
@@ -300,8 +310,8 @@ impl<'a> Changing<'a> {
         );
     }
 
-    /// Gives the lanes above a leaf what `merge` makes of the block below each and of its contents,
-    /// until one stays the same.
+    /// Updates the lanes above `leaf` from the bottom up, and stops at the first that does not change. `merge` gets the
+    /// index of the block below a lane and the lane's old contents, and returns the new ones.
     #[inline(always)]
     fn go_up(
         &mut self,
@@ -320,7 +330,8 @@ impl<'a> Changing<'a> {
         Some(())
     }
 
-    /// A leaf of the home half with a free lane. A quarter of its lanes are free, at the least.
+    /// Finds any leaf with a free lane in the half of the tree that is in use. There always is one, since at least a
+    /// quarter of that half's lanes are free.
     fn spare_leaf(&mut self) -> usize {
         let (first, half) = (self.ledger.home.start, self.ledger.half());
         while self.ledger.spare >= first + half || self.taken(self.ledger.spare) == u8::MAX {
@@ -376,7 +387,8 @@ impl<'a> Changing<'a> {
         best.map(|(_, leaf)| leaf)
     }
 
-    /// Visits each index whose bound meets `bound`. Returns the blocks that it tested and a fresh tree would not have.
+    /// Visits each index whose bound overlaps `bound` and interacts with `layers`. Returns an estimate of the wasted
+    /// work: how many more blocks it tested than it would in a freshly built tree.
     #[inline(never)]
     pub(crate) fn each_meeting(
         &self,
@@ -402,7 +414,8 @@ impl<'a> Changing<'a> {
         tested.get().saturating_sub(4 * view.plan.tiers + found)
     }
 
-    /// Gives `sink` all pairs of bounds that meet. It must follow a rebuild.
+    /// Gives `sink` all pairs of bounds that overlap. Call it only after a rebuild, since it searches from the `home`
+    /// leaves alone.
     pub(crate) fn each_pair(&self, sink: Sink) {
         let home = &self.ledger.home;
         let _ = PairSearch::within(self.view()).run(
@@ -425,7 +438,8 @@ fn overhang<L: Lanes>(own: &WideAabb<L>, around: &WideAabb<L>) -> L {
     ((around.min - own.min).max(zero) + (own.max - around.max).max(zero)).sum()
 }
 
-/// Whether `own` may join a leaf, and what that costs. An empty or endless leaf has no finite cost.
+/// Whether the bound `own` may join `leaf`, and the cost: the growth of the leaf's summed sides, plus an eighth of that
+/// sum to favour small leaves. An empty or infinite leaf has no finite cost.
 #[inline(always)]
 fn joining<L: Lanes>(own: &WideAabb<L>, leaf: &WideAabb<L>, typical: f32) -> (L::Mask, L) {
     let (extent_sum, growth) = (extent_sum(leaf), overhang(own, leaf));

@@ -38,7 +38,7 @@ pub struct PairContacts<'a, R> {
 
 type Search<R> = fn(&PairContacts<R>, StopAtPair<R>);
 
-/// Takes each pair in turn, and tells whether that was enough.
+/// A callback for each pair and its result, which returns true to end the search.
 type StopAtPair<'a, R> = &'a mut dyn FnMut(usize, usize, &R) -> bool;
 
 /// These give the pairs whose shapes are within [the margin](Shapes::with_margin) of each other; between two

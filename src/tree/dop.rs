@@ -1,4 +1,4 @@
-//! The same hierarchy, over the k-DOPs of a mesh's triangles.
+//! The broad phase's hierarchy with k-DOPs as its bounds, over a mesh's triangles.
 
 use super::block::BoundingVolume;
 use super::hierarchy::{Hierarchy, Leaves};

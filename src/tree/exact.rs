@@ -192,7 +192,8 @@ impl<Q: Piece> Query<'_, Q> {
         }))
     }
 
-    /// The same query with its shape's bounds. What follows is then compiled once.
+    /// Checks the length of `shapes`, and returns this query with its shape replaced by that shape's AABB. The walks
+    /// that follow are then compiled once, and not for each type of shape.
     fn bounds(&self, shapes: &Shapes) -> Result<Query<'_, Aabb>, Error> {
         self.check_len(shapes)?;
         Ok(self.with_shape(self.shape.own_bounds()))

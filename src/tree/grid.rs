@@ -19,18 +19,21 @@ use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
 const SAMPLES: usize = 32;
-/// A box is a misfit beyond this many typical sizes, or this many spans of the sample.
+/// A box is a *misfit*, which gets no cell, if it is over this many times as large as both a typical box and a cell.
 const MISFIT_SIZE: f32 = 4.0;
+/// A box also gets no cell if its centre lies outside the sampled centres' bounds by this many times their longest
+/// side.
 const MISFIT_DISTANCE: f32 = 2.0;
 
-/// Any box is a misfit beyond this, so that no difference of two centres overflows.
+/// A box whose centre has a coordinate beyond this gets no cell, so that no difference of two centres overflows.
 const FARTHEST: Vec3 = Vec3::splat(1e38);
-/// Cells are stretched if a typical box spans more than this many, in a run longer than two samples.
+/// Cells are stretched if a typical box spans more than this many of them, and the run has over `2 * SAMPLES` boxes.
 const LONG: f32 = 4.0;
-/// The most times that a cell is quartered, which spans the sizes that the contract allows.
+/// The most times that a cell's side is divided by four. That is enough for the range of sizes in the contract.
 const MAX_QUARTERINGS: usize = 24;
 
-/// What a misfit gets in place of a cell. An empty box gets `MISFIT + 1`, so that it goes last.
+/// The cell number for a box that is too large or too far away for the grid. An empty box gets `MISFIT + 1`, so that it
+/// sorts last.
 pub(super) const MISFIT: u32 = 1 << (3 * hilbert::MAX_BITS);
 
 /// What the sort needs to know of a box.
@@ -55,7 +58,7 @@ impl CenterAndSize {
 #[derive(Clone, Copy)]
 pub(super) struct Boxes<'a> {
     pub centers: &'a [CenterAndSize],
-    /// The sides of a box. Few are asked for, so they are not stored.
+    /// Gives the three sides of the box at an index. The sort needs those of only a few boxes, so they are not stored.
     pub size: &'a dyn Fn(usize) -> Vec3,
 }
 
@@ -65,7 +68,7 @@ impl Boxes<'_> {
         self.centers.get(item[1] as usize).copied().assured()
     }
 
-    /// Grows `bounds` to hold the centres of the `items`, but for NaNs.
+    /// Grows `bounds` to hold the centres of the `items`, ignoring NaNs.
     #[inline(always)]
     pub(super) fn around_centers(&self, items: &[KeyedIndex], bounds: Aabb) -> Aabb {
         let (mut low, mut high) = (row(bounds.min, 0.0), row(bounds.max, 0.0));
@@ -85,7 +88,7 @@ impl Boxes<'_> {
     }
 }
 
-/// Four floats fill a register. The compiler does much worse with three.
+/// Pads a vector to four floats, which fill a register. The compiler makes much worse code for three.
 #[inline(always)]
 fn row(Vec3 { x, y, z }: Vec3, last: f32) -> [f32; 4] {
     [x, y, z, last]
@@ -93,7 +96,7 @@ fn row(Vec3 { x, y, z }: Vec3, last: f32) -> [f32; 4] {
 
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Grid {
-    /// Where the centres of all but misfits lie.
+    /// The bounds of the centres of all the boxes that get a cell.
     region: Aabb,
     largest: f32,
     pub bits: u32,
@@ -101,7 +104,7 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// `centers` is around those of all the `items`.
+    /// Chooses a grid for the `items`. `centers` must enclose all their centres.
     pub(super) fn over(items: &[KeyedIndex], centers: Aabb, boxes: Boxes) -> Self {
         let (core, typical) = core_and_typical_size(items, boxes);
         let reach = Vec3::splat(core.size().max_abs() * MISFIT_DISTANCE);
@@ -127,7 +130,7 @@ impl Grid {
             let own = load(bytemuck::must_cast_ref(center_and_size));
             fits &= (!(Lanes::le(load(&min), own) & Lanes::le(own, load(&max)))).none();
             let place = (own - load(&min)) * load(&row(self.cells_per_unit, 0.0));
-            // This leaves the nearest integer in the low bits.
+            // Adding 2^23 rounds each coordinate to the nearest integer, and leaves that in the float's low bits.
             (place + Narrow::splat(WHOLE)).store(&mut cell, first);
         }
         let low = |axis: usize| cell[axis].to_bits() & ((1 << hilbert::MAX_BITS) - 1);
@@ -139,8 +142,8 @@ impl Grid {
     }
 }
 
-/// The bits of a coordinate, and the cells in a unit along each axis, that give `len` boxes in a
-/// region of this `size` four cells each, unless the cells would be shorter than `least`.
+/// Chooses a grid with about four cells for each of `len` boxes in a region of this `size`, but no cell shorter than
+/// `least`. Returns the bits in a cell's coordinate, and the cells per unit of length on each axis.
 #[inline(never)]
 fn resolution(size: Vec3, len: usize, least: Vec3) -> (u32, Vec3) {
     let (mut side, mut per_unit, mut bits) = (size.max_abs(), Vec3::ZERO, 2);
@@ -157,11 +160,11 @@ fn resolution(size: Vec3, len: usize, least: Vec3) -> (u32, Vec3) {
             break;
         }
     }
-    // Coordinates are rounded to nearest, and the last must fit its bits.
+    // Coordinates are rounded to nearest, so shrink the scale by one cell for the highest to fit in `bits`.
     (bits, per_unit * (1.0 - 1.0 / (1 << bits) as f32))
 }
 
-/// A few items that stand for all.
+/// Up to `SAMPLES` items, spread evenly over `items`.
 fn sample(items: &[KeyedIndex]) -> impl Iterator<Item = &KeyedIndex> {
     (0..items.len().min(SAMPLES) as u32).filter_map(|step| {
         // Steps of the golden ratio do not fall in with patterns in the input.
@@ -170,7 +173,8 @@ fn sample(items: &[KeyedIndex]) -> impl Iterator<Item = &KeyedIndex> {
     })
 }
 
-/// The bounds of a sample's centres, less the outermost, and the geometric mean of its sizes.
+/// Samples the `items`. Returns the bounds of the sampled centres without the outermost on each side, and the geometric
+/// mean of the sampled sizes.
 fn core_and_typical_size(items: &[KeyedIndex], boxes: Boxes) -> (Aabb, f32) {
     let (mut outer, mut inner) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut found, mut log_sizes) = (0, 0);
@@ -187,17 +191,17 @@ fn core_and_typical_size(items: &[KeyedIndex], boxes: Boxes) -> (Aabb, f32) {
         }
     }
     match found {
-        // Nothing is known, so nothing is a misfit for its size or distance.
+        // Too few centres are finite to judge by, so no box is to be set aside for its size or distance.
         0..4 => (Aabb::new([-f32::MAX; 3], [f32::MAX; 3]), f32::MAX),
         _ => (inner, f32::from_bits(log_sizes / found * SAMPLES as u32)),
     }
 }
 
-/// On each axis, the length that three boxes in four do not exceed.
+/// On each axis, the length that three in four of the sampled boxes do not exceed.
 fn common_size(items: &[KeyedIndex], boxes: Boxes) -> Vec3 {
     let mut size = [0.0; 3];
     for axis in 0..3 {
-        // Lengths are ordered like their bits.
+        // Floats that are not negative sort in the same order as their bits.
         let mut lengths = [0; SAMPLES];
         for (length, item) in lengths.iter_mut().zip(sample(items)) {
             *length = (boxes.size)(item[1] as usize).to_array()[axis].to_bits();

@@ -26,12 +26,12 @@ use crate::lanes::{Chunk, inlined};
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
-/// Something that has a bound for each index.
+/// The indexed bounds that a hierarchy is built over.
 pub(crate) trait Leaves<B: BoundingVolume> {
     fn count(&self) -> usize;
-    /// The AABB of one, if there is one.
+    /// The AABB of the bound at `index`, or `None` if that is out of range.
     fn aabb_at(&self, index: usize) -> Option<Aabb>;
-    /// Visits every index at least once.
+    /// Visits every index with its bound, at least once.
     fn for_each(&self, visit: impl FnMut(usize, B));
 
     /// Runs [`fit`]. Common sources do it through an instance that is compiled in this crate.
@@ -40,11 +40,11 @@ pub(crate) trait Leaves<B: BoundingVolume> {
     }
 }
 
-/// A rebuild or a refit, whatever the memory and the bounds.
+/// The arguments of a rebuild or a refit, in a form that is generic over neither the memory nor the kind of bound.
 pub(crate) struct FitJob<'a> {
     plan: &'a Plan,
     memory: &'a mut [Chunk],
-    /// Whether to choose the slots anew.
+    /// True for a rebuild, which sorts the bounds into new slots, and false for a refit.
     is_fresh: bool,
     layers: Option<&'a [Layers]>,
 }
@@ -52,9 +52,9 @@ pub(crate) struct FitJob<'a> {
 /// How large the leaf blocks are.
 #[derive(Clone, Copy)]
 pub(crate) struct LeafSizes {
-    /// Their mean growth in area since they were built.
+    /// The leaf blocks' mean growth in area since the last build.
     looseness: f32,
-    /// The summed sides of a typical one.
+    /// The sum of the three sides of a typical leaf block's AABB.
     extent_sum: f32,
 }
 
@@ -99,7 +99,7 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
         View::new(&self.plan, self.memory.chunks(), self.layered, self.leaf_sizes.extent_sum)
     }
 
-    /// On an error nothing has changed.
+    /// Builds the hierarchy from scratch over `leaves`. On an error it is unchanged.
     pub(super) fn rebuild(
         &mut self,
         leaves: &(impl Leaves<B> + ?Sized),
@@ -139,7 +139,7 @@ impl<B: BoundingVolume, M: Memory> Hierarchy<B, M> {
     }
 }
 
-/// Gives each lane the layers of all the shapes below it.
+/// Gives each lane, on every tier, the union of the layers of all the shapes below it.
 fn merge_layers(plan: &Plan, slot_of_index: &[u32], layers: &[Layers], lanes: &mut [Layers]) {
     lanes.fill(Layers::NONE);
     for (&slot, &own) in slot_of_index.iter().zip(layers) {
@@ -154,7 +154,7 @@ fn merge_layers(plan: &Plan, slot_of_index: &[u32], layers: &[Layers], lanes: &m
 }
 
 impl<B: BoundingVolume> Sections<'_, B> {
-    /// Notes where each bound is, in the memory of the blocks, which are not in use yet.
+    /// Stores each bound's centre and size for the sort. They go in the memory of the blocks, which is not in use yet.
     #[inline(never)]
     fn locate(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let centers: &mut [CenterAndSize] =
@@ -174,7 +174,7 @@ impl<B: BoundingVolume> Sections<'_, B> {
         }
     }
 
-    /// Reads the leaves in their own order, which streams, and writes each to its slot.
+    /// Writes each bound to its slot on tier 0. It goes in the caller's order, so that the reads are sequential.
     #[inline(never)]
     fn scatter(&mut self, leaves: &(impl Leaves<B> + ?Sized)) {
         let (blocks, slot_of_index) = (&mut *self.blocks, &*self.slot_of_index);
@@ -190,7 +190,8 @@ impl<B: BoundingVolume> Sections<'_, B> {
     /// Chooses a slot for each bound.
     #[inline(never)]
     fn sort(&mut self, len: usize, layers: Option<&[Layers]>, size: &dyn Fn(usize) -> Vec3) {
-        // Shapes that ignore their own kind go first, and fill whole blocks that skip each other.
+        // Shapes whose layers do not interact with themselves go first, so that they fill whole blocks that the pair
+        // search need not test against each other.
         let ignores_own_kind = |index: &u32| {
             let own = layers.and_then(|layers| layers.get(*index as usize));
             own.is_some_and(|own| !own.interacts_with(*own))
@@ -218,14 +219,16 @@ impl<B: BoundingVolume> Sections<'_, B> {
         }
     }
 
-    /// Fills each tier from the one below.
+    /// Fills each tier with the merged bounds of the blocks below, and measures the leaf blocks. If the build is
+    /// `fresh`, it records their sizes for later refits to compare with.
     #[inline(never)]
     fn merge_upward(&mut self, plan: &Plan, fresh: bool) -> LeafSizes {
-        /// One block cannot cost more than this many: it would already span the scene.
+        /// The cap on one block's growth in area. A block that has grown this much would already span the scene.
         const MAX_GROWTH: f32 = 256.0;
         /// Growth is summed in fixed point, where millions of terms lose nothing.
         const UNIT: f32 = 1024.0;
-        // The bits of a float are nearly its logarithm, so their mean is not swayed by one huge block.
+        // `extent_sums` adds up the bits of floats, which are nearly their logarithms. That gives about a geometric
+        // mean, which one huge block does not sway.
         let (mut growth, mut extent_sums) = (0_u64, 0_u64);
         for tier in 1..plan.tiers {
             let Some((below, above)) = self.blocks.split_at_mut_checked(plan.start(tier)) else {

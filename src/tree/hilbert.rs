@@ -19,8 +19,8 @@ pub(super) const MAX_BITS: u32 = 10;
 
 const STATES: usize = 8 * 3;
 
-/// The index is a state and two bits of each coordinate. An entry has six bits of the position in its low bits, and the
-/// next state above them.
+/// The table that takes two steps of the curve's state machine at once. Its index is a state and two bits of each
+/// coordinate. An entry has six bits of the position in its low bits, and the next state above them.
 static STEPS: [u16; STATES * 64] = {
     let mut steps = [0; STATES * 64];
     let mut index = 0;
@@ -33,7 +33,7 @@ static STEPS: [u16; STATES * 64] = {
     steps
 };
 
-/// Bits 0, 2 and 4, packed.
+/// Packs bits 0, 2 and 4, one from each coordinate, into the number of an octant.
 const fn octant(bits: usize) -> usize {
     bits & 1 | bits >> 1 & 2 | bits >> 2 & 4
 }
@@ -59,7 +59,8 @@ pub(super) fn pack([x, y, z]: [u32; 3]) -> u32 {
     x | y << MAX_BITS | z << (2 * MAX_BITS)
 }
 
-/// The position of a [`pack`]ed cell in a grid of `bits` bits a side, which must be even.
+/// The position along the Hilbert curve of a [`pack`]ed cell, in a grid whose coordinates have `bits` bits. `bits` must
+/// be even.
 #[inline(always)]
 pub(super) fn position(cell: u32, bits: u32) -> u32 {
     // The next bits of each coordinate are kept at its top, so that the loop shifts by constants.

@@ -38,7 +38,7 @@ impl Layers {
         (self.membership & other.filter != 0) & (other.membership & self.filter != 0)
     }
 
-    /// The lanes of a block that interact with this.
+    /// A bit for each lane of `block` whose layers interact with `self`.
     #[inline(always)]
     pub(super) fn among(self, block: &[Self; 8]) -> u8 {
         (0..8).fold(0, |bits, lane| bits | u8::from(self.interacts_with(block[lane])) << lane)

@@ -17,9 +17,11 @@ use crate::fixed::{take, take_mut};
 use crate::lanes::{CACHE_LINE, Chunk, Lanes};
 
 pub(super) const MAX_TIERS: usize = 9;
-/// Pair finding takes its work from the blocks of tier 1, and their bounds from tier 2.
+/// A tree that is not empty has at least three tiers, because the pair search takes its units of work from the blocks
+/// of tier 1, and their bounds from tier 2.
 const MIN_TIERS: usize = 3;
-/// Testing this many blocks side by side is faster than waiting for the test of their parent.
+/// The most blocks that a walk starts from. Testing this many side by side is faster than waiting for the test of their
+/// parent.
 pub(super) const FEW_ROOTS: usize = 4;
 pub(super) const MAX_LEN: usize = FAN.pow(MAX_TIERS as u32);
 
@@ -27,18 +29,19 @@ pub(super) const MAX_LEN: usize = FAN.pow(MAX_TIERS as u32);
 pub(crate) struct Plan {
     pub len: usize,
     pub tiers: usize,
-    /// The first block of each tier, and then the total.
+    /// The index of each tier's first block, followed by the total number of blocks.
     starts: [u32; MAX_TIERS + 1],
     /// For each height, what to add to eight times a node to get its first child.
     pub descents: [u32; 16],
-    /// Where walks start: at the lowest tier above the leaves that has only a few blocks.
+    /// The nodes at which walks start: the first, and a bit for each of the others. They are the blocks of the lowest
+    /// tier above the leaves that has at most `FEW_ROOTS`.
     pub roots: (u32, u8),
-    /// The chunks of the memory that are left out before the first section.
+    /// The number of chunks that are skipped before the first section, to align the blocks with cache lines.
     skipped: u8,
 }
 
 impl Plan {
-    /// No tiers and no memory.
+    /// The plan of an empty tree, which has no tiers and needs no memory.
     pub(super) const EMPTY: Self = Self {
         len: 0,
         tiers: 0,
@@ -48,7 +51,7 @@ impl Plan {
         skipped: 0,
     };
 
-    /// `len` is at most [`MAX_LEN`].
+    /// Lays out a tree of `len` bounds. `len` must be at most [`MAX_LEN`].
     pub(super) const fn new(len: usize) -> Self {
         let (mut plan, mut below, mut tier) = (Self { len, ..Self::EMPTY }, len, 0);
         while tier < MAX_TIERS {
@@ -68,8 +71,9 @@ impl Plan {
         plan
     }
 
-    /// A block fills three cache lines, but touches four if it starts in the middle of one. A spare chunk in the
-    /// `memory` avoids that. If the memory is moved or copied later, only this gain is lost.
+    /// Aligns the blocks with cache lines by skipping one chunk, if `memory` has one to spare. A block of AABBs fills
+    /// three cache lines, but touches four if it starts in the middle of one. If the memory is moved or copied later,
+    /// only this gain is lost.
     #[inline]
     pub(super) fn align_in<B: BoundingVolume>(&mut self, memory: &[Chunk]) {
         if !f32::SHORT_CIRCUIT && memory.len() > self.chunks::<B>() {
@@ -77,7 +81,8 @@ impl Plan {
         }
     }
 
-    /// The chunks before the first section. Processors without SIMD seldom have a cache.
+    /// The number of chunks before the first section. It is zero without SIMD, since such processors seldom have a
+    /// cache to align for.
     #[inline(always)]
     fn lead(&self) -> usize {
         if f32::SHORT_CIRCUIT { 0 } else { self.skipped.into() }
@@ -93,26 +98,28 @@ impl Plan {
         self.start(tier + 1) - self.start(tier)
     }
 
-    /// The chunks of all the [`Sections`]. A slot has two indices and two items, which make six words.
+    /// The number of chunks that all the [`Sections`] need. Each slot takes six words, for two indices and two sort
+    /// items, so each leaf block's slots take six chunks.
     pub(super) const fn chunks<B: BoundingVolume>(&self) -> usize {
         let (leaves, blocks) = (self.starts[1] as usize, self.starts[MAX_TIERS] as usize);
         blocks * (B::FIELDS + 2) + 6 * leaves + leaves.div_ceil(FAN)
     }
 }
 
-/// A word for each leaf block. A tree is either refitted or changed, so its two uses share the room.
+/// One word of bookkeeping for each leaf block. A refitted tree stores the block's size in it, and a changing tree its
+/// occupied lanes. No tree is both, so they share the word.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct LeafNote(u32);
 
 impl LeafNote {
-    /// In a tree that is refitted: the summed sides of the block when it was built.
+    /// In a refitted tree: the sum of the three sides of the block's AABB at the last build.
     #[inline(always)]
     pub(super) fn extent_sum(&mut self) -> &mut f32 {
         bytemuck::must_cast_mut(self)
     }
 
-    /// In a tree that is changed: a bit for each lane that is taken.
+    /// In a changing tree: a bit for each lane that is occupied.
     #[inline(always)]
     pub(super) fn taken(self) -> u8 {
         self.0 as u8
@@ -124,7 +131,7 @@ impl LeafNote {
     }
 }
 
-/// A hierarchy's memory, to build in.
+/// A hierarchy's memory, cut into its arrays, for building or changing the tree.
 pub(super) struct Sections<'a, B: BoundingVolume> {
     pub blocks: &'a mut [B::Columns],
     pub layers: &'a mut [[Layers; FAN]],
@@ -161,7 +168,7 @@ pub(super) struct View<'a, B: BoundingVolume> {
     /// Empty if every shape has [`Layers::ALL`].
     pub layers: &'a [[Layers; FAN]],
     pub index_of_slot: &'a [u32],
-    /// The summed sides of a typical leaf block.
+    /// The sum of the three sides of a typical leaf block's AABB.
     pub leaf_extent_sum: f32,
 }
 

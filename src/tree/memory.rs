@@ -10,7 +10,7 @@ pub(crate) trait Provide {
     fn chunks(&self) -> &[Chunk];
     fn chunks_mut(&mut self) -> &mut [Chunk];
 
-    /// Makes sure that there are `needed` chunks.
+    /// Makes sure that the memory has at least `needed` chunks. A `Vec` grows, and fixed memory fails if it is short.
     fn provide(&mut self, needed: usize) -> Result<(), Error> {
         prefix(self.chunks_mut(), needed).map(drop)
     }
@@ -42,7 +42,8 @@ memory!([const N: usize] [Chunk; N] {});
 memory!([] alloc::vec::Vec<Chunk> {
     fn provide(&mut self, needed: usize) -> Result<(), Error> {
         if needed > self.len() {
-            // Only one spare, to keep to the stated bytes a shape. Nothing in it outlives a rebuild.
+            // Allocate only one spare chunk, for alignment, to keep to the documented bytes per shape. The old contents
+            // need no copy, since a rebuild replaces them.
             let mut larger = Self::new();
             crate::error::try_lengthen(&mut larger, needed + 1, Chunk::ZERO)?;
             *self = larger;

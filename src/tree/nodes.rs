@@ -28,7 +28,7 @@ pub(super) fn position(node: u32) -> usize {
     (node % (1 << POSITION_BITS)) as usize
 }
 
-/// A hierarchy down to a height, at which its nodes count as leaves.
+/// A hierarchy whose nodes at `HEIGHT` count as leaves to a walk: the slots at height 0, or the leaf blocks at 1.
 pub(super) struct DownTo<'a, const HEIGHT: usize, B: BoundingVolume>(pub &'a View<'a, B>);
 
 impl<const HEIGHT: usize, B: BoundingVolume> Nodes for DownTo<'_, HEIGHT, B> {
@@ -71,7 +71,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         Some((self.blocks.get(block)?.bound(lane), layers))
     }
 
-    /// The lanes of a block that interact with `layers`, or all if there are none to go by.
+    /// A bit for each lane of `block` that interacts with `layers`. All bits are set if `layers` is `None`.
     #[inline(always)]
     pub(super) fn admitted(&self, block: usize, layers: Option<Layers>) -> u8 {
         let Some(layers) = layers else { return u8::MAX };
@@ -82,7 +82,7 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         }
     }
 
-    /// The lanes of a node's block that have the leaf block `from` below them, or later ones.
+    /// A bit for each lane of `node`'s block whose subtree holds the leaf block `from`, or a later one.
     #[inline(always)]
     pub(super) fn lanes_from(&self, from: usize, node: u32) -> u8 {
         let tier = height(node).saturating_sub(1);
@@ -92,8 +92,8 @@ impl<'a, B: BoundingVolume> View<'a, B> {
         (0xff_u32 << lane.saturating_sub(first).min(FAN)) as u8
     }
 
-    /// Visits, in rising order, the positions at `HEIGHT` that pass `test` and `layers` along with all
-    /// their ancestors.
+    /// Visits, in rising order, each position at `HEIGHT` that passes `test` and interacts with `layers`, provided that
+    /// all its ancestors do too.
     #[inline(always)]
     pub(super) fn all_touching<const HEIGHT: usize, T>(
         &self,

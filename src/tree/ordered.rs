@@ -17,7 +17,8 @@ use crate::math::tolerance::{GENEROUS, TOLERANCE};
 use crate::math::{self, Vec3};
 use crate::shape::{Aabb, Layout, Twin, WideAabb};
 
-/// Takes an index, and gives the time or distance beyond which nothing matters any more, if that has changed.
+/// A callback for each index that a walk reaches. It may return a new time or distance, beyond which the walk skips
+/// everything.
 type VisitIndex<'a> = &'a mut dyn FnMut(usize) -> Option<f32>;
 
 /// Grows bounds by more than the slop of any sweep that they take part in.
@@ -27,10 +28,11 @@ fn with_slop<L: Lanes>(WideAabb { min, max }: WideAabb<L>) -> WideAabb<L> {
     WideAabb { min: min - slack, max: max + slack }
 }
 
-/// `ask` runs the exact test on the shape at an index. With the result it returns the caller's name for that shape,
-/// such as a handle. Ties go to the least name.
+/// Ordered searches with an exact test. Their `ask` tests the shape at an index, and returns the result with the
+/// caller's name for that shape, such as a handle. Ties go to the least name.
 impl Query<'_, Aabb> {
-    /// The first hit up to the time `end`, or the deepest start inside.
+    /// The earliest hit that `ask` finds as the query's box moves by `motion`, up to the time `end`. Of the shapes that
+    /// it starts inside, the deepest wins.
     #[inline]
     pub(crate) fn first_hit<T: Copy + Ord>(
         &self,
@@ -47,7 +49,8 @@ impl Query<'_, Aabb> {
         first
     }
 
-    /// Visits the bounds that this one meets as it moves by `motion` in each unit of time, roughly in order.
+    /// Visits the bounds that the query's box meets up to the time `end`, as it moves by `motion` in each unit of time.
+    /// They come roughly in order of time.
     #[inline(never)]
     pub(crate) fn along(&self, motion: Vec3, end: f32, visit: VisitIndex) {
         if self.shape.is_empty() || !motion.is_finite() {
@@ -71,7 +74,8 @@ impl Query<'_, Aabb> {
         ));
     }
 
-    /// Returns the front of `out`, from near to far, and leaves `None` in the rest.
+    /// Fills the front of `out` with the nearest shapes within `max_distance`, from near to far, and returns that part.
+    /// It leaves `None` in the rest.
     #[inline]
     pub(crate) fn nearest_of<'o, T: Copy + Ord>(
         &self,
@@ -103,7 +107,7 @@ impl Query<'_, Aabb> {
         out.get_mut(..len).assured()
     }
 
-    /// Visits the bounds within `max_distance` of this one, roughly from near to far.
+    /// Visits the bounds within `max_distance` of the query's box, roughly from near to far.
     #[inline(never)]
     fn around(&self, max_distance: f32, visit: VisitIndex) {
         if self.shape.is_empty() || max_distance.is_nan() {

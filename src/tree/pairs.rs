@@ -36,7 +36,8 @@ pub struct Pairs<'a, B: BoundingVolume = Aabb> {
 #[derive(Clone, Copy)]
 struct ExactTest<'a> {
     shapes: [&'a Shapes<'a>; 2],
-    /// A pointer, so that programs which never ask for exact pairs do not link their kernels.
+    /// The exact test of the pairs. It is a pointer, so that programs which never ask for exact pairs do not link the
+    /// kernels.
     test: PairTest,
 }
 
@@ -62,7 +63,8 @@ impl<'a> Pairs<'a> {
         self.tested([mine, theirs], Some(mine.test_with(theirs)))
     }
 
-    /// Only an empty set of shapes has no `test`.
+    /// Adds the exact `test` on `shapes` to this search, after checking their lengths. `test` is `None` only for an
+    /// empty set of shapes.
     fn tested(self, shapes: [&'a Shapes<'a>; 2], test: Option<PairTest>) -> Result<Self, Error> {
         self.check_lens(shapes)?;
         Ok(Self { exact: test.map(|test| ExactTest { shapes, test }), ..self })

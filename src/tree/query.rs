@@ -67,7 +67,8 @@ impl<Q: Sifts<Aabb>> Query<'_, Q> {
         stop | this.offer(true, stop)
     );
 
-    /// Unless it `is_exact`, a hull or a level may be offered whatever its bounds meet.
+    /// Calls `stop` with each index whose AABB the query touches, until it returns true. Unless `is_exact`, a query
+    /// with no test in lanes, such as a hull or a level, is tested only by its own bounds.
     #[inline]
     pub(super) fn offer(&self, is_exact: bool, stop: &mut dyn FnMut(usize) -> bool) {
         self.shape.sift(Offer { query: self.with_shape(()), is_exact, stop });
@@ -109,7 +110,7 @@ impl Sieve<Aabb> for Offer<'_> {
     }
 }
 
-/// Offers `stop` each index until it takes one.
+/// Calls `stop` with each index whose AABB the query's shape touches, until it returns true.
 #[inline(never)]
 fn search<Q: Intersects<Aabb>>(query: &Query<Q>, stop: &mut dyn FnMut(usize) -> bool) {
     let _ = match query.shape.figure() {

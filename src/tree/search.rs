@@ -28,7 +28,7 @@ use crate::lanes::{Backend, Lanes, dispatch, inlined};
 use crate::precompiled::precompiled;
 use crate::shape::Aabb;
 
-/// Takes up to 64 pairs of indices at a time.
+/// A callback for the pairs of indices that a search finds, up to 64 at a time. It breaks to end the search.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> ControlFlow<()>;
 
 /// If `home` has over this many times as many bounds as `away`, it is faster to descend once for each bound of `away`.
@@ -65,7 +65,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
         }
     }
 
-    /// The counts of the two hierarchies, in the order of their indices in a pair.
+    /// The number of bounds in each of the two hierarchies, in the order of their indices in a pair.
     pub(super) fn lens(&self) -> [usize; 2] {
         let (home, away) = (self.home.plan.len, self.away.plan.len);
         if self.order == FirstIndex::Away { [away, home] } else { [home, away] }
@@ -152,7 +152,7 @@ impl<'a, B: BoundingVolume> PairSearch<'a, B> {
                         << (FAN * lane);
                 }
                 if alone {
-                    // A pair is found from the side of its earlier slot.
+                    // Within one tree, a pair is reported only by the unit that holds its earlier slot.
                     mask &= Bits::below((leaf - first + 1).min(FAN) * FAN).0;
                 }
                 if leaves.push_if(mask != 0, (leaf as u32, mask)) {
@@ -227,7 +227,8 @@ fn run<B: BoundingVolume>(
 ) -> ControlFlow<()> {
     let mut output = Output { search, rows: ShortList::new(), sink };
     let layered = !search.home.layers.is_empty() || !search.away.layers.is_empty();
-    // A copy of the search for each case is not worth a small processor's flash.
+    // With SIMD the search is compiled both with and without layers. Two copies are not worth a small processor's
+    // flash.
     if f32::SHORT_CIRCUIT {
         search.run_in::<f32>(units, layered, &mut output)?;
     } else if layered {

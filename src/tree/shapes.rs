@@ -39,16 +39,18 @@ pub struct Shapes<'a> {
     capsules: Batch<'a, Capsule>,
     pub(super) cylinders: Batch<'a, Cylinder>,
     pub(super) hulls: &'a [Hull<'a>],
-    /// Read these through [`Self::tables`].
+    /// The tests for hulls and cylinders. Read them through [`Self::tables`], which adds those that the C library
+    /// links.
     tables: Tables,
     pub(crate) margin: f32,
-    /// The test among these shapes alone.
+    /// The overlap test for pairs within this set. It links only the kinds that the set's constructors have named.
     pub(crate) own_test: Option<PairTest>,
-    /// The test among all kinds, if these have cylinders.
+    /// The overlap test for pairs of every kind. It is set only if this set was given cylinders.
     pub(crate) full_test: Option<PairTest>,
 }
 
-/// Gives a bit for each of up to 64 pairs that touches.
+/// An exact overlap test for up to 64 pairs of indices into two sets of shapes. It sets a bit for each pair that
+/// touches.
 pub(crate) type PairTest = fn(&Shapes, &Shapes, &[[u32; 2]], Backend) -> u64;
 
 /// The batch that a shape of [`Shapes`] came from, and its index there.
@@ -127,7 +129,7 @@ macro_rules! batches {
     };
 }
 
-// These are in the order of the list of kinds.
+// These must be in the order of `Kind`, since `starts` computes each start from the one before.
 batches!(spheres: Sphere, aabbs: Aabb, obbs: Obb, capsules: Capsule, cylinders: Cylinder);
 
 impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
@@ -143,7 +145,8 @@ impl<'a> From<&'a [Hull<'a>]> for Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    /// The tests of its hulls and cylinders. [The C library](crate::for_c) has the latter without storing a pointer.
+    /// The tables of tests for this set's hulls and cylinders. [The C library](crate::for_c) links the cylinders'
+    /// outright, and so stores no pointer to them.
     #[inline(always)]
     pub(super) fn tables(&self) -> Tables {
         let linked =
@@ -151,14 +154,14 @@ impl<'a> Shapes<'a> {
         Tables { cylinders: linked.or(self.tables.cylinders), ..self.tables }
     }
 
-    /// As for [`for_c::without_tests`](crate::for_c::without_tests).
+    /// These shapes with no pointers to tests, for [`for_c::without_tests`](crate::for_c::without_tests).
     #[cfg(feature = "_c")]
     #[inline]
     pub(crate) fn without_tests(self) -> Self {
         Self { tables: Tables::NONE, own_test: None, full_test: None, ..self }
     }
 
-    /// The test among all the kinds that these and some `other` shapes may have.
+    /// An overlap test that covers every kind of shape that this set or `other` may have.
     #[inline]
     pub(crate) fn test_with(&self, other: &Self) -> PairTest {
         self.full_test.or(other.full_test).unwrap_or(touching_common)
@@ -229,7 +232,8 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    /// The kind of the shape with this number, and its index among those. The last hull has no end.
+    /// The kind of the shape numbered `index`, and its index among that kind. A number past the end counts as a hull,
+    /// so the caller must check a hull's index.
     #[inline]
     pub(super) fn locate(&self, index: usize) -> (MemberKind, usize) {
         let starts = self.starts();
@@ -254,7 +258,7 @@ impl Shapes<'_> {
     }
 }
 
-/// Pairs that name a shape of one set and a shape of another.
+/// Pairs of shape numbers. The first of each indexes the first of the `sides`, and the second the other.
 pub(super) struct Numbered<'a> {
     pub sides: [&'a Shapes<'a>; 2],
     pub pairs: &'a [[u32; 2]],
@@ -302,7 +306,8 @@ fn touching_without_capsules(
     touching::<3>(mine, theirs, pairs, backend)
 }
 
-/// The test among hulls and the first kinds of volume.
+/// Sets a bit for each of up to 64 `pairs` whose shapes touch. It is compiled only for hulls and the first `USED` kinds
+/// of volume.
 #[inline(always)]
 fn touching<const USED: usize>(
     mine: &Shapes,

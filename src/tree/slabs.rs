@@ -13,13 +13,13 @@ use crate::lanes::{Chunk, Lanes, inlined};
 /// A moving box as one axis sees it. A ray is a box of no size.
 #[derive(Clone, Copy)]
 pub(crate) struct AxisMotion {
-    /// Where the box's front and its back start.
+    /// Where the box's leading face starts on this axis, and where its trailing face does.
     pub front: f32,
     pub back: f32,
-    /// The inverses of their speeds. They differ if the box stands for rays that spread.
+    /// The reciprocals of the two faces' speeds. They differ if the box stands for a packet of rays that spread.
     pub front_pace: f32,
     pub back_pace: f32,
-    /// Whether it moves against the axis.
+    /// Whether the box moves in the negative direction of the axis.
     pub backward: bool,
 }
 
@@ -36,16 +36,16 @@ impl AxisMotion {
         }
     }
 
-    /// For a box that may be endless.
+    /// The motion of a box that spans `low` to `high`. Unlike `new`, this works if the box is infinite.
     #[inline(always)]
     pub(crate) fn of_extent(low: f32, high: f32, speed: f32) -> Self {
         let (front, back) = if speed.is_sign_negative() { (low, high) } else { (high, low) };
         Self { front, back, ..Self::new(0.0, 0.0, speed) }
     }
 
-    /// From when the front reaches `near` until the back leaves `far`.
+    /// The interval from when the box's front reaches the plane `near` until its back leaves the plane `far`.
     ///
-    /// A box at rest on one of them gets 0 × ∞, and [`Interval::within`] passes over that NaN.
+    /// A box at rest on one of the planes gets 0 × ∞, and [`Interval::within`] ignores that NaN.
     #[inline(always)]
     pub(crate) fn between<L: Lanes>(&self, near: L, far: L) -> Interval<L> {
         let enter = (near - L::splat(self.front)).scale(self.front_pace);
@@ -59,7 +59,8 @@ impl AxisMotion {
     }
 }
 
-/// When a box meets the bounds with these six columns, up to the time `end`.
+/// The interval of time, from zero to `end`, in which a moving box overlaps each lane's AABB. `column` loads one of the
+/// AABBs' six fields.
 #[inline(always)]
 pub(crate) fn crossing<L: Lanes>(
     [x, y, z]: &[AxisMotion; 3],
@@ -70,7 +71,7 @@ pub(crate) fn crossing<L: Lanes>(
     z.across(2, &column).within(y.across(1, &column).within(during))
 }
 
-/// The same for a group of a block's lanes. Also tells which of them hold a bound.
+/// Runs `crossing` on one register of a block's lanes, starting at `first`. Also returns which of them hold a bound.
 #[inline(always)]
 pub(crate) fn crossing_block<L: Lanes>(
     motions: &[AxisMotion; 3],

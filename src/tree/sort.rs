@@ -21,11 +21,12 @@ use super::hilbert;
 use crate::fixed::insertion_sort;
 use crate::shape::Aabb;
 
-/// How deeply passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
+/// How deeply the sort's passes may nest. Each can set one scale of outliers aside, or zoom in a thousandfold.
 const MAX_DEPTH: usize = 12;
-/// A run this short fits in two blocks, and another pass over it would cost more than it saves.
+/// A run of at most this many boxes is left unsorted. It fits in two blocks, so a pass over it would cost more than it
+/// saves.
 const SETTLED: usize = 16;
-/// Below this length insertion beats clearing a histogram.
+/// A run of at most this many boxes is sorted by insertion, which beats clearing the radix sort's histogram.
 const SHORT: usize = 40;
 
 /// A sort key, and the index of a box.
@@ -45,14 +46,14 @@ enum Stage {
     /// Finds the bounds of the centres.
     Measure,
     Key,
-    /// This and `Scatter` are a stable counting sort by one digit of the keys.
+    /// Counts the keys by one digit. With `Scatter`, this is a stable counting sort by that digit.
     Count,
     Scatter,
-    /// Brings the run back from the spare memory.
+    /// Copies the run back from the spare memory, where an odd number of digits leaves it.
     Return,
-    /// Looks for the next run of equal keys that is long enough, in the innermost pass with any left.
+    /// Looks for the next run of more than `SETTLED` equal keys, in the innermost pass that has items left.
     Seek,
-    /// Finds the end of that run.
+    /// Finds the end of the run of equal keys that `Seek` has found.
     Extend,
 }
 
@@ -63,7 +64,7 @@ pub(super) struct Sort {
     run: Range<usize>,
     /// The first item that the stage has not seen.
     next: usize,
-    /// The ends of the passes around this one.
+    /// A stack of the passes in which `Seek` still has items to scan: where the run of each ends, outermost first.
     ends: [u32; MAX_DEPTH],
     depth: usize,
     centers: Aabb,
@@ -118,7 +119,7 @@ impl Sort {
         (digits, bits.div_ceil(digits.max(1)))
     }
 
-    /// Takes a `part` of the items before `end` through the stage.
+    /// Runs the current stage on the items in `part`. `end` is where all of the stage's items end.
     #[inline(always)]
     fn take_steps(&mut self, work: &mut Work, part: Range<usize>, end: usize) -> Option<()> {
         let Work { items, spare, counts, boxes } = work;
@@ -126,7 +127,8 @@ impl Sort {
         match self.stage {
             Stage::Measure => self.centers = boxes.around_centers(items.get(part)?, self.centers),
             Stage::Key => {
-                // Two short loops overlap their steps better than one long one.
+                // Cells and keys are computed in two short loops, whose iterations a processor overlaps better than
+                // those of one long loop.
                 let items = items.get_mut(part)?;
                 items.iter_mut().for_each(|item| item[0] = grid.cell(&boxes.center_and_size(item)));
                 for [key, _] in items {
@@ -171,7 +173,7 @@ impl Sort {
 
     #[inline(never)]
     fn finish_stage(&mut self, work: &mut Work) {
-        // Only the stages that use these have a whole run, and room for its counts.
+        // These slices may be out of range, and then are empty. That happens only in stages that do not use them.
         let items = work.items.get_mut(self.run.clone()).unwrap_or_default();
         let (digits, width) = self.digits();
         let counts = work.counts.get_mut(..1 << width).unwrap_or_default();
@@ -211,7 +213,7 @@ impl Sort {
         };
         self.next = self.run.start;
         if self.stage == Stage::Seek {
-            // A pass that has not divided its run would find the same one again.
+            // If all the run's keys are equal, `Seek` would find the same run again, so it is skipped.
             let is_divided = items.first().map(|item| item[0]) != items.last().map(|item| item[0]);
             match self.ends.get_mut(self.depth) {
                 Some(end) if is_divided => {
@@ -223,8 +225,9 @@ impl Sort {
     }
 }
 
-/// Adds one to the count for each item's digit, which starts at this bit. If there is somewhere `to` put the item, it
-/// goes where that count was. There is a count for each value of a digit.
+/// One loop of a counting sort: increments the count for each item's digit, which starts at bit `shift` of its key. If
+/// `to` is given, the item is also written there, at the position that the count held. `counts` has an entry for each
+/// value of a digit.
 ///
 /// It is out of line, so that its loops keep everything in registers.
 #[inline(never)]

@@ -20,18 +20,23 @@ use crate::fixed::Assured;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
-/// The steps that it takes to test a block, to move one bound to the other half, and to find a place for one.
+/// The cost of testing one block, in *steps*. A step is about the time that a stage of the sort spends on one item.
 const TEST: usize = 6;
+/// The cost in steps of moving one bound to the other half of the tree.
 const MOVE: usize = 32;
+/// The cost in steps of finding a nearby leaf for one bound.
 const PLACE: usize = 256;
-/// The steps that any frame can spare, and those that it adds for each bound that it has placed.
+/// The steps of sorting that any frame can spare.
 const LEAST: usize = 256;
+/// The further steps of sorting that a frame does for each bound that it has placed.
 const SHARE: usize = 96;
-/// The strain for each leaf at which a cycle starts. The cycle itself takes about twice as many steps.
+/// A cycle of sorting starts once the strain, the steps lost to looseness, exceeds this for each leaf. The cycle itself
+/// takes about twice as many steps.
 const PATIENCE: usize = 96;
-/// The frames over which new strain is spread.
+/// The number of frames over which newly lost steps are repaid with steps of sorting.
 const SPREAD: usize = 32;
-/// Between two upkeeps, one bound in so many may go without a leaf near it. Every search has to test those.
+/// Between two upkeeps, one bound in this many may fail to find a nearby leaf without forcing a rebuild. Every search
+/// has to test such bounds.
 const MISFIT_SHARE: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +55,8 @@ pub(super) struct Cycle {
     next: usize,
     items: usize,
     sort: Sort,
-    /// The summed bits of the new leaves' extent sums, which are nearly their logarithms.
+    /// The sum, over the new leaves, of the float bits of each one's summed sides. The bits are nearly a logarithm, so
+    /// their mean gives a typical size.
     extent_sums: u64,
 }
 
@@ -58,7 +64,7 @@ impl Cycle {
     pub(super) const IDLE: Self =
         Self { phase: Phase::Idle, next: 0, items: 0, sort: Sort::DONE, extent_sums: 0 };
 
-    /// Whether both halves take bounds.
+    /// Whether the cycle is moving bounds to the other half, so that leaves in both halves may take new ones.
     pub(super) fn is_moving(&self) -> bool {
         self.phase == Phase::Move
     }
@@ -66,9 +72,9 @@ impl Cycle {
 
 #[derive(Clone, Copy)]
 pub(super) struct Strain {
-    /// Since the last cycle started.
+    /// The steps lost to looseness since the last cycle of sorting started.
     total: usize,
-    /// What no frame has answered for yet.
+    /// The lost steps that no frame has yet repaid with steps of sorting.
     recent: usize,
 }
 
@@ -80,15 +86,17 @@ impl Strain {
             (self.total.saturating_add(steps), self.recent.saturating_add(steps));
     }
 
-    /// A bound has found no leaf near it, in a tree of `len`. Each later one will search through those before it, and
-    /// a cycle costs in proportion to `len`. The sum is least if there are about √`len` of them to a cycle.
+    /// Adds the strain of a *misfit*: a bound that has found no leaf near it, in a tree of `len` bounds. Each later
+    /// misfit will search through those before it, and a cycle of sorting costs in proportion to `len`. The total cost
+    /// is least with about √`len` misfits to a cycle.
     pub(super) fn add_misfit(&mut self, len: usize) {
         self.add(4 * math::sqrt(len as f32) as usize);
     }
 }
 
 impl Changing<'_> {
-    /// Does a frame's share, given the blocks that its searches have `wasted`.
+    /// Does one frame's share of sorting the tree again. `wasted` is the number of blocks that the frame's searches
+    /// tested only because the tree is loose.
     pub(crate) fn upkeep(&mut self, wasted: usize) {
         (self.ledger.misfits, self.ledger.is_fresh) = (0, false);
         let (placed, strain) = (core::mem::take(&mut self.ledger.placed), &mut self.ledger.strain);
@@ -105,7 +113,8 @@ impl Changing<'_> {
 
     /// Rebuilds a tree that has grown loose since its last upkeep, which may never come again.
     ///
-    /// Both limits grow with the tree, so each change pays for a bounded part of a rebuild.
+    /// The limits on misfits and on placements both grow with the tree, so each change pays for a bounded part of a
+    /// rebuild.
     pub(crate) fn rebuild_if_neglected(&mut self) {
         let Ledger { len, placed, misfits, .. } = *self.ledger;
         let most_misfits = (len / MISFIT_SHARE).max(4 * math::sqrt(len as f32) as usize) + FAN;
@@ -147,7 +156,7 @@ impl Changing<'_> {
         }
     }
 
-    /// This and the two that are named like it return the steps that they took.
+    /// Records the centre and size of each bound in the next leaf, for the sort. Returns the steps that it took.
     fn locate_leaf(&mut self) -> usize {
         let (leaf, home) = (self.ledger.cycle.next, self.ledger.home.clone());
         let (taken, cycle) = (self.taken(leaf), &mut self.ledger.cycle);
@@ -171,9 +180,9 @@ impl Changing<'_> {
         2 * FAN
     }
 
-    /// Returns the steps that are left.
+    /// Advances the sort by about `steps` steps, and returns those that are left over.
     fn sort(&mut self, steps: usize) -> usize {
-        // The sections have room for all slots, and only half of them are sorted.
+        // Only half of the slots are sorted, so the upper halves of `spare` and `slot_of_index` serve as scratch.
         let (slots, first) = (self.ledger.half() * FAN, self.ledger.home.start);
         let (cycle, sections) = (&mut self.ledger.cycle, &mut self.sections);
         let (items, spare) = sections.spare.split_at_mut_checked(slots).assured();
@@ -195,6 +204,7 @@ impl Changing<'_> {
         left
     }
 
+    /// Fills one leaf of the other half with the next bounds in sorted order. Returns the steps that it took.
     fn fill_leaf(&mut self) -> usize {
         let (leaf, first) = (self.ledger.other.end, self.ledger.home.start * FAN);
         let (start, end) = (self.ledger.cycle.next, self.ledger.cycle.items);
@@ -211,7 +221,8 @@ impl Changing<'_> {
             let slot = first + self.sections.spare.get(next).map_or(0, |item| item[1] as usize);
             if let Some((index, bound, layers)) = self.vacate(slot) {
                 self.occupy(leaf, index, &bound, layers);
-                // The rest of that leaf will go soon, so it may stay too large until then.
+                // Refit the old leaf only once it is empty. Its other bounds will go soon, so it may stay too large
+                // until then.
                 if self.taken(slot / FAN) == 0 {
                     self.refit(slot / FAN);
                 }
@@ -229,6 +240,7 @@ impl Changing<'_> {
         next - start + moved * MOVE
     }
 
+    /// Moves the bounds that remain in one leaf of the old half to the new half. Returns the steps that it took.
     fn sweep_leaf(&mut self) -> usize {
         let Some(leaf) = self.ledger.other.next() else {
             self.ledger.cycle = Cycle::IDLE;

@@ -32,36 +32,38 @@ pub(crate) trait Nodes {
     /// The most blocks on the way from a root to a leaf.
     const DEPTH: usize;
 
-    /// The node to start at. Where testing their parent would only delay them, the walk starts at
-    /// several: the lanes say which links from this one on lead to the others.
+    /// The node at which a walk starts, and a bit for each further root: bit `i` stands for the link that is `i` more
+    /// than that node. A tree has several roots where testing their parent would only delay them.
     fn roots(&self) -> (u32, u8);
     fn is_leaf(&self, node: u32) -> bool;
     /// A node's block, and the link of its first lane. The other lanes' links follow that one.
     fn block(&self, node: u32) -> Option<(&Self::Block, u32)>;
     fn follow(&self, link: u32) -> u32;
 
-    /// Asks for the memory behind a link that may be followed next.
+    /// Prefetches the memory behind a link that may be followed next.
     #[inline(always)]
     fn fetch(&self, _link: u32) {}
 }
 
-/// Some links of one block. Kept as bits, they are appended without a loop.
+/// A set of links of one block: the link of its first lane, and a bit for each lane in the set. In this form they are
+/// appended to a list without a loop.
 #[derive(Clone, Copy)]
 struct Siblings {
     first: u32,
     lanes: u32,
 }
 
-/// The entries that [`all_touching`] gathers before it goes deeper.
+/// The number of entries that [`all_touching`] gathers from one run before it goes deeper.
 const BREADTH: usize = if f32::SHORT_CIRCUIT { 0 } else { 64 };
 
-/// The `LINKS` that [`all_touching`] needs in a tree of this depth. Past the breadth, each tier adds one entry.
+/// The `LINKS` that [`all_touching`] needs in a tree of this depth. Once its list holds `BREADTH` entries, each tier
+/// adds only one more.
 pub(crate) const fn links_for(depth: usize) -> usize {
     BREADTH + depth + 2
 }
 
-/// Visits each leaf whose lane `test` passes, as it does those of all its ancestors. Leaves that are
-/// equally deep come in the order of their links.
+/// Visits each leaf that passes `test`, provided that all its ancestors do too. Leaves that are equally deep come in
+/// the order of their links.
 ///
 /// Depth first, each test would wait for the one before, and end in a branch that cannot be predicted.
 /// So this goes tier by tier: it tests a whole run of blocks, and appends the lanes that pass as the
@@ -107,14 +109,17 @@ pub(crate) fn all_touching<const PLACES: usize, const LINKS: usize, N: Nodes, T>
     }
 }
 
-/// When each lane of a block is reached, with the lane's number in the low bits; infinite if never.
+/// The sort keys of a block's lanes: the time or distance at which each is reached, with the lane's number in the low
+/// bits. The key of a lane that is never reached is infinite.
 ///
-/// So the least of them says both when and which, and a block's children wait as one register.
+/// The least key thus gives both the nearest lane and its time, and a block's children wait on the stack as one
+/// register.
 #[derive(Clone, Copy)]
 pub(crate) struct Keys(Chunk);
 
 impl Keys {
-    /// The keys of the lanes that `reach` gives for each group, and those lanes.
+    /// Makes a block's keys, and a bit for each lane that is reached. `reach` gets the first lane of each register, and
+    /// tells which of its lanes are reached, and when.
     #[inline(always)]
     pub(crate) fn new<L: Lanes>(mut reach: impl FnMut(usize) -> (L::Mask, L)) -> (Self, u32) {
         let (mut keys, mut lanes) = (Chunk::ZERO, 0);
@@ -128,14 +133,15 @@ impl Keys {
         (Self(keys), lanes)
     }
 
-    /// A finite time by which the keys of all lanes that are reached by `bound` have come.
+    /// Widens `bound` to a finite limit for keys, so that no lane that is reached by `bound` has a key above it. A key
+    /// may be a little more than its lane's time.
     #[inline(always)]
     pub(crate) fn limit<L: Lanes>(bound: f32) -> L {
         (L::splat(bound).scale(1.0 + 2.0 * ROUNDING) + L::splat(2.0 * f32::MIN_POSITIVE))
             .min(L::splat(f32::MAX))
     }
 
-    /// The lanes that are reached by `limit`.
+    /// A bit for each lane whose key is at most `limit`.
     #[inline(always)]
     pub(crate) fn within<L: Lanes>(&self, limit: L) -> u32 {
         let mut lanes = 0;
@@ -145,7 +151,7 @@ impl Keys {
         lanes
     }
 
-    /// Takes out the nearest lane.
+    /// Returns the number of the lane with the least key, and makes that key infinite.
     #[inline(always)]
     pub(crate) fn take<L: Lanes>(&mut self) -> u32 {
         let mut least = L::load(&self.0.0, 0);
@@ -163,14 +169,14 @@ impl Keys {
 
 /// Visits the leaves that are reached by `bound`, roughly from near to far.
 ///
-/// `reach` gets a node, its block, the first of a group of lanes, and the bound. It tells which of them
-/// are reached by then, and when: a finite time or distance that is not negative. So the walk serves
-/// rays, sweeps and distances alike. `visit` gives a new bound, if it has found a nearer one.
+/// `reach` gets a node, its block, the first lane of a register, and the bound. It tells which of those lanes are
+/// reached within the bound, and when: a finite time or distance that is not negative. So the walk serves rays, sweeps
+/// and distances alike. `visit` returns a new bound if it has found a nearer one.
 ///
-/// A step takes the nearest lane of a block, and the others wait in one of the `PLACES`. Where blocks
-/// overlap much, most steps would go to those around the start, which no bound rules out. So the blocks
-/// that are reached by a `horizon` are opened first, all together, as far as there are places to spare.
-/// A tree with several roots needs a horizon, and one with leaves at different depths cannot have one.
+/// Each step enters the nearest lane of a block, and the other lanes wait on a stack of `PLACES` entries. Where blocks
+/// overlap much, most steps would go to the blocks around the start, which no bound rules out. So those that are
+/// reached by the time `horizon` are opened first, breadth first, while the stack has room to spare. A tree with
+/// several roots needs a horizon, and one with leaves at different depths cannot have one.
 #[inline(always)]
 pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N: Nodes, T>(
     nodes: &N,
@@ -183,7 +189,8 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
     let mut waiting = Stack::<(Keys, u32)>::new(&mut memory);
     let mut limit = Keys::limit::<L>(bound);
     if let Some(horizon) = horizon {
-        // Each block that is opened here may have to wait, and a descent needs its own places.
+        // Each block that is opened here may take an entry of the stack, and `DEPTH` entries must be left for a
+        // descent.
         let mut room = (PLACES - N::DEPTH) as u32 - 1 - nodes.roots().1.count_ones();
         let _ = all_touching::<PLACES, LINKS, N, ()>(
             nodes,
@@ -218,7 +225,7 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
             };
             links = first_link;
             (keys, lanes) = Keys::new::<L>(inlined!(|first| reach(node, block, first, limit)));
-            // The first lane is known sooner than the nearest, and is often the same.
+            // Prefetch the first lane that is reached: it is known sooner than the nearest, and is often the same one.
             nodes.fetch(links + (lanes | 1 << (FAN - 1)).trailing_zeros());
         }
         node = loop {
@@ -232,7 +239,8 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
                 waiting.push_if(lanes & (lanes - 1) != 0, (keys, links));
                 break Some(node);
             }
-            // Only the number of lanes matters here.
+            // `keys` picks the next lane and `lanes` only counts those left, so it does not matter which bit is
+            // cleared.
             lanes &= lanes - 1;
             if let Some(bound) = visit(node)? {
                 limit = Keys::limit(bound);
