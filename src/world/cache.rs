@@ -1,4 +1,4 @@
-//! The cache of candidate pairs: what it knows of each, and the quick look that passes over most of them.
+//! The cache of candidate pairs: the state of each, and the branchless screen that finds the few that may have changed.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,16 +7,18 @@ use super::memory::IndexPair;
 use super::partners::Link;
 use crate::lanes::{Lanes, inlined};
 
-/// A candidate has its indices above these bits, which makes each the offset in bytes of its entry.
+/// The number of low bits that a `Candidate` keeps for its state. Shifting a collider's index past them also gives the
+/// byte offset of its entry.
 const STATE_BITS: u32 = size_of::<Entry>().ilog2();
-/// Its link can change while its bounds go on meeting, or not meeting. Only then may the bits below `TOUCHES` be set,
-/// since [`screen`] puts the comparison of the bounds there.
+/// Marks a pair whose link can change even if the overlap of its bounds does not, so that it always needs a closer
+/// look. Only such a pair may have the bits below `TOUCHES` set, since [`screen`] ORs the comparison of the bounds into
+/// those.
 const WATCHED: u32 = 32;
 const TOUCHES: u32 = 16;
 const NEAR: u32 = 8;
-/// Its shapes await their test.
+/// Marks a pair whose shapes are still to be tested.
 const UNTESTED: u32 = 4;
-/// One more than the link that the test has found, if that is a new one.
+/// The bits for the result of a pair's test: one more than the link that it found, or zero if that is unchanged.
 const NEWS: u32 = 3;
 
 /// Two colliders whose fat boxes meet, with the lower index first, and their link at the last update.
@@ -44,7 +46,8 @@ impl Candidate {
         Self::new(pair, link, true).with(UNTESTED)
     }
 
-    /// This pair, once its test has `found` its link.
+    /// This candidate with the result of its test recorded. It keeps its old link, and has `found` as its `news` if
+    /// that differs.
     #[inline(always)]
     pub(super) fn tested(self, found: Link) -> Self {
         let news = if found == self.link() { 0 } else { found as u32 + 1 };
@@ -71,14 +74,15 @@ impl Candidate {
         self.second_and_state & UNTESTED != 0
     }
 
-    /// The link that its test has found, if no event tells of that yet.
+    /// The new link that this pair's test has found, if no event has been recorded for it yet.
     #[inline(always)]
     pub(super) fn news(self) -> Option<Link> {
         (self.second_and_state & NEWS).checked_sub(1).map(Link::numbered)
     }
 }
 
-/// Whether a candidate needs a closer look: a bit for each state, and each way that its entries can compare.
+/// A table of 64 bits that tells whether a candidate needs a closer look. Its index is the candidate's state, ORed with
+/// the result of `compare_rows` on its entries.
 const IS_DOUBTFUL: u64 = {
     let (mut table, mut case) = (0, 0);
     while case < 1 << STATE_BITS {
@@ -89,15 +93,16 @@ const IS_DOUBTFUL: u64 = {
     table
 };
 
-/// The pairs in one turn of the screen's loop. Firmware would rather have the flash.
+/// The number of pairs in each iteration of the loop in `screen`. Without SIMD it is not unrolled, to save flash.
 const UNROLLED: usize = if f32::SHORT_CIRCUIT { 1 } else { 4 };
 
-/// A bit for each of up to 64 `pairs` that is doubtful, with the last one lowest. This loop is most of a frame.
+/// A bit for each of up to 64 `pairs` that needs a closer look, with the last pair in the lowest bit. This loop takes
+/// most of a frame's time.
 #[inline(never)]
 pub(super) fn screen(entries: &[Entry], pairs: &[Candidate]) -> u64 {
     let (bytes, mut doubtful): (&[u8], u64) = (bytemuck::must_cast_slice(entries), 0);
     let rows = inlined!(|offset: u32| -> Option<EntryRows> {
-        // Of the safe ways to say this, it alone compiles to one comparison.
+        // Of the safe ways to write this bounds check, only this one compiles to a single comparison.
         let row =
             bytes.get(offset as usize..(offset as usize).checked_add(size_of::<EntryRows>())?)?;
         Some(bytemuck::must_cast::<[u8; 32], EntryRows>(row.try_into().ok()?))

@@ -1,4 +1,4 @@
-//! One shape against one collider. A level also tells its face, and a compound its part.
+//! Tests of one shape against one collider. A result also names the face of a level, or the part of a compound.
 
 use core::ops::ControlFlow;
 
@@ -14,7 +14,7 @@ use crate::kernel::{Motion, RayHit, RayTarget};
 use crate::narrow::{FindHit, FindSeparation, Held, IsTouching, Member, Piece, ask, with_member};
 use crate::shape::Ray;
 
-/// Whether two colliders touch, of which one is a compound, or else just one is a level.
+/// Whether two colliders touch. At least one must be a compound, or else exactly one must be a level.
 pub(super) fn touch_concave([first, second]: [&AnyShape; 2], tables: WorldTables) -> bool {
     match [first.held(tables), second.held(tables)] {
         pair @ ([Held::Compound(_), _] | [_, Held::Compound(_)]) => {
@@ -30,13 +30,13 @@ pub(super) fn touch_concave([first, second]: [&AnyShape; 2], tables: WorldTables
     }
 }
 
-/// A collider as the shape that meets the others.
+/// A convex collider as a `Visitor`: the shape whose contacts with a surface of other colliders are sought.
 #[inline]
 pub(super) fn visitor<'a>(member: &'a Member, tables: WorldTables) -> Option<&'a dyn Visitor> {
     with_member!(member, tables, volume => Some(as_visitor(volume)), (it, tests) => Some((tests.as_visitor)(it)))
 }
 
-/// Offers `stop` the contacts of another collider with `level`, and tells whether that took one.
+/// Calls `stop` with each contact of the convex collider `other` with `level`. Returns whether `stop` ended the search.
 #[inline]
 pub(super) fn on_level(
     level: &PlacedBsp,
@@ -95,7 +95,8 @@ pub(super) fn separation(
     Some((Spot::on_face(Some(face)), found))
 }
 
-/// A level's hit by a convex shape has no point yet.
+/// Sweeps `mover` against the collider `other`. If that is a level and the mover is no compound, the hit has no contact
+/// point yet.
 #[inline]
 pub(crate) fn hit(
     mover: &impl Piece,

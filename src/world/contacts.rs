@@ -21,7 +21,7 @@ use crate::lanes::Lanes;
 use crate::narrow::{Convex, FindManifold, Held, Piece, ask, with_piece};
 use crate::shape::{Aabb, Kinds, Layout};
 
-/// The colliders that one search lists. Without SIMD the stack is short.
+/// The most colliders that `in_order` lists in one search of the tree. Targets without SIMD have little stack.
 const LISTED: usize = if f32::SHORT_CIRCUIT { 32 } else { 256 };
 
 /// The contacts of a shape with the colliders of a [`WorldView`], by handle. Nothing runs until you ask for them.
@@ -56,7 +56,8 @@ impl<'w> WorldView<'w> {
         ViewContacts { view: *self, shape: *shape.own_shape(), wanted: Wanted::within(margin) }
     }
 
-    /// Offers `stop` the index of each collider whose bounds meet `region`, in order, and tells whether it took one.
+    /// Calls `stop` with the index of each collider whose bounds overlap `region`, in rising order, until it returns
+    /// true. Returns whether it did.
     #[inline(never)]
     pub(super) fn in_order(&self, region: &Aabb, stop: &mut dyn FnMut(usize) -> bool) -> bool {
         let (mut list, mut start, extent) = ([0_u32; LISTED], 0, self.contents.state.extent);
@@ -114,7 +115,9 @@ impl<S: Piece> ViewContacts<'_, S> {
         )
     }
 
-    /// The shape is no `visitor` if it is a compound, or a level. That meets each convex collider alone.
+    /// Calls `stop` with each contact until it returns true, and returns whether it did. `visitor` is the query's
+    /// shape, or `None` if that is a compound or a level. A level meets each convex collider alone, and not as part of
+    /// a surface.
     fn offer_as(
         &self,
         visitor: Option<&dyn Visitor>,

@@ -1,4 +1,4 @@
-//! A world's colliders, to read.
+//! Read-only access to a world's colliders.
 
 use super::edit::{State, stale};
 use super::entry::Entry;
@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::lanes::Chunk;
 use crate::narrow::{Held, Member};
 
-/// A world to read, whatever its memory.
+/// A read-only borrow of a world's state and arrays, which is not generic over its memory.
 #[derive(Clone, Copy)]
 pub(super) struct Contents<'w, 'a> {
     pub state: &'w State,
@@ -43,7 +43,7 @@ impl<'w, 'a> Contents<'w, 'a> {
         used.rposition(is_needed).map_or(0, |last| last + 1)
     }
 
-    /// Its generation is zero if no collider has this index.
+    /// The handle of the collider at `index`. Its generation is zero if there is none.
     #[inline]
     pub(super) fn handle(&self, index: u32) -> Handle {
         Handle {
@@ -74,7 +74,7 @@ impl<'w, 'a> Contents<'w, 'a> {
         self.slots.get(index).map(|slot| self.externals.shape_of(slot))
     }
 
-    /// `None` for a level or a compound, which is no member.
+    /// The convex shape of the collider at `index`, with the world's tests, or `None` for a level or a compound.
     #[inline]
     pub(super) fn member(&self, index: u32) -> Option<Member<'_>> {
         match self.shape_at(index as usize)?.held(self.state.tables.all()) {

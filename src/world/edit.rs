@@ -18,44 +18,48 @@ use crate::lanes::{Backend, Chunk, prefetch};
 use crate::shape::Aabb;
 use crate::tree::{Care, Changing, Layers, Ledger};
 
-/// How many colliders ahead a call that sets many asks for their memory.
+/// How many colliders ahead `set_each` prefetches slots and entries.
 const PREFETCHED: usize = 12;
 
-/// All of a world that is not in its memory. It starts as zeros.
+/// A world's bookkeeping: all of it that is not in its memory. It starts as zeros.
 #[derive(Clone)]
 pub(super) struct State {
-    /// Zero until the memory has been prepared.
+    /// The number of colliders that the memory has been prepared for, which is zero at first.
     pub capacity: usize,
     pub len: usize,
-    /// No collider has had this index, or a higher one.
+    /// The high-water mark of indices: no collider has had this index, or a higher one.
     pub extent: usize,
     /// The generation of the newest handle.
     pub generation: u32,
     /// The number of updates so far.
     pub frame: u64,
-    /// Its stamp, once the memory has been prepared.
+    /// The stamp of `frame`, once the memory has been prepared.
     pub now: Stamp,
     pub is_changed: bool,
     pub tree: Ledger,
     pub pool: Pool,
-    /// The lengths of the lists of these names.
+    /// The length of the list of colliders that the next update must search around.
     pub displaced: usize,
+    /// The number of candidate pairs in the cache.
     pub cached: usize,
+    /// The number of pairs that began to touch in the last update.
     pub began: usize,
+    /// The number of pairs that ceased to touch in the last update.
     pub ended: usize,
     pub touching: usize,
-    /// The pairs that touch or are near, which all take room.
+    /// The number of pairs that touch or are near. Both kinds count against the capacity for pairs.
     pub linked: usize,
-    /// Whether an update has begun and not ended, as when the caller's job panics. Its cache is then of no use.
+    /// Whether an update has begun and not ended, as when the caller's job panics. The next update then discards the
+    /// cache.
     pub is_updating: bool,
-    /// The candidates that the last update would have liked to cache.
+    /// The number of candidate pairs that the last update would have cached, given the room.
     pub candidates: usize,
-    /// The colliders whose shapes are [external](super::external).
+    /// The number of colliders whose shapes are [external](super::external).
     pub externals: usize,
     pub tables: StoredTables,
-    /// Whether any collider has been a height field. If not, nothing looks for one.
+    /// Whether any collider has ever been a height field. If not, no query looks for one.
     pub has_had_ground: bool,
-    /// The lanes of the back end, or zero for the best.
+    /// The number of lanes of the chosen back end, or zero for the best one.
     pub lanes: usize,
 }
 
@@ -107,21 +111,23 @@ fn find<'w, 'a>(
         .ok_or(stale(handle))
 }
 
-/// What a new shape means to a collider. Its bounds may be empty in any way.
+/// How storing a shape has changed a collider: not at all, within one kind, or to another kind. The new bounds may be
+/// any empty AABB, and not only `Aabb::EMPTY`.
 pub(super) enum Change {
     None,
     Move(Aabb),
     Kind(Aabb),
 }
 
-/// A world to change. Most moves end here, before its chunks have been split into their parts.
+/// Mutable access to a world. Most moves need only this, and so skip the cost of splitting its chunks into a
+/// `Workspace`.
 pub(crate) struct Editor<'w, 'a> {
     pub(super) state: &'w mut State,
     pub(super) regions: RegionsMut<'w, 'a>,
 }
 
 impl<'w, 'a> Editor<'w, 'a> {
-    /// The entries and slots, as far as any has been used.
+    /// The entries and slots, up to the highest index that has been used.
     #[inline(always)]
     fn used(&mut self) -> (&mut [Entry], &mut [Slot<'a>]) {
         let (entries, slots) = (all_as_entries(self.regions.1), &mut *self.regions.0);
@@ -135,7 +141,8 @@ impl<'w, 'a> Editor<'w, 'a> {
         find(entries, slots, handle)
     }
 
-    /// Has `store` put each shape in its collider's slot. Shapes of this kind have these `flags`.
+    /// Gives each collider its shape, and a new fat box if it needs one. `store` writes a shape into a slot, and tells
+    /// what has changed. A collider that changes its kind gets `flags`.
     #[inline(always)]
     pub(super) fn set_each<S>(
         &mut self,
@@ -184,7 +191,8 @@ impl<'w, 'a> Editor<'w, 'a> {
             };
             self.state.is_changed |= has_moved;
             let Ok(Some((index, bounds))) = displaced else { break displaced.map(drop) };
-            // Only a long call can repay the rebuild that hasty placing needs.
+            // Placing bounds anywhere is quick but needs a rebuild afterwards, which only a call with many colliders
+            // repays.
             if self.state.tree.is_many(colliders.len()) && self.state.tree.has_placed_many() {
                 care = Care::Anywhere;
             }
@@ -210,7 +218,8 @@ impl<'w, 'a> Editor<'w, 'a> {
         let Some(entry) = all_as_entries(self.regions.1).get_mut(index as usize) else { return };
         let (bounds, seed) =
             (bounds.aabb(), index ^ (self.state.frame as u32).wrapping_mul(0x85eb_ca6b));
-        // One move says little. Room is worth having from the second on.
+        // A single move does not predict another, so a collider gets room to move only from its second recent change
+        // on.
         let is_moving = self.state.now.since(entry.changed) < REST;
         let margin = self.regions.0.get(index as usize).map_or(0.0, |slot| slot.margin);
         let fat = if is_moving { fattened(entry, &bounds, margin, seed) } else { None };
@@ -226,7 +235,7 @@ impl<'w, 'a> Editor<'w, 'a> {
 
     pub(super) fn remove(&mut self, handle: Handle) -> Result<(), Error> {
         let (frame, (entry, slot)) = (self.state.frame, self.find(handle)?);
-        // Pairs can only end with the collider that the last update saw.
+        // Record the departure only of the collider that the last update saw, since no other has pairs to end.
         if !entry.has(Flags::REPLACED) {
             (slot.departed, entry.departed) =
                 (Departed { frame, word: slot.word }, handle.generation);
@@ -240,7 +249,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         Ok(())
     }
 
-    /// The `margin` is finite, and not negative.
+    /// Sets a collider's margin. `margin` must be finite, and not negative.
     pub(super) fn set_margin(&mut self, handle: Handle, margin: f32) -> Result<(), Error> {
         let (now, (entry, slot)) = (self.state.now, self.find(handle)?);
         let (bounds, had_one) = (entry.bounds(), entry.has(Flags::MARGIN));
@@ -252,7 +261,7 @@ impl<'w, 'a> Editor<'w, 'a> {
         } else {
             entry.flags.without(Flags::MARGIN)
         };
-        // The cache does not watch the pairs of a collider that had none, so those must be found again.
+        // If the collider had no margin, its cached pairs may lack the `WATCHED` bit, so they must be found again.
         if had_one && entry.move_within(&bounds, margin, now, handle.index) {
             self.state.is_changed = true;
         } else {
@@ -287,19 +296,20 @@ pub(super) struct Workspace<'w, 'a> {
     pub slots: &'w mut [Slot<'a>],
     pub entries: &'w mut [Entry],
     pub partners: &'w mut [Partners],
-    /// The other chunks of the colliders.
+    /// The colliders' chunks after the entries and partners: the tree, and then the lists.
     pub rest: &'w mut [Chunk],
     pub pairs: &'w mut [Chunk],
 }
 
 impl<'a> Workspace<'_, 'a> {
-    /// Makes memory with any contents that of an empty world.
+    /// Initialises memory, whatever it holds, as that of an empty world.
     pub(super) fn prepare(state: &mut State, (slots, colliders, _): RegionsMut) {
         slots.fill(Slot::EMPTY);
         colliders.fill(Chunk::ZERO);
         state.now = Stamp::of(state.frame);
         let (entries, _, rest) = split_mut(slots.len(), colliders);
-        // Zeros would be a point at the origin, and a restored handle may leave unused indices below it.
+        // Mark each fat box as empty, since zeros would be a point at the origin. A restored handle may leave unused
+        // indices below it, and an update can visit those.
         entries.iter_mut().for_each(|entry| entry.fat = Aabb::EMPTY);
         let (tree, _) = tree_and_lists(slots.len(), rest);
         (state.capacity, state.tree) = (slots.len(), Ledger::new(slots.len(), tree));
@@ -322,7 +332,7 @@ impl<'a> Workspace<'_, 'a> {
         Handle { index: self.lists().vacancies.lowest() as u32, generation }
     }
 
-    /// Adds a collider with an empty shape. Its index is below the capacity, and its generation is not zero.
+    /// Adds a collider with an empty shape. The handle's index must be below the capacity, and its generation not zero.
     pub(super) fn add(&mut self, handle: Handle, layers: Layers, word: u64) -> Result<(), Error> {
         let (index, frame) = (handle.index as usize, self.state.frame);
         let (Some(entry), Some(slot)) = (self.entries.get_mut(index), self.slots.get_mut(index))
@@ -350,7 +360,7 @@ impl<'a> Workspace<'_, 'a> {
         Ok(())
     }
 
-    /// Tells the tree of a collider's fat box and layers.
+    /// Stores a collider's fat box and layers in the tree, and has the next update find its candidates afresh.
     fn place(&mut self, index: u32, care: Care) {
         if let (Some(&Entry { fat, .. }), Some(&Slot { layers, .. })) =
             (self.entries.get(index as usize), self.slots.get(index as usize))
@@ -370,7 +380,7 @@ impl<'a> Workspace<'_, 'a> {
         let list = tree_and_lists(self.state.capacity, self.rest).1.displaced;
         entry.displace(index, self.state.now, (list, &mut self.state.displaced));
         self.state.is_changed = true;
-        // The update starts by reading them.
+        // Prefetch the collider's partners, which the update's search reads first.
         prefetch(self.partners.as_ptr().wrapping_add(index as usize));
     }
 
@@ -385,7 +395,7 @@ impl<'a> Workspace<'_, 'a> {
         }
     }
 
-    /// Fills a world that has just been prepared, and has room for the first `extent` indices of `from`.
+    /// Makes this world a copy of `from`. It must have just been prepared, with room for the first `extent` indices.
     pub(super) fn copy(&mut self, from: &Contents<'_, 'a>, extent: usize) {
         let (tree, capacity) = (self.state.tree.clone(), self.state.capacity);
         *self.state = State {

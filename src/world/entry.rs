@@ -1,4 +1,4 @@
-//! What a frame's loops read of each collider.
+//! Each collider's entry: the bounds and flags that the hot loops of a frame read, in one cache line.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,16 +9,17 @@ use crate::shape::Aabb;
 /// A collider is at rest after this many updates without a change.
 pub(super) const REST: u32 = 16;
 
-/// A mover gets a new fat box at least this often, in case it has shrunk.
+/// A moving collider gets a new fat box at least once in this many frames, in case it needs a smaller one.
 const RENEWAL: u32 = 1024;
 
-/// The low bits of a frame's number, as the bits of a float of at least two.
+/// A timestamp: the low 29 bits of a frame's number. They are stored as the bits of a float of at least two, so that
+/// `compare_rows` can compare a stamp with `Flags`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Stamp(u32);
 
 impl Stamp {
-    /// The frames after which they come round.
+    /// The number of frames after which stamps wrap around.
     pub(super) const PERIOD: u32 = 1 << 29;
 
     #[inline(always)]
@@ -34,30 +35,32 @@ impl Stamp {
 
 /// What an update must know of a collider.
 ///
-/// These also read as a float, which is infinite if the collider is [displaced](Self::DISPLACED), and otherwise less
-/// than any [`Stamp`]. So the comparison that tells whether two entries' bounds meet also tells that, in a fourth lane.
+/// The flags also read as a float, which is infinite if the collider is [displaced](Self::DISPLACED), and otherwise
+/// less than any [`Stamp`]. So the SIMD comparison of two entries' bounds also tells, in its fourth lane, whether
+/// either is displaced.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Flags(u32);
 
 impl Flags {
     pub(super) const NONE: Self = Self(0);
-    /// Its shape is not its bounds, so it may miss what those meet.
+    /// The collider is not simply an AABB, so overlapping bounds do not prove that it touches.
     pub(super) const SHAPED: Self = Self(1);
     pub(super) const LEVEL: Self = Self(2);
-    /// All its candidates are cached, unless it has come to rest.
+    /// All the collider's candidate pairs are in the cache, unless it has come to rest.
     pub(super) const CACHED: Self = Self(4);
     /// Another collider, or none, had this index at the last update.
     pub(super) const REPLACED: Self = Self(8);
-    /// Its layers, its group or its kind may differ from those at the last update.
+    /// The collider's layers, group or kind may differ from those at the last update.
     pub(super) const REFILTERED: Self = Self(16);
-    /// Its slot has a margin.
+    /// The collider's margin, which is stored in its slot, is more than zero.
     pub(super) const MARGIN: Self = Self(32);
-    /// Its slot has a group.
+    /// The collider is in a group, which is stored in its slot.
     pub(super) const GROUP: Self = Self(64);
-    /// The next update searches the tree for it. This is the whole exponent of the float.
+    /// The next update must search the tree for the collider's candidates. These bits are the whole exponent of a
+    /// float, so the flags then read as infinity.
     pub(super) const DISPLACED: Self = Self(f32::INFINITY.to_bits());
-    /// The flags that hold until the next update.
+    /// The flags that the next successful update clears.
     pub(super) const PENDING: Self = Self::DISPLACED.with(Self::REPLACED).with(Self::REFILTERED);
 
     #[inline(always)]
@@ -81,21 +84,23 @@ impl Flags {
     }
 }
 
-/// The test of a pair reads only the first half, as [`EntryRows`].
+/// A collider's bounds, flags and generation, in one cache line. Comparing the bounds of a pair reads only the first
+/// half, as [`EntryRows`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Entry {
     pub min: Vec3,
     pub flags: Flags,
     pub max: Vec3,
-    /// The last frame in which it changed.
+    /// The last frame in which the collider changed.
     pub changed: Stamp,
-    /// Its bound in the tree, which holds its margin and has room to move in.
-    /// It is empty if no collider has this index.
+    /// The collider's fat box: its bound in the tree, which includes its margin and room to move. It is empty if no
+    /// collider has this index.
     pub fat: Aabb,
-    /// Zero if no collider has this index.
+    /// The generation of the collider's handle, or zero if no collider has this index.
     pub generation: u32,
-    /// The generation of the collider that [`REPLACED`](Flags::REPLACED) last referred to.
+    /// The generation of the removed collider that [`REPLACED`](Flags::REPLACED) last referred to, so that the events
+    /// of its ended pairs can name it.
     pub departed: u32,
 }
 
@@ -110,14 +115,16 @@ impl Entry {
         Aabb { min: self.min, max: self.max }
     }
 
-    /// Whether the cache has all its candidates in this frame.
+    /// Whether the collider is *awake*: it has changed in the last `REST` frames, and all its candidate pairs are
+    /// cached.
     #[inline(always)]
     pub(super) fn is_awake(&self, now: Stamp) -> bool {
         self.has(Flags::CACHED) & (now.since(self.changed) < REST)
     }
 
-    /// Takes new bounds if it is awake and they stay in its fat box with their `margin`, so that its candidates stay
-    /// the same.
+    /// The fast path of a move: stores `bounds` and returns true if the collider is awake and they stay in its fat box
+    /// with their `margin`, so that its candidates stay the same. It also refuses once in `RENEWAL` frames, staggered
+    /// by `index`.
     #[inline(always)]
     pub(super) fn move_within(
         &mut self,
@@ -144,7 +151,8 @@ impl Entry {
         stays
     }
 
-    /// Has the next update find its candidates afresh, by adding its `index` to a `list` that has `len` of them.
+    /// Marks the collider as displaced, so that the next update finds its candidates afresh. Unless it already was, its
+    /// `index` is appended to `list`, whose length is `len`.
     #[inline(always)]
     pub(super) fn displace(
         &mut self,
@@ -158,13 +166,13 @@ impl Entry {
         (self.flags, self.changed) = (self.flags.with(Flags::DISPLACED), now);
     }
 
-    /// Whether their bounds meet. Neither is empty.
+    /// Whether the bounds of the two entries overlap. Neither may be empty.
     #[inline(always)]
     pub(super) fn meets(&self, other: &Self) -> bool {
         self.reaches(other.rows())
     }
 
-    /// Whether its bounds meet those in these `rows`. Neither is empty.
+    /// Whether this entry's bounds overlap those in `rows`. Neither may be empty.
     #[inline(always)]
     pub(super) fn reaches(&self, rows: &EntryRows) -> bool {
         compare_rows(self.rows(), rows) & AXES == AXES
@@ -179,7 +187,8 @@ impl Entry {
 /// The first half of an entry: its least corner and its flags, and then its greatest corner and its stamp.
 pub(super) type EntryRows = [[f32; 4]; 2];
 
-/// A bit for each axis on which two entries' bounds meet, and then one if neither is displaced.
+/// Compares two entries. Bits 0 to 2 are set for the axes on which their bounds overlap, and bit 3 if neither is
+/// displaced.
 #[inline(always)]
 pub(super) fn compare_rows([low, high]: &EntryRows, [other_low, other_high]: &EntryRows) -> u32 {
     four_columns(inlined!(|first| {
@@ -190,7 +199,7 @@ pub(super) fn compare_rows([low, high]: &EntryRows, [other_low, other_high]: &En
 
 pub(super) const AXES: u32 = 0b111;
 
-/// A bit for each of four columns that passes a `test`, which takes the lanes from some column on.
+/// A bit for each of four columns that passes `test`. That is called for each register, with its first column.
 #[inline(always)]
 fn four_columns(test: impl Fn(usize) -> <Narrow as Lanes>::Mask) -> u32 {
     let mut bits = 0;
@@ -200,8 +209,8 @@ fn four_columns(test: impl Fn(usize) -> <Narrow as Lanes>::Mask) -> u32 {
     bits
 }
 
-/// Bounds that are not empty, with a `margin` around them. Rounding keeps the order of two numbers, so those that would
-/// meet if this were exact still do.
+/// Grows `bounds`, which must not be empty, by `margin`. Rounding is monotonic, so two boxes that would overlap if this
+/// were exact still do.
 #[inline(always)]
 pub(super) fn padded(bounds: &Aabb, margin: f32) -> Aabb {
     Aabb::new(bounds.min - Vec3::splat(margin), bounds.max + Vec3::splat(margin))

@@ -22,7 +22,7 @@ pub(crate) trait ShapeTable: Sync + RefUnwindSafe {
     fn shape_at(&self, position: usize) -> Option<&AnyShape<'_>>;
 }
 
-/// A world's table, if it has one.
+/// A world's table of owned or loaned shapes, if it has one.
 #[derive(Clone, Copy)]
 pub(crate) struct Externals<'w>(pub(super) Option<&'w dyn ShapeTable>);
 
@@ -43,22 +43,22 @@ impl<'w> Externals<'w> {
 
 #[cfg(feature = "_c")]
 impl<'a, M: super::WorldMemory<'a>> super::World<M> {
-    /// As for [`for_c::reshape`](crate::for_c::reshape).
+    /// Takes note that a collider's level has changed in place, for [`for_c::reshape`](crate::for_c::reshape).
     pub(crate) fn reshape(&mut self, collider: Handle, changes: &Aabb) -> Result<Aabb, Error> {
         let shape @ AnyShape::Level(level) = self.shape(collider)? else {
             return Err(Error::BadArgument { rule: "only a level can change in place" });
         };
         let mut editor = self.edit();
         let region = editor.reshape(collider, &level, changes)?;
-        // The editor takes the level to be external, and may have emptied its slot.
+        // `Editor::reshape` assumes that the level is external, and may have emptied the slot. Put the shape back.
         editor.find(collider)?.1.shape = shape;
         Ok(region)
     }
 }
 
 impl Editor<'_, '_> {
-    /// Gives a collider the `shape` at a `position` of the table. A hull or a compound brings the tests in
-    /// `tables`.
+    /// Gives a collider the external `shape`, which is at `position` in the world's table of shapes. `tables` has the
+    /// tests that the shape needs, which the world keeps.
     pub(super) fn set_external(
         &mut self,
         collider: Handle,
@@ -107,7 +107,8 @@ impl Editor<'_, '_> {
         })
     }
 
-    /// Takes note that an external `level` is as it was but for some `changes`, and gives those in the world's frame.
+    /// Takes note that a collider's external `level` has changed only within `changes`, a box in the level's own frame.
+    /// Returns that region in the world's frame.
     pub(super) fn reshape(
         &mut self,
         collider: Handle,

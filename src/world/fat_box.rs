@@ -1,4 +1,4 @@
-//! The room that a mover gets in the tree.
+//! Fat boxes: the enlarged bounds that give a moving collider room to move without changing the tree.
 //!
 //! More room means fewer searches of the tree, and more candidates to screen in every frame. So a mover that holds its
 //! course gets room only ahead of it, and any other gets less room on all sides. No history is kept to tell them apart:
@@ -9,26 +9,29 @@ use crate::bsp::slack_of;
 use crate::math::{self, Vec3};
 use crate::shape::Aabb;
 
-/// The frames of a steady motion that a fat box has room for, on average.
+/// The most frames of steady motion that a fat box has room for ahead, before that is varied at random.
 const AHEAD: f32 = 48.0;
-/// The frames of any other motion, such as a turn, that it also has room for.
+/// The frames of motion that a steady mover's fat box also has room for on every side, as for a turn.
 const ASIDE: f32 = 3.0;
-/// The frames that a mover without a course has room for on each side, and the most that may be of its size.
+/// The frames of motion that a fat box has room for on every side, if the collider holds no steady course.
 const AROUND: f32 = 14.0;
+/// The cap on the room that `AROUND` gives, as a fraction of the collider's size.
 const MOST_AROUND: f32 = 0.25;
-/// The least squared cosine between a steady mover's step and its way through the fat box.
+/// A collider holds a steady course if the squared cosine between its last step and its offset from the centre of its
+/// old fat box exceeds this.
 const STEADY: f32 = 0.998;
-/// A solver's margins follow speeds, so there is room for one to grow by this factor.
+/// A fat box has room for the collider's margin to grow by this factor, since a solver's margins follow speeds.
 const MARGIN_ROOM: f32 = 1.5;
 
-/// The least fat box. A search of the tree must reach a collider whatever the bounds above it, or results would
-/// depend on history. So its leaf is wider than any test errs.
+/// The smallest fat box for `bounds` and `margin`. It is padded by more than any test errs, because a search must reach
+/// the collider whatever the bounds above it in the tree, or results would depend on history.
 pub(super) fn snug(bounds: &Aabb, margin: f32) -> Aabb {
     let grown = padded(bounds, margin);
     if bounds.is_empty() { Aabb::EMPTY } else { padded(&grown, 2.0 * slack_of(&grown)) }
 }
 
-/// A fat box for a collider whose bounds go on changing as they just did, unless that is too fast to be worth one.
+/// A fat box with room for the collider to go on moving as it just did, from `before` to `now`. It is `None` if the
+/// motion is too fast for one to pay.
 ///
 /// Things that start together would all need their next box in the same frame, so `seed` varies its room.
 pub(super) fn fattened(before: &Entry, now: &Aabb, margin: f32, seed: u32) -> Option<Aabb> {

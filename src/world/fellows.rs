@@ -18,15 +18,17 @@ use crate::seamless::{PieceId, WayUp};
 use crate::shape::Aabb;
 use crate::tree::Layers;
 
-/// Stands for a query where a collider's index would.
+/// The index that stands for a query's shape, which is no collider.
 pub(super) const QUERY: u32 = u32::MAX;
 
-/// The colliders that have the layers of some `collider`, as a `visitor` meets them.
+/// The *fellows* of `collider`: the colliders with the same layers, which may make one surface with it for the shape
+/// `visitor` to meet.
 pub(super) struct WorldFellows<'a> {
     view: &'a WorldView<'a>,
     collider: u32,
     layers: Layers,
-    /// Another collider, or a [`QUERY`]. It is none of them, and nor is any other in its group.
+    /// The index of the collider that meets the surface, or [`QUERY`]. Neither it nor any other in its group counts as
+    /// a fellow.
     visitor: u32,
     visitor_group: u32,
 }
@@ -40,7 +42,7 @@ impl<'a> WorldFellows<'a> {
         Self { view, collider, layers, visitor, visitor_group }
     }
 
-    /// Where the visitor, which has the bounds `own`, meets the collider. That is no compound.
+    /// Describes the visitor, whose bounds are `own`, meeting the collider. The collider must not be a compound.
     #[inline]
     pub(super) fn meeting(&self, own: Aabb) -> Meeting<'_> {
         let (met, visitor) = (
@@ -63,7 +65,8 @@ impl<'a> WorldFellows<'a> {
         self.view.contents.entries.get(collider as usize).map(Entry::bounds).assured()
     }
 
-    /// `None` unless the collider with this index is one of them.
+    /// The shape of the collider at `index`, or `None` unless it is a fellow: one with the same layers that is neither
+    /// the visitor nor in its group.
     #[inline(always)]
     fn shape(&self, index: usize) -> Option<&'a AnyShape<'a>> {
         let is_fellow = |slot: &&Slot| {
@@ -75,7 +78,8 @@ impl<'a> WorldFellows<'a> {
         contents.slots.get(index).filter(is_fellow).map(|slot| contents.externals.shape_of(slot))
     }
 
-    /// Offers `stop` the collider with this index if it is one of them, or those of its parts that are near `region`.
+    /// If the collider at `index` is a fellow, calls `stop` with it, or for a compound with each part near `region`.
+    /// Returns whether `stop` ended the search.
     #[inline]
     fn offer(&self, index: usize, region: &Aabb, stop: StopAtFellow) -> bool {
         let mut stop = |part: usize| stop(PieceId { collider: index as u32, part: part as u32 });
@@ -155,8 +159,8 @@ impl Fellows for WorldFellows<'_> {
     }
 }
 
-/// A quick test for each collider of a pair: whether it has a third partner that may lie flush with the other, within
-/// the `margin` of where the two meet.
+/// A quick test for whether a pair's contact may lie at a seam. For each of the two colliders, it tells whether that
+/// has a third partner which may lie flush with the other, within `margin` of where the two meet.
 #[inline(always)]
 pub(super) fn may_have_seams(
     view: &WorldView,
@@ -171,7 +175,8 @@ pub(super) fn may_have_seams(
     };
     // Where the two are only near, `low` is above `high`, by no more than the margin.
     let (low, high) = (first.min.max(second.min), first.max.min(second.max));
-    // This is more than any flushness of the two. An endless collider has none but the other's.
+    // `reach` exceeds any gap across which a fellow counts as flush. That gap follows the smaller collider's extent, so
+    // an infinite collider does not widen it.
     let extent = math::min((first.max - first.min).max_abs(), (second.max - second.min).max_abs());
     let coordinate = (-low).max(high).max_abs();
     let reach =

@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::seamless::{Overhead, WayUp};
 use crate::shape::Aabb;
 
-/// A field may be a shape's floor, or a tile of the ground that it touches, within this many times the shape's size.
+/// A height field within this many times a shape's size may be its floor, or a tile of the ground that it touches.
 const REACH: f32 = 2.0;
 
 impl WorldView<'_> {
@@ -17,8 +17,9 @@ impl WorldView<'_> {
         self.contents.state.has_had_ground
     }
 
-    /// As for [`Bsp::way_up`](crate::Bsp::way_up), through the nearest of the fields that are `admitted` and are near
-    /// the bounds `own`. Ties go to the lowest index.
+    /// The way out for a shape whose middle is at `point` below a height field, as from
+    /// [`Bsp::way_up`](crate::Bsp::way_up). It is the shortest among the fields that are `admitted` and are near the
+    /// shape's bounds, `own`. Ties go to the lowest index.
     #[inline(never)]
     pub(crate) fn way_up(
         &self,

@@ -6,8 +6,8 @@ use super::update::RunTests;
 use super::{AnyWorldMemory, World};
 use crate::Error;
 
-/// The most pairs for each collider that the heap grows by for the sake of the cache alone. Long diagonal shapes have
-/// hundreds of candidates each, though they touch nothing.
+/// The most pairs for each collider that a heap world adds room for only to enlarge its cache. Without a cap, long
+/// diagonal shapes would claim room for hundreds of candidates each, though they touch nothing.
 const SPARE_PAIRS: usize = 4;
 
 impl<'a, M: AnyWorldMemory<'a>> World<M> {
@@ -29,7 +29,8 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
         }
     }
 
-    /// This and the next are apart, so that an inline world never has a second one on the stack.
+    /// Replaces the world's memory with a new allocation. This and `move_to` are out of line, so that an inline world
+    /// never has a second world on the stack.
     #[cold]
     #[inline(never)]
     fn renew(
@@ -52,7 +53,8 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
         Ok(())
     }
 
-    /// Becomes a copy of `other` but for its external shapes, and makes room for that if it can.
+    /// Makes this world a copy of `other`, except for the table of external shapes. A world on the heap grows if it
+    /// must.
     pub(super) fn copy_colliders(
         &mut self,
         other: &World<impl AnyWorldMemory<'a>>,

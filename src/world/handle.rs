@@ -84,7 +84,7 @@ pub(crate) struct Spot {
 }
 
 impl Spot {
-    /// That of two convex shapes.
+    /// The spot for a result between two convex shapes, which has no triangle and no part.
     pub(crate) const WHOLE: Self = Self { face: None, index: None, query_part: None };
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl Spot {
         Self { index: Some(index), ..Self::WHOLE }
     }
 
-    /// The part or the triangle of a `collider` that has this `index`.
+    /// The spot for the triangle or part at `index` of `collider`. A convex collider ignores `index`.
     #[inline]
     pub(super) fn of(collider: Held, index: usize) -> Self {
         match collider {
@@ -107,7 +107,8 @@ impl Spot {
         }
     }
 
-    /// The same for a query and a collider, with an index for each.
+    /// The spot for a result between a query and a collider. `own` is the index of the query's part if that is a
+    /// compound, and `other` is that of the collider's triangle or part.
     #[inline]
     pub(super) fn between([query, collider]: [Held; 2], [own, other]: [usize; 2]) -> Self {
         Self {

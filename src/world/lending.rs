@@ -58,12 +58,13 @@ pub struct Loan<'l> {
     collider: Handle,
     shape: AnyShape<'l>,
     tables: WorldTables,
-    /// `None` if any of it may have changed.
+    /// The region in which the shape has changed since the last frame, or `None` if any of it may have.
     changes: Option<Aabb>,
 }
 
 impl<'l> Loan<'l> {
-    /// The world cannot tell what has become of the memory since the last frame, so this counts as a new shape.
+    /// Lends `shape` to `collider`. The world cannot tell what has become of the shape's memory since the last frame,
+    /// so it counts as a new shape.
     #[inline]
     pub fn new<S: WorldShape<'l>>(collider: Handle, shape: S) -> Self {
         Self { collider, shape: shape.into_any_shape(), tables: S::TABLES, changes: None }
@@ -83,7 +84,7 @@ impl<'l> Loan<'l> {
 debug_summary!(Loan<'_>, |it| collider: it.collider, shape: it.shape, changes: it.changes);
 
 impl<'a, M: WorldMemory<'a>> LendingWorld<M> {
-    /// It has the colliders of `world`.
+    /// Wraps `world`, and keeps its colliders.
     pub const fn new(world: World<M>) -> Self {
         Self(world)
     }
@@ -106,7 +107,7 @@ impl<'a, M: WorldMemory<'a>> LendingWorld<M> {
 
     /// The plain world again, in which the colliders that had loans are empty.
     pub fn into_inner(mut self) -> World<M> {
-        // Without a loan there is no handle to be stale.
+        // Lending nothing empties the colliders that had loans. It cannot fail, since there is no handle to be stale.
         drop(self.lend(&[]));
         self.0
     }
@@ -169,7 +170,8 @@ impl World<OnLoan<'_, '_>> {
         self.contents().shape(collider).copied()
     }
 
-    /// Gives each collider the shape of its loan, and empties those whose loans have lapsed. No loan's handle is stale.
+    /// Gives each collider the shape of its loan, and empties those whose loans have lapsed. The caller has checked
+    /// that no loan's handle is stale.
     fn take_loans(&mut self) -> Result<(), Error> {
         let Loans(loans) = self.memory.loans;
         let mut editor = self.edit();

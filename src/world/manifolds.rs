@@ -22,7 +22,7 @@ use crate::narrow::Held;
 use crate::shape::Aabb;
 use crate::tree::Layers;
 
-/// The pairs that are taken at a time.
+/// The number of pairs whose manifolds are computed together.
 const WINDOW: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
 
 /// A pair that touches or is near, and the margin of its manifolds.
@@ -56,7 +56,7 @@ struct Linked {
 #[must_use = "this only describes a search"]
 pub struct WorldManifolds<'w> {
     pub(super) pairs: WorldPairs<'w>,
-    /// The start and the end of the lower indices of its pairs.
+    /// The start and end of the range of colliders to search. A pair is included if its lower index is in the range.
     pub(super) firsts: [usize; 2],
     pub(super) wanted: Wanted,
     pub(super) layers: Layers,
@@ -95,7 +95,7 @@ impl WorldManifolds<'_> {
         stop | this.search(stop)
     );
 
-    /// Tells whether `stop` took one.
+    /// Calls `stop` with each pair's manifolds in order, until it returns true. Returns whether it did.
     #[cfg_attr(not(precompile), inline)]
     fn search(&self, stop: &mut dyn FnMut(Part, Part, &Manifold) -> bool) -> bool {
         let (contents, view) = (&self.pairs.0, WorldView::new(self.pairs.0));
@@ -105,7 +105,8 @@ impl WorldManifolds<'_> {
         let mut asked = [Asked::NONE; WINDOW];
         let mut results = [None; WINDOW];
         let mut rows = [0; WINDOW];
-        // A window of one pair needs a memo that outlasts it. A longer one has its own, off the kernels' stack.
+        // If a window holds one pair, the memo must outlast it. A longer window makes its own memo below, where that
+        // does not add to the kernels' stack.
         let mut lasting: [Memo; (WINDOW == 1) as usize] = Default::default();
         loop {
             let mut len = 0;
@@ -130,7 +131,7 @@ impl WorldManifolds<'_> {
             let asked = asked.get(..len).assured();
             let tables = view.tables().pairs();
             ask_each(asked, tables, contents.state.backend(), (&mut results, &mut rows));
-            // Out of line, so that its stack does not add to that of the kernels.
+            // Report the results out of line, so that the stack for that does not add to the kernels'.
             let is_enough = f32::outlined(|| {
                 let mut own = None;
                 let memo = lasting.first_mut().unwrap_or_else(|| own.insert(Memo::default()));
@@ -151,7 +152,8 @@ impl WorldManifolds<'_> {
         }
     }
 
-    /// Offers `stop` the contacts of a pair that has a level or a compound, and tells whether that took one.
+    /// Calls `stop` with each contact of a pair that has a level or a compound. Returns whether `stop` ended the
+    /// search.
     #[cfg_attr(not(precompile), inline)]
     fn of_concave(
         &self,
@@ -201,7 +203,8 @@ impl WorldManifolds<'_> {
 }
 
 impl Linked {
-    /// Either collider of a convex pair may be a part of a surface, which the other meets.
+    /// Corrects `own`, the manifold of this convex pair alone, if its contact lies at a seam. Either collider may be
+    /// part of a surface that the other meets.
     #[inline(always)]
     fn mend(&self, (view, memo): (&WorldView, &mut Memo), own: &Manifold) -> Mended {
         let [a, b] = self.pair;
@@ -209,8 +212,9 @@ impl Linked {
             let Some(slot) = view.contents.slots.get(visitor as usize) else {
                 return Among::All;
             };
-            // A volume holds the points of a shallow contact, so it touches whatever lies against them. If they are
-            // only near, its own margin must reach well beyond them.
+            // A volume at least as thick as the contact is deep contains the contact points, so whatever lies against
+            // those is among its partners. If the pair is only near, the visitor's own margin must reach well beyond
+            // the points for that to hold.
             let holds_points = match self.link {
                 Link::Touching => {
                     view.contents.externals.shape_of(slot).thickness() >= -own.distance()
@@ -228,7 +232,8 @@ impl Linked {
         }
     }
 
-    /// For each collider whose surface may go on, `doubts` tells where to look for the rest of it.
+    /// The slow path of `mend`. For each collider of the pair, `doubts` tells where to look for others that continue
+    /// its surface, or is `None` if none can.
     #[inline(never)]
     fn mend_in_doubt(
         &self,

@@ -12,21 +12,22 @@ use crate::lanes::{Backend, Lanes};
 use crate::narrow::{Alike, Bucket, Buckets, Bulk, Held, Tables, ask_alike};
 use crate::shape::{Aabb, Kind};
 
-/// The most pairs that are sorted at a time, and the most of them that go to a kernel together.
+/// The most pairs that are sorted by their kinds at a time.
 const SORTED: usize = if f32::SHORT_CIRCUIT { 1 } else { 256 };
+/// The most pairs that go to a kernel together.
 const TOGETHER: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
 
-/// Two shapes, and their margin.
+/// A pair of shapes to test, and their margin.
 #[derive(Clone, Copy)]
 pub(super) struct Asked<'a> {
     pub shapes: [&'a AnyShape<'a>; 2],
     pub margin: f32,
-    /// `None` if either is a level or a compound.
+    /// The kinds of the two shapes, or `None` if either is a level or a compound.
     kinds: Option<Alike>,
 }
 
 impl<'a> Asked<'a> {
-    /// Fills a list's unused places.
+    /// A placeholder for the unused elements of a list.
     pub(super) const NONE: Self =
         Self { shapes: [&AnyShape::Aabb(Aabb::EMPTY); 2], margin: 0.0, kinds: None };
 
@@ -93,7 +94,8 @@ fn manifolds(pairs: &[Asked], out: &mut [Option<Manifold>]) {
     }
 }
 
-/// Gives each place the item of its row, a cycle at a time. The `rows` are a permutation.
+/// Permutes `items` in place, one cycle at a time, so that position `i` gets the item that was at `rows[i]`. `rows`
+/// must be a permutation, and is overwritten.
 #[inline]
 fn gather_in_place<T: Copy>(items: &mut [T], rows: &mut [u8]) -> Option<()> {
     for start in 0..items.len() {
@@ -113,8 +115,8 @@ fn gather_in_place<T: Copy>(items: &mut [T], rows: &mut [u8]) -> Option<()> {
     Some(())
 }
 
-/// Answers up to [`SORTED`] `pairs`; one that is concave gets `None`. The answers fill `out` bucket by bucket, which
-/// spares a copy and its stack, and `rows` tells where each pair's is.
+/// Tests up to [`SORTED`] `pairs`, in buckets of like kinds. A pair with a level or a compound gets `None`. The results
+/// fill `out` bucket by bucket, which spares a copy and its stack, so that of pair `i` is at `rows[i]`.
 #[inline(never)]
 pub(super) fn ask_each<R: Bulk>(
     pairs: &[Asked],
@@ -150,7 +152,7 @@ pub(super) fn ask_each<R: Bulk>(
     let _ = buckets.finish(&mut |alike, places| answer(Some(alike), places));
 }
 
-/// The `pairs` in some `places`.
+/// One bucket for the narrow phase: the elements of `pairs` at the indices in `places`.
 struct Chosen<'a> {
     pairs: &'a [Asked<'a>],
     places: &'a [u8],

@@ -25,10 +25,12 @@ use crate::tree::{Layers, Ledger};
 pub(super) const MAX_LEN: usize = 1 << 24;
 pub(super) const MAX_PAIRS: usize = 1 << 26;
 
-/// The chunks for each collider, and the colliders' worth that any world needs besides.
+/// The number of chunks that each collider needs.
 const PER_COLLIDER: usize = 9;
+/// The fixed overhead of any world, as the number of colliders whose chunks would cover it.
 const OVERHEAD: usize = 6;
-/// For each pair: two nodes, two events and three candidates. One more holds node zero.
+/// The number of chunks that each pair needs, for two treap nodes, two events and three cached candidates. A world has
+/// one more pair's worth, to hold the treaps' node zero.
 const PER_PAIR: usize = 2;
 
 pub(super) const fn collider_chunks(colliders: usize) -> usize {
@@ -60,11 +62,11 @@ pub struct Slot<'a> {
     pub(super) word: u64,
     pub(super) layers: Layers,
     pub(super) margin: f32,
-    /// Zero if it is in none.
+    /// The collider's group, or zero if it is in none.
     pub(super) group: u32,
     /// One more than the position of an [external](super::external) shape, or zero.
     external: u32,
-    /// Most shapes fill only the start of this, so it comes last.
+    /// The collider's shape. It comes last, because most shapes fill only the start of it.
     pub(super) shape: AnyShape<'a>,
 }
 
@@ -94,13 +96,14 @@ impl Slot<'_> {
         departed: Departed { frame: 0, word: 0 },
     };
 
-    /// No collider is in group zero.
+    /// Whether the collider is in `group`. No collider is in group zero.
     #[inline(always)]
     pub(super) fn is_in(&self, group: u32) -> bool {
         (self.group == group) & (group != 0)
     }
 
-    /// The position of its shape in the world's table, if it lies there.
+    /// The position of the collider's shape in the world's table of owned or loaned shapes, or `None` if the shape is
+    /// in this slot.
     #[inline(always)]
     pub(super) fn external(&self) -> Option<usize> {
         (self.external as usize).checked_sub(1)
@@ -121,7 +124,7 @@ pub trait WorldMemory<'a>: AnyWorldMemory<'a> {}
 /// A [`WorldMemory`], or that of a world which owns its shapes or has them on loan. This trait is sealed.
 pub trait AnyWorldMemory<'a>: Room<'a> {}
 
-/// The slots, the chunks of the colliders, and those of the pairs.
+/// A world's memory in its three parts: the slots, the colliders' chunks, and the pairs' chunks.
 pub(super) type Regions<'m, 'a> = (&'m [Slot<'a>], &'m [Chunk], &'m [Chunk]);
 pub(super) type RegionsMut<'m, 'a> = (&'m mut [Slot<'a>], &'m mut [Chunk], &'m mut [Chunk]);
 
@@ -129,7 +132,7 @@ pub(crate) trait Room<'a>: Sized {
     fn regions(&self) -> Regions<'_, 'a>;
     fn parts_mut(&mut self) -> (RegionsMut<'_, 'a>, Externals<'_>);
 
-    /// Only a heap can make new memory.
+    /// The function that allocates new memory of this type, or `None` if it is not on the heap.
     const ALLOCATE: Option<Allocate<Self>> = None;
     const HAS_EXTERNALS: bool = false;
 
@@ -143,19 +146,20 @@ pub(crate) trait Room<'a>: Sized {
         Externals(None)
     }
 
-    /// Lets go of the external shape that the collider with this index has had.
+    /// Releases the owned shape that the collider with this index has had.
     fn release(&mut self, _index: usize) {}
 
-    /// Takes over the external shapes of the memory that this is to replace.
+    /// Moves the owned shapes here from the smaller memory that this one is to replace.
     fn take_externals(&mut self, _smaller: &mut Self) {}
 
-    /// Makes room for so many pairs, if this is a heap. Their chunks keep their contents.
+    /// Makes room for this many pairs if the memory is on the heap, and otherwise does nothing. The pairs' chunks keep
+    /// their contents.
     fn grow_pairs(&mut self, _pairs: usize) -> Result<(), Error> {
         Ok(())
     }
 }
 
-/// Makes memory for so many colliders and pairs.
+/// Allocates a world's memory, given the number of colliders and the number of pairs.
 pub(super) type Allocate<M> = fn(usize, usize) -> Result<M, Error>;
 
 /// The memory of an [`ArrayWorld`](crate::ArrayWorld).
@@ -170,7 +174,7 @@ pub(super) type Allocate<M> = fn(usize, usize) -> Result<M, Error>;
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct InlineWorld<'a, const COLLIDERS: usize, const PAIRS: usize> {
-    /// These come first, so that each entry is one cache line.
+    /// The colliders' chunks come first in this aligned struct, so that each entry fills exactly one cache line.
     colliders: [Padded<[Chunk; PER_COLLIDER], COLLIDERS, OVERHEAD>; 1],
     slots: [Slot<'a>; COLLIDERS],
     pairs: [Padded<[Chunk; PER_PAIR], PAIRS, 1>; 1],
@@ -226,7 +230,7 @@ pub struct HeapWorld<'a> {
     pairs: Vec<Chunk>,
 }
 
-/// An entry is as long as this, and is fetched sooner if it does not straddle two.
+/// An aligned cache line of chunks. An entry is as long as one, and is fetched sooner if it does not straddle two.
 #[cfg(feature = "alloc")]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -285,14 +289,14 @@ const fn chunks_of<T>(len: usize) -> usize {
     (len * size_of::<T>()).div_ceil(size_of::<Chunk>())
 }
 
-/// The chunks of the colliders: their entries, their partners, their tree, and then these.
+/// The lists at the end of the colliders' chunks, after the entries, the partners and the tree.
 pub(super) struct Lists<'a> {
     pub vacancies: Vacancies<'a>,
-    /// Room for the index of each.
+    /// The indices of the colliders that the next update must search around. It has room for all colliders.
     pub displaced: &'a mut [u32],
 }
 
-/// The entries, the partners, and the rest.
+/// Splits the colliders' chunks into the entries, the partners, and the rest, which holds the tree and the lists.
 #[inline]
 pub(super) fn split(capacity: usize, mut chunks: &[Chunk]) -> (&[Entry], &[Partners], &[Chunk]) {
     (take(&mut chunks, capacity), take(&mut chunks, capacity), chunks)
@@ -306,13 +310,15 @@ pub(super) fn split_mut(
     (take_mut(&mut chunks, capacity), take_mut(&mut chunks, capacity), chunks)
 }
 
-/// Beyond the capacity these are no entries, but the other chunks.
+/// Views all the colliders' chunks as entries. Only those below the world's capacity are real: the others overlay the
+/// partners, the tree and the lists.
 #[inline(always)]
 pub(super) fn all_as_entries(chunks: &mut [Chunk]) -> &mut [Entry] {
     bytemuck::must_cast_slice_mut(chunks.as_chunks_mut::<2>().0)
 }
 
-/// The lists are at the end of the `rest`.
+/// Splits `rest`, the colliders' chunks after the entries and partners, into the tree's memory and the lists at its
+/// end.
 #[inline]
 pub(super) fn tree_and_lists(capacity: usize, rest: &mut [Chunk]) -> (&mut [Chunk], Lists<'_>) {
     let start = rest.len().saturating_sub(list_chunks(capacity));
@@ -328,7 +334,8 @@ const fn list_chunks(capacity: usize) -> usize {
 
 const _: () = {
     let mut capacity = 0;
-    // The share that rounding adds is greatest in small worlds.
+    // Check that `collider_chunks` is enough. Small capacities are all tried, since rounding up adds the largest share
+    // there.
     while capacity <= MAX_LEN {
         let needed = chunks_of::<(Entry, Partners)>(capacity)
             + Ledger::chunks_for(capacity)
@@ -341,12 +348,13 @@ const _: () = {
 /// The indices of two colliders.
 pub(super) type IndexPair = [u32; 2];
 
-/// A pair whose link has changed. It is stored so that, read as one word, it is nearly its own key in a sort.
+/// A pair whose link (apart, near or touching) has changed. It is laid out so that, read as one 64-bit word, it is
+/// nearly its own sort key.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Event {
-    /// Each has an index, a bit for whether the collider which had that has been removed, and two bits for a link: the
-    /// old one in the first, and the new one in the second.
+    /// From the top down, `first` and `second` each hold a collider's index, a bit for whether that collider has been
+    /// removed, and two bits for a link: the old link in `first`, and the new one in `second`.
     second: u32,
     first: u32,
 }
@@ -363,7 +371,7 @@ impl Event {
         [(self.first >> 3, self.first & 4 != 0), (self.second >> 3, self.second & 4 != 0)]
     }
 
-    /// The old one and the new one.
+    /// The pair's old link and its new one.
     #[inline(always)]
     pub(super) fn links(self) -> [Link; 2] {
         [Link::numbered(self.first & 3), Link::numbered(self.second & 3)]
@@ -371,12 +379,13 @@ impl Event {
 
     #[inline(always)]
     pub(super) fn key(&self) -> u64 {
-        // The old link must not come before the second index.
+        // Mask out the old link, so that events with the same first collider sort by their second.
         u64::from(self.first & !3) << 32 | u64::from(self.second)
     }
 }
 
-/// The chunks of the pairs. The nodes come first, so that they stay where they are when there is more room.
+/// The pairs' chunks, cut into their arrays. The treap nodes come first, so that they stay in place when the memory
+/// grows.
 pub(super) struct PairLists<'a> {
     pub nodes: &'a mut [TreapNode],
     pub began: &'a mut [Event],
@@ -393,7 +402,7 @@ impl<'a> PairLists<'a> {
         Self { nodes, began, ended, cache: take_mut(words, 3 * len) }
     }
 
-    /// The first three, to read.
+    /// The treap nodes, the `began` events and the `ended` events in the pairs' chunks, read-only.
     #[inline]
     pub(super) fn view(chunks: &'a [Chunk]) -> (&'a [TreapNode], &'a [Event], &'a [Event]) {
         let (len, words) = (pairs_in(chunks), &mut bytemuck::must_cast_slice::<_, u32>(chunks));
@@ -401,8 +410,8 @@ impl<'a> PairLists<'a> {
     }
 }
 
-/// Each pair has a node in both of its colliders' treaps, and node zero stands for none. A world with room for no pair
-/// may have no memory for that one.
+/// The number of treap nodes for this many pairs. Each pair has a node in both of its colliders' treaps, and node zero
+/// stands for none. A world with room for no pair may have no memory even for node zero.
 #[inline]
 fn nodes_for(pairs: usize) -> usize {
     2 * pairs + usize::from(pairs > 0)

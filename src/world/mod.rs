@@ -68,7 +68,7 @@ use crate::error::most_pairs_counted;
 use crate::lanes::Backend;
 use crate::tree::Layers;
 
-/// The end of the contract's range.
+/// The largest margin that a collider may have: 2^24, where the contract's range ends.
 const MAX_MARGIN: f32 = (1 << 24) as f32;
 
 /// Colliders of every kind, by handle, each with layers and a word of yours.
@@ -426,7 +426,8 @@ impl<'a, M: AnyWorldMemory<'a>> World<M> {
         self.state.lanes = backend.lanes();
     }
 
-    /// Lets go of the external shapes of some `colliders`, as far as the first stale handle.
+    /// Empties those `colliders` whose shapes are owned or on loan, and releases the shapes. It stops at the first
+    /// stale handle.
     #[inline(always)]
     fn withdraw(&mut self, colliders: &[Handle]) {
         for &collider in colliders.iter().take_while(|_| M::HAS_EXTERNALS) {

@@ -53,7 +53,7 @@ pub struct Owning {
 
 debug_summary!(Owning, |it| shared: it.shapes.0.iter().flatten().count());
 
-/// A place for each collider's index.
+/// The shape that the world owns for each collider, if any, by the collider's index.
 #[derive(Clone)]
 struct OwnedShapes(Vec<Option<OwnedShape>>);
 
@@ -186,7 +186,8 @@ impl OwningWorld {
     }
 }
 
-/// A field that has been taken out of its world. It goes back even if the caller's closure panics.
+/// A guard for a height field that has been taken out of its world to be dug. It puts the field back even if the
+/// caller's closure panics.
 struct Dig<'w> {
     world: &'w mut OwningWorld,
     collider: Handle,
@@ -194,7 +195,8 @@ struct Dig<'w> {
 }
 
 impl Dig<'_> {
-    /// Gives the `changes` in the world's frame.
+    /// Puts the field back in the world and tells that of the `changes`, which it returns in the world's frame. A
+    /// second call does nothing.
     #[inline]
     fn finish(&mut self, changes: &Aabb) -> Aabb {
         let Some((field, setting)) = self.field.take() else { return Aabb::EMPTY };

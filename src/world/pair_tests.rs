@@ -1,4 +1,4 @@
-//! The dear part of an update: the tests of the pairs whose bounds do not settle them.
+//! The costly part of an update: the exact tests of the pairs that their bounds do not settle.
 
 use core::mem::MaybeUninit;
 
@@ -13,7 +13,7 @@ use super::tables::WorldTables;
 use crate::fixed::{Assured, even_parts};
 use crate::lanes::{Backend, Lanes, Stack};
 
-/// The pairs that are taken at a time.
+/// The number of pairs that are tested together.
 pub(super) const WINDOW: usize = if f32::SHORT_CIRCUIT { 1 } else { 128 };
 
 /// The tests of shapes that [an update](crate::World::update_with) is waiting for, or a part of them.
@@ -37,7 +37,7 @@ pub struct PairTests<'w> {
     pub(super) candidates: &'w mut [Candidate],
 }
 
-/// What the tests read.
+/// The read-only parts of a world that the tests of pairs need.
 #[derive(Clone, Copy)]
 pub(super) struct Colliders<'w> {
     pub entries: &'w [Entry],
@@ -48,7 +48,7 @@ pub(super) struct Colliders<'w> {
 }
 
 impl<'w> PairTests<'w> {
-    /// Splits them into `count` independent parts for a job system; at least one.
+    /// Splits the tests into `count` independent parts for a job system; at least one.
     ///
     /// Some parts may take longer than others, so make several for each thread.
     pub fn split(self, count: usize) -> impl ExactSizeIterator<Item = Self> + use<'w> {
@@ -59,7 +59,7 @@ impl<'w> PairTests<'w> {
         })
     }
 
-    /// Runs them.
+    /// Runs these tests on the current thread.
     #[cfg_attr(not(precompile), inline)]
     pub fn run(self) {
         let mut untested = self.candidates.iter_mut().filter(|it| it.is_untested()).peekable();
@@ -75,8 +75,9 @@ impl<'w> PairTests<'w> {
 }
 
 impl Colliders<'_> {
-    /// Settles the `waiting` pairs that have the `wanted` link, and those that can have no lesser one. Their bounds
-    /// meet, once those are grown by their margins.
+    /// Tests the `waiting` pairs for the `wanted` link, touching or near, and takes out those that this settles. A pair
+    /// that does not touch but has a margin stays, to be tested for nearness. Every pair's bounds must overlap once
+    /// they are grown by their margins.
     #[inline(never)]
     fn look_for(&self, wanted: Link, waiting: &mut [Option<&mut Candidate>]) -> Option<()> {
         if waiting.iter().all(Option::is_none) {
@@ -109,7 +110,8 @@ impl Colliders<'_> {
         let (pairs, mut found, mut rows) = (pairs.as_slice(), [None::<()>; WINDOW], [0; WINDOW]);
         ask_each(pairs, self.tables.pairs(), self.backend, (&mut found, &mut rows));
         for ((pair, &row), &(place, has_margin)) in pairs.iter().zip(&rows).zip(&notes) {
-            // To learn whether a level or a compound is near would cost as much as its contacts do.
+            // A pair with a level or a compound is taken to be near without a test, which would cost as much as its
+            // contacts do.
             let is_found = match pair.is_concave() {
                 true => wanted == Link::Near || touch_concave(pair.shapes, self.tables),
                 false => found[usize::from(row) % WINDOW].is_some(),

@@ -10,7 +10,7 @@ use super::treap::{TreapNode, Treaps, first_from};
 use crate::batch::Bits;
 use crate::lanes::{equal_words, inlined};
 
-/// How two colliders stand to each other.
+/// The state of a pair of colliders: apart, near or touching.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(super) enum Link {
     #[default]
@@ -45,13 +45,13 @@ fn partner(key: u32) -> (u32, Link) {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Partners {
-    /// One more than each key, so that zero stands for none.
+    /// Up to seven partners, in no order. Each is stored as its key plus one, so that zero marks a free place.
     few: [u32; 7],
     rest: u32,
 }
 
 impl Partners {
-    /// A bit for each place that has this value.
+    /// A bit for each element of `few` that equals `value`.
     #[inline(always)]
     fn places_of(&self, value: u32) -> u64 {
         u64::from(equal_words(bytemuck::must_cast_ref(self), value) & 0x7f)
@@ -66,7 +66,7 @@ impl Partners {
         Link::numbered(has(least) + 2 * has(least + 1))
     }
 
-    /// Changes the link to a collider.
+    /// Changes the link to the collider `index` from `before` to `now`, which may add it as a partner or remove it.
     #[inline(always)]
     pub(super) fn relink(&mut self, treaps: &mut Treaps, index: u32, [before, now]: [Link; 2]) {
         if before != Link::Apart {
@@ -85,7 +85,8 @@ impl Partners {
         }
     }
 
-    /// Whether `test` accepts any but one that is `known`; `None` if they are too many to ask each.
+    /// Whether `test` accepts the index of any partner but `known`, which has this `link`. It is `None` if some
+    /// partners have overflowed into the treap, and so are too many to test.
     #[inline(always)]
     pub(super) fn any_other(
         &self,
@@ -100,7 +101,7 @@ impl Partners {
         (self.rest == 0).then_some(is_found)
     }
 
-    /// Visits all, in an order that depends on history.
+    /// Visits every partner with its link, in an order that depends on history.
     #[inline(always)]
     pub(super) fn for_each(&self, nodes: &[TreapNode], mut visit: impl FnMut(u32, Link)) {
         let (mut places, mut least) = (Bits(!self.places_of(0) & 0x7f), 0);
@@ -122,7 +123,7 @@ impl Partners {
     ) -> impl Iterator<Item = (u32, Link)> + Clone {
         let mut least = key(least, Link::Near);
         core::iter::from_fn(move || {
-            // Lower keys, and free places, wrap round to more than any key.
+            // Keys below `least`, and free places, wrap around to more than any key in this subtraction.
             let ahead = self
                 .few
                 .iter()

@@ -13,7 +13,7 @@ use crate::math::Vec3;
 use crate::narrow::Held;
 use crate::shape::Ray;
 
-/// The rays that go through a level together: one packet.
+/// The number of rays that go through a level together, as one packet.
 const PACKET: usize = if f32::SHORT_CIRCUIT { 1 } else { 64 };
 
 type Found = Option<(Part, RayHit)>;
@@ -170,8 +170,8 @@ impl<'w> WorldView<'w> {
         Ok(clear)
     }
 
-    /// Of the levels whose bounds the first of some rays meets, the one with the most triangles. A few rays make no
-    /// packet.
+    /// The level to cast `rays` through as a packet: of those whose bounds the first ray meets, the one with the most
+    /// triangles. It is `None` for fewer than three rays, which make no packet.
     #[inline]
     fn main_level(&self, rays: &[Ray]) -> Option<(Part, PlacedBsp<'w>)> {
         let ([ray, _, _, ..], mut main) = (rays, None::<(Part, PlacedBsp)>) else { return None };
@@ -214,7 +214,7 @@ impl<'w> WorldView<'w> {
         self.first_before(ray, None, test)
     }
 
-    /// The first hit that `test` finds, or a known one if that comes `first`.
+    /// The first hit that `test` finds along `ray`, or the hit already known in `first` if none comes before it.
     #[inline]
     fn first_before(
         &self,

@@ -54,7 +54,7 @@ macro_rules! any_shape {
         }
 
         impl AnyShape<'_> {
-            /// The `tests` are those of the world that holds it.
+            /// Borrows this shape for the narrow phase. `tests` are the tables of the world that holds it.
             #[inline(always)]
             pub(crate) fn held(&self, tests: WorldTables) -> Held<'_> {
                 let shape = match self {
@@ -71,7 +71,7 @@ macro_rules! any_shape {
                 matches!(self, Self::Level(level) if level.is_height_field())
             }
 
-            /// That of a volume; NaN for any other shape.
+            /// The radius of the largest ball that fits inside a volume, or NaN for any other shape.
             #[inline(always)]
             pub(super) fn thickness(&self) -> f32 {
                 match self {
@@ -80,7 +80,8 @@ macro_rules! any_shape {
                 }
             }
 
-            /// Its kind if it is convex, and its fields if it is a volume.
+            /// The shape's kind, or `None` for a level or a compound; and its fields, which are empty unless it is a
+            /// volume.
             #[inline(always)]
             pub(super) fn kind_and_fields(&self) -> (Option<MemberKind>, &[f32]) {
                 match self {
@@ -100,7 +101,8 @@ macro_rules! any_shape {
                 }
             }
 
-            /// The same, through the `tests` of the world that holds it.
+            /// An AABB around the shape, as from `aabb`. It goes through `tests`, the tables of the world that holds
+            /// the shape, so that it links no code for kinds that the world lacks.
             #[inline]
             pub(crate) fn bounds(&self, tests: WorldTables) -> Aabb {
                 match self.held(tests) {
@@ -132,8 +134,8 @@ with_volumes!(any_shape!());
 /// Marks what a collider can be: any volume, a [`Hull`], a [`Compound`], a [`PlacedBsp`], a `&Bsp` where
 /// it was baked, or an [`AnyShape`]. This trait is sealed.
 ///
-/// A program links the tests of cylinders, of hulls and of compounds only if it gives a world such a shape. A `Compound`
-/// and an `AnyShape` link all three.
+/// A program links the tests of cylinders, of hulls and of compounds only if it gives a world such a shape.
+/// A `Compound` and an `AnyShape` link all three.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be a collider")]
 pub trait WorldShape<'a>: Store<'a> {}
 
@@ -162,12 +164,12 @@ impl<'a, M: AnyWorldMemory<'a>, S: WorldShape<'a>> StoreIn<'a, M> for S {
 }
 
 pub(crate) trait Store<'a>: Sized {
-    /// The tests that a world needs if it holds one.
+    /// The tables of tests that a world needs once it holds a shape of this type.
     const TABLES: WorldTables = WorldTables::NONE;
 
     fn into_any_shape(self) -> AnyShape<'a>;
 
-    /// Gives each collider its shape. None of these is generic, so all can be precompiled.
+    /// Gives each of the `colliders` its shape from `shapes`. No implementation is generic, so all can be precompiled.
     fn store(
         world: &mut Editor<'_, 'a>,
         colliders: &[Handle],
@@ -213,7 +215,7 @@ macro_rules! stores {
                                 false
                             }
                         };
-                        // In one place, since bounds that round outward take a kilobyte of flash.
+                        // Both arms above share this call, since bounds that round outward take a kilobyte of flash.
                         let bounds = $bounds(shape);
                         if is_move { Change::Move(bounds) } else { Change::Kind(bounds) }
                     }))

@@ -34,7 +34,8 @@ self_cell!(
     }
 );
 
-/// Where a level is unpacked. Nothing writes to it afterwards, so no panic can leave it half changed.
+/// The memory that a level is unpacked into. It is unwind safe because nothing writes to it afterwards, so no panic can
+/// leave it half changed.
 type UnpackedMemory = AssertUnwindSafe<MutBorrow<Vec<Chunk>>>;
 
 self_cell!(
@@ -54,7 +55,7 @@ self_cell!(
 );
 
 enum Asset {
-    /// These two bring the table of their collision tests, so that a program without one links none of those.
+    /// A hull or a compound carries the table of its collision tests, so that a program without one does not link them.
     Hull(OpenHull, WorldTables),
     Compound(OpenCompound, WorldTables),
     Level(OpenLevel),
@@ -102,7 +103,7 @@ pub struct SharedShape {
     setting: Setting,
 }
 
-/// All that sets a shared shape apart from the others that have its data.
+/// The state of one instance of a shared shape: its placement, the tags that a level ignores, and a hull's radius.
 #[derive(Clone, Copy)]
 pub(super) struct Setting {
     placement: Placement,
@@ -243,7 +244,8 @@ struct Instance<'a> {
     setting: Setting,
 }
 
-/// A shared shape as a world holds it: beside the borrow of it that searches read.
+/// A shared shape as a world holds it: the reference to its data, beside an `AnyShape` that borrows the data for
+/// searches to read.
 pub(super) struct OwnedShape(PlacedAsset);
 
 impl OwnedShape {
@@ -277,7 +279,8 @@ impl OwnedShape {
         }
     }
 
-    /// Becomes a `new` shape, and tells whether that is a change. A move touches neither the heap nor the count.
+    /// Replaces this shape with `new`, and returns whether the two differ. If they share their data, as in a move, it
+    /// touches neither the heap nor the reference count.
     #[inline]
     pub(super) fn set(&mut self, new: &SharedShape) -> bool {
         let (Setting { placement, ignored, radius }, setting) =
@@ -300,7 +303,8 @@ impl OwnedShape {
         self.0.borrow_owner().height_field().is_some()
     }
 
-    /// Its height field, which is copied if anything else shares it.
+    /// Takes out the height field with its setting, or `None` for any other shape. The field is copied if anything else
+    /// shares it.
     pub(super) fn into_height_field(self) -> Option<(HeightField<'static>, Setting)> {
         let setting = self.0.borrow_dependent().setting;
         let field = match Arc::try_unwrap(self.0.into_owner()) {

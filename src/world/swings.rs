@@ -38,7 +38,8 @@ impl WorldView<'_> {
         first
     }
 
-    /// The `mover` stays within a box on this `way`.
+    /// Swings `mover` against the collider `other`. The mover must stay within the swept box `way`, which picks the
+    /// parts of a compound to test.
     #[inline]
     fn swung<P: Piece>(
         &self,

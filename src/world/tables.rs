@@ -1,5 +1,5 @@
-//! What a world asks of its hulls and cylinders, besides the tests of pairs. Those too are tables, which come with the
-//! first shape that needs them.
+//! Tables of function pointers for all that a world asks of hulls and cylinders, beyond the narrow phase's tests of
+//! pairs. A world gets each table with the first shape that needs it, so a program without such shapes links none.
 
 use super::compounds::CompoundTests;
 use crate::bsp::{PlacedBsp, StopAtContact, Wanted};
@@ -10,7 +10,8 @@ use crate::math::{DVec3, Placement};
 use crate::narrow::{CylinderTests, HullTests, Tables};
 use crate::shape::{Aabb, Cylinder, Primitive, Ray};
 
-/// Each is `None` in a world that has never had such a shape, nor a compound.
+/// A world's tables of tests for hulls and for cylinders. Each is `None` if the world has never had such a shape, nor a
+/// compound.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WorldTables {
     pub hulls: Option<&'static WorldHullTests>,
@@ -22,7 +23,7 @@ impl WorldTables {
     pub(super) const HULLS: Self = Self { hulls: Some(&WorldHullTests::ALL), ..Self::NONE };
     pub(super) const CYLINDERS: Self =
         Self { cylinders: Some(&WorldCylinderTests::ALL), ..Self::NONE };
-    /// A compound's parts may be of any kind.
+    /// The tables for a world with compounds. They include all the others, since a compound's parts may be of any kind.
     pub(super) const COMPOUNDS: Self = Self {
         hulls: Some(&WorldHullTests {
             compounds: Some(&CompoundTests::ALL),
@@ -54,7 +55,8 @@ impl WorldTables {
         self.hulls?.compounds
     }
 
-    /// All the tests of both.
+    /// The union of two sets of tables. A table for hulls that includes the tests of compounds wins over one that does
+    /// not.
     #[inline(always)]
     fn with(self, new: Self) -> Self {
         let hulls =
@@ -89,7 +91,7 @@ impl StoredTables {
 
 pub(crate) struct WorldHullTests {
     pairs: HullTests,
-    /// Those of a world that has had a compound too.
+    /// The tests of compounds, if the world has had one.
     compounds: Option<&'static CompoundTests>,
     pub(super) touches_level: fn(&Hull, &PlacedBsp) -> bool,
     pub(super) on_level: fn(&Hull, &PlacedBsp, Wanted, StopAtContact) -> bool,

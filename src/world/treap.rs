@@ -17,16 +17,16 @@ const KEY: usize = 0;
 const LOWER: usize = 1;
 const HIGHER: usize = 2;
 
-/// A field of a node that holds another. While a set is changed, its root hangs from node zero.
+/// A child pointer, named by its node and its field there. While a set is changed, its root is a child of node zero.
 type Link = (u32, usize);
 const ROOT: Link = (0, LOWER);
 
-/// The nodes that are not in a set.
+/// The allocator of treap nodes, which tracks those that are in no set.
 #[derive(Clone, Copy)]
 pub(super) struct Pool {
-    /// No node after this one has ever been used.
+    /// The highest node that has ever been used.
     last: u32,
-    /// The first of a chain of those that were.
+    /// The head of the list of freed nodes, which are chained through `LOWER`, or zero if there are none.
     free: u32,
 }
 
@@ -50,7 +50,7 @@ fn side(node: &TreapNode, key: u32) -> usize {
     LOWER + usize::from(key > node[KEY])
 }
 
-/// The least key of a set that is not below `least`.
+/// The least key that is not below `least`, in the set whose root is `at`.
 #[inline]
 pub(super) fn first_from(nodes: &[TreapNode], mut at: u32, least: u32) -> Option<u32> {
     let mut found = None;
@@ -77,7 +77,8 @@ impl Treaps<'_> {
         self.nodes.first().map_or(0, |head| head[LOWER])
     }
 
-    /// Follows `key` down from `root`, while `go_on` says so of a node's key. Returns the last link and its node.
+    /// Descends from `root` toward `key`, for as long as `go_on` accepts each node's key. Returns the last link that it
+    /// followed, and the node that this leads to.
     #[inline]
     fn descend(&mut self, root: u32, key: u32, go_on: impl Fn(u32) -> bool) -> (Link, u32) {
         self.set(ROOT, root);
@@ -88,7 +89,7 @@ impl Treaps<'_> {
         (link, at)
     }
 
-    /// Adds a key that the set lacks. There must be a node for it.
+    /// Adds a key that the set lacks. The pool must have a node to spare.
     #[inline(never)]
     pub(super) fn insert(&mut self, root: &mut u32, key: u32) {
         let mut new = self.pool.free;
@@ -99,7 +100,7 @@ impl Treaps<'_> {
         let (link, mut at) = self.descend(*root, key, |other| priority(other) > priority(key));
         self.set(link, new);
         self.set((new, KEY), key);
-        // What hung there is split by the key.
+        // Split the subtree that the new node has replaced, by `key`, into that node's two children.
         let (mut lower, mut higher) = ((new, LOWER), (new, HIGHER));
         while let Some(&node) = node(self.nodes, at) {
             let (onward, end) =
@@ -117,7 +118,7 @@ impl Treaps<'_> {
     pub(super) fn remove(&mut self, root: &mut u32, key: u32) {
         let (mut link, old) = self.descend(*root, key, |other| other != key);
         let Some(&[_, mut lower, mut higher]) = self.nodes.get(old as usize) else { return };
-        // Its two sides are merged in its place.
+        // Merge the removed node's two subtrees in its place.
         while let (Some(&low), Some(&high)) = (node(self.nodes, lower), node(self.nodes, higher)) {
             if priority(low[KEY]) > priority(high[KEY]) {
                 self.set(link, lower);

@@ -29,12 +29,12 @@ use crate::fixed::{Assured, ShortList, sort_by_key};
 use crate::lanes::{Backend, prefetch};
 use crate::tree::Changing;
 
-/// The pairs that are screened, or fetched, at a time.
+/// The number of pairs that are screened, or prefetched, at a time.
 const BATCH: usize = 64;
-/// The frames after which a batch has its next turn.
+/// Each batch of the cache is reviewed in full once in this many frames, to drop the pairs that have come to rest.
 const TURNS: u32 = 32;
 
-/// Runs as many of an update's tests as it likes.
+/// The caller's callback that runs an update's shape tests. The update itself runs any that the callback leaves.
 pub(super) type RunTests<'a> = &'a mut dyn FnMut(PairTests);
 
 struct Update<'w, 'e, 'a> {
@@ -47,14 +47,16 @@ struct Update<'w, 'e, 'a> {
     backend: Backend,
     partners: &'w [Partners],
     nodes: &'w [TreapNode],
-    /// The pairs whose links have grown closer, and those whose links have loosened.
+    /// The events of pairs whose links have risen in the order apart, near, touching.
     closer: Collector<'e, Event>,
+    /// The events of pairs whose links have fallen in the order touching, near, apart.
     looser: Collector<'e, Event>,
-    /// The pairs that were apart and are not, and the reverse.
+    /// The number of pairs that were apart, and now are near or touch.
     joined: usize,
+    /// The number of pairs that were near or touched, and now are apart.
     parted: usize,
     cache: &'w mut [Candidate],
-    /// The pairs in the cache, or that would be if it had room.
+    /// The number of pairs in the cache, including those that it had no room for.
     cached: usize,
     has_untested: bool,
     /// The untested pairs that have no place in the cache.
@@ -63,8 +65,8 @@ struct Update<'w, 'e, 'a> {
     most_counted: usize,
 }
 
-/// Has a displaced collider and another wait while the other's entry is fetched, and tells whether `queue` is now
-/// full. A collider finds itself in the tree, and that pair is dropped.
+/// Queues `item` for the pair of the displaced collider `index` and `other`, and prefetches the entry of `other`
+/// meanwhile. Returns whether `queue` is now full. A collider finds itself in the tree, and that pair is dropped.
 #[inline(always)]
 fn enqueue<T: Copy + Default>(
     queue: &mut ShortList<T, BATCH>,
@@ -76,7 +78,8 @@ fn enqueue<T: Copy + Default>(
 }
 
 impl Workspace<'_, '_> {
-    /// `most_counted` is no less than the room for pairs.
+    /// Finds the pairs that have begun and ended, and applies them if they all fit. The search gives up after
+    /// `most_counted` new pairs, which must be at least the capacity for pairs.
     #[inline(never)]
     pub(super) fn update(
         &mut self,
@@ -84,7 +87,8 @@ impl Workspace<'_, '_> {
         most_counted: usize,
         run: RunTests,
     ) -> Result<(), Error> {
-        // Entries keep only the low bits of a frame, so none may be as old as those take to come round.
+        // Stamps keep only the low bits of the frame. When they wrap around, all are renewed, so that an old stamp
+        // cannot pass for a recent one.
         let comes_round =
             (self.state.frame as u32).is_multiple_of(Stamp::PERIOD) && self.state.frame != 0;
         if core::mem::replace(&mut self.state.is_updating, true) || comes_round {
@@ -118,7 +122,8 @@ impl Workspace<'_, '_> {
         };
         update.test_cached();
         update.search(&mut tree, displaced);
-        // Until this ends, the lists of events hold neither the last update's nor its own.
+        // Until the update ends, the lists of events are not valid. Mark them as empty, in case it fails or `run`
+        // panics.
         (state.began, state.ended, state.is_changed) = (0, 0, true);
         update.run_tests(run);
         state.is_updating = false;
@@ -129,7 +134,7 @@ impl Workspace<'_, '_> {
         let needed = needed.min(most_counted.saturating_add(1));
         let (Ok(closer), Ok(looser), true) = (closer.finish(), looser.finish(), needed <= capacity)
         else {
-            // The cache says of some pairs that they touch, and nobody has been told.
+            // The cache now holds links that were never applied or reported, so discard it.
             self.forget_candidates();
             return Err(Error::TooManyPairs { needed, capacity });
         };
@@ -150,8 +155,8 @@ impl Workspace<'_, '_> {
     }
 }
 
-/// Sorts `events`, and changes the partners in them. It keeps at the front those that tell of touching, and counts
-/// them.
+/// Sorts `events`, and applies each to the partners of both its colliders. It moves those in which touching begins or
+/// ends to the front, and returns their number.
 #[inline(never)]
 fn apply(events: &mut [Event], partners: &mut [Partners], treaps: &mut Treaps) -> usize {
     sort_by_key(events, Event::key);
@@ -171,13 +176,14 @@ fn apply(events: &mut [Event], partners: &mut [Partners], treaps: &mut Treaps) -
 }
 
 impl Update<'_, '_, '_> {
-    /// Goes backward, so that the last pair, which fills the gap of one that is dropped, has had its turn.
+    /// Screens the cached pairs, and reviews those that may have changed. It goes backward, so that the last pair,
+    /// which fills the gap of one that is dropped, has already been handled.
     #[inline(never)]
     fn test_cached(&mut self) {
         for batch in (0..self.cached.div_ceil(BATCH)).rev() {
             let pairs =
                 self.cache.get(batch * BATCH..self.cached.min((batch + 1) * BATCH)).assured();
-            // Each batch in its turn is also searched for pairs that have come to rest.
+            // Once in `TURNS` frames a batch skips the screen, so that pairs that have come to rest are dropped.
             let is_turn = (batch as u32 ^ self.turn).is_multiple_of(TURNS);
             let doubtful =
                 if is_turn { Bits::below(pairs.len()) } else { Bits(screen(self.entries, pairs)) };
@@ -201,7 +207,8 @@ impl Update<'_, '_, '_> {
         Some(())
     }
 
-    /// Settles a pair that had this link `before`, if its bounds suffice, and returns it as the cache has it.
+    /// Settles a pair by its bounds if they suffice, with an event if its link differs from `before`. Otherwise it
+    /// marks the pair for a test of its shapes. Returns the candidate to cache.
     #[inline(always)]
     fn take_up(&mut self, pair @ [a, b]: IndexPair, before: Link) -> Option<Candidate> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
@@ -218,7 +225,7 @@ impl Update<'_, '_, '_> {
         Some(Candidate::new(pair, link, flags.has(Flags::MARGIN)))
     }
 
-    /// Whether those of a `pair` with these entries do, once they are grown by their margins.
+    /// Whether the bounds of two colliders overlap, once each is grown by its margin.
     #[inline(always)]
     fn bounds_meet(&self, [a, b]: IndexPair, [first, second]: [&Entry; 2]) -> bool {
         let grown = |index: u32, entry: &Entry| {
@@ -250,7 +257,7 @@ impl Update<'_, '_, '_> {
         ));
     }
 
-    /// Has `run` test the pairs that wait in the cache, and tests any that it leaves.
+    /// Passes the cache's untested pairs to `run`, and then tests any that it leaves, as well as the uncached ones.
     #[inline(never)]
     fn run_tests(&mut self, run: RunTests) {
         if self.has_untested {
@@ -268,7 +275,7 @@ impl Update<'_, '_, '_> {
         self.settle(waiting.drain());
     }
 
-    /// Tests those `candidates` that still wait, and records what the tests have found.
+    /// Tests the `candidates` that are still untested, and records an event for each whose link has changed.
     #[inline(never)]
     fn settle(&mut self, candidates: &mut [Candidate]) {
         PairTests { colliders: self.colliders(), candidates }.run();
@@ -291,13 +298,14 @@ impl Update<'_, '_, '_> {
         }
     }
 
-    /// An event will change them.
+    /// Prefetches a collider's partners, which applying an event will change.
     #[inline(always)]
     fn fetch_partners(&self, index: u32) {
         prefetch(self.partners.as_ptr().wrapping_add(index as usize));
     }
 
-    /// Finds and tests the candidates of the displaced.
+    /// Ends the pairs of the `displaced` colliders that have parted, and then searches the tree for those colliders'
+    /// candidates and takes them up.
     #[inline(never)]
     fn search(&mut self, tree: &mut Changing, displaced: &[u32]) {
         let (partners, nodes, mut queue) = (self.partners, self.nodes, ShortList::new());
@@ -357,14 +365,16 @@ impl Update<'_, '_, '_> {
         }
     }
 
-    /// Whether it falls to a displaced collider to deal with its pair with `other`. Of two, the lower does.
+    /// Whether the displaced collider `index` is the one to handle its pair with `other`. If both are displaced, the
+    /// lower index does.
     #[inline]
     fn is_own(&self, index: u32, other: u32) -> bool {
         (index < other)
             | self.entries.get(other as usize).is_some_and(|other| !other.has(Flags::DISPLACED))
     }
 
-    /// Ends a pair of a displaced collider, unless [`offer`](Self::offer) will ask about it.
+    /// Ends the pair of a displaced collider and its `partner`, unless the two are still candidates whose bounds meet.
+    /// [`offer`](Self::offer) will handle those.
     #[inline(always)]
     fn end_if_parted(&mut self, [index, partner]: IndexPair, link: Link) -> Option<()> {
         let pair @ [a, b] = [index.min(partner), index.max(partner)];
@@ -390,7 +400,8 @@ impl Update<'_, '_, '_> {
         Some(())
     }
 
-    /// Takes a candidate that the tree has found. The partners of the first are at hand.
+    /// Takes up a candidate pair that the tree has found, and caches it if either collider is awake. Its old link is
+    /// read from the partners of `a`, which are likely to be in the processor's cache.
     #[inline]
     fn offer(&mut self, [a, b]: IndexPair) -> Option<()> {
         let (first, second) = (self.entries.get(a as usize)?, self.entries.get(b as usize)?);
@@ -424,7 +435,7 @@ impl Update<'_, '_, '_> {
         Some(())
     }
 
-    /// Whether both are levels, or they are in one group.
+    /// Whether two colliders can never be a pair, because both are levels or they share a group.
     #[inline(always)]
     fn never_pair(&self, pair: IndexPair, [first, second]: [&Entry; 2]) -> bool {
         let shared = first.flags.only(second.flags);
@@ -433,7 +444,8 @@ impl Update<'_, '_, '_> {
             && (shared.has(Flags::LEVEL) || group(0) == group(1))
     }
 
-    /// Whether these are the colliders that the last update saw, and their bounds meet.
+    /// Whether a pair's old link can carry over: neither collider has been replaced since the last update, and their
+    /// bounds overlap with their margins.
     #[inline(always)]
     fn may_go_on(&self, pair: IndexPair, entries @ [first, second]: [&Entry; 2]) -> bool {
         !first.flags.with(second.flags).has(Flags::REPLACED) & self.bounds_meet(pair, entries)

@@ -1,8 +1,10 @@
-//! The free indices. The lowest is taken first, so that the choice depends on the contents alone.
+//! The set of free collider indices. The lowest is taken first, so that the choice depends on the world's contents and
+//! not on its history.
 
 use crate::fixed::Assured;
 
-/// A bit for each index that is taken, and above those a bit for each word of them that is full.
+/// A bitmap in two tiers: `taken` has a bit for each index in use, and `full` a bit for each word of `taken` that is
+/// all ones.
 pub(super) struct Vacancies<'a> {
     taken: &'a mut [u64],
     full: &'a mut [u64],
@@ -18,7 +20,7 @@ impl<'a> Vacancies<'a> {
         Self { taken, full }
     }
 
-    /// It is the capacity if all are taken.
+    /// The lowest free index, or the capacity if all are taken.
     pub(super) fn lowest(&self) -> usize {
         let zero_in = |words: &[u64], at: usize| {
             64 * at + words.get(at).map_or(0, |word| word.trailing_ones() as usize)

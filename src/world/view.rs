@@ -41,11 +41,11 @@ use crate::tree::{Layers, Query};
 pub struct WorldView<'w> {
     pub(super) contents: Contents<'w, 'w>,
     pub(super) layers: Option<Layers>,
-    /// The groups that are left out, and the indices of the colliders that are, or `u32::MAX` for a stale handle. The
-    /// last place is for what a walker rides on.
+    /// The groups and the indices of colliders that searches leave out, with `u32::MAX` for a stale handle. The extra
+    /// element is for the crate's own use, such as the collider that a walker rides on.
     skipped: [u32; WorldView::MAX_SKIPPED + 1],
     skipped_len: usize,
-    /// A bit for each of those that is a group.
+    /// A bit for each element of `skipped` that is a group, and not a collider's index.
     groups: u64,
     ignored: u32,
     ignores_backs: bool,
@@ -132,7 +132,8 @@ impl<'w> WorldView<'w> {
     /// If that makes more than [`MAX_SKIPPED`](Self::MAX_SKIPPED).
     #[inline(always)]
     pub fn try_skipping(self, collider: Handle) -> Result<Self, Error> {
-        // Every call takes a place, so in a fixed chain the count is a constant, and no panic is linked.
+        // Every call takes an element, even for a stale handle. So in a fixed chain of calls the count is a constant,
+        // and no panic is linked.
         Error::check_count(self.skipped_len + 1, Self::MAX_SKIPPED)?;
         Ok(self.also_skipping(collider))
     }
@@ -309,7 +310,7 @@ impl<'w> WorldView<'w> {
         self.layers.map_or(query, |layers| query.with_layers(layers))
     }
 
-    /// `None` if the collider is skipped or filtered out.
+    /// The handle and bounds of the collider at `index`, or `None` if this view skips it or its filter refuses it.
     #[inline]
     pub(super) fn bounds(&self, index: usize) -> Option<(Handle, Aabb)> {
         let entry = self.contents.entries.get(index)?;
@@ -334,7 +335,7 @@ impl<'w> WorldView<'w> {
         )
     }
 
-    /// Leaves out a `group` in place of what was skipped last.
+    /// Replaces the last element of `skipped` with `group`, so that the view skips that group instead.
     #[inline(always)]
     fn with_last_as_group(mut self, group: u32) -> Self {
         let last = self.skipped_len.wrapping_sub(1);
@@ -349,14 +350,15 @@ impl<'w> WorldView<'w> {
         self.skipped.get(..self.skipped_len).assured()
     }
 
-    /// A level as this view sees it.
+    /// `level` with this view's ignored tags and its rule for back faces applied.
     #[inline]
     pub(super) fn seen<'a>(&self, level: &PlacedBsp<'a>) -> PlacedBsp<'a> {
         let level = level.ignoring(self.ignored);
         if self.ignores_backs { level.ignoring_backs() } else { level }
     }
 
-    /// Gives `test` the shape with this index as this view sees it, and names what it finds.
+    /// Runs `test` on the shape of the collider at `index`, as this view sees it, and returns the result with the
+    /// `Part` that it met. It is `None` if the view skips the collider or filters it out.
     #[inline]
     pub(crate) fn ask<R>(
         &self,
@@ -389,7 +391,7 @@ impl<'w> WorldView<'w> {
     }
 }
 
-/// What the walker asks, besides.
+/// Further queries, for the walker.
 impl<'w> WorldView<'w> {
     /// Visits the index and bounds of each collider whose bounds meet `region`, in the tree's order.
     pub(crate) fn each_near(
@@ -433,7 +435,8 @@ impl<'w> WorldView<'w> {
         level.triangle(part.face?.index)
     }
 
-    /// Any view that a user has made has room for one more. A stale handle must not hide its index's new collider.
+    /// Skips one more collider, without checking `MAX_SKIPPED`: any view that a user has made has room for one more. A
+    /// stale handle skips nothing, so that it cannot hide the new collider at its index.
     #[inline(always)]
     pub(crate) fn also_skipping(mut self, collider: Handle) -> Self {
         if let Some(place) = self.skipped.get_mut(self.skipped_len) {
