@@ -150,7 +150,7 @@ impl Error {
         if index < len { Ok(()) } else { Err(Self::IndexOutOfRange { index, len }) }
     }
 
-    /// Whether each side of each pair is an index into that many items.
+    /// Checks that the first index of each pair is below `lens[0]`, and the second below `lens[1]`.
     pub(crate) fn check_pairs(pairs: &[[u32; 2]], lens: [usize; 2]) -> Result<(), Self> {
         pairs.iter().try_for_each(|&[first, second]| {
             Self::check_index(first as usize, lens[0])?;
@@ -171,7 +171,8 @@ pub(crate) fn prefix<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T], Err
     buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed, found })
 }
 
-/// Lengthens `items` to `len` with copies of `filler`, and leaves no spare capacity. On an error it is as it was.
+/// Lengthens `items` to `len` with copies of `filler`, and reserves no spare capacity. On an error `items` is
+/// unchanged.
 #[cfg(feature = "alloc")]
 pub(crate) fn try_lengthen<T: Clone>(
     items: &mut alloc::vec::Vec<T>,
@@ -184,10 +185,10 @@ pub(crate) fn try_lengthen<T: Clone>(
     Ok(())
 }
 
-/// How many pairs are counted before a search gives up, if there is `room` for fewer.
+/// How many pairs a search counts before it gives up, when its output has `room` for fewer.
 ///
-/// A heap of `shapes` in one place has a quadratic number, and to count them all would make a refusal take seconds.
-/// This keeps it linear, and leaves the count exact in any ordinary scene.
+/// Many `shapes` piled in one place have a quadratic number of pairs, and counting them all would make a refusal take
+/// seconds. This limit keeps the work linear, and leaves the count exact in any ordinary scene.
 pub(crate) fn most_pairs_counted(room: usize, shapes: usize) -> usize {
     room.saturating_mul(2).saturating_add(shapes.saturating_mul(16)).saturating_add(1 << 16)
 }
@@ -223,10 +224,10 @@ impl<'a, T> Collector<'a, T> {
     }
 }
 
-/// Gives a search its `for_each`, and its `try_for_each` unless it has one.
+/// Defines `for_each` for a search type, and with a `by` clause `try_for_each` too.
 ///
-/// The expression after `by` runs the search. It offers each item to `$stop`, which tells whether that was enough. That
-/// is a pointer, so the search is compiled once for all its callers.
+/// The expression after `by` runs the search. It passes each item to `$stop`, which returns true to end the search.
+/// `$stop` is a `dyn` closure, so the search is compiled once for all its callers.
 macro_rules! visitors {
     ($items:literal, |$($name:ident: $type:ty),*|, by |$this:ident, $stop:ident| $run:expr) => {
         #[doc = concat!("Calls `visit` with each of the ", $items, " until it breaks.")]
@@ -253,9 +254,11 @@ macro_rules! visitors {
     };
 }
 
-/// Gives a search its [`visitors!`], `fill`, `count` and `any`. `$stored` is how a buffer holds an item.
+/// Defines [`visitors!`], `fill`, `count` and `any` for a search type. `$stored` is the type of an item in the buffer
+/// of `fill`.
 ///
-/// A search with a quadratic number of items gives `$most`, which tells from it and the room where `fill` gives up.
+/// A search that can find a quadratic number of items passes `$most`. That takes the search and the buffer's length,
+/// and returns the count at which `fill` gives up.
 macro_rules! collectors {
     (
         $items:literal, |$($name:ident: $type:ty),*| -> $stored:ty { $store:expr }

@@ -19,7 +19,7 @@ use crate::{
     WorldView, error, fixed,
 };
 
-/// The same shapes with no pointer to a test, to be stored. They serve every search but that for pairs.
+/// `shapes` with no pointers to tests, so that C can store them. They still serve every search but that for pairs.
 #[inline]
 pub fn without_tests(shapes: Shapes) -> Shapes {
     shapes.without_tests()
@@ -41,8 +41,8 @@ pub fn reshape<'a>(
     world.reshape(collider, changes)
 }
 
-/// [`Compound::new`](crate::Compound::new) for `len` parts that are in no slice. It writes to the memory that `lend`
-/// gives for the length of the stored form.
+/// [`Compound::new`](crate::Compound::new) for `len` parts that come from the callback `part`, and not from a slice.
+/// `lend` gets the length of the stored form, and returns the memory to write it to.
 #[inline]
 pub fn bake_compound<'a, 'm>(
     len: usize,

@@ -1,4 +1,4 @@
-//! Other types in place of ours: arrays and tuples, and those of other crates behind their features.
+//! Conversions that let arrays, tuples, and the types of glam and mint stand in for this crate's points and transforms.
 
 use crate::math::Vec3;
 use crate::shape::{Aabb, AsShape, Dop, Obb, Sphere};
@@ -29,7 +29,7 @@ macro_rules! points {
 
 points!([f32; 3], (f32, f32, f32));
 
-/// Converts both ways through `[f32; 3]`.
+/// Implements conversions between `Vec3` and each of these vector types, both ways, through `[f32; 3]`.
 #[allow(unused_macros, reason = "every feature may be off")]
 macro_rules! vectors {
     ($($vector:ty),*) => {$(

@@ -12,8 +12,8 @@
 //! A function that is not generic is compiled here unless it is `#[inline]`. Those that lead to much lane code are
 //! therefore marked `#[cfg_attr(not(precompile), inline)]`, and so are all their callers.
 
-/// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to
-/// `search::<S>`. For the listed types it points into this crate. `for volumes` lists those first.
+/// `precompiled!(search::<S> as fn(&S) -> bool, for [Sphere] [Aabb])` gives a pointer to `search::<S>`. For the listed
+/// types it points to a copy that is compiled in this crate. `for volumes` adds every volume to the front of the list.
 macro_rules! precompiled {
     ($function:ident::<$generic:ident> as $pointer:ty, for volumes $([$known:ty])*) => {
         $crate::shape::with_volumes!(precompiled!($function::<$generic> as $pointer, for $([$known])*;))
