@@ -225,8 +225,10 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
             };
             links = first_link;
             (keys, lanes) = Keys::new::<L>(inlined!(|first| reach(node, block, first, limit)));
-            // Prefetch the first lane that is reached: it is known sooner than the nearest, and is often the same one.
+            // Prefetch the first and the last lane that are reached. They are known sooner than the nearest, and are
+            // most often all. A loop over all would end in a branch that cannot be predicted.
             nodes.fetch(links + (lanes | 1 << (FAN - 1)).trailing_zeros());
+            nodes.fetch(links + (lanes | 1).ilog2());
         }
         node = loop {
             while lanes == 0 {

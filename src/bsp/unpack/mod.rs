@@ -78,8 +78,8 @@ impl Nodes for Unpacked<'_> {
         let leaf = self.columns.as_ptr().wrapping_add(rows(node).0 * Triangle::FIELDS);
         let fork = self.forks.as_ptr().wrapping_add(node as usize).cast();
         let start = select_unpredictable(self.is_leaf(node), leaf, fork);
-        // Four cache lines hold a fork, and most of a leaf.
-        prefetch_lines::<4, _>(start);
+        // Five cache lines hold a fork, or nearly any leaf.
+        prefetch_lines::<5, _>(start);
     }
 }
 
