@@ -79,7 +79,7 @@ fn add_measures(backend: Backend, hash: &mut Hash) {
 #[test]
 fn cylinders() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
-    pin(0x440e779b340abfe7, |backend, hash| {
+    pin(0x19f2dccd85bff25c, |backend, hash| {
         add_pairs::<Sphere>(backend, hash);
         add_pairs::<Obb>(backend, hash);
         add_pairs::<Triangle>(backend, hash);

@@ -256,7 +256,7 @@ fn walks() {
     let (triangles, baked) = (levels::hall(), levels::bake(&levels::hall()));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
     for level in [baked.bsp(), baked.bsp().unpack(&mut memory).unwrap()] {
-        pin(0x1e1f62bf4d18b970, |backend, hash| {
+        pin(0xf0515b2236f6c694, |backend, hash| {
             for ray in levels::rays(&mut Rng(27), &triangles, 60) {
                 each_plain_mover!(add(level.with_backend(backend), &ray, hash));
             }
@@ -467,7 +467,7 @@ fn height_fields() {
 
 #[test]
 fn worlds() {
-    pin(0x6dd3a6931001f85b, |backend, hash| {
+    pin(0x463153bd9b992a38, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }
