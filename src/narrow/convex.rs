@@ -30,7 +30,10 @@ use crate::swing::{Swing, SwingHit};
 /// assert!(can_fall(world.view(), &barrel.hull(), &Sphere::new([0.0, 2.0, 0.0], 0.5)));
 /// # Ok::<(), widehit::Error>(())
 /// ```
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a convex shape")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a convex shape",
+    note = "a `SharedShape` gives one by `shape()`, and a placed level goes into an `AnyShape`"
+)]
 pub trait Convex: Operand<OwnShape: Piece + Toucher + ConvexOperand> {
     /// An AABB around it.
     #[inline]

@@ -95,7 +95,7 @@ impl<'a> Compound<'a> {
 }
 
 #[inline]
-fn as_any_shape(part: OwnedConvex<'_>) -> Option<AnyShape<'_>> {
+pub(super) fn as_any_shape(part: OwnedConvex<'_>) -> Option<AnyShape<'_>> {
     match part {
         OwnedConvex::Primitive(volume) => {
             with_primitive!(Kinds::VOLUMES, volume, it => Some(it.into()), _ => None)

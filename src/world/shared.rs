@@ -1,4 +1,4 @@
-//! Hulls, compounds, levels and height fields behind a count of references.
+//! Shapes of any kind behind a count of references.
 //!
 //! A `Hull` or a `Bsp` borrows its data. `self_cell` lets one allocation hold both, and hands out only borrows of it.
 
@@ -9,14 +9,16 @@ use core::panic::AssertUnwindSafe;
 use self_cell::{MutBorrow, self_cell};
 
 use super::AnyShape;
+use super::compounds::as_any_shape;
 use super::shape::Store;
 use super::tables::WorldTables;
 use crate::bsp::{Baked, Bsp, HeightField, PlacedBsp};
 use crate::compound::{BakedCompound, Compound};
 use crate::error::{Error, try_lengthen};
-use crate::hull::{BakedHull, Hull};
+use crate::hull::{BakedHull, Hull, OwnedConvex};
 use crate::lanes::Chunk;
 use crate::math::{self, Placement, Vec3};
+use crate::shape::{Aabb, Primitive, with_volumes};
 
 self_cell!(
     struct OpenHull {
@@ -55,7 +57,9 @@ self_cell!(
 );
 
 enum Asset {
-    /// A hull or a compound carries the table of its collision tests, so that a program without one does not link them.
+    /// A volume, a hull or a compound carries the table of its collision tests, so that a program without one does not
+    /// link them.
+    Volume(Primitive, WorldTables),
     Hull(OpenHull, WorldTables),
     Compound(OpenCompound, WorldTables),
     Level(OpenLevel),
@@ -66,6 +70,15 @@ impl Asset {
     #[inline]
     fn shape(&self, Setting { placement, ignored, radius }: Setting) -> AnyShape<'_> {
         let level = match self {
+            Self::Volume(volume, _) => {
+                let own = OwnedConvex::Primitive(*volume);
+                let placed =
+                    if placement == Placement::IDENTITY { own } else { own.placed(&placement) };
+                // As for any other shape, a scale of zero leaves nothing.
+                return as_any_shape(placed)
+                    .filter(|_| placement.scale > 0.0)
+                    .unwrap_or(Aabb::EMPTY.into());
+            }
             Self::Hull(hull, _) => {
                 return hull.borrow_dependent().rounded(radius).posed(placement).into();
             }
@@ -79,12 +92,12 @@ impl Asset {
     fn height_field(&self) -> Option<&HeightField<'static>> {
         match self {
             Self::Field(field) => Some(field.borrow_owner()),
-            Self::Hull(..) | Self::Compound(..) | Self::Level(_) => None,
+            Self::Volume(..) | Self::Hull(..) | Self::Compound(..) | Self::Level(_) => None,
         }
     }
 }
 
-/// A hull, a compound, a level or a height field that an [`OwningWorld`](crate::OwningWorld) can hold, in some place.
+/// A shape of any kind that owns its data, in some place. An [`OwningWorld`](crate::OwningWorld) can hold it.
 ///
 /// Its clones and its placed copies share the data, which is freed with the last of them.
 ///
@@ -110,6 +123,21 @@ pub(super) struct Setting {
     ignored: u32,
     radius: f32,
 }
+
+macro_rules! shared_volumes {
+    ($($volume:ident),*) => {$(
+        impl From<crate::$volume> for SharedShape {
+            /// The volume is in the shape's own frame, from which [`placed`](Self::placed) moves it. That turns an AABB
+            /// into an OBB.
+            #[inline]
+            fn from(volume: crate::$volume) -> Self {
+                Self::new(Asset::Volume(Primitive::$volume(volume), crate::$volume::TABLES))
+            }
+        }
+    )*};
+}
+
+with_volumes!(shared_volumes!());
 
 impl From<BakedHull> for SharedShape {
     #[inline]
@@ -191,7 +219,7 @@ impl SharedShape {
         self.with(Setting { placement, ..self.setting })
     }
 
-    /// As for [`Bsp::ignoring`]. A hull or a compound has no tags.
+    /// As for [`Bsp::ignoring`]. Only a level or a height field has tags.
     #[must_use]
     pub fn ignoring(&self, mask: u32) -> Self {
         self.with(Setting { ignored: self.setting.ignored | mask, ..self.setting })
@@ -274,7 +302,7 @@ impl OwnedShape {
 
     pub(super) fn tables(&self) -> WorldTables {
         match **self.0.borrow_owner() {
-            Asset::Hull(_, tests) | Asset::Compound(_, tests) => tests,
+            Asset::Volume(_, tests) | Asset::Hull(_, tests) | Asset::Compound(_, tests) => tests,
             Asset::Level(_) | Asset::Field(_) => WorldTables::NONE,
         }
     }
@@ -309,7 +337,9 @@ impl OwnedShape {
         let setting = self.0.borrow_dependent().setting;
         let field = match Arc::try_unwrap(self.0.into_owner()) {
             Ok(Asset::Field(field)) => field.into_owner(),
-            Ok(Asset::Hull(..) | Asset::Compound(..) | Asset::Level(_)) => return None,
+            Ok(Asset::Volume(..) | Asset::Hull(..) | Asset::Compound(..) | Asset::Level(_)) => {
+                return None;
+            }
             Err(asset) => asset.height_field()?.clone(),
         };
         Some((field, setting))

@@ -201,6 +201,20 @@ impl<'a> HeightField<'a> {
         [self.cells[0] + 1, self.cells[1] + 1]
     }
 
+    /// The samples as they are now, row by row, to save or to draw. It is `None` if they are not of the type `T`.
+    ///
+    /// ```
+    /// # use widehit::HeightField;
+    /// let mut field = HeightField::new(vec![500_u16; 4], [2, 2], [1.0, 0.01, 1.0])?;
+    /// field.dig([0..1, 0..2], |_, point| point.y - 1.0)?;
+    /// assert_eq!(field.samples::<u16>().unwrap(), [400, 500, 400, 500]);
+    /// assert!(field.samples::<f32>().is_none());
+    /// # Ok::<(), widehit::Error>(())
+    /// ```
+    pub fn samples<T: Sample>(&self) -> Option<&[T]> {
+        T::values_of(&self.samples)
+    }
+
     /// The field as a level. Its [`aabb`](Bsp::aabb) holds every sample. It has no splitting planes, so
     /// [`cell_at`](Bsp::cell_at) gives the whole of it.
     #[cfg_attr(not(precompile), inline)]

@@ -90,6 +90,8 @@ pub(crate) trait StoredHeight: Copy + Into<f32> {
     }
 
     fn samples(values: Values<'_, Self>) -> Samples<'_>;
+    /// The values of `samples`, if they are of this type.
+    fn values_of<'s>(samples: &'s Samples) -> Option<&'s [Self]>;
     /// The sample that is nearest to `value`, if that is in the type's range.
     fn nearest_sample(value: f32) -> Option<Self>;
 }
@@ -130,6 +132,11 @@ macro_rules! samples {
             #[inline]
             fn samples(values: Values<'_, Self>) -> Samples<'_> {
                 Samples::$variant(values)
+            }
+
+            #[inline]
+            fn values_of<'s>(samples: &'s Samples) -> Option<&'s [Self]> {
+                if let Samples::$variant(values) = samples { Some(values.get()) } else { None }
             }
 
             #[inline]

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe, catch_unwind};
 
 use allocation_counter::measure;
 use widehit::{
-    Aabb, BakedHull, Error, Handle, HeightField, Layers, OwningWorld, Ray, SharedShape, Sphere,
-    Vec3, Walk,
+    Aabb, BakedHull, Capsule, Cylinder, Error, Handle, HeightField, Layers, OwningWorld, Ray,
+    SharedShape, Sphere, Vec3, Walk,
 };
 
 use crate::support::excavation::excavate;
@@ -209,4 +209,34 @@ fn ten_thousand_tiles_stream_through_and_the_heap_does_not_grow() {
     stream(0..200);
     let used = measure(|| stream(200..10_200));
     assert!(used.bytes_current == 0 && used.bytes_max < 50_000, "{used:?}");
+}
+
+#[test]
+fn a_shared_volume_is_moved_by_its_pose() {
+    let quarter_turn = [0.0, 0.0, 1.0, 1.0];
+    let rods: [SharedShape; 4] = [
+        Aabb::new([0.0, -0.5, -0.5], [3.0, 0.5, 0.5]).into(),
+        Capsule::new([0.5, 0.0, 0.0], [2.5, 0.0, 0.0], 0.5).into(),
+        Cylinder::new([1.5, 0.0, 0.0], Vec3::X, 1.5, 0.5).into(),
+        Sphere::new([2.5, 0.0, 0.0], 0.5).into(),
+    ];
+    for rod in rods {
+        let mut world = OwningWorld::new();
+        let handle = world.insert(&rod, Layers::ALL, 0).unwrap();
+        let ball = world.insert(Sphere::new([7.0, 7.25, 0.0], 0.5), Layers::ALL, 0).unwrap();
+        assert_eq!(height(&world, 2.5, 0.0), Some(0.5));
+        world.set(handle, rod.placed([7.0, 1.0, 0.0], quarter_turn, 2.0)).unwrap();
+        world.update().unwrap();
+        let (pairs, mut depths) = (world.pairs().unwrap(), Vec::new());
+        pairs.manifolds(0.0).for_each(|_, _, patch| depths.push(-patch.distance()));
+        assert!(pairs.began().eq([(handle, ball)]));
+        assert!(depths.len() == 1 && (depths[0] - 0.25).abs() < 1e-5, "{depths:?}");
+        for scale in [0.0, f32::NAN] {
+            assert!(
+                !rod.placed([0.0; 3], UPRIGHT, scale)
+                    .shape()
+                    .intersects(&Sphere::new([0.0; 3], 9.0))
+            );
+        }
+    }
 }
