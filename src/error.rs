@@ -122,9 +122,9 @@ pub enum Error {
         /// The number of colliders that it can hold.
         capacity: usize,
     },
-    /// More pairs touch than a world has room for.
+    /// More pairs touch, or are within their margins, than a world has room for.
     TooManyPairs {
-        /// At least so many touch. Counting stops far beyond the room: at twice that, plus 16 for each collider,
+        /// At least so many are. Counting stops far beyond the room: at twice that, plus 16 for each collider,
         /// plus 65,536; on the heap, at the limit of all worlds. Up to there the number is exact.
         needed: usize,
         /// The number that it can hold.
@@ -355,7 +355,10 @@ impl fmt::Display for Error {
                 write!(f, "the world has room for {capacity} colliders, but {needed} are needed")
             }
             Self::TooManyPairs { needed, capacity } => {
-                write!(f, "the world has room for {capacity} pairs, but at least {needed} touch")
+                write!(
+                    f,
+                    "the world has room for {capacity} pairs, but at least {needed} are needed"
+                )
             }
             Self::NotUpdated => f.write_str("the world has changed since its last update"),
             Self::OutOfMemory { bytes } => write!(f, "the heap has no room for {bytes} bytes"),

@@ -27,7 +27,7 @@ impl Lent {
 }
 
 /// Finds the pairs that have begun and ended, at a cost that follows what has changed. Unless `touching` is null, it
-/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many do.
+/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many touch or are near.
 ///
 /// That failure loses nothing. Remove or move some colliders, or copy the world to a larger one, and update again.
 #[unsafe(no_mangle)]

@@ -21,7 +21,7 @@ fn after_too_many_pairs_the_next_update_reports_every_event() {
     world.remove(a).unwrap();
     world.set_all(&[d, e], &[ball(10.5), ball(11.0)]).unwrap();
     let error = world.update().unwrap_err();
-    assert_eq!(error.to_string(), "the world has room for 2 pairs, but at least 3 touch");
+    assert_eq!(error.to_string(), "the world has room for 2 pairs, but at least 3 are needed");
     assert_eq!(
         world.pairs().unwrap_err().to_string(),
         "the world has changed since its last update"
