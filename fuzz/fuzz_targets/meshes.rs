@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use widehit::{Triangle, Vec3};
-use widehit_fuzz::support::meshes::{Place, check};
+use widehit::{Swing, Triangle, Vec3};
+use widehit_fuzz::support::meshes::{Place, check, check_casts};
 use widehit_fuzz::{Input, in_range};
 
 fn place(input: &mut Input) -> Option<Place> {
@@ -27,5 +27,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (places, ours, theirs) = (place(input).zip(place(input)), mesh(input), mesh(input));
     if let Some(places) = places {
         check([&ours, &theirs], places.into());
+        let swing = Swing::new(input.vector(), input.vector(), input.vector());
+        let is_tame: bool = in_range(&swing.pivot) && in_range(&swing.translation);
+        if is_tame && swing.rotation.length() < 8.0 {
+            check_casts([&ours, &theirs], places.into(), &swing);
+        }
     }
 });

@@ -16,7 +16,7 @@ use crate::math::Vec3;
 use crate::math::tolerance::LIFT;
 use crate::narrow::{Convex, FindHit, FindSeparation, Piece, with_piece};
 use crate::precompiled::precompiled;
-use crate::seamless::is_alike;
+use crate::seamless::{Landing, is_alike};
 
 /// A shape that is in its level's frame already.
 type Plain<S> = S;
@@ -105,7 +105,8 @@ macro_rules! queries {
                 type Stop = Option<(Face, ShapeHit)>;
                 fn stop<P: Piece>(level: &$level, mover: &P, motion: Vec3) -> Stop {
                     let (face, impact) = level.true_impact(level.sweep_by(mover, Motion::new(motion))?, mover);
-                    Some((face, with_point(impact, mover, motion, level.triangle(face.index)?)))
+                    let hit = with_point(impact, mover, motion, level.triangle(face.index)?);
+                    Some((face, hit.landed(mover, motion, &|it| level.surround(it))))
                 }
                 #[inline]
                 fn stop_volume<V: Bounded>(level: &$level, volume: &V, motion: Vec3) -> Stop {
@@ -138,6 +139,16 @@ macro_rules! queries {
                 };
                 let sunk = deepest.filter(|(_, manifold)| manifold.distance() < 0.0 && !agrees(manifold));
                 sunk.map_or(first, |(face, manifold)| (face, Impact::new(manifold.distance(), manifold.normal)))
+            }
+
+            /// Shows a `landing` the triangles around its point.
+            #[cfg_attr(not(precompile), inline)]
+            pub(crate) fn surround(&self, landing: &mut Landing) {
+                self.faces(&landing.region()).for_each(|face| {
+                    if let Some(triangle) = self.triangle(face.index) {
+                        landing.meet_triangle(&triangle, self.plane_of(face).0);
+                    }
+                });
             }
 
             #[inline]

@@ -56,25 +56,30 @@ impl PlacedBsp<'_> {
         let [first, second] = question.swings;
         let swings = if moves { [second, first] } else { [first, second] };
         let course = course_of_bounds(&shape.own_bounds(), swings);
-        self.first_on_course(course, question.latest, &|index, latest| {
-            let (triangle, question) = (self.triangle(index)?, FindSwing { latest, ..question });
-            if moves {
-                question.of_convex(&triangle, shape)
-            } else {
-                question.of_convex(shape, &triangle)
-            }
-        })
+        let (face, hit) =
+            self.first_on_course(course, question.latest, SwingHit::order, &|index, latest| {
+                let (triangle, question) =
+                    (self.triangle(index)?, FindSwing { latest, ..question });
+                if moves {
+                    question.of_convex(&triangle, shape)
+                } else {
+                    question.of_convex(shape, &triangle)
+                }
+            })?;
+        let is_still = !moves && *second == Swing::REST;
+        Some((face, if is_still { hit.landed(shape, first, &|it| self.surround(it)) } else { hit }))
     }
 
     /// The first hit among the triangles near the box `start` as it moves by `delta`. `test` gets a triangle's index,
-    /// and the time after which no hit matters.
+    /// and the time after which no hit matters. `order` gives a hit's time, or its depth negated.
     #[inline(never)]
-    fn first_on_course(
+    pub(super) fn first_on_course<R: Copy>(
         &self,
         (start, delta): (Aabb, Vec3),
         mut latest: f32,
-        test: &dyn Fn(usize, f32) -> Option<SwingHit>,
-    ) -> Option<(Face, SwingHit)> {
+        order: fn(&R) -> f32,
+        test: &dyn Fn(usize, f32) -> Option<R>,
+    ) -> Option<(Face, R)> {
         if start.is_empty() || self.is_empty() {
             return None;
         }
@@ -87,14 +92,15 @@ impl PlacedBsp<'_> {
         let reached = |latest: f32| math::min(latest * GENEROUS, 1.0);
         let path =
             Path::new(&Ray::new(start.center(), delta).with_max_distance(reached(latest)), half);
-        let mut first: Option<(usize, SwingHit)> = None;
+        let mut first: Option<(usize, R)> = None;
         let offer = &mut |candidates: &Candidates| {
             for index in candidates.indices() {
                 if let Some(hit) = test(index, latest)
                     && first
-                        .is_none_or(|(best, found)| (hit.order(), index) < (found.order(), best))
+                        .is_none_or(|(best, found)| (order(&hit), index) < (order(&found), best))
                 {
-                    (first, latest) = (Some((index, hit)), math::min(hit.time, latest));
+                    (first, latest) =
+                        (Some((index, hit)), math::min(math::max(order(&hit), 0.0), latest));
                 }
             }
             ControlFlow::Continue(Interest { latest: reached(latest), inset: 0.0 })

@@ -4,16 +4,18 @@ use core::ops::ControlFlow;
 
 use super::contacts::deepest_manifold;
 use super::pairs::{Course, Single, ask_singles, ask_singles_by, each_pair};
+use super::patches::OwnParts;
 use super::search::ENOUGH;
 use crate::bsp::PlacedBsp;
 use crate::contact::{Separation, ShapeHit};
-use crate::hull::OwnedConvex;
+use crate::hull::{AnyConvex, OwnedConvex};
+use crate::joined::surround;
 use crate::kernel::Motion;
 use crate::math;
 use crate::math::tolerance::{LIFT, TOLERANCE};
 use crate::narrow::{FindHit, FindSeparation, FindSwing, Held, IsTouching, Named};
-use crate::seamless::{SLIGHT_TURN, is_alike};
-use crate::swing::{SwingHit, course};
+use crate::seamless::{SLIGHT_TURN, Surrounding, is_alike};
+use crate::swing::{Swing, SwingHit, course};
 
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn touch(pair: [Held; 2]) -> bool {
@@ -113,7 +115,11 @@ pub(super) fn first_hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
 
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
-    let first @ (_, hit) = first_hit(pair, motion)?;
+    let (indices, hit) = first_hit(pair, motion)?;
+    let first = (
+        indices,
+        landed(pair, |mover, parts| hit.landed(mover, motion.delta, parts)).unwrap_or(hit),
+    );
     let own = Separation {
         distance: -hit.depth,
         normal: -hit.normal,
@@ -130,8 +136,18 @@ pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
 pub(crate) fn swing(pair: [Held; 2], question: FindSwing) -> Named<SwingHit> {
     let swings = question.swings;
     let course: Course = &|start, side| course(start, [swings[side % 2], swings[1 - side % 2]]);
-    best(pair, (Some(course), question.latest), SwingHit::order, |indices, singles, latest| {
+    let ask = |indices, singles: [&Single; 2], latest| {
         let question = FindSwing { latest, ..question };
         ask_singles_by(question, indices, singles, |a, b| question.of_convex(a, b))
-    })
+    };
+    let (indices, hit) = best(pair, (Some(course), question.latest), SwingHit::order, ask)?;
+    let on_parts = || landed(pair, |mover, parts| hit.landed(mover, swings[0], parts));
+    Some((indices, (*swings[1] == Swing::REST).then(on_parts).flatten().unwrap_or(hit)))
+}
+
+/// If the first of the `pair` is convex, gives it to `land` with the parts of the second, which make one surface.
+#[inline]
+fn landed<T>(pair: [Held; 2], land: impl FnOnce(&AnyConvex, Surrounding) -> T) -> Option<T> {
+    let [Held::Convex(mover), target] = pair else { return None };
+    Some(land(&mover.shape, &|landing| surround(&OwnParts(target, 0), landing)))
 }

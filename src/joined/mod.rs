@@ -17,7 +17,7 @@ use crate::kernel::Body;
 use crate::lanes::Backend;
 use crate::math::Vec3;
 use crate::narrow::Member;
-use crate::seamless::{PieceId, WayUp};
+use crate::seamless::{Landing, PieceId, WayUp};
 use crate::shape::{Aabb, with_primitive};
 use crate::tree::Layers;
 
@@ -62,6 +62,19 @@ pub(crate) trait Fellows {
     fn way_up(&self, _own: &Aabb, _point: Vec3, _size: f32) -> Option<WayUp> {
         None
     }
+}
+
+/// Shows a `landing` the solids and triangles of some `fellows` around its point.
+#[cfg_attr(not(precompile), inline)]
+pub(crate) fn surround(fellows: &dyn Fellows, landing: &mut Landing) {
+    fellows.in_order(&landing.region(), &mut |id| {
+        match fellows.get(id, &mut None) {
+            Some(Fellow::Solid(solid)) => landing.meet_solid(&solid),
+            Some(Fellow::Level(level)) => level.surround(landing),
+            None => {}
+        }
+        false
+    });
 }
 
 #[derive(Clone, Copy)]

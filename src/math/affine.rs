@@ -74,7 +74,7 @@ impl Affine {
         self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
     }
 
-    fn point(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn point(&self, point: Vec3) -> Vec3 {
         self.direction(point) + self.translation
     }
 

@@ -144,10 +144,12 @@ concave_questions! {
     FindHit<'_> => ShapeHit, |self| {
         level(level, other, moves): if moves { level.pushes(other, self.0) } else { level.stops(other, self.0) }
             .map(|(face, hit)| (face.index, hit)),
+        levels(levels): meshes::hit(levels, self.0),
         compound(pair): compound::hit(pair, self.0),
     }
     FindSwing<'_> => SwingHit, |self| {
         level(level, other, moves): level.first_swung(other, self, moves).map(|(face, hit)| (face.index, hit)),
+        levels(levels): meshes::swing(levels, self),
         compound(pair): compound::swing(pair, self),
     }
 }

@@ -20,6 +20,7 @@ mod buried;
 mod crossing;
 mod expand;
 mod headings;
+mod landing;
 mod limits;
 mod merge;
 mod neighborhood;
@@ -36,6 +37,7 @@ use core::mem::MaybeUninit;
 
 pub(crate) use block::{Block, PieceId, is_alike};
 pub(crate) use buried::{Burial, Overhead, WayUp};
+pub(crate) use landing::{Landing, Surrounding};
 pub(crate) use merge::each_plane;
 use neighborhood::Neighborhood;
 pub(crate) use neighborhood::{AddPiece, Scene};

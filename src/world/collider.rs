@@ -112,6 +112,9 @@ pub(crate) fn hit(
             Spot::WHOLE,
             ask(FindHit(motion), mover, &other).filter(|hit| motion.admits(&hit.impact()))?,
         )),
+        Held::Level(level) if mover.is_concave() => level
+            .asked_by(FindHit(motion), mover)
+            .map(|(face, hit)| (Spot::on_face(Some(face)), hit)),
         Held::Level(level) => level
             .sweep_by(mover, *motion)
             .map(|(face, impact)| (Spot::on_face(Some(face)), ShapeHit::without_point(impact))),

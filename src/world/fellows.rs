@@ -6,15 +6,15 @@ use super::entry::Entry;
 use super::memory::PairLists;
 use super::partners::Link;
 use super::view::WorldView;
-use super::{AnyShape, Slot};
+use super::{AnyShape, Part, Slot};
 use crate::compound::Side;
 use crate::fixed::Assured;
-use crate::joined::{Fellow, Fellows, Meeting, Room, StopAtFellow};
+use crate::joined::{Fellow, Fellows, Meeting, Room, StopAtFellow, surround};
 use crate::lanes::inlined;
 use crate::math::tolerance::{FEATURE, SEAM};
 use crate::math::{self, Vec3};
 use crate::narrow::{Held, Member};
-use crate::seamless::{PieceId, WayUp};
+use crate::seamless::{Landing, PieceId, WayUp};
 use crate::shape::Aabb;
 use crate::tree::Layers;
 
@@ -91,6 +91,14 @@ impl<'a> WorldFellows<'a> {
                 .assured(),
             shape => shape.is_some() && stop(0),
         }
+    }
+}
+
+impl WorldView<'_> {
+    /// Shows a `landing` on the collider of `part` the pieces of that one's surface around its point.
+    #[inline]
+    pub(super) fn surround(&self, part: Part, landing: &mut Landing) {
+        surround(&WorldFellows::new(self, part.collider.index, QUERY), landing);
     }
 }
 

@@ -20,9 +20,8 @@ macro_rules! any_shape {
         /// The shape of a collider, of whichever kind. It is [`Convex`](crate::traits::Convex), so any query takes
         /// it, and gives what it gives for the shape inside.
         ///
-        /// A level in it answers as its own queries do. Two levels have [`intersects`](Self::intersects) and a
-        /// [`separation`](Self::separation), but no manifold, and neither stops the other. No hull contains a level. A
-        /// plane's `side` and a frustum's culling go by its bounds.
+        /// A level in it answers as its own queries do. Two levels have every call but a manifold. No hull contains a
+        /// level. A plane's `side` and a frustum's culling go by its bounds.
         ///
         /// ```
         /// use widehit::{Aabb, AnyShape, Layers, Sphere, VecWorld};
@@ -144,7 +143,7 @@ pub trait WorldShape<'a>: Store<'a> {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a collider of this world",
     note = "any world takes a volume, a `Hull`, a `Compound`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
-    note = "only an `OwningWorld` takes a `SharedShape`, made from a baked hull, compound or level, or a height field"
+    note = "only an `OwningWorld` takes a `SharedShape`, made from a volume, a height field, or a baked hull, compound or level"
 )]
 pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
 

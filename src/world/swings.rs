@@ -35,7 +35,7 @@ impl WorldView<'_> {
                 first.is_none_or(|(known, best)| (hit.order(), part) < (best.order(), known));
             is_first.then(|| first.insert((part, hit)).1.time)
         });
-        first
+        first.map(|(part, hit)| (part, hit.landed(&mover, swing, &|it| self.surround(part, it))))
     }
 
     /// Swings `mover` against the collider `other`. The mover must stay within the swept box `way`, which picks the

@@ -192,10 +192,8 @@ impl<'w> WorldView<'w> {
             Some((Spot::on_face(Some(face)), ShapeHit::without_point(impact)))
         })?;
         let met = self.triangle(part).filter(|_| !mover.is_concave());
-        Some((
-            part,
-            met.map_or(hit, |triangle| with_point(hit.impact(), &mover, motion.delta, triangle)),
-        ))
+        let hit = met.map_or(hit, |it| with_point(hit.impact(), &mover, motion.delta, it));
+        Some((part, hit.landed(&mover, motion.delta, &|it| self.surround(part, it))))
     }
 
     /// Writes the colliders that a convex shape touches to the front of `out`, by handle, and returns

@@ -58,7 +58,7 @@ fn a_pair_gives_the_bits_of_the_shapes_inside() {
 }
 
 #[test]
-fn a_level_answers_as_its_own_queries_and_two_only_touch() {
+fn a_level_answers_as_its_own_queries_and_two_have_no_manifold() {
     let (mut rng, mut pushed) = (Rng(281), 0);
     for _ in 0..rounds(1_000) {
         let level = CUBE.placed(rng.point(1), rng.quat(), 1.0);
@@ -76,7 +76,6 @@ fn a_level_answers_as_its_own_queries_and_two_only_touch() {
             assert_eq!(any.intersects(&other), level.intersects(other_level));
             assert_eq!(nearest, other_level.separation(level, f32::INFINITY).map(|it| it.1));
             assert!(other.separation(&any) == nearest && manifold.is_none() && patches.is_empty());
-            assert!(any.sweep_against(motion, &other).is_none());
             continue;
         }
         assert_eq!(

@@ -1,12 +1,13 @@
 //! Triangles against triangles, and levels against levels.
 
 use widehit::{
-    AnyShape, Backend, Error, HeightField, Layers, PlacedBsp, Triangle, Vec3, VecBatch, VecWorld,
+    AnyShape, Backend, Error, HeightField, Layers, Obb, PlacedBsp, Swing, Triangle, Vec3, VecBatch,
+    VecWorld,
 };
 
 use crate::support::contact_checks::{Judge, hard_pair};
 use crate::support::levels::{awkward_levels, bake, block, fan, terrain};
-use crate::support::meshes::{Place, check};
+use crate::support::meshes::{Place, check, check_casts};
 use crate::support::oracle::judge_overlap;
 use crate::support::rng::Rng;
 use crate::support::touching::near_touching;
@@ -191,4 +192,59 @@ fn fields_tags_and_worlds_take_part() {
     );
     world.insert(resting, Layers::ALL, 0).and_then(|_| world.update()).unwrap();
     assert_eq!(world.pairs().unwrap().count(), 0);
+}
+
+#[test]
+fn a_mesh_is_cast_at_a_mesh_as_a_box_is_at_a_box() {
+    let (triangles, mut rng, mut hits) = (cube(0.5), Rng(362), 0);
+    let baked = bake(&triangles);
+    let level = baked.bsp();
+    for _ in 0..rounds(60) {
+        let places =
+            [(rng.direction().round() * 3.0, rng.quat(), 1.0), (Vec3::ZERO, rng.quat(), 2.0)];
+        let start = places[0].0;
+        let swing = Swing::new(start, rng.vector(-2.0, 2.0) - start, rng.vector(-1.0, 1.0));
+        hits += usize::from(check_casts([&triangles; 2], places, &swing));
+
+        let [mover, target] =
+            places.map(|(at, turn, scale)| AnyShape::from(level.placed(at, turn, scale)));
+        let [first, second] =
+            places.map(|(at, turn, scale)| Obb::from_quat(at, [scale / 2.0; 3], turn));
+        let mut world = VecWorld::new();
+        world.insert(target, Layers::ALL, 0).unwrap();
+        let (view, motion) = (world.view(), swing.translation);
+        let back = Swing::new(Vec3::ZERO, start / 8.0, Vec3::Y);
+        for (found, expected) in [
+            (
+                view.sweep(&mover, motion).map(|it| it.1.time),
+                first.sweep_against(motion, &second).map(|it| it.time),
+            ),
+            (
+                view.swing(&mover, &swing).map(|it| it.1.time),
+                first.swing_against(&swing, &second, &Swing::REST).map(|it| it.time),
+            ),
+            (
+                mover.swing_against(&swing, &target, &back).map(|it| it.time),
+                first.swing_against(&swing, &second, &back).map(|it| it.time),
+            ),
+        ] {
+            assert!(
+                (found.unwrap_or(2.0) - expected.unwrap_or(2.0)).abs() < 1e-3,
+                "{found:?} {expected:?}"
+            );
+        }
+    }
+    assert!(hits > rounds(30), "{hits}");
+}
+
+#[test]
+fn a_mesh_slides_over_the_seams_of_a_floor() {
+    let (field, baked) =
+        (HeightField::new(vec![0.0; 81], [9, 9], [1.0; 3]).unwrap(), bake(&cube(0.5)));
+    let chest = baked.bsp();
+    let resting = AnyShape::from(chest.placed([1.25, 0.5, 1.5], UPRIGHT, 1.0));
+    assert_eq!(field.bsp().sweep(&resting, [5.0, 0.0, 3.0]), None);
+    let (_, hit) = field.bsp().sweep(&resting, [1.0, -1.0, 0.0]).unwrap();
+    assert!(hit.time < 1e-4 && hit.normal == Vec3::Y && !hit.starts_inside(), "{hit:?}");
+    assert_eq!(field.bsp().swing(&resting, &Swing::new([1.0, 0.0, 1.0], Vec3::X, Vec3::Y)), None);
 }

@@ -1,6 +1,6 @@
 //! Two levels, against every pair of their triangles. Tests and the fuzzer share it.
 
-use widehit::{Backend, Bsp, Chunk, PlacedBsp, Triangle, Vec3};
+use widehit::{AnyShape, Backend, Bsp, Chunk, PlacedBsp, Swing, Triangle, Vec3};
 
 use super::hulls::polytope_distance;
 use super::levels::bake;
@@ -102,4 +102,33 @@ pub fn check(meshes: [&[Triangle]; 2], places: [Place; 2]) -> Vec<[u32; 2]> {
         "{nearest:?} {least} {places:?}"
     );
     pairs
+}
+
+/// Holds the casts of one placed mesh at another to those of its triangles, one by one. Tells whether the sweep hits.
+pub fn check_casts(meshes: [&[Triangle]; 2], places: [Place; 2], swing: &Swing) -> bool {
+    let baked = meshes.map(bake);
+    let levels = baked.each_ref().map(|it| it.bsp());
+    let [mover, target] = [0, 1].map(|side| {
+        let (position, rotation, scale) = places[side];
+        levels[side].placed(position, rotation, scale)
+    });
+    let (whole, triangles) = (AnyShape::from(mover), || mover.triangles().map(|(_, it)| it));
+    let sweep = target.sweep(&whole, swing.translation).map(|(_, hit)| hit.time);
+    let swept = triangles().filter_map(|it| target.sweep(&it, swing.translation));
+    let swung = triangles().filter_map(|it| target.swing(&it, swing));
+    let firsts = [
+        (sweep, Vec::from_iter(swept.map(|(_, hit)| (hit.time, hit.depth)))),
+        (
+            target.swing(&whole, swing).map(|(_, hit)| hit.time),
+            Vec::from_iter(swung.map(|(_, hit)| (hit.time, hit.depth))),
+        ),
+    ];
+    for (first, each) in firsts {
+        // A lone triangle that rests flat on the target starts inside it, where one of a mesh does not.
+        let resting = 4.0 * target.slop(&whole);
+        if each.iter().all(|&(_, depth)| depth == 0.0 || depth > resting) {
+            assert_eq!(first, each.iter().map(|&(time, _)| time).reduce(f32::min));
+        }
+    }
+    sweep.is_some()
 }

@@ -3,6 +3,7 @@
 //! The level with more triangles is the *host*, and the other's are brought into its frame. `search` finds the pairs
 //! that matter, in one of two ways that give the same bits.
 
+mod casts;
 mod search;
 
 use core::ops::ControlFlow;
@@ -11,6 +12,7 @@ use super::{Bsp, Face, PlacedBsp};
 use crate::contact::Separation;
 use crate::error::{Collector, Error, most_pairs_counted};
 use crate::fixed::sort_by_key;
+pub(crate) use casts::{hit, swing};
 use search::Meshes;
 
 macro_rules! meshes {

@@ -3,6 +3,7 @@
 mod cases;
 pub mod colliders;
 mod curved;
+mod landings;
 mod merged;
 
 use widehit::{BakedHull, Bsp, Manifold, Obb, Triangle, Vec3};
