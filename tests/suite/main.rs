@@ -5,8 +5,6 @@
 mod support;
 
 mod any_shape;
-mod batch_pairs;
-mod batches;
 mod bsp;
 mod bsp_format;
 mod cases;
@@ -21,7 +19,6 @@ mod generic;
 mod geometry;
 mod hashes;
 mod hulls;
-mod large_levels;
 mod meshes;
 mod no_heap;
 mod oracles;

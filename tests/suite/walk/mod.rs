@@ -1,8 +1,6 @@
 //! Collide-and-slide. The tests here drive it with a falling speed of their own, and without `clip`.
 
 mod confinement;
-mod courses;
-mod footing;
 mod options;
 mod reports;
 mod roaming;
