@@ -57,7 +57,7 @@ impl PlacedBsp<'_> {
     pub(crate) fn stops(&self, mover: &impl Piece, motion: &Motion) -> Option<(Face, ShapeHit)> {
         let (face, impact) = self.true_impact(self.sweep_by(mover, *motion)?, mover);
         let hit = with_point(impact, mover, motion.delta, self.triangle(face.index)?);
-        Some((face, hit.landed(mover, motion.delta, &|it| self.surround(it))))
+        Some((face, hit.landed(mover, motion.delta, &|it| self.surround_on(face, it))))
     }
 
     /// Sweeps the level by `motion` against a still `target`, by sweeping the target the other way and

@@ -106,7 +106,7 @@ macro_rules! queries {
                 fn stop<P: Piece>(level: &$level, mover: &P, motion: Vec3) -> Stop {
                     let (face, impact) = level.true_impact(level.sweep_by(mover, Motion::new(motion))?, mover);
                     let hit = with_point(impact, mover, motion, level.triangle(face.index)?);
-                    Some((face, hit.landed(mover, motion, &|it| level.surround(it))))
+                    Some((face, hit.landed(mover, motion, &|it| level.surround_on(face, it))))
                 }
                 #[inline]
                 fn stop_volume<V: Bounded>(level: &$level, volume: &V, motion: Vec3) -> Stop {
@@ -139,6 +139,14 @@ macro_rules! queries {
                 };
                 let sunk = deepest.filter(|(_, manifold)| manifold.distance() < 0.0 && !agrees(manifold));
                 sunk.map_or(first, |(face, manifold)| (face, Impact::new(manifold.distance(), manifold.normal)))
+            }
+
+            /// Shows a `landing` on this `face` the triangles around its point, if that may be at a seam.
+            #[inline]
+            pub(crate) fn surround_on(&self, face: Face, landing: &mut Landing) {
+                if !self.triangle(face.index).is_some_and(|met| landing.is_inside(&met)) {
+                    self.surround(landing);
+                }
             }
 
             /// Shows a `landing` the triangles around its point.

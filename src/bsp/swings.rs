@@ -67,7 +67,10 @@ impl PlacedBsp<'_> {
                 }
             })?;
         let is_still = !moves && *second == Swing::REST;
-        Some((face, if is_still { hit.landed(shape, first, &|it| self.surround(it)) } else { hit }))
+        Some((
+            face,
+            if is_still { hit.landed(shape, first, &|it| self.surround_on(face, it)) } else { hit },
+        ))
     }
 
     /// The first hit among the triangles near the box `start` as it moves by `delta`. `test` gets a triangle's index,

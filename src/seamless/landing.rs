@@ -50,6 +50,16 @@ impl Landing<'_> {
         self.at.point.aabb().inflated(self.reach())
     }
 
+    /// Whether the point of contact is well inside the `triangle` that has been hit, and so at no seam. Most are.
+    #[inline]
+    pub(crate) fn is_inside(&self, &Triangle { a, b, c }: &Triangle) -> bool {
+        let (normal, reach) = ((b - a).cross(c - a), self.reach());
+        [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
+            let inward = normal.cross(to - from);
+            inward.dot(self.at.point - from) > 2.0 * reach * inward.max_abs()
+        })
+    }
+
     #[inline]
     pub(crate) fn meet_triangle(&mut self, triangle: &Triangle, front: Vec3) {
         let corners = triangle.corners();

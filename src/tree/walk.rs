@@ -40,9 +40,9 @@ pub(crate) trait Nodes {
     fn block(&self, node: u32) -> Option<(&Self::Block, u32)>;
     fn follow(&self, link: u32) -> u32;
 
-    /// Prefetches the memory behind a link that may be followed next.
+    /// Prefetches the memory behind some lanes of a block, whose first link is given. One of them is followed next.
     #[inline(always)]
-    fn fetch(&self, _link: u32) {}
+    fn fetch(&self, _first: u32, _lanes: u32) {}
 }
 
 /// A set of links of one block: the link of its first lane, and a bit for each lane in the set. In this form they are
@@ -225,10 +225,7 @@ pub(crate) fn nearest_first<const PLACES: usize, const LINKS: usize, L: Lanes, N
             };
             links = first_link;
             (keys, lanes) = Keys::new::<L>(inlined!(|first| reach(node, block, first, limit)));
-            // Prefetch the first and the last lane that are reached. They are known sooner than the nearest, and are
-            // most often all. A loop over all would end in a branch that cannot be predicted.
-            nodes.fetch(links + (lanes | 1 << (FAN - 1)).trailing_zeros());
-            nodes.fetch(links + (lanes | 1).ilog2());
+            nodes.fetch(links, lanes);
         }
         node = loop {
             while lanes == 0 {

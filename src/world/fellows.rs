@@ -98,7 +98,9 @@ impl WorldView<'_> {
     /// Shows a `landing` on the collider of `part` the pieces of that one's surface around its point.
     #[inline]
     pub(super) fn surround(&self, part: Part, landing: &mut Landing) {
-        surround(&WorldFellows::new(self, part.collider.index, QUERY), landing);
+        if !self.triangle(part).is_some_and(|met| landing.is_inside(&met)) {
+            surround(&WorldFellows::new(self, part.collider.index, QUERY), landing);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use super::Bsp;
 use super::format::Indices;
 use super::path::{Path, padded};
 use super::source::{Corners, Group, LEAF_WINDOW, TriangleSource, VisitGroup};
+use crate::batch::Bits;
 use crate::error::{Error, prefix};
 use crate::fixed::take_mut;
 use crate::kernel::least_distance;
@@ -25,6 +26,9 @@ pub(super) use pairs::TreePair;
 
 /// The most rows that a leaf's id can address. A level with more triangles keeps using its stored tree.
 const MAX_ROWS: usize = LEAF as usize / FAN;
+
+/// From this many coordinates on, which take 4 MiB, a search waits longer for a leaf than for a mispredicted branch.
+const BEYOND_CACHE: usize = 1 << 20;
 
 /// The first row of a leaf, and its number of rows.
 #[inline(always)]
@@ -73,7 +77,21 @@ impl Nodes for Unpacked<'_> {
     }
 
     #[inline(always)]
-    fn fetch(&self, link: u32) {
+    fn fetch(&self, first: u32, lanes: u32) {
+        self.fetch_child(first + (lanes | 1 << (FAN - 1)).trailing_zeros());
+        if self.columns.len() < BEYOND_CACHE {
+            // The first and the last are most often all. A loop would end in a branch that cannot be predicted.
+            return self.fetch_child(first + (lanes | 1).ilog2());
+        }
+        for lane in Bits((lanes & lanes.wrapping_sub(1)).into()) {
+            self.fetch_child(first + lane as u32);
+        }
+    }
+}
+
+impl Unpacked<'_> {
+    #[inline(always)]
+    fn fetch_child(&self, link: u32) {
         let node = self.follow(link);
         let leaf = self.columns.as_ptr().wrapping_add(rows(node).0 * Triangle::FIELDS);
         let fork = self.forks.as_ptr().wrapping_add(node as usize).cast();
@@ -81,9 +99,7 @@ impl Nodes for Unpacked<'_> {
         // Five cache lines hold a fork, or nearly any leaf.
         prefetch_lines::<5, _>(start);
     }
-}
 
-impl Unpacked<'_> {
     /// Whether queries use this tree. They do if it has been built, except without SIMD, where the
     /// stored tree is faster.
     #[inline(always)]
