@@ -78,26 +78,29 @@ impl Nodes for Unpacked<'_> {
 
     #[inline(always)]
     fn fetch(&self, first: u32, lanes: u32) {
-        self.fetch_child(first + (lanes | 1 << (FAN - 1)).trailing_zeros());
         if self.columns.len() < BEYOND_CACHE {
             // The first and the last are most often all. A loop would end in a branch that cannot be predicted.
-            return self.fetch_child(first + (lanes | 1).ilog2());
+            for lane in [(lanes | 1 << (FAN - 1)).trailing_zeros(), (lanes | 1).ilog2()] {
+                prefetch_lines::<5, _>(self.start_of(self.follow(first + lane)));
+            }
+            return;
         }
-        for lane in Bits((lanes & lanes.wrapping_sub(1)).into()) {
-            self.fetch_child(first + lane as u32);
+        for lane in Bits(lanes.into()) {
+            let node = self.follow(first + lane as u32);
+            prefetch_lines::<6, _>(self.start_of(node));
+            let row = select_unpredictable(self.is_leaf(node), rows(node).0, 0);
+            prefetch(self.indices.as_ptr().wrapping_add(row));
         }
     }
 }
 
 impl Unpacked<'_> {
+    /// Where a fork or a leaf lies. From there, five cache lines hold a fork or nearly any leaf, and six hold all.
     #[inline(always)]
-    fn fetch_child(&self, link: u32) {
-        let node = self.follow(link);
+    fn start_of(&self, node: u32) -> *const f32 {
         let leaf = self.columns.as_ptr().wrapping_add(rows(node).0 * Triangle::FIELDS);
         let fork = self.forks.as_ptr().wrapping_add(node as usize).cast();
-        let start = select_unpredictable(self.is_leaf(node), leaf, fork);
-        // Five cache lines hold a fork, or nearly any leaf.
-        prefetch_lines::<5, _>(start);
+        select_unpredictable(self.is_leaf(node), leaf, fork)
     }
 
     /// Whether queries use this tree. They do if it has been built, except without SIMD, where the
