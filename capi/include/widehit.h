@@ -1206,7 +1206,7 @@ WhStatus WH_CALL wh_world_get(const WhWorld *world,
 WH_NODISCARD WhStatus WH_CALL wh_world_word(const WhWorld *world, WhHandle collider, uint64_t *word);
 
 /// Finds the pairs that have begun and ended, at a cost that follows what has changed. Unless `touching` is null, it
-/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many do.
+/// gets the number of pairs that touch. With `WH_TOO_MANY_PAIRS` at least so many touch or are near.
 ///
 /// That failure loses nothing. Remove or move some colliders, or copy the world to a larger one, and update again.
 WH_NODISCARD WhStatus WH_CALL wh_world_update(WhWorld *world, uint32_t *touching);

@@ -52,7 +52,7 @@ pub(crate) fn each_contact(
     });
     let Patches { deep, is_sunk, has_seam, .. } = trial;
     if is_sunk {
-        let (search, push) = (WayOut::new(compound, other), planes.push());
+        let (search, push) = (WayOut::new(compound, other), planes.shortest_move());
         let is_sure = !has_seam && deep.is_none() && !matches!(other.shape, Held::Level(_));
         // A push out of one collider may lead into its neighbour, so at a seam the check includes the neighbours.
         let checked = || has_seam.then(|| search.among_fellows()).flatten().unwrap_or(search);

@@ -69,7 +69,7 @@ impl Planes {
     }
 
     /// The shortest move that satisfies all the planes, or `None` if they wedge the shape from opposite sides.
-    pub(super) fn push(&self) -> Option<Vec3> {
+    pub(super) fn shortest_move(&self) -> Option<Vec3> {
         let depth = self.all().iter().fold(0.0, |depth, it| math::max(it.1, depth));
         math::nearest_allowed(self.all(), Vec3::ZERO, depth * LIFT)
             .filter(|it| it.length() <= LEVERAGE * depth)

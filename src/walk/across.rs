@@ -9,7 +9,7 @@
 //! is undone and taken again in strides of about half a radius.
 
 use super::Moved;
-use super::glide::{MAX_SLIDES, is_alike};
+use super::glide::{MAX_SLIDES, is_nearly_parallel};
 use super::slide::Slide;
 use super::surroundings::Surroundings;
 use super::walker::{Place, Touch, Walker};
@@ -184,6 +184,6 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
     fn has_cleared(&self, probe: &mut Place<S::Part>, normal: Vec3) -> bool {
         probe.touch = None;
         self.sweep(probe.at, self.horizontal(normal) * -self.skin, &mut probe.touch);
-        !probe.touch.as_ref().is_some_and(|again| is_alike(again.normal, normal))
+        !probe.touch.as_ref().is_some_and(|again| is_nearly_parallel(again.normal, normal))
     }
 }

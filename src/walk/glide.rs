@@ -48,7 +48,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
             if time * delta.max_abs() > self.skin {
                 (planes, last) = (Planes::new(), Vec3::ZERO);
             }
-            let is_repeat = is_alike(core::mem::replace(&mut last, touch.normal), touch.normal);
+            let is_repeat =
+                is_nearly_parallel(core::mem::replace(&mut last, touch.normal), touch.normal);
             (place.at, left) = (touch.at, left * (1.0 - time));
             planes.push(touch.normal, 0.0);
             let free = planes.clip(heading, self.leeway());
@@ -93,6 +94,6 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
 }
 
 /// Whether two unit normals are within 2.5 degrees.
-pub(super) fn is_alike(first: Vec3, second: Vec3) -> bool {
+pub(super) fn is_nearly_parallel(first: Vec3, second: Vec3) -> bool {
     first.dot(second) > 0.999
 }

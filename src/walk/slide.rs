@@ -4,7 +4,7 @@
 //! ground. So pushing at a steep slope gains no height.
 
 use super::Moved;
-use super::glide::is_alike;
+use super::glide::is_nearly_parallel;
 use super::options::DEFAULT_MIN_UP;
 use super::planes::Planes;
 use super::surroundings::Surroundings;
@@ -39,7 +39,7 @@ impl Slide {
     }
 
     pub(super) fn has_just_met(&self, normal: Vec3) -> bool {
-        is_alike(self.last, normal)
+        is_nearly_parallel(self.last, normal)
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) struct Meshes<'a> {
 }
 
 /// A triangle of the guest, in the host's frame.
-struct Visitor {
+struct GuestTriangle {
     face: Face,
     triangle: Triangle,
     /// A distance by which overlap tests grow the triangle, to cover the rounding of its transform into
@@ -67,13 +67,13 @@ impl Meshes<'_> {
     #[cfg_attr(not(precompile), inline)]
     pub(super) fn each_touching(&self, visit: VisitPair) -> ControlFlow<()> {
         let Some(trees) = self.trees() else {
-            return self.each_visitor(0.0, &mut |visitor| self.search_host(visitor, visit));
+            return self.each_of_guest(0.0, &mut |brought| self.search_host(brought, visit));
         };
         dispatch!(self.host.backend, L => {
-            self.walk::<L>(&trees, 0.0, inlined!(|visitor, group| {
-                for lane in Bits((self.touch(visitor, &group.triangles()) & group.live).bits().into()) {
+            self.walk::<L>(&trees, 0.0, inlined!(|brought, group| {
+                for lane in Bits((self.touch(brought, &group.triangles()) & group.live).bits().into()) {
                     if let Some(face) = self.host.face_in(group, lane) {
-                        visit(self.in_order(face, visitor.face))?;
+                        visit(self.in_order(face, brought.face))?;
                     }
                 }
                 ControlFlow::Continue(0.0)
@@ -89,13 +89,13 @@ impl Meshes<'_> {
         let _ = match self.trees() {
             _ if limit.is_nan() => return None,
             Some(trees) => dispatch!(self.host.backend, L => {
-                self.walk::<L>(&trees, limit, inlined!(|visitor, group| {
-                    self.measure_group(visitor, group, &mut nearest);
+                self.walk::<L>(&trees, limit, inlined!(|brought, group| {
+                    self.measure_group(brought, group, &mut nearest);
                     ControlFlow::Continue(nearest.limit)
                 }))
             }),
-            None => self.each_visitor(limit, &mut |visitor| {
-                self.measure_host(visitor, &mut nearest);
+            None => self.each_of_guest(limit, &mut |brought| {
+                self.measure_host(brought, &mut nearest);
                 ControlFlow::Continue(())
             }),
         };
@@ -132,14 +132,19 @@ impl Meshes<'_> {
     }
 
     #[inline(always)]
-    fn touch<L: Lanes>(&self, visitor: &Visitor, hosts: &WideTriangle<L>) -> L::Mask {
-        let [a, b] = self.in_order(*hosts, visitor.triangle.wide());
-        triangle_triangle(&a, &b, L::splat(visitor.growth))
+    fn touch<L: Lanes>(&self, brought: &GuestTriangle, hosts: &WideTriangle<L>) -> L::Mask {
+        let [a, b] = self.in_order(*hosts, brought.triangle.wide());
+        triangle_triangle(&a, &b, L::splat(brought.growth))
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn separation(&self, visitor: &Visitor, host: &Triangle, limit: f32) -> Option<Separation> {
-        let [a, b] = self.in_order(host, &visitor.triangle);
+    fn separation(
+        &self,
+        brought: &GuestTriangle,
+        host: &Triangle,
+        limit: f32,
+    ) -> Option<Separation> {
+        let [a, b] = self.in_order(host, &brought.triangle);
         ask(FindSeparation(limit), a, b)
     }
 }
@@ -170,7 +175,7 @@ impl Meshes<'_> {
         &self,
         trees: &TreePair,
         mut limit: f32,
-        mut meet: impl FnMut(&Visitor, &Group<L>) -> ControlFlow<(), f32>,
+        mut meet: impl FnMut(&GuestTriangle, &Group<L>) -> ControlFlow<(), f32>,
     ) -> ControlFlow<()> {
         trees.near_leaves::<L>(
             limit,
@@ -190,12 +195,13 @@ impl Meshes<'_> {
                             let WideTriangle { a, b, c } = triangles;
                             let triangle =
                                 Triangle { a: a.lane(lane), b: b.lane(lane), c: c.lane(lane) };
-                            let visitor = Visitor { face, triangle, growth: growth.lane(lane) };
+                            let brought =
+                                GuestTriangle { face, triangle, growth: growth.lane(lane) };
                             trees.groups::<L>(
                                 0,
                                 &host,
                                 inlined!(|hosts| {
-                                    limit = meet(&visitor, hosts)?;
+                                    limit = meet(&brought, hosts)?;
                                     ControlFlow::Continue(())
                                 }),
                             )?;
@@ -209,8 +215,13 @@ impl Meshes<'_> {
     }
 
     #[inline(always)]
-    fn measure_group<L: Lanes>(&self, visitor: &Visitor, group: &Group<L>, nearest: &mut Nearest) {
-        let (hosts, guest) = (group.triangles(), visitor.triangle.wide::<L>());
+    fn measure_group<L: Lanes>(
+        &self,
+        brought: &GuestTriangle,
+        group: &Group<L>,
+        nearest: &mut Nearest,
+    ) {
+        let (hosts, guest) = (group.triangles(), brought.triangle.wide::<L>());
         let apart = least_distance(&padded(guest.bounds()), &padded(hosts.bounds()), L::zero());
         let mut open = group.live & apart.le(L::splat(nearest.limit));
         if open.none() {
@@ -231,9 +242,9 @@ impl Meshes<'_> {
                     c: hosts.c.lane(lane),
                 };
                 if let Some(face) = self.host.face_in(group, lane)
-                    && let Some(gap) = self.separation(visitor, &host, nearest.limit)
+                    && let Some(gap) = self.separation(brought, &host, nearest.limit)
                 {
-                    nearest.offer(self.in_order(face, visitor.face), gap);
+                    nearest.offer(self.in_order(face, brought.face), gap);
                 }
             }
             open = open & apart.gt(lowest);
@@ -245,10 +256,10 @@ impl Meshes<'_> {
 impl Meshes<'_> {
     /// Visits the triangles of the guest that may be within `limit` of the host's bounds.
     #[cfg_attr(not(precompile), inline)]
-    fn each_visitor(
+    fn each_of_guest(
         &self,
         limit: f32,
-        visit: &mut dyn FnMut(&Visitor) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(&GuestTriangle) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let [to_host, to_guest] = &self.others;
         let (host, guest) = (self.host.aabb(), to_host.world_bounds(&self.guest.aabb()));
@@ -264,7 +275,8 @@ impl Meshes<'_> {
         let stop = &mut |face: Face| {
             self.guest.triangle(face.index).is_some_and(|triangle| {
                 let (triangle, growth) = self.brought::<f32>(&triangle.wide());
-                visit(&Visitor { face, triangle: Triangle::from_wide(triangle), growth }).is_break()
+                visit(&GuestTriangle { face, triangle: Triangle::from_wide(triangle), growth })
+                    .is_break()
             })
         };
         match volumes::search(self.guest, &region, Some(stop)) {
@@ -274,16 +286,16 @@ impl Meshes<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn search_host(&self, visitor: &Visitor, visit: VisitPair) -> ControlFlow<()> {
+    fn search_host(&self, brought: &GuestTriangle, visit: VisitPair) -> ControlFlow<()> {
         let touched = |candidates: &Candidates| {
             let mut touched = 0;
             dispatch!(self.host.backend, L => candidates.for_each_group::<L>(inlined!(|hosts, live, first| {
-                touched |= (self.touch(visitor, hosts) & live).bits() << first;
+                touched |= (self.touch(brought, hosts) & live).bits() << first;
             })));
             Bits(touched.into())
         };
-        let stop = &mut |face: Face| visit(self.in_order(face, visitor.face)).is_break();
-        let bounds = visitor.triangle.aabb().inflated(2.0 * visitor.growth);
+        let stop = &mut |face: Face| visit(self.in_order(face, brought.face)).is_break();
+        let bounds = brought.triangle.aabb().inflated(2.0 * brought.growth);
         match self.host.find_touched(&bounds, &touched, Some(stop)) {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
@@ -291,23 +303,23 @@ impl Meshes<'_> {
     }
 
     #[cfg_attr(not(precompile), inline)]
-    fn measure_host(&self, visitor: &Visitor, nearest: &mut Nearest) {
+    fn measure_host(&self, brought: &GuestTriangle, nearest: &mut Nearest) {
         let limit = nearest.limit;
         let separations =
             |hosts: &Batch<Triangle>, wanted: Bits, found: &mut [Option<Separation>]| {
                 for at in wanted {
                     if let (Some(host), Some(found)) = (hosts.get(at), found.get_mut(at))
-                        && least_triangle_distance::<f32>(&host.wide(), &visitor.triangle.wide())
+                        && least_triangle_distance::<f32>(&host.wide(), &brought.triangle.wide())
                             <= limit
                     {
-                        *found = self.separation(visitor, &host, limit);
+                        *found = self.separation(brought, &host, limit);
                     }
                 }
             };
         if let Some((face, gap)) =
-            self.host.nearest_to(&visitor.triangle.aabb(), &separations, limit)
+            self.host.nearest_to(&brought.triangle.aabb(), &separations, limit)
         {
-            nearest.offer(self.in_order(face, visitor.face), gap);
+            nearest.offer(self.in_order(face, brought.face), gap);
         }
     }
 }
