@@ -171,7 +171,6 @@ pub mod storage {
 #[doc = include_str!("../docs/broad-phase.md")]
 #[doc = include_str!("../docs/contacts.md")]
 #[doc = include_str!("../docs/hulls.md")]
-#[doc = include_str!("../docs/compounds.md")]
 #[doc = include_str!("../docs/bsp.md")]
 #[doc = include_str!("../docs/terrain.md")]
 #[doc = include_str!("../docs/world.md")]

@@ -1,4 +1,4 @@
-//! The stored layout, as `docs/bsp-format.md` specifies it. Every word is little-endian.
+//! The stored layout, as `docs/formats.md` specifies it. Every word is little-endian.
 
 use core::ops::Range;
 

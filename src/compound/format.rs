@@ -1,4 +1,4 @@
-//! The stored form of a compound, and the checks on opening it. `docs/compound-format.md` specifies it.
+//! The stored form of a compound, and the checks on opening it. `docs/formats.md` specifies it.
 
 use core::fmt;
 

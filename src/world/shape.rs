@@ -143,7 +143,7 @@ pub trait WorldShape<'a>: Store<'a> {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a collider of this world",
     note = "any world takes a volume, a `Hull`, a `Compound`, a `&Bsp`, a `PlacedBsp` or an `AnyShape`",
-    note = "only an `OwningWorld` takes a `SharedShape`, made from a volume, a height field, or a baked hull, compound or level"
+    note = "only an `OwningWorld` takes a `SharedShape`, made from a volume, a height field or a baked shape"
 )]
 pub trait ShapeFor<'a, M>: StoreIn<'a, M> {}
 
