@@ -2,9 +2,15 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
+use parry3d::bounding_volume::{Aabb as ParryAabb, BoundingVolume};
 use parry3d::math::{Pose, Vector};
+use parry3d::partitioning::BvhNode;
 use parry3d::query::details::{
     NonlinearShapeCastMode, cast_shapes_nonlinear_support_map_support_map,
+    distance_support_map_support_map, intersection_test_support_map_support_map,
+};
+use parry3d::query::sweep_toi::{
+    Sweep, SweepToiOutput, SweepToiStatus, ToiProxy, sweep_time_of_impact,
 };
 use parry3d::query::{
     ContactManifoldsWorkspace, DefaultQueryDispatcher, NonlinearRigidMotion,
@@ -204,8 +210,22 @@ fn swings() -> Times {
             );
         }
     };
+    // Rapier's continuous detection takes this route.
+    let sweeps = Vec::from_iter(posed.iter().map(|(motion, a, rest, b)| {
+        let [a, b] = [a, b].map(|it| ToiProxy::from_shape(it).unwrap());
+        let sweep = Sweep::from_poses(&motion.start, &motion.position_at_time(1.0), Vector::ZERO);
+        (a, sweep, b, Sweep::constant(&rest.start, Vector::ZERO))
+    }));
+    let by_sweeps = |out: &mut [Option<SweepToiOutput>]| {
+        for ((a, sweep, b, rest), slot) in sweeps.iter().zip(out) {
+            *slot = Some(sweep_time_of_impact(b, rest, a, sweep, 1.0, 0.005));
+        }
+    };
     let entries = vec![
         written("widehit", vec![None; PAIRS], ours, Option::is_some),
+        written("parry by sweeps", vec![None; PAIRS], by_sweeps, |it| {
+            it.is_some_and(|it| it.status != SweepToiStatus::Separated)
+        }),
         written("parry", vec![None; PAIRS], parry, Option::is_some),
         #[cfg(feature = "native-peers")]
         box3d::swings(&scene),
@@ -213,11 +233,43 @@ fn swings() -> Times {
     race(PAIRS, SLACK, entries)
 }
 
-/// `ours` and `parry` each tell whether two copies of a mesh touch.
-fn meshes(
-    ours: fn(&PlacedBsp, &PlacedBsp) -> bool,
-    parry: fn(&Pose, &Pose, &TriMesh) -> bool,
-) -> Times {
+/// Two copies of a mesh, given the pose of the second in the frame of the first.
+type OfMeshes = fn(&Pose, &TriMesh) -> f32;
+
+/// Parry's own call descends one tree for each triangle of the other. Its trees can also be walked together.
+fn touch_in_one_walk(between: &Pose, mesh: &TriMesh) -> bool {
+    let is_near = |a: &BvhNode, b: &BvhNode| a.aabb().intersects(&b.aabb().transform_by(between));
+    mesh.bvh().leaf_pairs(mesh.bvh(), is_near).any(|(a, b)| {
+        intersection_test_support_map_support_map(between, &mesh.triangle(a), &mesh.triangle(b))
+    })
+}
+
+/// Parry's own call forgets the best distance for each triangle. This keeps it, and so visits far fewer.
+fn distance_with_one_bound(between: &Pose, mesh: &TriMesh) -> f32 {
+    let gap = |a: &ParryAabb, b: &ParryAabb| {
+        (a.mins - b.maxs).max(b.mins - a.maxs).max(Vector::ZERO).length()
+    };
+    let nearest_box = |own: &ParryAabb, best: f32| -> f32 {
+        // A branch is as near as the nearest box of the other tree's leaves.
+        let leaf = |index: u32, _: f32| Some(gap(own, &mesh.bvh().leaf_node(index)?.aabb()));
+        mesh.bvh()
+            .find_best(best, |node, _| gap(own, &node.aabb()), leaf)
+            .map_or(best, |(_, it)| it)
+    };
+    let nearest_triangle = |index: u32, best: f32| -> Option<f32> {
+        let own = mesh.triangle(index).transformed(between);
+        let bounds: ParryAabb = own.local_aabb();
+        let leaf = |other: u32, _: f32| {
+            Some(distance_support_map_support_map(&Pose::IDENTITY, &mesh.triangle(other), &own))
+        };
+        Some(mesh.bvh().find_best(best, |node, _| gap(&bounds, &node.aabb()), leaf)?.1)
+    };
+    let branch = |node: &BvhNode, best: f32| nearest_box(&node.aabb().transform_by(between), best);
+    mesh.bvh().find_best(f32::MAX, branch, nearest_triangle).map_or(f32::MAX, |(_, it)| it)
+}
+
+/// Each contestant gives the distance of two copies of a mesh, or only zero and one for whether they touch.
+fn meshes(ours: fn(&PlacedBsp, &PlacedBsp) -> f32, peers: [(&str, OfMeshes); 2]) -> Times {
     let triangles: Vec<Triangle> = data::triangles("meshes/spot.obj");
     let (baked, size, mesh) = (bake(&triangles), diagonal(&triangles), parry_mesh(&triangles));
     let mut memory = vec![Chunk::ZERO; baked.bsp().unpacked_chunks()];
@@ -245,30 +297,42 @@ fn meshes(
     let scene: Vec<[Placement; 2]> = (0..MESHES).map(graze).collect();
     let form = |name: &str, level| -> Entry {
         let pairs: Vec<[PlacedBsp; 2]> = scene.iter().map(|pair| placed(level, pair)).collect();
-        entry(name, move || pairs.iter().filter(|[a, b]| ours(a, b)).count())
+        entry(name, move || total(pairs.iter().map(|[a, b]| ours(a, b))))
     };
     let poses: Vec<[Pose; 2]> = scene.iter().map(|pair| pair.each_ref().map(pose)).collect();
-    let entries = vec![
-        form("widehit", &unpacked),
-        form("widehit in place", &in_place),
-        entry("parry", || poses.iter().filter(|[a, b]| parry(a, b, &mesh)).count()),
-    ];
-    race(MESHES, MESHES / 50, entries)
+    let mut entries = vec![form("widehit", &unpacked), form("widehit in place", &in_place)];
+    let (poses, mesh) = (&poses, &mesh);
+    entries.extend(peers.map(|(name, peer)| {
+        entry(name, move || total(poses.iter().map(|[a, b]| peer(&a.inv_mul(b), mesh))))
+    }));
+    let expected: usize =
+        total(scene.iter().map(|pair| placed(&unpacked, pair)).map(|[a, b]| ours(&a, &b)));
+    race(MESHES, expected / 25, entries)
+}
+
+/// The sum of some distances in thousandths, by which the contestants' answers are compared.
+fn total(distances: impl Iterator<Item = f32>) -> usize {
+    (distances.map(|distance| distance.max(0.0)).sum::<f32>() * 1e3) as usize
 }
 
 pub fn run(report: &Report) {
     report.row("compound/manifold", compounds);
     report.row("cast/turning", swings);
     report.row_with_data("mesh/overlap", || {
-        meshes(
-            |a, b| a.intersects(b),
-            |a, b, mesh| intersection_test(a, mesh, b, mesh).unwrap().intersecting,
-        )
+        let stock: OfMeshes = |between, mesh| {
+            f32::from(
+                !intersection_test(&Pose::IDENTITY, mesh, between, mesh).unwrap().intersecting,
+            )
+        };
+        let tuned: OfMeshes = |between, mesh| f32::from(!touch_in_one_walk(between, mesh));
+        meshes(|a, b| f32::from(!a.intersects(b)), [("parry", stock), ("parry in one walk", tuned)])
     });
     report.row_with_data("mesh/distance", || {
-        let ours = |a: &PlacedBsp, b: &PlacedBsp| {
-            a.separation(b, f32::INFINITY).unwrap().1.distance <= 0.0
-        };
-        meshes(ours, |a, b, mesh| distance(a, mesh, b, mesh).unwrap().distance <= 0.0)
+        let stock: OfMeshes =
+            |between, mesh| distance(&Pose::IDENTITY, mesh, between, mesh).unwrap().distance;
+        meshes(
+            |a, b| a.separation(b, f32::INFINITY).unwrap().1.distance,
+            [("parry", stock), ("parry with one bound", distance_with_one_bound)],
+        )
     });
 }

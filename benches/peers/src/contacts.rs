@@ -302,6 +302,36 @@ pub fn refreshing<'a, A: traits::Convex + 'a, B: traits::Convex + 'a>(
 
 pub type Patch = ContactManifold<(), ()>;
 
+/// Parry's entry for pairs at rest, as Rapier runs it: while a pair has hardly drifted, only its distances are renewed.
+/// Each pair comes with its poses and the reach of the second shape, and `manifold` gets its index.
+pub fn recycling<'a>(
+    pairs: Vec<(Pose, Pose, f32)>,
+    manifold: impl Fn(usize, &Pose, &mut Patch) + 'a,
+) -> Entry<'a> {
+    let (mut kept, mut nudge): (Vec<Option<Pose>>, Vector) = (vec![None; PAIRS], Vector::ZERO);
+    let work = move |out: &mut [Patch]| {
+        nudge.x = 1e-4 - nudge.x;
+        for (index, (((a, b, reach), kept), patch)) in
+            pairs.iter().zip(&mut kept).zip(out).enumerate()
+        {
+            let between: Pose = a.inv_mul(&Pose::from_parts(b.translation + nudge, b.rotation));
+            let drift = |last: Pose| {
+                let turn: f32 = (between.rotation * last.rotation.inverse()).xyz().length();
+                between.translation.distance(last.translation) + 2.0 * turn * reach
+            };
+            if kept.is_some_and(|last| drift(last) <= STALENESS / 2.0) {
+                patch.update_separations(&between);
+            } else {
+                manifold(index, &between, patch);
+                *kept = Some(between);
+            }
+        }
+    };
+    written("parry recycling", vec![Patch::new(); PAIRS], work, |patch| {
+        patch.points.iter().any(|point| point.dist < 0.0)
+    })
+}
+
 /// With `is_resting`, peers keep what they cached, and the second shape moves back and forth by 1e-4.
 fn manifolds<A: Parry + Collides<B>, B: Parry>(
     scene: &Scene<A, B>,
@@ -314,7 +344,9 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
         nudge.x = if is_resting { 1e-4 - nudge.x } else { 0.0 };
         for ((pose_a, a, pose_b, b), patch) in scene.parry.iter().zip(out) {
             if !is_resting {
+                // Clearing keeps the normal, from which the next search would start.
                 patch.clear();
+                patch.local_n1 = Vector::ZERO;
             }
             let pose_b = Pose::from_parts(pose_b.translation + nudge, pose_b.rotation);
             manifold(&pose_a.inv_mul(&pose_b), a, b, patch);
@@ -340,7 +372,14 @@ fn manifolds<A: Parry + Collides<B>, B: Parry>(
             patch.points.iter().any(|point| point.dist < 0.0)
         }),
     ];
-    race(PAIRS, SLACK, entries.into_iter().chain(scene.box3d(is_resting)).collect())
+    let recycled = is_resting.then(|| {
+        let pairs = scene.placements.iter().map(|[a, b]| (pose(a), pose(b), b.half.length()));
+        recycling(pairs.collect(), |index, between, patch| {
+            let (_, a, _, b) = &scene.parry[index];
+            manifold(between, a, b, patch);
+        })
+    });
+    race(PAIRS, SLACK, entries.into_iter().chain(recycled).chain(scene.box3d(is_resting)).collect())
 }
 
 /// For each pair, a move of the first shape to somewhere near the second.

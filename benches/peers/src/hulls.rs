@@ -7,8 +7,8 @@ use parry3d::shape::ConvexPolyhedron;
 use widehit::{BakedHull, Hull, Manifold, Separation, ShapeHit, Vec3};
 
 use crate::contacts::{
-    APART, MARGIN, NEAR, PAIRS, Patch, SLACK, in_world, motions, parry_casts, pose, refreshing,
-    vector, written,
+    APART, MARGIN, NEAR, PAIRS, Patch, SLACK, in_world, motions, parry_casts, pose, recycling,
+    refreshing, vector, written,
 };
 #[cfg(feature = "native-peers")]
 use crate::native::box3d_contacts as box3d;
@@ -160,7 +160,15 @@ fn manifolds(is_resting: bool) -> Times {
         #[cfg(feature = "native-peers")]
         box3d::hull_manifolds(&rocks, is_resting),
     ];
-    race(PAIRS, SLACK, entries)
+    let recycled = is_resting.then(|| {
+        let posed =
+            pairs.iter().map(|(a, _, b, hull)| (*a, *b, hull.local_bounding_sphere().radius));
+        recycling(posed.collect(), |index, between, patch| {
+            let (_, a, _, b) = &pairs[index];
+            contact_manifold_pfm_pfm(between, a, 0.0, None, b, 0.0, None, MARGIN, patch);
+        })
+    });
+    race(PAIRS, SLACK, entries.into_iter().chain(recycled).collect())
 }
 
 fn casts() -> Times {

@@ -15,6 +15,7 @@ const RUNS: usize = 5;
 fn steps(scene: &Scene) -> Times {
     let mut least: [[f64; STEPS]; 2] = [[f64::INFINITY; STEPS]; 2];
     for _ in 0..RUNS {
+        let mut touching: Vec<usize> = Vec::new();
         for (manifolds, least) in [Manifolds::Widehit, Manifolds::Parry].into_iter().zip(&mut least)
         {
             let (mut world, _) = scene.start(manifolds);
@@ -23,7 +24,15 @@ fn steps(scene: &Scene) -> Times {
                 world.step();
                 *least = least.min(start.elapsed().as_nanos() as f64);
             }
+            touching.push(
+                world.narrow_phase.contact_pairs().filter(|it| it.has_any_active_contact()).count(),
+            );
         }
+        // The two simulations part ways, but must end in like heaps.
+        assert!(
+            touching[0].abs_diff(touching[1]) <= touching[1] / 4,
+            "pairs that touch: {touching:?}"
+        );
     }
     let means = least.map(|steps| steps.iter().sum::<f64>() / STEPS as f64);
     Times(["widehit", "parry"].map(String::from).into_iter().zip(means).collect())

@@ -175,20 +175,25 @@ fn contacts() -> Times {
     let (boxes, poses): (Vec<Obb>, Vec<Pose>) = (0..MOVERS).map(&mut dropped).unzip();
     let ours = |obb: &&Obb| -> bool {
         let mut points: usize = 0;
-        level.contacts(*obb, MARGIN).for_each(|_, patch| points += patch.points().len());
+        level.contacts(*obb, MARGIN).for_each(|_, patch| points += black_box(patch).points().len());
         points > 0
     };
-    let (cuboid, mut patch) =
-        (Cuboid::new(CRATE.to_array().into()), ContactManifold::<(), ()>::new());
-    let mut parry_touches = |pose: &&Pose| -> bool {
+    // The crates rest, so each peer keeps what it has found for each triangle.
+    let cuboid = Cuboid::new(CRATE.to_array().into());
+    let mut kept: Vec<Vec<ContactManifold<(), ()>>> = vec![Vec::new(); MOVERS];
+    let parry_touches = |pose: &Pose, patches: &mut Vec<ContactManifold<(), ()>>| -> bool {
         let pose = Pose::from_parts(for_parry(pose.translation.to_array().into()), pose.rotation);
-        let (inverse, mut points): (Pose, usize) = (pose.inverse(), 0);
+        let (inverse, mut points, mut next): (Pose, usize, usize) = (pose.inverse(), 0, 0);
         theirs.map_elements_in_local_aabb(
             &cuboid.aabb(&pose).loosened(MARGIN),
             &mut |_, triangle| {
-                patch.clear();
+                if next == patches.len() {
+                    patches.push(ContactManifold::new());
+                }
+                let patch = &mut patches[next];
+                next += 1;
                 contact_manifold_cuboid_triangle(
-                    &inverse, &pose, &cuboid, triangle, None, None, MARGIN, &mut patch, true,
+                    &inverse, &pose, &cuboid, triangle, None, None, MARGIN, patch, true,
                 );
                 points += patch.points.len();
             },
@@ -197,7 +202,9 @@ fn contacts() -> Times {
     };
     let entries = vec![
         entry("widehit", || boxes.iter().filter(ours).count()),
-        entry("parry", || poses.iter().filter(&mut parry_touches).count()),
+        entry("parry", || {
+            poses.iter().zip(&mut kept).map(|(pose, it)| usize::from(parry_touches(pose, it))).sum()
+        }),
         #[cfg(feature = "native-peers")]
         box3d_terrain::contacts(&terrain, &boxes, &poses),
     ];

@@ -73,19 +73,30 @@ impl Fattened {
     }
 }
 
-/// It either refits everything and walks the changed branches, as rapier does, or queries for each mover.
+/// It either refits and walks the changed branches, as rapier does, or queries for each mover.
 struct Parry {
     bvh: Bvh,
     workspace: BvhWorkspace,
     fattened: Fattened,
     is_in_bulk: bool,
     frame: usize,
+    /// The leaves that changed in the frame before, and whether one has been removed since.
+    moved_before: Vec<u32>,
+    has_removed: bool,
 }
 
 impl Parry {
     fn new(len: usize, is_in_bulk: bool) -> Self {
         let (bvh, workspace) = (Bvh::new(), BvhWorkspace::default());
-        Self { bvh, workspace, fattened: Fattened::new(len), is_in_bulk, frame: 0 }
+        Self {
+            bvh,
+            workspace,
+            fattened: Fattened::new(len),
+            is_in_bulk,
+            frame: 0,
+            moved_before: Vec::new(),
+            has_removed: false,
+        }
     }
 }
 
@@ -108,6 +119,7 @@ impl Tracker for Parry {
 
     fn remove(&mut self, number: usize) {
         self.bvh.remove(number as u32);
+        self.has_removed = true;
     }
 
     fn update(&mut self) -> usize {
@@ -120,13 +132,19 @@ impl Tracker for Parry {
             .frame
             .is_multiple_of((fattened.boxes.len() / (1 + fattened.moved.len())).clamp(8, 256));
         self.frame += 1;
-        if self.is_in_bulk || is_due {
-            if is_due {
-                bvh.refit(workspace);
-                bvh.optimize_incremental(workspace);
-            }
+        let are_few: bool =
+            16 * (fattened.moved.len() + self.moved_before.len()) < fattened.boxes.len();
+        if is_due {
+            bvh.refit(workspace);
+            bvh.optimize_incremental(workspace);
+            bvh.refit(workspace);
+        } else if self.is_in_bulk && are_few && !self.has_removed {
+            bvh.refit_partial(&self.moved_before, &fattened.moved);
+        } else if self.is_in_bulk {
             bvh.refit(workspace);
         }
+        self.moved_before.clone_from(&fattened.moved);
+        self.has_removed = false;
         if !self.is_in_bulk {
             return fattened.new_candidates(|fat, visit| {
                 bvh.intersect_aabb(&parry_aabb(fat)).for_each(|other| visit(other as usize));
