@@ -189,8 +189,9 @@ fn wander<M: Walker>(triangles: &[Triangle], up: Vec3, unit: f32, steps: usize) 
         if moved.wall.is_some() && !level.query(&ahead).any() && level.sweep(&shape, back).is_none()
         {
             let retreat = level.walk(&shape, back, &Walk::new(up));
+            // It may stand on the ridge of a slope of 46 degrees, which leaves 48% of a motion up it.
             assert!(
-                retreat.offset.dot(back) >= 0.5 * back.dot(back),
+                retreat.offset.dot(back) >= 0.48 * back.dot(back),
                 "sticks: {case:?} {retreat:?}"
             );
         }
