@@ -1,6 +1,6 @@
 //! Two levels, against every pair of their triangles. Tests and the fuzzer share it.
 
-use widehit::{AnyShape, Backend, Bsp, Chunk, PlacedBsp, Swing, Triangle, Vec3};
+use widehit::{AnyShape, Backend, Bsp, Chunk, Face, PlacedBsp, Swing, Triangle, Vec3};
 
 use super::hulls::polytope_distance;
 use super::levels::bake;
@@ -114,20 +114,25 @@ pub fn check_casts(meshes: [&[Triangle]; 2], places: [Place; 2], swing: &Swing) 
     });
     let (whole, triangles) = (AnyShape::from(mover), || mover.triangles().map(|(_, it)| it));
     let sweep = target.sweep(&whole, swing.translation).map(|(_, hit)| hit.time);
-    let swept = triangles().filter_map(|it| target.sweep(&it, swing.translation));
-    let swung = triangles().filter_map(|it| target.swing(&it, swing));
-    let firsts = [
-        (sweep, Vec::from_iter(swept.map(|(_, hit)| (hit.time, hit.depth)))),
-        (
-            target.swing(&whole, swing).map(|(_, hit)| hit.time),
-            Vec::from_iter(swung.map(|(_, hit)| (hit.time, hit.depth))),
-        ),
-    ];
-    for (first, each) in firsts {
-        // A lone triangle that rests flat on the target starts inside it, where one of a mesh does not.
-        let resting = 4.0 * target.slop(&whole);
-        if each.iter().all(|&(_, depth)| depth == 0.0 || depth > resting) {
-            assert_eq!(first, each.iter().map(|&(time, _)| time).reduce(f32::min));
+    let swept = triangles().filter_map(|it| {
+        target.sweep(&it, swing.translation).map(|(face, hit)| (it, face, hit.time))
+    });
+    let swung = triangles()
+        .filter_map(|it| target.swing(&it, swing).map(|(face, hit)| (it, face, hit.time)));
+    let swing = target.swing(&whole, swing).map(|(_, hit)| hit.time);
+    // A lone triangle that rests on the target may be stopped by it, where one of a mesh slides.
+    let rests = |&(own, face, _): &(Triangle, Face, f32)| {
+        let [a, b, c] = target.triangle(face.index).unwrap().corners().map(v);
+        let normal = (b - a).cross(c - a).unit();
+        let height = |corner: Vec3| normal.dot(v(corner) - a).abs();
+        own.corners()
+            .into_iter()
+            .map(height)
+            .any(|it| it.is_nan() || it <= 8.0 * f64::from(target.slop(&own)))
+    };
+    for (first, each) in [(sweep, Vec::from_iter(swept)), (swing, Vec::from_iter(swung))] {
+        if !each.iter().any(rests) {
+            assert_eq!(first, each.iter().map(|it| it.2).reduce(f32::min));
         }
     }
     sweep.is_some()
