@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use widehit::{Aabb, AnyShape, BakedCompound, BakedHull, Compound, Manifold, Ray, Swing, Vec3};
 
+use super::level_checks::has_landed;
 use super::rng::Rng;
 use super::surfaces::{Maker, PLAIN, hulls};
 
@@ -84,7 +85,14 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
         });
         let is_tied =
             ties(found.map(|it| it.time - it.depth), expected.map(|it| it.time - it.depth));
-        assert!(found == expected || is_freed || is_tied, "{found:?} {expected:?} {case:?}");
+        let is_landed = found.zip(expected).is_some_and(|(it, own)| {
+            (it.time, it.point) == (own.time, own.point)
+                && has_landed(it.normal, own.normal, motion)
+        });
+        assert!(
+            found == expected || is_freed || is_tied || is_landed,
+            "{found:?} {expected:?} {case:?}"
+        );
 
         let swung =
             least(parts, |a, b| a.swing_against(swing, b, &Swing::REST), |it| it.time - it.depth);
@@ -92,7 +100,15 @@ pub fn check_pair(compound: &Compound, other: &AnyShape, swing: &Swing, margin: 
         let are_inside =
             found.zip(expected).is_some_and(|(it, own)| it.starts_inside() && own.starts_inside());
         let is_tied = ties(found.map(|it| it.time), expected.map(|it| it.time));
-        assert!(found == expected || are_inside || is_tied, "{found:?} {expected:?} {case:?}");
+        let is_landed = found.zip(expected).is_some_and(|(it, own)| {
+            let arm = it.point - swing.pivot - motion * it.time;
+            (it.time, it.point) == (own.time, own.point)
+                && has_landed(it.normal, own.normal, motion + swing.rotation.cross(arm))
+        });
+        assert!(
+            found == expected || are_inside || is_tied || is_landed,
+            "{found:?} {expected:?} {case:?}"
+        );
 
         if std::ptr::eq(a, &whole) {
             let name = |found: Option<[usize; 2]>| found.map(named);

@@ -297,10 +297,33 @@ pub fn sweep<M: Walker>(forms: &[Bsp], mover: &M, motion: Vec3) {
     // A shape that starts inside is deeper in the surface than in any one triangle, which `surfaces` checks.
     let is_inside =
         |hit: Option<(usize, ShapeHit)>| hit.is_some_and(|(_, hit)| hit.starts_inside());
+    let is_on_neighbor = found.zip(first).is_some_and(|((index, hit), (own_index, own))| {
+        (index, hit.time, hit.point) == (own_index, own.time, own.point)
+            && has_landed(hit.normal, own.normal, motion)
+            && is_normal_of_face(&forms[0], &hit, &mover.aabb())
+    });
     assert!(
-        found == first || is_inside(found) && is_inside(first),
+        found == first || is_on_neighbor || is_inside(found) && is_inside(first),
         "{mover:?} {motion:?}: {found:?} {first:?}"
     );
+}
+
+/// Whether a cast that has landed on a seam may have this `normal` in place of its piece's `own`: the shape must run
+/// into it faster.
+pub fn has_landed(normal: Vec3, own: Vec3, velocity: Vec3) -> bool {
+    let [normal, own, velocity] = [normal, own, velocity].map(v);
+    normal != own && (normal - own).dot(velocity) <= TOLERANCE * velocity.length()
+}
+
+/// Whether the normal of a `hit` is that of a triangle at its point, for a mover with the bounds `own`.
+pub fn is_normal_of_face(level: &Bsp, hit: &ShapeHit, own: &Aabb) -> bool {
+    let size = v(own.size()).largest();
+    kept(level).any(|(_, triangle)| {
+        let [a, b, c] = triangle.corners().map(v);
+        let reach = size / 256.0 + tolerance(&hit.point.body(), &triangle);
+        triangle.body().signed_distance(v(hit.point)) <= reach
+            && (b - a).cross(c - a).unit().cross(v(hit.normal)).length() <= 1e-3
+    })
 }
 
 /// The tolerance of a distance in a level, whose points are in the world's coordinates.

@@ -4,7 +4,7 @@ use widehit::{Affine, Bsp, Face, Hull, Manifold, Vec3};
 
 use crate::support::contact_checks::gap_along;
 use crate::support::hulls::Rock;
-use crate::support::level_checks::{agreed, forms};
+use crate::support::level_checks::{agreed, forms, has_landed, is_normal_of_face};
 use crate::support::levels::{awkward_levels, bake, mapped, rays, tiled_floors};
 use crate::support::oracle::{Exact, TOLERANCE, scale};
 use crate::support::rng::Rng;
@@ -77,6 +77,15 @@ fn awkward_levels_match_brute_force() {
                 hits.min_by(|a, b| (a.1.time - a.1.depth).total_cmp(&(b.1.time - b.1.depth)));
             let swept = agreed(&forms, |level| level.sweep(&hull, motion));
             let swept = swept.map(|(face, hit)| (face.index, hit));
+            // At a seam, a neighbour's face may give the normal.
+            let swept = swept.zip(first).map_or(swept, |((index, mut hit), (_, own))| {
+                if has_landed(hit.normal, own.normal, motion)
+                    && is_normal_of_face(&forms[0], &hit, &hull.aabb())
+                {
+                    hit.normal = own.normal;
+                }
+                Some((index, hit))
+            });
             let [found, first] = [swept, first].map(|it| {
                 it.map(|(index, hit)| {
                     (!hit.starts_inside()).then_some((index, hit.time, hit.normal))

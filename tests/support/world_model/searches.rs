@@ -3,6 +3,7 @@
 use widehit::{AnyShape, Handle, Layers, Manifold, Ray, Vec3, WorldView};
 
 use super::{CUBE, Choose, Model, Name, Thing, bounds};
+use crate::support::level_checks::has_landed;
 use crate::support::scenes::central_frustum;
 
 impl Model {
@@ -100,7 +101,10 @@ impl Model {
                 level => level.sweep(own, motion).map(|(face, hit)| (face, (hit.time, -hit.depth, hit.normal))),
                 (time, depth, _) => (f32::clone(&time), f32::clone(&depth)));
             let found = view.sweep(own, motion).map(|(part, hit)| (name(part), (hit.time, -hit.depth, hit.normal)));
-            assert_eq!(found, hits.first().copied(), "{own:?} {motion:?}");
+            let is_landed = found.zip(hits.first()).is_some_and(|((name, (time, depth, normal)), (first, alone))| {
+                (name, time, depth) == (*first, alone.0, alone.1) && has_landed(normal, alone.2, motion)
+            });
+            assert!(found == hits.first().copied() || is_landed, "{own:?} {motion:?} {found:?} {hits:?}");
 
             let mut gaps = answers!(it => own.separation(it),
                 level => level.nearest(own, limit),
