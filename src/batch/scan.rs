@@ -151,7 +151,7 @@ impl<S: Shape, L: Lanes> Reader<'_, S, L> {
         Some((index?, least))
     }
 
-    /// [`scan`](Self::scan) without a screen, storing every word.
+    /// Runs `test` on every shape, with no cheaper test before it, and stores a bit for each shape in `words`.
     #[inline(always)]
     pub(crate) fn fill(&self, words: &mut [u64], test: impl Fn(usize) -> L::Mask) {
         let _ = self.scan(None::<fn(usize) -> L::Mask>, test, store(words));

@@ -66,7 +66,9 @@ impl<'a> Core<'a> {
             self.polytope().edges_of(face).filter(|it| is_owned(it.neighbor))
         {
             let (start, other) = (self.vertex(from), self.normal(neighbor));
-            // Along each normal of the arc, the gap is at most the height of any point of the cylinder above the edge.
+            // The edge's normals form an arc between those of its two faces. Along each, the gap is at most the height
+            // of any `point` of the cylinder above the edge. So one low point shows that the edge cannot beat the best
+            // gap.
             let rules_out = |point: Vector| {
                 let ([near, far], cosine) =
                     ([normal, other].map(|it| it.dot(point - start)), normal.dot(other));

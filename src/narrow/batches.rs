@@ -105,7 +105,7 @@ impl<S: Shape, C: Storage<S>> Soa<S, C> {
                     [Rows::One(fields), Rows::Each(Table::new(&self.view())), Rows::One(argument)];
                 kernel.run(&rows, self.backend(), out);
             }
-            // A hull, a level or a compound fills the lanes by itself.
+            // Hulls, levels and compounds have no batch kernel. They use SIMD within one pair, so ask pair by pair.
             _ => out
                 .iter_mut()
                 .zip(self)

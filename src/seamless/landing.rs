@@ -76,11 +76,16 @@ impl Landing<'_> {
         let near = self.at.point.aabb().inflated(self.size);
         let within = |point: Vec3| point.max(near.min).min(near.max);
         let finite = |point: Vec3| if point.is_finite() { point } else { within(point) };
-        if self.rises(finite(solid.support(self.at.normal)))
-            && let Some(back) = (-self.at.velocity).normalized()
-        {
-            let (normal, corner) = solid.face_toward(back);
+        if !self.rises(finite(solid.support(self.at.normal))) {
+            return;
+        }
+        // The shape may rest on any face that looks against its motion. A box has three.
+        let mut back = -self.at.velocity;
+        for _ in 0..3 {
+            let Some(direction) = back.normalized() else { break };
+            let (normal, corner) = solid.face_toward(direction);
             self.meet_face(normal, finite(corner), (finite(corner) - self.at.point).max_abs());
+            back -= normal * normal.dot(back);
         }
     }
 
@@ -92,7 +97,10 @@ impl Landing<'_> {
         let down = Vec3::from(pose.axes.map(|axis| -axis.dot(normal)));
         let lowest = pose.point((self.support)(down));
         let slack = self.slack(apart);
-        if normal.dot(velocity) < self.normal.dot(velocity)
+        // Ties go by the normals themselves, since each source of triangles lists them in its own order.
+        let rank = |normal: Vec3| (normal.dot(velocity), normal.to_array());
+        if normal.dot(velocity) < self.at.normal.dot(velocity)
+            && rank(normal) < rank(self.normal)
             && !is_alike(normal, self.at.normal)
             && normal.dot(point - corner) <= slack
             && normal.dot(lowest - corner) >= -slack

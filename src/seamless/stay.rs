@@ -45,11 +45,13 @@ pub(super) fn may_stay(near: &mut Neighborhood, solution: &Solution) -> bool {
 fn holds_for(near: &mut Neighborhood, solution: &Solution, (push, is_sure): (Vec3, bool)) -> bool {
     let (radius, slack) = (near.shape.radius(), solution.lift / 4.0);
     let has_ghost = solution.planes().iter().any(|plane| plane.role == Role::Ghost);
-    // A sunk flat side may be nearest to a real edge at a point below the floor, where the edge passes for a ghost.
+    // A sunk shape with no radius may be nearest to a real edge at a point below the floor. That edge is then mistaken
+    // for a ghost, so with any ghost, trust the planes only if they are sure and the shape is not sunk.
     if has_ghost && radius == 0.0 && !(is_sure && solution.is_free()) {
         return false;
     }
-    // The pieces that no plane hides may get no contact, so the push must clear them unaided.
+    // A piece that lies below no contact plane may get no contact, if it is a ghost or the list of planes is full. So
+    // check that the shape's core is not in such a piece, and that `push` alone frees the shape from it.
     let is_left_in = (has_ghost || solution.is_full())
         && solution.each_block(near, &mut |block| {
             lanes_of(block.open & (block.solids | !block.on_face)).any(|lane| {

@@ -72,7 +72,7 @@ impl<L: Lanes> Envelope<L> {
     }
 }
 
-/// The margin that a core needs if its faces near `point` have been rounded.
+/// The padding that covers the rounding error in the faces of an envelope's box, at coordinates like `point`'s.
 #[inline(always)]
 pub(crate) fn rounding_near<L: Lanes>(point: Wide3<L>) -> L {
     point.abs().sum().scale(2.0 * ROUNDOFF)

@@ -111,7 +111,8 @@ impl Changing<'_> {
         self.advance(placed.saturating_mul(SHARE).saturating_add(due + LEAST));
     }
 
-    /// Rebuilds a tree that has grown loose since its last upkeep, which may never come again.
+    /// Rebuilds the tree if, since its last upkeep, too many bounds were placed, or found no leaf near them
+    /// (`misfits`). A caller may go on editing and never run upkeep again.
     ///
     /// The limits on misfits and on placements both grow with the tree, so each change pays for a bounded part of a
     /// rebuild.
@@ -240,7 +241,8 @@ impl Changing<'_> {
         next - start + moved * MOVE
     }
 
-    /// Moves the bounds that remain in one leaf of the old half to the new half. Returns the steps that it took.
+    /// The last stage of re-sorting: empties one leaf of the tree's old half, and puts each bound in a nearby leaf of
+    /// the new half. Returns the cost, in the units of `PLACE`.
     fn sweep_leaf(&mut self) -> usize {
         let Some(leaf) = self.ledger.other.next() else {
             self.ledger.cycle = Cycle::IDLE;

@@ -56,8 +56,6 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
 
     /// The fast path for a body that meets nothing and stays on the same face: moves it by `across`, reports the
     /// ground, and returns true. Most steps are like this, and it spares them a sweep.
-    ///
-    /// Most steps are like this, and it spares them a sweep.
     #[inline(never)]
     pub(super) fn stay_on_face(
         &self,
@@ -143,8 +141,6 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
 
     /// If `touch` is on a low obstacle, the body's position once its sole is lifted to the obstacle's crest. It is
     /// lifted no higher, so that it fits under whatever leaves room for it.
-    ///
-    /// It goes no higher, so that it fits under whatever leaves room for it.
     #[inline(never)]
     fn lift_over(&self, touch: &Touch<S::Part>, is_repeat: bool) -> Option<Vec3> {
         let mut probe = Place { at: touch.at, touch: Some(*touch) };

@@ -55,7 +55,8 @@ impl<S: Surroundings, M: Mover> Walker<'_, S, M> {
         self.world.sweep(&self.body.moved(at), at_rest)
     }
 
-    /// The shortest push that the searches find, given the deepest contact.
+    /// The shortest push found that frees the body. It searches from the deepest `contact`, and also from shallower
+    /// ones while a triangle cuts the body's core.
     fn way_out(&self, (mut part, mut contact): (S::Part, Impact)) -> Option<Vec3> {
         let is_cut = contact.depth >= self.radius - self.slop;
         let longest = MAX_LEVERAGE * (contact.depth + self.slop);

@@ -70,15 +70,7 @@ impl Asset {
     #[inline]
     fn shape(&self, Setting { placement, ignored, radius }: Setting) -> AnyShape<'_> {
         let level = match self {
-            Self::Volume(volume, _) => {
-                let own = OwnedConvex::Primitive(*volume);
-                let placed =
-                    if placement == Placement::IDENTITY { own } else { own.placed(&placement) };
-                // As for any other shape, a scale of zero leaves nothing.
-                return as_any_shape(placed)
-                    .filter(|_| placement.scale > 0.0)
-                    .unwrap_or(Aabb::EMPTY.into());
-            }
+            Self::Volume(volume, _) => return placed_volume(*volume, &placement),
             Self::Hull(hull, _) => {
                 return hull.borrow_dependent().rounded(radius).posed(placement).into();
             }
@@ -95,6 +87,21 @@ impl Asset {
             Self::Volume(..) | Self::Hull(..) | Self::Compound(..) | Self::Level(_) => None,
         }
     }
+}
+
+#[inline]
+fn placed_volume(volume: Primitive, at: &Placement) -> AnyShape<'static> {
+    let own = OwnedConvex::Primitive(volume);
+    let placed = match volume {
+        _ if *at == Placement::IDENTITY => as_any_shape(own),
+        // No OBB can stand for an empty or an endless box.
+        Primitive::Aabb(aabb) if aabb.is_empty() || !aabb.size().is_finite() => {
+            Some(aabb.transform(at.affine()).into())
+        }
+        _ => as_any_shape(own.placed(at)),
+    };
+    // As for any other shape, a scale of zero leaves nothing.
+    placed.filter(|_| at.scale > 0.0).unwrap_or(Aabb::EMPTY.into())
 }
 
 /// A shape of any kind that owns its data, in some place. An [`OwningWorld`](crate::OwningWorld) can hold it.
@@ -128,7 +135,7 @@ macro_rules! shared_volumes {
     ($($volume:ident),*) => {$(
         impl From<crate::$volume> for SharedShape {
             /// The volume is in the shape's own frame, from which [`placed`](Self::placed) moves it. That turns an AABB
-            /// into an OBB.
+            /// into an OBB, but one that is endless gives the AABB around it.
             #[inline]
             fn from(volume: crate::$volume) -> Self {
                 Self::new(Asset::Volume(Primitive::$volume(volume), crate::$volume::TABLES))

@@ -138,7 +138,8 @@ impl<'w> WorldView<'w> {
         Ok(self.also_skipping(collider))
     }
 
-    /// Leaves out all colliders of a [group](crate::World::set_group), as well as any before. None is in group zero.
+    /// Leaves out all colliders of a [group](crate::World::set_group), besides those already left out. Group zero means
+    /// "no group", and leaves out nothing.
     ///
     /// # Panics
     /// As for [`skipping`](Self::skipping). A group counts as one collider.

@@ -248,3 +248,21 @@ fn a_mesh_slides_over_the_seams_of_a_floor() {
     assert!(hit.time < 1e-4 && hit.normal == Vec3::Y && !hit.starts_inside(), "{hit:?}");
     assert_eq!(field.bsp().swing(&resting, &Swing::new([1.0, 0.0, 1.0], Vec3::X, Vec3::Y)), None);
 }
+
+#[test]
+fn a_resting_mesh_is_not_lifted_through_or_far_above_its_floor() {
+    let tile = |y: f32| Triangle::new([-4.0, y, -4.0], [0.0, y, 4.0], [4.0, y, -4.0]);
+    let far = Triangle::new([1e3, 0.0, 0.0], [1e3, 1.0, 0.0], [1e3, 0.0, 1.0]);
+    let (floor, chest) = (bake(&[tile(0.0), far]), bake(&cube(0.5)));
+    let chest = chest.bsp();
+    let resting = AnyShape::from(chest.placed([0.0, 0.5, 0.0], UPRIGHT, 1.0));
+    assert!(floor.bsp().sweep(&resting, [0.0, -0.003, 0.0]).is_some());
+    assert!(floor.bsp().sweep(&resting, [0.0, 0.003, 0.0]).is_none());
+
+    // A hook's face looks down at the shelf that it hangs from, and its bulk is below that.
+    let face = Triangle::new([-1.0, 1e-6, -1.0], [1.0, 1e-6, -1.0], [0.0, 1e-6, 1.0]);
+    let hook =
+        bake(&[face, Triangle::new([20.0, -5.0, 0.0], [21.0, -5.0, 0.0], [20.0, -5.0, 1.0])]);
+    let hook = hook.bsp();
+    assert!(floor.bsp().sweep(&AnyShape::from(PlacedBsp::from(&hook)), -Vec3::Y).is_some());
+}

@@ -128,7 +128,7 @@ pub fn check_casts(meshes: [&[Triangle]; 2], places: [Place; 2], swing: &Swing) 
         own.corners()
             .into_iter()
             .map(height)
-            .any(|it| it.is_nan() || it <= 8.0 * f64::from(target.slop(&own)))
+            .any(|it| it.is_nan() || it <= 16.0 * f64::from(target.slop(&own)))
     };
     for (first, each) in [(sweep, Vec::from_iter(swept)), (swing, Vec::from_iter(swung))] {
         if !each.iter().any(rests) {

@@ -2,11 +2,11 @@
 //!
 //! Each triangle of the mover that comes near the target's bounds is cast at the target, as a convex shape.
 
-use crate::bsp::{Face, PlacedBsp};
+use crate::bsp::{Face, PlacedBsp, slop_at};
 use crate::contact::ShapeHit;
-use crate::kernel::Motion;
-use crate::math;
+use crate::kernel::{Motion, slop};
 use crate::math::tolerance::INSIDE_SLOPS;
+use crate::math::{self, Vec3};
 use crate::narrow::{FindSwing, Named};
 use crate::shape::Triangle;
 use crate::swing::{SwingHit, course_of_bounds};
@@ -54,17 +54,35 @@ fn cast_triangle<R>(
     cast: &dyn Fn(&Triangle) -> Option<(Face, R)>,
 ) -> Option<(Face, R)> {
     let mut triangle = mover.triangle(index)?;
-    let (mut found, thickening) = (cast(&triangle)?, INSIDE_SLOPS * target.slop(&triangle));
+    let mut found = cast(&triangle)?;
     for _ in 0..MAX_LIFTS {
-        let (front, corner) = target.plane_of(found.0);
-        let up = if front.dot(mover.aabb().center() - corner) < 0.0 { -front } else { front };
-        let heights = triangle.corners().map(|it| up.dot(it - corner));
-        let lowest = heights.into_iter().fold(f32::INFINITY, math::min);
-        if !(-thickening..0.75 * thickening).contains(&lowest) {
-            break;
-        }
-        triangle = triangle.corners().map(|it| it + up * (thickening - lowest)).into();
+        let Some(lift) = lift_off([mover, target], &triangle, found.0) else { break };
+        triangle = triangle.corners().map(|corner| corner + lift).into();
         found = cast(&triangle)?;
     }
     Some(found)
+}
+
+/// The move that lifts the mover's `triangle` clear of the plane of the target's `face`, if it rests on that.
+#[inline(never)]
+fn lift_off([mover, target]: [&PlacedBsp; 2], triangle: &Triangle, face: Face) -> Option<Vec3> {
+    let (own, met) = (triangle.aabb(), target.triangle(face.index)?.aabb());
+    let apart = (met.max - own.min).max(own.max - met.min).max_abs();
+    let in_its_frame = slop((own.center() - target.placement.position).max_abs(), 0.0);
+    let thickening = INSIDE_SLOPS * (slop_at(&own, apart) + in_its_frame);
+
+    let (front, corner) = target.plane_of(face);
+    let heights = Vec3::from(triangle.corners().map(|it| front.dot(it - corner)));
+    let mut side = heights.x + heights.y + heights.z;
+    if heights.max_abs() <= thickening {
+        // Rounding may have put a triangle that lies flat on either side. A face that rests looks at what it rests on,
+        // and has the bulk of its mesh behind it, so those vote too.
+        let facing = triangle.normal().map_or(0.0, |normal| -normal.dot(front));
+        let bulk = front.dot(mover.aabb().center() - corner);
+        side = [side, facing, bulk].into_iter().map(|vote| 1_f32.copysign(vote)).sum();
+    }
+    let side = 1_f32.copysign(side);
+    let lowest = (heights * side).to_array().into_iter().fold(f32::INFINITY, math::min);
+    let rests = (-thickening..0.75 * thickening).contains(&lowest);
+    rests.then(|| front * (side * (thickening - lowest)))
 }

@@ -1,7 +1,8 @@
 //! Casts that land with an edge or a rim just over a seam.
 
 use widehit::{
-    AnyShape, BakedCompound, BakedHull, Cylinder, HeightField, Layers, Obb, Swing, Vec3, VecWorld,
+    Aabb, AnyShape, BakedCompound, BakedHull, Cylinder, HeightField, Layers, Obb, Swing, Vec3,
+    VecWorld,
 };
 
 use super::colliders::{TILE_KINDS, with_tiles};
@@ -16,7 +17,7 @@ const FAR: Vec3 = Vec3::new(700.0, 0.0, 700.0);
 /// Drops boxes, hulls and wheels that lean a little, and reach over the line z = `seam.z` by about a slop. `cast` gives
 /// the normals of a sweep and of a swing.
 fn drop_at_seam(seam: Vec3, ground: Vec3, cast: impl Fn(&AnyShape, &Swing) -> [Vec3; 2]) {
-    let cube = BakedHull::from_points(&widehit::Aabb::new([-1.0; 3], [1.0; 3]).corners()).unwrap();
+    let cube = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners()).unwrap();
     let mut rng = Rng(360);
     for round in 0..rounds(240) {
         let (lean, over) = (rng.range(5e-4, 3e-3), rng.range(-2e-4, 6e-4));
@@ -103,4 +104,15 @@ fn a_real_rim_keeps_its_normal() {
     let chest = Obb::from_quat([-0.2, 1.0, 0.0], [0.25; 3], turn);
     let (_, hit) = baked.bsp().sweep(&chest, Vec3::Y * -2.0).unwrap();
     assert!(hit.normal.abs_diff_eq(&Vec3::new(-1.0, 1.0, 0.0).normalized().unwrap(), 1e-5));
+}
+
+#[test]
+fn a_box_that_comes_in_low_lands_on_top_of_two_tiles() {
+    let mut world = VecWorld::new();
+    for [near, far] in [[0.0, 9.0], [-9.0, 0.0]] {
+        world.insert(Aabb::new([-9.0, -1.0, near], [9.0, 0.0, far]), Layers::ALL, 0).unwrap();
+    }
+    let chest = Aabb::new([-3.0, 1.0, -1.25], [-2.0, 2.0, -0.25]);
+    let (_, hit) = world.view().sweep(&chest, [4.0, -2.0, 0.5]).unwrap();
+    assert_eq!((hit.time, hit.normal), (0.5, Vec3::Y));
 }

@@ -240,3 +240,15 @@ fn a_shared_volume_is_moved_by_its_pose() {
         }
     }
 }
+
+#[test]
+fn a_shared_box_stays_empty_or_endless_where_it_is_placed() {
+    let lifted = |aabb: Aabb| SharedShape::from(aabb).placed([0.0, 1.0, 0.0], UPRIGHT, 1.0);
+    assert!(!lifted(Aabb::EMPTY).shape().intersects(&Sphere::new([0.0; 3], 9.0)));
+    let far = f32::INFINITY;
+    let ground = lifted(Aabb::new([-far, -1.0, -far], [far, 0.0, far]));
+    assert!(
+        ground.shape().intersects(&[500.0, 0.9, 7.0])
+            && !ground.shape().intersects(&[500.0, 1.1, 7.0])
+    );
+}

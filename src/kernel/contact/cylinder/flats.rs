@@ -110,8 +110,8 @@ impl<L: Lanes> Edge<L> {
         }
     }
 
-    /// Finds the normal of the widest gap between this edge and the rim of one cap. Returns its slope, the unit normal,
-    /// and the rim's point.
+    /// Finds the direction of the widest gap between this edge and the rim of one cap, as `slope * side * beside + cap
+    /// * above`. Returns that `slope`, the unit direction, and the rim's point.
     #[inline(always)]
     fn climb(
         &self,
