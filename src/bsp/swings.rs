@@ -66,11 +66,8 @@ impl PlacedBsp<'_> {
                     question.of_convex(shape, &triangle)
                 }
             })?;
-        let is_still = !moves && *second == Swing::REST;
-        Some((
-            face,
-            if is_still { hit.landed(shape, first, &|it| self.surround_on(face, it)) } else { hit },
-        ))
+        let sides = (question.swings, moves);
+        Some((face, hit.landed_between(shape, sides, &|it| self.surround_on(face, it))))
     }
 
     /// The first hit among the triangles near the box `start` as it moves by `delta`. `test` gets a triangle's index,

@@ -15,7 +15,7 @@ use crate::math;
 use crate::math::tolerance::{LIFT, TOLERANCE};
 use crate::narrow::{FindHit, FindSeparation, FindSwing, Held, IsTouching, Named};
 use crate::seamless::{SLIGHT_TURN, Surrounding, is_alike};
-use crate::swing::{Swing, SwingHit, course};
+use crate::swing::{SwingHit, course};
 
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn touch(pair: [Held; 2]) -> bool {
@@ -116,10 +116,14 @@ pub(super) fn first_hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
 #[cfg_attr(not(precompile), inline)]
 pub(crate) fn hit(pair: [Held; 2], motion: &Motion) -> Named<ShapeHit> {
     let (indices, hit) = first_hit(pair, motion)?;
-    let first = (
-        indices,
-        landed(pair, |mover, parts| hit.landed(mover, motion.delta, parts)).unwrap_or(hit),
-    );
+    let land = |hit: ShapeHit, visitor: &AnyConvex, is_surface_first, parts: Surrounding| {
+        if is_surface_first {
+            hit.landed_on(visitor, motion.delta, parts)
+        } else {
+            hit.landed(visitor, motion.delta, parts)
+        }
+    };
+    let first = (indices, landed(pair, (indices, hit), land));
     let own = Separation {
         distance: -hit.depth,
         normal: -hit.normal,
@@ -141,13 +145,28 @@ pub(crate) fn swing(pair: [Held; 2], question: FindSwing) -> Named<SwingHit> {
         ask_singles_by(question, indices, singles, |a, b| question.of_convex(a, b))
     };
     let (indices, hit) = best(pair, (Some(course), question.latest), SwingHit::order, ask)?;
-    let on_parts = || landed(pair, |mover, parts| hit.landed(mover, swings[0], parts));
-    Some((indices, (*swings[1] == Swing::REST).then(on_parts).flatten().unwrap_or(hit)))
+    let land = |hit: SwingHit, visitor: &AnyConvex, is_surface_first, parts: Surrounding| {
+        hit.landed_between(visitor, (swings, is_surface_first), parts)
+    };
+    Some((indices, landed(pair, (indices, hit), land)))
 }
 
-/// If the first of the `pair` is convex, gives it to `land` with the parts of the second, which make one surface.
+/// The `hit` of the pieces with these `indices`, mended for the seams of each compound in the `pair`. `land` gets the
+/// other side's piece, whether the compound is the first of the pair, and its parts.
 #[inline]
-fn landed<T>(pair: [Held; 2], land: impl FnOnce(&AnyConvex, Surrounding) -> T) -> Option<T> {
-    let [Held::Convex(mover), target] = pair else { return None };
-    Some(land(&mover.shape, &|landing| surround(&OwnParts(target, 0), landing)))
+fn landed<T>(
+    pair: [Held; 2],
+    (indices, mut hit): ([usize; 2], T),
+    land: impl Fn(T, &AnyConvex, bool, Surrounding) -> T,
+) -> T {
+    for (side, other) in [(1, 0), (0, 1)] {
+        if let Held::Compound(compound) = pair[side]
+            && compound.len() > 1
+            && let Some(visitor) = pair[other].piece(indices[other])
+        {
+            let parts = OwnParts(pair[side], 0);
+            hit = land(hit, &visitor.convex(), side == 0, &|landing| surround(&parts, landing));
+        }
+    }
+    hit
 }

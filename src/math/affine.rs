@@ -70,7 +70,7 @@ impl Affine {
         rows.as_flattened().iter().all(|entry| entry.is_finite()).then(|| Self::from_rows(rows))
     }
 
-    fn direction(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
+    pub(crate) fn direction(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
         self.axes[0] * x + self.axes[1] * y + self.axes[2] * z
     }
 

@@ -10,7 +10,9 @@ use crate::bsp::{PlacedBsp, meshes};
 use crate::compound::{self, Compound};
 use crate::contact::{Manifold, Separation, ShapeHit};
 use crate::fixed::broken;
-use crate::shape::{Kinds, only_for};
+use crate::hull::OwnedConvex;
+use crate::math::Vec3;
+use crate::shape::{AsPrimitive, Kinds, Sphere, only_for};
 use crate::swing::SwingHit;
 
 /// Any shape, sorted into convex, level or compound for dispatch.
@@ -27,6 +29,29 @@ impl<'a> Held<'a> {
         let member = |shape| Self::Convex(Member { shape, tables: piece.tables() });
         piece.convex().map(member).or_else(|| piece.concave())
     }
+
+    /// The part or triangle with this `index`. A convex shape is its own only piece.
+    #[inline]
+    pub(crate) fn piece(&self, index: usize) -> Option<OwnedConvex<'a>> {
+        match self {
+            Self::Convex(member) => Some(member.shape.into()),
+            Self::Level(level) => Some(OwnedConvex::Primitive(level.triangle(index)?.primitive())),
+            Self::Compound(compound) => compound.placed_part(index),
+        }
+    }
+}
+
+/// The part or triangle of `shape` that is nearest to the `point`, or `None` if the shape is convex.
+#[inline]
+pub(crate) fn piece_at<P: Piece>(
+    shape: &P,
+    point: impl FnOnce() -> Option<Vec3>,
+) -> Option<OwnedConvex<'_>> {
+    let whole = shape.concave().filter(|_| shape.is_concave())?;
+    let (question, point) = (FindSeparation(f32::INFINITY), Sphere::new(point()?, 0.0));
+    let ([_, index], _) =
+        only_for!(P::KINDS, Kinds::CONCAVE, ask_concave(question, &point, shape))?;
+    whole.piece(index)
 }
 
 /// An optional answer, with the index of each shape's part or triangle. An index is zero for a convex shape, and

@@ -16,7 +16,7 @@ mod piece;
 mod question;
 mod swings;
 
-pub(crate) use concave::{ConcaveQuestion, Held, Named, ask_concave};
+pub(crate) use concave::{ConcaveQuestion, Held, Named, ask_concave, piece_at};
 pub use convex::Convex;
 pub(crate) use cylinders::CylinderTests;
 pub(crate) use figures::{Toucher, meets, pieces_touch};

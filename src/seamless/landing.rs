@@ -102,7 +102,8 @@ impl Landing<'_> {
         if normal.dot(velocity) < self.at.normal.dot(velocity)
             && rank(normal) < rank(self.normal)
             && !is_alike(normal, self.at.normal)
-            && normal.dot(point - corner) <= slack
+            // If the surface is what moves, the point is on the other shape, and a flat mover stops a slack short of it.
+            && normal.dot(point - corner) <= 2.0 * slack
             && normal.dot(lowest - corner) >= -slack
         {
             self.normal = normal + Vec3::ZERO;
@@ -162,6 +163,13 @@ impl ShapeHit {
         let at = Arrival { pose, point: self.point, normal: self.normal, velocity: motion };
         Self { normal: at.true_normal(mover, around), ..self }
     }
+
+    /// Like [`landed`](Self::landed) for the mover's own seams: the surface makes the `motion`, at a still `target`.
+    #[inline]
+    pub(crate) fn landed_on(self, target: &impl Piece, motion: Vec3, around: Surrounding) -> Self {
+        let back = Self { normal: -self.normal, point: self.point - motion * self.time, ..self };
+        Self { normal: Vec3::ZERO - back.landed(target, -motion, around).normal, ..self }
+    }
 }
 
 impl SwingHit {
@@ -171,10 +179,38 @@ impl SwingHit {
         if self.starts_inside() || self.stopped_early {
             return self;
         }
-        let arm = self.point - swing.pivot - swing.translation * self.time;
-        let velocity = swing.translation + swing.rotation.cross(arm);
+        let velocity = swing.velocity(self.point, self.time);
         let at =
             Arrival { pose: swing.at(self.time), point: self.point, normal: self.normal, velocity };
         Self { normal: at.true_normal(mover, around), ..self }
+    }
+
+    /// Like [`landed`](Self::landed) where both sides may move. The surface makes the first of the `swings` if
+    /// `is_surface_first`, and the `visitor` makes the other.
+    #[inline]
+    pub(crate) fn landed_between(
+        self,
+        visitor: &impl Piece,
+        (swings, is_surface_first): ([&Swing; 2], bool),
+        around: Surrounding,
+    ) -> Self {
+        let ([own, its], sign) =
+            if is_surface_first { ([swings[1], swings[0]], -1.0) } else { (swings, 1.0) };
+        let moved = its.at(self.time);
+        let is_landing = !self.starts_inside() && !self.stopped_early;
+        // The surface's pieces are known where they started, so the contact is taken there.
+        let Some(back) = moved.inverse().filter(|_| is_landing) else { return self };
+        let velocity = own.velocity(self.point, self.time) - its.velocity(self.point, self.time);
+        let at = Arrival {
+            pose: back * own.at(self.time),
+            point: back.point(self.point),
+            normal: back.direction(self.normal * sign),
+            velocity: back.direction(velocity),
+        };
+        let normal = at.true_normal(visitor, around);
+        if normal == at.normal {
+            return self;
+        }
+        Self { normal: moved.direction(normal * sign) + Vec3::ZERO, ..self }
     }
 }

@@ -85,6 +85,12 @@ impl Swing {
         Affine { axes: turn.axes(), translation: self.translation * time - turn.shift(self.pivot) }
     }
 
+    /// The velocity of the point of the shape that is at `point` at this `time`.
+    #[inline]
+    pub(crate) fn velocity(&self, point: Vec3, time: f32) -> Vec3 {
+        self.translation + self.rotation.cross(point - self.pivot - self.translation * time)
+    }
+
     #[inline]
     fn is_finite(&self) -> bool {
         self.pivot.is_finite() && self.translation.is_finite() && self.rotation.is_finite()

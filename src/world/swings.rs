@@ -5,7 +5,8 @@ use super::handle::Spot;
 use super::{AnyShape, Part, WorldView, collider};
 use crate::kernel::Motion;
 use crate::math::Vec3;
-use crate::narrow::{Convex, FindSwing, Held, Piece};
+use crate::narrow::{Convex, FindSwing, Held, Piece, piece_at};
+use crate::seamless::Surrounding;
 use crate::shape::{Kinds, only_for};
 use crate::swing::{Swing, SwingHit, course_of_bounds};
 
@@ -35,7 +36,14 @@ impl WorldView<'_> {
                 first.is_none_or(|(known, best)| (hit.order(), part) < (best.order(), known));
             is_first.then(|| first.insert((part, hit)).1.time)
         });
-        first.map(|(part, hit)| (part, hit.landed(&mover, swing, &|it| self.surround(part, it))))
+        let (part, hit) = first?;
+        let around: Surrounding = &|it| self.surround(part, it);
+        let landed = match piece_at(&mover, || Some(swing.at(hit.time).inverse()?.point(hit.point)))
+        {
+            Some(piece) => hit.landed(&piece.convex(), swing, around),
+            None => hit.landed(&mover, swing, around),
+        };
+        Some((part, landed))
     }
 
     /// Swings `mover` against the collider `other`. The mover must stay within the swept box `way`, which picks the

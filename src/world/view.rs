@@ -16,7 +16,8 @@ use crate::error::{Collector, Error};
 use crate::fixed::{Assured, sort_by_key};
 use crate::kernel::{Culling, Intersects, Motion};
 use crate::math::Vec3;
-use crate::narrow::{Convex, Piece};
+use crate::narrow::{Convex, Piece, piece_at};
+use crate::seamless::Surrounding;
 use crate::shape::{Aabb, Frustum, Triangle};
 use crate::tree::{Layers, Query};
 
@@ -194,7 +195,12 @@ impl<'w> WorldView<'w> {
         })?;
         let met = self.triangle(part).filter(|_| !mover.is_concave());
         let hit = met.map_or(hit, |it| with_point(hit.impact(), &mover, motion.delta, it));
-        Some((part, hit.landed(&mover, motion.delta, &|it| self.surround(part, it))))
+        let around: Surrounding = &|it| self.surround(part, it);
+        let landed = match piece_at(&mover, || Some(hit.point - motion.delta * hit.time)) {
+            Some(piece) => hit.landed(&piece.convex(), motion.delta, around),
+            None => hit.landed(&mover, motion.delta, around),
+        };
+        Some((part, landed))
     }
 
     /// Writes the colliders that a convex shape touches to the front of `out`, by handle, and returns

@@ -24,6 +24,8 @@ pub(crate) fn hit([mover, target]: [&PlacedBsp; 2], motion: &Motion) -> Named<Sh
     let course = Some((target.aabb(), -motion.delta)).filter(|_| motion.delta.is_finite())?;
     let (own, (met, hit)) =
         mover.first_on_course(course, motion.latest, |(_, it)| it.time - it.depth, &test)?;
+    let visitor = target.triangle(met.index)?;
+    let hit = hit.landed_on(&visitor, motion.delta, &|it| mover.surround_on(own, it));
     Some(([own.index, met.index], hit))
 }
 
@@ -39,6 +41,8 @@ pub(crate) fn swing([mover, target]: [&PlacedBsp; 2], question: FindSwing) -> Na
     let course = course_of_bounds(&target.aabb(), [its_swing, own_swing]);
     let (own, (met, hit)) =
         mover.first_on_course(course, question.latest, |(_, it)| it.order(), &test)?;
+    let (visitor, sides) = (target.triangle(met.index)?, (question.swings, true));
+    let hit = hit.landed_between(&visitor, sides, &|it| mover.surround_on(own, it));
     Some(([own.index, met.index], hit))
 }
 

@@ -15,17 +15,25 @@ const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 const FAR: Vec3 = Vec3::new(700.0, 0.0, 700.0);
 
 /// Drops boxes, hulls and wheels that lean a little, and reach over the line z = `seam.z` by about a slop. `cast` gives
-/// the normals of a sweep and of a swing.
-fn drop_at_seam(seam: Vec3, ground: Vec3, cast: impl Fn(&AnyShape, &Swing) -> [Vec3; 2]) {
+/// the normals of sweeps and swings. Some of the boxes are a part of a compound.
+fn drop_at_seam<const N: usize>(
+    seam: Vec3,
+    ground: Vec3,
+    cast: impl Fn(&AnyShape, &Swing) -> [Vec3; N],
+) {
     let cube = BakedHull::from_points(&Aabb::new([-1.0; 3], [1.0; 3]).corners()).unwrap();
     let mut rng = Rng(360);
     for round in 0..rounds(240) {
         let (lean, over) = (rng.range(5e-4, 3e-3), rng.range(-2e-4, 6e-4));
         let rotation = [lean / 2.0, 0.0, 0.0, 1.0];
         let center = seam + Vec3::new(rng.range(0.4, 0.6), 0.5, over + 0.25 * lean - 0.25);
-        let shape: AnyShape = match round % 3 {
+        let parts =
+            [1.0, 0.0].map(|y| Aabb::new([-1.0, 3.0 * y - 1.0, -1.0], [1.0, 3.0 * y + 1.0, 1.0]));
+        let cart = BakedCompound::new(&parts).unwrap();
+        let shape: AnyShape = match round % 4 {
             0 => Obb::from_quat(center, [0.25; 3], rotation).into(),
             1 => cube.hull().placed(center, rotation, 0.25).into(),
+            2 => cart.compound().placed(center, rotation, 0.25).into(),
             _ => Cylinder::new(center, [0.0, -lean, 1.0], 0.25, 0.25).into(),
         };
         for normal in cast(&shape, &Swing::new(center, Vec3::Y * -0.75, Vec3::Y * 1e-4)) {
@@ -44,9 +52,15 @@ fn in_world(world: &VecWorld) -> impl Fn(&AnyShape, &Swing) -> [Vec3; 2] {
     }
 }
 
-fn alone(target: AnyShape) -> impl Fn(&AnyShape, &Swing) -> [Vec3; 2] {
+/// The shape moves, or the surface does, or each goes half of the way.
+fn alone(target: AnyShape) -> impl Fn(&AnyShape, &Swing) -> [Vec3; 5] {
     move |shape, swing| {
+        let part =
+            |share: f32| Swing::new(swing.pivot, swing.translation * share, swing.rotation * share);
         [
+            -target.sweep_against(-swing.translation, shape).unwrap().normal,
+            -target.swing_against(&part(-1.0), shape, &Swing::REST).unwrap().normal,
+            shape.swing_against(&part(0.5), &target, &part(-0.5)).unwrap().normal,
             shape.sweep_against(swing.translation, &target).unwrap().normal,
             shape.swing_against(swing, &target, &Swing::REST).unwrap().normal,
         ]
@@ -94,6 +108,24 @@ fn tiles_of_a_world_and_parts_of_a_compound_give_the_normal_of_their_floor() {
             }
         }
     });
+}
+
+#[test]
+fn a_mesh_and_a_floor_meet_with_the_normal_of_the_floor_whichever_moves() {
+    let (chest, mut rng) = (bake(&block([-0.25; 3], [0.25; 3])), Rng(362));
+    for floor in &tiled_floors()[..3] {
+        let floor = bake(floor);
+        let (floor, chest) = (floor.bsp(), chest.bsp());
+        for _ in 0..rounds(40) {
+            let (lean, over) = (rng.range(5e-4, 3e-3), rng.range(-2e-4, 6e-4));
+            let center = FAR + Vec3::new(rng.range(0.4, 0.6), 0.5, over + 0.25 * lean - 0.25);
+            let chest = chest.placed(center, [lean / 2.0, 0.0, 0.0, 1.0], 1.0).into();
+            let swing = Swing::new(center, Vec3::Y * -0.75, Vec3::Y * 1e-4);
+            for normal in alone(floor.placed(FAR, UPRIGHT, 1.0).into())(&chest, &swing) {
+                assert!(normal.y > 0.999, "{normal:?} {lean} {over}");
+            }
+        }
+    }
 }
 
 #[test]
