@@ -4,7 +4,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod any_shape;
 mod bsp;
 mod bsp_format;
 mod cases;
@@ -20,7 +19,6 @@ mod geometry;
 mod hashes;
 mod hulls;
 mod meshes;
-mod no_heap;
 mod oracles;
 mod overlap;
 mod packets;

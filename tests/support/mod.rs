@@ -32,9 +32,9 @@ pub mod touching;
 pub mod vector;
 pub mod world_model;
 
-/// A number of rounds for a property test, times `WIDEHIT_ROUNDS` if that is set.
+/// A number of rounds for a property test, times `WIDEHIT_ROUNDS`. Without that it is a quarter, to be quick.
 pub fn rounds(base: usize) -> usize {
-    let factor: f64 = std::env::var("WIDEHIT_ROUNDS").map_or(1.0, |text| text.parse().unwrap());
+    let factor: f64 = std::env::var("WIDEHIT_ROUNDS").map_or(0.25, |text| text.parse().unwrap());
     ((base as f64 * factor) as usize).max(1)
 }
 

@@ -1,6 +1,5 @@
 //! Separations, manifolds and casts. This file holds each pair of shapes to the contract.
 
-pub mod batches;
 mod kept;
 mod levels;
 mod patches;
@@ -134,11 +133,6 @@ macro_rules! pair_tests {
             #[test]
             fn powers_of_two_change_no_bits() {
                 scale_changes_nothing::<$a, $b>();
-            }
-
-            #[test]
-            fn batches_give_the_one_pair_answers() {
-                batches::agree::<$a, $b>();
             }
         }
     )*};

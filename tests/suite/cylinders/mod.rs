@@ -8,7 +8,7 @@ mod wheels;
 
 use widehit::{Aabb, Capsule, Cylinder, Obb, Sphere, Triangle, Vec3};
 
-use crate::contacts::{batches, scale_changes_nothing};
+use crate::contacts::scale_changes_nothing;
 use crate::support::contact_checks::hard_pair;
 use crate::support::cylinders::{hard_cylinder_pair, touching_cylinder};
 use crate::support::hulls::{Cobble, Rock};
@@ -46,7 +46,7 @@ fn hard_casts<B: Party>() {
 }
 
 macro_rules! pair_tests {
-    ($($name:ident: $other:ty $(, $batched:ty)?;)*) => {$(
+    ($($name:ident: $other:ty $(, $primitive:ty)?;)*) => {$(
         mod $name {
             use super::*;
 
@@ -72,12 +72,7 @@ macro_rules! pair_tests {
             $(
                 #[test]
                 fn powers_of_two_change_no_bits() {
-                    scale_changes_nothing::<Cylinder, $batched>();
-                }
-
-                #[test]
-                fn batches_give_the_one_pair_answers() {
-                    batches::agree::<Cylinder, $batched>();
+                    scale_changes_nothing::<Cylinder, $primitive>();
                 }
             )?
         }

@@ -1,4 +1,4 @@
-//! Batches give what one pair does, in every lane and at every length.
+//! Batches give the contacts that one pair does, in every lane and at every length.
 
 use widehit::traits::Collides;
 use widehit::{Aabb, Backend, Capsule, Cylinder, Error, Obb, Sphere, Triangle, Vec3, VecBatch};
@@ -8,7 +8,7 @@ use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::scenes::{Sample, empty_forms, spoiled, uniform};
 
-pub fn agree<A: Sample + Collides<B>, B: Sample>() {
+fn agree<A: Sample + Collides<B>, B: Sample>() {
     let mut rng = Rng(135);
     for len in (0..rounds(1)).flat_map(|_| (0..18).chain([33, 70])) {
         // Some lanes take a careful path, and some hold nonsense. Neither may disturb the others.
@@ -28,6 +28,23 @@ pub fn agree<A: Sample + Collides<B>, B: Sample>() {
         let answers = (a.separation(&b), a.manifold(&b, 9.0), a.sweep_against(Vec3::X, &b));
         assert_eq!(answers, (None, None, None), "{a:?} {b:?}");
     }
+}
+
+#[test]
+fn every_pair_of_types_gives_the_one_pair_answers() {
+    macro_rules! each_with_the_later_ones {
+        () => {};
+        ($first:ty $(, $later:ty)*) => {
+            $(agree::<$first, $later>();)*
+            each_with_the_later_ones!($($later),*);
+        };
+    }
+    each_with_the_later_ones!(Cylinder, Sphere, Capsule, Aabb, Obb, Triangle);
+    agree::<Cylinder, Cylinder>();
+    agree::<Sphere, Sphere>();
+    agree::<Capsule, Capsule>();
+    agree::<Aabb, Aabb>();
+    agree::<Obb, Obb>();
 }
 
 fn one_and_indexed<A: Sample + Collides<B>, B: Sample>() {
