@@ -6,10 +6,10 @@ use crate::support::compounds::{HULLS, check_pair, check_ray, scattered_by};
 use crate::support::level_checks::{agreed, forms};
 use crate::support::levels::{bake, hall, rays};
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::surfaces::{CURVED, Maker, PLAIN};
 use crate::support::terrain::Terrain;
 use crate::support::terrain_checks::{check_sent_up, check_shape, heading, twins};
+use crate::support::{assert_reached, rounds};
 
 /// So many rounds for each curved prop.
 fn makers(count: usize) -> impl Iterator<Item = Maker> {
@@ -70,7 +70,7 @@ fn a_level_gives_the_answers_of_its_triangles_wherever_it_is_placed() {
         assert!((time - own).abs() * steepness < 1e-3, "{found:?} {expected:?} {case:?}");
         hits += usize::from(found.is_some());
     }
-    assert!(hits > rounds(10), "{hits}");
+    assert_reached(hits, 10);
 }
 
 #[test]

@@ -38,6 +38,13 @@ pub fn rounds(base: usize) -> usize {
     ((base as f64 * factor) as usize).max(1)
 }
 
+/// Checks that a property test reached the case it aims at more than `base` times for each full run. In a shortened run
+/// the count is a matter of luck.
+#[track_caller]
+pub fn assert_reached(count: usize, base: usize) {
+    assert!(rounds(base) < base || count > rounds(base), "{count}");
+}
+
 /// Calls a generic function with each of the nine ordered pairs of volumes.
 #[macro_export]
 macro_rules! each_volume_pair {

@@ -14,10 +14,10 @@ use widehit::{
 use crate::support::compounds::{HULLS, check_pair, check_ray, scattered};
 use crate::support::levels::{bake, hall};
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::scenes::{central_frustum, uniform};
 use crate::support::surfaces::Prop;
 use crate::support::world_model::Thing;
+use crate::support::{assert_reached, rounds};
 
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -195,7 +195,7 @@ fn against_rays_planes_frusta_points_and_triangles() {
         );
         assert!(least <= 1e-4 || compound.clearance(&point) == least);
     }
-    assert!(hits > rounds(40), "{hits}");
+    assert_reached(hits, 40);
 }
 
 #[test]

@@ -10,8 +10,8 @@ use widehit::{
 use super::{UPRIGHT, anywhere, some};
 use crate::support::compounds::{scattered, singles};
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::world_model::Thing;
+use crate::support::{assert_reached, rounds};
 
 fn any<'a>(rng: &mut Rng, all: &'a [BakedCompound], kinds: usize) -> AnyShape<'a> {
     let center = rng.vector(-6.0, 6.0);
@@ -90,7 +90,7 @@ fn pairs_events_and_manifolds_are_those_of_the_one_pair_calls() {
         }
         before = now;
     }
-    assert!(manifolds > rounds(100), "{manifolds}");
+    assert_reached(manifolds, 100);
 }
 
 #[test]

@@ -9,10 +9,10 @@ use widehit::{Bsp, Capsule, Layers, Ray, Sphere, Vec3, VecBatch, VecWorld, Walk}
 use crate::support::level_checks::{agreed, cast_many};
 use crate::support::levels::view;
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::surfaces::{Prop, hulls};
 use crate::support::terrain::{DIAGONALS, Terrain};
 use crate::support::terrain_checks::{check_ray, check_shape, heading, is_below, twins};
+use crate::support::{assert_reached, rounds};
 
 /// Gives `check` random fields with their twins: as they are, with some triangles ignored, or with their backs ignored.
 fn each_terrain(seed: u64, count: usize, mut check: impl FnMut(&mut Rng, &Terrain, &[Bsp])) {
@@ -183,5 +183,5 @@ fn placed_in_a_world_and_walked() {
                 (feet + moved.offset, grounded + usize::from(moved.ground.is_some()));
         }
     });
-    assert!(grounded > rounds(60), "{grounded}");
+    assert_reached(grounded, 60);
 }
