@@ -213,10 +213,12 @@ impl Solution {
         self.planes().first().map_or(f32::INFINITY, |plane| plane.distance)
     }
 
-    /// Whether the shape is in no piece in this pose, as far as rounding can tell.
+    /// Whether the shape is in no piece in this pose, as far as rounding can tell. An edge gets less slack than a face,
+    /// since a sharp tip in a seam is far deeper in the surface than in the piece on either side.
     #[inline]
     pub(super) fn is_free(&self) -> bool {
-        self.least_distance() >= -self.lift / 4.0
+        let slack = |it: &ContactPlane| if it.is_on_face { self.lift / 4.0 } else { it.seam / 4.0 };
+        self.planes().iter().all(|plane| plane.distance >= -slack(plane))
     }
 
     /// Whether the shape lies between two solids that are flush. A shape without thickness fits there, and touches

@@ -1,6 +1,6 @@
 //! A hull in a level, against brute force over its triangles.
 
-use widehit::{Affine, Bsp, Face, Hull, Manifold, Vec3};
+use widehit::{Affine, BakedHull, Bsp, Face, Hull, Manifold, Vec3};
 
 use crate::support::contact_checks::gap_along;
 use crate::support::hulls::Rock;
@@ -153,5 +153,24 @@ fn a_flat_floor_has_one_normal_and_no_seam_stops_a_slide() {
             );
             assert!(forms[0].sweep(&resting, up * (-4.0 * forms[0].slop(&resting))).is_some());
         }
+    }
+}
+
+/// Such a tip is barely inside the triangle on either side, so a move along the floor seems to free it.
+#[test]
+fn a_sharp_tip_in_a_seam_gets_the_normal_of_the_floor() {
+    let tilted = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
+    let (floor, up) = (bake(&mapped(&tiled_floors()[2], tilted)), linear(tilted, Vec3::Y));
+    let (level, mut rng) = (floor.bsp(), Rng(183));
+    for _ in 0..rounds(400) {
+        let tip = Vec3::new(rng.range(-4e-4, 4e-4), rng.range(-2e-3, -7e-4), -1.5);
+        let (lean, width) = (rng.vector(-1.0, 1.0), rng.range(0.1, 0.8));
+        let rim = [(); 5].map(|()| Vec3 { y: 1.3, ..lean } + rng.vector(-width, width));
+        let points = Vec::from_iter(rim.into_iter().chain([tip]).map(|it| it.transform(tilted)));
+        let spike = BakedHull::from_points(&points).unwrap();
+        let mut normals = Vec::new();
+        level.contacts(&spike.hull(), 0.0).for_each(|_, patch| normals.push(patch.normal));
+        let is_up = |normal: &Vec3| (*normal - up).length() < 0.01;
+        assert!(!normals.is_empty() && normals.iter().all(is_up), "{points:?} {normals:?}");
     }
 }
