@@ -178,7 +178,10 @@ impl<P: Lanes> Frames<P> {
             (encloses, active) = (encloses | enclosed, active & !enclosed);
         }
         let Corner { point: offset, on_a } = simplex.witness(&new, encloses);
-        let normal = simplex.nearest * simplex.nearest.length().inverse();
+        let length = simplex.nearest.length();
+        // A search that has reached the origin has a gap from an earlier direction, which vouches for no normal.
+        let gap = P::select(encloses | length.le(near), P::splat(f32::NEG_INFINITY), gap);
+        let normal = simplex.nearest * length.inverse();
         Nearest { on_a, offset, distance: offset.length(), normal, gap }
     }
 }

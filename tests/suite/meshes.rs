@@ -60,6 +60,21 @@ fn near_touching_triangles() {
 }
 
 #[test]
+fn two_slivers_along_one_line_have_a_true_normal() {
+    let a = Triangle::new(
+        [-0.00011958981, 0.00097333035, 5.6679244e-5],
+        [-0.00054328673, -0.000489078, -0.00078562554],
+        [-0.00038868093, 3.913339e-5, -0.0004778916],
+    );
+    let b = Triangle::new(
+        [-0.00049162144, -0.00031634438, -0.0006826213],
+        [-0.0003450386, 0.00018983895, -0.0003910989],
+        [-0.00038868038, 3.9134145e-5, -0.0004778932],
+    );
+    Judge::new(&(a, b)).unwrap().separation(&a.separation(&b).unwrap());
+}
+
+#[test]
 fn one_inside_the_other_is_told_by_a_corner() {
     let (large, small) = (bake(&cube(2.0)), bake(&cube(0.5)));
     let (large, small) = (large.bsp(), small.bsp());
