@@ -9,10 +9,10 @@ use widehit::{
 use crate::support::levels::{bake, hall};
 use crate::support::oracle::Exact;
 use crate::support::rng::Rng;
-use crate::support::rounds;
 use crate::support::scenes::{Sample, central_frustum, spoiled, uniform};
 use crate::support::vector::v;
 use crate::support::world_model::{CUBE, Choose, Thing};
+use crate::support::{assert_reached, rounds};
 
 macro_rules! with_convex {
     ($shape:expr, $it:ident => $work:expr, $level:pat => $other:expr) => {
@@ -251,7 +251,7 @@ fn a_tree_takes_one_and_a_hull() {
         }
         found += wanted.1.len();
     }
-    assert!(found > rounds(100), "{found}");
+    assert_reached(found, 100);
 }
 
 #[test]
