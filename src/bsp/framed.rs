@@ -32,7 +32,7 @@ macro_rules! in_frame {
         let (frame, growth) = (&$framed.placement, $growth);
         $framed.options.apply($level, inlined!(|$level| {
             if let Some(AnyConvex::Primitive(Primitive::Aabb(aabb))) = $framed.shape.convex() {
-                only_for!(S::KINDS, Kinds::of(Kind::Aabb), if *frame == Placement::IDENTITY {
+                only_for!(S::KINDS, Kinds::of(Kind::Aabb), if frame.is_identity() {
                     let $local = aabb;
                     $work
                 } else {
@@ -52,7 +52,7 @@ macro_rules! in_frame {
 impl Placement {
     /// How far bringing a shape with these bounds into this frame may move a point of it.
     fn error(&self, bounds: &Aabb) -> f32 {
-        if *self == Self::IDENTITY {
+        if self.is_identity() {
             return 0.0;
         }
         let relative = Aabb::new(bounds.min - self.position, bounds.max - self.position);
@@ -62,25 +62,17 @@ impl Placement {
 
     /// The part of a sweep's slop that covers the rounding of a mover's position in the world.
     pub(super) fn extra_slop(&self, bounds: &Aabb) -> f32 {
-        if *self == Self::IDENTITY {
-            0.0
-        } else {
-            slack_of(bounds) * (SLOP_OF_POSITION / TOLERANCE)
-        }
+        if self.is_identity() { 0.0 } else { slack_of(bounds) * (SLOP_OF_POSITION / TOLERANCE) }
     }
 
     /// An AABB in this frame around the finite world `bounds`, with room for rounding.
     pub(super) fn local_bounds(&self, bounds: &Aabb) -> Aabb {
-        if *self == Self::IDENTITY {
-            *bounds
-        } else {
-            bounds.in_frame(self, self.error(bounds)).aabb()
-        }
+        if self.is_identity() { *bounds } else { bounds.in_frame(self, self.error(bounds)).aabb() }
     }
 
     /// An AABB in the world around `own`, which is in this frame.
     pub(super) fn world_bounds(&self, own: &Aabb) -> Aabb {
-        if *self == Self::IDENTITY {
+        if self.is_identity() {
             return *own;
         }
         // A query is rounded in proportion to its coordinates in both frames, so the slack covers both.
@@ -112,7 +104,7 @@ impl<S: Piece> InLevel for Framed<S> {
         {
             return self.placed(level).search_by(whole, stop);
         }
-        if const { S::KINDS.has(Kinds::TRIANGLE) } && self.placement == Placement::IDENTITY {
+        if const { S::KINDS.has(Kinds::TRIANGLE) } && self.placement.is_identity() {
             return self.options.apply(level, |level| self.shape.search(level, stop));
         }
         let error = self.placement.error(&self.shape.own_bounds());

@@ -428,7 +428,7 @@ impl<'a> PlacedBsp<'a> {
         });
         // Bringing the summit back from another frame would round it by more than the walker's skin allows. So it
         // counts as unknown, unless the region has no triangle.
-        let is_known = *at == Placement::IDENTITY || found.summit < f32::MIN / 2.0;
+        let is_known = at.is_identity() || found.summit < f32::MIN / 2.0;
         Survey {
             slop: found.slop * at.scale + at.extra_slop(own),
             summit: if is_known { found.summit } else { f32::MAX },

@@ -151,21 +151,21 @@ pub(crate) fn swing(pair: [Held; 2], question: FindSwing) -> Named<SwingHit> {
     Some((indices, landed(pair, (indices, hit), land)))
 }
 
-/// The `hit` of the pieces with these `indices`, mended for the seams of each compound in the `pair`. `land` gets the
-/// other side's piece, whether the compound is the first of the pair, and its parts.
+/// The `hit` of piece `i` of the `first` shape and piece `j` of the `second`, mended for the seams of each that is a
+/// compound. `land` gets the other one's piece, whether the compound is the first, and its parts.
 #[inline]
 fn landed<T>(
-    pair: [Held; 2],
-    (indices, mut hit): ([usize; 2], T),
+    [first, second]: [Held; 2],
+    ([i, j], mut hit): ([usize; 2], T),
     land: impl Fn(T, &AnyConvex, bool, Surrounding) -> T,
 ) -> T {
-    for (side, other) in [(1, 0), (0, 1)] {
-        if let Held::Compound(compound) = pair[side]
+    for (surface, is_first, other, index) in [(second, false, first, i), (first, true, second, j)] {
+        if let Held::Compound(compound) = surface
             && compound.len() > 1
-            && let Some(visitor) = pair[other].piece(indices[other])
+            && let Some(visitor) = other.piece(index)
         {
-            let parts = OwnParts(pair[side], 0);
-            hit = land(hit, &visitor.convex(), side == 0, &|landing| surround(&parts, landing));
+            let parts = OwnParts(surface, 0);
+            hit = land(hit, &visitor.convex(), is_first, &|landing| surround(&parts, landing));
         }
     }
     hit

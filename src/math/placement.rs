@@ -17,6 +17,13 @@ impl Placement {
         Self { position: Vec3::ZERO, axes: Affine::IDENTITY.axes, scale: 1.0 };
     pub(crate) const NOWHERE: Self = Self { scale: f32::NAN, ..Self::IDENTITY };
 
+    /// Whether it leaves every point where it is. Inlined, each use would take 200 bytes of flash.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub(crate) fn is_identity(&self) -> bool {
+        *self == Self::IDENTITY
+    }
+
     /// A placement that rotates by a quaternion of any length. A negative `scale` mirrors through the origin.
     pub(crate) fn turned(position: Vec3, rotation: [f32; 4], scale: f32) -> Self {
         Self::new(position, axes_from_quat(rotation), scale)

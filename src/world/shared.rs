@@ -93,7 +93,7 @@ impl Asset {
 fn placed_volume(volume: Primitive, at: &Placement) -> AnyShape<'static> {
     let own = OwnedConvex::Primitive(volume);
     let placed = match volume {
-        _ if *at == Placement::IDENTITY => as_any_shape(own),
+        _ if at.is_identity() => as_any_shape(own),
         // No OBB can stand for an empty or an endless box.
         Primitive::Aabb(aabb) if aabb.is_empty() || !aabb.size().is_finite() => {
             Some(aabb.transform(at.affine()).into())

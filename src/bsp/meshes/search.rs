@@ -120,7 +120,7 @@ impl Meshes<'_> {
     #[inline(always)]
     fn brought<L: Lanes>(&self, triangles: &WideTriangle<L>) -> (WideTriangle<L>, L) {
         let Placement { position, axes: [x, y, z], scale } = self.others[0];
-        if self.others[0] == Placement::IDENTITY {
+        if self.others[0].is_identity() {
             return (*triangles, L::zero());
         }
         let axes = [Wide3::splat(x), Wide3::splat(y), Wide3::splat(z)];
