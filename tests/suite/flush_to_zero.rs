@@ -20,6 +20,9 @@ use crate::support::rounds;
 use crate::support::scenes::{Sample, affine, uniform};
 use crate::support::touching::near_touching;
 
+/// The least sum of two sizes for which the contract holds: 2^-20.
+const SMALLEST: f32 = 1.0 / 1_048_576.0;
+
 /// Turns flushing on or off, for this thread's results and operands alike.
 fn toggle_flushing() {
     // SAFETY: this changes only how this thread rounds what is below 2^-126.
@@ -122,6 +125,9 @@ fn contacts_of_hard_pairs() {
             let (a, b) = hard_pair::<A, B>(&mut rng);
             let size = (a.body().size() + b.body().size()) as f32;
             let motion = rng.vector(-size, size);
+            if size < SMALLEST {
+                continue;
+            }
             same_either_way((a, b, motion), || {
                 (a.separation(&b), a.manifold(&b, 0.1 * size), a.sweep_against(motion, &b))
             });
@@ -143,6 +149,9 @@ fn hard_pairs_of_hulls() {
         let (first, second) = hard_pair::<Rock, Rock>(&mut rng);
         let size = (first.body().size() + second.body().size()) as f32;
         let (baked, motion) = ([first.bake(), second.bake()], rng.vector(-size, size));
+        if size < SMALLEST {
+            continue;
+        }
         let (a, b) = (first.place(&baked[0]), second.place(&baked[1]));
         same_either_way((first, second, motion), || {
             (

@@ -9,8 +9,16 @@ use crate::support::rng::Rng;
 use crate::support::rounds;
 use crate::support::scenes::{DENSE, Sample, empty_forms, scaled, uniform};
 use crate::support::touching::{near_touching, near_touching_at};
+use crate::support::vector::UNIT;
 
 macro_rules! each_pair {
+    ($check:ident) => {
+        each_pair_without_cylinders!($check);
+        each_pair_with_a_cylinder!($check);
+    };
+}
+
+macro_rules! each_pair_without_cylinders {
     ($check:ident) => {
         each_volume_pair!($check());
         $check::<Capsule, Capsule>();
@@ -31,6 +39,11 @@ macro_rules! each_pair {
         $check::<Ray, Aabb>();
         $check::<Obb, Ray>();
         $check::<Ray, Triangle>();
+    };
+}
+
+macro_rules! each_pair_with_a_cylinder {
+    ($check:ident) => {
         $check::<Cylinder, Cylinder>();
         $check::<Sphere, Cylinder>();
         $check::<Cylinder, Capsule>();
@@ -49,32 +62,42 @@ fn the_published_tolerances_are_the_contracts() {
 }
 
 /// Run with `--nocapture` to see the widest false hit of each kernel.
+fn errs_one_way<A: Sample + Intersects<B>, B: Sample>() {
+    let mut rng = Rng(1);
+    let (count, mut hits, mut widest) = (rounds(10_000), 0, 0.0_f64);
+    for _ in 0..count {
+        let ((a, b), point, normal) = near_touching_at::<A, B>(&mut rng);
+        let (answer, first, second) = (a.intersects(&b), a.body(), b.body());
+        // The search is slow. A point near both proves most hits, and a plane between most misses.
+        let is_proven = match answer {
+            true => {
+                first.signed_distance(point).max(0.0) + second.signed_distance(point)
+                    <= widest.max(1e-9) * scale(&a, &b)
+            }
+            // A plane along the axes also proves a gap that is too fine for the search.
+            false => [normal]
+                .into_iter()
+                .chain(UNIT.into_iter().flat_map(|it| [it, -it]))
+                .any(|normal| heights(&first, normal, 0.0)[1] < heights(&second, normal, 0.0)[0]),
+        };
+        if !is_proven {
+            widest = widest.max(judge_overlap(&a, &b, answer));
+        }
+        hits += usize::from(answer);
+    }
+    let name = format!("{}-{}", crate::support::name::<A>(), crate::support::name::<B>());
+    println!("{name}: {hits} of {count} hit, widest gap 2^{:.1}", widest.log2());
+    assert!(hits > count / 10 && hits < count, "{name} is not near touching");
+}
+
 #[test]
 fn near_touching_pairs_err_one_way() {
-    fn check<A: Sample + Intersects<B>, B: Sample>() {
-        let mut rng = Rng(1);
-        let (count, mut hits, mut widest) = (rounds(10_000), 0, 0.0_f64);
-        for _ in 0..count {
-            let ((a, b), point, normal) = near_touching_at::<A, B>(&mut rng);
-            let (answer, first, second) = (a.intersects(&b), a.body(), b.body());
-            // The search is slow. A point near both proves most hits, and a plane between most misses.
-            let is_proven = match answer {
-                true => {
-                    first.signed_distance(point).max(0.0) + second.signed_distance(point)
-                        <= widest.max(1e-9) * scale(&a, &b)
-                }
-                false => heights(&first, normal, 0.0)[1] < heights(&second, normal, 0.0)[0],
-            };
-            if !is_proven {
-                widest = widest.max(judge_overlap(&a, &b, answer));
-            }
-            hits += usize::from(answer);
-        }
-        let name = format!("{}-{}", crate::support::name::<A>(), crate::support::name::<B>());
-        println!("{name}: {hits} of {count} hit, widest gap 2^{:.1}", widest.log2());
-        assert!(hits > count / 10 && hits < count, "{name} is not near touching");
-    }
-    each_pair!(check);
+    each_pair_without_cylinders!(errs_one_way);
+}
+
+#[test]
+fn near_touching_cylinders_err_one_way() {
+    each_pair_with_a_cylinder!(errs_one_way);
 }
 
 #[test]
