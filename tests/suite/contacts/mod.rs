@@ -53,7 +53,11 @@ fn touching_is_free<A: Sample + Collides<B>, B: Sample>() {
         let (a, b): (A, B) = (a.shape(), b.shape());
         let gap = a.separation(&b).unwrap();
         let motion = gap.normal * (gap.distance + 0.25);
-        let hit = a.sweep_against(motion, &b).unwrap();
+        let Some(hit) = a.sweep_against(motion, &b) else {
+            // Within the tolerance, the normal may be that of a face which the triangle lies just beside.
+            contact_checks::cast(&(a, b), motion);
+            continue;
+        };
         let there = a.shifted(motion * hit.time);
         let along = hit.normal.cross(rng.direction().round());
         for motion in [along, along * 3.0 + hit.normal * 0.01, hit.normal] {
