@@ -102,7 +102,7 @@ impl Landing<'_> {
         if normal.dot(velocity) < self.at.normal.dot(velocity)
             && rank(normal) < rank(self.normal)
             && !is_alike(normal, self.at.normal)
-            // If the surface is what moves, the point is on the other shape, and a flat mover stops a slack short of it.
+            // If the surface moves, the point is on the other shape, and a flat mover stops a slack short of that.
             && normal.dot(point - corner) <= 2.0 * slack
             && normal.dot(lowest - corner) >= -slack
         {
