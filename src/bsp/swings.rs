@@ -67,7 +67,7 @@ impl PlacedBsp<'_> {
                 }
             })?;
         let sides = (question.swings, moves);
-        Some((face, hit.landed_between(shape, sides, &|it| self.surround_on(face, it))))
+        Some((face, hit.landed(shape, sides, &|it| self.surround_on(face, it))))
     }
 
     /// The first hit among the triangles near the box `start` as it moves by `delta`. `test` gets a triangle's index,

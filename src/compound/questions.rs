@@ -146,7 +146,7 @@ pub(crate) fn swing(pair: [Held; 2], question: FindSwing) -> Named<SwingHit> {
     };
     let (indices, hit) = best(pair, (Some(course), question.latest), SwingHit::order, ask)?;
     let land = |hit: SwingHit, visitor: &AnyConvex, is_surface_first, parts: Surrounding| {
-        hit.landed_between(visitor, (swings, is_surface_first), parts)
+        hit.landed(visitor, (swings, is_surface_first), parts)
     };
     Some((indices, landed(pair, (indices, hit), land)))
 }

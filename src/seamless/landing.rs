@@ -173,22 +173,10 @@ impl ShapeHit {
 }
 
 impl SwingHit {
-    /// This hit of a `mover` that makes a `swing` at something still, with the surface's normal in place of a seam's.
+    /// This hit between a surface and a `visitor`, with the surface's normal in place of a seam's. The surface makes
+    /// the first of the `swings` if `is_surface_first`, and the visitor makes the other.
     #[inline]
-    pub(crate) fn landed(self, mover: &impl Piece, swing: &Swing, around: Surrounding) -> Self {
-        if self.starts_inside() || self.stopped_early {
-            return self;
-        }
-        let velocity = swing.velocity(self.point, self.time);
-        let at =
-            Arrival { pose: swing.at(self.time), point: self.point, normal: self.normal, velocity };
-        Self { normal: at.true_normal(mover, around), ..self }
-    }
-
-    /// Like [`landed`](Self::landed) where both sides may move. The surface makes the first of the `swings` if
-    /// `is_surface_first`, and the `visitor` makes the other.
-    #[inline]
-    pub(crate) fn landed_between(
+    pub(crate) fn landed(
         self,
         visitor: &impl Piece,
         (swings, is_surface_first): ([&Swing; 2], bool),

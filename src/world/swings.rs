@@ -40,8 +40,8 @@ impl WorldView<'_> {
         let around: Surrounding = &|it| self.surround(part, it);
         let landed = match piece_at(&mover, || Some(swing.at(hit.time).inverse()?.point(hit.point)))
         {
-            Some(piece) => hit.landed(&piece.convex(), swing, around),
-            None => hit.landed(&mover, swing, around),
+            Some(piece) => hit.landed(&piece.convex(), (swings, false), around),
+            None => hit.landed(&mover, (swings, false), around),
         };
         Some((part, landed))
     }

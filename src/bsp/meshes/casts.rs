@@ -42,7 +42,7 @@ pub(crate) fn swing([mover, target]: [&PlacedBsp; 2], question: FindSwing) -> Na
     let (own, (met, hit)) =
         mover.first_on_course(course, question.latest, |(_, it)| it.order(), &test)?;
     let (visitor, sides) = (target.triangle(met.index)?, (question.swings, true));
-    let hit = hit.landed_between(&visitor, sides, &|it| mover.surround_on(own, it));
+    let hit = hit.landed(&visitor, sides, &|it| mover.surround_on(own, it));
     Some(([own.index, met.index], hit))
 }
 
