@@ -1,4 +1,5 @@
-//! Console engines turn subnormal numbers off. Inside the contract's range that changes no answer.
+//! Console engines turn subnormal numbers off. That changes an answer only where products underflow, and
+//! then to another that keeps the contract.
 
 #![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #![allow(unsafe_code, reason = "only assembly can set the mode")]
@@ -8,9 +9,12 @@ use std::fmt::Debug;
 use std::hint::black_box;
 
 use widehit::traits::{Collides, Intersects, Transform};
-use widehit::{Aabb, Affine, Capsule, Cylinder, Obb, Ray, Sphere, Triangle, Vec3, VecTree, Walk};
+use widehit::{
+    Aabb, Affine, Capsule, Cylinder, Manifold, Obb, Ray, Separation, ShapeHit, Sphere, Triangle,
+    Vec3, VecTree, Walk,
+};
 
-use crate::support::contact_checks::hard_pair;
+use crate::support::contact_checks::{Judge, hard_pair};
 use crate::support::hulls::Rock;
 use crate::support::level_checks::{Walker, forms};
 use crate::support::levels::{bake, hall, mapped, rays, view};
@@ -22,6 +26,9 @@ use crate::support::touching::near_touching;
 
 /// The least sum of two sizes for which the contract holds: 2^-20.
 const SMALLEST: f32 = 1.0 / 1_048_576.0;
+
+/// The margin of a manifold, per unit of that sum.
+const MARGIN: f32 = 0.1;
 
 /// Turns flushing on or off, for this thread's results and operands alike.
 fn toggle_flushing() {
@@ -37,15 +44,39 @@ fn toggle_flushing() {
     }
 }
 
-#[track_caller]
-fn same_either_way<T: PartialEq + Debug>(case: impl Debug, query: impl Fn() -> T) {
+fn either_way<T>(query: &dyn Fn() -> T) -> [T; 2] {
     // The compiler assumes the default mode, and must not move the work across the switch.
-    let query: &dyn Fn() -> T = &query;
     let gradual = black_box(query)();
     toggle_flushing();
     let flushed = black_box(query)();
     toggle_flushing();
+    [gradual, flushed]
+}
+
+#[track_caller]
+fn same_either_way<T: PartialEq + Debug>(case: impl Debug, query: impl Fn() -> T) {
+    let [gradual, flushed] = either_way(&query);
     assert_eq!(flushed, gradual, "{case:?}");
+}
+
+type Contacts = (Option<Separation>, Option<Manifold>, Option<ShapeHit>);
+
+/// The edges of a hard pair may be a millionth of its size, and some kernels take their fourth powers. So a small pair
+/// may get other contacts, which the oracle then judges.
+#[track_caller]
+fn same_or_right<A: Exact, B: Exact>(
+    pair: &(A, B),
+    (size, motion): (f32, Vec3),
+    query: &dyn Fn() -> Contacts,
+) {
+    let [gradual, flushed] = either_way(query);
+    if size >= 1.0 {
+        assert_eq!(flushed, gradual, "{pair:?} by {motion:?}");
+    } else if let Some(mut judge) = (flushed != gradual).then(|| Judge::new(pair)).flatten() {
+        judge.separation(&flushed.0.unwrap());
+        judge.manifold(flushed.1.as_ref(), MARGIN * size);
+        judge.cast(flushed.2.as_ref(), motion);
+    }
 }
 
 #[test]
@@ -128,8 +159,8 @@ fn contacts_of_hard_pairs() {
             if size < SMALLEST {
                 continue;
             }
-            same_either_way((a, b, motion), || {
-                (a.separation(&b), a.manifold(&b, 0.1 * size), a.sweep_against(motion, &b))
+            same_or_right(&(a, b), (size, motion), &|| {
+                (a.separation(&b), a.manifold(&b, MARGIN * size), a.sweep_against(motion, &b))
             });
         }
     }
@@ -143,6 +174,19 @@ fn contacts_of_hard_pairs() {
 }
 
 #[test]
+fn capsules_whose_products_underflow() {
+    let along_x =
+        |[from, to]: [f32; 2], y, z, radius| Capsule::new([from, y, z], [to, y, z], radius);
+    let a = along_x([-1.769_235_8e-7, -3.106_876_5e-8], -5.7e-6, -3.2e-6, 4.8e-6);
+    let b = along_x([-3.243_238e-8, -3.093_530_8e-8], -1.1e-5, -1.3e-5, 1.3e-5);
+    let (size, motion) = (3.6e-5, Vec3::new(-2.8e-5, -2.2e-5, -3e-5));
+    let query = || (a.separation(&b), a.manifold(&b, MARGIN * size), a.sweep_against(motion, &b));
+    let [gradual, flushed] = either_way(&query);
+    assert_ne!(flushed, gradual, "nothing is left for the oracle to judge");
+    same_or_right(&(a, b), (size, motion), &query);
+}
+
+#[test]
 fn hard_pairs_of_hulls() {
     let mut rng = Rng(183);
     for _ in 0..rounds(500) {
@@ -153,13 +197,9 @@ fn hard_pairs_of_hulls() {
             continue;
         }
         let (a, b) = (first.place(&baked[0]), second.place(&baked[1]));
-        same_either_way((first, second, motion), || {
-            (
-                a.intersects(&b),
-                a.separation(&b),
-                a.manifold(&b, 0.1 * size),
-                a.sweep_against(motion, &b),
-            )
+        same_either_way((first, second), || a.intersects(&b));
+        same_or_right(&(first, second), (size, motion), &|| {
+            (a.separation(&b), a.manifold(&b, MARGIN * size), a.sweep_against(motion, &b))
         });
     }
 }
