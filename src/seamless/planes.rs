@@ -22,6 +22,8 @@ pub(super) const PLANES: usize = 16;
 
 /// An edge that rises from a plane at less than this slope belongs to a sliver beside a crease, and is not a ridge.
 const LEVEL: f32 = 1.0 / 64.0;
+/// The cosine of the widest tip that rounding can let into a seam far enough to matter: about 18 degrees.
+const SHARP: f32 = 0.95;
 /// Two pieces whose normals have a cosine above this can tie in distance, although neither is buried.
 pub(crate) const SLIGHT_TURN: f32 = 0.995;
 
@@ -221,16 +223,16 @@ impl Solution {
         self.planes().iter().all(|plane| plane.distance >= -slack(plane))
     }
 
-    /// Whether the shape lies between two solids that are flush. A shape without thickness fits there, and touches
-    /// both.
+    /// Whether the shape lies between two flush solids, or between the edges of two triangles that meet. A shape
+    /// without thickness fits there, and within rounding so does a sharp tip. It then touches both.
     pub(super) fn is_in_crack(&self) -> bool {
         let walls = self
             .planes()
             .iter()
-            .filter(|it| it.triangle.is_none() && it.distance.abs() <= self.lift);
+            .filter(|it| !it.is_on_triangle() && it.distance.abs() <= self.lift);
         walls.clone().any(|one| {
             walls.clone().any(|other| {
-                is_alike(one.normal, -other.normal) && one.height_of(other.point) <= self.lift
+                one.normal.dot(other.normal) < -SHARP && one.height_of(other.point) <= self.lift
             })
         })
     }

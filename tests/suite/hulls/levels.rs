@@ -162,11 +162,22 @@ fn a_sharp_tip_in_a_seam_gets_the_normal_of_the_floor() {
     let tilted = Affine::from_scale_rotation_translation([1.0; 3], [0.3, 0.5, 0.1, 0.8], [40.0; 3]);
     let (floor, up) = (bake(&mapped(&tiled_floors()[2], tilted)), linear(tilted, Vec3::Y));
     let (level, mut rng) = (floor.bsp(), Rng(183));
-    for _ in 0..rounds(400) {
+    let spikes = (0..rounds(400)).map(|_| {
         let tip = Vec3::new(rng.range(-4e-4, 4e-4), rng.range(-2e-3, -7e-4), -1.5);
         let (lean, width) = (rng.vector(-1.0, 1.0), rng.range(0.1, 0.8));
         let rim = [(); 5].map(|()| Vec3 { y: 1.3, ..lean } + rng.vector(-width, width));
-        let points = Vec::from_iter(rim.into_iter().chain([tip]).map(|it| it.transform(tilted)));
+        Vec::from_iter(rim.into_iter().chain([tip]).map(|it| it.transform(tilted)))
+    });
+    // This one tapers by three degrees, so at the floor it is thinner than the seam's rounding.
+    let needle = [
+        [40.20514, 41.206_936, 40.600_643],
+        [40.17085, 41.267_292, 40.569_412],
+        [40.301_777, 41.10834, 40.59878],
+        [40.288_803, 41.21566, 40.621_933],
+        [40.242_012, 41.2498, 40.69018],
+        [38.69685, 40.57514, 39.52988],
+    ];
+    for points in spikes.chain([needle.map(Vec3::from).to_vec()]) {
         let spike = BakedHull::from_points(&points).unwrap();
         let mut normals = Vec::new();
         level.contacts(&spike.hull(), 0.0).for_each(|_, patch| normals.push(patch.normal));
