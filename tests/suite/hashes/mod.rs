@@ -467,7 +467,7 @@ fn height_fields() {
 
 #[test]
 fn worlds() {
-    pin(0x463153bd9b992a38, |backend, hash| {
+    pin(0xd15d48d7e691b925, |backend, hash| {
         story(backend).bytes().for_each(|byte| hash.add(byte.into()))
     });
 }
