@@ -22,7 +22,7 @@ pub(super) const PLANES: usize = 16;
 
 /// An edge that rises from a plane at less than this slope belongs to a sliver beside a crease, and is not a ridge.
 const LEVEL: f32 = 1.0 / 64.0;
-/// The cosine of the widest tip that rounding can let into a seam far enough to matter: about 18 degrees.
+/// The cosine of the widest tip that counts as having no thickness in a seam: about 18 degrees.
 const SHARP: f32 = 0.95;
 /// Two pieces whose normals have a cosine above this can tie in distance, although neither is buried.
 pub(crate) const SLIGHT_TURN: f32 = 0.995;
