@@ -335,9 +335,7 @@ impl WayOut<'_, '_> {
                 }
                 known = self.limits_ahead(offset);
                 (last_free, limits) = (Some(offset), known.clone());
-                // A pose that touches nothing has no contacts to give.
-                found =
-                    Some(offset).filter(|_| self.solution.least_distance() <= 2.0 * lift).or(found);
+                found = Some(offset).filter(|_| self.has_contacts_to_give()).or(found);
             } else {
                 // While the shape is not free the earlier planes stay, or two pieces could push it back and forth.
                 limits.add_planes(self.solution);
@@ -369,6 +367,17 @@ impl WayOut<'_, '_> {
         });
         self.best = found.or(self.best);
         found.is_some()
+    }
+
+    /// Whether the present free pose may become the best. One that touches nothing has no contacts. One that is in an
+    /// edge, within rounding, may be a tip in a seam with a false normal, so it must win by two lifts.
+    fn has_contacts_to_give(&self) -> bool {
+        let Solution { lift, pose, .. } = *self.solution;
+        let wins = |best: Vec3| pose.offset.length() + 2.0 * lift < best.length();
+        self.solution.planes().first().is_some_and(|nearest| {
+            let is_in_edge = !nearest.is_on_face && nearest.distance < 0.0;
+            nearest.distance <= 2.0 * lift && (!is_in_edge || self.best.is_none_or(wins))
+        })
     }
 
     /// The limits on the next move from the free pose at `offset`. If that move would leave the listed zone, the pieces

@@ -177,7 +177,16 @@ fn a_sharp_tip_in_a_seam_gets_the_normal_of_the_floor() {
         [40.242_012, 41.2498, 40.69018],
         [38.69685, 40.57514, 39.52988],
     ];
-    for points in spikes.chain([needle.map(Vec3::from).to_vec()]) {
+    // This one counts as free of both edges while it is still a little below the floor.
+    let wedged = [
+        [41.31319, 40.562866, 40.782078],
+        [41.205227, 40.77848, 40.202263],
+        [41.48808, 40.869488, 40.337337],
+        [41.66155, 40.647305, 40.366577],
+        [41.573376, 40.78668, 40.69621],
+        [38.696846, 40.575096, 39.52983],
+    ];
+    for points in spikes.chain([needle, wedged].map(|it| it.map(Vec3::from).to_vec())) {
         let spike = BakedHull::from_points(&points).unwrap();
         let mut normals = Vec::new();
         level.contacts(&spike.hull(), 0.0).for_each(|_, patch| normals.push(patch.normal));
