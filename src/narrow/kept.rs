@@ -35,7 +35,7 @@ pub struct KeptManifold {
     /// The pose of the mover's carriage in the frame of the base's, when the manifold was kept. A carriage is a box
     /// that holds a shape and moves with it.
     pose: Pose,
-    /// The half extents of the base's carriage and of the mover's.
+    /// The half extents of the first shape's carriage and of the second's.
     sizes: [Wide3<f32>; 2],
     is_mover_first: bool,
     /// From the first shape toward the second, in the base's frame.
@@ -85,7 +85,7 @@ impl KeptManifold {
         }
         Self {
             pose: pose_in(base, mover),
-            sizes: [base.half_extents, mover.half_extents],
+            sizes: [a.half_extents, b.half_extents],
             is_mover_first,
             normal: normal.along(&base.axes),
             columns,
@@ -97,23 +97,27 @@ impl KeptManifold {
     // Inlined, because a call would copy both carriages, and the loads from those copies would stall.
     #[cfg_attr(not(precompile), inline(always))]
     fn carried(&self, [a, b]: [&WideObb<f32>; 2], tolerance: f32) -> Option<Manifold> {
-        let (base, mover) = if self.is_mover_first { (b, a) } else { (a, b) };
+        // Each arm reads the carriages itself. Choosing references to the base and the mover would put both in memory.
+        let (now, normal) = match self.is_mover_first {
+            true => (pose_in(b, a), self.normal.combine(&b.axes)),
+            false => (pose_in(a, b), self.normal.combine(&a.axes)),
+        };
         let outward = if self.is_mover_first { -self.normal } else { self.normal };
-        let (now, mut squares, mut rises) = (pose_in(base, mover), [0.0; 4], [0.0; 4]);
+        let (mut squares, mut rises) = ([0.0; 4], [0.0; 4]);
         for start in (0..4).step_by(Narrow::WIDTH) {
             let change = vectors(&now, start) - vectors(&self.pose, start);
             change.length_squared().store(&mut squares, start);
             change.dot(Wide3::splat(outward.into())).store(&mut rises, start);
         }
-        let [base_size, mover_size] = self.sizes;
+        let mover_size = self.sizes[usize::from(!self.is_mover_first)];
         let growth =
-            (mover.half_extents - mover_size).abs() + (base.half_extents - base_size).abs();
+            (a.half_extents - self.sizes[0]).abs() + (b.half_extents - self.sizes[1]).abs();
         // The squared entries of the difference of two rotations sum to twice the square of the farthest that a unit
         // vector moves.
         let chords = squares[0] + squares[1] + squares[2];
         let swing = Lanes::sqrt(0.5 * mover_size.length_squared() * chords);
         let drift = Lanes::sqrt(squares[3]) + growth.sum() + swing;
-        if !((drift + drift).le(tolerance) & base.has_size() & mover.has_size()) {
+        if !((drift + drift).le(tolerance) & a.has_size() & b.has_size()) {
             return None;
         }
 
@@ -138,7 +142,7 @@ impl KeptManifold {
         let deepest = deeper(deeper(0, 1), deeper(2, 3));
         let later = inlined!(|slot: usize| point(select_unpredictable(slot == deepest, 0, slot)));
         let points = [point(deepest), later(1), later(2), later(3)];
-        Manifold::from_first(self.normal.combine(&base.axes).into(), points, self.len.into())
+        Manifold::from_first(normal.into(), points, self.len.into())
     }
 }
 
